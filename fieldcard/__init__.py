@@ -1,0 +1,1 @@
+"""Fit, verify and print field cards."""

@@ -1,0 +1,33 @@
+"""Where the shipped templates and cards are, and which spec a CARD argument names."""
+
+from pathlib import Path
+
+from fieldcard.errors import InputError, did_you_mean
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds both folders inside the package; a checkout holds them beside it.
+_ROOT = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+TEMPLATES = _ROOT / "templates"
+CARDS = _ROOT / "data"
+SPEC_NAME = "card.toml"
+
+
+def bundled_cards() -> list[str]:
+    return sorted(spec.parent.name for spec in CARDS.glob(f"*/{SPEC_NAME}"))
+
+
+def is_bundled(spec_path: Path) -> bool:
+    return spec_path.resolve().parent.parent == CARDS
+
+
+def find_spec(card: str | Path) -> Path:
+    """The spec file for a path to one, a folder that holds one, or a bundled card's name."""
+    for path in (Path(card), Path(card) / SPEC_NAME):
+        if path.is_file():
+            return path
+    if str(card) in bundled_cards():
+        return CARDS / card / SPEC_NAME
+    raise InputError(
+        f'"{card}" is not a spec file, a folder with a {SPEC_NAME}, or a bundled card.'
+        f"{did_you_mean(str(card), bundled_cards())} The bundled cards are: {', '.join(bundled_cards())}."
+    )

@@ -1,0 +1,39 @@
+"""The rows that a rule is fitted to and judged on."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from fieldcard.rule import Animals, Floats, Ints, Measure, Target
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    count: int
+    rows: tuple[int, ...]  # the first few, as numbered in the file
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Complete rows in the card's units. A part of it keeps the whole one's ranges and level names."""
+
+    system: str
+    target: Target
+    measures: tuple[Measure, ...]  # every one in the spec, in its order
+    animals: Animals
+    actual: Floats
+    rows: Ints  # as numbered in the file
+    herds: Ints | None = None  # rows with one number stay on one side of any split
+    left_out: tuple[LeftOut, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.actual)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            animals=self.animals.take(rows),
+            actual=self.actual[rows],
+            rows=self.rows[rows],
+            herds=None if self.herds is None else self.herds[rows],
+        )

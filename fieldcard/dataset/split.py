@@ -1,0 +1,39 @@
+"""Which rows train, and which test."""
+
+import numpy as np
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.rule import Ints
+
+MIN_TEST_ROWS = 30
+FOLDS = 5
+
+
+def split(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset | None]:
+    """Training and test rows. If too few would be held out to judge by, every row trains."""
+    order, starts = _shuffled(dataset, seed)
+    wanted = round((100 - holdout) / 100 * len(dataset))
+    cut = starts[np.argmin(np.abs(starts - wanted))]
+    if not holdout or not cut or len(dataset) - cut < MIN_TEST_ROWS:
+        return dataset, None
+    return dataset.take(order[:cut]), dataset.take(order[cut:])
+
+
+def folds(dataset: Dataset, count: int = FOLDS, seed: int = 0) -> list[tuple[Ints, Ints]]:
+    """Training and held-out row indices for cross-validation. The spec's seed has no say in them."""
+    order, starts = _shuffled(dataset, seed)
+    fold = np.empty(len(dataset), dtype=np.intp)
+    fold[order] = (np.searchsorted(starts, np.arange(len(order)), side="right") - 1) % count
+    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(min(count, len(starts)))]
+
+
+def _shuffled(dataset: Dataset, seed: int) -> tuple[Ints, Ints]:
+    """The rows in random order with each herd together, and where each herd starts."""
+    # RandomState's stream is frozen by NumPy, so a seed gives one split in every version.
+    random = np.random.RandomState(seed)
+    if dataset.herds is None:
+        return random.permutation(len(dataset)), np.arange(len(dataset))
+    herds, herd_of = np.unique(dataset.herds, return_inverse=True)
+    place = random.permutation(len(herds))[herd_of]
+    order = np.argsort(place, kind="stable")
+    return order, np.flatnonzero(np.diff(place[order], prepend=-1))

@@ -1,0 +1,32 @@
+"""The rule: one frozen description of an equation, its valid range and its adjustments."""
+
+from fieldcard.rule.adjustments import Adjustment, Group
+from fieldcard.rule.animals import Animals, Floats, Ints, Levels
+from fieldcard.rule.equation import Equation, Link
+from fieldcard.rule.footprint import Footprint
+from fieldcard.rule.loss import Loss, percent_error
+from fieldcard.rule.model import Measure, Origin, Rule, Target
+from fieldcard.rule.terms import Factor, Linear, Log, Polynomial, Term
+
+__all__ = [
+    "Adjustment",
+    "Animals",
+    "Equation",
+    "Factor",
+    "Floats",
+    "Footprint",
+    "Group",
+    "Ints",
+    "Levels",
+    "Linear",
+    "Link",
+    "Log",
+    "Loss",
+    "Measure",
+    "Origin",
+    "Polynomial",
+    "Rule",
+    "Target",
+    "Term",
+    "percent_error",
+]

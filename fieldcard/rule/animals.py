@@ -1,0 +1,34 @@
+"""What is known about some animals in the field: everything but the answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column of categories. A numeric adjustment is one too, with a level for each distinct value."""
+
+    names: tuple[str, ...]
+    codes: Ints  # index into names; -1 where nothing was recorded
+
+
+@dataclass(frozen=True)
+class Animals:
+    measures: Mapping[str, Floats]  # by column; NaN where nothing was recorded
+    levels: Mapping[str, Levels]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.measures.values())))
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(
+            {column: values[rows] for column, values in self.measures.items()},
+            {column: Levels(levels.names, levels.codes[rows]) for column, levels in self.levels.items()},
+        )

@@ -1,0 +1,27 @@
+"""Numbers as decimal digits, free of binary noise."""
+
+from decimal import ROUND_HALF_UP, Decimal
+from math import floor, log10
+
+
+def decimal(value: float) -> Decimal:
+    """The decimal that a person meant: 0.1 + 0.2 gives 0.3."""
+    return Decimal(f"{value + 0.0:.12g}")
+
+
+def plain(value: float, places: int | None = None) -> str:
+    """ASCII digits with no exponent and no "-0". Halves round away from zero, as people round."""
+    number = decimal(value)
+    if places is not None:
+        number = number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
+        return f"{number + 0:.{max(places, 0)}f}"
+    return f"{number:f}"
+
+
+def magnitude(value: float) -> int:
+    """The power of ten of the first digit."""
+    return floor(log10(abs(value)) + 1e-12) if value else 0
+
+
+def significant(value: float, digits: int) -> float:
+    return float(plain(value, digits - 1 - magnitude(value)))

@@ -1,0 +1,42 @@
+"""When two spellings are one level, and what a level such as "<2" or "2-5" means as numbers."""
+
+import re
+import unicodedata
+from math import inf
+
+from fieldcard.rule.digits import plain
+
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"≤": "<=", "≥": ">="})
+_NUMBER = r"\d+(?:\.\d+)?"
+_SPANS = (
+    (re.compile(rf"(-?{_NUMBER})"), lambda a: (a, a)),
+    (re.compile(rf"(-?{_NUMBER})(?:-| to )(-?{_NUMBER})"), lambda a, b: (a, b)),
+    (re.compile(rf"(?:<=?|under )(-?{_NUMBER})"), lambda a: (-inf, a)),
+    (re.compile(rf"(?:>=?|over )(-?{_NUMBER})"), lambda a: (a, inf)),
+    (re.compile(rf"(-?{_NUMBER})\+"), lambda a: (a, inf)),
+)
+
+
+def level_key(level: str | float) -> str:
+    """Equal for every spelling of a level: "3", "3.0" and "3,0"; "2–5" and "2 - 5"; "Male" and "male "."""
+    if not isinstance(level, str):
+        return plain(level)
+    text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES).casefold().split())
+    text = re.sub(r" ?([-<>=+]) ?", r"\1", text)
+    text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    return re.sub(r"(?<![\d.])(\d+)\.(\d*?)0*(?![\d.])", lambda m: f"{m[1]}.{m[2]}".rstrip("."), text)
+
+
+def level_span(level: str) -> tuple[float, float] | None:
+    """The numbers that a level covers, or None for a word. Sorting by this puts levels in order."""
+    key = level_key(level)
+    for pattern, span in _SPANS:
+        if match := pattern.fullmatch(key):
+            low, high = span(*map(float, match.groups()))  # type: ignore[operator]
+            return low, high
+    return None
+
+
+def level_number(level: str) -> float | None:
+    span = level_span(level)
+    return span[0] if span and span[0] == span[1] else None

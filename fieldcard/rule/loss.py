@@ -1,0 +1,44 @@
+"""What a miss costs."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from fieldcard.rule.animals import Floats
+from fieldcard.rule.equation import Link, apply_link
+
+
+def percent_error(actual: Floats, estimate: Floats) -> Floats:
+    """Relative to the estimate, since the dose follows from it. Negative is an overestimate."""
+    with np.errstate(all="ignore"):
+        return 100 * (actual - estimate) / np.abs(estimate)
+
+
+class Loss(Struct, frozen=True, forbid_unknown_fields=True):
+    """Mean squared percent error, weighted by side; or, for "least-squares", squares on the link scale."""
+
+    name: Literal["relative", "anaesthetic", "antibiotic", "least-squares", "custom"]
+    over: float = 1
+    under: float = 1
+
+    @property
+    def danger(self) -> Literal["over", "under"] | None:
+        """The side on which a miss does more harm."""
+        return None if self.over == self.under else "over" if self.over > self.under else "under"
+
+    def each(self, actual: Floats, estimate: Floats, link: Link) -> Floats:
+        with np.errstate(all="ignore"):
+            if self.name == "least-squares":
+                return (apply_link(link, actual) - apply_link(link, estimate)) ** 2
+            error = percent_error(actual, estimate)
+            return np.where(error < 0, self.over, self.under) * error**2
+
+    def __call__(self, actual: Floats, estimate: Floats, link: Link) -> float:
+        return float(np.mean(self.each(actual, estimate, link)))
+
+
+NAMED_LOSSES = {
+    loss.name: loss
+    for loss in (Loss("relative"), Loss("anaesthetic", 3, 1), Loss("antibiotic", 1, 3), Loss("least-squares"))
+}

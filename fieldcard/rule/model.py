@@ -1,0 +1,83 @@
+"""A rule in one system of units."""
+
+import numpy as np
+from msgspec import Struct
+
+from fieldcard.fingerprint import fingerprint
+from fieldcard.rule.adjustments import Adjustment
+from fieldcard.rule.animals import Animals, Floats, Ints
+from fieldcard.rule.equation import Equation
+from fieldcard.rule.footprint import Footprint
+from fieldcard.rule.loss import Loss
+
+# No 0, 1, I, L, O or U: the code is read from photocopies and over the phone.
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+
+class Target(Struct, frozen=True, forbid_unknown_fields=True):
+    column: str
+    unit: str
+    positive: bool  # every value in the data was above zero
+
+
+class Measure(Struct, frozen=True, forbid_unknown_fields=True):
+    column: str
+    unit: str
+    low: float
+    high: float
+    step: float  # how finely it is read
+    typical: float  # a round value near the middle of the data, for the worked example
+
+    def __post_init__(self) -> None:
+        if not (self.low < self.high and self.step > 0):
+            raise ValueError(f'"{self.column}" needs a low below its high, and a step above 0')
+
+
+class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Where a rule came from, if it was not fitted afresh."""
+
+    citation: str = ""
+    formula: str = ""
+    population: str = ""  # of the rule that was recalibrated
+    code: str = ""
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    system: str  # "metric" or "imperial"
+    form: str
+    loss: Loss
+    target: Target
+    measures: tuple[Measure, ...]
+    adjustments: tuple[Adjustment, ...]
+    printed: Equation
+    exact: Equation
+    footprint: Footprint | None = None
+    origin: Origin | None = None
+
+    def __post_init__(self) -> None:
+        sizes = [len(adjustment.groups) for adjustment in self.adjustments]
+        for equation in (self.printed, self.exact):
+            if not 0 < len(equation.terms) == len(self.measures) or list(map(len, equation.effects)) != sizes:
+                raise ValueError("each measure needs one term, and each group one effect")
+
+    def readings(self, animals: Animals) -> list[Floats]:
+        """Each measure's values, NaN outside its valid range: there is no estimate there."""
+        return [
+            np.where((x >= measure.low) & (x <= measure.high), x, np.nan)
+            for measure in self.measures
+            for x in [animals.measures[measure.column]]
+        ]
+
+    def groups(self, animals: Animals) -> list[Ints]:
+        return [adjustment.group_of(animals.levels[adjustment.column]) for adjustment in self.adjustments]
+
+    def estimate(self, animals: Animals, *, exact: bool = False) -> Floats:
+        return (self.exact if exact else self.printed)(self.readings(animals), self.groups(animals))
+
+    @property
+    def code(self) -> str:
+        """The version code on every page. It covers what is printed, so it is the same on any machine."""
+        ranges = [(m.column, m.unit, m.low, m.high) for m in self.measures]
+        number = int(fingerprint((self.target.unit, self.loss, ranges, self.adjustments, self.printed)), 16)
+        letters = [_CODE_LETTERS[number // 30**place % 30] for place in range(6)]
+        return "".join([*letters[:3], "-", *letters[3:]])

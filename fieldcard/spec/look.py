@@ -1,0 +1,27 @@
+"""The [card] table: what is printed beside the rule, and how it looks."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fieldcard.spec.section import Section, System, Text
+
+
+class CardSpec(Section):
+    purpose: Text = Field("", description="What the card is for. By default, it follows from the loss.")
+    population: Text = Field("", description="Which animals the data came from.")
+    credit: Text = Field("", description="Who collected the data.")
+    cautions: tuple[Text, ...] = Field((), description='Each is listed under "Do not use".')
+    uses: tuple[Literal["range", "trend", "compare"], ...] = Field(
+        (), description="Also print the likely range, the trend in words, or a worksheet for fair comparison."
+    )
+    drawing: str | None = Field(None, description="An SVG, PNG or JPEG of where to measure.")
+    logo: str | None = Field(None, description="An SVG, PNG or JPEG.")
+    organisation: Text = ""
+    contact: Text = ""
+    accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
+    fonts: tuple[str, ...] = Field((), description="Font files to use before the system's.")
+    languages: tuple[str, ...] = Field(("en",), min_length=1, description="Printed when there is no --lang.")
+    digits: Literal["latin", "native"] = "latin"
+    units: tuple[System, ...] = Field((), description="Systems to fit a rule for. The first is printed.")
+    both_units: bool = Field(False, description="Show the other system too on the full-page nomogram.")
