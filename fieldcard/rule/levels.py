@@ -32,7 +32,7 @@ def level_span(level: str) -> tuple[float, float] | None:
     key = level_key(level)
     for pattern, span in _SPANS:
         if match := pattern.fullmatch(key):
-            low, high = span(*map(float, match.groups()))  # type: ignore[operator]
+            low, high = span(*map(float, match.groups()))
             return low, high
     return None
 
