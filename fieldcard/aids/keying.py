@@ -1,0 +1,165 @@
+"""Turn an equation into lines of keys that are right on any calculator.
+
+A product only ever starts a line or follows "=", so operator precedence has nothing to reorder.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from fieldcard.aids.calculator import Key
+from fieldcard.rule import Equation, Factor, Linear, Log, Measure, Polynomial, Term
+from fieldcard.rule.digits import plain
+
+Keys = tuple[Key, ...]
+PLUS, MINUS, TIMES, OVER, EQUALS, POWER, LN, EXP = (
+    Key("key", text) for text in ("+", "−", "×", "÷", "=", "xʸ", "ln", "eˣ")
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    keys: Keys
+    into: str  # the letter of the box that takes the answer
+
+
+@dataclass(frozen=True)
+class Band:
+    low: float
+    high: float
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Find your band, then use its lines. Neighbours agree on the edge that they share."""
+
+    box: str
+    bands: tuple[Band, ...]
+
+
+class Keyer:
+    """Writes lines, taking a new letter for each answer that must be kept."""
+
+    def __init__(self, letters: Iterator[str]) -> None:
+        self.letters = letters
+        self.work: list[Line | Choice] = []
+
+    def base(self, equation: Equation, measures: Sequence[Measure], boxes: Sequence[str]) -> str:
+        """Write the lines for the estimate before adjustments, and return its box."""
+        entries = [Key("box", letter) for letter in boxes]
+        powers = [
+            (t.coefficient, x) for t, x in zip(equation.terms, entries, strict=True) if isinstance(t, Log)
+        ]
+        if equation.link == "log" and len(powers) == len(entries) and not equation.constant:
+            return self._keep(self._product(powers, equation.factor)).text
+        keys = self._sum(equation, measures, entries)
+        if equation.link == "log":
+            keys = (EXP, self._keep(keys))
+        elif equation.link == "sqrt":
+            root = self._keep(keys)
+            keys = (root, TIMES, root)
+        return self._keep(_scaled(keys, equation.factor)).text
+
+    def _keep(self, keys: Keys) -> Key:
+        if len(keys) == 1 and keys[0].kind == "box":
+            return keys[0]
+        line = Line(keys, next(self.letters))
+        self.work.append(line)
+        return Key("box", line.into)
+
+    def _product(self, powers: list[tuple[float, Key]], factor: Factor) -> Keys:
+        parts = [(p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p))) for p, x in powers if p]
+        if factor.multiplier != 1:
+            parts.append((not factor.divides, (_digits(factor.value),)))
+        return self._chain(parts, TIMES, OVER, start=1)
+
+    def _sum(self, equation: Equation, measures: Sequence[Measure], entries: Sequence[Key]) -> Keys:
+        parts: list[tuple[bool, Keys]] = []
+        constant = equation.constant
+        for term, measure, entry in zip(equation.terms, measures, entries, strict=True):
+            if isinstance(term, Polynomial) and term.knots:
+                parts.append((True, (self._bands(term, measure, entry, constant),)))
+                constant = 0
+            else:
+                parts.append(self._term(term, entry))
+        if constant:
+            parts.append((constant > 0, (_digits(constant),)))
+        return self._chain(parts, PLUS, MINUS, start=0)
+
+    def _chain(self, parts: list[tuple[bool, Keys]], forward: Key, inverse: Key, start: int) -> Keys:
+        """Join parts in one line. One of them can be worked on the spot; the others need boxes."""
+        leaders = [i for i, (positive, _) in enumerate(parts) if positive]
+        lead = max(
+            leaders, key=lambda i: (len(parts[i][1]) > 1, i if len(parts[i][1]) > 1 else -i), default=None
+        )
+        rest = [
+            (positive, self._keep(keys) if len(keys) > 1 else keys[0])
+            for i, (positive, keys) in enumerate(parts)
+            if i != lead
+        ]
+        keys = (_digits(start),) if lead is None else parts[lead][1]
+        for positive, key in sorted(rest, key=lambda part: not part[0]):
+            keys += (forward if positive else inverse, key)
+        return keys
+
+    def _term(self, term: Term, entry: Key) -> tuple[bool, Keys]:
+        """Whether the term is added, and the keys for its size."""
+        match term:
+            case Linear(slope):
+                return slope.value > 0, _scaled((entry,), Factor(abs(slope.value), slope.divides))
+            case Log(coefficient):
+                return coefficient > 0, _scaled((LN, entry), Factor(abs(coefficient)))
+            case Polynomial(coefficients, origin):
+                return True, _nested([0, *coefficients], self._keep((entry, *_added(-origin))))
+
+    def _bands(self, spline: Polynomial, measure: Measure, entry: Key, constant: float) -> Key:
+        straight = len(spline.coefficients) == 1
+        offset = None if straight else Key("box", next(self.letters))
+        into = next(self.letters)
+        bands = []
+        edges = pairwise([-float("inf"), *spline.knots, float("inf")])
+        for (start, (first, *rest)), (low, high) in zip(spline.pieces(), edges, strict=True):
+            shifted = (entry, *_added(-start))
+            if offset:
+                lines = [Line(shifted, offset.text), Line(_nested([first + constant, *rest], offset), into)]
+            else:
+                along = shifted if rest[0] >= 0 else (_digits(0), MINUS, entry, *_added(start))
+                lines = [Line((*_scaled(along, Factor(abs(rest[0]))), *_added(first + constant)), into)]
+            if low < measure.high and high > measure.low:
+                bands.append(Band(max(low, measure.low), min(high, measure.high), tuple(lines)))
+        self.work.append(Choice(entry.text, tuple(bands)))
+        return Key("box", into)
+
+
+def _digits(number: float) -> Key:
+    return Key("digits", plain(abs(number)))
+
+
+def _added(number: float) -> Keys:
+    return (PLUS if number > 0 else MINUS, _digits(number)) if number else ()
+
+
+def _settled(keys: Keys) -> Keys:
+    """With an "=" if a sum is pending, so that what follows multiplies all of it."""
+    last = max((i for i, key in enumerate(keys) if key == EQUALS), default=0)
+    return (*keys, EQUALS) if {PLUS, MINUS} & set(keys[last:]) else keys
+
+
+def _scaled(keys: Keys, factor: Factor) -> Keys:
+    if factor.multiplier == 1:
+        return keys
+    return (*_settled(keys), OVER if factor.divides else TIMES, _digits(factor.value))
+
+
+def _nested(coefficients: list[float], x: Key) -> Keys:
+    """Horner's scheme, constant first. "0 − x × 3" makes a negative start without a sign key."""
+    *lower, top = coefficients
+    if not top and len(lower) > 1:
+        return _nested(lower, x)
+    keys = _scaled((x,), Factor(abs(top)))
+    if top < 0:
+        keys = (_digits(0), MINUS, *keys)
+    for coefficient in reversed(lower[1:]):
+        keys = (*_settled((*keys, *_added(coefficient))), TIMES, x)
+    return (*keys, *_added(lower[0]))

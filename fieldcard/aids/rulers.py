@@ -1,0 +1,80 @@
+"""Charts that need no straight-edge: a double-sided scale for one measure, a points chart for more."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fieldcard.aids.aid import SAMPLES, Unsuitable, is_logarithmic, sweeps, total_range
+from fieldcard.aids.graduation import round_steps
+from fieldcard.aids.nomogram import Nomogram, Size, bases_in, measure_scale, slips
+from fieldcard.aids.scale import Ruler, Scale
+from fieldcard.rule import Floats, Rule
+
+MOST_POINTS = 500
+
+
+def points_per_unit(rule: Rule, most: float) -> float:
+    """A round number of points for each unit on the link scale, so that no total passes `most`."""
+    limit = most / float(np.ptp(total_range(rule)))
+    return next(round_steps(limit, limit / 10))
+
+
+@dataclass(frozen=True)
+class Rulers(Nomogram):
+    """Every ruler runs the full height, so a measure that matters little is as easy to read as any."""
+
+    rulers: tuple[Ruler, ...]  # from each measure to its points; a lone measure goes straight to the result
+    total: Ruler | None  # from the sum of the points to the result
+
+    @classmethod
+    def of(cls, rule: Rule, size: Size, system: str) -> Self:
+        def results(totals: Floats) -> Scale:
+            return Scale.of_curve(along, bases_in(rule, system, totals), size.label_gap)
+
+        along = np.linspace(0, size.length, SAMPLES)
+        rate = points_per_unit(rule, MOST_POINTS)
+        alone = len(rule.measures) == 1
+        rulers = []
+        for measure, term, (x, added) in zip(rule.measures, rule.printed.terms, sweeps(rule), strict=True):
+            spread = np.log if is_logarithmic(term, measure) else np.asarray
+            given = measure_scale(
+                rule,
+                measure,
+                system,
+                lambda v, f=spread, x=x: size.length * (f(v) - f(x[0])) / (f(x[-1]) - f(x[0])),  # type: ignore[misc]
+                size.label_gap,
+            )
+            if alone:
+                found = results(rule.printed.constant + added)
+            else:
+                found = Scale.of_curve(along, rate * (added - added.min()), size.label_gap, finest=0.1)
+            rulers.append(Ruler(given, found))
+        total = None
+        if not alone:
+            least, most = total_range(rule)
+            top = float(np.ceil(rate * (most - least) - 1e-6))
+            points = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
+            total = Ruler(points, results(np.linspace(least, least + top / rate, SAMPLES)))
+        chart = cls(rule, size, system, tuple(rulers), total)
+        if chart.width * (1 + (system != rule.system)) > size.width:
+            raise Unsuitable("its scales do not fit side by side")
+        return chart
+
+    @property
+    def all(self) -> tuple[Ruler, ...]:
+        return (*self.rulers, self.total) if self.total else self.rulers
+
+    @property
+    def width(self) -> float:
+        return sum(ruler.given.room + ruler.found.room + 2 for ruler in self.all)
+
+    def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
+        return [
+            ruler.read(x, slips(len(x), slip, i))
+            for i, (ruler, x) in enumerate(zip(self.rulers, readings, strict=True))
+        ]
+
+    def base(self, readings: list[Floats], slip: float) -> Floats:
+        found = np.sum(self.found(readings, slip), axis=0)
+        return self.total.read(found, slips(len(found), slip, len(readings))) if self.total else found

@@ -1,0 +1,32 @@
+"""Made-up animals: one for the worked example, and a spread across the whole valid range."""
+
+import numpy as np
+
+from fieldcard.rule import Adjustment, Animals, Ints, Levels, Rule
+from fieldcard.rule.digits import plain
+
+
+def example(rule: Rule) -> Animals:
+    """A typical animal, one tick box off each baseline so that the example shows the adjustments at work."""
+    return Animals(
+        {measure.column: np.array([measure.typical], dtype=np.float64) for measure in rule.measures},
+        {
+            a.column: _levels(a, np.array([a.baseline - 1 if a.baseline else min(1, len(a.groups) - 1)]))
+            for a in rule.adjustments
+        },
+    )
+
+
+def spread(rule: Rule, count: int = 500) -> Animals:
+    random = np.random.RandomState(0)
+    return Animals(
+        {
+            m.column: np.clip(np.round(random.uniform(m.low, m.high, count) / m.step) * m.step, m.low, m.high)
+            for m in rule.measures
+        },
+        {a.column: _levels(a, random.randint(len(a.groups), size=count)) for a in rule.adjustments},
+    )
+
+
+def _levels(adjustment: Adjustment, groups: Ints) -> Levels:
+    return Levels(tuple(g.levels[0] if g.levels else plain(g.low or 0) for g in adjustment.groups), groups)

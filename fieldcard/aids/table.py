@@ -1,0 +1,114 @@
+"""Lookup tables: one-way, two-way, and add-up points tables for more measures."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Self
+
+import numpy as np
+
+from fieldcard.aids.aid import Unsuitable, is_logarithmic, sweeps, total_range
+from fieldcard.aids.graduation import TICK_GAP, Graduation
+from fieldcard.aids.rulers import points_per_unit
+from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
+from fieldcard.rule.digits import magnitude
+
+MOST_CELLS = 8000
+MOST_ROWS = 900
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The numbers that head the rows or columns. A reader takes the nearest."""
+
+    values: Floats
+    ties_up: bool
+
+    @classmethod
+    def of(cls, measure: Measure, divisions: float, *, logarithmic: bool, ties_up: bool) -> Self:
+        spread = np.log if logarithmic else np.asarray
+        start, end = spread([measure.low, measure.high])
+        per_unit = TICK_GAP * divisions / (end - start)
+        graduation = Graduation(
+            lambda x: per_unit * spread(x), measure.low, measure.high, 5 * TICK_GAP, measure.step
+        )
+        return cls(np.array([tick.value for tick in graduation.ticks()], dtype=np.float64), ties_up)
+
+    @property
+    def edges(self) -> Floats:
+        """Halfway between neighbours, with the two ends."""
+        return np.concatenate([self.values[:1], (self.values[:-1] + self.values[1:]) / 2, self.values[-1:]])
+
+    def nearest(self, sought: Floats) -> Ints:
+        nudge = 1e-6 * np.diff(self.values).min() * (1 if self.ties_up else -1)
+        return np.searchsorted(self.edges[1:-1], sought + nudge)
+
+
+@dataclass(frozen=True)
+class Table:
+    rule: Rule
+    axes: tuple[Axis, ...]  # one for each measure
+    points: tuple[Floats, ...]  # for each axis of a points table; otherwise none
+    totals: Axis | None  # of the points
+    cells: Floats  # over the axes, or over the totals; NaN is left blank
+    places: Ints  # each cell's decimal places
+
+    @classmethod
+    def of(cls, rule: Rule, divisions: int) -> Self:
+        """`divisions` is the most rows for the measure that matters most; the others get fewer."""
+        equation = rule.printed
+        curves = [added for _, added in sweeps(rule)]
+        travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
+        # Halfway between two rows, the reader goes the way that is safer for the strongest measure.
+        strongest = curves[int(np.argmax(travel))]
+        ties_up = (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
+        axes = tuple(
+            Axis.of(m, max(6, divisions * t / max(travel)), logarithmic=is_logarithmic(f, m), ties_up=ties_up)
+            for m, f, t in zip(rule.measures, equation.terms, travel, strict=True)
+        )
+        points: tuple[Floats, ...] = ()
+        totals = None
+        if len(axes) > 2:
+            rate = points_per_unit(rule, 4 * divisions)
+            points = tuple(
+                np.rint(np.round(rate * (term(axis.values) - curve.min()), 6))
+                for term, axis, curve in zip(equation.terms, axes, curves, strict=True)
+            )
+            totals = Axis(np.arange(sum(p.min() for p in points), sum(p.max() for p in points) + 1), ties_up)
+            bases = equation.base_of(total_range(rule)[0] + totals.values / rate)
+        elif prod(len(axis.values) for axis in axes) > MOST_CELLS:
+            raise Unsuitable(f"it would need over {MOST_CELLS} cells")
+        else:
+            bases = equation.base_of(equation.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
+        if max(bases.shape) > MOST_ROWS or not np.isfinite(bases).all():
+            raise Unsuitable(f"it would need over {MOST_ROWS} rows")
+        places = _places(bases, divisions)
+        cells = np.floor(bases * 10.0**places + 0.5 + 1e-7) / 10.0**places
+        if rule.footprint and len(axes) == 2:
+            corners = rule.footprint.covers(*np.meshgrid(axes[0].edges, axes[1].edges, indexing="ij"))
+            near = corners[1:, 1:] | corners[1:, :-1] | corners[:-1, 1:] | corners[:-1, :-1]
+            cells = np.where(near, cells, np.nan)
+        return cls(rule, axes, points, totals, cells, places)
+
+    def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
+        """The index of each animal's cell."""
+        rows = tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
+        if not self.totals:
+            return rows
+        return (
+            self.totals.nearest(np.sum([p[row] for p, row in zip(self.points, rows, strict=True)], axis=0)),
+        )
+
+    def read(self, animals: Animals) -> Floats:
+        readings = self.rule.readings(animals)
+        bases = np.where(np.isnan(readings).any(axis=0), np.nan, self.cells[self.cell(readings)])
+        return self.rule.printed.adjusted(bases, self.rule.groups(animals))
+
+
+def _places(bases: Floats, divisions: int) -> Ints:
+    """One number of decimals for the table; three figures a cell if its cells differ vastly in size."""
+    sizes = np.abs(bases)
+    if bases.min() > 0 and sizes.max() > 30 * sizes.min():
+        figures = 3 if divisions <= 100 else 4
+        return np.asarray(figures - 1 - np.floor(np.log10(sizes) + 1e-9), dtype=np.intp)
+    power = min(magnitude(np.ptp(bases) / divisions), magnitude(sizes.max()) - 2)
+    return np.full(bases.shape, -power, dtype=np.intp)

@@ -1,0 +1,1 @@
+"""The gates, applied to each aid as it is read from paper."""
