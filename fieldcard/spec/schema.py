@@ -1,10 +1,12 @@
 """A whole spec."""
 
+import shlex
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, PrivateAttr
 
+from fieldcard.bundled import is_bundled
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.look import CardSpec
@@ -39,6 +41,11 @@ class Spec(Section):
     @property
     def folder(self) -> Path:
         return self._path.resolve().parent
+
+    @property
+    def argument(self) -> str:
+        """What to type as CARD in a command."""
+        return self.folder.name if is_bundled(self._path) else shlex.quote(str(self._path))
 
     @property
     def own_system(self) -> str:

@@ -1,0 +1,117 @@
+"""Cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from math import nan
+
+import numpy as np
+
+from fieldcard.dataset.table import Cell, Column, Mask, Table, tidy
+from fieldcard.rule import Floats
+from fieldcard.rule.units import known_unit
+
+LARGEST = 1e15
+_MISSING = frozenset(
+    "|na|n/a|n.a.|n.a|#n/a|#na|<na>|nan|null|\\n|-|--|---|–|—|.|..|?|??|missing|not recorded|not measured|"
+    "no data|n/d|n.d.|(blank)|#value!|#div/0!|#ref!|#num!|#null!|#name?".split("|")
+)
+# Among numbers these mean "not recorded". Among words they may be real levels.
+_MISSING_NUMBER = _MISSING | {"none", "nil", "unknown", "unk", "nd", "nr"}
+_SIGNS = str.maketrans("−–’٫٬", "--'.'")
+_PLAIN = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])(?:\d{2,3}\1)*\d{3})(?:(?!\1)([.,])\d+)?")
+_WITH_UNIT = re.compile(r"([^\d\s.,+-]*) ?([-+]?[\d.,' ]*\d) ?([^\d\s.,]*3?)\.?")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats  # NaN where a cell is missing, unreadable or ambiguous
+    missing: Mask
+    ambiguous: Mask
+
+    @property
+    def unreadable(self) -> Mask:
+        return np.isnan(self.values) & ~self.missing
+
+
+def is_missing(cell: Cell, *, among_numbers: bool = True) -> bool:
+    if not isinstance(cell, str):
+        return cell != cell
+    return tidy(cell).casefold() in (_MISSING_NUMBER if among_numbers else _MISSING)
+
+
+def is_number(cell: Cell) -> bool:
+    return not np.isnan(number(cell, "."))
+
+
+def number(cell: Cell, mark: str | None, unit: str = "") -> float:
+    """NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
+    if not isinstance(cell, str):
+        return cell
+    text = _bare(cell, unit)
+    if match := _TWO_WAYS.fullmatch(text):
+        return float(text.replace(match[1], "." if match[1] == mark else "")) if mark else nan
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    if match := _GROUPED.fullmatch(text):
+        return float(text.replace(match[1], "").replace(",", "."))
+    return nan
+
+
+def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
+    """A cell may repeat the column's own unit, as in "116 cm"."""
+    values = np.array([number(cell, None, unit) for cell in column.cells], dtype=np.float64)
+    missing, ambiguous = np.zeros((2, len(values)), bool)
+    doubtful = {}
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        cell = column.cells[index]
+        if match := _TWO_WAYS.fullmatch(_bare(str(cell), unit)):
+            doubtful[index] = match[1]
+        else:
+            missing[index] = is_missing(cell)
+    mark = _decimal_mark(table, column) if doubtful else None
+    for index, separator in doubtful.items():
+        usual = "." if separator == "." and not table.commas_are_decimal else None
+        values[index] = number(column.cells[index], mark or usual, unit)
+        ambiguous[index] = not (mark or usual)
+    values[~(np.abs(values) < LARGEST)] = nan
+    return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
+
+
+def _bare(text: str, unit: str) -> str:
+    if text.isascii() and text[-1:].isdigit() and text[0].isdigit():
+        return text
+    # A leading apostrophe is how a spreadsheet is told to keep a number as text.
+    text = tidy(text).translate(_SIGNS).removeprefix("'")
+    text = "".join(char if char in "²³¹" else unicodedata.normalize("NFKC", char) for char in text)
+    if unit and (match := _WITH_UNIT.fullmatch(text)):
+        written = match[1] + match[3]
+        if written.casefold() == unit.casefold() or (known_unit(unit) or unit) == known_unit(written):
+            return match[2]
+    return text
+
+
+def _decimal_mark(table: Table, column: Column) -> str | None:
+    """As stated; else as the column's other cells show it; else as the rest of the file does."""
+    if table.decimal:
+        return table.decimal
+    marks = _marks(column.cells) or _marks(
+        cell for other in table.columns for cell in islice(other.cells, 2000)
+    )
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _marks(cells: Iterable[Cell]) -> set[str]:
+    marks = set()
+    for text in (cell.strip() for cell in cells if isinstance(cell, str)):
+        if _TWO_WAYS.fullmatch(text):
+            continue
+        if _PLAIN.fullmatch(text):
+            marks |= {".", ","} & set(text)
+        elif match := _GROUPED.fullmatch(text):
+            marks |= {match[2] or {".": ",", ",": "."}.get(match[1], "")} - {""}
+    return marks

@@ -1,0 +1,81 @@
+"""A measure's valid range, how finely it is read, and a typical value."""
+
+from math import floor
+
+import numpy as np
+
+from fieldcard.rule import Floats, Measure
+from fieldcard.rule.digits import magnitude, plain, significant
+from fieldcard.rule.units import known_unit
+from fieldcard.spec.columns import MeasureSpec
+
+LEAST_STEPS = 20
+_SLACK = 1e-6  # of a step: binary noise
+
+
+def to_step(values: Floats, step: float) -> Floats:
+    """The nearest mark on the instrument. Halves round up, as people round."""
+    return np.round(np.floor(values / step + 0.5 + _SLACK) * step, len(plain(step).partition(".")[2]))
+
+
+def stated_step(measure: MeasureSpec, system: str, own_system: str) -> float | None:
+    if isinstance(measure.read_to, dict):
+        return next((step for name, step in measure.read_to.items() if name == system), None)
+    return measure.read_to if system == own_system else None
+
+
+def instrument_step(unit: str, low: float, high: float) -> float:
+    """How finely the unit is usually read; finer if the range is short, or its low end would read as 0."""
+    known = known_unit(unit)
+    usual = known.read_to if known else 1
+    most = min((high - low) / LEAST_STEPS, low if low > 0 else usual)
+    if usual <= most or most <= 0:
+        return usual
+    sizes = (5, 2.5, 1) if unit == "in" and most >= 0.25 else (5, 1)
+    steps = (significant(size * 10.0 ** magnitude(most), 2) for size in sizes)
+    return next(step for step in steps if step <= most * (1 + _SLACK))
+
+
+def measure_of(spec: MeasureSpec, values: Floats, step: float | None) -> Measure:
+    low, high = spec.range or (float(values.min()), float(values.max()))
+    digits = significant(10.0 ** (magnitude(high - low) - 2), 1)  # three digits of the span
+    recorded = step or _resolution(values, high - low)
+    if not spec.range:
+        coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
+        low, high = _down(low, coarse), 0 - _down(-high, coarse)
+    step = recorded or digits
+    return Measure(
+        spec.column, spec.unit, low, high, step, typical(float(np.median(values)), low, high, step)
+    )
+
+
+def typical(middle: float, low: float, high: float, step: float) -> float:
+    """A mark near the middle value, with no more digits than it needs."""
+    round_step = 10.0 ** min(magnitude(high - low) - 1, magnitude(middle) - 1 if middle else 0)
+    if round_step < step or not _on_marks(np.array([round_step]), step):
+        round_step = step
+    return float(np.clip(to_step(np.array([middle]), round_step)[0], low, high))
+
+
+def _resolution(values: Floats, span: float) -> float | None:
+    """The coarsest usual step that every value is a multiple of; None if they were never rounded."""
+    distinct = np.unique(values)
+    top = magnitude(span)
+    for power in range(max(top, 0), min(top - 5, -1), -1):
+        for size in (5, 2.5, 1):
+            step = significant(size * 10.0**power, 2)
+            if (step <= 1 or (size != 2.5 and span / step >= LEAST_STEPS)) and _on_marks(distinct, step):
+                return step if step <= span else None
+    return None
+
+
+def _on_marks(values: Floats, step: float) -> bool:
+    return bool(np.all(np.abs(values / step - np.rint(values / step)) < _SLACK))
+
+
+def _down(value: float, step: float) -> float:
+    """Down to a mark, but never from above zero to zero, which has no log."""
+    if 0 < value < step * (1 - _SLACK):
+        step = 10.0 ** magnitude(value)
+
+    return float(plain(floor(value / step + _SLACK) * step))

@@ -1,0 +1,33 @@
+"""Which rows are still in, and why each of the others was left out."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fieldcard.dataset.model import LeftOut
+from fieldcard.dataset.table import Mask
+from fieldcard.rule import Ints
+
+LISTED_ROWS = 10
+
+
+class Sieve:
+    """A row is counted once, under the first reason that applies to it."""
+
+    def __init__(self, rows: Ints) -> None:
+        self.rows = rows
+        self.kept = np.ones(len(rows), bool)
+        self.left_out: list[LeftOut] = []
+
+    def leave_out(self, unwanted: Mask, reason: str) -> None:
+        rows = self.rows[unwanted & self.kept]
+        if len(rows):
+            self.left_out.append(LeftOut(reason, len(rows), tuple(rows[:LISTED_ROWS].tolist())))
+            self.kept &= ~unwanted
+
+
+def row_list(rows: Iterable[int], count: int) -> str:
+    """Such as "row 4", or "rows 4, 9 and 12 more"."""
+    listed = list(rows)[:LISTED_ROWS]
+    more = f" and {count - len(listed):,} more" if count > len(listed) else ""
+    return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"

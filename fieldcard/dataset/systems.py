@@ -1,0 +1,49 @@
+"""The same animals, as they would have been measured in the other system of units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.ranges import instrument_step, stated_step, to_step, typical
+from fieldcard.errors import InputError
+from fieldcard.rule import Animals, Measure, Target
+from fieldcard.rule.units import convert, unit_in
+from fieldcard.spec import Spec
+
+
+def in_system(dataset: Dataset, spec: Spec, system: str) -> Dataset:
+    if system == dataset.system:
+        return dataset
+    measures = tuple(measure_in(measure, spec, system) for measure in dataset.measures)
+    readings = dict(dataset.animals.measures)
+    for old, new in zip(dataset.measures, measures, strict=True):
+        if new.unit != old.unit:
+            readings[old.column] = to_step(convert(readings[old.column], old.unit, new.unit), new.step)
+    unit = unit_in(system, dataset.target.unit)
+    actual = convert(dataset.actual, dataset.target.unit, unit)
+    return replace(
+        dataset,
+        system=system,
+        target=Target(dataset.target.column, unit, bool(np.all(actual > 0))),
+        measures=measures,
+        animals=Animals(readings, dataset.animals.levels),
+        actual=actual,
+    )
+
+
+def measure_in(measure: Measure, spec: Spec, system: str) -> Measure:
+    """The ends of the range are rounded as readings are, so every animal stays inside it."""
+    unit = unit_in(system, measure.unit)
+    if unit == measure.unit:
+        return measure
+    index, part = next((i, part) for i, part in enumerate(spec.measure) if part.column == measure.column)
+    points = convert(np.array([measure.low, measure.high, measure.typical]), measure.unit, unit)
+    step = stated_step(part, system, spec.own_system) or instrument_step(unit, *points[:2].tolist())
+    low, high, middle = to_step(points, step).tolist()
+    if low == high:
+        raise InputError(
+            f'{spec.where("measure", index, "read_to")}: read to {step:g} {unit}, every "{measure.column}" '
+            "is the same. Make read_to smaller."
+        )
+    return Measure(measure.column, unit, low, high, step, typical(middle, low, high, step))
