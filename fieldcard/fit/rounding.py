@@ -1,0 +1,142 @@
+"""From the exact fit to the printed rule: the lowest loss on the coarsest grid that passes the gate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import replace as changed
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.fit.descent import Unfit, negligible
+from fieldcard.fit.grids import Grid, ladder
+from fieldcard.fit.keying import keystrokes, short_enough, within_display, written
+from fieldcard.fit.lattice import BEAM, closest
+from fieldcard.fit.sense import nonsense
+from fieldcard.fit.solving import Fit, solve
+from fieldcard.rule import Equation, Measure, Rule
+from fieldcard.rule.digits import magnitude, plain, significant
+from fieldcard.rule.saved import Rounding
+
+# Percent that rounding may add to the training loss. None is above the rounding gate.
+ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
+_RESCORED_ROWS = 100_000  # points × rows; the more rows, the better the quadratic that ranked the points
+_FINER_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Option:
+    equation: Equation
+    loss: float
+
+
+class Judge:
+    """Scores printed equations for one rule, exactly as the rounding gate will."""
+
+    def __init__(self, rule: Rule, train: Dataset, rounding: str) -> None:
+        self.rule, self.train = rule, train
+        self._inputs = [train.animals.measures[m.column] for m in rule.measures], rule.groups(train.animals)
+        self._exact = self.option(rule.exact).loss
+        self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
+        # Data with no scatter leave no loss to take a percentage of.
+        self._perfect = negligible(rule.loss, rule.exact.link, train.actual, 1e-6)
+
+    def option(self, equation: Equation) -> Option:
+        loss = self.rule.loss(self.train.actual, equation(*self._inputs), equation.link)
+        return Option(equation, loss if np.isfinite(loss) else np.inf)
+
+    def close(self, loss: float) -> bool:
+        return loss <= max(self._allowed, self._perfect)
+
+    def passes(self, option: Option) -> bool:
+        rule = replace(self.rule, printed=option.equation)
+        return self.close(option.loss) and short_enough(rule.printed) and not nonsense(rule, self.train)
+
+    def verdict(self, chosen: Option, options: Sequence[Option]) -> tuple[Rule, tuple[Rounding, ...]]:
+        """The rule with the chosen numbers, and the trade-off that they were chosen from."""
+        rule, exact = replace(self.rule, printed=chosen.equation), self._exact
+        if chosen.loss <= self._perfect:
+            rule, exact = replace(rule, exact=chosen.equation), chosen.loss
+        columns = [measure.column for measure in rule.measures]
+        return rule, tuple(
+            Rounding(
+                written(option.equation, columns),
+                keystrokes(option.equation),
+                significant(option.loss, 6),
+                round(100 * (option.loss / (max(exact, self._perfect)) - 1), 3)
+                if option.loss > self._perfect
+                else 0,
+                option == chosen,
+            )
+            for option in dict.fromkeys(options)
+            if np.isfinite(option.loss)
+        )
+
+
+def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, tuple[Rounding, ...], bool]:
+    """The rule with printed numbers, the trade-off, and whether those numbers pass.
+
+    If none do, the rule gets the coarsest that are close enough, or else the closest, for a gate to refuse.
+    """
+    judge = Judge(rule, train, rounding)
+    options: list[Option] = []
+    for layout in _layouts(fit, judge):
+        options, chosen = [], None
+        for rung in ladder(layout, train, rounder=rounding == "simpler"):
+            found = [option for grids in rung for option in _best_on(grids, layout, judge)]
+            found.sort(key=lambda option: float(f"{option.loss:.9g}"))
+            passing = None if chosen else next(filter(judge.passes, found), None)
+            options += [passing] if passing else found[:1]
+            chosen = chosen or passing
+            if chosen and len(options) > options.index(chosen) + _FINER_SHOWN:
+                break
+            if not chosen and sum(judge.close(option.loss) for option in options) > 4:
+                break  # more digits will not cure whatever is wrong
+        if chosen:
+            return *judge.verdict(chosen, options), True
+    close = [option for option in options if judge.close(option.loss)]
+    return *judge.verdict(close[0] if close else min(options, key=lambda o: o.loss), options), False
+
+
+def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
+    """The lowest loss on these grids; then, if that is close but breaks another rule, the runners-up."""
+    actual = judge.train.actual
+    printed, kept, added = closest(fit.numbers, fit.spread(), grids)
+    count = (
+        min(max(_RESCORED_ROWS // len(actual), 2), BEAM)
+        if judge.close(fit.minimum.loss + added[0] / 3)
+        else 1
+    )
+    with np.errstate(all="ignore"):
+        estimates = fit.design.estimate(np.linalg.solve(fit.design.unwhiten, kept[:count].T).T)
+        losses = judge.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
+        order = np.argsort(np.round(np.log(losses), 9), kind="stable")
+    for index in order[:20]:
+        numbers = [grid.factor(value) for grid, value in zip(grids, printed[index], strict=True)]
+        option = judge.option(within_display(fit.shape.equation(numbers)))
+        yield option
+        if not judge.close(option.loss) or judge.passes(option):
+            return
+
+
+def _layouts(fit: Fit, judge: Judge) -> Iterator[Fit]:
+    """The fit with its knots moved to round numbers, coarsest first. Long knots make every band's line long."""
+    seen = set()
+    for digits in (2, 3, 4, 6):
+        pairs = zip(fit.shape.curves, judge.rule.measures, strict=True)
+        curves = tuple(changed(c, knots=_round_knots(c.knots, measure, digits)) for c, measure in pairs)
+        if curves == fit.shape.curves:
+            break
+        if curves not in seen:
+            seen.add(curves)
+            with suppress(Unfit):
+                moved = solve(changed(fit.shape, curves=curves), judge.train, judge.rule.loss)
+                if judge.close(moved.minimum.loss):
+                    yield moved
+    yield fit
+
+
+def _round_knots(knots: Sequence[float], measure: Measure, digits: int) -> tuple[float, ...]:
+    places = digits - 1 - magnitude((measure.high - measure.low) / 2)
+    return tuple(float(plain(knot, places)) for knot in knots)

@@ -1,0 +1,94 @@
+"""The sense gate: what no card may do, however good its loss."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.rule import Floats, Measure, Polynomial, Rule
+from fieldcard.rule.digits import plain, significant
+
+_POINTS = 401
+_WILD = 0.5  # of the data's whole spread: how far beyond it a curve may go
+_RIPPLE = 0.5  # of the scatter: a rise or fall below this misleads nobody
+_SHOWN = 2  # standard errors: a trend that the data show
+_MIN_ROWS = 5
+
+
+def nonsense(rule: Rule, train: Dataset | None) -> str | None:
+    """What is wrong with the printed rule, in plain words; None if nothing is."""
+    with np.errstate(all="ignore"):
+        return _impossible(rule) or (_unsupported(rule, train) if train else None)
+
+
+def _impossible(rule: Rule) -> str | None:
+    equation = rule.printed
+    scales = [np.linspace(measure.low, measure.high, _POINTS) for measure in rule.measures]
+    curves = [term(x) for term, x in zip(equation.terms, scales, strict=True)]
+    # Terms add, so the extremes of the whole range are where each term has its own.
+    extremes = [x[[np.argmin(curve), np.argmax(curve)]] for x, curve in zip(scales, curves, strict=True)]
+    worst = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
+    for end, estimate in enumerate(equation(extremes, worst)):
+        if np.isfinite(estimate) and (estimate > 0 or not rule.target.positive):
+            continue
+        place = " and ".join(
+            f"{m.column} is {_amount(x[end], m.unit)}" for m, x in zip(rule.measures, extremes, strict=True)
+        )
+        if not np.isfinite(estimate):
+            return f"it gives no number where {place}"
+        adjusted = ", with the lowest adjustments" if worst else ""
+        return f"it gives {_amount(estimate, rule.target.unit, 3)} where {place}{adjusted}"
+    return None
+
+
+def _unsupported(rule: Rule, train: Dataset) -> str | None:
+    """Only a polynomial or a spline can turn, or run away."""
+    equation = rule.printed
+    if not any(isinstance(t, Polynomial) and (t.knots or t.coefficients[1:]) for t in equation.terms):
+        return None
+    measures = [train.animals.measures[measure.column] for measure in rule.measures]
+    groups = rule.groups(train.animals)
+    shift = equation.adjusted(np.zeros(len(train)), groups)
+    scale = equation.adjusted(np.ones(len(train)), groups) - shift
+    residuals = equation.total_of((train.actual - shift) / scale) - equation.total(measures)
+    known = np.isfinite(residuals)
+    for term, measure, x in zip(equation.terms, rule.measures, measures, strict=True):
+        if isinstance(term, Polynomial) and known.any():
+            fault = _wiggle(term, measure, x[known], residuals[known])
+            if fault:
+                return fault
+    return None
+
+
+def _wiggle(term: Polynomial, measure: Measure, x: Floats, residuals: Floats) -> str | None:
+    scale = np.linspace(measure.low, measure.high, _POINTS)
+    curve, seen = term(scale), term(x) + residuals
+    beyond = np.maximum(curve - seen.max(), seen.min() - curve)
+    if beyond.max() > _WILD * np.ptp(seen):
+        place = _amount(scale[np.argmax(beyond)], measure.unit)
+        return f"it runs far beyond the data where {measure.column} is {place}"
+    turns = np.flatnonzero(np.diff(np.diff(curve) > 0)) + 1
+    for start, end in pairwise([0, *turns, _POINTS - 1] if turns.size else []):
+        rise = curve[end] - curve[start]
+        inside = (x >= scale[start]) & (x <= scale[end])
+        enough = inside.sum() >= _MIN_ROWS
+        scatter = np.std(residuals[inside] if enough else residuals)
+        if abs(rise) <= max(_RIPPLE * scatter, 0.01 * np.ptp(curve)):
+            continue
+        if enough and np.sign(rise) * _trend(x[inside], seen[inside]) >= _SHOWN:
+            continue
+        return (
+            f"it {'rises' if rise > 0 else 'falls'} as {measure.column} goes from {_amount(scale[start], '')}"
+            f" to {_amount(scale[end], measure.unit)}, and the data do not show that"
+        )
+    return None
+
+
+def _trend(x: Floats, y: Floats) -> float:
+    """The slope of y on x, in standard errors."""
+    correlation = np.corrcoef(x, y)[0, 1]
+    return float(correlation * np.sqrt((len(x) - 2) / max(1 - correlation**2, 1e-12)))
+
+
+def _amount(value: float, unit: str, digits: int = 4) -> str:
+    return f"{plain(significant(value, digits))} {unit}".strip().replace("-", "−", value < 0)
