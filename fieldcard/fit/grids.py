@@ -14,9 +14,11 @@ from fieldcard.rule.digits import magnitude, significant
 
 MAX_DIGITS = 7
 # Each grid's fineness, in digits. Slopes and exponents: how many steps lie between 1 and 2.
-_SLOPES = {1: 1, 1.5: 2, 2: 10, 3: 10**2, 4: 10**3, 5: 10**4, 6: 10**5, 7: 10**6}
+_SLOPES = {1.0: 1, 2: 10, 3: 10**2, 4: 10**3, 5: 10**4, 6: 10**5, 7: 10**6}
 # The constant and the effects: their step, as a multiple of the standard one.
 _OFFSETS = {float(digits): 10.0**-digits for digits in range(MAX_DIGITS)}
+# Halves, fives and tens save no keys, so they come first only when the spec asks for a simpler rule.
+_HALVES = {1.5: 2}
 _ROUNDER_OFFSETS = {-0.2: 10.0, -0.1: 5.0}
 
 
@@ -53,6 +55,7 @@ class Grid:
 def ladder(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Grid]]]:
     """Rungs from coarse to fine. A rung holds the equally coarse choices, each a grid for every number."""
     offsets = (_ROUNDER_OFFSETS if rounder else {}) | _OFFSETS
+    slopes = (_HALVES if rounder else {}) | _SLOPES
     sizes = np.abs(rows.actual)
     typical = float(np.median(sizes)) or float(sizes.mean())
     # Whole numbers where they are fine enough, but never more than three digits of a typical answer.
@@ -60,8 +63,8 @@ def ladder(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Grid]]]
     reaches = [
         float(np.ptp(part)) for c in fit.shape.curves for part in c.basis(rows.animals.measures[c.column])
     ]
-    for _, rung in groupby(sorted(product(_SLOPES, offsets), key=sum), key=sum):
-        yield [_grids(fit, reaches, typical, step, _SLOPES[s], offsets[o]) for s, o in rung]
+    for _, rung in groupby(sorted(product(slopes, offsets), key=sum), key=sum):
+        yield [_grids(fit, reaches, typical, step, slopes[s], offsets[o]) for s, o in rung]
 
 
 def _grids(

@@ -68,9 +68,9 @@ def given(spec: Spec, index: int, train: Dataset) -> Grouping:
 
 
 def grouping(
-    spec: Spec, index: int, groups: Sequence[Group], group_of_level: Ints, rows: Dataset
+    spec: Spec, index: int, groups: Sequence[Group], group_of_level: Ints, rows: Dataset, whole: bool = False
 ) -> Grouping:
-    """A group with none of these rows shares its neighbour's effect, or the baseline's if there is no order."""
+    """A group with none of these rows takes its neighbour's effect; with no order, the baseline's."""
     column = spec.adjust[index].column
     counts = np.bincount(group_of_level[rows.animals.levels[column].codes], minlength=len(groups))
     stated = stated_baseline(spec, index, groups)
@@ -85,4 +85,4 @@ def grouping(
 
     free = [group for group in filled if group != stand_in(baseline)]
     slots = tuple(free.index(g) if g in free else -1 for g in map(stand_in, range(len(groups))))
-    return Grouping(Adjustment(column, tuple(groups), baseline), slots, group_of_level)
+    return Grouping(Adjustment(column, tuple(groups), baseline, whole), slots, group_of_level)

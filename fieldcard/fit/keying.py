@@ -20,7 +20,8 @@ def written(equation: Equation, columns: Sequence[str]) -> str:
     ]
     parts = [p for t, x in pairs if equation.link != "log" or not isinstance(t, Log) for p in _parts(t, x)]
     parts += [_signed(equation.constant, plain(abs(equation.constant)))] * bool(equation.constant)
-    text = " ".join(parts).removeprefix("+ ")
+    lead = next((i for i, part in enumerate(parts) if part.startswith("+")), 0)
+    text = " ".join(parts[lead : lead + 1] + parts[:lead] + parts[lead + 1 :]).removeprefix("+ ")
     if equation.link == "log":
         text = " × ".join(powers + [f"e^({text})"] * bool(text))
     elif equation.link == "sqrt":

@@ -1,28 +1,60 @@
 """The whole fitting stage: choose, fit, round."""
 
+from dataclasses import replace as changed
+
 from msgspec.structs import replace
 
 from fieldcard.dataset.model import Dataset
+from fieldcard.errors import InputError
 from fieldcard.fit.assembly import footprint, rule_of
-from fieldcard.fit.forms import LINKS, curve
-from fieldcard.fit.groups import given
+from fieldcard.fit.checks import check_model, check_rows
+from fieldcard.fit.choosing import ranked
+from fieldcard.fit.contest import Entry, tried
+from fieldcard.fit.descent import Unfit
+from fieldcard.fit.published import published
+from fieldcard.fit.recalibration import recalibrated
 from fieldcard.fit.rounding import rounded
-from fieldcard.fit.shape import Shape
+from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import Search
+from fieldcard.rule.saved import Rounding, Search
 from fieldcard.spec.schema import Spec
+
+MAX_FINALISTS = 6
 
 
 def fit_rule(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
-    form = spec.model.form.replace("auto", "linear")
-    link = LINKS[form]
-    shape = Shape(
-        link,
-        tuple(curve(form, m, spec, train) for m in train.measures),
-        tuple(given(spec, i, train) for i in range(len(spec.adjust))),
-        spec.model.adjust or ("multiply" if link == "log" else "add"),
-    )
-    fit = solve(shape, train, spec.model.scoring)
-    rule, roundings, _ = rounded(rule_of(fit, train, spec.model.scoring), fit, train, spec.model.rounding)
-    return replace(rule, footprint=footprint(rule, train)), Search((), roundings)
+    """If no candidate makes sense, the best one comes back all the same, for verification to refuse."""
+    if spec.model.formula:
+        rule, search = published(spec, train)
+    else:
+        check_rows(spec, train)
+        rule, search = recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train)
+    return replace(rule, footprint=footprint(rule, train)), search
+
+
+def _fitted(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
+    check_model(spec, train)
+    entries, loss = ranked(spec, train), spec.model.scoring
+    best: tuple[Rule, tuple[Rounding, ...], Entry] | None = None
+    for place, entry in enumerate(entries[:MAX_FINALISTS]):
+        if best and entry.fault:
+            break
+        try:
+            fit = solve(entry.shape, train, loss)
+        except Unfit as reason:
+            entries[place] = changed(entry, fault=f"it {reason}")
+            continue
+        rule, roundings, passed = rounded(rule_of(fit, train, loss), fit, train, spec.model.rounding)
+        if passed or not best:
+            best = rule, roundings, entry
+        if passed:
+            break
+        entries[place] = changed(entry, fault=nonsense(rule, train) or "it needs numbers too long to key")
+    if not best:
+        raise InputError(
+            f"{spec.where('model')}: the {entries[0].shape.form} rule cannot be fitted: {entries[0].fault}."
+            " Use a simpler form, fewer measures or fewer groups, or measure more animals."
+        )
+    rule, roundings, winner = best
+    return rule, Search(tried(entries, winner), roundings)

@@ -109,7 +109,7 @@ def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
         else 1
     )
     with np.errstate(all="ignore"):
-        estimates = fit.design.estimate(np.linalg.solve(fit.design.unwhiten, kept[:count].T).T)
+        estimates = fit.design.estimate(kept[:count])
         losses = judge.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
         order = np.argsort(np.round(np.log(losses), 9), kind="stable")
     for index in order[:20]:
@@ -121,7 +121,7 @@ def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
 
 
 def _layouts(fit: Fit, judge: Judge) -> Iterator[Fit]:
-    """The fit with its knots moved to round numbers, coarsest first. Long knots make every band's line long."""
+    """The fit with its knots moved to round numbers, coarsest first. Long knots make long lines."""
     seen = set()
     for digits in (2, 3, 4, 6):
         pairs = zip(fit.shape.curves, judge.rule.measures, strict=True)

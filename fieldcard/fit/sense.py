@@ -91,4 +91,4 @@ def _trend(x: Floats, y: Floats) -> float:
 
 
 def _amount(value: float, unit: str, digits: int = 4) -> str:
-    return f"{plain(significant(value, digits))} {unit}".strip().replace("-", "−", value < 0)
+    return f"{plain(significant(value, digits)).replace('-', '−')} {unit}".strip()

@@ -13,6 +13,7 @@ from fieldcard.rule.equation import apply_link, undo_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10
+ROUGH = 1e-7  # precise enough to compare shapes by
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Design:
         return total, undo_link(self.shape.link, total), effect
 
     def estimate(self, numbers: Floats) -> Floats:
-        """For many sets of the solver's numbers at once."""
-        _, base, effect = self.base_and_effect(numbers)
+        """For many sets of the shape's numbers at once."""
+        _, base, effect = self.base_and_effect(np.asarray(np.linalg.solve(self.unwhiten, numbers.T).T, float))
         return base + effect if self.shape.adjust == "add" else base * np.exp(effect)
 
     def __call__(self, numbers: Floats) -> tuple[Floats, Floats]:
@@ -101,7 +102,7 @@ def _design(shape: Shape, rows: Dataset) -> Design:
         raw = np.array([np.ones(len(rows)), *columns])
         sizes = np.linalg.norm(raw, axis=1)
     if not np.isfinite(sizes).all():
-        raise Unfit("needs numbers too large to work with")
+        raise Unfit("takes the log of zero or less, or needs numbers too large to work with")
     triangle = np.linalg.qr(raw.T, mode="r")
     if (np.abs(np.diag(triangle)) <= 1e-10 * sizes).any():
         raise Unfit("has a term that repeats the others, as when a measure has too few different values")

@@ -1,0 +1,145 @@
+"""Which measures, which form, which adjustments and which tick boxes. It sees training rows only."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.fit.checks import MAX_MEASURES
+from fieldcard.fit.contest import Contest, Entry
+from fieldcard.fit.descent import Unfit
+from fieldcard.fit.forms import LINKS, LOGGED, curve, named_form
+from fieldcard.fit.groups import given
+from fieldcard.fit.merging import merged
+from fieldcard.fit.partition import finest
+from fieldcard.fit.shape import Curve, Grouping, Shape
+from fieldcard.rule import Measure
+from fieldcard.spec.schema import Spec
+
+# Enough rows to rank any two forms that differ enough to matter. Rare levels need more.
+FORM_ROWS = 3_000
+LEVEL_ROWS = 20_000
+# What one measure's curve may be swapped for, as a form and a degree.
+_SWAPS = {
+    "identity": (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2)),
+    "log": (("power", 1), ("exponential", 1)),
+}
+
+
+def ranked(spec: Spec, train: Dataset) -> list[Entry]:
+    """Every shape that was tried, with the best sensible one first."""
+    contest = Contest(_sample(train, FORM_ROWS), spec.model.scoring)
+    chooser = _Chooser(spec, train, contest)
+    groupings = [given(spec, index, train) for index, part in enumerate(spec.adjust) if part.groups]
+    free = {part.column for part in spec.adjust if not part.groups}
+    if free:
+        # Boxes and form each depend on the other, so start from a form that is about right.
+        pilot = replace(chooser, contest=Contest(contest.rows, contest.loss)).pilot(groupings)
+        groupings = list(chooser.boxed(pilot, free).groupings)
+    chooser.forms(groupings)
+    chooser.drop_adjustments()
+    leader = contest.ranking()[0].shape
+    if free := free & {grouping.column for grouping in leader.groupings}:
+        contest.best([chooser.boxed(leader, free)])
+    return contest.ranking()
+
+
+@dataclass(frozen=True)
+class _Chooser:
+    spec: Spec
+    train: Dataset
+    contest: Contest
+
+    def pilot(self, groupings: Sequence[Grouping]) -> Shape:
+        return self.contest.best(self._selected(form, groupings) for form in self._families()[:2])
+
+    def forms(self, groupings: Sequence[Grouping]) -> None:
+        bests = [self._selected(form, groupings) for form in self._families()]
+        if named_form(self.spec) != "auto":
+            return
+        measures = self._measures(self.contest.best(bests))
+        for form in ("linear", "power", "exponential", "root-log"):
+            if self._possible(form, measures):
+                bests.append(self._shape(form, measures, groupings))
+        self.contest.best(bests)
+        for link in _SWAPS:
+            if alike := [shape for shape in bests if shape.link == link]:
+                shape = self.contest.best(alike)
+                for index in range(len(shape.curves)):
+                    shape = self.contest.best([shape, *self._swapped(shape, index)])
+
+    def boxed(self, shape: Shape, columns: set[str]) -> Shape:
+        """With these columns' levels merged afresh. One that has a single box left changes nothing."""
+        rows = _sample(self.train, LEVEL_ROWS)
+        parts = {part.column: part for part in self.spec.adjust}
+        free = [index for index, part in enumerate(self.spec.adjust) if part.column in columns]
+        partitions = [finest(self.spec, index, rows) for index in free]
+        partitions = [partition for partition in partitions if len(partition.members) > 1]
+        fixed = replace(shape, groupings=tuple(g for g in shape.groupings if parts[g.column].groups))
+        with suppress(Unfit):  # the contest will meet the same fault, and report it
+            found = [*fixed.groupings, *(merged(self.spec, fixed, partitions, rows) if partitions else ())]
+            return replace(shape, groupings=tuple(sorted(found, key=lambda g: list(parts).index(g.column))))
+        return replace(
+            fixed, groupings=(*fixed.groupings, *(p.grouping(self.spec, rows) for p in partitions))
+        )
+
+    def drop_adjustments(self) -> None:
+        optional = {part.column for part in self.spec.adjust if part.optional}
+        shape, before = self.contest.ranking()[0].shape, None
+        while shape != before:
+            before, kept = shape, shape.groupings
+            fewer = [tuple(g for g in kept if g is not out) for out in kept if out.column in optional]
+            shape = self.contest.best([shape, *(replace(shape, groupings=less) for less in fewer)])
+
+    def _families(self) -> list[str]:
+        """The forms in which sets of measures are compared."""
+        form = named_form(self.spec)
+        if form != "auto":
+            return [form]
+        return [f for f in ("linear", "power", "polynomial") if self._possible(f, self._required())]
+
+    def _selected(self, form: str, groupings: Sequence[Grouping]) -> Shape:
+        """Add the most useful optional measure, again and again, and keep the best set along the way."""
+        chosen = self._required()
+        path = [self._shape(form, chosen, groupings)] if chosen else []
+        while len(chosen) < MAX_MEASURES and (spare := [m for m in self.train.measures if m not in chosen]):
+            larger = ([m for m in self.train.measures if m in (*chosen, extra)] for extra in spare)
+            path.append(self.contest.best(self._shape(form, measures, groupings) for measures in larger))
+            chosen = self._measures(path[-1])
+        return self.contest.best(path)
+
+    def _swapped(self, shape: Shape, index: int) -> Iterator[Shape]:
+        measure = self._measures(shape)[index]
+        for form, degree in _SWAPS[shape.link]:
+            if self._possible(form, [measure]):
+                curves = list(shape.curves)
+                curves[index] = self._curve(form, measure, degree)
+                yield replace(shape, curves=tuple(curves))
+
+    def _shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> Shape:
+        link = LINKS[form]
+        adjust = self.spec.model.adjust or ("multiply" if link == "log" else "add")
+        return Shape(link, tuple(self._curve(form, m) for m in measures), tuple(groupings), adjust)
+
+    def _curve(self, form: str, measure: Measure, degree: int | None = None) -> Curve:
+        return curve(form, measure, self.spec, self.train, degree)
+
+    def _possible(self, form: str, measures: Sequence[Measure]) -> bool:
+        logs = form not in LOGGED or all(measure.low > 0 for measure in measures)
+        return logs and (LINKS[form] == "identity" or self.train.target.positive)
+
+    def _required(self) -> list[Measure]:
+        return [
+            m for m, part in zip(self.train.measures, self.spec.measure, strict=True) if not part.optional
+        ]
+
+    def _measures(self, shape: Shape) -> list[Measure]:
+        return [m for m in self.train.measures if any(c.column == m.column for c in shape.curves)]
+
+
+def _sample(rows: Dataset, size: int) -> Dataset:
+    if len(rows) <= size:
+        return rows
+    return rows.take(np.sort(np.random.RandomState(0).permutation(len(rows))[:size]))

@@ -1,0 +1,80 @@
+"""Tick boxes for the adjustments whose groups the spec leaves to the fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.fit.effort import row_price
+from fieldcard.fit.partition import Partition
+from fieldcard.fit.shape import Grouping, Shape
+from fieldcard.fit.solving import ROUGH, Fit, solve
+from fieldcard.rule import Floats
+from fieldcard.spec.schema import Spec
+
+MAX_GROUPS = 8
+# A few animals count for little in the loss. They still keep their own box if they differ by more than
+# the usual error, beyond doubt: this many standard errors.
+SURE = 4
+
+
+def merged(spec: Spec, shape: Shape, partitions: Sequence[Partition], rows: Dataset) -> list[Grouping]:
+    """Fit every level, then join the most alike pair for as long as that costs less than a row is worth.
+
+    `shape` holds the curves, and the adjustments whose groups are given.
+    """
+    fine = [partition.grouping(spec, rows) for partition in partitions]
+    fit = solve(replace(shape, groupings=(*shape.groupings, *fine)), rows, spec.model.scoring, ROUGH)
+    partitions = list(partitions)
+    # Each group's effect is `picks @ numbers`, and moving the numbers by `spread @ z` costs z @ z.
+    numbers, spread, loss = fit.numbers, fit.spread(), fit.minimum.loss
+    picks, start = [], shape.size
+    for grouping in fine:
+        slots = np.array(grouping.slots)[:, None]
+        picks.append(((np.arange(len(numbers)) == start + slots) & (slots >= 0)).astype(float))
+        start += grouping.size
+    usual = _usual_error(fit)
+    while True:
+        offers = [
+            (*offer, column)
+            for column, (partition, pick) in enumerate(zip(partitions, picks, strict=True))
+            if (offer := _cheapest(partition, pick @ numbers, pick @ spread, loss, usual))
+        ]
+        if not offers:
+            return [partition.grouping(spec, rows) for partition in partitions]
+        _, first, second, column = min(offers)
+        difference = picks[column][first] - picks[column][second]
+        axis = difference @ spread
+        numbers = numbers - spread @ axis * (difference @ numbers) / (axis @ axis)
+        spread = spread - np.outer(spread @ axis, axis) / (axis @ axis)
+        partitions[column] = partitions[column].joined(first, second)
+        picks[column] = np.delete(picks[column], second, axis=0)
+
+
+def _usual_error(fit: Fit) -> float:
+    """On the scale of the effects."""
+    ticks = fit.design.ticks.sum(axis=0)
+    slopes = fit.minimum.jacobian[fit.shape.base_size :].sum(axis=0)[ticks > 0] / ticks[ticks > 0]
+    return float(np.sqrt(fit.minimum.loss / np.mean(slopes**2)))
+
+
+def _cheapest(
+    partition: Partition, effects: Floats, spread: Floats, loss: float, usual: float
+) -> tuple[float, int, int] | None:
+    """The cost of the best pair to join, and the pair; None if every group has earned its row."""
+    if len(effects) <= 2:
+        return None
+    rows = int(partition.counts.sum())
+    order = np.arange(len(effects)) if partition.ordered else np.argsort(effects, kind="stable")
+    first, second = order[:-1], order[1:]
+    gaps = effects[first] - effects[second]
+    costs = gaps**2 / np.sum((spread[first] - spread[second]) ** 2, axis=1) / max(loss, 1e-18)
+    stark = (np.abs(gaps) > usual) & (costs * rows > SURE**2)
+    allowed = (costs < row_price(rows)) & ~stark | (len(effects) > MAX_GROUPS)
+    if not allowed.any():
+        return None
+    ranks = np.round(np.log(np.maximum(costs, 1e-12)), 6)
+    best = int(np.argmin(np.where(allowed, ranks, np.inf)))
+    low, high = sorted((int(first[best]), int(second[best])))
+    return float(ranks[best]), low, high
