@@ -14,7 +14,7 @@ class Aid(Protocol):
         """The estimates that a careful person gets from the paper; NaN where it gives none."""
 
 
-class Unsuitable(Exception):  # noqa: N818
+class Unsuitable(Exception):
     """This rule cannot be put on paper in this way. The message says why."""
 
 

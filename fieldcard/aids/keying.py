@@ -69,7 +69,9 @@ class Keyer:
         return Key("box", line.into)
 
     def _product(self, powers: list[tuple[float, Key]], factor: Factor) -> Keys:
-        parts = [(p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p))) for p, x in powers if p]
+        parts: list[tuple[bool, Keys]] = [
+            (p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p))) for p, x in powers if p
+        ]
         if factor.multiplier != 1:
             parts.append((not factor.divides, (_digits(factor.value),)))
         return self._chain(parts, TIMES, OVER, start=1)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from fieldcard.aids.aid import Aid
+from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Adjustment, Animals, Ints, Levels, Rule
 from fieldcard.rule.digits import plain
 
@@ -26,6 +28,11 @@ def spread(rule: Rule, count: int = 500) -> Animals:
         },
         {a.column: _levels(a, random.randint(len(a.groups), size=count)) for a in rule.adjustments},
     )
+
+
+def readings_fingerprint(aid: Aid, rule: Rule) -> str:
+    """Ties an aid to its verification, even if the code that designs it changes in between."""
+    return fingerprint([f"{value:.5g}" for value in aid.read(spread(rule, 200)) * (1 + 1e-9)])
 
 
 def _levels(adjustment: Adjustment, groups: Ints) -> Levels:

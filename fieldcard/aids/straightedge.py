@@ -45,9 +45,10 @@ class Straightedge(Nomogram):
             )
             for measure, term, curve in zip(rule.measures, rule.printed.terms, curves, strict=True)
         )
+        least, most = total_range(rule)
         result = Scale.of_curve(
             np.linspace(0, size.length, SAMPLES),
-            bases_in(rule, system, np.linspace(*total_range(rule), SAMPLES)),
+            bases_in(rule, system, np.linspace(least, most, SAMPLES)),
             size.label_gap,
         )
         order, across, sums = _arrange(np.array([np.ptp(curve) for curve in curves]))
@@ -75,7 +76,7 @@ class Straightedge(Nomogram):
             (self.across[i], self.scales[i].place(readings[i]) + slips(len(readings[i]), slip, i))
             for i in self.order
         )
-        path = []
+        path: list[tuple[tuple[float, Floats], ...]] = []
         for other, crossing in zip(others, self.sums, strict=True):
             share = (crossing - first[0]) / (other[0] - first[0])
             path.append((first, other, (crossing, first[1] + share * (other[1] - first[1]))))

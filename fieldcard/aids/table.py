@@ -40,7 +40,7 @@ class Axis:
 
     def nearest(self, sought: Floats) -> Ints:
         nudge = 1e-6 * np.diff(self.values).min() * (1 if self.ties_up else -1)
-        return np.searchsorted(self.edges[1:-1], sought + nudge)
+        return np.asarray(np.searchsorted(self.edges[1:-1], sought + nudge))
 
 
 @dataclass(frozen=True)

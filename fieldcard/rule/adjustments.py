@@ -19,6 +19,7 @@ class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
     column: str
     groups: tuple[Group, ...]
     baseline: int  # the group that changes nothing
+    whole: bool = False  # its bands hold whole numbers only, so the one from 3 up to 5 is printed "3–4"
 
     def group_of(self, levels: Levels) -> Ints:
         """Each animal's group; -1 where its level is missing or not on the card."""

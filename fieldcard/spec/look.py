@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.spec.section import Section, System, Text
+from fieldcard.spec.section import Name, Section, System, Text
 
 
 class CardSpec(Section):
@@ -15,13 +15,14 @@ class CardSpec(Section):
     uses: tuple[Literal["range", "trend", "compare"], ...] = Field(
         (), description="Also print the likely range, the trend in words, or a worksheet for fair comparison."
     )
-    drawing: str | None = Field(None, description="An SVG, PNG or JPEG of where to measure.")
-    logo: str | None = Field(None, description="An SVG, PNG or JPEG.")
+    drawing: Name | None = Field(None, description="An SVG, PNG or JPEG of where to measure.")
+    logo: Name | None = Field(None, description="An SVG, PNG or JPEG.")
     organisation: Text = ""
     contact: Text = ""
     accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
-    fonts: tuple[str, ...] = Field((), description="Font files to use before the system's.")
+    fonts: tuple[Name, ...] = Field((), description="Font files to use before the system's.")
     languages: tuple[str, ...] = Field(("en",), min_length=1, description="Printed when there is no --lang.")
+    written_in: str = Field("en", description="The language of the spec's own text.")
     digits: Literal["latin", "native"] = "latin"
     units: tuple[System, ...] = Field((), description="Systems to fit a rule for. The first is printed.")
     both_units: bool = Field(False, description="Show the other system too on the full-page nomogram.")

@@ -20,6 +20,9 @@ class Gate(Struct, frozen=True):
     figure: str
     limit: str
 
+    def __str__(self) -> str:
+        return f"{self.name}: {self.figure} (limit: {self.limit})"
+
 
 class Score(Struct, frozen=True):
     """Counts of rows. A row with no estimate is a miss, on neither side."""

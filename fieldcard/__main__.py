@@ -1,0 +1,3 @@
+from fieldcard.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fieldcard.pipeline.options import Options
+from fieldcard.pipeline.outcome import Outcome
+from fieldcard.pipeline.run import run
+from fieldcard.prediction import predict
+from fieldcard.rule.saved import read_rule
+from fieldcard.verify.record import verification_for
+
+if TYPE_CHECKING:
+    from fieldcard.pipeline.card import Stage
+
+__all__ = ["Outcome", "build", "fit", "predict", "render", "verify"]
+
+
+def build(card: str | Path, **options: Any) -> Outcome:
+    """Fit, verify and print."""
+    return _one("build", card, options)
+
+
+def fit(card: str | Path, **options: Any) -> Outcome:
+    """Write rule.json."""
+    return _one("fit", card, options)
+
+
+def verify(card: str | Path, **options: Any) -> Outcome:
+    """Put the fitted rule through the gates; write verification.json and the report."""
+    return _one("verify", card, options)
+
+
+def render(card: str | Path, **options: Any) -> Outcome:
+    """Print the verified rule."""
+    return _one("render", card, options)
+
+
+def _one(stage: "Stage", card: str | Path, options: dict[str, Any]) -> Outcome:
+    paths = {key: Path(options[key]) for key in ("out", "data") if options.get(key)}
+    lists = {key: options[key] for key in ("lang", "only", "paper") if key in options}
+    lists = {key: (value,) if isinstance(value, str) else tuple(value) for key, value in lists.items()}
+    (outcome,) = run(stage, [card], Options(**options | paths | lists))
+    if outcome.error:
+        raise outcome.error
+    if outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded
+        outcome.rule = read_rule(outcome.folder)
+        outcome.verification = verification_for(outcome.folder, outcome.rule)
+    return outcome

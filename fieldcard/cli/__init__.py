@@ -1,0 +1,78 @@
+"""The `fieldcard` command. Each subcommand is imported only when it is used, to start quickly."""
+
+import json
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from fieldcard.errors import FieldcardError
+
+# Name: where it is defined, and its line in --help.
+COMMANDS = {
+    "new": ("new:command", "Write a commented card.toml for your own data file."),
+    "build": ("stages:build", "Fit, verify and print cards."),
+    "fit": ("stages:fit", "Fit and round a rule."),
+    "verify": ("stages:verify", "Put a fitted rule through the gates."),
+    "render": ("stages:render", "Print a verified rule."),
+    "predict": ("predict:command", "Estimate from a rule, for one animal or a file of them."),
+    "validate": ("validate:command", "See how a rule does on other animals, or rescale it to them."),
+    "form": ("form:command", "Print a blank form for recording weighed animals."),
+    "diff": ("diff:command", "Say whether cards in the field need replacing."),
+    "translate": ("translate:command", "Write or update the file that holds a card's translation."),
+    "template": ("template:command", "Copy a template beside your spec, to change it."),
+    "download": ("download:command", "Fetch a card's data. No other command uses the network."),
+    "completion": ("completion:command", "Print a script that completes commands in your shell."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name][0].split(":")
+        command: click.Command = getattr(import_module(f"fieldcard.cli.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (FieldcardError, OSError) as error:
+            message = (
+                f"{error.filename}: {error.strerror}."
+                if isinstance(error, OSError) and error.filename
+                else str(error)
+            )
+            if as_json:
+                click.echo(json.dumps({"error": message}))
+            click.echo(message, err=True)
+            ctx.exit(getattr(error, "exit_code", 2))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fieldcard")
+def cli() -> None:
+    """Fit a rule to measured animals, verify it, and print it as field cards.
+
+    Exit status: 0 done, 1 verification failed, 2 bad input or usage.
+    """
+
+
+def main() -> None:
+    # The matrices are small, and worker processes use the cores better than threads do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    cli(prog_name="fieldcard")

@@ -1,0 +1,102 @@
+"""Show what a build did."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fieldcard.pipeline.outcome import Outcome
+
+if TYPE_CHECKING:
+    from fieldcard.verify.record import Gate, SystemResult
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """It appears only at a terminal, and only once there is something to count."""
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            if sys.stderr.isatty() and total > 1:
+                if not bars:
+                    bar = click.progressbar(length=total, label="Printing", show_pos=True, file=sys.stderr)
+                    bars.append(stack.enter_context(bar))
+                bars[0].update(1)
+
+        yield advance
+
+
+def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
+    if as_json:
+        import msgspec
+
+        click.echo(
+            msgspec.json.format(msgspec.json.encode({"cards": list(map(vars, outcomes))}, enc_hook=str))
+        )
+    for outcome in outcomes:
+        if not as_json:
+            _show(outcome)
+        if outcome.error:
+            click.secho(str(outcome.error), fg="red", err=True)
+    if not as_json and any(outcome.written for outcome in outcomes):
+        click.secho(f"Took {seconds:.1f} s.", dim=True)
+
+
+def _show(outcome: Outcome) -> None:
+    if outcome.error and not outcome.rule:
+        return
+    rule = outcome.rule.rule() if outcome.rule else None
+    click.secho(
+        outcome.card + (f"  {rule.form}, {rule.system}, version {rule.code}" if rule else ""), bold=True
+    )
+    for line in outcome.summary:
+        click.echo(f"  {line}")
+    if outcome.verification and rule:
+        _show_gates(outcome.verification.systems[rule.system])
+    for note in outcome.notes:
+        click.echo(f"  {note}")
+    for verb, paths in (
+        ("wrote", outcome.written),
+        ("removed", outcome.removed),
+        ("out of date:", outcome.stale),
+    ):
+        for path in paths:
+            pages = outcome.pages.get(path, 0) if verb == "wrote" else 0
+            click.echo(f"  {verb} {path}" + (f" ({pages} pages)" if pages > 1 else ""))
+    if outcome.folder and not (outcome.written or outcome.removed or outcome.error):
+        click.echo(f"  {outcome.folder} is up to date.")
+
+
+def _show_gates(result: "SystemResult") -> None:
+    click.echo()
+    show_gates(
+        [*result.aids["steps"].gates, *(result.dose.gates if result.dose else ())], f"on {result.method}"
+    )
+    rows = [
+        (name, f"{aid.score.within} of {aid.score.rows}", f"{aid.accuracy} in 100", _verdict(aid.passed))
+        for name, aid in result.aids.items()
+        if aid.score
+    ]
+    if rows:
+        show_table(("aid", "within tolerance", "printed as", ""), rows)
+
+
+def show_gates(gates: Sequence["Gate"], judged: str) -> None:
+    show_table(
+        ("gate", judged, "limit", ""), [(g.name, g.figure, g.limit, _verdict(g.passed)) for g in gates]
+    )
+
+
+def show_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(heads, *rows, strict=True)]
+    for index, row in enumerate((heads, *rows)):
+        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        click.secho(f"  {line.rstrip()}", dim=not index or None)
+    click.echo()
+
+
+def _verdict(passed: bool) -> str:
+    return click.style("pass", fg="green") if passed else click.style("FAIL", fg="red", bold=True)

@@ -1,0 +1,27 @@
+"""A language, ready to print."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from gettext import c2py
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str = "en"  # the output folder's name
+    rtl: bool = False
+    decimal: str = "."
+    digits: str = "0123456789"
+    plural_rule: str = "n != 1"
+    messages: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # by source text; one per plural form
+    unusable: Mapping[str, str] = field(default_factory=dict)  # by source text: its place, and what is wrong
+    model_made: frozenset[str] = frozenset()  # source texts whose translation came from a model
+    unreviewed: frozenset[str] = frozenset()  # source texts whose translation nobody has signed for
+
+    @property
+    def tag(self) -> str:
+        return self.code.replace("_", "-")
+
+    def form(self, count: int) -> int:
+        return c2py(self.plural_rule)(count)

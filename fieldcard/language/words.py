@@ -1,0 +1,132 @@
+"""Sentences and numbers in one language, as HTML in which everyone's text stays text."""
+
+import re
+
+from markupsafe import Markup, escape
+
+from fieldcard.errors import InputError
+from fieldcard.language.model import Language
+from fieldcard.language.strings import Source, product_strings
+from fieldcard.rule.digits import plain
+from fieldcard.rule.units import known_unit
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# "1.234" is a thousand times larger to half the world, so it is never printed.
+_LIKE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
+_FIGURES = re.compile(r"[<>≤≥+−]? ?\d+(?:[.,]\d+)?(?: ?[-–] ?\d+(?:[.,]\d+)?)?[%+]?")
+DOSE_UNITS = ("mL", "mg", "mcg", "mg/kg", "mg/mL", "mcg/kg", "mcg/mL")
+
+
+def unmistakable(digits: str) -> str:
+    return _LIKE_THOUSANDS.sub(r"\g<0>0", digits)
+
+
+class Words:
+    """Keeps a record of what it was asked for, which is what a translator must supply."""
+
+    def __init__(self, language: Language, written_in: str = "en") -> None:
+        self.language = language
+        self.written_in = written_in  # the language of the spec's own text
+        self.used: dict[str, Source] = {}
+        self.missing: dict[str, Source] = {}
+        self._local = str.maketrans("0123456789.-", f"{language.digits}{language.decimal}−")
+
+    def say(self, key: str, /, **values: object) -> Markup:
+        """One of the product's sentences. A `count` picks the plural form."""
+        source = product_strings()[key]
+        count = values.get("count")
+        forms = self._forms(source, "en")
+        if forms and source.plural and isinstance(count, int):
+            text = forms[min(self.language.form(count), len(forms) - 1)]
+        else:
+            text = forms[0] if forms else source.plural if source.plural and count != 1 else source.text
+        filled = {name: self.number(v) if isinstance(v, int) else escape(v) for name, v in values.items()}
+        parts = PLACEHOLDER.split(text)
+        return Markup().join(filled[p] if i % 2 else self._running(p) for i, p in enumerate(parts))
+
+    def text(self, text: str, note: str = "Text from the card's spec or templates.") -> Markup:
+        """The spec's own words. Text with no letters, such as "<2", is the same in every language."""
+        if not any(char.isalpha() for char in text):
+            return self._running(text)
+        forms = self._forms(Source(text, note), self.written_in)
+        return self._running(forms[0] if forms else text)
+
+    def unit(self, unit: str) -> Markup:
+        """A standard symbol may be translated, and need not be."""
+        known = known_unit(unit)
+        if (unit in DOSE_UNITS or (known and known.symbol == unit)) and unit not in self.language.messages:
+            self.used.setdefault(unit, Source(unit, "The symbol of a unit. It may stay as it is."))
+            return self.unmirrored(unit)
+        return self.text(unit, "A unit, printed after a number or as a heading.")
+
+    def digits(self, value: float, places: int | None = None, *, signed: bool = False) -> str:
+        """Plain text, for scales and table cells."""
+        text = unmistakable(plain(value, places))
+        return ("+" if signed and float(text) > 0 else "") + text.translate(self._local)
+
+    def number(
+        self, value: float, places: int | None = None, *, signed: bool = False, after: str = ""
+    ) -> Markup:
+        return self.unmirrored(self.digits(value, places, signed=signed) + after)
+
+    def span(self, low: float, high: float) -> Markup:
+        return self.unmirrored(
+            ("{} – {}" if low < 0 else "{}–{}").format(self.digits(low), self.digits(high))
+        )
+
+    def with_unit(self, number: Markup, unit: str) -> Markup:
+        return number + "\N{NO-BREAK SPACE}" + self.unit(unit) if unit else number
+
+    def unmirrored(self, text: str) -> Markup:
+        """Kept left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""
+        if self.language.rtl:
+            return Markup('<span class="ltr" dir="ltr">{}</span>').format(text)
+        return Markup('<span class="whole">{}</span>').format(text) if "–" in text else escape(text)
+
+    def proper(self, text: str) -> Markup:
+        """A name, an address or a citation, which no one translates."""
+        latin = self.language.rtl and not re.search("[\u0590-\u08ff]", text)
+        return Markup('<span class="ltr wraps" dir="ltr">{}</span>').format(text) if latin else escape(text)
+
+    def notice(self) -> list[Markup]:
+        """The line, in this language and in English, for as long as what was printed is unreviewed."""
+        if not self.language.unreviewed & self.used.keys():
+            return []
+        key = (
+            "model_made"
+            if self.language.model_made & self.language.unreviewed & self.used.keys()
+            else "not_reviewed"
+        )
+        return [self.say(key), self.proper(product_strings()[key].text)]
+
+    def refuse_gaps(self, card: str) -> None:
+        if self.missing:
+            code = self.language.code
+            lines = [
+                self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing
+            ]
+            raise InputError(
+                "\n  ".join([f'The "{code}" translation is not ready:', *lines])
+                + f"\nRun `fieldcard translate {card} --lang {code}` and fill in the file, or print with --draft."
+            )
+
+    def _forms(self, source: Source, written_in: str) -> tuple[str, ...] | None:
+        own = self.language.code.split("_")[0] == written_in.replace("-", "_").split("_")[0]
+        forms = self.language.messages.get(source.text)
+        if forms or not own:
+            self.used.setdefault(source.text, source)
+        if not forms and not own:
+            self.missing[source.text] = source
+        return forms
+
+    def _running(self, text: str) -> Markup:
+        """Figures inside a sentence take the card's digits, and keep their order."""
+        if not self.language.rtl and self.language.digits[0] == "0":
+            return escape(text)
+        native = str.maketrans("0123456789", self.language.digits)
+        parts = [escape(part) for part in _FIGURES.split(text)]
+        figures = [
+            f[: len(f) - len(f.lstrip())] + self.unmirrored(f.lstrip().translate(native))
+            for f in _FIGURES.findall(text)
+        ]
+        return Markup().join(part + figure for part, figure in zip(parts, [*figures, Markup()], strict=True))

@@ -1,0 +1,76 @@
+"""The record of which files the product wrote, and from what. No other file is ever deleted."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.rule.saved import read_json
+
+FILE_NAME = ".manifest.json"
+
+
+class Settings(Struct, frozen=True, omit_defaults=True):
+    """Enough to print a PDF again as it was asked for."""
+
+    kind: str
+    lang: str
+    units: str
+    paper: str
+    impose: str | None = None
+    bleed: bool = False
+    png: bool = False
+    draft: bool = False
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    source: str  # fingerprint of what went into it; the same on any machine
+    files: dict[str, str]  # by path in the card's folder: the fingerprint of its bytes
+    settings: Settings | None = None
+
+
+class Manifest(Struct, frozen=True):
+    format: int
+    entries: dict[str, Entry]  # by the path of each one's main file
+
+
+class Product(Struct, frozen=True):
+    """An entry, with the contents of its files."""
+
+    source: str
+    files: dict[str, bytes]
+    settings: Settings | None = None
+    pages: int = 0
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(
+            self.source, {path: fingerprint(data) for path, data in self.files.items()}, self.settings
+        )
+
+
+def read_manifest(folder: Path) -> dict[str, Entry]:
+    try:
+        entries = read_json(folder / FILE_NAME, Manifest).entries
+    except InputError:
+        return {}
+    root = folder.resolve()
+    return {
+        name: entry
+        for name, entry in entries.items()
+        if all((root / path).parent.resolve().is_relative_to(root) for path in entry.files)
+    }
+
+
+def intact(folder: Path, entry: Entry | None) -> Product | None:
+    """An entry's files, if every one is there and undamaged."""
+    if not entry:
+        return None
+    try:
+        product = Product(
+            entry.source, {path: (folder / path).read_bytes() for path in entry.files}, entry.settings
+        )
+    except OSError:
+        return None
+    return product if product.entry == entry else None

@@ -1,0 +1,1 @@
+"""The stages in order: spec and data, fit, verify, render, publish."""

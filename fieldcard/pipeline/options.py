@@ -1,0 +1,38 @@
+"""What a caller can ask of a build."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.render.paper import KINDS, PAPERS
+
+ONLY = (*KINDS, "report")
+CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path = Path("output")
+    data: Path | None = None
+    lang: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    paper: tuple[str, ...] = ()
+    units: str | None = None
+    impose: str | None = None
+    bleed: bool = False
+    png: bool = False
+    draft: bool = False
+    force: bool = False
+    check: bool = False
+    workers: int = 1
+
+    def __post_init__(self) -> None:
+        for name, known in CHOICES.items():
+            given = getattr(self, name)
+            for value in given if isinstance(given, tuple) else filter(None, [given]):
+                if value not in known:
+                    raise InputError(
+                        f'{name}: "{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
+                    )
+        if self.impose and self.bleed:
+            raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")

@@ -1,0 +1,104 @@
+"""Take several cards through a stage together, so that they share the cores."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldcard.bundled import SPEC_NAME, bundled_cards, find_spec
+from fieldcard.errors import FieldcardError, InputError
+from fieldcard.output.stamp import read_stamp
+from fieldcard.pipeline.options import ONLY, Options
+from fieldcard.pipeline.outcome import Outcome
+
+if TYPE_CHECKING:
+    from fieldcard.pipeline.card import CardBuild, Stage
+    from fieldcard.pipeline.workers import Progress
+
+_SLOWEST_FIRST = ("table", "report", "sheet", "card")
+
+
+def default_cards() -> list[str]:
+    return [SPEC_NAME] if Path(SPEC_NAME).is_file() else bundled_cards()
+
+
+def run(
+    stage: "Stage", cards: Sequence[str | Path], options: Options, progress: "Progress | None" = None
+) -> list[Outcome]:
+    """One outcome for each card. A card that fails has its error there, and stops no other."""
+    outcomes = [Outcome(str(card)) for card in dict.fromkeys(cards or default_cards())]
+    request = repr((replace(options, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
+    pending = []
+    for outcome in outcomes:
+        with _caught(outcome):
+            path = find_spec(outcome.card)
+            stamp = read_stamp(path, options.out)
+            if stage == "build" and not (options.force or options.check) and stamp.holds(request):
+                outcome.folder = options.out / Path(stamp.outputs[0]).parent.name
+            else:
+                pending.append((outcome, path))
+    if pending:
+        _run(stage, _start(stage, pending, options, request, optional=not cards), options, progress)
+    return outcomes
+
+
+def _start(
+    stage: "Stage", pending: list[tuple[Outcome, Path]], options: Options, request: str, *, optional: bool
+) -> list["CardBuild"]:
+    from fieldcard.bundled import is_bundled
+    from fieldcard.dataset.locate import find_data
+    from fieldcard.pipeline.card import CardBuild
+    from fieldcard.pipeline.study import has_saved_rule
+    from fieldcard.spec import load_spec
+
+    builds: dict[str, CardBuild] = {}
+    for outcome, path in pending:
+        with _caught(outcome):
+            spec = load_spec(path)
+            if optional and is_bundled(path) and not (has_saved_rule(spec) or find_data(spec, options.data)):
+                outcome.notes.append(
+                    f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."
+                )
+            elif spec.name in builds:
+                raise InputError(f'{path}: another card is also named "{spec.name}". Give one a new `name`.')
+            else:
+                builds[spec.name] = CardBuild(stage, spec, options, outcome, request)
+    return list(builds.values())
+
+
+def _run(stage: "Stage", builds: list["CardBuild"], options: Options, progress: "Progress | None") -> None:
+    from fieldcard.pipeline.printing import warm_up
+    from fieldcard.pipeline.workers import run_all
+
+    prints = builds and stage != "fit" and not options.check
+    # Pango may start threads when it loads fonts, so they are loaded early only where no fork will follow.
+    alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2 and "all" not in options.lang
+    warm = partial(warm_up, options.only or ONLY, fonts=alone) if prints else None
+    studies = run_all([build.study_job() for build in builds], options.workers, meanwhile=warm)
+    planned = []
+    for build, study in zip(builds, studies, strict=True):
+        with _caught(build.outcome):
+            if isinstance(study, FieldcardError):
+                raise study
+            build.plan(study)
+            planned.append(build)
+    jobs = [
+        (task, job) for build in planned for task, job in zip(build.tasks, build.print_jobs(), strict=True)
+    ]
+    jobs.sort(key=lambda each: (*_SLOWEST_FIRST, each[0].settings.kind).index(each[0].settings.kind))
+    results = run_all([job for _, job in jobs], options.workers, progress=progress)
+    printed = {id(task): result for (task, _), result in zip(jobs, results, strict=True)}
+    for build in planned:
+        with _caught(build.outcome):
+            build.finish([printed[id(task)] for task in build.tasks])
+
+
+@contextmanager
+def _caught(outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except FieldcardError as error:
+        outcome.error = error

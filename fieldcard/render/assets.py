@@ -1,0 +1,110 @@
+"""A card's own look: its drawing, logo, fonts and templates, all of which must lie in its folder."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.spec import Spec
+
+SYSTEM_FONTS = (
+    "Noto Sans",
+    "Noto Sans Arabic",
+    "Noto Sans Devanagari",
+    "Noto Sans Ethiopic",
+    "Noto Sans Math",
+    "DejaVu Sans",
+    "sans-serif",
+)
+MAX_BYTES = 30_000_000
+_PICTURES = (".svg", ".png", ".jpg", ".jpeg")
+
+
+@dataclass(frozen=True)
+class Assets:
+    folder: Path
+    readable: tuple[Path, ...]  # the only folders that a page may read from
+    templates: Path | None
+    fonts: tuple[str, ...]
+    look: dict[str, Any]
+    drawing_shape: float  # width over height
+    fingerprint: str
+
+    @classmethod
+    def of(cls, spec: Spec) -> Self:
+        card, folder = spec.card, spec.folder
+        readable = (folder, TEMPLATES, CARDS)
+
+        def find(key: str, name: str, suffixes: tuple[str, ...]) -> Path:
+            path = (folder / name.replace("\0", "")).resolve()
+            place = f'{spec.where("card", key)}: "{name}"'
+            if not path.is_relative_to(CARDS if is_bundled(spec.path) else folder):
+                raise InputError(f"{place} is outside the card's folder. Copy the file beside the spec.")
+            if not path.is_file() or path.suffix.lower() not in suffixes:
+                raise InputError(
+                    f"{place} must be a file beside the spec that ends in {', '.join(suffixes)}."
+                )
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{place} is over {MAX_BYTES // 10**6} MB. Use a smaller file.")
+            return path
+
+        pictures = {key: name for key, name in (("drawing", card.drawing), ("logo", card.logo)) if name}
+        files = [find(key, name, _PICTURES) for key, name in pictures.items()]
+        shape = _shape(files[0], spec.where("card", "drawing")) if card.drawing else 1
+        faces = [find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts]
+        own = folder / "templates"
+        extra = (
+            sorted(p for p in own.rglob("*") if p.is_file() and p.suffix != ".html") if own.is_dir() else []
+        )
+        # Named after their content, since a process keeps every font that it has loaded.
+        families = [f"own-{fingerprint(face.read_bytes())}" for face in faces]
+        look = {
+            "drawing": quote(card.drawing or ""),
+            "logo": quote(card.logo or ""),
+            **_colours(card.accent),
+            "fonts": ",".join((*families, *SYSTEM_FONTS)),
+            "faces": [(family, quote(name)) for family, name in zip(families, card.fonts, strict=True)],
+        }
+        contents = [fingerprint(path.read_bytes()) for path in (*files, *extra)]
+        return cls(
+            folder,
+            readable,
+            own if own.is_dir() else None,
+            (*families, *SYSTEM_FONTS),
+            look,
+            shape,
+            fingerprint(contents),
+        )
+
+
+def _colours(accent: str) -> dict[str, str]:
+    """The accent, a pale wash of it, and whichever of black and white reads on it."""
+    digits = accent[1:] if len(accent) == 7 else "".join(2 * digit for digit in accent[1:])
+    red, green, blue = channels = bytes.fromhex(digits)
+    return {
+        "accent": accent,
+        "tint": "#" + bytes(round(255 - 0.09 * (255 - channel)) for channel in channels).hex(),
+        "on_accent": "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff",
+    }
+
+
+def _shape(picture: Path, place: str) -> float:
+    """Width over height, so that the letters land on the right spots of the drawing."""
+    from xml.etree import ElementTree
+
+    from PIL import Image
+
+    try:
+        if picture.suffix.lower() != ".svg":
+            with Image.open(picture) as image:
+                return image.width / image.height
+        root = ElementTree.parse(picture).getroot()
+        box = root.get("viewBox") or f"{root.get('width')} {root.get('height')}"
+        *_, width, height = map(float, re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", box))
+        return width / height
+    except (OSError, ValueError, ZeroDivisionError, ElementTree.ParseError, Image.DecompressionBombError):
+        raise InputError(f"{place}: {picture.name} is not a picture with a size. Save it again.") from None

@@ -1,0 +1,67 @@
+"""A page source: a template, its data, and the layouts to try for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fieldcard.bundled import TEMPLATES
+from fieldcard.fingerprint import fingerprint
+from fieldcard.language.words import Words
+from fieldcard.render.assets import Assets
+from fieldcard.render.paper import Paper
+from fieldcard.render.templating import fill
+
+
+class Layout(NamedTuple):
+    name: str
+    most_pages: int
+    elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str  # for messages: "sw/card.pdf"
+    template: str
+    context: Mapping[str, Any]  # plain data, and functions that return it
+    layouts: tuple[Layout, ...]  # the first that fits is printed
+    paper: Paper
+    words: Words
+    assets: Assets
+    must_show: tuple[str, ...] = ()  # text that no template may leave out
+    bleed: bool = False
+    _limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @property
+    def limits(self) -> Mapping[str, tuple[float, float]]:
+        """The least and greatest height in mm of each elastic part that the template asked for."""
+        return self._limits
+
+    def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
+        def room(name: str, least: float, most: float) -> float:
+            self._limits[name] = least, most
+            return round((heights or {}).get(name, least), 2)
+
+        language = self.words.language
+        frame = {
+            "t": self.words.say,
+            "_": self.words.text,
+            "n": self.words.number,
+            "notice": self.words.notice,
+            "room": room,
+            "layout": layout.name,
+            "lang": language.tag,
+            "direction": "rtl" if language.rtl else "ltr",
+            "paper": self.paper._asdict() | {"foot": self.paper.foot},
+            "bleed": self.bleed,
+            "look": self.assets.look,
+        }
+        return fill(self.assets.templates, self.template, frame | dict(self.context))
+
+    def fingerprint(self) -> str:
+        """Of all that goes on the pages. Unlike the PDF's bytes, it is the same on every machine."""
+        sources = [self.html(layout) for layout in self.layouts]
+        return fingerprint([sources, stylesheet(), self.assets.fingerprint])
+
+
+def stylesheet() -> str:
+    return (TEMPLATES / "style.css").read_text(encoding="utf-8")

@@ -1,0 +1,46 @@
+"""What a page may load: files in the card's folder and the package, and nothing over the network."""
+
+import posixpath
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import DataHandler, Request, url2pathname
+
+from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+from fieldcard.render.assets import MAX_BYTES
+
+# Pages see the card's folder under this name, so that its real path never shapes the PDF's bytes.
+_BASE = "/card/folder/"
+BASE_URL = f"file://{_BASE}"
+_TYPES = {".svg": "image/svg+xml", ".css": "text/css"}
+
+
+class Fetcher(URLFetcher):  # type: ignore[misc]
+    """Keeps its refusals, since WeasyPrint only logs one that comes from inside an SVG."""
+
+    def __init__(self, folder: Path, readable: tuple[Path, ...]) -> None:
+        # The parent's set-up builds network handlers, which are slow and unwanted.
+        self._fail_on_errors = False
+        self.folder, self.readable = folder, readable
+        self.refused: list[str] = []
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        parts = urlsplit(url)
+        if parts.scheme == "data":
+            response = DataHandler().data_open(Request(url))
+            return URLFetcherResponse(url, response.read(), response.headers)
+        if parts.scheme == "file" and not parts.netloc:
+            path = (self.folder / url2pathname(posixpath.relpath(parts.path, _BASE))).resolve()
+            if (
+                any(map(path.is_relative_to, self.readable))
+                and path.is_file()
+                and path.stat().st_size <= MAX_BYTES
+            ):
+                kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
+                # Given a file: address for a picture, WeasyPrint would open that path itself.
+                return URLFetcherResponse(
+                    url if kind == "text/css" else "picture:", path.read_bytes(), {"Content-Type": kind}
+                )
+        self.refused.append(url.removeprefix(BASE_URL))
+        raise ValueError(url)

@@ -1,0 +1,64 @@
+"""Files made from a finished PDF: cards laid out on office paper, and previews for a phone."""
+
+from io import BytesIO
+
+from fieldcard.errors import InputError
+from fieldcard.render.paper import PAPERS
+
+POINTS = 72 / 25.4  # in a mm
+MARK = 4 * POINTS  # within the card's own margin, since A6 cards fill an A4 sheet to its edges
+PREVIEW_PIXELS = 1600  # on the longer side
+
+
+def impose(pdf: bytes, paper: str) -> bytes:
+    """As many copies as fit, at exact size, for duplex printing that flips on the long edge.
+
+    Every copy is the same and the grid is centred, so each back lands behind a front.
+    """
+    from pypdf import PdfReader, PdfWriter, Transformation
+    from pypdf.generic import ContentStream, NameObject, TextStringObject
+
+    reader, writer = PdfReader(BytesIO(pdf)), PdfWriter()
+    width, height = float(reader.pages[0].mediabox.width), float(reader.pages[0].mediabox.height)
+    sheet_width, sheet_height = PAPERS[paper].width * POINTS, PAPERS[paper].height * POINTS
+    across, down = int(sheet_width / width + 1e-3), int(sheet_height / height + 1e-3)
+    if not across * down:
+        raise InputError(f"The card is larger than {paper} paper, so it cannot be laid out on it.")
+    xs = [(sheet_width - across * width) / 2 + i * width for i in range(across + 1)]
+    ys = [(sheet_height - down * height) / 2 + i * height for i in range(down + 1)]
+    lines = [(x, y - MARK, x, y + MARK) for x in xs for y in ys] + [
+        (x - MARK, y, x + MARK, y) for x in xs for y in ys
+    ]
+    # A printer cannot reach the sheet's edge, so there the marks run on between the cards.
+    lines += [(x, y, x, y + 3 * MARK * way) for x in xs[1:-1] for y, way in ((ys[0], 1), (ys[-1], -1))]
+    lines += [(x, y, x + 3 * MARK * way, y) for y in ys[1:-1] for x, way in ((xs[0], 1), (xs[-1], -1))]
+    marks = "0.5 w " + " ".join(f"{a:.3f} {b:.3f} m {c:.3f} {d:.3f} l" for a, b, c, d in lines) + " S"
+    for side in reader.pages:
+        sheet = writer.add_blank_page(sheet_width, sheet_height)
+        content = ContentStream(None, writer)
+        content.set_data(marks.encode())
+        sheet.replace_contents(content)
+        for x in xs[:-1]:
+            for y in ys[:-1]:
+                sheet.merge_transformed_page(side, Transformation().translate(x, y))
+        sheet.compress_content_streams()
+    if len(reader.pages) % 2:
+        writer.add_blank_page()
+    writer.add_metadata(reader.metadata or {})
+    writer.root_object[NameObject("/Lang")] = TextStringObject(reader.root_object["/Lang"])
+    preferences = writer.create_viewer_preferences()
+    preferences.print_scaling = "/None"
+    preferences.duplex = "/DuplexFlipLongEdge"
+    writer.write(output := BytesIO())
+    return output.getvalue()
+
+
+def previews(pdf: bytes) -> list[bytes]:
+    import pypdfium2
+
+    images = []
+    with pypdfium2.PdfDocument(pdf) as document:
+        for page in document:
+            page.render(scale=PREVIEW_PIXELS / max(page.get_size())).to_pil().save(output := BytesIO(), "PNG")
+            images.append(output.getvalue())
+    return images

@@ -1,0 +1,91 @@
+"""Cut a lookup table into blocks that fit the width of the page."""
+
+from math import ceil, isnan
+from typing import Any
+
+from markupsafe import Markup
+
+from fieldcard.aids.scale import DIGIT_WIDTH
+from fieldcard.aids.table import Table
+from fieldcard.language.words import Words
+from fieldcard.render.job import Job
+from fieldcard.render.names import heading
+from fieldcard.render.paper import Paper
+from fieldcard.rule import Floats
+
+CELL_PADDING = 1.7  # mm
+PAIR_WIDTH = 44  # mm for a value and its estimate, with their headings
+
+
+def blocks(job: Job, words: Words, table: Table, paper: Paper) -> list[dict[str, Any]]:
+    rule = job.rule
+    names = [heading(job.spec, words, m.column, m.unit) for m in rule.measures]
+    target = heading(job.spec, words, rule.target.column, rule.target.unit)
+    cells = [
+        "" if isnan(value) else words.digits(value, places)
+        for value, places in zip(table.cells.ravel().tolist(), table.places.ravel().tolist(), strict=True)
+    ]
+
+    def texts(values: Floats) -> list[str]:
+        return [words.digits(value) for value in values.tolist()]
+
+    heads = [texts(axis.values) for axis in table.axes]
+    if len(heads) == 2:
+        rows = [cells[i : i + len(heads[1])] for i in range(0, len(cells), len(heads[1]))]
+        if len(heads[1]) > len(heads[0]):
+            names, heads, rows = names[::-1], heads[::-1], [list(row) for row in zip(*rows, strict=True)]
+        return _two_way(names, target, heads, rows, paper)
+    lists = [
+        (name, words.say("points"), head, texts(points))
+        for name, head, points in zip(names, heads, table.points, strict=False)
+    ]
+    lists.append(
+        (words.say("total"), target, texts(table.totals.values), cells)
+        if table.totals
+        else (names[0], target, heads[0], cells)
+    )
+    return [block for each in lists for block in _one_way(*each, paper)]
+
+
+def _one_way(
+    given: Markup, found: Markup, keys: list[str], cells: list[str], paper: Paper
+) -> list[dict[str, Any]]:
+    """Pairs of columns, read downward. No block is taller than a page, so the order never breaks."""
+    across = int(paper.text_width / (PAIR_WIDTH * min(1, paper.zoom) * max(1, paper.zoom / 1.2)))
+    tallest = int((paper.height - 60) / (6 * paper.zoom))
+    pairs = list(zip(keys, cells, strict=True))
+    size = ceil(len(pairs) / ceil(len(pairs) / (across * tallest)))
+    found_blocks = []
+    for start in range(0, len(pairs), size):
+        part = pairs[start : start + size]
+        down = ceil(len(part) / across)
+        columns = ceil(len(part) / down)
+        rows = [(part[row::down] + [("", "")] * columns)[:columns] for row in range(down)]
+        found_blocks.append({"two_way": False, "given": given, "found": found, "rows": rows})
+    return found_blocks
+
+
+def _two_way(
+    names: list[Markup], target: Markup, heads: list[list[str]], rows: list[list[str]], paper: Paper
+) -> list[dict[str, Any]]:
+    digit = DIGIT_WIDTH * max(1, paper.zoom / 1.17)
+    widest = max(len(text) for texts in (heads[1], *rows) for text in texts)
+    stub = max(18.0, digit * max(map(len, heads[0])) + 4)
+    most = max(1, int((paper.text_width - stub) / (digit * widest + CELL_PADDING)))
+    across = ceil(len(heads[1]) / ceil(len(heads[1]) / most))
+    return [
+        {
+            "two_way": True,
+            "down": names[0],
+            "across": names[1],
+            "found": target,
+            "stub": f"{stub:.1f}mm",
+            "heads": heads[1][start : start + across],
+            "rows": [
+                (head, row[start : start + across])
+                for head, row in zip(heads[0], rows, strict=True)
+                if any(row[start : start + across])
+            ],
+        }
+        for start in range(0, len(heads[1]), across)
+    ]

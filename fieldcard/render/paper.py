@@ -1,0 +1,46 @@
+"""Paper sizes, and which of them each kind of PDF can take."""
+
+from typing import NamedTuple
+
+
+class Paper(NamedTuple):
+    width: float  # mm
+    height: float
+    margin: float
+    type_size: float  # pt, of body text
+
+    @property
+    def text_width(self) -> float:
+        return self.width - 2 * self.margin
+
+    @property
+    def zoom(self) -> float:
+        """How much larger than on a pocket card things are drawn."""
+        return self.type_size / 9
+
+    @property
+    def foot(self) -> float:
+        """The bottom margin, which holds the version line."""
+        return self.margin + 3.3
+
+    def turned(self) -> "Paper":
+        return self._replace(width=self.height, height=self.width)
+
+
+PAPERS = {
+    "a6": Paper(105, 148, 5.2, 9),
+    "4x6": Paper(101.6, 152.4, 5.2, 9),
+    "a5": Paper(148, 210, 8, 9),
+    "a4": Paper(210, 297, 10, 10.5),
+    "letter": Paper(215.9, 279.4, 10, 10.5),
+    "a3": Paper(297, 420, 14, 14.5),
+}
+POCKET = ("a6", "4x6", "a5")
+WALL = ("a4", "letter", "a3")
+# The first of each is its default.
+KINDS = {"card": POCKET, "sheet": WALL, "nomogram": WALL + POCKET, "table": WALL + POCKET, "tape": WALL}
+
+
+def paper_for(kind: str, asked: tuple[str, ...]) -> str:
+    """The last size asked for that suits this kind of PDF."""
+    return next((name for name in reversed(asked) if name in KINDS[kind]), KINDS[kind][0])

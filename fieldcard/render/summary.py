@@ -1,0 +1,49 @@
+"""A rule in a few lines of plain text, for the terminal."""
+
+from fieldcard.aids.keying import Line
+from fieldcard.aids.steps import Steps
+from fieldcard.language.model import Language
+from fieldcard.language.words import Words
+from fieldcard.render.names import group_name
+from fieldcard.render.notes import likely_range, trend_sentences
+from fieldcard.rule import Rule
+from fieldcard.spec import Spec
+from fieldcard.verify.record import SystemResult
+
+
+def equation_lines(spec: Spec, rule: Rule) -> list[str]:
+    """The printed rule: its lines of keys, with columns for letters, and then its adjustments."""
+    words, steps = Words(Language()), Steps.of(rule)
+    names = {letter: m.column for letter, m in zip(steps.measures, rule.measures, strict=True)}
+    names.setdefault(
+        steps.base, f"{rule.target.column} ({rule.target.unit})" if rule.target.unit else rule.target.column
+    )
+
+    def written(line: Line) -> str:
+        keys = (names.get(text, text) if kind == "box" else text for kind, text in line.keys)
+        return f"{' '.join(keys)} = {names.get(line.into, line.into)}"
+
+    lines = []
+    for step in steps.work:
+        if isinstance(step, Line):
+            lines.append(written(step))
+        else:
+            lines += [
+                f"{names[step.box]} {words.span(b.low, b.high).striptags()}: "
+                + "; ".join(map(written, b.lines))
+                for b in step.bands
+            ]
+    adds = rule.printed.adjust == "add"
+    for adjustment, effects in zip(rule.adjustments, rule.printed.effects, strict=True):
+        choices = (
+            f"{group_name(spec, words, adjustment, group).striptags()}: {'' if adds else '×'}{words.digits(effect, signed=adds)}"
+            for group, effect in zip(adjustment.groups, effects, strict=True)
+        )
+        lines.append(f"{adjustment.column}  {',  '.join(choices)}")
+    return lines
+
+
+def summary(spec: Spec, rule: Rule, result: SystemResult | None) -> list[str]:
+    words = Words(Language())
+    uses = [*trend_sentences(spec, rule, words), *(likely_range(result, words) if result else [])]
+    return [*equation_lines(spec, rule), *(line.striptags() for line in uses)]

@@ -1,0 +1,77 @@
+"""Jinja, sandboxed: templates get passed around, so they may lay out data and do nothing else."""
+
+import traceback
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    TemplateNotFound,
+)
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from fieldcard.bundled import TEMPLATES
+from fieldcard.errors import FieldcardError, InputError
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    # These two can fill the memory in one expression.
+    intercepted_binops = frozenset(("*", "**"))
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        raise InputError(f'A template uses "{operator}", but templates do no arithmetic. Remove it.')
+
+
+class _OwnLoader(FileSystemLoader):
+    """Does not follow a link out of the card's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, encoding="utf-8-sig")
+        self.folder = folder
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        source = super().get_source(environment, template)
+        if not Path(source[1]).resolve().is_relative_to(self.folder.parent):
+            raise InputError(f"{source[1]} leads outside the card's folder. Copy the template there instead.")
+        return source
+
+
+def _environment(own: Path | None) -> Environment:
+    shipped = FileSystemLoader(TEMPLATES)
+    loaders = [*([_OwnLoader(own)] if own else []), shipped, PrefixLoader({"fieldcard": shipped})]
+    return _Sandbox(
+        loader=ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+@cache
+def shipped_environment() -> Environment:
+    return _environment(None)
+
+
+def fill(own: Path | None, template: str, context: Mapping[str, Any]) -> str:
+    if not own:
+        return shipped_environment().get_template(template).render(context)
+    try:
+        return _environment(own).get_template(template).render(context)
+    except FieldcardError:
+        raise
+    except Exception as error:  # a user's template can fail in any way
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).is_relative_to(own)
+        ]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(own)
+        cause = f'there is no template "{error}"' if isinstance(error, TemplateNotFound) else str(error)
+        raise InputError(
+            f"{place}: {cause}. Correct the template, or delete it to use the shipped one."
+        ) from None

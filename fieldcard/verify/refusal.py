@@ -1,0 +1,37 @@
+"""Why something may not be printed, and what would cure it."""
+
+from fieldcard.rule.digits import plain
+from fieldcard.verify.record import AidResult, SystemResult
+
+
+def why_rule_failed(result: SystemResult, system: str) -> str:
+    steps = result.aids["steps"]
+    if steps.passed and result.dose:
+        failed = "; ".join(str(gate) for gate in result.dose.gates if not gate.passed)
+        return (
+            f"The dose table failed. {failed}. Use a finer syringe or a more accurate rule, or remove [dose]."
+        )
+    message = f"The {system} rule failed, so no card was printed. {why_aid_failed(steps, result.tolerance)}"
+    widest = max(aid.holds_at or 0 for aid in result.aids.values())
+    if steps.holds_at and widest > steps.holds_at > result.tolerance:
+        message += f" The charts and tables, which are read less finely, need up to {widest}."
+    return message
+
+
+def why_aid_failed(aid: AidResult, tolerance: float) -> str:
+    failed = {gate.name for gate in aid.gates if not gate.passed}
+    cures = []
+    if failed & {"accuracy", "safe side"}:
+        cures.append(
+            f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. If that is good enough "
+            f"for this use, set `tolerance = {aid.holds_at}` under [verify], and the card will say so."
+            if aid.holds_at
+            else "No tolerance would hold, since too many rows get no estimate, or one of zero."
+        )
+    if "rounding" in failed:
+        cures.append('`rounding = "finer"` under [model] leaves more room for reading error.')
+    if "sense" in failed:
+        cures.append("Choose another form under [model], or narrow the range with `keep`.")
+    if "calculators" in failed:
+        cures.append("State the data in larger units, so that every number fits in 8 digits.")
+    return " ".join([f"{aid.reason[:1].upper()}{aid.reason[1:]}.", *cures])
