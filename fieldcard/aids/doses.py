@@ -89,5 +89,5 @@ def _edges(lightest: float, heaviest: float, width: float) -> Floats:
     edges = [round(floor(lightest / first) * first, 9)]
     while edges[-1] <= heaviest:
         step = step_at(edges[-1])
-        edges.append(multiples(step, edges[-1], edges[-1] + 2 * step)[0])
+        edges.append(multiples(step, edges[-1] + step / 2, edges[-1] + 2 * step)[0])
     return np.array(edges)

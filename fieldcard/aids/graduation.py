@@ -82,7 +82,10 @@ class Graduation:
         if sum(parts) < 2 * self.label_gap:
             return []
         inner = self._divide(a, b, self.label_gap, most=100)[1] if max(parts) < UNEVEN * min(parts) else []
-        inner = inner or self._roundest(a, b)
+        if inner and max(parts) < 1.2 * min(parts):
+            return inner  # on an even scale, anything finer next to an end would only look odd
+        if not inner and (sum(parts) > 4 * self.label_gap or max(parts) >= UNEVEN * min(parts)):
+            inner = self._roundest(a, b)
         labels = []
         for start, end in pairwise([a, *inner, b]) if inner else ():
             labels += [*self._labels(start, end), end]

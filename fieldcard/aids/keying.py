@@ -123,7 +123,9 @@ class Keyer:
         edges = pairwise([-float("inf"), *spline.knots, float("inf")])
         for (start, (first, *rest)), (low, high) in zip(spline.pieces(), edges, strict=True):
             shifted = (entry, *_added(-start))
-            if offset:
+            if offset and not start:
+                lines = [Line(_nested([first + constant, *rest], entry), into)]
+            elif offset:
                 lines = [Line(shifted, offset.text), Line(_nested([first + constant, *rest], offset), into)]
             else:
                 along = shifted if rest[0] >= 0 else (_digits(0), MINUS, entry, *_added(start))

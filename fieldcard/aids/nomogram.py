@@ -32,6 +32,10 @@ class Nomogram(ABC):
     def base(self, readings: list[Floats], slip: float) -> Floats:
         """The chart's own answer, before adjustments. `slip` is how far in mm the straight-edge is off."""
 
+    @property
+    def least_width(self) -> float:
+        return self.size.width
+
     def unit(self, own: str) -> str:
         return _unit(self.rule, self.system, own)
 

@@ -11,12 +11,12 @@ from fieldcard.aids.nomogram import Nomogram, Size, bases_in, measure_scale, sli
 from fieldcard.aids.scale import Ruler, Scale
 from fieldcard.rule import Floats, Rule
 
-MOST_POINTS = 500
+MOST_POINTS = 99  # for one measure, so that labels stay narrow
 
 
 def points_per_unit(rule: Rule, most: float) -> float:
-    """A round number of points for each unit on the link scale, so that no total passes `most`."""
-    limit = most / float(np.ptp(total_range(rule)))
+    """A round number of points for each unit on the link scale, so that no measure gets over `most`."""
+    limit = most / max(float(np.ptp(added)) for _, added in sweeps(rule))
     return next(round_steps(limit, limit / 10))
 
 
@@ -48,16 +48,18 @@ class Rulers(Nomogram):
             if alone:
                 found = results(rule.printed.constant + added)
             else:
-                found = Scale.of_curve(along, rate * (added - added.min()), size.label_gap, finest=0.1)
+                points = rate * (added - added.min())
+                finest = 1 if size.length < 8 * points.max() and size.width < 100 else 0.1
+                found = Scale.of_curve(along, points, size.label_gap, finest)
             rulers.append(Ruler(given, found))
         total = None
         if not alone:
             least, most = total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
-            points = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
-            total = Ruler(points, results(np.linspace(least, least + top / rate, SAMPLES)))
+            sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
+            total = Ruler(sums, results(np.linspace(least, least + top / rate, SAMPLES)))
         chart = cls(rule, size, system, tuple(rulers), total)
-        if chart.width * (1 + (system != rule.system)) > size.width:
+        if chart.least_width * (1 + (system != rule.system)) > size.width:
             raise Unsuitable("its scales do not fit side by side")
         return chart
 
@@ -66,8 +68,8 @@ class Rulers(Nomogram):
         return (*self.rulers, self.total) if self.total else self.rulers
 
     @property
-    def width(self) -> float:
-        return sum(ruler.given.room + ruler.found.room + 2 for ruler in self.all)
+    def least_width(self) -> float:
+        return sum(ruler.given.room + ruler.found.room + 1 for ruler in self.all)
 
     def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
         return [

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from fieldcard.aids.aid import SAMPLES, Unsuitable
+from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.graduation import Graduation, Tick
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
@@ -53,14 +53,14 @@ class Scale:
 
     @staticmethod
     def _of_piece(at: Floats, values: Floats, label_gap: float, finest: float) -> list[Tick]:
-        # Each end is rounded inward, to the coarsest power of ten that moves it by under a millimetre.
-        near = max(1, round(0.6 / abs(at[1] - at[0]))) if len(at) > SAMPLES // 50 else 1
-        near = min(near, len(at) - 1)
-        floor_step = max(finest, (values[-1] - values[0]) / 1e7)
-        low = _inward(values[0], max(values[near] - values[0], floor_step, abs(values[0]) / 1e4), ceil)
-        high = _inward(
-            values[-1], max(values[-1] - values[-1 - near], floor_step, abs(values[-1]) / 1e4), floor
-        )
+        # Each end is rounded inward, by about half a millimetre; at a turn, by a share of its size.
+        near = min(max(1, round(0.6 / abs(at[1] - at[0]))), len(at) - 1)
+        span = values[-1] - values[0]
+        slack = [
+            max(abs(inner - end), min(abs(end) / 2000, span / 50), span / 1e7, finest) or 1
+            for end, inner in ((values[0], values[near]), (values[-1], values[-1 - near]))
+        ]
+        low, high = _inward(values[0], slack[0], ceil), _inward(values[-1], slack[1], floor)
         ends = np.interp([low, high], values, at)
         if low >= high or abs(ends[1] - ends[0]) < label_gap:
             return []

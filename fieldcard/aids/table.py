@@ -57,6 +57,7 @@ class Table:
         """`divisions` is the most rows for the measure that matters most; the others get fewer."""
         equation = rule.printed
         curves = [added for _, added in sweeps(rule)]
+        divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
         # Halfway between two rows, the reader goes the way that is safer for the strongest measure.
         strongest = curves[int(np.argmax(travel))]
@@ -68,7 +69,7 @@ class Table:
         points: tuple[Floats, ...] = ()
         totals = None
         if len(axes) > 2:
-            rate = points_per_unit(rule, 4 * divisions)
+            rate = points_per_unit(rule, 2 * divisions)
             points = tuple(
                 np.rint(np.round(rate * (term(axis.values) - curve.min()), 6))
                 for term, axis, curve in zip(equation.terms, axes, curves, strict=True)
@@ -110,5 +111,7 @@ def _places(bases: Floats, divisions: int) -> Ints:
     if bases.min() > 0 and sizes.max() > 30 * sizes.min():
         figures = 3 if divisions <= 100 else 4
         return np.asarray(figures - 1 - np.floor(np.log10(sizes) + 1e-9), dtype=np.intp)
-    power = min(magnitude(np.ptp(bases) / divisions), magnitude(sizes.max()) - 2)
+    power = min(
+        magnitude(np.ptp(bases) / divisions * (4 if bases.ndim == 1 else 1)), magnitude(sizes.max()) - 2
+    )
     return np.full(bases.shape, -power, dtype=np.intp)

@@ -27,6 +27,7 @@ class Title(NamedTuple):
     letter: str
     text: Markup
     side: int = 0  # -1 ends at x, 1 starts there, 0 is centred on it
+    below: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,9 @@ class Chart:
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
         text = heading(self.job.spec, self.words, part.column, units[0] if len(units) == 1 else "")
+        if index is None and self.steps.total and self.job.kind != "nomogram":
+            # The adjustments are on the other side of the card, so this must not pass for the answer.
+            return self.steps.base, self.words.say("subtotal")
         if units[1:]:
             text += Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>').format(
                 *map(self.words.unit, units)
@@ -131,16 +135,18 @@ class Chart:
             ink.line(point(x, 0), point(x, chart.size.length), weight=0.4)
             for scale, toward in ((ruler.given, LEFT), (ruler.found, RIGHT)):
                 ink.scale(scale.ticks, lambda up, x=x: point(x, up), toward)  # type: ignore[misc]
-            is_total = ruler is chart.total
-            given = ("", self.words.say("total")) if is_total else self._title(index, chart)
-            found = (
-                self._title(None, chart) if is_total or not chart.total else ("", self.words.say("points"))
-            )
-            if chart.total:
-                titles.append(Title(x, *(found if is_total else given)))
-                titles.append(Title(x, *(given if is_total else found), side=2))
+            if not chart.total:
+                titles += [Title(x, *self._title(index, chart), -1), Title(x, *self._title(None, chart), 1)]
+            elif ruler is chart.total:
+                titles += [
+                    Title(x, *self._title(None, chart)),
+                    Title(x, "", self.words.say("total"), -1, True),
+                ]
             else:
-                titles += [Title(x, *given, side=-1), Title(x, *found, side=1)]
+                titles += [
+                    Title(x, *self._title(index, chart)),
+                    Title(x, "", self.words.say("points"), 1, True),
+                ]
             if chart is self.nomogram:
                 up = float(ruler.given.place(shown[index])[0])
                 reach = min(spare / 2 + min(ruler.given.room, ruler.found.room) * ink.zoom - 0.5, 20)
@@ -151,20 +157,13 @@ class Chart:
 
 def _title_rows(titles: list[Title], width: float) -> dict[str, Any]:
     """Titles go above their lines. One with no room there goes below."""
-    above = sorted((title for title in titles if title.side != 2), key=lambda title: (title.x, title.side))
-    below = [title._replace(side=0) for title in titles if title.side == 2]
-    for title in above[1:-1]:
-        near = min(abs(other.x - title.x) for other in above if other is not title)
-        if (
-            not title.side
-            and not below[3:]
-            and near < NARROWEST_TITLE
-            and len(above) > 2
-            and all(abs(t.x - title.x) > 1 for t in below)
-        ):
+    above = sorted((title for title in titles if not title.below), key=lambda title: (title.x, title.side))
+    below = [title for title in titles if title.below]
+    for title in [] if below else above[1:-1]:
+        if not title.side and min(abs(t.x - title.x) for t in above if t is not title) < NARROWEST_TITLE:
             above.remove(title)
             below.append(title)
-    return {"above": _slots(above, width), "below": _slots(sorted(below, key=lambda title: title.x), width)}
+    return {"above": _slots(above, width), "below": _slots(below, width)}
 
 
 def _slots(titles: list[Title], width: float) -> list[dict[str, Any]]:
@@ -174,7 +173,9 @@ def _slots(titles: list[Title], width: float) -> list[dict[str, Any]]:
     for title, (start, end) in zip(titles, pairwise(edges), strict=True):
         before, after = title.x - start, end - title.x
         if title.side:
-            align, pad = ("right", (0, 2.5)) if title.side < 0 else ("left", (2.5, 0))
+            # Under the side of the line that it names, as far as the slot's width allows.
+            inset = min(2.5 + (before if title.side > 0 else after), max(0, end - start - 13))
+            align, pad = ("right", (0.0, inset)) if title.side < 0 else ("left", (inset, 0.0))
         elif 2 * min(before, after) >= min(NARROWEST_TITLE + 8, end - start - 1):
             align, pad = "center", (max(0, before - after), max(0, after - before))
         else:

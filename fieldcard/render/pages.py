@@ -67,12 +67,17 @@ def _with_steps(
     uses, chart = job.spec.card.uses, None
     if job.passed("pocket nomogram"):
         nomogram = job.aid("pocket nomogram", Nomogram)  # type: ignore[type-abstract]
-        chart = _chart(Chart(job, words, assets.fonts, steps, nomogram), widths[1], 130 * paper.zoom)
+        # A lone scale leaves room for the notes beside it.
+        slim = job.kind == "card" and len(job.rule.measures) == 1
+        width = max(0.5 * widths[1], nomogram.least_width) if slim else widths[1]
+        chart = _chart(Chart(job, words, assets.fonts, steps, nomogram), width, 130 * paper.zoom) | {
+            "slim": slim
+        }
         count = job.result.aids["pocket nomogram"].accuracy
         chart["accuracy"] = "" if count is None else words.say("accuracy_chart", count=count)
     after = 1 + bool(steps.work)
     tallest = min(widths[0] / assets.drawing_shape, 0.85 * widths[0])
-    heading = (12 if job.kind == "sheet" else 8) * paper.zoom  # of the write-in rows
+    heading = 11 * paper.zoom  # of the write-in rows
     return {
         "chart": chart,
         "example": working.keyed_example(job, words, steps),

@@ -28,7 +28,7 @@ def share_out(pages: list[Any], limits: Mapping[str, tuple[float, float]]) -> di
                 cell = next((i for i, box in enumerate(parents) if isinstance(box, TableCellBox)), None)
                 free = _free_height(parents[cell - 1], parents[cell]) if cell else 0
                 rows.setdefault(id(parents[cell - 1] if cell else name), []).append((name, free))
-        reserved = min(max(slack, 0) / 3, sum(limits[name][1] - limits[name][0] for name in gaps) / 2)
+        reserved = min(0.4 * max(slack, 0), sum(limits[name][1] - limits[name][0] for name in gaps))
         slack -= reserved
         for row in rows.values():
             growth = max(0, min(slack, *(limits[name][1] - limits[name][0] - free for name, free in row)))

@@ -73,6 +73,9 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
     letters = (*steps.measures, *steps.effects, steps.answer)
     captions = {letter: column_name(job.spec, words, c) for letter, c in zip(letters, columns, strict=True)}
 
+    if steps.total:
+        captions.setdefault(steps.base, words.say("subtotal"))
+
     def line(line: Line) -> list[dict[str, Any]]:
         return [
             {
@@ -92,13 +95,13 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
             bands = [
                 {"range": words.span(b.low, b.high), "lines": list(map(line, b.lines))} for b in step.bands
             ]
-            answer = line(step.bands[0].lines[-1])[-1]
-            kept = [line(each)[-1] for each in step.bands[0].lines[:-1]]
+            answer = line(step.bands[-1].lines[-1])[-1]
+            kept = [line(each)[-1] for each in step.bands[-1].lines[:-1]]
             work.append({"box": step.box, "bands": bands, "boxes": [*kept, answer]})
     kept_letters = [
         each.into
         for step in steps.work
-        for each in ([step] if isinstance(step, Line) else step.bands[0].lines)
+        for each in ([step] if isinstance(step, Line) else step.bands[-1].lines)
     ]
     units = [known_unit(measure.unit) for measure in rule.measures]
     return {

@@ -25,7 +25,7 @@ _UNITS = {
     Unit("m", "length", "metric", 1, "ft", 0.1): "metre meter",
     Unit("in", "length", "imperial", 0.0254, "cm", 0.5): "inch inches",
     Unit("ft", "length", "imperial", 0.3048, "m", 0.5): "foot feet",
-    Unit("g", "mass", "metric", 0.001, "oz", 1): "gram gramme",
+    Unit("g", "mass", "metric", 0.001, "lb", 1): "gram gramme",
     Unit("kg", "mass", "metric", 1, "lb", 0.1): "kilogram kilo",
     Unit("oz", "mass", "imperial", 0.028349523125, "g", 0.1): "ounce",
     Unit("lb", "mass", "imperial", 0.45359237, "kg", 0.5): "pound",
