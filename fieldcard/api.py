@@ -37,10 +37,12 @@ def render(card: str | Path, **options: Any) -> Outcome:
 
 
 def _one(stage: "Stage", card: str | Path, options: dict[str, Any]) -> Outcome:
-    paths = {key: Path(options[key]) for key in ("out", "data") if options.get(key)}
-    lists = {key: options[key] for key in ("lang", "only", "paper") if key in options}
-    lists = {key: (value,) if isinstance(value, str) else tuple(value) for key, value in lists.items()}
-    (outcome,) = run(stage, [card], Options(**options | paths | lists))
+    for key, value in options.items():
+        if key in ("out", "data") and value is not None:
+            options[key] = Path(value)
+        elif key in ("lang", "only", "paper"):
+            options[key] = (value,) if isinstance(value, str) else tuple(value)
+    (outcome,) = run(stage, [card], Options(**options))
     if outcome.error:
         raise outcome.error
     if outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded

@@ -51,8 +51,8 @@ class Doses:
         for weight, limit in zip(((lightest + heaviest) / 2, lightest), COARSEST, strict=True):
             if drug.syringe_step > limit * (volume := min(per_unit * weight, cap)):
                 raise InputError(
-                    f"{spec.where('dose', 'syringe_step')}: marks of {plain(drug.syringe_step)} mL are too coarse "
-                    f"for a dose of {volume:.2g} mL. Use a finer syringe, or a weaker solution."
+                    f"{spec.where('dose', 'syringe_step')}: marks of {plain(drug.syringe_step)} mL are too "
+                    f"coarse for a dose of {volume:.2g} mL. Use a finer syringe, or a weaker solution."
                 )
         edges = _edges(lightest, heaviest, max(width, 2 * log(heaviest / lightest) / MOST_BANDS))
         # Each volume suits the end of its band at which an error would do more harm.

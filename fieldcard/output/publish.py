@@ -60,24 +60,20 @@ def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> 
         if not folder.exists():
             fresh.rename(folder)
         elif _stand_in(folder, aside):
-            linked = {
-                path.relative_to(folder)
-                for path in folder.rglob("*")
-                if (aside / path.relative_to(folder)).exists()
-            }
+            before = _contents(aside)
             _apply(aside, fresh, list(changed), removed)
             _exchange(folder, aside)
-            for path in sorted(aside.rglob("*")):  # anything saved into the snapshot in that instant
-                if (
-                    (name := path.relative_to(aside)) not in linked
-                    and path.exists()
-                    and not (folder / name).exists()
-                ):
-                    path.rename(folder / name)
+            for name in sorted(_contents(aside) - before):  # saved into the snapshot in that instant
+                with suppress(OSError):
+                    (aside / name).rename(folder / name)
         else:
             _apply(folder, fresh, list(changed), removed)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _contents(folder: Path) -> set[Path]:
+    return {path.relative_to(folder) for path in folder.rglob("*")}
 
 
 def _stand_in(folder: Path, aside: Path) -> bool:

@@ -1,7 +1,6 @@
 """Find a card's rule and its verification: by fitting and verifying, or from files saved earlier."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +11,8 @@ from fieldcard.bundled import is_bundled
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError, VerificationError
-from fieldcard.fingerprint import fingerprint
 from fieldcard.fit import fit_rule, formula_rule
+from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule
@@ -41,7 +40,7 @@ def fit_card(spec: Spec, options: Options) -> Study:
 def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
     saved = _saved(spec, options, folder)
     datasets = _datasets(spec, options, list(saved.rules))
-    if saved.data != _data_fingerprint(datasets):
+    if saved.data != data_fingerprint(_first(datasets)):
         raise InputError(
             f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
         )
@@ -71,10 +70,10 @@ def fit_and_verify(spec: Spec, options: Options) -> Study:
 def verified_card(spec: Spec, options: Options, folder: Path) -> Study:
     saved = _saved(spec, options, folder)
     verification = verification_for(folder, saved)
-    if not verification or verification.spec != _verdict_fingerprint(spec):
+    if not verification or verification.spec != verdict_fingerprint(spec):
         raise VerificationError(
-            f"{folder / 'rule.json'} is not verified, or it, its verification or the spec's gates were changed "
-            "after verification, so nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
+            f"{folder / 'rule.json'} is not verified, or was edited after verification, or the spec's gates "
+            "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
         )
     return Study(saved, verification)
 
@@ -111,8 +110,8 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
-        spec=_fit_fingerprint(spec),
-        data=_data_fingerprint(datasets),
+        spec=fit_fingerprint(spec),
+        data=data_fingerprint(_first(datasets)),
         system=options.units or next(iter(fits)),
         rules={system: rule for system, (rule, _) in fits.items()},
         searches={system: search for system, (_, search) in fits.items()},
@@ -123,14 +122,14 @@ def _verify(spec: Spec, saved: SavedRule, datasets: Datasets) -> Study:
     found = {system: verify_rule(spec, rule, datasets[system]) for system, rule in saved.rules.items()}
     results = {system: result for system, (result, _) in found.items()}
     verification = Verification(
-        FORMAT, results[saved.system].passed, rule_fingerprint(saved), _verdict_fingerprint(spec), results
+        FORMAT, results[saved.system].passed, rule_fingerprint(saved), verdict_fingerprint(spec), results
     )
     return Study(saved, verification.sealed(), found[saved.system][1], _left_out(datasets))
 
 
 def _saved(spec: Spec, options: Options, folder: Path) -> SavedRule:
     saved = read_rule(folder / "rule.json")
-    if saved.spec != _fit_fingerprint(spec):
+    if saved.spec != fit_fingerprint(spec):
         raise InputError(
             f"{spec.path} has changed since {folder / 'rule.json'} was fitted. Run `fieldcard build`."
         )
@@ -144,39 +143,13 @@ def _same_fit(fresh: Rule, saved: Rule) -> bool:
     )
 
 
+def _first(datasets: Datasets) -> Dataset | None:
+    return next(iter(datasets.values()))
+
+
 def _left_out(datasets: Datasets) -> tuple[str, ...]:
-    dataset = next(iter(datasets.values()))
+    dataset = _first(datasets)
     if not dataset:
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     return ("; ".join([f"{len(dataset)} rows used", *reasons]) + ".",)
-
-
-def _data_fingerprint(datasets: Datasets) -> str:
-    """Of the values, so a file gives one fingerprint however it was saved."""
-    dataset = next(iter(datasets.values()))
-    if not dataset:
-        return ""
-    columns = [
-        dataset.actual,
-        *dataset.animals.measures.values(),
-        *(v.codes for v in dataset.animals.levels.values()),
-    ]
-    columns += [] if dataset.herds is None else [dataset.herds]
-    return sha256(b"".join(column.astype("<f4").tobytes() for column in columns)).hexdigest()[:24]
-
-
-def _fit_fingerprint(spec: Spec) -> str:
-    """Of the settings that shape the rule. Defaults are left out, so a new setting outdates no saved rule."""
-    words = {"label", "how", "mark", "names", "guide"}
-    shaping = {"data": {"keep", "together"}, "verify": {"holdout", "seed"}} | dict.fromkeys(
-        ("target", "measure", "adjust", "model"), True
-    )
-    wording = {"target": words, "measure": {"__all__": words}, "adjust": {"__all__": words}}
-    return fingerprint(spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True))  # type: ignore[arg-type]
-
-
-def _verdict_fingerprint(spec: Spec) -> str:
-    shaping = {"verify": True, "dose": True, "card": {"both_units"}}
-    settings = spec.model_dump(mode="json", include=shaping, exclude_defaults=True)  # type: ignore[arg-type]
-    return fingerprint({key: value for key, value in settings.items() if value})

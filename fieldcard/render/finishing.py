@@ -47,8 +47,8 @@ def impose(pdf: bytes, paper: str) -> bytes:
     writer.add_metadata(reader.metadata or {})
     writer.root_object[NameObject("/Lang")] = TextStringObject(reader.root_object["/Lang"])
     preferences = writer.create_viewer_preferences()
-    preferences.print_scaling = "/None"
-    preferences.duplex = "/DuplexFlipLongEdge"
+    for key, value in (("/PrintScaling", "/None"), ("/Duplex", "/DuplexFlipLongEdge")):
+        preferences[NameObject(key)] = NameObject(value)
     writer.write(output := BytesIO())
     return output.getvalue()
 

@@ -133,7 +133,7 @@ def _nomogram(job: Job, words: Words, assets: Assets, steps: Steps) -> Page:
         "second": second
         and {
             "unit": words.unit(second.unit(job.rule.target.unit)),
-            "values": [[working.effect(job, words, value) for value in row] for row in second.effects],
+            "values": [[working.effect(job.rule, words, value) for value in row] for row in second.effects],
         },
     }
     return paper, (Layout("roomy", 1), Layout("tight", 1), Layout("flowing", 2)), context

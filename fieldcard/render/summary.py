@@ -6,6 +6,7 @@ from fieldcard.language.model import Language
 from fieldcard.language.words import Words
 from fieldcard.render.names import group_name
 from fieldcard.render.notes import likely_range, trend_sentences
+from fieldcard.render.working import effect
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
@@ -33,13 +34,10 @@ def equation_lines(spec: Spec, rule: Rule) -> list[str]:
                 + "; ".join(map(written, b.lines))
                 for b in step.bands
             ]
-    adds = rule.printed.adjust == "add"
     for adjustment, effects in zip(rule.adjustments, rule.printed.effects, strict=True):
-        choices = (
-            f"{group_name(spec, words, adjustment, group).striptags()}: {'' if adds else '×'}{words.digits(effect, signed=adds)}"
-            for group, effect in zip(adjustment.groups, effects, strict=True)
-        )
-        lines.append(f"{adjustment.column}  {',  '.join(choices)}")
+        labels = [group_name(spec, words, adjustment, group).striptags() for group in adjustment.groups]
+        values = [effect(rule, words, value).striptags() for value in effects]
+        lines.append(f"{adjustment.column}  " + ",  ".join(map("{}: {}".format, labels, values)))
     return lines
 
 

@@ -29,4 +29,4 @@ def font_advice(characters: str) -> str:
     names = " ".join(unicodedata.name(character, "") for character in characters)
     east_asian = any(script in names for script in ("CJK", "HIRAGANA", "KATAKANA", "HANGUL"))
     package = "fonts-noto-cjk" if east_asian else "fonts-noto-core"
-    return f"Install the Noto fonts (on Debian, the package {package}), or name a font file in `fonts` under [card]."
+    return f"Install the Noto fonts (Debian's package {package}), or name a font in `fonts` under [card]."

@@ -11,7 +11,7 @@ from fieldcard.aids.steps import LETTERS, Steps
 from fieldcard.language.words import Words, unmistakable
 from fieldcard.render.job import Job
 from fieldcard.render.names import column_name, group_name, heading, level_name
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.units import known_unit
 
@@ -39,7 +39,7 @@ def adjustments(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
     ):
         adjust = stated[adjustment.column]
         choices = [
-            {"name": group_name(job.spec, words, adjustment, group), "value": effect(job, words, value)}
+            {"name": group_name(job.spec, words, adjustment, group), "value": effect(job.rule, words, value)}
             for group, value in zip(adjustment.groups, values, strict=True)
         ]
         across = -(-len(choices) // -(-len(choices) // MOST_ACROSS))
@@ -61,8 +61,8 @@ def adjustments(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
     return rows
 
 
-def effect(job: Job, words: Words, value: float) -> Markup:
-    if job.rule.printed.adjust == "add":
+def effect(rule: Rule, words: Words, value: float) -> Markup:
+    if rule.printed.adjust == "add":
         return words.number(value, signed=True)
     return words.unmirrored("×" + words.digits(value))
 

@@ -142,6 +142,6 @@ class Judge:
 
 
 def printed_accuracy(*scores: Score | None) -> int | None:
-    """The lower figure, rounded down, so that trying seeds cannot flatter it. No card promises every animal."""
+    """The lower figure, rounded down, so that trying seeds cannot flatter it. It is never "100 in 100"."""
     shares = [100 * score.within // score.rows for score in scores if score]
     return min(99, *shares) if shares else None

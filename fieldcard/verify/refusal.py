@@ -23,8 +23,9 @@ def why_aid_failed(aid: AidResult, tolerance: float) -> str:
     cures = []
     if failed & {"accuracy", "safe side"}:
         cures.append(
-            f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. If that is good enough "
-            f"for this use, set `tolerance = {aid.holds_at}` under [verify], and the card will say so."
+            f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. "
+            f"If that is good enough for this use, set `tolerance = {aid.holds_at}` under [verify], "
+            "and the card will say so."
             if aid.holds_at
             else "No tolerance would hold, since too many rows get no estimate, or one of zero."
         )

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DONKEYS := donkeys donkeys-antibiotic donkeys-tape
+
+.PHONY: cards test lint refresh benchmark setup system
+
+cards: setup
+	$(BIN)/fieldcard build
+
+test: setup
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# After a change to a rule or a page. Needs the donkey data: `fieldcard download donkeys`.
+refresh: setup
+	$(BIN)/fieldcard build $(DONKEYS)
+	$(BIN)/fieldcard build donkeys --lang all --only card
+	for card in $(DONKEYS); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
+	$(BIN)/python scripts/gallery.py
+
+benchmark: setup
+	$(BIN)/python benchmarks/speed.py
+
+setup: .venv/installed
+
+system:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh
+
+.venv/installed: pyproject.toml | system
+	@echo "Installing fieldcard and its Python libraries into .venv"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
