@@ -5,6 +5,7 @@ import re
 from markupsafe import Markup, escape
 
 from fieldcard.errors import InputError
+from fieldcard.language.codes import same_language
 from fieldcard.language.model import Language
 from fieldcard.language.strings import Source, product_strings
 from fieldcard.rule.digits import plain
@@ -13,12 +14,20 @@ from fieldcard.rule.units import known_unit
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # "1.234" is a thousand times larger to half the world, so it is never printed.
 _LIKE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
-_FIGURES = re.compile(r"[<>≤≥+−]? ?\d+(?:[.,]\d+)?(?: ?[-–] ?\d+(?:[.,]\d+)?)?[%+]?")
+_FIGURES = re.compile(r"(?:[<>≤≥+−] ?|(?<!\w)-)?\d+(?:[.,٫٬]\d+)*(?: ?[-–] ?\d+(?:[.,٫٬]\d+)*)?[%٪+]?")
 DOSE_UNITS = ("mL", "mg", "mcg", "mg/kg", "mg/mL", "mcg/kg", "mcg/mL")
+STATUS_KEYS = ("model_made", "not_reviewed", "draft")  # say how far a translation can be trusted
+_MOST_LISTED = 12
 
 
 def unmistakable(digits: str) -> str:
     return _LIKE_THOUSANDS.sub(r"\g<0>0", digits)
+
+
+def is_symbol(unit: str) -> bool:
+    """A standard symbol may be translated, and need not be."""
+    known = known_unit(unit)
+    return unit in DOSE_UNITS or bool(known and known.symbol == unit)
 
 
 class Words:
@@ -52,9 +61,7 @@ class Words:
         return self._running(forms[0] if forms else text)
 
     def unit(self, unit: str) -> Markup:
-        """A standard symbol may be translated, and need not be."""
-        known = known_unit(unit)
-        if (unit in DOSE_UNITS or (known and known.symbol == unit)) and unit not in self.language.messages:
+        if is_symbol(unit) and unit not in self.language.messages and unit not in self.language.unusable:
             self.used.setdefault(unit, Source(unit, "The symbol of a unit. It may stay as it is."))
             return self.unmirrored(unit)
         return self.text(unit, "A unit, printed after a number or as a heading.")
@@ -90,32 +97,39 @@ class Words:
 
     def notice(self) -> list[Markup]:
         """The line, in this language and in English, for as long as what was printed is unreviewed."""
-        if not self.language.unreviewed & self.used.keys():
+        strings = product_strings()
+        unreviewed = (self.language.unreviewed & self.used.keys()) - {strings[k].text for k in STATUS_KEYS}
+        if not unreviewed:
             return []
-        key = (
-            "model_made"
-            if self.language.model_made & self.language.unreviewed & self.used.keys()
-            else "not_reviewed"
-        )
-        return [self.say(key), self.proper(product_strings()[key].text)]
+        key = "model_made" if unreviewed & self.language.model_made else "not_reviewed"
+        own, english = self.say(key), self.proper(strings[key].text)
+        return [english] if own == strings[key].text else [own, english]
+
+    def gaps(self) -> list[str]:
+        """Each text that was asked for and has no usable translation, with its place and the cause."""
+        return [self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing]
 
     def refuse_gaps(self, card: str) -> None:
-        if self.missing:
-            code = self.language.code
-            lines = [
-                self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing
-            ]
-            raise InputError(
-                "\n  ".join([f'The "{code}" translation is not ready:', *lines])
-                + f"\nRun `fieldcard translate {card} --lang {code}` and fill in the file, or print with --draft."
-            )
+        if not self.missing:
+            return
+        code, lines = self.language.code, self.gaps()
+        command = f"`fieldcard translate {card} --lang {code}`"
+        if code != "en" and not self.language.messages and not self.language.unusable:
+            raise InputError(f'There is no "{code}" translation yet. {command} writes the file to fill in.')
+        if len(lines) > _MOST_LISTED:
+            lines[_MOST_LISTED:] = [f"… and {len(lines) - _MOST_LISTED} more."]
+        raise InputError(
+            "\n  ".join([f'The "{code}" translation is not ready:', *lines])
+            + f"\nRun {command} and put the file right, or print with --draft."
+        )
 
     def _forms(self, source: Source, written_in: str) -> tuple[str, ...] | None:
-        own = self.language.code.split("_")[0] == written_in.replace("-", "_").split("_")[0]
+        """A fuzzy text is returned and counted as missing, so that only a draft prints it."""
+        own = same_language(self.language.code, written_in)
         forms = self.language.messages.get(source.text)
         if forms or not own:
             self.used.setdefault(source.text, source)
-        if not forms and not own:
+        if source.text in self.language.unusable or not (forms or own):
             self.missing[source.text] = source
         return forms
 
@@ -125,8 +139,5 @@ class Words:
             return escape(text)
         native = str.maketrans("0123456789", self.language.digits)
         parts = [escape(part) for part in _FIGURES.split(text)]
-        figures = [
-            f[: len(f) - len(f.lstrip())] + self.unmirrored(f.lstrip().translate(native))
-            for f in _FIGURES.findall(text)
-        ]
+        figures = [self.unmirrored(figure.translate(native)) for figure in _FIGURES.findall(text)]
         return Markup().join(part + figure for part, figure in zip(parts, [*figures, Markup()], strict=True))

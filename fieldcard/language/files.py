@@ -1,0 +1,39 @@
+"""Where a card's PO files are."""
+
+from pathlib import Path
+
+from fieldcard.bundled import TEMPLATES, is_bundled
+from fieldcard.errors import InputError
+from fieldcard.language.codes import is_code, lineage, normal_code
+from fieldcard.spec import Spec
+
+SHIPPED = TEMPLATES / "locale"
+
+
+def own_folder(spec: Spec) -> Path:
+    """Where the user's translations of this card are kept."""
+    return Path() if is_bundled(spec.path) else spec.folder
+
+
+def codes_in(folder: Path) -> list[str]:
+    return sorted({normal_code(path.stem) for path in _named_by_code(folder)})
+
+
+def po_file(folder: Path, code: str) -> Path | None:
+    """However the code is spelled in its name: pt-br.po is pt_BR's."""
+    found = [path for path in _named_by_code(folder) if normal_code(path.stem) == code]
+    if len(found) > 1:
+        raise InputError(f'{found[0]} and {found[1]} are both for "{code}". Keep one of them.')
+    if found and folder != SHIPPED and not found[0].resolve().is_relative_to(folder.resolve()):
+        raise InputError(f"{found[0]} leads outside its folder. Copy the file there instead.")
+    return found[0] if found else None
+
+
+def po_files(code: str, spec: Spec) -> list[Path]:
+    """Each overrides those before it."""
+    paths = (po_file(folder, each) for folder in (SHIPPED, own_folder(spec)) for each in lineage(code))
+    return [path for path in paths if path]
+
+
+def _named_by_code(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.po") if is_code(path.stem) and path.is_file())

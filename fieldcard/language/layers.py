@@ -1,0 +1,100 @@
+"""A language's PO files, laid over one another entry by entry."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fieldcard.errors import InputError
+from fieldcard.language.checks import fault
+from fieldcard.language.codes import is_code, normal_code, same_language
+from fieldcard.language.files import SHIPPED
+from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals
+from fieldcard.language.model import Language
+from fieldcard.language.plurals import Plurals, plurals_of, recast
+from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.review import is_model_made, reviewer
+from fieldcard.language.strings import product_strings
+from fieldcard.language.words import is_symbol
+from fieldcard.spec import Spec
+
+
+class Found(NamedTuple):
+    entry: Entry
+    model_made: bool
+    reviewed: bool
+
+
+def overlaid(catalogues: Sequence[Catalogue], plurals: Plurals, spec: Spec) -> dict[str, Found]:
+    """The last translation of each source text, with its plural forms in the given order."""
+    found: dict[str, Found] = {}
+    product = {source.text for source in product_strings().values()}
+    english = same_language(spec.card.written_in, "en")
+    for catalogue in catalogues:
+        own_plurals, reviewed = plurals_of(catalogue), bool(reviewer(catalogue))
+        for source, entry in catalogue.translations.items():
+            # The bundled cards' words are English. In another language, the same spelling is another word.
+            if english or catalogue.path.parent != SHIPPED or source in product or is_symbol(source):
+                earlier, cast = found.get(source), recast(entry, own_plurals, plurals)
+                copied = bool(earlier and earlier.model_made and earlier.entry.forms == cast.forms)
+                found[source] = Found(cast, copied or is_model_made(entry, catalogue), reviewed)
+    return found
+
+
+def language_of(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> Language:
+    ruled = [catalogue for catalogue in catalogues if "Plural-Forms" in catalogue.header]
+    plurals = plurals_of(ruled[-1] if ruled else Catalogue(spec.path))
+    found = overlaid(catalogues, plurals, spec)
+    like = numbers_like(code, catalogues)
+    written_in = normal_code(spec.card.written_in, spec.where("card", "written_in"))
+    source_mark, mark = numerals(written_in).decimal, numerals(like).decimal
+    counted = {source.text: source.plural for source in product_strings().values()}
+    messages: dict[str, tuple[str, ...]] = {}
+    unusable = {
+        source: f'{entry.place}: "{source}" has no translation.'
+        for catalogue in catalogues
+        for source, entry in catalogue.entries.items()
+        if source not in found and not (entry.obsolete or is_symbol(source))
+        if not same_language(code, "en" if source in counted else written_in)
+    }
+    for source, (entry, _, _) in found.items():
+        wrong = fault(entry, plurals, source_mark, mark)
+        if counted.get(source) and entry.plural is None:
+            wrong = "lacks its plural forms. Run `fieldcard translate` again, and fill them in."
+        if not wrong:
+            messages[source] = tuple(form.strip() for form in entry.forms)
+        if wrong or entry.fuzzy:
+            cause = wrong or 'is fuzzy: it is marked "Needs work". Check it, and clear the mark.'
+            unusable[source] = f'{entry.place}: "{source}" {cause}'
+    decimal, digits = numerals(like, native=spec.card.digits == "native")
+    return Language(
+        code,
+        _right_to_left(" ".join(forms[0] for forms in messages.values())),
+        decimal,
+        digits,
+        plurals.rule,
+        messages,
+        unusable,
+        model_made=frozenset(source for source in messages if found[source].model_made),
+        unreviewed=frozenset(source for source in messages if not found[source].reviewed),
+    )
+
+
+def numbers_like(code: str, catalogues: Sequence[Catalogue]) -> str:
+    """The language whose decimal mark and digits are used."""
+    for catalogue in reversed(catalogues):
+        if stated := catalogue.header.get(NUMBERS_LIKE):
+            if not (is_code(stated) and known_locale(normal_code(stated))):
+                raise InputError(
+                    f'{catalogue.path}: the header\'s {NUMBERS_LIKE}, "{stated[:40]}", is not a known language. '
+                    'Write "en" for 2.5, or "fr" for 2,5.'
+                )
+            return normal_code(stated)
+    return code
+
+
+def _right_to_left(text: str) -> bool:
+    """Judged from the letters, since a code does not tell: Hausa and Kurdish are written both ways."""
+    kinds = Counter(map(unicodedata.bidirectional, re.sub(r"\{\w+\}", "", text)))
+    return kinds["R"] + kinds["AL"] > kinds["L"]

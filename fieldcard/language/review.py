@@ -1,0 +1,42 @@
+"""Who made a translation and who reviewed it. Each record is bound to the text, so an edit voids it."""
+
+from dataclasses import replace
+from datetime import date
+
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.language.locales import NUMBERS_LIKE
+from fieldcard.language.plurals import plurals_of
+from fieldcard.language.po import Catalogue, Entry
+
+REVIEWED_BY = "X-Reviewed-By"
+_REVIEWED_TEXT = "X-Reviewed-Text"
+
+
+def reviewer(catalogue: Catalogue) -> str | None:
+    """Who signed for the text as it now stands."""
+    name = catalogue.header.get(REVIEWED_BY)
+    return name if name and catalogue.header.get(_REVIEWED_TEXT) == _text_fingerprint(catalogue) else None
+
+
+def signed(catalogue: Catalogue, name: str, day: date) -> Catalogue:
+    name = " ".join(name.split())
+    if not name.isprintable() or not any(char.isalpha() for char in name):
+        raise InputError("--reviewed-by needs the name of the person who checked the translation.")
+    record = {REVIEWED_BY: name, "X-Reviewed-On": str(day), _REVIEWED_TEXT: _text_fingerprint(catalogue)}
+    return replace(catalogue, header={**catalogue.header, **record})
+
+
+def is_model_made(entry: Entry, catalogue: Catalogue) -> bool:
+    return catalogue.header.get("X-Model-Made") == "yes" or model_mark(entry) in entry.comments
+
+
+def model_mark(entry: Entry) -> str:
+    """A comment that goes with a model's text into a user's file, and holds until that text is changed."""
+    return f"# Model-made, unless since changed ({fingerprint(sorted(set(entry.forms)))[:8]})."
+
+
+def _text_fingerprint(catalogue: Catalogue) -> str:
+    """Order, comments and line breaks are left out, since editors change them."""
+    texts = sorted((e.source, e.plural or "", e.forms, e.fuzzy) for e in catalogue.translations.values())
+    return fingerprint((texts, plurals_of(catalogue).counts, catalogue.header.get(NUMBERS_LIKE)))
