@@ -5,21 +5,20 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
-from fieldcard.dataset.table import Cell, Column, Mask, Table, tidy
+from fieldcard.dataset.table import Cell, Column, Mask, Table, clipped, text_of, tidy
 from fieldcard.rule import Floats
 from fieldcard.rule.units import known_unit
 
 LARGEST = 1e15
-_MISSING = frozenset(
-    "|na|n/a|n.a.|n.a|#n/a|#na|<na>|nan|null|\\n|-|--|---|–|—|.|..|?|??|missing|not recorded|not measured|"
-    "no data|n/d|n.d.|(blank)|#value!|#div/0!|#ref!|#num!|#null!|#name?".split("|")
-)
+_MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
+_SPREADSHEET_ERROR = r"#(n/?a|n/d|nv|value!|div/0!|ref!|num!|null!|name\?)"
+_MISSING_LEVEL = re.compile(f"{_MISSING}|{_SPREADSHEET_ERROR}")
 # Among numbers these mean "not recorded". Among words they may be real levels.
-_MISSING_NUMBER = _MISSING | {"none", "nil", "unknown", "unk", "nd", "nr"}
+_MISSING_NUMBER = re.compile(f"{_MISSING_LEVEL.pattern}|none|nil|unknown|unk|nd|nr")
 _SIGNS = str.maketrans("−–’٫٬", "--'.'")
 _PLAIN = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -41,18 +40,18 @@ class Numbers:
 def is_missing(cell: Cell, *, among_numbers: bool = True) -> bool:
     if not isinstance(cell, str):
         return cell != cell
-    return tidy(cell).casefold() in (_MISSING_NUMBER if among_numbers else _MISSING)
+    return bool((_MISSING_NUMBER if among_numbers else _MISSING_LEVEL).fullmatch(tidy(cell).casefold()))
 
 
 def is_number(cell: Cell) -> bool:
-    return not np.isnan(number(cell, "."))
+    return not isnan(number(cell, "."))
 
 
 def number(cell: Cell, mark: str | None, unit: str = "") -> float:
     """NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
     if not isinstance(cell, str):
         return cell
-    text = _bare(cell, unit)
+    text = _bare(cell, unit) if len(cell) <= 60 else ""
     if match := _TWO_WAYS.fullmatch(text):
         return float(text.replace(match[1], "." if match[1] == mark else "")) if mark else nan
     if _PLAIN.fullmatch(text):
@@ -75,11 +74,23 @@ def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
             missing[index] = is_missing(cell)
     mark = _decimal_mark(table, column) if doubtful else None
     for index, separator in doubtful.items():
-        usual = "." if separator == "." and not table.commas_are_decimal else None
+        usual = "." if separator == "." and not table.points_may_group else None
         values[index] = number(column.cells[index], mark or usual, unit)
         ambiguous[index] = not (mark or usual)
     values[~(np.abs(values) < LARGEST)] = nan
     return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
+
+
+def complaint(table: Table, column: Column, index: int, numbers: Numbers) -> str:
+    """What to say of a cell that is not readable as a number."""
+    text = clipped(text_of(column.cell(index)))
+    start = f'{table.place(column, index)}: "{text}"'
+    if not numbers.ambiguous[index]:
+        return f"{start} is not a number. Correct the cell, or leave it empty."
+    return (
+        f"{start} could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}. "
+        'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
+    )
 
 
 def _bare(text: str, unit: str) -> str:
@@ -108,7 +119,7 @@ def _decimal_mark(table: Table, column: Column) -> str | None:
 def _marks(cells: Iterable[Cell]) -> set[str]:
     marks = set()
     for text in (cell.strip() for cell in cells if isinstance(cell, str)):
-        if _TWO_WAYS.fullmatch(text):
+        if len(text) > 60 or _TWO_WAYS.fullmatch(text):
             continue
         if _PLAIN.fullmatch(text):
             marks |= {".", ","} & set(text)

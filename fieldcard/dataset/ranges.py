@@ -4,9 +4,10 @@ from math import floor
 
 import numpy as np
 
+from fieldcard.dataset.table import Mask
 from fieldcard.rule import Floats, Measure
 from fieldcard.rule.digits import magnitude, plain, significant
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.units import convert, known_unit
 from fieldcard.spec.columns import MeasureSpec
 
 LEAST_STEPS = 20
@@ -36,13 +37,24 @@ def instrument_step(unit: str, low: float, high: float) -> float:
     return next(step for step in steps if step <= most * (1 + _SLACK))
 
 
+def readings(spec: MeasureSpec, values: Floats, kept: Mask, system: str) -> tuple[Floats, float | None]:
+    """A file's values as they would be read in the field, and the step that they were rounded to."""
+    step = stated_step(spec, system, system)
+    source, unit = known_unit(spec.data_unit), known_unit(spec.unit)
+    if source and unit:
+        values = np.round(convert(values, spec.data_unit, spec.unit), 10)
+        if source.system != unit.system and kept.any():
+            step = step or instrument_step(spec.unit, values[kept].min(), values[kept].max())
+    return to_step(values, step) if step else values, step
+
+
 def measure_of(spec: MeasureSpec, values: Floats, step: float | None) -> Measure:
     low, high = spec.range or (float(values.min()), float(values.max()))
     digits = significant(10.0 ** (magnitude(high - low) - 2), 1)  # three digits of the span
     recorded = step or _resolution(values, high - low)
     if not spec.range:
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
-        low, high = _down(low, coarse), 0 - _down(-high, coarse)
+        low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
     step = recorded or digits
     return Measure(
         spec.column, spec.unit, low, high, step, typical(float(np.median(values)), low, high, step)
@@ -73,7 +85,7 @@ def _on_marks(values: Floats, step: float) -> bool:
     return bool(np.all(np.abs(values / step - np.rint(values / step)) < _SLACK))
 
 
-def _down(value: float, step: float) -> float:
+def round_down(value: float, step: float) -> float:
     """Down to a mark, but never from above zero to zero, which has no log."""
     if 0 < value < step * (1 - _SLACK):
         step = 10.0 ** magnitude(value)

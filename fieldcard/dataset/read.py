@@ -1,21 +1,99 @@
-"""A data file, read into a Table."""
+"""A data file, however it was saved, read into a Table."""
 
-import csv
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from fieldcard.dataset.table import Table, columns_of
+from fieldcard.dataset.delimited import decode, delimiter_of, rows_of
+from fieldcard.dataset.header import header_index, is_unit_row
+from fieldcard.dataset.limits import MOST_BYTES, MOST_ROWS, TOP_ROWS, check_shape
+from fieldcard.dataset.table import Cell, Table, columns_of, text_of
+from fieldcard.dataset.workbook import sheet_rows
+from fieldcard.errors import InputError
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
-    path: Path, *, sheet: str | None = None, encoding: str | None = None, decimal: str | None = None
+    path: Path,
+    wanted: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
 ) -> Table:
-    lines = path.read_text(encoding=encoding or "utf-8-sig", errors="replace").splitlines()
-    start = next(i for i, line in enumerate(lines) if line and not line.endswith(",") and ",," not in line)
-    rows = csv.reader(lines[start:], delimiter=";" if ";" in lines[start] else ",")
-    headers = next(rows)
-    columns = tuple(replace(c, header=h) for c, h in zip(columns_of(rows), headers, strict=False))
-    count = len(columns[0].codes)
-    return Table(path.name, columns, np.arange(count) + start + 2, np.zeros(count, bool), decimal)
+    """The wanted columns, if known, tell the header from a title, and the data sheet from the notes."""
+    content = _content(path)
+    if content.startswith(_WORKBOOK_STARTS):
+        title, cells = sheet_rows(content, path.name, sheet, wanted)
+        return replace(_table(path.name, cells, wanted), sheet=title, decimal=decimal)
+    text = decode(content, path.name, encoding)
+    delimiter = delimiter_of(text, path.name, wanted)
+    table = _table(path.name, rows_of(text, path.name, delimiter), wanted)
+    if '"' in text:
+        _check_quotes(table, delimiter)
+    return replace(table, decimal=decimal, points_may_group=delimiter != ",")
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > MOST_BYTES
+            content = b"" if too_large else file.read(MOST_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the path of a CSV file or a workbook.") from None
+    if too_large or len(content) > MOST_BYTES:
+        raise InputError(
+            f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB. Use a sample of its rows."
+        )
+    return content
+
+
+def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -> Table:
+    top = list(islice(rows, TOP_ROWS))
+    check_shape(name, len(top), max(map(len, top), default=0))
+    if not any(text_of(cell) for row in top for cell in row):
+        raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
+    index = header_index(top, wanted)
+    headers, units, start = top[index], [""], index + 1
+    below = next((i for i in range(start, len(top)) if any(map(text_of, top[i]))), None)
+    if below and is_unit_row(top[below], top[below + 1 :]):
+        units, start = [text_of(cell).strip("()[] ") for cell in top[below]], below + 1
+    columns, lengths = columns_of(chain(top[start:], rows), name, len(headers))
+    filled = [column.filled for column in columns]
+    # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
+    last = np.flatnonzero(np.any(filled, axis=0)).max(initial=-1)
+    kept = np.flatnonzero((lengths >= min(len(headers) - 1, 1))[: last + 1])
+    if len(kept) > MOST_ROWS:
+        check_shape(name, len(kept) + TOP_ROWS, 1)
+    return Table(
+        name,
+        tuple(
+            replace(column, header=text_of(header), codes=column.codes[kept], unit=unit)
+            for column, header, unit, used in zip(
+                columns, headers, units + [""] * len(headers), filled, strict=False
+            )
+            if text_of(header) or used.any()
+        ),
+        rows=kept + start + 1,
+        overfull=np.any([np.zeros(len(lengths), bool), *filled[len(headers) :]], axis=0)[kept],
+    )
+
+
+def _check_quotes(table: Table, delimiter: str) -> None:
+    """A quote that is never closed would swallow the rows after it, and they would not be missed."""
+    least = max(len(table.columns) - 1, 1)
+    for column in table.columns:
+        swallowed = column.where(
+            "\n" in text and text.partition("\n")[2].count(delimiter) >= least and any(map(str.isdigit, text))
+            for text in map(str, column.cells)
+        )
+        if swallowed.any():
+            raise InputError(
+                f'{table.place(column, int(swallowed.argmax()))}: a quote (") opens here, '
+                "and takes in the rows "
+                "below it. Close it or remove it."
+            )

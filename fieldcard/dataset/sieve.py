@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from fieldcard.dataset.model import LeftOut
 from fieldcard.dataset.table import Mask
 from fieldcard.rule import Ints
@@ -14,9 +12,9 @@ LISTED_ROWS = 10
 class Sieve:
     """A row is counted once, under the first reason that applies to it."""
 
-    def __init__(self, rows: Ints) -> None:
+    def __init__(self, rows: Ints, filled: Mask) -> None:
         self.rows = rows
-        self.kept = np.ones(len(rows), bool)
+        self.kept = filled.copy()  # an empty row is no animal, so it is not counted
         self.left_out: list[LeftOut] = []
 
     def leave_out(self, unwanted: Mask, reason: str) -> None:

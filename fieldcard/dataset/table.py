@@ -5,13 +5,16 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice, zip_longest
+from itertools import chain, count, islice, repeat, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldcard.dataset.limits import check_shape
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Ints
+from fieldcard.rule.digits import plain
+from fieldcard.rule.units import known_unit
 
 Cell = str | float  # a float only where a workbook or a caller held a true number
 Mask = NDArray[np.bool_]
@@ -26,15 +29,28 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def text_of(cell: Cell) -> str:
+    return tidy(cell) if isinstance(cell, str) else plain(cell)
+
+
 def header_key(header: str) -> str:
     """Equal for every spelling of a header."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", tidy(header)).casefold())
 
 
 def split_unit(header: str) -> tuple[str, str]:
-    """The name and the unit of a header such as "Heart girth (cm)"."""
-    match = re.fullmatch(r"(.+?) ?[(\[] ?([^()\[\]]+?) ?[)\]]", header)
-    return (match[1], match[2]) if match else (header, "")
+    """The name and the unit of a header such as "Heart girth (cm)" or "girth_cm"."""
+    if match := re.fullmatch(r"([^(\[]+?) ?[(\[] ?([^()\[\]]{1,20}?) ?[)\]]", header[:200]):
+        return match[1], match[2]
+    match = re.fullmatch(r"(.+?)(?: in |, |[ _./])(\w+)", header[:200])
+    return (match[1], match[2]) if match and known_unit(match[2]) else (header, "")
+
+
+def _same_name(first: str, second: str) -> bool:
+    """Whether two headers differ only in the unit that they give, or that one of them leaves out."""
+    (name, unit), (other_name, other) = split_unit(tidy(first)), split_unit(tidy(second))
+    units_only = not (unit and other) or bool(known_unit(unit) and known_unit(other))
+    return units_only and header_key(name) == header_key(other_name)
 
 
 @dataclass(frozen=True)
@@ -46,8 +62,16 @@ class Column:
     codes: Ints  # index into cells
     unit: str = ""  # from a row of units under the header
 
+    @property
+    def stated_unit(self) -> str:
+        return split_unit(self.header)[1] or self.unit
+
+    @property
+    def filled(self) -> Mask:
+        return self.where(not isinstance(cell, str) or bool(cell.strip()) for cell in self.cells)
+
     def cell(self, index: int) -> Cell:
-        return self.cells[self.codes[index]]
+        return self.cells[int(self.codes[index])]
 
     def where(self, flags: Iterable[bool]) -> Mask:
         """For each row, the flag of its cell."""
@@ -61,17 +85,23 @@ class Table:
     rows: Ints  # as a spreadsheet numbers them
     overfull: Mask  # the row has cells past the last header, so its values may have slipped sideways
     decimal: str | None = None  # as the user stated it
-    commas_are_decimal: bool = False  # it may be from a place that writes 1.234 for 1234
+    sheet: str | None = None
+    points_may_group: bool = False  # it may be from a place that writes 1.234 for 1234
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def find(self, header: str) -> Column | None:
-        for spelling in (tidy, header_key):
-            found = [column for column in self.columns if spelling(column.header) == spelling(header)]
+        """By its exact header; else whatever its case and spaces; else with or without its unit."""
+        for found in (
+            [column for column in self.columns if column.header == tidy(header)],
+            [column for column in self.columns if header_key(column.header) == header_key(header)],
+            [column for column in self.columns if _same_name(column.header, header)],
+        ):
             if len(found) > 1:
+                names = ", ".join(f'"{column.header}"' for column in found)
                 raise InputError(
-                    f'{self.name} has {len(found)} columns named "{header}". Rename all but one.'
+                    f'{self.name} has more than one column for "{header}": {names}. Rename all but one.'
                 )
             if found:
                 return found[0]
@@ -95,18 +125,20 @@ def clipped(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def columns_of(rows: Iterator[Sequence[Cell]]) -> list[Column]:
-    """Rows of any lengths, turned into columns with no headers yet."""
+def columns_of(rows: Iterator[Sequence[Cell]], name: str, width: int) -> tuple[list[Column], Ints]:
+    """Rows of any lengths, as at least so many columns with no headers yet; and each row's length."""
     seen: list[defaultdict[Cell, int]] = []
     parts: list[list[Ints]] = []
-    done = 0
-    while chunk := list(islice(rows, _CHUNK)):
-        across = list(zip_longest(*chunk, fillvalue=""))
-        while len(seen) < len(across):
+    lengths: list[int] = []
+    for chunk in chain([[]], iter(lambda: list(islice(rows, _CHUNK)), [])):
+        width = max([width, *map(len, chunk)])
+        check_shape(name, len(lengths) + len(chunk), width)
+        while len(seen) < width:
             seen.append(defaultdict(count(1).__next__, {"": 0}))
-            parts.append([np.zeros(done, np.intp)])
-        for codes, part, cells in zip_longest(seen, parts, across, fillvalue=None):
-            assert codes is not None and part is not None
-            part.append(np.fromiter(map(codes.__getitem__, cells or [""] * len(chunk)), np.intp, len(chunk)))
-        done += len(chunk)
-    return [Column("", list(codes), np.concatenate(part)) for codes, part in zip(seen, parts, strict=True)]
+            parts.append([np.zeros(len(lengths), np.intp)])
+        across = chain(zip_longest(*chunk, fillvalue=""), repeat([""] * len(chunk)))
+        for codes, part, cells in zip(seen, parts, across, strict=False):
+            part.append(np.fromiter(map(codes.__getitem__, cells), np.intp, len(chunk)))
+        lengths += map(len, chunk)
+    columns = [Column("", list(codes), np.concatenate(part)) for codes, part in zip(seen, parts, strict=True)]
+    return columns, np.array(lengths, np.intp)

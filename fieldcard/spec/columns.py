@@ -1,20 +1,32 @@
 """The tables that describe the data: [data], [target], [[measure]] and [[adjust]]."""
 
+import re
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.spec.section import Level, Positive, Section, System, Text
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.rule.levels import level_key
+from fieldcard.rule.units import convert
+from fieldcard.spec.section import Level, Mistake, Name, Number, Positive, Section, System, Text
 
 
 class Keep(Section):
-    min: float | None = None
-    max: float | None = None
+    min: Number | None = None
+    max: Number | None = None
     levels: tuple[Level, ...] | None = Field(None, description="Keep only rows with one of these values.")
+    without: tuple[Level, ...] = Field((), description="Leave out rows with one of these values.")
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            yield ("min",), f"min ({self.min:g}) is above max ({self.max:g}), so no row is kept. Swap them."
+        if self.levels == ():
+            yield ("levels",), "levels is empty, so no row is kept. List the values to keep."
 
 
 class DataSpec(Section):
-    file: str = Field(description="Beside the spec, or an absolute path; else in $FIELDCARD_DATA.")
+    file: Name = Field(description="Beside the spec, or an absolute path; else in $FIELDCARD_DATA.")
     keep: dict[str, Keep] = Field({}, description="Which rows to use, by column, in the file's own units.")
     sheet: str | None = Field(None, description="The sheet of a workbook.")
     encoding: str | None = Field(None, description='Such as "cp1251", if the text comes out wrong.')
@@ -25,9 +37,18 @@ class DataSpec(Section):
     url: str | None = Field(None, description="Where `fieldcard download` gets the file.")
     sha256: str | None = Field(None, description="The checksum that a download must have.")
 
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.url and not self.sha256:
+            yield (
+                ("url",),
+                "a url needs a sha256, so that the download can be checked. Add the file's SHA-256.",
+            )
+        if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
+            yield ("sha256",), "sha256 must be 64 hexadecimal digits. Copy it again."
+
 
 class ColumnSpec(Section):
-    column: str = Field(description="The header in the data file.")
+    column: Name = Field(description="The header in the data file.")
     label: Text = Field("", description="The name on the card. By default, the column.")
     unit: Text = Field("", description="The unit on the card: any text.")
 
@@ -39,18 +60,34 @@ class ColumnSpec(Section):
 class TargetSpec(ColumnSpec):
     data_unit: str = Field("", description="The unit in the file, if it differs from the card's.")
 
+    def mistakes(self) -> Iterator[Mistake]:
+        try:
+            convert(1.0, self.data_unit or self.unit, self.unit)
+        except InputError as error:
+            yield (
+                ("data_unit",),
+                str(error) if self.unit else "data_unit needs a unit to convert to. Add one.",
+            )
+
 
 class MeasureSpec(TargetSpec):
     optional: bool = Field(False, description="The fit may leave it out.")
     how: Text = Field("", description="How to take the measurement.")
-    mark: tuple[float, float] | None = Field(
+    mark: tuple[Number, Number] | None = Field(
         None, description="Where its letter goes on the drawing: percent from the left, and from the top."
     )
-    range: tuple[float, float] | None = Field(None, description="The valid range. By default, the data's.")
+    range: tuple[Number, Number] | None = Field(None, description="The valid range. By default, the data's.")
     read_to: Positive | dict[System, Positive] | None = Field(
         None, description="How finely it is read in the field, in the card's unit; or one figure per system."
     )
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
+
+    def mistakes(self) -> Iterator[Mistake]:
+        yield from super().mistakes()
+        if self.range and self.range[0] >= self.range[1]:
+            yield ("range",), "range must be [lowest, highest], with the lowest first."
+        if self.mark and not all(0 <= percent <= 100 for percent in self.mark):
+            yield ("mark",), "mark is in percent of the drawing, so both numbers must be from 0 to 100."
 
 
 class AdjustSpec(ColumnSpec):
@@ -62,5 +99,29 @@ class AdjustSpec(ColumnSpec):
     names: dict[str, Text] = Field({}, description="What to print for a level, in place of the data's text.")
     how: Text = Field("", description="How to judge it; printed on the sheet.")
     guide: dict[str, Text] = Field({}, description="What each level looks like; printed on the sheet.")
-    values: tuple[float, ...] | None = Field(None, description="With a formula: what each group adds.")
+    values: tuple[Number, ...] | None = Field(None, description="With a formula: what each group adds.")
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
+
+    @property
+    def listed(self) -> list[str | float]:
+        """Every level that the groups name."""
+        return [level for group in self.groups or () for level in group]
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.groups is None:
+            if self.values is not None:
+                yield ("values",), "values needs groups, to say which levels each value is for."
+            return
+        if len(self.groups) < 2 or not all(self.groups):
+            yield ("groups",), 'groups needs two or more groups, none empty, as in [["a", "b"], ["c"]].'
+        group_of: dict[str, int] = {}
+        for index, group in enumerate(self.groups):
+            for key in map(level_key, group):
+                if group_of.setdefault(key, index) != index:
+                    yield ("groups",), f'the level "{key}" is in two groups. Take it out of one.'
+        if self.baseline is not None and (key := level_key(self.baseline)) not in group_of:
+            cure = did_you_mean(key, group_of) or " Choose a level that groups lists."
+            yield ("baseline",), f'the baseline "{key}" is in none of the groups.{cure}'
+        if self.values is not None and len(self.values) != len(self.groups):
+            counts = f"values has {len(self.values)} numbers for {len(self.groups)} groups"
+            yield ("values",), f"{counts}. Give one for each group, in the same order."

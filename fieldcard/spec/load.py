@@ -1,10 +1,111 @@
-"""Read a spec file."""
+"""Read a spec file, and report all of its mistakes at once."""
 
+import re
 import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from pydantic import ValidationError
+
+from fieldcard.errors import InputError
+from fieldcard.spec.lines import Source
 from fieldcard.spec.schema import Spec
+from fieldcard.spec.section import Keys, Mistake, Section
+from fieldcard.spec.wording import explain, section_in
+
+MOST_BYTES = 100_000
+MOST_REPORTED = 30
+_SYNTAX_CURES = (
+    ("[“”‘’„«»]", 'Use straight quotes ("), not curly ones.'),
+    ("[\u00a0\u202f\u200b]", "The line holds a special kind of space. Type it again."),
+    (r'=\s*".*\\', "In a path, write / in place of \\."),
+    (r"=\s*-?\d+,\d", "Write decimals with a point, as in 2.5."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "Write true or false in small letters."),
+    (
+        r"^\s*\[\w+\]",
+        "A table such as [data] appears once; measures and adjustments are [[measure]] and [[adjust]].",
+    ),
+    (r"""=\s*[^\s\d"'\[{+-]""", 'Put text in quotes, as in unit = "cm".'),
+    ("", "Each setting is given once, as name = value, with its quotes and brackets closed."),
+)
 
 
 def load_spec(path: Path) -> Spec:
-    return Spec.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig"))).at(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        if len(content) > MOST_BYTES:
+            raise InputError(
+                f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec. Name a card.toml."
+            )
+        return parse_spec(content.decode("utf-8-sig"), path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. `fieldcard new DATA` writes a spec.") from None
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it again, with the encoding set to UTF-8."
+        ) from None
+
+
+def parse_spec(text: str, path: Path) -> Spec:
+    source = Source(path, re.sub(r"\r+\n?", "\n", text))
+    settings = _settings(source)
+    try:
+        spec = Spec.model_validate(settings)
+    except ValidationError as error:
+        raise _refusal(source, [*explain(error, settings), *_mistakes(_valid_tables(settings))]) from None
+    if mistakes := list(_mistakes(spec)):
+        raise _refusal(source, mistakes)
+    return spec.at(path, source.text)
+
+
+def _settings(source: Source) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source.text)
+    except RecursionError:
+        raise InputError(f"{source.path}: brackets are nested too deeply for a spec.") from None
+    except ValueError as error:
+        if source.path.suffix.lower() in (".csv", ".tsv"):
+            raise InputError(
+                f"{source.path} is data, not a spec. Make one with: fieldcard new {source.path}"
+            ) from None
+        cause, _, place = str(error).partition(" (at ")
+        lines = source.text.split("\n")
+        number = int(found[0]) if (found := re.search(r"\d+", place)) else len(lines)
+        line = lines[number - 1]
+        cure = next(cure for pattern, cure in _SYNTAX_CURES if re.search(pattern, line[:200]))
+        quoted = "".join(filter(str.isprintable, line[:100]))
+        raise InputError(f"{source.path}, line {number}: {cause}. {cure}\n    {quoted}".rstrip()) from None
+
+
+def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
+    """The tables that are sound in themselves, so that a slip in one does not hide another's."""
+
+    def valid(section: type[Section], table: Any) -> Any:
+        if isinstance(table, list):
+            return tuple(valid(section, item) for item in table)
+        with suppress(ValidationError):
+            return section.model_validate(table)
+
+    sections = {name: section_in(field.annotation) for name, field in Spec.model_fields.items()}
+    return {name: valid(section, settings.get(name)) for name, section in sections.items() if section}
+
+
+def _mistakes(node: object, keys: Keys = ()) -> Iterator[Mistake]:
+    parts: Iterable[tuple[str | int, object]] = ()
+    if isinstance(node, Section):
+        yield from (((*keys, *inner), message) for inner, message in node.mistakes())
+        parts = node
+    elif isinstance(node, dict | tuple):
+        parts = node.items() if isinstance(node, dict) else enumerate(node)
+    for key, part in parts:
+        yield from _mistakes(part, (*keys, key))
+
+
+def _refusal(source: Source, mistakes: list[Mistake]) -> InputError:
+    mistakes = sorted(mistakes, key=lambda mistake: source.line(mistake[0]) or 0)
+    lines = list(dict.fromkeys(f"{source.where(keys)}: {message}" for keys, message in mistakes))
+    more = [f"There are {len(lines) - MOST_REPORTED} more."] if lines[MOST_REPORTED:] else []
+    return InputError("\n".join(lines[:MOST_REPORTED] + more))

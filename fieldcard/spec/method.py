@@ -1,11 +1,13 @@
 """The tables that say how to fit and judge: [model], [[compare]], [verify] and [dose]."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
+from fieldcard.rule.digits import plain
 from fieldcard.rule.loss import NAMED_LOSSES, Loss
-from fieldcard.spec.section import Positive, Section, System, Text
+from fieldcard.spec.section import Mistake, Name, Number, Positive, Section, System, Text, Whole
 
 Form = Literal["auto", "linear", "polynomial", "spline", "exponential", "power", "root-log"]
 
@@ -18,13 +20,15 @@ class Weights(Section):
 class ModelSpec(Section):
     form: Form = "auto"
     loss: Literal["relative", "anaesthetic", "antibiotic", "least-squares"] | Weights = "relative"
-    degree: int | None = Field(None, ge=1, description="Of a polynomial or a spline.")
-    knots: tuple[float, ...] | None = Field(None, description="Of a spline. By default, the quartiles.")
+    degree: Whole | None = Field(None, ge=1, description="Of a polynomial or a spline.")
+    knots: tuple[Number, ...] | None = Field(None, description="Of a spline. By default, the quartiles.")
     adjust: Literal["add", "multiply"] | None = Field(None, description="How adjustments are applied.")
     rounding: Literal["simpler", "standard", "finer"] = "standard"
     formula: str | None = Field(None, description="A published formula, in place of a fit.")
     citation: Text = Field("", description="Where the formula was published.")
-    recalibrate: str | None = Field(None, description="A rule.json to scale to this data, in place of a fit.")
+    recalibrate: Name | None = Field(
+        None, description="A rule.json to scale to this data, in place of a fit."
+    )
 
     @property
     def scoring(self) -> Loss:
@@ -32,18 +36,32 @@ class ModelSpec(Section):
             return Loss("custom", self.loss.over, self.loss.under)
         return NAMED_LOSSES[self.loss]
 
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.degree is not None and self.form not in ("polynomial", "spline"):
+            yield ("degree",), 'degree needs form = "polynomial" or "spline". Set the form, or remove it.'
+        if self.form == "spline" and (self.degree or 1) > 3:
+            yield ("degree",), "the degree of a spline must be 1, 2 or 3."
+        if self.knots is not None and self.form != "spline":
+            yield ("knots",), 'knots needs form = "spline". Set the form, or remove it.'
+        if self.knots is not None and (not self.knots or list(self.knots) != sorted(set(self.knots))):
+            yield ("knots",), "knots must be one or more different numbers, in rising order."
+        if self.formula is not None and self.recalibrate:
+            yield ("recalibrate",), "formula and recalibrate each take the place of a fit. Remove one."
+        if self.formula is not None and not self.formula.strip():
+            yield ("formula",), "formula is empty. Write one, or remove the line."
+
 
 class CompareSpec(Section):
     formula: str = Field(description="In the spec's own columns and units.")
     citation: Text
-    add: dict[str, dict[str, float]] = Field({}, description="By column and level: what to add afterwards.")
+    add: dict[str, dict[str, Number]] = Field({}, description="By column and level: what to add afterwards.")
 
 
 class VerifySpec(Section):
     tolerance: Positive | dict[System, Positive] = Field(10, description="Percent; or one figure per system.")
-    share: float = Field(90, ge=50, le=100, description="Percent of test rows that must be within it.")
-    holdout: float = Field(20, ge=0, le=50, description="Percent of rows set aside; 0 cross-validates.")
-    seed: int = Field(42, ge=0, lt=2**32)
+    share: Number = Field(90, ge=50, le=100, description="Percent of test rows that must be within it.")
+    holdout: Number = Field(20, ge=0, le=50, description="Percent of rows set aside; 0 cross-validates.")
+    seed: Whole = Field(42, ge=0, lt=2**32)
 
     def tolerance_in(self, system: str) -> float:
         stated = self.tolerance
@@ -64,3 +82,12 @@ class DoseSpec(Section):
         None, description="Which way this drug should err. By default, as its safe range or the loss implies."
     )
     approved_by: Text = Field(min_length=1)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if len(plain(self.syringe_step).partition(".")[2]) > 2:
+            yield ("syringe_step",), "syringe_step can have at most 2 decimals, such as 0.05."
+        if self.safe_range and not self.safe_range[0] <= self.mg_per_kg <= self.safe_range[1]:
+            yield (
+                ("safe_range",),
+                f"safe_range must be [lowest, highest], around mg_per_kg ({self.mg_per_kg:g}).",
+            )

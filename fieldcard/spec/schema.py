@@ -1,6 +1,8 @@
 """A whole spec."""
 
+import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +11,15 @@ from pydantic import Field, PrivateAttr
 from fieldcard.bundled import is_bundled
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
+from fieldcard.spec.lines import Source
 from fieldcard.spec.look import CardSpec
 from fieldcard.spec.method import CompareSpec, DoseSpec, ModelSpec, VerifySpec
-from fieldcard.spec.section import Section, Text
+from fieldcard.spec.section import Mistake, Section, Text
+
+MOST_MEASURES = 4
+MOST_OPTIONAL_MEASURES = 8
+MOST_ADJUSTMENTS = 8
+_FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
 
 
 class Spec(Section):
@@ -26,26 +34,27 @@ class Spec(Section):
     verify: VerifySpec = Field(default_factory=VerifySpec)
     dose: DoseSpec | None = None
     card: CardSpec = Field(default_factory=CardSpec)
-    _path: Path = PrivateAttr(Path("card.toml"))
+    _source: Source = PrivateAttr(Source(Path("card.toml")))
 
-    def at(self, path: Path) -> Self:
+    def at(self, path: Path, text: str = "") -> Self:
         """This spec, as read from the given file."""
-        placed = self.model_copy(update={"name": self.name or path.resolve().parent.name})
-        placed._path = path
+        folder = path.resolve().parent.name.lstrip(".") or "card"
+        placed = self.model_copy(update={"name": self.name or folder})
+        placed._source = Source(path, text)
         return placed
 
     @property
     def path(self) -> Path:
-        return self._path
+        return self._source.path
 
     @property
     def folder(self) -> Path:
-        return self._path.resolve().parent
+        return self.path.resolve().parent
 
     @property
     def argument(self) -> str:
         """What to type as CARD in a command."""
-        return self.folder.name if is_bundled(self._path) else shlex.quote(str(self._path))
+        return self.folder.name if is_bundled(self.path) else shlex.quote(str(self.path))
 
     @property
     def own_system(self) -> str:
@@ -58,4 +67,52 @@ class Spec(Section):
 
     def where(self, *keys: str | int) -> str:
         """The place of a setting, to start a message: "card.toml, line 14" for ("measure", 0, "column")."""
-        return str(self._path)
+        return self._source.where(keys)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.name and not _FOLDER_NAME.fullmatch(self.name):
+            yield (
+                ("name",),
+                'name must be a plain folder name, with no slash and no dot first, such as "goats".',
+            )
+        yield from self._column_mistakes()
+        yield from self._formula_mistakes()
+        unit = known_unit(self.target.unit)
+        if self.dose and not (unit and unit.quantity == "mass"):
+            yield ("dose",), "a dose table needs a weight. Set the unit of [target] to kg, g, lb or oz."
+
+    def _column_mistakes(self) -> Iterator[Mistake]:
+        seen = {self.target.column.casefold().strip(): "the target"}
+        for table, role, parts in (
+            ("measure", "a measure", self.measure),
+            ("adjust", "an adjustment", self.adjust),
+        ):
+            for index, part in enumerate(parts):
+                key = part.column.casefold().strip()
+                if key in seen:
+                    yield (
+                        (table, index, "column"),
+                        f'"{part.column}" is already {seen[key]}. Use a column once.',
+                    )
+                seen.setdefault(key, role)
+        optional = sum(measure.optional for measure in self.measure)
+        for table, count, most, what, cure in (
+            ("measure", len(self.measure) - optional, MOST_MEASURES, "measures", ", or mark them optional"),
+            ("measure", optional, MOST_OPTIONAL_MEASURES, "optional measures", ""),
+            ("adjust", len(self.adjust), MOST_ADJUSTMENTS, "adjustments", ""),
+        ):
+            if count > most:
+                yield (table,), f"there are {count} {what}, and the limit is {most}. Remove some{cure}."
+
+    def _formula_mistakes(self) -> Iterator[Mistake]:
+        formula = self.model.formula is not None
+        if not self.data and not formula:
+            yield ("data",), 'there are no data to fit. Add a [data] table with file = "your-file.csv".'
+        for index, measure in enumerate(self.measure):
+            if formula and not self.data and not measure.range:
+                yield ("measure", index), f'without data, "{measure.column}" needs range = [lowest, highest].'
+        for index, adjust in enumerate(self.adjust):
+            if adjust.values is not None and not formula:
+                yield ("adjust", index, "values"), "values needs a formula; a fit finds its own. Remove it."
+            if adjust.values is None and formula:
+                yield ("adjust", index), f'with a formula, "{adjust.column}" needs groups and their values.'

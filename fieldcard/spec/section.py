@@ -1,14 +1,25 @@
 """What every table of a spec has in common."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 System = Literal["metric", "imperial"]
-Positive = Annotated[float, Field(gt=0)]
+# Strict, or `true` would pass for 1.
+Number = Annotated[float, Field(strict=True, gt=-1e15, lt=1e15)]
+Positive = Annotated[float, Field(strict=True, ge=1e-9, lt=1e15)]
+Whole = Annotated[int, Field(strict=True)]
 Text = Annotated[str, Field(max_length=2000)]
-Level = str | float
+Name = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
+Level = Text | Number
+Keys = tuple[str | int, ...]  # the path to a setting: ("measure", 0, "column")
+Mistake = tuple[Keys, str]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """Settings of this table that are each valid, but do not fit together."""
+        return iter(())

@@ -1,0 +1,26 @@
+"""fieldcard download"""
+
+import json
+
+import click
+
+
+@click.command("download")
+@click.argument("card")
+@click.option("--json", "as_json", is_flag=True, help="Write the result as JSON.")
+def command(card: str, as_json: bool) -> None:
+    """Fetch a card's data file, and check it against its checksum.
+
+    This is the only command that uses the network.
+    """
+    from fieldcard.bundled import find_spec
+    from fieldcard.dataset.download import download
+    from fieldcard.spec import load_spec
+
+    spec = load_spec(find_spec(card))
+    path, fetched = download(spec)
+    if as_json:
+        click.echo(json.dumps({"file": str(path), "downloaded": fetched}))
+    else:
+        click.echo(f"{'Downloaded' if fetched else 'Already downloaded:'} {path}")
+        click.echo(f"Next: fieldcard build {spec.argument}")

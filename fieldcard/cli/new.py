@@ -1,0 +1,141 @@
+"""fieldcard new"""
+
+import json
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fieldcard.errors import InputError
+
+if TYPE_CHECKING:
+    from fieldcard.dataset.survey import Surveyed
+    from fieldcard.spec.draft import Draft, Drafted
+
+LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
+
+
+@click.command("new")
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option("--target", metavar="COLUMN", help="What the card estimates.")
+@click.option("--measure", "measures", metavar="COLUMN", multiple=True, help="What is measured. Repeatable.")
+@click.option("--adjust", "adjusts", metavar="COLUMN", multiple=True, help="What is ticked. Repeatable.")
+@click.option("--loss", type=click.Choice(LOSSES), help="Which kind of miss does more harm.")
+@click.option("--unit", "units", metavar="COLUMN=UNIT", multiple=True, help="A column's unit. Repeatable.")
+@click.option("--sheet", help="The sheet of a workbook.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    default=".",
+    help="Where to write card.toml. By default, here.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Write the result as JSON, and ask nothing.")
+def command(
+    data: Path,
+    target: str | None,
+    measures: tuple[str, ...],
+    adjusts: tuple[str, ...],
+    loss: str | None,
+    units: tuple[str, ...],
+    sheet: str | None,
+    folder: Path,
+    as_json: bool,
+) -> None:
+    """Write a commented card.toml for your own data file."""
+    from fieldcard.dataset.proposal import likely_target, propose
+    from fieldcard.dataset.read import read_table
+    from fieldcard.dataset.survey import pick, survey
+    from fieldcard.spec.draft import check_unwritten, write_draft
+
+    check_unwritten(folder)
+    asking = _at_terminal() and not as_json
+    table = read_table(data, [*filter(None, [target]), *measures, *adjusts], sheet=sheet)
+    columns = survey(table, dict(map(_unit, units)))
+    target = target or _target(columns, likely_target(columns), asking)
+    draft = propose(
+        columns,
+        pick(table, columns, target, "--target"),
+        [pick(table, columns, name, "--measure") for name in measures],
+        [pick(table, columns, name, "--adjust") for name in adjusts],
+    )
+    if asking:
+        draft = replace(draft, target=_ask_unit(draft.target), measures=tuple(map(_ask_unit, draft.measures)))
+        loss = loss or _ask_purpose(draft.loss)
+    draft = replace(draft, loss=loss or draft.loss)
+    spec = write_draft(draft, data, table.sheet, folder)
+    following = f"fieldcard build {spec.argument}"
+    if as_json:
+        click.echo(json.dumps({"spec": str(spec.path), **asdict(draft), "next": following}))
+    else:
+        _summarise(draft, spec.path)
+        click.echo(f"Next: {following}")
+
+
+def _at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _unit(option: str) -> tuple[str, str]:
+    column, _, unit = option.rpartition("=")
+    if not column:
+        raise InputError(f'--unit "{option}" is not COLUMN=UNIT. Write it as in --unit Girth=cm.')
+    return column, unit.strip()
+
+
+def _target(columns: "list[Surveyed]", guess: "Surveyed | None", asking: bool) -> str:
+    headers = [column.header for column in columns if column.numeric and column.kind != "other"]
+    if asking and headers:
+        choice = click.Choice(headers, case_sensitive=False)
+        return str(
+            click.prompt(
+                "Which column should the card estimate?", type=choice, default=guess and guess.header
+            )
+        )
+    if guess:
+        return guess.header
+    listed = ", ".join(f'"{header}"' for header in headers[:30]) or "none"
+    raise InputError(
+        f"Say which column the card should estimate, with --target. The columns of numbers are: {listed}."
+    )
+
+
+def _ask_unit(part: "Drafted") -> "Drafted":
+    question = f'The unit of "{part.column}", such as kg or cm (Enter for none)'
+    return (
+        part
+        if part.unit
+        else replace(part, unit=click.prompt(question, default="", show_default=False).strip())
+    )
+
+
+def _ask_purpose(default: str) -> str:
+    click.echo(
+        "  anaesthetic: for dosing, where too much does more harm than too little\n"
+        "  antibiotic: for dosing, where too little does more harm than too much\n"
+        "  relative, least-squares: neither side is worse"
+    )
+    return str(click.prompt("What is the card for?", type=click.Choice(LOSSES), default=default))
+
+
+def _summarise(draft: "Draft", path: Path) -> None:
+    def names(parts: "tuple[Drafted, ...]") -> str:
+        return ", ".join(part.column + " (optional)" * part.optional for part in parts) or "none"
+
+    click.echo(f"Wrote {path}")
+    click.echo(f"  target       {draft.target.column}")
+    click.echo(f"  measures     {names(draft.measures)}")
+    click.echo(f"  adjustments  {names(draft.adjustments)}")
+    click.echo(f"  loss         {draft.loss}")
+    for column, why in draft.passed_over.items():
+        click.echo(f'  not used     "{column}" {why}')
+    for warning in draft.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    if bare := [part.column for part in (draft.target, *draft.measures) if not part.unit]:
+        click.echo(
+            f"The file gives no unit for {', '.join(bare)}. Set each unit in {path}, so the card shows it."
+        )

@@ -1,0 +1,22 @@
+"""The most that is read. Each limit is well above real use, and is checked before the work it would cost."""
+
+from fieldcard.errors import InputError
+
+MOST_BYTES = 200_000_000
+MOST_UNPACKED_BYTES = 400_000_000  # of a workbook, which is a zip file
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 1_000
+MOST_CELLS = 30_000_000
+MOST_LEVELS = 200
+TOP_ROWS = 100  # the header is among these
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    """The rows above the data do not count."""
+    for count, most, what, cure in (
+        (rows - TOP_ROWS, MOST_ROWS, "rows", "Use a sample of the rows, or split the file."),
+        (columns, MOST_COLUMNS, "columns", "Delete the columns that are not needed."),
+        ((rows - TOP_ROWS) * columns, MOST_CELLS, "cells", "Delete the columns that are not needed."),
+    ):
+        if count > most:
+            raise InputError(f"{name} has more than {most:,} {what}, which is the limit. {cure}")

@@ -1,0 +1,116 @@
+"""What each column of an unknown file seems to be. These are guesses, for a person to confirm."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from fieldcard.dataset.categories import is_date, read_levels
+from fieldcard.dataset.numbers import is_missing, is_number, read_numbers
+from fieldcard.dataset.table import Column, Mask, Table, split_unit, text_of
+from fieldcard.errors import InputError
+from fieldcard.rule.units import known_unit
+
+Kind = Literal["number", "score", "category", "other"]
+LEAST_FILLED = 0.8
+MOST_SCORES = 9  # a number with no more values than this is a score or a code
+MOST_BOXES = 12
+_ID = re.compile(
+    r"\b(ids?|identif\w*|tag|eartag|name|row ?names?|index|serial|chip|nr|psu)\b|^n$|\b(no|number)$|[#№]"
+)
+_HERD = re.compile(r"\b(herd|farm|flock|village|household|owner|cluster|psu|litter)\b")
+_CALENDAR = re.compile(r"\b(date|timestamp|dob)\b|^(year|month)$")
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    header: str
+    unit: str
+    kind: Kind
+    values: "pd.Series[float]"  # numbers, or the codes of a category's levels
+    numeric: bool
+    note: str  # why a column of the "other" kind is of no use
+    groups_rows: bool  # it names an animal that was measured again, or a herd
+
+    @property
+    def label(self) -> str:
+        """The header without its unit."""
+        return split_unit(self.header)[0]
+
+    @property
+    def words(self) -> str:
+        return words_of(self.header)
+
+
+def words_of(header: str) -> str:
+    """Such as "body weight 2" for "BodyWeight2 (kg)"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[_.\-/]", " ", split_unit(header)[0])
+    return " ".join(spaced.casefold().split())
+
+
+def survey(table: Table, units: Mapping[str, str]) -> list[Surveyed]:
+    """The units are those that the user stated, by column."""
+    headed = [column for column in table.columns if column.header]
+    if not len(table) or 2 * sum(is_number(column.header) for column in headed) >= len(headed):
+        raise InputError(
+            f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
+        )
+    stated = {_header(table, name, "--unit"): unit for name, unit in units.items()}
+    rows = np.any([column.filled for column in table.columns], axis=0)
+    return [_survey(table, column, rows, stated.get(column.header, column.stated_unit)) for column in headed]
+
+
+def pick(table: Table, columns: Sequence[Surveyed], name: str, option: str) -> Surveyed:
+    header = _header(table, name, option)
+    return next(column for column in columns if column.header == header)
+
+
+def _header(table: Table, name: str, option: str) -> str:
+    if not ((column := table.find(name)) and column.header):
+        raise InputError(f"{option}: {table.lacks(name)}")
+    return column.header
+
+
+def _survey(table: Table, column: Column, rows: Mask, unit: str) -> Surveyed:
+    words = words_of(column.header)
+    unit = known.symbol if (known := known_unit(unit)) else unit
+    has_months = any(other.header.casefold() == "month" for other in table.columns)
+    numbers = read_numbers(table, column, unit)
+    present = ~numbers.missing & rows
+    numeric = (np.isfinite(numbers.values) | numbers.ambiguous).sum() > 0.9 * present.sum()
+    if numeric:
+        # A wrong guess at the decimal mark does no harm here: the build asks.
+        values = pd.Series(
+            read_numbers(replace(table, decimal=table.decimal or "."), column, unit).values[rows]
+        )
+    else:
+        few = len(column.cells) <= 20 * MOST_BOXES  # beyond that, spellings are not worth merging
+        codes = read_levels(table, column).codes if few else np.where(present, column.codes, -1)
+        values = pd.Series(codes[rows], dtype=float).where(codes[rows] >= 0)
+    count, distinct = int(values.count()), values.nunique()
+    steps = values.dropna().diff().dropna()
+    texts = [text_of(cell) for cell in column.cells[:200] if not is_missing(cell)]
+    counts_up = numeric and values.min() <= 1 and len(steps) > 5 and (steps == 1).mean() > 0.95
+    is_id = bool(_ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
+    note = ""
+    if count < LEAST_FILLED * len(values):
+        note = f"has a value in only {count:,} of {len(values):,} rows"
+    elif distinct < 2:
+        note = "is the same in every row"
+    elif (
+        sum(map(is_date, texts)) > 0.8 * len(texts)
+        or _CALENDAR.search(words)
+        or (has_months and words == "day")
+    ):
+        note = "is a date"
+    elif is_id or _HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES)):
+        note = "is a name or an id"
+    elif not numeric and distinct > MOST_BOXES:
+        note = f"has {distinct:,} levels, too many for tick boxes"
+    repeats = bool(is_id or _HERD.search(words)) and 20 <= distinct < 0.8 * count
+    is_score = distinct <= MOST_SCORES and distinct < count / 2 and not known
+    kind: Kind = "other" if note else "category" if not numeric else "score" if is_score else "number"
+    return Surveyed(column.header, unit, kind, values, bool(numeric), note, repeats)
