@@ -36,11 +36,13 @@ class Form:
 def rearranged(tree: Node) -> Form:
     try:
         form = fold(tree, _leaf, _OPERATIONS)
-        finite = all(map(math.isfinite, (form.factor, *form.total.values())))
+        finite = all(1e-60 < abs(number) < 1e60 for number in (form.factor, *form.total.values()))
     except (OverflowError, ZeroDivisionError, ValueError):
         finite = False
     if not finite:
-        raise FormulaError("it divides by zero, takes an impossible log or root, or is too large. Check it.")
+        raise FormulaError(
+            "it divides by zero, takes an impossible log or root, or has a wild number. Check it."
+        )
     return form
 
 

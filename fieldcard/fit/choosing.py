@@ -21,11 +21,8 @@ from fieldcard.spec.schema import Spec
 # Enough rows to rank any two forms that differ enough to matter. Rare levels need more.
 FORM_ROWS = 3_000
 LEVEL_ROWS = 20_000
-# What one measure's curve may be swapped for, as a form and a degree.
-_SWAPS = {
-    "identity": (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2)),
-    "log": (("power", 1), ("exponential", 1)),
-}
+# What each measure's curve may be swapped for in a four-function rule, as a form and a degree.
+_SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2))
 
 
 def ranked(spec: Spec, train: Dataset) -> list[Entry]:
@@ -64,11 +61,9 @@ class _Chooser:
             if self._possible(form, measures):
                 bests.append(self._shape(form, measures, groupings))
         self.contest.best(bests)
-        for link in _SWAPS:
-            if alike := [shape for shape in bests if shape.link == link]:
-                shape = self.contest.best(alike)
-                for index in range(len(shape.curves)):
-                    shape = self.contest.best([shape, *self._swapped(shape, index)])
+        shape = self.contest.best(shape for shape in bests if shape.link == "identity")
+        for index in range(len(shape.curves)):
+            shape = self.contest.best([shape, *self._swapped(shape, index)])
 
     def boxed(self, shape: Shape, columns: set[str]) -> Shape:
         """With these columns' levels merged afresh. One that has a single box left changes nothing."""
@@ -112,11 +107,10 @@ class _Chooser:
 
     def _swapped(self, shape: Shape, index: int) -> Iterator[Shape]:
         measure = self._measures(shape)[index]
-        for form, degree in _SWAPS[shape.link]:
-            if self._possible(form, [measure]):
-                curves = list(shape.curves)
-                curves[index] = self._curve(form, measure, degree)
-                yield replace(shape, curves=tuple(curves))
+        for form, degree in _SWAPS:
+            curves = list(shape.curves)
+            curves[index] = self._curve(form, measure, degree)
+            yield replace(shape, curves=tuple(curves))
 
     def _shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> Shape:
         link = LINKS[form]

@@ -72,17 +72,15 @@ def tried(entries: Iterable[Entry], winner: Entry) -> tuple[Tried, ...]:
 
 
 def _described(shape: Shape) -> str:
-    measures = " + ".join(_curve_name(curve, shape) for curve in shape.curves)
+    measures = " + ".join(_curve_name(curve) for curve in shape.curves)
     boxes = ", ".join(f"{g.column} ({len(g.slots)} boxes)" for g in shape.groupings)
     return f"{shape.form}: {measures}" + f"; {boxes}" * bool(boxes)
 
 
-def _curve_name(curve: Curve, shape: Shape) -> str:
+def _curve_name(curve: Curve) -> str:
     if curve.knots:
         return f"{curve.column} (degree {curve.degree}, {len(curve.knots) + 1} bands)"
-    if curve.degree > 1:
-        return f"{curve.column} (degree {curve.degree})"
-    return curve.column + " (exponential)" * (shape.form == "power" and curve.degree == 1)
+    return f"{curve.column} (degree {curve.degree})" if curve.degree > 1 else curve.column
 
 
 def _why_lost(entry: Entry, winner: Entry) -> str:

@@ -6,8 +6,9 @@ MEASURE = 0.08  # another trip around the animal with the tape
 SPECIAL_KEY = 0.05  # a power, log or exponential key, which a cheap calculator lacks
 CURVE_NUMBER = 0.02  # each number in a curve beyond a straight line's
 ADJUSTMENT = 0.02  # another thing to judge
-ROW = 0.005  # another tick box
-# The best of many candidates is also the luckiest. So each number must also save this many rows' loss.
+ROW = 0.0025  # another tick box
+# The best of many candidates is also the luckiest. So each number that was free to follow the noise must
+# also save this many rows' loss, as in Akaike's criterion.
 LUCK = 2
 
 
@@ -17,10 +18,10 @@ def effort(shape: Shape, rows: int) -> float:
         + SPECIAL_KEY * (shape.link != "identity")
         + CURVE_NUMBER * sum(curve.size - 1 for curve in shape.curves)
         + sum(ADJUSTMENT + ROW * grouping.size for grouping in shape.groupings)
-        + LUCK * shape.size / rows
+        + LUCK * (shape.base_size + sum(grouping.hidden for grouping in shape.groupings)) / rows
     )
 
 
 def row_price(rows: int) -> float:
-    """For a saving measured on the fitted rows, where any new number seems to save two rows' worth."""
-    return ROW + (LUCK + 2) / rows
+    """For a saving measured on the very rows that were fitted."""
+    return max(ROW + LUCK / rows, (LUCK + 1) / rows)

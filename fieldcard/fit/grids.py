@@ -74,7 +74,7 @@ def _grids(
     # How far the total moves when the estimate moves by one step.
     per_step = step / {"identity": 1, "log": typical, "sqrt": 2 * typical**0.5}[shape.link]
     if shape.link == "log":
-        factor = exp(min(numbers[0], 700))
+        factor = exp(numbers[0])
         grids = [Grid(min(round(10 / offset), 10**6), -300, divides=factor < 0.1, logged=True)]
     else:
         grids = [_even(10.0 ** magnitude(per_step * 3) * offset)]

@@ -42,18 +42,22 @@ def keystrokes(equation: Equation) -> int:
     return _keys(numbers) + len(equation.terms) + (equation.link != "identity")
 
 
-def short_enough(equation: Equation) -> bool:
-    """A spline's bands have numbers of their own, which can be longer than those they are worked out from."""
-    pieces = [piece for term in equation.terms if isinstance(term, Polynomial) for _, piece in term.pieces()]
-    numbers = [n for piece in pieces for n in piece] + [piece[0] + equation.constant for piece in pieces]
-    return all(len(decimal(number).normalize().as_tuple().digits) <= MAX_DIGITS for number in numbers)
+def keyable(equation: Equation) -> bool:
+    """Whether every number fits an 8-digit display. A spline's bands have longer numbers than its terms."""
+    starts = [piece[0] for t in equation.terms if isinstance(t, Polynomial) for _, piece in t.pieces()]
+    numbers = [*_numbers(equation), equation.factor.value, *(equation.constant + start for start in starts)]
+    return all(
+        len(decimal(number).normalize().as_tuple().digits) <= MAX_DIGITS
+        and _places(number) <= MAX_PLACES
+        and magnitude(number) <= MAX_PLACES
+        for number in numbers
+    )
 
 
 def within_display(equation: Equation) -> Equation:
     """The same equation, with a last division by a power of ten if a number has too many decimal places."""
-    numbers = [equation.constant, *(n for term in equation.terms for way in _keyed(term) for n in way)]
-    places = max(-int(decimal(number).normalize().as_tuple().exponent) for number in numbers)
-    room = MAX_DIGITS - 1 - magnitude(max(map(abs, numbers)))
+    numbers = _numbers(equation)
+    places, room = max(map(_places, numbers)), MAX_DIGITS - 1 - magnitude(max(map(abs, numbers)))
     if equation.link != "identity" or equation.factor.value != 1 or places <= MAX_PLACES or room < 1:
         return equation
     scale = 10.0 ** min(places - MAX_PLACES + 2, room, MAX_DIGITS)
@@ -75,6 +79,14 @@ def scaled(equation: Equation, scale: float) -> Equation:
         return Linear(Factor(significant(value, 12), old.slope.divides))
 
     return replace(equation, constant=times(equation.constant)[0], terms=tuple(map(term, equation.terms)))
+
+
+def _numbers(equation: Equation) -> list[float]:
+    return [equation.constant, *(number for term in equation.terms for way in _keyed(term) for number in way)]
+
+
+def _places(number: float) -> int:
+    return -int(decimal(number).normalize().as_tuple().exponent)
 
 
 def _keyed(term: Term) -> list[list[float]]:

@@ -51,7 +51,10 @@ class Partition:
         group_of_cell = np.empty(len(self.cells), dtype=np.intp)
         for group, cells in enumerate(self.members):
             group_of_cell[list(cells)] = group
-        return grouping(spec, self.index, self.groups(), group_of_cell[self.cell_of_level], rows, self.whole)
+        found = grouping(spec, self.index, self.groups(), group_of_cell[self.cell_of_level], rows, self.whole)
+        # Joining only neighbours leaves far less room for luck than joining any pair.
+        joins = max(int(np.sum(self.counts >= MIN_ROWS)) - len(self.members), 0)
+        return replace(found, hidden=joins / 4 if self.ordered else joins)
 
 
 def finest(spec: Spec, index: int, rows: Dataset) -> Partition:

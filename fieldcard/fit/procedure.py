@@ -17,7 +17,7 @@ from fieldcard.fit.rounding import rounded
 from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import Rounding, Search
+from fieldcard.rule.saved import Rounding, Search, Tried
 from fieldcard.spec.schema import Spec
 
 MAX_FINALISTS = 6
@@ -57,4 +57,10 @@ def _fitted(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
             " Use a simpler form, fewer measures or fewer groups, or measure more animals."
         )
     rule, roundings, winner = best
-    return rule, Search(tried(entries, winner), roundings)
+    kept = {adjustment.column for adjustment in rule.adjustments}
+    dropped = (
+        Tried(f"adjusting for {part.column}", None, "left out: too few animals share its levels")
+        for part in spec.adjust
+        if not part.optional and part.column not in kept
+    )
+    return rule, Search((*tried(entries, winner), *dropped), roundings)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit.descent import Unfit, negligible
 from fieldcard.fit.grids import Grid, ladder
-from fieldcard.fit.keying import keystrokes, short_enough, within_display, written
+from fieldcard.fit.keying import keystrokes, keyable, within_display, written
 from fieldcard.fit.lattice import BEAM, closest
 from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import Fit, solve
@@ -22,6 +22,7 @@ from fieldcard.rule.saved import Rounding
 # Percent that rounding may add to the training loss. None is above the rounding gate.
 ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
 _RESCORED_ROWS = 100_000  # points × rows; the more rows, the better the quadratic that ranked the points
+_RUNNERS_UP = 10
 _FINER_SHOWN = 2
 
 
@@ -50,8 +51,10 @@ class Judge:
         return loss <= max(self._allowed, self._perfect)
 
     def passes(self, option: Option) -> bool:
-        rule = replace(self.rule, printed=option.equation)
-        return self.close(option.loss) and short_enough(rule.printed) and not nonsense(rule, self.train)
+        return self.close(option.loss) and keyable(option.equation) and self.sensible(option)
+
+    def sensible(self, option: Option) -> bool:
+        return not nonsense(replace(self.rule, printed=option.equation), self.train)
 
     def verdict(self, chosen: Option, options: Sequence[Option]) -> tuple[Rule, tuple[Rounding, ...]]:
         """The rule with the chosen numbers, and the trade-off that they were chosen from."""
@@ -77,7 +80,7 @@ class Judge:
 def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, tuple[Rounding, ...], bool]:
     """The rule with printed numbers, the trade-off, and whether those numbers pass.
 
-    If none do, the rule gets the coarsest that are close enough, or else the closest, for a gate to refuse.
+    If none do, the rule gets the coarsest that are close and make sense, or else the closest.
     """
     judge = Judge(rule, train, rounding)
     options: list[Option] = []
@@ -91,12 +94,13 @@ def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, 
             chosen = chosen or passing
             if chosen and len(options) > options.index(chosen) + _FINER_SHOWN:
                 break
-            if not chosen and sum(judge.close(option.loss) for option in options) > 4:
+            if not chosen and sum(judge.close(option.loss) for option in options) > 2:
                 break  # more digits will not cure whatever is wrong
         if chosen:
             return *judge.verdict(chosen, options), True
     close = [option for option in options if judge.close(option.loss)]
-    return *judge.verdict(close[0] if close else min(options, key=lambda o: o.loss), options), False
+    fallback = next(filter(judge.sensible, close), None) or min(options, key=lambda option: option.loss)
+    return *judge.verdict(fallback, options), False
 
 
 def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
@@ -112,7 +116,7 @@ def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
         estimates = fit.design.estimate(kept[:count])
         losses = judge.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
         order = np.argsort(np.round(np.log(losses), 9), kind="stable")
-    for index in order[:20]:
+    for index in order[:_RUNNERS_UP]:
         numbers = [grid.factor(value) for grid, value in zip(grids, printed[index], strict=True)]
         option = judge.option(within_display(fit.shape.equation(numbers)))
         yield option

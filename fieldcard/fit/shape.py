@@ -57,6 +57,7 @@ class Grouping:
     adjustment: Adjustment
     slots: tuple[int, ...]  # for each group; -1 where it changes nothing
     group_of_level: Ints = field(compare=False)
+    hidden: float = 0  # numbers spent on choosing the groups, which cross-validating the result cannot see
 
     @property
     def column(self) -> str:
@@ -98,7 +99,7 @@ class Shape:
         return [self.link == "log", *[False] * (self.base_size - 1), *effects]
 
     def exact(self, numbers: Floats) -> Equation:
-        values = [exp(min(v, 700)) if log else v for v, log in zip(numbers, self.logged(), strict=True)]
+        values = [exp(v) if log else v for v, log in zip(numbers, self.logged(), strict=True)]
         return self.equation([Factor(significant(value, EXACT_DIGITS)) for value in values])
 
     def equation(self, printed: Sequence[Factor]) -> Equation:

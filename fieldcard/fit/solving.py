@@ -13,6 +13,7 @@ from fieldcard.rule.equation import apply_link, undo_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10
+MAX_LOG = 100
 ROUGH = 1e-7  # precise enough to compare shapes by
 
 
@@ -75,7 +76,10 @@ def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = 1e-14) -> 
         )
     design = _design(shape, rows)
     start = _start(design, rows.actual, loss)
-    return Fit(design, descend(design, start, rows.actual, loss, shape.link, precision))
+    fit = Fit(design, descend(design, start, rows.actual, loss, shape.link, precision))
+    if np.abs(fit.numbers[shape.logged()]).max(initial=0) > MAX_LOG:
+        raise Unfit("needs a multiplier far beyond any calculator")
+    return fit
 
 
 def cross_validated(fit: Fit, rows: Dataset) -> float:
