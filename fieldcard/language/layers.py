@@ -10,7 +10,7 @@ from fieldcard.errors import InputError
 from fieldcard.language.checks import fault
 from fieldcard.language.codes import is_code, normal_code, same_language
 from fieldcard.language.files import SHIPPED
-from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals
+from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals, unit_first
 from fieldcard.language.model import Language
 from fieldcard.language.plurals import Plurals, plurals_of, recast
 from fieldcard.language.po import Catalogue, Entry
@@ -78,6 +78,7 @@ def language_of(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> Langu
         unusable,
         model_made=frozenset(source for source in messages if found[source].model_made),
         unreviewed=frozenset(source for source in messages if not found[source].reviewed),
+        unit_first=unit_first(like),
     )
 
 
@@ -87,7 +88,7 @@ def numbers_like(code: str, catalogues: Sequence[Catalogue]) -> str:
         if stated := catalogue.header.get(NUMBERS_LIKE):
             if not (is_code(stated) and known_locale(normal_code(stated))):
                 raise InputError(
-                    f'{catalogue.path}: the header\'s {NUMBERS_LIKE}, "{stated[:40]}", is not a known language. '
+                    f'{catalogue.path}: {NUMBERS_LIKE}, "{stated[:40]}", is not a known language. '
                     'Write "en" for 2.5, or "fr" for 2,5.'
                 )
             return normal_code(stated)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
+from babel.units import format_unit
 
 from fieldcard.language.codes import lineage
 
@@ -58,6 +59,11 @@ def numerals(code: str, *, native: bool = False) -> Numerals:
         return Numerals(locale.number_symbols["latn"]["decimal"], "0123456789")
     symbols = {**locale.number_symbols["latn"], **locale.number_symbols.get(system, {})}
     return Numerals(symbols["decimal"], "".join(chr(_ZEROS[system] + digit) for digit in range(10)))
+
+
+def unit_first(code: str) -> bool:
+    locale = known_locale(code) or Locale(FALLBACK)
+    return format_unit(5, "duration-year", locale=locale).endswith("5")
 
 
 def plural_forms(code: str) -> str:

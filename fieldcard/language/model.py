@@ -12,12 +12,12 @@ class Language:
     decimal: str = "."
     digits: str = "0123456789"
     plural_rule: str = "n != 1"
-    messages: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # by source text; one per plural form
+    # By source text, one for each plural form. A fuzzy text is both here and in `unusable`.
+    messages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     unusable: Mapping[str, str] = field(default_factory=dict)  # by source text: its place, and what is wrong
     model_made: frozenset[str] = frozenset()  # source texts whose translation came from a model
     unreviewed: frozenset[str] = frozenset()  # source texts whose translation nobody has signed for
+    unit_first: bool = False  # as in Swahili's "miaka 5"
 
     @property
     def tag(self) -> str:

@@ -50,20 +50,18 @@ class Catalogue:
 
 
 def read_po(path: Path) -> Catalogue:
-    entries: dict[str, Entry] = {}
-    for entry in _entries(path):
-        earlier = entries.get(entry.source)
-        if earlier and not (earlier.obsolete or entry.obsolete):
-            raise InputError(
-                f'{entry.place}: "{entry.source}" is already at {earlier.place}. Delete one of the two.'
-            )
-        if earlier:  # the obsolete one lives on as a comment
-            entry, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
-            entry = replace(entry, comments=(*entry.comments, *remembered(old)))
-        entries[entry.source] = entry
-    head = entries.pop("", Entry(""))
-    fields = (line.partition(":") for line in "".join(head.forms).split("\n") if line.strip())
-    return Catalogue(path, {key.strip(): value.strip() for key, _, value in fields}, entries, head.comments)
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Delete its unused entries.")
+    try:
+        return _catalogue(path, path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+
+
+def as_saved(catalogue: Catalogue) -> Catalogue:
+    """With each entry's place as it will be in the written file."""
+    return _catalogue(catalogue.path, po_text(catalogue))
 
 
 def po_text(catalogue: Catalogue) -> str:
@@ -96,21 +94,28 @@ def _quoted(text: str) -> str:
     return f'"{text.translate(str.maketrans(_ESCAPED))}"'
 
 
-def _lines(path: Path) -> list[str]:
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Delete its unused entries.")
-    try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+def _catalogue(path: Path, text: str) -> Catalogue:
+    entries: dict[str, Entry] = {}
+    for entry in _entries(path, text):
+        earlier = entries.get(entry.source)
+        if earlier and not (earlier.obsolete or entry.obsolete):
+            raise InputError(
+                f'{entry.place}: "{entry.source}" is already at {earlier.place}. Delete one of the two.'
+            )
+        if earlier:  # the obsolete one lives on as a comment
+            entry, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
+            entry = replace(entry, comments=(*entry.comments, *remembered(old)))
+        entries[entry.source] = entry
+    head = entries.pop("", Entry(""))
+    fields = (line.partition(":") for line in "".join(head.forms).split("\n") if line.strip())
+    return Catalogue(path, {key.strip(): value.strip() for key, _, value in fields}, entries, head.comments)
 
 
-def _entries(path: Path) -> Iterator[Entry]:
+def _entries(path: Path, text: str) -> Iterator[Entry]:
     comments: list[str] = []
     strings: dict[str, list[str]] = {}
     place, obsolete = "", False
-    for number, line in enumerate(map(str.strip, _lines(path)), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         body = line.removeprefix("#~").lstrip()
         comment = body.startswith("#") or line.startswith("#~|")
         match = _LINE.fullmatch(body)
@@ -123,12 +128,12 @@ def _entries(path: Path) -> Iterator[Entry]:
             if not match or match[1] in strings or not (strings or match[1] == "msgid"):
                 raise InputError(
                     f"{path}, line {number}: this line is out of place, or its quotes are wrong. Write "
-                    'msgid "the source" and then msgstr "the translation", with \\" for a quote inside the text.'
+                    'msgid "the source" and then msgstr "the translation", with \\" for an inner quote.'
                 )
             if match[1] == "msgid":
                 place, obsolete = f"{path}, line {number}", line.startswith("#~")
-            text = re.sub(r"\\.", lambda escape: _UNESCAPED[escape[0]], match[2])
-            strings.setdefault(match[1] or next(reversed(strings)), []).append(text)
+            part = re.sub(r"\\.", lambda escape: _UNESCAPED[escape[0]], match[2])
+            strings.setdefault(match[1] or next(reversed(strings)), []).append(part)
     if strings:
         yield _entry(strings, comments, place, obsolete)
 

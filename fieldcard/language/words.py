@@ -82,6 +82,8 @@ class Words:
         )
 
     def with_unit(self, number: Markup, unit: str) -> Markup:
+        if unit and self.language.unit_first and not is_symbol(unit):
+            return self.unit(unit) + "\N{NO-BREAK SPACE}" + number
         return number + "\N{NO-BREAK SPACE}" + self.unit(unit) if unit else number
 
     def unmirrored(self, text: str) -> Markup:
@@ -105,14 +107,11 @@ class Words:
         own, english = self.say(key), self.proper(strings[key].text)
         return [english] if own == strings[key].text else [own, english]
 
-    def gaps(self) -> list[str]:
-        """Each text that was asked for and has no usable translation, with its place and the cause."""
-        return [self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing]
-
     def refuse_gaps(self, card: str) -> None:
         if not self.missing:
             return
-        code, lines = self.language.code, self.gaps()
+        code = self.language.code
+        lines = [self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing]
         command = f"`fieldcard translate {card} --lang {code}`"
         if code != "en" and not self.language.messages and not self.language.unusable:
             raise InputError(f'There is no "{code}" translation yet. {command} writes the file to fill in.')

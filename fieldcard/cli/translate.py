@@ -1,0 +1,75 @@
+"""translate."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fieldcard.bundled import find_spec
+from fieldcard.pipeline.options import CHOICES, Options
+
+if TYPE_CHECKING:
+    from fieldcard.pipeline.translating import Translation
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("card")
+@click.option("--lang", "codes", required=True, multiple=True, metavar="CODE", help="Such as so, or pt-BR.")
+@click.option("--export", "sheet_out", type=_FILE, help="Also write the text to this .xlsx spreadsheet.")
+@click.option("--import", "sheet_in", type=_FILE, help="Take the translations in this spreadsheet.")
+@click.option("--reviewed-by", metavar="NAME", help="Record who has checked the text as it now stands.")
+@click.option("--data", type=_FILE, help="A data file, in place of the spec's.")
+@click.option("--units", type=click.Choice(CHOICES["units"]), help="Also cover this system of units.")
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="output",
+    help="Where the card was built. It is only read, and only if the data are not here.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def command(
+    card: str,
+    codes: tuple[str, ...],
+    out: Path,
+    data: Path | None,
+    units: str | None,
+    as_json: bool,
+    **steps: Any,
+) -> None:
+    """Write or update CODE.po, which holds every text that CARD prints. Work already in it is kept.
+
+    The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
+    Weblate, or through a spreadsheet.
+    """
+    from fieldcard.pipeline.translating import translate
+    from fieldcard.spec import load_spec
+
+    if len(codes) > 1:
+        raise click.UsageError("Give one --lang at a time.")
+    spec = load_spec(find_spec(card))
+    done = translate(spec, codes[0], Options(out=out, data=data, units=units), **steps)
+    click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(_lines(done, spec.argument)))
+
+
+def _lines(done: "Translation", card: str) -> list[str]:
+    lines = [f"wrote {path}" for path in done.written] or [f"{done.file} is up to date."]
+    made = f", {done.model_made} of them by a model" if done.model_made else ""
+    lines += [f"{done.entries - done.untranslated} of {done.entries} texts are translated{made}."]
+    if done.numbers_like:
+        lines.append(
+            f'Numbers are written as in "{done.numbers_like}". X-Numbers-Like in the file sets this.'
+        )
+    lines += done.problems
+    if done.review_void:
+        lines.append("The text has changed since it was reviewed, so that review is void.")
+    if done.untranslated or done.problems:
+        lines.append("Finish the file in Poedit, or in a spreadsheet with --export and --import.")
+    elif done.reviewed_by:
+        lines.append(f"Reviewed by {done.reviewed_by}.")
+    else:
+        lines.append("Cards say that it is not reviewed until you record who checked it, with --reviewed-by.")
+    return [*lines, f"Then print it: fieldcard build {card} --lang {done.language}"]

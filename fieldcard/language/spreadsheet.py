@@ -1,0 +1,133 @@
+"""A translation as a spreadsheet, for a translator who has no PO editor."""
+
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font, PatternFill
+
+from fieldcard.dataset.read import read_table
+from fieldcard.dataset.table import clipped, text_of, tidy
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.fingerprint import fingerprint
+from fieldcard.language.plurals import plurals_of
+from fieldcard.language.po import Catalogue, Entry, remembered
+from fieldcard.language.review import is_model_made
+
+_WIDTHS = (48, 16, 56, 13, 60, 12)
+_UNMARKED = ("", "no", "false", "0")
+
+
+class _Row(NamedTuple):
+    source: str
+    counts: str  # which plural form this is
+    translation: str
+    needs_work: str
+    note: str
+    sent: str  # hidden; tells a row that was edited from one that is merely older than the PO file
+
+
+def to_workbook(catalogue: Catalogue, *, rtl: bool) -> bytes:
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Translation", "A2"
+    for number, row in enumerate([_heads(catalogue), *(row for _, _, row in _rows(catalogue))], 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, _storable(text) or None)
+            # Text that starts with "=" stays text, now and when it is edited.
+            cell.data_type, cell.number_format, cell.quotePrefix = "s", "@", text.startswith(tuple("=+-@"))
+            typed = number > 1 and _Row._fields[column - 1] == "translation"
+            cell.alignment = Alignment(wrap_text=True, vertical="top", readingOrder=2 * (typed and rtl))
+            cell.font = Font(name="Calibri", size=11, bold=number == 1)
+            if typed:
+                cell.fill = PatternFill("solid", fgColor="FFF9DB")
+    for letter, width in zip("ABCDEF", _WIDTHS, strict=True):
+        sheet.column_dimensions[letter].width = width
+    sheet.column_dimensions["F"].hidden = True
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
+    """With the rows that were edited. An empty cell erases nothing, and replaced text stays as a comment."""
+    known = {_key(row): (entry, form, row) for entry, form, row in _rows(catalogue)}
+    edits: dict[str, dict[int, _Row]] = {}
+    for place, row in _filled_rows(catalogue, path):
+        untouched = row.sent == _seal(row.translation, _marked(row))
+        if _key(row) not in known:
+            if untouched:
+                continue
+            hint = did_you_mean(row.source, {source for source, _ in known} - {tidy(row.source)})
+            raise InputError(
+                f'{place}: the card has no text "{clipped(row.source)}" {row.counts}'.rstrip()
+                + f".{hint} Restore the first two columns as they were sent, or delete the row."
+            )
+        entry, form, current = known[_key(row)]
+        same = (row.translation, _marked(row)) == (_storable(current.translation), _marked(current))
+        if same or (untouched and current.translation):
+            continue
+        if edits.setdefault(entry.source, {}).setdefault(form, row).translation != row.translation:
+            raise InputError(f'{place}: "{clipped(row.source)}" is translated twice. Delete one of the rows.')
+    changed = {source: _edited(catalogue.entries[source], rows) for source, rows in edits.items()}
+    return replace(catalogue, entries={**catalogue.entries, **changed})
+
+
+def _heads(catalogue: Catalogue) -> _Row:
+    translation = f"Translation into {catalogue.header['Language']}"
+    return _Row("Source", "Plural form", translation, "Needs work", "Note", "Sent as")
+
+
+def _rows(catalogue: Catalogue) -> Iterator[tuple[Entry, int, _Row]]:
+    plurals = plurals_of(catalogue)
+    for entry in catalogue.entries.values():
+        note = entry.note + " Model-made: check it." * (entry.translated and is_model_made(entry, catalogue))
+        for form, text in enumerate([] if entry.obsolete else entry.forms[: len(plurals.counts)]):
+            source = entry.plural if entry.plural and plurals.counts[form] != (1,) else entry.source
+            counts = f"for {plurals.examples(form)}" if entry.plural else ""
+            seal = _seal(_storable(text.strip()), entry.fuzzy)
+            yield entry, form, _Row(source, counts, text.strip(), "yes" * entry.fuzzy, note, seal)
+
+
+def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]:
+    heads = _heads(catalogue)
+    table = read_table(path, heads)
+    columns = [table.find(head) for head in heads]
+    for head in (heads.source, heads.counts, heads.translation, heads.needs_work):
+        if not table.find(head):
+            raise InputError(f"{path}: {table.lacks(head)} Use a sheet that --export wrote for this --lang.")
+    for index, number in enumerate(table.rows):
+        place = f"{path}, row {number}"
+        if table.overfull[index]:
+            raise InputError(f"{place} has text past the last column. Move it back, or delete it.")
+        cells = (column.cell(index) if column else "" for column in columns)
+        row = _Row(*(cell.strip() if isinstance(cell, str) else text_of(cell) for cell in cells))
+        if row.translation:
+            yield place, row
+
+
+def _edited(entry: Entry, rows: Mapping[int, _Row]) -> Entry:
+    forms = tuple(rows[form].translation if form in rows else text for form, text in enumerate(entry.forms))
+    gone = replace(entry, forms=tuple(text for text in entry.forms if text not in forms))
+    flags = entry.flags | {"fuzzy"} if any(map(_marked, rows.values())) else entry.flags - {"fuzzy"}
+    comments = tuple(dict.fromkeys([*entry.comments, *remembered(gone)]))
+    return replace(entry, forms=forms, comments=comments, flags=flags)
+
+
+def _key(row: _Row) -> tuple[str, str]:
+    return tidy(_storable(row.source)), tidy(row.counts)
+
+
+def _marked(row: _Row) -> bool:
+    return row.needs_work.casefold() not in _UNMARKED
+
+
+def _seal(translation: str, marked: bool) -> str:
+    return "x" + fingerprint((tidy(translation), marked))[:10]
+
+
+def _storable(text: str) -> str:
+    return ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -1,0 +1,93 @@
+"""Bring a user's PO file up to date with what a card prints. No translation is ever dropped."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from fieldcard.language.layers import Found, overlaid
+from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plural_forms
+from fieldcard.language.plurals import plurals_of
+from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.review import model_mark
+from fieldcard.language.strings import Source
+from fieldcard.spec import Spec
+
+_ADVICE = (
+    "# A translation for fieldcard. Keep each {placeholder} and each number as it is in the source.",
+    "# Entries marked Model-made were written by an AI model. Cards say so until a person reviews this file.",
+)
+
+
+def updated(
+    own: Catalogue, inherited: Sequence[Catalogue], code: str, printed: Sequence[Source], spec: Spec
+) -> Catalogue:
+    """`inherited` are the files that `own` overrides. Its empty entries start from their text."""
+    own = replace(own, header=_header(own, inherited, code), comments=own.comments or _ADVICE)
+    plurals = plurals_of(own)
+    found = overlaid(inherited, plurals, spec)
+    texts = {source.text for source in printed}
+    # Another card in the same folder may print these, so they stay as they are.
+    others = {
+        text: entry
+        for text, entry in own.entries.items()
+        if text not in texts and (entry.translated or entry.comments)
+    }
+    entries = {}
+    for source in printed:
+        entry = own.entries.get(source.text) or _suggestion(source, others, found)
+        if not entry.translated and source.text in found:
+            entry = _started(entry, found[source.text])
+        entries[source.text] = _shaped(entry, source, len(plurals.counts))
+    return replace(own, entries=entries | others)
+
+
+def _header(own: Catalogue, inherited: Sequence[Catalogue], code: str) -> dict[str, str]:
+    above = {key: value for catalogue in inherited for key, value in catalogue.header.items()}
+    header = {
+        "Project-Id-Version": "fieldcard",
+        "Language": code,
+        "MIME-Version": "1.0",
+        "Content-Type": "",
+        "Content-Transfer-Encoding": "8bit",
+        "Plural-Forms": above.get("Plural-Forms") or plural_forms(code),
+    }
+    if NUMBERS_LIKE in above or not known_locale(code):
+        header[NUMBERS_LIKE] = above.get(NUMBERS_LIKE, FALLBACK)
+    return {**header, **own.header, "Language": code, "Content-Type": "text/plain; charset=UTF-8"}
+
+
+def _suggestion(source: Source, others: Mapping[str, Entry], found: Mapping[str, Found]) -> Entry:
+    """When a source text is reworded, its old translation is offered, and marked as needing work."""
+    similar = [text for text, entry in others.items() if entry.translated and entry.plural == source.plural]
+    close = [] if source.text in found else get_close_matches(source.text, similar, n=1, cutoff=0.75)
+    if not close:
+        return Entry(source.text)
+    old = others[close[0]]
+    marks = tuple(line for line in old.comments if line == model_mark(old))
+    return Entry(source.text, old.forms, comments=marks, flags=frozenset(["fuzzy"]))
+
+
+def _started(entry: Entry, start: Found) -> Entry:
+    marks = [model_mark(start.entry)] if start.model_made else []
+    return replace(
+        entry,
+        forms=start.entry.forms,
+        comments=tuple(dict.fromkeys([*entry.comments, *marks])),
+        flags=start.entry.flags,
+    )
+
+
+def _shaped(entry: Entry, source: Source, plural_count: int) -> Entry:
+    """With the source's note, and a place for each form."""
+    count = plural_count if source.plural else 1
+    forms = entry.forms + ("",) * (count - len(entry.forms))
+    while len(forms) > count and not forms[-1]:
+        forms = forms[:-1]
+    flags = set(entry.flags)
+    if "{" in source.text and not source.plural:  # editors then check placeholders as they are typed
+        flags.add("python-brace-format")
+    if entry.translated and entry.plural not in (None, source.plural):
+        flags.add("fuzzy")
+    return replace(
+        entry, forms=forms, plural=source.plural, note=source.note, flags=frozenset(flags), obsolete=False
+    )
