@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from fieldcard.fit import fit_rule, formula_rule
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule
+from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule, to_json
 from fieldcard.spec import Spec
 from fieldcard.verify.record import Verification, rule_fingerprint, verification_for
 from fieldcard.verify.trial import training_split
@@ -106,7 +107,7 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         else (formula_rule(spec), Search())
         for system, dataset in datasets.items()
     }
-    return SavedRule(
+    saved = SavedRule(
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
@@ -116,6 +117,8 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         rules={system: rule for system, (rule, _) in fits.items()},
         searches={system: search for system, (_, search) in fits.items()},
     )
+    # As it will be read back, so that every stage sees one and the same rule.
+    return msgspec.json.decode(to_json(saved), type=SavedRule)
 
 
 def _verify(spec: Spec, saved: SavedRule, datasets: Datasets) -> Study:

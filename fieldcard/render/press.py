@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pydyf
 from weasyprint import CSS, HTML
+from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
 
 from fieldcard.errors import InputError
@@ -29,7 +30,11 @@ class Printed(NamedTuple):
 @cache
 def _fonts(families: tuple[str, ...], process: int) -> Any:
     """Kept, since making it and first using it are slow. A forked process must make its own."""
-    return FontConfiguration()
+    fonts = FontConfiguration()
+    # With no font at all, Pango crashes.
+    if not fontconfig.FcConfigGetFonts(fonts._config, fontconfig.FcSetSystem).nfont:
+        raise InputError(f"No fonts are installed. {font_advice('A')}")
+    return fonts
 
 
 @cache
@@ -47,14 +52,8 @@ def warm_up(*, fonts: bool) -> None:
 def print_document(document: Document) -> Printed:
     fetcher = Fetcher(document.assets.folder, document.assets.readable)
     with _complaints() as complaints:
-        for layout in document.layouts:
-            source, laid = _lay_out(document, document.html(layout), fetcher)
-            if layout.elastic and len(laid.pages) <= layout.most_pages:
-                heights = share_out(laid.pages, document.limits)
-                source, laid = _lay_out(document, document.html(layout, heights), fetcher)
-            fault = next(
-                faults(laid.pages, source.etree_element, layout.most_pages, document.must_show), None
-            )
+        for most_pages, source, laid in _attempts(document, fetcher):
+            fault = next(faults(laid.pages, source.etree_element, most_pages, document.must_show), None)
             if not fault:
                 break
         pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
@@ -63,15 +62,13 @@ def print_document(document: Document) -> Printed:
             f'{document.name} asks for "{fetcher.refused[0][:200]}". A page may only use files that are in '
             "the card's folder. Copy the file there, or remove the link to it."
         )
-    if missing := [record for record in complaints if ".notdef" in str(record.msg)]:
-        characters = "".join(
-            dict.fromkeys(str(record.args[0]) for record in missing if isinstance(record.args, tuple))
-        )
-        raise InputError(f"{document.name}: no font has {characters[:12]!r}. {font_advice(characters)}")
-    if broken := [r for r in complaints if r.levelno >= logging.ERROR or "cannot be loaded" in str(r.msg)]:
-        raise InputError(
-            f"{document.name}: {broken[0].getMessage().replace(BASE_URL, '')[:300]}. Correct that file."
-        )
+    for record in complaints:
+        if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
+            character = str(record.args[0])
+            raise InputError(f"{document.name}: no font has {character!r}. {font_advice(character)}")
+        if record.levelno >= logging.ERROR or "cannot be loaded" in str(record.msg):
+            cause = record.getMessage().replace(BASE_URL, "")[:300]
+            raise InputError(f"{document.name}: {cause}. Correct that file.")
     if fault:
         raise InputError(
             f"{document.name} was not printed: {fault}. Shorten the text, or choose a larger --paper."
@@ -79,13 +76,22 @@ def print_document(document: Document) -> Printed:
     return Printed(pdf, len(laid.pages))
 
 
-def _lay_out(document: Document, html: str, fetcher: Fetcher) -> tuple[Any, Any]:
-    source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
-    return source, source.render(
-        font_config=_fonts(document.assets.fonts, os.getpid()),
-        stylesheets=[_style(stylesheet())],
-        pdf_tags=True,
-    )
+def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
+    """Ways to lay the document out, best first: the pages allowed, the parsed HTML, and the result."""
+
+    def lay_out(html: str) -> tuple[Any, Any]:
+        source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
+        fonts = _fonts(document.assets.fonts, os.getpid())
+        return source, source.render(font_config=fonts, stylesheets=[_style(stylesheet())], pdf_tags=True)
+
+    for layout in document.layouts:
+        source, laid = lay_out(document.html(layout))
+        if layout.elastic and len(laid.pages) <= layout.most_pages:
+            # A part that grows can make a title wrap, so the second try holds a little back.
+            for held_back in (0, 10):
+                heights = share_out(laid.pages, document.limits, held_back)
+                yield len(laid.pages), *lay_out(document.html(layout, heights))
+        yield layout.most_pages, source, laid
 
 
 def _finish(document: Any, pdf: Any) -> None:

@@ -10,12 +10,16 @@ from fieldcard.render.boxes import MM, Box, bottom, page_box, walk
 SAFETY = 0.3  # mm, so that rounding never tips a full page over
 
 
-def share_out(pages: list[Any], limits: Mapping[str, tuple[float, float]]) -> dict[str, float]:
+def share_out(
+    pages: list[Any], limits: Mapping[str, tuple[float, float]], held_back: float
+) -> dict[str, float]:
     """The height in mm for each part, from pages laid out with every part at its least."""
     heights: dict[str, float] = {}
     for page in map(page_box, pages):
         root = page.children[0]
-        slack = (page.content_box_y() + page.height - _content_bottom(root.children[0])) / MM - SAFETY
+        slack = (
+            (page.content_box_y() + page.height - _content_bottom(root.children[0])) / MM - SAFETY - held_back
+        )
         parts: dict[str, tuple[Box, ...]] = {}
         for box, parents in walk(root):
             if isinstance(box, BlockLevelBox) and (name := box.element.get("data-room")) in limits:

@@ -1,0 +1,65 @@
+"""The pocket card and the wall sheet: the pages that show the calculator steps."""
+
+from fieldcard.render.dose_table import dose_table
+from fieldcard.render.notes import likely_range, trend_sentences
+from fieldcard.render.paper import PAPERS, Paper
+from fieldcard.render.setting import Context, Page, Setting, ladder
+from fieldcard.render.working import keyed_example
+
+ROW_HEIGHT = 7.5  # mm, of a write-in row
+
+
+def card(setting: Setting) -> Page:
+    job = setting.job
+    paper = PAPERS[job.paper]._replace(type_size=12.5) if job.paper == "a5" else PAPERS[job.paper]
+    sides = 3 if job.result.dose else 2
+    context = _steps(setting, paper, 0.52 * paper.text_width, dose_columns=2)
+    # A lone scale leaves room for the notes beside it.
+    context["chart"] = _pocket_chart(setting, paper, paper.text_width, slim=len(job.rule.measures) == 1)
+    return paper, ladder(sides, sides + 2), context
+
+
+def sheet(setting: Setting) -> Page:
+    paper = PAPERS[setting.job.paper]
+    half = 0.48 * paper.text_width
+    pages = 2 if setting.job.result.dose else 1
+    context = _steps(setting, paper, half, dose_columns=4)
+    context["chart"] = _pocket_chart(setting, paper, half, slim=False)
+    return paper, ladder(pages, pages + 2), context
+
+
+def _pocket_chart(setting: Setting, paper: Paper, width: float, *, slim: bool) -> Context | None:
+    if not setting.job.passed("pocket nomogram"):
+        return None
+    nomogram, count = setting.nomogram("pocket nomogram"), setting.job.result.aids["pocket nomogram"].accuracy
+    chart = setting.chart(nomogram, max(width / 2, nomogram.least_width) if slim else width, 130 * paper.zoom)
+    accuracy = "" if count is None else setting.words.say("accuracy_chart", count=count)
+    return chart | {"slim": slim, "accuracy": accuracy}
+
+
+def _steps(setting: Setting, paper: Paper, drawing_width: float, dose_columns: int) -> Context:
+    job, words, assets, steps = setting
+    uses = job.spec.card.uses
+    last = 1 + bool(steps.work)
+    tallest = min(drawing_width / assets.drawing_shape, 0.85 * drawing_width)
+    heading = 11 * paper.zoom  # of the write-in rows
+
+    def rows_in(height: float) -> range:
+        rows = int((height - heading + 0.1) / ROW_HEIGHT)
+        return range(rows if rows > 1 else 0)
+
+    return {
+        "example": keyed_example(job, words, steps),
+        "has_table": job.passed("table"),
+        "compare": "compare" in uses,
+        "insights": [
+            *(trend_sentences(job.spec, job.rule, words) if "trend" in uses else []),
+            *(likely_range(job.result, words) if "range" in uses else []),
+        ],
+        "doses": dose_table(job, words, dose_columns),
+        "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
+        "drawing_room": (min(29 * paper.zoom, tallest), tallest),
+        "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
+        "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
+        "rows_in": rows_in,
+    }

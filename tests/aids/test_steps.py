@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldcard.aids.calculator import Key, display, press
+from fieldcard.aids.samples import spread
+from fieldcard.aids.steps import Steps
+from fieldcard.aids.trend import trends
+from fieldcard.rule import Animals, Equation, Factor, Linear, Log, Loss, Measure, Polynomial, Rule, Target
+
+
+def rule_of(equation, low=2, high=9):
+    measures = tuple(Measure(f"x{i}", "", low, high, 0.5, 5) for i in range(len(equation.terms)))
+    return Rule("metric", "any", Loss("relative"), Target("y", "", False), measures, (), equation, equation)
+
+
+def keyed(text):
+    return [Key("digits" if word[0].isdigit() else "key", word) for word in text.split()]
+
+
+def written(rule):
+    return [" ".join(key.text for key in line.keys) for line in Steps.of(rule).work]
+
+
+def test_a_cheap_calculator_works_left_to_right():
+    careless = keyed("0 − 175 + 96 + 2 × 116")
+    assert press(careless, {}, precedence=False) == -8932
+    assert press(careless, {}, precedence=True) == 153
+    assert press(keyed("116 × 2 + 96 − 175"), {}, precedence=False) == 153
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(2 / 3, 0.6666666), (-200 / 3, -66.666666), (0.1 + 0.2, 0.3), (99999999.9, 99999999), (1e-8, 0)],
+)
+def test_the_window_cuts_to_eight_digits(value, shown):
+    assert display(np.array(value)) == shown
+
+
+def test_an_overflow_gives_no_answer():
+    assert np.isnan(press(keyed("50000 × 2000 ÷ 10"), {}, precedence=False))
+
+
+@pytest.mark.parametrize(
+    ("equation", "lines"),
+    [
+        (Equation("identity", -177, (Linear(Factor(2)), Linear(Factor(1)))), ["A × 2 + B − 177"]),
+        (Equation("identity", 208, (Linear(Factor(-0.7)),)), ["A × 0.7", "208 − B"]),
+        (Equation("identity", 290, (Polynomial((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
+        (
+            Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True)),
+            ["A xʸ 2.12", "B xʸ 0.688 × C ÷ 3801"],
+        ),
+    ],
+)
+def test_lines_are_what_a_person_would_write(equation, lines):
+    assert written(rule_of(equation)) == lines
+
+
+def test_only_power_and_log_keys_are_called_scientific():
+    assert Steps.of(rule_of(Equation("log", 0, (Log(2),)))).scientific_keys == ["xʸ"]
+    assert Steps.of(rule_of(Equation("sqrt", 1, (Log(2),)))).scientific_keys == ["ln"]
+    assert Steps.of(rule_of(Equation("identity", 1, (Polynomial((1, 2)),)))).scientific_keys == []
+
+
+def test_there_is_no_estimate_outside_the_valid_range():
+    steps = Steps.of(rule_of(Equation("identity", 1, (Linear(Factor(2)),))))
+    found = steps.read(Animals({"x0": np.array([1.9, 2, 9, 9.1, np.nan])}, {}))
+    np.testing.assert_array_equal(found, [np.nan, 5, 19, np.nan, np.nan])
+
+
+numbers = st.sampled_from([-2, -1, -0.5, -0.25, 0, 0.1, 0.5, 1, 2])
+factors = st.builds(Factor, numbers.filter(bool), st.booleans())
+
+
+@st.composite
+def curves(draw):
+    knots = draw(st.sampled_from([(), (5,), (4, 6.5)]))
+    coefficients = draw(st.lists(numbers, min_size=1, max_size=3))
+    return Polynomial(
+        tuple(coefficients), draw(st.sampled_from([0, 2])), knots, tuple(draw(numbers) for _ in knots)
+    )
+
+
+@st.composite
+def equations(draw):
+    link = draw(st.sampled_from(["identity", "log", "sqrt"]))
+    logs = st.builds(Log, numbers)
+    term = (
+        logs | st.builds(Linear, st.builds(Factor, st.sampled_from([-0.2, 0.1])))
+        if link == "log"
+        else logs | st.builds(Linear, factors) | curves()
+    )
+    terms = tuple(draw(st.lists(term, min_size=1, max_size=4)))
+    return Equation(
+        link, draw(numbers), terms, factor=Factor(draw(st.sampled_from([1, 0.9, 4])), draw(st.booleans()))
+    )
+
+
+@given(equations())
+def test_any_equation_is_right_on_both_calculators(equation):
+    rule = rule_of(equation)
+    animals = spread(rule, 40)
+    steps, expected = Steps.of(rule), rule.estimate(animals)
+    expected = np.abs(expected) if equation.link == "sqrt" else expected
+    fits = np.abs(expected) < 1e6
+    np.testing.assert_array_equal(steps.read(animals), steps.read(animals, precedence=True))
+    np.testing.assert_allclose(steps.read(animals)[fits], expected[fits], rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("equation", "kind", "rising", "amount"),
+    [
+        (Equation("identity", 148, (Linear(Factor(-0.6198)),)), "step", False, 0.62),
+        (Equation("log", 0, (Linear(Factor(0.021579)),)), "doubling", True, 32),
+        (Equation("log", 0, (Log(-1.6186),)), "percent", False, 1.6),
+    ],
+)
+def test_trends_match_the_published_ones(equation, kind, rising, amount):
+    assert trends(rule_of(equation))[0][1:4] == (kind, rising, amount)
+
+
+def test_a_curve_that_turns_has_a_trend_on_each_side():
+    found = trends(rule_of(Equation("identity", 0, (Polynomial((-10, 1)),))))
+    assert [(t.rising, t.amount, t.end) for t in found] == [(False, 2, 5), (True, 5, 9)]

@@ -1,0 +1,107 @@
+"""A made-up herd of goats, and ways to run the product on it."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pypdfium2
+from click.testing import CliRunner
+
+from fieldcard.cli import cli
+
+SPEC = """\
+title = "Goat weight"
+
+[data]
+file = "goats.csv"
+
+[target]
+column = "Weight"
+unit = "kg"
+
+[[measure]]
+column = "Girth"
+unit = "cm"
+
+[[measure]]
+column = "Length"
+unit = "cm"
+
+[[adjust]]
+column = "Sex"
+groups = [["doe"], ["buck"]]
+baseline = "doe"
+
+[model]
+form = "linear"
+loss = "anaesthetic"
+"""
+
+DOSE = """
+[dose]
+drug = "Fictazine"
+mg_per_kg = 2
+mg_per_ml = 20
+route = "By mouth"
+syringe_step = 0.1
+approved_by = "Example Veterinary Board"
+"""
+
+
+def goats(rows=300, noise=0.04, seed=1):
+    random = np.random.RandomState(seed)
+    girth = random.randint(60, 91, rows)
+    length = np.round(0.6 * girth + random.uniform(10, 28, rows))
+    buck = random.randint(2, size=rows)
+    weight = (girth + 0.5 * length - 65 + 4 * buck) * random.normal(1, noise, rows)
+    lines = [
+        f"{g},{n:.0f},{'buck' if b else 'doe'},{w:.1f}"
+        for g, n, b, w in zip(girth, length, buck, weight, strict=True)
+    ]
+    return "\n".join(["Girth,Length,Sex,Weight", *lines, ""])
+
+
+def write_card(parent, extra="", spec=SPEC, **herd):
+    folder = parent / "goats"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "card.toml").write_text(spec + extra, encoding="utf-8")
+    (folder / "goats.csv").write_text(goats(**herd))
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def run(*arguments):
+    """In this process, which is quick."""
+    stage = arguments[0] in ("build", "fit", "verify", "render")
+    return CliRunner().invoke(
+        cli, [*map(str, arguments), *["--workers", "1"] * stage], catch_exceptions=False
+    )
+
+
+def process(*arguments, env=None, **options):
+    """As a user would."""
+    command = [sys.executable, "-m", "fieldcard", *map(str, arguments)]
+    return subprocess.run(
+        command, env=os.environ | (env or {}), capture_output=True, text=True, check=False, **options
+    )
+
+
+def pages(pdf):
+    with pypdfium2.PdfDocument(pdf.read_bytes()) as document:
+        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in document]
+
+
+def text(pdf):
+    return " ".join(pages(pdf))
+
+
+def snapshot(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from fieldcard.errors import InputError
+from fieldcard.rule import Adjustment, Footprint, Group, Levels, Polynomial
+from fieldcard.rule.digits import plain
+from fieldcard.rule.levels import level_key, level_span
+from fieldcard.rule.saved import read_rule
+from fieldcard.rule.units import convert
+
+
+@pytest.mark.parametrize(
+    "spellings", [("3", "3.0", "3,0", " 3 ", 3.0), ("2-5", "2–5", "2 - 5"), ("Male", "male ")]
+)
+def test_spellings_of_a_level_agree(spellings):
+    assert len({level_key(spelling) for spelling in spellings}) == 1
+
+
+def test_levels_sort_by_their_numbers():
+    assert sorted([">20", "10-15", "<2", "5-10", "2-5"], key=level_span) == [
+        "<2",
+        "2-5",
+        "5-10",
+        "10-15",
+        ">20",
+    ]
+
+
+def test_a_number_finds_its_band():
+    age = Adjustment("Age", (Group(("<2",)), Group(("2-5",)), Group(("5-20", ">20"))), 2)
+    names = ("1.9", "2", "4.9", "5", "20", "31", "old")
+    assert age.group_of(Levels(names, np.array([*range(7), -1]))).tolist() == [0, 1, 1, 2, 2, 2, -1, -1]
+
+
+@pytest.mark.parametrize(
+    ("value", "places", "text"),
+    [
+        (2.5, 0, "3"),
+        (-0.2, 0, "0"),
+        (0.00012, None, "0.00012"),
+        (0.1 + 0.2, None, "0.3"),
+        (1234, -2, "1200"),
+        (1e15, None, "1" + "0" * 15),
+    ],
+)
+def test_digits_are_as_people_write_them(value, places, text):
+    assert plain(value, places) == text
+
+
+def test_a_splines_pieces_are_the_spline():
+    spline = Polynomial((3, -0.5, 0.01), 10, (20, 35), (0.02, -0.04))
+    for (start, coefficients), x in zip(spline.pieces(), (12.0, 27.0, 50.0), strict=True):
+        assert np.polyval(coefficients[::-1], x - start) == pytest.approx(spline(np.array(x)))
+
+
+def test_units_follow_their_definitions():
+    assert convert(1.0, "inches", "cm") == pytest.approx(2.54)
+    assert convert(1.0, "lb", "g") == pytest.approx(453.59237)
+    assert convert(100.0, "°C", "°F") == pytest.approx(212)
+    with pytest.raises(InputError, match="cannot be converted"):
+        convert(1.0, "kg", "cm")
+
+
+def test_the_footprint_holds_every_animal_and_not_the_far_corners():
+    first = np.random.RandomState(0).uniform(0, 100, 500)
+    second = first + np.random.RandomState(1).normal(0, 5, 500)
+    footprint = Footprint.around(first, second)
+    assert footprint.covers(first, second).all()
+    assert not footprint.covers(np.array([0, 100.0]), np.array([100, 0.0])).any()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("{", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 9}', "newer")],
+)
+def test_a_bad_rule_file_is_named(tmp_path, content, message):
+    (tmp_path / "rule.json").write_text(content)
+    with pytest.raises(InputError, match=rf"rule\.json.*{message}"):
+        read_rule(tmp_path)

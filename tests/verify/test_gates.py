@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldcard import api
+from fieldcard.errors import VerificationError
+from fieldcard.rule.loss import NAMED_LOSSES
+from fieldcard.verify import gates
+from fieldcard.verify.judge import printed_accuracy
+from fieldcard.verify.record import Score
+from tests.herd import SPEC, edit, text, write_card
+
+
+def test_error_is_relative_to_the_estimate_and_no_estimate_is_a_miss():
+    actual = np.array([110, 90, 111, 89, 100.0])
+    assert gates.score_estimates(actual, np.array([100, 100, 100, 100, np.nan]), 10) == Score(5, 2, 1, 1)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(30, 200),
+    st.sampled_from(list(NAMED_LOSSES.values())),
+    st.sampled_from([80, 90, 97.5]),
+)
+def test_the_tolerance_that_holds_is_the_least_that_passes(seed, rows, loss, share):
+    actual, estimates = np.random.RandomState(seed).normal(100, 9, rows).round(), np.full(rows, 100.0)
+
+    def passes(tolerance):
+        found = gates.score_estimates(actual, estimates, tolerance)
+        return all(gate.passed for gate in gates.accuracy_gates(found, loss.danger, share, ""))
+
+    assert gates.tolerance_that_holds(actual, estimates, loss, share) == next(filter(passes, range(1, 100)))
+
+
+def test_the_printed_accuracy_is_the_lower_figure_rounded_down():
+    assert printed_accuracy(Score(108, 100, 1, 7), Score(541, 497, 0, 0)) == 91
+    assert printed_accuracy(Score(40, 40, 0, 0), None) == 99
+
+
+@pytest.fixture
+def donkeys(data_dir, tmp_path):
+    return api.fit("donkeys", out=tmp_path).folder
+
+
+def test_the_donkey_rule_gives_the_reference_figures(donkeys, data_dir):
+    result = api.verify("donkeys", out=donkeys.parent).verification.systems["metric"]
+    rows = pd.read_csv(data_dir / "donkeys.csv").query("1.5 <= BCS <= 4 and Weight >= 40")
+    rows = rows.iloc[np.random.RandomState(42).permutation(541)[433:]]
+    estimate = (
+        2 * rows.Girth + rows.Length - 177 + rows.BCS.map({1.5: -6, 2: -6, 2.5: -5, 3: 0, 3.5: 7, 4: 20})
+    )
+    estimate += rows.Age.map({"<2": -6, "2-5": -3}).fillna(0)
+    error = 100 * (rows.Weight - estimate) / estimate
+    assert result.aids["steps"].score == Score(
+        108, (error.abs() <= 10).sum(), (error < -10).sum(), (error > 10).sum()
+    )
+    assert result.aids["steps"].score == Score(108, 100, 1, 7)
+    assert all(aid.passed for aid in result.aids.values())
+    assert set(result.aids["nomogram"].stresses) == {"0.5 mm slip", "1 cm tape error", "2 cm tape error"}
+
+
+def test_the_books_rounding_fails_the_rounding_gate(donkeys):
+    saved = json.loads((donkeys / "rule.json").read_text())
+    saved["rules"]["metric"]["printed"] |= {
+        "constant": -175,
+        "effects": [[-6.5, -5.1, 0, 7.4, 20], [-6.5, -3.5, 0]],
+    }
+    (donkeys / "rule.json").write_text(json.dumps(saved))
+    with pytest.raises(VerificationError, match=r"Rounding: \+6\.0\d% training loss"):
+        api.verify("donkeys", out=donkeys.parent)
+
+
+def test_test_rows_take_no_part_in_the_fit(tmp_path):
+    card = write_card(tmp_path, spec=SPEC.replace('form = "linear"', ""))
+    before = api.fit(card, out=tmp_path / "out").rule.rule()
+    rows = pd.read_csv(card / "goats.csv")
+    rows.loc[np.random.RandomState(42).permutation(300)[240:], "Weight"] *= 1.08
+    rows.to_csv(card / "goats.csv", index=False)
+    assert api.fit(card, out=tmp_path / "out").rule.rule().exact == before.exact
+
+
+@pytest.mark.parametrize(("extra", "rows"), [("", 100), ("[verify]\nholdout = 0", 300)])
+def test_without_enough_test_rows_the_gates_cross_validate(tmp_path, extra, rows):
+    outcome = api.build(write_card(tmp_path, extra, rows=rows), out=tmp_path / "out", only="nomogram")
+    result = outcome.verification.systems["metric"]
+    assert (result.method, result.aids["steps"].score.rows) == ("cross-validation", rows)
+
+
+def test_a_failure_names_the_tolerance_that_holds_and_the_card_then_prints_it(tmp_path):
+    card, out = write_card(tmp_path, noise=0.1), tmp_path / "out"
+    with pytest.raises(VerificationError, match="would hold") as failure:
+        api.build(card, out=out)
+    assert sorted(path.name for path in out.rglob("*.pdf")) == ["report.pdf"]
+    setting = str(failure.value).split("`")[1]
+    edit(card / "card.toml", "[model]", f"[verify]\n{setting}\n[model]")
+    assert f"within {setting.split()[-1]}%" in text(
+        api.build(card, out=out, only="card").folder / "en/card.pdf"
+    )
+
+
+def test_an_aid_too_coarse_for_precise_data_is_left_out_unless_asked_for(tmp_path):
+    card = write_card(tmp_path, spec=SPEC.replace("anaesthetic", "relative"), noise=0.001)
+    outcome = api.build(card, out=tmp_path / "out")
+    assert not (outcome.folder / "en/nomogram.pdf").exists()
+    assert any("nomogram is left out. Rounding" in note for note in outcome.notes)
+    assert "Use this chart" not in text(outcome.folder / "en/card.pdf")
+    with pytest.raises(VerificationError, match="nomogram cannot be printed"):
+        api.build(card, out=tmp_path / "out", only="nomogram")
+
+
+def test_a_formula_without_data_says_that_it_was_not_checked(tmp_path):
+    (tmp_path / "card.toml").write_text(
+        'title = "Pulse"\nname = "pulse"\n[target]\ncolumn = "hr"\n[[measure]]\ncolumn = "age"\nrange = [20, 80]\n'
+        '[model]\nformula = "208 - 0.7 * age"\ncitation = "A lecture"\n'
+    )
+    folder = api.build(tmp_path, out=tmp_path / "out").folder
+    for kind in ("card", "sheet", "nomogram", "table"):
+        printed = text(folder / f"en/{kind}.pdf")
+        assert "was not checked" in printed and "A lecture" in printed and "in 100" not in printed
