@@ -16,7 +16,7 @@ from fieldcard.rule.units import SYSTEMS
 Designs = Mapping[str, Callable[[Rule], Aid]]
 
 POCKET_SIZES = (Size(56, 90, 3.7), Size(76, 90, 3.7), Size(104, 90, 3.7))  # these fit A6 and 4 × 6 in
-PAGE_SIZE = Size(190, 128, 5.5)  # this fits A4 and Letter
+PAGE_SIZES = (Size(190, 128, 5.5), Size(190, 146, 5.5), Size(216, 146, 5.5))  # these fit A4 and Letter
 
 
 def _charts(size: Size, *, second: bool = False) -> Designs:
@@ -24,7 +24,8 @@ def _charts(size: Size, *, second: bool = False) -> Designs:
         return kind.of(rule, size, next(s for s in SYSTEMS if (s != rule.system) == second))
 
     return {
-        f"{kind.__name__.lower()} {size.length} mm": partial(make, kind) for kind in (Straightedge, Rulers)
+        f"{kind.__name__.lower()} {size.length} × {size.width} mm": partial(make, kind)
+        for kind in (Straightedge, Rulers)
     }
 
 
@@ -32,8 +33,8 @@ def _charts(size: Size, *, second: bool = False) -> Designs:
 AIDS: dict[str, list[Designs]] = {
     "steps": [{"calculator": Steps.of}],
     "pocket nomogram": [_charts(size) for size in POCKET_SIZES],
-    "nomogram": [_charts(PAGE_SIZE)],
-    "second scales": [_charts(PAGE_SIZE, second=True)],
+    "nomogram": [_charts(size) for size in PAGE_SIZES],
+    "second scales": [_charts(size, second=True) for size in PAGE_SIZES],
     "table": [{f"{n} divisions": partial(Table.of, divisions=n)} for n in (25, 50, 100, 200, 400, 800)],
     "tape": [{"plain": partial(Tape.of, fine=False)}, {"fine": partial(Tape.of, fine=True)}],
 }

@@ -97,19 +97,24 @@ class Graduation:
         whole = [end for end in (a, b) if end not in (self.low, self.high)]
         # An end of the scale can displace a label, so the interval next to it may be longer.
         smallest = max((b - a) / (most if len(whole) == 2 else 2 * most), self.finest)
+        coarser = 0
         for step in round_steps(b - a, smallest):
             inner = multiples(step, a, b)
             if not inner or not all(divides(step, end) for end in whole):
                 continue
-            gaps = self._gaps([a, *inner, b])
+            count, gaps = len(inner), self._gaps([a, *inner, b])
             if b == self.high and gaps[-1] < gap and (gap > TICK_GAP or not divides(step, b)):
                 inner, gaps = inner[:-1], [*gaps[:-2], gaps[-2] + gaps[-1]]
             if a == self.low and inner and gaps[0] < gap and (gap > TICK_GAP or not divides(step, a)):
                 inner, gaps = inner[1:], [gaps[0] + gaps[1], *gaps[2:]]
-            if inner and min(gaps) >= gap:
-                best = step, inner
-            elif inner:
+            if inner and min(gaps) < gap:
                 break
+            # With a tick left out next to an end, the rest need a round label to be counted from,
+            # and must not pass for those of a coarser step.
+            anchored = len(inner) == count or divides(step, a) or divides(step, b)
+            if inner and (gap > TICK_GAP or (anchored and len(inner) > coarser)):
+                best = step, inner
+            coarser = count
         return best
 
     def _roundest(self, a: float, b: float) -> list[float]:

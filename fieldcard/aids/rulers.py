@@ -8,10 +8,12 @@ import numpy as np
 from fieldcard.aids.aid import SAMPLES, Unsuitable, is_logarithmic, sweeps, total_range
 from fieldcard.aids.graduation import round_steps
 from fieldcard.aids.nomogram import Nomogram, Size, bases_in, measure_scale, slips
-from fieldcard.aids.scale import Ruler, Scale
-from fieldcard.rule import Floats, Rule
+from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
+from fieldcard.rule import Floats, Measure, Rule, Term
+from fieldcard.rule.digits import magnitude
 
 MOST_POINTS = 99  # for one measure, so that labels stay narrow
+SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
 
 
 def points_per_unit(rule: Rule, most: float) -> float:
@@ -36,20 +38,14 @@ class Rulers(Nomogram):
         rate = points_per_unit(rule, MOST_POINTS)
         alone = len(rule.measures) == 1
         rulers = []
-        for measure, term, (x, added) in zip(rule.measures, rule.printed.terms, sweeps(rule), strict=True):
-            spread = np.log if is_logarithmic(term, measure) else np.asarray
-            given = measure_scale(
-                rule,
-                measure,
-                system,
-                lambda v, f=spread, x=x: size.length * (f(v) - f(x[0])) / (f(x[-1]) - f(x[0])),  # type: ignore[misc]
-                size.label_gap,
-            )
+        for measure, term, (_, added) in zip(rule.measures, rule.printed.terms, sweeps(rule), strict=True):
+            given = measure_scale(rule, measure, system, _evenly(term, measure, size.length), size.label_gap)
             if alone:
                 found = results(rule.printed.constant + added)
             else:
                 points = rate * (added - added.min())
-                finest = 1 if size.length < 8 * points.max() and size.width < 100 else 0.1
+                # Whole points on a pocket card, unless that would leave this ruler half empty.
+                finest = min(1 if size.width < 100 else 0.1, 10.0 ** magnitude(points.max() / 25))
                 found = Scale.of_curve(along, points, size.label_gap, finest)
             rulers.append(Ruler(given, found))
         total = None
@@ -69,7 +65,8 @@ class Rulers(Nomogram):
 
     @property
     def least_width(self) -> float:
-        return sum(ruler.given.room + ruler.found.room + 1 for ruler in self.all)
+        """With its ticks at their shortest."""
+        return sum(r.given.widest + r.found.widest + 2 * SHORT_TICKS * TICK_ROOM + 1 for r in self.all)
 
     def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
         return [
@@ -80,3 +77,9 @@ class Rulers(Nomogram):
     def base(self, readings: list[Floats], slip: float) -> Floats:
         found = np.sum(self.found(readings, slip), axis=0)
         return self.total.read(found, slips(len(found), slip, len(readings))) if self.total else found
+
+
+def _evenly(term: Term, measure: Measure, length: float) -> Place:
+    spread = np.log if is_logarithmic(term, measure) else np.asarray
+    start, end = spread([measure.low, measure.high])
+    return lambda x: length * (spread(x) - start) / (end - start)

@@ -15,6 +15,7 @@ from fieldcard.rule.digits import magnitude, plain
 
 Place = Callable[[Floats], Floats]
 DIGIT_WIDTH = 1.8  # mm at 8 pt, in the widest font that is used
+END_SLACK = (0.45, 1.2)  # mm that an end may fall short: for a shorter label, and to be on the finest step
 TICK_ROOM = 3.4  # mm for the longest tick and the space after it
 
 
@@ -28,48 +29,32 @@ class Scale:
 
     @classmethod
     def of_curve(cls, at: Floats, values: Floats, label_gap: float, finest: float = 0) -> Self:
-        """For values that are sampled along the line. They may turn back; each turn is labelled."""
+        """For values that are sampled along the line. They may turn back; each turn has a labelled tick."""
         if not np.isfinite(values).all():
             raise Unsuitable("its estimates are not finite over the whole range")
-        rising = np.diff(values) >= 0
-        cuts = [0, *(np.flatnonzero(np.diff(rising)) + 1).tolist(), len(at) - 1]
-        ticks: list[Tick] = []
-        for start, stop in pairwise(cuts):
-            if at[stop] - at[start] < label_gap:
-                continue
-            order = slice(None, None, 1 if rising[start] else -1)
-            piece = cls._of_piece(
-                at[start : stop + 1][order], values[start : stop + 1][order], label_gap, finest
-            )
-            if ticks and piece and piece[0].at - ticks[-1].at < label_gap:
-                # Both sides of a turn end on one value; a single tick between them stands for both.
-                if piece[0].value == ticks[-1].value:
-                    ticks[-1] = ticks[-1]._replace(at=(ticks[-1].at + piece[0].at) / 2)
-                piece = piece[1:]
-            ticks += piece
-        if len(ticks) < 2:
+        stops = _stops(at, values, label_gap)
+        ends = [_end(at, values, stops, index, finest) for index in range(len(stops))]
+        ticks = ends[:1]
+        for (start, stop), (first, last) in zip(pairwise(stops), pairwise(ends), strict=True):
+            if (last.value - first.value) * (values[stop] - values[start]) > 0:
+                low, high = sorted((first.value, last.value))
+                ticks += cls.between(low, high, _along(at, values, start, stop), label_gap, finest).ticks[
+                    1:-1
+                ]
+            ticks.append(last)
+        if len({tick.value for tick in ticks}) < 2:
             raise Unsuitable("its estimate changes too little to graduate")
         return cls(tuple(ticks))
 
-    @staticmethod
-    def _of_piece(at: Floats, values: Floats, label_gap: float, finest: float) -> list[Tick]:
-        # Each end is rounded inward, by about half a millimetre; at a turn, by a share of its size.
-        near = min(max(1, round(0.6 / abs(at[1] - at[0]))), len(at) - 1)
-        span = values[-1] - values[0]
-        slack = [
-            max(abs(inner - end), min(abs(end) / 2000, span / 50), span / 1e7, finest) or 1
-            for end, inner in ((values[0], values[near]), (values[-1], values[-1 - near]))
-        ]
-        low, high = _inward(values[0], slack[0], ceil), _inward(values[-1], slack[1], floor)
-        ends = np.interp([low, high], values, at)
-        if low >= high or abs(ends[1] - ends[0]) < label_gap:
-            return []
-        return list(Scale.between(low, high, lambda v: np.interp(v, values, at), label_gap, finest).ticks)
+    @property
+    def widest(self) -> float:
+        """The width in mm of its widest label."""
+        return max(width_of(plain(tick.value)) for tick in self.ticks if tick.labelled)
 
     @property
     def room(self) -> float:
         """The width in mm that its ticks and labels take beside the line."""
-        return TICK_ROOM + DIGIT_WIDTH * max(len(plain(t.value)) for t in self.ticks if t.labelled)
+        return TICK_ROOM + self.widest
 
     def place(self, values: Floats) -> Floats:
         """Where a person finds each value: on a tick, or halfway between two."""
@@ -93,9 +78,51 @@ class Ruler:
         return self.found.value_at(self.given.place(values) + slip)
 
 
-def _inward(value: float, slack: float, toward: Callable[[float], int]) -> float:
-    power = magnitude(slack)
-    return round(toward(round(value / 10.0**power, 6)) * 10.0**power, -power)
+def width_of(number: str) -> float:
+    """In mm at 8 pt. "1.234" is printed with a fourth decimal, so that it cannot pass for thousands."""
+    whole, _, decimals = number.partition(".")
+    padded = len(decimals) == 3 and whole.lstrip("-−") != "0"
+    return DIGIT_WIDTH * (len(whole) + len(decimals) + padded + 0.55 * bool(decimals))
+
+
+def _stops(at: Floats, values: Floats, label_gap: float) -> list[int]:
+    """The samples at which the curve starts, turns back and ends. A turn with no room for a label is lost."""
+    moving = np.flatnonzero(np.diff(values))
+    turns: list[int] = []
+    for turn in moving[1:][np.diff(np.diff(values)[moving] > 0)].tolist():
+        if turns and at[turn] - at[turns[-1]] < label_gap:
+            turns.pop()
+        else:
+            turns.append(turn)
+    room = label_gap + max(END_SLACK)
+    first = [] if turns and at[turns[0]] - at[0] < room else [0]
+    last = [] if turns and at[-1] - at[turns[-1]] < room else [len(at) - 1]
+    return [*first, *turns, *last]
+
+
+def _along(at: Floats, values: Floats, start: int, stop: int) -> Place:
+    """The place of each value between two stops."""
+    order = slice(None, None, 1 if values[start] < values[stop] else -1)
+    places, rising = at[start : stop + 1][order], np.maximum.accumulate(values[start : stop + 1][order])
+    return lambda sought: np.interp(sought, rising, places)
+
+
+def _end(at: Floats, values: Floats, stops: list[int], index: int, finest: float) -> Tick:
+    """The tick for a stop. Its value is rounded inward, to as few digits as will keep it close."""
+    stop, others = stops[index], [stops[i] for i in (index - 1, index + 1) if 0 <= i < len(stops)]
+    end, inward = float(values[stop]), 1 if others[0] > stop else -1
+    span = min(abs(values[other] - end) for other in others)
+    near, far = (abs(values[stop + inward * ceil(mm / (at[1] - at[0]))] - end) for mm in END_SLACK)
+    # Where the curve is level, a whole stretch has one value, and the tick stays at the stop.
+    level = 0 < stop < len(at) - 1 or values[stop + inward] == end
+    slack = max(span / 50, min(finest, span / 4)) if level else max(near, min(finest, far))
+    power, toward = (
+        magnitude(max(slack, min(abs(end), span) / 2000)),
+        ceil if values[others[0]] > end else floor,
+    )
+    value = round(toward(round(end / 10.0**power, 4)) * 10.0**power, -power)
+    place = at[stop] if level else _along(at, values, *sorted((stop, others[0])))(np.array([value]))[0]
+    return Tick(value, float(place), 0, True)
 
 
 def _to_half_division(sought: Floats, along: Floats, across: Floats) -> Floats:

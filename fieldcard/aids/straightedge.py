@@ -12,8 +12,8 @@ import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, sweeps, total_range
 from fieldcard.aids.nomogram import Nomogram, Size, bases_in, measure_scale, slips
-from fieldcard.aids.scale import Scale
-from fieldcard.rule import Floats, Rule
+from fieldcard.aids.scale import Place, Scale
+from fieldcard.rule import Floats, Rule, Term
 
 CLOSEST = 2.5  # mm between two lines whose labels face away from each other
 SLOTS = 9  # places across the page that a measure may take
@@ -30,19 +30,13 @@ class Straightedge(Nomogram):
     @classmethod
     def of(cls, rule: Rule, size: Size, system: str) -> Self:
         curves = [added for _, added in sweeps(rule)]
-        if len(curves) < 2 or any(np.diff(c).min() < 0 < np.diff(c).max() for c in curves):
+        if len(curves) < 2 or any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in curves):
             raise Unsuitable(
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
 
         scales = tuple(
-            measure_scale(
-                rule,
-                measure,
-                system,
-                lambda x, f=term, c=curve: size.length * (f(x) - c.min()) / np.ptp(c),  # type: ignore[misc]
-                size.label_gap,
-            )
+            measure_scale(rule, measure, system, _by_effect(term, curve, size.length), size.label_gap)
             for measure, term, curve in zip(rule.measures, rule.printed.terms, curves, strict=True)
         )
         least, most = total_range(rule)
@@ -85,6 +79,11 @@ class Straightedge(Nomogram):
 
     def base(self, readings: list[Floats], slip: float) -> Floats:
         return self.result.value_at(self.path(readings, slip)[-1][2][1])
+
+
+def _by_effect(term: Term, curve: Floats, length: float) -> Place:
+    least, span = curve.min(), np.ptp(curve)
+    return lambda x: length * (term(x) - least) / span
 
 
 def _arrange(spans: Floats) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable, is_logarithmic, sweeps, total_range
-from fieldcard.aids.graduation import TICK_GAP, Graduation
+from fieldcard.aids.graduation import TICK_GAP, Graduation, multiples
 from fieldcard.aids.rulers import points_per_unit
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude
 
-MOST_CELLS = 8000
+MOST_CELLS = 8000  # a larger grid gives way to a points table
 MOST_ROWS = 900
 
 
@@ -68,23 +68,25 @@ class Table:
         )
         points: tuple[Floats, ...] = ()
         totals = None
-        if len(axes) > 2:
+        if len(axes) > 2 or prod(len(axis.values) for axis in axes) > MOST_CELLS:
             rate = points_per_unit(rule, 2 * divisions)
             points = tuple(
                 np.rint(np.round(rate * (term(axis.values) - curve.min()), 6))
                 for term, axis, curve in zip(equation.terms, axes, curves, strict=True)
             )
-            totals = Axis(np.arange(sum(p.min() for p in points), sum(p.max() for p in points) + 1), ties_up)
+            least, most = sum(p.min() for p in points), sum(p.max() for p in points)
+            step = next(step for step in (1, 2, 5, 10, 20) if most - least < step * (MOST_ROWS - 2))
+            totals = Axis(np.array([least, *multiples(step, least, most), most], dtype=np.float64), ties_up)
             bases = equation.base_of(total_range(rule)[0] + totals.values / rate)
-        elif prod(len(axis.values) for axis in axes) > MOST_CELLS:
-            raise Unsuitable(f"it would need over {MOST_CELLS} cells")
         else:
             bases = equation.base_of(equation.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
-        if max(bases.shape) > MOST_ROWS or not np.isfinite(bases).all():
+        if max(len(axis.values) for axis in axes) > MOST_ROWS:
             raise Unsuitable(f"it would need over {MOST_ROWS} rows")
+        if not np.isfinite(bases).all():
+            raise Unsuitable("its estimates are not finite over the whole range")
         places = _places(bases, divisions)
         cells = np.floor(bases * 10.0**places + 0.5 + 1e-7) / 10.0**places
-        if rule.footprint and len(axes) == 2:
+        if rule.footprint and cells.ndim == 2:
             corners = rule.footprint.covers(*np.meshgrid(axes[0].edges, axes[1].edges, indexing="ij"))
             near = corners[1:, 1:] | corners[1:, :-1] | corners[:-1, 1:] | corners[:-1, :-1]
             cells = np.where(near, cells, np.nan)
@@ -111,7 +113,7 @@ def _places(bases: Floats, divisions: int) -> Ints:
     if bases.min() > 0 and sizes.max() > 30 * sizes.min():
         figures = 3 if divisions <= 100 else 4
         return np.asarray(figures - 1 - np.floor(np.log10(sizes) + 1e-9), dtype=np.intp)
-    power = min(
-        magnitude(np.ptp(bases) / divisions * (4 if bases.ndim == 1 else 1)), magnitude(sizes.max()) - 2
-    )
+    span = np.ptp(bases)
+    between = span / divisions * (4 if bases.ndim == 1 and divisions <= 200 else 1)
+    power = magnitude(min(between, sizes.max() / 100, max(sizes.min(), span / 10) / 50))
     return np.full(bases.shape, -power, dtype=np.intp)

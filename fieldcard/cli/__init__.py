@@ -1,5 +1,7 @@
 """The `fieldcard` command. Each subcommand is imported only when it is used, to start quickly."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -75,4 +77,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # Imports make a great many objects that live to the end; searching them for garbage is wasted time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     cli(prog_name="fieldcard")

@@ -31,19 +31,19 @@ _FONT_VARIABLES = ("FONTCONFIG_FILE", "FONTCONFIG_PATH", "XDG_DATA_HOME", "XDG_C
 
 
 class Stamp(NamedTuple):
-    request: str = ""
+    request: str = ""  # the options, and the state of the program and its fonts
     watched: tuple[str, ...] = ()  # a file, a folder with all in it, or "folder/*.suffix"
-    state: str = ""  # of what is watched, and of the program
+    state: str = ""  # of what is watched
     outputs: tuple[str, ...] = ()
     outputs_state: str = ""
     press: str = ""  # of what shapes a PDF's bytes but not its source
     study: str = ""  # of what the rule, its verification and the report came from
 
     def holds(self, request: str) -> bool:
-        return (self.request, self.state, self.outputs_state) == (
-            request,
-            inputs_state(self.watched),
-            state(self.outputs),
+        return (
+            self.request == request
+            and self.state == state(self.watched)
+            and self.outputs_state == state(self.outputs)
         )
 
 
@@ -68,10 +68,6 @@ def press_state() -> str:
     folders = [Path(name).expanduser() for name in (*_FONT_FOLDERS, *named) if name]
     libraries = Path(sysconfig.get_path("purelib")).glob("weasyprint-*")
     return state([*folders, *libraries, PACKAGE / "render" / "press.py", PACKAGE / "render" / "rooms.py"])
-
-
-def inputs_state(watched: Iterable[str]) -> str:
-    return state(watched) + program_state() + press_state()
 
 
 def _marks(path: str) -> Iterator[tuple[object, ...]]:

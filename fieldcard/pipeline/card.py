@@ -16,7 +16,7 @@ from fieldcard.output import stamp
 from fieldcard.output.manifest import Product, intact, read_manifest
 from fieldcard.output.publish import publish
 from fieldcard.pipeline import study as studies
-from fieldcard.pipeline.options import Options
+from fieldcard.pipeline.options import Options, Request
 from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.printing import REPORT, Task, page_tasks, report_task
 from fieldcard.pipeline.study import Study
@@ -39,7 +39,7 @@ class CardBuild:
     spec: Spec
     options: Options
     outcome: Outcome
-    request: str
+    request: Request
     products: dict[str, Product] = field(default_factory=dict)
     tasks: list[Task] = field(default_factory=list)
 
@@ -52,9 +52,9 @@ class CardBuild:
         # Taken before any input is read, so that a save during the build is noticed by the next.
         studied = study_inputs(spec, options)
         watched = (*studied, *page_inputs(spec))
-        key = fingerprint((stamp.state(studied), stamp.program_state(), options.units, options.paper))
+        key = fingerprint((stamp.state(studied), self.request.program, options.units, options.paper))
         self.stamp = stamp.Stamp(
-            self.request, watched, stamp.inputs_state(watched), press=stamp.press_state(), study=key
+            repr(self.request), watched, stamp.state(watched), press=self.request.press, study=key
         )
 
     def study_job(self) -> Callable[[], Study]:

@@ -1,9 +1,12 @@
 """What a caller can ask of a build."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from fieldcard.errors import InputError, did_you_mean
+from fieldcard.output.stamp import press_state, program_state
 from fieldcard.render.paper import KINDS, PAPERS
 
 ONLY = (*KINDS, "report")
@@ -36,3 +39,18 @@ class Options:
                     )
         if self.impose and self.bleed:
             raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")
+
+
+class Request(NamedTuple):
+    """All but a card's own files that can change what a build gives."""
+
+    options: Options
+    data_folder: str | None
+    here: Path
+    program: str
+    press: str
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        shaping = replace(options, force=False, workers=1)
+        return cls(shaping, os.environ.get("FIELDCARD_DATA"), Path.cwd(), program_state(), press_state())

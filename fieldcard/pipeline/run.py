@@ -1,9 +1,7 @@
 """Take several cards through a stage together, so that they share the cores."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING
 from fieldcard.bundled import SPEC_NAME, bundled_cards, find_spec
 from fieldcard.errors import FieldcardError, InputError
 from fieldcard.output.stamp import read_stamp
-from fieldcard.pipeline.options import ONLY, Options
+from fieldcard.pipeline.options import ONLY, Options, Request
 from fieldcard.pipeline.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -30,13 +28,13 @@ def run(
 ) -> list[Outcome]:
     """One outcome for each card. A card that fails has its error there, and stops no other."""
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(cards or default_cards())]
-    request = repr((replace(options, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
+    request = Request.of(options)
     pending = []
     for outcome in outcomes:
         with _caught(outcome):
             path = find_spec(outcome.card)
             stamp = read_stamp(path, options.out)
-            if stage == "build" and not (options.force or options.check) and stamp.holds(request):
+            if stage == "build" and not (options.force or options.check) and stamp.holds(repr(request)):
                 outcome.folder = options.out / Path(stamp.outputs[0]).parent.name
             else:
                 pending.append((outcome, path))
@@ -46,7 +44,7 @@ def run(
 
 
 def _start(
-    stage: "Stage", pending: list[tuple[Outcome, Path]], options: Options, request: str, *, optional: bool
+    stage: "Stage", pending: list[tuple[Outcome, Path]], options: Options, request: Request, *, optional: bool
 ) -> list["CardBuild"]:
     from fieldcard.bundled import is_bundled
     from fieldcard.dataset.locate import find_data

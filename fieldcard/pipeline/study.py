@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from fieldcard.fit import fit_rule, formula_rule
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule, to_json
+from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import Verification, rule_fingerprint, verification_for
 from fieldcard.verify.trial import training_split
@@ -107,7 +106,7 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         else (formula_rule(spec), Search())
         for system, dataset in datasets.items()
     }
-    saved = SavedRule(
+    return SavedRule(
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
@@ -117,8 +116,6 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         rules={system: rule for system, (rule, _) in fits.items()},
         searches={system: search for system, (_, search) in fits.items()},
     )
-    # As it will be read back, so that every stage sees one and the same rule.
-    return msgspec.json.decode(to_json(saved), type=SavedRule)
 
 
 def _verify(spec: Spec, saved: SavedRule, datasets: Datasets) -> Study:

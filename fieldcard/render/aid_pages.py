@@ -29,7 +29,12 @@ def nomogram(setting: Setting) -> Page:
     if second:
         values = [[effect(job.rule, words, value) for value in row] for row in second.effects]
         context["second"] = {"unit": words.unit(second.unit(job.rule.target.unit)), "values": values}
-    return paper, ladder(1, 2), context
+    # Beside its notes, the chart's room is known well enough to save measuring it.
+    height = paper.height - paper.margin - paper.foot - 37 * paper.zoom
+    quick = (
+        (Layout("roomy", 1, False, {"chart": height}),) if beside and height > chart.size.length + 4 else ()
+    )
+    return paper, (*quick, *ladder(1, 2)), context
 
 
 def table(setting: Setting) -> Page:

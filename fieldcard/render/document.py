@@ -16,6 +16,7 @@ class Layout(NamedTuple):
     name: str
     most_pages: int
     elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
+    heights: Mapping[str, float] | None = None  # of its elastic parts, where they are fixed instead
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Document:
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:
             self._limits[name] = least, most
-            return round((heights or {}).get(name, least), 2)
+            return round((heights or layout.heights or {}).get(name, least), 2)
 
         language = self.words.language
         frame = {

@@ -30,7 +30,7 @@ def blocks(job: Job, words: Words, table: Table, paper: Paper) -> list[dict[str,
         return [words.digits(value) for value in values.tolist()]
 
     heads = [texts(axis.values) for axis in table.axes]
-    if len(heads) == 2:
+    if table.cells.ndim == 2:
         rows = [cells[i : i + len(heads[1])] for i in range(0, len(cells), len(heads[1]))]
         if len(heads[1]) > len(heads[0]):
             names, heads, rows = names[::-1], heads[::-1], [list(row) for row in zip(*rows, strict=True)]

@@ -1,5 +1,6 @@
 """What every kind of page is set from."""
 
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -30,12 +31,13 @@ class Setting(NamedTuple):
         self, nomogram: Nomogram, width: float, tallest: float, second: Nomogram | None = None
     ) -> Context:
         chart = Chart(self.job, self.words, self.assets.fonts, self.steps, nomogram, second)
+        drawn = cache(partial(chart.draw, width))
         return {
             "instructions": chart.instructions(letter),
             "least": chart.least_height,
             "most": max(tallest, chart.least_height),
             "width": f"{width:.2f}mm",
-            "draw": lambda height: chart.draw(width, height),
+            "draw": lambda height: drawn(height),
         }
 
 

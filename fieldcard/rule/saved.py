@@ -57,7 +57,9 @@ class SavedRule(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def to_json(saved: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(saved), indent=1) + b"\n"
+    # Through its own type once, so that 2 and 2.0 are written alike.
+    typed = msgspec.json.decode(msgspec.json.encode(saved), type=type(saved))
+    return msgspec.json.format(msgspec.json.encode(typed), indent=1) + b"\n"
 
 
 class _Versioned(Struct):

@@ -114,7 +114,8 @@ def test_without_pango_one_line_gives_the_command(tmp_path):
 
 
 def test_a_spec_sets_its_own_look(tmp_path):
-    look = '[card]\nlogo = "my logo.svg"\ndrawing = "goat.png"\naccent = "#c00"\nfonts = ["own.ttf"]\norganisation = "Example Aid"\n'
+    look = '[card]\nlogo = "my logo.svg"\ndrawing = "goat.png"\naccent = "#c00"\n'
+    look += 'fonts = ["own.ttf"]\norganisation = "Example Aid"\n'
     card = write_card(tmp_path, look)
     (card / "my logo.svg").write_bytes((CARDS / "penguins/penguin.svg").read_bytes())
     Image.new("L", (60, 40), 200).save(card / "goat.png")

@@ -114,7 +114,8 @@ def test_an_aid_too_coarse_for_precise_data_is_left_out_unless_asked_for(tmp_pat
 
 def test_a_formula_without_data_says_that_it_was_not_checked(tmp_path):
     (tmp_path / "card.toml").write_text(
-        'title = "Pulse"\nname = "pulse"\n[target]\ncolumn = "hr"\n[[measure]]\ncolumn = "age"\nrange = [20, 80]\n'
+        'title = "Pulse"\nname = "pulse"\n[target]\ncolumn = "hr"\n'
+        '[[measure]]\ncolumn = "age"\nrange = [20, 80]\n'
         '[model]\nformula = "208 - 0.7 * age"\ncitation = "A lecture"\n'
     )
     folder = api.build(tmp_path, out=tmp_path / "out").folder
