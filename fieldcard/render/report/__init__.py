@@ -4,25 +4,82 @@ from fieldcard.language.model import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout
+from fieldcard.render.ink import Ink
+from fieldcard.render.names import column_name, heading
 from fieldcard.render.paper import PAPERS
-from fieldcard.rule.saved import SavedRule
+from fieldcard.render.report import accuracy, making
+from fieldcard.render.report.plots import Bars, loss_curve, scatter_plots
+from fieldcard.render.report.subgroups import breakdowns
+from fieldcard.render.summary import equation_lines
+from fieldcard.rule.saved import SavedRule, Search
 from fieldcard.spec import Spec
+from fieldcard.verify.gates import DANGEROUS_SHARE
+from fieldcard.verify.intervals import CONFIDENCE
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verdict import Evidence
+
+MOST_PAGES = 80  # eight adjustments of 200 boxes each; a usual report has three
+GUTTER = 8  # mm between columns
 
 
 def report_document(
     spec: Spec, saved: SavedRule, result: SystemResult, evidence: Evidence, paper: str
 ) -> Document:
-    words = Words(Language())
+    words, assets, rule = Words(Language()), Assets.of(spec), saved.rule()
+    page = PAPERS[paper]._replace(margin=14, type_size=9.5)
+    half = (page.text_width - GUTTER) / 2
+
+    def new_ink(width: float, height: float) -> Ink:
+        return Ink(width, height, assets.fonts, words.digits)
+
+    judged, estimates = evidence.judged
+    subgroups = breakdowns(spec, rule, result, *evidence.held_out, words)
+    scores = [aid.score for aid in result.aids.values() if aid.score]
+    scores += [each.score for breakdown in subgroups for each in breakdown.subgroups]
+    bars = Bars.spanning(new_ink, round(0.24 * page.text_width), scores, result.share)
     context = {
         "kind": "report",
         "draft": False,
         "title": words.text(spec.title),
         "version": words.say("version", code=result.code),
-        "gates": [str(gate) for gate in result.aids["steps"].gates],
+        "card": spec.card.model_dump(include={"population", "cautions", "credit", "organisation"}),
+        "origin": rule.origin and {key: getattr(rule.origin, key) for key in rule.origin.__struct_fields__},
+        "system": rule.system,
+        "target": heading(spec, words, rule.target.column, rule.target.unit),
+        "equation": equation_lines(spec, rule),
+        "ranges": [
+            (column_name(spec, words, m.column), words.with_unit(words.span(m.low, m.high), m.unit))
+            for m in rule.measures
+        ],
+        "method": result.method,
+        "tolerance": words.number(result.tolerance, after="%"),
+        "required": words.number(result.share, after="%"),
+        "allowed": words.number(DANGEROUS_SHARE, after="%"),
+        "confidence": words.number(CONFIDENCE, after="%"),
+        "danger": rule.loss.danger,
+        "verdict": accuracy.verdict(rule, result, words),
+        "gates": [
+            (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
+            for prefix, each in (("", result.aids["steps"]), ("dose ", result.dose))
+            for gate in (each.gates if each else ())
+        ],
+        "plots": scatter_plots(new_ink, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
+        "scale": bars.scale(),
+        "aids": accuracy.aid_rows(rule, result, bars, words),
+        "subgroups": accuracy.subgroup_rows(subgroups, rule, result, bars, words),
+        "comparison": accuracy.comparison(spec, rule, result, evidence, words),
+        "dose": accuracy.dose_chain(spec, result, words),
+        "rows": making.rows_used(evidence.trial),
+        "loss": {
+            "name": rule.loss.name,
+            "times": words.number(
+                max(rule.loss.over, rule.loss.under) / min(rule.loss.over, rule.loss.under)
+            ),
+            "link": rule.printed.link,
+            "curve": loss_curve(new_ink(half, 42), rule, result.tolerance),
+        },
+        "search": making.search_rows(saved.searches.get(rule.system, Search()), words),
+        "numbers": making.exact_and_printed(spec, rule, words),
     }
-    layouts = (Layout("flowing", 12, elastic=False),)
-    return Document(
-        "report.pdf", "report.html", context, layouts, PAPERS[paper], words, Assets.of(spec), (result.code,)
-    )
+    layouts = (Layout("flowing", MOST_PAGES, elastic=False),)
+    return Document("report.pdf", "report.html", context, layouts, page, words, assets, (result.code,))

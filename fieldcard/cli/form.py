@@ -1,0 +1,31 @@
+"""form."""
+
+import json
+from pathlib import Path
+
+import click
+
+from fieldcard.render.paper import WALL
+
+
+@click.command()
+@click.argument("card")
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="output",
+    show_default=True,
+    help="The folder to write it in.",
+)
+@click.option("--paper", type=click.Choice(WALL, case_sensitive=False), default=WALL[0], show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def command(card: str, out: Path, paper: str, as_json: bool) -> None:
+    """Print a blank form for recording weighed animals, to type up for `fieldcard validate`.
+
+    CARD is a spec file, a folder that holds card.toml, the name of a bundled card, or a rule.json.
+    """
+    from fieldcard.pipeline.validating.blank_form import form
+
+    path = form(card, out, paper)
+    click.echo(json.dumps({"written": str(path)}) if as_json else f"wrote {path}")

@@ -1,0 +1,110 @@
+"""validate."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fieldcard.cli.terminal import show, show_gates, show_table
+from fieldcard.pipeline.options import CHOICES
+
+if TYPE_CHECKING:
+    from fieldcard.verify.validation import Validation
+
+
+def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = [tuple(part.strip() for part in text.partition("=")[::2]) for text in given]
+    if not all(map(all, pairs)) or len({pair[0] for pair in pairs}) < len(pairs):
+        raise click.BadParameter(f"write it as {parameter.metavar}, once for each name.")
+    return {name: value for name, value in pairs}  # noqa: C416
+
+
+@click.command()
+@click.argument("rule", type=click.Path(path_type=Path))
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option(
+    "--column",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=HEADER",
+    help="Your column for one of the rule's.",
+)
+@click.option(
+    "--unit", multiple=True, callback=_pairs, metavar="NAME=UNIT", help="The unit of a column of yours."
+)
+@click.option("--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline.")
+@click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'.")
+@click.option("--sheet", help="The sheet of a workbook.")
+@click.option("--encoding", help="Such as cp1251, if the text comes out wrong.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is ambiguous.")
+@click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try.")
+@click.option("--tolerance", type=float, help="Percent. By default, the one that the rule was verified at.")
+@click.option("--share", type=float, help="Percent of animals that must be within the tolerance.")
+@click.option(
+    "--recalibrate",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Scale the rule to these animals: write a new card folder, and build it.",
+)
+@click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="output",
+    show_default=True,
+    help="With --recalibrate, the new card gets a folder in here.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def command(
+    rule: Path, data: Path, folder: Path | None, population: str, out: Path, as_json: bool, **options: Any
+) -> None:
+    """See how RULE (a rule.json, or its folder) does on the weighed animals in DATA.
+
+    --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
+    """
+    from fieldcard.pipeline.validating import recalibrate, validate
+    from fieldcard.rule.saved import to_json
+
+    if folder:
+        started = time.perf_counter()
+        outcome = recalibrate(rule, data, folder, population, out, **options)
+        show([outcome], time.perf_counter() - started, as_json=as_json)
+        raise SystemExit(outcome.error.exit_code if outcome.error else 0)
+    if population:
+        raise click.UsageError("--population names the animals of a new card, so it needs --recalibrate DIR.")
+    found = validate(rule, data, **options)
+    if as_json:
+        click.echo(to_json(found), nl=False)
+    else:
+        _show(found)
+    raise SystemExit(int(not found.passed))
+
+
+def _show(found: "Validation") -> None:
+    from fieldcard.dataset.sieve import row_list
+    from fieldcard.dataset.split import MIN_TEST_ROWS
+
+    click.secho(found.verdict[0], bold=True, fg="green" if found.passed else "red")
+    for sentence in found.verdict[1:]:
+        click.echo(f"  {sentence}")
+    click.echo()
+    show_gates(found.gates, f"{found.system} version {found.code}")
+    if found.aids:
+        show_table(
+            ("aid", "within tolerance", ""),
+            [
+                (name, f"{aid.score.within} of {aid.score.rows}", "pass" if aid.passed else "FAIL")
+                for name, aid in found.aids.items()
+            ],
+        )
+    click.echo(
+        "  Columns: " + ", ".join(f'{name} is "{header}"' for name, header in found.columns.items()) + "."
+    )
+    for kind, reasons in (("with no estimate", found.outside), ("left out", found.left_out)):
+        for each in reasons:
+            click.echo(f"  {each.count} {kind}: {each.reason} ({row_list(each.rows, each.count)}).")
+    if not found.passed and found.score.rows >= MIN_TEST_ROWS:
+        click.echo('To scale the rule to these animals, add: --recalibrate DIR --population "Made for ..."')

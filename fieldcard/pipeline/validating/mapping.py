@@ -1,0 +1,117 @@
+"""Which column of a user's file is which of a rule's, and in what unit. A guess is offered, never used."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.dataset.numbers import read_numbers
+from fieldcard.dataset.table import Column, Table, clipped, header_key, split_unit
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.pipeline.validating.parent import Parent
+from fieldcard.pipeline.validating.request import Request
+from fieldcard.rule.units import known_unit
+from fieldcard.verify.difference.pairing import comparable
+
+_WEIGHT = re.compile(r"weigh?t|wt|mass|peso|poids|uzito")
+
+
+class Mapped(NamedTuple):
+    header: str
+    unit: str  # as the header or an option states it; empty if neither does
+
+
+def mapping(parent: Parent, table: Table, request: Request) -> dict[str, Mapped]:
+    """By the rule's names. An adjustment that was not recorded is absent."""
+    adjustments = [adjustment.column for adjustment in parent.rule.adjustments]
+    absent = {_named("--not-recorded", name, adjustments) for name in request.not_recorded}
+    given = {_named("--column", name, parent.units): header for name, header in request.column.items()}
+    if both := sorted(absent & given.keys()):
+        raise InputError(f'"{both[0]}" has both --column and --not-recorded. Remove one.')
+    found: dict[str, Column] = {}
+    for name in parent.units:
+        if name in given and not table.find(given[name]):
+            raise InputError(f"--column {name}: {table.lacks(given[name])}")
+        headers = (
+            [given[name]] if name in given else [] if name in absent else [name, parent.table(name)["label"]]
+        )
+        if column := next(filter(None, map(table.find, headers)), None):
+            if twin := next((other for other, its in found.items() if its is column), None):
+                raise InputError(f'"{column.header}" cannot be both {twin} and {name}. Correct --column.')
+            found[name] = column
+    if missing := [name for name in parent.units if name not in found and name not in absent]:
+        raise InputError("\n".join(_how_to_map(parent, table, missing, found)))
+    names = {column.header: name for name, column in found.items()} | {name: name for name in found}
+    stated = {names[_named("--unit", name, names)]: unit for name, unit in request.unit.items()}
+    return {
+        name: Mapped(column.header, _unit(name, parent.units[name], column, stated, name in adjustments))
+        for name, column in found.items()
+    }
+
+
+def option(flag: str, name: str, value: str = "") -> str:
+    """Ready to paste into a shell."""
+    return f"{flag} {shlex.quote(f'{name}={value}' if value else name)}"
+
+
+def _named(flag: str, name: str, known: Collection[str]) -> str:
+    if found := next((each for each in known if header_key(each) == header_key(name)), None):
+        return found
+    cure = did_you_mean(name, known) or f" It can be: {', '.join(known) or 'nothing, for this rule'}."
+    raise InputError(f'{flag}: "{name}" is not a column that it can name.{cure}')
+
+
+def _unit(name: str, wanted: str, column: Column, stated: Mapping[str, str], adjusts: bool) -> str:
+    unit = stated.get(name) or column.stated_unit
+    spellings = {header_key(each).removesuffix("s") for each in (wanted, split_unit(name)[1])}
+    if not unit or (adjusts and not wanted and name not in stated):
+        return ""
+    if not known_unit(unit) and header_key(unit).removesuffix("s") in spellings:
+        return wanted
+    if comparable(unit, wanted) and (not adjusts or known_unit(unit) == known_unit(wanted)):
+        return unit
+    same = (
+        f"If it is in fact the same, add: {option('--unit', name, wanted)}" if wanted else "Remove that unit."
+    )
+    raise InputError(
+        f'"{column.header}" is in "{unit}", which cannot be converted to the card\'s "{wanted}". '
+        f"Convert the column. {same}"
+    )
+
+
+def _how_to_map(
+    parent: Parent, table: Table, missing: list[str], found: Mapping[str, Column]
+) -> Iterator[str]:
+    free = [c for c in table.columns if c.header and not any(c is used for used in found.values())]
+    listed = ", ".join(f'"{clipped(column.header)}"' for column in free[:30]) or "none"
+    yield f"{table.name} has no column named {' or '.join(missing)}. Its other columns are: {listed}."
+    options = []
+    for name in missing:
+        guess = next(iter(_guesses(parent, table, name, free)), None)
+        free = [column for column in free if column is not guess]
+        optional = any(adjustment.column == name for adjustment in parent.rule.adjustments)
+        if optional and not guess:
+            options.append(option("--not-recorded", name))
+        else:
+            options.append(option("--column", name, guess.header if guess else "HEADER"))
+    yield "Say which is which. Check these guesses, then add them:"
+    yield f"  {' '.join(options)}"
+
+
+def _guesses(parent: Parent, table: Table, name: str, free: Iterable[Column]) -> list[Column]:
+    """Headers that hold the name, or that it holds; first, the one with most values in the valid range."""
+    key, unit = header_key(split_unit(name)[0]), known_unit(parent.units[name])
+    measure = next((measure for measure in parent.rule.measures if measure.column == name), None)
+
+    def alike(column: Column) -> bool:
+        other = header_key(split_unit(column.header)[0])
+        weight = unit and unit.quantity == "mass" and _WEIGHT.search(other)
+        return bool(weight) or key in other or (len(other) > 2 and other in key)
+
+    def in_range(column: Column) -> int:
+        values = read_numbers(table, column).values
+        return int(np.sum((values >= measure.low) & (values <= measure.high))) if measure else 0
+
+    return sorted(filter(alike, free), key=in_range, reverse=True)
