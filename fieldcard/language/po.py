@@ -74,11 +74,14 @@ def po_text(catalogue: Catalogue) -> str:
         else:
             strings["msgid_plural"] = entry.plural
             strings |= {f"msgstr[{index}]": form for index, form in enumerate(entry.forms)}
+        # An editor's record of the previous source text, which gettext wants just before the entry.
+        previous = [line for line in entry.comments if line.startswith(("#|", "#~|"))]
         blocks.append(
             [
-                *entry.comments,
+                *(line for line in entry.comments if line not in previous),
                 *(f"#. {line}" for line in entry.note.splitlines()),
                 *([f"#, {', '.join(sorted(entry.flags))}"] if entry.flags else []),
+                *(f"#{'~' * entry.obsolete}{line.lstrip('#~')}" for line in previous),
                 *(f"{'#~ ' * entry.obsolete}{key} {_quoted(text)}" for key, text in strings.items()),
             ]
         )

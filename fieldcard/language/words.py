@@ -15,6 +15,8 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # "1.234" is a thousand times larger to half the world, so it is never printed.
 _LIKE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _FIGURES = re.compile(r"(?:[<>≤≥+−] ?|(?<!\w)-)?\d+(?:[.,٫٬]\d+)*(?: ?[-–] ?\d+(?:[.,٫٬]\d+)*)?[%٪+]?")
+# Even in a left-to-right box, two numbers in Arabic digits would change places around a sign.
+_ARABIC_NUMBER = re.compile(r"[٠-٩٫٬]+(?=[^٠-٩٫٬.,])")
 DOSE_UNITS = ("mL", "mg", "mcg", "mg/kg", "mg/mL", "mcg/kg", "mcg/mL")
 STATUS_KEYS = ("model_made", "not_reviewed", "draft")  # say how far a translation can be trusted
 _MOST_LISTED = 12
@@ -89,7 +91,8 @@ class Words:
     def unmirrored(self, text: str) -> Markup:
         """Kept left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""
         if self.language.rtl:
-            return Markup('<span class="ltr" dir="ltr">{}</span>').format(text)
+            marked = _ARABIC_NUMBER.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
+            return Markup('<span class="ltr" dir="ltr">{}</span>').format(marked)
         return Markup('<span class="whole">{}</span>').format(text) if "–" in text else escape(text)
 
     def proper(self, text: str) -> Markup:

@@ -1,0 +1,76 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from fieldcard.cli import cli
+from fieldcard.language.po import po_text, read_po
+from fieldcard.spec import load_spec
+
+GOATS = """
+title = "Goat weight"
+name = "goats"
+[target]
+column = "Weight"
+unit = "kg"
+[[measure]]
+column = "Girth"
+unit = "cm"
+range = [50, 90]
+how = "Pull the tape to 2.5 cm behind the legs."
+[model]
+formula = "1.125 * Girth - 40"
+[card]
+cautions = ["Kids under 3 months"]
+"""
+
+
+class Folder:
+    """A user's folder, with a card that needs no data."""
+
+    def __init__(self, path):
+        self.path = path
+        self.write_spec()
+
+    def write_spec(self, *, card="", change=("", "")):
+        (self.path / "card.toml").write_text(GOATS.replace(*change) + card, encoding="utf-8")
+
+    @property
+    def spec(self):
+        return load_spec(self.path / "card.toml")
+
+    def run(self, *arguments):
+        return CliRunner().invoke(cli, arguments, catch_exceptions=False)
+
+    def translate(self, code, *arguments, card="card.toml"):
+        result = self.run("translate", card, "--lang", code, "--json", *arguments)
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    def build(self, code, *arguments):
+        return self.run("build", "card.toml", "--lang", code, "--only", "card", "--workers", "1", *arguments)
+
+    def write_po(self, code, body, header=""):
+        (self.path / f"{code}.po").write_text(f'msgid ""\nmsgstr "{header}"\n\n{body}\n', encoding="utf-8")
+
+    def entries(self, code):
+        return read_po(self.path / f"{code}.po").entries
+
+    def fill(self, code, texts=None, rest=None):
+        """Edit entries as a translator would: those in `texts`, and every empty one with `rest`."""
+        catalogue = read_po(self.path / f"{code}.po")
+        entries = dict(catalogue.entries)
+        for source, entry in entries.items():
+            if source in (texts or {}):
+                entries[source] = replace(entry, forms=(texts[source],))
+            elif rest and not entry.translated:
+                entries[source] = replace(entry, forms=(rest(entry.plural or source),) * len(entry.forms))
+        catalogue.path.write_text(po_text(replace(catalogue, entries=entries)), encoding="utf-8")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Folder(Path(tmp_path))
