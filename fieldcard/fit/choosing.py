@@ -37,9 +37,7 @@ def ranked(spec: Spec, train: Dataset) -> list[Entry]:
         groupings = list(chooser.boxed(pilot, free).groupings)
     chooser.forms(groupings)
     chooser.drop_adjustments()
-    leader = contest.ranking()[0].shape
-    if free := free & {grouping.column for grouping in leader.groupings}:
-        contest.best([chooser.boxed(leader, free)])
+    chooser.forms(contest.ranking()[0].shape.groupings)
     return contest.ranking()
 
 
@@ -81,12 +79,19 @@ class _Chooser:
         )
 
     def drop_adjustments(self) -> None:
+        """Drop the least useful, again and again. The rest get new boxes, as they may now say more."""
         optional = {part.column for part in self.spec.adjust if part.optional}
         shape, before = self.contest.ranking()[0].shape, None
+        shape = self.contest.best([shape, self._without(shape, None)])
         while shape != before:
-            before, kept = shape, shape.groupings
-            fewer = [tuple(g for g in kept if g is not out) for out in kept if out.column in optional]
-            shape = self.contest.best([shape, *(replace(shape, groupings=less) for less in fewer)])
+            before = shape
+            fewer = [self._without(shape, g.column) for g in shape.groupings if g.column in optional]
+            shape = self.contest.best([shape, *fewer])
+
+    def _without(self, shape: Shape, column: str | None) -> Shape:
+        kept = tuple(grouping for grouping in shape.groupings if grouping.column != column)
+        free = {g.column for g in kept} & {part.column for part in self.spec.adjust if not part.groups}
+        return self.boxed(replace(shape, groupings=kept), free)
 
     def _families(self) -> list[str]:
         """The forms in which sets of measures are compared."""

@@ -50,7 +50,7 @@ class Contest:
             else:
                 loss = cross_validated(fit, self.rows) * self._stretch(shape.link)
                 score = round(log(max(loss, self._perfect)) + effort(shape, len(self.rows)), 7)
-                fault = nonsense(rule_of(fit, self.rows, self.loss), self.rows)
+                fault = nonsense(rule_of(fit, self.rows, self.loss), self.rows, shape.groups(self.rows))
                 self.entries[shape] = Entry(shape, loss, score, fault)
         return self.entries[shape]
 
@@ -92,9 +92,10 @@ def _why_lost(entry: Entry, winner: Entry) -> str:
     ours, theirs = winner.shape, entry.shape
     used = {part.column for part in ours.curves} | {part.column for part in ours.groupings}
     troubles = [f"measuring {curve.column}" for curve in theirs.curves if curve.column not in used]
-    troubles += [f"judging {grouping.column}" for grouping in theirs.groupings if grouping.column not in used]
+    judged = " and ".join(grouping.column for grouping in theirs.groupings if grouping.column not in used)
+    troubles += [f"judging {judged}"] * bool(judged)
     troubles += ["a scientific calculator"] * (ours.link == "identity" != theirs.link)
-    extra = " and ".join(troubles) or ("more steps" if theirs.base_size > ours.base_size else "more boxes")
+    extra = ", and ".join(troubles) or ("more steps" if theirs.base_size > ours.base_size else "more boxes")
     if change > -0.05:
         return "no better"
     return f"loss is only {plain(significant(-change, 2))}% lower, which is not worth {extra}"

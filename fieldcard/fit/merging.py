@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fieldcard.rule import Floats
 from fieldcard.spec.schema import Spec
 
 MAX_GROUPS = 8
+MAX_FITTED = 24  # levels of one column that are fitted one by one
 # A few animals count for little in the loss. They still keep their own box if they differ by more than
 # the usual error, beyond doubt: this many standard errors.
 SURE = 4
@@ -24,9 +26,9 @@ def merged(spec: Spec, shape: Shape, partitions: Sequence[Partition], rows: Data
 
     `shape` holds the curves, and the adjustments whose groups are given.
     """
+    partitions = [_narrowed(spec, shape, partition, rows) for partition in partitions]
     fine = [partition.grouping(spec, rows) for partition in partitions]
     fit = solve(replace(shape, groupings=(*shape.groupings, *fine)), rows, spec.model.scoring, ROUGH)
-    partitions = list(partitions)
     # Each group's effect is `picks @ numbers`, and moving the numbers by `spread @ z` costs z @ z.
     numbers, spread, loss = fit.numbers, fit.spread(), fit.minimum.loss
     picks, start = [], shape.size
@@ -52,6 +54,18 @@ def merged(spec: Spec, shape: Shape, partitions: Sequence[Partition], rows: Data
         picks[column] = np.delete(picks[column], second, axis=0)
 
 
+def _narrowed(spec: Spec, shape: Shape, partition: Partition, rows: Dataset) -> Partition:
+    """Hundreds of farms are slow to fit, so those whose animals miss by much the same are joined first."""
+    if partition.ordered or len(partition.members) <= MAX_FITTED:
+        return partition
+    misses = solve(shape, rows, spec.model.scoring, ROUGH).minimum.residuals
+    groups = partition.grouping(spec, rows).groups(rows)
+    means = np.bincount(groups, misses) / np.bincount(groups)
+    bins = np.digitize(means, np.linspace(means.min(), means.max(), MAX_FITTED + 1)[1:-1])
+    alike = ([partition.members[group] for group in np.flatnonzero(bins == b)] for b in np.unique(bins))
+    return replace(partition, members=tuple(sorted(tuple(sorted(chain(*cells))) for cells in alike)))
+
+
 def _usual_error(fit: Fit) -> float:
     """On the scale of the effects."""
     ticks = fit.design.ticks.sum(axis=0)
@@ -71,7 +85,11 @@ def _cheapest(
     gaps = effects[first] - effects[second]
     costs = gaps**2 / np.sum((spread[first] - spread[second]) ** 2, axis=1) / max(loss, 1e-18)
     stark = (np.abs(gaps) > usual) & (costs * rows > SURE**2)
-    allowed = (costs < row_price(rows)) & ~stark | (len(effects) > MAX_GROUPS)
+    # Levels sorted by their own noise always seem to differ: by about a row's loss for each level.
+    levels = np.array([0 if partition.ordered else len(cells) - 1 for cells in partition.members])
+    allowed = (costs < row_price(rows) + (levels[first] + levels[second]) / rows) & ~stark | (
+        len(effects) > MAX_GROUPS
+    )
     if not allowed.any():
         return None
     ranks = np.round(np.log(np.maximum(costs, 1e-12)), 6)

@@ -48,7 +48,7 @@ def published(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     rule = _exact(spec, train.system, train.target, train.measures)
     for index, adjustment in enumerate(rule.adjustments):
         placed(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
-    judge = Judge(rule, train, "finer")
+    judge = Judge(rule, train, rule.groups(train.animals), "finer")
     for equation in _faithful(rule):
         if judge.close((option := judge.option(equation)).loss):
             break

@@ -37,7 +37,8 @@ def recalibrated(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     multiplier = old.multiplier * scale
     divides = multiplier < 0.1
     exact = Factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS), divides)
-    judge = Judge(replace(rule, exact=replace(rule.exact, factor=exact)), train, spec.model.rounding)
+    refitted = replace(rule, exact=replace(rule.exact, factor=exact))
+    judge = Judge(refitted, train, rule.groups(train.animals), spec.model.rounding)
     options = []
     for digits in range(1 if spec.model.rounding == "simpler" else 2, MAX_DIGITS + 1):
         grid = Grid(10 ** (digits - 1), -300, divides)

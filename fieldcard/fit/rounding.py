@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit.descent import Unfit, negligible
 from fieldcard.fit.grids import Grid, ladder
-from fieldcard.fit.keying import keystrokes, keyable, within_display, written
+from fieldcard.fit.keying import keyable, keystrokes, within_display, written
 from fieldcard.fit.lattice import BEAM, closest
 from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import Fit, solve
-from fieldcard.rule import Equation, Measure, Rule
+from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.saved import Rounding
 
@@ -35,16 +35,17 @@ class Option:
 class Judge:
     """Scores printed equations for one rule, exactly as the rounding gate will."""
 
-    def __init__(self, rule: Rule, train: Dataset, rounding: str) -> None:
+    def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
         self.rule, self.train = rule, train
-        self._inputs = [train.animals.measures[m.column] for m in rule.measures], rule.groups(train.animals)
+        self._measures = [train.animals.measures[measure.column] for measure in rule.measures]
+        self._groups = groups
         self._exact = self.option(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
         # Data with no scatter leave no loss to take a percentage of.
         self._perfect = negligible(rule.loss, rule.exact.link, train.actual, 1e-6)
 
     def option(self, equation: Equation) -> Option:
-        loss = self.rule.loss(self.train.actual, equation(*self._inputs), equation.link)
+        loss = self.rule.loss(self.train.actual, equation(self._measures, self._groups), equation.link)
         return Option(equation, loss if np.isfinite(loss) else np.inf)
 
     def close(self, loss: float) -> bool:
@@ -54,7 +55,7 @@ class Judge:
         return self.close(option.loss) and keyable(option.equation) and self.sensible(option)
 
     def sensible(self, option: Option) -> bool:
-        return not nonsense(replace(self.rule, printed=option.equation), self.train)
+        return not nonsense(replace(self.rule, printed=option.equation), self.train, self._groups)
 
     def verdict(self, chosen: Option, options: Sequence[Option]) -> tuple[Rule, tuple[Rounding, ...]]:
         """The rule with the chosen numbers, and the trade-off that they were chosen from."""
@@ -82,7 +83,7 @@ def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, 
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
     """
-    judge = Judge(rule, train, rounding)
+    judge = Judge(rule, train, fit.shape.groups(train), rounding)
     options: list[Option] = []
     for layout in _layouts(fit, judge):
         options, chosen = [], None

@@ -1,11 +1,12 @@
 """The sense gate: what no card may do, however good its loss."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from fieldcard.dataset.model import Dataset
-from fieldcard.rule import Floats, Measure, Polynomial, Rule
+from fieldcard.rule import Floats, Ints, Measure, Polynomial, Rule
 from fieldcard.rule.digits import plain, significant
 
 _POINTS = 401
@@ -15,10 +16,13 @@ _SHOWN = 2  # standard errors: a trend that the data show
 _MIN_ROWS = 5
 
 
-def nonsense(rule: Rule, train: Dataset | None) -> str | None:
-    """What is wrong with the printed rule, in plain words; None if nothing is."""
+def nonsense(rule: Rule, train: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
+    """What is wrong with the printed rule, in plain words; None if nothing is.
+
+    A caller that already has each row's groups can pass them: looking up thousands of levels is slow.
+    """
     with np.errstate(all="ignore"):
-        return _impossible(rule) or (_unsupported(rule, train) if train else None)
+        return _impossible(rule) or (_unsupported(rule, train, groups) if train else None)
 
 
 def _impossible(rule: Rule) -> str | None:
@@ -41,13 +45,13 @@ def _impossible(rule: Rule) -> str | None:
     return None
 
 
-def _unsupported(rule: Rule, train: Dataset) -> str | None:
+def _unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> str | None:
     """Only a polynomial or a spline can turn, or run away."""
     equation = rule.printed
     if not any(isinstance(t, Polynomial) and (t.knots or t.coefficients[1:]) for t in equation.terms):
         return None
     measures = [train.animals.measures[measure.column] for measure in rule.measures]
-    groups = rule.groups(train.animals)
+    groups = groups or rule.groups(train.animals)
     shift = equation.adjusted(np.zeros(len(train)), groups)
     scale = equation.adjusted(np.ones(len(train)), groups) - shift
     residuals = equation.total_of((train.actual - shift) / scale) - equation.total(measures)

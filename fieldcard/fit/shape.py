@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from fieldcard.dataset.model import Dataset
 from fieldcard.rule import Adjustment, Equation, Factor, Floats, Ints, Linear, Link, Log, Polynomial, Term
 from fieldcard.rule.digits import significant
 
@@ -67,6 +68,10 @@ class Grouping:
     def size(self) -> int:
         return max(self.slots) + 1
 
+    def groups(self, rows: Dataset) -> Ints:
+        """Each row's group."""
+        return self.group_of_level[rows.animals.levels[self.column].codes]
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -92,6 +97,9 @@ class Shape:
         if any(curve.knots for curve in self.curves):
             return "spline"
         return "polynomial" if any(curve.degree > 1 for curve in self.curves) else "linear"
+
+    def groups(self, rows: Dataset) -> list[Ints]:
+        return [grouping.groups(rows) for grouping in self.groupings]
 
     def logged(self) -> list[bool]:
         """For each number, whether it is kept as its log."""

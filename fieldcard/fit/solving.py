@@ -114,7 +114,7 @@ def _design(shape: Shape, rows: Dataset) -> Design:
     unwhiten[: len(raw), : len(raw)] = inverse = np.linalg.inv(triangle)
     ticks = [np.empty((0, len(rows)))]
     for grouping in shape.groupings:
-        slots = np.array(grouping.slots)[grouping.group_of_level][rows.animals.levels[grouping.column].codes]
+        slots = np.array(grouping.slots)[grouping.groups(rows)]
         ticks.append(np.arange(grouping.size)[:, None] == slots)
     return Design(shape, inverse.T @ raw, np.vstack(ticks), unwhiten)
 

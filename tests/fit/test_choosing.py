@@ -173,3 +173,9 @@ def test_the_order_of_the_rows_does_not_change_the_rule():
     spec = spec_of("weight", ["girth", "length"], ["pen"], optional=True)
     data = herd()
     assert fitted(spec, data).code == fitted(spec, {name: x[::-1] for name, x in data.items()}).code
+
+
+def test_two_hundred_levels_sort_into_their_true_groups():
+    farms = np.array([f"farm {number}" for number in range(200)])
+    rule = fitted(spec_of("y", ["x"], ["kind"]), with_effect(farms, np.arange(200) % 3 * 20, rows=6000))
+    assert {frozenset(box) for box in boxes(rule)} == {frozenset(farms[start::3]) for start in range(3)}
