@@ -6,8 +6,9 @@ A product only ever starts a line or follows "=", so operator precedence has not
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import log10
 
-from fieldcard.aids.calculator import Key
+from fieldcard.aids.calculator import DIGITS, Key
 from fieldcard.rule import Equation, Factor, Linear, Log, Measure, Polynomial, Term
 from fieldcard.rule.digits import plain
 
@@ -48,11 +49,9 @@ class Keyer:
     def base(self, equation: Equation, measures: Sequence[Measure], boxes: Sequence[str]) -> str:
         """Write the lines for the estimate before adjustments, and return its box."""
         entries = [Key("box", letter) for letter in boxes]
-        powers = [
-            (t.coefficient, x) for t, x in zip(equation.terms, entries, strict=True) if isinstance(t, Log)
-        ]
-        if equation.link == "log" and len(powers) == len(entries) and not equation.constant:
-            return self._keep(self._product(powers, equation.factor)).text
+        exponents = [term.coefficient for term in equation.terms if isinstance(term, Log)]
+        if equation.link == "log" and len(exponents) == len(entries) and not equation.constant:
+            return self._keep(self._product(exponents, equation.factor, measures, entries)).text
         keys = self._sum(equation, measures, entries)
         if equation.link == "log":
             keys = (EXP, self._keep(keys))
@@ -68,13 +67,24 @@ class Keyer:
         self.work.append(line)
         return Key("box", line.into)
 
-    def _product(self, powers: list[tuple[float, Key]], factor: Factor) -> Keys:
+    def _product(
+        self, exponents: list[float], factor: Factor, measures: Sequence[Measure], entries: Sequence[Key]
+    ) -> Keys:
         parts: list[tuple[bool, Keys]] = [
-            (p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p))) for p, x in powers if p
+            (p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p)))
+            for p, x in zip(exponents, entries, strict=True)
+            if p
         ]
+        figures = [p * log10(m.high) for p, m in zip(exponents, measures, strict=True) if p > 0]
+        # Dividing last keeps the most digits. If the product would overflow, its largest part is divided first.
+        overflows = sum(figures) >= DIGITS
+        if overflows:
+            parts.append(
+                parts.pop([i for i, part in enumerate(parts) if part[0]][figures.index(max(figures))])
+            )
         if factor.multiplier != 1:
-            parts.append((not factor.divides, (_digits(factor.value),)))
-        return self._chain(parts, TIMES, OVER, start=1)
+            parts.insert(0 if overflows else len(parts), (not factor.divides, (_digits(factor.value),)))
+        return self._chain(parts, TIMES, OVER, start=1, as_given=overflows)
 
     def _sum(self, equation: Equation, measures: Sequence[Measure], entries: Sequence[Key]) -> Keys:
         parts: list[tuple[bool, Keys]] = []
@@ -89,7 +99,15 @@ class Keyer:
             parts.append((constant > 0, (_digits(constant),)))
         return self._chain(parts, PLUS, MINUS, start=0)
 
-    def _chain(self, parts: list[tuple[bool, Keys]], forward: Key, inverse: Key, start: int) -> Keys:
+    def _chain(
+        self,
+        parts: list[tuple[bool, Keys]],
+        forward: Key,
+        inverse: Key,
+        start: int,
+        *,
+        as_given: bool = False,
+    ) -> Keys:
         """Join parts in one line. One of them can be worked on the spot; the others need boxes."""
         leaders = [i for i, (positive, _) in enumerate(parts) if positive]
         lead = max(
@@ -101,7 +119,7 @@ class Keyer:
             if i != lead
         ]
         keys = (_digits(start),) if lead is None else parts[lead][1]
-        for positive, key in sorted(rest, key=lambda part: not part[0]):
+        for positive, key in rest if as_given else sorted(rest, key=lambda part: not part[0]):
             keys += (forward if positive else inverse, key)
         return keys
 

@@ -89,9 +89,7 @@ def _systems(spec: Spec, options: Options) -> list[str]:
 
 def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
     if not spec.data and not options.data:
-        if systems != [spec.own_system]:
-            raise InputError(f"{spec.path}: a formula without data can only be printed in its own units.")
-        return {spec.own_system: None}
+        return dict.fromkeys(systems)
     from fieldcard.dataset.load import load_dataset
     from fieldcard.dataset.systems import in_system
 
@@ -103,7 +101,7 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
     fits = {
         system: fit_rule(spec, training_split(spec, dataset)[0])
         if dataset
-        else (formula_rule(spec), Search())
+        else (formula_rule(spec, system), Search())
         for system, dataset in datasets.items()
     }
     return SavedRule(

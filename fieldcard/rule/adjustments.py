@@ -1,9 +1,11 @@
 """Adjustments: the rows of tick boxes on a card."""
 
+from functools import lru_cache
+
 import numpy as np
 from msgspec import Struct
 
-from fieldcard.rule.animals import Ints, Levels
+from fieldcard.rule.animals import Floats, Ints, Levels
 from fieldcard.rule.levels import level_key, level_number, level_span
 
 
@@ -23,27 +25,30 @@ class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
 
     def group_of(self, levels: Levels) -> Ints:
         """Each animal's group; -1 where its level is missing or not on the card."""
-        named = {level_key(level): i for i, group in enumerate(self.groups) for level in group.levels}
-        found = [named.get(level_key(name), -1) for name in levels.names]
-        found = [self._by_number(name) if i < 0 else i for name, i in zip(levels.names, found, strict=True)]
-        return np.array([*found, -1], dtype=np.intp)[levels.codes]
+        keys, numbers = _meanings(levels.names)
+        found = self._by_number(numbers)
+        if named := {level_key(level): i for i, group in enumerate(self.groups) for level in group.levels}:
+            found = np.array([named.get(key, i) for key, i in zip(keys, found.tolist(), strict=True)])
+        return np.append(found, -1).astype(np.intp)[levels.codes]
 
-    def _by_number(self, level: str) -> int:
+    def _by_number(self, numbers: Floats) -> Ints:
         """An age of 3 belongs to "2-5". On a shared edge it belongs to the band that starts there."""
-        number = level_number(level)
-        if number is None:
-            return -1
-        closing = -1
-        for index, group in enumerate(self.groups):
-            if group.low is not None and group.high is not None and group.low <= number < group.high:
-                return index
+        inside, closing = np.full((2, len(numbers)), -1, dtype=np.intp)
+        for index, group in reversed(list(enumerate(self.groups))):
+            if group.low is not None and group.high is not None:
+                inside[(group.low <= numbers) & (numbers < group.high)] = index
             for name in group.levels:
                 low, high = level_span(name) or (np.nan, np.nan)
-                key = level_key(name)
-                if low == number and key.startswith((">", "over")) and "=" not in key:
-                    continue
-                if low <= number < high:
-                    return index
-                if number == high and ("=" in key or not key.startswith(("<", "under"))):
-                    closing = index
-        return closing
+                strict = level_key(name).startswith((">", "<", "over", "under")) and "=" not in level_key(
+                    name
+                )
+                inside[((low < numbers) if strict else (low <= numbers)) & (numbers < high)] = index
+                if not strict:
+                    closing[numbers == high] = index
+        return np.where(inside < 0, closing, inside)
+
+
+@lru_cache(maxsize=16)
+def _meanings(names: tuple[str, ...]) -> tuple[list[str], Floats]:
+    """Kept, since a numeric column has a level for each value, and every aid asks."""
+    return list(map(level_key, names)), np.array(list(map(level_number, names)), dtype=np.float64)

@@ -124,3 +124,11 @@ def test_trends_match_the_published_ones(equation, kind, rising, amount):
 def test_a_curve_that_turns_has_a_trend_on_each_side():
     found = trends(rule_of(Equation("identity", 0, (Polynomial((-10, 1)),))))
     assert [(t.rising, t.amount, t.end) for t in found] == [(False, 2, 5), (True, 5, 9)]
+
+
+def test_a_power_law_in_millimetres_does_not_overflow():
+    rule = rule_of(
+        Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(2443000, divides=True)), 700, 1340
+    )
+    animals = spread(rule, 40)
+    np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-5)
