@@ -76,7 +76,7 @@ class Keyer:
             if p
         ]
         figures = [p * log10(m.high) for p, m in zip(exponents, measures, strict=True) if p > 0]
-        # Dividing last keeps the most digits. If the product would overflow, its largest part is divided first.
+        # Dividing last keeps the most digits. A product that would overflow is divided first.
         overflows = sum(figures) >= DIGITS
         if overflows:
             parts.append(

@@ -110,11 +110,14 @@ class Words:
         own, english = self.say(key), self.proper(strings[key].text)
         return [english] if own == strings[key].text else [own, english]
 
-    def refuse_gaps(self, card: str) -> None:
-        if not self.missing:
+    def refuse_gaps(self, card: str, *, draft: bool = False) -> None:
+        """A draft may lack a text, or use a fuzzy one; never one with a wrong number or placeholder."""
+        wrong = self.language.unusable.keys() - self.language.messages.keys()
+        gaps = [text for text in self.missing if not draft or text in wrong]
+        if not gaps:
             return
         code = self.language.code
-        lines = [self.language.unusable.get(text, f'"{text}" has no translation.') for text in self.missing]
+        lines = [self.language.unusable.get(text, f'"{text}" has no translation.') for text in gaps]
         command = f"`fieldcard translate {card} --lang {code}`"
         if code != "en" and not self.language.messages and not self.language.unusable:
             raise InputError(f'There is no "{code}" translation yet. {command} writes the file to fill in.')
@@ -122,7 +125,7 @@ class Words:
             lines[_MOST_LISTED:] = [f"… and {len(lines) - _MOST_LISTED} more."]
         raise InputError(
             "\n  ".join([f'The "{code}" translation is not ready:', *lines])
-            + f"\nRun {command} and put the file right, or print with --draft."
+            + f"\nRun {command} and put the file right{'.' if wrong.intersection(gaps) else ', or print with --draft.'}"
         )
 
     def _forms(self, source: Source, written_in: str) -> tuple[str, ...] | None:

@@ -38,8 +38,7 @@ class Task:
         """The files, printed afresh only if their source has changed. A check prints nothing."""
         source_document = self.make()
         source = fingerprint((source_document.fingerprint(), self.settings))
-        if not self.settings.draft:
-            source_document.words.refuse_gaps(self.card)
+        source_document.words.refuse_gaps(self.card, draft=self.settings.draft)
         if existing and existing.source == source:
             return existing
         if check:

@@ -41,8 +41,12 @@ def _steps(setting: Setting, paper: Paper, drawing_width: float, dose_columns: i
     job, words, assets, steps = setting
     uses = job.spec.card.uses
     last = 1 + bool(steps.work)
-    tallest = min(drawing_width / assets.drawing_shape, 0.85 * drawing_width)
     heading = 11 * paper.zoom  # of the write-in rows
+
+    def drawing_room(narrow: bool) -> tuple[float, float]:
+        width = drawing_width * (0.82 if narrow else 1)
+        tallest = min(width / assets.drawing_shape, 0.85 * width)
+        return min(29 * paper.zoom, tallest), tallest
 
     def rows_in(height: float) -> range:
         rows = int((height - heading + 0.1) / ROW_HEIGHT)
@@ -58,7 +62,7 @@ def _steps(setting: Setting, paper: Paper, drawing_width: float, dose_columns: i
         ],
         "doses": dose_table(job, words, dose_columns),
         "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
-        "drawing_room": (min(29 * paper.zoom, tallest), tallest),
+        "drawing_room": drawing_room,
         "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
         "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
         "rows_in": rows_in,
