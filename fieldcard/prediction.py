@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from fieldcard.aids.steps import Steps
+from fieldcard.dataset.gathering import columns_of
 from fieldcard.dataset.observed import inputs_of, observe
-from fieldcard.dataset.table import Cell, Column, Mask, Table, columns_of, tidy
+from fieldcard.dataset.table import Cell, Column, Mask, Table, tidy
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.saved import SavedRule, read_rule

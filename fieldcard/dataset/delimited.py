@@ -12,7 +12,8 @@ from fieldcard.dataset.limits import TOP_ROWS, check_shape
 from fieldcard.dataset.numbers import is_number
 from fieldcard.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1250", "cp1251", "cp1256"]
+# Not cp1250: offered both, the library takes Spanish and Portuguese for it. A spec can state it.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp1256"]
 DELIMITERS = "\t;|,"  # on a tie the comma loses, since it may be a decimal mark
 _SAMPLE = 200_000  # characters
 
@@ -31,7 +32,7 @@ def decode(content: bytes, name: str, encoding: str | None) -> str:
         ) from None
     if text is None or "\0" in str(text):
         raise InputError(
-            f"{name} is not a table that can be read. Save it as CSV in UTF-8, or as xlsx; "
+            f"{name} holds bytes that are not text. Save it as CSV in UTF-8, or as xlsx; "
             "or state its encoding."
         )
     return str(text).removeprefix("\ufeff").replace("\r\r\n", "\n").removesuffix("\x1a")

@@ -72,11 +72,11 @@ def slipped_rows(table: Table, kept: Mask) -> Iterator[str]:
 
 def bad_numbers(table: Table, column: Column, numbers: Numbers, kept: Mask) -> Iterator[str]:
     bad = np.flatnonzero(numbers.unreadable & kept)
-    shown = 1 if len(bad) > LISTED_ROWS else LISTED_ROWS
-    for index in bad[:shown]:
-        yield complaint(table, column, index, numbers)
-    if len(rest := bad[shown:]):
-        yield f"    So too in {row_list(table.rows[rest[:LISTED_ROWS]], len(rest))}."
+    if len(bad) > LISTED_ROWS:
+        others = row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)
+        yield f"{complaint(table, column, int(bad[0]), numbers)} (Likewise in {others}.)"
+    else:
+        yield from (complaint(table, column, index, numbers) for index in bad)
 
 
 def bad_levels(

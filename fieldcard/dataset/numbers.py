@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from math import isnan, nan
 
 import numpy as np
@@ -20,6 +20,7 @@ _MISSING_LEVEL = re.compile(f"{_MISSING}|{_SPREADSHEET_ERROR}")
 # Among numbers these mean "not recorded". Among words they may be real levels.
 _MISSING_NUMBER = re.compile(f"{_MISSING_LEVEL.pattern}|none|nil|unknown|unk|nd|nr")
 _SIGNS = str.maketrans("−–’٫٬", "--'.'")
+_SIMPLE = re.compile(r"-?[0-9]+(?:\.(?![0-9]{3}$)[0-9]+)?")  # nearly every cell, so it is tried first
 _PLAIN = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])(?:\d{2,3}\1)*\d{3})(?:(?!\1)([.,])\d+)?")
@@ -63,7 +64,10 @@ def number(cell: Cell, mark: str | None, unit: str = "") -> float:
 
 def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
     """A cell may repeat the column's own unit, as in "116 cm"."""
-    values = np.array([number(cell, None, unit) for cell in column.cells], dtype=np.float64)
+    simple = np.fromiter(map(bool, map(_SIMPLE.fullmatch, map(str, column.cells))), bool)
+    values = np.empty(len(simple))
+    values[simple] = np.fromiter(map(float, compress(column.cells, simple.tolist())), np.float64)
+    values[~simple] = [number(cell, None, unit) for cell in compress(column.cells, (~simple).tolist())]
     missing, ambiguous = np.zeros((2, len(values)), bool)
     doubtful = {}
     for index in np.flatnonzero(np.isnan(values)).tolist():
@@ -98,7 +102,8 @@ def _bare(text: str, unit: str) -> str:
         return text
     # A leading apostrophe is how a spreadsheet is told to keep a number as text.
     text = tidy(text).translate(_SIGNS).removeprefix("'")
-    text = "".join(char if char in "²³¹" else unicodedata.normalize("NFKC", char) for char in text)
+    if not text.isascii():  # full-width digits, but 10² is not 102
+        text = "".join(char if char in "²³¹" else unicodedata.normalize("NFKC", char) for char in text)
     if unit and (match := _WITH_UNIT.fullmatch(text)):
         written = match[1] + match[3]
         if written.casefold() == unit.casefold() or (known_unit(unit) or unit) == known_unit(written):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fieldcard.dataset.survey import Surveyed
 from fieldcard.errors import InputError
+from fieldcard.rule import Floats
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.draft import Draft, Drafted
 
@@ -43,11 +44,14 @@ def propose(
     others = [column for column in columns if column.header not in named]
     leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := _leak(c, target))}
     passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header) or _gaps(c, target))}
+    passed = (
+        _copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named) | passed
+    )
     usable = sorted((c for c in others if c.header not in passed), key=lambda c: -_strength(c, target))
     numbers = [column for column in usable if column.kind == "number"]
     # Beside a real measurement, an age is easier to tick than to key.
     sizes = [c for c in numbers if not re.search(r"\bage\b", c.words)] or ([] if measures else numbers)
-    offered = [] if measures else (sizes or [c for c in usable if c.numeric][:1])[:MOST_OFFERED]
+    offered = [] if measures else _best_few(sizes or [c for c in usable if c.numeric][:1], target)
     taken = {column.header for column in (*sizes, *offered)}
     boxes = [] if adjustments else [c for c in usable if c.header not in taken][:MOST_OFFERED]
     if not (measures or offered):
@@ -66,6 +70,36 @@ def propose(
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
         warnings=(*warnings, *_too_good([*measures, *offered], target, leaks)),
     )
+
+
+def _copies(columns: Sequence[Surveyed], named: set[str]) -> dict[str, str]:
+    """Columns that say what an earlier one says, in other units or other words."""
+    first: dict[bytes, str] = {}
+    copies = {}
+    for column in columns:
+        pattern = column.values.rank() if column.kind == "number" else pd.Series(column.values.factorize()[0])
+        original = first.setdefault(pattern.to_numpy().tobytes(), column.header)
+        if original != column.header and column.header not in named:
+            copies[column.header] = f'says the same as "{original}"'
+    return copies
+
+
+def _best_few(columns: Sequence[Surveyed], target: Surveyed) -> list[Surveyed]:
+    """Each in turn is the one that adds most to those before it, so two alike do not both get a place."""
+    ranks = pd.concat([c.values for c in (target, *columns)], axis=1, ignore_index=True).dropna().rank()
+    centred = (ranks - ranks.mean()).to_numpy()
+    # Whoever weighs by tape expects the girth to be tried.
+    chosen = [i for i, c in enumerate(columns, 1) if re.search(r"^(heart|chest)? ?girth$", c.words)][:1]
+    while len(chosen) < min(len(columns), MOST_OFFERED):
+        left = [index for index in range(1, len(columns) + 1) if index not in chosen]
+        chosen.append(min(left, key=lambda index: _unexplained(centred[:, [0, *chosen, index]])))
+    return [columns[index - 1] for index in chosen]
+
+
+def _unexplained(centred: Floats) -> float:
+    """What least squares on the other columns leaves of the first one's sum of squares."""
+    y, x = centred[:, 0], centred[:, 1:]
+    return float(np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2))
 
 
 def _drafted(column: Surveyed, optional: bool = False) -> Drafted:
@@ -123,8 +157,7 @@ def _too_good(measures: Sequence[Surveyed], target: Surveyed, leaks: Mapping[str
         return []
     for values in (frame.to_numpy(), np.log(frame[frame > 0].dropna().to_numpy())):
         centred = values - values.mean(axis=0) if len(values) > len(frame) / 2 else np.zeros((1, 2))
-        y, x = centred[:, 0], centred[:, 1:]
-        if np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2) < 5e-4 * np.sum(y**2):
+        if _unexplained(centred) < 5e-4 * np.sum(centred[:, 0] ** 2):
             names = ", ".join(f'"{column.header}"' for column in measures)
             return [
                 f'{names} give "{target.header}" almost exactly. If one was worked out from it, '

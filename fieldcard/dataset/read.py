@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from fieldcard.dataset.delimited import decode, delimiter_of, rows_of
+from fieldcard.dataset.gathering import columns_of
 from fieldcard.dataset.header import header_index, is_unit_row
 from fieldcard.dataset.limits import MOST_BYTES, MOST_ROWS, TOP_ROWS, check_shape
-from fieldcard.dataset.table import Cell, Table, columns_of, text_of
+from fieldcard.dataset.table import Cell, Table, text_of
 from fieldcard.dataset.workbook import sheet_rows
 from fieldcard.errors import InputError
 
@@ -32,6 +33,8 @@ def read_table(
         return replace(_table(path.name, cells, wanted), sheet=title, decimal=decimal)
     text = decode(content, path.name, encoding)
     delimiter = delimiter_of(text, path.name, wanted)
+    if (lines := text.count("\n")) > TOP_ROWS:  # a rough count, so that the refusal is quick
+        check_shape(path.name, lines, text.count(delimiter) // lines)
     table = _table(path.name, rows_of(text, path.name, delimiter), wanted)
     if '"' in text:
         _check_quotes(table, delimiter)

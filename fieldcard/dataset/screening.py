@@ -57,10 +57,11 @@ def screen(spec: Spec, table: Table, values: Mapping[str, Floats], kept: Mask) -
         if (odd > high).any():
             amend(name, max=0 - _limit(-high, -odd[odd > high].min()))
     if findings:
+        line = spec.where("data", "keep")
         place = "in place of the keep that is there" if spec.data.keep else "under [data]"
         raise InputError(
             "\n".join(findings)
-            + f"\nCorrect those rows, or leave them out with this line, {place} ({spec.where('data', 'keep')}):"
+            + f"\nCorrect those rows, or leave them out with this line {place} ({line}):"
             + f"\n{keep_line(keeps)}\nIf a value is real, widen its min or max to take it in."
         )
 

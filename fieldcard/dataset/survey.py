@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fieldcard.dataset.categories import is_date, read_levels
-from fieldcard.dataset.numbers import is_missing, is_number, read_numbers
+from fieldcard.dataset.numbers import is_missing, is_number, number, read_numbers
 from fieldcard.dataset.table import Column, Mask, Table, split_unit, text_of
 from fieldcard.errors import InputError
 from fieldcard.rule.units import known_unit
@@ -18,6 +18,7 @@ Kind = Literal["number", "score", "category", "other"]
 LEAST_FILLED = 0.8
 MOST_SCORES = 9  # a number with no more values than this is a score or a code
 MOST_BOXES = 12
+_SAMPLE = 500  # different cells
 _ID = re.compile(
     r"\b(ids?|identif\w*|tag|eartag|name|row ?names?|index|serial|chip|nr|psu)\b|^n$|\b(no|number)$|[#№]"
 )
@@ -78,21 +79,10 @@ def _survey(table: Table, column: Column, rows: Mask, unit: str) -> Surveyed:
     words = words_of(column.header)
     unit = known.symbol if (known := known_unit(unit)) else unit
     has_months = any(other.header.casefold() == "month" for other in table.columns)
-    numbers = read_numbers(table, column, unit)
-    present = ~numbers.missing & rows
-    numeric = (np.isfinite(numbers.values) | numbers.ambiguous).sum() > 0.9 * present.sum()
-    if numeric:
-        # A wrong guess at the decimal mark does no harm here: the build asks.
-        values = pd.Series(
-            read_numbers(replace(table, decimal=table.decimal or "."), column, unit).values[rows]
-        )
-    else:
-        few = len(column.cells) <= 20 * MOST_BOXES  # beyond that, spellings are not worth merging
-        codes = read_levels(table, column).codes if few else np.where(present, column.codes, -1)
-        values = pd.Series(codes[rows], dtype=float).where(codes[rows] >= 0)
+    numeric, values = _values(table, column, rows, unit)
     count, distinct = int(values.count()), values.nunique()
     steps = values.dropna().diff().dropna()
-    texts = [text_of(cell) for cell in column.cells[:200] if not is_missing(cell)]
+    texts = [text_of(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
     counts_up = numeric and values.min() <= 1 and len(steps) > 5 and (steps == 1).mean() > 0.95
     is_id = bool(_ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
     note = ""
@@ -113,4 +103,18 @@ def _survey(table: Table, column: Column, rows: Mask, unit: str) -> Surveyed:
     repeats = bool(is_id or _HERD.search(words)) and 20 <= distinct < 0.8 * count
     is_score = distinct <= MOST_SCORES and distinct < count / 2 and not known
     kind: Kind = "other" if note else "category" if not numeric else "score" if is_score else "number"
-    return Surveyed(column.header, unit, kind, values, bool(numeric), note, repeats)
+    return Surveyed(column.header, unit, kind, values, numeric, note, repeats)
+
+
+def _values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool, pd.Series[float]]":
+    """Whether it holds numbers; and those numbers, or else a code for each level."""
+    if any(not np.isnan(number(cell, ".", unit)) for cell in column.cells[:_SAMPLE]):
+        # A wrong guess at the decimal mark does no harm here: the build asks.
+        numbers = read_numbers(table, column, unit)
+        if numbers.ambiguous.any():
+            numbers = read_numbers(replace(table, decimal=","), column, unit)
+        if np.isfinite(numbers.values).sum() > 0.9 * (~numbers.missing).sum():
+            return True, pd.Series(numbers.values[rows])
+    few = len(column.cells) <= _SAMPLE  # beyond that, spellings are not worth merging
+    codes = (read_levels(table, column).codes if few else np.where(column.filled, column.codes, -1))[rows]
+    return False, pd.Series(codes, dtype=float).where(codes >= 0)

@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice, repeat, zip_longest
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.dataset.limits import check_shape
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
@@ -18,7 +16,6 @@ from fieldcard.rule.units import known_unit
 
 Cell = str | float  # a float only where a workbook or a caller held a true number
 Mask = NDArray[np.bool_]
-_CHUNK = 500  # rows at a time: small enough to stay in the processor's cache
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 
 
@@ -55,7 +52,7 @@ def _same_name(first: str, second: str) -> bool:
 
 @dataclass(frozen=True)
 class Column:
-    """Each distinct cell is held once, so it is parsed once however long the file is."""
+    """A cell that recurs is held once, so it is parsed once however long the file is."""
 
     header: str
     cells: Sequence[Cell]
@@ -66,9 +63,9 @@ class Column:
     def stated_unit(self) -> str:
         return split_unit(self.header)[1] or self.unit
 
-    @property
+    @cached_property
     def filled(self) -> Mask:
-        return self.where(not isinstance(cell, str) or bool(cell.strip()) for cell in self.cells)
+        return self.where(map(bool, map(str.strip, map(str, self.cells))))
 
     def cell(self, index: int) -> Cell:
         return self.cells[int(self.codes[index])]
@@ -123,22 +120,3 @@ def clipped(text: str) -> str:
     """Short and printable enough to quote in a message."""
     text = "".join(char if char.isprintable() else " " for char in text[:61])
     return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def columns_of(rows: Iterator[Sequence[Cell]], name: str, width: int) -> tuple[list[Column], Ints]:
-    """Rows of any lengths, as at least so many columns with no headers yet; and each row's length."""
-    seen: list[defaultdict[Cell, int]] = []
-    parts: list[list[Ints]] = []
-    lengths: list[int] = []
-    for chunk in chain([[]], iter(lambda: list(islice(rows, _CHUNK)), [])):
-        width = max([width, *map(len, chunk)])
-        check_shape(name, len(lengths) + len(chunk), width)
-        while len(seen) < width:
-            seen.append(defaultdict(count(1).__next__, {"": 0}))
-            parts.append([np.zeros(len(lengths), np.intp)])
-        across = chain(zip_longest(*chunk, fillvalue=""), repeat([""] * len(chunk)))
-        for codes, part, cells in zip(seen, parts, across, strict=False):
-            part.append(np.fromiter(map(codes.__getitem__, cells), np.intp, len(chunk)))
-        lengths += map(len, chunk)
-    columns = [Column("", list(codes), np.concatenate(part)) for codes, part in zip(seen, parts, strict=True)]
-    return columns, np.array(lengths, np.intp)

@@ -91,7 +91,7 @@ def _lines(draft: Draft, file: str, sheet: str | None) -> Iterator[str]:
         yield "\n[[adjust]]" if index else "\n# Tick boxes that adjust the estimate.\n[[adjust]]"
         yield from _column(adjustment, None)
     yield "\n[model]"
-    yield '# "anaesthetic" avoids overestimates, "antibiotic" avoids underestimates, "relative" favours neither.'
+    yield '# "anaesthetic" errs low, "antibiotic" errs high, and "relative" favours neither side.'
     yield _setting("loss", draft.loss)
     yield "\n# No card is printed unless `share` percent of test rows are within `tolerance` percent."
     yield "[verify]\ntolerance = 10\nshare = 90"
