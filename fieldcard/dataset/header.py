@@ -37,7 +37,7 @@ def header_index(rows: Rows, wanted: Collection[str]) -> int:
 
 
 def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
-    """Words with no number among them, over columns of numbers."""
+    """No number, and a unit over a column of numbers. Other words there are a bad row, to be reported."""
     if any(map(is_number, row)):
         return False
     words = [
@@ -45,4 +45,4 @@ def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
         for i, cell in enumerate(row)
         if not is_missing(cell) and any(is_number(other[i]) for other in below if i < len(other))
     ]
-    return len(words) > 2 or any(known_unit(word) or _UNIT.fullmatch(word) for word in words)
+    return any(known_unit(word) or _UNIT.fullmatch(word) for word in words)

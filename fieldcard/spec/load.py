@@ -1,6 +1,7 @@
 """Read a spec file, and report all of its mistakes at once."""
 
 import re
+import shlex
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -33,6 +34,8 @@ _SYNTAX_CURES = (
 
 
 def load_spec(path: Path) -> Spec:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path} is data, not a spec. Make one with: fieldcard new {shlex.quote(str(path))}")
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
@@ -67,10 +70,6 @@ def _settings(source: Source) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{source.path}: brackets are nested too deeply for a spec.") from None
     except ValueError as error:
-        if source.path.suffix.lower() in (".csv", ".tsv"):
-            raise InputError(
-                f"{source.path} is data, not a spec. Make one with: fieldcard new {source.path}"
-            ) from None
         cause, _, place = str(error).partition(" (at ")
         lines = source.text.split("\n")
         number = int(found[0]) if (found := re.search(r"\d+", place)) else len(lines)

@@ -63,6 +63,11 @@ def test_a_bad_row_never_stops_the_rest(on_file):
     assert [bool(row["estimate"] + row["exact"]) for row in found] == [False] * 5 + [True]
 
 
+def test_a_first_row_of_words_is_not_taken_for_units(on_file):
+    found = rows(on_file("Girth,Length,Sex,Weight\nbig,long,doe,heavy\n80,66,doe,50\n"))
+    assert [row["status"] == "ok" for row in found] == [False, True]
+
+
 def test_repeated_text_is_never_a_formula(on_file):
     notes = ["=1+1", "@SUM(A1)", "+A1", "-2+3", "\t=1", "-2.5", "a, b"]
     content = "Girth,Length,Sex,=note\n" + "".join(f'80,66,doe,"{note}"\n' for note in notes)

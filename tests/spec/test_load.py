@@ -112,6 +112,11 @@ def test_a_file_that_is_no_spec_is_refused(tmp_path, content, said):
         load_spec(tmp_path / "card.toml")
 
 
+def test_a_data_file_in_place_of_a_spec_points_to_new():
+    with pytest.raises(InputError, match=r"fieldcard new herd\.xlsx"):
+        load_spec(Path("herd.xlsx"))
+
+
 def test_the_reference_has_every_setting():
     schema = Spec.model_json_schema()
     keys = {key for table in (schema, *schema["$defs"].values()) for key in table["properties"]}
