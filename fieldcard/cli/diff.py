@@ -20,6 +20,7 @@ def command(old: Path, new: Path, as_json: bool) -> None:
 
     Each is a rule.json, or the folder that holds one. The exit status is 0 either way.
     """
+    from fieldcard.dataset.table import clipped
     from fieldcard.rule.saved import to_json
     from fieldcard.verify.difference import diff
 
@@ -29,11 +30,11 @@ def command(old: Path, new: Path, as_json: bool) -> None:
         return
     for card in found.cards:
         click.secho(card.verdict, bold=True)
-        if card.replace:
-            click.echo(f"  {_in_words(card.largest)}")
         if card.changes:
-            click.echo()
-            show_table(("changed", "old", "new"), [(c.what, c.old, c.new) for c in card.changes])
+            click.echo(f"  {_in_words(card.largest)}\n")
+            show_table(
+                ("changed", "old", "new"), [(c.what, clipped(c.old), clipped(c.new)) for c in card.changes]
+            )
     for note in found.notes:
         click.echo(note)
 

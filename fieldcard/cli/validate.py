@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    pairs = [tuple(part.strip() for part in text.partition("=")[::2]) for text in given]
-    if not all(map(all, pairs)) or len({pair[0] for pair in pairs}) < len(pairs):
+    pairs = {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in given)}
+    if len(pairs) < len(given) or not all((*pairs, *pairs.values())):
         raise click.BadParameter(f"write it as {parameter.metavar}, once for each name.")
-    return {name: value for name, value in pairs}  # noqa: C416
+    return pairs
 
 
 @click.command()
@@ -92,14 +92,14 @@ def _show(found: "Validation") -> None:
         click.echo(f"  {sentence}")
     click.echo()
     show_gates(found.gates, f"{found.system} version {found.code}")
-    if found.aids:
-        show_table(
-            ("aid", "within tolerance", ""),
-            [
-                (name, f"{aid.score.within} of {aid.score.rows}", "pass" if aid.passed else "FAIL")
-                for name, aid in found.aids.items()
-            ],
-        )
+    rows = [
+        (name, f"{aid.score.within} of {aid.score.rows}", "pass" if aid.passed else "FAIL")
+        if aid.score
+        else (name, "not tried: build the card again", "")
+        for name, aid in found.aids.items()
+    ]
+    if rows:
+        show_table(("aid", "within tolerance", ""), rows)
     click.echo(
         "  Columns: " + ", ".join(f'{name} is "{header}"' for name, header in found.columns.items()) + "."
     )

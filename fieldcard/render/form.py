@@ -33,7 +33,7 @@ def form_document(spec: Spec, rule: Rule | None, paper: str) -> Document:
     boxes = {a.column: a for a in rule.adjustments} if rule else {a.column: _stated(a) for a in spec.adjust}
 
     def column(part: ColumnSpec, unit: str) -> dict[str, Any]:
-        return {"header": header(part.column, unit), "label": part.label if part.label != part.column else ""}
+        return {"header": header(part.column, unit), "label": _unless_same(part.label, part.column)}
 
     def measured(part: ColumnSpec) -> dict[str, Any]:
         return column(
@@ -83,6 +83,10 @@ def header(column: str, unit: str) -> str:
     return f"{name} ({unit})" if split_unit(f"{name} ({unit})") == (name, unit) else column
 
 
+def _unless_same(name: str, typed: str) -> str:
+    return "" if name.casefold() == typed.casefold() else name
+
+
 def _stated(part: AdjustSpec) -> Adjustment:
     return Adjustment(part.column, tuple(Group(tuple(map(level_text, g))) for g in part.groups or ()), 0)
 
@@ -96,7 +100,7 @@ def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> dict[str
     )
     span = covered(adjustment.groups) if adjustment.groups and not levels else None
     return {
-        "levels": [(level, named.get(level_key(level), "")) for level in levels],
+        "levels": [(level, _unless_same(named.get(level_key(level), ""), level)) for level in levels],
         "banded": banded,
         "span": band_name(words, adjustment, *span) if span else Markup(),
         "brief": ", ".join(levels) if len(", ".join(levels)) <= 40 else "",

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.catalogue import make_aid
+from fieldcard.aids.catalogue import AIDS, make_aid
 from fieldcard.aids.steps import Steps
 from fieldcard.dataset.model import Dataset, LeftOut
 from fieldcard.dataset.sieve import Sieve
@@ -31,7 +31,7 @@ class Bias(Struct, frozen=True):
 
 class AidScore(Struct, frozen=True):
     passed: bool
-    score: Score
+    score: Score | None  # None if this version of the program cannot draw it as it was printed
 
 
 class Validation(Struct, frozen=True):
@@ -60,7 +60,7 @@ def validation(
     tolerance: float,
     share: float,
 ) -> Validation:
-    """An adjustment that `columns` lacks is taken at its baseline. `designs` are those of the printed aids."""
+    """An adjustment that `columns` lacks is taken at its baseline. `designs` are the printed aids'."""
     everyone = _as_the_rule_sees(rule, dataset, columns)
     sieve = _within_limits(rule, dataset, everyone)
     if not sieve.kept.any():
@@ -74,11 +74,12 @@ def validation(
     estimates = Steps.of(rule).read(animals)
     score, checks = judged(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
-    aids = {}
+    aids = dict.fromkeys(designs, AidScore(False, None))
     for name, design in designs.items():
-        with suppress(Unsuitable, StopIteration):  # a design of another version of the program
-            found, its_gates = judged(make_aid(name, design, rule).read(animals))
-            aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
+        with suppress(Unsuitable):
+            if any(design in level for level in AIDS.get(name, ())):
+                found, its_gates = judged(make_aid(name, design, rule).read(animals))
+                aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
     errors = percent_error(actual, estimates)
     known = np.isfinite(errors)
     means = (float(each[known].mean()) if known.any() else 0 for each in (errors, actual - estimates))
@@ -150,16 +151,17 @@ def _within_limits(rule: Rule, dataset: Dataset, animals: Animals) -> Sieve:
 
 def _in_words(found: Validation, rule: Rule, recorded: Collection[str]) -> Iterator[str]:
     score, bias, (low, high) = found.score, found.bias, found.interval
-    outside = sum(each.count for each in found.outside)
-    if score.rows < MIN_TEST_ROWS:
-        yield f"Too few animals to tell: {score.rows} are within the card's limits, and it takes {MIN_TEST_ROWS}."
+    outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
+    if not enough:
+        yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
     elif found.passed:
         yield f"This card fits these animals{', as far as they are within its limits' * bool(outside)}."
     else:
         yield "This card does not fit these animals. Do not use it for them."
     yield (
-        f"{score.within} of {score.rows} are within {plain(found.tolerance)}% of the estimate ({score.share:.1f}%; "
-        f"{CONFIDENCE}% interval {low:.1f}–{high:.1f}%). It is too high for {score.over}, and too low for {score.under}."
+        f"{score.within} of {score.rows} are within {plain(found.tolerance)}% of the estimate "
+        f"({score.share:.1f}%; {CONFIDENCE}% interval {low:.1f}–{high:.1f}%). "
+        f"It is too high for {score.over}, and too low for {score.under}."
     )
     amount = f"{plain(significant(abs(bias.amount), 2))} {bias.unit}".strip()
     yield (
@@ -167,12 +169,12 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str]) -> Itera
         f"({amount} {'over' if bias.amount < 0 else 'under'})."
     )
     if outside:
-        yield f"{outside} of {outside + score.rows} are outside the card's limits. They get no estimate, and are not judged."
+        yield f"Outside the card's limits, with no estimate to judge: {outside} of {outside + score.rows}."
     if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
-    if score.rows >= MIN_TEST_ROWS and is_close(score, rule.loss.danger, found.share):
+    if enough and is_close(score, rule.loss.danger, found.share):
         yield "The verdict is close: another sample of this size could give the other one."
     if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
-        yield f"Use the calculator steps. These aids, which are read less finely, fail: {', '.join(weak)}."
-    if not found.passed and score.rows >= MIN_TEST_ROWS and found.holds_at:
+        yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
+    if enough and not found.passed and found.holds_at:
         yield f"As it is, the card holds here at a tolerance of {found.holds_at}%."

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def validate(rule: str | Path, data: str | Path, **options: Any) -> "Validation":
-    """Put a saved rule through the gates on other animals. A rule that does not fit is a result, not an error."""
+    """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
     from fieldcard.pipeline.validating.herd import Herd
     from fieldcard.verify.validation import validation
 

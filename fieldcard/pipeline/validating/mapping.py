@@ -15,7 +15,7 @@ from fieldcard.pipeline.validating.request import Request
 from fieldcard.rule.units import known_unit
 from fieldcard.verify.difference.pairing import comparable
 
-_WEIGHT = re.compile(r"weigh?t|wt|mass|peso|poids|uzito")
+_WEIGHT = re.compile(r"wei[ght]{2}|wt|mass|peso|poids|uzito")
 
 
 class Mapped(NamedTuple):

@@ -20,17 +20,16 @@ from fieldcard.verify.record import verification_for
 from fieldcard.verify.validation import scale_needed
 
 PARENT = "parent-rule.json"
-LIKE_ANOTHER_UNIT = (
-    1.6  # a scale past this, either way, is nearer to pounds for kilograms than to another breed
-)
+# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
+LIKE_ANOTHER_UNIT = 1.6
 _COMMENTS = {
-    "title": "Another population's rule, scaled to local animals. After any change, run `fieldcard build` here.",
+    "title": "Another population's rule, scaled to local animals. After a change, run `fieldcard build`.",
     "keep": "Rows outside these limits are left out, and counted.",
     "data_unit": "The unit in the file. It is converted to the card's.",
     "was": "What the earlier rule calls this column.",
     "recalibrate": "One factor is fitted to the local animals. The earlier rule's other numbers stay.",
     "verify": "At least `share` percent of animals must be within `tolerance` percent. The card prints both.",
-    "card": 'Check that each caution on the earlier card is listed here, as in: cautions = ["Pregnant animals"]',
+    "card": 'List here each caution that is on the earlier card, as in: cautions = ["Pregnant animals"]',
     "population": "Printed on every page, beside the earlier rule's population.",
     "credit": "Add whoever weighed the local animals.",
 }
@@ -74,8 +73,8 @@ def _check_free(folder: Path, output: Path) -> None:
         earlier = verification_for(output, read_rule(output))
         if not earlier or earlier.passed:
             raise InputError(
-                f"{output} holds another card, which this one would replace. Give --recalibrate another name, "
-                "or choose another place with -o."
+                f"{output} holds another card, which this one would replace. Give --recalibrate another "
+                "name, or choose another place with -o."
             )
 
 
@@ -99,7 +98,8 @@ def _check_animals(herd: Herd, dataset: Dataset) -> None:
         reasons = "".join(f" {out.count} left out: {out.reason}." for out in dataset.left_out)
         raise InputError(
             f"{herd.table.name} has {len(dataset)} usable animals, and recalibrating takes at least "
-            f"{MIN_TEST_ROWS}.{reasons} Weigh {MIN_TEST_ROWS - len(dataset)} more; `fieldcard form` prints a form."
+            f"{MIN_TEST_ROWS}.{reasons} Weigh {MIN_TEST_ROWS - len(dataset)} more; "
+            "`fieldcard form` prints a form."
         )
     # Pounds taken for kilograms would pass every gate, and double every dose.
     target = herd.parent.rule.target
@@ -110,8 +110,8 @@ def _check_animals(herd: Herd, dataset: Dataset) -> None:
         and not 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
     ):
         raise InputError(
-            f'{herd.table.name}: "{herd.columns[target.column].header}" is about {scale:.2g} times the card\'s '
-            f"estimate, as if it were in another unit. State its unit, even if it is the card's: "
+            f'{herd.table.name}: "{herd.columns[target.column].header}" is about {scale:.2g} times the '
+            f"card's estimate, as if it were in another unit. State its unit, even if it is the card's: "
             f"{option('--unit', target.column, target.unit)}"
         )
 

@@ -33,6 +33,7 @@ def report_document(
         return Ink(width, height, assets.fonts, words.digits)
 
     judged, estimates = evidence.judged
+    lines = equation_lines(spec, rule)
     subgroups = breakdowns(spec, rule, result, *evidence.held_out, words)
     scores = [aid.score for aid in result.aids.values() if aid.score]
     scores += [each.score for breakdown in subgroups for each in breakdown.subgroups]
@@ -46,7 +47,8 @@ def report_document(
         "origin": rule.origin and {key: getattr(rule.origin, key) for key in rule.origin.__struct_fields__},
         "system": rule.system,
         "target": heading(spec, words, rule.target.column, rule.target.unit),
-        "equation": equation_lines(spec, rule),
+        "steps": lines[: len(lines) - len(rule.adjustments)],
+        "adjustments": lines[len(lines) - len(rule.adjustments) :],
         "ranges": [
             (column_name(spec, words, m.column), words.with_unit(words.span(m.low, m.high), m.unit))
             for m in rule.measures

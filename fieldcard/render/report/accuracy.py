@@ -22,7 +22,7 @@ from fieldcard.verify.verdict import Evidence
 Context = dict[str, Any]
 CLINICAL = (10, 20)  # percent of the actual value
 TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
-MOST_NAMED = 6  # weak spots in the verdict
+MOST_NAMED = 3  # weak spots in the verdict
 
 
 def percent(share: float, words: Words, places: int = 1) -> Markup:

@@ -34,7 +34,8 @@ class Axis:
         span = high - low or abs(high) or 1
         step = next(round_steps(span / 6, span / 60))
         first, last = floor(round(low / step, 6)), ceil(round(high / step, 6))
-        return cls(*(round(k * step, 1 - magnitude(step)) for k in (first, max(last, first + 1))))
+        low, high = (round(k * step, 1 - magnitude(step)) for k in (first, max(last, first + 1)))
+        return cls(low, high)
 
     def share(self, values: Floats) -> Floats:
         """From 0 at the low end to 1 at the high end. What lies beyond an end is drawn at it."""
@@ -49,7 +50,8 @@ class Axis:
     def ticks(self, length: float, label_gap: float) -> list[Tick]:
         """A plot is not read as finely as a nomogram, so only the labelled ones."""
         scale = Scale.between(self.low, self.high, lambda v: np.round(length * self.share(v), 6), label_gap)
-        return [tick._replace(rank=0) for tick in scale.ticks if tick.labelled]
+        labelled = [tick._replace(rank=0) for tick in scale.ticks if tick.labelled]
+        return [tick for tick in labelled if not self.logarithmic or significant(tick.value, 1) == tick.value]
 
     @property
     def label_width(self) -> float:
@@ -83,7 +85,7 @@ class Frame:
             np.round(self.bottom - (self.bottom - self.top) * self.up.share(y), 6),
         )
 
-    def curve(self, x: Floats, y: Floats, weight: float = 0.25, *, dashed: bool = False) -> None:
+    def curve(self, x: Floats, y: Floats, weight: float = 0.28, *, dashed: bool = False) -> None:
         """The part of it that lies inside the frame."""
         inside = (y >= self.up.low) & (y <= self.up.high)
         if inside.sum() > 1:

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from markupsafe import Markup
-
 from fieldcard.dataset.sieve import row_list
 from fieldcard.language.words import Words
-from fieldcard.render.names import group_name
 from fieldcard.render.report.accuracy import count
-from fieldcard.render.report.subgroups import short
+from fieldcard.render.report.subgroups import box_name
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.saved import Search
@@ -48,8 +45,7 @@ def search_rows(search: Search, words: Words) -> Context:
 
 def exact_and_printed(spec: Spec, rule: Rule, words: Words) -> list[tuple[str, str, str]]:
     def box(adjustment: Adjustment, group: Group) -> str:
-        name: Markup = short(group_name(spec, words, adjustment, group))
-        return name.unescape()
+        return box_name(spec, words, adjustment, group).unescape()
 
     def written(number: Number | None, like: Number | None, digits: int) -> str:
         if number and like and number.value and {number.sign, like.sign} == {"×", "÷"}:

@@ -39,7 +39,8 @@ def scatter_plots(
     usual = np.percentile(np.abs(errors), 99.5, method="higher") if errors.size else 0
     reach = float(np.clip(usual, 2 * tolerance, max(6 * tolerance, 100)))
     reach = Axis.around(-reach, reach).high
-    spread = Frame(new_ink(*size), axis, Axis(-reach, reach))
+    lowest = -100 if (errors >= -100).all() and tolerance <= 100 < reach else -reach
+    spread = Frame(new_ink(*size), axis, Axis(lowest, reach))
     spread.dots(estimates, errors, missed)
     for level in (0, -tolerance, tolerance):
         spread.curve(along[[0, -1]], np.full(2, float(level)), dashed=bool(level))

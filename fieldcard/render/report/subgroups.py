@@ -12,7 +12,7 @@ from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.table import clipped
 from fieldcard.language.words import Words
 from fieldcard.render.names import group_name, heading, level_name
-from fieldcard.rule import Floats, Ints, Rule, percent_error
+from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule, percent_error
 from fieldcard.rule.digits import significant
 from fieldcard.rule.levels import level_key
 from fieldcard.spec import Spec
@@ -23,6 +23,7 @@ from fieldcard.verify.record import Score, SystemResult
 
 SIZE_BANDS = 5
 FEWEST = 20  # rows that a size band should have
+LONGEST_NAME = 36  # letters
 MOST_LEVELS = 12  # past this, a column is shown by tick box, and only its weak levels by name
 
 
@@ -55,12 +56,12 @@ def breakdowns(
         adjustment = next((a for a in rule.adjustments if a.column == part.column), None)
         few = len(levels.names) <= MOST_LEVELS
         if adjustment and not few:
-            boxes = [short(group_name(spec, words, adjustment, group)) for group in adjustment.groups]
+            boxes = [box_name(spec, words, adjustment, group) for group in adjustment.groups]
             yield from scored(boxes, adjustment.group_of(levels))
         # Each value of a numeric column is a level, and a row's own value must not be given away.
         if few or len(levels.names) <= len(rows) / 5:
             named = {level_key(level): name for level, name in part.names.items()}
-            names = [short(level_name(words, named.get(level_key(name), name))) for name in levels.names]
+            names = [_short(level_name(words, named.get(level_key(name), name))) for name in levels.names]
             each = scored(names, levels.codes)
             boxed = {g.levels for g in adjustment.groups} if adjustment else set()
             alone = {name for name, level in zip(names, levels.names, strict=True) if (level,) in boxed}
@@ -74,7 +75,16 @@ def breakdowns(
     return [breakdown for breakdown in found if breakdown.subgroups]
 
 
-def short(name: Markup) -> Markup:
+def box_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -> Markup:
+    """As on the card, unless that is too long for a row of a table."""
+    name = group_name(spec, words, adjustment, group)
+    if len(name.striptags()) <= LONGEST_NAME or len(group.levels) < 2:
+        return _short(name)
+    first = _short(group_name(spec, words, adjustment, Group(group.levels[:1])))
+    return words.text("{first} and {more} more").format(first=first, more=len(group.levels) - 1)
+
+
+def _short(name: Markup) -> Markup:
     return Markup.escape(clipped(name.striptags()))
 
 

@@ -66,15 +66,20 @@ def _cards(
         results = first.systems[old.system], second.systems[new.system]
         changes += claim_changes(*results, same_settings=first.spec == second.spec)
     replace = not largest or bool(largest.change) or any(change.outdates for change in changes)
+    failed = bool(second and not second.systems[new.system].passed)
     cards = f"{old.system} cards of version {old.code}"
-    if not replace:
+    if failed and old.code == new.code:
+        replace, verdict = True, f"Withdraw the {cards}: the same rule has failed its new verification."
+    elif failed:
+        replace, verdict = (
+            False,
+            f"Version {new.code} failed its verification, so it cannot replace the {cards}.",
+        )
+    elif not replace:
         why = "what changed leaves their estimates as they were" if changes else "nothing has changed"
         verdict = f"Keep the {cards}: {why}."
     elif old.code == new.code:
         verdict = f"Replace the {cards}. The rule and its code are the same, but not what is printed with it."
     else:
-        verdict = f"Replace the {cards} with version {new.code}."
-    if not second or not second.systems[new.system].passed:
-        state = "failed its verification" if second else "is not verified"
-        verdict += f" The new rule {state}, so it cannot be printed yet." * (replace or bool(second))
+        verdict = f"Replace the {cards} with version {new.code}{'' if second else ', once it is verified'}."
     return CardDifference(old.system, old.code, new.code, replace, verdict, tuple(changes), largest)

@@ -26,7 +26,7 @@ def rule_changes(old: Rule, new: Rule) -> list[Change]:
     old_names = {b.column: a.column for a, b in (*measures, *adjustments) if a and b}
     before, after = named_numbers(old, old.printed, {}), named_numbers(new, new.printed, old_names)
     changes = [
-        Change("Estimated", old.target.column, new.target.column),
+        Change(f"Name of {old.target.column}", old.target.column, new.target.column),
         Change("Unit", old.target.unit or NONE, new.target.unit or NONE, True),
         Change("Form", old.form, new.form),
         Change("Loss", _loss(old.loss), _loss(new.loss), old.loss.danger != new.loss.danger),
@@ -41,9 +41,10 @@ def rule_changes(old: Rule, new: Rule) -> list[Change]:
 def claim_changes(old: SystemResult, new: SystemResult, *, same_settings: bool) -> list[Change]:
     """A dose's concentration and syringe are known only by the fingerprint of the settings."""
     claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
-    tolerances = (f"{plain(result.tolerance)}%" for result in (old, new))
     changes = [
-        Change("Tolerance", *tolerances, outdates=new.tolerance > old.tolerance),  # type: ignore[misc]
+        Change(
+            "Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", new.tolerance > old.tolerance
+        ),
         Change("Accuracy claimed", _claim(claimed), _claim(found)),
         Change("Dose table", _dose(old), _dose(new), bool(old.dose)),
     ]

@@ -11,7 +11,7 @@ from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span
 from fieldcard.rule.units import known_unit
 
-_Part = TypeVar("_Part", Measure, Adjustment)
+_Part = TypeVar("_Part", bound=Measure | Adjustment)
 
 
 def comparable(first: str, second: str) -> bool:
