@@ -87,7 +87,7 @@ class Frame:
 
     def curve(self, x: Floats, y: Floats, weight: float = 0.28, *, dashed: bool = False) -> None:
         """The part of it that lies inside the frame."""
-        inside = (y >= self.up.low) & (y <= self.up.high)
+        inside = np.isclose(y, np.clip(y, self.up.low, self.up.high), rtol=1e-8, atol=0)
         if inside.sum() > 1:
             points = zip(*(mm.round(2).tolist() for mm in self.place(x[inside], y[inside])), strict=True)
             self.ink.line(*points, weight=weight, style='stroke-dasharray="1.4 1"' * dashed)
