@@ -76,7 +76,7 @@ def bad_numbers(table: Table, column: Column, numbers: Numbers, kept: Mask) -> I
         others = row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)
         yield f"{complaint(table, column, int(bad[0]), numbers)} (Likewise in {others}.)"
     else:
-        yield from (complaint(table, column, index, numbers) for index in bad)
+        yield from (complaint(table, column, index, numbers) for index in bad.tolist())
 
 
 def bad_levels(
