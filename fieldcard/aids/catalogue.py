@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from fieldcard.aids.aid import Aid
+from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram import Size
 from fieldcard.aids.rulers import Rulers
 from fieldcard.aids.steps import Steps
@@ -34,7 +34,7 @@ AIDS: dict[str, list[Designs]] = {
     "steps": [{"calculator": Steps.of}],
     "pocket nomogram": [_charts(size) for size in POCKET_SIZES],
     "nomogram": [_charts(size) for size in PAGE_SIZES],
-    "second scales": [_charts(size, second=True) for size in PAGE_SIZES],
+    "second scales": [_charts(PAGE_SIZES[0], second=True)],
     "table": [{f"{n} divisions": partial(Table.of, divisions=n)} for n in (25, 50, 100, 200, 400, 800)],
     "tape": [{"plain": partial(Tape.of, fine=False)}, {"fine": partial(Tape.of, fine=True)}],
 }
@@ -46,4 +46,7 @@ def aids_for(rule: Rule, *, both_units: bool) -> list[str]:
 
 
 def make_aid(name: str, design: str, rule: Rule) -> Aid:
-    return next(level[design] for level in AIDS[name] if design in level)(rule)
+    for level in AIDS[name]:
+        if design in level:
+            return level[design](rule)
+    raise Unsuitable(f'there is no design "{design}"')

@@ -16,6 +16,7 @@ from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude
 
 TICK_GAP = 0.8  # mm: any closer and a photocopier fills the gap
+BARE = 2.5  # mm: half of a wider division is too coarse a reading
 UNEVEN = 3.5  # ratio of an interval's widest part to its narrowest, past which one step cannot serve it
 
 
@@ -64,10 +65,10 @@ class Graduation:
         marks = [(self.low, 0, True)]
         for a, b in pairwise(labels):
             step, inner = self._divide(a, b, TICK_GAP, most=10)
-            fives = step and divides(5 * step, 10.0 ** (magnitude(step) + 1)) and len(inner) > 4
-            marks += [(value, 1 if fives and divides(5 * step, value) else 2, False) for value in inner]
-            # Where no tick is a halfway mark, the less round labels take the medium length.
-            minor = b != self.high and not fives and not divides(_rounder(b - a), b)
+            medium = [value for value in inner if len(inner) > 4 and divides(_rounder(step), value)]
+            marks += [(value, 1 if value in medium else 2, False) for value in inner]
+            # Where no tick is of the medium length, the less round labels take it.
+            minor = b != self.high and not medium and not divides(_rounder(b - a), b)
             marks.append((b, int(minor), True))
         places = self.place(np.array([value for value, _, _ in marks])).tolist()
         return [
@@ -84,12 +85,19 @@ class Graduation:
         inner = self._divide(a, b, self.label_gap, most=100)[1] if max(parts) < UNEVEN * min(parts) else []
         if inner and max(parts) < 1.2 * min(parts):
             return inner  # on an even scale, anything finer next to an end would only look odd
-        if not inner and (sum(parts) > 4 * self.label_gap or max(parts) >= UNEVEN * min(parts)):
+        if not inner and (
+            sum(parts) > 4 * self.label_gap or max(parts) >= UNEVEN * min(parts) or self._bare(a, b)
+        ):
             inner = self._roundest(a, b)
         labels = []
         for start, end in pairwise([a, *inner, b]) if inner else ():
             labels += [*self._labels(start, end), end]
         return labels[:-1]
+
+    def _bare(self, a: float, b: float) -> bool:
+        """Whether the ticks between two labels would leave a gap that another label could help to fill."""
+        step, inner = self._divide(a, b, TICK_GAP, most=10)
+        return step > self.finest and max(self._gaps([a, *inner, b])) > BARE
 
     def _divide(self, a: float, b: float, gap: float, most: int) -> tuple[float, list[float]]:
         """The finest round step that fits between two labels, and the values that it gives."""

@@ -55,7 +55,8 @@ class Rulers(Nomogram):
             sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
             total = Ruler(sums, results(np.linspace(least, least + top / rate, SAMPLES)))
         chart = cls(rule, size, system, tuple(rulers), total)
-        if chart.least_width * (1 + (system != rule.system)) > size.width:
+        beside = 0 if system == rule.system else cls.of(rule, size, rule.system).least_width
+        if chart.least_width + beside > size.width:
             raise Unsuitable("its scales do not fit side by side")
         return chart
 

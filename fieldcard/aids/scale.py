@@ -15,7 +15,7 @@ from fieldcard.rule.digits import magnitude, plain
 
 Place = Callable[[Floats], Floats]
 DIGIT_WIDTH = 1.8  # mm at 8 pt, in the widest font that is used
-END_SLACK = (0.45, 1.2)  # mm that an end may fall short: for a shorter label, and to be on the finest step
+END_SLACK = (0.45, 2.3)  # mm that an end may fall short: for a shorter label, and to be on the finest step
 TICK_ROOM = 3.4  # mm for the longest tick and the space after it
 
 
@@ -32,7 +32,7 @@ class Scale:
         """For values that are sampled along the line. They may turn back; each turn has a labelled tick."""
         if not np.isfinite(values).all():
             raise Unsuitable("its estimates are not finite over the whole range")
-        stops = _stops(at, values, label_gap)
+        stops = _stops(at, values, label_gap, END_SLACK[bool(finest)])
         ends = [_end(at, values, stops, index, finest) for index in range(len(stops))]
         ticks = ends[:1]
         for (start, stop), (first, last) in zip(pairwise(stops), pairwise(ends), strict=True):
@@ -85,7 +85,7 @@ def width_of(number: str) -> float:
     return DIGIT_WIDTH * (len(whole) + len(decimals) + padded + 0.55 * bool(decimals))
 
 
-def _stops(at: Floats, values: Floats, label_gap: float) -> list[int]:
+def _stops(at: Floats, values: Floats, label_gap: float, end_slack: float) -> list[int]:
     """The samples at which the curve starts, turns back and ends. A turn with no room for a label is lost."""
     moving = np.flatnonzero(np.diff(values))
     turns: list[int] = []
@@ -94,7 +94,7 @@ def _stops(at: Floats, values: Floats, label_gap: float) -> list[int]:
             turns.pop()
         else:
             turns.append(turn)
-    room = label_gap + max(END_SLACK)
+    room = label_gap + end_slack
     first = [] if turns and at[turns[0]] - at[0] < room else [0]
     last = [] if turns and at[-1] - at[turns[-1]] < room else [len(at) - 1]
     return [*first, *turns, *last]
@@ -108,7 +108,7 @@ def _along(at: Floats, values: Floats, start: int, stop: int) -> Place:
 
 
 def _end(at: Floats, values: Floats, stops: list[int], index: int, finest: float) -> Tick:
-    """The tick for a stop. Its value is rounded inward, to as few digits as will keep it close."""
+    """The tick for a stop. Its value has as few digits as keep it close; at an end, it is rounded inward."""
     stop, others = stops[index], [stops[i] for i in (index - 1, index + 1) if 0 <= i < len(stops)]
     end, inward = float(values[stop]), 1 if others[0] > stop else -1
     span = min(abs(values[other] - end) for other in others)
@@ -116,11 +116,10 @@ def _end(at: Floats, values: Floats, stops: list[int], index: int, finest: float
     # Where the curve is level, a whole stretch has one value, and the tick stays at the stop.
     level = 0 < stop < len(at) - 1 or values[stop + inward] == end
     slack = max(span / 50, min(finest, span / 4)) if level else max(near, min(finest, far))
-    power, toward = (
-        magnitude(max(slack, min(abs(end), span) / 2000)),
-        ceil if values[others[0]] > end else floor,
-    )
-    value = round(toward(round(end / 10.0**power, 4)) * 10.0**power, -power)
+    power = magnitude(max(slack, min(abs(end), span) / 2000))
+    digits = round(end / 10.0**power, 4)
+    kept = round(digits) if level else ceil(digits) if values[others[0]] > end else floor(digits)
+    value = round(kept * 10.0**power, -power)
     place = at[stop] if level else _along(at, values, *sorted((stop, others[0])))(np.array([value]))[0]
     return Tick(value, float(place), 0, True)
 

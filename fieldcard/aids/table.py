@@ -14,6 +14,7 @@ from fieldcard.rule.digits import magnitude
 
 MOST_CELLS = 8000  # a larger grid gives way to a points table
 MOST_ROWS = 900
+LEAST_DIVISIONS = 11  # for a measure that matters little
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,12 @@ class Table:
         strongest = curves[int(np.argmax(travel))]
         ties_up = (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
         axes = tuple(
-            Axis.of(m, max(6, divisions * t / max(travel)), logarithmic=is_logarithmic(f, m), ties_up=ties_up)
+            Axis.of(
+                m,
+                max(LEAST_DIVISIONS, divisions * t / max(travel)),
+                logarithmic=is_logarithmic(f, m),
+                ties_up=ties_up,
+            )
             for m, f, t in zip(rule.measures, equation.terms, travel, strict=True)
         )
         points: tuple[Floats, ...] = ()
@@ -85,6 +91,8 @@ class Table:
         if not np.isfinite(bases).all():
             raise Unsuitable("its estimates are not finite over the whole range")
         places = _places(bases, divisions)
+        # Three decimals are printed as four, so that they cannot pass for thousands. The fourth must be true.
+        places += (places == 3) & (np.abs(bases[places == 3]) > 0.999).any()
         cells = np.floor(bases * 10.0**places + 0.5 + 1e-7) / 10.0**places
         if rule.footprint and cells.ndim == 2:
             corners = rule.footprint.covers(*np.meshgrid(axes[0].edges, axes[1].edges, indexing="ij"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from fieldcard.aids.scale import DIGIT_WIDTH
+from fieldcard.aids.scale import width_of
 from fieldcard.aids.table import Table
 from fieldcard.language.words import Words
 from fieldcard.render.job import Job
@@ -68,10 +68,10 @@ def _one_way(
 def _two_way(
     names: list[Markup], target: Markup, heads: list[list[str]], rows: list[list[str]], paper: Paper
 ) -> list[dict[str, Any]]:
-    digit = DIGIT_WIDTH * max(1, paper.zoom / 1.17)
-    widest = max(len(text) for texts in (heads[1], *rows) for text in texts)
-    stub = max(18.0, digit * max(map(len, heads[0])) + 4)
-    most = max(1, int((paper.text_width - stub) / (digit * widest + CELL_PADDING)))
+    zoom = max(1, paper.zoom / 1.17)
+    widest = zoom * max(width_of(text) for texts in (heads[1], *rows) for text in texts)
+    stub = max(18 * zoom, zoom * max(map(width_of, heads[0])) + 4)
+    most = max(1, int((paper.text_width - stub) / (widest + CELL_PADDING)))
     across = ceil(len(heads[1]) / ceil(len(heads[1]) / most))
     return [
         {

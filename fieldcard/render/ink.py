@@ -44,19 +44,28 @@ class Ink:
         )
 
     def scale(
-        self, ticks: Iterable[Tick], at: Callable[[float], Point], toward: Point, size: float = 1
+        self,
+        ticks: Iterable[Tick],
+        at: Callable[[float], Point],
+        toward: Point,
+        size: float = 1,
+        reach: float = 1,
     ) -> None:
-        """Ticks and labels on one side of a line. `toward` is that side, as (±1, 0) or (0, ±1)."""
+        """Ticks and labels on one side of a line. `toward` is that side, as (±1, 0) or (0, ±1).
+
+        `size` enlarges ticks and labels alike; `reach` only lengthens the ticks.
+        """
         dx, dy = toward
+        away = (TICK_LENGTHS[0] * size + 0.7) * reach + abs(dy) * size * DIGIT_HEIGHT * LABEL_SIZE / 2
+        anchor = "middle" if dy else "start" if dx > 0 else "end"
         for tick in ticks:
-            (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * size
+            (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * size * reach
             self.line((x, y), (x + dx * length, y + dy * length), weight=TICK_WEIGHTS[tick.rank] * self.zoom)
             if tick.labelled:
-                away = (
-                    TICK_LENGTHS[0] * size + 0.7 + abs(dy) * size * DIGIT_HEIGHT * LABEL_SIZE / 2
-                ) * self.zoom
-                anchor = "middle" if dy else "start" if dx > 0 else "end"
-                self.label(self.digits(tick.value), x + dx * away, y + dy * away, anchor, size)
+                text = self.digits(tick.value)
+                # A label at the very start of a level scale is moved in, or half of it would be cut off.
+                x = max(x, DIGIT_WIDTH * size * self.zoom * len(text) / 2 + 0.8) if dy else x
+                self.label(text, x + dx * away * self.zoom, y + dy * away * self.zoom, anchor, size)
 
     def dashes(self, start: Point, end: Point) -> None:
         """An example line, broken wherever it would touch a label."""

@@ -1,0 +1,88 @@
+"""Set the titles of a chart's lines in rows, so that no one can doubt which line each names."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+CLOSE = 12  # mm between two lines, under which a title's place alone is not enough
+# In em, of bold type.
+CHARACTER, BADGE, SPACE, COMFORTABLE = 0.6, 1.4, 0.6, 7.5
+
+Row = list[dict[str, Any]]
+
+
+class Title(NamedTuple):
+    x: float
+    letter: str
+    text: Markup
+    side: int = 0  # -1 ends at x, 1 starts there, 0 is centred on it
+
+
+@dataclass(frozen=True)
+class Titles:
+    width: float  # mm
+    em: float
+
+    def above(self, titles: list[Title], turning: list[Title]) -> list[Row]:
+        """Where lines are crowded, the titles become a key, and each line carries its own letter."""
+        titles = sorted(titles, key=lambda title: (title.x, title.side))
+        edges = self._edges(titles)
+        astray = any(
+            not t.side and not a + 2 < t.x < b - 2 for t, a, b in zip(titles, edges, edges[1:], strict=False)
+        )
+        close = any(0 < b.x - a.x < CLOSE for a, b in pairwise(titles))
+        if not (turning or astray or close):
+            return [self.row(titles)]
+        marks = [title._replace(text=Markup()) for title in titles]
+        return [self.row(titles), self.row(sorted(marks + turning))]
+
+    def row(self, titles: list[Title]) -> Row:
+        slots = []
+        for title, (start, end) in zip(titles, pairwise(self._edges(titles)), strict=True):
+            align, left, right = self._set(title, title.x - start, end - title.x)
+            style = (
+                f"width:{end - start - 0.01:.2f}mm;padding:0 {right:.2f}mm 0 {left:.2f}mm;text-align:{align}"
+            )
+            slots.append({"letter": title.letter, "text": title.text, "style": style})
+        return slots
+
+    def _widths(self, title: Title) -> tuple[float, float]:
+        """Roughly, in mm: with a word on each line, and all on one line."""
+        words = [
+            CHARACTER * len(word) for word in title.text.replace(Markup("<br>"), " ").striptags().split()
+        ]
+        words += [BADGE] * bool(title.letter)
+        return self.em * max(words, default=0), self.em * (sum(words) + 0.3 * (len(words) - 1))
+
+    def _edges(self, titles: list[Title]) -> list[float]:
+        """Halfway between the lines, then pushed apart until no word need be broken."""
+        needs = [self._widths(title)[0] + SPACE * self.em * bool(title.text) for title in titles]
+        needs = [need * min(1, self.width / sum(needs)) for need in needs]
+        halfway = [0, *((a.x + b.x) / 2 for a, b in pairwise(titles)), self.width]
+        # Pushed first one way and then the other, so that neighbours give way alike.
+        rightward, leftward = halfway[:], halfway[:]
+        inner = list(range(1, len(titles)))
+        for edges, passes in ((rightward, (1, -1)), (leftward, (-1, 1))):
+            for way in passes:
+                for i in inner[::way]:
+                    if way > 0:
+                        edges[i] = max(edges[i], edges[i - 1] + needs[i - 1])
+                    else:
+                        edges[i] = min(edges[i], edges[i + 1] - needs[i])
+        return [(a + b) / 2 for a, b in zip(rightward, leftward, strict=True)]
+
+    def _set(self, title: Title, before: float, after: float) -> tuple[str, float, float]:
+        """The alignment, and the padding on the left and the right, that bring a title nearest its line."""
+        least, whole = self._widths(title)
+        spare = max(0, before + after - max(least, min(whole, COMFORTABLE * self.em)))
+        gutter = SPACE * self.em / 4
+        if title.side:
+            inset = min(max(0, 2.5 + (before if title.side > 0 else after)), max(0, before + after - least))
+            return ("right", 0, inset) if title.side < 0 else ("left", inset, 0)
+        if abs(before - after) <= spare:
+            return "center", max(gutter, before - after), max(gutter, after - before)
+        if spare == 0 and abs(before - after) < 0.2 * least:
+            return "center", gutter, gutter
+        return "left" if before < after else "right", gutter, gutter

@@ -1,0 +1,165 @@
+"""Print a card with fieldcard, and hold each PDF against its rule.json and its verified aids."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fieldcard import api
+from fieldcard.aids.catalogue import make_aid
+from fieldcard.aids.samples import spread
+from fieldcard.rule import Animals
+
+from .reader import tapes, working
+from .reader.charts import open_chart, tick_errors
+from .reader.counting import number, require
+from .reader.equation import Equation, convert
+from .reader.page import NUMBER, open_pages
+from .reader.tables import Tables
+
+PAPERS = {"a6": (105, 148), "4x6": (101.6, 152.4), "a5": (148, 210)}
+PAPERS |= {"a4": (210, 297), "letter": (215.9, 279.4), "a3": (297, 420)}
+ALIGNMENT = 0.02  # mm
+
+
+@dataclass
+class Proof:
+    """`animals` are those to read; by default, 500 from all over the valid range."""
+
+    card: str | Path
+    out: Path
+    names: list[str]  # of the measures, as printed
+    target: str = "Weight"
+    animals: Animals | None = None
+
+    def pages(self, kind, paper):
+        outcome = api.build(self.card, out=self.out, only=kind, paper=paper, lang="en")
+        self.rule, self.equation = outcome.rule.rule(), Equation(outcome.folder / "rule.json")
+        self.results = outcome.verification.systems[outcome.rule.system].aids
+        animals = self.animals or spread(self.rule)
+        self.herd = animals.take(np.flatnonzero(np.isfinite(self.rule.estimate(animals))))
+        self.values = [self.herd.measures[measure["column"]] for measure in self.equation.measures]
+        self.pdf = outcome.folder / "en" / f"{kind}.pdf"
+        pages = open_pages(self.pdf)
+        self.pdf.unlink()  # or the next build would print it again
+        for page in pages:
+            assert sorted(page[:2]) == pytest.approx(PAPERS[paper], abs=0.01)
+        return pages
+
+    def aid(self, name):
+        return make_aid(name, self.results[name].design, self.rule)
+
+    def adjusted(self, bases, effects=None):
+        for row, groups in zip(effects or self.equation.effects, self.rule.groups(self.herd), strict=True):
+            bases = bases + np.array(row)[groups] if self.equation.adds else bases * np.array(row)[groups]
+        return bases
+
+    def same_as(self, name, readings):
+        """For each animal, one of the readings from paper is the verified aid's."""
+        verified = self.aid(name).read(self.herd)
+        close = np.isclose(
+            np.atleast_2d(readings),
+            verified,
+            rtol=1e-9,
+            atol=1e-9 * np.nanmax(np.abs(verified)),
+            equal_nan=True,
+        )
+        require(
+            close.any(axis=0).all(), f"{(~close.any(axis=0)).sum()} animals read differently from the {name}"
+        )
+
+    def chart(self, pages, name):
+        chart = open_chart(pages, self.equation)
+        chart.check_legible()
+        require((error := chart.misalignment(self.values)) <= ALIGNMENT, f"the chart is {error:.3f} mm out")
+        self.same_as(name, self.adjusted(chart.read(self.values)))
+        for index, (letter, measure) in enumerate(zip("ABCD", self.equation.measures, strict=False)):
+            title = next(title for title in chart.titles if title.mark == letter)
+            require(
+                title.words.startswith(self.names[index]), f"{self.names[index]} is printed as {title.words}"
+            )
+            ends = [sorted(scale.values[[0, -1]]) for scale in title.line.scales]
+            require([measure["low"], measure["high"]] in ends, f"{letter} does not span its range")
+        for point in chart.example():
+            require(np.hypot(*(np.array(chart.page.rings) - point).T).min() < 0.02, "the example is astray")
+        self.error = error
+        return chart
+
+    def nomogram(self, paper):
+        pages = self.pages("nomogram", paper)
+        chart = self.chart(pages, "pocket nomogram" if paper in ("a6", "4x6", "a5") else "nomogram")
+        self.looked_up(pages, chart.read(np.reshape(self.equation.typical, (-1, 1))))
+        return pages
+
+    def second_scales(self, pages, units, effects=None):
+        chart, own = open_chart(pages, self.equation, units), [m["unit"] for m in self.equation.measures]
+        values = list(map(convert, self.values, own, units))
+        require(chart.misalignment(values) <= ALIGNMENT, "the second scales are out")
+        self.same_as(
+            "second scales",
+            convert(self.adjusted(chart.read(values), effects), units[-1], self.equation.unit),
+        )
+
+    def table(self, paper):
+        pages = self.pages("table", paper)
+        tables = Tables(pages, self.equation, self.names)
+        tables.check_cells()
+        self.herd = self.herd.take(np.arange(len(self.herd))[:150])
+        self.same_as(
+            "table", self.adjusted(np.array([tables.read(*a) for a in np.transpose(self.values)[:150]]))
+        )
+        require(
+            ("An empty cell" in pages[0].text) == ("blank" in tables.shape), "empty cells are not explained"
+        )
+        self.looked_up(pages, [tables.read(*self.equation.typical)])
+        return pages, tables
+
+    def tape(self, paper):
+        pages = self.pages("tape", paper)
+        assert [tapes.check_ruler(page) for page in pages] == pytest.approx([100] * len(pages), abs=0.01)
+        tape, unit = tapes.glue(pages), self.equation.measures[0]["unit"]
+        errors = tick_errors(tape, lambda at: self.equation.base([convert(at, "mm", unit)]))
+        require((errors <= np.maximum(tape.places / 1e4, 0.005)).all(), f"the tape is {errors.max()} mm out")
+        require(np.diff(tape.places).min() > 0.795, "two ticks are under 0.8 mm apart")
+        self.same_as("tape", self.adjusted(np.array(tape.readings(convert(self.values[0], unit, "mm")))))
+        return pages
+
+    def example(self, pages):
+        """Its sums are right and its animal is the typical one. Returns its sums and its answer."""
+        animal, sums, answer = working.worked_example(pages, self.target)
+        for name, typical in zip(self.names, self.equation.typical, strict=True):
+            assert float(number(animal.split(name)[1].split()[0])) == typical
+        for keys, stated in sums:
+            # An 8-digit window cuts a little off each step.
+            largest = max(abs(float(number(found[0]))) for found in NUMBER.finditer(" ".join(keys)))
+            assert working.work(keys, {}) == pytest.approx(stated, rel=1e-6, abs=1e-6 * max(largest, 1))
+        return sums, answer
+
+    def looked_up(self, pages, readings):
+        sums, answer = self.example(pages)
+        found = float(number(sums[0][0][0])) if sums else float(answer)
+        assert np.isclose(np.ravel(readings), found, rtol=6e-4, atol=0).any()
+        assert not sums or float(answer) == pytest.approx(sums[-1][1], rel=6e-4)
+
+    def steps(self, kind, paper):
+        """The keys give the equation's answer for every animal, so every coefficient is right."""
+        pages = self.pages(kind, paper)
+        lines = working.key_lines(pages, "Calculate")
+        found = [
+            working.follow(lines, dict(zip("ABCD", a, strict=False)))
+            for a in np.transpose(self.values).tolist()
+        ]
+        true = self.equation.base(self.values)
+        assert found == pytest.approx(true, rel=1e-9, abs=1e-9 * np.ptp(true))
+        sums, answer = self.example(pages)
+        base = self.equation.base(self.equation.typical)
+        assert sums[-2 if self.equation.effects else -1][1] == pytest.approx(base, rel=1e-4)
+        assert float(answer) == pytest.approx(sums[-1][1], rel=5.1e-3)
+        if self.equation.effects:
+            ((_, keys, _),) = working.key_lines(pages, "Add it up" if self.equation.adds else "Multiply")
+            assert keys[0] == lines[-1][2]
+            assert keys[1::2] == ["+" if self.equation.adds else "×"] * len(self.equation.effects)
+        if self.results["pocket nomogram"].passed:
+            self.chart(pages, "pocket nomogram")
+        return pages

@@ -1,0 +1,136 @@
+"""Follow a card's calculator steps, tick boxes and worked example from their printed text."""
+
+import math
+import re
+from itertools import dropwhile
+
+from .counting import number, require
+from .page import MM, NUMBER
+
+KEYS = {"+": "+", "−": "-", "×": "*", "÷": "/", "xʸ": "**"}
+FUNCTIONS = {"ln": math.log, "eˣ": math.exp}
+RANGE = re.compile(rf"({NUMBER.pattern}) ?– ?(?P<high>{NUMBER.pattern})")
+NEXT_PART = re.compile("Tick one box|Example|Compare fairly")
+
+
+def work(tokens, boxes):
+    """As on a scientific calculator, where "=" settles all that came before it."""
+    sum_so_far, pending = "", None
+    for token in tokens:
+        if token == "=":
+            sum_so_far = f"({sum_so_far})"
+        elif token in KEYS:
+            sum_so_far += KEYS[token]
+        elif token in FUNCTIONS:
+            pending = FUNCTIONS[token]
+        else:
+            value = boxes[token] if token.isalpha() else float(number(token.strip("()")))
+            sum_so_far += f"({(pending(value) if pending else value)!r})"
+            pending = None
+    return eval(sum_so_far)
+
+
+def statements(tokens):
+    """Each ends where "=" is followed by something other than a key."""
+    line = []
+    for token in tokens:
+        if line and line[-1] == "=" and token not in KEYS:
+            yield line[:-1], token
+            line = []
+        else:
+            line.append(token)
+    require(not line, f"{' '.join(line)} leads nowhere")
+
+
+def key_lines(pages, heading):
+    """The lines of keys under a heading, as (lowest value of its band or None, keys, box)."""
+    page = next(page for page in pages if any(run.text == heading for run in page.runs))
+    head = next(run for run in page.runs if run.text == heading)
+    rem = head.points / 1.11 * MM
+    below = [run for run in page.runs if run.y > head.y + rem and not run.drawn]
+    # On a sheet, the chart or the example stands to the right.
+    beside = [
+        r.left
+        for r in page.runs
+        if r.text.startswith(("No calculator", "Example")) and r.left > page.width / 3
+    ]
+    below = [run for run in below if run.left < min(beside, default=page.width) - 1]
+    ends = [
+        run.y for run in below if NEXT_PART.match(run.text) or run.text.startswith(("Use only", "Version"))
+    ]
+    below = [run for run in below if run.y < min(ends) - rem]
+    prose = [
+        run.y for run in below if re.match("Needs a|Find the range|.*work that row|.*calculator", run.text)
+    ]
+    below = [run for run in below if all(abs(run.y - y) > rem / 2 for y in prose)]
+    bands = [run for run in below if RANGE.fullmatch(run.text)]
+    rows = []
+    for run in sorted((run for run in below if _is_keys(run, bool(bands))), key=lambda run: run.y):
+        if not rows or run.y - rows[-1][0].y > 0.85 * rem:
+            rows.append([])
+        rows[-1].append(run)
+    lines, tokens = [], []
+    for row in rows:
+        words = [word for run in sorted(row, key=lambda run: run.x) for word in run.text.split()]
+        if not tokens and all(len(word) == 1 and word.isalpha() for word in words):
+            continue  # boxes to write in, under a table of bands
+        tokens += words
+        if tokens[-2:-1] == ["="] and tokens[-1] not in KEYS:
+            first = min(map(page.runs.index, row))
+            band = [
+                run for run in bands if page.runs.index(run) < first and run.right < min(r.left for r in row)
+            ]
+            low = float(number(RANGE.match(band[-1].text)[1])) if band else None
+            lines += [(low, *statement) for statement in statements(tokens)]
+            tokens = []
+    require(not tokens, f"{' '.join(tokens)} leads nowhere")
+    return lines
+
+
+def _is_keys(run, plain_too):
+    known = (
+        w in KEYS or w in FUNCTIONS or re.fullmatch(rf"=|[A-Za-z]|{NUMBER.pattern}", w)
+        for w in run.text.split()
+    )
+    return all(known) and (run.bold or (plain_too and not run.text.isalpha()))
+
+
+def follow(lines, boxes, banded="A"):
+    """Fills in the boxes, and returns what goes in the last."""
+    chosen = max((low for low, *_ in lines if low is not None and low <= boxes[banded]), default=None)
+    for low, keys, box in lines:
+        if low in (None, chosen):
+            boxes[box] = answer = work(keys, boxes)
+    return answer
+
+
+def tick_values(pages, names, column=1, after=""):
+    """The number that follows each of these tick boxes' names."""
+    runs = iter(run.text for page in pages for run in page.runs if not run.drawn)
+    runs, values = dropwhile(lambda text: not text.startswith(after), runs), []
+    for name in names:
+        seen = ""
+        while not seen.endswith(name.replace(" ", "")):
+            seen = seen[-60:] + next(runs).replace(" ", "")
+        values.append([float(number(next(runs).lstrip("×+"))) for _ in range(column)][-1])
+    return values
+
+
+def worked_example(pages, target):
+    """The words that describe the animal, each sum as (keys, stated answer), and the final answer."""
+    runs = [run for page in pages for run in page.runs if not run.drawn]
+    runs = runs[next(i for i, run in enumerate(runs) if run.text == "Example") + 1 :]
+    end = next(i for i, run in enumerate(runs) if run.bold and run.text.startswith(target))
+    answer = NUMBER.search(" ".join(run.text for run in runs[end : end + 2]).removeprefix(target))[0]
+    token = rf"\(?{NUMBER.pattern}\)?|[=+−×÷]|xʸ|ln|eˣ"
+    start = next(
+        (
+            i
+            for i, run in enumerate(runs[:end])
+            if " " in run.text and re.fullmatch(rf"(({token})( |$))+", run.text)
+        ),
+        end,
+    )
+    sums = statements(" ".join(run.text for run in runs[start:end]).split())
+    animal = " ".join(run.text for run in runs[:start])
+    return animal, [(keys, float(number(stated))) for keys, stated in sums], number(answer)

@@ -1,0 +1,44 @@
+"""The bundled cards, read from paper for every real animal."""
+
+import pytest
+
+from fieldcard.bundled import CARDS
+from fieldcard.dataset.load import load_dataset
+from fieldcard.spec.load import load_spec
+
+from .proofs import Proof
+from .reader.working import tick_values
+
+
+@pytest.fixture
+def bundled(data_dir, tmp_path):
+    def make(name):
+        spec = load_spec(CARDS / name / "card.toml")
+        names = [measure.name for measure in spec.measure]
+        return Proof(name, tmp_path, names, spec.target.name, load_dataset(spec).animals)
+
+    return make
+
+
+def test_donkeys(bundled):
+    proof = bundled("donkeys")
+    boxes = ["1.5–2", "2.5", "3", "3.5", "4", "<2", "2–5", "≥5"]
+    printed = [
+        proof.steps("card", "a6"),
+        proof.steps("sheet", "a4"),
+        proof.nomogram("a4"),
+        proof.table("a4")[0],
+    ]
+    assert len(proof.values[0]) == 541
+    for pages in printed:
+        assert tick_values(pages, boxes, after="Body") == [v for row in proof.equation.effects for v in row]
+
+
+def test_donkeys_tape(bundled):
+    assert len(bundled("donkeys-tape").tape("a4")) == 1
+
+
+def test_race_times_turn_back(bundled):
+    proof = bundled("race-times")
+    proof.steps("card", "4x6")
+    proof.nomogram("letter")
