@@ -13,6 +13,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 TICK_LENGTHS = (2.7, 1.9, 1.2)
 TICK_WEIGHTS = (0.25, 0.2, 0.17)
 LABEL_SIZE = 2.85  # mm, just over 8 pt
+BEFORE = {"start": 0, "middle": 0.5, "end": 1}  # the share of a label that comes before its anchor
 DIGIT_HEIGHT = 0.72  # of the type size
 
 
@@ -34,13 +35,24 @@ class Ink:
 
     def label(self, text: str, x: float, y: float, anchor: str = "middle", size: float = 1) -> None:
         """Centred in height on y."""
-        size *= self.zoom
-        width, half = DIGIT_WIDTH * size * len(text), DIGIT_HEIGHT * LABEL_SIZE * size / 2
-        left = x - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+        width = DIGIT_WIDTH * size * self.zoom * len(text)
+        self._write(text, x, y, size, f'text-anchor="{anchor}"', (x - width * BEFORE[anchor], width))
+
+    def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
+        """A scale's label. Set to a known width, it needs no anchor, which WeasyPrint is slow to draw."""
+        width = LABEL_SIZE * size * self.zoom * sum(0.27 if char in ".,٫" else 0.572 for char in text)
+        # A label at the very start of a level scale is moved in, or half of it would be cut off.
+        left = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle"))
+        self._write(text, left, y, size, f'textLength="{width:.3f}"', (left, width))
+
+    def _write(
+        self, text: str, x: float, y: float, size: float, how: str, extent: tuple[float, float]
+    ) -> None:
+        (left, width), size = extent, LABEL_SIZE * size * self.zoom
+        half = DIGIT_HEIGHT * size / 2
         self.label_boxes.append((left, y - half, left + width, y + half))
         self._labels.append(
-            f'<text x="{x:.3f}" y="{y + half:.3f}" text-anchor="{anchor}" '
-            f'font-size="{LABEL_SIZE * size:.3f}">{escape(text)}</text>'
+            f'<text x="{x:.3f}" y="{y + half:.3f}" {how} font-size="{size:.3f}">{escape(text)}</text>'
         )
 
     def scale(
@@ -57,15 +69,13 @@ class Ink:
         """
         dx, dy = toward
         away = (TICK_LENGTHS[0] * size + 0.7) * reach + abs(dy) * size * DIGIT_HEIGHT * LABEL_SIZE / 2
+        away *= self.zoom
         anchor = "middle" if dy else "start" if dx > 0 else "end"
         for tick in ticks:
             (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * size * reach
             self.line((x, y), (x + dx * length, y + dy * length), weight=TICK_WEIGHTS[tick.rank] * self.zoom)
             if tick.labelled:
-                text = self.digits(tick.value)
-                # A label at the very start of a level scale is moved in, or half of it would be cut off.
-                x = max(x, DIGIT_WIDTH * size * self.zoom * len(text) / 2 + 0.8) if dy else x
-                self.label(text, x + dx * away * self.zoom, y + dy * away * self.zoom, anchor, size)
+                self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, size)
 
     def dashes(self, start: Point, end: Point) -> None:
         """An example line, broken wherever it would touch a label."""

@@ -1,6 +1,6 @@
 """Set the titles of a chart's lines in rows, so that no one can doubt which line each names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 CLOSE = 12  # mm between two lines, under which a title's place alone is not enough
 # In em, of bold type.
-CHARACTER, BADGE, SPACE, COMFORTABLE = 0.6, 1.4, 0.6, 7.5
+NARROW, WIDE, BADGE, COMFORTABLE = 0.58, 0.72, 1.4, 7.5
 
 Row = list[dict[str, Any]]
 
@@ -24,6 +24,7 @@ class Title(NamedTuple):
 class Titles:
     width: float  # mm
     em: float
+    space: float = 0.6  # em, allowed between two titles
 
     def above(self, titles: list[Title], turning: list[Title]) -> list[Row]:
         """Where lines are crowded, the titles become a key, and each line carries its own letter."""
@@ -36,7 +37,7 @@ class Titles:
         if not (turning or astray or close):
             return [self.row(titles)]
         marks = [title._replace(text=Markup()) for title in titles]
-        return [self.row(titles), self.row(sorted(marks + turning))]
+        return [replace(self, space=1.4).row(titles), self.row(sorted(marks + turning))]
 
     def row(self, titles: list[Title]) -> Row:
         slots = []
@@ -50,15 +51,17 @@ class Titles:
 
     def _widths(self, title: Title) -> tuple[float, float]:
         """Roughly, in mm: with a word on each line, and all on one line."""
+        text = title.text.replace(Markup("<br>"), " ").striptags()
         words = [
-            CHARACTER * len(word) for word in title.text.replace(Markup("<br>"), " ").striptags().split()
+            sum(NARROW if "a" <= char <= "z" or char in "()_" else WIDE for char in word)
+            for word in text.split()
         ]
         words += [BADGE] * bool(title.letter)
         return self.em * max(words, default=0), self.em * (sum(words) + 0.3 * (len(words) - 1))
 
     def _edges(self, titles: list[Title]) -> list[float]:
         """Halfway between the lines, then pushed apart until no word need be broken."""
-        needs = [self._widths(title)[0] + SPACE * self.em * bool(title.text) for title in titles]
+        needs = [self._widths(title)[0] + self.space * self.em * bool(title.text) for title in titles]
         needs = [need * min(1, self.width / sum(needs)) for need in needs]
         halfway = [0, *((a.x + b.x) / 2 for a, b in pairwise(titles)), self.width]
         # Pushed first one way and then the other, so that neighbours give way alike.
@@ -77,7 +80,7 @@ class Titles:
         """The alignment, and the padding on the left and the right, that bring a title nearest its line."""
         least, whole = self._widths(title)
         spare = max(0, before + after - max(least, min(whole, COMFORTABLE * self.em)))
-        gutter = SPACE * self.em / 4
+        gutter = self.space * self.em / 4
         if title.side:
             inset = min(max(0, 2.5 + (before if title.side > 0 else after)), max(0, before + after - least))
             return ("right", 0, inset) if title.side < 0 else ("left", inset, 0)

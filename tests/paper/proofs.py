@@ -40,9 +40,9 @@ class Proof:
         animals = self.animals or spread(self.rule)
         self.herd = animals.take(np.flatnonzero(np.isfinite(self.rule.estimate(animals))))
         self.values = [self.herd.measures[measure["column"]] for measure in self.equation.measures]
-        self.pdf = outcome.folder / "en" / f"{kind}.pdf"
-        pages = open_pages(self.pdf)
-        self.pdf.unlink()  # or the next build would print it again
+        path = outcome.folder / "en" / f"{kind}.pdf"
+        pages, self.pdf = open_pages(path), path.read_bytes()
+        path.unlink()  # or the next build would print it again
         for page in pages:
             assert sorted(page[:2]) == pytest.approx(PAPERS[paper], abs=0.01)
         return pages

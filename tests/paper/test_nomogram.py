@@ -3,6 +3,8 @@
 import ast
 from pathlib import Path
 
+import numpy as np
+import pypdfium2
 import pytest
 
 from .proofs import PAPERS
@@ -80,6 +82,20 @@ def test_kg_and_lb_share_a_scale(proof_of):
 def test_rulers_in_both_systems(proof_of, formula, ranges):
     proof = proof_of(card(formula, ranges, units=["cm", "cm"], more="[card]\nboth_units = true\n"))
     proof.second_scales(proof.nomogram("letter"), ["in"] * len(ranges) + ["lb"])
+
+
+def test_no_long_label_is_clipped(proof_of):
+    """Clipped text is still in the PDF, so only its picture can tell."""
+    proof = proof_of(card("a / 2000 + 3000 * b + 50", [(200000, 480000), (0.002, 0.09)]))
+    (page,) = proof.nomogram("a6")
+    dots = 20  # in a mm
+    dark = np.array(pypdfium2.PdfDocument(proof.pdf)[0].render(dots * 25.4 / 72).to_pil().convert("L")) < 128
+    labels = [run for run in page.runs if run.drawn and "1" not in (run.text[0], run.text[-1])]
+    assert "480000" in [label.text for label in labels]
+    for label in labels:
+        left, top, right, bottom = (round(dots * mm) for mm in label.box)
+        inked = np.flatnonzero(dark[top:bottom, left:right].any(axis=0))
+        assert max(inked[0], right - left - inked[-1]) < 0.35 * dots, label.text
 
 
 def move(page, line, side):

@@ -19,16 +19,14 @@ def test_the_joined_tape_is_true(proof_of, formula, span, unit, paper, pages):
     assert len(proof_of(card(formula, [span], units=[unit])).tape(paper)) == pages
 
 
-def test_the_reader_catches_strips_that_are_a_thousandth_too_short(proof_of, monkeypatch):
+def test_the_reader_catches_a_tape_that_is_1_mm_a_metre_short(proof_of, monkeypatch):
     from fieldcard.render.ink import Ink
 
-    line = Ink.line
+    draw = Ink.scale
 
-    def shrunk(ink, *points, **options):
-        line(ink, *((x * (0.999 if ink.height > 10 else 1), y) for x, y in points), **options)
+    def shrunk(ink, ticks, at, *rest):
+        draw(ink, ticks, lambda mm: at(mm * 0.999) if ink.height > 10 else at(mm), *rest)
 
-    label = Ink.label
-    monkeypatch.setattr(Ink, "line", shrunk)
-    monkeypatch.setattr(Ink, "label", lambda ink, text, x, *rest: label(ink, text, x * 0.999, *rest))
+    monkeypatch.setattr(Ink, "scale", shrunk)
     with pytest.raises(Misprint, match=r"the tape is .* mm out"):
         proof_of(card("3.16 * a - 218", [(90, 134)], units=["cm"])).tape("a4")
