@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.output.recognise import language_of_ours
+from fieldcard.render.paper import KINDS
 from fieldcard.rule.saved import read_json
 
 FILE_NAME = ".manifest.json"
@@ -54,7 +56,7 @@ def read_manifest(folder: Path) -> dict[str, Entry]:
     try:
         entries = read_json(folder / FILE_NAME, Manifest).entries
     except InputError:
-        return {}
+        return _without_manifest(folder)
     root = folder.resolve()
     return {
         name: entry
@@ -63,14 +65,19 @@ def read_manifest(folder: Path) -> dict[str, Entry]:
     }
 
 
-def intact(folder: Path, entry: Entry | None) -> Product | None:
-    """An entry's files, if every one is there and undamaged."""
-    if not entry:
-        return None
-    try:
-        product = Product(
-            entry.source, {path: (folder / path).read_bytes() for path in entry.files}, entry.settings
-        )
-    except OSError:
-        return None
-    return product if product.entry == entry else None
+def _without_manifest(folder: Path) -> dict[str, Entry]:
+    """A copy of the folder can lose its hidden file. Its old cards must still not outlive their rule."""
+    entries = {}
+    for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
+        kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
+        language = "en" if pdf.parent == folder else pdf.parent.name.replace("_", "-")
+        if kind in (*KINDS, "report") and language_of_ours(pdf) == language:
+            entries[name] = Entry("", {name: ""})
+    return entries
+
+
+def as_found(folder: Path, entry: Entry) -> Product:
+    """An entry's files as they are now. If any is damaged or missing, it has no source."""
+    files = {path: (folder / path).read_bytes() for path in entry.files if (folder / path).is_file()}
+    product = Product(entry.source, files, entry.settings)
+    return product if product.entry == entry else Product("", files, entry.settings)

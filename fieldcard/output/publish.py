@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from fieldcard.errors import InputError
 from fieldcard.output.manifest import FILE_NAME, Manifest, Product, read_manifest
+from fieldcard.output.recognise import written_by_us
 from fieldcard.rule.saved import FORMAT, to_json
 
 
@@ -27,9 +28,16 @@ def publish(folder: Path, products: Mapping[str, Product]) -> tuple[list[Path], 
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(real.parent / ".fieldcard.lock"):
-            removed = [p for entry in read_manifest(real).values() for p in entry.files if p not in files]
+            own = {path for entry in read_manifest(real).values() for path in entry.files}
+            removed = sorted(own - files.keys())
             files[FILE_NAME] = to_json(Manifest(FORMAT, entries))
             changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
+            for path in changed.keys() - own - {FILE_NAME}:
+                if (real / path).exists() and not written_by_us(real / path):
+                    raise InputError(
+                        f"{folder / path} is in the way, and fieldcard did not write it. "
+                        "Move it, or choose another folder with -o."
+                    )
             if changed:
                 _replace(real, changed, removed)
     except OSError as error:

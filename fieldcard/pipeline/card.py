@@ -13,7 +13,7 @@ from fieldcard.dataset.locate import data_candidates
 from fieldcard.errors import FieldcardError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output import stamp
-from fieldcard.output.manifest import Product, intact, read_manifest
+from fieldcard.output.manifest import Product, as_found, read_manifest
 from fieldcard.output.publish import publish
 from fieldcard.pipeline import study as studies
 from fieldcard.pipeline.options import Options, Request
@@ -47,7 +47,8 @@ class CardBuild:
         spec, options = self.spec, self.options
         self.folder = self.outcome.folder = options.out / spec.name
         self.entries = read_manifest(self.folder)
-        self.existing = {name: found for name, e in self.entries.items() if (found := intact(self.folder, e))}
+        self.found = {name: as_found(self.folder, entry) for name, entry in self.entries.items()}
+        self.existing = {name: product for name, product in self.found.items() if product.source}
         self.earlier = stamp.read_stamp(spec.path, options.out)
         # Taken before any input is read, so that a save during the build is noticed by the next.
         studied = study_inputs(spec, options)
@@ -130,7 +131,7 @@ class CardBuild:
             outcome.written, outcome.removed = publish(self.folder, self._beside_earlier_cards())
 
     def _beside_earlier_cards(self) -> dict[str, Product]:
-        if not any(entry.settings and entry.settings.kind != "report" for entry in self.entries.values()):
+        if not self.entries.keys() - {RULE, VERIFICATION, REPORT}:
             return self.products
         files = {
             f"{FAILED}/{path}": data for each in self.products.values() for path, data in each.files.items()
@@ -138,7 +139,7 @@ class CardBuild:
         self.outcome.notes.append(
             f"The earlier cards are untouched. This attempt is in {self.folder / FAILED}."
         )
-        return self.existing | {FAILED: Product("", files)}
+        return self.found | {FAILED: Product("", files)}
 
     def _check(self) -> None:
         current = {

@@ -7,9 +7,10 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
-from fieldcard.errors import FieldcardError
+from fieldcard.errors import FieldcardError, InputError
 
 _Result = TypeVar("_Result")
 Progress = Callable[[int, int], None]
@@ -40,6 +41,8 @@ def run_all(
         for done, _ in enumerate(as_completed(futures), 1):
             report(done, len(jobs))
         return [future.result() for future in futures]
+    except BrokenProcessPool:
+        raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

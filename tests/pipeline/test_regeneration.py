@@ -167,3 +167,24 @@ def test_watch_sees_a_save_by_renaming_and_outlives_a_mistake(card, tmp_path):
         finally:
             watcher.kill()
     assert "Kid weight" in text(tmp_path / "out/goats/en/nomogram.pdf")
+
+
+def test_a_folder_that_lost_its_manifest_keeps_no_old_card(build, card, tmp_path):
+    folder = tmp_path / "out/goats"
+    shutil.copytree(folder / "en", folder / "kept")
+    (folder / ".manifest.json").unlink()
+    edit(card / "card.toml", "anaesthetic", "antibiotic")
+    build(only="nomogram")
+    assert sorted(name for name in snapshot(folder) if name.endswith(".pdf")) == [
+        "en/nomogram.pdf",
+        "kept/card.pdf",
+        "kept/nomogram.pdf",
+    ]
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "rule.json"])
+def test_a_users_file_of_the_same_name_is_not_overwritten(card, tmp_path, name):
+    (card / name).write_text("mine")
+    result = run("build", card, "-o", tmp_path, "--only", "report")
+    assert result.exit_code == 2 and "fieldcard did not write it" in result.stderr
+    assert (card / name).read_text() == "mine"
