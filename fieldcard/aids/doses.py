@@ -9,6 +9,7 @@ import numpy as np
 from fieldcard.aids.aid import total_range
 from fieldcard.aids.graduation import multiples, round_steps
 from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.units import convert
@@ -63,6 +64,13 @@ class Doses:
         starts = np.flatnonzero(np.diff(volumes, prepend=-1))
         resolution = min(1, 10.0 ** magnitude(np.diff(edges).min()))
         return cls(rule, drug, side, np.append(edges[starts], edges[-1]), volumes[starts], resolution)
+
+    @property
+    def fingerprint(self) -> str:
+        drug = self.drug
+        return fingerprint(
+            (drug.drug, drug.mg_per_ml, drug.route, self.edges.tolist(), self.volumes.tolist())
+        )
 
     def volume(self, estimates: Floats) -> Floats:
         band = np.searchsorted(self.edges, estimates * (1 + 1e-12), side="right")

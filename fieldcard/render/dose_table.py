@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from fieldcard.aids.doses import Doses
+from fieldcard.errors import VerificationError
 from fieldcard.language.words import Words
 from fieldcard.render.job import Job
 from fieldcard.render.names import heading
@@ -17,6 +18,10 @@ def dose_table(job: Job, words: Words, across: int) -> dict[str, Any] | None:
     if not result:
         return None
     doses = Doses.of(job.rule, job.spec, result.band_width)
+    if doses.fingerprint != result.table:
+        raise VerificationError(
+            "The dose table is not the one that was verified. Run `fieldcard verify` again."
+        )
     drug = doses.drug
 
     def amount(mg: float, per: str = "") -> Markup:

@@ -26,7 +26,7 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
     margin = drug.mg_per_kg * judge.tolerance / 100
     low, high = drug.safe_range or (drug.mg_per_kg - margin, drug.mg_per_kg + margin)
     if not trial:
-        return DoseResult(width, low, high, (), None, None)
+        return DoseResult(width, low, high, (), None, None, doses.fingerprint)
 
     def score(found: tuple[Dataset, Floats] | None) -> Score | None:
         # Negated, a dose above the range counts as "over".
@@ -45,4 +45,4 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
         danger = {"low": "over", "high": "under", None: None}[doses.side]
         checks = gates.accuracy_gates(worst, danger, judge.share, f"{plain(low)}–{plain(high)} mg/kg")
     accuracy = printed_accuracy(worst, *(score(trial.out_of_fold(read)) for read in readers))
-    return DoseResult(width, low, high, tuple(checks), worst, accuracy)
+    return DoseResult(width, low, high, tuple(checks), worst, accuracy, doses.fingerprint)

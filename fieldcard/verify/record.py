@@ -57,6 +57,7 @@ class DoseResult(Struct, frozen=True):
     gates: tuple[Gate, ...]
     score: Score | None
     accuracy: int | None
+    table: str  # fingerprint of the drug, its strength, and every band's volume
 
 
 class SystemResult(Struct, frozen=True):

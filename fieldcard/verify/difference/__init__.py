@@ -63,8 +63,7 @@ def _cards(
     changes, largest = [*wording, *rule_changes(old, new)], largest_change(old, new)
     first, second = checks
     if first and second:
-        results = first.systems[old.system], second.systems[new.system]
-        changes += claim_changes(*results, same_settings=first.spec == second.spec)
+        changes += claim_changes(first.systems[old.system], second.systems[new.system])
     replace = not largest or bool(largest.change) or any(change.outdates for change in changes)
     failed = bool(second and not second.systems[new.system].passed)
     cards = f"{old.system} cards of version {old.code}"

@@ -38,8 +38,7 @@ def rule_changes(old: Rule, new: Rule) -> list[Change]:
     return [change for change in changes if change.old != change.new]
 
 
-def claim_changes(old: SystemResult, new: SystemResult, *, same_settings: bool) -> list[Change]:
-    """A dose's concentration and syringe are known only by the fingerprint of the settings."""
+def claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
     claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
     changes = [
         Change(
@@ -48,8 +47,8 @@ def claim_changes(old: SystemResult, new: SystemResult, *, same_settings: bool) 
         Change("Accuracy claimed", _claim(claimed), _claim(found)),
         Change("Dose table", _dose(old), _dose(new), bool(old.dose)),
     ]
-    if old.dose and _dose(old) == _dose(new) and not same_settings:
-        changes.append(Change("Dose or gate settings", "as verified", "changed; volumes may differ", True))
+    if old.dose and new.dose and old.dose.table != new.dose.table:
+        changes.append(Change("Drug, strength or volumes", "as printed", "changed", True))
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
             changes.append(Change(name.capitalize(), "passed", "left out", True))
