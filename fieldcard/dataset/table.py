@@ -39,7 +39,7 @@ def split_unit(header: str) -> tuple[str, str]:
     """The name and the unit of a header such as "Heart girth (cm)" or "girth_cm"."""
     if match := re.fullmatch(r"([^(\[]+?) ?[(\[] ?([^()\[\]]{1,20}?) ?[)\]]", header[:200]):
         return match[1], match[2]
-    match = re.fullmatch(r"(.+?)(?: in |, |[ _./])(\w+)", header[:200])
+    match = re.fullmatch(r"(.+?)(?: in |, |[ _./])([^\W_]+)", header[:200])
     return (match[1], match[2]) if match and known_unit(match[2]) else (header, "")
 
 
