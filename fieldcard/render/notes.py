@@ -23,7 +23,9 @@ def notes(job: Job, words: Words) -> dict[str, Any]:
         population.append(words.say("made_from", count=job.result.rows))
     if origin and origin.code:
         population.append(words.say("rescaled", code=words.proper(origin.code)))
-        population.append(words.text(origin.population, "Which animals the earlier rule was made for."))
+    if origin and origin.population:
+        earlier = words.text(origin.population, "Which animals the earlier rule was made for.")
+        population.append(words.say("earlier_card", words=earlier))
     credits = (("formula_credit", origin.citation if origin else ""), ("data_credit", card.credit))
     return {
         "title": words.text(spec.title, "The title of the card."),

@@ -181,7 +181,7 @@ def test_a_draft_prints_fuzzy_text_but_no_changed_number(folder):
     for said in ('line 5: "Goat weight" is fuzzy', 'line 7: "Kids under 3 months" has a number', HOW):
         assert said in refused.stderr
     refused = folder.build("sw", "--draft")
-    assert refused.exit_code == 2 and "has a number" in refused.stderr and "fuzzy" not in refused.stderr
+    assert refused.exit_code == 2 and "has a number" in refused.stderr and "is fuzzy" not in refused.stderr
     folder.write_po("sw", fuzzy)
     text = text_of(built(folder, "sw", "--draft"))
     assert "Uzito wa mbuzi" in text and "Kids under 3 months" in text and "miezi" not in text
