@@ -6,14 +6,27 @@ from typing import TYPE_CHECKING, Any
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.run import run
+from fieldcard.pipeline.validating import recalibrate, validate
 from fieldcard.prediction import predict
 from fieldcard.rule.saved import read_rule
 from fieldcard.verify.record import verification_for
 
 if TYPE_CHECKING:
     from fieldcard.pipeline.card import Stage
+    from fieldcard.verify.difference import Difference
 
-__all__ = ["Outcome", "build", "fit", "predict", "render", "verify"]
+__all__ = [
+    "Outcome",
+    "build",
+    "diff",
+    "fit",
+    "predict",
+    "read_rule",
+    "recalibrate",
+    "render",
+    "validate",
+    "verify",
+]
 
 
 def build(card: str | Path, **options: Any) -> Outcome:
@@ -34,6 +47,13 @@ def verify(card: str | Path, **options: Any) -> Outcome:
 def render(card: str | Path, **options: Any) -> Outcome:
     """Print the verified rule."""
     return _one("render", card, options)
+
+
+def diff(old: str | Path, new: str | Path) -> "Difference":
+    """Whether cards printed from the old rule need replacing."""
+    from fieldcard.verify import difference
+
+    return difference.diff(old, new)
 
 
 def _one(stage: "Stage", card: str | Path, options: dict[str, Any]) -> Outcome:

@@ -1,0 +1,11 @@
+# The nearest job in rms: a least-squares fit of the donkeys, and its bare chart.
+suppressMessages(library(rms))
+arguments <- commandArgs(trailingOnly = TRUE)
+donkeys <- subset(read.csv(arguments[1]), BCS >= 1.5 & BCS <= 4 & Weight >= 40)
+donkeys$BCS <- factor(pmax(donkeys$BCS, 2))
+donkeys$Age <- factor(ifelse(donkeys$Age %in% c("<2", "2-5"), donkeys$Age, "5+"))
+ranges <- datadist(donkeys[c("Girth", "Length", "BCS", "Age")])
+options(datadist = "ranges")
+pdf(arguments[2])
+plot(nomogram(ols(Weight ~ Girth + Length + BCS + Age, data = donkeys)))
+invisible(dev.off())

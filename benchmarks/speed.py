@@ -1,0 +1,150 @@
+"""Time fieldcard, beside R's rms and PyNomo where they are installed. Prints Markdown tables.
+
+    make benchmark
+
+It needs $FIELDCARD_DATA. For the peers: `apt-get install r-cran-rms texlive-latex-base
+texlive-fonts-recommended`. PyNomo is installed into benchmarks/.peers.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from timing import FIELDCARD, Command, in_turn
+
+from fieldcard import api
+from fieldcard.aids.table import Table
+from fieldcard.bundled import CARDS
+from fieldcard.language.model import Language
+from fieldcard.render.job import Job
+from fieldcard.render.pages import document
+from fieldcard.render.press import print_document
+from fieldcard.spec import load_spec
+
+HERE = Path(__file__).resolve().parent
+DATA = Path(os.environ["FIELDCARD_DATA"]).resolve()
+FORMS = ("linear", "polynomial", "spline", "exponential", "power", "root-log", "auto")
+
+
+def pynomo() -> Command | None:
+    python = HERE / ".peers/bin/python"
+    if not shutil.which("latex"):
+        return None
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", HERE / ".peers"], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", "pynomo", "pyx", "scipy", "six"], check=True)
+    return [python, HERE / "peers/pynomo_charts.py"]
+
+
+def rms() -> Command | None:
+    script = HERE / "peers/fit_and_chart.R"
+    return ["Rscript", script, DATA / "donkeys.csv", "rms.pdf"] if shutil.which("Rscript") else None
+
+
+def card(folder: Path, name: str, data: Path, columns: tuple[str, ...], form: str, tolerance: int) -> str:
+    target, *measures = columns
+    lines = [f'title = "{name}"', f'data.file = "{data}"', f'target = {{ column = "{target}", unit = "kg" }}']
+    lines += [f'model.form = "{form}"', f"verify.tolerance = {tolerance}"]
+    lines += [f'[[measure]]\ncolumn = "{measure}"\nunit = "cm"' for measure in measures]
+    (folder / name).mkdir()
+    (folder / name / "card.toml").write_text("\n".join(lines))
+    return name
+
+
+def herd(path: Path, rows: int, seed: int) -> Path:
+    random = np.random.RandomState(seed)
+    girth = random.uniform(90, 134, rows).round()
+    length = (0.5 * girth + random.uniform(25, 44, rows)).round()
+    weight = girth**2.1 * length**0.7 / 3600 * random.lognormal(0, 0.06, rows)
+    table = np.column_stack([girth, length, weight])
+    np.savetxt(path, table, "%d,%d,3,5-10,%.1f", header="Girth,Length,BCS,Age,Weight", comments="")
+    return path
+
+
+def against_peers(folder: Path) -> None:
+    columns = ("Weight", "Girth", "Length")
+    twenty = [card(folder, f"c{n}", herd(folder / f"{n}.csv", 150 + 10 * n, n), columns, "linear", 20) for n in range(20)]
+    for stage in ("fit", "verify"):
+        subprocess.run([FIELDCARD, stage, *twenty], cwd=folder, check=True, capture_output=True)
+    only = ("--only", "nomogram", "--force")
+    print("| job | fieldcard | peer | ratio |\n|---|---|---|---|")
+    for job, ours, name, peer in (
+        ("cold: fit, verify and print the donkey nomogram", ("build", "donkeys", "-o", "one", *only), "rms", rms()),
+        ("20 nomograms from saved rules", ("render", *twenty, *only), "PyNomo", pynomo()),
+    ):
+        own, *theirs = in_turn([[FIELDCARD, *ours], *filter(None, [peer])], folder, 7)
+        rival = f"{name}: {theirs[0].seconds:.2f} s | {own.seconds / theirs[0].seconds:.2f}" if theirs else "absent |"
+        print(f"| {job} | {own.seconds:.2f} s | {rival} |", flush=True)
+
+
+def alone(folder: Path) -> None:
+    children = DATA / "children_nigeria.csv"
+    head, *rows = children.read_text().splitlines()
+    (folder / "many.csv").write_text("\n".join([head, *rows * 10]))
+    sizes = [("children", children), ("many", folder / "many.csv")]
+    small, large = (card(folder, name, data, ("weight", "height"), "auto", 25) for name, data in sizes)
+    rule = "output/donkeys/rule.json"
+    jobs: dict[str, Command] = {
+        "the English donkey pack, with its report": ["build", "donkeys", "--force"],
+        "the same, with nothing changed": ["build", "donkeys"],
+        "the donkey pack in eight languages": ["build", "donkeys", "--lang", "all", "-o", "all", "--force"],
+        "`--help`": ["--help"],
+        "`predict`, one animal": ["predict", rule, "Girth=116", "Length=96", "BCS=3", "Age=5-10"],
+        "`predict`, 1 million rows": ["predict", rule, herd(folder / "million.csv", 10**6, 0)],
+        "`validate`, 10,000 rows": ["validate", rule, herd(folder / "local.csv", 10**4, 1), "--tolerance", "30"],
+        "`diff`": ["diff", rule, CARDS / "donkeys-antibiotic"],
+        "`build`, `auto`, 18,330 rows": ["build", small, "--force"],
+        "`build`, `auto`, 183,300 rows": ["build", large, "--force"],
+    }
+    print("\n| job | time | memory |\n|---|---|---|")
+    for job, arguments in jobs.items():
+        (timing,) = in_turn([[FIELDCARD, *arguments]], folder, 3)
+        print(f"| {job} | {timing.seconds:.2f} s | {timing.megabytes:.0f} MB |", flush=True)
+
+
+def warm(call: Callable[[], object], runs: int = 5) -> str:
+    times = []
+    for _ in range(runs + 1):
+        started = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - started)
+    return f"{statistics.median(times[1:]):.2f} s"
+
+
+def from_python(folder: Path) -> None:
+    print("\n| form, two measures | `api.build`, 500 rows | 50,000 rows |\n|---|---|---|")
+    herds = [herd(folder / f"herd{rows}.csv", rows, 7) for rows in (500, 50_000)]
+    for form in FORMS:
+        cards = [card(folder, f"{form}{n}", data, ("Weight", "Girth", "Length"), form, 20) for n, data in enumerate(herds)]
+        times = [warm(partial(api.build, folder / name, out=folder / "api", force=True), 1) for name in cards]
+        print(f"| {form} | {' | '.join(times)} |", flush=True)
+    print("\n| PDF, warm | time |\n|---|---|")
+    for name, kinds in (("donkeys", ("card", "sheet", "nomogram", "table")), ("donkeys-tape", ("tape",))):
+        outcome = api.build(name, out=folder / "api", only="card")
+        assert outcome.rule and outcome.verification
+        spec, result = load_spec(CARDS / name / "card.toml"), outcome.verification.systems["metric"]
+        for kind in kinds:
+            job = Job(spec, outcome.rule.rule(), result, Language(), kind, "a6" if kind == "card" else "a4")
+            size = " × ".join(map(str, job.aid(kind, Table).cells.shape)) + " " if kind == "table" else ""
+            print(f"| {size}{kind} | {warm(lambda job=job: print_document(document(job)))} |")  # type: ignore[misc]
+
+
+def main() -> None:
+    os.environ["FIELDCARD_DATA"] = str(DATA)
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["XDG_CACHE_HOME"] = name
+        parts = {"peers": against_peers, "commands": alone, "python": from_python}
+        for part in sys.argv[1:] or parts:
+            parts[part](Path(name))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""Run the commands, specs and code that the docs show."""
+
+import re
+import shlex
+import shutil
+import textwrap
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fieldcard.cli import COMMANDS
+from fieldcard.language.po import po_text, read_po
+from fieldcard.spec import Spec
+from tests.herd import SPEC, process, run, write_card
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, *languages):
+    found = re.findall(
+        r"^( *)```(\w+)\n(.*?)^\1```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+    return [textwrap.dedent(body) for _, language, body in found if language in languages]
+
+
+def commands(page):
+    lines = [line for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines()]
+    words = [shlex.split(line, comments=True) for line in lines]
+    return [each[1:] for each in words if each and each[0].endswith("fieldcard") and each[1] != "download"]
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, data_dir):
+    """The files that the docs take their reader to have."""
+    monkeypatch.chdir(tmp_path)
+    random = np.random.RandomState(0)
+    girth, length = random.randint(95, 130, 200), random.randint(80, 105, 200)
+    herd = {"Girth (cm)": girth, "Length (cm)": length, "BCS": random.choice([2.5, 3, 3.5], 200)}
+    weight = (2 * girth + length - 177) * random.normal(1, 0.04, 200)
+    pd.DataFrame(herd | {"Age": random.randint(1, 20, 200), "Weight (kg)": weight.round()}).to_excel(
+        "herd.xlsx", index=False
+    )
+    Path("donkeys_morocco.csv").symlink_to(data_dir / "donkeys_morocco.csv")
+    for folder in ("output", "old"):
+        shutil.copytree(
+            ROOT / "data/donkeys", Path(folder, "donkeys"), ignore=shutil.ignore_patterns("*.toml", "*.svg")
+        )
+    write_card(tmp_path)
+    return tmp_path
+
+
+def play_the_translator(path):
+    catalogue = read_po(path)
+    entries = {
+        s: replace(e, forms=(e.plural or s,) * len(e.forms))
+        for s, e in catalogue.entries.items()
+        if not e.translated
+    }
+    if entries:
+        path.write_text(po_text(replace(catalogue, entries=catalogue.entries | entries)), encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_the_commands_work_in_order(desk, page):
+    for arguments in commands(page):
+        arguments = arguments[: arguments.index(">")] if ">" in arguments else arguments
+        # Printing every page of every language is tested elsewhere.
+        result = run(*arguments, *["--only", "card"] * ("all" in arguments))
+        misfit = arguments[0] == "validate" and "--recalibrate" not in arguments
+        assert result.exit_code == misfit, (arguments, result.output)
+        for path in desk.glob("*.po"):
+            play_the_translator(path)
+
+
+def test_the_python_runs(desk, capsys):
+    for page in PAGES:
+        for code in blocks(page, "python"):
+            exec(code, {})
+            assert capsys.readouterr().out
+
+
+def test_the_template_example_prints(desk):
+    (example,) = blocks(ROOT / "docs/printing.md", "jinja")
+    Path("goats/templates").mkdir()
+    Path("goats/templates/card.html").write_text(example)
+    assert run("build", "goats", "--only", "card").exit_code == 0
+
+
+@every_page
+def test_each_spec_or_part_of_one_is_valid(page):
+    for block in blocks(page, "toml"):
+        part = tomllib.loads(block)
+        part = {"data": {"file": "goats.csv"} | part} if "keep" in part else part
+        assert Spec.model_validate(tomllib.loads(SPEC) | part).title
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_documented_and_speaks_json(name):
+    assert f"`{name}" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert "--json" in run(name, "--help").output
+
+
+def test_the_shell_completes_cards_and_choices():
+    assert "_FIELDCARD_COMPLETE" in run("completion", "bash").output
+    for words, offered in (("build donkeys-t", "donkeys-tape"), ("build --paper le", "letter")):
+        asked = {"COMP_WORDS": f"fieldcard {words}", "COMP_CWORD": str(len(words.split()))}
+        assert offered in process(env=asked | {"_FIELDCARD_COMPLETE": "bash_complete"}).stdout
