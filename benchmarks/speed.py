@@ -71,17 +71,29 @@ def herd(path: Path, rows: int, seed: int) -> Path:
 
 def against_peers(folder: Path) -> None:
     columns = ("Weight", "Girth", "Length")
-    twenty = [card(folder, f"c{n}", herd(folder / f"{n}.csv", 150 + 10 * n, n), columns, "linear", 20) for n in range(20)]
+    twenty = [
+        card(folder, f"c{n}", herd(folder / f"{n}.csv", 150 + 10 * n, n), columns, "linear", 20)
+        for n in range(20)
+    ]
     for stage in ("fit", "verify"):
         subprocess.run([FIELDCARD, stage, *twenty], cwd=folder, check=True, capture_output=True)
     only = ("--only", "nomogram", "--force")
     print("| job | fieldcard | peer | ratio |\n|---|---|---|---|")
     for job, ours, name, peer in (
-        ("cold: fit, verify and print the donkey nomogram", ("build", "donkeys", "-o", "one", *only), "rms", rms()),
+        (
+            "cold: fit, verify and print the donkey nomogram",
+            ("build", "donkeys", "-o", "one", *only),
+            "rms",
+            rms(),
+        ),
         ("20 nomograms from saved rules", ("render", *twenty, *only), "PyNomo", pynomo()),
     ):
         own, *theirs = in_turn([[FIELDCARD, *ours], *filter(None, [peer])], folder, 7)
-        rival = f"{name}: {theirs[0].seconds:.2f} s | {own.seconds / theirs[0].seconds:.2f}" if theirs else "absent |"
+        rival = (
+            f"{name}: {theirs[0].seconds:.2f} s | {own.seconds / theirs[0].seconds:.2f}"
+            if theirs
+            else "absent |"
+        )
         print(f"| {job} | {own.seconds:.2f} s | {rival} |", flush=True)
 
 
@@ -99,7 +111,13 @@ def alone(folder: Path) -> None:
         "`--help`": ["--help"],
         "`predict`, one animal": ["predict", rule, "Girth=116", "Length=96", "BCS=3", "Age=5-10"],
         "`predict`, 1 million rows": ["predict", rule, herd(folder / "million.csv", 10**6, 0)],
-        "`validate`, 10,000 rows": ["validate", rule, herd(folder / "local.csv", 10**4, 1), "--tolerance", "30"],
+        "`validate`, 10,000 rows": [
+            "validate",
+            rule,
+            herd(folder / "local.csv", 10**4, 1),
+            "--tolerance",
+            "30",
+        ],
         "`diff`": ["diff", rule, CARDS / "donkeys-antibiotic"],
         "`build`, `auto`, 18,330 rows": ["build", small, "--force"],
         "`build`, `auto`, 183,300 rows": ["build", large, "--force"],
@@ -123,7 +141,10 @@ def from_python(folder: Path) -> None:
     print("\n| form, two measures | `api.build`, 500 rows | 50,000 rows |\n|---|---|---|")
     herds = [herd(folder / f"herd{rows}.csv", rows, 7) for rows in (500, 50_000)]
     for form in FORMS:
-        cards = [card(folder, f"{form}{n}", data, ("Weight", "Girth", "Length"), form, 20) for n, data in enumerate(herds)]
+        cards = [
+            card(folder, f"{form}{n}", data, ("Weight", "Girth", "Length"), form, 20)
+            for n, data in enumerate(herds)
+        ]
         times = [warm(partial(api.build, folder / name, out=folder / "api", force=True), 1) for name in cards]
         print(f"| {form} | {' | '.join(times)} |", flush=True)
     print("\n| PDF, warm | time |\n|---|---|")

@@ -46,4 +46,6 @@ def in_turn(commands: Sequence[Command], folder: Path, runs: int) -> list[Timing
     """A first run weighs each one and warms the disk cache; it is not timed."""
     peaks = [_run(command, folder, weigh=True)[1] for command in commands]
     rounds = [[_run(command, folder, weigh=False)[0] for command in commands] for _ in range(runs)]
-    return [Timing(statistics.median(times), peak / 1000) for *times, peak in zip(*rounds, peaks, strict=True)]
+    return [
+        Timing(statistics.median(times), peak / 1000) for *times, peak in zip(*rounds, peaks, strict=True)
+    ]

@@ -8,7 +8,15 @@ from PIL import Image
 GAP = 24  # pixels
 PICTURES = {
     "card": (1000, ["donkeys/en/card.pdf:1", "donkeys/en/card.pdf:2"]),
-    "pages": (760, ["donkeys/en/sheet.pdf:1", "donkeys/en/nomogram.pdf:1", "donkeys/en/table.pdf:1", "donkeys/report.pdf:1"]),
+    "pages": (
+        760,
+        [
+            "donkeys/en/sheet.pdf:1",
+            "donkeys/en/nomogram.pdf:1",
+            "donkeys/en/table.pdf:1",
+            "donkeys/report.pdf:1",
+        ],
+    ),
     "languages": (700, [f"donkeys/{lang}/card.pdf:1" for lang in ("sw", "ar", "am", "hi")]),
 }
 

@@ -34,7 +34,7 @@ AIDS: dict[str, list[Designs]] = {
     "steps": [{"calculator": Steps.of}],
     "pocket nomogram": [_charts(size) for size in POCKET_SIZES],
     "nomogram": [_charts(size) for size in PAGE_SIZES],
-    "second scales": [_charts(PAGE_SIZES[0], second=True)],
+    "second scales": [_charts(size, second=True) for size in PAGE_SIZES],
     "table": [{f"{n} divisions": partial(Table.of, divisions=n)} for n in (25, 50, 100, 200, 400, 800)],
     "tape": [{"plain": partial(Tape.of, fine=False)}, {"fine": partial(Tape.of, fine=True)}],
 }

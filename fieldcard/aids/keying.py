@@ -10,7 +10,7 @@ from math import log10
 
 from fieldcard.aids.calculator import DIGITS, Key
 from fieldcard.rule import Equation, Factor, Linear, Log, Measure, Polynomial, Term
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import magnitude, plain
 
 Keys = tuple[Key, ...]
 PLUS, MINUS, TIMES, OVER, EQUALS, POWER, LN, EXP = (
@@ -155,7 +155,9 @@ class Keyer:
 
 
 def _digits(number: float) -> Key:
-    return Key("digits", plain(abs(number)))
+    """No more digits are printed than can be typed."""
+    places = min(DIGITS - 1, max(0, DIGITS - 1 - magnitude(number)))
+    return Key("digits", plain(float(plain(abs(number), places))))
 
 
 def _added(number: float) -> Keys:
@@ -171,6 +173,12 @@ def _settled(keys: Keys) -> Keys:
 def _scaled(keys: Keys, factor: Factor) -> Keys:
     if factor.multiplier == 1:
         return keys
+    if abs(factor.value) < 1 and float(_digits(factor.value).text) != float(plain(abs(factor.value))):
+        # 0.00000142 cannot be typed, but × 1.42 ÷ 1000000 can.
+        shift = 10.0 ** min(DIGITS - 1, -magnitude(factor.value))
+        return _scaled(
+            _scaled(keys, Factor(factor.value * shift, factor.divides)), Factor(shift, not factor.divides)
+        )
     return (*_settled(keys), OVER if factor.divides else TIMES, _digits(factor.value))
 
 

@@ -123,9 +123,10 @@ class Words:
             raise InputError(f'There is no "{code}" translation yet. {command} writes the file to fill in.')
         if len(lines) > _MOST_LISTED:
             lines[_MOST_LISTED:] = [f"… and {len(lines) - _MOST_LISTED} more."]
+        otherwise = "" if wrong.intersection(gaps) else ", or print with --draft"
         raise InputError(
             "\n  ".join([f'The "{code}" translation is not ready:', *lines])
-            + f"\nRun {command} and put the file right{'.' if wrong.intersection(gaps) else ', or print with --draft.'}"
+            + f"\nRun {command} and put the file right{otherwise}."
         )
 
     def _forms(self, source: Source, written_in: str) -> tuple[str, ...] | None:

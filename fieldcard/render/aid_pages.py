@@ -17,7 +17,6 @@ def nomogram(setting: Setting) -> Page:
     job, words = setting.job, setting.words
     paper, chart = PAPERS[job.paper], setting.nomogram(job.main_aid)
     second = setting.nomogram("second scales") if job.paper in WALL and job.passed("second scales") else None
-    second = second if type(second) is type(chart) else None
     beside = paper.text_width > 125
     width = max(chart.size.width, 0.68 * paper.text_width) if beside else paper.text_width
     context = {

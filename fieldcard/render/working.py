@@ -162,7 +162,8 @@ def looked_up_example(job: Job, words: Words, base: Floats) -> dict[str, Any]:
         terms = [f"{'−' if value < 0 else '+'} {words.digits(abs(value))}" for value in ticked]
     else:
         terms = [f"× {words.digits(value)}" for value in ticked]
-    sums = [words.unmirrored(" ".join([words.digits(base[0]), *terms, "=", words.digits(answer)]))] if ticked else []
+    written = " ".join([words.digits(base[0]), *terms, "=", words.digits(answer)])
+    sums = [words.unmirrored(written)] if ticked else []
     return {"sums": sums, "answer": _answer(job, words, answer, max(0, 3 - magnitude(answer)))}
 
 

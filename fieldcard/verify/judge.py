@@ -31,11 +31,11 @@ class Judge:
     nonsense: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
 
-    def result(self, name: str) -> AidResult:
+    def result(self, name: str, only: str = "") -> AidResult:
         """The coarsest design that passes, or else the finest, with its reason."""
         reasons: list[str] = []
         result = last = None
-        for last in self._designs(name, reasons):
+        for last in self._designs(name, only, reasons):
             # The training rows settle most designs, and cost less to ask.
             result = self._result(name, *last) if last[1].passed else None
             if result and result.passed:
@@ -58,11 +58,11 @@ class Judge:
             self._made[key] = make_aid(*key)
         return self._made[key]
 
-    def _designs(self, name: str, reasons: list[str]) -> Iterator[tuple[str, Gate]]:
+    def _designs(self, name: str, only: str, reasons: list[str]) -> Iterator[tuple[str, Gate]]:
         """From each level, the rival that reads the training rows best."""
         for level in AIDS[name]:
             rivals = []
-            for design in level:
+            for design in (design for design in level if only in ("", design)):
                 try:
                     aid = self._aid(name, design, self.rule)
                 except Unsuitable as reason:

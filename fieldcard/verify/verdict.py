@@ -5,14 +5,14 @@ from math import ceil, floor
 
 import numpy as np
 
-from fieldcard.aids.catalogue import aids_for
+from fieldcard.aids.catalogue import AIDS, aids_for
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit import nonsense
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.spec import Spec
 from fieldcard.verify.dosing import judge_doses
 from fieldcard.verify.judge import Judge
-from fieldcard.verify.record import SystemResult
+from fieldcard.verify.record import AidResult, SystemResult
 from fieldcard.verify.trial import Trial
 
 
@@ -31,6 +31,8 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
     judge = Judge(rule, trial, tolerance, spec.verify.share, nonsense(rule, trial.train if trial else None))
     names = ["steps"] if judge.nonsense else aids_for(rule, both_units=spec.card.both_units)
     aids = {name: judge.result(name) for name in names}
+    if "second scales" in aids and aids["nomogram"].passed:
+        aids |= _shared_chart(judge, aids["nomogram"].design)
     dose = judge_doses(spec, judge, aids) if spec.dose and aids["steps"].passed else None
     evidence = None
     if trial:
@@ -50,6 +52,15 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
         dose=dose,
     )
     return result, evidence
+
+
+def _shared_chart(judge: Judge, preferred: str) -> dict[str, AidResult]:
+    """Both systems of units are drawn on one chart, so both must pass in one design."""
+    for design in (preferred, *(design for level in AIDS["nomogram"] for design in level)):
+        pair = {name: judge.result(name, design) for name in ("nomogram", "second scales")}
+        if all(result.passed for result in pair.values()):
+            return pair
+    return {"second scales": AidResult(False, reason="no one chart has room for both systems of units")}
 
 
 def _likely(rows: Dataset, estimates: Floats) -> tuple[int, int] | None:

@@ -132,3 +132,11 @@ def test_a_power_law_in_millimetres_does_not_overflow():
     )
     animals = spread(rule, 40)
     np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-5)
+
+
+@pytest.mark.parametrize("slope", [0.00000142, 3e-12])
+def test_a_tiny_slope_is_keyed_in_parts(slope):
+    rule = rule_of(Equation("identity", 0, (Linear(Factor(slope)),)), 1e7, 5e7)
+    assert all(len(word.replace(".", "")) <= 8 for line in written(rule) for word in line.split())
+    animals = spread(rule, 40)
+    np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-6, atol=2e-7)

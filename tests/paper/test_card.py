@@ -28,7 +28,7 @@ def kind_on(paper):
     return "card" if paper in ("a6", "4x6", "a5") else "sheet"
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 5, 8, 9, 11, 13, 15, 16])
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 5, 7, 8, 9, 11, 12, 13, 15, 16, 27, 52])
 def test_the_printed_keys_give_the_equation(proof_of, seed):
     paper = list(PAPERS)[seed % 6]
     proof_of(random_card(seed, "[verify]\ntolerance = 25\n")).steps(kind_on(paper), paper)

@@ -84,6 +84,13 @@ def test_rulers_in_both_systems(proof_of, formula, ranges):
     proof.second_scales(proof.nomogram("letter"), ["in"] * len(ranges) + ["lb"])
 
 
+@pytest.mark.parametrize(("formula", "count"), [("20 * a + b", 2), ("a + b + c", 3)])
+def test_both_systems_get_one_design_of_chart(proof_of, formula, count):
+    ranges, more = [(90, 134), (68, 112), (80, 120)][:count], LOOSE + "[card]\nboth_units = true\n"
+    proof = proof_of(card(formula, ranges, units=["cm"] * count, more=more))
+    proof.second_scales(proof.nomogram("a4"), ["in"] * count + ["lb"])
+
+
 def test_no_long_label_is_clipped(proof_of):
     """Clipped text is still in the PDF, so only its picture can tell."""
     proof = proof_of(card("a / 2000 + 3000 * b + 50", [(200000, 480000), (0.002, 0.09)]))
