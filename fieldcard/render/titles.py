@@ -37,7 +37,10 @@ class Titles:
         if not (turning or astray or close):
             return [self.row(titles)]
         marks = [title._replace(text=Markup()) for title in titles]
-        return [replace(self, space=1.4).row(titles), self.row(sorted(marks + turning))]
+        # Too many for one row take turns in two, so that no word is broken.
+        rows = 2 if sum(self._widths(title)[0] + self.space * self.em for title in titles) > self.width else 1
+        key = [replace(self, space=1.4).row(titles[start::rows]) for start in range(rows)]
+        return [*key, self.row(sorted(marks + turning))]
 
     def row(self, titles: list[Title]) -> Row:
         slots = []

@@ -151,7 +151,8 @@ class Proof:
             for a in np.transpose(self.values).tolist()
         ]
         true = self.equation.base(self.values)
-        assert found == pytest.approx(true, rel=1e-9, abs=1e-9 * np.ptp(true))
+        # A spline's bands are printed to the 8 digits that can be typed.
+        assert found == pytest.approx(true, rel=1e-7, abs=1e-9 * np.ptp(true))
         sums, answer = self.example(pages)
         base = self.equation.base(self.equation.typical)
         assert sums[-2 if self.equation.effects else -1][1] == pytest.approx(base, rel=1e-4)
