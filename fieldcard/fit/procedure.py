@@ -23,17 +23,22 @@ from fieldcard.spec.schema import Spec
 MAX_FINALISTS = 6
 
 
-def fit_rule(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
-    """If no candidate makes sense, the best one comes back all the same, for verification to refuse."""
+def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rule, Search]:
+    """If no candidate makes sense, the best one comes back all the same, for verification to refuse.
+
+    Without `trade_off`, finer roundings than the chosen one are not sought. The rule is the same.
+    """
     if spec.model.formula:
         rule, search = published(spec, train)
     else:
         check_rows(spec, train)
-        rule, search = recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train)
+        rule, search = (
+            recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train, trade_off)
+        )
     return replace(rule, footprint=footprint(rule, train)), search
 
 
-def _fitted(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
+def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
     check_model(spec, train)
     entries, loss = ranked(spec, train), spec.model.scoring
     best: tuple[Rule, tuple[Rounding, ...], Entry] | None = None
@@ -45,7 +50,9 @@ def _fitted(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
         except Unfit as reason:
             entries[place] = changed(entry, fault=f"it {reason}")
             continue
-        rule, roundings, passed = rounded(rule_of(fit, train, loss), fit, train, spec.model.rounding)
+        rule, roundings, passed = rounded(
+            rule_of(fit, train, loss), fit, train, spec.model.rounding, trade_off=trade_off
+        )
         if passed or not best:
             best = rule, roundings, entry
         if passed:

@@ -78,7 +78,9 @@ class Judge:
         )
 
 
-def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, tuple[Rounding, ...], bool]:
+def rounded(
+    rule: Rule, fit: Fit, train: Dataset, rounding: str, *, trade_off: bool = True
+) -> tuple[Rule, tuple[Rounding, ...], bool]:
     """The rule with printed numbers, the trade-off, and whether those numbers pass.
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
@@ -93,7 +95,7 @@ def rounded(rule: Rule, fit: Fit, train: Dataset, rounding: str) -> tuple[Rule, 
             passing = None if chosen else next(filter(judge.passes, found), None)
             options += [passing] if passing else found[:1]
             chosen = chosen or passing
-            if chosen and len(options) > options.index(chosen) + _FINER_SHOWN:
+            if chosen and len(options) > options.index(chosen) + _FINER_SHOWN * trade_off:
                 break
             if not chosen and sum(judge.close(option.loss) for option in options) > 2:
                 break  # more digits will not cure whatever is wrong

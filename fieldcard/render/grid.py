@@ -1,5 +1,6 @@
 """Cut a lookup table into blocks that fit the width of the page."""
 
+from itertools import groupby
 from math import ceil, isnan
 from typing import Any
 
@@ -82,10 +83,16 @@ def _two_way(
             "stub": f"{stub:.1f}mm",
             "heads": heads[1][start : start + across],
             "rows": [
-                (head, row[start : start + across])
+                (head, _runs(row[start : start + across]))
                 for head, row in zip(heads[0], rows, strict=True)
                 if any(row[start : start + across])
             ],
         }
         for start in range(0, len(heads[1]), across)
     ]
+
+
+def _runs(cells: list[str]) -> list[tuple[str, int]]:
+    """Each cell with its span. Blank neighbours become one, since an empty cell costs as much to lay out."""
+    runs = [list(run) for _, run in groupby(cells, key=bool)]
+    return [each for run in runs for each in ([(text, 1) for text in run] if run[0] else [("", len(run))])]

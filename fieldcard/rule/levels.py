@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from math import inf
 
 from fieldcard.rule.digits import plain
@@ -17,6 +18,7 @@ _SPANS = (
 )
 
 
+@lru_cache(maxsize=1024)
 def level_key(level: str | float) -> str:
     """Equal for every spelling of a level: "3", "3.0" and "3,0"; "2–5" and "2 - 5"; "Male" and "male "."""
     if not isinstance(level, str):
@@ -27,6 +29,7 @@ def level_key(level: str | float) -> str:
     return re.sub(r"(?<![\d.])(\d+)\.(\d*?)0*(?![\d.])", lambda m: f"{m[1]}.{m[2]}".rstrip("."), text)
 
 
+@lru_cache(maxsize=1024)
 def level_span(level: str) -> tuple[float, float] | None:
     """The numbers that a level covers, or None for a word. Sorting by this puts levels in order."""
     key = level_key(level)

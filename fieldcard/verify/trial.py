@@ -32,7 +32,9 @@ class Trial:
     @classmethod
     def of(cls, spec: Spec, rule: Rule, dataset: Dataset) -> Self:
         parts = [] if spec.model.formula else folds(dataset)
-        refitted = tuple((fit_rule(spec, dataset.take(train))[0], held) for train, held in parts)
+        refitted = tuple(
+            (fit_rule(spec, dataset.take(train), trade_off=False)[0], held) for train, held in parts
+        )
         return cls(rule, dataset, *training_split(spec, dataset), refitted)
 
     @property
