@@ -10,7 +10,7 @@ from fieldcard.aids.scale import width_of
 from fieldcard.aids.table import Table
 from fieldcard.language.words import Words
 from fieldcard.render.job import Job
-from fieldcard.render.names import heading
+from fieldcard.render.names import heading, with_unit_after
 from fieldcard.render.paper import Paper
 from fieldcard.rule import Floats
 
@@ -22,6 +22,8 @@ def blocks(job: Job, words: Words, table: Table, paper: Paper) -> list[dict[str,
     rule = job.rule
     names = [heading(job.spec, words, m.column, m.unit) for m in rule.measures]
     target = heading(job.spec, words, rule.target.column, rule.target.unit)
+    if rule.adjustments:  # they are on the first page only, so a cell must not pass for the answer
+        target = with_unit_after(words.say("subtotal"), words, rule.target.unit)
     cells = [
         "" if isnan(value) else words.digits(value, places)
         for value, places in zip(table.cells.ravel().tolist(), table.places.ravel().tolist(), strict=True)

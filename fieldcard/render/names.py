@@ -19,9 +19,11 @@ def column_name(spec: Spec, words: Words, column: str) -> Markup:
 def heading(spec: Spec, words: Words, column: str, unit: str) -> Markup:
     """The name with its unit, unless the name holds the unit already."""
     name = column_name(spec, words, column)
-    if not unit or f"({unit})" in spec.column(column).name:
-        return name
-    return Markup('{} <span class="unit">({})</span>').format(name, words.unit(unit))
+    return name if f"({unit})" in spec.column(column).name else with_unit_after(name, words, unit)
+
+
+def with_unit_after(name: Markup, words: Words, unit: str) -> Markup:
+    return Markup('{} <span class="unit">({})</span>').format(name, words.unit(unit)) if unit else name
 
 
 def covered(groups: tuple[Group, ...]) -> tuple[float, float] | None:
