@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fieldcard.aids.calculator import DIGITS
 from fieldcard.aids.steps import Steps
 from fieldcard.dataset.gathering import columns_of
 from fieldcard.dataset.observed import inputs_of, observe
@@ -17,7 +18,6 @@ from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.saved import SavedRule, read_rule
 from fieldcard.verify.record import verification_for
 
-CALCULATOR_DIGITS = 8
 RANGE_DIGITS = 4
 
 
@@ -60,7 +60,7 @@ class Prediction:
         """The input's columns, then the answers."""
         answers = [
             _column("estimate", self.estimate),
-            _column("exact", _digits(self.exact, CALCULATOR_DIGITS)),
+            _column("exact", _digits(self.exact, DIGITS)),
             Column("status", self.statuses.names, self.statuses.codes),
         ]
         if self.difference is not None:

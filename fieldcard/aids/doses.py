@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fieldcard.spec import Spec
     from fieldcard.spec.method import DoseSpec
 
-BAND_WIDTHS = (0.08, 0.04)  # the most that a band may span, as a share of its weight: coarse, then fine
+BAND_WIDTHS = (0.08, 0.04)  # about how much a band spans, as a share of its weight: coarse, then fine
 MOST_BANDS = 90
 # The most that one syringe mark may be, as a share of a middling animal's dose and of the lightest's.
 COARSEST = (0.10, 0.25)
@@ -61,6 +61,11 @@ class Doses:
         marks = np.round(per_unit * weights / drug.syringe_step, 6)
         marks = {"low": np.floor, "high": np.ceil, None: np.rint}[side](marks)
         volumes = np.round(np.minimum(marks, np.floor(cap / drug.syringe_step + 1e-9)) * drug.syringe_step, 6)
+        if drug.safe_range and volumes.max() + drug.syringe_step > cap:
+            # Past this weight, the capped dose is under the safe range, so the table gives none.
+            limit = volumes.max() * drug.mg_per_ml / drug.safe_range[0] / convert(1.0, rule.target.unit, "kg")
+            edges = edges[: max(2, int(np.searchsorted(edges, limit, side="right")))]
+            volumes = volumes[: len(edges) - 1]
         starts = np.flatnonzero(np.diff(volumes, prepend=-1))
         resolution = min(1, 10.0 ** magnitude(np.diff(edges).min()))
         return cls(rule, drug, side, np.append(edges[starts], edges[-1]), volumes[starts], resolution)

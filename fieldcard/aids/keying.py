@@ -70,20 +70,21 @@ class Keyer:
     def _product(
         self, exponents: list[float], factor: Factor, measures: Sequence[Measure], entries: Sequence[Key]
     ) -> Keys:
-        parts: list[tuple[bool, Keys]] = [
-            (p > 0, (x,) if abs(p) == 1 else (x, POWER, _digits(p)))
-            for p, x in zip(exponents, entries, strict=True)
-            if p
-        ]
-        figures = [p * log10(m.high) for p, m in zip(exponents, measures, strict=True) if p > 0]
+        parts: list[tuple[bool, Keys]] = []
+        figures = []  # how many digits each part that multiplies can have
+        for p, measure, x in zip(exponents, measures, entries, strict=True):
+            # A square or a cube needs no power key.
+            whole = abs(p) in (0, 1, 2, 3)
+            count = int(abs(p)) if whole else 1
+            parts += [(p > 0, (x,) if whole else (x, POWER, _digits(p)))] * count
+            figures += [p / count * log10(measure.high)] * count if p > 0 else []
         # Dividing last keeps the most digits. A product that would overflow is divided first.
         overflows = sum(figures) >= DIGITS
         if overflows:
-            parts.append(
-                parts.pop([i for i, part in enumerate(parts) if part[0]][figures.index(max(figures))])
-            )
+            largest = [i for i, part in enumerate(parts) if part[0]][figures.index(max(figures))]
+            parts.insert(0, parts.pop(largest))
         if factor.multiplier != 1:
-            parts.insert(0 if overflows else len(parts), (not factor.divides, (_digits(factor.value),)))
+            parts.insert(1 if overflows else len(parts), (not factor.divides, (_digits(factor.value),)))
         return self._chain(parts, TIMES, OVER, start=1, as_given=overflows)
 
     def _sum(self, equation: Equation, measures: Sequence[Measure], entries: Sequence[Key]) -> Keys:
@@ -113,12 +114,15 @@ class Keyer:
         lead = max(
             leaders, key=lambda i: (len(parts[i][1]) > 1, i if len(parts[i][1]) > 1 else -i), default=None
         )
+        lead = 0 if as_given else lead
         rest = [
             (positive, self._keep(keys) if len(keys) > 1 else keys[0])
             for i, (positive, keys) in enumerate(parts)
             if i != lead
         ]
         keys = (_digits(start),) if lead is None else parts[lead][1]
+        # Some calculators take all that follows a power or log key as its argument.
+        keys = _settled(keys) if rest and {POWER, LN} & set(keys[-3:]) and EQUALS not in keys else keys
         for positive, key in rest if as_given else sorted(rest, key=lambda part: not part[0]):
             keys += (forward if positive else inverse, key)
         return keys
@@ -165,9 +169,9 @@ def _added(number: float) -> Keys:
 
 
 def _settled(keys: Keys) -> Keys:
-    """With an "=" if a sum is pending, so that what follows multiplies all of it."""
+    """With an "=" if a sum, power or log is pending, so that what follows applies to all of it."""
     last = max((i for i, key in enumerate(keys) if key == EQUALS), default=0)
-    return (*keys, EQUALS) if {PLUS, MINUS} & set(keys[last:]) else keys
+    return (*keys, EQUALS) if {PLUS, MINUS, POWER, LN, EXP} & set(keys[last:]) else keys
 
 
 def _scaled(keys: Keys, factor: Factor) -> Keys:

@@ -5,7 +5,6 @@ import numpy as np
 from fieldcard.aids.aid import Aid
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Adjustment, Animals, Ints, Levels, Rule
-from fieldcard.rule.digits import plain
 
 
 def example(rule: Rule) -> Animals:
@@ -36,4 +35,4 @@ def readings_fingerprint(aid: Aid, rule: Rule) -> str:
 
 
 def _levels(adjustment: Adjustment, groups: Ints) -> Levels:
-    return Levels(tuple(g.levels[0] if g.levels else plain(g.low or 0) for g in adjustment.groups), groups)
+    return Levels(tuple(group.sample for group in adjustment.groups), groups)

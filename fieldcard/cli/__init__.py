@@ -51,6 +51,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except click.UsageError as error:
+            if as_json:
+                click.echo(json.dumps({"error": error.format_message()}))
+            raise
         except (FieldcardError, OSError) as error:
             message = (
                 f"{error.filename}: {error.strerror}."

@@ -11,7 +11,7 @@ from fieldcard.dataset.numbers import is_missing, read_numbers
 from fieldcard.dataset.table import Column, Table, tidy
 from fieldcard.rule import Ints, Levels
 from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_key, level_span
+from fieldcard.rule.levels import level_key, level_span, level_text
 
 _MONTH = (
     "(?:jan|ene|fe[bv]|fév|m[aä]r|mrz|a[pbv]r|ma[yi]|ju[nli]|aug|ago|aoû|se[pt]|o[cku]t|nov|d[eéi][czs])"
@@ -30,7 +30,7 @@ def is_date(text: str) -> bool:
 
 def read_levels(table: Table, column: Column, known: Iterable[str | float] = ()) -> Levels:
     """One level for all spellings. A known level keeps its given spelling, and is never taken as missing."""
-    given = {level_key(level): level if isinstance(level, str) else plain(level) for level in known}
+    given = {level_key(level): level_text(level) for level in known}
     numbers = read_numbers(table, column)
     values = np.full(len(column.cells), np.nan)
     values[column.codes] = numbers.values

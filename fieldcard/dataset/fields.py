@@ -101,12 +101,24 @@ def bad_levels(
         yield from bad_numbers(table, column, numbers, kept & numbers.ambiguous)
     elif words and np.isfinite(numbers.values[kept]).mean() > 0.9:
         yield from bad_numbers(table, column, numbers, kept & np.isin(levels.codes, words))
+    elif len(used) <= 8 and (pairs := _abbreviated(list(unlisted.values()))):
+        yield (
+            f'{table.name}, column "{clipped(column.header)}": it has both {pairs[0]}, which may be one '
+            "level. Write them alike, or list the levels in `groups` under its [[adjust]]."
+        )
     elif len(used) > MOST_LEVELS and numbers.unreadable[kept].any():
         yield (
             f'{table.name}, column "{clipped(column.header)}": {len(used):,} different values, '
             "and an adjustment can "
             f"have at most {MOST_LEVELS}. If it is a name or a note, remove its [[adjust]] from the spec."
         )
+
+
+def _abbreviated(names: list[str]) -> list[str]:
+    """Such as "Y" beside "yes"."""
+    words = [name for name in names if name.isalpha() and name.isascii()]
+    pairs = [(a, b) for a in words for b in words if len(a) == 1 < len(b) and b.lower().startswith(a.lower())]
+    return [f'"{short}" and "{long}"' for short, long in pairs]
 
 
 def _is_band(level: str) -> bool:

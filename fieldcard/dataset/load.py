@@ -15,6 +15,7 @@ from fieldcard.dataset.ranges import measure_of, readings
 from fieldcard.dataset.read import read_table
 from fieldcard.dataset.screening import screen
 from fieldcard.dataset.sieve import Sieve
+from fieldcard.dataset.split import FOLDS
 from fieldcard.dataset.table import Column, Mask, Table
 from fieldcard.errors import InputError
 from fieldcard.rule import Animals, Floats, Ints, Levels, Target
@@ -91,7 +92,9 @@ def dataset_from(spec: Spec, table: Table) -> Dataset:
         animals=animals,
         actual=actual,
         rows=table.rows[rows],
-        herds=_herds(spec, read_levels(table, columns[together]), rows) if together else None,
+        herds=_herds(spec, read_levels(table, columns[together]), rows)
+        if together
+        else _copies(actual, animals),
         left_out=tuple(sieve.left_out),
     )
 
@@ -146,6 +149,15 @@ def _check_spread(spec: Spec, actual: Floats, animals: Animals) -> None:
             if np.ptp(values[name]) <= 1e-9 * max(np.abs(values[name]).max(), 1e-3)
         ]
     )
+
+
+def _copies(actual: Floats, animals: Animals) -> Ints | None:
+    """If every row has an exact twin, the table was pasted twice, and a twin must not test the rule."""
+    columns = [actual, *animals.measures.values(), *(levels.codes for levels in animals.levels.values())]
+    if (np.unique(actual, return_counts=True)[1] < 2).any():
+        return None
+    _, copies, counts = np.unique(np.column_stack(columns), axis=0, return_inverse=True, return_counts=True)
+    return copies if counts.min() > 1 and len(counts) >= 2 * FOLDS else None
 
 
 def _herds(spec: Spec, levels: Levels, rows: Ints) -> Ints:

@@ -13,6 +13,7 @@ from fieldcard.dataset.table import Mask, Table, header_key, text_of
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import Keep
 
@@ -85,6 +86,10 @@ def _impossible(
             wild[kept] = codes(x)
         elif not measures[name].range:
             wild[kept] = impossible(x, values[target][kept])
+        # Nothing weighs 0, so it is a code for "not recorded".
+        unit = known_unit(spec.target.unit)
+        if name == target and unit and unit.quantity == "mass" and np.mean(x <= 0) < 0.1:
+            wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
         keep, middle = spec.data.keep.get(_keep_name(spec.data.keep, table, name), Keep()), np.median(x)
         wild &= np.where(values[name] < middle, keep.min is None, keep.max is None)

@@ -19,9 +19,9 @@ def split(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset
     return dataset.take(order[:cut]), dataset.take(order[cut:])
 
 
-def folds(dataset: Dataset, count: int = FOLDS, seed: int = 0) -> list[tuple[Ints, Ints]]:
+def folds(dataset: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
     """Training and held-out row indices for cross-validation. The spec's seed has no say in them."""
-    order, starts = _shuffled(dataset, seed)
+    order, starts = _shuffled(dataset, 0)
     fold = np.empty(len(dataset), dtype=np.intp)
     fold[order] = (np.searchsorted(starts, np.arange(len(order)), side="right") - 1) % count
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(min(count, len(starts)))]

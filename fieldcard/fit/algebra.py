@@ -67,7 +67,7 @@ def _as_sum(form: Form) -> Form | None:
         square = _expanded(_sum(form.total), _sum(form.total))
         return square and _scaled(square, form.factor)
     ((column, power), exponent), *others = form.total.items()
-    whole = not others and not power and exponent in range(1, MAX_DEGREE["polynomial"] + 1)
+    whole = not others and not power and exponent in range(1, MAX_DEGREE + 1)
     return _sum({(column, int(exponent)): form.factor}) if whole else None
 
 
@@ -93,7 +93,7 @@ def _expanded(left: Form, right: Form) -> Form | None:
         for (_, q), b in right.total.items():
             key = (min(columns), p + q) if p + q else CONSTANT
             total[key] = total.get(key, 0) + a * b
-    return _sum(total) if all(power <= MAX_DEGREE["polynomial"] for _, power in total) else None
+    return _sum(total) if all(power <= MAX_DEGREE for _, power in total) else None
 
 
 def _scaled(form: Form, by: float) -> Form:
@@ -135,7 +135,7 @@ def _power(base: Form, raised: Form) -> Form:
     if product := _as_product(base):
         total = {key: value * exponent for key, value in product.total.items()}
         return _product(total, math.pow(product.factor, exponent))
-    if exponent in range(1, MAX_DEGREE["polynomial"] + 1) and (line := _as_sum(base)):
+    if exponent in range(1, MAX_DEGREE + 1) and (line := _as_sum(base)):
         result: Form | None = line
         for _ in range(int(exponent) - 1):
             result = result and _expanded(result, line)

@@ -6,14 +6,13 @@ import numpy as np
 
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError
-from fieldcard.fit.forms import LINKS, LOGGED, knots_of, named_form
+from fieldcard.fit.forms import LINKS, LOGGED, knots_of
 from fieldcard.fit.solving import SPARE_ROWS
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
 from fieldcard.spec.schema import Spec
 
-MAX_MEASURES = 4
-MAX_DEGREE = {"polynomial": 5, "spline": 3}
+MAX_DEGREE = 5
 MAX_KNOTS = 8
 
 
@@ -21,8 +20,8 @@ def check_rows(spec: Spec, train: Dataset) -> None:
     """What any fit needs, even of a single scale factor."""
     if len(train) < 2 + SPARE_ROWS:
         raise InputError(
-            f"{spec.where('data')}: there are only {len(train)} rows to fit to, which is too few."
-            " Measure more animals; 30 is a useful least."
+            f"{spec.where('data')}: there are only {len(train)} rows to fit to, once some are set aside to"
+            " judge the rule. Measure more animals; 30 is a useful least."
         )
     if spec.model.scoring.name != "least-squares" and train.actual.min() < 0:
         raise InputError(
@@ -34,11 +33,11 @@ def check_rows(spec: Spec, train: Dataset) -> None:
 def check_model(spec: Spec, train: Dataset) -> None:
     _check_columns(spec, train)
     _check_adjustments(spec, train)
-    form = named_form(spec)
-    if form in MAX_DEGREE and (spec.model.degree or 0) > MAX_DEGREE[form]:
+    form = spec.model.form
+    if (spec.model.degree or 0) > MAX_DEGREE:
         raise InputError(
             f"{spec.where('model', 'degree')}: a {form} of degree {spec.model.degree} follows the noise in"
-            f" the data, and swings wildly at its ends. Use a degree of at most {MAX_DEGREE[form]}, or leave"
+            f" the data, and swings wildly at its ends. Use a degree of at most {MAX_DEGREE}, or leave"
             " the form and the degree out, and the fit will choose."
         )
     if form == "spline":
@@ -48,11 +47,6 @@ def check_model(spec: Spec, train: Dataset) -> None:
 
 
 def _check_columns(spec: Spec, train: Dataset) -> None:
-    if sum(not part.optional for part in spec.measure) > MAX_MEASURES:
-        raise InputError(
-            f"{spec.where('measure', MAX_MEASURES)}: a card can use at most {MAX_MEASURES} measures."
-            " Remove some, or mark them optional = true and the fit will choose."
-        )
     if not np.ptp(train.actual):
         raise InputError(
             f'{spec.where("target", "column")}: "{train.target.column}" is constant: it is'

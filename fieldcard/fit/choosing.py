@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldcard.dataset.model import Dataset
-from fieldcard.fit.checks import MAX_MEASURES
 from fieldcard.fit.contest import Contest, Entry
 from fieldcard.fit.descent import Unfit
-from fieldcard.fit.forms import LINKS, LOGGED, curve, named_form
+from fieldcard.fit.forms import LINKS, LOGGED, curve
 from fieldcard.fit.groups import given
 from fieldcard.fit.merging import merged
 from fieldcard.fit.partition import finest
 from fieldcard.fit.shape import Curve, Grouping, Shape
 from fieldcard.rule import Measure
-from fieldcard.spec.schema import Spec
+from fieldcard.spec.schema import MOST_MEASURES, Spec
 
 # Enough rows to rank any two forms that differ enough to matter. Rare levels need more.
 FORM_ROWS = 3_000
@@ -52,7 +51,7 @@ class _Chooser:
 
     def forms(self, groupings: Sequence[Grouping]) -> None:
         bests = [self._selected(form, groupings) for form in self._families()]
-        if named_form(self.spec) != "auto":
+        if self.spec.model.form != "auto":
             return
         measures = self._measures(self.contest.best(bests))
         for form in ("linear", "power", "exponential", "root-log"):
@@ -95,7 +94,7 @@ class _Chooser:
 
     def _families(self) -> list[str]:
         """The forms in which sets of measures are compared."""
-        form = named_form(self.spec)
+        form = self.spec.model.form
         if form != "auto":
             return [form]
         return [f for f in ("linear", "power", "polynomial") if self._possible(f, self._required())]
@@ -104,7 +103,7 @@ class _Chooser:
         """Add the most useful optional measure, again and again, and keep the best set along the way."""
         chosen = self._required()
         path = [self._shape(form, chosen, groupings)] if chosen else []
-        while len(chosen) < MAX_MEASURES and (spare := [m for m in self.train.measures if m not in chosen]):
+        while len(chosen) < MOST_MEASURES and (spare := [m for m in self.train.measures if m not in chosen]):
             larger = ([m for m in self.train.measures if m in (*chosen, extra)] for extra in spare)
             path.append(self.contest.best(self._shape(form, measures, groupings) for measures in larger))
             chosen = self._measures(path[-1])

@@ -6,7 +6,6 @@ import numpy as np
 
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.groups import groups_of
 from fieldcard.fit.syntax import Column, FormulaError, fold, parse
 from fieldcard.rule import Adjustment, Floats, Group
 from fieldcard.rule.units import convert
@@ -50,7 +49,7 @@ def compared(spec: Spec, compare: CompareSpec, dataset: Dataset) -> Floats:
                     f" Add an [[adjust]] for it.{did_you_mean(column, dataset.animals.levels)}"
                 )
             levels = dataset.animals.levels[column]
-            found = groups_of(Adjustment(column, tuple(Group((name,)) for name in amounts), 0), levels.names)
+            found = Adjustment(column, tuple(Group((name,)) for name in amounts), 0).groups_of(levels.names)
             estimates = estimates + np.array([*amounts.values(), 0])[found][levels.codes]
         return convert(
             np.where(np.isfinite(estimates), estimates, np.nan), spec.target.unit, dataset.target.unit

@@ -23,14 +23,6 @@ LOGGED = ("power", "root-log")  # these take the log of each measure
 DEFAULT_DEGREE = 2
 
 
-def named_form(spec: Spec) -> str:
-    """Knots or a degree can only mean one form."""
-    model = spec.model
-    if model.form != "auto":
-        return model.form
-    return "spline" if model.knots else "polynomial" if model.degree else "auto"
-
-
 def curve(form: str, measure: Measure, spec: Spec, rows: Dataset, degree: int | None = None) -> Curve:
     if form in LOGGED:
         return Curve(measure.column, 0)

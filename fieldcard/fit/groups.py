@@ -7,18 +7,13 @@ import numpy as np
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.shape import Grouping
-from fieldcard.rule import Adjustment, Group, Ints, Levels
-from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_span
+from fieldcard.rule import Adjustment, Group, Ints
+from fieldcard.rule.levels import level_span, level_text
 from fieldcard.spec.schema import Spec
 
 
-def level_name(level: str | float) -> str:
-    return level if isinstance(level, str) else plain(level)
-
-
 def stated_groups(spec: Spec, index: int) -> tuple[Group, ...]:
-    return tuple(Group(tuple(map(level_name, levels))) for levels in spec.adjust[index].groups or ())
+    return tuple(Group(tuple(map(level_text, levels))) for levels in spec.adjust[index].groups or ())
 
 
 def stated_baseline(spec: Spec, index: int, groups: Sequence[Group]) -> int | None:
@@ -26,8 +21,8 @@ def stated_baseline(spec: Spec, index: int, groups: Sequence[Group]) -> int | No
     part = spec.adjust[index]
     if part.baseline is None:
         return None
-    name = level_name(part.baseline)
-    found = int(groups_of(Adjustment(part.column, tuple(groups), 0), [name])[0])
+    name = level_text(part.baseline)
+    found = int(Adjustment(part.column, tuple(groups), 0).groups_of([name])[0])
     if found < 0:
         levels = [level for group in groups for level in group.levels]
         raise InputError(
@@ -37,14 +32,10 @@ def stated_baseline(spec: Spec, index: int, groups: Sequence[Group]) -> int | No
     return found
 
 
-def groups_of(adjustment: Adjustment, names: Sequence[str]) -> Ints:
-    return adjustment.group_of(Levels(tuple(names), np.arange(len(names))))
-
-
 def placed(adjustment: Adjustment, train: Dataset, place: str, cure: str) -> Ints:
     """The group of each level in the data. Every level must have one."""
     names = train.animals.levels[adjustment.column].names
-    found = groups_of(adjustment, names)
+    found = adjustment.groups_of(names)
     if stray := [f'"{name}"' for name, group in zip(names, found, strict=True) if group < 0]:
         listed = ", ".join(stray[:5]) + ", …" * (len(stray) > 5)
         raise InputError(
@@ -85,4 +76,6 @@ def grouping(
 
     free = [group for group in filled if group != stand_in(baseline)]
     slots = tuple(free.index(g) if g in free else -1 for g in map(stand_in, range(len(groups))))
-    return Grouping(Adjustment(column, tuple(groups), baseline, whole), slots, group_of_level)
+    return Grouping(
+        Adjustment(column, tuple(groups), baseline, whole, spec.adjust[index].unit), slots, group_of_level
+    )

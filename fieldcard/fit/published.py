@@ -10,20 +10,19 @@ from fieldcard.dataset.ranges import instrument_step, stated_step, typical
 from fieldcard.dataset.systems import measure_in
 from fieldcard.errors import InputError
 from fieldcard.fit.algebra import CONSTANT, Form, rearranged
-from fieldcard.fit.checks import MAX_MEASURES
 from fieldcard.fit.conversion import converted, is_short, shortened, with_numbers
 from fieldcard.fit.descent import Unfit
 from fieldcard.fit.grids import MAX_DIGITS
 from fieldcard.fit.groups import placed, stated_baseline, stated_groups
 from fieldcard.fit.keying import within_display
-from fieldcard.fit.rounding import Judge
+from fieldcard.fit.rounding import Scorer
 from fieldcard.fit.shape import EXACT_DIGITS, Curve, Shape
 from fieldcard.fit.syntax import FormulaError, parse
 from fieldcard.rule import Adjustment, Equation, Factor, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import significant
 from fieldcard.rule.saved import Search
-from fieldcard.rule.units import unit_in
-from fieldcard.spec.schema import Spec
+from fieldcard.rule.units import known_unit, unit_in
+from fieldcard.spec.schema import MOST_MEASURES, Spec
 
 _FAITHFUL = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
 
@@ -36,11 +35,14 @@ def formula_rule(spec: Spec, system: str | None = None) -> Rule:
     if system != spec.own_system:
         measures, unit = [measure_in(m, spec, system) for m in measures], unit_in(system, unit)
     rule = _exact(spec, system, Target(spec.target.column, unit, False), measures)
-    # A formula that is positive for a typical animal must be so for all.
+    # A formula that is positive for a typical animal must be so for all. A temperature need not.
+    known = known_unit(unit)
     middle = rule.exact(
         [np.array([m.typical]) for m in rule.measures], [np.array([a.baseline]) for a in rule.adjustments]
     )
-    target = replace(rule.target, positive=bool(middle[0] > 0))
+    target = replace(
+        rule.target, positive=bool(middle[0] > 0) and not (known and known.quantity == "temperature")
+    )
     return replace(rule, target=target, printed=next(_faithful(rule)))
 
 
@@ -48,11 +50,11 @@ def published(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     rule = _exact(spec, train.system, train.target, train.measures)
     for index, adjustment in enumerate(rule.adjustments):
         placed(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
-    judge = Judge(rule, train, rule.groups(train.animals), "finer")
+    scorer = Scorer(rule, train, rule.groups(train.animals), "finer")
     for equation in _faithful(rule):
-        if judge.close((option := judge.option(equation)).loss):
+        if scorer.close((option := scorer.option(equation)).loss):
             break
-    rule, roundings = judge.verdict(option, [option])
+    rule, roundings = scorer.verdict(option, [option])
     return rule, Search((), roundings)
 
 
@@ -62,6 +64,8 @@ def _exact(spec: Spec, system: str, target: Target, measures: Sequence[Measure])
     try:
         shape, equation = _equation(rearranged(parse(text, list(units))), list(units))
         used = tuple(m for m in measures if any(curve.column == m.column for curve in shape.curves))
+        if adjustments and equation.link == "log" and not spec.model.adjust:
+            raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
         effects = tuple(part.values or () for part in spec.adjust)
         equation = replace(equation, effects=effects, adjust=spec.model.adjust or "add")
         equation = converted(
@@ -88,8 +92,8 @@ def _equation(form: Form, columns: Sequence[str]) -> tuple[Shape, Equation]:
             curves.append(curve := Curve(column, max(powers)))
             values = [powers.get(power, 0.0) for power in range(min(curve.degree, 1), curve.degree + 1)]
             numbers += map(_as_written if curve.straight else Factor, values)
-    if not 0 < len(curves) <= MAX_MEASURES:
-        raise FormulaError(f"it uses {len(curves)} measures, and a card needs 1 to {MAX_MEASURES}.")
+    if not 0 < len(curves) <= MOST_MEASURES:
+        raise FormulaError(f"it uses {len(curves)} measures, and a card needs 1 to {MOST_MEASURES}.")
     shape, factor = Shape(form.link, tuple(curves)), _as_written(form.factor)
     if form.link != "identity" and form.factor < 0:
         raise FormulaError("it is below zero for every animal. Check its signs.")
@@ -119,24 +123,15 @@ def _faithful(rule: Rule) -> Iterator[Equation]:
 
 def _adjustment(spec: Spec, index: int) -> Adjustment:
     part, groups = spec.adjust[index], stated_groups(spec, index)
-    if not part.values or len(part.values) != len(groups):
-        raise InputError(
-            f'{spec.where("adjust", index)}: with a formula nothing is fitted, so "{part.column}" needs'
-            " `groups`, and `values` with one number for each group."
-        )
     neutral = float(spec.model.adjust == "multiply")
     baseline = stated_baseline(spec, index, groups)
-    nearest = int(np.argmin(np.abs(np.array(part.values) - neutral)))
-    return Adjustment(part.column, groups, nearest if baseline is None else baseline)
+    nearest = int(np.argmin(np.abs(np.array(part.values or ()) - neutral)))
+    return Adjustment(part.column, groups, nearest if baseline is None else baseline, unit=part.unit)
 
 
 def _stated_measure(spec: Spec, index: int) -> Measure:
     part = spec.measure[index]
-    if not part.range or part.range[0] >= part.range[1]:
-        raise InputError(
-            f'{spec.where("measure", index)}: with no data, "{part.column}" needs the range in which the'
-            " formula holds. Add range = [lowest, highest]."
-        )
+    assert part.range
     low, high = part.range
     step = stated_step(part, spec.own_system, spec.own_system) or instrument_step(part.unit, low, high)
     return Measure(part.column, part.unit, low, high, step, typical((low + high) / 2, low, high, step))

@@ -10,7 +10,7 @@ from fieldcard.fit.conversion import converted, shortened
 from fieldcard.fit.descent import Unfit, descend
 from fieldcard.fit.grids import MAX_DIGITS, Grid
 from fieldcard.fit.groups import placed
-from fieldcard.fit.rounding import Judge
+from fieldcard.fit.rounding import Scorer
 from fieldcard.fit.shape import EXACT_DIGITS
 from fieldcard.rule import Factor, Floats, Origin, Rule
 from fieldcard.rule.digits import plain, significant
@@ -38,21 +38,21 @@ def recalibrated(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     divides = multiplier < 0.1
     exact = Factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS), divides)
     refitted = replace(rule, exact=replace(rule.exact, factor=exact))
-    judge = Judge(refitted, train, rule.groups(train.animals), spec.model.rounding)
+    scorer = Scorer(refitted, train, rule.groups(train.animals), spec.model.rounding)
     options = []
     for digits in range(1 if spec.model.rounding == "simpler" else 2, MAX_DIGITS + 1):
         grid = Grid(10 ** (digits - 1), -300, divides)
         either = grid.near(np.array([multiplier]), 1)[0][0]
-        both = [judge.option(replace(rule.exact, factor=grid.factor(value))) for value in either]
+        both = [scorer.option(replace(rule.exact, factor=grid.factor(value))) for value in either]
         options.append(min(both, key=lambda option: option.loss))
-        if judge.close(options[-1].loss):
+        if scorer.close(options[-1].loss):
             break
-    unchanged = significant(judge.option(rule.exact).loss, 5)
+    unchanged = significant(scorer.option(rule.exact).loss, 5)
     tried = (
         Tried(f"rule {parent.code}, scaled by {plain(significant(scale, 3))}", None, "chosen"),
         Tried(f"rule {parent.code}, unchanged", unchanged, "made for other animals"),
     )
-    rule, roundings = judge.verdict(options[-1], options)
+    rule, roundings = scorer.verdict(options[-1], options)
     return rule, Search(tried, roundings)
 
 

@@ -32,7 +32,7 @@ class Option:
     loss: float
 
 
-class Judge:
+class Scorer:
     """Scores printed equations for one rule, exactly as the rounding gate will."""
 
     def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
@@ -85,61 +85,61 @@ def rounded(
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
     """
-    judge = Judge(rule, train, fit.shape.groups(train), rounding)
+    scorer = Scorer(rule, train, fit.shape.groups(train), rounding)
     options: list[Option] = []
-    for layout in _layouts(fit, judge):
+    for layout in _layouts(fit, scorer):
         options, chosen = [], None
         for rung in ladder(layout, train, rounder=rounding == "simpler"):
-            found = [option for grids in rung for option in _best_on(grids, layout, judge)]
+            found = [option for grids in rung for option in _best_on(grids, layout, scorer)]
             found.sort(key=lambda option: float(f"{option.loss:.9g}"))
-            passing = None if chosen else next(filter(judge.passes, found), None)
+            passing = None if chosen else next(filter(scorer.passes, found), None)
             options += [passing] if passing else found[:1]
             chosen = chosen or passing
             if chosen and len(options) > options.index(chosen) + _FINER_SHOWN * trade_off:
                 break
-            if not chosen and sum(judge.close(option.loss) for option in options) > 2:
+            if not chosen and sum(scorer.close(option.loss) for option in options) > 2:
                 break  # more digits will not cure whatever is wrong
         if chosen:
-            return *judge.verdict(chosen, options), True
-    close = [option for option in options if judge.close(option.loss)]
-    fallback = next(filter(judge.sensible, close), None) or min(options, key=lambda option: option.loss)
-    return *judge.verdict(fallback, options), False
+            return *scorer.verdict(chosen, options), True
+    close = [option for option in options if scorer.close(option.loss)]
+    fallback = next(filter(scorer.sensible, close), None) or min(options, key=lambda option: option.loss)
+    return *scorer.verdict(fallback, options), False
 
 
-def _best_on(grids: Sequence[Grid], fit: Fit, judge: Judge) -> Iterator[Option]:
+def _best_on(grids: Sequence[Grid], fit: Fit, scorer: Scorer) -> Iterator[Option]:
     """The lowest loss on these grids; then, if that is close but breaks another rule, the runners-up."""
-    actual = judge.train.actual
+    actual = scorer.train.actual
     printed, kept, added = closest(fit.numbers, fit.spread(), grids)
     count = (
         min(max(_RESCORED_ROWS // len(actual), 2), BEAM)
-        if judge.close(fit.minimum.loss + added[0] / 3)
+        if scorer.close(fit.minimum.loss + added[0] / 3)
         else 1
     )
     with np.errstate(all="ignore"):
         estimates = fit.design.estimate(kept[:count])
-        losses = judge.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
+        losses = scorer.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
         order = np.argsort(np.round(np.log(losses), 9), kind="stable")
     for index in order[:_RUNNERS_UP]:
         numbers = [grid.factor(value) for grid, value in zip(grids, printed[index], strict=True)]
-        option = judge.option(within_display(fit.shape.equation(numbers)))
+        option = scorer.option(within_display(fit.shape.equation(numbers)))
         yield option
-        if not judge.close(option.loss) or judge.passes(option):
+        if not scorer.close(option.loss) or scorer.passes(option):
             return
 
 
-def _layouts(fit: Fit, judge: Judge) -> Iterator[Fit]:
+def _layouts(fit: Fit, scorer: Scorer) -> Iterator[Fit]:
     """The fit with its knots moved to round numbers, coarsest first. Long knots make long lines."""
     seen = set()
     for digits in (2, 3, 4, 6):
-        pairs = zip(fit.shape.curves, judge.rule.measures, strict=True)
+        pairs = zip(fit.shape.curves, scorer.rule.measures, strict=True)
         curves = tuple(changed(c, knots=_round_knots(c.knots, measure, digits)) for c, measure in pairs)
         if curves == fit.shape.curves:
             break
         if curves not in seen:
             seen.add(curves)
             with suppress(Unfit):
-                moved = solve(changed(fit.shape, curves=curves), judge.train, judge.rule.loss)
-                if judge.close(moved.minimum.loss):
+                moved = solve(changed(fit.shape, curves=curves), scorer.train, scorer.rule.loss)
+                if scorer.close(moved.minimum.loss):
                     yield moved
     yield fit
 

@@ -78,6 +78,7 @@ def language_of(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> Langu
         unusable,
         model_made=frozenset(source for source in messages if found[source].model_made),
         unreviewed=frozenset(source for source in messages if not found[source].reviewed),
+        wrong=frozenset(found.keys() - messages.keys()),
         unit_first=unit_first(like),
     )
 

@@ -17,6 +17,7 @@ class Language:
     unusable: Mapping[str, str] = field(default_factory=dict)  # by source text: its place, and what is wrong
     model_made: frozenset[str] = frozenset()  # source texts whose translation came from a model
     unreviewed: frozenset[str] = frozenset()  # source texts whose translation nobody has signed for
+    wrong: frozenset[str] = frozenset()  # the unusable ones that not even a draft may print
     unit_first: bool = False  # as in Swahili's "miaka 5"
 
     @property

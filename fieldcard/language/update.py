@@ -9,7 +9,8 @@ from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plu
 from fieldcard.language.plurals import plurals_of
 from fieldcard.language.po import Catalogue, Entry
 from fieldcard.language.review import model_mark
-from fieldcard.language.strings import Source
+from fieldcard.language.strings import Source, product_strings
+from fieldcard.language.words import is_symbol
 from fieldcard.spec import Spec
 
 _ADVICE = (
@@ -32,11 +33,14 @@ def updated(
         for text, entry in own.entries.items()
         if text not in texts and (entry.translated or entry.comments)
     }
-    entries = {}
+    entries, product = {}, {source.text for source in product_strings().values()}
     for source in printed:
         entry = own.entries.get(source.text) or _suggestion(source, others, found)
         if not entry.translated and source.text in found:
             entry = _started(entry, found[source.text])
+            # A donkey's "Girth" is its chest; a tree's is not.
+            if source.text not in product and not is_symbol(source.text) and spec.title not in found:
+                entry = replace(entry, flags=entry.flags | {"fuzzy"})
         entries[source.text] = _shaped(entry, source, len(plurals.counts))
     return replace(own, entries=entries | others)
 

@@ -29,7 +29,7 @@ def unmistakable(digits: str) -> str:
 def is_symbol(unit: str) -> bool:
     """A standard symbol may be translated, and need not be."""
     known = known_unit(unit)
-    return unit in DOSE_UNITS or bool(known and known.symbol == unit)
+    return bool(known and known.symbol == unit)
 
 
 class Words:
@@ -63,6 +63,8 @@ class Words:
         return self._running(forms[0] if forms else text)
 
     def unit(self, unit: str) -> Markup:
+        if unit in DOSE_UNITS:  # never translated: "L" for "mL" would kill
+            return self.unmirrored(unit)
         if is_symbol(unit) and unit not in self.language.messages and unit not in self.language.unusable:
             self.used.setdefault(unit, Source(unit, "The symbol of a unit. It may stay as it is."))
             return self.unmirrored(unit)
@@ -78,13 +80,11 @@ class Words:
     ) -> Markup:
         return self.unmirrored(self.digits(value, places, signed=signed) + after)
 
-    def span(self, low: float, high: float) -> Markup:
-        return self.unmirrored(
-            ("{} – {}" if low < 0 else "{}–{}").format(self.digits(low), self.digits(high))
-        )
+    def span(self, low: float, high: float, before: str = "") -> Markup:
+        return self.unmirrored(before + (" – " if low < 0 else "–").join(map(self.digits, (low, high))))
 
     def with_unit(self, number: Markup, unit: str) -> Markup:
-        if unit and self.language.unit_first and not is_symbol(unit):
+        if unit and self.language.unit_first and not (is_symbol(unit) or unit in DOSE_UNITS):
             return self.unit(unit) + "\N{NO-BREAK SPACE}" + number
         return number + "\N{NO-BREAK SPACE}" + self.unit(unit) if unit else number
 
@@ -112,7 +112,7 @@ class Words:
 
     def refuse_gaps(self, card: str, *, draft: bool = False) -> None:
         """A draft may lack a text, or use a fuzzy one; never one with a wrong number or placeholder."""
-        wrong = self.language.unusable.keys() - self.language.messages.keys()
+        wrong = self.language.wrong
         gaps = [text for text in self.missing if not draft or text in wrong]
         if not gaps:
             return

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
-from fieldcard.output.recognise import language_of_ours
+from fieldcard.output.recognise import language_of_ours, written_by_us
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.saved import read_json
 
@@ -72,7 +72,8 @@ def _without_manifest(folder: Path) -> dict[str, Entry]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         language = "en" if pdf.parent == folder else pdf.parent.name.replace("_", "-")
         if kind in (*KINDS, "report") and language_of_ours(pdf) == language:
-            entries[name] = Entry("", {name: ""})
+            previews = filter(written_by_us, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png"))
+            entries[name] = Entry("", {path.relative_to(folder).as_posix(): "" for path in (pdf, *previews)})
     return entries
 
 

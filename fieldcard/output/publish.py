@@ -15,8 +15,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
 from fieldcard.output.manifest import FILE_NAME, Manifest, Product, read_manifest
-from fieldcard.output.recognise import written_by_us
+from fieldcard.output.recognise import is_annotated, written_by_us
 from fieldcard.rule.saved import FORMAT, to_json
 
 
@@ -28,16 +29,17 @@ def publish(folder: Path, products: Mapping[str, Product]) -> tuple[list[Path], 
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(real.parent / ".fieldcard.lock"):
-            own = {path for entry in read_manifest(real).values() for path in entry.files}
-            removed = sorted(own - files.keys())
+            own = {path: mark for entry in read_manifest(real).values() for path, mark in entry.files.items()}
+            removed = sorted(own.keys() - files.keys())
             files[FILE_NAME] = to_json(Manifest(FORMAT, entries))
             changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
-            for path in changed.keys() - own - {FILE_NAME}:
+            for path in changed.keys() - own.keys() - {FILE_NAME}:
                 if (real / path).exists() and not written_by_us(real / path):
                     raise InputError(
                         f"{folder / path} is in the way, and fieldcard did not write it. "
                         "Move it, or choose another folder with -o."
                     )
+            changed |= _annotated(real, {p: mark for p, mark in own.items() if p in changed or p in removed})
             if changed:
                 _replace(real, changed, removed)
     except OSError as error:
@@ -46,6 +48,16 @@ def publish(folder: Path, products: Mapping[str, Product]) -> tuple[list[Path], 
             "Free some space, or choose another folder with -o."
         ) from None
     return [folder / path for path in changed if path != FILE_NAME], [folder / path for path in removed]
+
+
+def _annotated(folder: Path, going: Mapping[str, str]) -> dict[str, bytes]:
+    """A report that someone has signed on screen is theirs, and is kept under another name."""
+    found = {path: (folder / path).read_bytes() for path in going if (folder / path).is_file()}
+    return {
+        f"{path.removesuffix('.pdf')}-annotated-{mark[:6]}.pdf": data
+        for path, data in found.items()
+        if (mark := fingerprint(data)) != going[path] and is_annotated(folder / path)
+    }
 
 
 def _holds(path: Path, data: bytes) -> bool:

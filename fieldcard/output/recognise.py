@@ -2,26 +2,47 @@
 
 import logging
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
+
+_Answer = TypeVar("_Answer")
+_MARKS = re.compile(rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard')
 
 
 def written_by_us(path: Path) -> bool:
-    if path.suffix == ".json":
-        with path.open("rb") as file:
-            return bool(re.match(rb'\s*{\s*"format": \d+,\s*"(title|passed)"', file.read(100)))
-    # A preview is ours if the PDF that it shows is.
-    return language_of_ours(path.with_name(re.sub(r"-\d+\.png$", ".pdf", path.name))) is not None
+    if path.suffix == ".pdf":
+        return language_of_ours(path) is not None
+    with path.open("rb") as file:
+        return bool(_MARKS.search(file.read(200)))
 
 
-def language_of_ours(pdf: Path) -> str | None:
+def is_annotated(path: Path) -> bool:
+    """The product prints no annotations, so a PDF with any has been signed or marked by someone."""
+    return bool(
+        path.suffix == ".pdf" and _ask(path, lambda pdf: any(page.get("/Annots") for page in pdf.pages))
+    )
+
+
+def language_of_ours(path: Path) -> str | None:
     """A PDF's language, if the product printed it."""
+    return _ask(
+        path,
+        lambda pdf: (
+            str(pdf.root_object["/Lang"]) if pdf.metadata and pdf.metadata.creator == "fieldcard" else None
+        ),
+    )
+
+
+def _ask(path: Path, question: "Callable[[PdfReader], _Answer]") -> _Answer | None:
     from pypdf import PdfReader
     from pypdf.errors import PyPdfError
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        reader = PdfReader(pdf)
-        ours = reader.metadata and reader.metadata.creator == "fieldcard"
-        return str(reader.root_object["/Lang"]) if ours else None
+        return question(PdfReader(path))
     except (PyPdfError, OSError, ValueError, KeyError):
         return None

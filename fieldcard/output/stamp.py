@@ -28,10 +28,11 @@ _FONT_FOLDERS = (
     "C:/Windows/Fonts",
 )
 _FONT_VARIABLES = ("FONTCONFIG_FILE", "FONTCONFIG_PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+_PRESS_CODE = ("press.py", "rooms.py", "finishing.py")
 
 
 class Stamp(NamedTuple):
-    request: str = ""  # the options, and the state of the program and its fonts
+    conditions: str = ""  # the options, and the state of the program and its fonts
     watched: tuple[str, ...] = ()  # a file, a folder with all in it, or "folder/*.suffix"
     state: str = ""  # of what is watched
     outputs: tuple[str, ...] = ()
@@ -39,9 +40,9 @@ class Stamp(NamedTuple):
     press: str = ""  # of what shapes a PDF's bytes but not its source
     study: str = ""  # of what the rule, its verification and the report came from
 
-    def holds(self, request: str) -> bool:
+    def holds(self, conditions: str) -> bool:
         return (
-            self.request == request
+            self.conditions == conditions
             and self.state == state(self.watched)
             and self.outputs_state == state(self.outputs)
         )
@@ -67,7 +68,7 @@ def press_state() -> str:
     ]
     folders = [Path(name).expanduser() for name in (*_FONT_FOLDERS, *named) if name]
     libraries = Path(sysconfig.get_path("purelib")).glob("weasyprint-*")
-    return state([*folders, *libraries, PACKAGE / "render" / "press.py", PACKAGE / "render" / "rooms.py"])
+    return state([*folders, *libraries, *(PACKAGE / "render" / name for name in _PRESS_CODE)])
 
 
 def _marks(path: str) -> Iterator[tuple[object, ...]]:

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from fieldcard.bundled import is_bundled
 from fieldcard.dataset.locate import data_candidates
-from fieldcard.errors import FieldcardError, VerificationError
+from fieldcard.errors import FieldcardError, InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output import stamp
+from fieldcard.output.manifest import FILE_NAME as MANIFEST
 from fieldcard.output.manifest import Product, as_found, read_manifest
 from fieldcard.output.publish import publish
 from fieldcard.pipeline import study as studies
-from fieldcard.pipeline.options import Options, Request
+from fieldcard.pipeline.options import Conditions, Options
 from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.printing import REPORT, Task, page_tasks, report_task
 from fieldcard.pipeline.study import Study
@@ -39,7 +40,7 @@ class CardBuild:
     spec: Spec
     options: Options
     outcome: Outcome
-    request: Request
+    conditions: Conditions
     products: dict[str, Product] = field(default_factory=dict)
     tasks: list[Task] = field(default_factory=list)
 
@@ -53,9 +54,9 @@ class CardBuild:
         # Taken before any input is read, so that a save during the build is noticed by the next.
         studied = study_inputs(spec, options)
         watched = (*studied, *page_inputs(spec))
-        key = fingerprint((stamp.state(studied), self.request.program, options.units, options.paper))
+        key = fingerprint((stamp.state(studied), self.conditions.program, options.units, options.paper))
         self.stamp = stamp.Stamp(
-            repr(self.request), watched, stamp.state(watched), press=self.request.press, study=key
+            repr(self.conditions), watched, stamp.state(watched), press=self.conditions.press, study=key
         )
 
     def study_job(self) -> Callable[[], Study]:
@@ -94,6 +95,10 @@ class CardBuild:
         self.products[VERIFICATION] = Product(source, {VERIFICATION: to_json(verification)})
         if REPORT in self.entries or not result.passed or "report" in (self.options.only or ["report"]):
             self.tasks += report_task(self.spec, study, self.options, outcome.card)
+        if self.stage == "render" and "report" in self.options.only:
+            raise InputError(
+                "The report needs the data, so `fieldcard verify` and `fieldcard build` print it."
+            )
         unchanged = VERIFICATION in self.entries and self.entries[VERIFICATION].source == source
         if not study.evidence and unchanged and REPORT in self.existing:
             self.products[REPORT] = self.existing[REPORT]
@@ -156,7 +161,7 @@ class CardBuild:
     def _stamp(self) -> None:
         if self.stage == "build":
             files = (
-                ".manifest.json",
+                MANIFEST,
                 *(path for product in self.products.values() for path in product.files),
             )
             outputs = tuple(str(self.folder.resolve() / path) for path in files)

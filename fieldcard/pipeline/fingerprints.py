@@ -8,8 +8,7 @@ from typing import Any
 from fieldcard.dataset.model import Dataset
 from fieldcard.fingerprint import fingerprint
 from fieldcard.spec import Spec
-
-_WORDING = {"label", "how", "mark", "names", "guide"}
+from fieldcard.spec.columns import WORDING
 
 
 def data_fingerprint(dataset: Dataset | None) -> str:
@@ -25,7 +24,7 @@ def data_fingerprint(dataset: Dataset | None) -> str:
 def fit_fingerprint(spec: Spec) -> str:
     shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
-    wording = {"target": _WORDING, "measure": {"__all__": _WORDING}, "adjust": {"__all__": _WORDING}}
+    wording = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
     return _of_settings(spec, shaping, wording)
 
 

@@ -37,11 +37,17 @@ class Options:
                     raise InputError(
                         f'{name}: "{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
                     )
+        kinds = ["sheet" if kind == "report" else kind for kind in self.only or ONLY]
+        for paper in self.paper if kinds != ["card"] else ():
+            if not any(paper in KINDS[kind] for kind in kinds):
+                raise InputError(
+                    f"--paper {paper} suits none of these PDFs. Use {', '.join(KINDS[kinds[0]])}."
+                )
         if self.impose and self.bleed:
             raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")
 
 
-class Request(NamedTuple):
+class Conditions(NamedTuple):
     """All but a card's own files that can change what a build gives."""
 
     options: Options

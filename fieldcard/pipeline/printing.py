@@ -16,7 +16,7 @@ from fieldcard.render.document import Document
 from fieldcard.render.finishing import impose, previews
 from fieldcard.render.job import Job
 from fieldcard.render.pages import document
-from fieldcard.render.paper import KINDS, paper_for
+from fieldcard.render.paper import KINDS, PAPERS, paper_for
 from fieldcard.render.report import report_document
 from fieldcard.render.system import load_weasyprint
 from fieldcard.render.templating import shipped_environment
@@ -117,7 +117,7 @@ def page_tasks(
     for settings in earlier:
         if (path := f"{settings.lang}/{settings.kind}.pdf") not in tasks and settings.kind in KINDS:
             with suppress(InputError):
-                if settings.paper in KINDS[settings.kind] and (each := job(settings)).passed(each.main_aid):
+                if settings.paper in PAPERS and (each := job(settings)).passed(each.main_aid):
                     tasks[path] = Task(path, partial(document, each), settings, card, asked=False)
     result = results[study.saved.system]
     for name, aid in result.aids.items():
@@ -134,7 +134,7 @@ def _asked(spec: Spec, units: str, options: Options) -> Iterator[Settings]:
         for kind in KINDS:
             if kind in (options.only or KINDS):
                 imposed = options.impose if kind == "card" else None
-                paper = paper_for(kind, options.paper)
+                paper = paper_for(kind, options.paper, alone=options.only == ("card",))
                 yield Settings(kind, lang, units, paper, imposed, options.bleed, options.png, options.draft)
 
 

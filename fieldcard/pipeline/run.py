@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fieldcard.bundled import SPEC_NAME, bundled_cards, find_spec
 from fieldcard.errors import FieldcardError, InputError
 from fieldcard.output.stamp import read_stamp
-from fieldcard.pipeline.options import ONLY, Options, Request
+from fieldcard.pipeline.options import ONLY, Conditions, Options
 from fieldcard.pipeline.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -28,23 +28,30 @@ def run(
 ) -> list[Outcome]:
     """One outcome for each card. A card that fails has its error there, and stops no other."""
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(cards or default_cards())]
-    request = Request.of(options)
+    conditions = Conditions.of(options)
     pending = []
     for outcome in outcomes:
         with _caught(outcome):
             path = find_spec(outcome.card)
             stamp = read_stamp(path, options.out)
-            if stage == "build" and not (options.force or options.check) and stamp.holds(repr(request)):
+            if stage == "build" and not (options.force or options.check) and stamp.holds(repr(conditions)):
                 outcome.folder = options.out / Path(stamp.outputs[0]).parent.name
             else:
                 pending.append((outcome, path))
     if pending:
-        _run(stage, _start(stage, pending, options, request, optional=not cards), options, progress)
+        taken = {outcome.folder.name for outcome in outcomes if outcome.folder}
+        _run(stage, _start(stage, pending, options, conditions, taken, optional=not cards), options, progress)
     return outcomes
 
 
 def _start(
-    stage: "Stage", pending: list[tuple[Outcome, Path]], options: Options, request: Request, *, optional: bool
+    stage: "Stage",
+    pending: list[tuple[Outcome, Path]],
+    options: Options,
+    conditions: Conditions,
+    taken: set[str],
+    *,
+    optional: bool,
 ) -> list["CardBuild"]:
     from fieldcard.bundled import is_bundled
     from fieldcard.dataset.locate import find_data
@@ -60,10 +67,10 @@ def _start(
                 outcome.notes.append(
                     f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."
                 )
-            elif spec.name in builds:
+            elif spec.name in builds or spec.name in taken:
                 raise InputError(f'{path}: another card is also named "{spec.name}". Give one a new `name`.')
             else:
-                builds[spec.name] = CardBuild(stage, spec, options, outcome, request)
+                builds[spec.name] = CardBuild(stage, spec, options, outcome, conditions)
     return list(builds.values())
 
 

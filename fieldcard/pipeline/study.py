@@ -11,17 +11,20 @@ from fieldcard.bundled import is_bundled
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError, VerificationError
-from fieldcard.fit import fit_rule, formula_rule
+from fieldcard.fit import formula_rule
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule
+from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
+from fieldcard.verify.legible import fit_for_paper
 from fieldcard.verify.record import Verification, rule_fingerprint, verification_for
 from fieldcard.verify.trial import training_split
 from fieldcard.verify.verdict import Evidence, verify_rule
 
 Datasets = dict[str, Dataset | None]
+Fits = dict[str, tuple[Spec, Rule, Search]]  # the spec is the one that the folds must repeat
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Study:
 
 def fit_card(spec: Spec, options: Options) -> Study:
     datasets = _datasets(spec, options, _systems(spec, options))
-    return Study(_fit(spec, options, datasets), notes=_left_out(datasets))
+    return Study(_to_save(spec, options, datasets, _fits(spec, datasets)), notes=_left_out(datasets))
 
 
 def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
@@ -44,27 +47,28 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
         raise InputError(
             f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
         )
-    fresh = _fit(spec, options, datasets)
+    fits = _fits(spec, datasets)
     for system, rule in saved.rules.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
-        dataset = datasets[system]
+        dataset, fresh = datasets[system], fits[system][1]
         tested = (
             dataset is not None and training_split(spec, dataset)[1] is not None and not spec.model.formula
         )
-        fitted = replace(fresh.rules[system], printed=rule.printed) if tested else fresh.rules[system]
+        fitted = replace(fresh, printed=rule.printed) if tested else fresh
         if fitted.code != rule.code or not _same_fit(fitted, rule):
             raise InputError(
                 f"{folder / 'rule.json'} is not what this spec and data give. Run `fieldcard fit` again."
             )
-    return _verify(spec, saved, datasets)
+    return _verify(spec, saved, datasets, fits)
 
 
 def fit_and_verify(spec: Spec, options: Options) -> Study:
-    if has_saved_rule(spec) and not find_data(spec, options.data):
+    if has_saved_rule(spec) and not find_data(spec, options.data) and "report" not in options.only:
         study = verified_card(spec, options, spec.folder)
         return Study(study.saved, study.verification, notes=("No data here, so the saved rule is used.",))
     datasets = _datasets(spec, options, _systems(spec, options))
-    return _verify(spec, _fit(spec, options, datasets), datasets)
+    fits = _fits(spec, datasets)
+    return _verify(spec, _to_save(spec, options, datasets, fits), datasets, fits)
 
 
 def verified_card(spec: Spec, options: Options, folder: Path) -> Study:
@@ -84,7 +88,13 @@ def has_saved_rule(spec: Spec) -> bool:
 
 def _systems(spec: Spec, options: Options) -> list[str]:
     listed: list[str] = [*spec.card.units] or [spec.own_system]
-    return list(dict.fromkeys([*listed, options.units or listed[0]]))
+    systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
+    if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
+        raise InputError(
+            f"{spec.where('target')}: no unit here can be converted. Give each column a unit, "
+            'such as unit = "kg".'
+        )
+    return systems
 
 
 def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
@@ -97,13 +107,16 @@ def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
     return {system: in_system(dataset, spec, system) for system in systems}
 
 
-def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
-    fits = {
-        system: fit_rule(spec, training_split(spec, dataset)[0])
+def _fits(spec: Spec, datasets: Datasets) -> Fits:
+    return {
+        system: fit_for_paper(spec, training_split(spec, dataset)[0])
         if dataset
-        else (formula_rule(spec, system), Search())
+        else (spec, formula_rule(spec, system), Search())
         for system, dataset in datasets.items()
     }
+
+
+def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> SavedRule:
     return SavedRule(
         format=FORMAT,
         title=spec.title,
@@ -111,13 +124,15 @@ def _fit(spec: Spec, options: Options, datasets: Datasets) -> SavedRule:
         spec=fit_fingerprint(spec),
         data=data_fingerprint(_first(datasets)),
         system=options.units or next(iter(fits)),
-        rules={system: rule for system, (rule, _) in fits.items()},
-        searches={system: search for system, (_, search) in fits.items()},
+        rules={system: rule for system, (_, rule, _) in fits.items()},
+        searches={system: search for system, (_, _, search) in fits.items()},
     )
 
 
-def _verify(spec: Spec, saved: SavedRule, datasets: Datasets) -> Study:
-    found = {system: verify_rule(spec, rule, datasets[system]) for system, rule in saved.rules.items()}
+def _verify(spec: Spec, saved: SavedRule, datasets: Datasets, fits: Fits) -> Study:
+    found = {
+        system: verify_rule(fits[system][0], rule, datasets[system]) for system, rule in saved.rules.items()
+    }
     results = {system: result for system, (result, _) in found.items()}
     verification = Verification(
         FORMAT, results[saved.system].passed, rule_fingerprint(saved), verdict_fingerprint(spec), results

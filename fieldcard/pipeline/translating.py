@@ -1,6 +1,5 @@
 """Write the file that holds a card's translation."""
 
-import os
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -17,6 +16,7 @@ from fieldcard.language.review import REVIEWED_BY, reviewer, signed
 from fieldcard.language.strings import Source, product_strings
 from fieldcard.language.update import updated
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
+from fieldcard.output.whole import save_whole
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.study import Study, fit_and_verify, has_saved_rule, verified_card
 from fieldcard.render.job import Job
@@ -83,7 +83,7 @@ def translate(
     return Translation(
         language=code,
         file=path,
-        written=[each for each, content in files.items() if _save(each, content)],
+        written=[each for each, content in files.items() if save_whole(each, content)],
         entries=len(needed),
         untranslated=len(empty),
         model_made=len(language.model_made.intersection(needed)),
@@ -136,23 +136,3 @@ def _workbook(own: Catalogue, path: Path, language: Language) -> bytes:
     if path.exists() and with_spreadsheet(own, path) != own:
         raise InputError(f"{path} holds work that is not in {own.path}. --import it, or choose another name.")
     return to_workbook(own, rtl=language.rtl)
-
-
-def _save(path: Path, content: bytes) -> bool:
-    """Written aside first, so that a full disk or a kill leaves the old file whole."""
-    if path.is_file() and path.read_bytes() == content:
-        return False
-    real = path.resolve()
-    aside = real.with_name(f".{real.name}.{os.getpid()}.writing")
-    try:
-        with aside.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(real)
-    except OSError as error:
-        aside.unlink(missing_ok=True)
-        raise InputError(
-            f"{path} could not be written: {error.strerror}. Close it if it is open, and check its folder."
-        ) from None
-    return True

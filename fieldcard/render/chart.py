@@ -17,7 +17,7 @@ from fieldcard.aids.straightedge import Straightedge
 from fieldcard.language.words import Words
 from fieldcard.render.ink import Ink, Point
 from fieldcard.render.job import Job
-from fieldcard.render.names import heading
+from fieldcard.render.names import heading, with_unit_after
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.titles import Title, Titles
 
@@ -94,9 +94,9 @@ class Chart:
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
         text = heading(self.job.spec, self.words, part.column, units[0] if len(units) == 1 else "")
-        if index is None and self.steps.total and self.job.kind != "nomogram":
-            # The adjustments are on the other side of the card, so this must not pass for the answer.
-            return self.steps.base, self.words.say("subtotal")
+        if index is None and self.steps.total:  # it must not pass for the answer
+            unit = units[0] if len(units) == 1 and self.job.kind == "nomogram" else ""
+            text = with_unit_after(self.words.say("subtotal"), self.words, unit)
         if units[1:]:
             text += Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>').format(
                 *map(self.words.unit, units)

@@ -1,6 +1,5 @@
 """The dose table, as data for the templates."""
 
-from math import ceil
 from typing import Any
 
 from markupsafe import Markup
@@ -8,6 +7,7 @@ from markupsafe import Markup
 from fieldcard.aids.doses import Doses
 from fieldcard.errors import VerificationError
 from fieldcard.language.words import Words
+from fieldcard.render.grid import in_columns
 from fieldcard.render.job import Job
 from fieldcard.render.names import heading
 from fieldcard.rule.digits import significant
@@ -38,10 +38,9 @@ def dose_table(job: Job, words: Words, across: int) -> dict[str, Any] | None:
         (band(low, high), words.with_unit(words.number(volume), "mL"))
         for low, high, volume in zip(edges, edges[1:], doses.volumes.tolist(), strict=False)
     ]
-    down = ceil(len(pairs) / across)
-    columns = ceil(len(pairs) / down)
     lines = [words.say("dose_most", amount=amount(drug.max_mg))] if drug.max_mg else []
-    lines.append(words.say("dose_read"))
+    covered = words.with_unit(band(edges[0], edges[-1]), job.rule.target.unit)
+    lines += [words.say("dose_read"), Markup("<b>{} {}.</b>").format(words.say("use_only"), covered)]
     if result.accuracy is not None:
         reach = words.with_unit(words.span(significant(result.low, 3), significant(result.high, 3)), "mg/kg")
         lines.append(words.say("dose_accuracy", count=result.accuracy, range=reach))
@@ -51,7 +50,7 @@ def dose_table(job: Job, words: Words, across: int) -> dict[str, Any] | None:
         "strength": words.say("dose_strength", concentration=amount(drug.mg_per_ml, "/mL")),
         "given": heading(job.spec, words, job.rule.target.column, job.rule.target.unit),
         "found": words.unit("mL"),
-        "rows": [(pairs[row::down] + [(Markup(), Markup())] * columns)[:columns] for row in range(down)],
+        "rows": in_columns(pairs, across),
         "notes": lines,
         "approved": words.say("dose_approved", names=words.proper(drug.approved_by)),
     }

@@ -55,10 +55,14 @@ def impose(pdf: bytes, paper: str) -> bytes:
 
 def previews(pdf: bytes) -> list[bytes]:
     import pypdfium2
+    from PIL.PngImagePlugin import PngInfo
 
-    images = []
+    images, mark = [], PngInfo()
+    mark.add_text("Software", "fieldcard")
     with pypdfium2.PdfDocument(pdf) as document:
         for page in document:
-            page.render(scale=PREVIEW_PIXELS / max(page.get_size())).to_pil().save(output := BytesIO(), "PNG")
+            page.render(scale=PREVIEW_PIXELS / max(page.get_size())).to_pil().save(
+                output := BytesIO(), "PNG", pnginfo=mark
+            )
             images.append(output.getvalue())
     return images

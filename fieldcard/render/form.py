@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.dataset.table import split_unit
-from fieldcard.fit.groups import level_name as level_text
 from fieldcard.language.model import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
@@ -15,7 +14,7 @@ from fieldcard.render.document import Document, Layout
 from fieldcard.render.names import band_name, covered
 from fieldcard.render.paper import PAPERS
 from fieldcard.rule import Adjustment, Group, Rule
-from fieldcard.rule.levels import level_key, level_number, level_span
+from fieldcard.rule.levels import level_key, level_number, level_span, level_text
 from fieldcard.rule.units import known_unit, unit_in
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec

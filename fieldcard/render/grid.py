@@ -1,5 +1,6 @@
 """Cut a lookup table into blocks that fit the width of the page."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from math import ceil, isnan
 from typing import Any
@@ -61,11 +62,17 @@ def _one_way(
     found_blocks = []
     for start in range(0, len(pairs), size):
         part = pairs[start : start + size]
-        down = ceil(len(part) / across)
-        columns = ceil(len(part) / down)
-        rows = [(part[row::down] + [("", "")] * columns)[:columns] for row in range(down)]
-        found_blocks.append({"two_way": False, "given": given, "found": found, "rows": rows})
+        found_blocks.append(
+            {"two_way": False, "given": given, "found": found, "rows": in_columns(part, across)}
+        )
     return found_blocks
+
+
+def in_columns(pairs: Sequence[tuple[str, str]], across: int) -> list[list[tuple[str, str]]]:
+    """Rows of a table whose pairs are read downward."""
+    down = ceil(len(pairs) / across)
+    columns = ceil(len(pairs) / down)
+    return [[*pairs[row::down], ("", "")][:columns] for row in range(down)]
 
 
 def _two_way(
@@ -85,9 +92,7 @@ def _two_way(
             "stub": f"{stub:.1f}mm",
             "heads": heads[1][start : start + across],
             "rows": [
-                (head, _runs(row[start : start + across]))
-                for head, row in zip(heads[0], rows, strict=True)
-                if any(row[start : start + across])
+                (head, _runs(row[start : start + across])) for head, row in zip(heads[0], rows, strict=True)
             ],
         }
         for start in range(0, len(heads[1]), across)

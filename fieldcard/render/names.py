@@ -4,22 +4,27 @@ from math import inf
 
 from markupsafe import Markup
 
+from fieldcard.dataset.table import split_unit
 from fieldcard.language.words import Words
 from fieldcard.rule import Adjustment, Group
+from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
+from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 
 _NOTE = "The name of something that is measured, judged or estimated. Keep it short."
 
 
 def column_name(spec: Spec, words: Words, column: str) -> Markup:
-    return words.text(spec.column(column).name, _NOTE)
+    """A unit in a header is dropped, since the card may be in another."""
+    part = spec.column(column)
+    name, unit = split_unit(part.name)
+    repeated = unit and part.unit and (unit == part.unit or (known_unit(unit) and known_unit(part.unit)))
+    return words.text(name if repeated else part.name, _NOTE)
 
 
 def heading(spec: Spec, words: Words, column: str, unit: str) -> Markup:
-    """The name with its unit, unless the name holds the unit already."""
-    name = column_name(spec, words, column)
-    return name if f"({unit})" in spec.column(column).name else with_unit_after(name, words, unit)
+    return with_unit_after(column_name(spec, words, column), words, unit)
 
 
 def with_unit_after(name: Markup, words: Words, unit: str) -> Markup:
@@ -35,22 +40,31 @@ def covered(groups: tuple[Group, ...]) -> tuple[float, float] | None:
 
 
 def group_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -> Markup:
+    """One range where that is true to the rule, and otherwise each level by name."""
     names = next((a.names for a in spec.adjust if a.column == adjustment.column), {})
     named = {level_key(level): name for level, name in names.items()}
     span = None if any(level_key(level) in named for level in group.levels) else covered((group,))
-    others = [covered((other,)) for other in adjustment.groups if other != group]
     if span and not group.levels:
         return band_name(words, adjustment, *span)
-    if (
-        span
-        and len(group.levels) > 1
-        and span != (-inf, inf)
-        and not any(o and span[0] < o[1] and o[0] < span[1] for o in others)
-    ):
+    if span and span != (-inf, inf) and not any(char.isalpha() for char in "".join(group.levels)):
         low, high = span
-        if high == inf:
-            return words.unmirrored(f"≥{words.digits(low)}")
-        return words.unmirrored(f"<{words.digits(high)}") if low == -inf else words.span(low, high)
+        own = adjustment.groups_of(group.levels[:1])[0]
+        has_low, has_high = (
+            adjustment.groups_of([plain(end) if abs(end) < inf else "" for end in span]) == own
+        )
+        others = [
+            level_span(level)
+            for other in adjustment.groups
+            for level in other.levels
+            if level not in group.levels
+        ]
+        typed = len(group.levels) == 1 and (has_low or low == -inf or high == inf)
+        if not typed and not any(other and low < other[1] and other[0] < high for other in others):
+            if low == -inf:
+                return words.unmirrored(f"{'≤' if has_high else '<'}{words.digits(high)}")
+            if high == inf:
+                return words.unmirrored(f"{'≥' if has_low else '>'}{words.digits(low)}")
+            return words.span(low, high, before="" if has_low else ">")
     return Markup(" / ").join(level_name(words, named.get(level_key(level), level)) for level in group.levels)
 
 
@@ -67,6 +81,6 @@ def level_name(words: Words, level: str) -> Markup:
         return words.text(level, "One choice in a row of tick boxes. Keep it short.")
     if -inf < span[0] and span[1] < inf:
         return words.number(span[0]) if span[0] == span[1] else words.span(*span)
-    sign = level.strip("0123456789., ")
-    digits = words.digits(span[0] if span[1] == inf else span[1])
-    return words.unmirrored(digits + sign if sign == "+" else sign + digits)
+    key, digits = level_key(level), words.digits(span[0] if span[1] == inf else span[1])
+    sign = {"<=": "≤", ">=": "≥"}.get(key[:2], key[0])
+    return words.unmirrored(f"{digits}+" if key.endswith("+") else sign + digits)

@@ -1,5 +1,6 @@
 """What every page says about the rule: its purpose, limits, accuracy and origin."""
 
+import re
 from math import inf
 from typing import Any
 
@@ -12,6 +13,8 @@ from fieldcard.render.names import band_name, column_name, covered
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
+
+_PLURAL = re.compile(r"(?<=inch)es$|(?<=[a-z]{2}[^isu])s$")
 
 
 def notes(job: Job, words: Words) -> dict[str, Any]:
@@ -84,10 +87,9 @@ def trend_sentences(spec: Spec, rule: Rule, words: Words) -> list[Markup]:
         if kind == "step":
             key = "trend_more" if rising else "trend_less"
             # "for each year", where the scale says "years".
-            english = spec.card.written_in == "en" and len(measure.unit) > 3
-            unit = measure.unit.removesuffix("s") if english and measure.unit.isalpha() else measure.unit
+            unit = _PLURAL.sub("", measure.unit) if spec.card.written_in == "en" else measure.unit
             values["amount"] = words.with_unit(words.number(amount), rule.target.unit)
-            values["unit"] = words.unit(unit.replace("inche", "inch")) if unit else words.say("step_of_one")
+            values["unit"] = words.unit(unit) if unit else words.say("step_of_one")
         elif kind == "doubling":
             key = "trend_doubles" if rising else "trend_halves"
             values["amount"] = words.with_unit(words.number(amount), measure.unit)

@@ -41,6 +41,7 @@ WALL = ("a4", "letter", "a3")
 KINDS = {"card": POCKET, "sheet": WALL, "nomogram": WALL + POCKET, "table": WALL + POCKET, "tape": WALL}
 
 
-def paper_for(kind: str, asked: tuple[str, ...]) -> str:
-    """The last size asked for that suits this kind of PDF."""
-    return next((name for name in reversed(asked) if name in KINDS[kind]), KINDS[kind][0])
+def paper_for(kind: str, asked: tuple[str, ...], *, alone: bool = False) -> str:
+    """The last size asked for that suits this kind of PDF. A card that is printed alone takes any."""
+    suits = PAPERS if alone and kind == "card" else KINDS[kind]
+    return next((name for name in reversed(asked) if name in suits), KINDS[kind][0])

@@ -11,7 +11,10 @@ ROW_HEIGHT = 7.5  # mm, of a write-in row
 
 def card(setting: Setting) -> Page:
     job = setting.job
-    paper = PAPERS[job.paper]._replace(type_size=12.5) if job.paper == "a5" else PAPERS[job.paper]
+    paper, pocket = PAPERS[job.paper], PAPERS["a6"]
+    if paper.width > pocket.width:  # the same card, enlarged
+        growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
+        paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
     sides = 3 if job.result.dose else 2
     context = _steps(setting, paper, 0.52 * paper.text_width, dose_columns=2)
     # A lone scale leaves room for the notes beside it.

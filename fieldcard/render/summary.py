@@ -4,7 +4,7 @@ from fieldcard.aids.keying import Line
 from fieldcard.aids.steps import Steps
 from fieldcard.language.model import Language
 from fieldcard.language.words import Words
-from fieldcard.render.names import group_name
+from fieldcard.render.names import column_name, group_name, heading
 from fieldcard.render.notes import likely_range, trend_sentences
 from fieldcard.render.working import effect
 from fieldcard.rule import Rule
@@ -13,12 +13,13 @@ from fieldcard.verify.record import SystemResult
 
 
 def equation_lines(spec: Spec, rule: Rule) -> list[str]:
-    """The printed rule: its lines of keys, with columns for letters, and then its adjustments."""
+    """The printed rule: its lines of keys, with names for letters, and then its adjustments."""
     words, steps = Words(Language()), Steps.of(rule)
-    names = {letter: m.column for letter, m in zip(steps.measures, rule.measures, strict=True)}
-    names.setdefault(
-        steps.base, f"{rule.target.column} ({rule.target.unit})" if rule.target.unit else rule.target.column
-    )
+    names = {
+        letter: column_name(spec, words, m.column).striptags()
+        for letter, m in zip(steps.measures, rule.measures, strict=True)
+    }
+    names.setdefault(steps.base, heading(spec, words, rule.target.column, rule.target.unit).striptags())
 
     def written(line: Line) -> str:
         keys = (names.get(text, text) if kind == "box" else text for kind, text in line.keys)

@@ -1,5 +1,6 @@
 """The calculator steps, tick boxes and worked example, as data for the templates."""
 
+from math import ceil
 from typing import Any
 
 from markupsafe import Markup
@@ -10,8 +11,8 @@ from fieldcard.aids.samples import example
 from fieldcard.aids.steps import LETTERS, Steps
 from fieldcard.language.words import Words, unmistakable
 from fieldcard.render.job import Job
-from fieldcard.render.names import column_name, group_name, heading, level_name
-from fieldcard.rule import Floats, Rule
+from fieldcard.render.names import column_name, covered, group_name, heading, level_name
+from fieldcard.rule import Floats, Group, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.units import known_unit
 
@@ -42,7 +43,9 @@ def adjustments(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
             {"name": group_name(job.spec, words, adjustment, group), "value": effect(job.rule, words, value)}
             for group, value in zip(adjustment.groups, values, strict=True)
         ]
-        across = -(-len(choices) // -(-len(choices) // MOST_ACROSS))
+        longest = max(len(choice["name"].striptags()) for choice in choices)
+        most = MOST_ACROSS if longest <= 10 else 3 if longest <= 30 else 1
+        across = ceil(len(choices) / ceil(len(choices) / most))
         rows.append(
             {
                 "letter": letter,
@@ -123,7 +126,8 @@ def example_animal(job: Job, words: Words) -> list[Markup]:
     rule = job.rule
     values = [(m.column, words.with_unit(words.number(m.typical), m.unit)) for m in rule.measures]
     for adjustment, (group,) in zip(rule.adjustments, rule.groups(example(rule)), strict=True):
-        name = group_name(job.spec, words, adjustment, adjustment.groups[group])
+        box = adjustment.groups[group]
+        name = group_name(job.spec, words, adjustment, box if covered((box,)) else Group(box.levels[:1]))
         values.append((adjustment.column, words.with_unit(name, job.spec.column(adjustment.column).unit)))
     return [column_name(job.spec, words, column) + " " + value for column, value in values]
 

@@ -1,11 +1,13 @@
 """Adjustments: the rows of tick boxes on a card."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
 
 from fieldcard.rule.animals import Floats, Ints, Levels
+from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_number, level_span
 
 
@@ -16,12 +18,18 @@ class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     low: float | None = None
     high: float | None = None
 
+    @property
+    def sample(self) -> str:
+        """A level that belongs to it."""
+        return self.levels[0] if self.levels else plain(self.low or 0)
+
 
 class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
     column: str
     groups: tuple[Group, ...]
     baseline: int  # the group that changes nothing
     whole: bool = False  # its bands hold whole numbers only, so the one from 3 up to 5 is printed "3–4"
+    unit: str = ""
 
     def group_of(self, levels: Levels) -> Ints:
         """Each animal's group; -1 where its level is missing or not on the card."""
@@ -31,21 +39,26 @@ class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
             found = np.array([named.get(key, i) for key, i in zip(keys, found.tolist(), strict=True)])
         return np.append(found, -1).astype(np.intp)[levels.codes]
 
+    def groups_of(self, names: Sequence[str]) -> Ints:
+        return self.group_of(Levels(tuple(names), np.arange(len(names))))
+
     def _by_number(self, numbers: Floats) -> Ints:
-        """An age of 3 belongs to "2-5". On a shared edge it belongs to the band that starts there."""
-        inside, closing = np.full((2, len(numbers)), -1, dtype=np.intp)
-        for index, group in reversed(list(enumerate(self.groups))):
+        """An age of 3 belongs to "2-5". So does 5, even beside "5-10", which is then printed ">5–10"."""
+        found = np.full(len(numbers), -1, dtype=np.intp)
+        for index, group in enumerate(self.groups):
             if group.low is not None and group.high is not None:
-                inside[(group.low <= numbers) & (numbers < group.high)] = index
-            for name in group.levels:
-                low, high = level_span(name) or (np.nan, np.nan)
-                strict = level_key(name).startswith((">", "<", "over", "under")) and "=" not in level_key(
-                    name
-                )
-                inside[((low < numbers) if strict else (low <= numbers)) & (numbers < high)] = index
-                if not strict:
-                    closing[numbers == high] = index
-        return np.where(inside < 0, closing, inside)
+                found[(group.low <= numbers) & (numbers < group.high)] = index
+        spans = [
+            (span, name, i)
+            for i, g in enumerate(self.groups)
+            for name in g.levels
+            if (span := level_span(name))
+        ]
+        for (low, high), name, index in sorted(spans, reverse=True):
+            inside = (low < numbers) & (numbers < high)
+            strict = level_key(name).startswith((">", "<", "over", "under")) and "=" not in level_key(name)
+            found[inside if strict else inside | (numbers == low) | (numbers == high)] = index
+        return found
 
 
 @lru_cache(maxsize=16)

@@ -9,6 +9,7 @@ from fieldcard.rule.digits import plain
 
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"≤": "<=", "≥": ">="})
 _NUMBER = r"\d+(?:\.\d+)?"
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _SPANS = (
     (re.compile(rf"(-?{_NUMBER})"), lambda a: (a, a)),
     (re.compile(rf"(-?{_NUMBER})(?:-| to )(-?{_NUMBER})"), lambda a, b: (a, b)),
@@ -25,6 +26,8 @@ def level_key(level: str | float) -> str:
         return plain(level)
     text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES).casefold().split())
     text = re.sub(r" ?([-<>=+]) ?", r"\1", text)
+    if _doubtful(text):
+        return text
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     return re.sub(r"(?<![\d.])(\d+)\.(\d*?)0*(?![\d.])", lambda m: f"{m[1]}.{m[2]}".rstrip("."), text)
 
@@ -33,11 +36,20 @@ def level_key(level: str | float) -> str:
 def level_span(level: str) -> tuple[float, float] | None:
     """The numbers that a level covers, or None for a word. Sorting by this puts levels in order."""
     key = level_key(level)
-    for pattern, span in _SPANS:
+    for pattern, span in () if _doubtful(key) else _SPANS:
         if match := pattern.fullmatch(key):
             low, high = span(*map(float, match.groups()))
             return low, high
     return None
+
+
+def level_text(level: str | float) -> str:
+    return level if isinstance(level, str) else plain(level)
+
+
+def _doubtful(text: str) -> bool:
+    """A band such as "1,000-2,000" may mean thousands or ones, so it stays a word and is printed as typed."""
+    return bool(_THOUSANDS.search(text)) and not re.fullmatch(f"-?{_NUMBER}", text)
 
 
 def level_number(level: str) -> float | None:

@@ -47,6 +47,12 @@ def known_unit(name: str) -> Unit | None:
     return _BY_NAME.get(name.strip().casefold())
 
 
+def comparable(first: str, second: str) -> bool:
+    """Whether one unit can be converted to the other."""
+    old, new = known_unit(first), known_unit(second)
+    return first == second or bool(old and new and old.quantity == new.quantity)
+
+
 def unit_in(system: str, name: str) -> str:
     """The unit that a card in this system uses in place of the named one."""
     unit = known_unit(name)

@@ -11,6 +11,9 @@ from fieldcard.rule.levels import level_key
 from fieldcard.rule.units import convert
 from fieldcard.spec.section import Level, Mistake, Name, Number, Positive, Section, System, Text
 
+# The settings that only change how a column is worded on paper.
+WORDING = {"label", "how", "mark", "names", "guide"}
+
 
 class Keep(Section):
     min: Number | None = None

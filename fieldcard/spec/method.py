@@ -79,7 +79,7 @@ class DoseSpec(Section):
     max_mg: Positive | None = Field(None, description="The most that any animal may get.")
     safe_range: tuple[Positive, Positive] | None = Field(None, description="Lowest and highest, in mg/kg.")
     safe_side: Literal["low", "high"] | None = Field(
-        None, description="Which way this drug should err. By default, as its safe range or the loss implies."
+        None, description="Which way this drug should err. By default, as the loss does."
     )
     approved_by: Text = Field(min_length=1)
 

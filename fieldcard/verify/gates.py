@@ -25,6 +25,11 @@ def score_estimates(actual: Floats, estimates: Floats, tolerance: float) -> Scor
     return score(percent_error(actual, estimates), -tolerance, tolerance)
 
 
+def dangerous(score: Score, danger: str | None) -> int:
+    """The misses on the side that does more harm."""
+    return score.over if danger == "over" else score.under if danger else 0
+
+
 def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -> list[Gate]:
     """`limit` says what a row must be within, such as "10%"."""
     gates = [
@@ -36,7 +41,7 @@ def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -
         )
     ]
     if danger:
-        missed = found.over if danger == "over" else found.under
+        missed = dangerous(found, danger)
         gates.append(
             Gate(
                 "safe side",

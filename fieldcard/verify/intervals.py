@@ -1,6 +1,6 @@
 """How far a share that was counted on a sample may be from the truth."""
 
-from fieldcard.verify.gates import DANGEROUS_SHARE
+from fieldcard.verify.gates import DANGEROUS_SHARE, dangerous
 from fieldcard.verify.record import Score
 
 CONFIDENCE = 95  # percent
@@ -14,11 +14,6 @@ def interval(count: int, rows: int) -> tuple[float, float]:
     low = betaincinv(count, rows - count + 1, tail) if count else 0
     high = betaincinv(count + 1, rows - count, 1 - tail) if count < rows else 1
     return round(100 * float(low), 6), round(100 * float(high), 6)
-
-
-def dangerous(score: Score, danger: str | None) -> int:
-    """The misses on the side that does more harm."""
-    return score.over if danger == "over" else score.under if danger else 0
 
 
 def clearly_fails(score: Score, danger: str | None, share: float) -> bool:

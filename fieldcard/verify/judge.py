@@ -44,12 +44,20 @@ class Judge:
             return AidResult(False, reason=reasons[0])
         return result or self._result(name, *last)
 
+    def can_be_read(self, name: str) -> bool:
+        """Whether some design passes the rounding gate, which the training rows alone decide."""
+        return any(gate.passed for _, gate in self._designs(name, "", []))
+
     def reader(self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None) -> Reader:
-        def estimates(rule: Rule, animals: Animals) -> Floats | None:
-            with suppress(Unsuitable):
-                aid = self._aid(name, design, rule)
-                return read(aid, animals) if read else aid.read(animals)
-            return None
+        """A fold's rule may need another design. If none suits it, its rows get no estimate."""
+        designs = dict.fromkeys([design, *(other for level in AIDS[name] for other in level)])
+
+        def estimates(rule: Rule, animals: Animals) -> Floats:
+            for each in designs:
+                with suppress(Unsuitable):
+                    aid = self._aid(name, each, rule)
+                    return read(aid, animals) if read else aid.read(animals)
+            return np.full(len(animals), np.nan)
 
         return estimates
 
@@ -90,7 +98,7 @@ class Judge:
             )
         actual, link = self.trial.train.actual, rule.printed.link
         # Arithmetic noise in a perfect fit is no loss at all.
-        noise = rule.loss(actual, actual * (1 + 1e-5), link)
+        noise = rule.loss(exact * (1 + 1e-5), exact, link)
         excess = gates.loss_excess(
             rule.loss(actual, read, link) + noise, rule.loss(actual, exact, link) + noise
         )
@@ -106,8 +114,6 @@ class Judge:
         if self.trial:
             read = self.reader(name, design)
             judged = self.trial.judged(read)
-            if not judged:
-                return AidResult(False, reason="no cross-validated rule could be drawn this way")
             score, folded = self._score(judged), self._score(self.trial.out_of_fold(read))
             assert score
             checks[:0] = gates.accuracy_gates(
@@ -142,6 +148,6 @@ class Judge:
 
 
 def printed_accuracy(*scores: Score | None) -> int | None:
-    """The lower figure, rounded down, so that trying seeds cannot flatter it. It is never "100 in 100"."""
-    shares = [100 * score.within // score.rows for score in scores if score]
-    return min(99, *shares) if shares else None
+    """The lower figure, rounded down, so that no seed can flatter it. A clean score allows for one miss."""
+    shares = [100 * score.within // max(score.rows, score.within + 1) for score in scores if score]
+    return min(shares) if shares else None

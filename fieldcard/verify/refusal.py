@@ -30,9 +30,13 @@ def why_aid_failed(aid: AidResult, tolerance: float) -> str:
             else "No tolerance would hold, since too many rows get no estimate, or one of zero."
         )
     if "rounding" in failed:
-        cures.append('`rounding = "finer"` under [model] leaves more room for reading error.')
+        cures.append(
+            "Run `fieldcard fit` for numbers that pass."
+            if aid.design == "calculator"
+            else "The data are more precise than it can be read."
+        )
     if "sense" in failed:
-        cures.append("Choose another form under [model], or narrow the range with `keep`.")
+        cures.append("Choose another form under [model], or narrow the range with `range` or `keep`.")
     if "calculators" in failed:
         cures.append("State the data in larger units, so that every number fits in 8 digits.")
     return " ".join([f"{aid.reason[:1].upper()}{aid.reason[1:]}.", *cures])

@@ -13,7 +13,7 @@ from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import Method
 
-Reader = Callable[[Rule, Animals], Floats | None]
+Reader = Callable[[Rule, Animals], Floats]
 
 
 def training_split(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset | None]:
@@ -42,18 +42,14 @@ class Trial:
         return "all rows" if not self.folds else "test rows" if self.test else "cross-validation"
 
     def out_of_fold(self, read: Reader) -> tuple[Dataset, Floats] | None:
-        """Rows, each estimated by a rule that never saw it. A fold whose rule has no such aid is left out."""
-        found = [(held, read(rule, self.dataset.animals.take(held))) for rule, held in self.folds]
-        usable = [(held, estimates) for held, estimates in found if estimates is not None]
-        if not usable:
+        """Every row, estimated by a rule that never saw it."""
+        if not self.folds:
             return None
-        return self.dataset.take(np.concatenate([held for held, _ in usable])), np.concatenate(
-            [e for _, e in usable]
-        )
+        estimates = [read(rule, self.dataset.animals.take(held)) for rule, held in self.folds]
+        return self.dataset.take(np.concatenate([held for _, held in self.folds])), np.concatenate(estimates)
 
-    def judged(self, read: Reader) -> tuple[Dataset, Floats] | None:
+    def judged(self, read: Reader) -> tuple[Dataset, Floats]:
         """The rows that the gates judge, with their estimates."""
-        if not self.test:
-            return self.out_of_fold(read)
-        estimates = read(self.rule, self.test.animals)
-        return None if estimates is None else (self.test, estimates)
+        found = (self.test, read(self.rule, self.test.animals)) if self.test else self.out_of_fold(read)
+        assert found
+        return found

@@ -125,8 +125,7 @@ def _no_estimates(rule: Rule, dataset: Dataset, columns: Mapping[str, str]) -> s
 def _as_the_rule_sees(rule: Rule, dataset: Dataset, columns: Mapping[str, str]) -> Animals:
     levels = {}
     for adjustment in rule.adjustments:
-        group = adjustment.groups[adjustment.baseline]
-        baseline = group.levels[0] if group.levels else plain(group.low or 0)
+        baseline = adjustment.groups[adjustment.baseline].sample
         levels[adjustment.column] = (
             dataset.animals.levels[columns[adjustment.column]]
             if adjustment.column in columns

@@ -38,7 +38,6 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
     if trial:
         read = judge.reader("steps", aids["steps"].design)
         judged = trial.judged(read)
-        assert judged
         evidence = Evidence(trial, judged, trial.out_of_fold(read) or judged)
     result = SystemResult(
         passed=aids["steps"].passed and (not dose or all(gate.passed for gate in dose.gates)),

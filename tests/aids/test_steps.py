@@ -50,7 +50,7 @@ def test_an_overflow_gives_no_answer():
         (Equation("identity", 290, (Polynomial((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
         (
             Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True)),
-            ["A xʸ 2.12", "B xʸ 0.688 × C ÷ 3801"],
+            ["A xʸ 2.12", "B xʸ 0.688 = × C ÷ 3801"],
         ),
     ],
 )
@@ -59,7 +59,7 @@ def test_lines_are_what_a_person_would_write(equation, lines):
 
 
 def test_only_power_and_log_keys_are_called_scientific():
-    assert Steps.of(rule_of(Equation("log", 0, (Log(2),)))).scientific_keys == ["xʸ"]
+    assert Steps.of(rule_of(Equation("log", 0, (Log(2.1),)))).scientific_keys == ["xʸ"]
     assert Steps.of(rule_of(Equation("sqrt", 1, (Log(2),)))).scientific_keys == ["ln"]
     assert Steps.of(rule_of(Equation("identity", 1, (Polynomial((1, 2)),)))).scientific_keys == []
 

@@ -67,6 +67,8 @@ class Folder:
                 entries[source] = replace(entry, forms=(texts[source],))
             elif rest and not entry.translated:
                 entries[source] = replace(entry, forms=(rest(entry.plural or source),) * len(entry.forms))
+            if rest:  # and check the suggestions
+                entries[source] = replace(entries[source], flags=entry.flags - {"fuzzy"})
         catalogue.path.write_text(po_text(replace(catalogue, entries=entries)), encoding="utf-8")
 
 

@@ -22,7 +22,7 @@ def bundled(data_dir, tmp_path):
 
 def test_donkeys(bundled):
     proof = bundled("donkeys")
-    boxes = ["1.5–2", "2.5", "3", "3.5", "4", "<2", "2–5", "≥5"]
+    boxes = ["1.5–2", "2.5", "3", "3.5", "4", "<2", "2–5", ">5"]
     printed = [
         proof.steps("card", "a6"),
         proof.steps("sheet", "a4"),

@@ -58,7 +58,7 @@ def test_the_kenyan_rule_fails_in_morocco(data_dir):
     assert (shown.exit_code, found["passed"]) == (1, False)
 
     age, weight, girth, length = np.loadtxt(morocco, delimiter=",", skiprows=1, usecols=(1, 2, 3, 5)).T
-    estimate = 2 * girth + length - 177 + np.select([age < 2, age < 5], [-6, -3])
+    estimate = 2 * girth + length - 177 + np.select([age < 2, age <= 5], [-6, -3])
     error = (100 * (weight - estimate) / estimate).round(9)
     assert (round(100 * np.mean(abs(error) <= 10)), round(100 * np.mean(error < -10))) == (72, 25)
     error = error[(girth >= 90) & (girth <= 134) & (length >= 68) & (length <= 112)]

@@ -29,7 +29,7 @@ def test_levels_sort_by_their_numbers():
 def test_a_number_finds_its_band():
     age = Adjustment("Age", (Group(("<2",)), Group(("2-5",)), Group(("5-20", ">20"))), 2)
     names = ("1.9", "2", "4.9", "5", "20", "31", "old")
-    assert age.group_of(Levels(names, np.array([*range(7), -1]))).tolist() == [0, 1, 1, 2, 2, 2, -1, -1]
+    assert age.group_of(Levels(names, np.array([*range(7), -1]))).tolist() == [0, 1, 1, 1, 2, 2, -1, -1]
 
 
 @pytest.mark.parametrize(

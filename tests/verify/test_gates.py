@@ -38,7 +38,7 @@ def test_the_tolerance_that_holds_is_the_least_that_passes(seed, rows, loss, sha
 
 def test_the_printed_accuracy_is_the_lower_figure_rounded_down():
     assert printed_accuracy(Score(108, 100, 1, 7), Score(541, 497, 0, 0)) == 91
-    assert printed_accuracy(Score(40, 40, 0, 0), None) == 99
+    assert printed_accuracy(Score(14, 14, 0, 0), None) == 93
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from pathlib import Path
 from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.output.whole import save_whole
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.validating.parent import Parent, describes
 from fieldcard.render.form import form_document
@@ -32,9 +33,7 @@ def form(card: str | Path, out: str | Path = "output", paper: str = "a4") -> Pat
 
     pdf = print_document(form_document(spec, rule, paper_for("sheet", options.paper))).pdf
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.writing")
-    partial.write_bytes(_marked(pdf))
-    partial.replace(path)
+    save_whole(path, _marked(pdf))
     return path
 
 

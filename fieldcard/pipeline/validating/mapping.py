@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.dataset.numbers import read_numbers
+from fieldcard.dataset.observed import usable_unit
 from fieldcard.dataset.table import Column, Table, clipped, header_key, split_unit
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.pipeline.validating.parent import Parent
 from fieldcard.pipeline.validating.request import Request
 from fieldcard.rule.units import known_unit
-from fieldcard.verify.difference.pairing import comparable
 
 _WEIGHT = re.compile(r"wei[ght]{2}|wt|mass|peso|poids|uzito")
 
@@ -65,13 +65,10 @@ def _named(flag: str, name: str, known: Collection[str]) -> str:
 
 def _unit(name: str, wanted: str, column: Column, stated: Mapping[str, str], adjusts: bool) -> str:
     unit = stated.get(name) or column.stated_unit
-    spellings = {header_key(each).removesuffix("s") for each in (wanted, split_unit(name)[1])}
     if not unit or (adjusts and not wanted and name not in stated):
         return ""
-    if not known_unit(unit) and header_key(unit).removesuffix("s") in spellings:
-        return wanted
-    if comparable(unit, wanted) and (not adjusts or known_unit(unit) == known_unit(wanted)):
-        return unit
+    if (usable := usable_unit(unit, name, wanted, converts=not adjusts)) is not None:
+        return usable
     same = (
         f"If it is in fact the same, add: {option('--unit', name, wanted)}" if wanted else "Remove that unit."
     )

@@ -8,9 +8,9 @@ from fieldcard.bundled import CARDS, SPEC_NAME, bundled_cards
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import SavedRule, read_rule
 from fieldcard.spec import Spec, load_spec
+from fieldcard.spec.columns import WORDING
 from fieldcard.verify.record import SystemResult, verification_for
 
-_WORDING = {"label", "how", "mark", "names", "guide"}
 _LOOK = {"purpose", "credit", "cautions", "uses", "drawing", "accent", "written_in"}
 
 
@@ -41,7 +41,7 @@ class Parent:
     def table(self, column: str) -> dict[str, Any]:
         """The settings that describe a column in a spec."""
         stated = (
-            self.spec.column(column).model_dump(include=_WORDING, exclude_defaults=True) if self.spec else {}
+            self.spec.column(column).model_dump(include=WORDING, exclude_defaults=True) if self.spec else {}
         )
         return {"column": column, "label": column, "unit": self.units[column]} | stated
 

@@ -7,7 +7,6 @@ from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError, VerificationError
-from fieldcard.fit.groups import groups_of
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.run import run
@@ -85,9 +84,7 @@ def _without_strays(herd: Herd, dataset: Dataset) -> Herd:
         if adjustment.column in herd.columns:
             header = herd.columns[adjustment.column].header
             names = dataset.animals.levels[header].names
-            if stray := [
-                n for n, group in zip(names, groups_of(adjustment, names), strict=True) if group < 0
-            ]:
+            if stray := [n for n, group in zip(names, adjustment.groups_of(names), strict=True) if group < 0]:
                 keep = keeps.get(header, {})
                 keeps[header] = keep | {"without": [*keep.get("without", ()), *stray]}
     return replace(herd, settings=herd.settings | {"data": herd.settings["data"] | {"keep": keeps}})

@@ -15,7 +15,8 @@ from fieldcard.render.report.subgroups import Breakdown
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.spec import Spec
 from fieldcard.verify import gates
-from fieldcard.verify.intervals import clearly_fails, dangerous, interval, is_close
+from fieldcard.verify.gates import dangerous
+from fieldcard.verify.intervals import clearly_fails, interval, is_close
 from fieldcard.verify.record import Score, SystemResult
 from fieldcard.verify.verdict import Evidence
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from fieldcard.rule import Adjustment, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.units import convert
-from fieldcard.verify.difference.pairing import adjustment_pairs, box_pairs, comparable, measure_pairs
+from fieldcard.rule.units import comparable, convert
+from fieldcard.verify.difference.pairing import adjustment_pairs, box_pairs, measure_pairs
 
 MOST_MARKS = 2001  # along one measure
 MOST_POINTS = 500_000  # up to here, every combination is tried

@@ -5,19 +5,12 @@ from math import isfinite
 from typing import TypeVar
 
 from fieldcard.dataset.table import header_key, split_unit
-from fieldcard.fit.groups import groups_of
 from fieldcard.rule import Adjustment, Measure, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.units import comparable, known_unit
 
 _Part = TypeVar("_Part", bound=Measure | Adjustment)
-
-
-def comparable(first: str, second: str) -> bool:
-    """Whether one unit can be converted to the other."""
-    old, new = known_unit(first), known_unit(second)
-    return first == second or bool(old and new and old.quantity == new.quantity)
 
 
 def measure_pairs(old: Rule, new: Rule) -> list[tuple[Measure | None, Measure | None]]:
@@ -43,7 +36,7 @@ def box_pairs(old: Adjustment | None, new: Adjustment | None) -> dict[tuple[int,
         edges = {edge for span in filter(None, map(level_span, names)) for edge in span if isfinite(edge)}
         edges |= {group.high for group in groups if group.high is not None}
         names = [*map(plain, sorted({*bands, *edges})), *(name for name in names if not level_span(name))]
-    boxes = [groups_of(each, names).tolist() if each else [0] * len(names) for each in (old, new)]
+    boxes = [each.groups_of(names).tolist() if each else [0] * len(names) for each in (old, new)]
     found: dict[tuple[int, int], str] = {}
     for name, before, after in zip(names, *boxes, strict=True):
         found.setdefault((before, after), name)
