@@ -7,7 +7,15 @@ import msgspec
 
 
 def fingerprint(value: object) -> str:
-    """Of the content alone: the same after a trip through a file, and for 2 as for 2.0."""
+    """Of the content alone: the same after a trip through a file, and for 2 as for 2.0.
+
+    Empty fields are left out, so that one added to a saved format outdates no file and no version code.
+    """
     if not isinstance(value, bytes):
-        value = json.dumps(json.loads(msgspec.json.encode(value), parse_int=float), sort_keys=True).encode()
+        content = json.loads(msgspec.json.encode(value), parse_int=float, object_hook=_filled)
+        value = json.dumps(content, sort_keys=True).encode()
     return sha256(value).hexdigest()[:24]
+
+
+def _filled(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value or type(value) is float}

@@ -93,7 +93,9 @@ class Words:
         if self.language.rtl:
             marked = _ARABIC_NUMBER.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
             return Markup('<span class="ltr" dir="ltr">{}</span>').format(marked)
-        return Markup('<span class="whole">{}</span>').format(text) if "–" in text else escape(text)
+        return (
+            Markup('<span class="whole">{}</span>').format(text) if {"–", "/"} & set(text) else escape(text)
+        )
 
     def proper(self, text: str) -> Markup:
         """A name, an address or a citation, which no one translates."""

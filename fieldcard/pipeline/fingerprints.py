@@ -33,5 +33,4 @@ def verdict_fingerprint(spec: Spec) -> str:
 
 
 def _of_settings(spec: Spec, include: dict[str, Any], exclude: dict[str, Any]) -> str:
-    settings = spec.model_dump(mode="json", include=include, exclude=exclude, exclude_defaults=True)
-    return fingerprint({key: value for key, value in settings.items() if value})
+    return fingerprint(spec.model_dump(mode="json", include=include, exclude=exclude, exclude_defaults=True))

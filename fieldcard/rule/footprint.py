@@ -11,6 +11,7 @@ from fieldcard.rule.digits import significant
 
 SLICES = 12
 MARGIN = 0.1  # of the second measure's span
+ENOUGH = 200  # animals
 
 
 class Footprint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,7 +24,9 @@ class Footprint(Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def around(cls, first: Floats, second: Floats) -> Self:
         along, reach = np.linspace(first.min(), first.max(), SLICES + 1, retstep=True)
-        margin = MARGIN * np.ptp(second)
+        # The fewer the animals, the less their absence from a cell says.
+        doubt = max(1, np.sqrt(ENOUGH / len(first)))
+        reach, margin = doubt * reach, doubt * MARGIN * np.ptp(second)
         near = [(at, second[np.abs(first - at) <= reach * 1.001]) for at in along]
         limits = [(at, seen.min() - margin, seen.max() + margin) for at, seen in near if seen.size]
         return cls(*(tuple(significant(v, 6) for v in column) for column in zip(*limits, strict=True)))

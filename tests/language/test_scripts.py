@@ -137,7 +137,9 @@ def test_keys_show_a_calculators_digits_and_nothing_reads_as_thousands(folder):
     folder.write_spec(card='digits = "native"')
     folder.translate("ar")
     folder.fill(
-        "ar", {"Goat weight": "وزن الماعز", HOW: "خلف القوائم 2.5", "Kids under 3 months": "دون 3 أشهر"}
+        "ar",
+        {"Goat weight": "وزن الماعز", HOW: "خلف القوائم 2.5", "Kids under 3 months": "دون 3 أشهر"},
+        rest=str,
     )
     with pdfplumber.open(io.BytesIO(built(folder, "ar"))) as pdf:
         chars = [char for page in pdf.pages for char in page.chars]

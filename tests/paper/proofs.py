@@ -89,7 +89,9 @@ class Proof:
     def nomogram(self, paper):
         pages = self.pages("nomogram", paper)
         chart = self.chart(pages, "pocket nomogram" if paper in ("a6", "4x6", "a5") else "nomogram")
-        self.looked_up(pages, chart.read(np.reshape(self.equation.typical, (-1, 1))))
+        # A crowded pocket page gives its example as the dashed line alone.
+        if paper not in ("a6", "4x6") or any(run.text.startswith("Example") for run in pages[0].runs):
+            self.looked_up(pages, chart.read(np.reshape(self.equation.typical, (-1, 1))))
         return pages
 
     def second_scales(self, pages, units, effects=None):

@@ -7,10 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldcard import api
+from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import VerificationError
 from fieldcard.rule.loss import NAMED_LOSSES
+from fieldcard.spec import load_spec
 from fieldcard.verify import gates
 from fieldcard.verify.judge import printed_accuracy
+from fieldcard.verify.legible import _unreadable, fit_for_paper
 from fieldcard.verify.record import Score
 from tests.herd import SPEC, edit, text, write_card
 
@@ -122,3 +125,19 @@ def test_a_formula_without_data_says_that_it_was_not_checked(tmp_path):
     for kind in ("card", "sheet", "nomogram", "table"):
         printed = text(folder / f"en/{kind}.pdf")
         assert "was not checked" in printed and "A lecture" in printed and "in 100" not in printed
+
+
+def test_coarse_rounding_gives_way_when_it_would_cost_a_chart(tmp_path):
+    """Over several herds, no rule that leaves a chart out could have kept it by finer rounding."""
+    kept = []
+    for seed in range(6):
+        found = {}
+        for rounding in ("standard", "finer"):
+            spec = SPEC.replace('"linear"', f'"power"\nrounding = "{rounding}"')
+            card = write_card(tmp_path, spec=spec, seed=seed, noise=0.02)
+            dataset = load_dataset(spec := load_spec(card / "card.toml"))
+            used, rule, _ = fit_for_paper(spec, dataset)
+            found[rounding] = _unreadable(rule, dataset)
+            kept.append(used.model.rounding != rounding)
+        assert found["standard"] <= found["finer"]
+    assert any(kept)
