@@ -23,6 +23,7 @@ from fieldcard.fit.rounding import rounded
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target, percent_error
 from fieldcard.spec import Spec, load_spec
+from fieldcard.verify.legible import fit_for_paper
 
 SEEDS = range(100)
 DONKEYS = Path(__file__).parents[1] / "data" / "donkeys" / "card.toml"
@@ -48,7 +49,7 @@ def over_splits(name: str, spec: Spec) -> list[Rule]:
     for seed in SEEDS:
         train, test = split(dataset, 20, seed)
         assert test
-        rules.append(rule := fit_rule(spec, train)[0])
+        rules.append(rule := fit_for_paper(spec, train)[1])
         for exact in (True, False):
             estimate = rule.estimate(test.animals, exact=exact)
             errors = percent_error(test.actual, estimate)

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldcard.dataset import limits
+from fieldcard.dataset.delimited import decode
 from fieldcard.dataset.numbers import number
 from fieldcard.dataset.read import read_table
 from fieldcard.errors import InputError
@@ -217,3 +218,9 @@ def test_any_damage_gives_animals_or_a_clear_error(load, name, place, noise, cut
     content = VARIANTS[name] if isinstance(VARIANTS[name], bytes) else VARIANTS[name].encode()
     at = int(place * len(content))
     survives(load, content[:at] + noise + content[at + cut :])
+
+
+@pytest.mark.parametrize("word", ["撂羔徽囱", "Nive 👨‍🔬 ✅"])
+def test_a_little_utf8_among_numbers_is_not_garbled(word):
+    text = "Girth,Sex\n" + "70,doe\n" * 60 + f"71,{word}\n"
+    assert decode(text.encode(), "herd.csv", None) == text
