@@ -33,7 +33,8 @@ def nomogram(setting: Setting) -> Page:
     quick = (
         (Layout("roomy", 1, False, {"chart": height}),) if beside and height > chart.size.length + 4 else ()
     )
-    return paper, (*quick, *ladder(1, 2)), context
+    roomy, tight, flowing = ladder(1, 2)
+    return paper, (*quick, roomy, tight, tight._replace(brief=True), flowing), context
 
 
 def table(setting: Setting) -> Page:
@@ -64,5 +65,5 @@ def tape(setting: Setting) -> Page:
         "ruler": check_ruler(words, assets.fonts),
         "ruler_length": words.with_unit(words.number(CHECK_LENGTH), "mm"),
     }
-    layouts = tuple(Layout(name, 2 + len(drawn) // 6, elastic=False) for name in ("flowing", "bare"))
-    return paper, layouts, context
+    layout = Layout("flowing", 2 + len(drawn) // 6, elastic=False)
+    return paper, (layout, layout._replace(brief=True)), context

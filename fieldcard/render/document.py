@@ -17,6 +17,7 @@ class Layout(NamedTuple):
     most_pages: int
     elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
     heights: Mapping[str, float] | None = None  # of its elastic parts, where they are fixed instead
+    brief: bool = False  # it leaves out what the reader can do without
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Document:
             "notice": self.words.notice,
             "room": room,
             "layout": layout.name,
+            "brief": layout.brief,
             "lang": language.tag,
             "direction": "rtl" if language.rtl else "ltr",
             "paper": self.paper._asdict() | {"foot": self.paper.foot},

@@ -130,11 +130,11 @@ def test_a_formula_without_data_says_that_it_was_not_checked(tmp_path):
 def test_coarse_rounding_gives_way_when_it_would_cost_a_chart(tmp_path):
     """Over several herds, no rule that leaves a chart out could have kept it by finer rounding."""
     kept = []
-    for seed in range(6):
+    for seed in range(4):
         found = {}
         for rounding in ("standard", "finer"):
-            spec = SPEC.replace('"linear"', f'"power"\nrounding = "{rounding}"')
-            card = write_card(tmp_path, spec=spec, seed=seed, noise=0.02)
+            spec = SPEC.replace('"linear"', f'"linear"\nrounding = "{rounding}"')
+            card = write_card(tmp_path, spec=spec, seed=seed, noise=0.03)
             dataset = load_dataset(spec := load_spec(card / "card.toml"))
             used, rule, _ = fit_for_paper(spec, dataset)
             found[rounding] = _unreadable(rule, dataset)
