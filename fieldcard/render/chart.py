@@ -93,9 +93,9 @@ class Chart:
         rule = self.job.rule
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
-        text = heading(self.job.spec, self.words, part.column, units[0] if len(units) == 1 else "")
+        unit = units[0] if len(units) == 1 else ""
+        text = heading(self.job.spec, self.words, part.column, unit)
         if index is None and self.steps.total:  # it must not pass for the answer
-            unit = units[0] if len(units) == 1 and self.job.kind == "nomogram" else ""
             text = with_unit_after(self.words.say("subtotal"), self.words, unit)
         if units[1:]:
             text += Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>').format(
