@@ -122,7 +122,7 @@ class Keyer:
         ]
         keys = (_digits(start),) if lead is None else parts[lead][1]
         # Some calculators take all that follows a power or log key as its argument.
-        keys = _settled(keys) if rest and {POWER, LN} & set(keys[-3:]) and EQUALS not in keys else keys
+        keys = _settled(keys) if rest and {POWER, LN} & set(keys[-3:]) else keys
         for positive, key in rest if as_given else sorted(rest, key=lambda part: not part[0]):
             keys += (forward if positive else inverse, key)
         return keys

@@ -5,10 +5,12 @@ import json
 import click
 from click.shell_completion import get_completion_class
 
+from fieldcard.cli.shared import json_option
+
 
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 @click.pass_context
 def command(ctx: click.Context, shell: str, as_json: bool) -> None:
     """Print a script that completes commands in your shell.

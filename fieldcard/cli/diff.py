@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fieldcard.cli.shared import json_option
 from fieldcard.cli.terminal import show_table
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("old", type=click.Path(path_type=Path))
 @click.argument("new", type=click.Path(path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def command(old: Path, new: Path, as_json: bool) -> None:
     """Say whether the cards of OLD need replacing by those of NEW, and what changed.
 

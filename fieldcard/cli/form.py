@@ -5,21 +5,15 @@ from pathlib import Path
 
 import click
 
+from fieldcard.cli.shared import json_option, out_option
 from fieldcard.render.paper import WALL
 
 
 @click.command()
 @click.argument("card")
-@click.option(
-    "-o",
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="output",
-    show_default=True,
-    help="The folder to write it in.",
-)
+@out_option("The folder to write it in.")
 @click.option("--paper", type=click.Choice(WALL, case_sensitive=False), default=WALL[0], show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def command(card: str, out: Path, paper: str, as_json: bool) -> None:
     """Print a blank form for recording weighed animals, to type up for `fieldcard validate`.
 

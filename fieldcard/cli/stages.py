@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import bundled_cards
+from fieldcard.cli.shared import json_option, out_option
 from fieldcard.cli.terminal import progress_bar, show
 from fieldcard.pipeline.options import CHOICES, Options
 from fieldcard.pipeline.run import run
@@ -37,19 +38,12 @@ def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 _common = _options(
     click.argument("cards", nargs=-1, metavar="[CARD]...", shell_complete=_complete_card),
-    click.option(
-        "-o",
-        "--out",
-        type=click.Path(file_okay=False, path_type=Path),
-        default="output",
-        show_default=True,
-        help="Each card gets a folder in here.",
-    ),
+    out_option("Each card gets a folder in here."),
     click.option("--units", type=_choice("units"), help="The system of units. By default, the spec's."),
     click.option(
         "--workers", type=click.IntRange(1), default=min(os.cpu_count() or 1, 4), help="Processes to use."
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    json_option,
 )
 _data = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
 _printing = _options(

@@ -5,13 +5,14 @@ import json
 import click
 
 from fieldcard.bundled import TEMPLATES, find_spec, is_bundled
+from fieldcard.cli.shared import json_option
 from fieldcard.errors import InputError, did_you_mean
 
 
 @click.command()
 @click.argument("card")
 @click.argument("name", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def command(card: str, name: str | None, as_json: bool) -> None:
     """Copy the template NAME into templates/ beside CARD's spec, where it replaces the shipped one.
 

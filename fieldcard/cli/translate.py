@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import find_spec
+from fieldcard.cli.shared import json_option
 from fieldcard.pipeline.options import CHOICES, Options
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     default="output",
     help="Where the card was built. It is only read, and only if the data are not here.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def command(
     card: str,
     codes: tuple[str, ...],

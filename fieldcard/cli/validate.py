@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fieldcard.cli.shared import json_option, out_option
 from fieldcard.cli.terminal import show, show_gates, show_table
 from fieldcard.pipeline.options import CHOICES
 
@@ -49,15 +50,8 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
     help="Scale the rule to these animals: write a new card folder, and build it.",
 )
 @click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')
-@click.option(
-    "-o",
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="output",
-    show_default=True,
-    help="With --recalibrate, the new card gets a folder in here.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@out_option("With --recalibrate, the new card gets a folder in here.")
+@json_option
 def command(
     rule: Path, data: Path, folder: Path | None, population: str, out: Path, as_json: bool, **options: Any
 ) -> None:

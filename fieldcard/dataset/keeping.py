@@ -9,7 +9,7 @@ from fieldcard.dataset.numbers import Numbers
 from fieldcard.dataset.sieve import Sieve
 from fieldcard.dataset.table import Column, Mask, Table
 from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_key
+from fieldcard.rule.levels import level_key, level_text
 from fieldcard.spec.columns import Keep
 from fieldcard.spec.writing import toml_value
 
@@ -37,4 +37,4 @@ def _among(table: Table, column: Column, wanted: tuple[str | float, ...]) -> Mas
 
 
 def _either(levels: Iterable[str | float]) -> str:
-    return " or ".join(level if isinstance(level, str) else plain(level) for level in levels)
+    return " or ".join(map(level_text, levels))

@@ -18,6 +18,7 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output.manifest import FILE_NAME, Manifest, Product, read_manifest
 from fieldcard.output.recognise import is_annotated, written_by_us
+from fieldcard.output.whole import write_to_disk
 from fieldcard.rule.saved import FORMAT, to_json
 
 
@@ -73,10 +74,7 @@ def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> 
     try:
         for path, data in changed.items():
             (fresh / path).parent.mkdir(parents=True, exist_ok=True)
-            with (fresh / path).open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+            write_to_disk(fresh / path, data)
         if not folder.exists():
             fresh.rename(folder)
         elif _stand_in(folder, aside):

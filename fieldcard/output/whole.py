@@ -6,6 +6,14 @@ from pathlib import Path
 from fieldcard.errors import InputError
 
 
+def write_to_disk(path: Path, content: bytes) -> None:
+    """Synced, so that a full disk shows now and not after the file has taken an old one's place."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def save_whole(path: Path, content: bytes) -> bool:
     """Written aside first, so that a full disk or a kill leaves the old file whole."""
     if path.is_file() and path.read_bytes() == content:
@@ -13,10 +21,7 @@ def save_whole(path: Path, content: bytes) -> bool:
     real = path.resolve()
     aside = real.with_name(f".{real.name}.{os.getpid()}.writing")
     try:
-        with aside.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        write_to_disk(aside, content)
         aside.replace(real)
     except OSError as error:
         aside.unlink(missing_ok=True)

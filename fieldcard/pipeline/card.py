@@ -62,10 +62,8 @@ class CardBuild:
     def study_job(self) -> Callable[[], Study]:
         whole = all(name in self.existing for name in (RULE, VERIFICATION, *({REPORT} & self.entries.keys())))
         if self.stage == "build" and whole and not (self.options.force or self.options.check):
-            reported = REPORT in self.existing or "report" not in (self.options.only or ["report"])
-            if reported and self.earlier.study == self.stamp.study + fingerprint(
-                self.existing[RULE].files[RULE]
-            ):
+            reported = REPORT in self.existing or not self.options.wants("report")
+            if reported and self.earlier.study == self._study_key(self.existing):
                 return partial(studies.verified_card, self.spec, self.options, self.folder)
         jobs: dict[Stage, Callable[[], Study]] = {
             "build": partial(studies.fit_and_verify, self.spec, self.options),
@@ -93,7 +91,7 @@ class CardBuild:
         verification = replace(verification, passed=result.passed).sealed()
         source = fingerprint(verification.systems)
         self.products[VERIFICATION] = Product(source, {VERIFICATION: to_json(verification)})
-        if REPORT in self.entries or not result.passed or "report" in (self.options.only or ["report"]):
+        if REPORT in self.entries or not result.passed or self.options.wants("report"):
             self.tasks += report_task(self.spec, study, self.options, outcome.card)
         if self.stage == "render" and "report" in self.options.only:
             raise InputError(
@@ -158,6 +156,10 @@ class CardBuild:
         if self.outcome.stale and not self.outcome.error:
             self.outcome.error = VerificationError(f"{self.folder} is out of date. Run `fieldcard build`.")
 
+    def _study_key(self, products: dict[str, Product]) -> str:
+        """The inputs, with the rule that they gave."""
+        return self.stamp.study + fingerprint(products[RULE].files[RULE])
+
     def _stamp(self) -> None:
         if self.stage == "build":
             files = (
@@ -165,7 +167,7 @@ class CardBuild:
                 *(path for product in self.products.values() for path in product.files),
             )
             outputs = tuple(str(self.folder.resolve() / path) for path in files)
-            key = self.stamp.study + fingerprint(self.products[RULE].files[RULE])
+            key = self._study_key(self.products)
             done = self.stamp._replace(outputs=outputs, outputs_state=stamp.state(outputs), study=key)
             stamp.write_stamp(self.spec.path, self.options.out, done)
 

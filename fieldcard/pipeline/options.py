@@ -29,6 +29,9 @@ class Options:
     check: bool = False
     workers: int = 1
 
+    def wants(self, kind: str) -> bool:
+        return not self.only or kind in self.only
+
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():
             given = getattr(self, name)

@@ -132,7 +132,7 @@ def page_tasks(
 def _asked(spec: Spec, units: str, options: Options) -> Iterator[Settings]:
     for lang in language_codes(options.lang, spec):
         for kind in KINDS:
-            if kind in (options.only or KINDS):
+            if options.wants(kind):
                 imposed = options.impose if kind == "card" else None
                 paper = paper_for(kind, options.paper, alone=options.only == ("card",))
                 yield Settings(kind, lang, units, paper, imposed, options.bleed, options.png, options.draft)

@@ -92,7 +92,7 @@ def _stated(part: AdjustSpec) -> Adjustment:
 
 def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> dict[str, Any]:
     """Levels are spelt as in the data, since that is how they must be typed up."""
-    named = {level_key(level): name for level, name in part.names.items()}
+    named = part.named
     levels = [level for group in adjustment.groups for level in group.levels]
     banded = (
         bool(levels) and all(map(level_span, levels)) and all(level_number(each) is None for each in levels)

@@ -41,8 +41,7 @@ def covered(groups: tuple[Group, ...]) -> tuple[float, float] | None:
 
 def group_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -> Markup:
     """One range where that is true to the rule, and otherwise each level by name."""
-    names = next((a.names for a in spec.adjust if a.column == adjustment.column), {})
-    named = {level_key(level): name for level, name in names.items()}
+    named = next((a.named for a in spec.adjust if a.column == adjustment.column), {})
     span = None if any(level_key(level) in named for level in group.levels) else covered((group,))
     if span and not group.levels:
         return band_name(words, adjustment, *span)

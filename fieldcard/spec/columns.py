@@ -106,6 +106,11 @@ class AdjustSpec(ColumnSpec):
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
 
     @property
+    def named(self) -> dict[str, str]:
+        """`names`, by level key, so that any spelling of a level finds its name."""
+        return {level_key(level): name for level, name in self.names.items()}
+
+    @property
     def listed(self) -> list[str | float]:
         """Every level that the groups name."""
         return [level for group in self.groups or () for level in group]

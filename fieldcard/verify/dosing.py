@@ -28,12 +28,14 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
     if not trial:
         return DoseResult(width, low, high, (), None, None, doses.fingerprint)
 
-    def score(found: tuple[Dataset, Floats] | None) -> Score | None:
+    def score(rows: Dataset, estimates: Floats) -> Score:
         # Negated, a dose above the range counts as "over".
-        return gates.score(-doses.given(found[1], found[0].actual), -high, -low) if found else None
+        return gates.score(-doses.given(estimates, rows.actual), -high, -low)
 
-    readers = [judge.reader(name, aids[name].design) for name in ON_THE_CARD if aids[name].passed]
-    judged = [found for read in readers if (found := score(trial.judged(read)))]
+    readings = [
+        trial.readings(judge.reader(name, aids[name].design)) for name in ON_THE_CARD if aids[name].passed
+    ]
+    judged = [score(*found) for found, _ in readings]
     worst = Score(
         judged[0].rows,
         min(s.within for s in judged),
@@ -44,5 +46,5 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
     if drug.safe_range:
         danger = {"low": "over", "high": "under", None: None}[doses.side]
         checks = gates.accuracy_gates(worst, danger, judge.share, f"{plain(low)}–{plain(high)} mg/kg")
-    accuracy = printed_accuracy(worst, *(score(trial.out_of_fold(read)) for read in readers))
+    accuracy = printed_accuracy(worst, *(score(*folded) for _, folded in readings if folded))
     return DoseResult(width, low, high, tuple(checks), worst, accuracy, doses.fingerprint)

@@ -112,17 +112,15 @@ class Judge:
         score = folded = holds_at = None
         stresses = {}
         if self.trial:
-            read = self.reader(name, design)
-            judged = self.trial.judged(read)
-            score, folded = self._score(judged), self._score(self.trial.out_of_fold(read))
-            assert score
+            judged, out_of_fold = self.trial.readings(self.reader(name, design))
+            score, folded = self._score(judged), self._score(out_of_fold) if out_of_fold else None
             checks[:0] = gates.accuracy_gates(
                 score, self.rule.loss.danger, self.share, f"{plain(self.tolerance)}%"
             )
             holds_at = gates.tolerance_that_holds(judged[0].actual, judged[1], self.rule.loss, self.share)
             for stress, careless in careless_readings(aid, self.rule).items():
-                if stressed := self._score(self.trial.judged(self.reader(name, design, careless))):
-                    stresses[stress] = round(stressed.share, 1)
+                stressed = self._score(self.trial.judged(self.reader(name, design, careless)))
+                stresses[stress] = round(stressed.share, 1)
         failed = [str(gate) for gate in checks if not gate.passed]
         return AidResult(
             passed=not failed,
@@ -137,8 +135,8 @@ class Judge:
             readings=readings_fingerprint(aid, self.rule),
         )
 
-    def _score(self, judged: tuple[Dataset, Floats] | None) -> Score | None:
-        return gates.score_estimates(judged[0].actual, judged[1], self.tolerance) if judged else None
+    def _score(self, judged: tuple[Dataset, Floats]) -> Score:
+        return gates.score_estimates(judged[0].actual, judged[1], self.tolerance)
 
     def _calculators(self, steps: Steps) -> Gate:
         samples = [spread(self.rule), *([self.trial.dataset.animals] if self.trial else [])]

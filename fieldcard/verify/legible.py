@@ -2,6 +2,7 @@
 
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit import fit_rule
+from fieldcard.fit.rounding import ALLOWANCE
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import Search
 from fieldcard.spec import Spec
@@ -9,13 +10,12 @@ from fieldcard.verify.judge import Judge
 from fieldcard.verify.trial import Trial
 
 AIDS = ("pocket nomogram", "nomogram", "table")
-ROOMY = 0.2  # percent of loss; a rule that adds no more is already as fine as "finer"
 
 
 def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
     """The rule, and the spec that gives it. A rule and its aids share one rounding gate."""
     rule, search = fit_rule(spec, train)
-    coarse = any(rounding.chosen and rounding.excess > ROOMY for rounding in search.roundings)
+    coarse = any(rounding.chosen and rounding.excess > ALLOWANCE["finer"] for rounding in search.roundings)
     if spec.model.rounding == "standard" and coarse and (lost := _unreadable(rule, train)):
         finer = spec.model_copy(update={"model": spec.model.model_copy(update={"rounding": "finer"})})
         finer_rule, finer_search = fit_rule(finer, train)

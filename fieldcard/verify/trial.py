@@ -48,6 +48,11 @@ class Trial:
         estimates = [read(rule, self.dataset.animals.take(held)) for rule, held in self.folds]
         return self.dataset.take(np.concatenate([held for _, held in self.folds])), np.concatenate(estimates)
 
+    def readings(self, read: Reader) -> tuple[tuple[Dataset, Floats], tuple[Dataset, Floats] | None]:
+        """What the gates judge, and the out-of-fold estimates. Without test rows they are the same."""
+        judged = self.judged(read)
+        return judged, self.out_of_fold(read) if self.test else judged
+
     def judged(self, read: Reader) -> tuple[Dataset, Floats]:
         """The rows that the gates judge, with their estimates."""
         found = (self.test, read(self.rule, self.test.animals)) if self.test else self.out_of_fold(read)

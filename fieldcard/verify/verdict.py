@@ -36,9 +36,8 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
     dose = judge_doses(spec, judge, aids) if spec.dose and aids["steps"].passed else None
     evidence = None
     if trial:
-        read = judge.reader("steps", aids["steps"].design)
-        judged = trial.judged(read)
-        evidence = Evidence(trial, judged, trial.out_of_fold(read) or judged)
+        judged, out_of_fold = trial.readings(judge.reader("steps", aids["steps"].design))
+        evidence = Evidence(trial, judged, out_of_fold or judged)
     result = SystemResult(
         passed=aids["steps"].passed and (not dose or all(gate.passed for gate in dose.gates)),
         code=rule.code,

@@ -60,7 +60,7 @@ def breakdowns(
             yield from scored(boxes, adjustment.group_of(levels))
         # Each value of a numeric column is a level, and a row's own value must not be given away.
         if few or len(levels.names) <= len(rows) / 5:
-            named = {level_key(level): name for level, name in part.names.items()}
+            named = part.named
             names = [_short(level_name(words, named.get(level_key(name), name))) for name in levels.names]
             each = scored(names, levels.codes)
             boxed = {g.levels for g in adjustment.groups} if adjustment else set()
