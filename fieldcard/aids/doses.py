@@ -16,7 +16,7 @@ from fieldcard.rule.units import convert
 
 if TYPE_CHECKING:
     from fieldcard.spec import Spec
-    from fieldcard.spec.method import DoseSpec
+    from fieldcard.spec.dose import DoseSpec
 
 BAND_WIDTHS = (0.08, 0.04)  # about how much a band spans, as a share of its weight: coarse, then fine
 MOST_BANDS = 90

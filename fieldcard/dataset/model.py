@@ -25,6 +25,8 @@ class Dataset:
     rows: Ints  # as numbered in the file
     herds: Ints | None = None  # rows with one number stay on one side of any split
     left_out: tuple[LeftOut, ...] = ()
+    individuals: Ints | None = None  # rows with one number are of one animal; None if no animal recurs
+    notes: tuple[str, ...] = ()  # what the user should know about these rows, in whole sentences
 
     def __len__(self) -> int:
         return len(self.actual)
@@ -36,4 +38,5 @@ class Dataset:
             actual=self.actual[rows],
             rows=self.rows[rows],
             herds=None if self.herds is None else self.herds[rows],
+            individuals=None if self.individuals is None else self.individuals[rows],
         )

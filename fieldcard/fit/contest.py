@@ -15,7 +15,7 @@ from fieldcard.fit.shape import Curve, Shape
 from fieldcard.fit.solving import ROUGH, cross_validated, solve
 from fieldcard.rule import Link, Loss
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.saved import Tried
+from fieldcard.rule.search import Tried
 
 MAX_LISTED = 36
 

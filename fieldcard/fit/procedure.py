@@ -17,7 +17,7 @@ from fieldcard.fit.rounding import rounded
 from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import Rounding, Search, Tried
+from fieldcard.rule.search import Rounding, Search, Tried
 from fieldcard.spec.schema import Spec
 
 MAX_FINALISTS = 6

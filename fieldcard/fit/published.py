@@ -20,7 +20,7 @@ from fieldcard.fit.shape import EXACT_DIGITS, Curve, Shape
 from fieldcard.fit.syntax import FormulaError, parse
 from fieldcard.rule import Adjustment, Equation, Factor, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import significant
-from fieldcard.rule.saved import Search
+from fieldcard.rule.search import Search
 from fieldcard.rule.units import known_unit, unit_in
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 

@@ -14,7 +14,8 @@ from fieldcard.fit.rounding import Scorer
 from fieldcard.fit.shape import EXACT_DIGITS
 from fieldcard.rule import Factor, Floats, Origin, Rule
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.saved import Search, Tried, read_rule
+from fieldcard.rule.saved import read_rule
+from fieldcard.rule.search import Search, Tried
 from fieldcard.spec.schema import Spec
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest

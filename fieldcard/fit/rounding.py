@@ -17,7 +17,7 @@ from fieldcard.fit.sense import nonsense
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
-from fieldcard.rule.saved import Rounding
+from fieldcard.rule.search import Rounding
 
 # Percent that rounding may add to the training loss. None is above the rounding gate.
 ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}

@@ -63,6 +63,7 @@ class Words:
         return self._running(forms[0] if forms else text)
 
     def unit(self, unit: str) -> Markup:
+        unit = unit.replace("Δ°", "°")  # a difference in temperature converts otherwise, but is written alike
         if unit in DOSE_UNITS:  # never translated: "L" for "mL" would kill
             return self.unmirrored(unit)
         if is_symbol(unit) and unit not in self.language.messages and unit not in self.language.unusable:

@@ -15,7 +15,8 @@ from fieldcard.fit import formula_rule
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import FORMAT, SavedRule, Search, read_rule
+from fieldcard.rule.saved import FORMAT, SavedRule, read_rule
+from fieldcard.rule.search import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.legible import fit_for_paper

@@ -27,6 +27,7 @@ class Measure(Struct, frozen=True, forbid_unknown_fields=True):
     high: float
     step: float  # how finely it is read
     typical: float  # a round value near the middle of the data, for the worked example
+    direction: str = ""  # "rises" or "falls": how the estimate must run as it grows; empty if it is free
 
     def __post_init__(self) -> None:
         if not (self.low < self.high and self.step > 0):

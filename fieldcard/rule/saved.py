@@ -8,33 +8,11 @@ from msgspec import Struct
 
 from fieldcard.errors import InputError
 from fieldcard.rule.model import Rule
+from fieldcard.rule.search import Search
 
 FORMAT = 1
 MAX_BYTES = 5_000_000
 _Saved = TypeVar("_Saved")
-
-
-class Tried(Struct, frozen=True):
-    """A model that the fit considered."""
-
-    model: str
-    loss: float | None  # cross-validated on the training rows; None if it could not be fitted
-    outcome: str  # "chosen", or why it lost
-
-
-class Rounding(Struct, frozen=True):
-    """One point of the trade-off between effort and loss."""
-
-    numbers: str
-    keystrokes: int
-    loss: float  # on the training rows
-    excess: float  # percent above the exact fit's
-    chosen: bool
-
-
-class Search(Struct, frozen=True):
-    tried: tuple[Tried, ...] = ()
-    roundings: tuple[Rounding, ...] = ()
 
 
 class SavedRule(Struct, frozen=True, forbid_unknown_fields=True):

@@ -83,6 +83,9 @@ class MeasureSpec(TargetSpec):
     read_to: Positive | dict[System, Positive] | None = Field(
         None, description="How finely it is read in the field, in the card's unit; or one figure per system."
     )
+    direction: Literal["rises", "falls", "any"] | None = Field(
+        None, description="How the estimate must run as it grows. By default, a weight rises with a length."
+    )
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
 
     def mistakes(self) -> Iterator[Mistake]:

@@ -1,11 +1,10 @@
-"""The tables that say how to fit and judge: [model], [[compare]], [verify] and [dose]."""
+"""The tables that say how to fit and judge: [model], [[compare]] and [verify]."""
 
 from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.rule.digits import plain
 from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.spec.section import Mistake, Name, Number, Positive, Section, System, Text, Whole
 
@@ -68,26 +67,3 @@ class VerifySpec(Section):
         return float(
             {str(k): v for k, v in stated.items()}.get(system, 10) if isinstance(stated, dict) else stated
         )
-
-
-class DoseSpec(Section):
-    drug: Text = Field(min_length=1)
-    mg_per_kg: Positive
-    mg_per_ml: Positive = Field(description="The concentration in the bottle.")
-    route: Text = Field(min_length=1)
-    syringe_step: Positive = Field(description="The smallest mark on the syringe, in mL.")
-    max_mg: Positive | None = Field(None, description="The most that any animal may get.")
-    safe_range: tuple[Positive, Positive] | None = Field(None, description="Lowest and highest, in mg/kg.")
-    safe_side: Literal["low", "high"] | None = Field(
-        None, description="Which way this drug should err. By default, as the loss does."
-    )
-    approved_by: Text = Field(min_length=1)
-
-    def mistakes(self) -> Iterator[Mistake]:
-        if len(plain(self.syringe_step).partition(".")[2]) > 2:
-            yield ("syringe_step",), "syringe_step can have at most 2 decimals, such as 0.05."
-        if self.safe_range and not self.safe_range[0] <= self.mg_per_kg <= self.safe_range[1]:
-            yield (
-                ("safe_range",),
-                f"safe_range must be [lowest, highest], around mg_per_kg ({self.mg_per_kg:g}).",
-            )

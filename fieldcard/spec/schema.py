@@ -11,9 +11,10 @@ from pydantic import Field, PrivateAttr
 from fieldcard.bundled import is_bundled
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
+from fieldcard.spec.dose import DoseSpec
 from fieldcard.spec.lines import Source
 from fieldcard.spec.look import CardSpec
-from fieldcard.spec.method import CompareSpec, DoseSpec, ModelSpec, VerifySpec
+from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
 from fieldcard.spec.section import Mistake, Section, Text
 
 MOST_MEASURES = 4

@@ -12,13 +12,20 @@ from fieldcard.verify.record import AidResult, DoseResult, Gate, Score
 ON_THE_CARD = ("steps", "pocket nomogram")
 
 
-def judge_doses(spec: Spec, judge: Judge, aids: dict[str, AidResult]) -> DoseResult:
-    """The coarse table if it passes, or else the fine one."""
+def judge_doses(
+    spec: Spec, judge: Judge, aids: dict[str, AidResult]
+) -> tuple[DoseResult, dict[str, AidResult]]:
+    """The coarse table if it passes, or else the fine one; and the aids that may be printed with it."""
     for width in BAND_WIDTHS:
         result = _result(Doses.of(judge.rule, spec, width), width, judge, aids)
         if all(gate.passed for gate in result.gates):
             break
-    return result
+    return result, aids
+
+
+def why_doses_failed(dose: DoseResult) -> str:
+    failed = "; ".join(str(gate) for gate in dose.gates if not gate.passed)
+    return f"The dose table failed. {failed}. Use a finer syringe or a more accurate rule, or remove [dose]."
 
 
 def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]) -> DoseResult:

@@ -4,7 +4,7 @@ from fieldcard.dataset.model import Dataset
 from fieldcard.fit import fit_rule
 from fieldcard.fit.rounding import ALLOWANCE
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import Search
+from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.judge import Judge
 from fieldcard.verify.trial import Trial

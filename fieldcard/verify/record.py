@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.rule.doses import DoseTable
 from fieldcard.rule.saved import SavedRule, read_json
 
 FILE_NAME = "verification.json"
@@ -58,6 +59,7 @@ class DoseResult(Struct, frozen=True):
     score: Score | None
     accuracy: int | None
     table: str  # fingerprint of the drug, its strength, and every band's volume
+    printed: DoseTable | None = None  # format 1 kept only the fingerprint
 
 
 class SystemResult(Struct, frozen=True):
@@ -70,6 +72,12 @@ class SystemResult(Struct, frozen=True):
     likely: tuple[int, int] | None  # percent to add to the estimate, to span 9 in 10 held-out animals
     aids: dict[str, AidResult]
     dose: DoseResult | None = None
+    errs_safe: bool = (
+        False  # the rule was fitted to miss on its loss's safe side, or the data show that it does
+    )
+    checked: dict[
+        str, tuple[float, float]
+    ] = {}  # by measure: a formula's data, where they span less than its range
 
 
 class Verification(Struct, frozen=True):

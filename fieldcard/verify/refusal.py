@@ -1,16 +1,14 @@
 """Why something may not be printed, and what would cure it."""
 
 from fieldcard.rule.digits import plain
+from fieldcard.verify.dosing import why_doses_failed
 from fieldcard.verify.record import AidResult, SystemResult
 
 
 def why_rule_failed(result: SystemResult, system: str) -> str:
     steps = result.aids["steps"]
     if steps.passed and result.dose:
-        failed = "; ".join(str(gate) for gate in result.dose.gates if not gate.passed)
-        return (
-            f"The dose table failed. {failed}. Use a finer syringe or a more accurate rule, or remove [dose]."
-        )
+        return why_doses_failed(result.dose)
     message = f"The {system} rule failed, so no card was printed. {why_aid_failed(steps, result.tolerance)}"
     widest = max(aid.holds_at or 0 for aid in result.aids.values())
     if steps.holds_at and widest > steps.holds_at > result.tolerance:

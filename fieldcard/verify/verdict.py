@@ -33,7 +33,9 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
     aids = {name: judge.result(name) for name in names}
     if "second scales" in aids and aids["nomogram"].passed:
         aids |= _shared_chart(judge, aids["nomogram"].design)
-    dose = judge_doses(spec, judge, aids) if spec.dose and aids["steps"].passed else None
+    dose = None
+    if spec.dose and aids["steps"].passed:
+        dose, aids = judge_doses(spec, judge, aids)
     evidence = None
     if trial:
         judged, out_of_fold = trial.readings(judge.reader("steps", aids["steps"].design))
@@ -48,6 +50,7 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
         likely=_likely(*evidence.held_out) if evidence else None,
         aids=aids,
         dose=dose,
+        errs_safe=bool(rule.loss.danger) and not spec.model.formula,
     )
     return result, evidence
 

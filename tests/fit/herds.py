@@ -9,7 +9,8 @@ from fieldcard.dataset.split import split
 from fieldcard.fit import fit_rule
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target
 from fieldcard.rule.digits import plain
-from fieldcard.rule.saved import Search, to_json
+from fieldcard.rule.saved import to_json
+from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 
 BOOK = [

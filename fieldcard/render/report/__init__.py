@@ -11,7 +11,8 @@ from fieldcard.render.report import accuracy, making
 from fieldcard.render.report.plots import Bars, loss_curve, scatter_plots
 from fieldcard.render.report.subgroups import breakdowns
 from fieldcard.render.summary import equation_lines
-from fieldcard.rule.saved import SavedRule, Search
+from fieldcard.rule.saved import SavedRule
+from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.gates import DANGEROUS_SHARE
 from fieldcard.verify.intervals import CONFIDENCE

@@ -8,7 +8,7 @@ from fieldcard.render.report.accuracy import count
 from fieldcard.render.report.subgroups import box_name
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.digits import significant
-from fieldcard.rule.saved import Search
+from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.difference.numbers import Number, named_numbers
 from fieldcard.verify.trial import Trial

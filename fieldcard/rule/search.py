@@ -1,0 +1,27 @@
+"""The record of how a rule was found: the models and the roundings that were tried."""
+
+from msgspec import Struct
+
+
+class Tried(Struct, frozen=True):
+    """A model that the fit considered."""
+
+    model: str
+    loss: float | None  # cross-validated on the training rows; None if it could not be fitted
+    outcome: str  # "chosen", or why it lost
+
+
+class Rounding(Struct, frozen=True):
+    """One point of the trade-off between effort and loss."""
+
+    numbers: str
+    keystrokes: int
+    loss: float  # on the training rows
+    excess: float  # percent above the exact fit's
+    chosen: bool
+
+
+class Search(Struct, frozen=True):
+    tried: tuple[Tried, ...] = ()
+    roundings: tuple[Rounding, ...] = ()
+    notes: tuple[str, ...] = ()  # what the user should know about this fit, in whole sentences
