@@ -9,7 +9,7 @@ from fieldcard.pipeline.run import run
 from fieldcard.pipeline.validating import recalibrate, validate
 from fieldcard.prediction import predict
 from fieldcard.rule.saved import read_rule
-from fieldcard.verify.record import verification_for
+from fieldcard.verify.saved import verification_for
 
 if TYPE_CHECKING:
     from fieldcard.pipeline.card import Stage

@@ -16,7 +16,7 @@ from fieldcard.dataset.table import Cell, Column, Mask, Table, tidy
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.saved import SavedRule, read_rule
-from fieldcard.verify.record import verification_for
+from fieldcard.verify.saved import verification_for
 
 RANGE_DIGITS = 4
 

@@ -24,9 +24,9 @@ from fieldcard.pipeline.study import Study
 from fieldcard.render.summary import summary
 from fieldcard.rule.saved import read_rule, to_json
 from fieldcard.spec import Spec
-from fieldcard.verify.record import FILE_NAME as VERIFICATION
-from fieldcard.verify.record import rule_fingerprint
 from fieldcard.verify.refusal import why_rule_failed
+from fieldcard.verify.saved import FILE_NAME as VERIFICATION
+from fieldcard.verify.saved import rule_fingerprint
 
 Stage = Literal["build", "fit", "verify", "render"]
 RULE = "rule.json"

@@ -8,7 +8,7 @@ from fieldcard.errors import FieldcardError
 
 if TYPE_CHECKING:
     from fieldcard.rule.saved import SavedRule
-    from fieldcard.verify.record import Verification
+    from fieldcard.verify.saved import Verification
 
 
 @dataclass

@@ -20,7 +20,7 @@ from fieldcard.rule.search import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.legible import fit_for_paper
-from fieldcard.verify.record import Verification, rule_fingerprint, verification_for
+from fieldcard.verify.saved import Verification, rule_fingerprint, verification_for
 from fieldcard.verify.trial import training_split
 from fieldcard.verify.verdict import Evidence, verify_rule
 

@@ -1,17 +1,11 @@
-"""verification.json: what was checked, what was found, and the rule that it vouches for."""
+"""What was checked in one unit system, and what was found."""
 
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from fieldcard.errors import InputError
-from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.doses import DoseTable
-from fieldcard.rule.saved import SavedRule, read_json
 
-FILE_NAME = "verification.json"
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 
 
@@ -78,31 +72,3 @@ class SystemResult(Struct, frozen=True):
     checked: dict[
         str, tuple[float, float]
     ] = {}  # by measure: a formula's data, where they span less than its range
-
-
-class Verification(Struct, frozen=True):
-    format: int
-    passed: bool
-    rule: str  # fingerprint of the rules
-    spec: str  # fingerprint of the settings that shape the verdict
-    systems: dict[str, SystemResult]
-    seal: str = ""  # fingerprint of all the above, which shows a stray edit
-
-    def sealed(self) -> "Verification":
-        return replace(self, seal=fingerprint(replace(self, seal="")))
-
-    def vouches_for(self, saved: SavedRule) -> bool:
-        return self == self.sealed() and self.rule == rule_fingerprint(saved)
-
-
-def rule_fingerprint(saved: SavedRule) -> str:
-    return fingerprint((saved.rules, saved.spec, saved.data))
-
-
-def verification_for(rule_path: Path, saved: SavedRule) -> Verification | None:
-    """The verification beside a rule.json, if there is one and it is of this very rule."""
-    try:
-        found = read_json((rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME, Verification)
-    except InputError:
-        return None
-    return found if found.vouches_for(saved) else None

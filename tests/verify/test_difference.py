@@ -25,7 +25,8 @@ from fieldcard.rule import (
 )
 from fieldcard.rule.saved import SavedRule, to_json
 from fieldcard.verify.difference import diff, largest
-from fieldcard.verify.record import AidResult, DoseResult, SystemResult, Verification, rule_fingerprint
+from fieldcard.verify.record import AidResult, DoseResult, SystemResult
+from fieldcard.verify.saved import Verification, rule_fingerprint
 
 GIRTH, LENGTH = Measure("Girth", "cm", 90, 120, 1, 100), Measure("Length", "cm", 70, 95, 1, 80)
 AGE = Adjustment("Age", (Group(("<2",)), Group(("2-5",)), Group(("5-10", ">10"))), 2)

@@ -9,7 +9,8 @@ from fieldcard.rule import Rule
 from fieldcard.rule.saved import SavedRule, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.spec.columns import WORDING
-from fieldcard.verify.record import SystemResult, verification_for
+from fieldcard.verify.record import SystemResult
+from fieldcard.verify.saved import verification_for
 
 _LOOK = {"purpose", "credit", "cautions", "uses", "drawing", "accent", "written_in"}
 

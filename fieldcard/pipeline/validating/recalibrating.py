@@ -15,7 +15,7 @@ from fieldcard.pipeline.validating.mapping import option
 from fieldcard.pipeline.validating.request import NO_SPEC
 from fieldcard.rule.saved import read_rule, to_json
 from fieldcard.spec.load import parse_spec
-from fieldcard.verify.record import verification_for
+from fieldcard.verify.saved import verification_for
 from fieldcard.verify.validation import scale_needed
 
 PARENT = "parent-rule.json"

@@ -8,7 +8,7 @@ from fieldcard.rule import Rule
 from fieldcard.rule.saved import read_rule
 from fieldcard.verify.difference.changes import NONE, Change, claim_changes, rule_changes
 from fieldcard.verify.difference.largest import Largest, largest_change
-from fieldcard.verify.record import Verification, verification_for
+from fieldcard.verify.saved import Verification, verification_for
 
 
 class CardDifference(Struct, frozen=True):
