@@ -7,19 +7,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from fieldcard.aids.samples import spread
-from fieldcard.bundled import is_bundled
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit import formula_rule
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
+from fieldcard.pipeline.wording import gather_wording, read_drawing
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import FORMAT, SavedRule, read_rule
 from fieldcard.rule.search import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.legible import fit_for_paper
+from fieldcard.verify.migration import migrate_result
 from fieldcard.verify.saved import Verification, rule_fingerprint, verification_for
 from fieldcard.verify.trial import training_split
 from fieldcard.verify.verdict import Evidence, verify_rule
@@ -38,7 +40,8 @@ class Study:
 
 def fit_card(spec: Spec, options: Options) -> Study:
     datasets = _datasets(spec, options, _systems(spec, options))
-    return Study(_to_save(spec, options, datasets, _fits(spec, datasets)), notes=_left_out(datasets))
+    saved = _with_wording(spec, _to_save(spec, options, datasets, _fits(spec, datasets)))
+    return Study(saved, notes=_notes(saved, datasets))
 
 
 def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
@@ -48,31 +51,33 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
         raise InputError(
             f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
         )
-    fits = _fits(spec, datasets)
+    fits, rules = _fits(spec, datasets), {}
     for system, rule in saved.rules.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         dataset, fresh = datasets[system], fits[system][1]
         tested = (
             dataset is not None and training_split(spec, dataset)[1] is not None and not spec.model.formula
         )
-        fitted = replace(fresh, printed=rule.printed) if tested else fresh
-        if fitted.code != rule.code or not _same_fit(fitted, rule):
+        rules[system] = fitted = replace(fresh, printed=rule.printed) if tested else fresh
+        if fitted.numbers_code != rule.numbers_code or not _same_fit(fitted, rule):
             raise InputError(
                 f"{folder / 'rule.json'} is not what this spec and data give. Run `fieldcard fit` again."
             )
-    return _verify(spec, saved, datasets, fits)
+    return _verify(spec, replace(saved, rules=rules), datasets, fits)
 
 
 def fit_and_verify(spec: Spec, options: Options) -> Study:
-    if has_saved_rule(spec) and not find_data(spec, options.data) and "report" not in options.only:
+    if has_saved_rule(spec) and not _can_verify(spec, options) and "report" not in options.only:
         study = verified_card(spec, options, spec.folder)
-        return Study(study.saved, study.verification, notes=("No data here, so the saved rule is used.",))
+        notes = ("No data here, so the saved rule is used.", *study.notes)
+        return Study(study.saved, study.verification, notes=notes)
     datasets = _datasets(spec, options, _systems(spec, options))
     fits = _fits(spec, datasets)
     return _verify(spec, _to_save(spec, options, datasets, fits), datasets, fits)
 
 
 def verified_card(spec: Spec, options: Options, folder: Path) -> Study:
+    """Open a saved card, and give it the spec's words as they are now."""
     saved = _saved(spec, options, folder)
     verification = verification_for(folder, saved)
     if not verification or verification.spec != verdict_fingerprint(spec):
@@ -80,11 +85,29 @@ def verified_card(spec: Spec, options: Options, folder: Path) -> Study:
             f"{folder / 'rule.json'} is not verified, or was edited after verification, or the spec's gates "
             "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
         )
-    return Study(saved, verification)
+    notes: tuple[str, ...] = ()
+    if verification.format < FORMAT:
+        if _can_verify(spec, options):
+            return verify_card(spec, options, folder)
+        results = {
+            system: migrate_result(spec, saved.rule(system), result)
+            for system, result in verification.systems.items()
+        }
+        verification = replace(verification, systems=results)
+        notes = (
+            "This rule was verified before there was a gate for weak spots. Build it again with its data.",
+        )
+    return Study(*_complete(spec, saved, verification), notes=notes)
 
 
 def has_saved_rule(spec: Spec) -> bool:
-    return is_bundled(spec.path) and (spec.folder / "rule.json").is_file()
+    """Whether the card was handed on with its rule, so that it can be printed without its data."""
+    saved = all((spec.folder / name).is_file() for name in ("rule.json", "verification.json"))
+    return saved and spec.model.recalibrate != "rule.json"
+
+
+def _can_verify(spec: Spec, options: Options) -> bool:
+    return not spec.data or bool(find_data(spec, options.data))
 
 
 def _systems(spec: Spec, options: Options) -> list[str]:
@@ -109,12 +132,19 @@ def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
 
 
 def _fits(spec: Spec, datasets: Datasets) -> Fits:
-    return {
-        system: fit_for_paper(spec, training_split(spec, dataset)[0])
-        if dataset
-        else (spec, formula_rule(spec, system), Search())
-        for system, dataset in datasets.items()
-    }
+    return {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
+
+
+def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, Search]:
+    if not dataset:
+        return spec, formula_rule(spec, system), Search()
+    repeated, rule, search = fit_for_paper(spec, training_split(spec, dataset)[0])
+    if not spec.model.formula:  # a formula holds wherever its authors say, whatever these animals are like
+        rule = replace(rule, pair_limits=find_pair_limits(rule, dataset))
+    if rule.origin and spec.model.recalibrate:
+        parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
+        rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
+    return repeated, rule, search
 
 
 def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> SavedRule:
@@ -135,10 +165,30 @@ def _verify(spec: Spec, saved: SavedRule, datasets: Datasets, fits: Fits) -> Stu
         system: verify_rule(fits[system][0], rule, datasets[system]) for system, rule in saved.rules.items()
     }
     results = {system: result for system, (result, _) in found.items()}
-    verification = Verification(
-        FORMAT, results[saved.system].passed, rule_fingerprint(saved), verdict_fingerprint(spec), results
+    verification = Verification(FORMAT, results[saved.system].passed, "", verdict_fingerprint(spec), results)
+    return Study(*_complete(spec, saved, verification), found[saved.system][1], _notes(saved, datasets))
+
+
+def _with_wording(spec: Spec, saved: SavedRule) -> SavedRule:
+    drawing = read_drawing(spec)
+    rules = {
+        system: replace(rule, wording=gather_wording(spec, rule, drawing))
+        for system, rule in saved.rules.items()
+    }
+    return replace(
+        saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules, drawing=drawing
     )
-    return Study(saved, verification.sealed(), found[saved.system][1], _left_out(datasets))
+
+
+def _complete(spec: Spec, saved: SavedRule, verification: Verification) -> tuple[SavedRule, Verification]:
+    """Give each rule its words and its verified doses, and tie the verification to the whole."""
+    saved, rules, results = _with_wording(spec, saved), {}, {}
+    for system, result in verification.systems.items():
+        doses = (result.dose.printed,) if result.dose and result.dose.printed else ()
+        rules[system] = replace(saved.rules[system], doses=doses)
+        results[system] = replace(result, code=rules[system].code)
+    saved = replace(saved, rules=rules)
+    return saved, replace(verification, rule=rule_fingerprint(saved), systems=results).sealed()
 
 
 def _saved(spec: Spec, options: Options, folder: Path) -> SavedRule:
@@ -161,9 +211,10 @@ def _first(datasets: Datasets) -> Dataset | None:
     return next(iter(datasets.values()))
 
 
-def _left_out(datasets: Datasets) -> tuple[str, ...]:
+def _notes(saved: SavedRule, datasets: Datasets) -> tuple[str, ...]:
     dataset = _first(datasets)
     if not dataset:
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
-    return ("; ".join([f"{len(dataset)} rows used", *reasons]) + ".",)
+    used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
+    return used, *dataset.notes, *saved.searches[saved.system].notes

@@ -8,7 +8,7 @@ from fieldcard.dataset.table import split_unit
 from fieldcard.language.words import Words
 from fieldcard.rule import Adjustment, Group
 from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_key, level_span
+from fieldcard.rule.levels import level_key, level_number, level_span
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 
@@ -44,7 +44,7 @@ def group_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -
     named = next((a.named for a in spec.adjust if a.column == adjustment.column), {})
     span = None if any(level_key(level) in named for level in group.levels) else covered((group,))
     if span and not group.levels:
-        return band_name(words, adjustment, *span)
+        return _named_band(words, adjustment, named, *span)
     if span and span != (-inf, inf) and not any(char.isalpha() for char in "".join(group.levels)):
         low, high = span
         own = adjustment.groups_of(group.levels[:1])[0]
@@ -65,6 +65,20 @@ def group_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -
                 return words.unmirrored(f"{'≥' if has_low else '>'}{words.digits(low)}")
             return words.span(low, high, before="" if has_low else ">")
     return Markup(" / ").join(level_name(words, named.get(level_key(level), level)) for level in group.levels)
+
+
+def _named_band(
+    words: Words, adjustment: Adjustment, named: dict[str, str], low: float, high: float
+) -> Markup:
+    """Name each number of the band if all have names. Otherwise give its range, and then the names."""
+    numbers = sorted(
+        (number, name) for key, name in named.items() if (number := level_number(key)) is not None
+    )
+    inside = [(number, level_name(words, name)) for number, name in numbers if low <= number < high]
+    if adjustment.whole and len(inside) == high - low:
+        return Markup(" / ").join(name for _, name in inside)
+    names = Markup(", ").join(words.number(number) + " " + name for number, name in inside)
+    return band_name(words, adjustment, low, high) + (Markup(" ({})").format(names) if inside else "")
 
 
 def band_name(words: Words, adjustment: Adjustment, low: float, high: float) -> Markup:

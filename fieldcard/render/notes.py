@@ -30,17 +30,22 @@ def notes(job: Job, words: Words) -> dict[str, Any]:
         earlier = words.text(origin.population, "Which animals the earlier rule was made for.")
         population.append(words.say("earlier_card", words=earlier))
     credits = (("formula_credit", origin.citation if origin else ""), ("data_credit", card.credit))
+    dates = (("issued", card.issued), ("review_by", card.review_by))
     return {
         "title": words.text(spec.title, "The title of the card."),
         "purpose": _purpose(job, words),
         "ranges": _ranges(job, words),
         "cautions": [
-            *(words.text(text, "An item in the list after 'Do not use:'.") for text in card.cautions),
+            *(
+                words.text(text, "An item in the list after 'Do not use:'.")
+                for text in (job.rule.wording or card).cautions
+            ),
             *([words.say("unknown_value")] if job.rule.adjustments else []),
         ],
         "accuracy": accuracy(job, words),
         "population": population,
         "credits": [words.say(key, names=words.proper(names)) for key, names in credits if names],
+        "dates": [words.say(key, date=words.proper(day.isoformat())) for key, day in dates if day],
         "organisation": [words.proper(text) for text in (card.organisation, card.contact) if text],
         "version": words.say("version", code=words.proper(job.rule.code)),
     }
@@ -50,15 +55,23 @@ def accuracy(job: Job, words: Words) -> Markup:
     count = job.result.aids[job.main_aid].accuracy
     if count is None:
         return Markup("<b>{}</b>").format(words.say("unchecked"))
-    return words.say("accuracy", count=count, tolerance=words.number(job.result.tolerance, after="%"))
+    claim = words.say("accuracy", count=count, tolerance=words.number(job.result.tolerance, after="%"))
+    checked = [
+        column_name(job.spec, words, m.column)
+        + " "
+        + words.with_unit(words.span(*job.result.checked[m.column]), m.unit)
+        for m in job.rule.measures
+        if m.column in job.result.checked
+    ]
+    return claim + " " + words.say("checked_only", ranges=Markup(", ").join(checked)) if checked else claim
 
 
 def _purpose(job: Job, words: Words) -> Markup:
     loss, stated = job.rule.loss, job.spec.card.purpose
     lines = [words.text(stated, "Under the title: what the card is for.")] if stated else []
-    if loss.name in ("anaesthetic", "antibiotic"):
+    if job.result.errs_safe and loss.name in ("anaesthetic", "antibiotic"):
         lines.append(words.say(f"purpose_{loss.name}"))
-    elif loss.danger:
+    elif job.result.errs_safe:
         lines.append(words.say("errs_low" if loss.danger == "over" else "errs_high"))
     return Markup(" ").join(lines) or words.say("estimate_only")
 
@@ -66,11 +79,16 @@ def _purpose(job: Job, words: Words) -> Markup:
 def _ranges(job: Job, words: Words) -> list[Markup]:
     spans = [(m.column, words.with_unit(words.span(m.low, m.high), m.unit)) for m in job.rule.measures]
     for adjustment in job.rule.adjustments:
-        span, stated = covered(adjustment.groups), job.spec.column(adjustment.column)
-        if span and -inf < span[0] < span[1] < inf and not getattr(stated, "names", None):
-            text = words.span(*span) if adjustment.groups[0].levels else band_name(words, adjustment, *span)
+        ends, stated = covered(adjustment.groups), job.spec.column(adjustment.column)
+        if ends and -inf < ends[0] < ends[1] < inf and not getattr(stated, "names", None):
+            text = words.span(*ends) if adjustment.groups[0].levels else band_name(words, adjustment, *ends)
             spans.append((adjustment.column, words.with_unit(text, stated.unit)))
-    return [column_name(job.spec, words, column) + " " + span for column, span in spans]
+    ranges = [column_name(job.spec, words, column) + " " + span for column, span in spans]
+    for limit in job.rule.pair_limits:
+        first, second = (column_name(job.spec, words, column) for column in (limit.first, limit.second))
+        span = words.with_unit(words.span(limit.low, limit.high), limit.unit)
+        ranges.append(Markup("{} {} {}: {}").format(first, limit.sign, second, span))
+    return ranges
 
 
 def likely_range(result: SystemResult, words: Words) -> list[Markup]:

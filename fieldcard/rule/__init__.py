@@ -3,9 +3,9 @@
 from fieldcard.rule.adjustments import Adjustment, Group
 from fieldcard.rule.animals import Animals, Floats, Ints, Levels
 from fieldcard.rule.equation import Equation, Link
-from fieldcard.rule.footprint import Footprint
 from fieldcard.rule.loss import Loss, percent_error
 from fieldcard.rule.model import Measure, Origin, Rule, Target
+from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.terms import Factor, Linear, Log, Polynomial, Term
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Loss",
     "Measure",
     "Origin",
+    "PairLimit",
     "Polynomial",
     "Rule",
     "Target",

@@ -2,13 +2,16 @@
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
+from fieldcard.rule.doses import DoseTable
 from fieldcard.rule.equation import Equation
-from fieldcard.rule.footprint import Footprint
 from fieldcard.rule.loss import Loss
+from fieldcard.rule.pair_limits import Footprint, PairLimit
+from fieldcard.rule.wording import Wording
 
 # No 0, 1, I, L, O or U: the code is read from photocopies and over the phone.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -41,9 +44,12 @@ class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     formula: str = ""
     population: str = ""  # of the rule that was recalibrated
     code: str = ""
+    cautions: tuple[str, ...] = ()  # that rule's, which hold here too unless the spec lists its own
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    """All that one version of a card tells its reader, in one system of units."""
+
     system: str  # "metric" or "imperial"
     form: str
     loss: Loss
@@ -54,6 +60,9 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     exact: Equation
     footprint: Footprint | None = None
     origin: Origin | None = None
+    pair_limits: tuple[PairLimit, ...] = ()
+    wording: Wording | None = None  # format 1 did not save it
+    doses: tuple[DoseTable, ...] = ()  # known once the rule is verified
 
     def __post_init__(self) -> None:
         sizes = [len(adjustment.groups) for adjustment in self.adjustments]
@@ -75,10 +84,32 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     def estimate(self, animals: Animals, *, exact: bool = False) -> Floats:
         return (self.exact if exact else self.printed)(self.readings(animals), self.groups(animals))
 
+    def unlikely(self, animals: Animals) -> NDArray[np.bool_]:
+        """Mark the animals whose measures do not go together. They get no estimate."""
+        measures = [animals.measures[measure.column] for measure in self.measures]
+        outside = ~self.footprint.covers(*measures) if self.footprint else np.zeros(measures[0].shape, bool)
+        return np.asarray(
+            np.any([outside, *(limit.excludes(animals.measures) for limit in self.pair_limits)], axis=0)
+        )
+
+    @property
+    def numbers_code(self) -> str:
+        """A code for the numbers, ranges and tick boxes alone. Cards of format 1 print this one."""
+        return self._code()
+
     @property
     def code(self) -> str:
-        """The version code on every page. It covers what is printed, so it is the same on any machine."""
+        """The version code on every page. It covers all that changes what a reader does, and nothing else."""
+        return (
+            self._code(self.pair_limits, self.wording.instructions, self.doses)
+            if self.wording
+            else self._code()
+        )
+
+    def _code(self, *more: object) -> str:
         ranges = [(m.column, m.unit, m.low, m.high) for m in self.measures]
-        number = int(fingerprint((self.target.unit, self.loss, ranges, self.adjustments, self.printed)), 16)
+        number = int(
+            fingerprint((self.target.unit, self.loss, ranges, self.adjustments, self.printed, *more)), 16
+        )
         letters = [_CODE_LETTERS[number // 30**place % 30] for place in range(6)]
         return "".join([*letters[:3], "-", *letters[3:]])

@@ -10,12 +10,19 @@ from fieldcard.errors import InputError
 from fieldcard.rule.model import Rule
 from fieldcard.rule.search import Search
 
-FORMAT = 1
-MAX_BYTES = 5_000_000
+FORMAT = 2
+MAX_BYTES = 50_000_000  # room for the largest drawing
 _Saved = TypeVar("_Saved")
 
 
+class Drawing(Struct, frozen=True):
+    name: str
+    content: bytes
+
+
 class SavedRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """A whole card: its rules, words, limits, doses and drawing. It can be handed on without its data."""
+
     format: int
     title: str
     population: str
@@ -24,6 +31,7 @@ class SavedRule(Struct, frozen=True, forbid_unknown_fields=True):
     system: str  # the one that `predict` and `validate` use unless told otherwise
     rules: dict[str, Rule]
     searches: dict[str, Search]
+    drawing: Drawing | None = None
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system

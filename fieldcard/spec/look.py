@@ -1,10 +1,11 @@
 """The [card] table: what is printed beside the rule, and how it looks."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.spec.section import Name, Section, System, Text
+from fieldcard.spec.section import Day, Mistake, Name, Section, System, Text
 
 
 class CardSpec(Section):
@@ -17,6 +18,8 @@ class CardSpec(Section):
     )
     drawing: Name | None = Field(None, description="An SVG, PNG or JPEG of where to measure.")
     logo: Name | None = Field(None, description="An SVG, PNG or JPEG.")
+    issued: Day | None = Field(None, description="The day on which the card is issued.")
+    review_by: Day | None = Field(None, description="The day by which it must be checked again.")
     organisation: Text = ""
     contact: Text = ""
     accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
@@ -26,3 +29,7 @@ class CardSpec(Section):
     digits: Literal["latin", "native"] = "latin"
     units: tuple[System, ...] = Field((), description="Systems to fit a rule for. The first is printed.")
     both_units: bool = Field(False, description="Show the other system too on the full-page nomogram.")
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.issued and self.review_by and self.review_by <= self.issued:
+            yield ("review_by",), f"review_by must be later than issued ({self.issued}). Correct one of them."

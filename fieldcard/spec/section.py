@@ -1,9 +1,10 @@
 """What every table of a spec has in common."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 System = Literal["metric", "imperial"]
 # Strict, or `true` would pass for 1.
@@ -12,6 +13,8 @@ Positive = Annotated[float, Field(strict=True, ge=1e-9, lt=1e15)]
 Whole = Annotated[int, Field(strict=True)]
 Text = Annotated[str, Field(max_length=2000)]
 Name = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
+# As text first, so that a date in quotes passes, and a number is not taken for seconds since 1970.
+Day = Annotated[date, BeforeValidator(lambda value: value if isinstance(value, date) else f"{value}T00:00")]
 Level = Text | Number
 Keys = tuple[str | int, ...]  # the path to a setting: ("measure", 0, "column")
 Mistake = tuple[Keys, str]

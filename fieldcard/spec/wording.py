@@ -18,6 +18,8 @@ _MUST_BE = {
     "finite_number": "an ordinary number",
     "int_type": "a whole number",
     "string_type": "text in quotes",
+    "date_from_datetime_parsing": "a date, written as 2027-01-31",
+    "date_from_datetime_inexact": "a date with no time, written as 2027-01-31",
     "bool_type": "true or false",
     "bool_parsing": "true or false",
     "tuple_type": "a list in square brackets",
@@ -131,5 +133,10 @@ def _wrong(keys: Keys, details: list[ErrorDetails]) -> str:
     subject = f"each item of {name}" if isinstance(keys[-1], int) else name
     example = next((f" For example: {_EXAMPLES[str(k)]}" for k in keys[1:] if k in _EXAMPLES), "")
     hint = did_you_mean(given, re.findall('"(.*?)"', wanted)) if isinstance(given, str) else ""
+    given = (
+        given.removesuffix("T00:00")
+        if details[0]["type"].startswith("date") and isinstance(given, str)
+        else given
+    )
     shown = json.dumps(given, ensure_ascii=False, default=str)
     return f"{subject} must be {wanted}, not {shown if len(shown) < 60 else 'this'}.{hint or example}"

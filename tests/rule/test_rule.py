@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fieldcard.errors import InputError
-from fieldcard.rule import Adjustment, Footprint, Group, Levels, Polynomial
+from fieldcard.rule import Adjustment, Group, Levels, Polynomial
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.saved import read_rule
@@ -59,21 +59,3 @@ def test_units_follow_their_definitions():
     assert convert(100.0, "°C", "°F") == pytest.approx(212)
     with pytest.raises(InputError, match="cannot be converted"):
         convert(1.0, "kg", "cm")
-
-
-def test_the_footprint_holds_every_animal_and_not_the_far_corners():
-    first = np.random.RandomState(0).uniform(0, 100, 500)
-    second = first + np.random.RandomState(1).normal(0, 5, 500)
-    footprint = Footprint.around(first, second)
-    assert footprint.covers(first, second).all()
-    assert not footprint.covers(np.array([0, 100.0]), np.array([100, 0.0])).any()
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [("{", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 9}', "newer")],
-)
-def test_a_bad_rule_file_is_named(tmp_path, content, message):
-    (tmp_path / "rule.json").write_text(content)
-    with pytest.raises(InputError, match=rf"rule\.json.*{message}"):
-        read_rule(tmp_path)

@@ -6,8 +6,9 @@ from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output.whole import save_whole
+from fieldcard.pipeline.fingerprints import fit_fingerprint
 from fieldcard.pipeline.options import Options
-from fieldcard.pipeline.validating.parent import Parent, describes
+from fieldcard.pipeline.validating.parent import Parent
 from fieldcard.render.form import form_document
 from fieldcard.render.paper import paper_for
 from fieldcard.render.system import load_weasyprint
@@ -42,13 +43,17 @@ def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     if path.suffix.lower() == ".json" or is_output:
         parent = Parent.read(path)
         name = (path.resolve() if is_output else path.resolve().parent).name or "card"
-        return name, parent.spec or _bare_spec(parent), parent.rule
+        return name, _bare_spec(parent), parent.rule
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
     built = (
         read_rule(folder) for folder in (out / spec.name, spec.folder) if (folder / "rule.json").is_file()
     )
-    return spec.name, spec, next((saved.rule() for saved in built if describes(spec, saved)), None)
+    return (
+        spec.name,
+        spec,
+        next((saved.rule() for saved in built if saved.spec == fit_fingerprint(spec)), None),
+    )
 
 
 def _bare_spec(parent: Parent) -> Spec:
@@ -56,6 +61,7 @@ def _bare_spec(parent: Parent) -> Spec:
     return Spec.model_validate(
         {
             "title": parent.saved.title,
+            "card": parent.look() | {"drawing": None},
             "target": parent.table(rule.target.column),
             "measure": [parent.table(measure.column) for measure in rule.measures],
             "adjust": [parent.table(adjustment.column) for adjustment in rule.adjustments],

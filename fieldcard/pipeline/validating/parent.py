@@ -1,18 +1,15 @@
-"""A saved rule, with whatever is known of the card that it was printed on."""
+"""A saved card, as the starting point for checking it on other animals."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from fieldcard.bundled import CARDS, SPEC_NAME, bundled_cards
+from fieldcard.bundled import CARDS, bundled_cards
 from fieldcard.rule import Rule
 from fieldcard.rule.saved import SavedRule, read_rule
-from fieldcard.spec import Spec, load_spec
-from fieldcard.spec.columns import WORDING
+from fieldcard.rule.wording import Wording
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.saved import verification_for
-
-_LOOK = {"purpose", "credit", "cautions", "uses", "drawing", "accent", "written_in"}
 
 
 @dataclass(frozen=True)
@@ -20,42 +17,51 @@ class Parent:
     saved: SavedRule
     rule: Rule
     result: SystemResult | None  # if its verification lies beside it
-    spec: Spec | None  # if it is a bundled card's: a rule.json holds no wording
+    worded: SavedRule  # the same card; or, for a bundled one of format 1, today's, which has its words
 
     @classmethod
     def read(cls, path: Path, units: str | None = None) -> Self:
-        saved = read_rule(path)
+        saved = worded = read_rule(path)
         rule, verification = saved.rule(units), verification_for(path, saved)
-        specs = (load_spec(CARDS / name / SPEC_NAME) for name in bundled_cards())
-        spec = next((spec for spec in specs if describes(spec, saved)), None)
-        return cls(saved, rule, verification.systems[rule.system] if verification else None, spec)
+        if not rule.wording:
+            bundled = (
+                read_rule(CARDS / name) for name in bundled_cards() if (CARDS / name / "rule.json").is_file()
+            )
+            worded = next((card for card in bundled if card.rule().numbers_code == saved.rule().code), saved)
+        return cls(saved, rule, verification.systems[rule.system] if verification else None, worded)
+
+    @property
+    def wording(self) -> Wording | None:
+        return self.rule.wording or self.worded.rule().wording
 
     @property
     def units(self) -> dict[str, str]:
         """For each of the rule's columns: the target, the measures, then the adjustments."""
         rule = self.rule
         measured = {rule.target.column: rule.target.unit} | {m.column: m.unit for m in rule.measures}
-        return measured | {
-            a.column: self.spec.column(a.column).unit if self.spec else "" for a in rule.adjustments
-        }
+        return measured | {adjustment.column: adjustment.unit for adjustment in rule.adjustments}
 
     def table(self, column: str) -> dict[str, Any]:
         """The settings that describe a column in a spec."""
-        stated = (
-            self.spec.column(column).model_dump(include=WORDING, exclude_defaults=True) if self.spec else {}
-        )
-        return {"column": column, "label": column, "unit": self.units[column]} | stated
+        settings: dict[str, Any] = {"column": column, "label": column, "unit": self.units[column]}
+        if self.wording:
+            words = self.wording.of(column)
+            settings |= {"label": words.label, "how": words.how, "mark": words.mark}
+            settings |= {"names": dict(words.names), "guide": dict(words.guide)}
+        return {key: value for key, value in settings.items() if value or key == "unit"}
 
     def look(self) -> dict[str, Any]:
-        return self.spec.card.model_dump(include=_LOOK, exclude_defaults=True) if self.spec else {}
+        """The settings under [card] that a rescaled card takes over."""
+        settings = {key: getattr(self.wording, key, "") for key in ("purpose", "credit", "cautions", "uses")}
+        settings["written_in"] = self.wording and self.wording.written_in != "en" and self.wording.written_in
+        settings["drawing"] = next(iter(self.files()), "")
+        return {key: value for key, value in settings.items() if value}
 
+    def files(self) -> dict[str, bytes]:
+        """The files that those settings name."""
+        drawing = self.worded.drawing
+        return {f"drawing{Path(drawing.name).suffix}": drawing.content} if drawing else {}
 
-def describes(spec: Spec, saved: SavedRule) -> bool:
-    rule = saved.rule()
-    return (
-        (spec.title, spec.card.population, spec.target.column)
-        == (saved.title, saved.population, rule.target.column)
-        and spec.model.scoring == rule.loss
-        and {m.column for m in rule.measures} <= {m.column for m in spec.measure}
-        and {a.column for a in rule.adjustments} <= {a.column for a in spec.adjust}
-    )
+    @property
+    def spec(self) -> Any:
+        return None

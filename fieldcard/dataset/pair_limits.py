@@ -1,0 +1,55 @@
+"""Find the limits on pairs of measures that a reader can check with one sum."""
+
+from collections.abc import Iterator
+from math import ceil, floor
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldcard.dataset.model import Dataset
+from fieldcard.rule import Measure, PairLimit, Rule
+from fieldcard.rule.digits import magnitude, significant
+
+REACH = 3.3  # standard deviations, which take in 999 of 1,000 real animals
+LEAST_EXCLUDED = 0.1  # of the pairs that the two ranges allow; a limit that rules out less is not printed
+RATIO_MUST_GAIN = 1.25  # a ratio takes a calculator, so it must rule out this much more than a difference
+
+
+def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
+    """Limit each later measure against the first. Like the ranges, the limits take in every row."""
+    first, *others = rule.measures
+    limits = []
+    for other in others:
+        grid = np.meshgrid(*(np.linspace(m.low, m.high, 41) for m in (first, other)))
+        pairs = {first.column: grid[0], other.column: grid[1]}
+        best, most = None, 0.0
+        for limit in _candidates(first, other, dataset):
+            excluded = float(limit.excludes(pairs).mean())
+            if excluded >= max(LEAST_EXCLUDED, RATIO_MUST_GAIN * most):
+                best, most = limit, excluded
+        limits += [best] if best else []
+    return tuple(limits)
+
+
+def _candidates(first: Measure, second: Measure, dataset: Dataset) -> Iterator[PairLimit]:
+    large, small = sorted((first, second), key=lambda measure: -measure.typical)
+    if large.unit == small.unit:
+        difference = _around(PairLimit(large.column, "−", small.column, 0, 0, large.unit), dataset)
+        if difference.low >= 0:
+            yield difference
+    if min(large.low, small.low) > 0:
+        yield _around(PairLimit(large.column, "÷", small.column, 0, 0), dataset)
+
+
+def _around(limit: PairLimit, dataset: Dataset) -> PairLimit:
+    """Set the limit's ends to round numbers beyond the data. The fewer the animals, the further beyond."""
+    values = limit.combine(dataset.animals.measures)
+    scaled = np.log(values) if limit.sign == "÷" else values
+    animals = len(dataset) if dataset.individuals is None else len(np.unique(dataset.individuals))
+    reach = REACH * (1 + 6 / animals) * scaled.std()
+    ends = np.array([min(scaled.min(), scaled.mean() - reach), max(scaled.max(), scaled.mean() + reach)])
+    low, high = np.exp(ends) if limit.sign == "÷" else ends
+    step = 10.0 ** magnitude(min((high - low) / 5, low if limit.sign == "÷" else high - low))
+    return replace(
+        limit, low=significant(floor(low / step) * step, 9), high=significant(ceil(high / step) * step, 9)
+    )

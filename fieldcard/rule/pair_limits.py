@@ -1,0 +1,51 @@
+"""Limits on two measures together. Each may be in its range while no real animal has both."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from fieldcard.rule.animals import Floats
+from fieldcard.rule.digits import plain
+
+
+class PairLimit(Struct, frozen=True, forbid_unknown_fields=True):
+    """The range of one measure minus another, or divided by it. The card prints it beside the other ranges."""
+
+    first: str
+    sign: Literal["−", "÷"]
+    second: str
+    low: float
+    high: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        span = f"{plain(self.low)} to {plain(self.high)} {self.unit}".strip()
+        return f"{self.first} {self.sign} {self.second} is outside {span}"
+
+    def combine(self, measures: Mapping[str, Floats]) -> Floats:
+        first, second = measures[self.first], measures[self.second]
+        with np.errstate(all="ignore"):
+            return np.round(first - second if self.sign == "−" else first / second, 9)
+
+    def excludes(self, measures: Mapping[str, Floats]) -> NDArray[np.bool_]:
+        values = self.combine(measures)
+        return (values < self.low) | (values > self.high)
+
+
+class Footprint(Struct, frozen=True, forbid_unknown_fields=True):
+    """How format 1 limits a pair: the second measure's range, at points along the first."""
+
+    along: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+    @classmethod
+    def around(cls, first: Floats, second: Floats) -> "Footprint | None":
+        return None
+
+    def covers(self, first: Floats, second: Floats) -> NDArray[np.bool_]:
+        low, high = (np.interp(first, self.along, ends) for ends in (self.low, self.high))
+        return ~((second < low) | (second > high))

@@ -1,0 +1,42 @@
+"""The words and the drawing that go with a rule, in the language of its spec."""
+
+from datetime import date
+
+from msgspec import Struct
+
+Texts = tuple[tuple[str, str], ...]  # a text for each of some levels
+
+
+class ColumnWording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What the card says of its target, of a measure or of an adjustment."""
+
+    column: str
+    label: str
+    how: str = ""
+    mark: tuple[float, float] | None = None  # where its letter goes on the drawing
+    names: Texts = ()
+    guide: Texts = ()
+
+
+class Wording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    title: str
+    columns: tuple[ColumnWording, ...]  # the target, the measures, then the adjustments
+    purpose: str = ""
+    population: str = ""
+    cautions: tuple[str, ...] = ()
+    drawing: str = ""  # a fingerprint of the picture, since it shows the landmarks
+    credit: str = ""
+    uses: tuple[str, ...] = ()
+    written_in: str = "en"
+    issued: date | None = None
+    review_by: date | None = None
+    templates: str = ""  # a fingerprint of the card's own templates, if it has any
+
+    def of(self, column: str) -> ColumnWording:
+        return next(each for each in self.columns if each.column == column)
+
+    @property
+    def instructions(self) -> tuple[object, ...]:
+        """The parts that change what a reader does, in an order that does not depend on the spec's."""
+        columns = [(c.label, c.how, c.mark, sorted(c.names), sorted(c.guide)) for c in self.columns]
+        return self.title, columns, self.purpose, self.population, sorted(self.cautions), self.drawing
