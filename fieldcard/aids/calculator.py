@@ -1,4 +1,4 @@
-"""Two 8-digit calculators: a cheap one that works left to right, and one that multiplies first."""
+"""Three kinds of 8-digit calculator, simulated key by key for many animals at once."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -27,6 +27,21 @@ class Key(NamedTuple):
     text: str
 
 
+SIGN = Key("key", "+/−")
+
+
+class Kind(NamedTuple):
+    """The habits in which calculators differ."""
+
+    # It multiplies first. A function is pressed before its number, and like "xʸ" it takes all up to "=".
+    # The other kinds work left to right, and apply a function to the number in the window.
+    takes_formulas: bool = False
+    repeats: bool = False  # "=" with no operation waiting repeats the last one
+
+
+CHEAP, SCIENTIFIC, REPEATING = KINDS = Kind(), Kind(takes_formulas=True), Kind(repeats=True)
+
+
 def display(value: Floats) -> Floats:
     """What fits in the window: later digits are cut off, and an overflow is NaN."""
     size = np.abs(value)
@@ -35,29 +50,59 @@ def display(value: Floats) -> Floats:
     return np.where(size < _POWERS[DIGITS], np.copysign(np.floor(size * scale + 1e-4), value) / scale, np.nan)
 
 
-def press(keys: Sequence[Key], boxes: Mapping[str, Floats], *, precedence: bool) -> Floats:
-    """The window after these keys and a final "="."""
-    values: list[Floats] = []
-    waiting: list[str] = []
-    function = None
+class Calculator:
+    """Nobody clears a calculator between lines, so it keeps its window and its last operation."""
 
-    def settle(rank: int) -> None:
-        while waiting and (not precedence or _OPERATIONS[waiting[-1]][0] >= rank):
-            right, left = values.pop(), values.pop()
-            values.append(display(_OPERATIONS[waiting.pop()][1](left, right)))
+    def __init__(self, kind: Kind = CHEAP) -> None:
+        self.kind = kind
+        self._window: Floats = np.array(0.0)
+        self._waiting: list[tuple[Floats, str]] = []  # operations, each with the number before it
+        self._last: tuple[str, Floats] | None = None
+        self._after_operation = False
 
-    with np.errstate(all="ignore"):
-        for kind, text in keys:
-            if kind != "key":
-                value = display(boxes[text] if kind == "box" else np.array(float(text)))
-                values.append(display(function(value)) if function else value)
-                function = None
-            elif text in _FUNCTIONS:
-                function = _FUNCTIONS[text]
-            elif text == "=":
-                settle(0)
-            else:
-                settle(_OPERATIONS[text][0])
-                waiting.append(text)
-        settle(0)
-    return values.pop()
+    def work(self, keys: Sequence[Key], boxes: Mapping[str, Floats]) -> Floats:
+        """Press these keys and a final "=", and return the window."""
+        function = None
+        with np.errstate(all="ignore"):
+            for kind, text in (*keys, Key("key", "=")):
+                if text in _FUNCTIONS and not self.kind.takes_formulas:
+                    function = text  # its owner presses it after the number
+                    continue
+                if function and kind == "key" and text != SIGN.text:
+                    self._window, function = display(_FUNCTIONS[function](self._window)), None
+                if kind == "key":
+                    self._press(text)
+                else:
+                    self._window = display(boxes[text] if kind == "box" else np.array(float(text)))
+                self._after_operation = text in _OPERATIONS
+        return self._window
+
+    def _press(self, key: str) -> None:
+        if key == SIGN.text:
+            self._window = -self._window
+        elif key in _FUNCTIONS:
+            self._waiting.append((self._window, key))
+        elif key in _OPERATIONS:
+            if self._after_operation:  # the second of two operations replaces the first
+                self._waiting.pop()
+            while self._waiting and self._is_due(self._waiting[-1][1], key):
+                self._apply()
+            self._waiting.append((self._window, key))
+        else:
+            if self.kind.repeats and self._last and not self._waiting:
+                self._waiting.append((self._window, self._last[0]))
+                self._window = self._last[1]
+            while self._waiting:
+                self._apply()
+
+    def _is_due(self, waiting: str, pressed: str) -> bool:
+        if not self.kind.takes_formulas:
+            return True
+        return waiting not in SCIENTIFIC_KEYS and _OPERATIONS[waiting][0] >= _OPERATIONS[pressed][0]
+
+    def _apply(self) -> None:
+        (left, key), right = self._waiting.pop(), self._window
+        self._last = key, right
+        self._window = display(
+            _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key][1](left, right)
+        )

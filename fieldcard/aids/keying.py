@@ -1,6 +1,8 @@
 """Turn an equation into lines of keys that are right on any calculator.
 
-A product only ever starts a line or follows "=", so operator precedence has nothing to reorder.
+A product only ever starts a line or follows "=", so operator precedence has nothing to reorder. A function
+only ever stands just before "=", so it makes no difference whether it is pressed before or after its number.
+Every "=" has an operation waiting, so there is nothing for a calculator to repeat.
 """
 
 from collections.abc import Iterator, Sequence
@@ -54,8 +56,8 @@ class Keyer:
             return self._keep(self._product(exponents, equation.factor, measures, entries)).text
         keys = self._sum(equation, measures, entries)
         if equation.link == "log":
-            keys = (EXP, self._keep(keys))
-        elif equation.link == "sqrt":
+            return self._keep(_function(EXP, self._keep(keys), equation.factor)).text
+        if equation.link == "sqrt":
             root = self._keep(keys)
             keys = (root, TIMES, root)
         return self._keep(_scaled(keys, equation.factor)).text
@@ -63,7 +65,7 @@ class Keyer:
     def _keep(self, keys: Keys) -> Key:
         if len(keys) == 1 and keys[0].kind == "box":
             return keys[0]
-        line = Line(keys, next(self.letters))
+        line = _line(keys, next(self.letters))
         self.work.append(line)
         return Key("box", line.into)
 
@@ -133,7 +135,7 @@ class Keyer:
             case Linear(slope):
                 return slope.value > 0, _scaled((entry,), Factor(abs(slope.value), slope.divides))
             case Log(coefficient):
-                return coefficient > 0, _scaled((LN, entry), Factor(abs(coefficient)))
+                return coefficient > 0, _function(LN, entry, Factor(abs(coefficient)))
             case Polynomial(coefficients, origin):
                 return True, _nested([0, *coefficients], self._keep((entry, *_added(-origin))))
 
@@ -146,16 +148,28 @@ class Keyer:
         for (start, (first, *rest)), (low, high) in zip(spline.pieces(), edges, strict=True):
             shifted = (entry, *_added(-start))
             if offset and not start:
-                lines = [Line(_nested([first + constant, *rest], entry), into)]
+                lines = [_line(_nested([first + constant, *rest], entry), into)]
             elif offset:
-                lines = [Line(shifted, offset.text), Line(_nested([first + constant, *rest], offset), into)]
+                lines = [_line(shifted, offset.text), _line(_nested([first + constant, *rest], offset), into)]
             else:
                 along = shifted if rest[0] >= 0 else (_digits(0), MINUS, entry, *_added(start))
-                lines = [Line((*_scaled(along, Factor(abs(rest[0]))), *_added(first + constant)), into)]
+                lines = [_line((*_scaled(along, Factor(abs(rest[0]))), *_added(first + constant)), into)]
             if low < measure.high and high > measure.low:
                 bands.append(Band(max(low, measure.low), min(high, measure.high), tuple(lines)))
         self.work.append(Choice(entry.text, tuple(bands)))
         return Key("box", into)
+
+
+def _line(keys: Keys, into: str) -> Line:
+    """A lone number is multiplied by 1, so that its "=" has an operation waiting."""
+    return Line(keys if len(keys) > 1 else (*keys, TIMES, _digits(1)), into)
+
+
+def _function(function: Key, x: Key, factor: Factor) -> Keys:
+    """The factor goes first, as in "93 × eˣ B", and is 1 if there is none to multiply by."""
+    scaling = _scaled((x,), factor)[1:]
+    first, rest = (scaling[1], scaling[2:]) if scaling[:1] == (TIMES,) else (_digits(1), scaling)
+    return (first, TIMES, function, x, *((EQUALS, *rest) if rest else ()))
 
 
 def _digits(number: float) -> Key:

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from fieldcard.aids.calculator import Key
+from fieldcard.aids.calculator import SIGN, Key
 from fieldcard.aids.keying import Choice, Line
 from fieldcard.aids.samples import example
 from fieldcard.aids.steps import LETTERS, Steps
@@ -112,6 +112,7 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
         "work": work,
         "total": line(steps.total) if steps.total else None,
         "scientific": steps.scientific_keys,
+        "sign_key": SIGN.text if steps.needs_sign_key else "",
         "adds": rule.printed.adjust == "add",
         "columns": [
             (name, captions.get(name, "")) for name in sorted({*letters, *kept_letters}, key=LETTERS.index)

@@ -1,9 +1,13 @@
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fieldcard.aids.calculator import Key, display, press
+from fieldcard.aids.calculator import CHEAP, KINDS, REPEATING, SCIENTIFIC, Calculator, Key, display
+from fieldcard.aids.keying import Line
 from fieldcard.aids.samples import spread
 from fieldcard.aids.steps import Steps
 from fieldcard.aids.trend import trends
@@ -19,15 +23,52 @@ def keyed(text):
     return [Key("digits" if word[0].isdigit() else "key", word) for word in text.split()]
 
 
+def press(text, kind=CHEAP):
+    return Calculator(kind).work(keyed(text), {})
+
+
 def written(rule):
     return [" ".join(key.text for key in line.keys) for line in Steps.of(rule).work]
 
 
 def test_a_cheap_calculator_works_left_to_right():
-    careless = keyed("0 − 175 + 96 + 2 × 116")
-    assert press(careless, {}, precedence=False) == -8932
-    assert press(careless, {}, precedence=True) == 153
-    assert press(keyed("116 × 2 + 96 − 175"), {}, precedence=False) == 153
+    careless = "0 − 175 + 96 + 2 × 116"
+    assert (press(careless), press(careless, SCIENTIFIC)) == (-8932, 153)
+    assert press("116 × 2 + 96 − 175") == 153
+
+
+def test_a_bare_equals_repeats_the_last_line_on_one_kind():
+    bare, sound = "95 × 0.0216 = eˣ 2.052 = × 93", "95 × 0.0216 = 93 × eˣ 2.052"
+    assert [round(float(press(bare, kind)), 2) for kind in KINDS] == [723.86, 723.86, 15.64]
+    assert [round(float(press(sound, kind)), 2) for kind in KINDS] == [723.86] * 3
+
+
+def test_a_function_pressed_before_its_number_takes_all_that_follows():
+    assert press("ln 2 × 3", SCIENTIFIC) == pytest.approx(math.log(6))
+    assert press("ln 2 × 3", REPEATING) == pytest.approx(3 * math.log(2))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_minus_key_is_not_a_sign_key(kind):
+    typed = ["8 + − 6", "8 × − 6", "8 × 6 +/−", "4 + 4 = − 6 + 1"]
+    assert [press(text, kind) for text in typed] == [2, 2, -48, 3]
+
+
+def test_steps_that_depend_on_the_calculator_are_counted():
+    rule = rule_of(Equation("log", 0, (Linear(Factor(0.2)),), factor=Factor(93)))
+    steps, animals = Steps.of(rule), Animals({"x0": np.array([2, 5, 99, np.nan])}, {})
+    bare = Line((Key("key", "eˣ"), Key("box", "B"), *keyed("= × 93")), "C")
+    assert steps.disagreements(animals) == 0
+    assert replace(steps, work=(steps.work[0], bare)).disagreements(animals) == 2
+    assert Steps.of(rule_of(Equation("log", 0, (Linear(Factor(4)),)))).disagreements(animals) == 1
+
+
+def test_a_negative_number_typed_without_the_sign_key_is_counted(monkeypatch):
+    steps = Steps.of(rule_of(Equation("identity", 50, (Linear(Factor(2)),)), -10, 10))
+    animals = Animals({"x0": np.array([-4, -1, 0, 3.0])}, {})
+    assert steps.needs_sign_key and steps.disagreements(animals) == 0
+    monkeypatch.setattr(Steps, "needs_sign_key", False)
+    assert steps.disagreements(animals) == 2
 
 
 @pytest.mark.parametrize(
@@ -39,7 +80,7 @@ def test_the_window_cuts_to_eight_digits(value, shown):
 
 
 def test_an_overflow_gives_no_answer():
-    assert np.isnan(press(keyed("50000 × 2000 ÷ 10"), {}, precedence=False))
+    assert np.isnan(press("50000 × 2000 ÷ 10"))
 
 
 @pytest.mark.parametrize(
@@ -47,6 +88,8 @@ def test_an_overflow_gives_no_answer():
     [
         (Equation("identity", -177, (Linear(Factor(2)), Linear(Factor(1)))), ["A × 2 + B − 177"]),
         (Equation("identity", 208, (Linear(Factor(-0.7)),)), ["A × 0.7", "208 − B"]),
+        (Equation("log", 0, (Linear(Factor(0.02)),), factor=Factor(93)), ["A × 0.02", "93 × eˣ B"]),
+        (Equation("identity", -5, (Log(20),)), ["20 × ln A = − 5"]),
         (Equation("identity", 290, (Polynomial((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
         (
             Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True)),
@@ -99,13 +142,13 @@ def equations(draw):
 
 
 @given(equations())
-def test_any_equation_is_right_on_both_calculators(equation):
+def test_any_equation_is_right_on_every_calculator(equation):
     rule = rule_of(equation)
     animals = spread(rule, 40)
     steps, expected = Steps.of(rule), rule.estimate(animals)
     expected = np.abs(expected) if equation.link == "sqrt" else expected
     fits = np.abs(expected) < 1e6
-    np.testing.assert_array_equal(steps.read(animals), steps.read(animals, precedence=True))
+    assert steps.disagreements(animals) == np.isnan(steps.read(animals)).sum()
     np.testing.assert_allclose(steps.read(animals)[fits], expected[fits], rtol=1e-3, atol=1e-3)
 
 
