@@ -5,18 +5,20 @@ import numpy as np
 from fieldcard.dataset.model import Dataset
 from fieldcard.rule import Ints
 
-MIN_TEST_ROWS = 30
+MIN_TEST_ROWS = 30  # each of another animal
 FOLDS = 5
 
 
 def split(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset | None]:
-    """Training and test rows. If too few would be held out to judge by, every row trains."""
+    """Training and test rows. If too few animals would be held out to judge by, every row trains."""
     order, starts = _shuffled(dataset, seed)
     wanted = round((100 - holdout) / 100 * len(dataset))
     cut = starts[np.argmin(np.abs(starts - wanted))]
-    if not holdout or not cut or len(dataset) - cut < MIN_TEST_ROWS:
+    held = order[cut:]
+    animals = len(held if dataset.individuals is None else np.unique(dataset.individuals[held]))
+    if not holdout or not cut or animals < MIN_TEST_ROWS:
         return dataset, None
-    return dataset.take(order[:cut]), dataset.take(order[cut:])
+    return dataset.take(order[:cut]), dataset.take(held)
 
 
 def folds(dataset: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
@@ -31,9 +33,10 @@ def _shuffled(dataset: Dataset, seed: int) -> tuple[Ints, Ints]:
     """The rows in random order with each herd together, and where each herd starts."""
     # RandomState's stream is frozen by NumPy, so a seed gives one split in every version.
     random = np.random.RandomState(seed)
-    if dataset.herds is None:
+    together = dataset.individuals if dataset.herds is None else dataset.herds
+    if together is None:
         return random.permutation(len(dataset)), np.arange(len(dataset))
-    herds, herd_of = np.unique(dataset.herds, return_inverse=True)
+    herds, herd_of = np.unique(together, return_inverse=True)
     place = random.permutation(len(herds))[herd_of]
     order = np.argsort(place, kind="stable")
     return order, np.flatnonzero(np.diff(place[order], prepend=-1))

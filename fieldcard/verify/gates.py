@@ -1,28 +1,30 @@
 """The gates. Their limits are the method's; only the tolerance and the share can be set."""
 
+from bisect import bisect_left
+from collections.abc import Callable
 from math import ceil
 
 import numpy as np
 
+from fieldcard.dataset.model import Dataset
 from fieldcard.rule import Floats, Loss, percent_error
 from fieldcard.rule.digits import plain
+from fieldcard.verify.counting import Errors
 from fieldcard.verify.record import Gate, Score
 
 DANGEROUS_SHARE = 5  # percent of rows that may miss on the dangerous side
 ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
-_EDGE = 1e-9  # an error of exactly the tolerance is within it
 
 
-def score(errors: Floats, low: float, high: float) -> Score:
-    """Errors below `low` are overestimates."""
-    over, under = errors < low - _EDGE, errors > high + _EDGE
-    return Score(
-        len(errors), int((~(over | under | np.isnan(errors))).sum()), int(over.sum()), int(under.sum())
-    )
+def score(errors: Floats, low: float, high: float, rows: Dataset | None = None) -> Score:
+    """Errors below `low` are overestimates. Given their `rows`, each animal counts once."""
+    return _errors(errors, rows).score(low, high)
 
 
-def score_estimates(actual: Floats, estimates: Floats, tolerance: float) -> Score:
-    return score(percent_error(actual, estimates), -tolerance, tolerance)
+def score_estimates(
+    actual: Floats, estimates: Floats, tolerance: float, rows: Dataset | None = None
+) -> Score:
+    return score(percent_error(actual, estimates), -tolerance, tolerance, rows)
 
 
 def dangerous(score: Score, danger: str | None) -> int:
@@ -53,6 +55,10 @@ def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -
     return gates
 
 
+def is_accurate(found: Score, danger: str | None, share: float) -> bool:
+    return all(gate.passed for gate in accuracy_gates(found, danger, share, ""))
+
+
 def loss_excess(loss: float, exact: float) -> float:
     """Percent above the exact fit's loss."""
     return 100 * (loss / exact - 1) if exact else np.inf if loss else 0
@@ -67,11 +73,23 @@ def rounding_gate(excess: float) -> Gate:
     )
 
 
-def tolerance_that_holds(actual: Floats, estimates: Floats, loss: Loss, share: float) -> int | None:
-    """The least whole percent at which the accuracy and safe-side gates pass."""
-    errors = percent_error(actual, estimates)
-    needed = np.sort(np.abs(errors))[ceil(share * len(errors) / 100 - _EDGE) - 1]
-    if loss.danger:
-        harmful = np.sort(np.nan_to_num(-errors if loss.danger == "over" else errors))
-        needed = np.maximum(needed, harmful[-1 - DANGEROUS_SHARE * len(errors) // 100])
-    return max(1, ceil(needed - _EDGE)) if np.isfinite(needed) else None
+def tolerance_that_holds(
+    actual: Floats, estimates: Floats, loss: Loss, share: float, rows: Dataset | None = None
+) -> int | None:
+    """Return the least whole percent at which the accuracy and safe-side gates pass."""
+    errors = _errors(percent_error(actual, estimates), rows)
+    return least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
+
+
+def least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int = 1) -> int | None:
+    """Return the least whole percent from `start` up at which the errors' score passes."""
+    if passes(errors.within(start)):
+        return start
+    largest = np.abs(errors.values[np.isfinite(errors.values)]).max(initial=0)
+    tolerances = range(start, ceil(min(largest, 1e15)) + 1)
+    index = bisect_left(tolerances, True, key=lambda tolerance: passes(errors.within(tolerance)))
+    return tolerances[index] if index < len(tolerances) else None
+
+
+def _errors(values: Floats, rows: Dataset | None) -> Errors:
+    return Errors.of(values, rows.individuals, rows.herds) if rows else Errors.of(values)

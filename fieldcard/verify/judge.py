@@ -15,6 +15,7 @@ from fieldcard.dataset.model import Dataset
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.verify import gates
+from fieldcard.verify.intervals import printed_accuracy as printed_accuracy
 from fieldcard.verify.record import AidResult, Gate, Score
 from fieldcard.verify.stresses import careless_readings
 from fieldcard.verify.trial import Reader, Trial
@@ -117,7 +118,9 @@ class Judge:
             checks[:0] = gates.accuracy_gates(
                 score, self.rule.loss.danger, self.share, f"{plain(self.tolerance)}%"
             )
-            holds_at = gates.tolerance_that_holds(judged[0].actual, judged[1], self.rule.loss, self.share)
+            holds_at = gates.tolerance_that_holds(
+                judged[0].actual, judged[1], self.rule.loss, self.share, judged[0]
+            )
             for stress, careless in careless_readings(aid, self.rule).items():
                 stressed = self._score(self.trial.judged(self.reader(name, design, careless)))
                 stresses[stress] = round(stressed.share, 1)
@@ -136,16 +139,10 @@ class Judge:
         )
 
     def _score(self, judged: tuple[Dataset, Floats]) -> Score:
-        return gates.score_estimates(judged[0].actual, judged[1], self.tolerance)
+        return gates.score_estimates(judged[0].actual, judged[1], self.tolerance, judged[0])
 
     def _calculators(self, steps: Steps) -> Gate:
         samples = [spread(self.rule), *([self.trial.dataset.animals] if self.trial else [])]
         differ = sum(int((steps.read(a) != steps.read(a, precedence=True)).sum()) for a in samples)
         figure = f"{differ} answers differ or overflow" if differ else "both kinds agree"
         return Gate("calculators", not differ, figure, "one 8-digit answer")
-
-
-def printed_accuracy(*scores: Score | None) -> int | None:
-    """The lower figure, rounded down, so that no seed can flatter it. A clean score allows for one miss."""
-    shares = [100 * score.within // max(score.rows, score.within + 1) for score in scores if score]
-    return min(shares) if shares else None

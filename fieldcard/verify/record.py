@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fieldcard.rule import Group
 from fieldcard.rule.doses import DoseTable
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
@@ -19,17 +20,47 @@ class Gate(Struct, frozen=True):
         return f"{self.name}: {self.figure} (limit: {self.limit})"
 
 
-class Score(Struct, frozen=True):
-    """Counts of rows. A row with no estimate is a miss, on neither side."""
+class Score(Struct, frozen=True, omit_defaults=True):
+    """Counts of animals, each once however many rows it has. No estimate is a miss, on neither side."""
 
     rows: int
     within: int
     over: int
     under: int
+    independent: int | None = None  # what they are worth, if fewer: the animals of one herd miss alike
 
     @property
     def share(self) -> float:
         return 100 * self.within / self.rows
+
+
+class Subgroup(Struct, frozen=True, omit_defaults=True):
+    """A band of sizes or a level, scored on held-out estimates."""
+
+    kind: Literal["estimate", "measure", "level", "box"]
+    column: str
+    group: Group  # its levels, or its band of numbers
+    score: Score
+    weak: bool = False
+
+
+class Comparison(Struct, frozen=True, omit_defaults=True):
+    """How the rule, or a formula under [[compare]], does on the same animals."""
+
+    score: Score
+    of_actual: tuple[tuple[float, Score], ...]  # within each of these percents of the actual value
+    bias: float | None = None  # the median error, in percent
+    formula: str = ""
+    citation: str = ""
+
+
+class SupportedRange(Struct, frozen=True):
+    """The part of one measure's range in which the animals pass the gates."""
+
+    column: str
+    unit: str
+    low: float
+    high: float
 
 
 class AidResult(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +74,9 @@ class AidResult(Struct, frozen=True, omit_defaults=True):
     holds_at: int | None = None  # the least whole tolerance that passes
     stresses: dict[str, float] = {}  # percent within the tolerance when the reading is careless
     readings: str = ""  # fingerprint of what it reads across the valid range
+    # Percent: the furthest that it reads from the rule. None for the steps, and if estimates can be zero.
+    reading_error: float | None = None
+    supported: SupportedRange | None = None  # for steps with a weak spot at an end of a range
 
 
 class DoseResult(Struct, frozen=True):
@@ -66,9 +100,9 @@ class SystemResult(Struct, frozen=True):
     likely: tuple[int, int] | None  # percent to add to the estimate, to span 9 in 10 held-out animals
     aids: dict[str, AidResult]
     dose: DoseResult | None = None
-    errs_safe: bool = (
-        False  # the rule was fitted to miss on its loss's safe side, or the data show that it does
-    )
-    checked: dict[
-        str, tuple[float, float]
-    ] = {}  # by measure: a formula's data, where they span less than its range
+    errs_safe: bool = False  # it was fitted to miss on its loss's safe side, or the data show that it does
+    # By measure: what a formula's data span, where that is clearly less than its range.
+    checked: dict[str, tuple[float, float]] = {}
+    subgroups: tuple[Subgroup, ...] = ()  # as the steps read them
+    tested: Comparison | None = None  # the rule on its test rows
+    comparisons: tuple[Comparison, ...] = ()  # on every row: the rule held out, then each [[compare]]

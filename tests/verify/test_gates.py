@@ -12,7 +12,7 @@ from fieldcard.errors import VerificationError
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec import load_spec
 from fieldcard.verify import gates
-from fieldcard.verify.judge import printed_accuracy
+from fieldcard.verify.intervals import printed_accuracy
 from fieldcard.verify.legible import _unreadable, fit_for_paper
 from fieldcard.verify.record import Score
 from tests.herd import SPEC, edit, text, write_card
@@ -41,7 +41,7 @@ def test_the_tolerance_that_holds_is_the_least_that_passes(seed, rows, loss, sha
 
 def test_the_printed_accuracy_is_the_lower_figure_rounded_down():
     assert printed_accuracy(Score(108, 100, 1, 7), Score(541, 497, 0, 0)) == 91
-    assert printed_accuracy(Score(14, 14, 0, 0), None) == 93
+    assert printed_accuracy(Score(14, 14, 0, 0), None) == 85  # 100 × 0.05^(1/14) + 5
 
 
 @pytest.fixture
