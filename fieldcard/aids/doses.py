@@ -9,9 +9,9 @@ import numpy as np
 from fieldcard.aids.aid import total_range
 from fieldcard.aids.graduation import multiples, round_steps
 from fieldcard.errors import InputError
-from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.doses import DoseTable
 from fieldcard.rule.units import convert
 
 if TYPE_CHECKING:
@@ -71,10 +71,18 @@ class Doses:
         return cls(rule, drug, side, np.append(edges[starts], edges[-1]), volumes[starts], resolution)
 
     @property
-    def fingerprint(self) -> str:
+    def table(self) -> DoseTable:
         drug = self.drug
-        return fingerprint(
-            (drug.drug, drug.mg_per_ml, drug.route, self.edges.tolist(), self.volumes.tolist())
+        return DoseTable(
+            drug.drug,
+            drug.route,
+            drug.mg_per_kg,
+            drug.mg_per_ml,
+            drug.approved_by,
+            tuple(self.edges.tolist()),
+            tuple(self.volumes.tolist()),
+            drug.max_mg,
+            self.resolution,
         )
 
     def volume(self, estimates: Floats) -> Floats:

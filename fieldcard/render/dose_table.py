@@ -17,12 +17,12 @@ def dose_table(job: Job, words: Words, across: int) -> dict[str, Any] | None:
     result = job.result.dose
     if not result:
         return None
-    doses = Doses.of(job.rule, job.spec, result.band_width)
+    doses = result.printed or Doses.of(job.rule, job.spec, result.band_width).table
     if doses.fingerprint != result.table:
         raise VerificationError(
             "The dose table is not the one that was verified. Run `fieldcard verify` again."
         )
-    drug = doses.drug
+    drug = doses
 
     def amount(mg: float, per: str = "") -> Markup:
         # Small amounts in mcg need no string of zeros; three decimals would need a trailing one.
@@ -33,10 +33,10 @@ def dose_table(job: Job, words: Words, across: int) -> dict[str, Any] | None:
         last = high - doses.resolution
         return words.span(low, last) if last > low + doses.resolution / 2 else words.number(low)
 
-    edges = doses.edges.tolist()
+    edges = doses.edges
     pairs = [
         (band(low, high), words.with_unit(words.number(volume), "mL"))
-        for low, high, volume in zip(edges, edges[1:], doses.volumes.tolist(), strict=False)
+        for low, high, volume in zip(edges, edges[1:], doses.volumes, strict=False)
     ]
     lines = [words.say("dose_most", amount=amount(drug.max_mg))] if drug.max_mg else []
     covered = words.with_unit(band(edges[0], edges[-1]), job.rule.target.unit)

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from fieldcard.fingerprint import fingerprint
+
 
 class DoseTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Everything about one drug that a reader acts on. The version code covers every field."""
@@ -14,3 +16,19 @@ class DoseTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     edges: tuple[float, ...]  # band i runs from edges[i] up to, but not including, edges[i + 1]
     volumes: tuple[float, ...]  # mL
     max_mg: float | None = None
+    resolution: float = 1  # a row names the weights from its edge to this much under the next edge
+    last_is_maximum: bool = False  # max_mg holds the last row down
+    ends_at_maximum: bool = False  # the card can estimate heavier animals, and max_mg leaves them no dose
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the drug, its strength and every band's volume, which is all that format 1 saved."""
+        return fingerprint((self.drug, self.mg_per_ml, self.route, self.edges, self.volumes))
+
+    @property
+    def rows(self) -> list[tuple[float, float, float]]:
+        """The first and last weight that each row names, and its volume."""
+        return [
+            (low, round(high - self.resolution, 9), volume)
+            for low, high, volume in zip(self.edges, self.edges[1:], self.volumes, strict=False)
+        ]

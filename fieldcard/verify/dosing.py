@@ -33,7 +33,7 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
     margin = drug.mg_per_kg * judge.tolerance / 100
     low, high = drug.safe_range or (drug.mg_per_kg - margin, drug.mg_per_kg + margin)
     if not trial:
-        return DoseResult(width, low, high, (), None, None, doses.fingerprint)
+        return DoseResult(width, low, high, (), None, None, doses.table.fingerprint, doses.table)
 
     def score(rows: Dataset, estimates: Floats) -> Score:
         # Negated, a dose above the range counts as "over".
@@ -54,4 +54,4 @@ def _result(doses: Doses, width: float, judge: Judge, aids: dict[str, AidResult]
         danger = {"low": "over", "high": "under", None: None}[doses.side]
         checks = gates.accuracy_gates(worst, danger, judge.share, f"{plain(low)}–{plain(high)} mg/kg")
     accuracy = printed_accuracy(worst, *(score(*folded) for _, folded in readings if folded))
-    return DoseResult(width, low, high, tuple(checks), worst, accuracy, doses.fingerprint)
+    return DoseResult(width, low, high, tuple(checks), worst, accuracy, doses.table.fingerprint, doses.table)
