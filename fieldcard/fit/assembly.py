@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit.solving import Fit
-from fieldcard.rule import Adjustment, Equation, Footprint, Loss, Rule
+from fieldcard.rule import Adjustment, Equation, Loss, Rule
 
 
 def rule_for(
@@ -27,9 +27,3 @@ def rule_of(fit: Fit, train: Dataset, loss: Loss) -> Rule:
     return rule_for(
         train, loss, shape.form, [curve.column for curve in shape.curves], adjustments, fit.equation
     )
-
-
-def footprint(rule: Rule, train: Dataset) -> Footprint | None:
-    if len(rule.measures) != 2:
-        return None
-    return Footprint.around(*(train.animals.measures[measure.column] for measure in rule.measures))

@@ -7,6 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.rare_levels import (
+    MOST_LOST,
+    MOST_LOST_TO_OPTIONAL,
+    find_rare_levels,
+    least_animals,
+    quantities,
+)
 from fieldcard.fit.contest import Contest, Entry
 from fieldcard.fit.descent import Unfit
 from fieldcard.fit.forms import LINKS, LOGGED, curve
@@ -14,12 +21,14 @@ from fieldcard.fit.groups import given
 from fieldcard.fit.merging import merged
 from fieldcard.fit.partition import finest
 from fieldcard.fit.shape import Curve, Grouping, Shape
-from fieldcard.rule import Measure
+from fieldcard.rule import Ints, Measure
+from fieldcard.spec.columns import AdjustSpec
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 
 # Enough rows to rank any two forms that differ enough to matter. Rare levels need more.
 FORM_ROWS = 3_000
 LEVEL_ROWS = 20_000
+ROWS_A_LEVEL = 30
 # What each measure's curve may be swapped for in a four-function rule, as a form and a degree.
 _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2))
 
@@ -27,9 +36,10 @@ _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("
 def ranked(spec: Spec, train: Dataset) -> list[Entry]:
     """Every shape that was tried, with the best sensible one first."""
     contest = Contest(_sample(train, FORM_ROWS), spec.model.scoring)
-    chooser = _Chooser(spec, train, contest)
-    groupings = [given(spec, index, train) for index, part in enumerate(spec.adjust) if part.groups]
-    free = {part.column for part in spec.adjust if not part.groups}
+    chooser = _Chooser(spec, train, contest, _sample_levels(spec, train))
+    usable = {index: part for index, part in enumerate(spec.adjust) if not _too_thin(part, train)}
+    groupings = [given(spec, index, train) for index, part in usable.items() if part.groups]
+    free = {part.column for part in usable.values() if not part.groups}
     if free:
         # Boxes and form each depend on the other, so start from a form that is about right.
         pilot = replace(chooser, contest=Contest(contest.rows, contest.loss)).pilot(groupings)
@@ -45,6 +55,7 @@ class _Chooser:
     spec: Spec
     train: Dataset
     contest: Contest
+    level_rows: Dataset
 
     def pilot(self, groupings: Sequence[Grouping]) -> Shape:
         return self.contest.best(self._selected(form, groupings) for form in self._families()[:2])
@@ -63,13 +74,15 @@ class _Chooser:
             shape = self.contest.best([shape, *self._swapped(shape, index)])
 
     def boxed(self, shape: Shape, columns: set[str]) -> Shape:
-        """With these columns' levels merged afresh. One that has a single box left changes nothing."""
-        rows = _sample(self.train, LEVEL_ROWS)
+        """Merge these columns' levels afresh. A single box is kept only to shut out the other levels."""
+        rows = self.level_rows
         parts = {part.column: part for part in self.spec.adjust}
         free = [index for index, part in enumerate(self.spec.adjust) if part.column in columns]
         partitions = [finest(self.spec, index, rows) for index in free]
+        lone = [p.grouping(self.spec, rows) for p in partitions if len(p.members) == 1]
+        lone = [g for g in lone if (g.group_of_level < 0).any() and not parts[g.column].optional]
         partitions = [partition for partition in partitions if len(partition.members) > 1]
-        fixed = replace(shape, groupings=tuple(g for g in shape.groupings if parts[g.column].groups))
+        fixed = replace(shape, groupings=(*(g for g in shape.groupings if parts[g.column].groups), *lone))
         with suppress(Unfit):  # the contest will meet the same fault, and report it
             found = [*fixed.groupings, *(merged(self.spec, fixed, partitions, rows) if partitions else ())]
             return replace(shape, groupings=tuple(sorted(found, key=lambda g: list(parts).index(g.column))))
@@ -137,7 +150,32 @@ class _Chooser:
         return [m for m in self.train.measures if any(c.column == m.column for c in shape.curves)]
 
 
+def _too_thin(part: AdjustSpec, train: Dataset) -> bool:
+    """Say whether too many animals have a level too rare to judge for the adjustment to be of use."""
+    least, most = (least_animals(train), MOST_LOST_TO_OPTIONAL) if part.optional else (2, MOST_LOST)
+    return bool(find_rare_levels(part, train, least)[train.animals.levels[part.column].codes].mean() > most)
+
+
 def _sample(rows: Dataset, size: int) -> Dataset:
-    if len(rows) <= size:
+    return rows if len(rows) <= size else rows.take(np.sort(_shuffle(rows)[:size]))
+
+
+def _sample_levels(spec: Spec, rows: Dataset) -> Dataset:
+    """Take a sample that has rows of every named level, since a level with none gets no box."""
+    if len(rows) <= LEVEL_ROWS:
         return rows
-    return rows.take(np.sort(np.random.RandomState(0).permutation(len(rows))[:size]))
+    order = _shuffle(rows)
+    taken = [order[:LEVEL_ROWS]]
+    for part in spec.adjust:
+        levels = rows.animals.levels[part.column]
+        if quantities(part, levels) is None and not _too_thin(part, rows):
+            short = np.bincount(levels.codes[taken[0]], minlength=len(levels.names)) < ROWS_A_LEVEL
+            spare = order[short[levels.codes[order]]]
+            spare = spare[np.argsort(levels.codes[spare], kind="stable")]
+            codes = levels.codes[spare]
+            taken.append(spare[np.arange(len(spare)) - np.searchsorted(codes, codes) < ROWS_A_LEVEL])
+    return rows.take(np.unique(np.concatenate(taken)))
+
+
+def _shuffle(rows: Dataset) -> Ints:
+    return np.random.RandomState(0).permutation(len(rows))

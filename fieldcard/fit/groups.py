@@ -8,7 +8,7 @@ from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.shape import Grouping
 from fieldcard.rule import Adjustment, Group, Ints
-from fieldcard.rule.levels import level_span, level_text
+from fieldcard.rule.levels import level_key, level_text
 from fieldcard.spec.schema import Spec
 
 
@@ -55,27 +55,24 @@ def given(spec: Spec, index: int, train: Dataset) -> Grouping:
                 f'{place}: no row has "{column}" in the group [{", ".join(group.levels)}], so its effect'
                 " cannot be found. Remove that group, or join it to another."
             )
-    return grouping(spec, index, groups, group_of_level, train)
+    # A group that these rows lack gets no box.
+    filled = np.unique(group_of_level[train.animals.levels[column].codes])
+    box_of_group = np.full(len(groups), -1)
+    box_of_group[filled] = np.arange(len(filled))
+    return grouping(spec, index, [groups[group] for group in filled], box_of_group[group_of_level], train)
 
 
 def grouping(
     spec: Spec, index: int, groups: Sequence[Group], group_of_level: Ints, rows: Dataset, whole: bool = False
 ) -> Grouping:
-    """A group with none of these rows takes its neighbour's effect; with no order, the baseline's."""
-    column = spec.adjust[index].column
-    counts = np.bincount(group_of_level[rows.animals.levels[column].codes], minlength=len(groups))
-    stated = stated_baseline(spec, index, groups)
-    baseline = int(np.argmax(counts)) if stated is None else stated
-    filled = [int(group) for group in np.flatnonzero(counts)]
-    ordered = all(level_span(level) for group in groups for level in group.levels)
-
-    def stand_in(group: int) -> int:
-        if ordered:
-            return min(filled, key=lambda other: (abs(other - group), abs(other - baseline)))
-        return group if counts[group] else baseline if counts[baseline] else int(np.argmax(counts))
-
-    free = [group for group in filled if group != stand_in(baseline)]
-    slots = tuple(free.index(g) if g in free else -1 for g in map(stand_in, range(len(groups))))
-    return Grouping(
-        Adjustment(column, tuple(groups), baseline, whole, spec.adjust[index].unit), slots, group_of_level
-    )
+    """Each group must hold some of the rows. A stated baseline that has no box gives way to the commonest."""
+    part = spec.adjust[index]
+    levels = rows.animals.levels[part.column]
+    unboxed = {level_key(levels.names[level]) for level in np.flatnonzero(group_of_level < 0)}
+    if part.groups:
+        unboxed = set(map(level_key, part.listed)) - {level_key(n) for group in groups for n in group.levels}
+    lost = part.baseline is not None and level_key(part.baseline) in unboxed
+    stated = None if lost else stated_baseline(spec, index, groups)
+    baseline = int(np.argmax(np.bincount(group_of_level[levels.codes]))) if stated is None else stated
+    slots = tuple(-1 if group == baseline else group - (group > baseline) for group in range(len(groups)))
+    return Grouping(Adjustment(part.column, tuple(groups), baseline, whole, part.unit), slots, group_of_level)

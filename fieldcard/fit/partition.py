@@ -1,30 +1,27 @@
 """An adjustment's levels on their way to becoming tick boxes."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.rare_levels import find_rare_levels, quantities, scale_order
 from fieldcard.fit.bands import edges
-from fieldcard.fit.groups import grouping, stated_baseline
+from fieldcard.fit.groups import grouping
 from fieldcard.fit.shape import Grouping
-from fieldcard.rule import Floats, Group, Ints
-from fieldcard.rule.levels import level_span
+from fieldcard.rule import Group, Ints
 from fieldcard.spec.schema import Spec
 
 MIN_ROWS = 3
-MAX_CODES = 10  # a column with more numbers than this is a quantity, not a set of codes
-MAX_CODES_WITH_UNIT = 3
 
 
 @dataclass(frozen=True)
 class Partition:
     index: int  # among the spec's adjustments
     cells: tuple[Group, ...]  # single levels, or narrow bands, in their natural order
-    cell_of_level: Ints
+    cell_of_level: Ints  # -1 for a level that gets no box
     counts: Ints  # rows in each cell
     ordered: bool
     members: tuple[tuple[int, ...], ...]  # the cells of each group
@@ -48,7 +45,7 @@ class Partition:
         ]
 
     def grouping(self, spec: Spec, rows: Dataset) -> Grouping:
-        group_of_cell = np.empty(len(self.cells), dtype=np.intp)
+        group_of_cell = np.full(len(self.cells) + 1, -1, dtype=np.intp)
         for group, cells in enumerate(self.members):
             group_of_cell[list(cells)] = group
         found = grouping(spec, self.index, self.groups(), group_of_cell[self.cell_of_level], rows, self.whole)
@@ -58,49 +55,41 @@ class Partition:
 
 
 def finest(spec: Spec, index: int, rows: Dataset) -> Partition:
-    """A group for each level or narrow band that has enough rows to have an effect of its own."""
+    """Give each level or narrow band its own group, but join the thin ones inside a scale to a neighbour."""
     partition = _cells(spec, index, rows)
     sizes = list(partition.counts)
-    home = stated_baseline(spec, index, partition.cells)
-    home = int(np.argmax(sizes)) if home is None else home
-    while len(sizes) > 1 and min(sizes) < MIN_ROWS:
-        rare = int(np.argmin(sizes))
-        if partition.ordered:
-            other = min((g for g in (rare - 1, rare + 1) if 0 <= g < len(sizes)), key=sizes.__getitem__)
-        else:
-            other = next(g for g, cells in enumerate(partition.members) if home in cells)
-            if other == rare:
-                other = max((g for g in range(len(sizes)) if g != rare), key=sizes.__getitem__)
-        partition = partition.joined(rare, other)
-        moved = sizes.pop(max(rare, other))
-        sizes[min(rare, other)] += moved
+    banded = not partition.cells[0].levels
+    while partition.ordered and len(sizes) > 1:
+        # A score at the end of a scale may be unlike its neighbour, so only its own rows can join them.
+        joinable = range(len(sizes)) if banded else range(1, len(sizes) - 1)
+        thin = min(joinable, key=sizes.__getitem__, default=None)
+        if thin is None or sizes[thin] >= MIN_ROWS:
+            break
+        other = min((g for g in (thin - 1, thin + 1) if 0 <= g < len(sizes)), key=sizes.__getitem__)
+        partition = partition.joined(thin, other)
+        moved = sizes.pop(max(thin, other))
+        sizes[min(thin, other)] += moved
     return partition
 
 
 def _cells(spec: Spec, index: int, rows: Dataset) -> Partition:
     part = spec.adjust[index]
     levels = rows.animals.levels[part.column]
-    quantity = len(levels.names) > (MAX_CODES_WITH_UNIT if part.unit else MAX_CODES) and not part.names
-    numbers = _numbers(levels.names) if quantity else None
+    numbers = quantities(part, levels)
     whole = numbers is not None and bool((numbers == np.round(numbers)).all())
     if numbers is not None:
         cuts = edges(numbers, numbers[levels.codes], whole)
         cells = [Group(low=low, high=high) for low, high in pairwise(cuts)]
         cell_of_level, ordered = np.searchsorted(cuts, numbers, side="right") - 1, True
     else:
-        spans = [span for span in map(level_span, levels.names) if span]
-        ordered = len(spans) == len(levels.names)
-        order = sorted(range(len(spans)), key=spans.__getitem__) if ordered else range(len(levels.names))
-        cells, cell_of_level = [Group((levels.names[level],)) for level in order], np.argsort(order)
+        scale = scale_order(levels)
+        order, ordered = np.arange(len(levels.names)) if scale is None else scale, scale is not None
+        order = order[~find_rare_levels(part, rows, 1)[order]]
+        cells, cell_of_level = (
+            [Group((levels.names[level],)) for level in order],
+            np.full(len(levels.names), -1),
+        )
+        cell_of_level[order] = np.arange(len(order))
     counts = np.bincount(cell_of_level[levels.codes], minlength=len(cells))
     members = tuple((cell,) for cell in range(len(cells)))
     return Partition(index, tuple(cells), cell_of_level, counts, ordered, members, whole)
-
-
-@lru_cache(maxsize=8)  # every fold asks again, and there may be a name for each row
-def _numbers(names: tuple[str, ...]) -> Floats | None:
-    try:
-        numbers = np.array([float(name) for name in names])
-    except ValueError:
-        return None
-    return numbers if np.isfinite(numbers).all() else None

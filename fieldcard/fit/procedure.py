@@ -2,11 +2,9 @@
 
 from dataclasses import replace as changed
 
-from msgspec.structs import replace
-
 from fieldcard.dataset.model import Dataset
 from fieldcard.errors import InputError
-from fieldcard.fit.assembly import footprint, rule_of
+from fieldcard.fit.assembly import rule_of
 from fieldcard.fit.checks import check_model, check_rows
 from fieldcard.fit.choosing import ranked
 from fieldcard.fit.contest import Entry, tried
@@ -29,13 +27,9 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     Without `trade_off`, finer roundings than the chosen one are not sought. The rule is the same.
     """
     if spec.model.formula:
-        rule, search = published(spec, train)
-    else:
-        check_rows(spec, train)
-        rule, search = (
-            recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train, trade_off)
-        )
-    return replace(rule, footprint=footprint(rule, train)), search
+        return published(spec, train)
+    check_rows(spec, train)
+    return recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train, trade_off)
 
 
 def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:

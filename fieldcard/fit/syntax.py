@@ -5,7 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from fieldcard.errors import did_you_mean
+from fieldcard.rule import Floats
 
 MAX_LENGTH = 500
 MAX_DEPTH = 30
@@ -14,6 +17,17 @@ _SPELLINGS = {"**": "^", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-"
 _RAISED = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _Value = TypeVar("_Value")
+_ARITHMETIC: dict[str, Callable[..., Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "exp": np.exp,
+    "ln": np.log,
+    "log10": np.log10,
+    "sqrt": np.sqrt,
+}
 
 
 class FormulaError(Exception):
@@ -55,6 +69,18 @@ def fold(
     if isinstance(tree, Call):
         return operations[tree.name](*[fold(argument, leaf, operations) for argument in tree.arguments])
     return leaf(tree)
+
+
+def evaluate(tree: Node, values: Mapping[str, Floats]) -> Floats:
+    """Work a formula out as it is written. The result is NaN where it gives no number."""
+    shape = next(iter(values.values())).shape
+
+    def leaf(part: float | Column) -> Floats:
+        return values[part.name] if isinstance(part, Column) else np.full(shape, part)
+
+    with np.errstate(all="ignore"):
+        results = fold(tree, leaf, _ARITHMETIC)
+    return np.where(np.isfinite(results), results, np.nan)
 
 
 def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
