@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from msgspec.structs import replace
+
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram import Size
 from fieldcard.aids.rulers import Rulers
@@ -15,6 +17,7 @@ from fieldcard.rule.units import SYSTEMS
 
 Designs = Mapping[str, Callable[[Rule], Aid]]
 
+_BETWEEN_STEPS = ", between steps"
 POCKET_SIZES = (Size(56, 90, 3.7), Size(76, 90, 3.7), Size(104, 90, 3.7))  # these fit A6 and 4 × 6 in
 PAGE_SIZES = (Size(190, 128, 5.5), Size(190, 146, 5.5), Size(216, 146, 5.5))  # these fit A4 and Letter
 
@@ -29,15 +32,41 @@ def _charts(size: Size, *, second: bool = False) -> Designs:
     }
 
 
+def _between_steps(level: Designs) -> Designs:
+    """Return the same designs with ticks and rows that can be closer than a measure's own step."""
+
+    def make(design: Callable[[Rule], Aid], rule: Rule) -> Aid:
+        return design(replace(rule, measures=tuple(replace(m, step=m.step / 100) for m in rule.measures)))
+
+    return {f"{name}{_BETWEEN_STEPS}": partial(make, design) for name, design in level.items()}
+
+
+def _chart_levels(sizes: tuple[Size, ...], *, second: bool = False) -> list[Designs]:
+    levels = [_charts(size, second=second) for size in sizes]
+    return [*levels, *map(_between_steps, levels)]
+
+
+def _table(divisions: int, *, fine: bool = False) -> Designs:
+    return {f"{divisions} divisions": partial(Table.of, divisions=divisions, fine=fine)}
+
+
 # For each aid, its levels from coarse to fine. The designs on one level are rivals.
 AIDS: dict[str, list[Designs]] = {
     "steps": [{"calculator": Steps.of}],
-    "pocket nomogram": [_charts(size) for size in POCKET_SIZES],
-    "nomogram": [_charts(size) for size in PAGE_SIZES],
-    "second scales": [_charts(size, second=True) for size in PAGE_SIZES],
-    "table": [{f"{n} divisions": partial(Table.of, divisions=n)} for n in (25, 50, 100, 200, 400, 800)],
+    "pocket nomogram": _chart_levels(POCKET_SIZES),
+    "nomogram": _chart_levels(PAGE_SIZES),
+    "second scales": _chart_levels(PAGE_SIZES, second=True),
+    "table": [
+        *map(_table, (25, 50, 100, 200, 400, 800)),
+        *(_between_steps(_table(n, fine=True)) for n in (25, 50, 100, 200, 400)),
+    ],
     "tape": [{"plain": partial(Tape.of, fine=False)}, {"fine": partial(Tape.of, fine=True)}],
 }
+
+
+def is_last_resort(level: Designs) -> bool:
+    """Say whether a level is tried only when no design that keeps to the measures' steps can be read."""
+    return all(name.endswith(_BETWEEN_STEPS) for name in level)
 
 
 def aids_for(rule: Rule, *, both_units: bool) -> list[str]:

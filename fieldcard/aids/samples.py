@@ -1,10 +1,12 @@
 """Made-up animals: one for the worked example, and a spread across the whole valid range."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fieldcard.aids.aid import Aid
 from fieldcard.fingerprint import fingerprint
-from fieldcard.rule import Adjustment, Animals, Ints, Levels, Rule
+from fieldcard.rule import Adjustment, Animals, Floats, Ints, Levels, Measure, Rule
 
 
 def example(rule: Rule) -> Animals:
@@ -27,6 +29,37 @@ def spread(rule: Rule, count: int = 500) -> Animals:
         },
         {a.column: _levels(a, random.randint(len(a.groups), size=count)) for a in rule.adjustments},
     )
+
+
+def across_ranges(rule: Rule, count: int) -> list[Animals]:
+    """Return three samples that keep to no step: even, crowded at the small end, and crowded at both ends."""
+    random, animals = np.random.RandomState(0), spread(rule, count)
+
+    def even(m: Measure) -> Floats:
+        return random.uniform(m.low, m.high, count)
+
+    def small(m: Measure) -> Floats:
+        return np.exp(random.uniform(np.log(m.low), np.log(m.high), count)) if m.low > 0 else even(m)
+
+    def ends(m: Measure) -> Floats:
+        return m.low + (m.high - m.low) * (1.002 * random.beta(0.3, 0.3, count) - 0.001)
+
+    return [
+        replace(animals, measures={m.column: np.clip(draw(m), m.low, m.high) for m in rule.measures})
+        for draw in (even, small, ends)
+    ]
+
+
+def moved(rule: Rule, animals: Animals, reach: float) -> Animals:
+    """Move each measure at random within its range, by up to this share of the range."""
+    random, measures = np.random.RandomState(0), {}
+    for m in rule.measures:
+        x = animals.measures[m.column]
+        # At the small end of a wide range, a share of the range would dwarf the value.
+        most = reach * (np.minimum(m.high - m.low, 4 * x) if m.low > 0 else m.high - m.low)
+        start, stop = np.maximum(x - most, m.low), np.minimum(x + most, m.high)
+        measures[m.column] = start + (stop - start) * random.random_sample(len(x))
+    return replace(animals, measures=measures)
 
 
 def readings_fingerprint(aid: Aid, rule: Rule) -> str:

@@ -5,6 +5,7 @@ from math import prod
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Unsuitable, is_logarithmic, sweeps, total_range
 from fieldcard.aids.graduation import TICK_GAP, Graduation, multiples
@@ -54,8 +55,11 @@ class Table:
     places: Ints  # each cell's decimal places
 
     @classmethod
-    def of(cls, rule: Rule, divisions: int) -> Self:
-        """`divisions` is the most rows for the measure that matters most; the others get fewer."""
+    def of(cls, rule: Rule, divisions: int, *, fine: bool = False) -> Self:
+        """`divisions` is the most rows for the measure that matters most; the others get fewer.
+
+        A `fine` table crowds its rows at the small end of a wide range.
+        """
         equation = rule.printed
         curves = [added for _, added in sweeps(rule)]
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
@@ -67,7 +71,7 @@ class Table:
             Axis.of(
                 m,
                 max(LEAST_DIVISIONS, divisions * t / max(travel)),
-                logarithmic=is_logarithmic(f, m),
+                logarithmic=is_logarithmic(f, m) or (fine and m.high > 2 * m.low > 0),
                 ties_up=ties_up,
             )
             for m, f, t in zip(rule.measures, equation.terms, travel, strict=True)
@@ -94,10 +98,8 @@ class Table:
         # Three decimals are printed as four, so that they cannot pass for thousands. The fourth must be true.
         places += (places == 3) & (np.abs(bases[places == 3]) > 0.999).any()
         cells = np.floor(bases * 10.0**places + 0.5 + 1e-7) / 10.0**places
-        if rule.footprint and cells.ndim == 2:
-            corners = rule.footprint.covers(*np.meshgrid(axes[0].edges, axes[1].edges, indexing="ij"))
-            near = corners[1:, 1:] | corners[1:, :-1] | corners[:-1, 1:] | corners[:-1, :-1]
-            cells = np.where(near, cells, np.nan)
+        if cells.ndim == 2:
+            cells = np.where(_unlikely_cells(rule, axes), np.nan, cells)
         return cls(rule, axes, points, totals, cells, places)
 
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
@@ -113,6 +115,20 @@ class Table:
         readings = self.rule.readings(animals)
         bases = np.where(np.isnan(readings).any(axis=0), np.nan, self.cells[self.cell(readings)])
         return self.rule.printed.adjusted(bases, self.rule.groups(animals))
+
+
+def _unlikely_cells(rule: Rule, axes: tuple[Axis, ...]) -> NDArray[np.bool_]:
+    """Mark the cells of a two-way table in which every animal would be unlikely."""
+    corners = np.meshgrid(*(axis.edges for axis in axes), indexing="ij")
+    sides = [~rule.footprint.covers(*corners)] if rule.footprint else []
+    for limit in rule.pair_limits:
+        # Likely animals can pass between a cell's corners, so all four must be beyond the same end.
+        values = limit.combine({m.column: x for m, x in zip(rule.measures, corners, strict=True)})
+        sides += [values < limit.low, values > limit.high]
+    blank = np.zeros([len(axis.values) for axis in axes], bool)
+    for out in sides:
+        blank |= out[1:, 1:] & out[1:, :-1] & out[:-1, 1:] & out[:-1, :-1]
+    return blank
 
 
 def _places(bases: Floats, divisions: int) -> Ints:

@@ -76,7 +76,12 @@ def _show_gates(result: "SystemResult") -> None:
         [*result.aids["steps"].gates, *(result.dose.gates if result.dose else ())], f"on {result.method}"
     )
     rows = [
-        (name, f"{aid.score.within} of {aid.score.rows}", f"{aid.accuracy} in 100", _verdict(aid.passed))
+        (
+            name,
+            f"{aid.score.within} of {aid.score.rows}",
+            f"{aid.accuracy} in 100" if aid.passed else "–",
+            _verdict(aid.passed),
+        )
         for name, aid in result.aids.items()
         if aid.score
     ]

@@ -2,25 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from math import ceil, isfinite
 
 import numpy as np
+from msgspec import structs
 
 from fieldcard.aids.aid import Aid, Unsuitable
-from fieldcard.aids.catalogue import AIDS, make_aid
+from fieldcard.aids.catalogue import AIDS, is_last_resort, make_aid
 from fieldcard.aids.samples import readings_fingerprint, spread
 from fieldcard.aids.steps import Steps
 from fieldcard.aids.straightedge import Straightedge
-from fieldcard.dataset.model import Dataset
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.verify import gates
+from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import printed_accuracy as printed_accuracy
-from fieldcard.verify.record import AidResult, Gate, Score
+from fieldcard.verify.reading import Reading, ReadingTest
+from fieldcard.verify.record import AidResult, Gate
 from fieldcard.verify.stresses import careless_readings
+from fieldcard.verify.subgroups import Part, divide_rows
 from fieldcard.verify.trial import Reader, Trial
-
-UNCHECKED_READING = 0.2  # of the tolerance: how far an aid may stray from a formula that has no data
+from fieldcard.verify.weak_spots import WeakSpots
 
 
 @dataclass(frozen=True)
@@ -31,23 +35,21 @@ class Judge:
     share: float
     nonsense: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
+    _readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
-        """The coarsest design that passes, or else the finest, with its reason."""
-        reasons: list[str] = []
-        result = last = None
-        for last in self._designs(name, only, reasons):
-            # The training rows settle most designs, and cost less to ask.
-            result = self._result(name, *last) if last[1].passed else None
-            if result and result.passed:
-                break
-        if not last:
-            return AidResult(False, reason=reasons[0])
-        return result or self._result(name, *last)
-
-    def can_be_read(self, name: str) -> bool:
-        """Whether some design passes the rounding gate, which the training rows alone decide."""
-        return any(gate.passed for _, gate in self._designs(name, "", []))
+        """Choose a design without the test rows, and then judge it on them."""
+        try:
+            design = self._design(name, only)
+        except Unsuitable as reason:
+            return AidResult(False, reason=str(reason))
+        result = self._result(name, design)
+        if result.holds_at and result.holds_at > self.tolerance:
+            # A wider tolerance may choose a coarser design, and the advice must hold for that one.
+            wider = replace(self, tolerance=result.holds_at)
+            if wider._design(name, only) != design and not (again := wider.result(name, only)).passed:
+                return structs.replace(result, holds_at=again.holds_at)
+        return result
 
     def reader(self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None) -> Reader:
         """A fold's rule may need another design. If none suits it, its rows get no estimate."""
@@ -62,87 +64,134 @@ class Judge:
 
         return estimates
 
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The sizes and levels, as indices of held-out rows. They are the same for every aid."""
+        assert self.trial
+        return divide_rows(self.rule, *self.trial.held_out(Rule.estimate))
+
+    @cached_property
+    def _test(self) -> ReadingTest:
+        return ReadingTest(self.rule, self.trial.train if self.trial else None)
+
     def _aid(self, name: str, design: str, rule: Rule) -> Aid:
         if (key := (name, design, rule)) not in self._made:
             self._made[key] = make_aid(*key)
         return self._made[key]
 
-    def _designs(self, name: str, only: str, reasons: list[str]) -> Iterator[tuple[str, Gate]]:
-        """From each level, the rival that reads the training rows best."""
+    def _reading(self, name: str, design: str) -> Reading:
+        if (key := (name, design)) not in self._readings:
+            self._readings[key] = self._test.read(self._aid(name, design, self.rule))
+        return self._readings[key]
+
+    def _design(self, name: str, only: str) -> str:
+        """Return the coarsest design that is ample, or else the one that reads best."""
+        if name == "steps" and self.trial:
+            return next(iter(AIDS[name][0]))
+
+        @cache
+        def rank(design: str) -> tuple[bool, bool, float]:
+            reading = self._reading(name, design)
+            fails = reading.tolerance_needed > self.tolerance
+            cost = reading.tolerance_needed if fails else reading.usual
+            ample = reading.is_ample(self.tolerance) and self._keeps_accuracy(name, design)
+            return not ample, fails, round(cost, 6)
+
+        tried: list[str] = []
+        reasons: list[str] = []
         for level in AIDS[name]:
-            rivals = []
-            for design in (design for design in level if only in ("", design)):
-                try:
-                    aid = self._aid(name, design, self.rule)
-                except Unsuitable as reason:
-                    reasons.insert(0, str(reason))
-                    continue
-                cost, gate = self._reading_cost(aid)
-                # Three parallel scales take one move, so they win whenever they pass.
-                simplest = gate.passed and isinstance(aid, Straightedge) and len(aid.scales) == 2
-                rivals.append((round(cost, 6), design, gate))
-                if simplest:
+            if tried:
+                lacking, fails, _ = min(map(rank, tried))
+                if not lacking or (not fails and is_last_resort(level)):
                     break
-            if rivals:
-                yield min(rivals, key=lambda rival: rival[0])[1:]
+            for design, aid in self._suitable(name, [d for d in level if only in ("", d)], reasons):
+                # Three parallel scales take one move, so they win whenever they are ample.
+                if isinstance(aid, Straightedge) and len(aid.scales) == 2 and not rank(design)[0]:
+                    return design
+                tried.append(design)
+        if not tried:
+            raise Unsuitable(reasons[-1])
+        return min(tried, key=rank)
 
-    def _reading_cost(self, aid: Aid) -> tuple[float, Gate]:
-        rule = self.rule
-        animals = self.trial.train.animals if self.trial else spread(rule)
-        read, exact = aid.read(animals), rule.estimate(animals, exact=True)
+    def _keeps_accuracy(self, name: str, design: str) -> bool:
+        """Say whether, test rows aside, it passes the accuracy gates or does as well as the rule itself."""
         if not self.trial:
-            # Near zero any slip is a large share, so a tenth of the span stands in for the value there.
-            stray = 100 * float(np.max(np.abs(read - exact) / np.maximum(np.abs(exact), np.ptp(exact) / 10)))
-            limit = UNCHECKED_READING * self.tolerance
-            return stray, Gate(
-                "reading", stray <= limit, f"{stray:.2f}% off the formula", f"at most {plain(limit)}%"
-            )
-        actual, link = self.trial.train.actual, rule.printed.link
-        # Arithmetic noise in a perfect fit is no loss at all.
-        noise = rule.loss(exact * (1 + 1e-5), exact, link)
-        excess = gates.loss_excess(
-            rule.loss(actual, read, link) + noise, rule.loss(actual, exact, link) + noise
+            return True
+        danger = self.rule.loss.danger
+        found, own = (
+            Errors.in_percent(*self.trial.without_test_rows(read)).within(self.tolerance)
+            for read in (self.reader(name, design), Rule.estimate)
         )
-        return float(np.nan_to_num(excess, nan=np.inf)), gates.rounding_gate(excess)
+        return gates.is_accurate(found, danger, self.share) or (
+            found.within >= own.within and gates.dangerous(found, danger) <= gates.dangerous(own, danger)
+        )
 
-    def _result(self, name: str, design: str, rounding: Gate) -> AidResult:
+    def _suitable(self, name: str, designs: list[str], reasons: list[str]) -> Iterator[tuple[str, Aid]]:
+        for design in designs:
+            try:
+                yield design, self._aid(name, design, self.rule)
+            except Unsuitable as reason:
+                reasons.append(str(reason))
+
+    def _result(self, name: str, design: str) -> AidResult:
         aid = self._aid(name, design, self.rule)
-        checks = [rounding, Gate("sense", not self.nonsense, self.nonsense or "sound", "finite, no wiggle")]
-        if isinstance(aid, Steps):
-            checks.append(self._calculators(aid))
-        score = folded = holds_at = None
-        stresses = {}
-        if self.trial:
-            judged, out_of_fold = self.trial.readings(self.reader(name, design))
-            score, folded = self._score(judged), self._score(out_of_fold) if out_of_fold else None
-            checks[:0] = gates.accuracy_gates(
-                score, self.rule.loss.danger, self.share, f"{plain(self.tolerance)}%"
-            )
-            holds_at = gates.tolerance_that_holds(
-                judged[0].actual, judged[1], self.rule.loss, self.share, judged[0]
-            )
-            for stress, careless in careless_readings(aid, self.rule).items():
-                stressed = self._score(self.trial.judged(self.reader(name, design, careless)))
-                stresses[stress] = round(stressed.share, 1)
+        result = self._on_animals(name, design, self.trial) if self.trial else AidResult(False)
+        holds_at, error = result.holds_at, None
+        if isinstance(aid, Steps) and self.trial:
+            fidelity = gates.rounding_gate(self._test.rounding_excess(aid))
+        else:
+            reading = self._reading(name, design)
+            fidelity, needed = reading.gate(self.tolerance), reading.tolerance_needed
+            holds_at = max(holds_at, ceil(needed)) if holds_at and isfinite(needed) else None
+            error = None if isinstance(aid, Steps) else self._test.stated_error(reading)
+        sense = Gate("sense", not self.nonsense, self.nonsense or "sound", "finite, no wiggle")
+        checks = [
+            *result.gates,
+            fidelity,
+            sense,
+            *([self._calculators(aid)] if isinstance(aid, Steps) else []),
+        ]
         failed = [str(gate) for gate in checks if not gate.passed]
-        return AidResult(
+        return structs.replace(
+            result,
             passed=not failed,
             design=design,
             reason="; ".join(failed),
             gates=tuple(checks),
+            holds_at=holds_at,
+            readings=readings_fingerprint(aid, self.rule),
+            reading_error=error,
+        )
+
+    def _on_animals(self, name: str, design: str, trial: Trial) -> AidResult:
+        """Return the part of a result that comes from the accuracy, safe-side and weak-spot gates."""
+        tolerance, danger = self.tolerance, self.rule.loss.danger
+        judged, out_of_fold = trial.readings(self.reader(name, design))
+        held_out, errors = out_of_fold or judged, Errors.in_percent(*judged)
+        score = errors.within(tolerance)
+        folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
+        spots = WeakSpots.of(self.rule, self.share, self.parts, *held_out)
+        weak_spot = spots.gate(tolerance)
+        checks = (*gates.accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
+        accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))
+        stressed = {
+            stress: Errors.in_percent(*trial.judged(self.reader(name, design, careless))).within(tolerance)
+            for stress, careless in careless_readings(self._aid(name, design, self.rule), self.rule).items()
+        }
+        can_narrow = name == "steps" and not weak_spot.passed
+        return AidResult(
+            passed=all(gate.passed for gate in checks),
+            gates=checks,
             score=score,
             cross_validated=folded,
             accuracy=printed_accuracy(score, folded),
-            holds_at=holds_at,
-            stresses=stresses,
-            readings=readings_fingerprint(aid, self.rule),
+            holds_at=spots.tolerance_that_holds(accurate_at),
+            stresses={stress: round(each.share, 1) for stress, each in stressed.items()},
+            supported=spots.supported_range(*held_out, tolerance) if can_narrow else None,
         )
-
-    def _score(self, judged: tuple[Dataset, Floats]) -> Score:
-        return gates.score_estimates(judged[0].actual, judged[1], self.tolerance, judged[0])
 
     def _calculators(self, steps: Steps) -> Gate:
         samples = [spread(self.rule), *([self.trial.dataset.animals] if self.trial else [])]
-        differ = sum(int((steps.read(a) != steps.read(a, precedence=True)).sum()) for a in samples)
-        figure = f"{differ} answers differ or overflow" if differ else "both kinds agree"
+        differ = sum(map(steps.disagreements, samples))
+        figure = f"{differ} answers differ or overflow" if differ else "all three kinds agree"
         return Gate("calculators", not differ, figure, "one 8-digit answer")

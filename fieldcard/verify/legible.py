@@ -1,19 +1,23 @@
 """Round more finely where coarse numbers would cost the card a chart or its table."""
 
+from contextlib import suppress
+
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.catalogue import AIDS, is_last_resort, make_aid
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit import fit_rule
 from fieldcard.fit.rounding import ALLOWANCE
 from fieldcard.rule import Rule
 from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
-from fieldcard.verify.judge import Judge
-from fieldcard.verify.trial import Trial
+from fieldcard.verify.gates import ROUNDING_EXCESS
+from fieldcard.verify.reading import ReadingTest
 
-AIDS = ("pocket nomogram", "nomogram", "table")
+AT_STAKE = ("pocket nomogram", "nomogram", "table")
 
 
 def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
-    """The rule, and the spec that gives it. A rule and its aids share one rounding gate."""
+    """The rule, and the spec that gives it. A rule and its aids share one allowance of loss."""
     rule, search = fit_rule(spec, train)
     coarse = any(rounding.chosen and rounding.excess > ALLOWANCE["finer"] for rounding in search.roundings)
     if spec.model.rounding == "standard" and coarse and (lost := _unreadable(rule, train)):
@@ -25,5 +29,14 @@ def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
 
 
 def _unreadable(rule: Rule, train: Dataset) -> int:
-    judge = Judge(rule, Trial(rule, train, train, None, ()), tolerance=0, share=0, nonsense=None)
-    return sum(not judge.can_be_read(name) for name in AIDS)
+    """Count the aids that add too much loss in every design. The tolerance has no say in a fit."""
+    test = ReadingTest(rule, train)
+
+    def is_readable(name: str) -> bool:
+        for design in (design for level in AIDS[name] if not is_last_resort(level) for design in level):
+            with suppress(Unsuitable):
+                if test.rounding_excess(make_aid(name, design, rule)) <= ROUNDING_EXCESS:
+                    return True
+        return False
+
+    return sum(not is_readable(name) for name in AT_STAKE)

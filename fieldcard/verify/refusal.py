@@ -19,7 +19,7 @@ def why_rule_failed(result: SystemResult, system: str) -> str:
 def why_aid_failed(aid: AidResult, tolerance: float) -> str:
     failed = {gate.name for gate in aid.gates if not gate.passed}
     cures = []
-    if failed & {"accuracy", "safe side"}:
+    if failed & {"accuracy", "safe side", "weak spot"}:
         cures.append(
             f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. "
             f"If that is good enough for this use, set `tolerance = {aid.holds_at}` under [verify], "
@@ -27,12 +27,16 @@ def why_aid_failed(aid: AidResult, tolerance: float) -> str:
             if aid.holds_at
             else "No tolerance would hold, since too many rows get no estimate, or one of zero."
         )
-    if "rounding" in failed:
+    if cut := aid.supported:
+        low, high = plain(cut.low), plain(cut.high)
         cures.append(
-            "Run `fieldcard fit` for numbers that pass."
-            if aid.design == "calculator"
-            else "The data are more precise than it can be read."
+            f"Or keep {plain(tolerance)}% and narrow the card, since those with {cut.column} from {low} "
+            f"to {f'{high} {cut.unit}'.strip()} pass: set `range = [{low}, {high}]` under that [[measure]]."
         )
+    if "rounding" in failed:
+        cures.append("Run `fieldcard fit` for numbers that pass.")
+    if "reading" in failed and not cures:
+        cures.append("It cannot be read that finely. Narrow a measure's `range`, or widen the tolerance.")
     if "sense" in failed:
         cures.append("Choose another form under [model], or narrow the range with `range` or `keep`.")
     if "calculators" in failed:

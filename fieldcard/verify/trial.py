@@ -53,6 +53,14 @@ class Trial:
         judged = self.judged(read)
         return judged, self.out_of_fold(read) if self.test else judged
 
+    def held_out(self, read: Reader) -> tuple[Dataset, Floats]:
+        """Every row, estimated by a rule that owes nothing to it."""
+        return self.out_of_fold(read) or self.judged(read)
+
+    def without_test_rows(self, read: Reader) -> tuple[Dataset, Floats]:
+        """The rows and estimates by which a design may be chosen."""
+        return (self.train, read(self.rule, self.train.animals)) if self.test else self.judged(read)
+
     def judged(self, read: Reader) -> tuple[Dataset, Floats]:
         """The rows that the gates judge, with their estimates."""
         found = (self.test, read(self.rule, self.test.animals)) if self.test else self.out_of_fold(read)

@@ -4,16 +4,25 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 import numpy as np
+from msgspec.structs import replace
 
 from fieldcard.aids.catalogue import AIDS, aids_for
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit import nonsense
 from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.rule.digits import significant
 from fieldcard.spec import Spec
+from fieldcard.verify import gates
+from fieldcard.verify.comparisons import compare_formulas, summarise
+from fieldcard.verify.counting import Errors
 from fieldcard.verify.dosing import judge_doses
+from fieldcard.verify.intervals import lower_bound
 from fieldcard.verify.judge import Judge
 from fieldcard.verify.record import AidResult, SystemResult
 from fieldcard.verify.trial import Trial
+from fieldcard.verify.weak_spots import WeakSpots
+
+UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,6 @@ class Evidence:
 
     trial: Trial
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
-    held_out: tuple[Dataset, Floats]  # every row, estimated by a rule that did not see it
 
 
 def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[SystemResult, Evidence | None]:
@@ -36,10 +44,6 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
     dose = None
     if spec.dose and aids["steps"].passed:
         dose, aids = judge_doses(spec, judge, aids)
-    evidence = None
-    if trial:
-        judged, out_of_fold = trial.readings(judge.reader("steps", aids["steps"].design))
-        evidence = Evidence(trial, judged, out_of_fold or judged)
     result = SystemResult(
         passed=aids["steps"].passed and (not dose or all(gate.passed for gate in dose.gates)),
         code=rule.code,
@@ -47,12 +51,48 @@ def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[System
         share=spec.verify.share,
         method=trial.method if trial else "no data",
         rows=len(dataset) if dataset else 0,
-        likely=_likely(*evidence.held_out) if evidence else None,
+        likely=None,
         aids=aids,
         dose=dose,
-        errs_safe=bool(rule.loss.danger) and not spec.model.formula,
     )
-    return result, evidence
+    if not trial:
+        return result, None
+    judged, out_of_fold = trial.readings(judge.reader("steps", aids["steps"].design))
+    held_out = out_of_fold or judged
+    result = replace(
+        result,
+        likely=_likely(*held_out),
+        errs_safe=_shown_to_err_safe(rule, *judged, tolerance)
+        if spec.model.formula
+        else bool(rule.loss.danger),
+        checked=_checked_ranges(rule, trial.dataset) if spec.model.formula else {},
+        subgroups=WeakSpots.of(rule, judge.share, judge.parts, *held_out).subgroups(tolerance),
+        tested=summarise(*judged, tolerance) if trial.method == "test rows" else None,
+        comparisons=compare_formulas(spec, *held_out, tolerance),
+    )
+    return result, Evidence(trial, judged)
+
+
+def _shown_to_err_safe(rule: Rule, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
+    """Say whether a formula clearly errs on the safe side for most animals, and passes the safe-side gate."""
+    danger, errors = rule.loss.danger, Errors.in_percent(rows, estimates)
+    if not danger:
+        return False
+    sides, score = errors.within(0), errors.within(tolerance)
+    safe = sides.under if danger == "over" else sides.over
+    return lower_bound(safe, sides) > 50 and gates.is_accurate(score, danger, share=0)
+
+
+def _checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]:
+    """Return the span of the data for each measure whose range reaches clearly beyond it."""
+    checked = {}
+    for m in rule.measures:
+        values = rows.animals.measures[m.column]
+        low = max(m.low, significant(floor(values.min() / m.step + 1e-9) * m.step, 9))
+        high = min(m.high, significant(ceil(values.max() / m.step - 1e-9) * m.step, 9))
+        if max(low - m.low, m.high - high) > UNCHECKED_END * (m.high - m.low) or 0 < 1.25 * m.low < low:
+            checked[m.column] = low, high
+    return checked
 
 
 def _shared_chart(judge: Judge, preferred: str) -> dict[str, AidResult]:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from fieldcard.aids.samples import spread
 from fieldcard.aids.table import MOST_ROWS, Table
-from fieldcard.rule import Footprint
+from fieldcard.rule import Footprint, PairLimit
 
 from .made_up import animals, random_rule, rule_of
 
@@ -25,10 +25,18 @@ def test_halfway_between_rows_it_errs_on_the_safe_side(formula, loss, expected):
     assert table.read(animals([101], [100])).tolist() == [expected]
 
 
-def test_cells_far_from_any_animal_are_blank():
-    girth = np.linspace(90, 134, 45)
-    rule = replace(rule_of("2 * a + b - 177", RANGES), footprint=Footprint.around(girth, girth - 22))
+def test_a_format_1_footprint_leaves_far_cells_blank():
+    rule = replace(rule_of("2 * a + b - 177", RANGES), footprint=Footprint((90, 134), (60, 104), (76, 120)))
     np.testing.assert_array_equal(Table.of(rule, 50).read(animals([110, 90], [88, 112])), [131, np.nan])
+
+
+@pytest.mark.parametrize("limit", [PairLimit("a", "−", "b", 21.2, 21.7), PairLimit("a", "÷", "b", 1.1, 1.4)])
+def test_a_cell_is_blank_only_if_every_animal_in_it_is_unlikely(limit):
+    rule = replace(rule_of("2 * a + b - 177", RANGES), pair_limits=(limit,))
+    herd = animals(*(np.random.RandomState(low).uniform(low, high, 20_000) for low, high in RANGES))
+    blank = np.isnan(Table.of(rule, 25).read(herd))
+    assert rule.unlikely(herd)[blank].all()
+    assert blank.sum() > 0.7 * rule.unlikely(herd).sum()
 
 
 def test_a_grid_too_large_to_print_becomes_a_points_table():

@@ -148,7 +148,7 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
 def test_a_weak_level_is_found_among_200(tmp_path):
     settings = '[[adjust]]\ncolumn = "Breed"\n[model]\nform = "power"'
     printed = pages(document(goats(tmp_path, settings, rows=4000, breeds=200)))
-    assert "weak spots" in printed[0]
+    assert "It did not pass for: weak spot" in printed[0]
     assert "Breed: kind 0." in printed[0]
     assert len(printed) <= 4
 
@@ -156,8 +156,8 @@ def test_a_weak_level_is_found_among_200(tmp_path):
 def test_the_source_holds_no_path_and_no_order_of_rows(tmp_path):
     spec = goats(tmp_path, '[model]\nform = "power"')
     study = fit_and_verify(spec, Options())
-    backwards = [(rows.take(np.arange(60)[::-1]), found[::-1]) for rows, found in [study.evidence.judged] * 2]
-    turned = replace(study.evidence, judged=backwards[0], held_out=backwards[1])
+    rows, found = study.evidence.judged
+    turned = replace(study.evidence, judged=(rows.take(np.arange(60)[::-1]), found[::-1]))
     result = study.verification.systems["metric"]
     first, second = (report_document(spec, study.saved, result, e, "a4") for e in (study.evidence, turned))
     assert first.fingerprint() == second.fingerprint()

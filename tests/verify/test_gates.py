@@ -106,10 +106,12 @@ def test_a_failure_names_the_tolerance_that_holds_and_the_card_then_prints_it(tm
 
 
 def test_an_aid_too_coarse_for_precise_data_is_left_out_unless_asked_for(tmp_path):
-    card = write_card(tmp_path, spec=SPEC.replace("anaesthetic", "relative"), noise=0.001)
+    card = write_card(
+        tmp_path, spec=SPEC.replace("anaesthetic", "relative"), noise=0.001, extra="[verify]\ntolerance = 0.5"
+    )
     outcome = api.build(card, out=tmp_path / "out")
     assert not (outcome.folder / "en/nomogram.pdf").exists()
-    assert any("nomogram is left out. Rounding" in note for note in outcome.notes)
+    assert any("nomogram is left out." in note and "95% of readings" in note for note in outcome.notes)
     assert "Use this chart" not in text(outcome.folder / "en/card.pdf")
     with pytest.raises(VerificationError, match="nomogram cannot be printed"):
         api.build(card, out=tmp_path / "out", only="nomogram")

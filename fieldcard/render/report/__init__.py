@@ -18,6 +18,7 @@ from fieldcard.verify.gates import DANGEROUS_SHARE
 from fieldcard.verify.intervals import CONFIDENCE
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verdict import Evidence
+from fieldcard.verify.weak_spots import MARGIN
 
 MOST_PAGES = 80  # eight adjustments of 200 boxes each; a usual report has three
 GUTTER = 8  # mm between columns
@@ -35,9 +36,9 @@ def report_document(
 
     judged, estimates = evidence.judged
     lines = equation_lines(spec, rule)
-    subgroups = breakdowns(spec, rule, result, *evidence.held_out, words)
+    subgroups = breakdowns(spec, rule, result, words)
     scores = [aid.score for aid in result.aids.values() if aid.score]
-    scores += [each.score for breakdown in subgroups for each in breakdown.subgroups]
+    scores += [each.score for breakdown in subgroups for _, each in breakdown.subgroups]
     bars = Bars.spanning(new_ink, round(0.24 * page.text_width), scores, result.share)
     context = {
         "kind": "report",
@@ -60,6 +61,8 @@ def report_document(
         "allowed": words.number(DANGEROUS_SHARE, after="%"),
         "confidence": words.number(CONFIDENCE, after="%"),
         "danger": rule.loss.danger,
+        "errs_safe": result.errs_safe,
+        "margin": MARGIN,
         "verdict": accuracy.verdict(rule, result, words),
         "gates": [
             (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
@@ -70,7 +73,7 @@ def report_document(
         "scale": bars.scale(),
         "aids": accuracy.aid_rows(rule, result, bars, words),
         "subgroups": accuracy.subgroup_rows(subgroups, rule, result, bars, words),
-        "comparison": accuracy.comparison(spec, rule, result, evidence, words),
+        "comparison": accuracy.comparison(rule, result, words),
         "dose": accuracy.dose_chain(spec, result, words),
         "rows": making.rows_used(evidence.trial),
         "loss": {

@@ -4,24 +4,19 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.fit import compared
 from fieldcard.language.words import Words
 from fieldcard.render.report.plots import Bars
 from fieldcard.render.report.subgroups import Breakdown
-from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify import gates
 from fieldcard.verify.gates import dangerous
-from fieldcard.verify.intervals import clearly_fails, interval, is_close
-from fieldcard.verify.record import Score, SystemResult
-from fieldcard.verify.verdict import Evidence
+from fieldcard.verify.intervals import is_close, share_interval
+from fieldcard.verify.record import Comparison, Score, Subgroup, SystemResult
 
 Context = dict[str, Any]
-CLINICAL = (10, 20)  # percent of the actual value
 TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
 MOST_NAMED = 3  # weak spots in the verdict
 
@@ -32,7 +27,7 @@ def percent(share: float, words: Words, places: int = 1) -> Markup:
 
 
 def figures(score: Score, danger: str | None, words: Words) -> Context:
-    low, high = interval(score.within, score.rows)
+    low, high = share_interval(score)
     return {
         "rows": count(score.rows),
         "within": count(score.within),
@@ -66,9 +61,13 @@ def verdict(rule: Rule, result: SystemResult, words: Words) -> Context:
         "accurate": spare >= 0,
         "to_fail": spare + 1,
         "holds_at": steps.holds_at,
+        "supported": (cut := steps.supported)
+        and {"column": cut.column, "span": words.with_unit(words.span(cut.low, cut.high), cut.unit)},
+        "independent": (folded or score).independent,
+        "counted": "animals" if (folded or score).rows < result.rows else "records",
         "printed": steps.accuracy,
         "second": second and figures(second, danger, words),
-        "second_fails": second and not _passes(second, danger, result.share),
+        "second_fails": second and not gates.is_accurate(second, danger, result.share),
     }
 
 
@@ -96,18 +95,22 @@ def subgroup_rows(
 ) -> Context:
     danger = rule.loss.danger
 
-    def mark(score: Score) -> str:
-        if clearly_fails(score, danger, result.share):
+    def mark(subgroup: Subgroup) -> str:
+        score = subgroup.score
+        if subgroup.weak:
             return "weak"
-        return "few" if score.rows < TOO_FEW else "" if _passes(score, danger, result.share) else "low"
+        return (
+            "few" if score.rows < TOO_FEW else "" if gates.is_accurate(score, danger, result.share) else "low"
+        )
 
     tables: list[tuple[Markup, list[Context]]] = [
         (
             title,
             [
                 figures(score, danger, words)
-                | {"of": title, "name": name, "mark": mark(score), "bar": bars.bar(score), "by": score.share}
-                for name, score in subgroups
+                | {"of": title, "name": name, "mark": mark(each), "bar": bars.bar(score), "by": score.share}
+                for name, each in subgroups
+                for score in [each.score]
             ],
         )
         for title, subgroups in found
@@ -123,26 +126,20 @@ def subgroup_rows(
     }
 
 
-def comparison(spec: Spec, rule: Rule, result: SystemResult, evidence: Evidence, words: Words) -> Context:
-    def row(rows: Dataset, estimates: Floats) -> Context:
-        score = gates.score_estimates(rows.actual, estimates, result.tolerance)
-        errors = percent_error(rows.actual, estimates)
-        errors = errors[np.isfinite(errors)]
-        # With the two exchanged, the error is a share of the actual value.
-        clinical = [gates.score_estimates(estimates, rows.actual, limit).share for limit in CLINICAL]
-        return figures(score, rule.loss.danger, words) | {
-            "clinical": [percent(share, words) for share in clinical],
-            "bias": words.number(float(np.median(errors)), 1, signed=True, after="%") if errors.size else "–",
+def comparison(rule: Rule, result: SystemResult, words: Words) -> Context:
+    def row(found: Comparison) -> Context:
+        return figures(found.score, rule.loss.danger, words) | {
+            "clinical": [percent(score.share, words) for _, score in found.of_actual],
+            "bias": "–" if found.bias is None else words.number(found.bias, 1, signed=True, after="%"),
+            "citation": found.citation,
         }
 
-    rows = evidence.held_out[0]
+    own, *formulas = result.comparisons
     return {
-        "limits": [percent(limit, words, 0) for limit in CLINICAL],
-        "tested": row(*evidence.judged) if result.method == "test rows" else None,
-        "all": row(*evidence.held_out),
-        "formulas": [
-            row(rows, compared(spec, each, rows)) | {"citation": each.citation} for each in spec.compare
-        ],
+        "limits": [percent(limit, words, 0) for limit, _ in own.of_actual],
+        "tested": result.tested and row(result.tested),
+        "all": row(own),
+        "formulas": list(map(row, formulas)),
     }
 
 
@@ -155,7 +152,3 @@ def dose_chain(spec: Spec, result: SystemResult, words: Words) -> Context | None
         "range": words.span(dose.low, dose.high),
         "gated": bool(dose.gates),
     }
-
-
-def _passes(score: Score, danger: str | None, share: float) -> bool:
-    return all(gate.passed for gate in gates.accuracy_gates(score, danger, share, ""))

@@ -10,7 +10,7 @@ import numpy as np
 from fieldcard.render.ink import Ink
 from fieldcard.render.report.axes import Axis, Frame, dot, numbered
 from fieldcard.rule import Floats, Rule, percent_error
-from fieldcard.verify.intervals import interval
+from fieldcard.verify.intervals import share_interval
 from fieldcard.verify.record import Score
 
 NewInk = Callable[[float, float], Ink]  # of a width and a height in mm
@@ -95,7 +95,7 @@ class Bars:
 
     @classmethod
     def spanning(cls, new_ink: NewInk, width: float, scores: list[Score], required: float) -> "Bars":
-        least = min(required - 10, *(interval(s.within, s.rows)[0] for s in scores))
+        least = min(required - 10, *(share_interval(s)[0] for s in scores))
         return cls(new_ink, width, Axis(10 * floor(least / 10), 100), required)
 
     def scale(self) -> Image:
@@ -106,7 +106,7 @@ class Bars:
 
     def bar(self, score: Score) -> Image:
         ink, middle = self.new_ink(self.width, BAR_HEIGHT), BAR_HEIGHT / 2
-        shares = np.array([*interval(score.within, score.rows), score.share, self.required])
+        shares = np.array([*share_interval(score), score.share, self.required])
         places = _BAR_MARGIN + (self.width - 2 * _BAR_MARGIN) * self.axis.share(shares)
         low, high, found, required = places.round(2).tolist()
         ink.line((low, middle), (high, middle), weight=0.8, style='stroke="#a0a0a0"')
