@@ -14,9 +14,11 @@ from fieldcard.aids.trend import trends
 from fieldcard.rule import Animals, Equation, Factor, Linear, Log, Loss, Measure, Polynomial, Rule, Target
 
 
-def rule_of(equation, low=2, high=9):
+def rule_of(equation, low=2, high=9, adjustments=()):
     measures = tuple(Measure(f"x{i}", "", low, high, 0.5, 5) for i in range(len(equation.terms)))
-    return Rule("metric", "any", Loss("relative"), Target("y", "", False), measures, (), equation, equation)
+    return Rule(
+        "metric", "any", Loss("relative"), Target("y", "", False), measures, adjustments, equation, equation
+    )
 
 
 def keyed(text):
