@@ -12,7 +12,7 @@ from fieldcard.language.codes import is_code, normal_code, same_language
 from fieldcard.language.files import SHIPPED
 from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals, unit_first
 from fieldcard.language.model import Language
-from fieldcard.language.plurals import Plurals, plurals_of, recast
+from fieldcard.language.plurals import Plurals, fill_unneeded, plurals_of, recast
 from fieldcard.language.po import Catalogue, Entry
 from fieldcard.language.review import is_model_made, reviewer
 from fieldcard.language.strings import product_strings
@@ -36,7 +36,8 @@ def overlaid(catalogues: Sequence[Catalogue], plurals: Plurals, spec: Spec) -> d
         for source, entry in catalogue.translations.items():
             # The bundled cards' words are English. In another language, the same spelling is another word.
             if english or catalogue.path.parent != SHIPPED or source in product or is_symbol(source):
-                earlier, cast = found.get(source), recast(entry, own_plurals, plurals)
+                earlier = found.get(source)
+                cast = recast(fill_unneeded(entry, own_plurals), own_plurals, plurals)
                 copied = bool(earlier and earlier.model_made and earlier.entry.forms == cast.forms)
                 found[source] = Found(cast, copied or is_model_made(entry, catalogue), reviewed)
     return found

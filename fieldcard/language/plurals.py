@@ -9,7 +9,8 @@ from fieldcard.errors import InputError
 from fieldcard.language.po import Catalogue, Entry
 
 _HEADER = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?")
-_COUNTS = (*range(1, 201), 1000, 1_000_000)  # no card counts none of anything
+_MILLION = 1_000_000
+_COUNTS = (*range(1, 201), 1000, _MILLION)  # no card counts none of anything
 
 
 class Plurals(NamedTuple):
@@ -39,9 +40,22 @@ def plurals_of(catalogue: Catalogue) -> Plurals:
     )
 
 
+def fill_unneeded(entry: Entry, plurals: Plurals) -> Entry:
+    """A form for zero, fractions or round millions may be left empty. The form for 1000 stands in for it."""
+    if entry.plural is None:
+        return entry
+    forms = [*entry.forms, *[""] * (len(plurals.counts) - len(entry.forms))]
+    general = next(form for form, counts in zip(forms, plurals.counts, strict=False) if 1000 in counts)
+    for index, counts in enumerate(plurals.counts):
+        if set(counts) <= {_MILLION} and not forms[index].strip():
+            forms[index] = general
+    return replace(entry, forms=tuple(forms))
+
+
 def recast(entry: Entry, old: Plurals, new: Plurals) -> Entry:
     """The entry, with its forms in the order that another file's rule expects."""
     if entry.plural is None or old.counts == new.counts or len(entry.forms) != len(old.counts):
         return entry
     text = {count: form for form, counts in zip(entry.forms, old.counts, strict=True) for count in counts}
-    return replace(entry, forms=tuple(text[max(counts, default=_COUNTS[-1])] for counts in new.counts))
+    typical = (max(set(counts) - {_MILLION}, default=_MILLION) for counts in new.counts)
+    return replace(entry, forms=tuple(text[count] for count in typical))

@@ -36,7 +36,20 @@ def model_mark(entry: Entry) -> str:
     return f"# Model-made, unless since changed ({fingerprint(sorted(set(entry.forms)))[:8]})."
 
 
+def order_mark(entry: Entry) -> str:
+    """A comment by which a translator vouches for numbers in another order, until either text is changed."""
+    forms = sorted({form.strip() for form in entry.forms} - {""})
+    return f"# Order checked {fingerprint((entry.source, forms))[:6]}"
+
+
+def is_order_checked(entry: Entry) -> bool:
+    # Poedit adds its own "#" to what is typed in a comment.
+    return any(order_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments)
+
+
 def _text_fingerprint(catalogue: Catalogue) -> str:
-    """Order, comments and line breaks are left out, since editors change them."""
+    """Order, line breaks and other comments than order marks are left out, since editors change them."""
     texts = sorted((e.source, e.plural or "", e.forms, e.fuzzy) for e in catalogue.translations.values())
-    return fingerprint((texts, plurals_of(catalogue).counts, catalogue.header.get(NUMBERS_LIKE)))
+    # A file without marks adds nothing here, so a review that was recorded before there were marks holds.
+    marked = sorted(source for source, entry in catalogue.translations.items() if is_order_checked(entry))
+    return fingerprint((texts, plurals_of(catalogue).counts, catalogue.header.get(NUMBERS_LIKE), *marked))

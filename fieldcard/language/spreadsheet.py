@@ -16,9 +16,9 @@ from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.plurals import plurals_of
 from fieldcard.language.po import Catalogue, Entry, remembered
-from fieldcard.language.review import is_model_made
+from fieldcard.language.review import is_model_made, is_order_checked, order_mark
 
-_WIDTHS = (48, 16, 56, 13, 60, 12)
+_WIDTHS = (48, 16, 56, 13, 60, 16, 12)
 _UNMARKED = ("", "no", "false", "0")
 
 
@@ -28,6 +28,7 @@ class _Row(NamedTuple):
     translation: str
     needs_work: str
     note: str
+    order_checked: str  # "yes" from the translator; as sent, the mark, which an edit of the text outdates
     sent: str  # hidden; tells a row that was edited from one that is merely older than the PO file
 
 
@@ -45,9 +46,9 @@ def to_workbook(catalogue: Catalogue, *, rtl: bool) -> bytes:
             cell.font = Font(name="Calibri", size=11, bold=number == 1)
             if typed:
                 cell.fill = PatternFill("solid", fgColor="FFF9DB")
-    for letter, width in zip("ABCDEF", _WIDTHS, strict=True):
+    for letter, width in zip("ABCDEFG", _WIDTHS, strict=True):
         sheet.column_dimensions[letter].width = width
-    sheet.column_dimensions["F"].hidden = True
+    sheet.column_dimensions["G"].hidden = True
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -56,6 +57,7 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
     """With the rows that were edited. An empty cell erases nothing, and replaced text stays as a comment."""
     known = {_key(row): (entry, form, row) for entry, form, row in _rows(catalogue)}
     edits: dict[str, dict[int, _Row]] = {}
+    vouched: dict[str, tuple[int, str]] = {}
     for place, row in _filled_rows(catalogue, path):
         untouched = row.sent == _seal(row.translation, _marked(row))
         if _key(row) not in known:
@@ -67,18 +69,26 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
                 + f".{hint} Restore the first two columns as they were sent, or delete the row."
             )
         entry, form, current = known[_key(row)]
+        if row.order_checked.casefold() not in _UNMARKED and not row.order_checked.startswith("Order"):
+            vouched[entry.source] = form, row.translation
         same = (row.translation, _marked(row)) == (_storable(current.translation), _marked(current))
         if same or (untouched and current.translation):
             continue
         if edits.setdefault(entry.source, {}).setdefault(form, row).translation != row.translation:
             raise InputError(f'{place}: "{clipped(row.source)}" is translated twice. Delete one of the rows.')
-    changed = {source: _edited(catalogue.entries[source], rows) for source, rows in edits.items()}
-    return replace(catalogue, entries={**catalogue.entries, **changed})
+    entries = dict(catalogue.entries)
+    entries |= {source: _edited(entries[source], rows) for source, rows in edits.items()}
+    for source, (form, text) in vouched.items():
+        entry = entries[source]
+        # An older sheet does not vouch for later work in the PO file.
+        if entry.forms[form].strip() == text and not is_order_checked(entry):
+            entries[source] = replace(entry, comments=(*entry.comments, order_mark(entry)))
+    return replace(catalogue, entries=entries)
 
 
 def _heads(catalogue: Catalogue) -> _Row:
     translation = f"Translation into {catalogue.header['Language']}"
-    return _Row("Source", "Plural form", translation, "Needs work", "Note", "Sent as")
+    return _Row("Source", "Plural form", translation, "Needs work", "Note", "Order checked", "Sent as")
 
 
 def _rows(catalogue: Catalogue) -> Iterator[tuple[Entry, int, _Row]]:
@@ -89,7 +99,8 @@ def _rows(catalogue: Catalogue) -> Iterator[tuple[Entry, int, _Row]]:
             source = entry.plural if entry.plural and plurals.counts[form] != (1,) else entry.source
             counts = f"for {plurals.examples(form)}" if entry.plural else ""
             seal = _seal(_storable(text.strip()), entry.fuzzy)
-            yield entry, form, _Row(source, counts, text.strip(), "yes" * entry.fuzzy, note, seal)
+            order = order_mark(entry).lstrip("# ") if is_order_checked(entry) else ""
+            yield entry, form, _Row(source, counts, text.strip(), "yes" * entry.fuzzy, note, order, seal)
 
 
 def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]:

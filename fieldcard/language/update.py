@@ -8,7 +8,7 @@ from fieldcard.language.layers import Found, overlaid
 from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plural_forms
 from fieldcard.language.plurals import plurals_of
 from fieldcard.language.po import Catalogue, Entry
-from fieldcard.language.review import model_mark
+from fieldcard.language.review import is_order_checked, model_mark, order_mark
 from fieldcard.language.strings import Source, product_strings
 from fieldcard.language.words import is_symbol
 from fieldcard.spec import Spec
@@ -73,6 +73,7 @@ def _suggestion(source: Source, others: Mapping[str, Entry], found: Mapping[str,
 
 def _started(entry: Entry, start: Found) -> Entry:
     marks = [model_mark(start.entry)] if start.model_made else []
+    marks += [order_mark(start.entry)] if is_order_checked(start.entry) else []
     return replace(
         entry,
         forms=start.entry.forms,

@@ -104,12 +104,14 @@ def printed_text(spec: Spec, code: str, options: Options) -> list[Source]:
     used: dict[str, Source] = {}
     for system, result in results.items():
         for kind, papers in KINDS.items():
-            for paper in (papers[0], papers[-1]):  # a wall size and a pocket size, where both suit
+            for paper in papers:
                 job = Job(spec, study.saved.rule(system), result, language, kind, paper)
                 if job.passed(job.main_aid):
                     pages = document(job)
                     for layout in pages.layouts:
                         pages.html(layout)
+                        # Some parts, such as the rows to work in, are printed only where there is room.
+                        pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
                     used |= pages.words.used
     words = Words(language)
     for key in STATUS_KEYS:

@@ -41,6 +41,10 @@ def test_the_same_meaning_passes(source, text, mark):
         ("Add it up", "Add 5", ".", "number"),
         ("2.5 cm", "25 cm", ",", "number"),
         ("2.5 cm", "5,2 cm", ",", "number"),
+        ("meat 14 days, milk 4", "viande 4 jours, lait 14", ",", "another order: 4 and 14"),
+        ("meat 14 days, milk 4", "मांस ४ दिन, दूध १४", ".", "another order"),
+        ("Mix 1 in 10", "10 dans 1", ",", "another order"),
+        ("3 or ½", "½ ou 3", ",", "another order"),
         ("below -5", "sous 5", ",", "number"),
         ("1,000 kg", "1,000 kg", ",", "1, where the source has 1000"),
         ("1.125 mg", "1.125 mg", ",", "1125, where the source has 1.125"),
@@ -72,3 +76,11 @@ def test_only_a_form_for_one_count_may_spell_it_out():
 @pytest.mark.parametrize("forms", [("{count} a",), ("{count} a", " "), ("{count} a",) * 3])
 def test_each_plural_form_is_needed(forms):
     assert "2 plural forms" in fault(strips(*forms), plurals(), ".", ".")
+
+
+def test_a_form_for_zero_or_for_millions_may_be_empty():
+    french = plurals("nplurals=3; plural=(n == 0 || n == 1) ? 0 : n != 0 && n % 1000000 == 0 ? 1 : 2;")
+    assert fault(strips("une", "", "{count} a"), french, ".", ",") is None
+    assert "3 plural forms" in fault(strips("une", "{count} de a", ""), french, ".", ",")
+    with_zero = plurals("nplurals=3; plural=n == 0 ? 0 : n == 1 ? 1 : 2;")
+    assert fault(strips("", "one", "{count} a"), with_zero, ".", ".") is None

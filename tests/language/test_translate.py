@@ -5,6 +5,7 @@ import pytest
 
 from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
+from fieldcard.language.words import Words
 
 HOW = "Pull the tape to 2.5 cm behind the legs."
 
@@ -140,3 +141,23 @@ def test_a_spec_in_another_language_needs_only_its_own_text_in_english(folder):
     assert "Poids de la chèvre" in folder.entries("en") and "Measure" not in folder.entries("en")
     assert folder.translate("fr")["untranslated"] == 0
     assert folder.build("fr").exit_code == 0
+
+
+@pytest.mark.parametrize("code", ["fr", "es", "pt"])
+def test_an_empty_millions_form_is_replaced_by_the_general_one(folder, code):
+    folder.write_po(
+        code,
+        'msgid "Cut out the {count} strip."\nmsgid_plural "Cut out the {count} strips."\n'
+        'msgstr[0] "une"\nmsgstr[1] ""\nmsgstr[2] "{count} bandes"',
+        "Plural-Forms: nplurals=3; plural=n < 2 ? 0 : n % 1000000 == 0 ? 1 : 2;",
+    )
+    words = Words(load_language(code, folder.spec))
+    said = [words.say("tape_make", count=count) for count in (1, 3, 10**6)]
+    assert (said, words.missing) == (["une", "3 bandes", "1000000 bandes"], {})
+
+
+def test_a_card_prints_from_the_listed_sentences_alone(folder):
+    folder.translate("so")
+    folder.fill("so", rest=loud)
+    built = folder.build("so", "--only", "sheet", "--only", "nomogram", "--paper", "a6", "--paper", "a3")
+    assert built.exit_code == 0, built.output
