@@ -9,6 +9,7 @@ from urllib.parse import quote
 from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.render.font_faces import borrow_bold, read_faces
 from fieldcard.spec import Spec
 
 SYSTEM_FONTS = (
@@ -55,26 +56,27 @@ class Assets:
         pictures = {key: name for key, name in (("drawing", card.drawing), ("logo", card.logo)) if name}
         files = [find(key, name, _PICTURES) for key, name in pictures.items()]
         shape = _shape(files[0], spec.where("card", "drawing")) if card.drawing else 1
-        faces = [find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts]
+        font_files = {name: find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts}
+        faces = read_faces(font_files, spec.where("card", "fonts"))
         own = folder / "templates"
         extra = (
             sorted(p for p in own.rglob("*") if p.is_file() and p.suffix != ".html") if own.is_dir() else []
         )
-        # Named after their content, since a process keeps every font that it has loaded.
-        families = [f"own-{fingerprint(face.read_bytes())}" for face in faces]
+        fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
         look = {
             "drawing": quote(card.drawing or ""),
             "logo": quote(card.logo or ""),
             **_colours(card.accent),
-            "fonts": ",".join((*families, *SYSTEM_FONTS)),
-            "faces": [(family, quote(name)) for family, name in zip(families, card.fonts, strict=True)],
+            "fonts": ",".join(fonts),
+            "faces": [face._asdict() for face in faces],
+            **borrow_bold(faces, SYSTEM_FONTS),
         }
         contents = [fingerprint(path.read_bytes()) for path in (*files, *extra)]
         return cls(
             folder,
             readable,
             own if own.is_dir() else None,
-            (*families, *SYSTEM_FONTS),
+            fonts,
             look,
             shape,
             fingerprint(contents),
@@ -96,12 +98,16 @@ def _shape(picture: Path, place: str) -> float:
     """Width over height, so that the letters land on the right spots of the drawing."""
     from xml.etree import ElementTree
 
-    from PIL import Image
+    from PIL import ExifTags, Image
 
     try:
         if picture.suffix.lower() != ".svg":
             with Image.open(picture) as image:
-                return image.width / image.height
+                # WeasyPrint turns a photograph as its EXIF tag says. Values from 5 to 8 lay it on its side.
+                turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation) in range(
+                    5, 9
+                )
+                return image.height / image.width if turned else image.width / image.height
         root = ElementTree.parse(picture).getroot()
         box = root.get("viewBox") or f"{root.get('width')} {root.get('height')}"
         *_, width, height = map(float, re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", box))

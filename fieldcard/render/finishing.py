@@ -1,6 +1,9 @@
 """Files made from a finished PDF: cards laid out on office paper, and previews for a phone."""
 
 from io import BytesIO
+from itertools import cycle
+from math import prod
+from typing import Any
 
 from fieldcard.errors import InputError
 from fieldcard.render.paper import PAPERS
@@ -11,9 +14,10 @@ PREVIEW_PIXELS = 1600  # on the longer side
 
 
 def impose(pdf: bytes, paper: str) -> bytes:
-    """As many copies as fit, at exact size, for duplex printing that flips on the long edge.
+    """Lay out a grid of copies at exact size, for duplex printing that flips on the long edge.
 
-    Every copy is the same and the grid is centred, so each back lands behind a front.
+    The cards lie on their sides if more then fit. Every copy is the same and the grid is centred, so each
+    back lands behind a front.
     """
     from pypdf import PdfReader, PdfWriter, Transformation
     from pypdf.generic import ContentStream, NameObject, TextStringObject
@@ -21,7 +25,19 @@ def impose(pdf: bytes, paper: str) -> bytes:
     reader, writer = PdfReader(BytesIO(pdf)), PdfWriter()
     width, height = float(reader.pages[0].mediabox.width), float(reader.pages[0].mediabox.height)
     sheet_width, sheet_height = PAPERS[paper].width * POINTS, PAPERS[paper].height * POINTS
-    across, down = int(sheet_width / width + 1e-3), int(sheet_height / height + 1e-3)
+
+    def count(width: float, height: float) -> tuple[int, int]:
+        return int(sheet_width / width + 1e-3), int(sheet_height / height + 1e-3)
+
+    placings = [Transformation()] * 2  # of a front and of a back
+    if prod(count(height, width)) > prod(count(width, height)):
+        width, height = height, width
+        # The flip swaps left and right, so a front's top points left and a back's top points right.
+        placings = [
+            Transformation().rotate(90).translate(width, 0),
+            Transformation().rotate(-90).translate(0, height),
+        ]
+    across, down = count(width, height)
     if not across * down:
         raise InputError(f"The card is larger than {paper} paper, so it cannot be laid out on it.")
     xs = [(sheet_width - across * width) / 2 + i * width for i in range(across + 1)]
@@ -33,14 +49,14 @@ def impose(pdf: bytes, paper: str) -> bytes:
     lines += [(x, y, x, y + 3 * MARK * way) for x in xs[1:-1] for y, way in ((ys[0], 1), (ys[-1], -1))]
     lines += [(x, y, x + 3 * MARK * way, y) for y in ys[1:-1] for x, way in ((xs[0], 1), (xs[-1], -1))]
     marks = "0.5 w " + " ".join(f"{a:.3f} {b:.3f} m {c:.3f} {d:.3f} l" for a, b, c, d in lines) + " S"
-    for side in reader.pages:
+    for side, placing in zip(reader.pages, cycle(placings)):
         sheet = writer.add_blank_page(sheet_width, sheet_height)
         content = ContentStream(None, writer)
         content.set_data(marks.encode())
         sheet.replace_contents(content)
         for x in xs[:-1]:
             for y in ys[:-1]:
-                sheet.merge_transformed_page(side, Transformation().translate(x, y))
+                sheet.merge_transformed_page(side, placing.translate(x, y))
         sheet.compress_content_streams()
     if len(reader.pages) % 2:
         writer.add_blank_page()
@@ -51,6 +67,13 @@ def impose(pdf: bytes, paper: str) -> bytes:
         preferences[NameObject(key)] = NameObject(value)
     writer.write(output := BytesIO())
     return output.getvalue()
+
+
+def declare_bleed(pdf: Any) -> None:
+    """Make each page's BleedBox cover all its bleed. WeasyPrint, whose PDF this is, stops it at 10 pt."""
+    for page in pdf.objects:
+        if isinstance(page, dict) and "BleedBox" in page:
+            page["BleedBox"] = page["MediaBox"]
 
 
 def previews(pdf: bytes) -> list[bytes]:

@@ -1,10 +1,15 @@
+import shutil
+import subprocess
+
+import numpy as np
 import pdfplumber
+import pypdfium2
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 from fieldcard import api
-from tests.herd import write_card
+from tests.herd import SPEC, text, write_card
 
 MM = 72 / 25.4
 SIZES = {
@@ -17,8 +22,13 @@ SIZES = {
 }
 
 
-def build(tmp_path, **options):
-    return api.build(write_card(tmp_path), out=tmp_path / "out", **options).folder / "en"
+def build(tmp_path, extra="", spec=SPEC, **options):
+    return api.build(write_card(tmp_path, extra, spec), out=tmp_path / "out", **options).folder / "en"
+
+
+def pixels(pdf, page=0):
+    with pypdfium2.PdfDocument(pdf.read_bytes()) as document:
+        return np.array(document[page].render().to_pil().convert("RGB"), dtype=int)
 
 
 def size(box):
@@ -77,3 +87,70 @@ def test_previews_show_each_side(tmp_path):
     for side in (1, 2):
         with Image.open(folder / f"card-{side}.png") as image:
             assert image.height >= 1600 and image.convert("L").getextrema() == (0, 255)
+
+
+def test_two_a5_cards_lie_on_a4_with_each_back_the_right_way_up(tmp_path):
+    folder = build(tmp_path, only="card", paper="a5", impose="a4")
+
+    def letters(page):
+        return np.array([char["matrix"][4:] for char in page.chars]) / MM
+
+    with (
+        pdfplumber.open(folder / "card.pdf") as card,
+        pdfplumber.open(folder / "card-imposed.pdf") as imposed,
+    ):
+        assert [size(page) for page in imposed.pages] == [SIZES["a4"]] * 2
+        for side, (alone, sheet) in enumerate(zip(card.pages, imposed.pages, strict=True)):
+            x, y = letters(sheet).T
+            # Seen through the paper from the front, both sides have their top at the left, and the
+            # back reads the other way across.
+            up, along = (x, 148 - (y - 0.5) % 148) if side else (210 - x, (y - 0.5) % 148)
+            assert np.c_[along, up] == pytest.approx(np.tile(letters(alone), (2, 1)), abs=0.01)
+            assert (y < 148.5).sum() == (y > 148.5).sum()
+
+
+def test_a_turned_photograph_keeps_its_shape_and_its_marks_and_serves_as_a_logo_alone(tmp_path):
+    upright = Image.new("RGB", (200, 400), "blue")
+    upright.paste("red", (0, 0, 100, 100))
+    exif = Image.Exif()
+    exif[0x0112] = 6  # stored on its side, as a phone does
+    upright.rotate(90, expand=True).save(write_card(tmp_path) / "goat.jpg", exif=exif)
+    spec = SPEC.replace('column = "Girth"', 'column = "Girth"\nmark = [25, 12.5]')
+    pdf = build(tmp_path, '[card]\ndrawing = "goat.jpg"\nlogo = "goat.jpg"', spec, only="card") / "card.pdf"
+    with pdfplumber.open(pdf) as card:
+        page = card.pages[0]
+        assert [image["width"] / image["height"] for image in page.images] == pytest.approx([0.5, 0.5], 0.01)
+        drawing = max(page.images, key=lambda image: image["height"])
+        (letter,) = page.crop((drawing["x0"], drawing["top"], drawing["x1"], drawing["bottom"])).chars
+    x, y = drawing["x0"] + drawing["width"] / 4, drawing["top"] + drawing["height"] / 8
+    assert letter["x0"] < x < letter["x1"] and letter["top"] < y < letter["bottom"]
+    assert pixels(pdf)[int(drawing["top"]) + 2, int(drawing["x0"]) + 2] == pytest.approx([255, 0, 0], abs=30)
+
+
+@pytest.mark.parametrize(
+    ("styles", "bold"),
+    [(["Regular", "Bold"], "own"), (["Bold", "Italic", "Regular"], "own"), (["Regular"], "Sans")],
+)
+def test_bold_text_is_bold_in_a_cards_own_fonts(tmp_path, styles, bold):
+    for index, style in enumerate(styles):
+        command = ["fc-match", "--format=%{file}", f"Noto Serif:style={style}"]
+        found = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        shutil.copy(found, write_card(tmp_path) / f"{index}.ttf")
+    names = [f"{index}.ttf" for index in range(len(styles))]
+    with pdfplumber.open(build(tmp_path, f"[card]\nfonts = {names}", only="card") / "card.pdf") as card:
+        words = card.pages[0].extract_words(extra_attrs=["fontname"])
+    fonts = {word["text"]: word["fontname"] for word in reversed(words)}
+    assert all(bold in fonts[word] and "Bold" in fonts[word] for word in ("Goat", "Example", "Tick"))
+    assert "own" in fonts["doe"] and not {"Bold", "Italic"} & set(fonts["doe"].split("-"))
+
+
+def test_a_card_says_how_to_type_a_negative_number_only_if_it_must(tmp_path):
+    cold = """
+        title = "Feed"
+        target = { column = "Feed", unit = "kg" }
+        measure = [{ column = "Temp", unit = "°C", range = [-20, 25] }]
+        model = { formula = "60 - 1.5 * Temp" }
+    """
+    folder = build(tmp_path / "cold", spec=cold, only=["card", "sheet"])
+    assert all("then press +/−" in text(folder / f"{kind}.pdf") for kind in ("card", "sheet"))
+    assert "+/−" not in text(build(tmp_path, only="card") / "card.pdf")

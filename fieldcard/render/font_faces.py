@@ -1,0 +1,69 @@
+"""Sort a card's own font files into families, so that bold text is printed in a bold font."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from fieldcard.bundled import TEMPLATES
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+
+_LEAST_BOLD = 600
+
+
+class Face(NamedTuple):
+    family: str
+    url: str
+    weight: int | None  # a variable font has every weight
+    style: str
+
+    @property
+    def serves_bold(self) -> bool:
+        return self.style == "normal" and (self.weight is None or self.weight >= _LEAST_BOLD)
+
+
+def read_faces(files: Mapping[str, Path], place: str) -> list[Face]:
+    """Read each file's family, weight and style. `files` are keyed by their names in the spec."""
+    faces = {path: _read_face(name, path, place) for name, path in files.items()}
+    contents: dict[str, list[str]] = {}
+    for path, face in faces.items():
+        contents.setdefault(face.family, []).append(fingerprint(path.read_bytes()))
+    # A family is named after its content, since a process keeps every font that it has loaded.
+    return [face._replace(family=f"own-{fingerprint(contents[face.family])}") for face in faces.values()]
+
+
+def borrow_bold(faces: Sequence[Face], system: Sequence[str]) -> dict[str, str]:
+    """The fonts and the selectors for bold text, if one of the card's families has no bold.
+
+    WeasyPrint cannot thicken a letter, so such a family gives way to the first of the system's fonts.
+    """
+    with_bold = [face.family for face in faces if face.serves_bold]
+    without = [face.family for face in faces if face.family not in with_bold]
+    if not without:
+        return {"bold_fonts": "", "bold_parts": ""}
+    style = re.sub(r"(?s)/\*.*?\*/", "", (TEMPLATES / "style.css").read_text(encoding="utf-8"))
+    selectors = map(str.strip, re.findall(r"([^{}]+)\{[^{}]*font-weight: bold", style))
+    return {
+        "bold_fonts": ",".join(dict.fromkeys([*with_bold, system[0], *without, *system])),
+        "bold_parts": ", ".join(["b, strong, th, h1, h2, h3", *selectors]),
+    }
+
+
+def _read_face(name: str, path: Path, place: str) -> Face:
+    from fontTools.ttLib import TTFont
+
+    try:
+        with TTFont(path, lazy=True) as font:
+            family, traits = font["name"].getBestFamilyName(), font["head"].macStyle
+            variable = "fvar" in font and any(axis.axisTag == "wght" for axis in font["fvar"].axes)
+            weight = font["OS/2"].usWeightClass if "OS/2" in font else 700 if traits & 1 else 400
+    except Exception:  # fontTools raises many kinds for a damaged file
+        raise InputError(f'{place}: "{name}" cannot be loaded as a font. Copy the file again.') from None
+    return Face(
+        family or name,
+        quote(name),
+        None if variable else min(max(round(weight, -2), 100), 900),
+        "italic" if traits & 2 else "normal",
+    )
