@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.aids.aid import SAMPLES
-from fieldcard.aids.calculator import CHEAP, KINDS, SCIENTIFIC, SCIENTIFIC_KEYS, SIGN, Calculator, Key, Kind
-from fieldcard.aids.keying import MINUS, PLUS, TIMES, Choice, Keyer, Line
+from fieldcard.aids.calculator import KINDS, SCIENTIFIC_KEYS, SIGN, Calculator, Key
+from fieldcard.aids.keying import EQUALS, MINUS, PLUS, TIMES, Choice, Keyer, Line
 from fieldcard.rule import Animals, Floats, Rule
 
 # No I, O or X, which pass for a digit or a key.
@@ -70,20 +70,20 @@ class Steps:
         return any(
             key.kind == "box" and before != PLUS and (used & (boxes[key.text] < 0)).any()
             for line, used in self._lines(boxes)
-            for before, key in pairwise((None, *line.keys))
+            for before, key in pairwise((EQUALS, *line.keys))
         )
 
-    def boxes(self, animals: Animals, kind: Kind = CHEAP) -> dict[str, Floats]:
+    def boxes(self, animals: Animals) -> dict[str, Floats]:
         """What is written in each box."""
         boxes = dict(zip(self.measures, self.rule.readings(animals), strict=True))
         for letter, effects, group in zip(
             self.effects, self.rule.printed.effects, self.rule.groups(animals), strict=True
         ):
             boxes[letter] = np.array([*effects, np.nan])[group]
-        return self._fill(boxes, kind)
+        return self._fill(boxes)
 
-    def read(self, animals: Animals, *, precedence: bool = False) -> Floats:
-        return self.boxes(animals, SCIENTIFIC if precedence else CHEAP)[self.answer]
+    def read(self, animals: Animals) -> Floats:
+        return self.boxes(animals)[self.answer]
 
     def disagreements(self, animals: Animals) -> int:
         """Count the animals within the card's limits whose answer overflows, or depends on the calculator."""
@@ -114,10 +114,10 @@ class Steps:
                 inside = (boxes[step.box] >= band.low) & (boxes[step.box] < end)
                 yield from ((line, inside) for line in band.lines)
 
-    def _fill(self, given: Mapping[str, Floats], kind: Kind = CHEAP) -> dict[str, Floats]:
+    def _fill(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
         boxes = dict(given)
         for line, used in self._lines(given):
-            answer = Calculator(kind).work(line.keys, boxes)
+            answer = Calculator().work(line.keys, boxes)
             boxes[line.into] = np.where(used, answer, boxes.get(line.into, np.nan))
         return boxes
 

@@ -100,9 +100,9 @@ def test_arabic_is_mirrored(folder):
 def test_arabic_numbers_keys_and_scales_keep_their_order(folder):
     def figures(code, page):
         return {
-            w["text"]
+            figure[1]
             for w in words_of(printed(code), page)
-            if re.fullmatch(r"[\d.]*[−+–<≥][\d.]+", w["text"])
+            if (figure := re.fullmatch(r"([\d.]*[−+–<≥][\d.]+)[,;]?", w["text"]))
         }
 
     def keys(code):
