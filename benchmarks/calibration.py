@@ -1,0 +1,169 @@
+"""Whether a card's claim is true: build cards for simulated herds, and score each on new animals.
+
+python benchmarks/calibration.py [HERDS [WORD]]
+
+WORD picks the scenarios that have it in their name. The exit code is 1 if a scenario misses its figures.
+"""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.dataset.load import load_dataset
+from fieldcard.errors import InputError
+from fieldcard.fit import nonsense
+from fieldcard.rule import Animals, Floats, Levels
+from fieldcard.spec import load_spec
+from fieldcard.verify.judge import Judge
+from fieldcard.verify.legible import fit_for_paper
+from fieldcard.verify.trial import Trial, training_split
+
+NEW_ANIMALS = 5000
+MARGIN = 5  # points
+MOST_OVERCLAIMS = 5  # percent of cards
+MANY = 60  # independent animals, from which the mean claim must be near the truth
+CONDITIONS = ("thin", "fair", "fat")
+SPEC = """title = "Simulated herd"
+[target]
+column = "Weight"
+unit = "kg"
+[[measure]]
+column = "Girth"
+unit = "cm"
+[[measure]]
+column = "Length"
+unit = "cm"
+[[adjust]]
+column = "Condition"
+[model]
+loss = "{loss}"
+[data]
+file = "herd.csv"
+"""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    animals: int
+    sizes: float = 0.08  # the standard deviation of the log of girth
+    uneven: float = 0  # the scatter of an animal one standard deviation smaller is e to this times as large
+    weighings: int = 1
+    farms: int = 0
+    wild: float = 0  # the share of rows whose weight is written down wrongly
+
+
+SCENARIOS = (
+    *(Scenario(f"{count} animals", count) for count in (15, 25, 60, 150, 500)),
+    *(Scenario(f"uneven scatter, {count} animals", count, uneven=0.4) for count in (60, 300)),
+    *(Scenario(f"wide sizes, {count} animals", count, sizes=0.25) for count in (60, 300)),
+    *(
+        Scenario(f"{count} animals weighed {times} times", count, weighings=times)
+        for count, times in ((15, 8), (80, 3))
+    ),
+    *(
+        Scenario(f"{count} animals on {farms} farms", count, farms=farms)
+        for count, farms in ((120, 4), (300, 12))
+    ),
+    *(Scenario(f"2% wild rows, {count} animals", count, wild=0.02) for count in (100, 300)),
+)
+
+
+class Card(NamedTuple):
+    claim: int
+    truth: float  # the percent of new animals, of those that get an estimate, within the card's tolerance
+
+
+def simulate(scenario: Scenario, random: np.random.RandomState) -> dict[str, Floats]:
+    """Return the columns of one herd's table. Condition, Tag and Farm are whole numbers."""
+    count = scenario.animals
+    tag = np.repeat(np.arange(count), scenario.weighings)
+    size, farm = random.normal(size=count), np.arange(count) % max(scenario.farms, 1)
+    girth = 115 * np.exp(scenario.sizes * size)
+    length = 0.82 * girth * np.exp(random.normal(0, 0.05, count))
+    condition = random.choice(3, count, p=[0.3, 0.4, 0.3])
+    build = random.normal(0, 0.055, count) * np.exp(-scenario.uneven * size) + 0.05 * (condition - 1)
+    if scenario.farms:
+        build += random.normal(0, 0.035, scenario.farms)[farm]
+    weight = 150 * (girth / 115) ** 2 * (length / 94) ** 0.7 * np.exp(build)
+    weight = weight[tag] * np.exp(random.normal(0, 0.01, len(tag)))
+    wild = random.permutation(len(tag))[: round(scenario.wild * len(tag))]
+    weight[wild] *= random.choice([0.55, 1.7], len(wild))
+    return {
+        "Weight": weight.round(1),
+        "Girth": (girth[tag] + random.normal(0, 0.7, len(tag))).round(),
+        "Length": (length[tag] + random.normal(0, 0.7, len(tag))).round(),
+        "Condition": condition[tag].astype(float),
+        "Tag": tag.astype(float),
+        "Farm": farm[tag].astype(float),
+    }
+
+
+def build_card(scenario: Scenario, seed: int, folder: Path) -> Card | None:
+    """Fit and verify one herd's steps. If the default tolerance fails, state the one that is advised."""
+    random = np.random.RandomState(seed)
+    lines = [
+        f"{weight},{girth:.0f},{length:.0f},{CONDITIONS[int(condition)]},A{tag:.0f},F{farm:.0f}"
+        for weight, girth, length, condition, tag, farm in zip(
+            *simulate(scenario, random).values(), strict=True
+        )
+    ]
+    (folder / "herd.csv").write_text("\n".join(["Weight,Girth,Length,Condition,Tag,Farm", *lines]))
+    loss = ("anaesthetic", "relative")[seed % 2]
+    (folder / "card.toml").write_text(
+        SPEC.format(loss=loss) + ('together = "Farm"' if scenario.farms else "")
+    )
+    spec = load_spec(folder / "card.toml")
+    try:
+        dataset = load_dataset(spec)
+        spec, rule, _ = fit_for_paper(spec, training_split(spec, dataset)[0])
+        trial = Trial.of(spec, rule, dataset)
+    except InputError:
+        return None
+    judge = Judge(
+        rule, trial, spec.verify.tolerance_in(rule.system), spec.verify.share, nonsense(rule, trial.train)
+    )
+    result = judge.result("steps")
+    if not result.passed and result.holds_at:
+        judge = replace(judge, tolerance=result.holds_at)
+        result = judge.result("steps")
+    if not result.passed or result.accuracy is None:
+        return None
+    # Each new animal is weighed once and correctly, and is from a new farm if there are farms.
+    farms = NEW_ANIMALS if scenario.farms else 0
+    new = simulate(replace(scenario, animals=NEW_ANIMALS, weighings=1, farms=farms, wild=0), random)
+    estimates = rule.estimate(
+        Animals(new, {"Condition": Levels(CONDITIONS, new["Condition"].astype(np.intp))})
+    )
+    errors = (100 * np.abs(new["Weight"] / estimates - 1))[np.isfinite(estimates)]
+    return Card(result.accuracy, 100 * float(np.mean(errors <= judge.tolerance)))
+
+
+def build_cards(scenario: Scenario, herds: int) -> list[Card]:
+    with TemporaryDirectory() as folder:
+        return [card for seed in range(herds) if (card := build_card(scenario, seed, Path(folder)))]
+
+
+def main(herds: int, word: str) -> int:
+    print("| scenario | cards | mean claim | mean truth | claims over 5 points too high | verdict |")
+    print("|---|---|---|---|---|---|")
+    missed = False
+    for scenario in (each for each in SCENARIOS if word in each.name):
+        cards = build_cards(scenario, herds)
+        claim, truth = (mean(column) for column in zip(*cards, strict=True))
+        overclaims = 100 * mean(card.claim > card.truth + MARGIN for card in cards)
+        many = (scenario.farms or scenario.animals) >= MANY
+        met = overclaims <= MOST_OVERCLAIMS and (not many or abs(claim - truth) <= MARGIN)
+        missed |= not met
+        figures = f"{len(cards)} of {herds} | {claim:.1f} | {truth:.1f} | {overclaims:.1f}%"
+        print(f"| {scenario.name} | {figures} | {'met' if met else 'MISSED'} |", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200, " ".join(sys.argv[2:])))
