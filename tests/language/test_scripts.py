@@ -102,7 +102,7 @@ def test_arabic_numbers_keys_and_scales_keep_their_order(folder):
         return {
             figure[1]
             for w in words_of(printed(code), page)
-            if (figure := re.fullmatch(r"([\d.]*[−+–<≥][\d.]+)[,;]?", w["text"]))
+            if (figure := re.fullmatch(r"([\d.]*[−+–<≥][\d.]+)•?", w["text"]))
         }
 
     def keys(code):
