@@ -4,13 +4,17 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from fieldcard.fit.checks import MAX_DEGREE
-from fieldcard.fit.syntax import Column, FormulaError, Node, fold
-from fieldcard.rule import Link
+from fieldcard.fit.syntax import Column, FormulaError, Node, evaluate, fold
+from fieldcard.rule import Floats, Link
+from fieldcard.rule.equation import undo_link
 
 # A column and a power of it, where 0 stands for its log.
 Key = tuple[str, int]
 CONSTANT: Key = ("", 0)
+_POINTS = 2_500
 _SHAPES = (
     "A card can hold a sum of terms in one measure each (a*x + b*x^2 + c*ln(y) + d), the square of such"
     " a sum, or a product of powers and exponentials (a * x^b * exp(c*y))."
@@ -33,7 +37,59 @@ class Form:
         return self.total.get(CONSTANT, 0.0)
 
 
-def rearranged(tree: Node) -> Form:
+def rearranged(tree: Node, ranges: Mapping[str, tuple[float, float]]) -> Form:
+    """Return a form that equals the formula all over these ranges of its measures.
+
+    The laws of powers and logs hold only above zero, so each result is checked against plain arithmetic.
+    """
+    form = _fold_finite(tree)
+    used = fold(tree, lambda leaf: {leaf.name} if isinstance(leaf, Column) else set(), _UNION)
+    if not used:
+        return form
+    values = _sample_ranges({name: ends for name, ends in ranges.items() if name in used})
+    written = evaluate(tree, values)
+    noise = 1e-9 * np.abs(np.nan_to_num(written)).max()
+    # A power of one measure is a product, but as a polynomial it can take either sign.
+    signed = form.link == "log" and (form.factor < 0 or np.isnan(_evaluate_form(form, values)).any())
+    form = (signed and _as_sum(form)) or form
+    differs = ~np.isclose(_evaluate_form(form, values), written, rtol=1e-7, atol=noise, equal_nan=True)
+    if differs.any():
+        point = int(np.argmax(differs))
+        place = " and ".join(f"{name} is {x[point]:g}" for name, x in values.items())
+        cause = "it gives no number" if np.isnan(written[point]) else "a card cannot work it out"
+        raise FormulaError(
+            f"{cause} where {place}. A log, a root or a product of measures needs them above zero."
+            " Narrow the `range`, or write the formula another way."
+        )
+    if form.link == "sqrt" and (_total(form, values) <= 0).all():
+        # The square is the same, and nobody has to key a negative number.
+        return Form("sqrt", {key: -value for key, value in form.total.items()}, form.factor)
+    return form
+
+
+def _sample_ranges(ranges: Mapping[str, tuple[float, float]]) -> dict[str, Floats]:
+    """Return a grid of points that takes in every corner, and zero where a range holds it."""
+    count = max(int(_POINTS ** (1 / len(ranges))), 2)
+    axes = [np.append(np.linspace(low, high, count), np.clip(0, low, high)) for low, high in ranges.values()]
+    return {name: x.ravel() for name, x in zip(ranges, np.meshgrid(*axes), strict=True)}
+
+
+def _total(form: Form, values: Mapping[str, Floats]) -> Floats:
+    total = np.full_like(next(iter(values.values())), form.total.get(CONSTANT, 0))
+    with np.errstate(all="ignore"):
+        for (column, power), value in form.total.items():
+            if column:
+                total += value * (values[column] ** power if power else np.log(values[column]))
+    return total
+
+
+def _evaluate_form(form: Form, values: Mapping[str, Floats]) -> Floats:
+    with np.errstate(all="ignore"):
+        results = form.factor * undo_link(form.link, _total(form, values))
+    return np.where(np.isfinite(results), results, np.nan)
+
+
+def _fold_finite(tree: Node) -> Form:
     try:
         form = fold(tree, _leaf, _OPERATIONS)
         finite = all(1e-60 < abs(number) < 1e60 for number in (form.factor, *form.total.values()))
@@ -169,3 +225,4 @@ _OPERATIONS: dict[str, Callable[..., Form]] = {
     "log10": lambda form: _scaled(_ln(form), 1 / math.log(10)),
     "sqrt": lambda form: _power(form, _leaf(0.5)),
 }
+_UNION: dict[str, Callable[..., set[str]]] = dict.fromkeys(_OPERATIONS, set.union)

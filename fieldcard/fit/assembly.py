@@ -4,26 +4,24 @@ from collections.abc import Sequence
 
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit.solving import Fit
-from fieldcard.rule import Adjustment, Equation, Loss, Rule
+from fieldcard.rule import Adjustment, Equation, Loss, Measure, Rule
 
 
 def rule_for(
     train: Dataset,
     loss: Loss,
     form: str,
-    columns: Sequence[str],
+    measures: Sequence[Measure],
     adjustments: Sequence[Adjustment],
     exact: Equation,
 ) -> Rule:
     """Not yet rounded: it prints its exact numbers."""
-    by_column = {measure.column: measure for measure in train.measures}
-    measures = tuple(by_column[column] for column in columns)
-    return Rule(train.system, form, loss, train.target, measures, tuple(adjustments), exact, exact)
+    return Rule(train.system, form, loss, train.target, tuple(measures), tuple(adjustments), exact, exact)
 
 
 def rule_of(fit: Fit, train: Dataset, loss: Loss) -> Rule:
     shape = fit.shape
     adjustments = [grouping.adjustment for grouping in shape.groupings]
-    return rule_for(
-        train, loss, shape.form, [curve.column for curve in shape.curves], adjustments, fit.equation
-    )
+    by_column = {measure.column: measure for measure in train.measures}
+    measures = [by_column[curve.column] for curve in shape.curves]
+    return rule_for(train, loss, shape.form, measures, adjustments, fit.equation)

@@ -9,8 +9,9 @@ import numpy as np
 from fieldcard.dataset.model import Dataset
 from fieldcard.fit.assembly import rule_of
 from fieldcard.fit.descent import Unfit, negligible
+from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.fit.effort import effort
-from fieldcard.fit.sense import nonsense
+from fieldcard.fit.sense import find_fault
 from fieldcard.fit.shape import Curve, Shape
 from fieldcard.fit.solving import ROUGH, cross_validated, solve
 from fieldcard.rule import Link, Loss
@@ -26,6 +27,7 @@ class Entry:
     loss: float | None
     score: float  # the log of the loss, plus the effort
     fault: str | None
+    backwards: bool = False  # it runs against a measure's direction
 
 
 class Contest:
@@ -35,8 +37,11 @@ class Contest:
         self._perfect = negligible(loss, "identity", rows.actual, 1e-6)
 
     def best(self, shapes: Iterable[Shape]) -> Shape:
-        """Sense is left for last: a straight line that goes below zero may still lead to a good curve."""
-        return min(map(self._enter, shapes), key=lambda entry: entry.score).shape
+        """Return the best shape that runs the right way, if any does.
+
+        Other faults are left for last: a straight line that goes below zero may still lead to a good curve.
+        """
+        return min(map(self._enter, shapes), key=lambda e: (e.loss is None, e.backwards, e.score)).shape
 
     def ranking(self) -> list[Entry]:
         return sorted(self.entries.values(), key=lambda entry: (entry.fault is not None, entry.score))
@@ -50,8 +55,10 @@ class Contest:
             else:
                 loss = cross_validated(fit, self.rows) * self._stretch(shape.link)
                 score = round(log(max(loss, self._perfect)) + effort(shape, len(self.rows)), 7)
-                fault = nonsense(rule_of(fit, self.rows, self.loss), self.rows, shape.groups(self.rows))
-                self.entries[shape] = Entry(shape, loss, score, fault)
+                rule = rule_of(fit, self.rows, self.loss)
+                fault = find_fault(rule, self.rows, shape.groups(self.rows))
+                backwards = bool(fault and find_wrong_direction(rule))
+                self.entries[shape] = Entry(shape, loss, score, fault, backwards)
         return self.entries[shape]
 
     def _stretch(self, link: Link) -> float:

@@ -2,17 +2,22 @@
 
 from dataclasses import replace as changed
 
+import numpy as np
+from msgspec.structs import replace
+
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
 from fieldcard.fit.assembly import rule_of
 from fieldcard.fit.checks import check_model, check_rows
 from fieldcard.fit.choosing import ranked
 from fieldcard.fit.contest import Entry, tried
 from fieldcard.fit.descent import Unfit
+from fieldcard.fit.direction import with_direction
 from fieldcard.fit.published import published
 from fieldcard.fit.recalibration import recalibrated
 from fieldcard.fit.rounding import rounded
-from fieldcard.fit.sense import nonsense
+from fieldcard.fit.sense import find_fault
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
 from fieldcard.rule.search import Rounding, Search, Tried
@@ -26,14 +31,21 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
 
     Without `trade_off`, finer roundings than the chosen one are not sought. The rule is the same.
     """
+    if not spec.model.formula:
+        check_rows(spec, train)
+    if not (spec.model.formula or spec.model.recalibrate):
+        check_model(spec, train)
+    wild = find_wild_rows(train)
+    rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
+    rows = changed(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
     if spec.model.formula:
-        return published(spec, train)
-    check_rows(spec, train)
-    return recalibrated(spec, train) if spec.model.recalibrate else _fitted(spec, train, trade_off)
+        rule, search = published(spec, rows)
+    else:
+        rule, search = recalibrated(spec, rows) if spec.model.recalibrate else _fitted(spec, rows, trade_off)
+    return rule, replace(search, notes=name_wild_rows(train, wild, "training"))
 
 
 def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
-    check_model(spec, train)
     entries, loss = ranked(spec, train), spec.model.scoring
     best: tuple[Rule, tuple[Rounding, ...], Entry] | None = None
     for place, entry in enumerate(entries[:MAX_FINALISTS]):
@@ -51,7 +63,7 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
             best = rule, roundings, entry
         if passed:
             break
-        entries[place] = changed(entry, fault=nonsense(rule, train) or "it needs numbers too long to key")
+        entries[place] = changed(entry, fault=find_fault(rule, train) or "it needs numbers too long to key")
     if not best:
         raise InputError(
             f"{spec.where('model')}: the {entries[0].shape.form} rule cannot be fitted: {entries[0].fault}."

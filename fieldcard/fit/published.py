@@ -12,6 +12,7 @@ from fieldcard.errors import InputError
 from fieldcard.fit.algebra import CONSTANT, Form, rearranged
 from fieldcard.fit.conversion import converted, is_short, shortened, with_numbers
 from fieldcard.fit.descent import Unfit
+from fieldcard.fit.direction import with_direction
 from fieldcard.fit.grids import MAX_DIGITS
 from fieldcard.fit.groups import placed, stated_baseline, stated_groups
 from fieldcard.fit.keying import within_display
@@ -21,7 +22,7 @@ from fieldcard.fit.syntax import FormulaError, parse
 from fieldcard.rule import Adjustment, Equation, Factor, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import significant
 from fieldcard.rule.search import Search
-from fieldcard.rule.units import known_unit, unit_in
+from fieldcard.rule.units import convert, known_unit, unit_in
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 
 _FAITHFUL = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
@@ -40,9 +41,12 @@ def formula_rule(spec: Spec, system: str | None = None) -> Rule:
     middle = rule.exact(
         [np.array([m.typical]) for m in rule.measures], [np.array([a.baseline]) for a in rule.adjustments]
     )
-    target = replace(
-        rule.target, positive=bool(middle[0] > 0) and not (known and known.quantity == "temperature")
-    )
+    positive = bool(middle[0] > 0) and not (known and known.quantity == "temperature")
+    # Nor need the square of a difference that changes sign.
+    with np.errstate(all="ignore"):
+        pairs = zip(rule.exact.terms, rule.measures, strict=True)
+        lowest = rule.exact.constant + sum(f(np.linspace(m.low, m.high, 401)).min() for f, m in pairs)
+    target = replace(rule.target, positive=positive and not (rule.exact.link == "sqrt" and lowest <= 0))
     return replace(rule, target=target, printed=next(_faithful(rule)))
 
 
@@ -62,8 +66,16 @@ def _exact(spec: Spec, system: str, target: Target, measures: Sequence[Measure])
     text, units = str(spec.model.formula), {part.column: part.unit for part in spec.measure}
     adjustments = tuple(_adjustment(spec, index) for index in range(len(spec.adjust)))
     try:
-        shape, equation = _equation(rearranged(parse(text, list(units))), list(units))
-        used = tuple(m for m in measures if any(curve.column == m.column for curve in shape.curves))
+        ranges = {
+            m.column: (convert(m.low, m.unit, units[m.column]), convert(m.high, m.unit, units[m.column]))
+            for m in measures
+        }
+        shape, equation = _equation(rearranged(parse(text, list(units)), ranges), list(units))
+        used = tuple(
+            with_direction(m, spec)
+            for m in measures
+            if any(curve.column == m.column for curve in shape.curves)
+        )
         if adjustments and equation.link == "log" and not spec.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
         effects = tuple(part.values or () for part in spec.adjust)

@@ -8,6 +8,7 @@ from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.assembly import rule_for
 from fieldcard.fit.conversion import converted, shortened
 from fieldcard.fit.descent import Unfit, descend
+from fieldcard.fit.direction import with_direction
 from fieldcard.fit.grids import MAX_DIGITS, Grid
 from fieldcard.fit.groups import placed
 from fieldcard.fit.rounding import Scorer
@@ -77,13 +78,13 @@ def _localised(parent: Rule, spec: Spec, train: Dataset) -> Rule:
             placed(
                 adjustments[-1], train, spec.where("adjust", index), "Use the levels of the rule's own card"
             )
-    local = [measures[measure.column] for measure in parent.measures]
+    local = [with_direction(measures[old.column], spec, old.direction) for old in parent.measures]
     units = [(old.unit, new.unit) for old, new in zip(parent.measures, local, strict=True)]
     equation = replace(parent.printed, effects=tuple(effects))
     equation = shortened(
         converted(equation, (parent.target.unit, train.target.unit), units), _CONVERTED_DIGITS
     )
-    return rule_for(train, spec.model.scoring, parent.form, [m.column for m in local], adjustments, equation)
+    return rule_for(train, spec.model.scoring, parent.form, local, adjustments, equation)
 
 
 def _check_known(spec: Spec, table: str, names: list[str], known: list[str]) -> None:

@@ -13,7 +13,7 @@ from fieldcard.fit.descent import Unfit, negligible
 from fieldcard.fit.grids import Grid, ladder
 from fieldcard.fit.keying import keyable, keystrokes, within_display, written
 from fieldcard.fit.lattice import BEAM, closest
-from fieldcard.fit.sense import nonsense
+from fieldcard.fit.sense import find_fault
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
@@ -55,7 +55,7 @@ class Scorer:
         return self.close(option.loss) and keyable(option.equation) and self.sensible(option)
 
     def sensible(self, option: Option) -> bool:
-        return not nonsense(replace(self.rule, printed=option.equation), self.train, self._groups)
+        return not find_fault(replace(self.rule, printed=option.equation), self.train, self._groups)
 
     def verdict(self, chosen: Option, options: Sequence[Option]) -> tuple[Rule, tuple[Rounding, ...]]:
         """The rule with the chosen numbers, and the trade-off that they were chosen from."""

@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.wild_rows import leave_out_wild_rows
+from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.rule import Floats, Ints, Measure, Polynomial, Rule
 from fieldcard.rule.digits import plain, significant
 
@@ -16,13 +18,19 @@ _SHOWN = 2  # standard errors: a trend that the data show
 _MIN_ROWS = 5
 
 
-def nonsense(rule: Rule, train: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
-    """What is wrong with the printed rule, in plain words; None if nothing is.
+def nonsense(rule: Rule, train: Dataset | None) -> str | None:
+    """Say what is wrong with the printed rule, in plain words; return None if nothing is."""
+    return find_wrong_direction(rule, cure=True) or find_fault(rule, train and leave_out_wild_rows(train))
+
+
+def find_fault(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
+    """Apply the same gate within the fit, whose rows hold no wild ones.
 
     A caller that already has each row's groups can pass them: looking up thousands of levels is slow.
     """
     with np.errstate(all="ignore"):
-        return _impossible(rule) or (_unsupported(rule, train, groups) if train else None)
+        fault = _impossible(rule) or find_wrong_direction(rule)
+        return fault or (_unsupported(rule, rows, groups) if rows else None)
 
 
 def _impossible(rule: Rule) -> str | None:
@@ -32,16 +40,25 @@ def _impossible(rule: Rule) -> str | None:
     # Terms add, so the extremes of the whole range are where each term has its own.
     extremes = [x[[np.argmin(curve), np.argmax(curve)]] for x, curve in zip(scales, curves, strict=True)]
     worst = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
+    totals = equation.total(extremes)
+
+    def place(end: int) -> str:
+        pairs = zip(rule.measures, extremes, strict=True)
+        return " and ".join(f"{m.column} is {_amount(x[end], m.unit)}" for m, x in pairs)
+
+    # Squared, a negative root would pass for a real weight. Only a published formula may mean that.
+    if (
+        equation.link == "sqrt"
+        and totals[0] < 0
+        and (rule.target.positive or not (rule.origin and rule.origin.formula))
+    ):
+        return f"its square root goes below zero where {place(0)}"
     for end, estimate in enumerate(equation(extremes, worst)):
-        if np.isfinite(estimate) and (estimate > 0 or not rule.target.positive):
-            continue
-        place = " and ".join(
-            f"{m.column} is {_amount(x[end], m.unit)}" for m, x in zip(rule.measures, extremes, strict=True)
-        )
         if not np.isfinite(estimate):
-            return f"it gives no number where {place}"
-        adjusted = ", with the lowest adjustments" if worst else ""
-        return f"it gives {_amount(estimate, rule.target.unit, 3)} where {place}{adjusted}"
+            return f"it gives no number where {place(end)}"
+        if estimate <= 0 and rule.target.positive:
+            adjusted = ", with the lowest adjustments" if worst else ""
+            return f"it gives {_amount(estimate, rule.target.unit, 3)} where {place(end)}{adjusted}"
     return None
 
 

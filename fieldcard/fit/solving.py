@@ -29,7 +29,9 @@ class Design:
     def base_and_effect(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         split = len(self.basis)
         total, effect = numbers[..., :split] @ self.basis, numbers[..., split:] @ self.ticks
-        return total, undo_link(self.shape.link, total), effect
+        base = undo_link(self.shape.link, total)
+        # While solving, a negative root keeps its sign: squared, it would pass for a good estimate.
+        return total, np.copysign(base, total) if self.shape.link == "sqrt" else base, effect
 
     def estimate(self, numbers: Floats) -> Floats:
         """For many sets of the shape's numbers at once."""

@@ -23,8 +23,7 @@ def apply_link(link: Link, y: Floats) -> Floats:
 
 
 def undo_link(link: Link, total: Floats) -> Floats:
-    # A negative root keeps its sign: squared, it would pass for a real weight.
-    return total if link == "identity" else np.exp(total) if link == "log" else total * np.abs(total)
+    return total if link == "identity" else np.exp(total) if link == "log" else total * total
 
 
 class Equation(Struct, frozen=True, forbid_unknown_fields=True):
