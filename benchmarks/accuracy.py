@@ -53,7 +53,8 @@ def over_splits(name: str, spec: Spec) -> list[Rule]:
         for exact in (True, False):
             estimate = rule.estimate(test.animals, exact=exact)
             errors = percent_error(test.actual, estimate)
-            loss = rule.loss(test.actual, estimate, rule.exact.link)
+            # An animal with no box is a miss, but has no loss.
+            loss = np.nanmean(rule.loss.each(test.actual, estimate, rule.exact.link))
             scores.append((loss, 100 * np.mean(np.abs(errors) <= 10), 100 * np.mean(errors < -10)))
     print(name)
     means = np.reshape(scores, (-1, 2, 3)).mean(axis=0)

@@ -120,16 +120,18 @@ def _beyond_gap(numbers: Floats, counts: Ints, least: int) -> Mask:
 
 
 def _worth_the_rows(dataset: Dataset, codes: Ints, rare: Mask) -> bool:
-    """Say whether the fit might keep an optional adjustment, judging by a plane through the other rows."""
+    """Say whether the fit might keep an optional adjustment, judging by a plane through the rows."""
     if rare.mean() > MOST_LOST_TO_OPTIONAL:
         return False
-    columns = np.array([dataset.actual, *dataset.animals.measures.values()])[:, ~rare]
+    columns = np.array([dataset.actual, *dataset.animals.measures.values()])
     columns = np.array([np.log(x) if x.min() > 0 else x for x in columns])
     losses = []
-    for level in (np.zeros(columns.shape[1], np.intp), np.unique(codes[~rare], return_inverse=True)[1]):
+    for level in (np.zeros_like(codes), np.unique(codes, return_inverse=True)[1]):
         y, *x = (column - (np.bincount(level, column) / np.bincount(level))[level] for column in columns)
         design = np.column_stack(x)
-        losses.append(np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2))
+        losses.append(
+            np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2) / max(len(y) - level.max(), 1)
+        )
     return bool(losses[1] < (1 - NO_EFFECT) * losses[0])
 
 

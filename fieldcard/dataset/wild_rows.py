@@ -31,21 +31,27 @@ class _Curve:
     expected: Floats
     scatter: float  # a standard deviation, on the curve's own scale
     typical_miss: float  # in the target's unit
-    spare_rows: int
+    spare_rows: int  # few of them say little about the scatter
+
+    def beyond(self, deviations: float) -> Mask:
+        return np.abs(self.misses) > deviations * self.scatter
 
 
 def find_wild_rows(rows: Dataset) -> Mask:
     """Say of each row whether it is wild."""
-    wild = np.zeros(len(rows), bool)
     if len(rows) < LEAST_ROWS or not np.ptp(rows.actual):
-        return wild
+        return np.zeros(len(rows), bool)
     with np.errstate(all="ignore"):
         curves = [_fit_curve(rows, logs) for logs in (False, True)[: 1 + bool(rows.actual.min() > 0)]]
     curve = min(curves, key=lambda curve: curve.typical_miss)
-    limit = WILD * (1 + 10 / curve.spare_rows)  # few rows say little about the scatter
+    # On the scale that suits the data a row must be far out; and since scatter often grows with size, it
+    # must be so in proportion too. On one of the two it must be wild.
+    scales = (curve, curves[-1])
+    wild: Mask = np.any([scale.beyond(WILD * (1 + 10 / scale.spare_rows)) for scale in scales], axis=0)
+    wild &= np.all([scale.beyond(SUSPECT) for scale in scales], axis=0)
     actual, expected = rows.actual, curve.expected
     size = np.minimum(np.abs(actual), np.abs(expected)) if rows.target.positive else np.ptp(expected)
-    wild = (np.abs(curve.misses) > limit * curve.scatter) & (np.abs(actual - expected) > LEAST_MISS * size)
+    wild &= np.abs(actual - expected) > LEAST_MISS * size
     if wild.any():
         wild[wild] = np.abs(curve.misses[wild]) > WILD / 2 * _local_scatter(curve, wild)
     return wild & (wild.sum() <= MOST_WILD * len(rows))

@@ -70,7 +70,7 @@ def _describe(rule: Rule, measure: Measure, start: float, end: float, *, cure: b
 def _is_a(quantity: str, part: ColumnSpec) -> bool:
     if unit := known_unit(part.unit):
         return unit.quantity == quantity
-    if re.search(r"[/%]|\bper\b", part.unit):
+    if re.search(r"[/%]|\b(per|(sec(ond)?|min(ute)?|hour|day|week|month|year)s?)\b", part.unit.casefold()):
         return False
     # A label is wording, which must not change the fit.
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{part.column} {part.unit}").casefold()

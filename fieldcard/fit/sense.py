@@ -13,8 +13,9 @@ from fieldcard.rule.digits import plain, significant
 
 _POINTS = 401
 _WILD = 0.5  # of the data's whole spread: how far beyond it a curve may go
-_RIPPLE = 0.5  # of the scatter: a rise or fall below this misleads nobody
+_RIPPLE = 0.25  # of the scatter: a rise or fall below this misleads nobody
 _SHOWN = 2  # standard errors: a trend that the data show
+_BEYOND_DOUBT = 3  # the same, for a stretch that runs against the curve's largest one
 _MIN_ROWS = 5
 
 
@@ -89,14 +90,17 @@ def _wiggle(term: Polynomial, measure: Measure, x: Floats, residuals: Floats) ->
         place = _amount(scale[np.argmax(beyond)], measure.unit)
         return f"it runs far beyond the data where {measure.column} is {place}"
     turns = np.flatnonzero(np.diff(np.diff(curve) > 0)) + 1
-    for start, end in pairwise([0, *turns, _POINTS - 1] if turns.size else []):
+    stops = [0, *turns, _POINTS - 1]
+    largest = max(np.diff(curve[stops]), key=abs)
+    for start, end in pairwise(stops if turns.size else []):
         rise = curve[end] - curve[start]
         inside = (x >= scale[start]) & (x <= scale[end])
         enough = inside.sum() >= _MIN_ROWS
         scatter = np.std(residuals[inside] if enough else residuals)
         if abs(rise) <= max(_RIPPLE * scatter, 0.01 * np.ptp(curve)):
             continue
-        if enough and np.sign(rise) * _trend(x[inside], seen[inside]) >= _SHOWN:
+        needed = _SHOWN if rise * largest > 0 else _BEYOND_DOUBT
+        if enough and np.sign(rise) * _trend(x[inside], seen[inside]) >= needed:
             continue
         return (
             f"it {'rises' if rise > 0 else 'falls'} as {measure.column} goes from {_amount(scale[start], '')}"

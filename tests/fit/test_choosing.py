@@ -123,13 +123,14 @@ def test_a_number_becomes_bands_with_no_gap_or_overlap(whole):
 
 
 @pytest.mark.parametrize("groups", [None, [["<2"], ["2-5"], [">5"]]])
-def test_a_level_with_no_training_row_goes_with_its_neighbour(groups):
+def test_a_level_with_no_training_row_gets_no_box(groups):
     spec = spec_of("y", ["x"], [{"column": "kind", "groups": groups, "baseline": ">5"}])
     rows = dataset_of(spec, with_effect(["<2", "2-5", ">5"], [-30, -20, 0]))
     levels = rows.animals.levels["kind"]
     rule, _ = fit_rule(spec, rows.take(np.flatnonzero(levels.codes != levels.names.index("<2"))))
     found = rule.adjustments[0].group_of(Levels(("<2", "2-5", ">5"), np.arange(3)))
-    assert np.array(rule.printed.effects[0])[found] == pytest.approx([-20, -20, 0], abs=1)
+    assert found[0] == -1
+    assert np.array(rule.printed.effects[0])[found[1:]] == pytest.approx([-20, 0], abs=1)
 
 
 def test_levels_seen_once_never_stop_a_fold():
@@ -139,7 +140,7 @@ def test_levels_seen_once_never_stop_a_fold():
         spec = spec_of("y", ["x"], [{"column": "kind", "groups": groups}])
         rows = dataset_of(spec, data)
         for train, _ in folds(rows):
-            assert np.isfinite(fit_rule(spec, rows.take(train))[0].estimate(rows.animals)).all()
+            assert np.isfinite(fit_rule(spec, rows.take(train))[0].estimate(rows.animals)[1:]).all()
 
 
 def test_an_adjustment_with_a_level_for_each_animal_is_reported_as_left_out():

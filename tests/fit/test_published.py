@@ -126,8 +126,8 @@ def test_any_text_gives_a_clear_error_or_a_rule_that_agrees_with_plain_arithmeti
         known = (
             np.isfinite(direct) & (np.abs(direct) < 1e50) & ("e300" not in formula) & ("e-300" not in formula)
         )
-        estimates = np.abs(rule.estimate(rows.animals, exact=True))
-        assert estimates[known] == approx(np.abs(direct[known]), rel=1e-5, abs=1e-6)
+        estimates = rule.estimate(rows.animals, exact=True)
+        assert estimates[known] == approx(direct[known], rel=1e-5, abs=1e-6)
 
 
 def test_with_no_data_the_sense_gate_still_applies():

@@ -41,7 +41,7 @@ def test_one_factor_is_refitted(tmp_path, form):
     assert (rule.origin.population, rule.origin.code, rule.measures) == (
         "Hill ponies",
         parent.code,
-        rows.measures,
+        tuple(replace(measure, direction="rises") for measure in rows.measures),
     )
 
     def loss(scale):

@@ -7,6 +7,8 @@ from fieldcard.fit import fit_rule, nonsense
 from fieldcard.rule import Equation, Factor, Linear, Log, Polynomial
 from tests.fit.herds import dataset_of, herd, spec_of
 
+FREE_LENGTH = {"column": "length", "direction": "any"}
+
 
 def fit(spec, columns):
     rows = dataset_of(spec, columns)
@@ -29,7 +31,7 @@ def test_degree_15_on_the_gas_bills(data_dir):
 
 
 def test_the_worst_corner_and_the_worst_adjustment_count():
-    rule, rows = fit(spec_of("weight", ["girth", "length"], ["pen"], form="linear"), herd())
+    rule, rows = fit(spec_of("weight", ["girth", FREE_LENGTH], ["pen"], form="linear"), herd())
     lowest = rule.measures[0].low - rule.measures[1].high
     line = Equation("identity", 5 - lowest, (Linear(Factor(1)), Linear(Factor(-1))), ((0, 4, -4),))
     assert nonsense(replace(rule, printed=line), rows) is None
