@@ -54,7 +54,7 @@ def find_wild_rows(rows: Dataset) -> Mask:
     wild &= np.abs(actual - expected) > LEAST_MISS * size
     if wild.any():
         wild[wild] = np.abs(curve.misses[wild]) > WILD / 2 * _local_scatter(curve, wild)
-    return wild & (wild.sum() <= MOST_WILD * len(rows))
+    return wild if wild.sum() <= MOST_WILD * len(rows) else np.zeros_like(wild)
 
 
 def leave_out_wild_rows(rows: Dataset) -> Dataset:

@@ -44,7 +44,7 @@ def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
             )
             bases = equation.base_of(equation.constant + others[:, None] + curves[index])
             steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
-            wrong = (steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0)
+            wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
             if wrong.any():
                 start = int(np.argmax(wrong))
                 end = start + int(np.argmin(np.append(wrong[start:], False)))
