@@ -25,6 +25,7 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 @click.option("--loss", type=click.Choice(LOSSES), help="Which kind of miss does more harm.")
 @click.option("--unit", "units", metavar="COLUMN=UNIT", multiple=True, help="A column's unit. Repeatable.")
 @click.option("--sheet", help="The sheet of a workbook.")
+@click.option("--encoding", help="The encoding of a CSV file, such as cp1250.")
 @click.option(
     "-o",
     "--output",
@@ -43,31 +44,35 @@ def command(
     loss: str | None,
     units: tuple[str, ...],
     sheet: str | None,
+    encoding: str | None,
     folder: Path,
     as_json: bool,
 ) -> None:
     """Write a commented card.toml for your own data file."""
     from fieldcard.dataset.proposal import likely_target, propose
-    from fieldcard.dataset.read import read_table
+    from fieldcard.dataset.read import read_with_decoding
     from fieldcard.dataset.survey import pick, survey
     from fieldcard.spec.draft import check_unwritten, write_draft
 
     check_unwritten(folder)
     asking = _at_terminal() and not as_json
-    table = read_table(data, [*filter(None, [target]), *measures, *adjusts], sheet=sheet)
+    wanted = [*filter(None, [target]), *measures, *adjusts]
+    table, decoding = read_with_decoding(data, wanted, sheet=sheet, encoding=encoding)
     columns = survey(table, dict(map(_unit, units)))
     target = target or _target(columns, likely_target(columns), asking)
     draft = propose(
+        table,
         columns,
         pick(table, columns, target, "--target"),
         [pick(table, columns, name, "--measure") for name in measures],
         [pick(table, columns, name, "--adjust") for name in adjusts],
     )
+    decoding.check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
     if asking:
         draft = replace(draft, target=_ask_unit(draft.target), measures=tuple(map(_ask_unit, draft.measures)))
         loss = loss or _ask_purpose(draft.loss)
     draft = replace(draft, loss=loss or draft.loss)
-    spec = write_draft(draft, data, table.sheet, folder)
+    spec = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, folder)
     following = f"fieldcard build {spec.argument}"
     if as_json:
         click.echo(json.dumps({"spec": str(spec.path), **asdict(draft), "next": following}))
@@ -131,6 +136,8 @@ def _summarise(draft: "Draft", path: Path) -> None:
     click.echo(f"  measures     {names(draft.measures)}")
     click.echo(f"  adjustments  {names(draft.adjustments)}")
     click.echo(f"  loss         {draft.loss}")
+    if draft.together:
+        click.echo(f"  together     {draft.together}")
     for column, why in draft.passed_over.items():
         click.echo(f'  not used     "{column}" {why}')
     for warning in draft.warnings:

@@ -1,13 +1,17 @@
-"""Which row is the header, among titles, notes and units."""
+"""Which rows are the header, among titles, notes and units."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
+from fieldcard.dataset.header_words import SIZE, WEIGHT, words_of
 from fieldcard.dataset.numbers import is_missing, is_number
 from fieldcard.dataset.table import Cell, header_key, split_unit, text_of
 from fieldcard.rule.units import known_unit
 
 Rows = Sequence[Sequence[Cell]]
+_DIGITS = "0123456789"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£]|units?|years?|yrs?|months?|weeks?|days?|hours?|mins?|s|bpm|ml|l", re.I
 )
@@ -26,7 +30,9 @@ def header_index(rows: Rows, wanted: Collection[str]) -> int:
 
     def score(index: int) -> tuple[int, int, bool]:
         cells = [rows[index][i] for i in filled[index] if i in used or not used]
-        words = sum(not (is_number(cell) or is_missing(cell)) for cell in cells)
+        words = sum(
+            not (is_number(cell) or is_missing(cell) or text_of(cell).endswith(":")) for cell in cells
+        )
         return named(rows[index], wanted), words, any(filled[index + 1 : index + 2])
 
     # No header comes after a full row of data.
@@ -45,4 +51,94 @@ def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
         for i, cell in enumerate(row)
         if not is_missing(cell) and any(is_number(other[i]) for other in below if i < len(other))
     ]
-    return any(known_unit(word) or _UNIT.fullmatch(word) for word in words)
+    return any(map(_is_unit, words))
+
+
+def find_headers(rows: Rows, wanted: Collection[str]) -> tuple[list[str], int]:
+    """Return one header for each column, even from stacked rows, and the index of the row after them."""
+    first = header_index(rows, wanted)
+    headers, end = list(map(text_of, rows[first])), first + 1
+    numeric = {i for row in rows[end:] for i, cell in enumerate(row) if is_number(cell)}
+    filled = {i for row in rows[end:] for i, cell in enumerate(row) if text_of(cell)}
+    for above in reversed(rows[max(first - 2, 0) : first]):
+        stacked = _stack(above, headers, wanted)
+        gaps, left = _find_gaps(headers, filled), _find_gaps(stacked, filled)
+        # A cell that stands alone at the start of its row is a title.
+        completes = len(left) < len(gaps) and any(map(text_of, above[1:])) and not any(map(is_number, above))
+        if completes or named(stacked, wanted) > named(headers, wanted):
+            headers = stacked
+        elif any(_inherit_unit(*pair) != pair[1] for pair in zip(_spread(above), headers, strict=False)):
+            spread = _spread(above) if any(map(text_of, above[1:])) else []
+            headers = [
+                _inherit_unit(*pair) for pair in zip(spread + [""] * len(headers), headers, strict=False)
+            ]
+        else:
+            break
+    while end < len(rows) and _continues_header(headers, rows[end], numeric):
+        headers, end = _stack(headers, rows[end], wanted), end + 1
+    return headers, end
+
+
+def _is_unit(word: str) -> bool:
+    return bool(known_unit(word) or _UNIT.fullmatch(word))
+
+
+def _find_gaps(headers: Sequence[str], columns: set[int]) -> set[int]:
+    """Return those of the columns that have no header of their own."""
+    counts = Counter(headers)
+    return {i for i in columns if i >= len(headers) or not headers[i] or counts[headers[i]] > 1}
+
+
+def _continues_header(headers: Sequence[str], row: Sequence[Cell], numeric: set[int]) -> bool:
+    """Tell whether the row names columns of numbers: one that has no name yet, or else all of them."""
+    if any(map(is_number, row)):
+        return False
+    words = {
+        i for i in numeric if i < len(row) and not is_missing(row[i]) and text_of(row[i])[0] not in _DIGITS
+    }
+    names = {text_of(row[i]) for i in words if not _is_unit(text_of(row[i]))}
+    return bool(words & _find_gaps(headers, numeric)) or len(names) == len(numeric) > 1
+
+
+def _spread(row: Sequence[Cell]) -> list[str]:
+    """Carry each cell over the empty ones to its right, as it would be shown if it were merged."""
+    texts: list[str] = []
+    for cell in [*row, *[""] * 20]:
+        texts.append(text_of(cell) or (texts[-1] if texts else ""))
+    return texts
+
+
+def _stack(upper: Sequence[Cell], lower: Sequence[Cell], wanted: Collection[str]) -> list[str]:
+    """Make one header of two. A heading over several columns is dropped, unless they need it."""
+    pairs = [(text_of(top), text_of(own)) for top, own in zip_longest(upper, lower, fillvalue="")]
+    groups = _spread([top for top, _ in pairs])
+    group_sizes = Counter(group for group, (_, own) in zip(groups, pairs, strict=False) if own)
+    counts = Counter(own for _, own in pairs)
+    headers = []
+    for group, (top, own) in zip(groups, pairs, strict=False):
+        name, alone = split_unit(group)[0], group_sizes[group] == 1
+        if not own or not group or own == top:
+            headers.append(own or top)
+        elif _is_unit(own) and not named([own], wanted):
+            headers.append(f"{name} ({own.strip('()[] ')})")
+        elif counts[own] == 1 and named([own], wanted):
+            headers.append(_inherit_unit(group, own))
+        elif alone and named([top], wanted):
+            headers.append(top)
+        elif alone or counts[own] > 1 or (_names_quantity(group) and not _names_quantity(own)):
+            headers.append(_inherit_unit(group, f"{name} {own}"))
+        else:
+            headers.append(_inherit_unit(group, own))
+    return headers
+
+
+def _names_quantity(header: str) -> bool:
+    return any(kind.search(words_of(header)) for kind in (WEIGHT, SIZE))
+
+
+def _inherit_unit(group: str, header: str) -> str:
+    """Pass the unit of a heading such as "Body measurements (cm)" to a size or weight under it."""
+    unit = known_unit(split_unit(group)[1])
+    kind = unit and {"length": SIZE, "mass": WEIGHT}.get(unit.quantity)
+    fits = kind and kind.search(words_of(header)) and not split_unit(header)[1]
+    return f"{header} ({split_unit(group)[1]})" if fits else header

@@ -43,3 +43,19 @@ TRAIT = _any_word(
     "breed species sex gender score bcs race raza raca razza rasse ras rasa espece especie sexe sexo "
     "geschlecht parity lactation порода вид пол"
 )
+WEIGHT = _any_word("mass bw peso poids gewicht uzito вес масса waga berat", r"wei[gth]{2,3}|wt\b")
+SIZE = _any_word(
+    r"muac dbh area tour longueur hauteur largeur taille largo longitud altura alzada ancho comprimento "
+    r"lunghezza altezza lengte urefu kifua обхват длина высота",
+    "girth|length|height|width|depth|circumf|circonf|diam|perimet|umfang|lange|hohe|breite|omvang",
+)
+TIME = _any_word("days? weeks? months? years? time jours? semaines? dias? semanas? meses tage")
+FOLLOWS_WEIGHT = _any_word(
+    r"price cost value worth revenue income payment paid amount fee prix valeur cout montant precio valor "
+    r"costo coste importe preco custo prezzo valore wert prijs waarde cena bei thamani harga fiyat "
+    r"цена стоимость سعر السعر 价格 usd eur kes ksh tzs ugx ngn etb fcfa xof inr "
+    r"doses? dosage dosis dosi dawka dozi доза drench dewormer "
+    r"carcass? carcase carcasse canal carcaca carcassa karkas туша туши dressed dressing meat viande carne "
+    r"adg gain",
+    r"preis\b|schlacht|[$€£]",
+)

@@ -6,28 +6,31 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from fieldcard.dataset.form_export import find_rejected
+from fieldcard.dataset.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
+from fieldcard.dataset.leaks import explain_leak, repeats
+from fieldcard.dataset.recurring import find_recurring
+from fieldcard.dataset.split import FOLDS
 from fieldcard.dataset.survey import Surveyed
+from fieldcard.dataset.table import Table
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats
-from fieldcard.rule.units import known_unit
 from fieldcard.spec.draft import Draft, Drafted
 
 MOST_OFFERED = 4  # of measures, and of adjustments
 LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
-_WEIGHT = re.compile(r"wei[gth]{2,3}|wt\b|\b(mass|bw|peso|poids|gewicht|uzito|вес|масса)\b")
-_SIZE = re.compile(r"girth|length|height|width|depth|circumf|diam")
-_DERIVED = re.compile(r"\b([a-z]{2}z|z ?scores?|z|bmi|\w*centile|estimated?|predicted|dose)\b")
 
 
 def likely_target(columns: Sequence[Surveyed]) -> Surveyed | None:
     """The one column that is a weight, if there is one, leaving aside repeat weighings."""
-    weights = [
-        c for c in columns if c.kind == "number" and (_WEIGHT.search(c.words) or _quantity(c) == "mass")
-    ]
-    return weights[0] if weights and all(_repeats(other, weights[0]) for other in weights[1:]) else None
+    weights = [column for column in columns if column.kind == "number" and column.is_weight]
+    # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
+    weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
+    return weights[0] if weights and all(repeats(other, weights[0]) for other in weights[1:]) else None
 
 
 def propose(
+    table: Table,
     columns: Sequence[Surveyed],
     target: Surveyed,
     measures: Sequence[Surveyed],
@@ -42,15 +45,19 @@ def propose(
             )
     named = {column.header for column in (target, *measures, *adjustments)}
     others = [column for column in columns if column.header not in named]
-    leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := _leak(c, target))}
+    leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
     passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header) or _gaps(c, target))}
     passed = (
         _copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named) | passed
     )
-    usable = sorted((c for c in others if c.header not in passed), key=lambda c: -_strength(c, target))
+    usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
+    animal = _find_animal_column(table, target, measures, usable, named)
+    if animal in {column.header for column in usable}:
+        passed[animal] = "names animals that were measured more than once"
+        usable = [column for column in usable if column.header != animal]
     numbers = [column for column in usable if column.kind == "number"]
     # Beside a real measurement, an age is easier to tick than to key.
-    sizes = [c for c in numbers if not re.search(r"\bage\b", c.words)] or ([] if measures else numbers)
+    sizes = [c for c in numbers if not AGE.search(c.words)] or ([] if measures else numbers)
     offered = [] if measures else _best_few(sizes or [c for c in usable if c.numeric][:1], target)
     taken = {column.header for column in (*sizes, *offered)}
     boxes = [] if adjustments else [c for c in usable if c.header not in taken][:MOST_OFFERED]
@@ -61,15 +68,60 @@ def propose(
         )
     used = {column.header for column in (*offered, *boxes)}
     warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
+    passed |= {
+        f"column {place}": "has no header"
+        for place, column in enumerate(table.columns, 1)
+        if not column.header
+    }
+    rejected = find_rejected(table)
+    warnings += [
+        f'"{header}" is "{level}" in {count:,} of the rows. They are left out by keep, under [data].'
+        for header, levels in rejected.items()
+        for level, count in levels.items()
+    ]
     return Draft(
         target=_drafted(target),
         measures=(*map(_drafted, measures), *(_drafted(c, optional=len(offered) > 1) for c in offered)),
         adjustments=(*map(_drafted, adjustments), *(_drafted(c, optional=True) for c in boxes)),
         loss="relative" if target.values.quantile(0.02) > 0 else "least-squares",
-        together=next((column.header for column in others if column.groups_rows), None),
+        together=_choose_together(others, animal),
+        without={header: tuple(levels) for header, levels in rejected.items()},
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
         warnings=(*warnings, *_too_good([*measures, *offered], target, leaks)),
     )
+
+
+def _find_animal_column(
+    table: Table, target: Surveyed, measures: Sequence[Surveyed], usable: Sequence[Surveyed], named: set[str]
+) -> str:
+    """Return the header of the column that names recurring animals, or nothing."""
+    numbers = [column for column in usable if column.kind == "number"]
+    # An id that is a bare number is still among these, but it says little of the target.
+    sizes = measures or [*numbers[:1], *(c for c in numbers[1:3] if c.is_size or c.explains(target) > 0.4)]
+    frame = pd.DataFrame({column.header: column.values for column in (target, *sizes)}).dropna()
+    used = {*named, *frame, *(column.header for column in numbers if column.is_size)}
+    values = {str(header): column.to_numpy() for header, column in frame.items()}
+    found = find_recurring(table, frame.index.to_numpy(), values, used) if sizes else None
+    return (found and found.column) or ""
+
+
+def _choose_together(columns: Sequence[Surveyed], animal: str) -> str | None:
+    """Prefer a herd, since a card is used on other herds. There must be enough to set some aside."""
+    by_header = {column.header: column for column in columns}
+    for column in columns:
+        counts = column.values.value_counts() if HERD.search(column.words) else pd.Series()
+        amount = column.unit or re.search(r"\b(size|count|age|type|system)\b", column.words)
+        if amount or not FOLDS <= len(counts) < 0.8 * counts.sum() or counts.max() > counts.sum() / 2:
+            continue
+        # An animal that changed herds would be on both sides of the split.
+        if animal not in by_header or column.values.groupby(by_header[animal].values).nunique().max() <= 1:
+            return column.header
+    ids = (c.header for c in columns if ID.search(c.words) and c.note == "is a name or an id" and _recurs(c))
+    return animal or next(ids, None)
+
+
+def _recurs(column: Surveyed) -> bool:
+    return bool(20 <= column.values.nunique() < 0.8 * column.values.count())
 
 
 def _copies(columns: Sequence[Surveyed], named: set[str]) -> dict[str, str]:
@@ -106,48 +158,9 @@ def _drafted(column: Surveyed, optional: bool = False) -> Drafted:
     return Drafted(column.header, column.label, column.unit, optional)
 
 
-def _quantity(column: Surveyed) -> str | None:
-    return unit.quantity if (unit := known_unit(column.unit)) else None
-
-
 def _gaps(column: Surveyed, target: Surveyed) -> str:
     shared, rows = column.values[target.values.notna()].count(), target.values.count()
     return f"has a value in only {shared:,} of {rows:,} rows" if shared < LEAST_SHARED * rows else ""
-
-
-def _strength(column: Surveyed, target: Surveyed) -> float:
-    """The share of the target's spread that it explains. By ranks, since wild rows are still in."""
-    frame = pd.DataFrame({"x": column.values, "y": target.values}).dropna().rank()
-    if (frame.nunique() < 2).any():
-        return 0
-    if column.kind == "number":
-        return float(frame["x"].corr(frame["y"]) ** 2)
-    return float(frame.groupby("x")["y"].transform("mean").var() / frame["y"].var())
-
-
-def _repeats(column: Surveyed, target: Surveyed) -> bool:
-    if (
-        column.kind != "number"
-        or _SIZE.search(column.words)
-        or _quantity(column) not in (None, _quantity(target))
-    ):
-        return False
-    near = (column.values - target.values).abs() <= 0.2 * target.values.abs()
-    return bool(near.sum() > 0.9 * column.values.count() and _strength(column, target) > 0.9)
-
-
-def _leak(column: Surveyed, target: Surveyed) -> str:
-    """Why the column could not be had in the field without already knowing the answer."""
-    if not column.numeric:
-        return ""
-    weighed = [bool(_WEIGHT.search(c.words)) or _quantity(c) == "mass" for c in (column, target)]
-    if _repeats(column, target):
-        return f'gives the answer away: it nearly repeats "{target.header}"'
-    if all(weighed):
-        return "gives the answer away: it is a weight too"
-    if _DERIVED.search(column.words):
-        return "may give the answer away: it looks worked out from other columns"
-    return ""
 
 
 def _too_good(measures: Sequence[Surveyed], target: Surveyed, leaks: Mapping[str, str]) -> list[str]:

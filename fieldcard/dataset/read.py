@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldcard.dataset.delimited import decode, delimiter_of, rows_of
+from fieldcard.dataset.delimited import delimiter_of, rows_of
+from fieldcard.dataset.encoding import Decoding, decode
 from fieldcard.dataset.gathering import columns_of
-from fieldcard.dataset.header import header_index, is_unit_row
+from fieldcard.dataset.header import find_headers, is_unit_row
 from fieldcard.dataset.limits import MOST_BYTES, MOST_ROWS, TOP_ROWS, check_shape
 from fieldcard.dataset.table import Cell, Table, text_of
 from fieldcard.dataset.workbook import sheet_rows
@@ -25,20 +26,33 @@ def read_table(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    printed: Collection[str] | None = None,
 ) -> Table:
-    """The wanted columns, if known, tell the header from a title, and the data sheet from the notes."""
+    """The wanted columns, if known, tell the header from a title, and the data sheet from the notes.
+
+    No word may be in doubt in the printed columns, which by default are all of the wanted ones.
+    """
+    table, decoding = read_with_decoding(path, wanted, sheet=sheet, encoding=encoding)
+    decoding.check_words(table, wanted if printed is None else printed)
+    return replace(table, decimal=decimal)
+
+
+def read_with_decoding(
+    path: Path, wanted: Collection[str], *, sheet: str | None, encoding: str | None
+) -> tuple[Table, Decoding]:
+    """Read a table for a caller that will check its words later, once it knows which columns it uses."""
     content = _content(path)
     if content.startswith(_WORKBOOK_STARTS):
         title, cells = sheet_rows(content, path.name, sheet, wanted)
-        return replace(_table(path.name, cells, wanted), sheet=title, decimal=decimal)
-    text = decode(content, path.name, encoding)
+        return replace(_table(path.name, cells, wanted), sheet=title), Decoding("utf-8")
+    text, decoding = decode(content, path.name, encoding, wanted)
     delimiter = delimiter_of(text, path.name, wanted)
     if (lines := text.count("\n")) > TOP_ROWS:  # a rough count, so that the refusal is quick
         check_shape(path.name, lines, text.count(delimiter) // lines)
     table = _table(path.name, rows_of(text, path.name, delimiter), wanted)
     if '"' in text:
         _check_quotes(table, delimiter)
-    return replace(table, decimal=decimal, points_may_group=delimiter != ",")
+    return replace(table, points_may_group=delimiter != ","), decoding
 
 
 def _content(path: Path) -> bytes:
@@ -60,8 +74,8 @@ def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -
     check_shape(name, len(top), max(map(len, top), default=0))
     if not any(text_of(cell) for row in top for cell in row):
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
-    index = header_index(top, wanted)
-    headers, units, start = top[index], [""], index + 1
+    headers, start = find_headers(top, wanted)
+    units = [""]
     below = next((i for i in range(start, len(top)) if any(map(text_of, top[i]))), None)
     if below and is_unit_row(top[below], top[below + 1 :]):
         units, start = [text_of(cell).strip("()[] ") for cell in top[below]], below + 1

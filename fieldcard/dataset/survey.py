@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from fieldcard.dataset.categories import is_date, read_levels
+from fieldcard.dataset.form_export import explain_bookkeeping, make_labels
+from fieldcard.dataset.header_words import CALENDAR, HERD, ID, SIZE, WEIGHT, words_of
 from fieldcard.dataset.numbers import is_missing, is_number, number, read_numbers
-from fieldcard.dataset.table import Column, Mask, Table, split_unit, text_of
+from fieldcard.dataset.table import Column, Mask, Table, text_of
 from fieldcard.errors import InputError
 from fieldcard.rule.units import known_unit
 
@@ -19,11 +21,6 @@ LEAST_FILLED = 0.8
 MOST_SCORES = 9  # a number with no more values than this is a score or a code
 MOST_BOXES = 12
 _SAMPLE = 500  # different cells
-_ID = re.compile(
-    r"\b(ids?|identif\w*|tag|eartag|name|row ?names?|index|serial|chip|nr|psu)\b|^n$|\b(no|number)$|[#№]"
-)
-_HERD = re.compile(r"\b(herd|farm|flock|village|household|owner|cluster|psu|litter)\b")
-_CALENDAR = re.compile(r"\b(date|timestamp|dob)\b|^(year|month)$")
 
 
 @dataclass(frozen=True)
@@ -31,25 +28,35 @@ class Surveyed:
     header: str
     unit: str
     kind: Kind
-    values: "pd.Series[float]"  # numbers, or the codes of a category's levels
+    values: "pd.Series[float]"  # numbers, or the codes of a category's levels, by the table's row index
     numeric: bool
     note: str  # why a column of the "other" kind is of no use
-    groups_rows: bool  # it names an animal that was measured again, or a herd
-
-    @property
-    def label(self) -> str:
-        """The header without its unit."""
-        return split_unit(self.header)[0]
+    label: str  # the header without its unit, or the groups of a form
 
     @property
     def words(self) -> str:
-        return words_of(self.header)
+        return words_of(self.label)
 
+    @property
+    def quantity(self) -> str | None:
+        return unit.quantity if (unit := known_unit(self.unit)) else None
 
-def words_of(header: str) -> str:
-    """Such as "body weight 2" for "BodyWeight2 (kg)"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[_.\-/]", " ", split_unit(header)[0])
-    return " ".join(spaced.casefold().split())
+    @property
+    def is_weight(self) -> bool:
+        return bool(WEIGHT.search(self.words)) or self.quantity == "mass"
+
+    @property
+    def is_size(self) -> bool:
+        return bool(SIZE.search(self.words)) or self.quantity == "length"
+
+    def explains(self, target: "Surveyed") -> float:
+        """Return the share of the target's spread that it explains, by ranks since wild rows are in."""
+        frame = pd.DataFrame({"x": self.values, "y": target.values}).dropna().rank()
+        if (frame.nunique() < 2).any():
+            return 0
+        if self.kind == "number":
+            return float(frame["x"].corr(frame["y"]) ** 2)
+        return float(frame.groupby("x")["y"].transform("mean").var() / frame["y"].var())
 
 
 def survey(table: Table, units: Mapping[str, str]) -> list[Surveyed]:
@@ -61,7 +68,11 @@ def survey(table: Table, units: Mapping[str, str]) -> list[Surveyed]:
         )
     stated = {_header(table, name, "--unit"): unit for name, unit in units.items()}
     rows = np.any([column.filled for column in table.columns], axis=0)
-    return [_survey(table, column, rows, stated.get(column.header, column.stated_unit)) for column in headed]
+    labels = make_labels(table)
+    return [
+        _survey(table, column, labels[column.header], rows, stated.get(column.header, column.stated_unit))
+        for column in headed
+    ]
 
 
 def pick(table: Table, columns: Sequence[Surveyed], name: str, option: str) -> Surveyed:
@@ -75,8 +86,8 @@ def _header(table: Table, name: str, option: str) -> str:
     return column.header
 
 
-def _survey(table: Table, column: Column, rows: Mask, unit: str) -> Surveyed:
-    words = words_of(column.header)
+def _survey(table: Table, column: Column, label: str, rows: Mask, unit: str) -> Surveyed:
+    words = words_of(label)
     unit = known.symbol if (known := known_unit(unit)) else unit
     has_months = any(other.header.casefold() == "month" for other in table.columns)
     numeric, values = _values(table, column, rows, unit)
@@ -84,26 +95,30 @@ def _survey(table: Table, column: Column, rows: Mask, unit: str) -> Surveyed:
     steps = values.dropna().diff().dropna()
     texts = [text_of(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
     counts_up = numeric and values.min() <= 1 and len(steps) > 5 and (steps == 1).mean() > 0.95
-    is_id = bool(_ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
+    is_id = bool(ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
+    is_id |= bool(re.search(r"\b(phone|telephone|tel|mobile)\b", words)) or (
+        numeric and values.min() > 1e8 and not unit
+    )
     note = ""
-    if count < LEAST_FILLED * len(values):
+    if bookkeeping := explain_bookkeeping(table, column.header):
+        note = bookkeeping
+    elif count < LEAST_FILLED * len(values):
         note = f"has a value in only {count:,} of {len(values):,} rows"
     elif distinct < 2:
         note = "is the same in every row"
     elif (
         sum(map(is_date, texts)) > 0.8 * len(texts)
-        or _CALENDAR.search(words)
+        or CALENDAR.search(words)
         or (has_months and words == "day")
     ):
         note = "is a date"
-    elif is_id or _HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES)):
+    elif is_id or HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES)):
         note = "is a name or an id"
     elif not numeric and distinct > MOST_BOXES:
         note = f"has {distinct:,} levels, too many for tick boxes"
-    repeats = bool(is_id or _HERD.search(words)) and 20 <= distinct < 0.8 * count
     is_score = distinct <= MOST_SCORES and distinct < count / 2 and not known
     kind: Kind = "other" if note else "category" if not numeric else "score" if is_score else "number"
-    return Surveyed(column.header, unit, kind, values, numeric, note, repeats)
+    return Surveyed(column.header, unit, kind, values, numeric, note, label)
 
 
 def _values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool, pd.Series[float]]":
@@ -114,7 +129,7 @@ def _values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool,
         if numbers.ambiguous.any():
             numbers = read_numbers(replace(table, decimal=","), column, unit)
         if np.isfinite(numbers.values).sum() > 0.9 * (~numbers.missing).sum():
-            return True, pd.Series(numbers.values[rows])
+            return True, pd.Series(numbers.values[rows], np.flatnonzero(rows))
     few = len(column.cells) <= _SAMPLE  # beyond that, spellings are not worth merging
     codes = (read_levels(table, column).codes if few else np.where(column.filled, column.codes, -1))[rows]
-    return False, pd.Series(codes, dtype=float).where(codes >= 0)
+    return False, pd.Series(codes, np.flatnonzero(rows), dtype=float).where(codes >= 0)

@@ -32,6 +32,7 @@ class Draft:
     adjustments: tuple[Drafted, ...]
     loss: str
     together: str | None
+    without: Mapping[str, tuple[str, ...]]  # by column, the values whose rows are left out
     passed_over: Mapping[str, str]  # by column, the reason
     warnings: tuple[str, ...]
 
@@ -45,12 +46,13 @@ def check_unwritten(folder: Path) -> Path:
     return path
 
 
-def write_draft(draft: Draft, data: Path, sheet: str | None, folder: Path) -> Spec:
+def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path) -> Spec:
+    """Write the spec. `reading` holds the settings that the data file was read with, such as its sheet."""
     path = check_unwritten(folder)
     data, home = data.absolute(), folder.absolute()
     # Beside the spec, the two can be moved together.
     file = data.relative_to(home) if data.is_relative_to(home) else data
-    text = "\n".join(_lines(draft, file.as_posix(), sheet)) + "\n"
+    text = "\n".join(_lines(draft, file.as_posix(), reading)) + "\n"
     try:
         spec, content = parse_spec(text, path), text.encode()
     except (InputError, UnicodeError) as error:
@@ -69,15 +71,17 @@ def write_draft(draft: Draft, data: Path, sheet: str | None, folder: Path) -> Sp
     return spec
 
 
-def _lines(draft: Draft, file: str, sheet: str | None) -> Iterator[str]:
+def _lines(draft: Draft, file: str, reading: Mapping[str, str | None]) -> Iterator[str]:
     title = draft.target.label.replace("_", " ")
     yield f"#:schema ./{SCHEMA_NAME}"
     yield "# A line that starts with # is a note. Remove the # from a setting to use it."
     yield _setting("title", title[:1].upper() + title[1:], "the heading of the card")
     yield "\n[data]"
     yield _setting("file", file)
-    if sheet is not None:
-        yield _setting("sheet", sheet)
+    yield from (_setting(key, value) for key, value in reading.items() if value is not None)
+    if draft.without:
+        keep = {column: {"without": levels} for column, levels in draft.without.items()}
+        yield _setting("keep", keep, "these rows were turned down in review")
     if draft.together:
         yield _setting("together", draft.together, "rows that share it are never split between fit and test")
     yield "\n# What the card estimates.\n[target]"

@@ -1,4 +1,6 @@
 import json
+import socket
+import ssl
 from functools import partial
 from hashlib import sha256
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -55,6 +57,24 @@ def test_a_wrong_absent_or_huge_file_is_not_kept(card, address, monkeypatch):
     assert "404" in refused(card(f"{address}/absent.csv"))
     monkeypatch.setattr("fieldcard.dataset.download.MOST_BYTES", 100)
     assert "over the limit" in refused(card(f"{address}/goats.csv"))
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause", "said"),
+    [
+        (requests.exceptions.SSLError, ssl.SSLCertVerificationError, "certificate could not be verified"),
+        (requests.exceptions.ProxyError, socket.gaierror, "the proxy"),
+        (requests.ConnectionError, socket.gaierror, "name could not be found"),
+        (requests.ConnectionError, TimeoutError, "timed out"),
+        (requests.ConnectTimeout, OSError, "timed out"),
+    ],
+)
+def test_a_failure_is_reported_as_what_it_is(card, monkeypatch, failure, cause, said):
+    def fail(*_, **__):
+        raise failure from cause()
+
+    monkeypatch.setattr(requests, "get", fail)
+    assert said in refused(card("https://example.invalid/a"))
 
 
 @pytest.mark.parametrize(

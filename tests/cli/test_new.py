@@ -88,6 +88,69 @@ def test_a_column_worked_out_from_the_target_is_warned_of():
     assert "gives the answer away" in result.stderr
 
 
+NOISE = np.random.RandomState(2).normal(1, 0.05, 200)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("Bei", HERD["Weight"] * NOISE**5),
+        ("Prix (FCFA)", HERD["Weight"] * NOISE**5),
+        ("x", (HERD["Weight"] * 450 * NOISE).round(-1)),
+        ("x", 5000 + HERD["Weight"] * 20),
+        ("x", np.ceil(HERD["Weight"] / 10)),
+        ("x", pd.cut(HERD["Weight"], 3, labels=["light", "middling", "heavy"])),
+    ],
+)
+def test_what_follows_from_the_weight_is_passed_over(header, values):
+    result = new(HERD.rename(columns={"Girth": "PT"}).assign(**{header: values}))
+    assert f'"{header}" gives the answer away' in result.stdout
+    assert columns((*written().measure, *written().adjust)) == {"PT", "Length", "Sex"}
+
+
+@pytest.mark.parametrize(
+    ("mark", "status", "refused", "signature"),
+    [
+        ("/", "_validation_status", "Not Approved", "_uuid"),
+        ("-", "ReviewState", "rejected", "meta-instanceID"),
+    ],
+)
+def test_a_form_export_offers_only_the_animal(mark, status, refused, signature):
+    names = {"Girth": "heart_girth_cm", "Length": "length_cm", "Weight": "weight_kg"}
+    extras = {
+        status: np.resize([refused, *["approved"] * 9], 200),
+        signature: np.arange(200),
+        f"gps{mark}Altitude": NOISE * 1500,
+        "enumerator": np.resize(["Ann", "Ben"], 200),
+    }
+    result = new(
+        HERD.rename(columns={old: f"body{mark}{name}" for old, name in names.items()}).assign(**extras)
+    )
+    spec = written()
+    assert ({m.name for m in spec.measure}, columns(spec.adjust)) == ({"heart girth", "length"}, {"Sex"})
+    assert f'"{refused}" in 20 of the rows' in result.stderr
+    assert len(load_dataset(spec)) == 180
+
+
+@pytest.mark.parametrize(("farms", "together"), [(2, None), (8, "Finca")])
+def test_farms_stay_together_if_there_are_enough(farms, together):
+    new(HERD.assign(Finca=np.arange(200) % farms))
+    assert written().data.together == together
+
+
+def test_a_bare_number_that_names_animals_is_not_a_measure():
+    again = pd.concat([HERD[:25].assign(Mbuzi=np.arange(25) * 7 + 300)] * 4)
+    new(again.assign(Weight=again["Weight"] * NOISE[:100] ** 0.1))
+    assert (written().data.together, columns(written().measure)) == ("Mbuzi", {"Girth", "Length"})
+
+
+def test_a_stated_encoding_is_written_down():
+    HERD.replace("doe", "dişi").to_csv("herd.csv", index=False, encoding="cp1254")
+    assert '"dişi"' in run("new", "herd.csv").stderr
+    assert run("new", "herd.csv", "--encoding", "cp1254").exit_code == 0
+    assert "dişi" in load_dataset(written()).animals.levels["Sex"].names
+
+
 @pytest.mark.parametrize(
     ("frame", "options", "said"),
     [

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldcard.dataset import limits
-from fieldcard.dataset.delimited import decode
+from fieldcard.dataset.encoding import decode
 from fieldcard.dataset.numbers import number
 from fieldcard.dataset.read import read_table
 from fieldcard.errors import InputError
@@ -90,12 +90,25 @@ def test_a_file_gives_the_same_animals_however_it_was_saved(load, name):
         ("pequeño", "cp1252", ""),
         ("São João", "cp1252", ""),
         ("самка", "cp1251", ""),
-        ("źrebię", "cp1250", "cp1250"),
+        ("génisse à lait", "cp1252", ""),
+        ("età", "cp1252", ""),
+        ("dişi", "cp1254", "cp1254"),
     ],
 )
 def test_code_pages(load, word, encoding, stated):
     found = load(CLEAN.replace("mâle", word).encode(encoding), f'encoding = "{stated}"')
     assert word in found.animals.levels["Sex"].names
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Ogier śląski", "cp1250"), ("dişi", "cp1254"), ("koń", "cp1250"), ("mânză", "cp1250")],
+)
+def test_a_word_in_doubt_is_shown_only_if_its_column_is_used(load, refusal, word, encoding):
+    said = refusal(CLEAN.replace("mâle", word).encode(encoding))
+    assert f'"{word}"' in said and "--encoding" in said and "encoding = " in said
+    noted = f"{HEAD},Note\n" + BODY.replace("mâle", "buck").replace("\n", f",{word}\n")
+    assert len(load(noted.encode(encoding))) == 40
 
 
 @pytest.mark.parametrize(
@@ -220,7 +233,7 @@ def test_any_damage_gives_animals_or_a_clear_error(load, name, place, noise, cut
     survives(load, content[:at] + noise + content[at + cut :])
 
 
-@pytest.mark.parametrize("word", ["撂羔徽囱", "Nive 👨‍🔬 ✅"])
+@pytest.mark.parametrize("word", ["撂羔徽囱", "Nive 👨‍🔬 ✅", "≥5"])
 def test_a_little_utf8_among_numbers_is_not_garbled(word):
     text = "Girth,Sex\n" + "70,doe\n" * 60 + f"71,{word}\n"
-    assert decode(text.encode(), "herd.csv", None) == text
+    assert decode(text.encode(), "herd.csv", None, ())[0] == text
