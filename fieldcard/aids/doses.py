@@ -1,10 +1,11 @@
-"""A dose table: mL by band of estimated weight."""
+"""Design a dose table, which gives mL by band of estimated weight, and read it as a person would."""
 
 from dataclasses import dataclass
-from math import floor, log
+from math import floor, inf, log
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldcard.aids.aid import total_range
 from fieldcard.aids.graduation import multiples, round_steps
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from fieldcard.spec import Spec
     from fieldcard.spec.dose import DoseSpec
 
-BAND_WIDTHS = (0.08, 0.04)  # about how much a band spans, as a share of its weight: coarse, then fine
+BAND_WIDTH = 0.08  # about how much a fine band spans, as a share of its weight
 MOST_BANDS = 90
 # The most that one syringe mark may be, as a share of a middling animal's dose and of the lightest's.
 COARSEST = (0.10, 0.25)
@@ -26,16 +27,17 @@ _SAFE_SIDE = {"over": "low", "under": "high"}
 
 
 @dataclass(frozen=True)
-class Doses:
-    rule: Rule
+class Dosing:
+    """One drug, and the weights that a card can estimate. Weights are in the card's unit."""
+
     drug: "DoseSpec"
     side: str | None  # "low" or "high": which way volumes are rounded
-    edges: Floats  # band i runs from edges[i] up to, but not including, edges[i + 1]
-    volumes: Floats
-    resolution: float  # of the weights that name the bands
+    kg: float  # in one of the card's unit
+    lightest: float
+    heaviest: float
 
     @classmethod
-    def of(cls, rule: Rule, spec: "Spec", width: float) -> Self:
+    def of(cls, rule: Rule, spec: "Spec") -> Self:
         drug = spec.dose
         assert drug
         side = _SAFE_SIDE.get(rule.loss.danger or "", drug.safe_side)
@@ -44,54 +46,92 @@ class Doses:
                 f"{spec.where('dose', 'safe_side')}: {drug.drug} should err {drug.safe_side}, but the loss "
                 f"makes this rule err {side}. Use a card whose loss suits the drug."
             )
-        lightest, heaviest = _weights(rule)
-        if lightest <= 0:
+        dosing = cls(drug, side, convert(1.0, rule.target.unit, "kg"), *_weights(rule))
+        if dosing.lightest <= 0:
             raise InputError(f"{spec.where('dose')}: a dose table needs estimates that are all above zero.")
-        per_unit = convert(1.0, rule.target.unit, "kg") * drug.mg_per_kg / drug.mg_per_ml
-        cap = (drug.max_mg or np.inf) / drug.mg_per_ml
-        for weight, limit in zip(((lightest + heaviest) / 2, lightest), COARSEST, strict=True):
-            if drug.syringe_step > limit * (volume := min(per_unit * weight, cap)):
-                raise InputError(
-                    f"{spec.where('dose', 'syringe_step')}: marks of {plain(drug.syringe_step)} mL are too "
-                    f"coarse for a dose of {volume:.2g} mL. Use a finer syringe, or a weaker solution."
-                )
-        edges = _edges(lightest, heaviest, max(width, 2 * log(heaviest / lightest) / MOST_BANDS))
-        # Each volume suits the end of its band at which an error would do more harm.
-        weights = {"low": edges[:-1], "high": edges[1:], None: (edges[:-1] + edges[1:]) / 2}[side]
-        marks = np.round(per_unit * weights / drug.syringe_step, 6)
-        marks = {"low": np.floor, "high": np.ceil, None: np.rint}[side](marks)
-        volumes = np.round(np.minimum(marks, np.floor(cap / drug.syringe_step + 1e-9)) * drug.syringe_step, 6)
-        if drug.safe_range and volumes.max() + drug.syringe_step > cap:
-            # Past this weight, the capped dose is under the safe range, so the table gives none.
-            limit = volumes.max() * drug.mg_per_ml / drug.safe_range[0] / convert(1.0, rule.target.unit, "kg")
-            edges = edges[: max(2, int(np.searchsorted(edges, limit, side="right")))]
-            volumes = volumes[: len(edges) - 1]
-        starts = np.flatnonzero(np.diff(volumes, prepend=-1))
-        resolution = min(1, 10.0 ** magnitude(np.diff(edges).min()))
-        return cls(rule, drug, side, np.append(edges[starts], edges[-1]), volumes[starts], resolution)
+        if not drug.safe_range:
+            dosing._refuse_coarse_syringe(spec.where("dose", "syringe_step"))
+        if dosing.heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= dosing.lightest:
+            raise InputError(
+                f"{spec.where('dose', 'max_mg')}: max_mg = {drug.max_mg:g} is too little for even the "
+                "lightest animal on the card. Check max_mg, which is for a whole animal."
+            )
+        return dosing
 
     @property
-    def table(self) -> DoseTable:
+    def most_marks(self) -> float:
+        """The syringe marks that max_mg allows."""
         drug = self.drug
+        return floor(drug.max_mg / drug.mg_per_ml / drug.syringe_step + 1e-9) if drug.max_mg else inf
+
+    def marks(self, mg_per_kg: float, weights: Floats) -> Floats:
+        """The syringe marks, not yet whole, that give these weights this dose."""
+        return np.round(weights * self.kg * mg_per_kg / self.drug.mg_per_ml / self.drug.syringe_step, 9)
+
+    def stated_marks(self, starts: Floats, ends: Floats) -> Floats:
+        """The whole marks for the stated dose, at the end of each band where an error does more harm."""
+        dose = self.drug.mg_per_kg
+        if self.side == "low":
+            return np.floor(self.marks(dose, starts))
+        if self.side == "high":
+            return np.ceil(self.marks(dose, ends))
+        return np.rint(self.marks(dose, (starts + ends) / 2))
+
+    def heaviest_dosed(self, mg_per_kg: float) -> float:
+        """The weight past which max_mg gives less than this dose, or too little for a drug that errs high."""
+        least = max(mg_per_kg, self.drug.mg_per_kg if self.side == "high" else 0)
+        ml = self.most_marks * self.drug.syringe_step
+        return round(ml * self.drug.mg_per_ml / least / self.kg, 9) if least else inf
+
+    def table(self, edges: Floats, marks: Floats, resolution: float, *, cut: bool) -> DoseTable:
+        """Join neighbouring bands that have one volume. `cut` says that max_mg ends the table early."""
+        drug, starts = self.drug, np.flatnonzero(np.diff(marks, prepend=-1))
         return DoseTable(
             drug.drug,
             drug.route,
             drug.mg_per_kg,
             drug.mg_per_ml,
             drug.approved_by,
-            tuple(self.edges.tolist()),
-            tuple(self.volumes.tolist()),
-            drug.max_mg,
-            self.resolution,
+            edges=tuple(np.append(edges[starts], edges[-1]).tolist()),
+            volumes=tuple(np.round(marks[starts] * drug.syringe_step, 6).tolist()),
+            max_mg=drug.max_mg,
+            resolution=resolution,
+            last_is_maximum=bool(marks[-1] == self.most_marks),
+            ends_at_maximum=cut,
         )
 
-    def volume(self, estimates: Floats) -> Floats:
-        band = np.searchsorted(self.edges, estimates * (1 + 1e-12), side="right")
-        return np.concatenate([[np.nan], self.volumes, [np.nan]])[band]
+    def fine_table(self, width: float = BAND_WIDTH) -> DoseTable:
+        """Narrow bands, which keep near the stated dose where nothing says how far from it is safe."""
+        edges = _edges(self.lightest, self.heaviest, width)
+        if (limit := self.heaviest_dosed(0)) < edges[-1]:
+            step = min(1, 10.0 ** magnitude(np.diff(edges).min()))
+            end = round(floor(limit / step + 1e-9) * step, 9)
+            edges = np.append(edges[edges < end], end) if end > edges[0] else np.array([edges[0] - step, end])
+        marks = np.minimum(self.stated_marks(edges[:-1], edges[1:]), self.most_marks)
+        resolution = min(1, 10.0 ** magnitude(np.diff(edges).min()))
+        return self.table(edges, marks, resolution, cut=bool(edges[-1] <= self.heaviest))
 
-    def given(self, estimates: Floats, actual: Floats) -> Floats:
-        """The mg/kg that each animal really gets."""
-        return self.volume(estimates) * self.drug.mg_per_ml / convert(actual, self.rule.target.unit, "kg")
+    def _refuse_coarse_syringe(self, where: str) -> None:
+        drug = self.drug
+        for weight, limit in zip(((self.lightest + self.heaviest) / 2, self.lightest), COARSEST, strict=True):
+            volume = min(weight * self.kg * drug.mg_per_kg, drug.max_mg or inf) / drug.mg_per_ml
+            if drug.syringe_step > limit * volume:
+                raise InputError(
+                    f"{where}: marks of {plain(drug.syringe_step)} mL are too coarse for a dose of "
+                    f"{volume:.2g} mL. Use a finer syringe or a weaker solution, or state the drug's "
+                    "safe_range, which then decides."
+                )
+
+
+def read_volumes(table: DoseTable, estimates: Floats) -> Floats:
+    """Look up each estimate. Between two rows it takes the lighter, and outside the rows it gets NaN."""
+    band = np.searchsorted(table.edges, estimates * (1 + 1e-12), side="right")
+    return np.where(is_too_heavy(table, estimates), np.nan, np.array([np.nan, *table.volumes, np.nan])[band])
+
+
+def is_too_heavy(table: DoseTable, estimates: Floats) -> NDArray[np.bool_]:
+    """Whether each estimate is above the last weight that the table names."""
+    return estimates * (1 - 1e-12) > table.rows[-1][1]
 
 
 def _weights(rule: Rule) -> tuple[float, float]:
@@ -103,6 +143,8 @@ def _weights(rule: Rule) -> tuple[float, float]:
 
 
 def _edges(lightest: float, heaviest: float, width: float) -> Floats:
+    width = max(width, 2 * log(heaviest / lightest) / MOST_BANDS)
+
     def step_at(weight: float) -> float:
         return next(round_steps(weight * width, weight * width / 10))
 

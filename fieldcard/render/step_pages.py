@@ -1,6 +1,7 @@
 """The pocket card and the wall sheet: the pages that show the calculator steps."""
 
-from fieldcard.render.dose_table import dose_table
+from fieldcard.render.document import Layout
+from fieldcard.render.dose_table import DoseSides, dose_table
 from fieldcard.render.notes import likely_range, trend_sentences
 from fieldcard.render.paper import PAPERS, Paper
 from fieldcard.render.setting import Context, Page, Setting, ladder
@@ -15,20 +16,33 @@ def card(setting: Setting) -> Page:
     if paper.width > pocket.width:  # the same card, enlarged
         growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
         paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
-    sides = 3 if job.result.dose else 2
-    context = _steps(setting, paper, 0.52 * paper.text_width, dose_columns=2)
+    context = _steps(setting, paper, 0.52 * paper.text_width)
     # A lone scale leaves room for the notes beside it.
     context["chart"] = _pocket_chart(setting, paper, paper.text_width, slim=len(job.rule.measures) == 1)
-    return paper, ladder(sides, sides + 2), context
+    roomy, tight, *flowing = _layouts(2, context["doses"])
+    # Before a side is added, the notes move to the front, and leave the back to a tall chart.
+    notes_first = [tight._replace(brief=True)] if context["chart"] else []
+    return paper, (roomy, tight, *notes_first, *flowing), context
 
 
 def sheet(setting: Setting) -> Page:
     paper = PAPERS[setting.job.paper]
     half = 0.48 * paper.text_width
-    pages = 2 if setting.job.result.dose else 1
-    context = _steps(setting, paper, half, dose_columns=4)
+    context = _steps(setting, paper, half)
     context["chart"] = _pocket_chart(setting, paper, half, slim=False)
-    return paper, ladder(pages, pages + 2), context
+    return paper, _layouts(1, context["doses"]), context
+
+
+def _layouts(pages: int, doses: DoseSides | None) -> tuple[Layout, ...]:
+    """The dose table takes as many more sides as it needs, with fewer rows on each if they do not fit."""
+    if not doses:
+        return ladder(pages, pages + 2)
+    usual = pages + len(doses.sides(doses.most_rows))
+    fewer = [max(1, int(share * doses.most_rows)) for share in (0.8, 0.5, 0.2)]
+    return (
+        *ladder(usual, usual + 2),
+        *(Layout("flowing", pages + 2 + len(doses.sides(rows)), False, {"doses": rows}) for rows in fewer),
+    )
 
 
 def _pocket_chart(setting: Setting, paper: Paper, width: float, *, slim: bool) -> Context | None:
@@ -40,7 +54,7 @@ def _pocket_chart(setting: Setting, paper: Paper, width: float, *, slim: bool) -
     return chart | {"slim": slim, "accuracy": accuracy}
 
 
-def _steps(setting: Setting, paper: Paper, drawing_width: float, dose_columns: int) -> Context:
+def _steps(setting: Setting, paper: Paper, drawing_width: float) -> Context:
     job, words, assets, steps = setting
     uses = job.spec.card.uses
     last = 1 + bool(steps.work)
@@ -63,7 +77,7 @@ def _steps(setting: Setting, paper: Paper, drawing_width: float, dose_columns: i
             *(trend_sentences(job.spec, job.rule, words) if "trend" in uses else []),
             *(likely_range(job.result, words) if "range" in uses else []),
         ],
-        "doses": dose_table(job, words, dose_columns),
+        "doses": dose_table(job, words, paper),
         "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
         "drawing_room": drawing_room,
         "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",

@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import plain, significant
 from fieldcard.spec.section import Mistake, Positive, Section, Text
+from fieldcard.spec.strength import find_disagreement
 
 
 class DoseSpec(Section):
@@ -23,6 +24,13 @@ class DoseSpec(Section):
     approved_by: Text = Field(min_length=1)
 
     def mistakes(self) -> Iterator[Mistake]:
+        if named := find_disagreement(self.drug, self.mg_per_ml):
+            strengths = " or ".join(plain(significant(value, 4)) for value in named.mg_per_ml)
+            yield (
+                ("mg_per_ml",),
+                f'"{named.text}" in the drug\'s name means {strengths} mg/mL, but mg_per_ml is '
+                f"{plain(self.mg_per_ml)}. Read the bottle's label, and correct the one that is wrong.",
+            )
         if len(plain(self.syringe_step).partition(".")[2]) > 2:
             yield ("syringe_step",), "syringe_step can have at most 2 decimals, such as 0.05."
         if self.safe_range and not self.safe_range[0] <= self.mg_per_kg <= self.safe_range[1]:
