@@ -33,9 +33,11 @@ def command(old: Path, new: Path, as_json: bool) -> None:
         click.secho(card.verdict, bold=True)
         if card.changes:
             click.echo(f"  {_in_words(card.largest)}\n")
-            show_table(
-                ("changed", "old", "new"), [(c.what, clipped(c.old), clipped(c.new)) for c in card.changes]
-            )
+            short = [c for c in card.changes if (clipped(c.old), clipped(c.new)) == (c.old, c.new)]
+            if short:
+                show_table(("changed", "old", "new"), [(c.what, c.old, c.new) for c in short])
+            for change in (c for c in card.changes if c not in short):
+                click.echo(f"  {change.what}\n    old: {change.old!r}\n    new: {change.new!r}\n")
     for note in found.notes:
         click.echo(note)
 

@@ -59,3 +59,13 @@ def test_units_follow_their_definitions():
     assert convert(100.0, "°C", "°F") == pytest.approx(212)
     with pytest.raises(InputError, match="cannot be converted"):
         convert(1.0, "kg", "cm")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("{", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 9}', "newer")],
+)
+def test_a_bad_rule_file_is_named(tmp_path, content, message):
+    (tmp_path / "rule.json").write_text(content)
+    with pytest.raises(InputError, match=rf"rule\.json.*{message}"):
+        read_rule(tmp_path)

@@ -1,14 +1,18 @@
 """Whether the cards of an old rule can stay in the field, now that there is a new one."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from fieldcard.rule import Rule
-from fieldcard.rule.saved import read_rule
-from fieldcard.verify.difference.changes import NONE, Change, claim_changes, rule_changes
+from fieldcard.rule.doses import DoseTable
+from fieldcard.rule.saved import SavedRule, read_rule
+from fieldcard.verify.difference.changes import NONE, Change, Doses, claim_changes, dose_changes, rule_changes
 from fieldcard.verify.difference.largest import Largest, largest_change
-from fieldcard.verify.saved import Verification, verification_for
+from fieldcard.verify.difference.wording import TEMPLATES, list_wording_changes
+from fieldcard.verify.record import SystemResult
+from fieldcard.verify.saved import verification_for
 
 
 class CardDifference(Struct, frozen=True):
@@ -29,56 +33,107 @@ class Difference(Struct, frozen=True):
     notes: tuple[str, ...]
 
 
+class _Side(NamedTuple):
+    """One of the two cards, in one system of units."""
+
+    card: SavedRule
+    rule: Rule
+    result: SystemResult | None
+
+    @property
+    def doses(self) -> Doses | None:
+        """None if it is not known whether the card has any."""
+        if self.rule.doses:
+            return self.rule.doses[0]
+        return (self.result.dose.table if self.result.dose else "") if self.result else None
+
+
 def diff(old: str | Path, new: str | Path) -> Difference:
     """Compare two rule.json files, or the folders that hold them."""
-    before, after = read_rule(Path(old)), read_rule(Path(new))
-    checks = verification_for(Path(old), before), verification_for(Path(new), after)
-    wording = [
-        Change(what, was or NONE, now or NONE)
-        for what, was, now in (
-            ("Title", before.title, after.title),
-            ("Population", before.population, after.population),
-        )
-        if was != now
-    ]
+    before, after = _sides(Path(old)), _sides(Path(new))
+    first = next(iter(before))
     cards, notes = [], []
-    for system in dict.fromkeys([before.system, *before.rules]):
-        if system in after.rules or system == before.system:
-            cards.append(
-                _cards(before.rule(system), after.rules.get(system) or after.rule(), checks, wording)
-            )
+    for system, side in before.items():
+        if system in after or system == first:
+            other = after.get(system) or next(iter(after.values()))
+            cards.append(_compare(side, other))
+            notes += [*_unseen(side, old), *_unseen(other, new)]
         else:
             notes.append(f"The new rule has no {system} version, so {system} cards were not compared.")
-    notes += [
-        f"No verification of the rule lies beside {path}, so tolerances and doses were not compared."
-        for path, check in dict(zip((old, new), checks, strict=True)).items()
-        if not check
+    if any(change.what == TEMPLATES for card in cards for change in card.changes):
+        notes.append(
+            "What the card's own templates print cannot be compared. Read the two cards side by side."
+        )
+    notes.append("Translations and the look of the pages are never compared.")
+    return Difference(any(card.replace for card in cards), tuple(cards), tuple(dict.fromkeys(notes)))
+
+
+def _sides(path: Path) -> dict[str, _Side]:
+    """The system that is printed comes first."""
+    card = read_rule(path)
+    results = verification.systems if (verification := verification_for(path, card)) else {}
+    return {
+        system: _Side(card, card.rule(system), results.get(system)) for system in (card.system, *card.rules)
+    }
+
+
+def _unseen(side: _Side, path: str | Path) -> list[str]:
+    """Say what the file does not hold."""
+    notes = []
+    if not side.rule.wording:
+        notes.append(
+            f"{path} has format 1, which holds no box labels, landmarks or cautions, so those were not "
+            "compared. Read the two cards side by side, and replace the old ones if any differs."
+        )
+    if not side.result:
+        what = "tolerances and doses" if side.doses is None else "tolerances"
+        notes.append(f"No verification of the rule lies beside {path}, so {what} were not compared.")
+    return notes
+
+
+def _compare(before: _Side, after: _Side) -> CardDifference:
+    old, new = before.rule, after.rule
+    largest = largest_change(old, new)
+    found = [
+        Change("Title", before.card.title, after.card.title),
+        Change("Population", before.card.population or NONE, after.card.population or NONE),
+        *rule_changes(old, new),
+        *list_wording_changes(old, new),
     ]
-    return Difference(any(card.replace for card in cards), tuple(cards), tuple(notes))
-
-
-def _cards(
-    old: Rule, new: Rule, checks: tuple[Verification | None, Verification | None], wording: list[Change]
-) -> CardDifference:
-    changes, largest = [*wording, *rule_changes(old, new)], largest_change(old, new)
-    first, second = checks
-    if first and second:
-        changes += claim_changes(first.systems[old.system], second.systems[new.system])
+    if before.doses is not None and after.doses is not None and (not after.result or after.result.passed):
+        found += dose_changes(before.doses, after.doses)
+    if before.result and after.result:
+        found += claim_changes(before.result, after.result)
+    changes = tuple(change for change in found if change.old != change.new)
     replace = not largest or bool(largest.change) or any(change.outdates for change in changes)
-    failed = bool(second and not second.systems[new.system].passed)
+    failed = bool(after.result and not after.result.passed)
+    all_seen = not _unseen(before, "") and not _unseen(after, "")
     cards = f"{old.system} cards of version {old.code}"
-    if failed and old.code == new.code:
+    if failed and old.numbers_code == new.numbers_code and _fails_as_printed(before, after):
         replace, verdict = True, f"Withdraw the {cards}: the same rule has failed its new verification."
     elif failed:
-        replace, verdict = (
-            False,
-            f"Version {new.code} failed its verification, so it cannot replace the {cards}.",
-        )
-    elif not replace:
-        why = "what changed leaves their estimates as they were" if changes else "nothing has changed"
-        verdict = f"Keep the {cards}: {why}."
-    elif old.code == new.code:
+        replace = False
+        verdict = f"Version {new.code} failed its verification, so it cannot replace the {cards}."
+    elif replace and old.code == new.code:
         verdict = f"Replace the {cards}. The rule and its code are the same, but not what is printed with it."
+    elif replace:
+        verdict = (
+            f"Replace the {cards} with version {new.code}{'' if after.result else ', once it is verified'}."
+        )
+    elif not all_seen:
+        verdict = f"Keep the {cards}, as far as these files show: their estimates are as they were."
+    elif changes or old.code != new.code:
+        verdict = f"Keep the {cards}: what changed leaves their estimates and instructions as they were."
     else:
-        verdict = f"Replace the {cards} with version {new.code}{'' if second else ', once it is verified'}."
-    return CardDifference(old.system, old.code, new.code, replace, verdict, tuple(changes), largest)
+        verdict = f"Keep the {cards}: no number, limit, word or dose has changed."
+    return CardDifference(old.system, old.code, new.code, replace, verdict, changes, largest)
+
+
+def _fails_as_printed(before: _Side, after: _Side) -> bool:
+    """A new dose table that fails says nothing against old cards that had other doses, or none."""
+    assert after.result
+    if not after.result.aids["steps"].passed:
+        return True
+    if isinstance(before.doses, DoseTable) and isinstance(after.doses, DoseTable):
+        return (before.doses.drug, before.doses.mg_per_kg) == (after.doses.drug, after.doses.mg_per_kg)
+    return bool(before.doses)

@@ -6,12 +6,16 @@ from msgspec import Struct
 
 from fieldcard.rule import Adjustment, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
+from fieldcard.rule.doses import DoseTable
 from fieldcard.verify.difference.largest import shared_range
 from fieldcard.verify.difference.numbers import box_name, named_numbers
 from fieldcard.verify.difference.pairing import adjustment_pairs, box_pairs, measure_pairs
 from fieldcard.verify.record import SystemResult
 
 NONE = "none"
+CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
+
+Doses = DoseTable | str  # format 1 kept only a fingerprint; empty for a card with no doses
 
 
 class Change(Struct, frozen=True):
@@ -34,21 +38,22 @@ def rule_changes(old: Rule, new: Rule) -> list[Change]:
         *(Change(name, str(before.get(name, NONE)), str(after.get(name, NONE))) for name in before | after),
         *(_range(*pair) for pair in measures),
         *(change for pair in adjustments for change in _boxes(*pair)),
+        *_pair_limits(old, new),
     ]
     return [change for change in changes if change.old != change.new]
 
 
 def claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
     claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
+    overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
     changes = [
         Change(
             "Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", new.tolerance > old.tolerance
         ),
-        Change("Accuracy claimed", _claim(claimed), _claim(found)),
-        Change("Dose table", _dose(old), _dose(new), bool(old.dose)),
+        Change(
+            "Accuracy claimed", _claim(claimed), _claim(found), overclaimed and new.tolerance >= old.tolerance
+        ),
     ]
-    if old.dose and new.dose and old.dose.table != new.dose.table:
-        changes.append(Change("Drug, strength or volumes", "as printed", "changed", True))
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
             changes.append(Change(name.capitalize(), "passed", "left out", True))
@@ -68,6 +73,8 @@ def _boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
     before, after = (" | ".join(box_name(a, g) for g in a.groups) if a else "not used" for a in (old, new))
     if old and new and before == after and old.groups != new.groups:
         after = "the same, but for levels that are not shown here"
+    if old and new:
+        yield Change(f"Unit of {column}", old.unit or NONE, new.unit or NONE, bool(old.unit and new.unit))
     withdrawn = any(was >= 0 > now for was, now in pairs)
     yield Change(f"Boxes of {column}", before, after, withdrawn)
 
@@ -80,8 +87,29 @@ def _claim(accuracy: int | None) -> str:
     return NONE if accuracy is None else f"{accuracy} in 100"
 
 
-def _dose(result: SystemResult) -> str:
-    dose = result.dose
-    if not dose:
-        return NONE
-    return f"{plain(dose.low)}–{plain(dose.high)} mg/kg, in bands of {plain(100 * dose.band_width)}%"
+def _pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
+    before, after = ({f"{p.first} {p.sign} {p.second}": p for p in rule.pair_limits} for rule in (old, new))
+    for name in before | after:
+        was, now = before.get(name), after.get(name)
+        spans = [f"{plain(p.low)} to {plain(p.high)} {p.unit}".strip() if p else NONE for p in (was, now)]
+        # Format 1 had such limits too, though only as blank cells in its table.
+        narrower = now and old.wording and (not was or now.low > was.low or now.high < was.high)
+        yield Change(f"Range of {name}", spans[0], spans[1], bool(narrower))
+
+
+def dose_changes(old: Doses, new: Doses) -> Iterator[Change]:
+    """A table that is added outdates nothing. Any change to one does, but for who approved it."""
+    if not isinstance(old, DoseTable) or not isinstance(new, DoseTable):
+        was, now = (each.fingerprint if isinstance(each, DoseTable) else each for each in (old, new))
+        if was != now:
+            yield Change("Dose table", "as printed" if was else NONE, "changed" if now else NONE, bool(was))
+        return
+    for field in DoseTable.__struct_fields__:
+        was, now = (_dose_value(getattr(table, field)) for table in (old, new))
+        yield Change(f"Dose: {field}", was, now, field != "approved_by")
+
+
+def _dose_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_dose_value, value)) or NONE
+    return plain(value) if isinstance(value, float) else NONE if value is None else str(value)
