@@ -11,7 +11,8 @@ from fieldcard.rule import Measure, PairLimit, Rule
 from fieldcard.rule.digits import magnitude, significant
 
 REACH = 3.3  # standard deviations, which take in 999 of 1,000 real animals
-LEAST_EXCLUDED = 0.1  # of the pairs that the two ranges allow; a limit that rules out less is not printed
+MARGIN = 0.15  # of the spread of 200 animals or more: the furthest that a limit goes beyond them
+LEAST_EXCLUDED = 0.03  # of the pairs that the two ranges allow; a limit that rules out less is not printed
 RATIO_MUST_GAIN = 1.25  # a ratio takes a calculator, so it must rule out this much more than a difference
 
 
@@ -47,7 +48,9 @@ def _around(limit: PairLimit, dataset: Dataset) -> PairLimit:
     scaled = np.log(values) if limit.sign == "÷" else values
     animals = len(dataset) if dataset.individuals is None else len(np.unique(dataset.individuals))
     reach = REACH * (1 + 6 / animals) * scaled.std()
-    ends = np.array([min(scaled.min(), scaled.mean() - reach), max(scaled.max(), scaled.mean() + reach)])
+    margin = MARGIN * max(1, (200 / animals) ** 0.5) * np.ptp(scaled)
+    least, most = scaled.min(), scaled.max()
+    ends = np.clip(scaled.mean() + np.array([-reach, reach]), [least - margin, most], [least, most + margin])
     low, high = np.exp(ends) if limit.sign == "÷" else ends
     step = 10.0 ** magnitude(min((high - low) / 5, low if limit.sign == "÷" else high - low))
     return replace(

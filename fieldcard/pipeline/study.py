@@ -10,8 +10,10 @@ from fieldcard.aids.samples import spread
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.pair_limits import find_pair_limits
+from fieldcard.dataset.rare_levels import leave_out_rare_levels
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit import formula_rule
+from fieldcard.fit.comparison import check_comparisons
 from fieldcard.pipeline.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.wording import gather_wording, read_drawing
@@ -78,6 +80,7 @@ def fit_and_verify(spec: Spec, options: Options) -> Study:
 
 def verified_card(spec: Spec, options: Options, folder: Path) -> Study:
     """Open a saved card, and give it the spec's words as they are now."""
+    check_comparisons(spec)
     saved = _saved(spec, options, folder)
     verification = verification_for(folder, saved)
     if not verification or verification.spec != verdict_fingerprint(spec):
@@ -123,11 +126,14 @@ def _systems(spec: Spec, options: Options) -> list[str]:
 
 def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
     if not spec.data and not options.data:
+        check_comparisons(spec)
         return dict.fromkeys(systems)
     from fieldcard.dataset.load import load_dataset
     from fieldcard.dataset.systems import in_system
 
     dataset = load_dataset(spec, options.data)
+    check_comparisons(spec, dataset)
+    dataset = leave_out_rare_levels(spec, dataset)
     return {system: in_system(dataset, spec, system) for system in systems}
 
 

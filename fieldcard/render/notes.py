@@ -54,7 +54,11 @@ def notes(job: Job, words: Words) -> dict[str, Any]:
 def accuracy(job: Job, words: Words) -> Markup:
     count = job.result.aids[job.main_aid].accuracy
     if count is None:
-        return Markup("<b>{}</b>").format(words.say("unchecked"))
+        unchecked = Markup("<b>{}</b>").format(words.say("unchecked"))
+        read = "pocket nomogram" if job.main_aid == "steps" else job.main_aid
+        if not job.passed(read) or (error := job.result.aids[read].reading_error) is None:
+            return unchecked
+        return unchecked + " " + words.say("reading_error", error=words.number(error, after="%"))
     claim = words.say("accuracy", count=count, tolerance=words.number(job.result.tolerance, after="%"))
     checked = [
         column_name(job.spec, words, m.column)

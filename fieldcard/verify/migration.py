@@ -2,10 +2,22 @@
 
 from msgspec.structs import replace
 
+from fieldcard.errors import VerificationError
+from fieldcard.fit import nonsense
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
+from fieldcard.verify.intervals import printed_accuracy
 from fieldcard.verify.record import SystemResult
 
 
 def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult:
-    return replace(result, errs_safe=bool(rule.loss.danger) and not spec.model.formula)
+    """Work each claim out again from the saved counts, and apply the sense gate."""
+    if result.passed and (problem := nonsense(rule, None)):
+        raise VerificationError(
+            f"{spec.path}: the saved rule may no longer be printed, since {problem}. Build it again with its data."
+        )
+    aids = {
+        name: replace(aid, accuracy=printed_accuracy(aid.score, aid.cross_validated))
+        for name, aid in result.aids.items()
+    }
+    return replace(result, aids=aids, errs_safe=bool(rule.loss.danger) and not spec.model.formula)
