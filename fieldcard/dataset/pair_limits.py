@@ -52,7 +52,7 @@ def _around(limit: PairLimit, dataset: Dataset) -> PairLimit:
     least, most = scaled.min(), scaled.max()
     ends = np.clip(scaled.mean() + np.array([-reach, reach]), [least - margin, most], [least, most + margin])
     low, high = np.exp(ends) if limit.sign == "÷" else ends
-    step = 10.0 ** magnitude(min((high - low) / 5, low if limit.sign == "÷" else high - low))
+    step = 10.0 ** magnitude(min((high - low) / 10, low if limit.sign == "÷" else high - low))
     return replace(
         limit, low=significant(floor(low / step) * step, 9), high=significant(ceil(high / step) * step, 9)
     )

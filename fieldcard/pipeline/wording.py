@@ -22,7 +22,8 @@ def read_drawing(spec: Spec) -> Drawing | None:
 def gather_wording(spec: Spec, rule: Rule, drawing: Drawing | None) -> Wording:
     """Columns that the fit left out are not on the card, so their words are not gathered."""
     card = spec.card
-    measures, adjustments = ({part.column: part for part in parts} for parts in (spec.measure, spec.adjust))
+    measures = {part.column: part for part in spec.measure}
+    adjustments = {part.column: part for part in spec.adjust}
     columns = [ColumnWording(spec.target.column, spec.target.name)]
     for measure in (measures[each.column] for each in rule.measures):
         columns.append(

@@ -1,13 +1,18 @@
 """Files saved by each release must open whole in every later one. Never edit the numbered folders."""
 
 import json
+import shutil
 from pathlib import Path
 
+import pytest
+
 from fieldcard import api
+from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
 from fieldcard.pipeline.fingerprints import fit_fingerprint, verdict_fingerprint
 from fieldcard.rule.saved import to_json
 from fieldcard.spec import load_spec
+from tests.herd import edit, goats, text
 
 FIRST = Path(__file__).parent / "1"
 
@@ -37,3 +42,37 @@ def test_the_spec_opens_and_still_matches_its_rule():
 def test_the_translation_opens():
     french = load_language("fr", load_spec(FIRST / "card.toml"))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",) and not french.unusable
+
+
+@pytest.fixture
+def first_card(tmp_path):
+    """The card of format 1 with its output folder, and without its data."""
+    return shutil.copytree(FIRST, tmp_path / "goats")
+
+
+def test_diff_judges_the_two_formats_by_content(first_card, tmp_path):
+    (first_card / "goats.csv").write_text(goats())
+    rebuilt = api.build(first_card, out=tmp_path / "out", only="nomogram").folder
+    found = api.diff(FIRST, rebuilt)
+    card = found.cards[0]
+    assert (card.old_code, card.largest.change) == ("RQN-MMQ", 0) and card.new_code != card.old_code
+    assert {change.what for change in card.changes if change.outdates} <= {"Dose table"}
+    assert "nothing has changed" not in card.verdict and "landmarks or cautions" in found.notes[0]
+
+
+def test_a_card_of_format_1_with_no_doses_is_kept_when_only_its_code_changes(tmp_path):
+    new = api.build("donkeys", out=tmp_path, only="nomogram").folder
+    assert not api.diff(FIRST.parent / "1-donkeys", new).replace
+
+
+def test_a_card_of_format_1_prints_without_its_data(tmp_path):
+    folder = shutil.copytree(FIRST.parent / "1-donkeys", tmp_path / "donkeys")
+    for name in ("card.toml", "donkey.svg"):
+        shutil.copy(CARDS / "donkeys" / name, folder)
+    edit(folder / "card.toml", 'file = "donkeys.csv"', 'file = "elsewhere.csv"')
+    built = api.build(folder, out=tmp_path / "out")
+    printed = text(built.folder / "en/card.pdf")
+    assert all(
+        each in printed for each in ("errs low", "About 91 in 100", "Pregnant", built.rule.rule().code)
+    )
+    assert (built.rule.format, api.diff(folder, built.folder).replace) == (2, False)

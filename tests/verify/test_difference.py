@@ -144,7 +144,8 @@ def test_tolerances_doses_and_failures_count(save):
     wider = diff(save(rule()), save(rule(), tolerance=12))
     assert (wider.replace, changes(wider)) == (True, {"Tolerance": ("10%", "12%")})
     assert not diff(save(rule()), save(rule(), tolerance=8)).replace
-    assert "Dose table" in changes(diff(save(rule(), dose=dose), save(rule(), dose=replace(dose, high=3))))
+    wider = diff(save(rule(), dose=dose), save(rule(), dose=replace(dose, high=3)))
+    assert changes(wider) == {"Range that doses are judged by": ("1 to 2 mg/kg", "1 to 3 mg/kg")}
     assert diff(
         save(rule(), dose=dose), save(rule(), dose=replace(dose, table="a stronger solution"))
     ).replace

@@ -54,6 +54,9 @@ def claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
             "Accuracy claimed", _claim(claimed), _claim(found), overclaimed and new.tolerance >= old.tolerance
         ),
     ]
+    if old.dose and new.dose:
+        was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (old.dose, new.dose))
+        changes.append(Change("Range that doses are judged by", was, now))
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
             changes.append(Change(name.capitalize(), "passed", "left out", True))
