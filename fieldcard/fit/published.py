@@ -42,12 +42,21 @@ def formula_rule(spec: Spec, system: str | None = None) -> Rule:
         [np.array([m.typical]) for m in rule.measures], [np.array([a.baseline]) for a in rule.adjustments]
     )
     positive = bool(middle[0] > 0) and not (known and known.quantity == "temperature")
-    # Nor need the square of a difference that changes sign.
-    with np.errstate(all="ignore"):
-        pairs = zip(rule.exact.terms, rule.measures, strict=True)
-        lowest = rule.exact.constant + sum(f(np.linspace(m.low, m.high, 401)).min() for f, m in pairs)
-    target = replace(rule.target, positive=positive and not (rule.exact.link == "sqrt" and lowest <= 0))
+    target = replace(rule.target, positive=positive and not _turns_at_zero(rule))
     return replace(rule, target=target, printed=next(_faithful(rule)))
+
+
+def _turns_at_zero(rule: Rule) -> bool:
+    """Say whether the formula is the square of something that changes sign, and so is meant to reach zero."""
+    equation = rule.exact
+    with np.errstate(all="ignore"):
+        pairs = zip(equation.terms, rule.measures, strict=True)
+        curves = [term(np.linspace(measure.low, measure.high, 401)) for term, measure in pairs]
+        lowest = equation.constant + sum(curve.min() for curve in curves)
+        if equation.link != "identity":
+            return bool(equation.link == "sqrt" and lowest < 0)
+        turns = any(0 < np.argmin(curve) < len(curve) - 1 for curve in curves)
+        return bool(turns and abs(lowest) <= 1e-5 * sum(map(np.ptp, curves)))
 
 
 def published(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
