@@ -10,6 +10,7 @@ from fieldcard.dataset.table import Table, clipped, header_key, split_unit
 from fieldcard.errors import InputError
 
 _WESTERN = "cp1252"
+_WINDOWS = [f"cp{page}" for page in range(1250, 1259)]
 # The library cannot tell "pequeño" from "pequeńo". These are accents where Western languages put them.
 _WESTERN_ACCENT = re.compile(
     r"(?i)[áéíóúâîôäöüß°²³µºª¿¡\xa0’–—€£]|ñ(?=[aeiouáéíóú])|ç(?=[aouãõ])|[ãõ](?=[oe])|[àù]\b"
@@ -77,16 +78,22 @@ def _guess(content: bytes, wanted: Collection[str]) -> tuple[str, Decoding]:
     if not guesses:
         return "", Decoding("")
     best = guesses[0]
-    # Spreadsheets save in a Windows code page, so any other guess has those for rivals.
-    rivals = tuple(
+    if b"\0" in content:
+        return str(best), Decoding(best.encoding)
+    likely = [
         guess.encoding
         for guess in guesses
-        if (guess.chaos <= best.chaos + 0.01 and guess.coherence >= best.coherence - 0.2)
-        or (guess.encoding.startswith("cp125") and not best.encoding.startswith(("cp125", "utf")))
-    )
-    if b"\0" not in content and _share_western(western := content.decode(_WESTERN, "replace")) > 0.7:
-        return western, Decoding(_WESTERN, rivals)
-    return str(best), Decoding(best.encoding, rivals[1:])
+        if guess.chaos <= best.chaos + 0.01 and guess.coherence >= best.coherence - 0.2
+    ]
+    # The library does not try every code page, so the ones that spreadsheets save in may be missing.
+    western = content.decode(_WESTERN, "replace")
+    if best.encoding not in _WINDOWS:
+        likely += _WINDOWS
+    elif best.encoding == "cp1250" and "".join(_NOT_ASCII.findall(western)).isalpha():
+        likely.append(_WESTERN)
+    if _share_western(western) > 0.7:
+        return western, Decoding(_WESTERN, tuple(likely))
+    return str(best), Decoding(best.encoding, tuple(likely[1:]))
 
 
 def _share_western(text: str) -> float:
