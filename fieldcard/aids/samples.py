@@ -32,7 +32,7 @@ def spread(rule: Rule, count: int = 500) -> Animals:
 
 
 def across_ranges(rule: Rule, count: int) -> list[Animals]:
-    """Return three samples that keep to no step: even, crowded at the small end, and crowded at both ends."""
+    """Return three samples that keep to no step: even, crowded at the small end, and a mix with both ends."""
     random, animals = np.random.RandomState(0), spread(rule, count)
 
     def even(m: Measure) -> Floats:
@@ -44,9 +44,12 @@ def across_ranges(rule: Rule, count: int) -> list[Animals]:
     def ends(m: Measure) -> Floats:
         return m.low + (m.high - m.low) * (1.002 * random.beta(0.3, 0.3, count) - 0.001)
 
+    def mixed(m: Measure) -> Floats:
+        return np.choose(random.randint(3, size=count), [even(m), small(m), ends(m)])
+
     return [
         replace(animals, measures={m.column: np.clip(draw(m), m.low, m.high) for m in rule.measures})
-        for draw in (even, small, ends)
+        for draw in (even, small, mixed)
     ]
 
 

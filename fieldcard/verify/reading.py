@@ -66,7 +66,7 @@ class ReadingTest:
             np.percentile(np.nan_to_num(each, nan=np.inf), USUAL_SHARE, method="higher")
             for each in errors[:2]
         )
-        worst = max(self._worst(aid, *pair) for pair in zip(self._samples, errors, strict=True))
+        worst = max(self._worst(aid, errors[-1]), float(np.nan_to_num(np.concatenate(errors)).max()))
         return Reading(self.excess(aid) if self.train else None, float(usual), worst)
 
     def excess(self, aid: Aid) -> float:
@@ -78,7 +78,10 @@ class ReadingTest:
 
     def stated_error(self, reading: Reading) -> float | None:
         """Return the worst error, rounded up. No percent holds for estimates that can be zero."""
-        return None if self._floor or np.isinf(reading.worst) else ceil(10 * reading.worst + 0.2) / 10
+        if self._floor or np.isinf(reading.worst):
+            return None
+        # A search can stop a little short of the very worst reading.
+        return ceil(10 * 1.03 * reading.worst + 0.01) / 10
 
     def _answers(self, animals: Animals) -> Floats:
         return self.rule.estimate(animals, exact=not self.train)
@@ -102,12 +105,12 @@ class ReadingTest:
         with np.errstate(all="ignore"):
             return 100 * np.abs(aid.read(animals) - answers) / np.maximum(np.abs(answers), self._floor)
 
-    def _worst(self, aid: Aid, animals: Animals, errors: Floats) -> float:
+    def _worst(self, aid: Aid, errors: Floats) -> float:
         """Close in on the worst readings, which lie in the corners between rows and ticks."""
-        worst = np.nan_to_num(errors).max()
-        for reach in (1e-2, 2e-3, 3e-4):
-            suspects = np.argsort(-np.nan_to_num(errors), kind="stable")[:20]
-            animals = self._usable(moved(self.rule, animals.take(np.repeat(suspects, 25)), reach))
+        animals, worst = self._samples[-1], np.nan_to_num(errors).max()
+        for reach in (3e-2, 1e-2, 3e-3, 1e-3, 2e-4):
+            suspects = np.argsort(-np.nan_to_num(errors), kind="stable")[: TRIED // 30]
+            animals = self._usable(moved(self.rule, animals.take(np.repeat(suspects, 30)), reach))
             errors = self._errors(aid, animals)
             worst = max(worst, np.nan_to_num(errors).max())
         return float(worst)

@@ -40,16 +40,17 @@ class WeakSpots:
 
     def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
         """Return those that are always listed, and the weakest of the others that are weak."""
-        scored = ((part, errors.within(tolerance)) for part, errors in self.parts)
-        found = [
-            (part.listed, Subgroup(part.kind, part.column, part.group, score, weak))
-            for part, score in scored
-            if (weak := not self._is_sound(score)) or part.listed
+        scored = [
+            (part.listed, Subgroup(part.kind, part.column, part.group, score, not self._is_sound(score)))
+            for part, errors in self.parts
+            for score in [errors.within(tolerance)]
         ]
-        worst = set(
-            sorted((each for listed, each in found if not listed), key=self._spare_misses)[:MOST_LEVELS]
-        )
-        return tuple(each for listed, each in found if listed or each in worst)
+        others: dict[object, Subgroup] = {}
+        for each in sorted((s for listed, s in scored if s.weak and not listed), key=self._spare_misses):
+            # The ends on one side of a range overlap, so one stands for them all.
+            others.setdefault((each.column, each.group.levels, each.group.low is None), each)
+        worst = list(others.values())[:MOST_LEVELS]
+        return tuple(each for listed, each in scored if listed or each in worst)
 
     def weak(self, tolerance: float) -> list[Subgroup]:
         """Return the weak subgroups, with the one that has the most misses to answer for first."""
