@@ -18,8 +18,8 @@ from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.verify import gates
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.intervals import printed_accuracy as printed_accuracy
-from fieldcard.verify.reading import Reading, ReadingTest
+from fieldcard.verify.intervals import printed_accuracy
+from fieldcard.verify.reading import TRIED_FOR_PRINT, Reading, ReadingTest
 from fieldcard.verify.record import AidResult, Gate
 from fieldcard.verify.stresses import careless_readings
 from fieldcard.verify.subgroups import Part, divide_rows
@@ -73,6 +73,10 @@ class Judge:
     @cached_property
     def _test(self) -> ReadingTest:
         return ReadingTest(self.rule, self.trial.train if self.trial else None)
+
+    @cached_property
+    def _longer_test(self) -> ReadingTest:
+        return replace(self._test, tried=TRIED_FOR_PRINT)
 
     def _aid(self, name: str, design: str, rule: Rule) -> Aid:
         if (key := (name, design, rule)) not in self._made:
@@ -140,7 +144,11 @@ class Judge:
         if isinstance(aid, Steps) and self.trial:
             fidelity = gates.rounding_gate(self._test.rounding_excess(aid))
         else:
-            reading = self._reading(name, design)
+            reading = (
+                self._reading(name, design)
+                if self.trial or isinstance(aid, Steps)
+                else self._longer_test.read(aid)
+            )
             fidelity, needed = reading.gate(self.tolerance), reading.tolerance_needed
             holds_at = max(holds_at, ceil(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)

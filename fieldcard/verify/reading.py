@@ -16,6 +16,7 @@ from fieldcard.verify.record import Gate
 
 USUAL_SHARE = 95  # percent of readings that must be within a third of the tolerance
 TRIED = 3000  # made-up animals in each sample
+TRIED_FOR_PRINT = 60_000  # without data the worst reading is printed, so the search for it is longer
 BETWEEN_ROWS = 0.05  # of a measure's range: how far an animal is moved to get it off a table's rows
 
 
@@ -37,8 +38,9 @@ class Reading:
 
     def is_ample(self, tolerance: float) -> bool:
         """Say whether it passes, and a finer design would gain next to nothing."""
-        enough = self.excess is None or self.costs_little or self.usual <= tolerance / 10
-        return enough and self.tolerance_needed <= tolerance
+        if self.excess is None:  # the longer search for the worst reading may find a little more
+            return max(self.tolerance_needed, 1.2 * self.worst) <= tolerance
+        return (self.costs_little or self.usual <= tolerance / 10) and self.tolerance_needed <= tolerance
 
     def gate(self, tolerance: float) -> Gate:
         figure = (
@@ -58,6 +60,7 @@ class ReadingTest:
 
     rule: Rule
     train: Dataset | None
+    tried: int = TRIED
 
     def read(self, aid: Aid) -> Reading:
         errors = [self._errors(aid, animals) for animals in self._samples]
@@ -92,7 +95,7 @@ class ReadingTest:
 
     @cached_property
     def _samples(self) -> list[Animals]:
-        return [self._usable(animals) for animals in across_ranges(self.rule, TRIED)]
+        return [self._usable(animals) for animals in across_ranges(self.rule, self.tried)]
 
     @cached_property
     def _floor(self) -> float:
@@ -103,13 +106,14 @@ class ReadingTest:
     def _errors(self, aid: Aid, animals: Animals) -> Floats:
         answers = self._answers(animals)
         with np.errstate(all="ignore"):
-            return 100 * np.abs(aid.read(animals) - answers) / np.maximum(np.abs(answers), self._floor)
+            shares = np.abs(aid.read(animals) - answers) / np.maximum(np.abs(answers), self._floor)
+        return np.asarray(100 * shares)
 
     def _worst(self, aid: Aid, errors: Floats) -> float:
         """Close in on the worst readings, which lie in the corners between rows and ticks."""
         animals, worst = self._samples[-1], np.nan_to_num(errors).max()
         for reach in (3e-2, 1e-2, 3e-3, 1e-3, 2e-4):
-            suspects = np.argsort(-np.nan_to_num(errors), kind="stable")[: TRIED // 30]
+            suspects = np.argsort(-np.nan_to_num(errors), kind="stable")[: self.tried // 100]
             animals = self._usable(moved(self.rule, animals.take(np.repeat(suspects, 30)), reach))
             errors = self._errors(aid, animals)
             worst = max(worst, np.nan_to_num(errors).max())

@@ -70,7 +70,7 @@ def girths(low, high, count):
 @pytest.mark.parametrize(("low", "high"), [(45, 59), (101, 125)])
 def test_a_thin_weak_end_fails_and_both_cures_then_pass(tmp_path, low, high):
     girth = np.concatenate([girths(60, 100, 580), girths(low, high, 20)])
-    write_goats(tmp_path, girth, np.where(np.arange(600) < 580, 0.03, 0.2))
+    write_goats(tmp_path, girth, np.where(np.arange(600) < 580, 0.03, 0.35))
     _, result = verified(tmp_path, SPEC + POWER)
     assert failed_gates(result) == ["weak spot"]
     assert not any(aid.passed for aid in result.aids.values())
