@@ -71,7 +71,7 @@ def dose_table(job: Job, words: Words, paper: Paper) -> DoseSides | None:
     title = words.text(job.spec.title, "The title of the card.")
     texts = [title, Markup(" · ").join(order), strength, Markup(" ").join(notes), approved]
     per_line = paper.text_width / em / _CHARACTER
-    lines = sum(ceil(len(text.striptags()) / per_line) for text in texts)
+    lines: float = sum(ceil(len(text.striptags()) / per_line) for text in texts)
     lines += 1.25 * ceil(1.35 * len(name.striptags()) / per_line) + 2 * table.last_is_maximum
     most_rows = max(1, int(((paper.height - paper.margin - paper.foot) / em - _FRAME - lines * _LINE) / _ROW))
     given = heading(job.spec, words, job.rule.target.column, unit)
