@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.aid import sweep
+from fieldcard.aids.aid import sweep, total_range
 from fieldcard.rule import Linear, Log, Measure, Rule
 from fieldcard.rule.digits import magnitude, significant
 
@@ -21,6 +21,8 @@ class Trend(NamedTuple):
 
 def trends(rule: Rule) -> list[Trend]:
     equation = rule.printed
+    if equation.link == "sqrt" and total_range(rule)[0] < 0:
+        return []  # which way it runs with one measure depends on the others
     found = []
     for measure, term in zip(rule.measures, equation.terms, strict=True):
         match equation.link, term:

@@ -17,7 +17,7 @@ RATIO_MUST_GAIN = 1.25  # a ratio takes a calculator, so it must rule out this m
 
 
 def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
-    """Limit each later measure against the first. Like the ranges, the limits take in every row."""
+    """Limit each later measure against the first. The limits take in every row that is given."""
     first, *others = rule.measures
     limits = []
     for other in others:

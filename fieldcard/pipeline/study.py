@@ -11,6 +11,7 @@ from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.rare_levels import leave_out_rare_levels
+from fieldcard.dataset.wild_rows import leave_out_wild_rows, name_wild_test_rows
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit import formula_rule
 from fieldcard.fit.comparison import check_comparisons
@@ -144,9 +145,11 @@ def _fits(spec: Spec, datasets: Datasets) -> Fits:
 def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, Search]:
     if not dataset:
         return spec, formula_rule(spec, system), Search()
-    repeated, rule, search = fit_for_paper(spec, training_split(spec, dataset)[0])
+    train = training_split(spec, dataset)[0]
+    repeated, rule, search = fit_for_paper(spec, train)
+    search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))
     if not spec.model.formula:  # a formula holds wherever its authors say, whatever these animals are like
-        rule = replace(rule, pair_limits=find_pair_limits(rule, dataset))
+        rule = replace(rule, pair_limits=find_pair_limits(rule, leave_out_wild_rows(dataset)))
     if rule.origin and spec.model.recalibrate:
         parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from fieldcard.errors import VerificationError
 from fieldcard.fit import nonsense
+from fieldcard.fit.direction import with_direction
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.intervals import printed_accuracy
@@ -12,7 +13,8 @@ from fieldcard.verify.record import SystemResult
 
 def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult:
     """Work each claim out again from the saved counts, and apply the sense gate."""
-    if result.passed and (problem := nonsense(rule, None)):
+    directed = replace(rule, measures=tuple(with_direction(measure, spec) for measure in rule.measures))
+    if result.passed and (problem := nonsense(directed, None)):
         raise VerificationError(
             f"{spec.path}: the saved rule may no longer be printed, since {problem}. Build it again with its data."
         )
