@@ -1,13 +1,48 @@
 """Failures that a user can cause and cure. Anything else is a bug, and keeps its traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing that is wrong. Its cure is worded for a spec, and a command with options can word its own."""
+
+    kind: str
+    place: str
+    cause: str
+    cure: str
+    values: Mapping[str, str] = field(default_factory=dict)  # what another wording of the cure can quote
+
+    def __str__(self) -> str:
+        text = f"{self.cause} {self.cure}".rstrip()
+        return f"{self.place}: {text}" if self.place else text[:1].upper() + text[1:]
 
 
 class FieldcardError(Exception):
-    """The message names the place, the cause and the cure."""
+    """It holds problems or finished messages, a line for each. Each names the place, cause and cure."""
 
     exit_code = 2
+
+    def __str__(self) -> str:
+        return "\n".join(dict.fromkeys(map(str, self.args)))
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [part for part in self.args if isinstance(part, Problem)]
+
+    def with_cures(self, cures: Mapping[str, str]) -> Self:
+        """Return this error with a command's own cures: for each kind, a template of the problem's values."""
+        return type(self)(
+            *(
+                replace(part, cure=cures[part.kind].format_map(part.values))
+                if isinstance(part, Problem) and part.kind in cures
+                else part
+                for part in self.args
+            )
+        )
 
 
 class InputError(FieldcardError):

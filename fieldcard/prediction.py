@@ -10,8 +10,10 @@ import numpy as np
 
 from fieldcard.aids.calculator import DIGITS
 from fieldcard.aids.steps import Steps
+from fieldcard.dataset.cases import read_cases
+from fieldcard.dataset.expected import expected_by_rule
+from fieldcard.dataset.faults import find_faults
 from fieldcard.dataset.gathering import columns_of
-from fieldcard.dataset.observed import inputs_of, observe
 from fieldcard.dataset.table import Cell, Column, Mask, Table, tidy
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
@@ -19,6 +21,11 @@ from fieldcard.rule.saved import SavedRule, read_rule
 from fieldcard.verify.saved import verification_for
 
 RANGE_DIGITS = 4
+_CURES = {
+    "unknown unit": "Convert the column, or correct its header.",
+    "other unit": "Convert the column, or correct its header.",
+    "unit conflict": "Correct its header, or the row of units.",
+}
 
 
 @dataclass(frozen=True)
@@ -94,21 +101,29 @@ def predict(
     verification = None if isinstance(rule, SavedRule) else verification_for(Path(rule), saved)
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None
+    inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]
     if isinstance(animals, Path | str):
         from fieldcard.dataset.read import read_table  # slow to import, and one animal has no use for it
 
-        table = read_table(Path(animals), inputs_of(chosen), sheet=sheet, encoding=encoding, decimal=decimal)
+        table = read_table(Path(animals), inputs, sheet=sheet, encoding=encoding, decimal=decimal)
     else:
         table = _table_of(animals, decimal)
-    seen = observe(table, chosen)
-    faulty = np.any(list(seen.faults.values()), axis=0)
+    target, *needed = expected_by_rule(chosen, table, chosen.wording)
+    try:
+        seen = read_cases(table, [target, *needed] if table.find(target.header) else needed)
+    except InputError as error:
+        lacking = any(problem.kind == "no column" for problem in error.problems)
+        needs = [f"This rule needs: {', '.join(inputs)}."] if lacking else []
+        raise InputError(*error.with_cures(_CURES).args, *needs) from None
+    faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
+    faulty = np.any(list(faults.values()), axis=0)
     estimate = np.where(faulty, np.nan, Steps.of(chosen).read(seen.animals))
     return Prediction(
         rule=chosen,
         table=table,
         estimate=estimate,
         exact=np.where(faulty, np.nan, chosen.estimate(seen.animals, exact=True)),
-        statuses=_statuses(seen.faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
+        statuses=_statuses(faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
         difference=None if seen.actual is None else _digits(np.round(seen.actual - estimate, 9), 10),
         verified=bool(result and result.passed),
         likely=result.likely if result else None,
@@ -139,7 +154,11 @@ def _cell(value: object) -> Cell:
 def _statuses(faults: Mapping[str, Mask]) -> Levels:
     """Each row's faults, all in one sentence."""
     flags = np.column_stack(list(faults.values()))
-    pattern = flags @ (1 << np.arange(len(faults)))
+    pattern = np.zeros(len(flags), np.intp)
+    for fault in flags.T[flags.any(axis=0)]:
+        if pattern.max() > 2**60:
+            pattern = np.unique(pattern, return_inverse=True)[1]
+        pattern = 2 * pattern + fault
     _, examples, codes = np.unique(pattern, return_index=True, return_inverse=True)
     texts = np.array(list(faults))
     return Levels(tuple("; ".join(texts[flags[row]]) or "ok" for row in examples), codes)

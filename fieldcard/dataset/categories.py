@@ -7,7 +7,7 @@ from math import inf, isnan
 
 import numpy as np
 
-from fieldcard.dataset.numbers import is_missing, read_numbers
+from fieldcard.dataset.numbers import Numbers, is_missing, read_numbers
 from fieldcard.dataset.table import Column, Table, tidy
 from fieldcard.rule import Ints, Levels
 from fieldcard.rule.digits import plain
@@ -28,10 +28,10 @@ def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
-def read_levels(table: Table, column: Column, known: Iterable[str | float] = ()) -> Levels:
+def read_levels(table: Table, column: Column, known: Iterable[str | float] = (), numbers: Numbers | None = None) -> Levels:
     """One level for all spellings. A known level keeps its given spelling, and is never taken as missing."""
     given = {level_key(level): level_text(level) for level in known}
-    numbers = read_numbers(table, column)
+    numbers = numbers or read_numbers(table, column)
     values = np.full(len(column.cells), np.nan)
     values[column.codes] = numbers.values
     numeric = np.isfinite(numbers.values).any() and not numbers.unreadable.any()

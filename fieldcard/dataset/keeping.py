@@ -25,10 +25,8 @@ def apply_keep(sieve: Sieve, name: str, keep: Keep, table: Table, column: Column
         sieve.leave_out(numbers.values > keep.max, f"{name} is above {plain(keep.max)}")
 
 
-def keep_line(keeps: Mapping[str, Keep]) -> str:
-    return (
-        f"keep = {toml_value({name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()})}"
-    )
+def keep_text(keeps: Mapping[str, Keep]) -> str:
+    return toml_value({name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()})
 
 
 def _among(table: Table, column: Column, wanted: tuple[str | float, ...]) -> Mask:

@@ -1,6 +1,7 @@
 """The rows that a rule is fitted to and judged on."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from fieldcard.rule import Animals, Floats, Ints, Measure, Target
@@ -27,6 +28,7 @@ class Dataset:
     left_out: tuple[LeftOut, ...] = ()
     individuals: Ints | None = None  # rows with one number are of one animal; None if no animal recurs
     notes: tuple[str, ...] = ()  # what the user should know about these rows, in whole sentences
+    level_units: Mapping[str, str] = field(default_factory=dict)  # each adjustment's unit
 
     def __len__(self) -> int:
         return len(self.actual)

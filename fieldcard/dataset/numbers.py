@@ -10,8 +10,9 @@ from math import isnan, nan
 import numpy as np
 
 from fieldcard.dataset.table import Cell, Column, Mask, Table, clipped, text_of, tidy
+from fieldcard.errors import Problem
 from fieldcard.rule import Floats
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.units import as_difference, same_unit
 
 LARGEST = 1e15
 _MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
@@ -85,15 +86,16 @@ def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
     return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
 
 
-def complaint(table: Table, column: Column, index: int, numbers: Numbers) -> str:
-    """What to say of a cell that is not readable as a number."""
-    text = clipped(text_of(column.cell(index)))
-    start = f'{table.place(column, index)}: "{text}"'
+def number_problem(table: Table, column: Column, index: int, numbers: Numbers) -> Problem:
+    """Describe a cell that is not readable as a number."""
+    text, place = clipped(text_of(column.cell(index))), table.place(column, index)
     if not numbers.ambiguous[index]:
-        return f"{start} is not a number. Correct the cell, or leave it empty."
-    return (
-        f"{start} could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}. "
-        'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
+        return Problem("not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty.")
+    return Problem(
+        "decimal",
+        place,
+        f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.',
+        'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."',
     )
 
 
@@ -106,7 +108,7 @@ def _bare(text: str, unit: str) -> str:
         text = "".join(char if char in "²³¹" else unicodedata.normalize("NFKC", char) for char in text)
     if unit and (match := _WITH_UNIT.fullmatch(text)):
         written = match[1] + match[3]
-        if written.casefold() == unit.casefold() or (known_unit(unit) or unit) == known_unit(written):
+        if same_unit(as_difference(written), as_difference(unit)):
             return match[2]
     return text
 

@@ -7,10 +7,11 @@ import numpy as np
 from fieldcard.dataset.table import Mask
 from fieldcard.rule import Floats, Measure
 from fieldcard.rule.digits import magnitude, plain, significant
-from fieldcard.rule.units import convert, known_unit
+from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import MeasureSpec
 
 LEAST_STEPS = 20
+MOST_MARGIN = 0.1  # of the data's span: how far a fitted rule's range may pass them
 _SLACK = 1e-6  # of a step: binary noise
 
 
@@ -38,26 +39,44 @@ def instrument_step(unit: str, low: float, high: float) -> float:
 
 
 def readings(spec: MeasureSpec, values: Floats, kept: Mask, system: str) -> tuple[Floats, float | None]:
-    """A file's values as they would be read in the field, and the step that they were rounded to."""
+    """Return values in the card's unit as they would be read in the field, and the step they were rounded to."""
     step = stated_step(spec, system, system)
     source, unit = known_unit(spec.data_unit), known_unit(spec.unit)
-    if source and unit:
-        values = np.round(convert(values, spec.data_unit, spec.unit), 10)
-        if source.system != unit.system and kept.any():
-            step = step or instrument_step(spec.unit, values[kept].min(), values[kept].max())
+    if source and unit and source.system != unit.system and kept.any():
+        step = step or instrument_step(spec.unit, values[kept].min(), values[kept].max())
     return to_step(values, step) if step else values, step
 
 
-def measure_of(spec: MeasureSpec, values: Floats, step: float | None) -> Measure:
-    low, high = spec.range or (float(values.min()), float(values.max()))
+def supported_range(stated: tuple[float, float], values: Floats, step: float | None) -> tuple[float, float]:
+    """Cut a stated range back to a round number beside the data, at each end that passes them too far."""
+    low, high = float(values.min()), float(values.max())
+    mark = step or _resolution(values, high - low) or 0
+
+    def lower_end(wanted: float, end: float) -> float:
+        # Among sizes, a tenth of the span can be several times the smallest.
+        margin = MOST_MARGIN * min(high - low, abs(end) if low > 0 else high - low)
+        if end - wanted <= max(margin, min(mark, abs(end) / 2)) * (1 + _SLACK):
+            return wanted
+        sizes = (significant(size * 10.0 ** magnitude(margin), 1) for size in (5, 1))
+        rounding = next(size for size in sizes if size <= margin * (1 + _SLACK))
+        return round_down(end, rounding) if not mark or _on_marks(np.array([rounding]), mark) else end
+
+    return lower_end(stated[0], low), 0 - lower_end(-stated[1], -high)
+
+
+def measure_of(
+    column: str, unit: str, values: Floats, step: float | None, valid: tuple[float, float] | None
+) -> Measure:
+    """Without a `valid` range, the measure has the data's."""
+    low, high = valid or (float(values.min()), float(values.max()))
     digits = significant(10.0 ** (magnitude(high - low) - 2), 1)  # three digits of the span
     recorded = step or _resolution(values, high - low)
-    if not spec.range:
+    if not valid:
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
         low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
     step = recorded or digits
     return Measure(
-        spec.column, spec.unit, low, high, step, typical(float(np.median(values)), low, high, step)
+        column, unit, low, high, step, typical(float(np.median(values)), low, high, step)
     )
 
 

@@ -1,20 +1,22 @@
 """Stop on rows that cannot be animals, and say how to leave them out."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from fieldcard.dataset.keeping import keep_line
+from fieldcard.dataset.cases import CaseColumn, Cases
+from fieldcard.dataset.keeping import keep_text
 from fieldcard.dataset.outliers import codes, correlation, impossible
 from fieldcard.dataset.ranges import round_down
 from fieldcard.dataset.sieve import LISTED_ROWS, row_list
 from fieldcard.dataset.table import Mask, Table, header_key, text_of
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
-from fieldcard.rule.units import known_unit
-from fieldcard.spec import Spec
+from fieldcard.rule.levels import level_number
+from fieldcard.rule.units import find_unit
 from fieldcard.spec.columns import Keep
 
 _SUMMARY = re.compile(
@@ -25,10 +27,11 @@ _SUMMARY = re.compile(
 _LAST_ROWS = 8
 
 
-def screen(spec: Spec, table: Table, values: Mapping[str, Floats], kept: Mask) -> None:
-    """The values are those of the target, the measures and the numeric adjustments, in the file's units."""
-    assert spec.data
-    keeps, kept, findings = dict(spec.data.keep), kept.copy(), []
+def screen(cases: Cases, stated: Mapping[str, Keep], kept: Mask, keep_place: str) -> None:
+    """Stop with a `keep` that adds the summary rows and the impossible values to the stated one."""
+    table, keeps, kept = cases.table, dict(stated), kept.copy()
+    findings: list[str | Problem] = []
+    values = {c.expected.header: c.numbers.values for c in cases.columns if _is_screened(c, kept)}
 
     def amend(name: str, **limits: object) -> None:
         name = _keep_name(keeps, table, name)
@@ -43,7 +46,7 @@ def screen(spec: Spec, table: Table, values: Mapping[str, Floats], kept: Mask) -
             amend(header, without=(*keeps.get(_keep_name(keeps, table, header), Keep()).without, *labels))
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
-    while kept.any() and (found := next(_impossible(spec, table, values, kept), None)):
+    while kept.any() and (found := next(_impossible(cases, stated, values, kept), None)):
         name, wild = found
         kept &= ~wild
         rest, odd = values[name][kept], values[name][wild]
@@ -58,13 +61,19 @@ def screen(spec: Spec, table: Table, values: Mapping[str, Floats], kept: Mask) -
         if (odd > high).any():
             amend(name, max=0 - _limit(-high, -odd[odd > high].min()))
     if findings:
-        line = spec.where("data", "keep")
-        place = "in place of the keep that is there" if spec.data.keep else "under [data]"
+        place, text = "in place of the keep that is there" if stated else "under [data]", keep_text(keeps)
+        cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
         raise InputError(
-            "\n".join(findings)
-            + f"\nCorrect those rows, or leave them out with this line {place} ({line}):"
-            + f"\n{keep_line(keeps)}\nIf a value is real, widen its min or max to take it in."
+            *findings,
+            Problem("impossible rows", "", "Correct those rows.", cure, {"keep": shlex.quote(text)}),
+            "If a value is real, widen its min or max to take it in.",
         )
+
+
+def _is_screened(column: CaseColumn, kept: Mask) -> bool:
+    """An adjustment is screened if it holds numbers, unless the card lists the numbers that it takes."""
+    listed = any(level_number(level) is not None for level in column.expected.levels)
+    return not (listed or np.isnan(column.numbers.values[kept]).any())
 
 
 def _keep_name(keeps: Mapping[str, Keep], table: Table, name: str) -> str:
@@ -73,10 +82,10 @@ def _keep_name(keeps: Mapping[str, Keep], table: Table, name: str) -> str:
 
 
 def _impossible(
-    spec: Spec, table: Table, values: Mapping[str, Floats], kept: Mask
+    cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask
 ) -> Iterator[tuple[str, Mask]]:
-    assert spec.data
-    target, measures = spec.target.column, {measure.column: measure for measure in spec.measure}
+    target = cases.having("target")[0].expected.header
+    measures = {column.expected.header: column.expected for column in cases.having("measure")}
     for name in values:
         x, wild = values[name][kept], np.zeros(len(kept), bool)
         if name == target:
@@ -84,14 +93,14 @@ def _impossible(
             wild[kept] = impossible(x, values[closest][kept])
         elif name not in measures:
             wild[kept] = codes(x)
-        elif not measures[name].range:
+        elif not measures[name].has_range:
             wild[kept] = impossible(x, values[target][kept])
         # Nothing weighs 0, so it is a code for "not recorded".
-        unit = known_unit(spec.target.unit)
+        unit = find_unit(cases.having("target")[0].unit)
         if name == target and unit and unit.quantity == "mass" and np.mean(x <= 0) < 0.1:
             wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
-        keep, middle = spec.data.keep.get(_keep_name(spec.data.keep, table, name), Keep()), np.median(x)
+        keep, middle = keeps.get(_keep_name(keeps, cases.table, name), Keep()), np.median(x)
         wild &= np.where(values[name] < middle, keep.min is None, keep.max is None)
         if wild.any():
             yield name, wild

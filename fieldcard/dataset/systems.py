@@ -15,6 +15,7 @@ from fieldcard.spec import Spec
 def in_system(dataset: Dataset, spec: Spec, system: str) -> Dataset:
     if system == dataset.system:
         return dataset
+    check_convertible(spec, system, dataset.target.unit)
     measures = tuple(measure_in(measure, spec, system) for measure in dataset.measures)
     readings = dict(dataset.animals.measures)
     for old, new in zip(dataset.measures, measures, strict=True):
@@ -32,8 +33,15 @@ def in_system(dataset: Dataset, spec: Spec, system: str) -> Dataset:
     )
 
 
+def check_convertible(spec: Spec, system: str, unit: str) -> None:
+    """Stop if this system converts the target's unit, and the spec does not say how."""
+    if spec.target.is_unclear(unit) and unit_in(system, unit) != unit:
+        raise InputError(f"{spec.where('target', 'unit')}: {spec.target.temperature_question}")
+
+
 def measure_in(measure: Measure, spec: Spec, system: str) -> Measure:
     """The ends of the range are rounded as readings are, so every animal stays inside it."""
+    check_convertible(spec, system, spec.target.unit)
     unit = unit_in(system, measure.unit)
     if unit == measure.unit:
         return measure

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldcard.dataset.header_units import split_unit as split_unit  # noqa: PLC0414
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.units import find_unit, same_unit
 
 Cell = str | float  # a float only where a workbook or a caller held a true number
 Mask = NDArray[np.bool_]
@@ -35,18 +36,10 @@ def header_key(header: str) -> str:
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", tidy(header)).casefold())
 
 
-def split_unit(header: str) -> tuple[str, str]:
-    """The name and the unit of a header such as "Heart girth (cm)" or "girth_cm"."""
-    if match := re.fullmatch(r"([^(\[]+?) ?[(\[] ?([^()\[\]]{1,20}?) ?[)\]]", header[:200]):
-        return match[1], match[2]
-    match = re.fullmatch(r"(.+?)(?: in |, |[ _./])([^\W_]+)", header[:200])
-    return (match[1], match[2]) if match and known_unit(match[2]) else (header, "")
-
-
 def _same_name(first: str, second: str) -> bool:
     """Whether two headers differ only in the unit that they give, or that one of them leaves out."""
     (name, unit), (other_name, other) = split_unit(tidy(first)), split_unit(tidy(second))
-    units_only = not (unit and other) or bool(known_unit(unit) and known_unit(other))
+    units_only = not (unit and other) or same_unit(unit, other) or bool(find_unit(unit) and find_unit(other))
     return units_only and header_key(name) == header_key(other_name)
 
 

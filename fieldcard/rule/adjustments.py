@@ -9,6 +9,7 @@ from msgspec import Struct
 from fieldcard.rule.animals import Floats, Ints, Levels
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_number, level_span
+from fieldcard.rule.units import is_temperature
 
 
 class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -54,10 +55,17 @@ class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
             for name in g.levels
             if (span := level_span(name))
         ]
+        # An open band such as "<2" stops at zero, unless the card shows that the column goes below it.
+        signed = is_temperature(self.unit) or any(
+            -np.inf < low < 0 or (low < 0 and high <= 0) for (low, high), *_ in spans
+        )
+        least = -np.inf if signed else 0
         for (low, high), name, index in sorted(spans, reverse=True):
             inside = (low < numbers) & (numbers < high)
             strict = level_key(name).startswith((">", "<", "over", "under")) and "=" not in level_key(name)
-            found[inside if strict else inside | (numbers == low) | (numbers == high)] = index
+            if not strict:
+                inside |= (numbers == low) | (numbers == high)
+            found[inside & (numbers >= least)] = index
         return found
 
 

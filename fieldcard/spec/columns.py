@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.levels import level_key
-from fieldcard.rule.units import convert
+from fieldcard.rule.units import as_difference, convert, find_unit, is_temperature, same_unit
 from fieldcard.spec.section import Level, Mistake, Name, Number, Positive, Section, System, Text
 
 # The settings that only change how a column is worded on paper.
 WORDING = {"label", "how", "mark", "names", "guide"}
+_DIFFERENCE = re.compile(
+    r"[Δ∆]|(?<![a-z])(rise|diff|difference|differential|delta|dt|change|drop|fall|increase|decrease|gain|"
+    r"excess|range|swing|spread|gradient|depression|anomaly|deviation|écart|diferencia)s?(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def suggests_difference(name: str) -> bool:
+    return bool(_DIFFERENCE.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 class Keep(Section):
@@ -54,6 +63,7 @@ class ColumnSpec(Section):
     column: Name = Field(description="The header in the data file.")
     label: Text = Field("", description="The name on the card. By default, the column.")
     unit: Text = Field("", description="The unit on the card: any text.")
+    data_unit: str = Field("", description="The unit in the file, if it differs from the card's.")
 
     @property
     def name(self) -> str:
@@ -61,9 +71,37 @@ class ColumnSpec(Section):
 
 
 class TargetSpec(ColumnSpec):
-    data_unit: str = Field("", description="The unit in the file, if it differs from the card's.")
+    temperature: Literal["reading", "difference"] | None = Field(
+        None, description="Whether °C or °F is a thermometer's reading, or a difference such as a rise."
+    )
+
+    @model_validator(mode="after")
+    def _mark_difference(self) -> Self:
+        """A difference gets a unit of its own, so that no later conversion can add the offset."""
+        if self.is_difference(self.unit):
+            self.__dict__.update(unit=as_difference(self.unit), data_unit=as_difference(self.data_unit))
+        return self
+
+    def is_difference(self, unit: str) -> bool:
+        known = find_unit(unit)
+        return self.temperature == "difference" or bool(known and known.is_difference)
+
+    def is_unclear(self, unit: str) -> bool:
+        """Tell whether it is a temperature that could be a reading or a difference."""
+        return is_temperature(unit) and not self.temperature and not self.is_difference(unit)
+
+    @property
+    def temperature_question(self) -> str:
+        return (
+            f'"{self.column}" must be converted, and a reading of 10 °C is 50 °F, while a rise of 10 °C is '
+            '18 °F. Say which it is, under [target]: temperature = "reading" or temperature = "difference".'
+        )
 
     def mistakes(self) -> Iterator[Mistake]:
+        if self.temperature and not is_temperature(self.unit):
+            yield ("temperature",), 'temperature needs unit = "°C" or "°F". Set the unit, or remove it.'
+        if self.is_unclear(self.unit) and self.data_unit and not same_unit(self.data_unit, self.unit):
+            yield ("data_unit",), self.temperature_question
         try:
             convert(1.0, self.data_unit or self.unit, self.unit)
         except InputError as error:
@@ -87,6 +125,13 @@ class MeasureSpec(TargetSpec):
         None, description="How the estimate must run as it grows. By default, a weight rises with a length."
     )
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
+
+    def is_difference(self, unit: str) -> bool:
+        named = not self.temperature and suggests_difference(f"{self.column} {self.label}")
+        return named or super().is_difference(unit)
+
+    def is_unclear(self, unit: str) -> bool:
+        return False
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from super().mistakes()
@@ -119,6 +164,8 @@ class AdjustSpec(ColumnSpec):
         return [level for group in self.groups or () for level in group]
 
     def mistakes(self) -> Iterator[Mistake]:
+        if self.data_unit and not same_unit(self.data_unit, self.unit):
+            yield ("data_unit",), "an adjustment is never converted. Set unit to the one in the file."
         if self.groups is None:
             if self.values is not None:
                 yield ("values",), "values needs groups, to say which levels each value is for."

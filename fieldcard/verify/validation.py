@@ -10,15 +10,18 @@ from msgspec.structs import replace
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.catalogue import AIDS, make_aid
 from fieldcard.aids.steps import Steps
+from fieldcard.dataset.faults import outside_limits
 from fieldcard.dataset.model import Dataset, LeftOut
 from fieldcard.dataset.sieve import Sieve
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError
-from fieldcard.rule import Animals, Floats, Levels, Rule, percent_error
+from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify import gates
-from fieldcard.verify.intervals import CONFIDENCE, interval, is_close
+from fieldcard.verify.intervals import CONFIDENCE, is_close, share_interval
 from fieldcard.verify.record import Gate, Score
+
+LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
 
 
 class Bias(Struct, frozen=True):
@@ -50,6 +53,7 @@ class Validation(Struct, frozen=True):
     left_out: tuple[LeftOut, ...]  # unusable rows, and those that `keep` drops
     outside: tuple[LeftOut, ...]  # real animals for which the card gives no estimate
     columns: dict[str, str]  # the file's header for each of the rule's columns
+    notes: tuple[str, ...] = ()
 
 
 def validation(
@@ -60,20 +64,22 @@ def validation(
     tolerance: float,
     share: float,
 ) -> Validation:
-    """An adjustment that `columns` lacks is taken at its baseline. `designs` are the printed aids'."""
-    everyone = _as_the_rule_sees(rule, dataset, columns)
-    sieve = _within_limits(rule, dataset, everyone)
-    if not sieve.kept.any():
-        raise InputError(_no_estimates(rule, dataset, columns))
-    animals, actual = everyone.take(np.flatnonzero(sieve.kept)), dataset.actual[sieve.kept]
+    """The dataset has the rule's names and units. `columns` were recorded; `designs` are the printed aids'."""
+    sieve = _within_limits(rule, dataset)
+    inside = dataset.take(np.flatnonzero(sieve.kept))
+    animals, actual = inside.animals, inside.actual
 
     def judged(estimates: Floats) -> tuple[Score, list[Gate]]:
-        score = gates.score_estimates(actual, estimates, tolerance)
+        score = gates.score_estimates(actual, estimates, tolerance, inside)
         return score, gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
 
     estimates = Steps.of(rule).read(animals)
     score, checks = judged(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
+    weights = _row_weights(dataset)
+    covered = round(float(100 * np.average(sieve.kept, weights=weights)), 6)
+    found_share = f"{int(covered)}% get an estimate"
+    checks.append(Gate("coverage", covered >= LEAST_COVERED, found_share, f"at least {LEAST_COVERED}%"))
     aids = dict.fromkeys(designs, AidScore(False, None))
     for name, design in designs.items():
         with suppress(Unsuitable):
@@ -82,7 +88,10 @@ def validation(
                 aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
     errors = percent_error(actual, estimates)
     known = np.isfinite(errors)
-    means = (float(each[known].mean()) if known.any() else 0 for each in (errors, actual - estimates))
+    means = (
+        float(np.average(each[known], weights=_row_weights(inside)[known])) if known.any() else 0
+        for each in (errors, actual - estimates)
+    )
     percent, amount = (significant(mean, 4) for mean in means)
     result = Validation(
         passed=all(gate.passed for gate in checks),
@@ -92,67 +101,54 @@ def validation(
         tolerance=tolerance,
         share=share,
         score=score,
-        interval=interval(score.within, score.rows),
+        interval=share_interval(score),
         gates=tuple(checks),
         bias=Bias(percent, amount, rule.target.unit),
-        holds_at=gates.tolerance_that_holds(actual, estimates, rule.loss, share),
+        holds_at=gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside),
         aids=aids,
         left_out=dataset.left_out,
         outside=tuple(sieve.left_out),
         columns=dict(columns),
+        notes=dataset.notes,
     )
-    return replace(result, verdict=tuple(_in_words(result, rule, columns)))
+    return replace(result, verdict=tuple(_in_words(result, rule, columns, len(dataset))))
 
 
-def scale_needed(rule: Rule, dataset: Dataset, columns: Mapping[str, str]) -> float:
-    """A typical actual value over its estimate, among the animals that the card is valid for."""
+def scale_needed(rule: Rule, dataset: Dataset) -> float:
+    """Return a typical actual value over its estimate, among the animals that the card is valid for."""
+    inside = dataset.take(np.flatnonzero(_within_limits(rule, dataset).kept))
     with np.errstate(all="ignore"):
-        ratios = dataset.actual / rule.estimate(_as_the_rule_sees(rule, dataset, columns))
-    if not np.isfinite(ratios).any():
-        raise InputError(_no_estimates(rule, dataset, columns))
-    return float(np.median(ratios[np.isfinite(ratios)]))
+        return float(np.nanmedian(inside.actual / rule.estimate(inside.animals)))
 
 
-def _no_estimates(rule: Rule, dataset: Dataset, columns: Mapping[str, str]) -> str:
-    outside = _within_limits(rule, dataset, _as_the_rule_sees(rule, dataset, columns)).left_out
-    reasons = "; ".join(f"in {out.count:,}, {out.reason}" for out in outside)
-    return (
-        f"The card gives no estimate for any of these rows ({reasons}). Check that each column is the "
-        "right one, and state any other unit with --unit NAME=UNIT."
-    )
-
-
-def _as_the_rule_sees(rule: Rule, dataset: Dataset, columns: Mapping[str, str]) -> Animals:
-    levels = {}
-    for adjustment in rule.adjustments:
-        baseline = adjustment.groups[adjustment.baseline].sample
-        levels[adjustment.column] = (
-            dataset.animals.levels[columns[adjustment.column]]
-            if adjustment.column in columns
-            else Levels((baseline,), np.zeros(len(dataset), np.intp))
-        )
-    return Animals({m.column: dataset.animals.measures[columns[m.column]] for m in rule.measures}, levels)
-
-
-def _within_limits(rule: Rule, dataset: Dataset, animals: Animals) -> Sieve:
+def _within_limits(rule: Rule, dataset: Dataset) -> Sieve:
     sieve = Sieve(dataset.rows, np.ones(len(dataset), bool))
-    for m, readings in zip(rule.measures, rule.readings(animals), strict=True):
-        sieve.leave_out(
-            np.isnan(readings), f"{m.column} is outside {plain(m.low)} to {plain(m.high)} {m.unit}".strip()
+    for fault in outside_limits(rule, dataset.animals):
+        sieve.leave_out(fault.rows, fault.detail or fault.status)
+    if not sieve.kept.any():
+        reasons = "; ".join(f"in {out.count:,}, {out.reason}" for out in sieve.left_out)
+        raise InputError(
+            f"The card gives no estimate for any of these rows ({reasons}). Check that each column is the "
+            "right one, and state any other unit with --unit NAME=UNIT."
         )
-    for adjustment, groups in zip(rule.adjustments, rule.groups(animals), strict=True):
-        levels = animals.levels[adjustment.column]
-        stray = [f'"{levels.names[code]}"' for code in np.unique(levels.codes[groups < 0])]
-        listed = ", ".join(stray[:5]) + ", …" * (len(stray) > 5)
-        sieve.leave_out(groups < 0, f"{adjustment.column} has no box for {listed}")
     return sieve
 
 
-def _in_words(found: Validation, rule: Rule, recorded: Collection[str]) -> Iterator[str]:
+def _row_weights(dataset: Dataset) -> Floats:
+    """An animal's rows share one vote."""
+    if dataset.individuals is None:
+        return np.ones(len(dataset))
+    return 1 / np.bincount(dataset.individuals)[dataset.individuals]
+
+
+def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: int) -> Iterator[str]:
     score, bias, (low, high) = found.score, found.bias, found.interval
     outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
-    if not enough:
-        yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
+    failed = {gate.name for gate in found.gates if not gate.passed}
+    if "coverage" in failed:
+        yield "This card does not fit these animals: too many are outside its limits, and get no estimate."
+    elif not enough:
+        yield f"Too few animals to tell: {score.rows} different ones get an estimate, and it takes {MIN_TEST_ROWS}."
     elif found.passed:
         yield f"This card fits these animals{', as far as they are within its limits' * bool(outside)}."
     else:
@@ -168,12 +164,13 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str]) -> Itera
         f"({amount} {'over' if bias.amount < 0 else 'under'})."
     )
     if outside:
-        yield f"Outside the card's limits, with no estimate to judge: {outside} of {outside + score.rows}."
+        yield f"Outside the card's limits, with no estimate to judge: {outside} of {rows}{' rows' if found.notes else ''}."
+    yield from found.notes
     if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
-    if enough and is_close(score, rule.loss.danger, found.share):
+    if enough and "coverage" not in failed and is_close(score, rule.loss.danger, found.share):
         yield "The verdict is close: another sample of this size could give the other one."
     if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
         yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
-    if enough and not found.passed and found.holds_at:
+    if failed and not failed & {"animals", "coverage"} and found.holds_at:
         yield f"As it is, the card holds here at a tolerance of {found.holds_at}%."

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fieldcard.pipeline.outcome import Outcome
-from fieldcard.pipeline.validating.request import Request, as_options, in_options
 
 if TYPE_CHECKING:
     from fieldcard.verify.validation import Validation
@@ -13,16 +12,16 @@ if TYPE_CHECKING:
 def validate(rule: str | Path, data: str | Path, **options: Any) -> "Validation":
     """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
     from fieldcard.pipeline.validating.herd import Herd
+    from fieldcard.pipeline.validating.request import Request, in_options
     from fieldcard.verify.validation import validation
 
     with in_options():
         herd = Herd.read(Path(rule), Path(data), Request(**options))
-        spec, dataset = herd.load()
+        dataset = herd.load()
     parent = herd.parent
     aids = parent.result.aids if parent.result else {}
     designs = {name: aid.design for name, aid in aids.items() if aid.passed and name != "steps"}
-    tolerance = spec.verify.tolerance_in(parent.rule.system)
-    return validation(parent.rule, dataset, herd.headers, designs, tolerance, spec.verify.share)
+    return validation(parent.rule, dataset, herd.headers, designs, herd.tolerance, herd.share)
 
 
 def recalibrate(
@@ -39,9 +38,8 @@ def recalibrate(
     """
     from fieldcard.pipeline.validating.herd import Herd
     from fieldcard.pipeline.validating.recalibrating import local_card
+    from fieldcard.pipeline.validating.request import Request, in_options
 
     with in_options():
         herd = Herd.read(Path(rule), Path(data), Request(**options))
-        outcome = local_card(herd, Path(folder), population, Path(out))
-    outcome.error = outcome.error and as_options(outcome.error)
-    return outcome
+        return local_card(herd, Path(folder), population, Path(out))

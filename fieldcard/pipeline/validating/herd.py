@@ -1,90 +1,77 @@
 """A user's weighed animals, read as a rule needs them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from fieldcard.dataset.load import dataset_from
+import numpy as np
+
+from fieldcard.dataset.cases import Cases, read_cases
+from fieldcard.dataset.categories import levels_in
 from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.read import read_table
-from fieldcard.dataset.table import Table
-from fieldcard.pipeline.validating.mapping import Mapped, mapping
+from fieldcard.dataset.screening import screen
+from fieldcard.dataset.usable import check_rows_remain, find_individuals, readable_rows
+from fieldcard.pipeline.validating.mapping import map_columns
 from fieldcard.pipeline.validating.parent import Parent
-from fieldcard.pipeline.validating.request import NO_SPEC, Request
-from fieldcard.spec import Spec
-from fieldcard.spec.load import parse_spec
-from fieldcard.spec.writing import toml_value
-
-Settings = dict[str, Any]
+from fieldcard.pipeline.validating.request import Request
+from fieldcard.rule import Animals, Levels
+from fieldcard.spec.columns import Keep
+from fieldcard.spec.method import VerifySpec
 
 
 @dataclass(frozen=True)
 class Herd:
     parent: Parent
-    table: Table
-    columns: Mapping[str, Mapped]  # by the rule's names
-    settings: Settings  # of a spec that reads the file in the rule's units
+    path: Path
+    request: Request
+    cases: Cases
+    keeps: Mapping[str, Keep]
 
     @classmethod
     def read(cls, rule: Path, data: Path, request: Request) -> Self:
         parent = Parent.read(rule, request.units)
-        reading = {"sheet": request.sheet, "encoding": request.encoding, "decimal": request.decimal}
         wanted = [request.column.get(name, name) for name in parent.units]
-        table = read_table(data, wanted, **reading)
-        columns = mapping(parent, table, request)
-
-        def local(name: str) -> Settings:
-            (header, unit), stated = columns[name], parent.table(name)
-            return stated | {
-                "column": header,
-                "label": stated["label"] if stated["label"] != header else "",
-                "data_unit": unit if unit != stated["unit"] else "",
-                "was": name if name != header else "",
-            }
-
-        verified = parent.result
-        settings = {
-            "title": parent.saved.title,
-            "data": {"file": str(data), "keep": request.keeps(), **reading},
-            "target": local(parent.rule.target.column) | {"was": ""},
-            "measure": [local(measure.column) for measure in parent.rule.measures],
-            "adjust": [
-                local(a.column) | {"data_unit": ""} for a in parent.rule.adjustments if a.column in columns
-            ],
-            "verify": {
-                "tolerance": verified.tolerance
-                if verified and request.tolerance is None
-                else request.tolerance,
-                "share": verified.share if verified and request.share is None else request.share,
-            },
-        }
-        return cls(parent, table, columns, settings)
+        table = read_table(data, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal)
+        return cls(parent, data, request, read_cases(table, map_columns(parent, table, request)), request.keeps())
 
     @property
     def headers(self) -> dict[str, str]:
-        return {name: mapped.header for name, mapped in self.columns.items()}
+        """The file's header for each of the rule's columns that was recorded."""
+        return {column.name: column.cells.header for column in self.cases.columns}
 
-    def load(self) -> tuple[Spec, Dataset]:
-        spec = parse_spec(spec_text(self.settings, {}), NO_SPEC)
-        return spec, dataset_from(spec, self.table)
+    @property
+    def tolerance(self) -> float:
+        verified = self.parent.result
+        usual = verified.tolerance if verified else VerifySpec().tolerance_in(self.parent.rule.system)
+        return float(self.request.tolerance or usual)
 
+    @property
+    def share(self) -> float:
+        return float(self.request.share or (self.parent.result or VerifySpec()).share)
 
-def spec_text(settings: Settings, comments: Mapping[str, str]) -> str:
-    """A card.toml. A comment goes above the first setting or table that has its key."""
-    unused = dict(comments)
-
-    def lines(table: Settings) -> Iterator[str]:
-        for key, value in table.items():
-            if value in (None, "", {}, [], ()):
-                continue
-            nested = table is settings and not isinstance(value, str)
-            yield from [""] * nested
-            yield from (f"# {line}" for line in unused.pop(key, "").splitlines())
-            if not nested:
-                yield f"{key} = {toml_value(value)}"
-            for index, part in enumerate(value if isinstance(value, list) else [value]) if nested else ():
-                yield "\n" * bool(index) + (f"[[{key}]]" if isinstance(value, list) else f"[{key}]")
-                yield from lines(part)
-
-    return "\n".join(lines(settings)) + "\n"
+    def load(self) -> Dataset:
+        """Return the usable rows under the rule's names. An adjustment that was not recorded is at its baseline."""
+        cases, rule = self.cases, self.parent.rule
+        sieve = readable_rows(cases, self.keeps, lambda _: "--keep")
+        check_rows_remain(cases.table, sieve)
+        screen(cases, self.keeps, sieve.kept, "--keep")
+        rows = np.flatnonzero(sieve.kept)
+        levels = {
+            boxes.column: Levels((boxes.groups[boxes.baseline].sample,), np.zeros(len(rows), np.intp))
+            for boxes in rule.adjustments
+        } | {name: levels_in(found, rows) for name, found in cases.animals.levels.items()}
+        individuals, notes = find_individuals(cases, rows)
+        return Dataset(
+            system=rule.system,
+            target=rule.target,
+            measures=rule.measures,
+            animals=Animals(cases.animals.take(rows).measures, levels),
+            actual=cases.columns[0].values[rows],
+            rows=cases.table.rows[rows],
+            herds=individuals,
+            left_out=tuple(sieve.left_out),
+            individuals=individuals,
+            notes=notes,
+        )

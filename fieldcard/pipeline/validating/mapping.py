@@ -3,12 +3,13 @@
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
+from fieldcard.dataset.cases import require_column
+from fieldcard.dataset.expected import Expected, expected_by_rule
 from fieldcard.dataset.numbers import read_numbers
-from fieldcard.dataset.observed import usable_unit
 from fieldcard.dataset.table import Column, Table, clipped, header_key, split_unit
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.pipeline.validating.parent import Parent
@@ -18,37 +19,27 @@ from fieldcard.rule.units import known_unit
 _WEIGHT = re.compile(r"wei[ght]{2}|wt|mass|peso|poids|uzito")
 
 
-class Mapped(NamedTuple):
-    header: str
-    unit: str  # as the header or an option states it; empty if neither does
-
-
-def mapping(parent: Parent, table: Table, request: Request) -> dict[str, Mapped]:
-    """By the rule's names. An adjustment that was not recorded is absent."""
+def map_columns(parent: Parent, table: Table, request: Request) -> list[Expected]:
+    """Apply the options to what the rule expects. An adjustment that was not recorded is left out."""
+    expected = {each.name: each for each in expected_by_rule(parent.rule, table, parent.wording)}
     adjustments = [adjustment.column for adjustment in parent.rule.adjustments]
     absent = {_named("--not-recorded", name, adjustments) for name in request.not_recorded}
-    given = {_named("--column", name, parent.units): header for name, header in request.column.items()}
+    given = {_named("--column", name, expected): header for name, header in request.column.items()}
     if both := sorted(absent & given.keys()):
         raise InputError(f'"{both[0]}" has both --column and --not-recorded. Remove one.')
-    found: dict[str, Column] = {}
-    for name in parent.units:
-        if name in given and not table.find(given[name]):
-            raise InputError(f"--column {name}: {table.lacks(given[name])}")
-        headers = (
-            [given[name]] if name in given else [] if name in absent else [name, parent.table(name)["label"]]
-        )
-        if column := next(filter(None, map(table.find, headers)), None):
-            if twin := next((other for other, its in found.items() if its is column), None):
-                raise InputError(f'"{column.header}" cannot be both {twin} and {name}. Correct --column.')
+    found = {name: require_column(table, header, f"--column {name}") for name, header in given.items()}
+    for name, each in expected.items():
+        if name not in given and name not in absent and (column := table.find(each.header)):
             found[name] = column
-    if missing := [name for name in parent.units if name not in found and name not in absent]:
-        raise InputError("\n".join(_how_to_map(parent, table, missing, found)))
+    if missing := [name for name in expected if name not in found and name not in absent]:
+        raise InputError(*_how_to_map(parent, table, missing, found))
     names = {column.header: name for name, column in found.items()} | {name: name for name in found}
     stated = {names[_named("--unit", name, names)]: unit for name, unit in request.unit.items()}
-    return {
-        name: Mapped(column.header, _unit(name, parent.units[name], column, stated, name in adjustments))
-        for name, column in found.items()
-    }
+    return [
+        replace(each, header=found[name].header, file_unit=stated.get(name, ""))
+        for name, each in expected.items()
+        if name in found
+    ]
 
 
 def option(flag: str, name: str, value: str = "") -> str:
@@ -61,21 +52,6 @@ def _named(flag: str, name: str, known: Collection[str]) -> str:
         return found
     cure = did_you_mean(name, known) or f" It can be: {', '.join(known) or 'nothing, for this rule'}."
     raise InputError(f'{flag}: "{name}" is not a column that it can name.{cure}')
-
-
-def _unit(name: str, wanted: str, column: Column, stated: Mapping[str, str], adjusts: bool) -> str:
-    unit = stated.get(name) or column.stated_unit
-    if not unit or (adjusts and not wanted and name not in stated):
-        return ""
-    if (usable := usable_unit(unit, name, wanted, converts=not adjusts)) is not None:
-        return usable
-    same = (
-        f"If it is in fact the same, add: {option('--unit', name, wanted)}" if wanted else "Remove that unit."
-    )
-    raise InputError(
-        f'"{column.header}" is in "{unit}", which cannot be converted to the card\'s "{wanted}". '
-        f"Convert the column. {same}"
-    )
 
 
 def _how_to_map(

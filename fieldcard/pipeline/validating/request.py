@@ -1,32 +1,28 @@
-"""What a caller says about their own file, and the data reader's messages in those terms."""
+"""What a caller says about their own file, and how to cure its problems with options."""
 
 import re
-import shlex
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+
+from pydantic import ValidationError
 
 from fieldcard.errors import FieldcardError, InputError
+from fieldcard.spec.columns import DataSpec, Keep
 
-NO_SPEC = Path("options")  # stands for the spec in a message, when there is none on disk
-_AS_OPTIONS = (
-    (r"(?m)^options(, line \d+)?: ", ""),
-    (r"with this line.*\(options(, line \d+)?\):", "with this option, in place of any earlier --keep:"),
-    (r"the spec's keep", "--keep"),
-    (r', under \[data\]: decimal = "," or decimal = "\."', ': --decimal "," or --decimal "."'),
-    (r", or in a spec, under \[data\], with: sheet =", ", as in --sheet"),
-    (r"state its encoding", "state its encoding with --encoding"),
-    (
-        r"remove its \[\[adjust\]\] from the spec",
-        "name the right column with --column, or use --not-recorded",
-    ),
-    (r'To convert it, set data_unit = "[^"]*"', "Correct --unit"),
-    (r"set `tolerance = (\d+)` under \[verify\]", r"run this again with --tolerance \1"),
-    (r"with `keep`", "with --keep"),
-)
+_CURES = {
+    "decimal": 'Say which mark is the decimal one: --decimal "," or --decimal "."',
+    "impossible rows": "Or leave them out with this option, in place of any earlier --keep:\n--keep {keep}",
+    "no rows": "Check those columns, and --keep.",
+    "one column": "Correct --column.",
+    "misspelt level": "Write them alike, or leave those rows out with --keep.",
+    "too many levels": "If it is a name or a note, name the right column with --column, or use --not-recorded.",
+    "unknown unit": "Convert the column. If it is in the card's unit already, add: --unit {unit}",
+    "other unit": "Convert the column, and correct its header or --unit.",
+    "unit conflict": "Correct --unit, or the header.",
+    "temperature": "If it is a difference, convert the column. If it is a reading, add: --unit {unit}",
+}
 
 
 @dataclass(frozen=True)
@@ -42,25 +38,30 @@ class Request:
     tolerance: float | None = None
     share: float | None = None
 
-    def keeps(self) -> dict[str, Any]:
+    def __post_init__(self) -> None:
+        if self.tolerance is not None and not 0 < self.tolerance < 1e15:
+            raise InputError("--tolerance must be a percentage above 0, such as 10.")
+        if self.share is not None and not 50 <= self.share <= 100:
+            raise InputError("--share must be a percentage from 50 to 100, such as 90.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError('--decimal must be "." or ",".')
+
+    def keeps(self) -> dict[str, Keep]:
         text = re.sub(r"^\s*keep\s*=", "", self.keep or "{}").strip()
         try:
-            keeps: dict[str, Any] = tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")[
-                "keep"
-            ]
+            data = {"file": "-", "keep": tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")["keep"]}
         except (ValueError, RecursionError):
             raise InputError(
                 "--keep cannot be read. Write it as in a spec: --keep '{ Girth = { min = 80, max = 150 } }'"
             ) from None
+        try:
+            keeps = DataSpec.model_validate(data).keep
+        except ValidationError as error:
+            slips = (f"--keep: {'.'.join(map(str, each['loc'][1:3]))}: {each['msg']}." for each in error.errors())
+            raise InputError(*slips, "A column takes min and max as numbers, and levels and without as lists.") from None
+        if mistakes := [f"--keep: {message}" for keep in keeps.values() for _, message in keep.mistakes()]:
+            raise InputError(*mistakes)
         return keeps
-
-
-def as_options(error: FieldcardError) -> FieldcardError:
-    """The stages advise changes to a spec. Here the user has only options to change."""
-    message = re.sub(r"(?m)^keep = (.*)$", lambda line: f"--keep {shlex.quote(line[1])}", str(error))
-    for advice, option in _AS_OPTIONS:
-        message = re.sub(advice, option, message)
-    return type(error)(message)
 
 
 @contextmanager
@@ -68,4 +69,4 @@ def in_options() -> Iterator[None]:
     try:
         yield
     except FieldcardError as error:
-        raise as_options(error) from None
+        raise error.with_cures(_CURES) from None
