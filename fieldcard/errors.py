@@ -18,7 +18,7 @@ class Problem:
 
     def __str__(self) -> str:
         text = f"{self.cause} {self.cure}".rstrip()
-        return f"{self.place}: {text}" if self.place else text[:1].upper() + text[1:]
+        return f"{self.place}: {text}" if self.place else text
 
 
 class FieldcardError(Exception):

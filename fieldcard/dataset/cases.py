@@ -68,7 +68,8 @@ def read_cases(table: Table, expected: Iterable[Expected]) -> Cases:
 def require_column(table: Table, header: str, place: str) -> Column:
     if column := table.find(header):
         return column
-    raise InputError(Problem("no column", place, table.lacks(header), ""))
+    cause = table.lacks(header)
+    raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
 
 
 def _read_column(table: Table, expected: Expected, earlier: list[CaseColumn]) -> CaseColumn:

@@ -28,7 +28,9 @@ def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
-def read_levels(table: Table, column: Column, known: Iterable[str | float] = (), numbers: Numbers | None = None) -> Levels:
+def read_levels(
+    table: Table, column: Column, known: Iterable[str | float] = (), numbers: Numbers | None = None
+) -> Levels:
     """One level for all spellings. A known level keeps its given spelling, and is never taken as missing."""
     given = {level_key(level): level_text(level) for level in known}
     numbers = numbers or read_numbers(table, column)

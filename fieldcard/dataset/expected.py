@@ -45,7 +45,9 @@ class Expected:
 
 def expected_by_rule(rule: Rule, table: Table, wording: Wording | None) -> list[Expected]:
     """List the target, the measures and the adjustments. Each is sought by its name, or else by its label."""
-    parts: list[tuple[str, Role, str, Adjustment | None]] = [(rule.target.column, "target", rule.target.unit, None)]
+    parts: list[tuple[str, Role, str, Adjustment | None]] = [
+        (rule.target.column, "target", rule.target.unit, None)
+    ]
     parts += [(measure.column, "measure", measure.unit, None) for measure in rule.measures]
     parts += [(boxes.column, "adjust", boxes.unit, boxes) for boxes in rule.adjustments]
     names = {header_key(name) for name, *_ in parts}
@@ -111,7 +113,9 @@ def _is_binding(unit: StatedUnit, expected: Expected, column: Column, wanted: st
     if len(unit_parts(wanted)) > 1 and known in parts:
         return False
     # After an age, "m" is months or minutes.
-    return any(part.quantity == known.quantity or (part.quantity, unit.text) == ("time", "m") for part in parts)
+    return any(
+        part.quantity == known.quantity or (part.quantity, unit.text) == ("time", "m") for part in parts
+    )
 
 
 def _adds_unit(header: str, name: str) -> bool:
@@ -128,12 +132,16 @@ def _is_unclear(expected: Expected, wanted: str) -> bool:
     return is_reading and expected.role == "target" and not (expected.file_unit or expected.place)
 
 
-def _conflict(expected: Expected, column: Column, table: Table, found: str, other: str, wanted: str) -> Problem:
+def _conflict(
+    expected: Expected, column: Column, table: Table, found: str, other: str, wanted: str
+) -> Problem:
     known = find_unit(found)
     symbol = known.symbol.removeprefix("Δ") if known else found
-    cause = f'{table.name} gives "{column.header}" in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
+    cause = (
+        f'{table.name} gives "{column.header}" in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
+    )
     suggested = wanted
-    if not known or found == "m" and not comparable(found, wanted):
+    if not known or (found == "m" and not comparable(found, wanted)):
         kind, cause = "unknown unit", f'{cause}, and "{found}" cannot be converted.'
         cure = f'Convert the column. If it is in {wanted} already, set data_unit = "{wanted}".'
     elif expected.role == "adjust" or not comparable(found, wanted):

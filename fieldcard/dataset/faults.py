@@ -22,7 +22,7 @@ _MOSTLY_NUMBERS = 0.9
 
 @dataclass(frozen=True)
 class Fault:
-    """Rows that are bad in one way. `predict` gives them the status, and the other commands stop or count them."""
+    """Rows that are bad in one way. `predict` gives the status; the other commands stop or count them."""
 
     status: str
     rows: Mask
@@ -42,7 +42,9 @@ def find_faults(cases: Cases, rule: Rule) -> list[Fault]:
 
 
 def missing_values(column: CaseColumn) -> Fault:
-    return Fault(f"{column.name} is missing", column.levels.codes < 0 if column.levels else column.numbers.missing)
+    return Fault(
+        f"{column.name} is missing", column.levels.codes < 0 if column.levels else column.numbers.missing
+    )
 
 
 def slipped_rows(table: Table, among: Mask) -> Iterator[Fault]:
@@ -69,7 +71,9 @@ def outside_limits(rule: Rule, animals: Animals) -> Iterator[Fault]:
         values = animals.measures[measure.column]
         valid = f"{plain(measure.low)} to {plain(measure.high)} {measure.unit}".strip()
         in_range &= (values >= measure.low) & (values <= measure.high)
-        yield Fault(f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high))
+        yield Fault(
+            f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high)
+        )
     for adjustment in rule.adjustments:
         yield without_box(adjustment, animals.levels[adjustment.column])
     unlikely = rule.unlikely(animals) & in_range
@@ -77,7 +81,9 @@ def outside_limits(rule: Rule, animals: Animals) -> Iterator[Fault]:
         excluded = limit.excludes(animals.measures) & in_range
         unlikely &= ~excluded
         yield Fault(str(limit), excluded)
-    yield Fault(f"{' and '.join(m.column for m in rule.measures)} do not go together: measure again", unlikely)
+    yield Fault(
+        f"{' and '.join(m.column for m in rule.measures)} do not go together: measure again", unlikely
+    )
 
 
 def without_box(boxes: Adjustment, levels: Levels) -> Fault:
@@ -88,7 +94,9 @@ def without_box(boxes: Adjustment, levels: Levels) -> Fault:
 
 def quote_levels(levels: Levels, rows: Mask) -> str:
     codes = np.unique(levels.codes[rows])
-    return ", ".join(f'"{clipped(levels.names[code])}"' for code in codes[:5]) + (", …" if len(codes) > 5 else "")
+    return ", ".join(f'"{clipped(levels.names[code])}"' for code in codes[:5]) + (
+        ", …" if len(codes) > 5 else ""
+    )
 
 
 def _place(table: Table, rows: Mask) -> str:
@@ -102,7 +110,9 @@ def _bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[Faul
         ("could be read two ways: give --decimal", numbers.ambiguous & among),
     ):
         bad = np.flatnonzero(rows)
-        problems = [number_problem(table, column.cells, index, numbers) for index in bad[:LISTED_ROWS].tolist()]
+        problems = [
+            number_problem(table, column.cells, index, numbers) for index in bad[:LISTED_ROWS].tolist()
+        ]
         if len(bad) > LISTED_ROWS:
             others = row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)
             problems = [replace(problems[0], cause=f"{problems[0].cause} (Likewise in {others}.)")]
@@ -140,13 +150,14 @@ def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -
     yield from _bad_numbers(table, column, doubtful & ~dates)
     for odd, usual in find_misspellings(used, unlisted).items():
         rows = rows_of({odd})
+        status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
         problem = Problem(
             "misspelt level",
             f'{_place(table, rows)}, column "{clipped(column.cells.header)}"',
             f'it has both "{clipped(odd)}" and "{clipped(usual)}", which may be one level.',
             "Write them alike, or list the levels in `groups` under its [[adjust]].",
         )
-        yield Fault(f'{column.name} has a level that is not on the card, and may be "{usual}"', rows, (problem,))
+        yield Fault(status, rows, (problem,))
 
 
 def _is_band(level: str) -> bool:

@@ -32,7 +32,9 @@ _REMARKS = re.compile(
     r"n/?a|none|[-–—?*]+",
     re.I,
 )
-_FACTORS = re.compile(r"per|par|por|x|k|sq|square|cu|cubic|log|ln|(ten|tenth|hundred|thousand|million)s?", re.I)
+_FACTORS = re.compile(
+    r"per|par|por|x|k|sq|square|cu|cubic|log|ln|(ten|tenth|hundred|thousand|million)s?", re.I
+)
 
 
 class StatedUnit(NamedTuple):
@@ -44,7 +46,9 @@ def split_unit(header: str) -> tuple[str, str]:
     """Return the name and the unit of a header such as "Heart girth (cm)", "girth_cm" or "AgeMonths"."""
     if match := re.fullmatch(r"([^(\[（]+?) ?[(\[（] ?([^()\[\]]{1,20}?) ?[)\]）]", header[:200]):
         return match[1], match[2]
-    match = re.fullmatch(r"(.+?)(?: in |_in_|, | - |[ _./-]|(?<=[a-z]{2})(?=[A-Z][a-z]))(°?[^\W_]+)\.?", header[:200])
+    match = re.fullmatch(
+        r"(.+?)(?: in |_in_|, | - |[ _./-]|(?<=[a-z]{2})(?=[A-Z][a-z]))(°?[^\W_]+)\.?", header[:200]
+    )
     if match and (known_unit(match[2]) or (_is_unit_word(match[2], match[1]) and not match[1][-1].isdigit())):
         return match[1], match[2]
     return header, ""

@@ -76,7 +76,7 @@ def dataset_from(spec: Spec, table: Table) -> Dataset:
             valid = supported_range(part.range, values, steps[name])
             if valid != part.range:
                 notes.append(
-                    f"The range of {name} is cut back to {_span(valid)}, from the stated {_span(part.range)}: "
+                    f"The range of {name} is cut back to {_span(valid)}, from {_span(part.range)}: "
                     "the data have no animals beyond that, so the rule could not be checked there."
                 )
         measures.append(measure_of(name, units[name], values, steps[name], valid))
@@ -106,7 +106,9 @@ def expected_by_spec(spec: Spec) -> Iterator[Expected]:
 
     yield expected(spec.target, "target")
     for index, measure in enumerate(spec.measure):
-        yield replace(expected(measure, "measure", index), optional=measure.optional, has_range=bool(measure.range))
+        yield replace(
+            expected(measure, "measure", index), optional=measure.optional, has_range=bool(measure.range)
+        )
     parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):
@@ -114,7 +116,7 @@ def expected_by_spec(spec: Spec) -> Iterator[Expected]:
         if boxes := inherited.get(part.was or part.column):
             if part.unit and boxes.unit and not same_unit(part.unit, boxes.unit):
                 raise InputError(
-                    f'{column.place}: the rule being recalibrated has its boxes in {boxes.unit}, not {part.unit}. '
+                    f"{column.place}: the earlier rule has its boxes in {boxes.unit}, not {part.unit}. "
                     f'Convert the column, and set unit = "{boxes.unit}".'
                 )
             yield replace(column, unit=part.unit or boxes.unit, boxes=boxes)
@@ -137,8 +139,8 @@ def _card_unit(spec: Spec, column: CaseColumn) -> str:
         return ""
     if spec.model.formula or (not column.levels and (spec.compare or spec.model.knots)):
         raise InputError(
-            f'{column.expected.place}: the file gives "{column.name}" in {unit}, and the spec does not say what '
-            f'unit its own numbers are for. If they are for {unit} too, add unit = "{unit}".'
+            f'{column.expected.place}: the file gives "{column.name}" in {unit}, and the spec names no '
+            f'unit for its own numbers. If they are for {unit} too, add unit = "{unit}".'
         )
     return as_difference(unit) if isinstance(part, TargetSpec) and part.is_difference(unit) else unit
 
@@ -160,7 +162,8 @@ def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
         f'{column.expected.place}: "{column.name}" is {plain(x[0])} in every row that is used ({len(x):,}), '
         "so nothing can be learnt from it. Choose another column, or add more varied animals."
         for column in cases.columns
-        if (x := values.get(column.name)) is not None and not (spec.model.formula and column.expected.has_range)
+        if (x := values.get(column.name)) is not None
+        and not (spec.model.formula and column.expected.has_range)
         if np.ptp(x) <= 1e-9 * max(np.abs(x).max(), 1e-3)
     ]
     if constant:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
-from os.path import commonprefix
 
 from fieldcard.dataset.limits import MOST_LEVELS
 from fieldcard.rule.levels import level_key, level_span
@@ -37,7 +36,9 @@ def find_misspellings(counts: Mapping[str, int], suspects: Collection[str]) -> d
 def _is_initial(short: str, long: str) -> bool:
     """Such as "Y" beside "yes"."""
     both = short + long
-    return both.isalpha() and both.isascii() and len(short) == 1 < len(long) and long[0].lower() == short.lower()
+    return (
+        both.isalpha() and both.isascii() and len(short) == 1 < len(long) and long[0].lower() == short.lower()
+    )
 
 
 def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
@@ -73,6 +74,6 @@ def _plain_letters(text: str) -> str:
 def _differing_parts(first: str, second: str) -> tuple[str, str]:
     """Return what is left of each, without the start and the end that they share."""
     for _ in range(2):
-        shared = len(commonprefix([first, second]))
+        shared = next((i for i, char in enumerate(first) if char != second[i : i + 1]), len(first))
         first, second = first[shared:][::-1], second[shared:][::-1]
     return first, second

@@ -90,7 +90,9 @@ def number_problem(table: Table, column: Column, index: int, numbers: Numbers) -
     """Describe a cell that is not readable as a number."""
     text, place = clipped(text_of(column.cell(index))), table.place(column, index)
     if not numbers.ambiguous[index]:
-        return Problem("not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty.")
+        return Problem(
+            "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."
+        )
     return Problem(
         "decimal",
         place,

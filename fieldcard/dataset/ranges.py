@@ -39,7 +39,7 @@ def instrument_step(unit: str, low: float, high: float) -> float:
 
 
 def readings(spec: MeasureSpec, values: Floats, kept: Mask, system: str) -> tuple[Floats, float | None]:
-    """Return values in the card's unit as they would be read in the field, and the step they were rounded to."""
+    """Return the values as they would be read in the field, and the step that they were rounded to."""
     step = stated_step(spec, system, system)
     source, unit = known_unit(spec.data_unit), known_unit(spec.unit)
     if source and unit and source.system != unit.system and kept.any():
@@ -75,9 +75,7 @@ def measure_of(
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
         low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
     step = recorded or digits
-    return Measure(
-        column, unit, low, high, step, typical(float(np.median(values)), low, high, step)
-    )
+    return Measure(column, unit, low, high, step, typical(float(np.median(values)), low, high, step))
 
 
 def typical(middle: float, low: float, high: float, step: float) -> float:

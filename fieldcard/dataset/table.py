@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.dataset.header_units import split_unit as split_unit  # noqa: PLC0414
+from fieldcard.dataset.header_units import split_unit as split_unit
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain

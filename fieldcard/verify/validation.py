@@ -64,7 +64,7 @@ def validation(
     tolerance: float,
     share: float,
 ) -> Validation:
-    """The dataset has the rule's names and units. `columns` were recorded; `designs` are the printed aids'."""
+    """The dataset has the rule's names and units. `designs` are those of the printed aids."""
     sieve = _within_limits(rule, dataset)
     inside = dataset.take(np.flatnonzero(sieve.kept))
     animals, actual = inside.animals, inside.actual
@@ -148,7 +148,7 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: in
     if "coverage" in failed:
         yield "This card does not fit these animals: too many are outside its limits, and get no estimate."
     elif not enough:
-        yield f"Too few animals to tell: {score.rows} different ones get an estimate, and it takes {MIN_TEST_ROWS}."
+        yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
     elif found.passed:
         yield f"This card fits these animals{', as far as they are within its limits' * bool(outside)}."
     else:
@@ -164,7 +164,8 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: in
         f"({amount} {'over' if bias.amount < 0 else 'under'})."
     )
     if outside:
-        yield f"Outside the card's limits, with no estimate to judge: {outside} of {rows}{' rows' if found.notes else ''}."
+        count = f"{outside} of {rows} rows" if found.notes else f"{outside} of {rows}"
+        yield f"Outside the card's limits, with no estimate to judge: {count}."
     yield from found.notes
     if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."

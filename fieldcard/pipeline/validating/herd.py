@@ -33,8 +33,12 @@ class Herd:
     def read(cls, rule: Path, data: Path, request: Request) -> Self:
         parent = Parent.read(rule, request.units)
         wanted = [request.column.get(name, name) for name in parent.units]
-        table = read_table(data, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal)
-        return cls(parent, data, request, read_cases(table, map_columns(parent, table, request)), request.keeps())
+        table = read_table(
+            data, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal
+        )
+        return cls(
+            parent, data, request, read_cases(table, map_columns(parent, table, request)), request.keeps()
+        )
 
     @property
     def headers(self) -> dict[str, str]:
@@ -52,7 +56,7 @@ class Herd:
         return float(self.request.share or (self.parent.result or VerifySpec()).share)
 
     def load(self) -> Dataset:
-        """Return the usable rows under the rule's names. An adjustment that was not recorded is at its baseline."""
+        """Return the usable rows under the rule's names. An unrecorded adjustment is at its baseline."""
         cases, rule = self.cases, self.parent.rule
         sieve = readable_rows(cases, self.keeps, lambda _: "--keep")
         check_rows_remain(cases.table, sieve)

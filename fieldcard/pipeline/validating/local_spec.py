@@ -54,7 +54,10 @@ def local_files(herd: Herd, folder: Path, population: str) -> dict[str, bytes]:
         "verify": {"tolerance": herd.tolerance, "share": herd.share},
         "card": {"population": population} | parent.look(),
     }
-    return {SPEC_NAME: _spec_text(settings, _COMMENTS).encode(), PARENT: to_json(parent.saved)} | parent.files()
+    return {
+        SPEC_NAME: _spec_text(settings, _COMMENTS).encode(),
+        PARENT: to_json(parent.saved),
+    } | parent.files()
 
 
 def _column_settings(herd: Herd, column: CaseColumn) -> Settings:

@@ -52,13 +52,15 @@ def local_card(herd: Herd, folder: Path, population: str, out: Path) -> Outcome:
     if fresh:
         folder.rmdir()
     if not isinstance(outcome.error, VerificationError):
-        raise InputError(f"The local card could not be built, so {folder / SPEC_NAME} was removed.", *outcome.error.args)
+        raise InputError(
+            f"The local card could not be built, so {folder / SPEC_NAME} was removed.", *outcome.error.args
+        )
     outcome.error = _with_tolerance_option(outcome) or outcome.error
     return outcome
 
 
 def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
-    """Word a failure that a wider tolerance cures. There is no spec left to edit, so the cure is an option."""
+    """Word a failure that a wider tolerance cures. No spec is left to edit, so the cure is an option."""
     for result in outcome.verification.systems.values() if outcome.verification else ():
         steps = result.aids["steps"]
         if not steps.passed and steps.holds_at and steps.holds_at > result.tolerance:
@@ -66,8 +68,9 @@ def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
             charts = f" The charts and tables need up to {widest}." if widest > steps.holds_at else ""
             return VerificationError(
                 f"The local rule failed, so no card was printed: {steps.reason}. A tolerance of "
-                f"{steps.holds_at}% would hold, in place of {plain(result.tolerance)}%. If that is good enough "
-                f"for this use, run this again with --tolerance {steps.holds_at}, and the card will say so.{charts}"
+                f"{steps.holds_at}% would hold, in place of {plain(result.tolerance)}%. "
+                f"If that is good enough for this use, run this again with --tolerance {steps.holds_at}, "
+                f"and the card will say so.{charts}"
             )
     return None
 
@@ -111,8 +114,12 @@ def _check_animals(herd: Herd, dataset: Dataset) -> None:
         )
     # Pounds taken for kilograms would pass every gate, and double every dose.
     scale, unit = scale_needed(herd.parent.rule, dataset), target.expected.unit
-    in_header = any(comparable(each.text, unit) for each in stated_units(target.cells.header, target.cells.unit))
-    if unit and not (in_header or target.expected.file_unit or 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT):
+    in_header = any(
+        comparable(each.text, unit) for each in stated_units(target.cells.header, target.cells.unit)
+    )
+    if unit and not (
+        in_header or target.expected.file_unit or 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
+    ):
         raise InputError(
             f'{name}: "{target.cells.header}" is about {scale:.2g} times the '
             f"card's estimate, as if it were in another unit. State its unit, even if it is the card's: "

@@ -17,7 +17,7 @@ _CURES = {
     "no rows": "Check those columns, and --keep.",
     "one column": "Correct --column.",
     "misspelt level": "Write them alike, or leave those rows out with --keep.",
-    "too many levels": "If it is a name or a note, name the right column with --column, or use --not-recorded.",
+    "too many levels": "Name the right column with --column, or use --not-recorded.",
     "unknown unit": "Convert the column. If it is in the card's unit already, add: --unit {unit}",
     "other unit": "Convert the column, and correct its header or --unit.",
     "unit conflict": "Correct --unit, or the header.",
@@ -49,7 +49,10 @@ class Request:
     def keeps(self) -> dict[str, Keep]:
         text = re.sub(r"^\s*keep\s*=", "", self.keep or "{}").strip()
         try:
-            data = {"file": "-", "keep": tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")["keep"]}
+            data = {
+                "file": "-",
+                "keep": tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")["keep"],
+            }
         except (ValueError, RecursionError):
             raise InputError(
                 "--keep cannot be read. Write it as in a spec: --keep '{ Girth = { min = 80, max = 150 } }'"
@@ -57,8 +60,12 @@ class Request:
         try:
             keeps = DataSpec.model_validate(data).keep
         except ValidationError as error:
-            slips = (f"--keep: {'.'.join(map(str, each['loc'][1:3]))}: {each['msg']}." for each in error.errors())
-            raise InputError(*slips, "A column takes min and max as numbers, and levels and without as lists.") from None
+            slips = (
+                f"--keep: {'.'.join(map(str, each['loc'][1:3]))}: {each['msg']}." for each in error.errors()
+            )
+            raise InputError(
+                *slips, "A column takes min and max as numbers, and levels and without as lists."
+            ) from None
         if mistakes := [f"--keep: {message}" for keep in keeps.values() for _, message in keep.mistakes()]:
             raise InputError(*mistakes)
         return keeps
