@@ -26,6 +26,8 @@ from fieldcard.verify.subgroups import Part, divide_rows
 from fieldcard.verify.trial import Reader, Trial
 from fieldcard.verify.weak_spots import WeakSpots
 
+AS_GOOD = 1.25  # a coarser design is taken if its usual error is within this ratio of the best one's
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -115,7 +117,11 @@ class Judge:
                 tried.append(design)
         if not tried:
             raise Unsuitable(reasons[-1])
-        return min(tried, key=rank)
+        best = min(tried, key=rank)
+        lacking, _, cost = rank(best)
+        # Once its rows are a measure's step apart, a finer table has only more digits.
+        rivals = (d for d in tried if lacking and not rank(d)[1] and rank(d)[2] <= AS_GOOD * cost)
+        return next((design for design in rivals if self._keeps_accuracy(name, design)), best)
 
     def _keeps_accuracy(self, name: str, design: str) -> bool:
         """Say whether, test rows aside, it passes the accuracy gates or does as well as the rule itself."""
