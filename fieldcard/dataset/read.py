@@ -45,7 +45,7 @@ def read_with_decoding(
     if content.startswith(_WORKBOOK_STARTS):
         title, cells = sheet_rows(content, path.name, sheet, wanted)
         return replace(_table(path.name, cells, wanted), sheet=title), Decoding("utf-8")
-    text, decoding = decode(content, path.name, encoding, wanted)
+    text, decoding = decode(content, path.name, encoding)
     delimiter = delimiter_of(text, path.name, wanted)
     if (lines := text.count("\n")) > TOP_ROWS:  # a rough count, so that the refusal is quick
         check_shape(path.name, lines, text.count(delimiter) // lines)
