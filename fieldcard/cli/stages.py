@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from fieldcard.bundled import bundled_cards
 from fieldcard.cli.shared import json_option, out_option
 from fieldcard.cli.terminal import progress_bar, show
 from fieldcard.pipeline.options import CHOICES, Options
+from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.run import run
 
 if TYPE_CHECKING:
@@ -66,11 +68,15 @@ _printing = _options(
 )
 
 
-def _run(stage: "Stage", cards: tuple[str, ...], as_json: bool, options: Options) -> int:
+def _run(stage: "Stage", cards: tuple[str, ...], as_json: bool, options: Options) -> list[Outcome]:
     started = time.perf_counter()
     with progress_bar() as progress:
         outcomes = run(stage, cards, options, progress)
     show(outcomes, time.perf_counter() - started, as_json=as_json)
+    return outcomes
+
+
+def _exit_code(outcomes: list[Outcome]) -> int:
     return max(outcome.error.exit_code if outcome.error else 0 for outcome in outcomes)
 
 
@@ -86,11 +92,10 @@ def build(cards: tuple[str, ...], as_json: bool, watch: bool, **options: Any) ->
     """
     chosen = Options(**options)
     if not watch:
-        raise SystemExit(_run("build", cards, as_json, chosen))
-    from fieldcard.pipeline.watch import saves
+        raise SystemExit(_exit_code(_run("build", cards, as_json, chosen)))
+    from fieldcard.pipeline.watch import watch as watch_inputs
 
-    for _ in saves(cards, chosen):
-        _run("build", cards, as_json, chosen)
+    for _ in watch_inputs(cards, chosen, partial(_run, "build", cards, as_json, chosen)):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)
 
 
@@ -98,18 +103,18 @@ def build(cards: tuple[str, ...], as_json: bool, watch: bool, **options: Any) ->
 @_options(_common, _data)
 def fit(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Fit and round a rule, and write rule.json. If the rule changes, the old one's PDFs are removed."""
-    raise SystemExit(_run("fit", cards, as_json, Options(**options)))
+    raise SystemExit(_exit_code(_run("fit", cards, as_json, Options(**options))))
 
 
 @click.command()
 @_options(_common, _data)
 def verify(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Put a fitted rule and its aids through the gates; write verification.json and report.pdf."""
-    raise SystemExit(_run("verify", cards, as_json, Options(**options)))
+    raise SystemExit(_exit_code(_run("verify", cards, as_json, Options(**options))))
 
 
 @click.command()
 @_options(_common, _printing)
 def render(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Print a verified rule. It needs no data."""
-    raise SystemExit(_run("render", cards, as_json, Options(**options)))
+    raise SystemExit(_exit_code(_run("render", cards, as_json, Options(**options))))

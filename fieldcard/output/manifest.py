@@ -8,9 +8,11 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output.recognise import language_of_ours, written_by_us
 from fieldcard.render.paper import KINDS
+from fieldcard.render.reads import Reads
 from fieldcard.rule.saved import read_json
 
 FILE_NAME = ".manifest.json"
+FORMAT = 1
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -30,11 +32,23 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     source: str  # fingerprint of what went into it; the same on any machine
     files: dict[str, str]  # by path in the card's folder: the fingerprint of its bytes
     settings: Settings | None = None
+    reads: dict[str, str] = {}  # the pictures, styles and fonts that the page loaded
 
 
-class Manifest(Struct, frozen=True):
+class Maker(Struct, frozen=True):
+    """The spec and the units that made a folder. It holds no path, so it is the same wherever they lie."""
+
+    spec: str  # the file's name
+    title: str
+    settings: str  # fingerprint of those that shape the rule
+    units: str
+    default_units: bool  # whether they are the spec's own, which it gets without --units
+
+
+class Manifest(Struct, frozen=True, omit_defaults=True):
     format: int
     entries: dict[str, Entry]  # by the path of each one's main file
+    maker: Maker | None = None
 
 
 class Product(Struct, frozen=True):
@@ -44,25 +58,26 @@ class Product(Struct, frozen=True):
     files: dict[str, bytes]
     settings: Settings | None = None
     pages: int = 0
+    reads: Reads = {}
 
     @property
     def entry(self) -> Entry:
-        return Entry(
-            self.source, {path: fingerprint(data) for path, data in self.files.items()}, self.settings
-        )
+        marks = {path: fingerprint(data) for path, data in self.files.items()}
+        return Entry(self.source, marks, self.settings, dict(sorted(self.reads.items())))
 
 
-def read_manifest(folder: Path) -> dict[str, Entry]:
+def read_manifest(folder: Path) -> Manifest:
     try:
-        entries = read_json(folder / FILE_NAME, Manifest).entries
+        manifest = read_json(folder / FILE_NAME, Manifest)
     except InputError:
-        return _without_manifest(folder)
+        return Manifest(FORMAT, _without_manifest(folder))
     root = folder.resolve()
-    return {
+    entries = {
         name: entry
-        for name, entry in entries.items()
+        for name, entry in manifest.entries.items()
         if all((root / path).parent.resolve().is_relative_to(root) for path in entry.files)
     }
+    return Manifest(FORMAT, entries, manifest.maker)
 
 
 def _without_manifest(folder: Path) -> dict[str, Entry]:
@@ -79,6 +94,11 @@ def _without_manifest(folder: Path) -> dict[str, Entry]:
 
 def as_found(folder: Path, entry: Entry) -> Product:
     """An entry's files as they are now. If any is damaged or missing, it has no source."""
-    files = {path: (folder / path).read_bytes() for path in entry.files if (folder / path).is_file()}
-    product = Product(entry.source, files, entry.settings)
+    try:
+        files = {path: (folder / path).read_bytes() for path in entry.files if (folder / path).is_file()}
+    except OSError as error:
+        raise InputError(
+            f"{error.filename} could not be read: {error.strerror}. Close it if it is open, and try again."
+        ) from None
+    product = Product(entry.source, files, entry.settings, reads=entry.reads)
     return product if product.entry == entry else Product("", files, entry.settings)

@@ -8,46 +8,62 @@ import ctypes
 import os
 import shutil
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
-from fieldcard.output.manifest import FILE_NAME, Manifest, Product, read_manifest
+from fieldcard.output.manifest import FILE_NAME, FORMAT, Maker, Manifest, Product, read_manifest
 from fieldcard.output.recognise import is_annotated, written_by_us
 from fieldcard.output.whole import write_to_disk
-from fieldcard.rule.saved import FORMAT, to_json
+from fieldcard.rule.saved import to_json
 
 
-def publish(folder: Path, products: Mapping[str, Product]) -> tuple[list[Path], list[Path]]:
-    """Make these the product's only files in the folder. Returns the files written, and those removed."""
-    files = {path: data for product in products.values() for path, data in product.files.items()}
-    entries = {name: products[name].entry for name in sorted(products)}
-    real = folder.resolve()
+@contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Keep other builds out while this one decides what the folder is to hold, and publishes it."""
     try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(real.parent / ".fieldcard.lock"):
-            own = {path: mark for entry in read_manifest(real).values() for path, mark in entry.files.items()}
-            removed = sorted(own.keys() - files.keys())
-            files[FILE_NAME] = to_json(Manifest(FORMAT, entries))
-            changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
-            for path in changed.keys() - own.keys() - {FILE_NAME}:
-                if (real / path).exists() and not written_by_us(real / path):
-                    raise InputError(
-                        f"{folder / path} is in the way, and fieldcard did not write it. "
-                        "Move it, or choose another folder with -o."
-                    )
-            changed |= _annotated(real, {p: mark for p, mark in own.items() if p in changed or p in removed})
-            if changed:
-                _replace(real, changed, removed)
+        parent = folder.resolve().parent
+        parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(parent / ".fieldcard.lock"):
+            yield
     except OSError as error:
         raise InputError(
             f"{folder} could not be written: {error.strerror or error}. Its earlier files are as they were. "
             "Free some space, or choose another folder with -o."
         ) from None
+
+
+def publish(
+    folder: Path, products: Mapping[str, Product], maker: Maker | None = None, inputs: Iterable[Path] = ()
+) -> tuple[list[Path], list[Path]]:
+    """Make these the product's only files in a locked folder. Returns the files written and those removed."""
+    files = {path: data for product in products.values() for path, data in product.files.items()}
+    entries = {name: products[name].entry for name in sorted(products)}
+    real = folder.resolve()
+    own = {path: mark for entry in read_manifest(real).entries.values() for path, mark in entry.files.items()}
+    removed = sorted(own.keys() - files.keys())
+    files[FILE_NAME] = to_json(Manifest(FORMAT, entries, maker))
+    changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
+    # Some disks take no notice of case.
+    read = {os.path.realpath(path).casefold() for path in inputs}
+    for path in (*changed, *removed):
+        if os.path.realpath(real / path).casefold() in read:
+            raise InputError(
+                f"{folder / path} is one of this card's inputs, and the build would replace it. Copy it "
+                "elsewhere and name the copy in the spec, or choose another folder with -o."
+            )
+        if path not in (*own, FILE_NAME) and (real / path).exists() and not written_by_us(real / path):
+            raise InputError(
+                f"{folder / path} is in the way, and fieldcard did not write it. "
+                "Move it, or choose another folder with -o."
+            )
+    changed |= _annotated(real, {path: own[path] for path in (*changed, *removed) if path in own})
+    if changed:
+        _replace(real, changed, removed)
     return [folder / path for path in changed if path != FILE_NAME], [folder / path for path in removed]
 
 
@@ -79,13 +95,13 @@ def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> 
             fresh.rename(folder)
         elif _stand_in(folder, aside):
             before = _contents(aside)
-            _apply(aside, fresh, list(changed), removed)
+            _apply(aside, scratch, list(changed), removed, folder)
             _exchange(folder, aside)
             for name in sorted(_contents(aside) - before):  # saved into the snapshot in that instant
                 with suppress(OSError):
                     (aside / name).rename(folder / name)
         else:
-            _apply(folder, fresh, list(changed), removed)
+            _apply(folder, scratch, list(changed), removed, folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -106,15 +122,29 @@ def _stand_in(folder: Path, aside: Path) -> bool:
     return True
 
 
-def _apply(folder: Path, fresh: Path, changed: list[str], removed: list[str]) -> None:
-    """Every old file goes before any new one comes, so the two never mix even without a stand-in."""
-    for path in changed:
-        (folder / path).parent.mkdir(exist_ok=True)
-    for path in (*removed, *changed):
-        if path != FILE_NAME:
-            (folder / path).unlink(missing_ok=True)
-    for path in sorted(changed, key=FILE_NAME.__ne__):
-        (fresh / path).replace(folder / path)
+def _apply(folder: Path, scratch: Path, changed: list[str], removed: list[str], shown: Path) -> None:
+    """Every old file goes before any new one comes, so the two never mix even without a stand-in.
+
+    Old files are moved and not deleted, so that all can be put back if one is held open by a viewer.
+    """
+    going = [path for path in (*removed, *changed) if os.path.lexists(folder / path)]
+    # The manifest goes last and comes first, so that a kill leaves no file that it does not list.
+    moves = [(path, folder, scratch / "old") for path in sorted(going, key=FILE_NAME.__eq__)]
+    moves += [(path, scratch / "fresh", folder) for path in sorted(changed, key=FILE_NAME.__ne__)]
+    with ExitStack() as undo:
+        for path, source, target in moves:
+            try:
+                if not (target / path).parent.exists():
+                    (target / path).parent.mkdir(parents=True)
+                    undo.callback((target / path).parent.rmdir)
+                (source / path).replace(target / path)
+            except PermissionError as error:
+                raise InputError(
+                    f"{shown / path} could not be replaced: {error.strerror or error}. Nothing was changed. "
+                    "Close it if it is open in a viewer, and build again."
+                ) from None
+            undo.callback((target / path).replace, source / path)
+        undo.pop_all()
     for path in removed:
         with suppress(OSError):
             (folder / path).parent.rmdir()

@@ -41,8 +41,12 @@ def _ask(path: Path, question: "Callable[[PdfReader], _Answer]") -> _Answer | No
     from pypdf import PdfReader
     from pypdf.errors import PyPdfError
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    logger = logging.getLogger("pypdf")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
     try:
         return question(PdfReader(path))
     except (PyPdfError, OSError, ValueError, KeyError):
         return None
+    finally:
+        logger.setLevel(level)

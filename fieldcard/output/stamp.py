@@ -36,7 +36,8 @@ class Stamp(NamedTuple):
     watched: tuple[str, ...] = ()  # a file, a folder with all in it, or "folder/*.suffix"
     state: str = ""  # of what is watched
     outputs: tuple[str, ...] = ()
-    outputs_state: str = ""
+    read: tuple[str, ...] = ()  # the files that the pages loaded
+    last_state: str = ""  # of those two, when the build ended
     press: str = ""  # of what shapes a PDF's bytes but not its source
     study: str = ""  # of what the rule, its verification and the report came from
 
@@ -44,13 +45,13 @@ class Stamp(NamedTuple):
         return (
             self.conditions == conditions
             and self.state == state(self.watched)
-            and self.outputs_state == state(self.outputs)
+            and self.last_state == state((*self.outputs, *self.read))
         )
 
 
 def state(paths: Iterable[str | Path]) -> str:
     """Changes whenever one of these files does: unlike the time of modification, ctime cannot be put back."""
-    return sha256(repr([mark for path in paths for mark in _marks(str(path))]).encode()).hexdigest()
+    return sha256(repr([mark for path in paths for mark in _marks(str(path), ())]).encode()).hexdigest()
 
 
 def program_state() -> str:
@@ -71,18 +72,16 @@ def press_state() -> str:
     return state([*folders, *libraries, *(PACKAGE / "render" / name for name in _PRESS_CODE)])
 
 
-def _marks(path: str) -> Iterator[tuple[object, ...]]:
+def _marks(path: str, links: tuple[str, ...]) -> Iterator[tuple[object, ...]]:
+    """`links` holds the links that led here, so that one which leads back is followed only once."""
     folder, star, suffix = path.rpartition(f"{os.sep}*")
     try:
         if star or os.path.isdir(path):  # noqa: PTH112
             for entry in sorted(os.scandir(folder if star else path), key=lambda entry: entry.name):
-                linked_folder = entry.is_symlink() and entry.is_dir()
-                if (
-                    entry.name != "__pycache__"
-                    and not linked_folder
-                    and (not star or entry.name.lower().endswith(suffix))
-                ):
-                    yield from _marks(entry.path)
+                link = (os.path.realpath(entry.path),) if entry.is_symlink() else ()
+                wanted = entry.name.lower().endswith(suffix) if star else entry.name != "__pycache__"
+                if wanted and not (link and link[0] in links):
+                    yield from _marks(entry.path, links + link)
         else:
             found = os.stat(path)  # noqa: PTH116
             yield path, found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
@@ -90,21 +89,35 @@ def _marks(path: str) -> Iterator[tuple[object, ...]]:
         yield (path,)
 
 
-def _stamp_file(spec_path: Path, out: Path) -> Path:
-    key = sha256(os.fsencode(f"{spec_path.resolve()}\0{out.resolve()}")).hexdigest()[:24]
-    return user_cache_path("fieldcard") / "stamps" / key
-
-
-def read_stamp(spec_path: Path, out: Path) -> Stamp:
+def read_stamp(spec_path: Path, out: Path, units: str | None) -> Stamp:
     try:
-        return Stamp(*json.loads(_stamp_file(spec_path, out).read_bytes()))
+        return Stamp(*json.loads(_cache_file(spec_path.resolve(), out.resolve(), units).read_bytes()))
     except (OSError, ValueError, TypeError):
         return Stamp()
 
 
-def write_stamp(spec_path: Path, out: Path, stamp: Stamp) -> None:
-    # Without a stamp the next build is slower, and no less right.
+def write_stamp(spec_path: Path, out: Path, units: str | None, stamp: Stamp) -> None:
+    _write(_cache_file(spec_path.resolve(), out.resolve(), units), json.dumps(stamp).encode())
+
+
+def read_spec_path(folder: Path) -> Path | None:
+    """Where the spec lay that last made this output folder on this machine."""
+    try:
+        return Path(os.fsdecode(_cache_file(folder.resolve()).read_bytes()))
+    except OSError:
+        return None
+
+
+def write_spec_path(folder: Path, spec_path: Path) -> None:
+    _write(_cache_file(folder.resolve()), os.fsencode(spec_path))
+
+
+def _cache_file(*key: Path | str | None) -> Path:
+    return user_cache_path("fieldcard") / "stamps" / sha256(repr(key).encode()).hexdigest()[:24]
+
+
+def _write(path: Path, content: bytes) -> None:
+    # A build can do without the cache.
     with suppress(OSError):
-        path = _stamp_file(spec_path, out)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(stamp), encoding="utf-8")
+        path.write_bytes(content)

@@ -1,28 +1,32 @@
 """One card on its way through a build."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
-from fieldcard.bundled import is_bundled
-from fieldcard.dataset.locate import data_candidates
+from fieldcard.dataset.locate import data_candidates, find_data
 from fieldcard.errors import FieldcardError, InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.language.files import own_folder
 from fieldcard.output import stamp
 from fieldcard.output.manifest import FILE_NAME as MANIFEST
-from fieldcard.output.manifest import Product, as_found, read_manifest
-from fieldcard.output.publish import publish
+from fieldcard.output.manifest import Manifest, Product, as_found, read_manifest
+from fieldcard.output.publish import lock_folder, publish
 from fieldcard.pipeline import study as studies
+from fieldcard.pipeline.folders import choose_folder, describe_maker, find_folders, remember_maker
 from fieldcard.pipeline.options import Conditions, Options
 from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.printing import REPORT, Task, page_tasks, report_task
 from fieldcard.pipeline.study import Study
+from fieldcard.pipeline.workers import attempt
+from fieldcard.render.reads import PageError, are_unchanged
 from fieldcard.render.summary import summary
-from fieldcard.rule.saved import read_rule, to_json
+from fieldcard.rule.saved import SavedRule, read_rule, to_json
 from fieldcard.spec import Spec
 from fieldcard.verify.refusal import why_rule_failed
 from fieldcard.verify.saved import FILE_NAME as VERIFICATION
@@ -31,7 +35,6 @@ from fieldcard.verify.saved import rule_fingerprint
 Stage = Literal["build", "fit", "verify", "render"]
 RULE = "rule.json"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
-_ASSETS = (".po", ".svg", ".png", ".jpg", ".jpeg", ".css")
 
 
 @dataclass
@@ -41,26 +44,44 @@ class CardBuild:
     options: Options
     outcome: Outcome
     conditions: Conditions
-    products: dict[str, Product] = field(default_factory=dict)
-    tasks: list[Task] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         spec, options = self.spec, self.options
-        self.folder = self.outcome.folder = options.out / spec.name
-        self.entries = read_manifest(self.folder)
-        self.found = {name: as_found(self.folder, entry) for name, entry in self.entries.items()}
-        self.existing = {name: product for name, product in self.found.items() if product.source}
-        self.earlier = stamp.read_stamp(spec.path, options.out)
+        self._open_folder()
+        self.earlier = stamp.read_stamp(spec.path, options.out, options.units)
         # Taken before any input is read, so that a save during the build is noticed by the next.
         studied = study_inputs(spec, options)
-        watched = (*studied, *page_inputs(spec))
+        watched = (*studied, *translation_inputs(spec))
         key = fingerprint((stamp.state(studied), self.conditions.program, options.units, options.paper))
         self.stamp = stamp.Stamp(
             repr(self.conditions), watched, stamp.state(watched), press=self.conditions.press, study=key
         )
 
+    def _open_folder(self) -> None:
+        """Choose the folder, and read what it holds."""
+        spec, options = self.spec, self.options
+        self.folder = self.rule_folder = choose_folder(spec, options.out, options.units)
+        if (
+            self.stage in ("verify", "render")
+            and (own := find_folders(spec, options.out))
+            and self.folder not in own
+        ):
+            # These stages go on from a saved rule, which can hold both systems of units.
+            self.rule_folder = next(iter(own))
+            if not options.units or not _holds_cards(read_manifest(self.rule_folder)):
+                self.folder = self.rule_folder
+        self.outcome.folder, self.manifest = self.folder, read_manifest(self.folder)
+        self.entries = self.manifest.entries
+        self.found = {name: as_found(self.folder, entry) for name, entry in self.entries.items()}
+        self.existing = {name: product for name, product in self.found.items() if product.source}
+        self.current = {
+            name: product
+            for name, product in self.existing.items()
+            if are_unchanged(product.reads, spec.folder)
+        }
+
     def study_job(self) -> Callable[[], Study]:
-        whole = all(name in self.existing for name in (RULE, VERIFICATION, *({REPORT} & self.entries.keys())))
+        whole = all(name in self.current for name in (RULE, VERIFICATION, *({REPORT} & self.entries.keys())))
         if self.stage == "build" and whole and not (self.options.force or self.options.check):
             reported = REPORT in self.existing or not self.options.wants("report")
             if reported and self.earlier.study == self._study_key(self.existing):
@@ -68,8 +89,8 @@ class CardBuild:
         jobs: dict[Stage, Callable[[], Study]] = {
             "build": partial(studies.fit_and_verify, self.spec, self.options),
             "fit": partial(studies.fit_card, self.spec, self.options),
-            "verify": partial(studies.verify_card, self.spec, self.options, self.folder),
-            "render": partial(studies.verified_card, self.spec, self.options, self.folder),
+            "verify": partial(studies.verify_card, self.spec, self.options, self.rule_folder),
+            "render": partial(studies.verified_card, self.spec, self.options, self.rule_folder),
         }
         return jobs[self.stage]
 
@@ -77,11 +98,13 @@ class CardBuild:
         """Decide what the folder should hold."""
         outcome, saved, verification = self.outcome, study.saved, study.verification
         outcome.rule, outcome.verification = saved, verification
-        outcome.notes += study.notes
-        codes = {system: rule.code for system, rule in saved.rules.items()}
-        self.products[RULE] = Product(
-            fingerprint((codes, saved.spec, saved.data, saved.system)), {RULE: to_json(saved)}
-        )
+        outcome.notes, outcome.error, self.study = list(study.notes), None, study
+        if self.folder.name != self.spec.name:
+            outcome.notes.append(
+                f"These cards have a folder of their own, so as to replace none in {self.options.out / self.spec.name}."
+            )
+        self.products = {RULE: Product(_rule_source(saved), {RULE: to_json(saved)})}
+        self.tasks: list[Task] = []
         result = verification.systems[saved.system] if verification else None
         outcome.summary = summary(self.spec, saved.rule(), result)
         if not verification or not result:
@@ -112,11 +135,40 @@ class CardBuild:
     def print_jobs(self) -> list[Callable[[], Product]]:
         options = self.options
         afresh = options.force or self.earlier.press not in ("", self.stamp.press)
-        existing = {} if afresh and not options.check else self.existing
+        existing = {} if afresh and not options.check else self.current
         return [partial(task.produce, existing.get(task.path), check=options.check) for task in self.tasks]
 
     def finish(self, printed: list[Product | FieldcardError]) -> None:
         outcome = self.outcome
+        self._collect(printed)
+        if self.options.check:
+            self._check()
+        elif not outcome.error or self.stage != "render":
+            with lock_folder(self.folder):
+                if read_manifest(self.folder) != self.manifest:
+                    self._plan_again()
+                self._publish()
+
+    def _plan_again(self) -> None:
+        """Another build has changed the folder since. Its PDFs are kept, or are brought up to this rule."""
+        printed = self.products
+        self._open_folder()
+        self.plan(self.study)
+        reusable = self.current | printed
+        jobs = [partial(task.produce, reusable.get(task.path), check=False) for task in self.tasks]
+        self._collect([attempt(job) for job in jobs])
+
+    def _collect(self, printed: list[Product | FieldcardError]) -> None:
+        outcome = self.outcome
+        names = [name for each in printed if isinstance(each, PageError) for name in each.names]
+        names += [
+            name
+            for each in (*printed, *self.products.values())
+            if isinstance(each, Product)
+            for name in each.reads
+        ]
+        self.read = [str(self.spec.folder / name) for name in sorted(set(names))]
+        outcome.inputs = [*self.stamp.watched, *self.read]
         for task, product in zip(self.tasks, printed, strict=True):
             if isinstance(product, Product):
                 self.products[task.path] = product
@@ -125,17 +177,21 @@ class CardBuild:
                 raise outcome.error or product
             else:
                 outcome.notes.append(f"{task.path} is out of date, and cannot be printed again. {product}")
-        if self.options.check:
-            self._check()
-        elif not outcome.error:
-            outcome.written, outcome.removed = publish(self.folder, self.products)
+
+    def _publish(self) -> None:
+        spec, outcome = self.spec, self.outcome
+        inputs = {*outcome.inputs} - {*_saved_files(spec.folder)} | {*_parent_files(spec)}
+        if RULE not in self.entries and spec.data and not find_data(spec, self.options.data):
+            inputs |= {*_saved_files(spec.folder)}
+        products, maker = self.products, describe_maker(spec, self.study.saved.system)
+        if outcome.error and _holds_cards(self.manifest):
+            products, maker = self._beside_earlier_cards(), self.manifest.maker or maker
+        outcome.written, outcome.removed = publish(self.folder, products, maker, map(Path, inputs))
+        remember_maker(spec, self.folder)
+        if self.stage == "build" and not outcome.error:
             self._stamp()
-        elif self.stage != "render":
-            outcome.written, outcome.removed = publish(self.folder, self._beside_earlier_cards())
 
     def _beside_earlier_cards(self) -> dict[str, Product]:
-        if not self.entries.keys() - {RULE, VERIFICATION, REPORT}:
-            return self.products
         files = {
             f"{FAILED}/{path}": data for each in self.products.values() for path, data in each.files.items()
         }
@@ -147,7 +203,7 @@ class CardBuild:
     def _check(self) -> None:
         current = {
             name
-            for name, found in self.existing.items()
+            for name, found in self.current.items()
             if name in self.products and self.products[name].source == found.source
         }
         self.outcome.stale = [
@@ -161,29 +217,57 @@ class CardBuild:
         return self.stamp.study + fingerprint(products[RULE].files[RULE])
 
     def _stamp(self) -> None:
-        if self.stage == "build":
-            files = (
-                MANIFEST,
-                *(path for product in self.products.values() for path in product.files),
-            )
-            outputs = tuple(str(self.folder.resolve() / path) for path in files)
-            key = self._study_key(self.products)
-            done = self.stamp._replace(outputs=outputs, outputs_state=stamp.state(outputs), study=key)
-            stamp.write_stamp(self.spec.path, self.options.out, done)
+        spec, options, products = self.spec, self.options, self.products.values()
+        files = (MANIFEST, *(path for product in products for path in product.files))
+        # What the pages read is known only now, so it is looked at again after its state is taken.
+        outputs, read = tuple(str(self.folder.resolve() / path) for path in files), tuple(self.read)
+        key = self._study_key(self.products)
+        done = self.stamp._replace(
+            outputs=outputs, read=read, last_state=stamp.state(outputs + read), study=key
+        )
+        if all(are_unchanged(product.reads, spec.folder) for product in products):
+            stamp.write_stamp(spec.path, options.out, options.units, done)
+
+
+def _holds_cards(manifest: Manifest) -> bool:
+    return bool(manifest.entries.keys() - {RULE, VERIFICATION, REPORT})
+
+
+def _rule_source(saved: SavedRule) -> str:
+    """A fingerprint of all but the unrounded numbers, whose last digits can differ between machines."""
+    rules = {system: replace(rule, exact=rule.printed) for system, rule in saved.rules.items()}
+    searches = {
+        system: replace(
+            search,
+            tried=tuple(replace(each, loss=None) for each in search.tried),
+            roundings=tuple(replace(each, loss=0, excess=0) for each in search.roundings),
+        )
+        for system, search in saved.searches.items()
+    }
+    return fingerprint(replace(saved, rules=rules, searches=searches))
 
 
 def study_inputs(spec: Spec, options: Options) -> list[str]:
-    """Every file that can change the rule, its verification or the report."""
+    """Every file that the spec names, or that lies where a build looks, and can change the rule or the report."""
     data = [options.data] if options.data else data_candidates(spec) if spec.data else []
-    named = [
-        spec.folder / name for name in (spec.model.recalibrate, spec.card.logo, *spec.card.fonts) if name
-    ]
-    saved = [spec.folder / RULE, spec.folder / VERIFICATION] if is_bundled(spec.path) else []
-    return [str(path.absolute()) for path in (spec.path, *data, *named, *saved, spec.folder / "templates")]
+    named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
+    paths = (spec.path, *data, *named, spec.folder / "templates")
+    return [*(str(path.absolute()) for path in paths), *_parent_files(spec), *_saved_files(spec.folder)]
 
 
-def page_inputs(spec: Spec) -> list[str]:
-    """The other files that can change a page."""
-    paths = [spec.folder / f"*{suffix}" for suffix in _ASSETS]
-    paths += [spec.folder / spec.card.drawing] if spec.card.drawing else []
-    return [str(path) for path in (*paths, *([Path.cwd() / "*.po"] if is_bundled(spec.path) else []))]
+def translation_inputs(spec: Spec) -> list[str]:
+    return [str(own_folder(spec).absolute() / "*.po")]
+
+
+def _parent_files(spec: Spec) -> list[str]:
+    """The rule that is being recalibrated, and its verification."""
+    if not spec.model.recalibrate:
+        return []
+    path = spec.folder / spec.model.recalibrate
+    if os.path.isdir(path):  # noqa: PTH112
+        return _saved_files(path)
+    return _saved_files(path.parent) if path.name == RULE else [str(path)]
+
+
+def _saved_files(folder: Path) -> list[str]:
+    return [str(folder / RULE), str(folder / VERIFICATION)]

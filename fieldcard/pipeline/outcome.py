@@ -20,6 +20,7 @@ class Outcome:
     written: list[Path] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     stale: list[Path] = field(default_factory=list)  # what a check found out of date
+    inputs: list[str] = field(default_factory=list)  # the files that can change it, whether they exist or not
     pages: dict[Path, int] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)  # the rule, and its uses, in words
     notes: list[str] = field(default_factory=list)

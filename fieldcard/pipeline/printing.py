@@ -42,17 +42,17 @@ class Task:
         if existing and existing.source == source:
             return existing
         if check:
-            return Product(source, {self.path: b""})
+            return Product("", {self.path: b""})
         load_weasyprint()
         from fieldcard.render.press import print_document
 
-        pdf, pages = print_document(source_document)
+        pdf, pages, reads = print_document(source_document)
         files, stem = {self.path: pdf}, self.path.removesuffix(".pdf")
         if self.settings.impose:
             files[f"{stem}-imposed.pdf"] = impose(pdf, self.settings.impose)
         if self.settings.png:
             files |= {f"{stem}-{number}.png": image for number, image in enumerate(previews(pdf), 1)}
-        return Product(source, files, self.settings, pages)
+        return Product(source, files, self.settings, pages, reads)
 
 
 def warm_up(kinds: tuple[str, ...], *, fonts: bool) -> None:
@@ -122,10 +122,9 @@ def page_tasks(
     result = results[study.saved.system]
     for name, aid in result.aids.items():
         if not aid.passed:
-            message = f"The {name} is left out. {why_aid_failed(aid, result.tolerance)}"
-            if name == "second scales":
-                raise VerificationError(f"{spec.where('card', 'both_units')}: {message}")
-            notes.append(message)
+            notes.append(
+                f"The {name} {'are' if name.endswith('s') else 'is'} left out. {why_aid_failed(aid, result.tolerance)}"
+            )
     return list(tasks.values())
 
 

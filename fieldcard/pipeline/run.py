@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcard.bundled import SPEC_NAME, bundled_cards, find_spec
-from fieldcard.errors import FieldcardError, InputError
+from fieldcard.errors import FieldcardError
 from fieldcard.output.stamp import read_stamp
 from fieldcard.pipeline.options import ONLY, Conditions, Options
 from fieldcard.pipeline.outcome import Outcome
@@ -33,14 +33,14 @@ def run(
     for outcome in outcomes:
         with _caught(outcome):
             path = find_spec(outcome.card)
-            stamp = read_stamp(path, options.out)
+            stamp = read_stamp(path, options.out, options.units)
             if stage == "build" and not (options.force or options.check) and stamp.holds(repr(conditions)):
                 outcome.folder = options.out / Path(stamp.outputs[0]).parent.name
+                outcome.inputs = [*stamp.watched, *stamp.read]
             else:
                 pending.append((outcome, path))
     if pending:
-        taken = {outcome.folder.name for outcome in outcomes if outcome.folder}
-        _run(stage, _start(stage, pending, options, conditions, taken, optional=not cards), options, progress)
+        _run(stage, _start(stage, pending, options, conditions, optional=not cards), options, progress)
     return outcomes
 
 
@@ -49,7 +49,6 @@ def _start(
     pending: list[tuple[Outcome, Path]],
     options: Options,
     conditions: Conditions,
-    taken: set[str],
     *,
     optional: bool,
 ) -> list["CardBuild"]:
@@ -59,19 +58,18 @@ def _start(
     from fieldcard.pipeline.study import has_saved_rule
     from fieldcard.spec import load_spec
 
-    builds: dict[str, CardBuild] = {}
+    builds = []
     for outcome, path in pending:
         with _caught(outcome):
             spec = load_spec(path)
-            if optional and is_bundled(path) and not (has_saved_rule(spec) or find_data(spec, options.data)):
+            needs_data = spec.data and not has_saved_rule(spec)
+            if optional and is_bundled(path) and needs_data and not find_data(spec, options.data):
                 outcome.notes.append(
                     f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."
                 )
-            elif spec.name in builds or spec.name in taken:
-                raise InputError(f'{path}: another card is also named "{spec.name}". Give one a new `name`.')
             else:
-                builds[spec.name] = CardBuild(stage, spec, options, outcome, conditions)
-    return list(builds.values())
+                builds.append(CardBuild(stage, spec, options, outcome, conditions))
+    return builds
 
 
 def _run(stage: "Stage", builds: list["CardBuild"], options: Options, progress: "Progress | None") -> None:

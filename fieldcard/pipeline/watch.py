@@ -1,33 +1,54 @@
-"""Wait for a card's inputs to be saved."""
+"""Build cards again whenever one of their inputs is saved."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from fieldcard.bundled import find_spec
 from fieldcard.errors import FieldcardError
 from fieldcard.output.stamp import state
-from fieldcard.pipeline.card import page_inputs, study_inputs
+from fieldcard.pipeline.card import study_inputs, translation_inputs
 from fieldcard.pipeline.options import Options
+from fieldcard.pipeline.outcome import Outcome
 from fieldcard.pipeline.run import default_cards
 from fieldcard.spec import load_spec
 
 INTERVAL = 0.2  # seconds
 
 
-def saves(cards: Sequence[str], options: Options) -> Iterator[None]:
-    """Yields now, and after each change. It looks at paths, so it sees an editor that saves by renaming."""
+def watch(cards: Sequence[str], options: Options, build: Callable[[], list[Outcome]]) -> Iterator[None]:
+    """Build now and after each change, and yield after each build.
+
+    It looks at paths, so it sees an editor that saves by renaming.
+    """
     paths = [find_spec(card) for card in cards or default_cards()]
+    read: set[str] = set()
     with suppress(KeyboardInterrupt):
         while True:
-            watched = list(map(str, paths))
+            watched = {*map(str, paths), *read}
             for path in paths:
                 with suppress(FieldcardError):  # the build will report it; the spec itself is still watched
                     spec = load_spec(path)
-                    watched += [*study_inputs(spec, options), *page_inputs(spec)]
-            built = seen = state(watched)
+                    watched |= {*study_inputs(spec, options), *translation_inputs(spec)}
+            started, built = time.time(), _states(watched)
+            read = {path for outcome in build() for path in outcome.inputs}
+            # Only the build can tell which files its pages read, and one may have been saved meanwhile.
+            built |= {path: "" if _saved_since(path, started) else state([path]) for path in read - watched}
             yield
+            seen = built
             # Changed, and then still for a moment: a save can take several steps.
-            while (now := state(watched)) == built or now != seen:
+            while (now := _states({*built})) == built or now != seen:
                 seen = now
                 time.sleep(INTERVAL)
+
+
+def _states(paths: set[str]) -> dict[str, str]:
+    return {path: state([path]) for path in paths}
+
+
+def _saved_since(path: str, moment: float) -> bool:
+    try:
+        return Path(path).stat().st_mtime >= moment
+    except (OSError, ValueError):
+        return False

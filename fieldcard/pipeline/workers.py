@@ -28,14 +28,14 @@ def run_all(
     if workers < 2 or len(jobs) + bool(meanwhile) < 2:
         results = []
         for job in jobs:
-            results.append(_attempt(job))
+            results.append(attempt(job))
             report(len(results), len(jobs))
         return results
     # A forked worker starts with this process's imports, which take longer than most jobs.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, initializer=_end_with_parent)
     try:
-        futures = [pool.submit(_attempt, job) for job in jobs]
+        futures = [pool.submit(attempt, job) for job in jobs]
         if meanwhile:
             meanwhile()
         for done, _ in enumerate(as_completed(futures), 1):
@@ -47,7 +47,7 @@ def run_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _attempt(job: Callable[[], _Result]) -> _Result | FieldcardError:
+def attempt(job: Callable[[], _Result]) -> _Result | FieldcardError:
     try:
         return job()
     except FieldcardError as error:

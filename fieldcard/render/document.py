@@ -61,9 +61,9 @@ class Document:
         return fill(self.assets.templates, self.template, frame | dict(self.context))
 
     def fingerprint(self) -> str:
-        """Of all that goes on the pages. Unlike the PDF's bytes, it is the same on every machine."""
+        """Of the pages' text and style, the same on every machine. The fetcher records the files they load."""
         sources = [self.html(layout) for layout in self.layouts]
-        return fingerprint([sources, stylesheet(), self.assets.fingerprint])
+        return fingerprint([sources, stylesheet()])
 
 
 def stylesheet() -> str:

@@ -1,14 +1,15 @@
 """Print a document with WeasyPrint, and refuse it if its pages are not sound."""
 
-import gc
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import pydyf
+from fontTools.ttLib import TTFont
 from weasyprint import CSS, HTML
 from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
@@ -18,13 +19,18 @@ from fieldcard.render.assets import SYSTEM_FONTS
 from fieldcard.render.checks import faults
 from fieldcard.render.document import Document, stylesheet
 from fieldcard.render.fetcher import BASE_URL, Fetcher
+from fieldcard.render.reads import PageError, Reads
 from fieldcard.render.rooms import share_out
 from fieldcard.render.system import font_advice
+
+_FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
+_NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 
 
 class Printed(NamedTuple):
     pdf: bytes
     pages: int
+    reads: Reads
 
 
 @cache
@@ -51,6 +57,17 @@ def warm_up(*, fonts: bool) -> None:
 
 def print_document(document: Document) -> Printed:
     fetcher = Fetcher(document.assets.folder, document.assets.readable)
+    try:
+        return _print(document, fetcher)
+    except InputError as error:
+        raise PageError(str(error), tuple(fetcher.reads)) from None
+    finally:
+        # WeasyPrint never fetches a font twice, so the next page would miss a change to its file.
+        if not all(name.lower().endswith(_NOT_FONTS) for name in fetcher.reads):
+            _fonts.cache_clear()
+
+
+def _print(document: Document, fetcher: Fetcher) -> Printed:
     with _complaints() as complaints:
         for most_pages, source, laid in _attempts(document, fetcher):
             fault = next(faults(laid.pages, source.etree_element, most_pages, document.must_show), None)
@@ -73,7 +90,7 @@ def print_document(document: Document) -> Printed:
         raise InputError(
             f"{document.name} was not printed: {fault}. Shorten the text, or choose a larger --paper."
         )
-    return Printed(pdf, len(laid.pages))
+    return Printed(pdf, len(laid.pages), fetcher.reads)
 
 
 def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
@@ -97,6 +114,21 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
 def _finish(document: Any, pdf: Any) -> None:
     # A printer that shrinks the page to fit would make a tape wrong.
     pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
+    _undate_fonts(pdf)
+
+
+def _undate_fonts(pdf: Any) -> None:
+    """fontTools stamps the time on any font that WeasyPrint has it subset, unpack or make static."""
+    for stream in pdf.objects:
+        if isinstance(stream, pydyf.Stream) and (
+            "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType"
+        ):
+            font = TTFont(BytesIO(stream.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
+            font["head"].created = font["head"].modified = _FONT_DATE
+            font.save(undated := BytesIO())
+            stream.stream = [undated.getvalue()]
+            if "Length1" in stream.extra:
+                stream.extra["Length1"] = len(stream.stream[0])
 
 
 @contextmanager
@@ -109,16 +141,11 @@ def _complaints() -> Iterator[list[logging.LogRecord]]:
         records.append(record)
         return False
 
-    # Without harfbuzz-subset, fonts would be stamped with the time.
-    os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
-    level, collecting = logger.level, gc.isenabled()
+    level = logger.level
     logger.setLevel(logging.WARNING)
     logger.addFilter(keep)
-    gc.disable()  # layout makes many objects and frees almost none
     try:
         yield records
     finally:
         logger.removeFilter(keep)
         logger.setLevel(level)
-        if collecting:
-            gc.enable()

@@ -13,10 +13,14 @@ import pytest
 from fieldcard.errors import InputError
 from fieldcard.output import publish as publishing
 from fieldcard.output.manifest import Product
-from fieldcard.output.publish import publish
 from tests.herd import edit, process, snapshot, write_card
 
 fork = multiprocessing.get_context("fork")
+
+
+def publish(folder, products):
+    with publishing.lock_folder(folder):
+        publishing.publish(folder, products)
 
 
 def pack(version, languages):
@@ -103,6 +107,27 @@ def test_the_folder_stays_the_same_folder(tmp_path, monkeypatch, exchange):
     publish(tmp_path / "card", NEW)
     assert (tmp_path / "card").stat().st_ino == inode
     assert snapshot(tmp_path / "card") == prepared(tmp_path / "other/card", NEW)
+
+
+@pytest.mark.parametrize("locked", ["rule.json", "en/sheet.pdf", "sw/card.pdf", ".manifest.json"])
+def test_a_file_held_open_by_a_viewer_is_named_and_nothing_changes(tmp_path, monkeypatch, locked):
+    folder = tmp_path / "card"
+    before = prepared(folder, OLD)
+
+    def refusing(real):
+        def call(*paths, **options):
+            if folder / locked in map(Path, paths):
+                raise PermissionError(13, "The file is being used by another process")
+            return real(*paths, **options)
+
+        return call
+
+    monkeypatch.setattr(publishing, "_stand_in", lambda *_: False)
+    for name in ("unlink", "replace", "rename"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    with pytest.raises(InputError, match=f"{locked} could not be replaced.*Close it"):
+        publish(folder, NEW)
+    assert snapshot(folder) == before
 
 
 def has_child(pid):

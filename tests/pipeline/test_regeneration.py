@@ -188,3 +188,45 @@ def test_a_users_file_of_the_same_name_is_not_overwritten(card, tmp_path, name):
     result = run("build", card, "-o", tmp_path, "--only", "report")
     assert result.exit_code == 2 and "fieldcard did not write it" in result.stderr
     assert (card / name).read_text() == "mine"
+
+
+def test_whatever_a_page_loaded_is_an_input(card, tmp_path):
+    (card / "templates/parts").mkdir(parents=True)
+    (card / "templates/parts/credits.html").write_text(
+        '<link rel="stylesheet" href="art/look.css"><p class="w">W</p>'
+    )
+    (card / "art").mkdir()
+    (card / "art/look.css").write_text(".w {\nbackground: url(deep.svg) }")
+    build = ("build", card, "-o", tmp_path / "out", "--only", "card", "--json")
+    missing = run(*build)
+    assert (
+        missing.exit_code == 2
+        and str(card / "art/deep.svg") in json.loads(missing.stdout)["cards"][0]["inputs"]
+    )
+    (card / "art/deep.svg").write_text(SQUARE)
+    run(*build)
+    before = snapshot(tmp_path / "out")
+    for name in ("art/look.css", "card.toml"):
+        (card / name).write_bytes((card / name).read_bytes().replace(b"\n", b"\r\n"))
+    assert run(*build, "--check").exit_code == 0
+    run(*build)
+    edit(card / "art/deep.svg", "H9", "H5")
+    assert run(*build, "--check").exit_code == 1
+    run(*build)
+    assert snapshot(tmp_path / "out")["goats/en/card.pdf"] != before["goats/en/card.pdf"]
+
+
+def test_a_changed_date_outdates_the_saved_rule(card, tmp_path):
+    api.build(card, out=tmp_path / "out", only="nomogram")
+    edit(card / "card.toml", "[card]", "[card]\nissued = 2020-01-01")
+    assert "rule.json" in run("build", card, "-o", tmp_path / "out", "--only", "nomogram", "--check").stdout
+
+
+def test_printing_leaves_the_process_alone_and_repeats_without_harfbuzz_subset(card, tmp_path, monkeypatch):
+    monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    environment = dict(os.environ)
+    for day in (1, 2):
+        monkeypatch.setattr("fontTools.ttLib.tables._h_e_a_d.timestampNow", lambda day=day: day * 10**9)
+        api.build(card, out=tmp_path / str(day), only="nomogram")
+    assert snapshot(tmp_path / "1") == snapshot(tmp_path / "2") and os.environ == environment

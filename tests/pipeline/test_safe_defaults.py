@@ -124,16 +124,6 @@ def test_previews_are_ours_only_if_we_made_them(tmp_path):
         api.build(card, out=tmp_path / "out", only="card", png=True)
 
 
-def test_two_cards_of_one_name_are_refused_every_time(tmp_path):
-    card = write_card(tmp_path)
-    (card / "sheep.toml").write_text(SPEC.replace("Goat", "Sheep"))
-    for _ in range(2):
-        result = run(
-            "build", card / "card.toml", card / "sheep.toml", "-o", tmp_path / "out", "--only", "card"
-        )
-        assert result.exit_code == 2 and api.read_rule(tmp_path / "out/goats").title == "Goat weight"
-
-
 def test_a_paper_is_used_or_refused(tmp_path):
     card = write_card(tmp_path)
     outcome = api.build(card, out=tmp_path / "out", only="card", paper="a4")
