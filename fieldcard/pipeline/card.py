@@ -101,7 +101,7 @@ class CardBuild:
         outcome.notes, outcome.error, self.study = list(study.notes), None, study
         if self.folder.name != self.spec.name:
             outcome.notes.append(
-                f"These cards have a folder of their own, so as to replace none in {self.options.out / self.spec.name}."
+                f"This set has a folder of its own, apart from {self.options.out / self.spec.name}."
             )
         self.products = {RULE: Product(_rule_source(saved), {RULE: to_json(saved)})}
         self.tasks: list[Task] = []
@@ -248,7 +248,7 @@ def _rule_source(saved: SavedRule) -> str:
 
 
 def study_inputs(spec: Spec, options: Options) -> list[str]:
-    """Every file that the spec names, or that lies where a build looks, and can change the rule or the report."""
+    """Every file that can change the rule, its verification or the report's text."""
     data = [options.data] if options.data else data_candidates(spec) if spec.data else []
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
     paths = (spec.path, *data, *named, spec.folder / "templates")

@@ -122,9 +122,8 @@ def page_tasks(
     result = results[study.saved.system]
     for name, aid in result.aids.items():
         if not aid.passed:
-            notes.append(
-                f"The {name} {'are' if name.endswith('s') else 'is'} left out. {why_aid_failed(aid, result.tolerance)}"
-            )
+            verb = "are" if name.endswith("s") else "is"
+            notes.append(f"The {name} {verb} left out. {why_aid_failed(aid, result.tolerance)}")
     return list(tasks.values())
 
 

@@ -61,7 +61,7 @@ class Document:
         return fill(self.assets.templates, self.template, frame | dict(self.context))
 
     def fingerprint(self) -> str:
-        """Of the pages' text and style, the same on every machine. The fetcher records the files they load."""
+        """Of the pages' text and style, the same on every machine. The fetcher records what they load."""
         sources = [self.html(layout) for layout in self.layouts]
         return fingerprint([sources, stylesheet()])
 
