@@ -131,7 +131,7 @@ def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -
     unlisted = {name for name in used if level_key(name) not in listed}
 
     def rows_of(names: set[str]) -> Mask:
-        return np.array([*(name in names for name in levels.names), False])[levels.codes] & among
+        return np.isin(levels.codes, [i for i, name in enumerate(levels.names) if name in names]) & among
 
     has_bands = any(map(_is_band, (*used, *listed)))
     dates = rows_of({name for name in unlisted if is_date(name) or (has_bands and _is_day_number(name))})
@@ -141,7 +141,7 @@ def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -
             "date",
             table.place(column.cells, first),
             f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).',
-            "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and type them again.",
+            "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and retype them.",
         )
         yield Fault(f"{column.name} is a date", dates, (problem,))
     doubtful = rows_of(unlisted) & column.numbers.ambiguous

@@ -10,6 +10,7 @@ from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.locate import cached_file, find_data
 from fieldcard.dataset.systems import in_system
 from fieldcard.errors import InputError
+from fieldcard.rule import Adjustment, Group
 from fieldcard.spec import Spec, load_spec
 from fieldcard.spec.load import parse_spec
 from tests.herd import SPEC, goats
@@ -48,7 +49,70 @@ def test_every_row_left_out_is_counted_once(load):
         "Weight is below 5": (67,),
         "the header is repeated": (68,),
     }
-    assert (found.measures[0].low, found.measures[0].high) == (50, 95)
+
+
+@pytest.mark.parametrize(
+    ("stated", "valid"), [((30, 170), (60, 90)), ((58, 92), (58, 92)), ((70, 200), (70, 90))]
+)
+def test_a_fitted_range_passes_the_data_only_by_a_margin(load, stated, valid):
+    found = load(goats(), Girth=f"range = {list(stated)}")
+    assert (found.measures[0].low, found.measures[0].high) == valid
+    assert any("cut back" in note for note in found.notes) == (stated != valid)
+
+
+def test_a_formula_keeps_its_range(load):
+    spec = SPEC.replace('form = "linear"', 'formula = "Girth + Length"')
+    found = load(HERD, spec=spec, Girth="range = [30, 170]", Sex="values = [0, 4]")
+    assert (found.measures[0].low, found.measures[0].high) == (30, 170)
+
+
+@pytest.mark.parametrize("odd", ["Females", "Femael", "Femal", "Femake", "Fe male", "Mael", "Male.", "Mâle"])
+def test_a_mistyped_level_stops_with_its_rows(refusal, odd):
+    assert f'rows 2, 3, column "Sex": it has both "{odd}"' in refusal(
+        with_levels([odd] * 2 + ["Male", "Female"] * 29)
+    )
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "Male,Female",
+        "Pen 1,Pen 2",
+        "Pen A,Pen B",
+        "Type II,Type III",
+        "Mare,Male",
+        "Cow,Sow",
+        "Novilla,Novillo",
+        "A+,A-",
+        "AB,BA",
+        "Uncastrated,Castrated",
+        "Bullock,Bull",
+    ],
+)
+def test_real_levels_may_look_alike(load, pair):
+    rare, common = pair.split(",")
+    assert len(load(with_levels([rare] * 2 + [common] * 58)).animals.levels["Sex"].names) == 2
+
+
+def test_an_open_band_takes_no_negative_number_unless_the_column_can_be():
+    def box(*levels, unit=""):
+        return (
+            Adjustment("x", tuple(Group((level,)) for level in levels), 0, unit=unit)
+            .groups_of(["-4", "0"])
+            .tolist()
+        )
+
+    assert box("<2", "2-5") == [-1, 0]
+    assert box("<0", "0-5") == [0, 1]
+    assert box("<2", "2-5", unit="°C") == [0, 0]
+
+
+def test_no_animal_is_in_two_herds(load):
+    twice = pd.concat([FRAME.assign(Tag=np.arange(60), Farm=np.arange(60) // 10)] * 2, ignore_index=True)
+    twice.loc[60, "Farm"] = 5
+    found = load(twice.to_csv(index=False), 'together = "Farm"')
+    assert (len(set(found.individuals)), len(set(found.herds)), found.herds[0]) == (60, 5, found.herds[59])
+    assert len(set(load(twice.to_csv(index=False)).herds)) == 60
 
 
 def test_keep_by_level(load, refusal):

@@ -61,9 +61,11 @@ def test_the_kenyan_rule_fails_in_morocco(data_dir):
     estimate = 2 * girth + length - 177 + np.select([age < 2, age <= 5], [-6, -3])
     error = (100 * (weight - estimate) / estimate).round(9)
     assert (round(100 * np.mean(abs(error) <= 10)), round(100 * np.mean(error < -10))) == (72, 25)
-    error = error[(girth >= 90) & (girth <= 134) & (length >= 68) & (length <= 112)]
+    in_range = (girth >= 90) & (girth <= 134) & (length >= 68) & (length <= 112)
+    assert in_range.sum() == 378
+    error = error[in_range & (girth - length >= 1) & (girth - length <= 40)]
     expected = {
-        "rows": 378,
+        "rows": len(error),
         "within": sum(abs(error) <= 10),
         "over": sum(error < -10),
         "under": sum(error > 10),
@@ -107,6 +109,21 @@ def test_a_few_animals_prove_nothing():
     assert found.verdict[0].startswith("Too few")
 
 
+def test_each_animal_counts_once():
+    head, *rows = herd(12).read_text().splitlines()
+    Path("herd.csv").write_text("\n".join([head, *rows * 5]))
+    found = validate(KENYA, "herd.csv")
+    assert (found.score.rows, found.passed) == (12, False)
+    with pytest.raises(InputError, match="12 usable animals"):
+        recalibrate(KENYA, "herd.csv", "local", "Made for others.")
+
+
+def test_a_card_that_misses_out_many_animals_does_not_fit():
+    small = [(3 * girth - 190 + girth % 7, girth, girth - 15 - girth % 5, 3, 8) for girth in range(72, 90)]
+    found = validate(KENYA, herd(40, extra=small))
+    assert [gate.name for gate in found.gates if not gate.passed] == ["coverage"]
+
+
 @pytest.mark.parametrize(
     ("extra", "option"),
     [((999, 120, 100, 3, 8), r"(?m)^--keep .*"), (("150,000", 115, 95, 3, 8), '--decimal ","')],
@@ -136,7 +153,8 @@ def test_the_readers_advice_can_be_pasted(extra, option):
         (HEADERS, "--recalibrate local", "--population"),
         (("Weight", "Umbgirth", *HEADERS[2:]), "", "Check these guesses"),
         (("Weight (stone)", *HEADERS[1:]), "", "cannot be converted"),
-        ((*HEADERS[:4], "Age (months)"), "", "--unit Age=years"),
+        ((*HEADERS[:4], "Age (months)"), "", "in months, not years"),
+        (("Weight (arrobas)", *HEADERS[1:]), "", "--unit Weight=kg"),
     ],
 )
 def test_mistakes_are_named(headers, options, message):
