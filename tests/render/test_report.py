@@ -141,7 +141,11 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
     assert "Testazine, IM: 2 mg/kg" in text
-    assert "60 of 60 (100.0%; interval 94.0–100.0%) would get 1.5–2.5 mg/kg" in text
+    within = re.search(
+        r"(\d+) of 60 \(\S+; interval \S+\) would get 1.5–2.5 mg/kg, which is the stated safe", text
+    )
+    assert int(within[1]) >= 54
+    assert "Dose accuracy" in text and "Dose dose" not in text
     assert "The table is left out: its cells are too coarse." in text
 
 

@@ -150,5 +150,5 @@ def dose_chain(spec: Spec, result: SystemResult, words: Words) -> Context | None
     return figures(result.dose.score, None, words) | {
         "drug": drug.model_dump(),
         "range": words.span(dose.low, dose.high),
-        "gated": bool(dose.gates),
+        "gated": bool(drug.safe_range),
     }
