@@ -2,9 +2,12 @@ import json
 import socket
 
 import pytest
+from msgspec.structs import replace
 
 from fieldcard import api
 from fieldcard.bundled import CARDS, bundled_cards
+from fieldcard.pipeline import study
+from fieldcard.verify.record import AidResult
 from tests.herd import edit, pages, run, snapshot, text, write_card
 
 
@@ -134,3 +137,27 @@ def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
     if (CARDS / name / "rule.json").exists():
         saved = api.read_rule(CARDS / name)
         assert api.verification_for(CARDS / name, saved).systems == outcome.verification.systems
+
+
+def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, monkeypatch):
+    card, real = write_card(tmp_path, "[card]\nboth_units = true"), study.verify_rule
+
+    def verify_with_no_room(*arguments, **options):
+        result, evidence = real(*arguments, **options)
+        failed = {"second scales": AidResult(False, reason="there is no room")}
+        return replace(result, aids=result.aids | failed), evidence
+
+    monkeypatch.setattr(study, "verify_rule", verify_with_no_room)
+    outcome = api.build(card, out=tmp_path / "out", only="nomogram")
+    assert any("second scales are left out" in note for note in outcome.notes)
+    assert "lb" not in text(outcome.folder / "en/nomogram.pdf")
+
+
+def test_a_bundled_formula_needs_no_data(tmp_path, monkeypatch):
+    (tmp_path / "card.toml").write_text(
+        'title = "T"\ntarget = { column = "y" }\nmodel = { formula = "2 * x" }\n'
+        'measure = [{ column = "x", range = [10, 40] }]'
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fieldcard.bundled.is_bundled", lambda path: True)
+    assert run("fit").exit_code == 0 and (tmp_path / "output" / tmp_path.name / "rule.json").exists()
