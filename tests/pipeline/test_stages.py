@@ -17,7 +17,7 @@ def card(tmp_path):
 
 
 def test_three_stages_give_what_one_build_gives(card, tmp_path, monkeypatch):
-    monkeypatch.setattr(socket, "socket", None)
+    monkeypatch.setattr(socket.socket, "connect", None)
     for stage in ("fit", "verify", "render"):
         assert run(stage, card, "-o", tmp_path / "steps").exit_code == 0
     result = run("build", card, "-o", tmp_path / "whole")
