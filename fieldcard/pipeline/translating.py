@@ -17,6 +17,7 @@ from fieldcard.language.strings import Source, product_strings
 from fieldcard.language.update import updated
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
 from fieldcard.output.whole import save_whole
+from fieldcard.pipeline.folders import find_folders
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.study import Study, fit_and_verify, has_saved_rule, verified_card
 from fieldcard.render.job import Job
@@ -122,10 +123,8 @@ def printed_text(spec: Spec, code: str, options: Options) -> list[Source]:
 
 
 def _study(spec: Spec, options: Options) -> Study:
-    if has_saved_rule(spec) and not options.data:
-        return verified_card(spec, options, spec.folder)
-    built = options.out / spec.name
-    if spec.data and not find_data(spec, options.data) and (built / "rule.json").is_file():
+    built = next(iter(find_folders(spec, options.out)), None)
+    if spec.data and not find_data(spec, options.data) and built and not has_saved_rule(spec):
         return verified_card(spec, options, built)
     return fit_and_verify(spec, options)
 

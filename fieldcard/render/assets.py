@@ -33,7 +33,6 @@ class Assets:
     fonts: tuple[str, ...]
     look: dict[str, Any]
     drawing_shape: float  # width over height
-    fingerprint: str
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
@@ -59,9 +58,6 @@ class Assets:
         font_files = {name: find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts}
         faces = read_faces(font_files, spec.where("card", "fonts"))
         own = folder / "templates"
-        extra = (
-            sorted(p for p in own.rglob("*") if p.is_file() and p.suffix != ".html") if own.is_dir() else []
-        )
         fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
         look = {
             "drawing": quote(card.drawing or ""),
@@ -71,7 +67,6 @@ class Assets:
             "faces": [face._asdict() for face in faces],
             **borrow_bold(faces, SYSTEM_FONTS),
         }
-        contents = [fingerprint(path.read_bytes()) for path in (*files, *extra)]
         return cls(
             folder,
             readable,
@@ -79,7 +74,6 @@ class Assets:
             fonts,
             look,
             shape,
-            fingerprint(contents),
         )
 
 

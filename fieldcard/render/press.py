@@ -20,6 +20,7 @@ from fieldcard.render.checks import faults
 from fieldcard.render.document import Document, stylesheet
 from fieldcard.render.fetcher import BASE_URL, Fetcher
 from fieldcard.render.reads import PageError, Reads
+from fieldcard.render.finishing import declare_bleed
 from fieldcard.render.rooms import share_out
 from fieldcard.render.system import font_advice
 
@@ -112,6 +113,7 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
 
 
 def _finish(document: Any, pdf: Any) -> None:
+    declare_bleed(pdf)
     # A printer that shrinks the page to fit would make a tape wrong.
     pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
     _undate_fonts(pdf)

@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from fieldcard.aids.calculator import SIGN, Key
-from fieldcard.aids.keying import Choice, Line
+from fieldcard.aids.keying import POWER, Choice, Line
 from fieldcard.aids.samples import example
 from fieldcard.aids.steps import LETTERS, Steps
 from fieldcard.language.words import Words, unmistakable
@@ -112,6 +112,7 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
         "work": work,
         "total": line(steps.total) if steps.total else None,
         "scientific": steps.scientific_keys,
+        "functions": [key for key in steps.scientific_keys if key != POWER.text],
         "sign_key": SIGN.text if steps.needs_sign_key else "",
         "adds": rule.printed.adjust == "add",
         "columns": [

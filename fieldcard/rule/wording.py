@@ -18,7 +18,7 @@ class ColumnWording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     guide: Texts = ()
 
 
-class Wording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Wording(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     columns: tuple[ColumnWording, ...]  # the target, the measures, then the adjustments
     purpose: str = ""

@@ -80,6 +80,7 @@ def test_imposed_backs_line_up_with_fronts(tmp_path, sheet, copies):
 def test_bleed_adds_marks_around_the_same_card(tmp_path):
     page = PdfReader(build(tmp_path, only="card", bleed=True) / "card.pdf").pages[0]
     assert (size(page.trimbox), size(page.mediabox)) == ((105, 148), (125, 168))
+    assert page.bleedbox == page.mediabox
 
 
 def test_previews_show_each_side(tmp_path):

@@ -7,6 +7,7 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output.whole import save_whole
 from fieldcard.pipeline.fingerprints import fit_fingerprint
+from fieldcard.pipeline.folders import find_folders
 from fieldcard.pipeline.options import Options
 from fieldcard.pipeline.validating.parent import Parent
 from fieldcard.render.form import form_document
@@ -47,7 +48,9 @@ def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
     built = (
-        read_rule(folder) for folder in (out / spec.name, spec.folder) if (folder / "rule.json").is_file()
+        read_rule(folder)
+        for folder in (*find_folders(spec, out), spec.folder)
+        if (folder / "rule.json").is_file()
     )
     return (
         spec.name,
