@@ -138,14 +138,14 @@ def _conflict(
     known = find_unit(found)
     symbol = known.symbol.removeprefix("Δ") if known else found
     cause = (
-        f'{table.name} gives "{column.header}" in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
+        f'"{column.header}" in {table.name} is in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
     )
     suggested = wanted
     if not known or (found == "m" and not comparable(found, wanted)):
         kind, cause = "unknown unit", f'{cause}, and "{found}" cannot be converted.'
         cure = f'Convert the column. If it is in {wanted} already, set data_unit = "{wanted}".'
     elif expected.role == "adjust" or not comparable(found, wanted):
-        kind, cause = "other unit", f"{cause}, and it cannot be converted."
+        kind, cause = "other unit", f'{cause}, and cannot be converted: the card needs "{wanted}".'
         cure = f'Set unit = "{symbol}", or convert the column and correct its header.'
     elif _is_unclear(expected, wanted):
         kind, cause = "temperature", f"{cause}, and a reading converts otherwise than a difference."

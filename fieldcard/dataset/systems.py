@@ -13,9 +13,9 @@ from fieldcard.spec import Spec
 
 
 def in_system(dataset: Dataset, spec: Spec, system: str) -> Dataset:
+    check_convertible(spec, system, dataset.target.unit)
     if system == dataset.system:
         return dataset
-    check_convertible(spec, system, dataset.target.unit)
     measures = tuple(measure_in(measure, spec, system) for measure in dataset.measures)
     readings = dict(dataset.animals.measures)
     for old, new in zip(dataset.measures, measures, strict=True):
@@ -34,8 +34,9 @@ def in_system(dataset: Dataset, spec: Spec, system: str) -> Dataset:
 
 
 def check_convertible(spec: Spec, system: str, unit: str) -> None:
-    """Stop if this system converts the target's unit, and the spec does not say how."""
-    if spec.target.is_unclear(unit) and unit_in(system, unit) != unit:
+    """Stop if this system or a second scale converts the target's unit, and the spec does not say how."""
+    moves = system != spec.own_system and unit_in(system, unit) != unit
+    if spec.target.is_unclear(unit) and (moves or spec.card.both_units):
         raise InputError(f"{spec.where('target', 'unit')}: {spec.target.temperature_question}")
 
 
