@@ -65,8 +65,8 @@ def report_document(
         "margin": MARGIN,
         "verdict": accuracy.verdict(rule, result, words),
         "gates": [
-            (gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
-            for each in (result.aids["steps"], result.dose)
+            (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
+            for prefix, each in (("", result.aids["steps"]), ("dose ", result.dose))
             for gate in (each.gates if each else ())
         ],
         "plots": scatter_plots(new_ink, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
