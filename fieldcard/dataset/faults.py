@@ -76,14 +76,8 @@ def outside_limits(rule: Rule, animals: Animals) -> Iterator[Fault]:
         )
     for adjustment in rule.adjustments:
         yield without_box(adjustment, animals.levels[adjustment.column])
-    unlikely = rule.unlikely(animals) & in_range
     for limit in rule.pair_limits:
-        excluded = limit.excludes(animals.measures) & in_range
-        unlikely &= ~excluded
-        yield Fault(str(limit), excluded)
-    yield Fault(
-        f"{' and '.join(m.column for m in rule.measures)} do not go together: measure again", unlikely
-    )
+        yield Fault(str(limit), limit.excludes(animals.measures) & in_range)
 
 
 def without_box(boxes: Adjustment, levels: Levels) -> Fault:

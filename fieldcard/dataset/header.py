@@ -74,7 +74,7 @@ def find_headers(rows: Rows, wanted: Collection[str]) -> tuple[list[str], int]:
             ]
         else:
             break
-    while end < len(rows) and _continues_header(headers, rows[end], numeric):
+    while end < len(rows) and _continues_header(headers, rows[end], numeric, wanted):
         headers, end = _stack(headers, rows[end], wanted), end + 1
     return headers, end
 
@@ -89,15 +89,18 @@ def _find_gaps(headers: Sequence[str], columns: set[int]) -> set[int]:
     return {i for i in columns if i >= len(headers) or not headers[i] or counts[headers[i]] > 1}
 
 
-def _continues_header(headers: Sequence[str], row: Sequence[Cell], numeric: set[int]) -> bool:
-    """Tell whether the row names columns of numbers: one that has no name yet, or else all of them."""
+def _continues_header(
+    headers: Sequence[str], row: Sequence[Cell], numeric: set[int], wanted: Collection[str]
+) -> bool:
+    """Tell whether the row names a column of numbers that has no name yet, or completes the names of all."""
     if any(map(is_number, row)):
         return False
     words = {
         i for i in numeric if i < len(row) and not is_missing(row[i]) and text_of(row[i])[0] not in _DIGITS
     }
     names = {text_of(row[i]) for i in words if not _is_unit(text_of(row[i]))}
-    return bool(words & _find_gaps(headers, numeric)) or len(names) == len(numeric) > 1
+    complete = bool(wanted) and named(headers, wanted) == len(wanted)
+    return bool(words & _find_gaps(headers, numeric)) or (len(names) == len(numeric) > 1 and not complete)
 
 
 def _spread(row: Sequence[Cell]) -> list[str]:

@@ -75,4 +75,5 @@ def grouping(
     stated = None if lost else stated_baseline(spec, index, groups)
     baseline = int(np.argmax(np.bincount(group_of_level[levels.codes]))) if stated is None else stated
     slots = tuple(-1 if group == baseline else group - (group > baseline) for group in range(len(groups)))
-    return Grouping(Adjustment(part.column, tuple(groups), baseline, whole, part.unit), slots, group_of_level)
+    unit = rows.level_units.get(part.column, part.unit)
+    return Grouping(Adjustment(part.column, tuple(groups), baseline, whole, unit), slots, group_of_level)

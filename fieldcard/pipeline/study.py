@@ -11,6 +11,7 @@ from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.model import Dataset
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.rare_levels import leave_out_rare_levels
+from fieldcard.dataset.systems import check_convertible, in_system
 from fieldcard.dataset.wild_rows import leave_out_wild_rows, name_wild_test_rows
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit import formula_rule
@@ -122,6 +123,7 @@ def _systems(spec: Spec, options: Options) -> list[str]:
             f"{spec.where('target')}: no unit here can be converted. Give each column a unit, "
             'such as unit = "kg".'
         )
+    check_convertible(spec, spec.own_system, spec.target.unit)
     return systems
 
 
@@ -130,7 +132,6 @@ def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
         check_comparisons(spec)
         return dict.fromkeys(systems)
     from fieldcard.dataset.load import load_dataset
-    from fieldcard.dataset.systems import in_system
 
     dataset = load_dataset(spec, options.data)
     check_comparisons(spec, dataset)

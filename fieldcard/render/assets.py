@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
 from fieldcard.errors import InputError
-from fieldcard.fingerprint import fingerprint
 from fieldcard.render.font_faces import borrow_bold, read_faces
 from fieldcard.spec import Spec
 

@@ -86,7 +86,7 @@ def _ranges(job: Job, words: Words) -> list[Markup]:
         ends, stated = covered(adjustment.groups), job.spec.column(adjustment.column)
         if ends and -inf < ends[0] < ends[1] < inf and not getattr(stated, "names", None):
             text = words.span(*ends) if adjustment.groups[0].levels else band_name(words, adjustment, *ends)
-            spans.append((adjustment.column, words.with_unit(text, stated.unit)))
+            spans.append((adjustment.column, words.with_unit(text, adjustment.unit)))
     ranges = [column_name(job.spec, words, column) + " " + span for column, span in spans]
     for limit in job.rule.pair_limits:
         first, second = (column_name(job.spec, words, column) for column in (limit.first, limit.second))

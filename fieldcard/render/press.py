@@ -19,8 +19,8 @@ from fieldcard.render.assets import SYSTEM_FONTS
 from fieldcard.render.checks import faults
 from fieldcard.render.document import Document, stylesheet
 from fieldcard.render.fetcher import BASE_URL, Fetcher
-from fieldcard.render.reads import PageError, Reads
 from fieldcard.render.finishing import declare_bleed
+from fieldcard.render.reads import PageError, Reads
 from fieldcard.render.rooms import share_out
 from fieldcard.render.system import font_advice
 

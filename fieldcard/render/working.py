@@ -50,7 +50,7 @@ def adjustments(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
             {
                 "letter": letter,
                 "name": column_name(job.spec, words, adjustment.column),
-                "heading": heading(job.spec, words, adjustment.column, adjust.unit),
+                "heading": heading(job.spec, words, adjustment.column, adjustment.unit),
                 "choices": choices,
                 "across": across,
                 "how": lambda adjust=adjust: words.text(adjust.how, "How to judge a trait."),
@@ -130,7 +130,7 @@ def example_animal(job: Job, words: Words) -> list[Markup]:
     for adjustment, (group,) in zip(rule.adjustments, rule.groups(example(rule)), strict=True):
         box = adjustment.groups[group]
         name = group_name(job.spec, words, adjustment, box if covered((box,)) else Group(box.levels[:1]))
-        values.append((adjustment.column, words.with_unit(name, job.spec.column(adjustment.column).unit)))
+        values.append((adjustment.column, words.with_unit(name, adjustment.unit)))
     return [column_name(job.spec, words, column) + " " + value for column, value in values]
 
 

@@ -86,11 +86,10 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
 
     def unlikely(self, animals: Animals) -> NDArray[np.bool_]:
         """Mark the animals whose measures do not go together. They get no estimate."""
-        measures = [animals.measures[measure.column] for measure in self.measures]
-        outside = ~self.footprint.covers(*measures) if self.footprint else np.zeros(measures[0].shape, bool)
-        return np.asarray(
-            np.any([outside, *(limit.excludes(animals.measures) for limit in self.pair_limits)], axis=0)
-        )
+        unlikely = np.zeros(np.shape(animals.measures[self.measures[0].column]), bool)
+        for limit in self.pair_limits:
+            unlikely |= limit.excludes(animals.measures)
+        return unlikely
 
     @property
     def numbers_code(self) -> str:

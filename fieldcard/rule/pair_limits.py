@@ -12,7 +12,7 @@ from fieldcard.rule.digits import plain
 
 
 class PairLimit(Struct, frozen=True, forbid_unknown_fields=True):
-    """The range of one measure minus another, or divided by it. The card prints it beside the other ranges."""
+    """The range of one measure minus another, or divided by it. It is printed beside the other ranges."""
 
     first: str
     sign: Literal["−", "÷"]
@@ -36,15 +36,11 @@ class PairLimit(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Footprint(Struct, frozen=True, forbid_unknown_fields=True):
-    """How format 1 limits a pair: the second measure's range, at points along the first."""
+    """Where a table of format 1 has numbers: the second measure's range, at points along the first."""
 
     along: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
-
-    @classmethod
-    def around(cls, first: Floats, second: Floats) -> "Footprint | None":
-        return None
 
     def covers(self, first: Floats, second: Floats) -> NDArray[np.bool_]:
         low, high = (np.interp(first, self.along, ends) for ends in (self.low, self.high))

@@ -16,7 +16,8 @@ def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult
     directed = replace(rule, measures=tuple(with_direction(measure, spec) for measure in rule.measures))
     if result.passed and (problem := nonsense(directed, None)):
         raise VerificationError(
-            f"{spec.path}: the saved rule may no longer be printed, since {problem}. Build it again with its data."
+            f"{spec.path}: the saved rule may no longer be printed, since {problem}. "
+            "Build it again with its data."
         )
     aids = {
         name: replace(aid, accuracy=printed_accuracy(aid.score, aid.cross_validated))

@@ -55,10 +55,10 @@ def test_an_initial_beside_its_word_is_questioned(tmp_path):
 
 def test_pasted_copies_of_a_row_never_test_it(tmp_path):
     card = write_card(tmp_path)
-    head, *rows = goats(40).splitlines()
+    head, *rows = goats(200).splitlines()
     (card / "goats.csv").write_text("\n".join([head, *rows * 5]))
     train, test = split(load_dataset(load_spec(card / "card.toml")), 20, 42)
-    assert len(test) == 40 and not {row % 40 for row in train.rows} & {row % 40 for row in test.rows}
+    assert len(test) == 200 and not {row % 200 for row in train.rows} & {row % 200 for row in test.rows}
 
 
 def test_imperial_needs_a_unit_to_convert(tmp_path):

@@ -61,7 +61,3 @@ class Parent:
         """The files that those settings name."""
         drawing = self.worded.drawing
         return {f"drawing{Path(drawing.name).suffix}": drawing.content} if drawing else {}
-
-    @property
-    def spec(self) -> Any:
-        return None

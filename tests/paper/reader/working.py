@@ -62,7 +62,8 @@ def key_lines(pages, heading):
     prose = [
         run.y
         for run in below
-        if re.match("Needs a|For a number below|.*after the|.*number\\.|Find the range|.*work that row|.*calculator", run.text)
+        if re.match("Needs a|For a number below|Find the range", run.text)
+        or re.search("after the|number\\.|work that row|calculator", run.text)
     ]
     below = [run for run in below if all(abs(run.y - y) > rem / 2 for y in prose)]
     bands = [run for run in below if RANGE.fullmatch(run.text)]
