@@ -23,9 +23,8 @@ class Breakdown(NamedTuple):
 
 def breakdowns(spec: Spec, rule: Rule, result: SystemResult, words: Words) -> list[Breakdown]:
     """Name the subgroups that verification scored, and gather them by column."""
-    units = {part.column: part.unit for part in spec.adjust} | {
-        p.column: p.unit for p in (*rule.measures, *rule.adjustments)
-    }
+    units = {part.column: part.unit for part in spec.adjust} | {m.column: m.unit for m in rule.measures}
+    units |= {a.column: a.unit for a in rule.adjustments}
 
     def title(column: str) -> Markup:
         if column != rule.target.column:
