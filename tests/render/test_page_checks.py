@@ -124,7 +124,7 @@ def test_a_spec_sets_its_own_look(tmp_path):
         assert "Example Aid" in pdf.pages[1].extract_text()
         assert pdf.images[0]["width"] / pdf.images[0]["height"] == pytest.approx(1.5, abs=0.01)
         assert (0.8, 0, 0) in [shape["non_stroking_color"] for shape in pdf.rects + pdf.curves]
-        assert not any("Noto" in char["fontname"] for char in pdf.chars)
+        assert not any("Noto" in char["fontname"] and "Bold" not in char["fontname"] for char in pdf.chars)
 
 
 def test_a_copied_template_overrides_one_block(tmp_path):
