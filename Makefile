@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DONKEYS := donkeys donkeys-antibiotic donkeys-tape
 
-.PHONY: cards test lint refresh benchmark setup system
+.PHONY: cards test lint refresh benchmark calibration setup system
 
 cards: setup
 	$(BIN)/fieldcard build
@@ -24,6 +24,9 @@ refresh: setup
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py
+
+calibration: setup
+	$(BIN)/python benchmarks/calibration.py 100
 
 setup: .venv/installed
 

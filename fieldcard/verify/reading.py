@@ -9,6 +9,7 @@ import numpy as np
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.samples import across_ranges, moved
 from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.wild_rows import find_wild_rows
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.verify.gates import ROUNDING_EXCESS, loss_excess
@@ -101,7 +102,8 @@ class ReadingTest:
     def _floor(self) -> float:
         """Near zero any slip is a large share, so a tenth of the span stands in for the value there."""
         answers = np.concatenate([self._answers(animals) for animals in self._samples])
-        return float(np.ptp(answers) / 10) if answers.min() <= 0 <= answers.max() else 0
+        touches = not self.rule.target.positive and np.abs(answers).min() <= np.ptp(answers) / 100
+        return float(np.ptp(answers) / 10) if touches or answers.min() <= 0 <= answers.max() else 0
 
     def _errors(self, aid: Aid, animals: Animals) -> Floats:
         answers = self._answers(animals)
@@ -122,7 +124,7 @@ class ReadingTest:
     @cached_property
     def _training_rows(self) -> tuple[Animals, Floats]:
         assert self.train
-        known = np.isfinite(self.rule.estimate(self.train.animals, exact=True))
+        known = np.isfinite(self.rule.estimate(self.train.animals, exact=True)) & ~find_wild_rows(self.train)
         rows = self.train if known.all() or not known.any() else self.train.take(np.flatnonzero(known))
         return rows.animals, rows.actual
 

@@ -26,7 +26,7 @@ def card(formula, ranges, *, units=(), unit="kg", names=NAMES, more=""):
     text = f'title = "Test card"\n[target]\ncolumn = "Weight"\nunit = "{unit}"\n'
     for index, (low, high) in enumerate(ranges):
         text += f'[[measure]]\ncolumn = "{"abcd"[index]}"\nlabel = "{names[index]}"\n'
-        text += f'unit = "{units[index] if units else ""}"\nrange = [{low}, {high}]\ndirection = "any"\n'
+        text += f'unit = "{units[index] if units else ""}"\ndirection = "any"\nrange = [{low}, {high}]\n'
     return f'{text}[model]\nformula = "{formula}"\n{more}'
 
 

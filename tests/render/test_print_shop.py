@@ -37,7 +37,7 @@ def size(box):
 
 @pytest.mark.parametrize("paper", SIZES)
 def test_each_pdf_takes_the_paper_that_suits_it(tmp_path, paper):
-    folder = build(tmp_path, paper=paper, only=["card", "sheet", "nomogram"])
+    folder = api.build("donkeys", out=tmp_path, paper=paper, only=["card", "sheet", "nomogram"]).folder / "en"
     pocket = paper in ("a6", "4x6", "a5")
     expected = {"card": paper if pocket else "a6", "sheet": "a4" if pocket else paper, "nomogram": paper}
     for kind, name in expected.items():
