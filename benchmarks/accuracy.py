@@ -13,17 +13,17 @@ from statistics import mean, median
 
 import numpy as np
 
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.load import load_dataset
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.split import split
-from fieldcard.fit import fit_rule
-from fieldcard.fit.assembly import rule_of
-from fieldcard.fit.choosing import ranked
-from fieldcard.fit.rounding import rounded
+from fieldcard.dataset.split import split_dataset
+from fieldcard.fit.build_rule import build_fitted_rule
+from fieldcard.fit.procedure import fit_rule
+from fieldcard.fit.rounding.search import round_rule
+from fieldcard.fit.selection.search import rank_candidates
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target, percent_error
 from fieldcard.spec import Spec, load_spec
-from fieldcard.verify.legible import fit_for_paper
+from fieldcard.workflows.build.rounding_choice import fit_for_paper
 
 SEEDS = range(100)
 DONKEYS = Path(__file__).parents[1] / "data" / "donkeys" / "card.toml"
@@ -47,7 +47,7 @@ def over_splits(name: str, spec: Spec) -> list[Rule]:
     dataset = load_dataset(spec)
     rules, scores = [], []
     for seed in SEEDS:
-        train, test = split(dataset, 20, seed)
+        train, test = split_dataset(dataset, 20, seed)
         assert test
         rules.append(rule := fit_for_paper(spec, train)[1])
         for exact in (True, False):
@@ -114,8 +114,8 @@ def print_time(name: str, work: Callable[[], object]) -> None:
 
 
 def rounding_search(spec: Spec, train: Dataset) -> Callable[[], object]:
-    fit = solve(ranked(spec, train)[0].shape, train, spec.model.scoring)
-    return partial(rounded, rule_of(fit, train, spec.model.scoring), fit, train, "standard")
+    fit = solve(rank_candidates(spec, train)[0].shape, train, spec.model.scoring)
+    return partial(round_rule, build_fitted_rule(fit, train, spec.model.scoring), fit, train, "standard")
 
 
 def main() -> None:
@@ -123,12 +123,13 @@ def main() -> None:
     over_splits("The book's measures and groups", book)
     print_choices(over_splits("All six columns optional", auto := all_optional(book)))
     print(f"Processor time, median of 5 ({platform.machine()}, Python {platform.python_version()})")
-    train = split(load_dataset(book), 20, 42)[0]
+    train = split_dataset(load_dataset(book), 20, 42)[0]
     print_time("rounding search, donkeys", rounding_search(book, train))
     print_time("rounding search, 4 measures and 12 rows", rounding_search(*large_problem(1000)))
     print_time("whole fit, donkeys", partial(fit_rule, book, train))
     print_time(
-        "whole fit, six optional columns", partial(fit_rule, auto, split(load_dataset(auto), 20, 42)[0])
+        "whole fit, six optional columns",
+        partial(fit_rule, auto, split_dataset(load_dataset(auto), 20, 42)[0]),
     )
     for rows in (18_330, 183_300):
         spec, dataset = large_problem(rows)

@@ -16,12 +16,12 @@ import numpy as np
 
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import InputError
-from fieldcard.fit import nonsense
+from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.spec import load_spec
-from fieldcard.verify.judge import Judge
-from fieldcard.verify.legible import fit_for_paper
-from fieldcard.verify.trial import Trial, training_split
+from fieldcard.verify.aid_results import Judge
+from fieldcard.verify.folds import Trial, split_for_training
+from fieldcard.workflows.build.rounding_choice import fit_for_paper
 
 NEW_ANIMALS = 5000
 MARGIN = 5  # points
@@ -121,12 +121,16 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Card | None:
     spec = load_spec(folder / "card.toml")
     try:
         dataset = load_dataset(spec)
-        spec, rule, _ = fit_for_paper(spec, training_split(spec, dataset)[0])
+        spec, rule, _ = fit_for_paper(spec, split_for_training(spec, dataset)[0])
         trial = Trial.of(spec, rule, dataset)
     except InputError:
         return None
     judge = Judge(
-        rule, trial, spec.verify.tolerance_in(rule.system), spec.verify.share, nonsense(rule, trial.train)
+        rule,
+        trial,
+        spec.verify.tolerance_in(rule.system),
+        spec.verify.share,
+        find_sense_problem(rule, trial.train),
     )
     result = judge.result("steps")
     if not result.passed and result.holds_at:

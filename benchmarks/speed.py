@@ -21,12 +21,12 @@ import numpy as np
 from timing import FIELDCARD, Command, in_turn
 
 from fieldcard import api
-from fieldcard.aids.table import Table
+from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.bundled import CARDS
-from fieldcard.language.model import Language
+from fieldcard.language.language import Language
 from fieldcard.render.job import Job
-from fieldcard.render.pages import document
-from fieldcard.render.press import print_document
+from fieldcard.render.pages.registry import build_document
+from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
 
 HERE = Path(__file__).resolve().parent
@@ -154,8 +154,10 @@ def from_python(folder: Path) -> None:
         spec, result = load_spec(CARDS / name / "card.toml"), outcome.verification.systems["metric"]
         for kind in kinds:
             job = Job(spec, outcome.rule.rule(), result, Language(), kind, "a6" if kind == "card" else "a4")
-            size = " × ".join(map(str, job.aid(kind, Table).cells.shape)) + " " if kind == "table" else ""
-            print(f"| {size}{kind} | {warm(lambda job=job: print_document(document(job)))} |")  # type: ignore[misc]
+            size = (
+                " × ".join(map(str, job.aid(kind, LookupTable).cells.shape)) + " " if kind == "table" else ""
+            )
+            print(f"| {size}{kind} | {warm(lambda job=job: print_document(build_document(job)))} |")  # type: ignore[misc]
 
 
 def main() -> None:

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fieldcard.pipeline.options import Options
-from fieldcard.pipeline.outcome import Outcome
-from fieldcard.pipeline.run import run
-from fieldcard.pipeline.validating import recalibrate, validate
-from fieldcard.prediction import predict
-from fieldcard.rule.saved import read_rule
-from fieldcard.verify.saved import verification_for
+from fieldcard.rule.card import read_rule
+from fieldcard.verify.verification import verification_for
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.build.run import run
+from fieldcard.workflows.predict.prediction import predict
+from fieldcard.workflows.validate.run import recalibrate, validate
 
 if TYPE_CHECKING:
-    from fieldcard.pipeline.card import Stage
-    from fieldcard.verify.difference import Difference
+    from fieldcard.workflows.build.card_build import Stage
+    from fieldcard.workflows.diff.verdict import Difference
 
 __all__ = [
     "Outcome",
@@ -51,7 +51,7 @@ def render(card: str | Path, **options: Any) -> Outcome:
 
 def diff(old: str | Path, new: str | Path) -> "Difference":
     """Whether cards printed from the old rule need replacing."""
-    from fieldcard.verify import difference
+    from fieldcard.workflows.diff import verdict as difference
 
     return difference.diff(old, new)
 

@@ -12,7 +12,7 @@ CARDS = _ROOT / "data"
 SPEC_NAME = "card.toml"
 
 
-def bundled_cards() -> list[str]:
+def list_bundled_cards() -> list[str]:
     return sorted(spec.parent.name for spec in CARDS.glob(f"*/{SPEC_NAME}"))
 
 
@@ -25,9 +25,10 @@ def find_spec(card: str | Path) -> Path:
     for path in (Path(card), Path(card) / SPEC_NAME):
         if path.is_file():
             return path
-    if str(card) in bundled_cards():
+    bundled = list_bundled_cards()
+    if str(card) in bundled:
         return CARDS / card / SPEC_NAME
     raise InputError(
         f'"{card}" is not a spec file, a folder with a {SPEC_NAME}, or a bundled card.'
-        f"{did_you_mean(str(card), bundled_cards())} The bundled cards are: {', '.join(bundled_cards())}."
+        f"{did_you_mean(str(card), bundled)} The bundled cards are: {', '.join(bundled)}."
     )

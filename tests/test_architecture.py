@@ -18,9 +18,7 @@ ORDER = [
     "aids",
     "verify",
     "render",
-    "output",
-    "prediction",
-    "pipeline",
+    "workflows",
     "api",
     "cli",
     "__main__",
@@ -48,7 +46,7 @@ def test_imports_follow_the_stage_order():
     assert backward == []
 
 
-@pytest.mark.parametrize("module", ["fieldcard.rule.saved", "fieldcard.aids.steps", "fieldcard.api"])
+@pytest.mark.parametrize("module", ["fieldcard.rule.card", "fieldcard.aids.steps.steps", "fieldcard.api"])
 def test_using_a_rule_needs_no_heavy_library(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.run(

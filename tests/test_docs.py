@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from fieldcard.cli import COMMANDS
-from fieldcard.language.po import po_text, read_po
+from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import Spec
 from tests.herd import SPEC, process, run, write_card
 
@@ -63,7 +63,7 @@ def play_the_translator(path):
         if not e.translated
     }
     if entries:
-        path.write_text(po_text(replace(catalogue, entries=catalogue.entries | entries)), encoding="utf-8")
+        path.write_text(write_po(replace(catalogue, entries=catalogue.entries | entries)), encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)

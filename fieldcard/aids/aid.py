@@ -22,7 +22,7 @@ def is_logarithmic(term: Term, measure: Measure) -> bool:
     return isinstance(term, Log) and measure.high > 4 * measure.low > 0
 
 
-def sweep(term: Term, measure: Measure) -> tuple[Floats, Floats]:
+def sweep_measure(term: Term, measure: Measure) -> tuple[Floats, Floats]:
     """The measure across its valid range, and what the term adds at each point."""
     spread = np.geomspace if is_logarithmic(term, measure) else np.linspace
     x = np.asarray(spread(measure.low, measure.high, SAMPLES), dtype=np.float64)
@@ -33,11 +33,13 @@ def sweep(term: Term, measure: Measure) -> tuple[Floats, Floats]:
     return x, added
 
 
-def sweeps(rule: Rule) -> list[tuple[Floats, Floats]]:
-    return [sweep(term, measure) for term, measure in zip(rule.printed.terms, rule.measures, strict=True)]
+def sweep_measures(rule: Rule) -> list[tuple[Floats, Floats]]:
+    return [
+        sweep_measure(term, measure) for term, measure in zip(rule.printed.terms, rule.measures, strict=True)
+    ]
 
 
-def total_range(rule: Rule) -> Floats:
+def find_total_range(rule: Rule) -> Floats:
     """The least and the greatest total on the link scale."""
-    ends = np.array([(added.min(), added.max()) for _, added in sweeps(rule)])
+    ends = np.array([(added.min(), added.max()) for _, added in sweep_measures(rule)])
     return np.asarray(rule.printed.constant + ends.sum(axis=0), dtype=np.float64)

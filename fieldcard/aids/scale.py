@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.graduation import Graduation, Tick
+from fieldcard.aids.ticks import Graduation, Tick
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.aid import sweep, total_range
+from fieldcard.aids.aid import find_total_range, sweep_measure
 from fieldcard.rule import Linear, Log, Measure, Rule
 from fieldcard.rule.digits import magnitude, significant
 
@@ -19,9 +19,9 @@ class Trend(NamedTuple):
     end: float = 0
 
 
-def trends(rule: Rule) -> list[Trend]:
+def find_trends(rule: Rule) -> list[Trend]:
     equation = rule.printed
-    if equation.link == "sqrt" and total_range(rule)[0] < 0:
+    if equation.link == "sqrt" and find_total_range(rule)[0] < 0:
         return []  # which way it runs with one measure depends on the others
     found = []
     for measure, term in zip(rule.measures, equation.terms, strict=True):
@@ -35,7 +35,7 @@ def trends(rule: Rule) -> list[Trend]:
             case "log", Log(exponent):
                 found.append(Trend(measure, "percent", exponent > 0, significant(abs(exponent), 2)))
             case _:
-                x, added = sweep(term, measure)
+                x, added = sweep_measure(term, measure)
                 rising = np.diff(added) > 0
                 turns = np.flatnonzero(np.diff(rising)) + 1
                 places = 1 - magnitude(measure.high - measure.low)

@@ -5,7 +5,7 @@ import json
 import click
 from click.shell_completion import get_completion_class
 
-from fieldcard.cli.shared import json_option
+from fieldcard.cli.options import json_option
 
 
 @click.command()

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fieldcard.cli.shared import json_option
+from fieldcard.cli.options import json_option
 from fieldcard.cli.terminal import show_table
 
 if TYPE_CHECKING:
-    from fieldcard.verify.difference.largest import Largest
+    from fieldcard.workflows.diff.largest_change import LargestChange
 
 
 @click.command()
@@ -21,9 +21,9 @@ def command(old: Path, new: Path, as_json: bool) -> None:
 
     Each is a rule.json, or the folder that holds one. The exit status is 0 either way.
     """
-    from fieldcard.dataset.table import clipped
-    from fieldcard.rule.saved import to_json
-    from fieldcard.verify.difference import diff
+    from fieldcard.dataset.reading.table import clip_text
+    from fieldcard.rule.card import to_json
+    from fieldcard.workflows.diff.verdict import diff
 
     found = diff(old, new)
     if as_json:
@@ -33,7 +33,7 @@ def command(old: Path, new: Path, as_json: bool) -> None:
         click.secho(card.verdict, bold=True)
         if card.changes:
             click.echo(f"  {_in_words(card.largest)}\n")
-            short = [c for c in card.changes if (clipped(c.old), clipped(c.new)) == (c.old, c.new)]
+            short = [c for c in card.changes if (clip_text(c.old), clip_text(c.new)) == (c.old, c.new)]
             if short:
                 show_table(("changed", "old", "new"), [(c.what, c.old, c.new) for c in short])
             for change in (c for c in card.changes if c not in short):
@@ -42,7 +42,7 @@ def command(old: Path, new: Path, as_json: bool) -> None:
         click.echo(note)
 
 
-def _in_words(largest: "Largest | None") -> str:
+def _in_words(largest: "LargestChange | None") -> str:
     from fieldcard.rule.digits import plain, significant
 
     if not largest:

@@ -14,8 +14,8 @@ def command(card: str, as_json: bool) -> None:
     This is the only command that uses the network.
     """
     from fieldcard.bundled import find_spec
-    from fieldcard.dataset.download import download
     from fieldcard.spec import load_spec
+    from fieldcard.workflows.download import download
 
     spec = load_spec(find_spec(card))
     path, fetched = download(spec)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fieldcard.cli.shared import json_option, out_option
+from fieldcard.cli.options import json_option, out_option
 from fieldcard.render.paper import WALL
 
 
@@ -19,7 +19,7 @@ def command(card: str, out: Path, paper: str, as_json: bool) -> None:
 
     CARD is a spec file, a folder that holds card.toml, the name of a bundled card, or a rule.json.
     """
-    from fieldcard.pipeline.validating.blank_form import form
+    from fieldcard.workflows.form import print_form
 
-    path = form(card, out, paper)
+    path = print_form(card, out, paper)
     click.echo(json.dumps({"written": str(path)}) if as_json else f"wrote {path}")

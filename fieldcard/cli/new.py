@@ -11,8 +11,8 @@ import click
 from fieldcard.errors import InputError
 
 if TYPE_CHECKING:
-    from fieldcard.dataset.survey import Surveyed
-    from fieldcard.spec.draft import Draft, Drafted
+    from fieldcard.workflows.new.column_kinds import SurveyedColumn
+    from fieldcard.workflows.new.draft import Draft, DraftColumn
 
 LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 
@@ -49,23 +49,23 @@ def command(
     as_json: bool,
 ) -> None:
     """Write a commented card.toml for your own data file."""
-    from fieldcard.dataset.proposal import likely_target, propose
-    from fieldcard.dataset.read import read_with_decoding
-    from fieldcard.dataset.survey import pick, survey
-    from fieldcard.spec.draft import check_unwritten, write_draft
+    from fieldcard.dataset.reading.data_file import read_with_decoding
+    from fieldcard.workflows.new.column_kinds import pick_column, survey_columns
+    from fieldcard.workflows.new.draft import check_unwritten, write_draft
+    from fieldcard.workflows.new.proposal import likely_target, propose
 
     check_unwritten(folder)
     asking = _at_terminal() and not as_json
     wanted = [*filter(None, [target]), *measures, *adjusts]
     table, decoding = read_with_decoding(data, wanted, sheet=sheet, encoding=encoding)
-    columns = survey(table, dict(map(_unit, units)))
+    columns = survey_columns(table, dict(map(_unit, units)))
     target = target or _target(columns, likely_target(columns), asking)
     draft = propose(
         table,
         columns,
-        pick(table, columns, target, "--target"),
-        [pick(table, columns, name, "--measure") for name in measures],
-        [pick(table, columns, name, "--adjust") for name in adjusts],
+        pick_column(table, columns, target, "--target"),
+        [pick_column(table, columns, name, "--measure") for name in measures],
+        [pick_column(table, columns, name, "--adjust") for name in adjusts],
     )
     decoding.check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
     if asking:
@@ -92,7 +92,7 @@ def _unit(option: str) -> tuple[str, str]:
     return column, unit.strip()
 
 
-def _target(columns: "list[Surveyed]", guess: "Surveyed | None", asking: bool) -> str:
+def _target(columns: "list[SurveyedColumn]", guess: "SurveyedColumn | None", asking: bool) -> str:
     headers = [column.header for column in columns if column.numeric and column.kind != "other"]
     if asking and headers:
         choice = click.Choice(headers, case_sensitive=False)
@@ -109,7 +109,7 @@ def _target(columns: "list[Surveyed]", guess: "Surveyed | None", asking: bool) -
     )
 
 
-def _ask_unit(part: "Drafted") -> "Drafted":
+def _ask_unit(part: "DraftColumn") -> "DraftColumn":
     question = f'The unit of "{part.column}", such as kg or cm (Enter for none)'
     return (
         part
@@ -128,7 +128,7 @@ def _ask_purpose(default: str) -> str:
 
 
 def _summarise(draft: "Draft", path: Path) -> None:
-    def names(parts: "tuple[Drafted, ...]") -> str:
+    def names(parts: "tuple[DraftColumn, ...]") -> str:
         return ", ".join(part.column + " (optional)" * part.optional for part in parts) or "none"
 
     click.echo(f"Wrote {path}")

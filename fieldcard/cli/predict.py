@@ -9,7 +9,7 @@ import click
 from fieldcard.errors import InputError
 
 if TYPE_CHECKING:
-    from fieldcard.prediction import Prediction
+    from fieldcard.workflows.predict.prediction import Prediction
 
 
 @click.command("predict")
@@ -34,8 +34,8 @@ def command(
     import msgspec
     import numpy as np
 
-    from fieldcard.dataset.export import csv_chunks
-    from fieldcard.prediction import predict
+    from fieldcard.workflows.predict.csv_output import write_csv_chunks
+    from fieldcard.workflows.predict.prediction import predict
 
     given = _given(animals)
     found = predict(rule, given, **options)
@@ -49,7 +49,7 @@ def command(
         about = {"code": found.rule.code, "unit": found.rule.target.unit, "verified": found.verified}
         click.echo(msgspec.json.encode({**about, "rows": rows}))
     else:
-        for chunk in csv_chunks(columns, order):
+        for chunk in write_csv_chunks(columns, order):
             click.echo(chunk.encode(), nl=False)
     for note in _notes(found, one_animal=isinstance(given, dict), with_range=with_range):
         click.echo(note, err=True)

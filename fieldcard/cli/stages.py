@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fieldcard.bundled import bundled_cards
-from fieldcard.cli.shared import json_option, out_option
+from fieldcard.bundled import list_bundled_cards
+from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import progress_bar, show
-from fieldcard.pipeline.options import CHOICES, Options
-from fieldcard.pipeline.outcome import Outcome
-from fieldcard.pipeline.run import run
+from fieldcard.workflows.build.options import CHOICES, Options
+from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.build.run import run
 
 if TYPE_CHECKING:
-    from fieldcard.pipeline.card import Stage
+    from fieldcard.workflows.build.card_build import Stage
 
 
 def _choice(name: str) -> click.Choice[str]:
@@ -26,7 +26,7 @@ def _choice(name: str) -> click.Choice[str]:
 
 def _complete_card(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     folders = [str(spec.parent) for spec in Path().glob("*/card.toml")]
-    return [name for name in (*folders, *bundled_cards()) if name.startswith(start)]
+    return [name for name in (*folders, *list_bundled_cards()) if name.startswith(start)]
 
 
 def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -93,7 +93,7 @@ def build(cards: tuple[str, ...], as_json: bool, watch: bool, **options: Any) ->
     chosen = Options(**options)
     if not watch:
         raise SystemExit(_exit_code(_run("build", cards, as_json, chosen)))
-    from fieldcard.pipeline.watch import watch as watch_inputs
+    from fieldcard.workflows.build.watch import watch as watch_inputs
 
     for _ in watch_inputs(cards, chosen, partial(_run, "build", cards, as_json, chosen)):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)

@@ -5,7 +5,7 @@ import json
 import click
 
 from fieldcard.bundled import TEMPLATES, find_spec, is_bundled
-from fieldcard.cli.shared import json_option
+from fieldcard.cli.options import json_option
 from fieldcard.errors import InputError, did_you_mean
 
 

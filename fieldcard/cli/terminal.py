@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fieldcard.pipeline.outcome import Outcome
+from fieldcard.workflows.build.outcome import Outcome
 
 if TYPE_CHECKING:
     from fieldcard.verify.record import Gate, SystemResult

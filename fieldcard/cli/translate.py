@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import find_spec
-from fieldcard.cli.shared import json_option
-from fieldcard.pipeline.options import CHOICES, Options
+from fieldcard.cli.options import json_option
+from fieldcard.workflows.build.options import CHOICES, Options
 
 if TYPE_CHECKING:
-    from fieldcard.pipeline.translating import Translation
+    from fieldcard.workflows.translate import Translation
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -46,8 +46,8 @@ def command(
     The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
     Weblate, or through a spreadsheet.
     """
-    from fieldcard.pipeline.translating import translate
     from fieldcard.spec import load_spec
+    from fieldcard.workflows.translate import translate
 
     if len(codes) > 1:
         raise click.UsageError("Give one --lang at a time.")

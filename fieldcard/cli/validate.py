@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fieldcard.cli.shared import json_option, out_option
+from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import show, show_gates, show_table
-from fieldcard.pipeline.options import CHOICES
+from fieldcard.workflows.build.options import CHOICES
 
 if TYPE_CHECKING:
-    from fieldcard.verify.validation import Validation
+    from fieldcard.workflows.validate.validation import Validation
 
 
 def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -59,8 +59,8 @@ def command(
 
     --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
     """
-    from fieldcard.pipeline.validating import recalibrate, validate
-    from fieldcard.rule.saved import to_json
+    from fieldcard.rule.card import to_json
+    from fieldcard.workflows.validate.run import recalibrate, validate
 
     if folder:
         started = time.perf_counter()
@@ -78,7 +78,7 @@ def command(
 
 
 def _show(found: "Validation") -> None:
-    from fieldcard.dataset.sieve import row_list
+    from fieldcard.dataset.filters.row_filter import write_row_list
     from fieldcard.dataset.split import MIN_TEST_ROWS
 
     click.secho(found.verdict[0], bold=True, fg="green" if found.passed else "red")
@@ -99,6 +99,6 @@ def _show(found: "Validation") -> None:
     )
     for kind, reasons in (("with no estimate", found.outside), ("left out", found.left_out)):
         for each in reasons:
-            click.echo(f"  {each.count} {kind}: {each.reason} ({row_list(each.rows, each.count)}).")
+            click.echo(f"  {each.count} {kind}: {each.reason} ({write_row_list(each.rows, each.count)}).")
     if not found.passed and found.score.rows >= MIN_TEST_ROWS:
         click.echo('To scale the rule to these animals, add: --recalibrate DIR --population "Made for ..."')

@@ -6,25 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldcard.dataset.cases import CaseColumn, Cases, read_cases
-from fieldcard.dataset.categories import levels_in
-from fieldcard.dataset.expected import Expected, Role
-from fieldcard.dataset.faults import quote_levels, without_box
-from fieldcard.dataset.header_units import stated_units
-from fieldcard.dataset.herds import find_herds
+from fieldcard.dataset.cases.cases import CaseColumn, Cases, read_cases
+from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role
+from fieldcard.dataset.cases.row_faults import find_rows_without_box, quote_levels
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
+from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.filters.usable_rows import check_rows_remain, find_individuals, find_readable_rows
 from fieldcard.dataset.locate import require_data
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.ranges import measure_of, readings, supported_range
-from fieldcard.dataset.read import read_table
-from fieldcard.dataset.screening import screen
-from fieldcard.dataset.sieve import LISTED_ROWS, row_list
-from fieldcard.dataset.table import Mask, Table
-from fieldcard.dataset.usable import check_rows_remain, find_individuals, readable_rows
+from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
+from fieldcard.dataset.reading.data_file import read_table
+from fieldcard.dataset.reading.header_units import find_stated_units
+from fieldcard.dataset.reading.levels import select_levels
+from fieldcard.dataset.reading.table import Mask, Table
+from fieldcard.dataset.repeats.herds import find_herds
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment, Animals, Floats, Group, Target
+from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span, level_text
-from fieldcard.rule.saved import read_rule
 from fieldcard.rule.units import as_difference, same_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, TargetSpec
@@ -37,49 +37,51 @@ def load_dataset(spec: Spec, data_file: Path | None = None) -> Dataset:
     wanted = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
     wanted += [*data.keep, *filter(None, [data.together])]
     table = read_table(path, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
-    return dataset_from(spec, table)
+    return build_dataset(spec, table)
 
 
-def dataset_from(spec: Spec, table: Table) -> Dataset:
+def build_dataset(spec: Spec, table: Table) -> Dataset:
     assert spec.data
-    cases = read_cases(table, expected_by_spec(spec))
+    cases = read_cases(table, list_spec_columns(spec))
     units = {column.name: _card_unit(spec, column) for column in cases.columns}
     notes = [
         f'The unit of "{column.name}" is taken from its header: {units[column.name]}.'
         for column in cases.columns
         if units[column.name] != column.expected.unit
     ]
-    sieve = readable_rows(cases, spec.data.keep, lambda name: spec.where("data", "keep", name))
+    row_filter = find_readable_rows(cases, spec.data.keep, lambda name: spec.where("data", "keep", name))
     measured, steps = {}, {}
     for part, column in zip(spec.measure, cases.having("measure"), strict=True):
-        values, steps[part.column] = readings(part, column.values, sieve.kept, spec.own_system)
+        values, steps[part.column] = round_readings(part, column.values, row_filter.kept, spec.own_system)
         measured[part.column] = values
         if part.range:
             low, high = part.range
-            sieve.leave_out((values < low) | (values > high), f"{part.column} is outside {_span(part.range)}")
-    check_rows_remain(table, sieve)
-    screen(cases, spec.data.keep, sieve.kept, spec.where("data", "keep"))
+            row_filter.leave_out(
+                (values < low) | (values > high), f"{part.column} is outside {_span(part.range)}"
+            )
+    check_rows_remain(table, row_filter)
+    refuse_impossible_rows(cases, spec.data.keep, row_filter.kept, spec.where("data", "keep"))
     if not spec.model.formula:
-        _check_boxes(cases, sieve.kept)
+        _check_boxes(cases, row_filter.kept)
 
-    rows = np.flatnonzero(sieve.kept)
+    rows = np.flatnonzero(row_filter.kept)
     actual = cases.columns[0].values[rows]
     animals = Animals(
         {name: values[rows] for name, values in measured.items()},
-        {name: levels_in(found, rows) for name, found in cases.animals.levels.items()},
+        {name: select_levels(found, rows) for name, found in cases.animals.levels.items()},
     )
     _check_spread(spec, cases, {spec.target.column: actual, **animals.measures})
     measures = []
     for part in spec.measure:
         name, values, valid = part.column, animals.measures[part.column], part.range
         if part.range and not spec.model.formula:
-            valid = supported_range(part.range, values, steps[name])
+            valid = find_supported_range(part.range, values, steps[name])
             if valid != part.range:
                 notes.append(
                     f"The range of {name} is cut back to {_span(valid)}, from {_span(part.range)}: "
                     "the data have no animals beyond that, so the rule could not be checked there."
                 )
-        measures.append(measure_of(name, units[name], values, steps[name], valid))
+        measures.append(build_measure(name, units[name], values, steps[name], valid))
     individuals, recurring = find_individuals(cases, rows)
     herds, joined = find_herds(table, rows, individuals, spec.data.together, spec.where("data", "together"))
     return Dataset(
@@ -90,19 +92,19 @@ def dataset_from(spec: Spec, table: Table) -> Dataset:
         actual=actual,
         rows=table.rows[rows],
         herds=herds,
-        left_out=tuple(sieve.left_out),
+        left_out=tuple(row_filter.left_out),
         individuals=individuals,
         notes=(*notes, *recurring, *joined),
         level_units={name: units[name] for name in animals.levels},
     )
 
 
-def expected_by_spec(spec: Spec) -> Iterator[Expected]:
+def list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     """List the target, the measures and the adjustments."""
 
-    def expected(part: ColumnSpec, role: Role, *index: int) -> Expected:
+    def expected(part: ColumnSpec, role: Role, *index: int) -> ExpectedColumn:
         place = spec.where(role, *index, "column")
-        return Expected(part.column, role, part.column, part.unit, part.data_unit, place=place)
+        return ExpectedColumn(part.column, role, part.column, part.unit, part.data_unit, place=place)
 
     yield expected(spec.target, "target")
     for index, measure in enumerate(spec.measure):
@@ -134,7 +136,7 @@ def _card_unit(spec: Spec, column: CaseColumn) -> str:
     part, unit = spec.column(column.name), column.unit
     if column.expected.unit or not unit or spec.model.recalibrate:
         return column.expected.unit
-    in_name = any(same_unit(stated.text, unit) for stated in stated_units(part.name))
+    in_name = any(same_unit(stated.text, unit) for stated in find_stated_units(part.name))
     if in_name or (column.levels and not any(map(level_span, column.levels.names))):
         return ""
     if spec.model.formula or (not column.levels and (spec.compare or spec.model.knots)):
@@ -148,8 +150,8 @@ def _card_unit(spec: Spec, column: CaseColumn) -> str:
 def _check_boxes(cases: Cases, kept: Mask) -> None:
     for column in cases.columns:
         boxes, levels = column.expected.boxes, column.levels
-        if boxes and levels and (stray := without_box(boxes, levels).rows & kept).any():
-            rows = row_list(cases.table.rows[stray][:LISTED_ROWS], int(stray.sum()))
+        if boxes and levels and (stray := find_rows_without_box(boxes, levels).rows & kept).any():
+            rows = write_row_list(cases.table.rows[stray][:LISTED_ROWS], int(stray.sum()))
             raise InputError(
                 f'{column.expected.place}: "{column.name}" is {quote_levels(levels, stray)} in {rows} of '
                 f"{cases.table.name}, which is in no group. Correct it, add it to one, "

@@ -9,21 +9,21 @@ from fieldcard.errors import InputError
 from fieldcard.spec import Spec
 
 
-def cached_file(spec: Spec) -> Path | None:
+def locate_download(spec: Spec) -> Path | None:
     """Where a download goes. The checksum is in the path, so two cards' "data.csv" never meet."""
     if not spec.data or not spec.data.sha256:
         return None
     return user_cache_path("fieldcard") / "data" / spec.data.sha256[:16].lower() / Path(spec.data.file).name
 
 
-def data_candidates(spec: Spec) -> list[Path]:
+def list_data_paths(spec: Spec) -> list[Path]:
     """The places to look, in order."""
     if not spec.data:
         return []
     places = [spec.folder / spec.data.file]
     if folder := os.environ.get("FIELDCARD_DATA"):
         places += [Path(folder) / spec.data.file, Path(folder) / Path(spec.data.file).name]
-    if cached := cached_file(spec):
+    if cached := locate_download(spec):
         places.append(cached)
     return list(dict.fromkeys(places))
 
@@ -31,7 +31,7 @@ def data_candidates(spec: Spec) -> list[Path]:
 def find_data(spec: Spec, override: Path | None = None) -> Path | None:
     # os.path.isfile, since Path.is_file raises on a name that is too long or a folder that is closed.
     if override is None:
-        return next(filter(os.path.isfile, data_candidates(spec)), None)
+        return next(filter(os.path.isfile, list_data_paths(spec)), None)
     if not os.path.isfile(override):  # noqa: PTH113
         raise InputError(f"{override}: there is no such file. Give --data the path of a data file.")
     return override
@@ -42,7 +42,7 @@ def require_data(spec: Spec, override: Path | None = None) -> Path:
         return found
     if not spec.data:
         raise InputError(f'{spec.where()}: there is no data file. Add a [data] table with file = "...".')
-    places = " or ".join(dict.fromkeys(str(place.parent) for place in data_candidates(spec)))
+    places = " or ".join(dict.fromkeys(str(place.parent) for place in list_data_paths(spec)))
     cure = f"Get it with: fieldcard download {spec.argument}" if spec.data.url else "Correct the name"
     raise InputError(
         f'{spec.where("data", "file")}: "{spec.data.file}" is not in {places}.\n'

@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 from msgspec.structs import replace
 
-from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Measure, PairLimit, Rule
 from fieldcard.rule.digits import magnitude, significant
 

@@ -4,7 +4,7 @@ from math import floor
 
 import numpy as np
 
-from fieldcard.dataset.table import Mask
+from fieldcard.dataset.reading.table import Mask
 from fieldcard.rule import Floats, Measure
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.units import known_unit
@@ -15,18 +15,18 @@ MOST_MARGIN = 0.1  # of the data's span: how far a fitted rule's range may pass 
 _SLACK = 1e-6  # of a step: binary noise
 
 
-def to_step(values: Floats, step: float) -> Floats:
+def round_to_step(values: Floats, step: float) -> Floats:
     """The nearest mark on the instrument. Halves round up, as people round."""
     return np.round(np.floor(values / step + 0.5 + _SLACK) * step, len(plain(step).partition(".")[2]))
 
 
-def stated_step(measure: MeasureSpec, system: str, own_system: str) -> float | None:
+def find_stated_step(measure: MeasureSpec, system: str, own_system: str) -> float | None:
     if isinstance(measure.read_to, dict):
         return next((step for name, step in measure.read_to.items() if name == system), None)
     return measure.read_to if system == own_system else None
 
 
-def instrument_step(unit: str, low: float, high: float) -> float:
+def find_instrument_step(unit: str, low: float, high: float) -> float:
     """How finely the unit is usually read; finer if the range is short, or its low end would read as 0."""
     known = known_unit(unit)
     usual = known.read_to if known else 1
@@ -38,16 +38,18 @@ def instrument_step(unit: str, low: float, high: float) -> float:
     return next(step for step in steps if step <= most * (1 + _SLACK))
 
 
-def readings(spec: MeasureSpec, values: Floats, kept: Mask, system: str) -> tuple[Floats, float | None]:
+def round_readings(spec: MeasureSpec, values: Floats, kept: Mask, system: str) -> tuple[Floats, float | None]:
     """Return the values as they would be read in the field, and the step that they were rounded to."""
-    step = stated_step(spec, system, system)
+    step = find_stated_step(spec, system, system)
     source, unit = known_unit(spec.data_unit), known_unit(spec.unit)
     if source and unit and source.system != unit.system and kept.any():
-        step = step or instrument_step(spec.unit, values[kept].min(), values[kept].max())
-    return to_step(values, step) if step else values, step
+        step = step or find_instrument_step(spec.unit, values[kept].min(), values[kept].max())
+    return round_to_step(values, step) if step else values, step
 
 
-def supported_range(stated: tuple[float, float], values: Floats, step: float | None) -> tuple[float, float]:
+def find_supported_range(
+    stated: tuple[float, float], values: Floats, step: float | None
+) -> tuple[float, float]:
     """Cut a stated range back to a round number beside the data, at each end that passes them too far."""
     low, high = float(values.min()), float(values.max())
     mark = step or _resolution(values, high - low) or 0
@@ -64,7 +66,7 @@ def supported_range(stated: tuple[float, float], values: Floats, step: float | N
     return lower_end(stated[0], low), 0 - lower_end(-stated[1], -high)
 
 
-def measure_of(
+def build_measure(
     column: str, unit: str, values: Floats, step: float | None, valid: tuple[float, float] | None
 ) -> Measure:
     """Without a `valid` range, the measure has the data's."""
@@ -75,15 +77,17 @@ def measure_of(
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
         low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
     step = recorded or digits
-    return Measure(column, unit, low, high, step, typical(float(np.median(values)), low, high, step))
+    return Measure(
+        column, unit, low, high, step, pick_typical_value(float(np.median(values)), low, high, step)
+    )
 
 
-def typical(middle: float, low: float, high: float, step: float) -> float:
+def pick_typical_value(middle: float, low: float, high: float, step: float) -> float:
     """A mark near the middle value, with no more digits than it needs."""
     round_step = 10.0 ** min(magnitude(high - low) - 1, magnitude(middle) - 1 if middle else 0)
     if round_step < step or not _on_marks(np.array([round_step]), step):
         round_step = step
-    return float(np.clip(to_step(np.array([middle]), round_step)[0], low, high))
+    return float(np.clip(round_to_step(np.array([middle]), round_step)[0], low, high))
 
 
 def _resolution(values: Floats, span: float) -> float | None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Ints
 
 MIN_TEST_ROWS = 30  # each of another animal
 FOLDS = 5
 
 
-def split(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset | None]:
+def split_dataset(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset | None]:
     """Training and test rows. If too few animals would be held out to judge by, every row trains."""
     order, starts = _shuffled(dataset, seed)
     wanted = round((100 - holdout) / 100 * len(dataset))
@@ -21,7 +21,7 @@ def split(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset
     return dataset.take(order[:cut]), dataset.take(held)
 
 
-def folds(dataset: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
+def make_folds(dataset: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
     """Training and held-out row indices for cross-validation. The spec's seed has no say in them."""
     order, starts = _shuffled(dataset, 0)
     fold = np.empty(len(dataset), dtype=np.intp)

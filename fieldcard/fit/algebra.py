@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fieldcard.fit.checks import MAX_DEGREE
+from fieldcard.fit.input_checks import MAX_DEGREE
 from fieldcard.fit.syntax import Column, FormulaError, Node, evaluate, fold
 from fieldcard.rule import Floats, Link
 from fieldcard.rule.equation import undo_link

@@ -6,8 +6,8 @@ from math import exp, log
 from msgspec.structs import replace
 
 from fieldcard.fit.descent import Unfit
-from fieldcard.fit.grids import MAX_DIGITS
-from fieldcard.fit.keying import scaled
+from fieldcard.fit.rounding.display_limits import scaled
+from fieldcard.fit.rounding.grids import MAX_DIGITS
 from fieldcard.rule import Equation, Factor, Linear, Log, Polynomial, Term
 from fieldcard.rule.digits import significant
 from fieldcard.rule.units import convert

@@ -36,7 +36,7 @@ class Minimum:
         return np.asarray(gram + np.diag(RIDGE * np.where(diagonal > 0, diagonal, diagonal.max())))
 
 
-def negligible(loss: Loss, link: Link, actual: Floats, share: float) -> float:
+def negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -> float:
     """The loss of missing every row by this share of its value."""
     return loss(actual, actual * (1 + share), link) if actual.all() else float(np.mean((share * actual) ** 2))
 
@@ -49,7 +49,7 @@ def descend(model: Model, start: Floats, actual: Floats, loss: Loss, link: Link,
         residuals, slope = _residuals(actual, estimate, loss, link)
         return Minimum(numbers, residuals, derivatives * slope)
 
-    noise = negligible(loss, link, actual, 1e-13)
+    noise = negligible_loss(loss, link, actual, 1e-13)
     with np.errstate(all="ignore"):
         here = at(start)
         for _ in range(MAX_STEPS):

@@ -5,19 +5,19 @@ from dataclasses import replace as changed
 import numpy as np
 from msgspec.structs import replace
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.wild_rows import find_wild_rows, name_wild_rows
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
-from fieldcard.fit.assembly import rule_of
-from fieldcard.fit.checks import check_model, check_rows
-from fieldcard.fit.choosing import ranked
-from fieldcard.fit.contest import Entry, tried
+from fieldcard.fit.build_rule import build_fitted_rule
 from fieldcard.fit.descent import Unfit
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.published import published
-from fieldcard.fit.recalibration import recalibrated
-from fieldcard.fit.rounding import rounded
-from fieldcard.fit.sense import find_fault
+from fieldcard.fit.input_checks import check_model, check_rows
+from fieldcard.fit.published import apply_formula
+from fieldcard.fit.recalibration import recalibrate_rule
+from fieldcard.fit.rounding.search import round_rule
+from fieldcard.fit.selection.candidates import Candidate, list_tried
+from fieldcard.fit.selection.search import rank_candidates
+from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
 from fieldcard.rule.search import Rounding, Search, Tried
@@ -39,15 +39,17 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
     rows = changed(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
     if spec.model.formula:
-        rule, search = published(spec, rows)
+        rule, search = apply_formula(spec, rows)
     else:
-        rule, search = recalibrated(spec, rows) if spec.model.recalibrate else _fitted(spec, rows, trade_off)
+        rule, search = (
+            recalibrate_rule(spec, rows) if spec.model.recalibrate else _fitted(spec, rows, trade_off)
+        )
     return rule, replace(search, notes=name_wild_rows(train, wild, "training"))
 
 
 def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
-    entries, loss = ranked(spec, train), spec.model.scoring
-    best: tuple[Rule, tuple[Rounding, ...], Entry] | None = None
+    entries, loss = rank_candidates(spec, train), spec.model.scoring
+    best: tuple[Rule, tuple[Rounding, ...], Candidate] | None = None
     for place, entry in enumerate(entries[:MAX_FINALISTS]):
         if best and entry.fault:
             break
@@ -56,14 +58,16 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
         except Unfit as reason:
             entries[place] = changed(entry, fault=f"it {reason}")
             continue
-        rule, roundings, passed = rounded(
-            rule_of(fit, train, loss), fit, train, spec.model.rounding, trade_off=trade_off
+        rule, roundings, passed = round_rule(
+            build_fitted_rule(fit, train, loss), fit, train, spec.model.rounding, trade_off=trade_off
         )
         if passed or not best:
             best = rule, roundings, entry
         if passed:
             break
-        entries[place] = changed(entry, fault=find_fault(rule, train) or "it needs numbers too long to key")
+        entries[place] = changed(
+            entry, fault=find_fit_problem(rule, train) or "it needs numbers too long to key"
+        )
     if not best:
         raise InputError(
             f"{spec.where('model')}: the {entries[0].shape.form} rule cannot be fitted: {entries[0].fault}."
@@ -76,4 +80,4 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
         for part in spec.adjust
         if not part.optional and part.column not in kept
     )
-    return rule, Search((*tried(entries, winner), *dropped), roundings)
+    return rule, Search((*list_tried(entries, winner), *dropped), roundings)

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.ranges import instrument_step, stated_step, typical
-from fieldcard.dataset.systems import measure_in
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
+from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
 from fieldcard.fit.algebra import CONSTANT, Form, rearranged
 from fieldcard.fit.conversion import converted, is_short, shortened, with_numbers
 from fieldcard.fit.descent import Unfit
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.grids import MAX_DIGITS
-from fieldcard.fit.groups import placed, stated_baseline, stated_groups
-from fieldcard.fit.keying import within_display
-from fieldcard.fit.rounding import Scorer
-from fieldcard.fit.shape import EXACT_DIGITS, Curve, Shape
+from fieldcard.fit.rounding.display_limits import rescale_for_display
+from fieldcard.fit.rounding.grids import MAX_DIGITS
+from fieldcard.fit.rounding.search import RoundingScorer
+from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline, groups_from_spec
 from fieldcard.fit.syntax import FormulaError, parse
+from fieldcard.fit.terms import EXACT_DIGITS, Curve, Shape
 from fieldcard.rule import Adjustment, Equation, Factor, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import significant
 from fieldcard.rule.search import Search
@@ -28,13 +28,13 @@ from fieldcard.spec.schema import MOST_MEASURES, Spec
 _FAITHFUL = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
 
 
-def formula_rule(spec: Spec, system: str | None = None) -> Rule:
+def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     """With no data, the valid ranges are the spec's. So is the system of units, unless another is named."""
     system = system or spec.own_system
     measures = [_stated_measure(spec, index) for index in range(len(spec.measure))]
     unit = spec.target.unit
     if system != spec.own_system:
-        measures, unit = [measure_in(m, spec, system) for m in measures], unit_in(system, unit)
+        measures, unit = [convert_measure(m, spec, system) for m in measures], unit_in(system, unit)
     rule = _exact(spec, system, Target(spec.target.column, unit, False), measures)
     # A formula that is positive for a typical animal must be so for all. A temperature need not.
     known = known_unit(unit)
@@ -59,11 +59,11 @@ def _turns_at_zero(rule: Rule) -> bool:
         return bool(turns and abs(lowest) <= 1e-5 * sum(map(np.ptp, curves)))
 
 
-def published(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
+def apply_formula(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     rule = _exact(spec, train.system, train.target, train.measures)
     for index, adjustment in enumerate(rule.adjustments):
-        placed(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
-    scorer = Scorer(rule, train, rule.groups(train.animals), "finer")
+        assign_levels(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
+    scorer = RoundingScorer(rule, train, rule.groups(train.animals), "finer")
     for equation in _faithful(rule):
         if scorer.close((option := scorer.option(equation)).loss):
             break
@@ -135,7 +135,7 @@ def _faithful(rule: Rule) -> Iterator[Equation]:
     groups = [np.array(adjustment.baseline) for adjustment in rule.adjustments]
     exact = rule.exact(points, groups)
     for digits in range(3, MAX_DIGITS + 1):
-        equation = within_display(shortened(rule.exact, digits))
+        equation = rescale_for_display(shortened(rule.exact, digits))
         with np.errstate(all="ignore"):
             true = np.all(np.abs(equation(points, groups) - exact) <= _FAITHFUL * np.abs(exact))
         if true or digits == MAX_DIGITS:
@@ -143,9 +143,9 @@ def _faithful(rule: Rule) -> Iterator[Equation]:
 
 
 def _adjustment(spec: Spec, index: int) -> Adjustment:
-    part, groups = spec.adjust[index], stated_groups(spec, index)
+    part, groups = spec.adjust[index], groups_from_spec(spec, index)
     neutral = float(spec.model.adjust == "multiply")
-    baseline = stated_baseline(spec, index, groups)
+    baseline = find_stated_baseline(spec, index, groups)
     nearest = int(np.argmin(np.abs(np.array(part.values or ()) - neutral)))
     return Adjustment(part.column, groups, nearest if baseline is None else baseline, unit=part.unit)
 
@@ -154,5 +154,9 @@ def _stated_measure(spec: Spec, index: int) -> Measure:
     part = spec.measure[index]
     assert part.range
     low, high = part.range
-    step = stated_step(part, spec.own_system, spec.own_system) or instrument_step(part.unit, low, high)
-    return Measure(part.column, part.unit, low, high, step, typical((low + high) / 2, low, high, step))
+    step = find_stated_step(part, spec.own_system, spec.own_system) or find_instrument_step(
+        part.unit, low, high
+    )
+    return Measure(
+        part.column, part.unit, low, high, step, pick_typical_value((low + high) / 2, low, high, step)
+    )

@@ -3,26 +3,26 @@
 import numpy as np
 from msgspec.structs import replace
 
-from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.assembly import rule_for
+from fieldcard.fit.build_rule import build_rule
 from fieldcard.fit.conversion import converted, shortened
 from fieldcard.fit.descent import Unfit, descend
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.grids import MAX_DIGITS, Grid
-from fieldcard.fit.groups import placed
-from fieldcard.fit.rounding import Scorer
-from fieldcard.fit.shape import EXACT_DIGITS
+from fieldcard.fit.rounding.grids import MAX_DIGITS, Grid
+from fieldcard.fit.rounding.search import RoundingScorer
+from fieldcard.fit.selection.stated_groups import assign_levels
+from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Factor, Floats, Origin, Rule
+from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.saved import read_rule
 from fieldcard.rule.search import Search, Tried
 from fieldcard.spec.schema import Spec
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest
 
 
-def recalibrated(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
+def recalibrate_rule(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     saved = read_rule(spec.folder / str(spec.model.recalibrate))
     parent = saved.rules.get(train.system) or saved.rule()
     try:
@@ -40,7 +40,7 @@ def recalibrated(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
     divides = multiplier < 0.1
     exact = Factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS), divides)
     refitted = replace(rule, exact=replace(rule.exact, factor=exact))
-    scorer = Scorer(refitted, train, rule.groups(train.animals), spec.model.rounding)
+    scorer = RoundingScorer(refitted, train, rule.groups(train.animals), spec.model.rounding)
     options = []
     for digits in range(1 if spec.model.rounding == "simpler" else 2, MAX_DIGITS + 1):
         grid = Grid(10 ** (digits - 1), -300, divides)
@@ -75,7 +75,7 @@ def _localised(parent: Rule, spec: Spec, train: Dataset) -> Rule:
         if name in inherited:
             adjustments.append(replace(inherited[name][0], column=part.column))
             effects.append(inherited[name][1])
-            placed(
+            assign_levels(
                 adjustments[-1], train, spec.where("adjust", index), "Use the levels of the rule's own card"
             )
     local = [with_direction(measures[old.column], spec, old.direction) for old in parent.measures]
@@ -84,7 +84,7 @@ def _localised(parent: Rule, spec: Spec, train: Dataset) -> Rule:
     equation = shortened(
         converted(equation, (parent.target.unit, train.target.unit), units), _CONVERTED_DIGITS
     )
-    return rule_for(train, spec.model.scoring, parent.form, local, adjustments, equation)
+    return build_rule(train, spec.model.scoring, parent.form, local, adjustments, equation)
 
 
 def _check_known(spec: Spec, table: str, names: list[str], known: list[str]) -> None:

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.wild_rows import leave_out_wild_rows
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows
 from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.rule import Floats, Ints, Measure, Polynomial, Rule
 from fieldcard.rule.digits import plain, significant
@@ -19,12 +19,14 @@ _BEYOND_DOUBT = 3  # the same, for a stretch that runs against the curve's large
 _MIN_ROWS = 5
 
 
-def nonsense(rule: Rule, train: Dataset | None) -> str | None:
+def find_sense_problem(rule: Rule, train: Dataset | None) -> str | None:
     """Say what is wrong with the printed rule, in plain words; return None if nothing is."""
-    return find_wrong_direction(rule, cure=True) or find_fault(rule, train and leave_out_wild_rows(train))
+    return find_wrong_direction(rule, cure=True) or find_fit_problem(
+        rule, train and leave_out_wild_rows(train)
+    )
 
 
-def find_fault(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
+def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
     """Apply the same gate within the fit, whose rows hold no wild ones.
 
     A caller that already has each row's groups can pass them: looking up thousands of levels is slow.

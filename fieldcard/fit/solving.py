@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.split import folds
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.split import make_folds
 from fieldcard.fit.descent import Minimum, Unfit, descend
-from fieldcard.fit.shape import Shape
+from fieldcard.fit.terms import Shape
 from fieldcard.rule import Equation, Floats, Loss
 from fieldcard.rule.equation import apply_link, undo_link
 
@@ -18,7 +18,7 @@ ROUGH = 1e-7  # precise enough to compare shapes by
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """A shape's columns for some rows. Each matrix has one row for each number."""
 
     shape: Shape
@@ -50,7 +50,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Fit:
-    design: Design
+    design: DesignMatrix
     minimum: Minimum
 
     @property
@@ -84,7 +84,7 @@ def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = 1e-14) -> 
     return fit
 
 
-def cross_validated(fit: Fit, rows: Dataset) -> float:
+def cross_validate(fit: Fit, rows: Dataset) -> float:
     """The loss on rows left out: one at a time, or a tenth of the herds at a time.
 
     Each refit is one Gauss-Newton step from the full fit, which for least squares is exact.
@@ -95,14 +95,14 @@ def cross_validated(fit: Fit, rows: Dataset) -> float:
         leverage = np.einsum("ij,ij->j", jacobian, np.linalg.inv(gram) @ jacobian)
         return float(np.mean((residuals / np.maximum(1 - leverage, 1e-3)) ** 2))
     total = 0.0
-    for _, held in folds(rows, HERD_FOLDS):
+    for _, held in make_folds(rows, HERD_FOLDS):
         part = jacobian[:, held]
         step = np.linalg.solve(gram - (1 - 1e-6) * part @ part.T, part @ residuals[held])
         total += float(np.sum((residuals[held] + step @ part) ** 2))
     return total / len(rows)
 
 
-def _design(shape: Shape, rows: Dataset) -> Design:
+def _design(shape: Shape, rows: Dataset) -> DesignMatrix:
     with np.errstate(all="ignore"):
         columns = [part for c in shape.curves for part in c.basis(rows.animals.measures[c.column])]
         raw = np.array([np.ones(len(rows)), *columns])
@@ -118,10 +118,10 @@ def _design(shape: Shape, rows: Dataset) -> Design:
     for grouping in shape.groupings:
         slots = np.array(grouping.slots)[grouping.groups(rows)]
         ticks.append(np.arange(grouping.size)[:, None] == slots)
-    return Design(shape, inverse.T @ raw, np.vstack(ticks), unwhiten)
+    return DesignMatrix(shape, inverse.T @ raw, np.vstack(ticks), unwhiten)
 
 
-def _start(design: Design, actual: Floats, loss: Loss) -> Floats:
+def _start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
     """Least squares on the link scale; or a flat line, if that would leave an estimate below zero."""
     link = design.shape.link
     linked = apply_link(link, actual)

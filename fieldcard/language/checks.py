@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from fieldcard.language.plurals import Plurals, fill_unneeded
-from fieldcard.language.po import Entry
+from fieldcard.language.po import PoEntry
 from fieldcard.language.review import is_order_checked, order_mark
 from fieldcard.rule.units import known_unit
 
@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"((?<![^\s(])[-−])?(\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")
 
 
-def fault(entry: Entry, plurals: Plurals, source_mark: str, mark: str) -> str | None:
+def find_translation_problem(entry: PoEntry, plurals: Plurals, source_mark: str, mark: str) -> str | None:
     """What is wrong, and its cure. The marks are the decimal marks of the source and the translation."""
     counts = ((),) if entry.plural is None else plurals.counts
     forms = fill_unneeded(entry, plurals).forms
@@ -24,7 +24,7 @@ def fault(entry: Entry, plurals: Plurals, source_mark: str, mark: str) -> str | 
     source = entry.plural or entry.source
     for text, its_counts in zip(forms, counts, strict=True):
         wanted, found = set(_BRACES.findall(source)), set(_BRACES.findall(text))
-        stated, given = numbers(source, source_mark), numbers(text, mark)
+        stated, given = read_numbers_in(source, source_mark), read_numbers_in(text, mark)
         if entry.plural and len(its_counts) < 2 and "{count}" not in found:
             # A form for a single count may spell it out: "one strip", or "1 strip".
             wanted.discard("{count}")
@@ -56,7 +56,7 @@ def fault(entry: Entry, plurals: Plurals, source_mark: str, mark: str) -> str | 
     return None
 
 
-def numbers(text: str, mark: str) -> list[Decimal]:
+def read_numbers_in(text: str, mark: str) -> list[Decimal]:
     """The text's values in order, in any script's digits, as a reader with this decimal mark takes them."""
     text = _BRACES.sub("_", text)
     found = [

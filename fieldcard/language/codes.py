@@ -11,7 +11,7 @@ def is_code(text: str) -> bool:
     return bool(_CODE.fullmatch(text))
 
 
-def normal_code(text: str, place: str = "--lang") -> str:
+def normalise_code(text: str, place: str = "--lang") -> str:
     """As gettext spells it: "pt-br" is "pt_BR", and "sr-latn" is "sr_Latn"."""
     if not is_code(text):
         raise InputError(
@@ -22,7 +22,7 @@ def normal_code(text: str, place: str = "--lang") -> str:
     return "_".join([language, *({2: part.upper(), 4: part.title()}.get(len(part), part) for part in rest)])
 
 
-def lineage(code: str) -> list[str]:
+def list_inherited_codes(code: str) -> list[str]:
     """The codes whose text this one inherits, then itself: "pt", "pt_BR"."""
     parts = code.split("_")
     return ["_".join(parts[: end + 1]) for end in range(len(parts))]

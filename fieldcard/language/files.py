@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fieldcard.bundled import TEMPLATES, is_bundled
 from fieldcard.errors import InputError
-from fieldcard.language.codes import is_code, lineage, normal_code
+from fieldcard.language.codes import is_code, list_inherited_codes, normalise_code
 from fieldcard.spec import Spec
 
 SHIPPED = TEMPLATES / "locale"
@@ -16,12 +16,12 @@ def own_folder(spec: Spec) -> Path:
 
 
 def codes_in(folder: Path) -> list[str]:
-    return sorted({normal_code(path.stem) for path in _named_by_code(folder)})
+    return sorted({normalise_code(path.stem) for path in _named_by_code(folder)})
 
 
 def po_file(folder: Path, code: str) -> Path | None:
     """However the code is spelled in its name: pt-br.po is pt_BR's."""
-    found = [path for path in _named_by_code(folder) if normal_code(path.stem) == code]
+    found = [path for path in _named_by_code(folder) if normalise_code(path.stem) == code]
     if len(found) > 1:
         raise InputError(f'{found[0]} and {found[1]} are both for "{code}". Keep one of them.')
     if found and folder != SHIPPED and not found[0].resolve().is_relative_to(folder.resolve()):
@@ -31,7 +31,9 @@ def po_file(folder: Path, code: str) -> Path | None:
 
 def po_files(code: str, spec: Spec) -> list[Path]:
     """Each overrides those before it."""
-    paths = (po_file(folder, each) for folder in (SHIPPED, own_folder(spec)) for each in lineage(code))
+    paths = (
+        po_file(folder, each) for folder in (SHIPPED, own_folder(spec)) for each in list_inherited_codes(code)
+    )
     return [path for path in paths if path]
 
 

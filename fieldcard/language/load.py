@@ -1,34 +1,34 @@
 """Find and read a language's PO files."""
 
-from fieldcard.language.codes import normal_code, same_language
+from fieldcard.language.codes import normalise_code, same_language
 from fieldcard.language.files import SHIPPED, codes_in, own_folder, po_files
-from fieldcard.language.model import Language
+from fieldcard.language.language import Language
 from fieldcard.spec import Spec
 
 
 def load_language(code: str, spec: Spec) -> Language:
-    code = normal_code(code)
+    code = normalise_code(code)
     paths = po_files(code, spec)
     if code == "en" and not paths:
         return Language()
     # These bring in Babel, which plain English does without.
-    from fieldcard.language.layers import language_of
+    from fieldcard.language.overrides import build_language
     from fieldcard.language.po import read_po
 
-    return language_of(code, [read_po(path) for path in paths], spec)
+    return build_language(code, [read_po(path) for path in paths], spec)
 
 
 def language_codes(asked: tuple[str, ...], spec: Spec) -> list[str]:
     place = "--lang" if asked else spec.where("card", "languages")
     codes: list[str] = []
     for each in asked or spec.card.languages:
-        codes += _all_codes(spec) if each.lower() == "all" else [normal_code(each, place)]
+        codes += _all_codes(spec) if each.lower() == "all" else [normalise_code(each, place)]
     return list(dict.fromkeys(codes))
 
 
 def _all_codes(spec: Spec) -> list[str]:
     """The title decides, so that a gap further down is refused by name, and no language drops out unseen."""
-    written_in = normal_code(spec.card.written_in, spec.where("card", "written_in"))
+    written_in = normalise_code(spec.card.written_in, spec.where("card", "written_in"))
 
     codes = dict.fromkeys(["en", *codes_in(SHIPPED), *codes_in(own_folder(spec))])
     return [

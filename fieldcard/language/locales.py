@@ -5,7 +5,7 @@ from typing import NamedTuple
 from babel import Locale, UnknownLocaleError
 from babel.units import format_unit
 
-from fieldcard.language.codes import lineage
+from fieldcard.language.codes import list_inherited_codes
 
 NUMBERS_LIKE = "X-Numbers-Like"  # the header field that names the language whose numbers to use
 FALLBACK = "en"
@@ -44,7 +44,7 @@ class Numerals(NamedTuple):
 
 
 def known_locale(code: str) -> Locale | None:
-    for each in reversed(lineage(code)):
+    for each in reversed(list_inherited_codes(code)):
         try:
             return Locale.parse(each)
         except (UnknownLocaleError, ValueError):

@@ -6,7 +6,7 @@ from gettext import c2py
 from typing import NamedTuple
 
 from fieldcard.errors import InputError
-from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.po import Catalogue, PoEntry
 
 _HEADER = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?")
 _MILLION = 1_000_000
@@ -40,7 +40,7 @@ def plurals_of(catalogue: Catalogue) -> Plurals:
     )
 
 
-def fill_unneeded(entry: Entry, plurals: Plurals) -> Entry:
+def fill_unneeded(entry: PoEntry, plurals: Plurals) -> PoEntry:
     """A form for zero, fractions or round millions may be left empty. The form for 1000 stands in for it."""
     if entry.plural is None:
         return entry
@@ -52,7 +52,7 @@ def fill_unneeded(entry: Entry, plurals: Plurals) -> Entry:
     return replace(entry, forms=tuple(forms))
 
 
-def recast(entry: Entry, old: Plurals, new: Plurals) -> Entry:
+def recast(entry: PoEntry, old: Plurals, new: Plurals) -> PoEntry:
     """The entry, with its forms in the order that another file's rule expects."""
     if entry.plural is None or old.counts == new.counts or len(entry.forms) != len(old.counts):
         return entry

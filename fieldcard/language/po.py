@@ -18,7 +18,7 @@ _UNESCAPED = {escaped: char for char, escaped in _ESCAPED.items()}
 
 
 @dataclass(frozen=True)
-class Entry:
+class PoEntry:
     source: str
     forms: tuple[str, ...] = ()  # the translation, or one for each plural form
     plural: str | None = None
@@ -41,11 +41,11 @@ class Entry:
 class Catalogue:
     path: Path
     header: Mapping[str, str] = field(default_factory=dict)
-    entries: Mapping[str, Entry] = field(default_factory=dict)  # by source text
+    entries: Mapping[str, PoEntry] = field(default_factory=dict)  # by source text
     comments: tuple[str, ...] = ()
 
     @property
-    def translations(self) -> dict[str, Entry]:
+    def translations(self) -> dict[str, PoEntry]:
         return {source: e for source, e in self.entries.items() if e.translated and not e.obsolete}
 
 
@@ -61,10 +61,10 @@ def read_po(path: Path) -> Catalogue:
 
 def as_saved(catalogue: Catalogue) -> Catalogue:
     """With each entry's place as it will be in the written file."""
-    return _catalogue(catalogue.path, po_text(catalogue))
+    return _catalogue(catalogue.path, write_po(catalogue))
 
 
-def po_text(catalogue: Catalogue) -> str:
+def write_po(catalogue: Catalogue) -> str:
     fields = [_quoted(f"{key}: {value}\n") for key, value in catalogue.header.items()]
     blocks = [[*catalogue.comments, 'msgid ""', 'msgstr ""', *fields]]
     for entry in sorted(catalogue.entries.values(), key=lambda entry: entry.obsolete):
@@ -88,7 +88,7 @@ def po_text(catalogue: Catalogue) -> str:
     return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
-def remembered(entry: Entry) -> tuple[str, ...]:
+def keep_as_comments(entry: PoEntry) -> tuple[str, ...]:
     """Comments that keep a translation which is being replaced."""
     return tuple(f"# Earlier: {_quoted(form)}" for form in entry.forms if form.strip())
 
@@ -98,7 +98,7 @@ def _quoted(text: str) -> str:
 
 
 def _catalogue(path: Path, text: str) -> Catalogue:
-    entries: dict[str, Entry] = {}
+    entries: dict[str, PoEntry] = {}
     for entry in _entries(path, text):
         earlier = entries.get(entry.source)
         if earlier and not (earlier.obsolete or entry.obsolete):
@@ -107,14 +107,14 @@ def _catalogue(path: Path, text: str) -> Catalogue:
             )
         if earlier:  # the obsolete one lives on as a comment
             entry, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
-            entry = replace(entry, comments=(*entry.comments, *remembered(old)))
+            entry = replace(entry, comments=(*entry.comments, *keep_as_comments(old)))
         entries[entry.source] = entry
-    head = entries.pop("", Entry(""))
+    head = entries.pop("", PoEntry(""))
     fields = (line.partition(":") for line in "".join(head.forms).split("\n") if line.strip())
     return Catalogue(path, {key.strip(): value.strip() for key, _, value in fields}, entries, head.comments)
 
 
-def _entries(path: Path, text: str) -> Iterator[Entry]:
+def _entries(path: Path, text: str) -> Iterator[PoEntry]:
     comments: list[str] = []
     strings: dict[str, list[str]] = {}
     place, obsolete = "", False
@@ -141,7 +141,7 @@ def _entries(path: Path, text: str) -> Iterator[Entry]:
         yield _entry(strings, comments, place, obsolete)
 
 
-def _entry(strings: Mapping[str, list[str]], comments: list[str], place: str, obsolete: bool) -> Entry:
+def _entry(strings: Mapping[str, list[str]], comments: list[str], place: str, obsolete: bool) -> PoEntry:
     texts = {key: "".join(parts) for key, parts in strings.items()}
     source, plural = texts.pop("msgid"), texts.pop("msgid_plural", None)
     if not texts or any((key == "msgstr") != (plural is None) for key in texts):
@@ -149,7 +149,7 @@ def _entry(strings: Mapping[str, list[str]], comments: list[str], place: str, ob
         raise InputError(f'{place}: "{source}" must be followed by {needed}. Correct the entry.')
     keys = ["msgstr"] if plural is None else [f"msgstr[{i}]" for i in range(int(max(texts)[-2]) + 1)]
     flags = (flag.strip() for line in comments if line.startswith("#,") for flag in line[2:].split(","))
-    return Entry(
+    return PoEntry(
         source,
         tuple(texts.get(key, "") for key in keys),
         plural,

@@ -7,19 +7,19 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.locales import NUMBERS_LIKE
 from fieldcard.language.plurals import plurals_of
-from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.po import Catalogue, PoEntry
 
 REVIEWED_BY = "X-Reviewed-By"
 _REVIEWED_TEXT = "X-Reviewed-Text"
 
 
-def reviewer(catalogue: Catalogue) -> str | None:
+def find_reviewer(catalogue: Catalogue) -> str | None:
     """Who signed for the text as it now stands."""
     name = catalogue.header.get(REVIEWED_BY)
     return name if name and catalogue.header.get(_REVIEWED_TEXT) == _text_fingerprint(catalogue) else None
 
 
-def signed(catalogue: Catalogue, name: str, day: date) -> Catalogue:
+def record_review(catalogue: Catalogue, name: str, day: date) -> Catalogue:
     name = " ".join(name.split())
     if not name.isprintable() or not any(char.isalpha() for char in name):
         raise InputError("--reviewed-by needs the name of the person who checked the translation.")
@@ -27,22 +27,22 @@ def signed(catalogue: Catalogue, name: str, day: date) -> Catalogue:
     return replace(catalogue, header={**catalogue.header, **record})
 
 
-def is_model_made(entry: Entry, catalogue: Catalogue) -> bool:
+def is_model_made(entry: PoEntry, catalogue: Catalogue) -> bool:
     return catalogue.header.get("X-Model-Made") == "yes" or model_mark(entry) in entry.comments
 
 
-def model_mark(entry: Entry) -> str:
+def model_mark(entry: PoEntry) -> str:
     """A comment that goes with a model's text into a user's file, and holds until that text is changed."""
     return f"# Model-made, unless since changed ({fingerprint(sorted(set(entry.forms)))[:8]})."
 
 
-def order_mark(entry: Entry) -> str:
+def order_mark(entry: PoEntry) -> str:
     """A comment by which a translator vouches for numbers in another order, until either text is changed."""
     forms = sorted({form.strip() for form in entry.forms} - {""})
     return f"# Order checked {fingerprint((entry.source, forms))[:6]}"
 
 
-def is_order_checked(entry: Entry) -> bool:
+def is_order_checked(entry: PoEntry) -> bool:
     # Poedit adds its own "#" to what is typed in a comment.
     return any(order_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments)
 

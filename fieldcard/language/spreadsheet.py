@@ -10,12 +10,12 @@ from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
 
-from fieldcard.dataset.read import read_table
-from fieldcard.dataset.table import clipped, text_of, tidy
+from fieldcard.dataset.reading.data_file import read_table
+from fieldcard.dataset.reading.table import cell_text, clip_text, tidy
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.plurals import plurals_of
-from fieldcard.language.po import Catalogue, Entry, remembered
+from fieldcard.language.po import Catalogue, PoEntry, keep_as_comments
 from fieldcard.language.review import is_model_made, is_order_checked, order_mark
 
 _WIDTHS = (48, 16, 56, 13, 60, 16, 12)
@@ -65,7 +65,7 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
                 continue
             hint = did_you_mean(row.source, {source for source, _ in known} - {tidy(row.source)})
             raise InputError(
-                f'{place}: the card has no text "{clipped(row.source)}" {row.counts}'.rstrip()
+                f'{place}: the card has no text "{clip_text(row.source)}" {row.counts}'.rstrip()
                 + f".{hint} Restore the first two columns as they were sent, or delete the row."
             )
         entry, form, current = known[_key(row)]
@@ -75,7 +75,9 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
         if same or (untouched and current.translation):
             continue
         if edits.setdefault(entry.source, {}).setdefault(form, row).translation != row.translation:
-            raise InputError(f'{place}: "{clipped(row.source)}" is translated twice. Delete one of the rows.')
+            raise InputError(
+                f'{place}: "{clip_text(row.source)}" is translated twice. Delete one of the rows.'
+            )
     entries = dict(catalogue.entries)
     entries |= {source: _edited(entries[source], rows) for source, rows in edits.items()}
     for source, (form, text) in vouched.items():
@@ -91,7 +93,7 @@ def _heads(catalogue: Catalogue) -> _Row:
     return _Row("Source", "Plural form", translation, "Needs work", "Note", "Order checked", "Sent as")
 
 
-def _rows(catalogue: Catalogue) -> Iterator[tuple[Entry, int, _Row]]:
+def _rows(catalogue: Catalogue) -> Iterator[tuple[PoEntry, int, _Row]]:
     plurals = plurals_of(catalogue)
     for entry in catalogue.entries.values():
         note = entry.note + " Model-made: check it." * (entry.translated and is_model_made(entry, catalogue))
@@ -115,16 +117,16 @@ def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]
         if table.overfull[index]:
             raise InputError(f"{place} has text past the last column. Move it back, or delete it.")
         cells = (column.cell(index) if column else "" for column in columns)
-        row = _Row(*(cell.strip() if isinstance(cell, str) else text_of(cell) for cell in cells))
+        row = _Row(*(cell.strip() if isinstance(cell, str) else cell_text(cell) for cell in cells))
         if row.translation:
             yield place, row
 
 
-def _edited(entry: Entry, rows: Mapping[int, _Row]) -> Entry:
+def _edited(entry: PoEntry, rows: Mapping[int, _Row]) -> PoEntry:
     forms = tuple(rows[form].translation if form in rows else text for form, text in enumerate(entry.forms))
     gone = replace(entry, forms=tuple(text for text in entry.forms if text not in forms))
     flags = entry.flags | {"fuzzy"} if any(map(_marked, rows.values())) else entry.flags - {"fuzzy"}
-    comments = tuple(dict.fromkeys([*entry.comments, *remembered(gone)]))
+    comments = tuple(dict.fromkeys([*entry.comments, *keep_as_comments(gone)]))
     return replace(entry, forms=forms, comments=comments, flags=flags)
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from fieldcard.bundled import TEMPLATES
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     text: str  # the gettext message
     note: str
     plural: str | None = None
 
 
 @cache
-def product_strings() -> dict[str, Source]:
+def product_strings() -> dict[str, SourceText]:
     entries = tomllib.loads((TEMPLATES / "strings.toml").read_text(encoding="utf-8"))
-    return {key: Source(**entry) for key, entry in entries.items()}
+    return {key: SourceText(**entry) for key, entry in entries.items()}

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from fieldcard.language.layers import Found, overlaid
 from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plural_forms
+from fieldcard.language.overrides import FoundTranslation, overlay_catalogues
 from fieldcard.language.plurals import plurals_of
-from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.po import Catalogue, PoEntry
 from fieldcard.language.review import is_order_checked, model_mark, order_mark
-from fieldcard.language.strings import Source, product_strings
+from fieldcard.language.strings import SourceText, product_strings
 from fieldcard.language.words import is_symbol
 from fieldcard.spec import Spec
 
@@ -19,13 +19,13 @@ _ADVICE = (
 )
 
 
-def updated(
-    own: Catalogue, inherited: Sequence[Catalogue], code: str, printed: Sequence[Source], spec: Spec
+def update_catalogue(
+    own: Catalogue, inherited: Sequence[Catalogue], code: str, printed: Sequence[SourceText], spec: Spec
 ) -> Catalogue:
     """`inherited` are the files that `own` overrides. Its empty entries start from their text."""
     own = replace(own, header=_header(own, inherited, code), comments=own.comments or _ADVICE)
     plurals = plurals_of(own)
-    found = overlaid(inherited, plurals, spec)
+    found = overlay_catalogues(inherited, plurals, spec)
     texts = {source.text for source in printed}
     # Another card in the same folder may print these, so they stay as they are.
     others = {
@@ -60,18 +60,20 @@ def _header(own: Catalogue, inherited: Sequence[Catalogue], code: str) -> dict[s
     return {**header, **own.header, "Language": code, "Content-Type": "text/plain; charset=UTF-8"}
 
 
-def _suggestion(source: Source, others: Mapping[str, Entry], found: Mapping[str, Found]) -> Entry:
+def _suggestion(
+    source: SourceText, others: Mapping[str, PoEntry], found: Mapping[str, FoundTranslation]
+) -> PoEntry:
     """When a source text is reworded, its old translation is offered, and marked as needing work."""
     similar = [text for text, entry in others.items() if entry.translated and entry.plural == source.plural]
     close = [] if source.text in found else get_close_matches(source.text, similar, n=1, cutoff=0.75)
     if not close:
-        return Entry(source.text)
+        return PoEntry(source.text)
     old = others[close[0]]
     marks = tuple(line for line in old.comments if line == model_mark(old))
-    return Entry(source.text, old.forms, comments=marks, flags=frozenset(["fuzzy"]))
+    return PoEntry(source.text, old.forms, comments=marks, flags=frozenset(["fuzzy"]))
 
 
-def _started(entry: Entry, start: Found) -> Entry:
+def _started(entry: PoEntry, start: FoundTranslation) -> PoEntry:
     marks = [model_mark(start.entry)] if start.model_made else []
     marks += [order_mark(start.entry)] if is_order_checked(start.entry) else []
     return replace(
@@ -82,7 +84,7 @@ def _started(entry: Entry, start: Found) -> Entry:
     )
 
 
-def _shaped(entry: Entry, source: Source, plural_count: int) -> Entry:
+def _shaped(entry: PoEntry, source: SourceText, plural_count: int) -> PoEntry:
     """With the source's note, and a place for each form."""
     count = plural_count if source.plural else 1
     forms = entry.forms + ("",) * (count - len(entry.forms))

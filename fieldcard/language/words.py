@@ -6,8 +6,8 @@ from markupsafe import Markup, escape
 
 from fieldcard.errors import InputError
 from fieldcard.language.codes import same_language
-from fieldcard.language.model import Language
-from fieldcard.language.strings import Source, product_strings
+from fieldcard.language.language import Language
+from fieldcard.language.strings import SourceText, product_strings
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import known_unit
 
@@ -22,7 +22,7 @@ STATUS_KEYS = ("model_made", "not_reviewed", "draft")  # say how far a translati
 _MOST_LISTED = 12
 
 
-def unmistakable(digits: str) -> str:
+def pad_three_decimals(digits: str) -> str:
     return _LIKE_THOUSANDS.sub(r"\g<0>0", digits)
 
 
@@ -38,8 +38,8 @@ class Words:
     def __init__(self, language: Language, written_in: str = "en") -> None:
         self.language = language
         self.written_in = written_in  # the language of the spec's own text
-        self.used: dict[str, Source] = {}
-        self.missing: dict[str, Source] = {}
+        self.used: dict[str, SourceText] = {}
+        self.missing: dict[str, SourceText] = {}
         self._local = str.maketrans("0123456789.-", f"{language.digits}{language.decimal}−")
 
     def say(self, key: str, /, **values: object) -> Markup:
@@ -59,7 +59,7 @@ class Words:
         """The spec's own words. Text with no letters, such as "<2", is the same in every language."""
         if not any(char.isalpha() for char in text):
             return self._running(text)
-        forms = self._forms(Source(text, note), self.written_in)
+        forms = self._forms(SourceText(text, note), self.written_in)
         return self._running(forms[0] if forms else text)
 
     def unit(self, unit: str) -> Markup:
@@ -67,13 +67,13 @@ class Words:
         if unit in DOSE_UNITS:  # never translated: "L" for "mL" would kill
             return self.unmirrored(unit)
         if is_symbol(unit) and unit not in self.language.messages and unit not in self.language.unusable:
-            self.used.setdefault(unit, Source(unit, "The symbol of a unit. It may stay as it is."))
+            self.used.setdefault(unit, SourceText(unit, "The symbol of a unit. It may stay as it is."))
             return self.unmirrored(unit)
         return self.text(unit, "A unit, printed after a number or as a heading.")
 
     def digits(self, value: float, places: int | None = None, *, signed: bool = False) -> str:
         """Plain text, for scales and table cells."""
-        text = unmistakable(plain(value, places))
+        text = pad_three_decimals(plain(value, places))
         return ("+" if signed and float(text) > 0 else "") + text.translate(self._local)
 
     def number(
@@ -132,7 +132,7 @@ class Words:
             + f"\nRun {command} and put the file right{otherwise}."
         )
 
-    def _forms(self, source: Source, written_in: str) -> tuple[str, ...] | None:
+    def _forms(self, source: SourceText, written_in: str) -> tuple[str, ...] | None:
         """A fuzzy text is returned and counted as missing, so that only a draft prints it."""
         own = same_language(self.language.code, written_in)
         forms = self.language.messages.get(source.text)

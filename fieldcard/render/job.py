@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from fieldcard.aids.aid import Aid, Unsuitable
-from fieldcard.aids.catalogue import make_aid
-from fieldcard.aids.samples import readings_fingerprint
+from fieldcard.aids.registry import make_aid
+from fieldcard.aids.sample_animals import fingerprint_readings
 from fieldcard.errors import VerificationError
-from fieldcard.language.model import Language
+from fieldcard.language.language import Language
 from fieldcard.render.paper import WALL
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
@@ -45,7 +45,7 @@ class Job:
             aid = None
         if (
             not isinstance(aid, kind)
-            or readings_fingerprint(aid, self.rule) != self.result.aids[name].readings
+            or fingerprint_readings(aid, self.rule) != self.result.aids[name].readings
         ):
             raise VerificationError(
                 f"The {name} is not the one that was verified. Run `fieldcard verify` again."

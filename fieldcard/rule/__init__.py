@@ -4,8 +4,8 @@ from fieldcard.rule.adjustments import Adjustment, Group
 from fieldcard.rule.animals import Animals, Floats, Ints, Levels
 from fieldcard.rule.equation import Equation, Link
 from fieldcard.rule.loss import Loss, percent_error
-from fieldcard.rule.model import Measure, Origin, Rule, Target
 from fieldcard.rule.pair_limits import Footprint, PairLimit
+from fieldcard.rule.rule import Measure, Origin, Rule, Target
 from fieldcard.rule.terms import Factor, Linear, Log, Polynomial, Term
 
 __all__ = [

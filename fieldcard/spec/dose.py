@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
+from fieldcard.spec.drug_strength import find_disagreement
 from fieldcard.spec.section import Mistake, Positive, Section, Text
-from fieldcard.spec.strength import find_disagreement
 
 
 class DoseSpec(Section):

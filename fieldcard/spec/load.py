@@ -11,10 +11,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from fieldcard.errors import InputError
-from fieldcard.spec.lines import Source
+from fieldcard.spec.error_messages import explain_errors, section_in
+from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.schema import Spec
-from fieldcard.spec.section import Keys, Mistake, Section
-from fieldcard.spec.wording import explain, section_in
+from fieldcard.spec.section import Mistake, Section, SettingPath
 
 MOST_BYTES = 100_000
 MOST_REPORTED = 30
@@ -53,18 +53,20 @@ def load_spec(path: Path) -> Spec:
 
 
 def parse_spec(text: str, path: Path) -> Spec:
-    source = Source(path, re.sub(r"\r+\n?", "\n", text))
+    source = SpecFile(path, re.sub(r"\r+\n?", "\n", text))
     settings = _settings(source)
     try:
         spec = Spec.model_validate(settings)
     except ValidationError as error:
-        raise _refusal(source, [*explain(error, settings), *_mistakes(_valid_tables(settings))]) from None
+        raise _refusal(
+            source, [*explain_errors(error, settings), *_mistakes(_valid_tables(settings))]
+        ) from None
     if mistakes := list(_mistakes(spec)):
         raise _refusal(source, mistakes)
     return spec.at(path, source.text)
 
 
-def _settings(source: Source) -> dict[str, Any]:
+def _settings(source: SpecFile) -> dict[str, Any]:
     try:
         return tomllib.loads(source.text)
     except RecursionError:
@@ -92,7 +94,7 @@ def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: valid(section, settings.get(name)) for name, section in sections.items() if section}
 
 
-def _mistakes(node: object, keys: Keys = ()) -> Iterator[Mistake]:
+def _mistakes(node: object, keys: SettingPath = ()) -> Iterator[Mistake]:
     parts: Iterable[tuple[str | int, object]] = ()
     if isinstance(node, Section):
         yield from (((*keys, *inner), message) for inner, message in node.mistakes())
@@ -103,7 +105,7 @@ def _mistakes(node: object, keys: Keys = ()) -> Iterator[Mistake]:
         yield from _mistakes(part, (*keys, key))
 
 
-def _refusal(source: Source, mistakes: list[Mistake]) -> InputError:
+def _refusal(source: SpecFile, mistakes: list[Mistake]) -> InputError:
     mistakes = sorted(mistakes, key=lambda mistake: source.line(mistake[0]) or 0)
     lines = list(dict.fromkeys(f"{source.where(keys)}: {message}" for keys, message in mistakes))
     more = [f"There are {len(lines) - MOST_REPORTED} more."] if lines[MOST_REPORTED:] else []

@@ -10,10 +10,10 @@ from pydantic import Field, PrivateAttr
 
 from fieldcard.bundled import is_bundled
 from fieldcard.rule.units import known_unit
+from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import DoseSpec
-from fieldcard.spec.lines import Source
-from fieldcard.spec.look import CardSpec
+from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
 from fieldcard.spec.section import Mistake, Section, Text
 
@@ -35,13 +35,13 @@ class Spec(Section):
     verify: VerifySpec = Field(default_factory=VerifySpec)
     dose: DoseSpec | None = None
     card: CardSpec = Field(default_factory=CardSpec)
-    _source: Source = PrivateAttr(Source(Path("card.toml")))
+    _source: SpecFile = PrivateAttr(SpecFile(Path("card.toml")))
 
     def at(self, path: Path, text: str = "") -> Self:
         """This spec, as read from the given file."""
         folder = path.resolve().parent.name.lstrip(".") or "card"
         placed = self.model_copy(update={"name": self.name or folder})
-        placed._source = Source(path, text)
+        placed._source = SpecFile(path, text)
         return placed
 
     @property

@@ -16,8 +16,8 @@ Name = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$"
 # As text first, so that a date in quotes passes, and a number is not taken for seconds since 1970.
 Day = Annotated[date, BeforeValidator(lambda value: value if isinstance(value, date) else f"{value}T00:00")]
 Level = Text | Number
-Keys = tuple[str | int, ...]  # the path to a setting: ("measure", 0, "column")
-Mistake = tuple[Keys, str]
+SettingPath = tuple[str | int, ...]  # the path to a setting: ("measure", 0, "column")
+Mistake = tuple[SettingPath, str]
 
 
 class Section(BaseModel):

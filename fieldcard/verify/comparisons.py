@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.fit import compared
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Floats, percent_error
 from fieldcard.spec import Spec
+from fieldcard.verify.compare_formulas import evaluate_comparison
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.record import Comparison
 
@@ -17,7 +17,7 @@ def compare_formulas(
 ) -> tuple[Comparison, ...]:
     """Return the figures of the rule's estimates, and then those of each formula."""
     formulas = (
-        summarise(rows, compared(spec, each, rows), tolerance, each.formula, each.citation)
+        summarise(rows, evaluate_comparison(spec, each, rows), tolerance, each.formula, each.citation)
         for each in spec.compare
     )
     return summarise(rows, estimates, tolerance), *formulas

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.dataset.model import Dataset
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Floats, Ints, percent_error
 from fieldcard.verify.record import Score
 

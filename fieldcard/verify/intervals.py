@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import count as count_from
 from math import exp, floor, lgamma, log, log1p
 
-from fieldcard.verify.gates import DANGEROUS_SHARE, dangerous
+from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, dangerous
 from fieldcard.verify.record import Score
 
 CONFIDENCE = 95  # percent

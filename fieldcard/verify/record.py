@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from fieldcard.rule import Group
-from fieldcard.rule.doses import DoseTable
+from fieldcard.rule.dose_table import DoseTable
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 

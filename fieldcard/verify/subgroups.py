@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from fieldcard.aids.graduation import round_steps
-from fieldcard.dataset.model import Dataset
+from fieldcard.aids.ticks import list_round_steps
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Floats, Group, Ints, Rule
 from fieldcard.rule.digits import significant
 
@@ -19,7 +19,7 @@ MOST_LEVELS = 12  # past this, a column is shown by tick box, and only its weak 
 
 
 @dataclass(frozen=True)
-class Part:
+class RowGroup:
     kind: Literal["estimate", "measure", "level", "box"]
     column: str
     group: Group
@@ -27,7 +27,7 @@ class Part:
     listed: bool = True  # otherwise it is saved and shown only if it is weak
 
 
-def divide_rows(rule: Rule, rows: Dataset, estimates: Floats) -> list[Part]:
+def divide_rows(rule: Rule, rows: Dataset, estimates: Floats) -> list[RowGroup]:
     """Sizes go by the estimate and by each measure, which are all that is known in the field."""
     parts = [*_sizes("estimate", rule.target.column, estimates)]
     for measure in rule.measures:
@@ -38,12 +38,12 @@ def divide_rows(rule: Rule, rows: Dataset, estimates: Floats) -> list[Part]:
         boxes = adjustment.groups if adjustment and not few else ()
         if adjustment and boxes:
             members = _members(adjustment.group_of(levels), len(boxes))
-            parts += [Part("box", column, *pair) for pair in zip(boxes, members, strict=True)]
+            parts += [RowGroup("box", column, *pair) for pair in zip(boxes, members, strict=True)]
         # Each value of a numeric column is a level, and a row's own value must not be given away.
         if few or len(levels.names) <= len(rows) / 5:
             alone = set(boxes)
             parts += [
-                Part("level", column, group, members, few)
+                RowGroup("level", column, group, members, few)
                 for name, members in zip(levels.names, _members(levels.codes, len(levels.names)), strict=True)
                 if (group := Group((name,))) not in alone
             ]
@@ -55,7 +55,7 @@ def _members(codes: Ints, count: int) -> list[Ints]:
     return [order[start:stop] for start, stop in pairwise(np.searchsorted(codes[order], range(count + 1)))]
 
 
-def _sizes(kind: Literal["estimate", "measure"], column: str, sizes: Floats) -> Iterator[Part]:
+def _sizes(kind: Literal["estimate", "measure"], column: str, sizes: Floats) -> Iterator[RowGroup]:
     """Yield bands that hold about equal shares, and then ever thinner ends of the range."""
     order = np.argsort(sizes, kind="stable")[: np.isfinite(sizes).sum()]
     values, count = sizes[order], len(order)
@@ -63,14 +63,14 @@ def _sizes(kind: Literal["estimate", "measure"], column: str, sizes: Floats) -> 
         return
     seen = {(0, count)}
 
-    def part(low: float | None, high: float | None, *, listed: bool) -> Iterator[Part]:
+    def part(low: float | None, high: float | None, *, listed: bool) -> Iterator[RowGroup]:
         start, stop = (
             end if edge is None else int(np.searchsorted(values, edge - 1e-9 * abs(edge)))
             for edge, end in ((low, 0), (high, count))
         )
         if start < stop and (start, stop) not in seen:
             seen.add((start, stop))
-            yield Part(kind, column, Group(low=low, high=high), order[start:stop], listed)
+            yield RowGroup(kind, column, Group(low=low, high=high), order[start:stop], listed)
 
     cuts = np.quantile(values, np.linspace(0, 1, int(np.clip(count // FEWEST, 2, SIZE_BANDS)) + 1)).tolist()
     edges = {_round(cut, min(cut - a, b - cut)) for a, cut, b in zip(cuts, cuts[1:], cuts[2:], strict=False)}
@@ -89,5 +89,5 @@ def _round(value: float, room: float) -> float | None:
     """Return a round number within half the room of the value, or None if there is no room."""
     if (room := significant(room, 6)) <= 0:
         return None
-    step = next(round_steps(room, room / 10))
+    step = next(list_round_steps(room, room / 10))
     return significant(round(round(value / step, 6)) * step, 9)

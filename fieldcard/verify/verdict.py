@@ -6,21 +6,21 @@ from math import ceil, floor
 import numpy as np
 from msgspec.structs import replace
 
-from fieldcard.aids.catalogue import AIDS, aids_for
-from fieldcard.dataset.model import Dataset
-from fieldcard.fit import nonsense
+from fieldcard.aids.registry import AIDS, list_aids
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
 from fieldcard.spec import Spec
-from fieldcard.verify import gates
+from fieldcard.verify.aid_results import Judge
 from fieldcard.verify.comparisons import compare_formulas, summarise
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.dosing import judge_doses
+from fieldcard.verify.folds import Trial
+from fieldcard.verify.gates import accuracy as gates
+from fieldcard.verify.gates.doses import judge_doses
+from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import lower_bound
-from fieldcard.verify.judge import Judge
 from fieldcard.verify.record import AidResult, SystemResult
-from fieldcard.verify.trial import Trial
-from fieldcard.verify.weak_spots import WeakSpots
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
 
@@ -36,8 +36,10 @@ class Evidence:
 def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[SystemResult, Evidence | None]:
     trial = Trial.of(spec, rule, dataset) if dataset else None
     tolerance = spec.verify.tolerance_in(rule.system)
-    judge = Judge(rule, trial, tolerance, spec.verify.share, nonsense(rule, trial.train if trial else None))
-    names = ["steps"] if judge.nonsense else aids_for(rule, both_units=spec.card.both_units)
+    judge = Judge(
+        rule, trial, tolerance, spec.verify.share, find_sense_problem(rule, trial.train if trial else None)
+    )
+    names = ["steps"] if judge.nonsense else list_aids(rule, both_units=spec.card.both_units)
     aids = {name: judge.result(name) for name in names}
     if "second scales" in aids and aids["nomogram"].passed:
         aids |= _shared_chart(judge, aids["nomogram"].design)

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldcard.fit.published import formula_rule
+from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Animals
 from fieldcard.spec.load import parse_spec
 from tests.paper.random_cards import card, random_card
 
 
 def rule_of(formula, ranges, **options):
-    return formula_rule(parse_spec(card(formula, ranges, **options), Path("card.toml")))
+    return build_formula_rule(parse_spec(card(formula, ranges, **options), Path("card.toml")))
 
 
 def random_rule(seed):
-    return formula_rule(parse_spec(random_card(seed), Path("card.toml")))
+    return build_formula_rule(parse_spec(random_card(seed), Path("card.toml")))
 
 
 def animals(*columns):

@@ -7,8 +7,8 @@ import pytest
 
 from fieldcard.bundled import CARDS
 from fieldcard.dataset.load import load_dataset
-from fieldcard.dataset.locate import cached_file, find_data
-from fieldcard.dataset.systems import in_system
+from fieldcard.dataset.locate import find_data, locate_download
+from fieldcard.dataset.unit_systems import convert_dataset
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment, Group
 from fieldcard.spec import Spec, load_spec
@@ -185,12 +185,12 @@ def test_whole_numbers_with_one_empty_cell_stay_whole(load):
 
 def test_the_other_system_is_read_as_a_tape_is(load):
     spec, metric = parse_spec(SPEC, Path("card.toml")), load(HERD)
-    imperial = in_system(metric, spec, "imperial")
+    imperial = convert_dataset(metric, spec, "imperial")
     inches = imperial.animals.measures["Girth"]
     assert inches.tolist() == (np.round(FRAME["Girth"] / 2.54 * 2) / 2).tolist()
     assert (imperial.measures[0].low, imperial.measures[0].high) == (inches.min(), inches.max())
     assert imperial.actual == pytest.approx(metric.actual * 2.20462262)
-    assert in_system(metric, spec, "metric") is metric
+    assert convert_dataset(metric, spec, "metric") is metric
 
 
 def test_a_spec_built_in_memory(tmp_path):
@@ -209,7 +209,7 @@ def test_where_data_are_looked_for(tmp_path, monkeypatch):
         load_dataset(spec)
     with pytest.raises(InputError, match="no such file"):
         find_data(spec, tmp_path / "absent.csv")
-    for place in (cached_file(spec), tmp_path / "shared" / "goats.csv", tmp_path / "goats.csv"):
+    for place in (locate_download(spec), tmp_path / "shared" / "goats.csv", tmp_path / "goats.csv"):
         place.parent.mkdir(parents=True, exist_ok=True)
         place.touch()
         assert find_data(spec) == place

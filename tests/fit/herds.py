@@ -4,12 +4,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from fieldcard.dataset.model import Dataset
-from fieldcard.dataset.split import split
-from fieldcard.fit import fit_rule
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.split import split_dataset
+from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target
+from fieldcard.rule.card import to_json
 from fieldcard.rule.digits import plain
-from fieldcard.rule.saved import to_json
 from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 
@@ -68,7 +68,7 @@ def donkeys(data_dir):
 
 
 def donkey_split(spec, data_dir, seed=42):
-    return split(dataset_of(spec, donkeys(data_dir)), 20, seed)
+    return split_dataset(dataset_of(spec, donkeys(data_dir)), 20, seed)
 
 
 def herd(rows=300, seed=0, noise=0.05):

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from fieldcard.fit import fit_rule, formula_rule, nonsense
 from fieldcard.fit.direction import with_direction
+from fieldcard.fit.procedure import fit_rule
+from fieldcard.fit.published import build_formula_rule
+from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Equation, Log, Measure
 from tests.fit.herds import dataset_of, herd, spec_of
 
@@ -11,7 +13,7 @@ from tests.fit.herds import dataset_of, herd, spec_of
 def fit(spec, columns):
     rows = dataset_of(spec, columns)
     rule = fit_rule(spec, rows)[0]
-    return rule, nonsense(rule, rows)
+    return rule, find_sense_problem(rule, rows)
 
 
 def backwards():
@@ -63,13 +65,13 @@ def test_a_stated_direction_binds_any_target():
 
 def test_a_formula_that_turns_back_is_refused():
     girth = {"column": "girth", "range": (60, 140)}
-    rule = formula_rule(spec_of("weight", [girth], formula="300 - (girth - 120)^2 / 20", citation="A"))
-    assert nonsense(rule, None) == "it falls as girth goes from 120 to 140, where it must rise"
+    rule = build_formula_rule(spec_of("weight", [girth], formula="300 - (girth - 120)^2 / 20", citation="A"))
+    assert find_sense_problem(rule, None) == "it falls as girth goes from 120 to 140, where it must rise"
 
 
 def test_a_fitted_root_may_not_go_below_zero():
     rule, _ = fit(spec_of("y", ["x"], form="root-log"), {"x": herd()["girth"], "y": herd()["weight"]})
     crossing = replace(rule, printed=Equation("sqrt", -46, (Log(10),)))
     for positive in (True, False):
-        fault = nonsense(replace(crossing, target=replace(rule.target, positive=positive)), None)
+        fault = find_sense_problem(replace(crossing, target=replace(rule.target, positive=positive)), None)
         assert fault == "its square root goes below zero where x is 90"

@@ -4,14 +4,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldcard.errors import InputError
-from fieldcard.fit import check_comparisons, formula_rule, nonsense
+from fieldcard.fit.published import build_formula_rule
+from fieldcard.fit.sense import find_sense_problem
 from fieldcard.fit.syntax import evaluate, parse
+from fieldcard.verify.compare_formulas import check_comparisons
 from tests.fit.herds import BOOK, at, dataset_of, herd, spec_of
 
 
 def rule_of(formula, a, b=(1, 2)):
     measures = [{"column": "a", "range": a}, {"column": "b", "range": b}]
-    return formula_rule(spec_of("y", measures, formula=formula, citation="A"))
+    return build_formula_rule(spec_of("y", measures, formula=formula, citation="A"))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +31,7 @@ def rule_of(formula, a, b=(1, 2)):
 def test_a_power_of_something_negative(formula, a, b, point, answer):
     rule = rule_of(formula, a, b)
     assert at(rule, *point, exact=False) == pytest.approx(answer)
-    assert nonsense(rule, None) is None
+    assert find_sense_problem(rule, None) is None
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from fieldcard.dataset.systems import in_system
+from fieldcard.dataset.unit_systems import convert_dataset
 from fieldcard.errors import InputError
-from fieldcard.fit import compared, fit_rule, formula_rule, nonsense
+from fieldcard.fit.procedure import fit_rule
+from fieldcard.fit.published import build_formula_rule
+from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Equation, Factor, Linear, Log, percent_error
 from fieldcard.spec.method import CompareSpec
+from fieldcard.verify.compare_formulas import evaluate_comparison
 from tests.fit.herds import BOOK, at, dataset_of, donkeys, loss_of, spec_of
 
 PEARSON = "Girth^2.12 * Length^0.688 / 3801"
@@ -37,7 +40,7 @@ def spec_with(formula, adjust=(), **more):
     ],
 )
 def test_the_published_numbers_are_printed(formula, printed):
-    rule = formula_rule(spec_with(formula))
+    rule = build_formula_rule(spec_with(formula))
     assert (rule.printed, rule.origin.formula, rule.origin.citation) == (printed, formula, "A book")
 
 
@@ -56,7 +59,7 @@ def test_the_published_numbers_are_printed(formula, printed):
     ],
 )
 def test_the_rule_is_the_formula_in_any_units(formula, law, system):
-    rule = formula_rule(spec_with(formula), system)
+    rule = build_formula_rule(spec_with(formula), system)
     cm, kg = (1, 1) if system == "metric" else (2.54, 0.45359237)
     for girth, length in ((95, 70), (130, 110)):
         assert at(rule, girth / cm, length / cm) * kg == approx(law(girth, length), rel=1e-7)
@@ -65,7 +68,7 @@ def test_the_rule_is_the_formula_in_any_units(formula, law, system):
 
 def test_degrees_have_another_zero():
     temp = {"column": "temp", "unit": "°F", "range": (10, 78)}
-    rule = formula_rule(
+    rule = build_formula_rule(
         spec_of("bill", [temp], formula="289 - 6.4*temp + 0.037*temp^2", citation="A"), "metric"
     )
     assert at(rule, 10) == approx(289 - 6.4 * 50 + 0.037 * 50**2)
@@ -75,7 +78,7 @@ def test_columns_may_have_any_name():
     names = ["Heart girth (cm)", "Heart girth", "длина", "e"]
     measures = [{"column": name, "range": (1, 9)} for name in names]
     spec = spec_of("y", measures, formula="Heart girth (cm) + 2*Heart girth + 3*длина + 1e1*e", citation="A")
-    assert at(formula_rule(spec), 1, 10, 100, 1000) == 10321
+    assert at(build_formula_rule(spec), 1, 10, 100, 1000) == 10321
 
 
 @pytest.mark.parametrize(
@@ -100,7 +103,7 @@ def test_columns_may_have_any_name():
 )
 def test_a_formula_that_cannot_be_used(formula, cause):
     with pytest.raises(InputError, match=cause):
-        formula_rule(spec_with(formula))
+        build_formula_rule(spec_with(formula))
 
 
 LEAVES = st.sampled_from(["Girth", "Length", "0", "1", "2", "0.5", "-3", "1e300", "1e-300"])
@@ -122,7 +125,10 @@ def test_any_text_gives_a_clear_error_or_a_rule_that_agrees_with_plain_arithmeti
     spec = spec_with(formula)
     rows = dataset_of(spec, {"Weight": [99, 150], "Girth": [70, 120], "Length": [130, 80]})
     with suppress(InputError):
-        rule, direct = formula_rule(spec), compared(spec, CompareSpec(formula=formula, citation="A"), rows)
+        rule, direct = (
+            build_formula_rule(spec),
+            evaluate_comparison(spec, CompareSpec(formula=formula, citation="A"), rows),
+        )
         known = (
             np.isfinite(direct) & (np.abs(direct) < 1e50) & ("e300" not in formula) & ("e-300" not in formula)
         )
@@ -131,7 +137,7 @@ def test_any_text_gives_a_clear_error_or_a_rule_that_agrees_with_plain_arithmeti
 
 
 def test_with_no_data_the_sense_gate_still_applies():
-    assert "it gives −" in nonsense(formula_rule(spec_with("3 * Girth - 200")), None)
+    assert "it gives −" in find_sense_problem(build_formula_rule(spec_with("3 * Girth - 200")), None)
 
 
 @pytest.mark.parametrize("system", ["metric", "imperial"])
@@ -143,9 +149,9 @@ def test_milner_and_rougier_as_a_rule_and_as_a_comparison(data_dir, system):
     spec = spec_with(
         MILNER, adjust, loss="anaesthetic", compare=[{"formula": MILNER, "citation": "M", "add": add}]
     )
-    rows = in_system(dataset_of(spec, donkeys(data_dir)), spec, system)
+    rows = convert_dataset(dataset_of(spec, donkeys(data_dir)), spec, system)
     rule, _ = fit_rule(spec, rows)
-    assert rule.estimate(rows.animals, exact=True) == approx(compared(spec, spec.compare[0], rows))
+    assert rule.estimate(rows.animals, exact=True) == approx(evaluate_comparison(spec, spec.compare[0], rows))
     assert loss_of(rule, rows) <= 1.02 * loss_of(rule, rows, exact=True)
     if system == "metric":
         errors = percent_error(rows.actual, rule.estimate(rows.animals))
@@ -157,5 +163,5 @@ def test_the_two_heart_rate_formulas(data_dir):
     spec = spec_of("hrmax", ["age"])
     rows = dataset_of(spec, pd.read_csv(data_dir / "heartrate.csv"))
     for formula, rmse in (("220 - age", 8.3), ("208 - 0.7 * age", 7.5)):
-        misses = rows.actual - compared(spec, CompareSpec(formula=formula, citation="A"), rows)
+        misses = rows.actual - evaluate_comparison(spec, CompareSpec(formula=formula, citation="A"), rows)
         assert np.sqrt(np.mean(misses**2)) == approx(rmse, abs=0.05)

@@ -5,9 +5,9 @@ from pytest import approx
 from scipy.optimize import minimize_scalar
 
 from fieldcard.errors import InputError
-from fieldcard.fit import fit_rule
+from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import Factor
-from fieldcard.rule.saved import FORMAT, SavedRule, to_json
+from fieldcard.rule.card import FORMAT, Card, to_json
 from tests.fit.herds import at, dataset_of, fitted, herd, loss_of, spec_of
 
 KG = {"column": "weight", "unit": "kg"}
@@ -16,7 +16,7 @@ TAPE = [{"column": name, "unit": "cm"} for name in ("girth", "length")]
 
 def saved_parent(folder, form="linear"):
     parent = fitted(spec_of(KG, TAPE, ["pen"], form=form), herd())
-    saved = SavedRule(FORMAT, "Parent", "Hill ponies", "", "", "metric", {"metric": parent}, {})
+    saved = Card(FORMAT, "Parent", "Hill ponies", "", "", "metric", {"metric": parent}, {})
     (folder / "rule.json").write_bytes(to_json(saved))
     return parent
 

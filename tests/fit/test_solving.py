@@ -6,11 +6,13 @@ import pytest
 from pytest import approx
 from scipy.optimize import least_squares
 
-from fieldcard.dataset.split import folds
+from fieldcard.dataset.split import make_folds
 from fieldcard.errors import InputError
-from fieldcard.fit import descent, fit_rule, nonsense
-from fieldcard.fit.shape import Curve, Shape
-from fieldcard.fit.solving import cross_validated, solve
+from fieldcard.fit import descent
+from fieldcard.fit.procedure import fit_rule
+from fieldcard.fit.sense import find_sense_problem
+from fieldcard.fit.solving import cross_validate, solve
+from fieldcard.fit.terms import Curve, Shape
 from fieldcard.rule.loss import NAMED_LOSSES
 from tests.fit.herds import BOOK, at, dataset_of, donkey_split, fitted, herd, loss_of, spec_of
 
@@ -66,7 +68,7 @@ def test_other_equations(data_dir, file, y, x, model, expected):
     rule, _ = fit_rule(spec, rows)
     assert {value: at(rule, value) for value in expected} == approx(expected, rel=1e-4)
     assert loss_of(rule, rows) <= 1.02 * loss_of(rule, rows, exact=True)
-    assert nonsense(rule, rows) is None
+    assert find_sense_problem(rule, rows) is None
 
 
 @pytest.mark.parametrize("loss", NAMED_LOSSES)
@@ -132,7 +134,7 @@ def test_cross_validation_matches_real_refits(loss, within, together):
     rows, loss = dataset_of(spec_of("weight", ["girth"]), herd(60)), NAMED_LOSSES[loss]
     rows = replace(rows, herds=np.arange(60) // 3) if together else rows
     shape, losses = Shape("identity", (Curve("girth", 2),)), []
-    for train, held in folds(rows, 10 if together else 60):
+    for train, held in make_folds(rows, 10 if together else 60):
         estimates = solve(shape, rows.take(train), loss).equation([rows.animals.measures["girth"][held]], [])
         losses += list(loss.each(rows.actual[held], estimates, "identity"))
-    assert cross_validated(solve(shape, rows, loss), rows) == approx(np.mean(losses), rel=within)
+    assert cross_validate(solve(shape, rows, loss), rows) == approx(np.mean(losses), rel=within)

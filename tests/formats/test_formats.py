@@ -9,9 +9,9 @@ import pytest
 from fieldcard import api
 from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
-from fieldcard.pipeline.fingerprints import fit_fingerprint, verdict_fingerprint
-from fieldcard.rule.saved import to_json
+from fieldcard.rule.card import to_json
 from fieldcard.spec import load_spec
+from fieldcard.workflows.build.fingerprints import fit_fingerprint, verdict_fingerprint
 from tests.herd import edit, goats, text
 
 FIRST = Path(__file__).parent / "1"

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from fieldcard.cli import cli
-from fieldcard.language.po import po_text, read_po
+from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import load_spec
 
 GOATS = """
@@ -69,7 +69,7 @@ class Folder:
                 entries[source] = replace(entry, forms=(rest(entry.plural or source),) * len(entry.forms))
             if rest:  # and check the suggestions
                 entries[source] = replace(entries[source], flags=entry.flags - {"fuzzy"})
-        catalogue.path.write_text(po_text(replace(catalogue, entries=entries)), encoding="utf-8")
+        catalogue.path.write_text(write_po(replace(catalogue, entries=entries)), encoding="utf-8")
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from fieldcard.language.checks import fault
+from fieldcard.language.checks import find_translation_problem
 from fieldcard.language.plurals import plurals_of
-from fieldcard.language.po import Catalogue, Entry
+from fieldcard.language.po import Catalogue, PoEntry
 
 
 def plurals(header="nplurals=2; plural=n != 1;"):
@@ -29,7 +29,7 @@ def plurals(header="nplurals=2; plural=n != 1;"):
     ],
 )
 def test_the_same_meaning_passes(source, text, mark):
-    assert fault(Entry(source, (text,)), plurals(), ".", mark) is None
+    assert find_translation_problem(PoEntry(source, (text,)), plurals(), ".", mark) is None
 
 
 @pytest.mark.parametrize(
@@ -57,30 +57,30 @@ def test_the_same_meaning_passes(source, text, mark):
     ],
 )
 def test_a_changed_meaning_is_named(source, text, mark, said):
-    assert said in fault(Entry(source, (text,)), plurals(), ".", mark)
+    assert said in find_translation_problem(PoEntry(source, (text,)), plurals(), ".", mark)
 
 
 def strips(*forms):
-    return Entry("{count} strip", forms, "{count} strips")
+    return PoEntry("{count} strip", forms, "{count} strips")
 
 
 def test_only_a_form_for_one_count_may_spell_it_out():
     for singular in ("one strip", "1 strip", "{count} strip"):
-        assert fault(strips(singular, "{count} strips"), plurals(), ".", ".") is None
-    assert "number" in fault(strips("2 strips", "{count} strips"), plurals(), ".", ".")
-    assert "placeholder" in fault(strips("one strip", "some strips"), plurals(), ".", ".")
+        assert find_translation_problem(strips(singular, "{count} strips"), plurals(), ".", ".") is None
+    assert "number" in find_translation_problem(strips("2 strips", "{count} strips"), plurals(), ".", ".")
+    assert "placeholder" in find_translation_problem(strips("one strip", "some strips"), plurals(), ".", ".")
     also_21 = plurals("nplurals=2; plural=n%10 != 1;")
-    assert "placeholder" in fault(strips("one strip", "{count} strips"), also_21, ".", ".")
+    assert "placeholder" in find_translation_problem(strips("one strip", "{count} strips"), also_21, ".", ".")
 
 
 @pytest.mark.parametrize("forms", [("{count} a",), ("{count} a", " "), ("{count} a",) * 3])
 def test_each_plural_form_is_needed(forms):
-    assert "2 plural forms" in fault(strips(*forms), plurals(), ".", ".")
+    assert "2 plural forms" in find_translation_problem(strips(*forms), plurals(), ".", ".")
 
 
 def test_a_form_for_zero_or_for_millions_may_be_empty():
     french = plurals("nplurals=3; plural=(n == 0 || n == 1) ? 0 : n != 0 && n % 1000000 == 0 ? 1 : 2;")
-    assert fault(strips("une", "", "{count} a"), french, ".", ",") is None
-    assert "3 plural forms" in fault(strips("une", "{count} de a", ""), french, ".", ",")
+    assert find_translation_problem(strips("une", "", "{count} a"), french, ".", ",") is None
+    assert "3 plural forms" in find_translation_problem(strips("une", "{count} de a", ""), french, ".", ",")
     with_zero = plurals("nplurals=3; plural=n == 0 ? 0 : n == 1 ? 1 : 2;")
-    assert fault(strips("", "one", "{count} a"), with_zero, ".", ".") is None
+    assert find_translation_problem(strips("", "one", "{count} a"), with_zero, ".", ".") is None

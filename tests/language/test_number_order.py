@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from fieldcard.language.load import load_language
 from fieldcard.language.po import read_po
-from fieldcard.language.review import reviewer, signed
+from fieldcard.language.review import find_reviewer, record_review
 from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
 
 SOURCE, TURNED = "meat 14 days, milk 4", "lait 4 jours, viande 14"
@@ -41,10 +41,10 @@ def test_the_mark_holds_until_the_translation_is_edited(folder, mark):
 
 def test_a_review_covers_the_mark(folder, mark):
     path = Path("fr.po")
-    header = signed(read_po(path), "A. Diallo", date(2027, 1, 1)).header
-    assert reviewer(replace(read_po(path), header=header))
+    header = record_review(read_po(path), "A. Diallo", date(2027, 1, 1)).header
+    assert find_reviewer(replace(read_po(path), header=header))
     problem(folder, comment=mark)
-    assert not reviewer(replace(read_po(path), header=header))
+    assert not find_reviewer(replace(read_po(path), header=header))
 
 
 def test_a_spreadsheet_sets_the_mark_and_does_not_carry_it_over_an_edit(folder, mark):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fieldcard.errors import InputError
 from fieldcard.language.files import SHIPPED
-from fieldcard.language.po import Catalogue, Entry, as_saved, po_text, read_po
+from fieldcard.language.po import Catalogue, PoEntry, as_saved, read_po, write_po
 
 GOOD = 'msgid ""\nmsgstr "Language: so\\n"\n\n# mine\n#, fuzzy\nmsgid "Age"\nmsgstr ""\n"Da\' "\n"\\"da\\""\n'
 
@@ -25,7 +25,7 @@ def read(tmp_path, content):
 def test_however_it_was_saved(tmp_path, content):
     catalogue = read(tmp_path, content)
     assert catalogue.header == {"Language": "so"}
-    assert catalogue.entries == {"Age": Entry("Age", ('Da\' "da"',), None, "", ("# mine",), {"fuzzy"})}
+    assert catalogue.entries == {"Age": PoEntry("Age", ('Da\' "da"',), None, "", ("# mine",), {"fuzzy"})}
 
 
 @pytest.mark.parametrize(
@@ -57,12 +57,12 @@ def test_an_obsolete_twin_is_kept_as_a_comment(tmp_path):
 
 def test_a_previous_source_stays_next_to_its_entry(tmp_path):
     entry = '#. note\n#, fuzzy\n#| msgid "old"\nmsgid "a"\nmsgstr "b"\n'
-    assert po_text(read(tmp_path, entry)).endswith(entry)
+    assert write_po(read(tmp_path, entry)).endswith(entry)
 
 
 @given(st.text(min_size=1), st.lists(st.text(), min_size=1, max_size=6), st.booleans())
 def test_any_text_survives_saving(source, forms, obsolete):
-    entry = Entry(source, tuple(forms), source if forms[1:] else None, obsolete=obsolete)
+    entry = PoEntry(source, tuple(forms), source if forms[1:] else None, obsolete=obsolete)
     assert as_saved(Catalogue(Path("so.po"), {}, {source: entry})).entries == {source: entry}
 
 

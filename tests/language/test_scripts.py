@@ -12,13 +12,13 @@ import pytest
 from fieldcard.bundled import find_spec
 from fieldcard.language.load import load_language
 from fieldcard.language.words import PLACEHOLDER
-from fieldcard.pipeline.options import Options
-from fieldcard.pipeline.study import fit_and_verify
 from fieldcard.render.job import Job
-from fieldcard.render.pages import document
+from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
-from fieldcard.render.press import print_document
+from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.stages import fit_and_verify
 
 NOTICE = "Model-made translation, not reviewed."
 HOW = "Pull the tape to 2.5 cm behind the legs."
@@ -35,7 +35,9 @@ def studied(card):
 def printed(code, kind="card", card="donkeys"):
     spec, study = studied(card)
     result = study.verification.systems[study.saved.system]
-    pages = document(Job(spec, study.saved.rule(), result, load_language(code, spec), kind, KINDS[kind][0]))
+    pages = build_document(
+        Job(spec, study.saved.rule(), result, load_language(code, spec), kind, KINDS[kind][0])
+    )
     pdf = print_document(pages).pdf
     pages.words.refuse_gaps(card)
     return pdf

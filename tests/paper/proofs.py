@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from fieldcard import api
-from fieldcard.aids.catalogue import make_aid
-from fieldcard.aids.samples import spread
+from fieldcard.aids.registry import make_aid
+from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.rule import Animals
 
 from .reader import tapes, working
@@ -37,7 +37,7 @@ class Proof:
         outcome = api.build(self.card, out=self.out, only=kind, paper=paper, lang="en")
         self.rule, self.equation = outcome.rule.rule(), Equation(outcome.folder / "rule.json")
         self.results = outcome.verification.systems[outcome.rule.system].aids
-        animals = self.animals or spread(self.rule)
+        animals = self.animals or sample_animals(self.rule)
         self.herd = animals.take(np.flatnonzero(np.isfinite(self.rule.estimate(animals))))
         self.values = [self.herd.measures[measure["column"]] for measure in self.equation.measures]
         path = outcome.folder / "en" / f"{kind}.pdf"

@@ -132,14 +132,14 @@ def test_the_reader_catches_any_scale_moved_by_1_mm(proof_of, formula, kind):
 
 
 def test_the_reader_catches_a_scale_that_is_drawn_1_mm_out(proof_of, monkeypatch):
-    from fieldcard.render.ink import Ink
+    from fieldcard.render.drawing.svg import Svg
 
-    draw = Ink.scale
+    draw = Svg.scale
 
     def shifted(ink, ticks, at, toward, **options):
         draw(ink, ticks, lambda up: (at(up)[0], at(up)[1] + (toward[0] < 0)), toward, **options)
 
-    monkeypatch.setattr(Ink, "scale", shifted)
+    monkeypatch.setattr(Svg, "scale", shifted)
     with pytest.raises(Misprint, match=r"the chart is 0\.66\d mm out"):
         proof_of(card(*DONKEY)).nomogram("a6")
 

@@ -20,13 +20,13 @@ def test_the_joined_tape_is_true(proof_of, formula, span, unit, paper, pages):
 
 
 def test_the_reader_catches_a_tape_that_is_1_mm_a_metre_short(proof_of, monkeypatch):
-    from fieldcard.render.ink import Ink
+    from fieldcard.render.drawing.svg import Svg
 
-    draw = Ink.scale
+    draw = Svg.scale
 
     def shrunk(ink, ticks, at, *rest):
         draw(ink, ticks, lambda mm: at(mm * 0.999) if ink.height > 10 else at(mm), *rest)
 
-    monkeypatch.setattr(Ink, "scale", shrunk)
+    monkeypatch.setattr(Svg, "scale", shrunk)
     with pytest.raises(Misprint, match=r"the tape is .* mm out"):
         proof_of(card("3.16 * a - 218", [(90, 134)], units=["cm"])).tape("a4")

@@ -3,9 +3,9 @@ import pytest
 
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment, Group, Levels, Polynomial
+from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
-from fieldcard.rule.saved import read_rule
 from fieldcard.rule.units import convert
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from fieldcard.errors import InputError
 from fieldcard.spec import load_spec
-from fieldcard.spec.strength import find_disagreement
+from fieldcard.spec.drug_strength import find_disagreement
 from tests.herd import DOSE, write_card
 
 STRENGTHS = {

@@ -11,7 +11,7 @@ from fieldcard.bundled import CARDS
 from fieldcard.errors import InputError
 from fieldcard.spec import Spec, load_spec
 from fieldcard.spec.load import parse_spec
-from fieldcard.spec.writing import toml_value
+from fieldcard.spec.toml_writing import toml_value
 from tests.herd import DOSE, SPEC
 
 PATH = Path("card.toml")

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import Scenario, build_cards
-from fieldcard.aids.catalogue import make_aid
+from fieldcard.aids.registry import make_aid
 from fieldcard.dataset.load import load_dataset
-from fieldcard.dataset.split import split
-from fieldcard.pipeline.options import Options
-from fieldcard.pipeline.study import fit_and_verify
+from fieldcard.dataset.split import split_dataset
 from fieldcard.rule import Animals
 from fieldcard.spec import load_spec
-from fieldcard.verify.refusal import why_rule_failed
+from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verdict import verify_rule
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.stages import fit_and_verify
 
 SPEC = """title = "Goats"
 [data]
@@ -74,7 +74,7 @@ def test_a_thin_weak_end_fails_and_both_cures_then_pass(tmp_path, low, high):
     _, result = verified(tmp_path, SPEC + POWER)
     assert failed_gates(result) == ["weak spot"]
     assert not any(aid.passed for aid in result.aids.values())
-    tolerance, limits = re.findall("`(.*?)`", why_rule_failed(result, "metric"))
+    tolerance, limits = re.findall("`(.*?)`", explain_rule_failure(result, "metric"))
     assert verified(tmp_path, f"{SPEC}{POWER}[verify]\n{tolerance}")[1].passed
     assert verified(tmp_path, f"{SPEC}{limits}\n{POWER}")[1].passed
     cut = result.aids["steps"].supported
@@ -92,8 +92,8 @@ def test_a_weak_level_fails_and_is_saved_with_its_score(tmp_path):
 def test_thirty_test_rows_mean_thirty_animals(tmp_path):
     write_goats(tmp_path, girths(60, 100, 400), 0.03)
     rows = load_dataset(spec_in(tmp_path, SPEC))
-    assert split(replace(rows, individuals=np.arange(400) // 4), 20, 42)[1] is None
-    train, test = split(replace(rows, individuals=np.arange(400) // 2), 20, 42)
+    assert split_dataset(replace(rows, individuals=np.arange(400) // 4), 20, 42)[1] is None
+    train, test = split_dataset(replace(rows, individuals=np.arange(400) // 2), 20, 42)
     assert len(set(test.individuals)) == 40 and not set(test.individuals) & set(train.individuals)
 
 

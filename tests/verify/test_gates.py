@@ -11,10 +11,10 @@ from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import VerificationError
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec import load_spec
-from fieldcard.verify import gates
+from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import printed_accuracy
-from fieldcard.verify.legible import _unreadable, fit_for_paper
 from fieldcard.verify.record import Score
+from fieldcard.workflows.build.rounding_choice import _unreadable, fit_for_paper
 from tests.herd import SPEC, edit, text, write_card
 
 

@@ -1,0 +1,1 @@
+"""Dose tables, by band of weight."""

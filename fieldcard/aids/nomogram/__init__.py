@@ -1,0 +1,1 @@
+"""Charts that are read with a ruler or by eye."""

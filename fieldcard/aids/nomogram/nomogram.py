@@ -1,0 +1,85 @@
+"""What every kind of nomogram shares: its size, its units, and the last step of reading it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldcard.aids.scale import Place, Scale
+from fieldcard.rule import Animals, Floats, Measure, Rule
+from fieldcard.rule.digits import magnitude
+from fieldcard.rule.units import convert, known_unit, unit_in
+
+
+class ChartSize(NamedTuple):
+    """The least room, in mm, that a chart is ever given. On larger paper it is stretched, tick for tick."""
+
+    length: float
+    width: float
+    label_gap: float
+
+
+@dataclass(frozen=True)
+class Nomogram(ABC):
+    rule: Rule
+    size: ChartSize
+    system: str  # of the scales; the rule's own unless these are the second scales of a chart
+
+    @abstractmethod
+    def base(self, readings: list[Floats], slip: float) -> Floats:
+        """The chart's own answer, before adjustments. `slip` is how far in mm the straight-edge is off."""
+
+    @property
+    def least_width(self) -> float:
+        return self.size.width
+
+    def unit(self, own: str) -> str:
+        return _unit(self.rule, self.system, own)
+
+    @property
+    def effects(self) -> tuple[tuple[float, ...], ...]:
+        """The adjustments as printed beside these scales."""
+        own, printed = self.rule.target.unit, self.rule.printed
+        if self.unit(own) == own or printed.adjust == "multiply":
+            return printed.effects
+        ratio = convert(1.0, own, self.unit(own)) - convert(0.0, own, self.unit(own))
+        places = 1 - magnitude(ratio * max((abs(e) for row in printed.effects for e in row), default=1))
+        return tuple(tuple(round(ratio * effect, places) for effect in row) for row in printed.effects)
+
+    def read(self, animals: Animals, slip: float = 0) -> Floats:
+        rule = self.rule
+        readings = [
+            convert(x, measure.unit, self.unit(measure.unit))
+            for x, measure in zip(rule.readings(animals), rule.measures, strict=True)
+        ]
+        equation = replace(rule.printed, effects=self.effects)
+        estimate = equation.adjusted(self.base(readings, slip), rule.groups(animals))
+        return convert(estimate, self.unit(rule.target.unit), rule.target.unit)
+
+
+def _unit(rule: Rule, system: str, own: str) -> str:
+    return own if system == rule.system else unit_in(system, own)
+
+
+def bases_in(rule: Rule, system: str, totals: Floats) -> Floats:
+    """The estimates before adjustments for these totals, in the given system's unit."""
+    return convert(rule.printed.base_of(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
+
+
+def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, label_gap: float) -> Scale:
+    """A measure's valid range, in its own unit or another. `place` takes the measure's own."""
+    unit = _unit(rule, system, measure.unit)
+    low, high, step = measure.low, measure.high, measure.step
+    if unit != measure.unit and (other := known_unit(unit)):
+        low, high = convert(low, measure.unit, unit), convert(high, measure.unit, unit)
+        step = min(other.read_to, 10.0 ** magnitude((high - low) / 100))
+        low, high = round(ceil(low / step) * step, 9), round(floor(high / step) * step, 9)
+    return Scale.between(low, high, lambda v: place(convert(v, unit, measure.unit)), label_gap, step)
+
+
+def draw_slips(count: int, slip: float, seed: int) -> Floats:
+    """The slip, up or down at random for each animal."""
+    return np.random.RandomState(seed).choice([-slip, slip], count) if slip else np.zeros(count)

@@ -1,0 +1,90 @@
+"""Charts that need no straight-edge: a double-sided scale for one measure, a points chart for more."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, is_logarithmic, sweep_measures
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, bases_in, draw_slips, make_measure_scale
+from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
+from fieldcard.aids.ticks import list_round_steps
+from fieldcard.rule import Floats, Measure, Rule, Term
+from fieldcard.rule.digits import magnitude
+
+MOST_POINTS = 99  # for one measure, so that labels stay narrow
+SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
+
+
+def points_per_unit(rule: Rule, most: float) -> float:
+    """A round number of points for each unit on the link scale, so that no measure gets over `most`."""
+    limit = most / max(float(np.ptp(added)) for _, added in sweep_measures(rule))
+    return next(list_round_steps(limit, limit / 10))
+
+
+@dataclass(frozen=True)
+class Rulers(Nomogram):
+    """Every ruler runs the full height, so a measure that matters little is as easy to read as any."""
+
+    rulers: tuple[Ruler, ...]  # from each measure to its points; a lone measure goes straight to the result
+    total: Ruler | None  # from the sum of the points to the result
+
+    @classmethod
+    def of(cls, rule: Rule, size: ChartSize, system: str) -> Self:
+        def results(totals: Floats) -> Scale:
+            return Scale.of_curve(along, bases_in(rule, system, totals), size.label_gap)
+
+        along = np.linspace(0, size.length, SAMPLES)
+        rate = points_per_unit(rule, MOST_POINTS)
+        alone = len(rule.measures) == 1
+        rulers = []
+        for measure, term, (_, added) in zip(
+            rule.measures, rule.printed.terms, sweep_measures(rule), strict=True
+        ):
+            given = make_measure_scale(
+                rule, measure, system, _evenly(term, measure, size.length), size.label_gap
+            )
+            if alone:
+                found = results(rule.printed.constant + added)
+            else:
+                points = rate * (added - added.min())
+                # Whole points on a pocket card, unless that would leave this ruler half empty.
+                finest = min(1 if size.width < 100 else 0.1, 10.0 ** magnitude(points.max() / 25))
+                found = Scale.of_curve(along, points, size.label_gap, finest)
+            rulers.append(Ruler(given, found))
+        total = None
+        if not alone:
+            least, most = find_total_range(rule)
+            top = float(np.ceil(rate * (most - least) - 1e-6))
+            sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
+            total = Ruler(sums, results(np.linspace(least, least + top / rate, SAMPLES)))
+        chart = cls(rule, size, system, tuple(rulers), total)
+        beside = 0 if system == rule.system else cls.of(rule, size, rule.system).least_width
+        if chart.least_width + beside > size.width:
+            raise Unsuitable("its scales do not fit side by side")
+        return chart
+
+    @property
+    def all(self) -> tuple[Ruler, ...]:
+        return (*self.rulers, self.total) if self.total else self.rulers
+
+    @property
+    def least_width(self) -> float:
+        """With its ticks at their shortest."""
+        return sum(r.given.widest + r.found.widest + 2 * SHORT_TICKS * TICK_ROOM + 1 for r in self.all)
+
+    def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
+        return [
+            ruler.read(x, draw_slips(len(x), slip, i))
+            for i, (ruler, x) in enumerate(zip(self.rulers, readings, strict=True))
+        ]
+
+    def base(self, readings: list[Floats], slip: float) -> Floats:
+        found = np.sum(self.found(readings, slip), axis=0)
+        return self.total.read(found, draw_slips(len(found), slip, len(readings))) if self.total else found
+
+
+def _evenly(term: Term, measure: Measure, length: float) -> Place:
+    spread = np.log if is_logarithmic(term, measure) else np.asarray
+    start, end = spread([measure.low, measure.high])
+    return lambda x: length * (spread(x) - start) / (end - start)

@@ -1,0 +1,1 @@
+"""Calculator steps, and the simulated calculators that work them."""

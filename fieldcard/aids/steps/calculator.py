@@ -1,0 +1,112 @@
+"""Three kinds of 8-digit calculator, simulated key by key for many animals at once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fieldcard.rule import Floats
+
+DIGITS = 8
+_POWERS = 10.0 ** np.arange(DIGITS + 1)
+_OPERATIONS: dict[str, tuple[int, Callable[[Floats, Floats], Floats]]] = {
+    "+": (1, np.add),
+    "−": (1, np.subtract),
+    "×": (2, np.multiply),
+    "÷": (2, np.divide),
+    "xʸ": (3, np.power),
+}
+_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {"ln": np.log, "eˣ": np.exp}
+SCIENTIFIC_KEYS = ("xʸ", *_FUNCTIONS)
+
+
+class Key(NamedTuple):
+    """A key to press, digits to type, or a write-in box (by its letter) whose number is typed."""
+
+    kind: Literal["key", "digits", "box"]
+    text: str
+
+
+SIGN = Key("key", "+/−")
+
+
+class CalculatorKind(NamedTuple):
+    """The habits in which calculators differ."""
+
+    # It multiplies first. A function is pressed before its number, and like "xʸ" it takes all up to "=".
+    # The other kinds work left to right, and apply a function to the number in the window.
+    takes_formulas: bool = False
+    repeats: bool = False  # "=" with no operation waiting repeats the last one
+
+
+CHEAP, SCIENTIFIC, REPEATING = KINDS = (
+    CalculatorKind(),
+    CalculatorKind(takes_formulas=True),
+    CalculatorKind(repeats=True),
+)
+
+
+def cut_to_display(value: Floats) -> Floats:
+    """What fits in the window: later digits are cut off, and an overflow is NaN."""
+    size = np.abs(value)
+    scale = _POWERS[DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DIGITS)]
+    # The nudge keeps a binary 0.29999999… from being cut to 0.2999999.
+    return np.where(size < _POWERS[DIGITS], np.copysign(np.floor(size * scale + 1e-4), value) / scale, np.nan)
+
+
+class Calculator:
+    """Nobody clears a calculator between lines, so it keeps its window and its last operation."""
+
+    def __init__(self, kind: CalculatorKind = CHEAP) -> None:
+        self.kind = kind
+        self._window: Floats = np.array(0.0)
+        self._waiting: list[tuple[Floats, str]] = []  # operations, each with the number before it
+        self._last: tuple[str, Floats] | None = None
+        self._after_operation = False
+
+    def work(self, keys: Sequence[Key], boxes: Mapping[str, Floats]) -> Floats:
+        """Press these keys and a final "=", and return the window."""
+        function = None
+        with np.errstate(all="ignore"):
+            for kind, text in (*keys, Key("key", "=")):
+                if text in _FUNCTIONS and not self.kind.takes_formulas:
+                    function = text  # its owner presses it after the number
+                    continue
+                if function and kind == "key" and text != SIGN.text:
+                    self._window, function = cut_to_display(_FUNCTIONS[function](self._window)), None
+                if kind == "key":
+                    self._press(text)
+                else:
+                    self._window = cut_to_display(boxes[text] if kind == "box" else np.array(float(text)))
+                self._after_operation = text in _OPERATIONS
+        return self._window
+
+    def _press(self, key: str) -> None:
+        if key == SIGN.text:
+            self._window = -self._window
+        elif key in _FUNCTIONS:
+            self._waiting.append((self._window, key))
+        elif key in _OPERATIONS:
+            if self._after_operation:  # the second of two operations replaces the first
+                self._waiting.pop()
+            while self._waiting and self._is_due(self._waiting[-1][1], key):
+                self._apply()
+            self._waiting.append((self._window, key))
+        else:
+            if self.kind.repeats and self._last and not self._waiting:
+                self._waiting.append((self._window, self._last[0]))
+                self._window = self._last[1]
+            while self._waiting:
+                self._apply()
+
+    def _is_due(self, waiting: str, pressed: str) -> bool:
+        if not self.kind.takes_formulas:
+            return True
+        return waiting not in SCIENTIFIC_KEYS and _OPERATIONS[waiting][0] >= _OPERATIONS[pressed][0]
+
+    def _apply(self) -> None:
+        (left, key), right = self._waiting.pop(), self._window
+        self._last = key, right
+        self._window = cut_to_display(
+            _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key][1](left, right)
+        )

@@ -1,0 +1,139 @@
+"""Calculator steps: measure into boxes, work each line, then apply the ticked adjustments."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fieldcard.aids.aid import SAMPLES
+from fieldcard.aids.steps.calculator import KINDS, SCIENTIFIC_KEYS, SIGN, Calculator, Key
+from fieldcard.aids.steps.keying import EQUALS, MINUS, PLUS, TIMES, Choice, Keyer, Line
+from fieldcard.rule import Animals, Floats, Rule
+
+# No I, O or X, which pass for a digit or a key.
+LETTERS = "ABCDEFGHJKLMNPQRSTUVWYZabdefghkmnpqrstuvwyz"
+
+
+@dataclass(frozen=True)
+class Steps:
+    rule: Rule
+    measures: tuple[str, ...]  # the letter of each one's box
+    work: tuple[Line | Choice, ...]
+    base: str  # the box that holds the estimate before adjustments
+    effects: tuple[str, ...]  # a box for each adjustment
+    total: Line | None  # applies the adjustments
+
+    @classmethod
+    def of(cls, rule: Rule) -> Self:
+        letters = iter(LETTERS)
+        measures = tuple(next(letters) for _ in rule.measures)
+        keyer = Keyer(letters)
+        base = keyer.base(rule.printed, rule.measures, measures)
+        effects = tuple(next(letters) for _ in rule.adjustments)
+        join = PLUS if rule.printed.adjust == "add" else TIMES
+        keys = (Key("box", base), *(key for effect in effects for key in (join, Key("box", effect))))
+        return cls(
+            rule, measures, tuple(keyer.work), base, effects, Line(keys, next(letters)) if effects else None
+        )
+
+    @property
+    def answer(self) -> str:
+        return self.total.into if self.total else self.base
+
+    @property
+    def scientific_keys(self) -> list[str]:
+        """The keys it needs that a four-function calculator lacks."""
+        pressed = {key.text for step in self.work if isinstance(step, Line) for key in step.keys}
+        return [key for key in SCIENTIFIC_KEYS if key in pressed]
+
+    @property
+    def needs_sign_key(self) -> bool:
+        """Whether a box can hold a negative number where the minus key will not do.
+
+        The minus key replaces the operation before it, and at the start of a line it subtracts from the last
+        answer. So it is right only after "+".
+        """
+        boxes = {}
+        for letter, term, measure in zip(
+            self.measures, self.rule.printed.terms, self.rule.measures, strict=True
+        ):
+            # Each box follows one measure or the total, and in this order the total meets both its extremes.
+            x = np.linspace(measure.low, measure.high, SAMPLES)
+            with np.errstate(all="ignore"):
+                boxes[letter] = x[np.argsort(term(x))]
+        for letter, effects in zip(self.effects, self.rule.printed.effects, strict=True):
+            boxes[letter] = np.full(SAMPLES, min(effects))
+        boxes = self._fill(boxes)
+        return any(
+            key.kind == "box" and before != PLUS and (used & (boxes[key.text] < 0)).any()
+            for line, used in self._lines(boxes)
+            for before, key in pairwise((EQUALS, *line.keys))
+        )
+
+    def boxes(self, animals: Animals) -> dict[str, Floats]:
+        """What is written in each box."""
+        boxes = dict(zip(self.measures, self.rule.readings(animals), strict=True))
+        for letter, effects, group in zip(
+            self.effects, self.rule.printed.effects, self.rule.groups(animals), strict=True
+        ):
+            boxes[letter] = np.array([*effects, np.nan])[group]
+        return self._fill(boxes)
+
+    def read(self, animals: Animals) -> Floats:
+        return self.boxes(animals)[self.answer]
+
+    def disagreements(self, animals: Animals) -> int:
+        """Count the animals within the card's limits whose answer overflows, or depends on the calculator."""
+        boxes, sign_key = self.boxes(animals), self.needs_sign_key
+        lines = list(self._lines(boxes))
+        # Animals in the same bands and with the same signs take the same keys, and are worked together.
+        left = np.isfinite([boxes[letter] for letter in (*self.measures, *self.effects)]).all(axis=0)
+        traits = [*(box < 0 for box in boxes.values()), *(used for _, used in lines)]
+        count = 0
+        while left.any():
+            first, alike = left.argmax(), left.copy()
+            for trait in traits:
+                alike &= trait == trait[first]
+            left &= ~alike
+            theirs = {letter: box[alike] for letter, box in boxes.items()}
+            count += _count_differing([line for line, used in lines if used[first]], theirs, sign_key)
+        return count
+
+    def _lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
+        """Each line in turn, and which animals use it. On the edge of two bands, they use the higher."""
+        everyone = np.full(len(boxes[self.measures[0]]), True)
+        for step in (*self.work, *filter(None, [self.total])):
+            if isinstance(step, Line):
+                yield step, everyone
+                continue
+            ends = [*(band.low for band in step.bands[1:]), np.inf]
+            for band, end in zip(step.bands, ends, strict=True):
+                inside = (boxes[step.box] >= band.low) & (boxes[step.box] < end)
+                yield from ((line, inside) for line in band.lines)
+
+    def _fill(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
+        boxes = dict(given)
+        for line, used in self._lines(given):
+            answer = Calculator().work(line.keys, boxes)
+            boxes[line.into] = np.where(used, answer, boxes.get(line.into, np.nan))
+        return boxes
+
+
+def _count_differing(lines: list[Line], boxes: Mapping[str, Floats], sign_key: bool) -> int:
+    """Type the lines on each kind of calculator, for animals whose boxes have the same signs."""
+
+    def typed(key: Key) -> tuple[Key, ...]:
+        if key.kind == "box" and boxes[key.text][0] < 0:
+            return (key, SIGN) if sign_key else (MINUS, key)
+        return (key,)
+
+    sizes = {letter: np.abs(box) for letter, box in boxes.items()}
+    differs = np.array(False)
+    for calculator in map(Calculator, KINDS):
+        for line in lines * 2:  # the second time, it starts from the last animal's answer
+            keys = [each for key in line.keys for each in typed(key)]
+            differs = differs | (calculator.work(keys, sizes) != boxes[line.into])
+    return int(differs.sum())

@@ -1,0 +1,158 @@
+"""What a spec or a saved rule expects of a file's columns, and the unit that each must be read in."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Literal
+
+from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, split_unit
+from fieldcard.dataset.reading.table import Column, Table, header_key
+from fieldcard.errors import InputError, Problem
+from fieldcard.rule import Adjustment, Rule
+from fieldcard.rule.units import (
+    Unit,
+    as_difference,
+    comparable,
+    find_unit,
+    is_temperature,
+    same_unit,
+    unit_parts,
+)
+from fieldcard.rule.wording import Wording
+
+Role = Literal["target", "measure", "adjust"]
+
+
+@dataclass(frozen=True)
+class ExpectedColumn:
+    """One column that a card reads."""
+
+    name: str  # on the card
+    role: Role
+    header: str  # to look for in the file
+    unit: str = ""  # on the card
+    file_unit: str = ""  # as the user states it, with data_unit or --unit
+    boxes: Adjustment | None = None  # if the tick boxes are settled already
+    place: str = ""  # its line in a spec; empty for a saved rule
+    optional: bool = False  # the fit may leave it out
+    has_range: bool = False  # the user has said which values are real
+
+    @property
+    def levels(self) -> list[str]:
+        """The levels that the boxes name."""
+        return [level for group in self.boxes.groups for level in group.levels] if self.boxes else []
+
+
+def list_rule_columns(rule: Rule, table: Table, wording: Wording | None) -> list[ExpectedColumn]:
+    """List the target, the measures and the adjustments. Each is sought by its name, or else by its label."""
+    parts: list[tuple[str, Role, str, Adjustment | None]] = [
+        (rule.target.column, "target", rule.target.unit, None)
+    ]
+    parts += [(measure.column, "measure", measure.unit, None) for measure in rule.measures]
+    parts += [(boxes.column, "adjust", boxes.unit, boxes) for boxes in rule.adjustments]
+    names = {header_key(name) for name, *_ in parts}
+
+    def header(name: str) -> str:
+        label = wording.of(name).label if wording else ""
+        usable = label and header_key(label) not in names
+        return label if usable and not table.find(name) and table.find(label) else name
+
+    return [ExpectedColumn(name, role, header(name), unit, boxes=boxes) for name, role, unit, boxes in parts]
+
+
+def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tuple[str, str]:
+    """Return the unit of the file's values and the unit to give them in. Stop unless both are beyond doubt.
+
+    A spec states its file's unit, so a header must agree with it. A saved rule takes the header's word.
+    """
+    named = _likely_unit(find_stated_units(expected.name))
+    wanted = expected.unit or (named if find_unit(named) else "")
+    stated = find_stated_units(column.header, column.unit)
+    if not wanted and not expected.file_unit:
+        return _likely_unit(stated), _likely_unit(stated)
+    source = _like(expected.file_unit, wanted) or (wanted if expected.place else "")
+    for unit in stated:
+        text = _like(unit.text, wanted)
+        if not _is_binding(unit, expected, column, wanted):
+            continue
+        if source and not same_unit(text, source):
+            raise InputError(_conflict(expected, column, table, text, source, wanted))
+        source = text
+    source = source or wanted
+    if not same_unit(source, wanted) and not _converts(expected, source, wanted):
+        raise InputError(_conflict(expected, column, table, source, wanted, wanted))
+    return source, wanted
+
+
+def _likely_unit(stated: list[StatedUnit]) -> str:
+    """Pick the unit of a column for which the card names none. Text that is not understood is no unit."""
+    for text, certain in stated:
+        if unit := find_unit(text):
+            return unit.symbol
+        if certain and re.search(r"[%°²³$€£]|\w/\w\w|\w\w/\w", text):
+            return text
+    return ""
+
+
+def _like(unit: str, wanted: str) -> str:
+    """A header writes °C for a difference too."""
+    return as_difference(unit) if wanted.startswith("Δ") else unit
+
+
+def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, wanted: str) -> bool:
+    """Tell whether this text of a header says what unit the values are in."""
+    known = find_unit(unit.text)
+    if not known:
+        in_name = not expected.place and unit in find_stated_units(
+            expected.name
+        )  # its spec has answered for it
+        return not (expected.file_unit or in_name)
+    parts = [part for part in unit_parts(wanted) if isinstance(part, Unit)]
+    if expected.file_unit and unit.text == "m" and any(part.quantity == "time" for part in parts):
+        return False
+    if unit.certain or _adds_unit(column.header, expected.name):
+        return True
+    if len(unit_parts(wanted)) > 1 and known in parts:
+        return False
+    # After an age, "m" is months or minutes.
+    return any(
+        part.quantity == known.quantity or (part.quantity, unit.text) == ("time", "m") for part in parts
+    )
+
+
+def _adds_unit(header: str, name: str) -> bool:
+    return header_key(header) != header_key(name) and bool(split_unit(header)[1])
+
+
+def _converts(expected: ExpectedColumn, source: str, wanted: str) -> bool:
+    return expected.role != "adjust" and comparable(source, wanted) and not _is_unclear(expected, wanted)
+
+
+def _is_unclear(expected: ExpectedColumn, wanted: str) -> bool:
+    """A saved rule does not record that its target is a reading, only that it is a difference."""
+    is_reading = is_temperature(wanted) and not wanted.startswith("Δ")
+    return is_reading and expected.role == "target" and not (expected.file_unit or expected.place)
+
+
+def _conflict(
+    expected: ExpectedColumn, column: Column, table: Table, found: str, other: str, wanted: str
+) -> Problem:
+    known = find_unit(found)
+    symbol = known.symbol.removeprefix("Δ") if known else found
+    cause = (
+        f'"{column.header}" in {table.name} is in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
+    )
+    suggested = wanted
+    if not known or (found == "m" and not comparable(found, wanted)):
+        kind, cause = "unknown unit", f'{cause}, and "{found}" cannot be converted.'
+        cure = f'Convert the column. If it is in {wanted} already, set data_unit = "{wanted}".'
+    elif expected.role == "adjust" or not comparable(found, wanted):
+        kind, cause = "other unit", f'{cause}, and cannot be converted: the card needs "{wanted}".'
+        cure = f'Set unit = "{symbol}", or convert the column and correct its header.'
+    elif _is_unclear(expected, wanted):
+        kind, cause = "temperature", f"{cause}, and a reading converts otherwise than a difference."
+        cure, suggested = "Convert the column, and correct its header.", symbol
+    else:
+        kind, cause = "unit conflict", f"{cause}."
+        cure = f'To convert it, set data_unit = "{symbol}". If the header is wrong, correct it.'
+    return Problem(kind, expected.place, cause, cure, {"unit": shlex.quote(f"{expected.name}={suggested}")})

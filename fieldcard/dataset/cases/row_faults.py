@@ -1,0 +1,166 @@
+"""Find the rows of some cases that cannot be read, and those for which a rule has no estimate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fieldcard.dataset.cases.cases import CaseColumn, Cases
+from fieldcard.dataset.cases.misspelling import find_misspellings
+from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.reading.levels import is_date
+from fieldcard.dataset.reading.numbers import explain_bad_number
+from fieldcard.dataset.reading.table import Mask, Table, clip_text
+from fieldcard.errors import Problem
+from fieldcard.rule import Adjustment, Animals, Levels, Rule
+from fieldcard.rule.digits import plain
+from fieldcard.rule.levels import level_key, level_number, level_span
+
+_DAY_NUMBERS = range(36526, 55000)  # how a spreadsheet holds the dates of 2000 to 2050
+_MOSTLY_NUMBERS = 0.9
+
+
+@dataclass(frozen=True)
+class RowFault:
+    """Rows that are bad in one way. `predict` gives the status; the other commands stop or count them."""
+
+    status: str
+    rows: Mask
+    problems: tuple[Problem, ...] = ()  # what to say when stopping
+    detail: str = ""  # what to say when counting, if there is more to it than the status
+
+
+def find_faults(cases: Cases, rule: Rule) -> list[RowFault]:
+    """List every reason that a row has no estimate, column by column. A cell has only its first fault."""
+    table, everyone = cases.table, np.ones(len(cases.table), bool)
+    outside = list(find_rows_outside_limits(rule, cases.animals))
+    faults = []
+    for column, beyond in zip(cases.having("measure") + cases.having("adjust"), outside, strict=False):
+        unread = [find_missing_values(column), *find_unreadable_cells(table, column, everyone)]
+        faults += [*unread, replace(beyond, rows=beyond.rows & ~np.any([f.rows for f in unread], axis=0))]
+    return [
+        *faults,
+        *outside[len(rule.measures) + len(rule.adjustments) :],
+        *find_slipped_rows(table, everyone),
+    ]
+
+
+def find_missing_values(column: CaseColumn) -> RowFault:
+    return RowFault(
+        f"{column.name} is missing", column.levels.codes < 0 if column.levels else column.numbers.missing
+    )
+
+
+def find_slipped_rows(table: Table, among: Mask) -> Iterator[RowFault]:
+    if (rows := table.overfull & among).any():
+        problem = Problem(
+            "slipped row",
+            _place(table, rows),
+            "more cells than there are headers, so values may be in the wrong columns.",
+            "Put quotes around any cell that holds a comma, or give every column a header.",
+        )
+        yield RowFault("the row has more cells than there are headers", rows, (problem,))
+
+
+def find_unreadable_cells(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
+    if column.levels:
+        return _bad_levels(table, column, column.levels, among & (column.levels.codes >= 0))
+    return _bad_numbers(table, column, among)
+
+
+def find_rows_outside_limits(rule: Rule, animals: Animals) -> Iterator[RowFault]:
+    """Find values that get no estimate: a fault for each measure, each adjustment, and then the pairs."""
+    in_range = np.ones(len(animals), bool)
+    for measure in rule.measures:
+        values = animals.measures[measure.column]
+        valid = f"{plain(measure.low)} to {plain(measure.high)} {measure.unit}".strip()
+        in_range &= (values >= measure.low) & (values <= measure.high)
+        yield RowFault(
+            f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high)
+        )
+    for adjustment in rule.adjustments:
+        yield find_rows_without_box(adjustment, animals.levels[adjustment.column])
+    for limit in rule.pair_limits:
+        yield RowFault(str(limit), limit.excludes(animals.measures) & in_range)
+
+
+def find_rows_without_box(boxes: Adjustment, levels: Levels) -> RowFault:
+    rows = (boxes.group_of(levels) < 0) & (levels.codes >= 0)
+    detail = f"{boxes.column} has no box for {quote_levels(levels, rows)}"
+    return RowFault(f"{boxes.column} has a level that is not on the card", rows, detail=detail)
+
+
+def quote_levels(levels: Levels, rows: Mask) -> str:
+    codes = np.unique(levels.codes[rows])
+    return ", ".join(f'"{clip_text(levels.names[code])}"' for code in codes[:5]) + (
+        ", …" if len(codes) > 5 else ""
+    )
+
+
+def _place(table: Table, rows: Mask) -> str:
+    return f"{table.name}, {write_row_list(table.rows[rows][:LISTED_ROWS], int(rows.sum()))}"
+
+
+def _bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
+    numbers = column.numbers
+    for status, rows in (
+        ("is not a number", numbers.unreadable & ~numbers.ambiguous & among),
+        ("could be read two ways: give --decimal", numbers.ambiguous & among),
+    ):
+        bad = np.flatnonzero(rows)
+        problems = [
+            explain_bad_number(table, column.cells, index, numbers) for index in bad[:LISTED_ROWS].tolist()
+        ]
+        if len(bad) > LISTED_ROWS:
+            others = write_row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)
+            problems = [replace(problems[0], cause=f"{problems[0].cause} (Likewise in {others}.)")]
+        if problems:
+            yield RowFault(f"{column.name} {status}", rows, tuple(problems))
+
+
+def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -> Iterator[RowFault]:
+    """A level that a box names is never in doubt."""
+    numeric = np.isfinite(column.numbers.values)
+    listed = set(map(level_key, column.expected.levels))
+    if not among.any() or (numeric[among].all() and not listed):
+        return
+    counts = np.bincount(levels.codes[among], minlength=len(levels.names)).tolist()
+    used = {name: count for name, count in zip(levels.names, counts, strict=True) if count}
+    unlisted = {name for name in used if level_key(name) not in listed}
+
+    def rows_of(names: set[str]) -> Mask:
+        return np.isin(levels.codes, [i for i, name in enumerate(levels.names) if name in names]) & among
+
+    has_bands = any(map(_is_band, (*used, *listed)))
+    dates = rows_of({name for name in unlisted if is_date(name) or (has_bands and _is_day_number(name))})
+    if dates.any():
+        first = int(dates.argmax())
+        problem = Problem(
+            "date",
+            table.place(column.cells, first),
+            f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).',
+            "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and retype them.",
+        )
+        yield RowFault(f"{column.name} is a date", dates, (problem,))
+    doubtful = rows_of(unlisted) & column.numbers.ambiguous
+    if numeric[among].mean() > _MOSTLY_NUMBERS:
+        doubtful |= rows_of({name for name in unlisted if not level_span(name)})
+    yield from _bad_numbers(table, column, doubtful & ~dates)
+    for odd, usual in find_misspellings(used, unlisted).items():
+        rows = rows_of({odd})
+        status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
+        problem = Problem(
+            "misspelt level",
+            f'{_place(table, rows)}, column "{clip_text(column.cells.header)}"',
+            f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.',
+            "Write them alike, or list the levels in `groups` under its [[adjust]].",
+        )
+        yield RowFault(status, rows, (problem,))
+
+
+def _is_band(level: str) -> bool:
+    return level_span(level) is not None and level_number(level) is None
+
+
+def _is_day_number(level: str) -> bool:
+    return level.isdecimal() and len(level) == 5 and int(level) in _DAY_NUMBERS

@@ -1,0 +1,1 @@
+"""Decide which rows are left out, and record why."""

@@ -1,0 +1,126 @@
+"""Stop on rows that cannot be animals, and say how to leave them out."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from fieldcard.dataset.cases.cases import CaseColumn, Cases
+from fieldcard.dataset.filters.keep import write_keep
+from fieldcard.dataset.filters.outliers import correlate_ranks, find_impossible_values, find_missing_codes
+from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.ranges import round_down
+from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key
+from fieldcard.errors import InputError, Problem
+from fieldcard.rule import Floats
+from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.levels import level_number
+from fieldcard.rule.units import find_unit
+from fieldcard.spec.columns import Keep
+
+_SUMMARY = re.compile(
+    r"((grand |sub-?)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|sd|st\.? ?dev|count|"
+    r"moyenne|somme|promedio|m[eé]dia|s[ou]ma|summe|mittelwert|jumla|wastani|итого|среднее):?",
+    re.IGNORECASE,
+)
+_LAST_ROWS = 8
+
+
+def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask, keep_place: str) -> None:
+    """Stop with a `keep` that adds the summary rows and the impossible values to the stated one."""
+    table, keeps, kept = cases.table, dict(stated), kept.copy()
+    findings: list[str | Problem] = []
+    values = {c.expected.header: c.numbers.values for c in cases.columns if _is_screened(c, kept)}
+
+    def amend(name: str, **limits: object) -> None:
+        name = _keep_name(keeps, table, name)
+        keeps[name] = keeps.get(name, Keep()).model_copy(update=limits)
+
+    for header, labels, rows in _summaries(table, kept):
+        findings.append(
+            f"{table.name}, {write_row_list(table.rows[rows], rows.sum())}: "
+            f'"{labels[0]}" looks like a summary, '
+            "not an animal."
+        )
+        if header:
+            amend(header, without=(*keeps.get(_keep_name(keeps, table, header), Keep()).without, *labels))
+        kept &= ~rows
+    # One wild row can hide another, and the pasted line should be the last that is needed.
+    while kept.any() and (found := next(_impossible(cases, stated, values, kept), None)):
+        name, wild = found
+        kept &= ~wild
+        rest, odd = values[name][kept], values[name][wild]
+        low, high = float(rest.min()), float(rest.max())
+        findings.append(
+            f'{table.name}, {write_row_list(table.rows[wild], len(odd))}, column "{name}": '
+            f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest, "
+            f"which run from {plain(low)} to {plain(high)}."
+        )
+        if (odd < low).any():
+            amend(name, min=_limit(low, odd[odd < low].max()))
+        if (odd > high).any():
+            amend(name, max=0 - _limit(-high, -odd[odd > high].min()))
+    if findings:
+        place, text = "in place of the keep that is there" if stated else "under [data]", write_keep(keeps)
+        cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
+        raise InputError(
+            *findings,
+            Problem("impossible rows", "", "Correct those rows.", cure, {"keep": shlex.quote(text)}),
+            "If a value is real, widen its min or max to take it in.",
+        )
+
+
+def _is_screened(column: CaseColumn, kept: Mask) -> bool:
+    """An adjustment is screened if it holds numbers, unless the card lists the numbers that it takes."""
+    listed = any(level_number(level) is not None for level in column.expected.levels)
+    return not (listed or np.isnan(column.numbers.values[kept]).any())
+
+
+def _keep_name(keeps: Mapping[str, Keep], table: Table, name: str) -> str:
+    """The column as `keep` already spells it."""
+    return next((key for key in keeps if table.find(key) is table.find(name)), name)
+
+
+def _impossible(
+    cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask
+) -> Iterator[tuple[str, Mask]]:
+    target = cases.having("target")[0].expected.header
+    measures = {column.expected.header: column.expected for column in cases.having("measure")}
+    for name in values:
+        x, wild = values[name][kept], np.zeros(len(kept), bool)
+        if name == target:
+            closest = max(measures, key=lambda measure: abs(correlate_ranks(x, values[measure][kept])))
+            wild[kept] = find_impossible_values(x, values[closest][kept])
+        elif name not in measures:
+            wild[kept] = find_missing_codes(x)
+        elif not measures[name].has_range:
+            wild[kept] = find_impossible_values(x, values[target][kept])
+        # Nothing weighs 0, so it is a code for "not recorded".
+        unit = find_unit(cases.having("target")[0].unit)
+        if name == target and unit and unit.quantity == "mass" and np.mean(x <= 0) < 0.1:
+            wild[kept] |= x <= 0
+        # A limit in the spec is the user's word on what is real.
+        keep, middle = keeps.get(_keep_name(keeps, cases.table, name), Keep()), np.median(x)
+        wild &= np.where(values[name] < middle, keep.min is None, keep.max is None)
+        if wild.any():
+            yield name, wild
+
+
+def _summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], Mask]]:
+    """Rows that are labelled "Total" or "Mean" at the foot of the table, where no animal has that label."""
+    last = np.flatnonzero(kept)[-_LAST_ROWS:]
+    for column in table.columns:
+        labels = {code: cell_text(column.cells[code]) for code in column.codes[last].tolist()}
+        once = [
+            c for c, text in labels.items() if _SUMMARY.fullmatch(text) and (column.codes == c).sum() == 1
+        ]
+        # "Max" is also an animal's name, so alone it is not enough.
+        if once and [header_key(labels[code]) for code in once] != ["max"]:
+            yield column.header, [labels[code] for code in once], np.isin(column.codes, once) & kept
+
+
+def _limit(edge: float, beyond: float) -> float:
+    """The roundest number just below the last sound value that still leaves out the one beyond it."""
+    rounded = (round_down(edge, 10.0 ** (magnitude(edge) - digits)) for digits in range(1, 12))
+    return next((limit for limit in rounded if limit > beyond), edge)

@@ -1,0 +1,31 @@
+"""Which rows are still in, and why each of the others was left out."""
+
+from collections.abc import Iterable
+
+from fieldcard.dataset.dataset import LeftOut
+from fieldcard.dataset.reading.table import Mask
+from fieldcard.rule import Ints
+
+LISTED_ROWS = 10
+
+
+class RowFilter:
+    """A row is counted once, under the first reason that applies to it."""
+
+    def __init__(self, rows: Ints, filled: Mask) -> None:
+        self.rows = rows
+        self.kept = filled.copy()  # an empty row is no animal, so it is not counted
+        self.left_out: list[LeftOut] = []
+
+    def leave_out(self, unwanted: Mask, reason: str) -> None:
+        rows = self.rows[unwanted & self.kept]
+        if len(rows):
+            self.left_out.append(LeftOut(reason, len(rows), tuple(rows[:LISTED_ROWS].tolist())))
+            self.kept &= ~unwanted
+
+
+def write_row_list(rows: Iterable[int], count: int) -> str:
+    """Such as "row 4", or "rows 4, 9 and 12 more"."""
+    listed = list(rows)[:LISTED_ROWS]
+    more = f" and {count - len(listed):,} more" if count > len(listed) else ""
+    return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"

@@ -1,0 +1,1 @@
+"""Read a CSV file or a workbook into a table, and its cells as numbers or levels."""

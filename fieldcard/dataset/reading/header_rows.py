@@ -1,0 +1,149 @@
+"""Which rows are the header, among titles, notes and units."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
+
+from fieldcard.dataset.reading.header_words import SIZE, WEIGHT, split_words
+from fieldcard.dataset.reading.numbers import is_missing, is_number
+from fieldcard.dataset.reading.table import Cell, cell_text, header_key, split_unit
+from fieldcard.rule.units import known_unit
+
+Rows = Sequence[Sequence[Cell]]
+_DIGITS = "0123456789"
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£]|units?|years?|yrs?|months?|weeks?|days?|hours?|mins?|s|bpm|ml|l", re.I
+)
+
+
+def count_named(row: Sequence[Cell], wanted: Collection[str]) -> int:
+    """How many of the wanted columns this row names."""
+    names = {header_key(split_unit(cell_text(cell))[0]) for cell in row} if wanted else set()
+    return sum(header_key(split_unit(name)[0]) in names for name in wanted)
+
+
+def find_header_row(rows: Rows, wanted: Collection[str]) -> int:
+    """The first row that names the most wanted columns, or else that has the most words over numbers."""
+    filled = [{i for i, cell in enumerate(row) if cell_text(cell)} for row in rows]
+    used = set().union(*(cells for cells, row in zip(filled, rows, strict=True) if any(map(is_number, row))))
+
+    def score(index: int) -> tuple[int, int, bool]:
+        cells = [rows[index][i] for i in filled[index] if i in used or not used]
+        words = sum(
+            not (is_number(cell) or is_missing(cell) or cell_text(cell).endswith(":")) for cell in cells
+        )
+        return count_named(rows[index], wanted), words, any(filled[index + 1 : index + 2])
+
+    # No header comes after a full row of data.
+    data = (
+        i for i, row in enumerate(rows) if len(used) > 2 and filled[i] >= used and any(map(is_number, row))
+    )
+    return max(range(next(data, len(rows) - 1) + 1), key=score)
+
+
+def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
+    """No number, and a unit over a column of numbers. Other words there are a bad row, to be reported."""
+    if any(map(is_number, row)):
+        return False
+    words = [
+        cell_text(cell)
+        for i, cell in enumerate(row)
+        if not is_missing(cell) and any(is_number(other[i]) for other in below if i < len(other))
+    ]
+    return any(map(_is_unit, words))
+
+
+def find_headers(rows: Rows, wanted: Collection[str]) -> tuple[list[str], int]:
+    """Return one header for each column, even from stacked rows, and the index of the row after them."""
+    first = find_header_row(rows, wanted)
+    headers, end = list(map(cell_text, rows[first])), first + 1
+    numeric = {i for row in rows[end:] for i, cell in enumerate(row) if is_number(cell)}
+    filled = {i for row in rows[end:] for i, cell in enumerate(row) if cell_text(cell)}
+    for above in reversed(rows[max(first - 2, 0) : first]):
+        stacked = _stack(above, headers, wanted)
+        gaps, left = _find_gaps(headers, filled), _find_gaps(stacked, filled)
+        # A cell that stands alone at the start of its row is a title.
+        completes = (
+            len(left) < len(gaps) and any(map(cell_text, above[1:])) and not any(map(is_number, above))
+        )
+        if completes or count_named(stacked, wanted) > count_named(headers, wanted):
+            headers = stacked
+        elif any(_inherit_unit(*pair) != pair[1] for pair in zip(_spread(above), headers, strict=False)):
+            spread = _spread(above) if any(map(cell_text, above[1:])) else []
+            headers = [
+                _inherit_unit(*pair) for pair in zip(spread + [""] * len(headers), headers, strict=False)
+            ]
+        else:
+            break
+    while end < len(rows) and _continues_header(headers, rows[end], numeric, wanted):
+        headers, end = _stack(headers, rows[end], wanted), end + 1
+    return headers, end
+
+
+def _is_unit(word: str) -> bool:
+    return bool(known_unit(word) or _UNIT.fullmatch(word))
+
+
+def _find_gaps(headers: Sequence[str], columns: set[int]) -> set[int]:
+    """Return those of the columns that have no header of their own."""
+    counts = Counter(headers)
+    return {i for i in columns if i >= len(headers) or not headers[i] or counts[headers[i]] > 1}
+
+
+def _continues_header(
+    headers: Sequence[str], row: Sequence[Cell], numeric: set[int], wanted: Collection[str]
+) -> bool:
+    """Tell whether the row names a column of numbers that has no name yet, or completes the names of all."""
+    if any(map(is_number, row)):
+        return False
+    words = {
+        i for i in numeric if i < len(row) and not is_missing(row[i]) and cell_text(row[i])[0] not in _DIGITS
+    }
+    names = {cell_text(row[i]) for i in words if not _is_unit(cell_text(row[i]))}
+    complete = bool(wanted) and count_named(headers, wanted) == len(wanted)
+    return bool(words & _find_gaps(headers, numeric)) or (len(names) == len(numeric) > 1 and not complete)
+
+
+def _spread(row: Sequence[Cell]) -> list[str]:
+    """Carry each cell over the empty ones to its right, as it would be shown if it were merged."""
+    texts: list[str] = []
+    for cell in [*row, *[""] * 20]:
+        texts.append(cell_text(cell) or (texts[-1] if texts else ""))
+    return texts
+
+
+def _stack(upper: Sequence[Cell], lower: Sequence[Cell], wanted: Collection[str]) -> list[str]:
+    """Make one header of two. A heading over several columns is dropped, unless they need it."""
+    pairs = [(cell_text(top), cell_text(own)) for top, own in zip_longest(upper, lower, fillvalue="")]
+    groups = _spread([top for top, _ in pairs])
+    group_sizes = Counter(group for group, (_, own) in zip(groups, pairs, strict=False) if own)
+    counts = Counter(own for _, own in pairs)
+    headers = []
+    for group, (top, own) in zip(groups, pairs, strict=False):
+        name, alone = split_unit(group)[0], group_sizes[group] == 1
+        if not own or not group or own == top:
+            headers.append(own or top)
+        elif _is_unit(own) and not count_named([own], wanted):
+            headers.append(f"{name} ({own.strip('()[] ')})")
+        elif counts[own] == 1 and count_named([own], wanted):
+            headers.append(_inherit_unit(group, own))
+        elif alone and count_named([top], wanted):
+            headers.append(top)
+        elif alone or counts[own] > 1 or (_names_quantity(group) and not _names_quantity(own)):
+            headers.append(_inherit_unit(group, f"{name} {own}"))
+        else:
+            headers.append(_inherit_unit(group, own))
+    return headers
+
+
+def _names_quantity(header: str) -> bool:
+    return any(kind.search(split_words(header)) for kind in (WEIGHT, SIZE))
+
+
+def _inherit_unit(group: str, header: str) -> str:
+    """Pass the unit of a heading such as "Body measurements (cm)" to a size or weight under it."""
+    unit = known_unit(split_unit(group)[1])
+    kind = unit and {"length": SIZE, "mass": WEIGHT}.get(unit.quantity)
+    fits = kind and kind.search(split_words(header)) and not split_unit(header)[1]
+    return f"{header} ({split_unit(group)[1]})" if fits else header

@@ -1,0 +1,137 @@
+"""Cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress, islice
+from math import isnan, nan
+
+import numpy as np
+
+from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
+from fieldcard.errors import Problem
+from fieldcard.rule import Floats
+from fieldcard.rule.units import as_difference, same_unit
+
+LARGEST = 1e15
+_MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
+_SPREADSHEET_ERROR = r"#(n/?a|n/d|nv|value!|div/0!|ref!|num!|null!|name\?)"
+_MISSING_LEVEL = re.compile(f"{_MISSING}|{_SPREADSHEET_ERROR}")
+# Among numbers these mean "not recorded". Among words they may be real levels.
+_MISSING_NUMBER = re.compile(f"{_MISSING_LEVEL.pattern}|none|nil|unknown|unk|nd|nr")
+_SIGNS = str.maketrans("−–’٫٬", "--'.'")
+_SIMPLE = re.compile(r"-?[0-9]+(?:\.(?![0-9]{3}$)[0-9]+)?")  # nearly every cell, so it is tried first
+_PLAIN = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])(?:\d{2,3}\1)*\d{3})(?:(?!\1)([.,])\d+)?")
+_WITH_UNIT = re.compile(r"([^\d\s.,+-]*) ?([-+]?[\d.,' ]*\d) ?([^\d\s.,]*3?)\.?")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats  # NaN where a cell is missing, unreadable or ambiguous
+    missing: Mask
+    ambiguous: Mask
+
+    @property
+    def unreadable(self) -> Mask:
+        return np.isnan(self.values) & ~self.missing
+
+
+def is_missing(cell: Cell, *, among_numbers: bool = True) -> bool:
+    if not isinstance(cell, str):
+        return cell != cell
+    return bool((_MISSING_NUMBER if among_numbers else _MISSING_LEVEL).fullmatch(tidy(cell).casefold()))
+
+
+def is_number(cell: Cell) -> bool:
+    return not isnan(parse_number(cell, "."))
+
+
+def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
+    """NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
+    if not isinstance(cell, str):
+        return cell
+    text = _bare(cell, unit) if len(cell) <= 60 else ""
+    if match := _TWO_WAYS.fullmatch(text):
+        return float(text.replace(match[1], "." if match[1] == mark else "")) if mark else nan
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    if match := _GROUPED.fullmatch(text):
+        return float(text.replace(match[1], "").replace(",", "."))
+    return nan
+
+
+def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
+    """A cell may repeat the column's own unit, as in "116 cm"."""
+    simple = np.fromiter(map(bool, map(_SIMPLE.fullmatch, map(str, column.cells))), bool)
+    values = np.empty(len(simple))
+    values[simple] = np.fromiter(map(float, compress(column.cells, simple.tolist())), np.float64)
+    values[~simple] = [parse_number(cell, None, unit) for cell in compress(column.cells, (~simple).tolist())]
+    missing, ambiguous = np.zeros((2, len(values)), bool)
+    doubtful = {}
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        cell = column.cells[index]
+        if match := _TWO_WAYS.fullmatch(_bare(str(cell), unit)):
+            doubtful[index] = match[1]
+        else:
+            missing[index] = is_missing(cell)
+    mark = _decimal_mark(table, column) if doubtful else None
+    for index, separator in doubtful.items():
+        usual = "." if separator == "." and not table.points_may_group else None
+        values[index] = parse_number(column.cells[index], mark or usual, unit)
+        ambiguous[index] = not (mark or usual)
+    values[~(np.abs(values) < LARGEST)] = nan
+    return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
+
+
+def explain_bad_number(table: Table, column: Column, index: int, numbers: Numbers) -> Problem:
+    """Describe a cell that is not readable as a number."""
+    text, place = clip_text(cell_text(column.cell(index))), table.place(column, index)
+    if not numbers.ambiguous[index]:
+        return Problem(
+            "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."
+        )
+    return Problem(
+        "decimal",
+        place,
+        f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.',
+        'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."',
+    )
+
+
+def _bare(text: str, unit: str) -> str:
+    if text.isascii() and text[-1:].isdigit() and text[0].isdigit():
+        return text
+    # A leading apostrophe is how a spreadsheet is told to keep a number as text.
+    text = tidy(text).translate(_SIGNS).removeprefix("'")
+    if not text.isascii():  # full-width digits, but 10² is not 102
+        text = "".join(char if char in "²³¹" else unicodedata.normalize("NFKC", char) for char in text)
+    if unit and (match := _WITH_UNIT.fullmatch(text)):
+        written = match[1] + match[3]
+        if same_unit(as_difference(written), as_difference(unit)):
+            return match[2]
+    return text
+
+
+def _decimal_mark(table: Table, column: Column) -> str | None:
+    """As stated; else as the column's other cells show it; else as the rest of the file does."""
+    if table.decimal:
+        return table.decimal
+    marks = _marks(column.cells) or _marks(
+        cell for other in table.columns for cell in islice(other.cells, 2000)
+    )
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _marks(cells: Iterable[Cell]) -> set[str]:
+    marks = set()
+    for text in (cell.strip() for cell in cells if isinstance(cell, str)):
+        if len(text) > 60 or _TWO_WAYS.fullmatch(text):
+            continue
+        if _PLAIN.fullmatch(text):
+            marks |= {".", ","} & set(text)
+        elif match := _GROUPED.fullmatch(text):
+            marks |= {match[2] or {".": ",", ",": "."}.get(match[1], "")} - {""}
+    return marks

@@ -1,0 +1,164 @@
+"""The rows of a sheet in an xlsx, xls or ods file."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from math import isfinite
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from fieldcard.dataset.reading.header_rows import count_named
+from fieldcard.dataset.reading.merged_cells import fill_down, read_ods_spans
+from fieldcard.dataset.reading.size_limits import MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
+from fieldcard.dataset.reading.table import Cell, header_key
+from fieldcard.errors import InputError, did_you_mean
+
+_EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_XLSX_STYLE = re.compile(rb'(<(?:\w+:)?xf [^>]*?numFmtId=)"\d+"')
+_XLS_STYLES = re.compile(rb"(?s)(?:\xe0\0\x14\0.{20}){4,}")  # XF records, whose bytes 6 and 7 are the format
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ParseError,
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
+_CURE = 'Choose with --sheet "{0}", or in a spec, under [data], with: sheet = "{0}"'
+
+
+def read_sheet(
+    content: bytes, name: str, sheet: str | None, wanted: Collection[str]
+) -> tuple[str, Iterator[list[Cell]]]:
+    """Return a sheet's name and rows. Unless named, it is the only visible one that could be meant."""
+    try:
+        if content.startswith(b"PK"):
+            _check_size(zipfile.ZipFile(io.BytesIO(content)), name)
+        found = _read_if_dates_fit(content, name, sheet, wanted)
+        found = found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted)
+    except _DAMAGE:
+        raise InputError(
+            f"{name} is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV."
+        ) from None
+    if not found:
+        raise InputError(f"{name} has a cell that cannot be read. Save it again as xlsx or CSV.")
+    return found[0], iter(found[1])
+
+
+def _read_if_dates_fit(
+    content: bytes, name: str, sheet: str | None, wanted: Collection[str]
+) -> tuple[str, list[list[Cell]]] | None:
+    """Return None if a number, such as a phone number, is too large for its format of a date or a time."""
+    try:
+        return _read_sheet(content, name, sheet, wanted)
+    except BaseException as error:
+        # A panic in calamine is no Exception, and its class cannot be imported.
+        if isinstance(error, OverflowError) or type(error).__name__ == "PanicException":
+            return None
+        raise
+
+
+def _read_sheet(
+    content: bytes, name: str, sheet: str | None, wanted: Collection[str]
+) -> tuple[str, list[list[Cell]]]:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    metadata = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+    hidden = [meta.name for meta in metadata if meta.visible != SheetVisibleEnum.Visible]
+    titles = [meta.name for meta in metadata if meta.name not in hidden]
+    if sheet is not None:
+        titles, hidden = [_title(sheet, titles + hidden, name)], []
+    is_ods = content.startswith(b"PK") and "content.xml" in zipfile.ZipFile(io.BytesIO(content)).namelist()
+    sheets = [book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles]
+    found = _only_sheet([sheet for sheet in sheets if sheet.end], name, wanted, hidden)
+    rows: list[Any] = found.to_python(skip_empty_area=False)
+    for index, row in enumerate(rows):  # in place, so that a long sheet is not held twice
+        rows[index] = _cells(row)
+    fill_down(rows, read_ods_spans(content, found.name) if is_ods else found.merged_cell_ranges or ())
+    return found.name, rows
+
+
+def _drop_number_formats(content: bytes) -> bytes:
+    """Copy the workbook with every style's format set to General, so that each number is read as it is."""
+    if not content.startswith(b"PK"):
+        return _XLS_STYLES.sub(lambda run: re.sub(rb"(?s)(.{6})..(.{16})", b"\\1\0\0\\2", run[0]), content)
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
+        for part in old.namelist():
+            data = old.read(part)
+            new.writestr(part, _XLSX_STYLE.sub(rb'\1"0"', data) if part.endswith("styles.xml") else data)
+    return copy.getvalue()
+
+
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
+        limit = f"{MOST_UNPACKED_BYTES // 10**6} MB"
+        raise InputError(f"{name} unpacks to more than {limit}, which is the limit. Save the sheet as CSV.")
+    # One stray cell in a far corner would have every cell up to it held in memory.
+    for part in archive.namelist():
+        if part.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(part).read(4096))):
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+            corner = (extent[1] + extent[2]).decode()
+            check_shape(
+                f"{name}, with a sheet that reaches cell {corner},", int(extent[2]), min(columns, 1000)
+            )
+
+
+def _title(sheet: str, titles: list[str], name: str) -> str:
+    for title in sorted(titles, key=lambda title: title != sheet):
+        if header_key(title) == header_key(sheet):
+            return title
+    raise InputError(
+        f'{name} has no sheet "{sheet}".{did_you_mean(sheet, titles)} Its sheets are: {_quoted(titles)}. '
+        "Give one with --sheet, or in a spec, under [data], as sheet."
+    )
+
+
+def _only_sheet(
+    sheets: list[CalamineSheet], name: str, wanted: Collection[str], hidden: list[str]
+) -> CalamineSheet:
+    def score(sheet: CalamineSheet) -> tuple[int, bool]:
+        rows, columns = sheet.end or (0, 0)
+        check_shape(name, rows + 1, columns + 1)
+        top = list(map(_cells, sheet.to_python(nrows=TOP_ROWS)))
+        return max((count_named(row, wanted) for row in top), default=0), sheet.height > 1 and sheet.width > 1
+
+    scores = list(map(score, sheets))
+    best = [sheet for sheet, found in zip(sheets, scores, strict=True) if found == max(scores)]
+    if hidden and (not best or (wanted and not max(scores)[0])):
+        raise InputError(
+            f"{name} has no visible sheet with the columns that are needed. A hidden sheet is read only by "
+            f"name, and it has these: {_quoted(hidden)}. {_CURE.format(hidden[0])}"
+        )
+    if not best:
+        raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
+    if len(best) > 1:
+        raise InputError(
+            f"{name} has more than one sheet that could be meant: {_quoted([sheet.name for sheet in best])}. "
+            f"{_CURE.format(best[0].name)}"
+        )
+    return best[0]
+
+
+def _cells(row: Sequence[object]) -> list[Cell]:
+    return [
+        cell if isinstance(cell, str) or (isinstance(cell, float) and isfinite(cell)) else _cell(cell)
+        for cell in row
+    ]
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return float(value) if isinstance(value, int) else str(value)
+
+
+def _quoted(titles: list[str]) -> str:
+    return ", ".join(f'"{title}"' for title in titles)

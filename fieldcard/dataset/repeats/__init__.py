@@ -1,0 +1,1 @@
+"""Find the rows that are of one animal or one herd."""

@@ -1,0 +1,51 @@
+"""Find the rows that must stay on one side of any split."""
+
+import numpy as np
+
+from fieldcard.dataset.cases.cases import require_column
+from fieldcard.dataset.reading.levels import read_levels
+from fieldcard.dataset.reading.table import Table
+from fieldcard.errors import InputError
+from fieldcard.rule import Ints
+
+
+def find_herds(
+    table: Table, rows: Ints, individuals: Ints | None, together: str | None, place: str
+) -> tuple[Ints | None, tuple[str, ...]]:
+    """Number the rows by their herd, with a note if herds had to be joined. No animal is in two herds."""
+    if not together:
+        return individuals, ()
+    levels = read_levels(table, require_column(table, together, place))
+    codes = levels.codes[rows]
+    # A row with no value is a herd of its own.
+    herds = np.unique(
+        np.where(codes < 0, len(levels.names) + np.arange(len(rows)), codes), return_inverse=True
+    )[1]
+    if not herds.any():
+        raise InputError(
+            f"{place}: every row has the same value there, so none could be set aside to test the rule. "
+            "Name another column, or remove the line."
+        )
+    joined = herds if individuals is None else _join(herds, individuals)
+    if joined.max() == herds.max():
+        return herds, ()
+    if not joined.any():
+        return individuals, (f'Animals recur under every "{together}", so rows are kept together by animal.',)
+    return joined, (f'Values of "{together}" that share an animal are kept together.',)
+
+
+def _join(herds: Ints, individuals: Ints) -> Ints:
+    """Give one number to all herds that are linked by shared animals."""
+    leader = list(range(herds.max() + 1))
+
+    def find(herd: int) -> int:
+        while leader[herd] != herd:
+            leader[herd] = herd = leader[leader[herd]]
+        return herd
+
+    home = np.empty(individuals.max() + 1, np.intp)
+    home[individuals] = herds
+    away = home[individuals] != herds
+    for first, second in zip(home[individuals[away]].tolist(), herds[away].tolist(), strict=True):
+        leader[find(first)] = find(second)
+    return np.unique(list(map(find, range(len(leader)))), return_inverse=True)[1][herds]

@@ -1,0 +1,1 @@
+"""Round a fitted rule to numbers that are easy to key."""

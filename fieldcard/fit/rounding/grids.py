@@ -1,0 +1,99 @@
+"""The numbers that are easy to key, from the coarsest set to the finest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, product
+from math import exp
+
+import numpy as np
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.fit.solving import Fit
+from fieldcard.rule import Factor, Floats
+from fieldcard.rule.digits import magnitude, significant
+
+MAX_DIGITS = 7
+# Each grid's fineness, in digits. Slopes and exponents: how many steps lie between 1 and 2.
+_SLOPES = {1.0: 1, 2: 10, 3: 10**2, 4: 10**3, 5: 10**4, 6: 10**5, 7: 10**6}
+# The constant and the effects: their step, as a multiple of the standard one.
+_OFFSETS = {float(digits): 10.0**-digits for digits in range(MAX_DIGITS)}
+# Halves, fives and tens save no keys, so they come first only when the spec asks for a simpler rule.
+_HALVES = {1.5: 2}
+_ROUNDER_OFFSETS = {-0.2: 10.0, -0.1: 5.0}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Values laid out like floating point: `steps` of them from 1 to 2, from 10 to 20, and so on.
+
+    Below 10 ** `decade` they are evenly spaced, through zero.
+    """
+
+    steps: int
+    decade: int
+    divides: bool = False
+    logged: bool = False
+    nonzero: bool = False
+
+    def near(self, numbers: Floats, count: int) -> tuple[Floats, Floats]:
+        """The `count` values on each side of each fitted number: as printed, and as the fit keeps them."""
+        wanted = np.exp(numbers) if self.logged else numbers
+        wanted = 1 / wanted if self.divides else wanted
+        decade = np.maximum(np.floor(np.log10(np.abs(wanted))), self.decade)
+        place = np.sign(wanted) * self.steps * (9 * (decade - self.decade) + np.abs(wanted) / 10**decade)
+        places = np.floor(place)[:, None] + np.arange(1 - count, count + 1)
+        above = np.maximum((np.abs(places) - self.steps) // (9 * self.steps), 0)
+        printed = np.sign(places) * (np.abs(places) / self.steps - 9 * above) * 10 ** (self.decade + above)
+        kept = 1 / printed if self.divides else printed
+        kept = np.log(kept) if self.logged else kept
+        return printed, np.where(self.nonzero & (places == 0), np.nan, kept)
+
+    def factor(self, printed: float) -> Factor:
+        return Factor(significant(printed, MAX_DIGITS), self.divides)
+
+
+def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Grid]]]:
+    """Rungs from coarse to fine. A rung holds the equally coarse choices, each a grid for every number."""
+    offsets = (_ROUNDER_OFFSETS if rounder else {}) | _OFFSETS
+    slopes = (_HALVES if rounder else {}) | _SLOPES
+    sizes = np.abs(rows.actual)
+    typical = float(np.median(sizes)) or float(sizes.mean())
+    # Whole numbers where they are fine enough, but never more than three digits of a typical answer.
+    step = 10.0 ** max(min(magnitude(typical) - 1, 0), magnitude(typical) - 2)
+    reaches = [
+        float(np.ptp(part)) for c in fit.shape.curves for part in c.basis(rows.animals.measures[c.column])
+    ]
+    for _, rung in groupby(sorted(product(slopes, offsets), key=sum), key=sum):
+        yield [_grids(fit, reaches, typical, step, slopes[s], offsets[o]) for s, o in rung]
+
+
+def _grids(
+    fit: Fit, reaches: list[float], typical: float, step: float, steps: int, offset: float
+) -> list[Grid]:
+    shape, numbers = fit.shape, fit.numbers
+    # How far the total moves when the estimate moves by one step.
+    per_step = step / {"identity": 1, "log": typical, "sqrt": 2 * typical**0.5}[shape.link]
+    if shape.link == "log":
+        factor = exp(numbers[0])
+        grids = [Grid(min(round(10 / offset), 10**6), -300, divides=factor < 0.1, logged=True)]
+    else:
+        grids = [_even(10.0 ** magnitude(per_step * 3) * offset)]
+    curves = [curve for curve in shape.curves for _ in range(curve.size)]
+    for curve, number, reach in zip(curves, numbers[1:], reaches, strict=False):
+        # A digit that moves no estimate by a noticeable part of a step is not worth its key.
+        finest = magnitude(per_step * min(offset, 1) / reach) - 1
+        alone = curve.size == 1
+        if curve.straight and 1e-7 < abs(number) < 0.01 and abs(number) > 10.0**finest:
+            grids.append(Grid(steps, 0, divides=True, nonzero=True))
+        elif steps < 10 and (3 if steps == 1 else 9.5) <= abs(number) < 100:
+            grids.append(Grid(10, 1, nonzero=alone))  # whole numbers
+        else:
+            grids.append(Grid(steps, finest, nonzero=alone))
+    effect = _even(step * offset) if shape.adjust == "add" else _even(max(offset / 100, 1e-6), logged=True)
+    return grids + [effect] * (shape.size - shape.base_size)
+
+
+def _even(step: float, logged: bool = False) -> Grid:
+    """Multiples of the step, as far as seven digits reach."""
+    decade = magnitude(step) + MAX_DIGITS - 1
+    return Grid(round(10.0**decade / step), decade, logged=logged)

@@ -1,0 +1,151 @@
+"""From the exact fit to the printed rule: the lowest loss on the coarsest grid that passes the gate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import replace as changed
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.fit.descent import Unfit, negligible_loss
+from fieldcard.fit.rounding.beam_search import BEAM, find_closest_points
+from fieldcard.fit.rounding.display_limits import count_keystrokes, fits_display, rescale_for_display, written
+from fieldcard.fit.rounding.grids import Grid, list_grids
+from fieldcard.fit.sense import find_fit_problem
+from fieldcard.fit.solving import Fit, solve
+from fieldcard.rule import Equation, Ints, Measure, Rule
+from fieldcard.rule.digits import magnitude, plain, significant
+from fieldcard.rule.search import Rounding
+
+# Percent that rounding may add to the training loss. None is above the rounding gate.
+ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
+_RESCORED_ROWS = 100_000  # points × rows; the more rows, the better the quadratic that ranked the points
+_RUNNERS_UP = 10
+_FINER_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class RoundedEquation:
+    equation: Equation
+    loss: float
+
+
+class RoundingScorer:
+    """Scores printed equations for one rule, exactly as the rounding gate will."""
+
+    def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
+        self.rule, self.train = rule, train
+        self._measures = [train.animals.measures[measure.column] for measure in rule.measures]
+        self._groups = groups
+        self._exact = self.option(rule.exact).loss
+        self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
+        # Data with no scatter leave no loss to take a percentage of.
+        self._perfect = negligible_loss(rule.loss, rule.exact.link, train.actual, 1e-6)
+
+    def option(self, equation: Equation) -> RoundedEquation:
+        loss = self.rule.loss(self.train.actual, equation(self._measures, self._groups), equation.link)
+        return RoundedEquation(equation, loss if np.isfinite(loss) else np.inf)
+
+    def close(self, loss: float) -> bool:
+        return loss <= max(self._allowed, self._perfect)
+
+    def passes(self, option: RoundedEquation) -> bool:
+        return self.close(option.loss) and fits_display(option.equation) and self.sensible(option)
+
+    def sensible(self, option: RoundedEquation) -> bool:
+        return not find_fit_problem(replace(self.rule, printed=option.equation), self.train, self._groups)
+
+    def verdict(
+        self, chosen: RoundedEquation, options: Sequence[RoundedEquation]
+    ) -> tuple[Rule, tuple[Rounding, ...]]:
+        """The rule with the chosen numbers, and the trade-off that they were chosen from."""
+        rule, exact = replace(self.rule, printed=chosen.equation), self._exact
+        if chosen.loss <= self._perfect:
+            rule, exact = replace(rule, exact=chosen.equation), chosen.loss
+        columns = [measure.column for measure in rule.measures]
+        return rule, tuple(
+            Rounding(
+                written(option.equation, columns),
+                count_keystrokes(option.equation),
+                significant(option.loss, 6),
+                round(100 * (option.loss / (max(exact, self._perfect)) - 1), 3)
+                if option.loss > self._perfect
+                else 0,
+                option == chosen,
+            )
+            for option in dict.fromkeys(options)
+            if np.isfinite(option.loss)
+        )
+
+
+def round_rule(
+    rule: Rule, fit: Fit, train: Dataset, rounding: str, *, trade_off: bool = True
+) -> tuple[Rule, tuple[Rounding, ...], bool]:
+    """The rule with printed numbers, the trade-off, and whether those numbers pass.
+
+    If none do, the rule gets the coarsest that are close and make sense, or else the closest.
+    """
+    scorer = RoundingScorer(rule, train, fit.shape.groups(train), rounding)
+    options: list[RoundedEquation] = []
+    for layout in _layouts(fit, scorer):
+        options, chosen = [], None
+        for rung in list_grids(layout, train, rounder=rounding == "simpler"):
+            found = [option for grids in rung for option in _best_on(grids, layout, scorer)]
+            found.sort(key=lambda option: float(f"{option.loss:.9g}"))
+            passing = None if chosen else next(filter(scorer.passes, found), None)
+            options += [passing] if passing else found[:1]
+            chosen = chosen or passing
+            if chosen and len(options) > options.index(chosen) + _FINER_SHOWN * trade_off:
+                break
+            if not chosen and sum(scorer.close(option.loss) for option in options) > 2:
+                break  # more digits will not cure whatever is wrong
+        if chosen:
+            return *scorer.verdict(chosen, options), True
+    close = [option for option in options if scorer.close(option.loss)]
+    fallback = next(filter(scorer.sensible, close), None) or min(options, key=lambda option: option.loss)
+    return *scorer.verdict(fallback, options), False
+
+
+def _best_on(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> Iterator[RoundedEquation]:
+    """The lowest loss on these grids; then, if that is close but breaks another rule, the runners-up."""
+    actual = scorer.train.actual
+    printed, kept, added = find_closest_points(fit.numbers, fit.spread(), grids)
+    count = (
+        min(max(_RESCORED_ROWS // len(actual), 2), BEAM)
+        if scorer.close(fit.minimum.loss + added[0] / 3)
+        else 1
+    )
+    with np.errstate(all="ignore"):
+        estimates = fit.design.estimate(kept[:count])
+        losses = scorer.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
+        order = np.argsort(np.round(np.log(losses), 9), kind="stable")
+    for index in order[:_RUNNERS_UP]:
+        numbers = [grid.factor(value) for grid, value in zip(grids, printed[index], strict=True)]
+        option = scorer.option(rescale_for_display(fit.shape.equation(numbers)))
+        yield option
+        if not scorer.close(option.loss) or scorer.passes(option):
+            return
+
+
+def _layouts(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
+    """The fit with its knots moved to round numbers, coarsest first. Long knots make long lines."""
+    seen = set()
+    for digits in (2, 3, 4, 6):
+        pairs = zip(fit.shape.curves, scorer.rule.measures, strict=True)
+        curves = tuple(changed(c, knots=_round_knots(c.knots, measure, digits)) for c, measure in pairs)
+        if curves == fit.shape.curves:
+            break
+        if curves not in seen:
+            seen.add(curves)
+            with suppress(Unfit):
+                moved = solve(changed(fit.shape, curves=curves), scorer.train, scorer.rule.loss)
+                if scorer.close(moved.minimum.loss):
+                    yield moved
+    yield fit
+
+
+def _round_knots(knots: Sequence[float], measure: Measure, digits: int) -> tuple[float, ...]:
+    places = digits - 1 - magnitude((measure.high - measure.low) / 2)
+    return tuple(float(plain(knot, places)) for knot in knots)

@@ -1,1 +1,0 @@
-"""The stages in order: spec and data, fit, verify, render, publish."""

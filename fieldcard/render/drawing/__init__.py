@@ -1,0 +1,1 @@
+"""Draw scales, charts and plots as SVG."""

@@ -1,0 +1,115 @@
+"""The report's pictures: estimates, errors, the loss curve and confidence intervals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import floor
+from typing import Any
+
+import numpy as np
+
+from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, dot, numbered
+from fieldcard.render.drawing.svg import Svg
+from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.verify.intervals import share_interval
+from fieldcard.verify.record import Score
+
+NewSvg = Callable[[float, float], Svg]  # of a width and a height in mm
+Image = dict[str, str]
+BAR_HEIGHT = 4.4  # mm
+_BAR_MARGIN = 3  # mm at each end, for half a label
+
+
+def scatter_plots(
+    new_svg: NewSvg, size: tuple[float, float], actual: Floats, estimates: Floats, tolerance: float
+) -> dict[str, Any]:
+    drawn = np.isfinite(estimates)
+    actual, estimates = actual[drawn], estimates[drawn]
+    errors = np.nan_to_num(percent_error(actual, estimates), posinf=1e9, neginf=-1e9)
+    missed = (np.abs(errors).round(9) > tolerance).astype(np.float64)
+    axis = _target_axis(actual, estimates)
+    along = axis.points()
+
+    against = PlotFrame(new_svg(*size), axis, axis)
+    against.dots(estimates, actual, missed)
+    against.curve(along, along)
+    for side in (-1, 1):
+        against.curve(along, along + side * tolerance / 100 * np.abs(along), dashed=True)
+
+    # A few wild errors must not squeeze all the others into a line.
+    usual = np.percentile(np.abs(errors), 99.5, method="higher") if errors.size else 0
+    reach = float(np.clip(usual, 2 * tolerance, max(6 * tolerance, 100)))
+    reach = PlotAxis.around(-reach, reach).high
+    lowest = -100 if (errors >= -100).all() and tolerance <= 100 < reach else -reach
+    spread = PlotFrame(new_svg(*size), axis, PlotAxis(lowest, reach))
+    spread.dots(estimates, errors, missed)
+    for level in (0, -tolerance, tolerance):
+        spread.curve(along[[0, -1]], np.full(2, float(level)), dashed=bool(level))
+
+    beyond = (np.abs(errors) > reach) | (estimates < axis.low) | (estimates > axis.high)
+    return {
+        "against": against.svg.image(),
+        "errors": spread.svg.image(),
+        "logarithmic": axis.logarithmic,
+        "beyond": int(beyond.sum()),
+        "undrawn": int((~drawn).sum()),
+    }
+
+
+def _target_axis(actual: Floats, estimates: Floats) -> PlotAxis:
+    if not actual.size:
+        return PlotAxis(0, 1)
+    low, high = float(actual.min()), float(actual.max())
+    margin = (high - low) / 4
+    near = np.clip(estimates, max(low - margin, low / 2) if low > 0 else low - margin, high + margin)
+    return PlotAxis.around(min(low, float(near.min())), max(high, float(near.max())))
+
+
+def loss_curve(svg: Svg, rule: Rule, tolerance: float) -> Image:
+    """What a miss of each size costs, as a multiple of the cheaper miss of the tolerance."""
+    reach = min(PlotAxis.around(-2 * tolerance, 2 * tolerance).high, 80)
+    marked = min(tolerance, reach)
+
+    def cost(errors: Floats) -> Floats:
+        return rule.loss.each(1 + errors / 100, np.ones(len(errors)), rule.printed.link)
+
+    across, edges = PlotAxis(-reach, reach), np.array([-marked, marked], dtype=np.float64)
+    unit = cost(edges).min()
+    costs = cost(across.points()) / unit
+    frame = PlotFrame(svg, across, PlotAxis.around(0, float(costs.max())))
+    frame.curve(across.points(), costs, 0.5)
+    heights = cost(edges) / unit
+    for edge, height, x, y in zip(edges, heights, *frame.place(edges, heights), strict=True):
+        frame.curve(np.full(2, edge), np.array([0, height]), dashed=True)
+        dot(svg, round(x, 2), round(y, 2), 1.5)
+    return svg.image()
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Shares with their intervals, one picture to a table row, all on one scale."""
+
+    new_svg: NewSvg
+    width: float
+    axis: PlotAxis
+    required: float
+
+    @classmethod
+    def spanning(cls, new_svg: NewSvg, width: float, scores: list[Score], required: float) -> "Bars":
+        least = min(required - 10, *(share_interval(s)[0] for s in scores))
+        return cls(new_svg, width, PlotAxis(10 * floor(least / 10), 100), required)
+
+    def scale(self) -> Image:
+        svg = self.new_svg(self.width, 5)
+        ticks = self.axis.ticks(self.width - 2 * _BAR_MARGIN, 6)
+        numbered(svg, ticks, (_BAR_MARGIN, 0), upright=False)
+        return svg.image()
+
+    def bar(self, score: Score) -> Image:
+        svg, middle = self.new_svg(self.width, BAR_HEIGHT), BAR_HEIGHT / 2
+        shares = np.array([*share_interval(score), score.share, self.required])
+        places = _BAR_MARGIN + (self.width - 2 * _BAR_MARGIN) * self.axis.share(shares)
+        low, high, found, required = places.round(2).tolist()
+        svg.line((low, middle), (high, middle), weight=0.8, style='stroke="#a0a0a0"')
+        svg.line((required, 0), (required, BAR_HEIGHT), weight=0.2)
+        dot(svg, found, middle, 1.7)
+        return svg.image()

@@ -1,0 +1,1 @@
+"""Turn HTML into a checked PDF with WeasyPrint."""

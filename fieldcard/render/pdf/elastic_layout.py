@@ -1,0 +1,56 @@
+"""Share each page's spare height among its elastic parts: the drawing or chart first, then the gaps."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from weasyprint.formatting_structure.boxes import BlockLevelBox, TableCellBox
+
+from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, bottom, page_box, walk
+
+SAFETY = 0.3  # mm, so that rounding never tips a full page over
+
+
+def share_spare_height(
+    pages: list[Any], limits: Mapping[str, tuple[float, float]], held_back: float
+) -> dict[str, float]:
+    """The height in mm for each part, from pages laid out with every part at its least."""
+    heights: dict[str, float] = {}
+    for page in map(page_box, pages):
+        root = page.children[0]
+        slack = (
+            (page.content_box_y() + page.height - _content_bottom(root.children[0])) / MM - SAFETY - held_back
+        )
+        parts: dict[str, tuple[LayoutBox, ...]] = {}
+        for box, parents in walk(root):
+            if isinstance(box, BlockLevelBox) and (name := box.element.get("data-room")) in limits:
+                parts.setdefault(name, parents)
+        gaps = [name for name in parts if name.startswith("gap")]
+        # Parts that stand side by side in one row grow into the same spare height.
+        rows: dict[int, list[tuple[str, float]]] = {}
+        for name, parents in parts.items():
+            if name not in (*gaps, "rest"):
+                cell = next((i for i, box in enumerate(parents) if isinstance(box, TableCellBox)), None)
+                free = _free_height(parents[cell - 1], parents[cell]) if cell else 0
+                rows.setdefault(id(parents[cell - 1] if cell else name), []).append((name, free))
+        reserved = min(0.4 * max(slack, 0), sum(limits[name][1] - limits[name][0] for name in gaps))
+        slack -= reserved
+        for row in rows.values():
+            growth = max(0, min(slack, *(limits[name][1] - limits[name][0] - free for name, free in row)))
+            heights |= {name: min(limits[name][1], limits[name][0] + free + growth) for name, free in row}
+            slack -= growth
+        slack = max(0, slack + reserved)
+        for name in gaps:
+            heights[name] = min(limits[name][1], limits[name][0] + slack / len(gaps))
+        if "rest" in parts:
+            heights["rest"] = slack - sum(heights[name] - limits[name][0] for name in gaps)
+    return heights
+
+
+def _free_height(row: LayoutBox, cell: LayoutBox) -> float:
+    """How much shorter than its row a cell's content is, in mm."""
+    top = cell.children[0].position_y
+    return max(0.0, float(row.height - (_content_bottom(cell) - top)) / MM - SAFETY)
+
+
+def _content_bottom(box: LayoutBox) -> float:
+    return max((bottom(child) for child in box.children if child.is_in_normal_flow()), default=box.position_y)

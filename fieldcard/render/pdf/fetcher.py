@@ -1,0 +1,52 @@
+"""What a page may load: files in the card's folder and the package, and nothing over the network."""
+
+import posixpath
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import DataHandler, Request, url2pathname
+
+from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+from fieldcard.render.assets import MAX_BYTES
+from fieldcard.render.pdf.files_read import content_fingerprint
+
+# Pages see the card's folder under this name, so that its real path never shapes the PDF's bytes.
+_BASE = "/card/folder/"
+BASE_URL = f"file://{_BASE}"
+_TYPES = {".svg": "image/svg+xml", ".css": "text/css"}
+
+
+class Fetcher(URLFetcher):  # type: ignore[misc]
+    """Records what it reads, and what it refuses: WeasyPrint only logs a refusal from inside an SVG."""
+
+    def __init__(self, folder: Path, readable: tuple[Path, ...]) -> None:
+        # The parent's set-up builds network handlers, which are slow and unwanted.
+        self._fail_on_errors = False
+        self.folder, self.readable = folder, readable
+        self.refused: list[str] = []
+        self.reads: dict[str, str] = {}  # a file that could not be read has an empty fingerprint
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        parts = urlsplit(url)
+        if parts.scheme == "data":
+            response = DataHandler().data_open(Request(url))
+            return URLFetcherResponse(url, response.read(), response.headers)
+        if parts.scheme == "file" and not parts.netloc:
+            name = Path(url2pathname(posixpath.relpath(parts.path, _BASE))).as_posix()
+            self.reads[name] = ""
+            path = (self.folder / name).resolve()
+            if (
+                any(map(path.is_relative_to, self.readable))
+                and path.is_file()
+                and path.stat().st_size <= MAX_BYTES
+            ):
+                kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
+                content = path.read_bytes()
+                self.reads[name] = content_fingerprint(name, content)
+                # Given a file: address for a picture, WeasyPrint would open that path itself.
+                return URLFetcherResponse(
+                    url if kind == "text/css" else "picture:", content, {"Content-Type": kind}
+                )
+        self.refused.append(url.removeprefix(BASE_URL))
+        raise ValueError(url)

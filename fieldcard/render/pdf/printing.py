@@ -1,0 +1,155 @@
+"""Print a document with WeasyPrint, and refuse it if its pages are not sound."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import pydyf
+from fontTools.ttLib import TTFont
+from weasyprint import CSS, HTML
+from weasyprint.text.ffi import fontconfig
+from weasyprint.text.fonts import FontConfiguration
+
+from fieldcard.errors import InputError
+from fieldcard.render.assets import SYSTEM_FONTS
+from fieldcard.render.document import Document, stylesheet
+from fieldcard.render.pdf.elastic_layout import share_spare_height
+from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
+from fieldcard.render.pdf.files_read import PageError, Reads
+from fieldcard.render.pdf.imposition import declare_bleed
+from fieldcard.render.pdf.page_checks import find_page_faults
+from fieldcard.render.pdf.system_libraries import font_advice
+
+_FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
+_NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
+
+
+class Printed(NamedTuple):
+    pdf: bytes
+    pages: int
+    reads: Reads
+
+
+@cache
+def _fonts(families: tuple[str, ...], process: int) -> Any:
+    """Kept, since making it and first using it are slow. A forked process must make its own."""
+    fonts = FontConfiguration()
+    # With no font at all, Pango crashes.
+    if not fontconfig.FcConfigGetFonts(fonts._config, fontconfig.FcSetSystem).nfont:
+        raise InputError(f"No fonts are installed. {font_advice('A')}")
+    return fonts
+
+
+@cache
+def _style(text: str) -> Any:
+    return CSS(string=text)
+
+
+def warm_up(*, fonts: bool) -> None:
+    _style(stylesheet())
+    if fonts:
+        sample = HTML(string=f'<p style="font-family:{",".join(SYSTEM_FONTS)}">1 − <b>2 −</b></p>')
+        sample.render(font_config=_fonts(SYSTEM_FONTS, os.getpid())).write_pdf(pdf_tags=True)
+
+
+def print_document(document: Document) -> Printed:
+    fetcher = Fetcher(document.assets.folder, document.assets.readable)
+    try:
+        return _print(document, fetcher)
+    except InputError as error:
+        raise PageError(str(error), tuple(fetcher.reads)) from None
+    finally:
+        # WeasyPrint never fetches a font twice, so the next page would miss a change to its file.
+        if not all(name.lower().endswith(_NOT_FONTS) for name in fetcher.reads):
+            _fonts.cache_clear()
+
+
+def _print(document: Document, fetcher: Fetcher) -> Printed:
+    with _complaints() as complaints:
+        for most_pages, source, laid in _attempts(document, fetcher):
+            fault = next(
+                find_page_faults(laid.pages, source.etree_element, most_pages, document.must_show), None
+            )
+            if not fault:
+                break
+        pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
+    if fetcher.refused:
+        raise InputError(
+            f'{document.name} asks for "{fetcher.refused[0][:200]}". A page may only use files that are in '
+            "the card's folder. Copy the file there, or remove the link to it."
+        )
+    for record in complaints:
+        if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
+            character = str(record.args[0])
+            raise InputError(f"{document.name}: no font has {character!r}. {font_advice(character)}")
+        if record.levelno >= logging.ERROR or "cannot be loaded" in str(record.msg):
+            cause = record.getMessage().replace(BASE_URL, "")[:300]
+            raise InputError(f"{document.name}: {cause}. Correct that file.")
+    if fault:
+        raise InputError(
+            f"{document.name} was not printed: {fault}. Shorten the text, or choose a larger --paper."
+        )
+    return Printed(pdf, len(laid.pages), fetcher.reads)
+
+
+def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
+    """Ways to lay the document out, best first: the pages allowed, the parsed HTML, and the result."""
+
+    def lay_out(html: str) -> tuple[Any, Any]:
+        source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
+        fonts = _fonts(document.assets.fonts, os.getpid())
+        return source, source.render(font_config=fonts, stylesheets=[_style(stylesheet())], pdf_tags=True)
+
+    for layout in document.layouts:
+        source, laid = lay_out(document.html(layout))
+        if layout.elastic and len(laid.pages) <= layout.most_pages:
+            # A part that grows can make a title wrap, so the second try holds a little back.
+            for held_back in (0, 10):
+                heights = share_spare_height(laid.pages, document.limits, held_back)
+                yield len(laid.pages), *lay_out(document.html(layout, heights))
+        yield layout.most_pages, source, laid
+
+
+def _finish(document: Any, pdf: Any) -> None:
+    declare_bleed(pdf)
+    # A printer that shrinks the page to fit would make a tape wrong.
+    pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
+    _undate_fonts(pdf)
+
+
+def _undate_fonts(pdf: Any) -> None:
+    """fontTools stamps the time on any font that WeasyPrint has it subset, unpack or make static."""
+    for stream in pdf.objects:
+        if isinstance(stream, pydyf.Stream) and (
+            "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType"
+        ):
+            font = TTFont(BytesIO(stream.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
+            font["head"].created = font["head"].modified = _FONT_DATE
+            font.save(undated := BytesIO())
+            stream.stream = [undated.getvalue()]
+            if "Length1" in stream.extra:
+                stream.extra["Length1"] = len(stream.stream[0])
+
+
+@contextmanager
+def _complaints() -> Iterator[list[logging.LogRecord]]:
+    """Collects WeasyPrint's log, which is its only word of a missing glyph or a broken picture."""
+    records: list[logging.LogRecord] = []
+    logger = logging.getLogger("weasyprint")
+
+    def keep(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return False
+
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    logger.addFilter(keep)
+    try:
+        yield records
+    finally:
+        logger.removeFilter(keep)
+        logger.setLevel(level)

@@ -1,0 +1,142 @@
+"""pydantic's findings, in words that someone who does not program can act on."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from fieldcard.errors import did_you_mean
+from fieldcard.spec.schema import Spec
+from fieldcard.spec.section import Mistake, Section, SettingPath
+
+_MUST_BE = {
+    "float_type": "a number (with no quotes)",
+    "finite_number": "an ordinary number",
+    "int_type": "a whole number",
+    "string_type": "text in quotes",
+    "date_from_datetime_parsing": "a date, written as 2027-01-31",
+    "date_from_datetime_inexact": "a date with no time, written as 2027-01-31",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "tuple_type": "a list in square brackets",
+    "dict_type": "a table such as {{ name = value }}",
+    "model_type": "a table of settings",
+    "literal_error": "{expected}",
+    "greater_than": "above {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than": "below {lt:.10g}",
+    "less_than_equal": "at most {le:g}",
+    "too_short": "a list of at least {min_length}",
+    "too_long": "a list of {max_length}",
+    "string_too_short": "some text",
+    "string_too_long": "at most {max_length} characters long",
+}
+_EXAMPLES = {
+    "title": 'title = "Donkey weight"',
+    "target": '[target] with column = "Weight"',
+    "measure": '[[measure]] with column = "Girth"',
+    "accent": '"#0f5c63"',
+    "groups": '[["a", "b"], ["c"]]',
+    "keep": "{ Weight = { min = 40 } }",
+    "range": "[90, 134]",
+}
+
+
+def section_in(annotation: Any) -> type[Section] | None:
+    """The kind of table that a setting holds, if it holds any."""
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_in, get_args(annotation))), None)
+
+
+def explain_errors(error: ValidationError, settings: dict[str, Any]) -> Iterator[Mistake]:
+    found: defaultdict[SettingPath, list[ErrorDetails]] = defaultdict(list)
+    for detail in error.errors():
+        found[_keys(detail, settings)].append(detail)
+    outer = {keys[:length] for keys in found for length in range(len(keys))}
+    meant = {
+        (*keys[:-1], name)
+        for keys, details in found.items()
+        if details[0]["type"] == "extra_forbidden"
+        for name in _section(keys[:-1]).model_fields
+        if f'"{name}"' in _unknown(keys)
+    }
+    for keys, details in found.items():
+        kind = details[0]["type"]
+        # One slip is reported once: not again for the table around it, nor as the key that was meant.
+        if keys in outer or (kind == "missing" and keys in meant):
+            continue
+        if kind == "extra_forbidden":
+            yield keys, _unknown(keys)
+        elif kind == "missing":
+            yield keys, _missing(keys)
+        else:
+            yield keys, _wrong(keys, details)
+
+
+def _keys(detail: ErrorDetails, node: Any) -> SettingPath:
+    """pydantic's path, without its names for the alternatives that it tried."""
+    keys: SettingPath = ()
+    for key in detail["loc"]:
+        if key in (node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()):
+            keys, node = (*keys, key), node[key]
+    return (*keys, detail["loc"][-1]) if detail["type"] == "missing" else keys
+
+
+def _section(keys: SettingPath) -> type[Section]:
+    section: type[Section] = Spec
+    for key in keys:
+        if field := section.model_fields.get(str(key)):
+            section = section_in(field.annotation) or section
+    return section
+
+
+def _heading(name: str | int) -> str:
+    return f"[[{name}]]" if Ellipsis in get_args(Spec.model_fields[str(name)].annotation) else f"[{name}]"
+
+
+def _unknown(keys: SettingPath) -> str:
+    key, known = str(keys[-1]), _section(keys[:-1]).model_fields
+    homes = [
+        f"under {_heading(name)}"
+        for name in Spec.model_fields
+        if _section((name,)) is not Spec and key in _section((name,)).model_fields
+    ]
+    if key in Spec.model_fields and _section((key,)) is Spec:
+        homes.append("at the top, above the first table")
+    cure = f" It belongs {' or '.join(homes)}." if homes else did_you_mean(key, known)
+    place = _heading(keys[0]) if keys[1:] else "a spec"
+    return f'{place} has no setting "{key}".' + (cure or f" The choices here are: {', '.join(known)}.")
+
+
+def _missing(keys: SettingPath) -> str:
+    if isinstance(keys[-1], int):
+        return f"{keys[-2]} must be a list of two numbers."
+    if not keys[1:]:
+        return f"the spec has no {keys[0]}. Add one, such as: {_EXAMPLES[str(keys[0])]}"
+    return f'{_heading(keys[0])} has no "{keys[-1]}". Add a line: {keys[-1]} = ...'
+
+
+def _wrong(keys: SettingPath, details: list[ErrorDetails]) -> str:
+    given = details[0]["input"]
+    if not keys[1:] and _section(keys) is not Spec:
+        return f"{keys[0]} must be written as a line {_heading(keys[0])}, with its settings below it."
+    wants = [_MUST_BE.get(d["type"], "written another way").format(**d.get("ctx", {})) for d in details]
+    if not isinstance(given, dict):
+        wants = [want for want in wants if not want.startswith("a table")] or wants
+    wanted = " or ".join(dict.fromkeys(wants)).replace("'", '"').replace("at least 1e-09", "above 0")
+    name = next(key for key in reversed(keys) if isinstance(key, str))
+    subject = f"each item of {name}" if isinstance(keys[-1], int) else name
+    example = next((f" For example: {_EXAMPLES[str(k)]}" for k in keys[1:] if k in _EXAMPLES), "")
+    hint = did_you_mean(given, re.findall('"(.*?)"', wanted)) if isinstance(given, str) else ""
+    given = (
+        given.removesuffix("T00:00")
+        if details[0]["type"].startswith("date") and isinstance(given, str)
+        else given
+    )
+    shown = json.dumps(given, ensure_ascii=False, default=str)
+    return f"{subject} must be {wanted}, not {shown if len(shown) < 60 else 'this'}.{hint or example}"

@@ -1,0 +1,37 @@
+"""Careless ways to read an aid. Their results are reported, and gate nothing."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fieldcard.aids.aid import Aid
+from fieldcard.aids.nomogram.nomogram import Nomogram
+from fieldcard.rule import Animals, Floats, Measure, Rule
+from fieldcard.rule.units import convert, known_unit
+
+SLIP = 0.5  # mm
+TAPE_ERRORS = (1, 2)  # cm, as standard deviations
+
+
+def careless_readings(aid: Aid, rule: Rule) -> dict[str, Callable[[Aid, Animals], Floats]]:
+    taped = [m for m in rule.measures if (unit := known_unit(m.unit)) and unit.symbol in ("mm", "cm", "in")]
+    readings: dict[str, Callable[[Aid, Animals], Floats]] = {}
+    if isinstance(aid, Nomogram):
+        readings[f"{SLIP} mm slip"] = _slipped
+    return readings | {f"{cm} cm tape error": partial(_mismeasured, taped, cm) for cm in TAPE_ERRORS if taped}
+
+
+def _slipped(chart: Aid, animals: Animals) -> Floats:
+    assert isinstance(chart, Nomogram)
+    return chart.read(animals, SLIP)
+
+
+def _mismeasured(taped: list[Measure], cm: float, aid: Aid, animals: Animals) -> Floats:
+    random = np.random.RandomState(0)
+    measures = dict(animals.measures)
+    for measure in taped:
+        error = random.normal(0, convert(cm, "cm", measure.unit), len(animals))
+        measures[measure.column] = measures[measure.column] + np.round(error / measure.step) * measure.step
+    return aid.read(replace(animals, measures=measures))

@@ -1,0 +1,46 @@
+"""Why something may not be printed, and what would cure it."""
+
+from fieldcard.rule.digits import plain
+from fieldcard.verify.gates.doses import explain_dose_failure
+from fieldcard.verify.record import AidResult, SystemResult
+
+
+def explain_rule_failure(result: SystemResult, system: str) -> str:
+    steps = result.aids["steps"]
+    if steps.passed and result.dose:
+        return explain_dose_failure(result.dose)
+    message = (
+        f"The {system} rule failed, so no card was printed. {explain_aid_failure(steps, result.tolerance)}"
+    )
+    widest = max(aid.holds_at or 0 for aid in result.aids.values())
+    if steps.holds_at and widest > steps.holds_at > result.tolerance:
+        message += f" The charts and tables, which are read less finely, need up to {widest}."
+    return message
+
+
+def explain_aid_failure(aid: AidResult, tolerance: float) -> str:
+    failed = {gate.name for gate in aid.gates if not gate.passed}
+    cures = []
+    if failed & {"accuracy", "safe side", "weak spot"}:
+        cures.append(
+            f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. "
+            f"If that is good enough for this use, set `tolerance = {aid.holds_at}` under [verify], "
+            "and the card will say so."
+            if aid.holds_at
+            else "No tolerance would hold, since too many rows get no estimate, or one of zero."
+        )
+    if cut := aid.supported:
+        low, high = plain(cut.low), plain(cut.high)
+        cures.append(
+            f"Or keep {plain(tolerance)}% and narrow the card, since those with {cut.column} from {low} "
+            f"to {f'{high} {cut.unit}'.strip()} pass: set `range = [{low}, {high}]` under that [[measure]]."
+        )
+    if "rounding" in failed:
+        cures.append("Run `fieldcard fit` for numbers that pass.")
+    if "reading" in failed and not cures:
+        cures.append("It cannot be read that finely. Narrow a measure's `range`, or widen the tolerance.")
+    if "sense" in failed:
+        cures.append("Choose another form under [model], or narrow the range with `range` or `keep`.")
+    if "calculators" in failed:
+        cures.append("State the data in larger units, so that every number fits in 8 digits.")
+    return " ".join([f"{aid.reason[:1].upper()}{aid.reason[1:]}.", *cures])

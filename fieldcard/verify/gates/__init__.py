@@ -1,0 +1,1 @@
+"""The gates that an aid must pass before it is printed."""

@@ -1,0 +1,95 @@
+"""The gates. Their limits are the method's; only the tolerance and the share can be set."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from math import ceil
+
+import numpy as np
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.rule import Floats, Loss, percent_error
+from fieldcard.rule.digits import plain
+from fieldcard.verify.counting import Errors
+from fieldcard.verify.record import Gate, Score
+
+DANGEROUS_SHARE = 5  # percent of rows that may miss on the dangerous side
+ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
+
+
+def score(errors: Floats, low: float, high: float, rows: Dataset | None = None) -> Score:
+    """Errors below `low` are overestimates. Given their `rows`, each animal counts once."""
+    return _errors(errors, rows).score(low, high)
+
+
+def score_estimates(
+    actual: Floats, estimates: Floats, tolerance: float, rows: Dataset | None = None
+) -> Score:
+    return score(percent_error(actual, estimates), -tolerance, tolerance, rows)
+
+
+def dangerous(score: Score, danger: str | None) -> int:
+    """The misses on the side that does more harm."""
+    return score.over if danger == "over" else score.under if danger else 0
+
+
+def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -> list[Gate]:
+    """`limit` says what a row must be within, such as "10%"."""
+    gates = [
+        Gate(
+            "accuracy",
+            100 * found.within >= share * found.rows,
+            f"{found.within} of {found.rows} ({found.share:.1f}%) within {limit}",
+            f"at least {plain(share)}%",
+        )
+    ]
+    if danger:
+        missed = dangerous(found, danger)
+        gates.append(
+            Gate(
+                "safe side",
+                100 * missed <= DANGEROUS_SHARE * found.rows,
+                f"{missed} of {found.rows} ({100 * missed / found.rows:.1f}%) {danger} it",
+                f"at most {DANGEROUS_SHARE}%",
+            )
+        )
+    return gates
+
+
+def is_accurate(found: Score, danger: str | None, share: float) -> bool:
+    return all(gate.passed for gate in accuracy_gates(found, danger, share, ""))
+
+
+def loss_excess(loss: float, exact: float) -> float:
+    """Percent above the exact fit's loss."""
+    return 100 * (loss / exact - 1) if exact else np.inf if loss else 0
+
+
+def rounding_gate(excess: float) -> Gate:
+    return Gate(
+        "rounding",
+        bool(excess <= ROUNDING_EXCESS),
+        f"{excess:+.2f}% training loss",
+        f"at most +{ROUNDING_EXCESS}%",
+    )
+
+
+def tolerance_that_holds(
+    actual: Floats, estimates: Floats, loss: Loss, share: float, rows: Dataset | None = None
+) -> int | None:
+    """Return the least whole percent at which the accuracy and safe-side gates pass."""
+    errors = _errors(percent_error(actual, estimates), rows)
+    return least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
+
+
+def least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int = 1) -> int | None:
+    """Return the least whole percent from `start` up at which the errors' score passes."""
+    if passes(errors.within(start)):
+        return start
+    largest = np.abs(errors.values[np.isfinite(errors.values)]).max(initial=0)
+    tolerances = range(start, ceil(min(largest, 1e15)) + 1)
+    index = bisect_left(tolerances, True, key=lambda tolerance: passes(errors.within(tolerance)))
+    return tolerances[index] if index < len(tolerances) else None
+
+
+def _errors(values: Floats, rows: Dataset | None) -> Errors:
+    return Errors.of(values, rows.individuals, rows.herds) if rows else Errors.of(values)

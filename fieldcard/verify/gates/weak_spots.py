@@ -1,0 +1,118 @@
+"""The weak-spot gate: no size or level may clearly fall short of what the card says of them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Self
+
+import numpy as np
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.rule import Floats, Measure, Rule, percent_error
+from fieldcard.rule.digits import plain, significant
+from fieldcard.verify.counting import Errors
+from fieldcard.verify.gates import accuracy as gates
+from fieldcard.verify.intervals import clearly_fails
+from fieldcard.verify.record import Gate, Score, Subgroup, SupportedRange
+from fieldcard.verify.subgroups import MOST_LEVELS, RowGroup, divide_rows
+
+MARGIN = 5  # points by which a whole interval must miss a gate's limit
+
+
+@dataclass(frozen=True)
+class WeakSpots:
+    """One aid's held-out errors in each subgroup."""
+
+    rule: Rule
+    share: float
+    parts: tuple[tuple[RowGroup, Errors], ...]
+
+    @classmethod
+    def of(
+        cls, rule: Rule, share: float, parts: Sequence[RowGroup], rows: Dataset, estimates: Floats
+    ) -> Self:
+        """An animal with no estimate is left out, since the card claims nothing for it."""
+        errors, known = percent_error(rows.actual, estimates), ~np.isnan(estimates)
+        found = []
+        for part in parts:
+            if len(chosen := part.rows[known[part.rows]]):
+                labels = (None if each is None else each[chosen] for each in (rows.individuals, rows.herds))
+                found.append((part, Errors.of(errors[chosen], *labels)))
+        return cls(rule, share, tuple(found))
+
+    def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
+        """Return those that are always listed, and the weakest of the others that are weak."""
+        scored = [
+            (part.listed, Subgroup(part.kind, part.column, part.group, score, not self._is_sound(score)))
+            for part, errors in self.parts
+            for score in [errors.within(tolerance)]
+        ]
+        others: dict[object, Subgroup] = {}
+        for each in sorted((s for listed, s in scored if s.weak and not listed), key=self._spare_misses):
+            # The ends on one side of a range overlap, so one stands for them all.
+            others.setdefault((each.column, each.group.levels, each.group.low is None), each)
+        worst = list(others.values())[:MOST_LEVELS]
+        return tuple(each for listed, each in scored if listed or each in worst)
+
+    def weak(self, tolerance: float) -> list[Subgroup]:
+        """Return the weak subgroups, with the one that has the most misses to answer for first."""
+        return sorted((each for each in self.subgroups(tolerance) if each.weak), key=self._spare_misses)
+
+    def gate(self, tolerance: float) -> Gate:
+        figure = f"none among {len(self.parts)} sizes and levels"
+        if weak := self.weak(tolerance):
+            score, danger = weak[0].score, self.rule.loss.danger
+            figure = f"{self._name(weak[0])}: {score.within} of {score.rows} within {plain(tolerance)}%"
+            figure += f", {gates.dangerous(score, danger)} {danger} it" if danger else ""
+        return Gate("weak spot", not weak, figure, f"none clearly {MARGIN} points short")
+
+    def tolerance_that_holds(self, start: int | None) -> int | None:
+        """Return the least whole percent from `start` up at which no subgroup is weak."""
+        for _, errors in self.parts:
+            start = start and gates.least_tolerance(errors, self._is_sound, start)
+        return start
+
+    def supported_range(self, rows: Dataset, estimates: Floats, tolerance: float) -> SupportedRange | None:
+        """Cut one measure's weak ends off, if most rows are left and they then pass."""
+        weak, best, most = self.weak(tolerance), None, len(rows) / 2
+        for measure in self.rule.measures:
+            cut, values = _without_ends(measure, weak), rows.animals.measures[measure.column]
+            kept = np.flatnonzero((cut.low <= values) & (values <= cut.high))
+            if most < len(kept) < len(rows) and self._passes(rows.take(kept), estimates[kept], tolerance):
+                best, most = cut, len(kept)
+        return best
+
+    def _passes(self, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
+        score = Errors.in_percent(rows, estimates).within(tolerance)
+        spots = self.of(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
+        return gates.is_accurate(score, self.rule.loss.danger, self.share) and not spots.weak(tolerance)
+
+    def _is_sound(self, score: Score) -> bool:
+        return not clearly_fails(score, self.rule.loss.danger, self.share, MARGIN, len(self.parts))
+
+    def _spare_misses(self, subgroup: Subgroup) -> float:
+        score = subgroup.score
+        return min(
+            100 * score.within - (self.share - MARGIN) * score.rows,
+            (gates.DANGEROUS_SHARE + MARGIN) * score.rows
+            - 100 * gates.dangerous(score, self.rule.loss.danger),
+        )
+
+    def _name(self, subgroup: Subgroup) -> str:
+        group = subgroup.group
+        unit = {m.column: m.unit for m in self.rule.measures} | {
+            self.rule.target.column: self.rule.target.unit
+        }
+        edges = (("from", group.low), ("under", group.high))
+        band = " to ".join(f"{word} {plain(edge)}" for word, edge in edges if edge is not None)
+        which = " / ".join(group.levels[:3]) or f"{band} {unit.get(subgroup.column, '')}".strip()
+        return f"{'estimated ' if subgroup.kind == 'estimate' else ''}{subgroup.column} {which}"
+
+
+def _without_ends(measure: Measure, weak: Sequence[Subgroup]) -> SupportedRange:
+    """The cut is at the end with the most misses to answer for, which is about where the rule gives out."""
+    bands = [each.group for each in weak if each.kind == "measure" and each.column == measure.column]
+    low = next((band.high for band in bands if band.low is None and band.high is not None), measure.low)
+    high = next((band.low for band in bands if band.high is None and band.low is not None), measure.high)
+    steps = ceil(low / measure.step - 1e-9), floor(high / measure.step + 1e-9)
+    return SupportedRange(measure.column, measure.unit, *(significant(n * measure.step, 9) for n in steps))

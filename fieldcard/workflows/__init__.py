@@ -1,0 +1,1 @@
+"""What each command does. Files are written only here."""

@@ -1,0 +1,1 @@
+"""Fit, verify and print cards, redoing only what has changed."""

@@ -1,0 +1,278 @@
+"""One card on its way through a build."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from fieldcard.dataset.locate import find_data, list_data_paths
+from fieldcard.errors import FieldcardError, InputError, VerificationError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.language.files import own_folder
+from fieldcard.render.pdf.files_read import PageError, are_unchanged
+from fieldcard.rule.card import Card, read_rule, to_json
+from fieldcard.spec import Spec
+from fieldcard.verify.failure_messages import explain_rule_failure
+from fieldcard.verify.verification import FILE_NAME as VERIFICATION
+from fieldcard.verify.verification import rule_fingerprint
+from fieldcard.workflows.build import stages as studies
+from fieldcard.workflows.build.options import Conditions, Options
+from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.build.output import stamp
+from fieldcard.workflows.build.output.folders import (
+    choose_folder,
+    describe_maker,
+    find_folders,
+    remember_maker,
+)
+from fieldcard.workflows.build.output.manifest import FILE_NAME as MANIFEST
+from fieldcard.workflows.build.output.manifest import Manifest, Product, read_manifest, read_product
+from fieldcard.workflows.build.output.publish import lock_folder, publish
+from fieldcard.workflows.build.print_tasks import REPORT, PrintTask, plan_pages, plan_report
+from fieldcard.workflows.build.stages import Study
+from fieldcard.workflows.build.summary import summarise_rule
+from fieldcard.workflows.build.workers import attempt
+
+Stage = Literal["build", "fit", "verify", "render"]
+RULE = "rule.json"
+FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
+
+
+@dataclass
+class CardBuild:
+    stage: Stage
+    spec: Spec
+    options: Options
+    outcome: Outcome
+    conditions: Conditions
+
+    def __post_init__(self) -> None:
+        spec, options = self.spec, self.options
+        self._open_folder()
+        self.earlier = stamp.read_stamp(spec.path, options.out, options.units)
+        # Taken before any input is read, so that a save during the build is noticed by the next.
+        studied = study_inputs(spec, options)
+        watched = (*studied, *translation_inputs(spec))
+        key = fingerprint((stamp.read_state(studied), self.conditions.program, options.units, options.paper))
+        self.stamp = stamp.Stamp(
+            repr(self.conditions), watched, stamp.read_state(watched), press=self.conditions.press, study=key
+        )
+
+    def _open_folder(self) -> None:
+        """Choose the folder, and read what it holds."""
+        spec, options = self.spec, self.options
+        self.folder = self.rule_folder = choose_folder(spec, options.out, options.units)
+        if (
+            self.stage in ("verify", "render")
+            and (own := find_folders(spec, options.out))
+            and self.folder not in own
+        ):
+            # These stages go on from a saved rule, which can hold both systems of units.
+            self.rule_folder = next(iter(own))
+            if not options.units or not _holds_cards(read_manifest(self.rule_folder)):
+                self.folder = self.rule_folder
+        self.outcome.folder, self.manifest = self.folder, read_manifest(self.folder)
+        self.entries = self.manifest.entries
+        self.found = {name: read_product(self.folder, entry) for name, entry in self.entries.items()}
+        self.existing = {name: product for name, product in self.found.items() if product.source}
+        self.current = {
+            name: product
+            for name, product in self.existing.items()
+            if are_unchanged(product.reads, spec.folder)
+        }
+
+    def study_job(self) -> Callable[[], Study]:
+        whole = all(name in self.current for name in (RULE, VERIFICATION, *({REPORT} & self.entries.keys())))
+        if self.stage == "build" and whole and not (self.options.force or self.options.check):
+            reported = REPORT in self.existing or not self.options.wants("report")
+            if reported and self.earlier.study == self._study_key(self.existing):
+                return partial(studies.open_verified_card, self.spec, self.options, self.folder)
+        jobs: dict[Stage, Callable[[], Study]] = {
+            "build": partial(studies.fit_and_verify, self.spec, self.options),
+            "fit": partial(studies.fit_card, self.spec, self.options),
+            "verify": partial(studies.verify_card, self.spec, self.options, self.rule_folder),
+            "render": partial(studies.open_verified_card, self.spec, self.options, self.rule_folder),
+        }
+        return jobs[self.stage]
+
+    def plan(self, study: Study) -> None:
+        """Decide what the folder should hold."""
+        outcome, saved, verification = self.outcome, study.saved, study.verification
+        outcome.rule, outcome.verification = saved, verification
+        outcome.notes, outcome.error, self.study = list(study.notes), None, study
+        if self.folder.name != self.spec.name:
+            outcome.notes.append(
+                f"This set has a folder of its own, apart from {self.options.out / self.spec.name}."
+            )
+        self.products = {RULE: Product(_rule_source(saved), {RULE: to_json(saved)})}
+        self.tasks: list[PrintTask] = []
+        result = verification.systems[saved.system] if verification else None
+        outcome.summary = summarise_rule(self.spec, saved.rule(), result)
+        if not verification or not result:
+            if RULE in self.existing and rule_fingerprint(read_rule(self.folder)) == rule_fingerprint(saved):
+                self.products = self.existing | self.products
+            return
+        verification = replace(verification, passed=result.passed).sealed()
+        source = fingerprint(verification.systems)
+        self.products[VERIFICATION] = Product(source, {VERIFICATION: to_json(verification)})
+        if REPORT in self.entries or not result.passed or self.options.wants("report"):
+            self.tasks += plan_report(self.spec, study, self.options, outcome.card)
+        if self.stage == "render" and "report" in self.options.only:
+            raise InputError(
+                "The report needs the data, so `fieldcard verify` and `fieldcard build` print it."
+            )
+        unchanged = VERIFICATION in self.entries and self.entries[VERIFICATION].source == source
+        if not study.evidence and unchanged and REPORT in self.existing:
+            self.products[REPORT] = self.existing[REPORT]
+        if not result.passed:
+            outcome.error = VerificationError(explain_rule_failure(result, saved.system))
+            return
+        earlier = [entry.settings for entry in self.entries.values() if entry.settings]
+        pages = self.stage != "verify"
+        self.tasks += plan_pages(
+            self.spec, study, self.options, outcome.card, earlier, outcome.notes, pages=pages
+        )
+
+    def print_jobs(self) -> list[Callable[[], Product]]:
+        options = self.options
+        afresh = options.force or self.earlier.press not in ("", self.stamp.press)
+        existing = {} if afresh and not options.check else self.current
+        return [partial(task.produce, existing.get(task.path), check=options.check) for task in self.tasks]
+
+    def finish(self, printed: list[Product | FieldcardError]) -> None:
+        outcome = self.outcome
+        self._collect(printed)
+        if self.options.check:
+            self._check()
+        elif not outcome.error or self.stage != "render":
+            with lock_folder(self.folder):
+                if read_manifest(self.folder) != self.manifest:
+                    self._plan_again()
+                self._publish()
+
+    def _plan_again(self) -> None:
+        """Another build has changed the folder since. Its PDFs are kept, or are brought up to this rule."""
+        printed = self.products
+        self._open_folder()
+        self.plan(self.study)
+        reusable = self.current | printed
+        jobs = [partial(task.produce, reusable.get(task.path), check=False) for task in self.tasks]
+        self._collect([attempt(job) for job in jobs])
+
+    def _collect(self, printed: list[Product | FieldcardError]) -> None:
+        outcome = self.outcome
+        names = [name for each in printed if isinstance(each, PageError) for name in each.names]
+        names += [
+            name
+            for each in (*printed, *self.products.values())
+            if isinstance(each, Product)
+            for name in each.reads
+        ]
+        self.read = [str(self.spec.folder / name) for name in sorted(set(names))]
+        outcome.inputs = [*self.stamp.watched, *self.read]
+        for task, product in zip(self.tasks, printed, strict=True):
+            if isinstance(product, Product):
+                self.products[task.path] = product
+                outcome.pages[self.folder / task.path] = product.pages
+            elif task.asked:
+                raise outcome.error or product
+            else:
+                outcome.notes.append(f"{task.path} is out of date, and cannot be printed again. {product}")
+
+    def _publish(self) -> None:
+        spec, outcome = self.spec, self.outcome
+        inputs = {*outcome.inputs} - {*_saved_files(spec.folder)} | {*_parent_files(spec)}
+        if RULE not in self.entries and spec.data and not find_data(spec, self.options.data):
+            inputs |= {*_saved_files(spec.folder)}
+        products, maker = self.products, describe_maker(spec, self.study.saved.system)
+        if outcome.error and _holds_cards(self.manifest):
+            products, maker = self._beside_earlier_cards(), self.manifest.maker or maker
+        outcome.written, outcome.removed = publish(self.folder, products, maker, map(Path, inputs))
+        remember_maker(spec, self.folder)
+        if self.stage == "build" and not outcome.error:
+            self._stamp()
+
+    def _beside_earlier_cards(self) -> dict[str, Product]:
+        files = {
+            f"{FAILED}/{path}": data for each in self.products.values() for path, data in each.files.items()
+        }
+        self.outcome.notes.append(
+            f"The earlier cards are untouched. This attempt is in {self.folder / FAILED}."
+        )
+        return self.found | {FAILED: Product("", files)}
+
+    def _check(self) -> None:
+        current = {
+            name
+            for name, found in self.current.items()
+            if name in self.products and self.products[name].source == found.source
+        }
+        self.outcome.stale = [
+            self.folder / name for name in sorted({*self.products, *self.entries} - current - {FAILED})
+        ]
+        if self.outcome.stale and not self.outcome.error:
+            self.outcome.error = VerificationError(f"{self.folder} is out of date. Run `fieldcard build`.")
+
+    def _study_key(self, products: dict[str, Product]) -> str:
+        """The inputs, with the rule that they gave."""
+        return self.stamp.study + fingerprint(products[RULE].files[RULE])
+
+    def _stamp(self) -> None:
+        spec, options, products = self.spec, self.options, self.products.values()
+        files = (MANIFEST, *(path for product in products for path in product.files))
+        # What the pages read is known only now, so it is looked at again after its state is taken.
+        outputs, read = tuple(str(self.folder.resolve() / path) for path in files), tuple(self.read)
+        key = self._study_key(self.products)
+        done = self.stamp._replace(
+            outputs=outputs, read=read, last_state=stamp.read_state(outputs + read), study=key
+        )
+        if all(are_unchanged(product.reads, spec.folder) for product in products):
+            stamp.write_stamp(spec.path, options.out, options.units, done)
+
+
+def _holds_cards(manifest: Manifest) -> bool:
+    return bool(manifest.entries.keys() - {RULE, VERIFICATION, REPORT})
+
+
+def _rule_source(saved: Card) -> str:
+    """A fingerprint of all but the unrounded numbers, whose last digits can differ between machines."""
+    rules = {system: replace(rule, exact=rule.printed) for system, rule in saved.rules.items()}
+    searches = {
+        system: replace(
+            search,
+            tried=tuple(replace(each, loss=None) for each in search.tried),
+            roundings=tuple(replace(each, loss=0, excess=0) for each in search.roundings),
+        )
+        for system, search in saved.searches.items()
+    }
+    return fingerprint(replace(saved, rules=rules, searches=searches))
+
+
+def study_inputs(spec: Spec, options: Options) -> list[str]:
+    """Every file that can change the rule, its verification or the report's text."""
+    data = [options.data] if options.data else list_data_paths(spec) if spec.data else []
+    named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
+    paths = (spec.path, *data, *named, spec.folder / "templates")
+    return [*(str(path.absolute()) for path in paths), *_parent_files(spec), *_saved_files(spec.folder)]
+
+
+def translation_inputs(spec: Spec) -> list[str]:
+    return [str(own_folder(spec).absolute() / "*.po")]
+
+
+def _parent_files(spec: Spec) -> list[str]:
+    """The rule that is being recalibrated, and its verification."""
+    if not spec.model.recalibrate:
+        return []
+    path = spec.folder / spec.model.recalibrate
+    if os.path.isdir(path):  # noqa: PTH112
+        return _saved_files(path)
+    return _saved_files(path.parent) if path.name == RULE else [str(path)]
+
+
+def _saved_files(folder: Path) -> list[str]:
+    return [str(folder / RULE), str(folder / VERIFICATION)]

@@ -1,0 +1,65 @@
+"""What a caller can ask of a build."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.render.paper import KINDS, PAPERS
+from fieldcard.workflows.build.output.stamp import press_state, program_state
+
+ONLY = (*KINDS, "report")
+CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path = Path("output")
+    data: Path | None = None
+    lang: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    paper: tuple[str, ...] = ()
+    units: str | None = None
+    impose: str | None = None
+    bleed: bool = False
+    png: bool = False
+    draft: bool = False
+    force: bool = False
+    check: bool = False
+    workers: int = 1
+
+    def wants(self, kind: str) -> bool:
+        return not self.only or kind in self.only
+
+    def __post_init__(self) -> None:
+        for name, known in CHOICES.items():
+            given = getattr(self, name)
+            for value in given if isinstance(given, tuple) else filter(None, [given]):
+                if value not in known:
+                    raise InputError(
+                        f'{name}: "{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
+                    )
+        kinds = ["sheet" if kind == "report" else kind for kind in self.only or ONLY]
+        for paper in self.paper if kinds != ["card"] else ():
+            if not any(paper in KINDS[kind] for kind in kinds):
+                raise InputError(
+                    f"--paper {paper} suits none of these PDFs. Use {', '.join(KINDS[kinds[0]])}."
+                )
+        if self.impose and self.bleed:
+            raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")
+
+
+class Conditions(NamedTuple):
+    """All but a card's own files that can change what a build gives."""
+
+    options: Options
+    data_folder: str | None
+    here: Path
+    program: str
+    press: str
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        shaping = replace(options, force=False, workers=1)
+        return cls(shaping, os.environ.get("FIELDCARD_DATA"), Path.cwd(), program_state(), press_state())

@@ -1,0 +1,87 @@
+"""Choose a card's output folder, so that no build replaces the cards of another spec or system of units."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from fieldcard.bundled import CARDS, is_bundled
+from fieldcard.errors import InputError
+from fieldcard.rule.card import read_rule
+from fieldcard.spec import Spec, load_spec
+from fieldcard.workflows.build.fingerprints import fit_fingerprint
+from fieldcard.workflows.build.output.manifest import Maker, read_manifest
+from fieldcard.workflows.build.output.stamp import read_spec_path, write_spec_path
+
+
+def describe_maker(spec: Spec, units: str | None) -> Maker:
+    default = next(iter(spec.card.units), spec.own_system)
+    units = units or default
+    return Maker(spec.path.resolve().name, spec.title, fit_fingerprint(spec), units, units == default)
+
+
+def remember_maker(spec: Spec, folder: Path) -> None:
+    """A bundled card is the same card in every installation, so its path is kept from the bundle down."""
+    path = spec.path.resolve()
+    write_spec_path(folder, path.relative_to(CARDS) if is_bundled(path) else path)
+
+
+def find_folders(spec: Spec, out: Path) -> dict[Path, Maker]:
+    """The folders in `out` that this spec made, in any system of units."""
+    names = [
+        name + units
+        for name in (spec.name, f"{spec.name}-{spec.path.resolve().stem}")
+        for units in ("", "-metric", "-imperial")
+    ]
+    makers = {out / name: _read_maker(out / name, spec) for name in names}
+    return {folder: maker for folder, maker in makers.items() if maker and _is_own(maker, spec, folder)}
+
+
+def choose_folder(spec: Spec, out: Path, units: str | None) -> Path:
+    """The folder that this spec made in these units, or else the plainest name that is free."""
+    wanted, own = describe_maker(spec, units), find_folders(spec, out)
+    same = [folder for folder, maker in own.items() if maker.units == wanted.units]
+    # If both follow the spec and yet differ, then the spec was edited, and its cards are to be replaced.
+    edited = [folder for folder, maker in own.items() if maker.default_units and wanted.default_units]
+    if same or edited:
+        return (edited or same)[0]
+    folder = out / spec.name
+    if folder not in own and (other := _read_maker(folder, spec)) and other.spec != wanted.spec:
+        folder = out / f"{spec.name}-{Path(wanted.spec).stem}"
+    if folder in own:
+        folder = out / f"{folder.name}-{wanted.units}"
+    if other := _read_maker(folder, spec):
+        raise InputError(
+            f'{spec.path}: {folder} holds "{other.title}", which another spec made. Give this spec a `name` '
+            "of its own, or choose another folder with -o. To replace those cards, delete that folder first."
+        )
+    return folder
+
+
+def _is_own(maker: Maker, spec: Spec, folder: Path) -> bool:
+    path = spec.path.resolve()
+    if (known := read_spec_path(folder)) and (CARDS / known).is_file():
+        return (CARDS / known).samefile(path)
+    # The project was moved, or came from another machine, so only the manifest can tell.
+    if maker.spec != path.name:
+        return not (spec.folder / maker.spec).is_file() and _likeness(maker, spec) == 2
+    return _likeness(maker, spec) > 0 or spec.folder in folder.resolve().parents
+
+
+def _likeness(maker: Maker, spec: Spec) -> int:
+    return (maker.title == spec.title) + (maker.settings == fit_fingerprint(spec))
+
+
+def _read_maker(folder: Path, spec: Spec) -> Maker | None:
+    """If the manifest is lost or names no maker, it is the spec here that is most like the folder's rule."""
+    if maker := read_manifest(folder).maker:
+        return maker
+    try:
+        saved = read_rule(folder / "rule.json")
+    except InputError:
+        return None
+    specs = [spec]
+    for path in sorted(spec.folder.glob("*.toml")):
+        with suppress(InputError):
+            specs += [other] if (other := load_spec(path)).name == spec.name else []
+    found = Maker("", saved.title, saved.spec, saved.system, default_units=False)
+    likeliest = describe_maker(max(specs, key=lambda each: _likeness(found, each)), saved.system)
+    return Maker(likeliest.spec, saved.title, saved.spec, saved.system, likeliest.default_units)

@@ -1,0 +1,164 @@
+"""Replace a card's files all at once.
+
+New files are written aside first, so a full disk changes nothing. A snapshot of the folder then stands in
+for it while it is changed, and one atomic exchange brings it back: a kill leaves all old files or all new.
+"""
+
+import ctypes
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.rule.card import to_json
+from fieldcard.workflows.atomic_write import write_to_disk
+from fieldcard.workflows.build.output.manifest import (
+    FILE_NAME,
+    FORMAT,
+    Maker,
+    Manifest,
+    Product,
+    read_manifest,
+)
+from fieldcard.workflows.build.output.own_files import is_annotated, written_by_us
+
+
+@contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Keep other builds out while this one decides what the folder is to hold, and publishes it."""
+    try:
+        parent = folder.resolve().parent
+        parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(parent / ".fieldcard.lock"):
+            yield
+    except OSError as error:
+        raise InputError(
+            f"{folder} could not be written: {error.strerror or error}. Its earlier files are as they were. "
+            "Free some space, or choose another folder with -o."
+        ) from None
+
+
+def publish(
+    folder: Path, products: Mapping[str, Product], maker: Maker | None = None, inputs: Iterable[Path] = ()
+) -> tuple[list[Path], list[Path]]:
+    """Make these the product's only files in a locked folder. Returns the files written and those removed."""
+    files = {path: data for product in products.values() for path, data in product.files.items()}
+    entries = {name: products[name].entry for name in sorted(products)}
+    real = folder.resolve()
+    own = {path: mark for entry in read_manifest(real).entries.values() for path, mark in entry.files.items()}
+    removed = sorted(own.keys() - files.keys())
+    files[FILE_NAME] = to_json(Manifest(FORMAT, entries, maker))
+    changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
+    # Some disks take no notice of case.
+    read = {os.path.realpath(path).casefold() for path in inputs}
+    for path in (*changed, *removed):
+        if os.path.realpath(real / path).casefold() in read:
+            raise InputError(
+                f"{folder / path} is one of this card's inputs, and the build would replace it. Copy it "
+                "elsewhere and name the copy in the spec, or choose another folder with -o."
+            )
+        if path not in (*own, FILE_NAME) and (real / path).exists() and not written_by_us(real / path):
+            raise InputError(
+                f"{folder / path} is in the way, and fieldcard did not write it. "
+                "Move it, or choose another folder with -o."
+            )
+    changed |= _annotated(real, {path: own[path] for path in (*changed, *removed) if path in own})
+    if changed:
+        _replace(real, changed, removed)
+    return [folder / path for path in changed if path != FILE_NAME], [folder / path for path in removed]
+
+
+def _annotated(folder: Path, going: Mapping[str, str]) -> dict[str, bytes]:
+    """A report that someone has signed on screen is theirs, and is kept under another name."""
+    found = {path: (folder / path).read_bytes() for path in going if (folder / path).is_file()}
+    return {
+        f"{path.removesuffix('.pdf')}-annotated-{mark[:6]}.pdf": data
+        for path, data in found.items()
+        if (mark := fingerprint(data)) != going[path] and is_annotated(folder / path)
+    }
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    if path.is_dir():
+        raise IsADirectoryError(0, f"{path.name} is a folder")
+    return path.is_file() and path.read_bytes() == data
+
+
+def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> None:
+    scratch = folder.with_name(f".{folder.name}.writing")
+    fresh, aside = scratch / "fresh", scratch / "aside"
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        for path, data in changed.items():
+            (fresh / path).parent.mkdir(parents=True, exist_ok=True)
+            write_to_disk(fresh / path, data)
+        if not folder.exists():
+            fresh.rename(folder)
+        elif _stand_in(folder, aside):
+            before = _contents(aside)
+            _apply(aside, scratch, list(changed), removed, folder)
+            _exchange(folder, aside)
+            for name in sorted(_contents(aside) - before):  # saved into the snapshot in that instant
+                with suppress(OSError):
+                    (aside / name).rename(folder / name)
+        else:
+            _apply(folder, scratch, list(changed), removed, folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _contents(folder: Path) -> set[Path]:
+    return {path.relative_to(folder) for path in folder.rglob("*")}
+
+
+def _stand_in(folder: Path, aside: Path) -> bool:
+    """Move the folder aside, leaving a snapshot of hard links. Only Linux can, and not on every disk."""
+    if sys.platform != "linux":
+        return False
+    try:
+        shutil.copytree(folder, aside, symlinks=True, copy_function=os.link)
+        _exchange(folder, aside)
+    except OSError:
+        return False
+    return True
+
+
+def _apply(folder: Path, scratch: Path, changed: list[str], removed: list[str], shown: Path) -> None:
+    """Every old file goes before any new one comes, so the two never mix even without a stand-in.
+
+    Old files are moved and not deleted, so that all can be put back if one is held open by a viewer.
+    """
+    going = [path for path in (*removed, *changed) if os.path.lexists(folder / path)]
+    # The manifest goes last and comes first, so that a kill leaves no file that it does not list.
+    moves = [(path, folder, scratch / "old") for path in sorted(going, key=FILE_NAME.__eq__)]
+    moves += [(path, scratch / "fresh", folder) for path in sorted(changed, key=FILE_NAME.__ne__)]
+    with ExitStack() as undo:
+        for path, source, target in moves:
+            try:
+                if not (target / path).parent.exists():
+                    (target / path).parent.mkdir(parents=True)
+                    undo.callback((target / path).parent.rmdir)
+                (source / path).replace(target / path)
+            except PermissionError as error:
+                raise InputError(
+                    f"{shown / path} could not be replaced: {error.strerror or error}. Nothing was changed. "
+                    "Close it if it is open in a viewer, and build again."
+                ) from None
+            undo.callback((target / path).replace, source / path)
+        undo.pop_all()
+    for path in removed:
+        with suppress(OSError):
+            (folder / path).parent.rmdir()
+
+
+def _exchange(first: Path, second: Path) -> None:
+    here, swap = -100, 2  # AT_FDCWD and RENAME_EXCHANGE, in renameat2(2)
+    rename = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    if not rename or rename(here, os.fsencode(first), here, os.fsencode(second), swap):
+        raise OSError(ctypes.get_errno(), "the folders could not be exchanged")

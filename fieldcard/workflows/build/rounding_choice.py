@@ -1,0 +1,42 @@
+"""Round more finely where coarse numbers would cost the card a chart or its table."""
+
+from contextlib import suppress
+
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.registry import AIDS, is_last_resort, make_aid
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.fit.procedure import fit_rule
+from fieldcard.fit.rounding.search import ALLOWANCE
+from fieldcard.rule import Rule
+from fieldcard.rule.search import Search
+from fieldcard.spec import Spec
+from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
+from fieldcard.verify.gates.reading import ReadingTest
+
+AT_STAKE = ("pocket nomogram", "nomogram", "table")
+
+
+def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
+    """The rule, and the spec that gives it. A rule and its aids share one allowance of loss."""
+    rule, search = fit_rule(spec, train)
+    coarse = any(rounding.chosen and rounding.excess > ALLOWANCE["finer"] for rounding in search.roundings)
+    if spec.model.rounding == "standard" and coarse and (lost := _unreadable(rule, train)):
+        finer = spec.model_copy(update={"model": spec.model.model_copy(update={"rounding": "finer"})})
+        finer_rule, finer_search = fit_rule(finer, train)
+        if _unreadable(finer_rule, train) < lost:
+            return finer, finer_rule, finer_search
+    return spec, rule, search
+
+
+def _unreadable(rule: Rule, train: Dataset) -> int:
+    """Count the aids that add too much loss in every design. The tolerance has no say in a fit."""
+    test = ReadingTest(rule, train)
+
+    def is_readable(name: str) -> bool:
+        for design in (design for level in AIDS[name] if not is_last_resort(level) for design in level):
+            with suppress(Unsuitable):
+                if test.rounding_excess(make_aid(name, design, rule)) <= ROUNDING_EXCESS:
+                    return True
+        return False
+
+    return sum(not is_readable(name) for name in AT_STAKE)

@@ -1,0 +1,232 @@
+"""Find a card's rule and its verification: by fitting and verifying, or from files saved earlier."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldcard.aids.sample_animals import sample_animals
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.rare_levels import leave_out_rare_levels
+from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows, name_wild_test_rows
+from fieldcard.dataset.locate import find_data
+from fieldcard.dataset.pair_limits import find_pair_limits
+from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
+from fieldcard.errors import InputError, VerificationError
+from fieldcard.fit.published import build_formula_rule
+from fieldcard.rule import Rule
+from fieldcard.rule.card import FORMAT, Card, read_rule
+from fieldcard.rule.search import Search
+from fieldcard.rule.units import known_unit
+from fieldcard.spec import Spec
+from fieldcard.verify.compare_formulas import check_comparisons
+from fieldcard.verify.folds import split_for_training
+from fieldcard.verify.verdict import Evidence, verify_rule
+from fieldcard.verify.verification import Verification, rule_fingerprint, verification_for
+from fieldcard.workflows.build.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
+from fieldcard.workflows.build.format_1 import migrate_result
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.rounding_choice import fit_for_paper
+from fieldcard.workflows.build.wording import gather_wording, read_drawing
+
+Datasets = dict[str, Dataset | None]
+Fits = dict[str, tuple[Spec, Rule, Search]]  # the spec is the one that the folds must repeat
+
+
+@dataclass(frozen=True)
+class Study:
+    saved: Card
+    verification: Verification | None = None
+    evidence: Evidence | None = None  # for the system that is printed
+    notes: tuple[str, ...] = ()
+
+
+def fit_card(spec: Spec, options: Options) -> Study:
+    datasets = _datasets(spec, options, _systems(spec, options))
+    saved = _with_wording(spec, _to_save(spec, options, datasets, _fits(spec, datasets)))
+    return Study(saved, notes=_notes(saved, datasets))
+
+
+def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
+    saved = _saved(spec, options, folder)
+    datasets = _datasets(spec, options, list(saved.rules))
+    if saved.data != data_fingerprint(_first(datasets)):
+        raise InputError(
+            f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
+        )
+    fits, rules = _fits(spec, datasets), {}
+    for system, rule in saved.rules.items():
+        # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
+        dataset, fresh = datasets[system], fits[system][1]
+        tested = (
+            dataset is not None
+            and split_for_training(spec, dataset)[1] is not None
+            and not spec.model.formula
+        )
+        rules[system] = fitted = replace(fresh, printed=rule.printed) if tested else fresh
+        if fitted.numbers_code != rule.numbers_code or not _same_fit(fitted, rule):
+            raise InputError(
+                f"{folder / 'rule.json'} is not what this spec and data give. Run `fieldcard fit` again."
+            )
+    return _verify(spec, replace(saved, rules=rules), datasets, fits)
+
+
+def fit_and_verify(spec: Spec, options: Options) -> Study:
+    if has_saved_rule(spec) and not _can_verify(spec, options) and "report" not in options.only:
+        study = open_verified_card(spec, options, spec.folder)
+        notes = ("No data here, so the saved rule is used.", *study.notes)
+        return Study(study.saved, study.verification, notes=notes)
+    datasets = _datasets(spec, options, _systems(spec, options))
+    fits = _fits(spec, datasets)
+    return _verify(spec, _to_save(spec, options, datasets, fits), datasets, fits)
+
+
+def open_verified_card(spec: Spec, options: Options, folder: Path) -> Study:
+    """Open a saved card, and give it the spec's words as they are now."""
+    check_comparisons(spec)
+    saved = _saved(spec, options, folder)
+    verification = verification_for(folder, saved)
+    if not verification or verification.spec != verdict_fingerprint(spec):
+        raise VerificationError(
+            f"{folder / 'rule.json'} is not verified, or was edited after verification, or the spec's gates "
+            "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
+        )
+    notes: tuple[str, ...] = ()
+    if verification.format < FORMAT:
+        if _can_verify(spec, options):
+            return verify_card(spec, options, folder)
+        results = {
+            system: migrate_result(spec, saved.rule(system), result)
+            for system, result in verification.systems.items()
+        }
+        verification = replace(verification, systems=results)
+        notes = (
+            "This rule was verified before there was a gate for weak spots. Build it again with its data.",
+        )
+    return Study(*_complete(spec, saved, verification), notes=notes)
+
+
+def has_saved_rule(spec: Spec) -> bool:
+    """Whether the card was handed on with its rule, so that it can be printed without its data."""
+    saved = all((spec.folder / name).is_file() for name in ("rule.json", "verification.json"))
+    return saved and spec.model.recalibrate != "rule.json"
+
+
+def _can_verify(spec: Spec, options: Options) -> bool:
+    return not spec.data or bool(find_data(spec, options.data))
+
+
+def _systems(spec: Spec, options: Options) -> list[str]:
+    listed: list[str] = [*spec.card.units] or [spec.own_system]
+    systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
+    if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
+        raise InputError(
+            f"{spec.where('target')}: no unit here can be converted. Give each column a unit, "
+            'such as unit = "kg".'
+        )
+    check_convertible(spec, spec.own_system, spec.target.unit)
+    return systems
+
+
+def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
+    if not spec.data and not options.data:
+        check_comparisons(spec)
+        return dict.fromkeys(systems)
+    from fieldcard.dataset.load import load_dataset
+
+    dataset = load_dataset(spec, options.data)
+    check_comparisons(spec, dataset)
+    dataset = leave_out_rare_levels(spec, dataset)
+    return {system: convert_dataset(dataset, spec, system) for system in systems}
+
+
+def _fits(spec: Spec, datasets: Datasets) -> Fits:
+    return {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
+
+
+def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, Search]:
+    if not dataset:
+        return spec, build_formula_rule(spec, system), Search()
+    train = split_for_training(spec, dataset)[0]
+    repeated, rule, search = fit_for_paper(spec, train)
+    search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))
+    if not spec.model.formula:  # a formula holds wherever its authors say, whatever these animals are like
+        rule = replace(rule, pair_limits=find_pair_limits(rule, leave_out_wild_rows(dataset)))
+    if rule.origin and spec.model.recalibrate:
+        parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
+        rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
+    return repeated, rule, search
+
+
+def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Card:
+    return Card(
+        format=FORMAT,
+        title=spec.title,
+        population=spec.card.population,
+        spec=fit_fingerprint(spec),
+        data=data_fingerprint(_first(datasets)),
+        system=options.units or next(iter(fits)),
+        rules={system: rule for system, (_, rule, _) in fits.items()},
+        searches={system: search for system, (_, _, search) in fits.items()},
+    )
+
+
+def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> Study:
+    found = {
+        system: verify_rule(fits[system][0], rule, datasets[system]) for system, rule in saved.rules.items()
+    }
+    results = {system: result for system, (result, _) in found.items()}
+    verification = Verification(FORMAT, results[saved.system].passed, "", verdict_fingerprint(spec), results)
+    return Study(*_complete(spec, saved, verification), found[saved.system][1], _notes(saved, datasets))
+
+
+def _with_wording(spec: Spec, saved: Card) -> Card:
+    drawing = read_drawing(spec)
+    rules = {
+        system: replace(rule, wording=gather_wording(spec, rule, drawing))
+        for system, rule in saved.rules.items()
+    }
+    return replace(
+        saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules, drawing=drawing
+    )
+
+
+def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card, Verification]:
+    """Give each rule its words and its verified doses, and tie the verification to the whole."""
+    saved, rules, results = _with_wording(spec, saved), {}, {}
+    for system, result in verification.systems.items():
+        doses = (result.dose.printed,) if result.dose and result.dose.printed else ()
+        rules[system] = replace(saved.rules[system], doses=doses)
+        results[system] = replace(result, code=rules[system].code)
+    saved = replace(saved, rules=rules)
+    return saved, replace(verification, rule=rule_fingerprint(saved), systems=results).sealed()
+
+
+def _saved(spec: Spec, options: Options, folder: Path) -> Card:
+    saved = read_rule(folder / "rule.json")
+    if saved.spec != fit_fingerprint(spec):
+        raise InputError(
+            f"{spec.path} has changed since {folder / 'rule.json'} was fitted. Run `fieldcard build`."
+        )
+    return replace(saved, system=saved.rule(options.units).system)
+
+
+def _same_fit(fresh: Rule, saved: Rule) -> bool:
+    animals = sample_animals(fresh)
+    return bool(
+        np.allclose(fresh.estimate(animals, exact=True), saved.estimate(animals, exact=True), rtol=1e-6)
+    )
+
+
+def _first(datasets: Datasets) -> Dataset | None:
+    return next(iter(datasets.values()))
+
+
+def _notes(saved: Card, datasets: Datasets) -> tuple[str, ...]:
+    dataset = _first(datasets)
+    if not dataset:
+        return ()
+    reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
+    used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
+    return used, *dataset.notes, *saved.searches[saved.system].notes

@@ -1,0 +1,61 @@
+"""Gather a card's words and drawing from its spec, to be saved with its rule."""
+
+from pathlib import Path
+
+from fieldcard.fingerprint import fingerprint
+from fieldcard.render.assets import Assets
+from fieldcard.rule import Rule
+from fieldcard.rule.card import Drawing
+from fieldcard.rule.levels import level_key
+from fieldcard.rule.wording import ColumnWording, Wording
+from fieldcard.spec import Spec
+
+
+def read_drawing(spec: Spec) -> Drawing | None:
+    if not spec.card.drawing:
+        return None
+    Assets.of(spec)  # refuses a file that is outside the card's folder, or is no picture
+    path = spec.folder / spec.card.drawing
+    return Drawing(path.name, _content(path))
+
+
+def gather_wording(spec: Spec, rule: Rule, drawing: Drawing | None) -> Wording:
+    """Columns that the fit left out are not on the card, so their words are not gathered."""
+    card = spec.card
+    measures = {part.column: part for part in spec.measure}
+    adjustments = {part.column: part for part in spec.adjust}
+    columns = [ColumnWording(spec.target.column, spec.target.name)]
+    for measure in (measures[each.column] for each in rule.measures):
+        columns.append(
+            ColumnWording(measure.column, measure.name, measure.how, measure.mark if drawing else None)
+        )
+    for adjust in (adjustments[each.column] for each in rule.adjustments):
+        names = tuple((level_key(level), name) for level, name in adjust.names.items())
+        columns.append(
+            ColumnWording(adjust.column, adjust.name, adjust.how, None, names, tuple(adjust.guide.items()))
+        )
+    inherits = rule.origin and "cautions" not in card.model_fields_set
+    own = spec.folder / "templates"
+    templates = {
+        p.relative_to(own).as_posix(): fingerprint(_content(p)) for p in own.rglob("*") if p.is_file()
+    }
+    return Wording(
+        title=spec.title,
+        columns=tuple(columns),
+        purpose=card.purpose,
+        population=card.population,
+        cautions=rule.origin.cautions if rule.origin and inherits else card.cautions,
+        drawing=fingerprint(drawing.content) if drawing else "",
+        credit=card.credit,
+        uses=card.uses,
+        written_in=card.written_in,
+        issued=card.issued,
+        review_by=card.review_by,
+        templates=fingerprint(templates) if templates else "",
+    )
+
+
+def _content(path: Path) -> bytes:
+    """A text file is the same whichever line endings it was saved with."""
+    content = path.read_bytes()
+    return content.replace(b"\r\n", b"\n") if path.suffix.lower() in (".svg", ".html", ".css") else content

@@ -1,0 +1,118 @@
+"""What differs between two rules, and between what their verifications let a card say."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from fieldcard.rule import Adjustment, Loss, Measure, Rule
+from fieldcard.rule.digits import plain
+from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.named_numbers import box_name, named_numbers
+from fieldcard.verify.record import SystemResult
+from fieldcard.workflows.diff.largest_change import shared_range
+from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_measures
+
+NONE = "none"
+CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
+
+Doses = DoseTable | str  # format 1 kept only a fingerprint; empty for a card with no doses
+
+
+class Change(Struct, frozen=True):
+    what: str
+    old: str
+    new: str
+    outdates: bool = False  # by itself, it makes the old card wrong, whatever the estimates do
+
+
+def list_rule_changes(old: Rule, new: Rule) -> list[Change]:
+    measures, adjustments = pair_measures(old, new), pair_adjustments(old, new)
+    old_names = {b.column: a.column for a, b in (*measures, *adjustments) if a and b}
+    before, after = named_numbers(old, old.printed, {}), named_numbers(new, new.printed, old_names)
+    changes = [
+        Change(f"Name of {old.target.column}", old.target.column, new.target.column),
+        Change("Unit", old.target.unit or NONE, new.target.unit or NONE, True),
+        Change("Form", old.form, new.form),
+        Change("Loss", _loss(old.loss), _loss(new.loss), old.loss.danger != new.loss.danger),
+        *(Change(f"Name of {was}", was, name) for name, was in old_names.items()),
+        *(Change(name, str(before.get(name, NONE)), str(after.get(name, NONE))) for name in before | after),
+        *(_range(*pair) for pair in measures),
+        *(change for pair in adjustments for change in _boxes(*pair)),
+        *_pair_limits(old, new),
+    ]
+    return [change for change in changes if change.old != change.new]
+
+
+def list_claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
+    claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
+    overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
+    changes = [
+        Change(
+            "Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", new.tolerance > old.tolerance
+        ),
+        Change(
+            "Accuracy claimed", _claim(claimed), _claim(found), overclaimed and new.tolerance >= old.tolerance
+        ),
+    ]
+    if old.dose and new.dose:
+        was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (old.dose, new.dose))
+        changes.append(Change("Range that doses are judged by", was, now))
+    for name, aid in old.aids.items():
+        if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
+            changes.append(Change(name.capitalize(), "passed", "left out", True))
+    return [change for change in changes if change.old != change.new]
+
+
+def _range(old: Measure | None, new: Measure | None) -> Change:
+    before, after = (
+        f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
+    )
+    narrower = not (old and new) or shared_range(old, new) != (old.low, old.high) or old.unit != new.unit
+    return Change(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
+
+
+def _boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
+    column, pairs = next(a.column for a in (old, new) if a), pair_boxes(old, new)
+    before, after = (" | ".join(box_name(a, g) for g in a.groups) if a else "not used" for a in (old, new))
+    if old and new and before == after and old.groups != new.groups:
+        after = "the same, but for levels that are not shown here"
+    if old and new:
+        yield Change(f"Unit of {column}", old.unit or NONE, new.unit or NONE, bool(old.unit and new.unit))
+    withdrawn = any(was >= 0 > now for was, now in pairs)
+    yield Change(f"Boxes of {column}", before, after, withdrawn)
+
+
+def _loss(loss: Loss) -> str:
+    return f"over {plain(loss.over)}, under {plain(loss.under)}" if loss.name == "custom" else loss.name
+
+
+def _claim(accuracy: int | None) -> str:
+    return NONE if accuracy is None else f"{accuracy} in 100"
+
+
+def _pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
+    before, after = ({f"{p.first} {p.sign} {p.second}": p for p in rule.pair_limits} for rule in (old, new))
+    for name in before | after:
+        was, now = before.get(name), after.get(name)
+        spans = [f"{plain(p.low)} to {plain(p.high)} {p.unit}".strip() if p else NONE for p in (was, now)]
+        # Format 1 had such limits too, though only as blank cells in its table.
+        narrower = now and old.wording and (not was or now.low > was.low or now.high < was.high)
+        yield Change(f"Range of {name}", spans[0], spans[1], bool(narrower))
+
+
+def list_dose_changes(old: Doses, new: Doses) -> Iterator[Change]:
+    """A table that is added outdates nothing. Any change to one does, but for who approved it."""
+    if not isinstance(old, DoseTable) or not isinstance(new, DoseTable):
+        was, now = (each.fingerprint if isinstance(each, DoseTable) else each for each in (old, new))
+        if was != now:
+            yield Change("Dose table", "as printed" if was else NONE, "changed" if now else NONE, bool(was))
+        return
+    for field in DoseTable.__struct_fields__:
+        was, now = (_dose_value(getattr(table, field)) for table in (old, new))
+        yield Change(f"Dose: {field}", was, now, field != "approved_by")
+
+
+def _dose_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_dose_value, value)) or NONE
+    return plain(value) if isinstance(value, float) else NONE if value is None else str(value)

@@ -1,0 +1,146 @@
+"""Whether the cards of an old rule can stay in the field, now that there is a new one."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from fieldcard.rule import Rule
+from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.dose_table import DoseTable
+from fieldcard.verify.record import SystemResult
+from fieldcard.verify.verification import verification_for
+from fieldcard.workflows.diff.changes import (
+    NONE,
+    Change,
+    Doses,
+    list_claim_changes,
+    list_dose_changes,
+    list_rule_changes,
+)
+from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
+from fieldcard.workflows.diff.wording_changes import TEMPLATES, list_wording_changes
+
+
+class CardDifference(Struct, frozen=True):
+    """Of the cards in one system of units."""
+
+    system: str
+    old_code: str
+    new_code: str
+    replace: bool
+    verdict: str
+    changes: tuple[Change, ...]
+    largest: LargestChange | None  # None if no animal gets an estimate from both
+
+
+class Difference(Struct, frozen=True):
+    replace: bool
+    cards: tuple[CardDifference, ...]
+    notes: tuple[str, ...]
+
+
+class _Side(NamedTuple):
+    """One of the two cards, in one system of units."""
+
+    card: Card
+    rule: Rule
+    result: SystemResult | None
+
+    @property
+    def doses(self) -> Doses | None:
+        """None if it is not known whether the card has any."""
+        if self.rule.doses:
+            return self.rule.doses[0]
+        return (self.result.dose.table if self.result.dose else "") if self.result else None
+
+
+def diff(old: str | Path, new: str | Path) -> Difference:
+    """Compare two rule.json files, or the folders that hold them."""
+    before, after = _sides(Path(old)), _sides(Path(new))
+    first = next(iter(before))
+    cards, notes = [], []
+    for system, side in before.items():
+        if system in after or system == first:
+            other = after.get(system) or next(iter(after.values()))
+            cards.append(_compare(side, other))
+            notes += [*_unseen(side, old), *_unseen(other, new)]
+        else:
+            notes.append(f"The new rule has no {system} version, so {system} cards were not compared.")
+    if any(change.what == TEMPLATES for card in cards for change in card.changes):
+        notes.append(
+            "What the card's own templates print cannot be compared. Read the two cards side by side."
+        )
+    notes.append("Translations and the look of the pages are never compared.")
+    return Difference(any(card.replace for card in cards), tuple(cards), tuple(dict.fromkeys(notes)))
+
+
+def _sides(path: Path) -> dict[str, _Side]:
+    """The system that is printed comes first."""
+    card = read_rule(path)
+    results = verification.systems if (verification := verification_for(path, card)) else {}
+    return {
+        system: _Side(card, card.rule(system), results.get(system)) for system in (card.system, *card.rules)
+    }
+
+
+def _unseen(side: _Side, path: str | Path) -> list[str]:
+    """Say what the file does not hold."""
+    notes = []
+    if not side.rule.wording:
+        notes.append(
+            f"{path} has format 1, which holds no box labels, landmarks or cautions, so those were not "
+            "compared. Read the two cards side by side, and replace the old ones if any differs."
+        )
+    if not side.result:
+        what = "tolerances and doses" if side.doses is None else "tolerances"
+        notes.append(f"No verification of the rule lies beside {path}, so {what} were not compared.")
+    return notes
+
+
+def _compare(before: _Side, after: _Side) -> CardDifference:
+    old, new = before.rule, after.rule
+    largest = find_largest_change(old, new)
+    found = [
+        Change("Title", before.card.title, after.card.title),
+        Change("Population", before.card.population or NONE, after.card.population or NONE),
+        *list_rule_changes(old, new),
+        *list_wording_changes(old, new),
+    ]
+    if before.doses is not None and after.doses is not None and (not after.result or after.result.passed):
+        found += list_dose_changes(before.doses, after.doses)
+    if before.result and after.result:
+        found += list_claim_changes(before.result, after.result)
+    changes = tuple(change for change in found if change.old != change.new)
+    replace = not largest or bool(largest.change) or any(change.outdates for change in changes)
+    failed = bool(after.result and not after.result.passed)
+    all_seen = not _unseen(before, "") and not _unseen(after, "")
+    cards = f"{old.system} cards of version {old.code}"
+    if failed and old.numbers_code == new.numbers_code and _fails_as_printed(before, after):
+        replace, verdict = True, f"Withdraw the {cards}: the same rule has failed its new verification."
+    elif failed:
+        replace = False
+        verdict = f"Version {new.code} failed its verification, so it cannot replace the {cards}."
+    elif replace and old.code == new.code:
+        verdict = f"Replace the {cards}. The rule and its code are the same, but not what is printed with it."
+    elif replace:
+        verdict = (
+            f"Replace the {cards} with version {new.code}{'' if after.result else ', once it is verified'}."
+        )
+    elif not all_seen:
+        verdict = f"Keep the {cards}, as far as these files show: their estimates are as they were."
+    elif changes or old.code != new.code:
+        verdict = f"Keep the {cards}: what changed leaves their estimates and instructions as they were."
+    else:
+        verdict = f"Keep the {cards}: no number, limit, word or dose has changed."
+    return CardDifference(old.system, old.code, new.code, replace, verdict, changes, largest)
+
+
+def _fails_as_printed(before: _Side, after: _Side) -> bool:
+    """A new dose table that fails says nothing against old cards that had other doses, or none."""
+    assert after.result
+    if not after.result.aids["steps"].passed:
+        return True
+    if isinstance(before.doses, DoseTable) and isinstance(after.doses, DoseTable):
+        return (before.doses.drug, before.doses.mg_per_kg) == (after.doses.drug, after.doses.mg_per_kg)
+    return bool(before.doses)

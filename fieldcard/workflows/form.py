@@ -1,0 +1,82 @@
+"""Print a recording form for a card, or for a saved rule."""
+
+from pathlib import Path
+
+from fieldcard.bundled import SPEC_NAME, find_spec
+from fieldcard.errors import InputError
+from fieldcard.fingerprint import fingerprint
+from fieldcard.render.pages.form import build_form
+from fieldcard.render.paper import paper_for
+from fieldcard.render.pdf.system_libraries import load_weasyprint
+from fieldcard.rule import Rule
+from fieldcard.rule.card import read_rule
+from fieldcard.spec import Spec, load_spec
+from fieldcard.workflows.atomic_write import write_atomically
+from fieldcard.workflows.build.fingerprints import fit_fingerprint
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.output.folders import find_folders
+from fieldcard.workflows.validate.parent_card import ParentCard
+
+_MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is before it
+_MOST_BYTES = 100_000_000
+
+
+def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") -> Path:
+    """Write OUT/<card>-form.pdf. `card` is a CARD, a rule.json, or the folder that holds one."""
+    options = Options(out=Path(out), paper=(paper,))
+    name, spec, rule = _subject(Path(card), options.out)
+    path = options.out / f"{name}-form.pdf"
+    if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
+        raise InputError(
+            f"{path} is there already, and is not a blank form. Move it, or choose a folder with -o."
+        )
+    load_weasyprint()
+    from fieldcard.render.pdf.printing import print_document
+
+    pdf = print_document(build_form(spec, rule, paper_for("sheet", options.paper))).pdf
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, _marked(pdf))
+    return path
+
+
+def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
+    is_output = (path / "rule.json").is_file() and not (path / SPEC_NAME).is_file()
+    if path.suffix.lower() == ".json" or is_output:
+        parent = ParentCard.read(path)
+        name = (path.resolve() if is_output else path.resolve().parent).name or "card"
+        return name, _bare_spec(parent), parent.rule
+    spec = load_spec(find_spec(path))
+    # Only a fitted rule knows which optional columns are used, and which levels have boxes.
+    built = (
+        read_rule(folder)
+        for folder in (*find_folders(spec, out), spec.folder)
+        if (folder / "rule.json").is_file()
+    )
+    return (
+        spec.name,
+        spec,
+        next((saved.rule() for saved in built if saved.spec == fit_fingerprint(spec)), None),
+    )
+
+
+def _bare_spec(parent: ParentCard) -> Spec:
+    rule = parent.rule
+    return Spec.model_validate(
+        {
+            "title": parent.saved.title,
+            "card": parent.look() | {"drawing": None},
+            "target": parent.table(rule.target.column),
+            "measure": [parent.table(measure.column) for measure in rule.measures],
+            "adjust": [parent.table(adjustment.column) for adjustment in rule.adjustments],
+        }
+    )
+
+
+def _marked(pdf: bytes) -> bytes:
+    return pdf + _MARK + fingerprint(pdf).encode() + b"\n"
+
+
+def _is_untouched_form(path: Path) -> bool:
+    """A form that someone has filled in on screen is theirs."""
+    content = path.read_bytes() if path.is_file() and path.stat().st_size < _MOST_BYTES else b""
+    return content == _marked(content.rpartition(_MARK)[0])

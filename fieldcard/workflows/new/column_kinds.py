@@ -1,0 +1,135 @@
+"""What each column of an unknown file seems to be. These are guesses, for a person to confirm."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from fieldcard.dataset.reading.header_words import CALENDAR, HERD, ID, SIZE, WEIGHT, split_words
+from fieldcard.dataset.reading.levels import is_date, read_levels
+from fieldcard.dataset.reading.numbers import is_missing, is_number, parse_number, read_numbers
+from fieldcard.dataset.reading.table import Column, Mask, Table, cell_text
+from fieldcard.errors import InputError
+from fieldcard.rule.units import known_unit
+from fieldcard.workflows.new.form_exports import explain_bookkeeping, make_labels
+
+ColumnKind = Literal["number", "score", "category", "other"]
+LEAST_FILLED = 0.8
+MOST_SCORES = 9  # a number with no more values than this is a score or a code
+MOST_BOXES = 12
+_SAMPLE = 500  # different cells
+
+
+@dataclass(frozen=True)
+class SurveyedColumn:
+    header: str
+    unit: str
+    kind: ColumnKind
+    values: "pd.Series[float]"  # numbers, or the codes of a category's levels, by the table's row index
+    numeric: bool
+    note: str  # why a column of the "other" kind is of no use
+    label: str  # the header without its unit, or the groups of a form
+
+    @property
+    def words(self) -> str:
+        return split_words(self.label)
+
+    @property
+    def quantity(self) -> str | None:
+        return unit.quantity if (unit := known_unit(self.unit)) else None
+
+    @property
+    def is_weight(self) -> bool:
+        return bool(WEIGHT.search(self.words)) or self.quantity == "mass"
+
+    @property
+    def is_size(self) -> bool:
+        return bool(SIZE.search(self.words)) or self.quantity == "length"
+
+    def explains(self, target: "SurveyedColumn") -> float:
+        """Return the share of the target's spread that it explains, by ranks since wild rows are in."""
+        frame = pd.DataFrame({"x": self.values, "y": target.values}).dropna().rank()
+        if (frame.nunique() < 2).any():
+            return 0
+        if self.kind == "number":
+            return float(frame["x"].corr(frame["y"]) ** 2)
+        return float(frame.groupby("x")["y"].transform("mean").var() / frame["y"].var())
+
+
+def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColumn]:
+    """The units are those that the user stated, by column."""
+    headed = [column for column in table.columns if column.header]
+    if not len(table) or 2 * sum(is_number(column.header) for column in headed) >= len(headed):
+        raise InputError(
+            f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
+        )
+    stated = {_header(table, name, "--unit"): unit for name, unit in units.items()}
+    rows = np.any([column.filled for column in table.columns], axis=0)
+    labels = make_labels(table)
+    return [
+        _survey(table, column, labels[column.header], rows, stated.get(column.header, column.stated_unit))
+        for column in headed
+    ]
+
+
+def pick_column(table: Table, columns: Sequence[SurveyedColumn], name: str, option: str) -> SurveyedColumn:
+    header = _header(table, name, option)
+    return next(column for column in columns if column.header == header)
+
+
+def _header(table: Table, name: str, option: str) -> str:
+    if not ((column := table.find(name)) and column.header):
+        raise InputError(f"{option}: {table.lacks(name)}")
+    return column.header
+
+
+def _survey(table: Table, column: Column, label: str, rows: Mask, unit: str) -> SurveyedColumn:
+    words = split_words(label)
+    unit = known.symbol if (known := known_unit(unit)) else unit
+    has_months = any(other.header.casefold() == "month" for other in table.columns)
+    numeric, values = _values(table, column, rows, unit)
+    count, distinct = int(values.count()), values.nunique()
+    steps = values.dropna().diff().dropna()
+    texts = [cell_text(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
+    counts_up = numeric and values.min() <= 1 and len(steps) > 5 and (steps == 1).mean() > 0.95
+    is_id = bool(ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
+    is_id |= bool(re.search(r"\b(phone|telephone|tel|mobile)\b", words)) or (
+        numeric and values.min() > 1e8 and not unit
+    )
+    note = ""
+    if bookkeeping := explain_bookkeeping(table, column.header):
+        note = bookkeeping
+    elif count < LEAST_FILLED * len(values):
+        note = f"has a value in only {count:,} of {len(values):,} rows"
+    elif distinct < 2:
+        note = "is the same in every row"
+    elif (
+        sum(map(is_date, texts)) > 0.8 * len(texts)
+        or CALENDAR.search(words)
+        or (has_months and words == "day")
+    ):
+        note = "is a date"
+    elif is_id or HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES)):
+        note = "is a name or an id"
+    elif not numeric and distinct > MOST_BOXES:
+        note = f"has {distinct:,} levels, too many for tick boxes"
+    is_score = distinct <= MOST_SCORES and distinct < count / 2 and not known
+    kind: ColumnKind = "other" if note else "category" if not numeric else "score" if is_score else "number"
+    return SurveyedColumn(column.header, unit, kind, values, numeric, note, label)
+
+
+def _values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool, pd.Series[float]]":
+    """Whether it holds numbers; and those numbers, or else a code for each level."""
+    if any(not np.isnan(parse_number(cell, ".", unit)) for cell in column.cells[:_SAMPLE]):
+        # A wrong guess at the decimal mark does no harm here: the build asks.
+        numbers = read_numbers(table, column, unit)
+        if numbers.ambiguous.any():
+            numbers = read_numbers(replace(table, decimal=","), column, unit)
+        if np.isfinite(numbers.values).sum() > 0.9 * (~numbers.missing).sum():
+            return True, pd.Series(numbers.values[rows], np.flatnonzero(rows))
+    few = len(column.cells) <= _SAMPLE  # beyond that, spellings are not worth merging
+    codes = (read_levels(table, column).codes if few else np.where(column.filled, column.codes, -1))[rows]
+    return False, pd.Series(codes, np.flatnonzero(rows), dtype=float).where(codes >= 0)

@@ -1,0 +1,66 @@
+"""What KoboToolbox and ODK add to the answers of a form when they export it."""
+
+import re
+from collections import Counter
+
+from fieldcard.dataset.reading.header_words import split_words
+from fieldcard.dataset.reading.table import Table, cell_text, split_unit
+
+_SIGNATURE = re.compile(r"_uuid|_submission_time|_validation_status|SubmissionDate|(meta.)?instanceID")
+_BOOKKEEPING = re.compile(
+    r"_.*|(meta|formhub)[/:-].*|start|end|today|key|parent_key|(?-i:Status)|edits|audit(_url)?|username|phonenumber"
+    r"|(device|sim|subscriber|instance|submitter)_?(id|serial|name)|attachments\w+|form_?version|review_?state"
+    r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(r"\b(gps|geopoint|latitude?|longitude?|altitude?|coordinates)\b|^(lat|lon|lng)$")
+_RECORDER = re.compile(
+    r"\b(enumerator|interviewer|surveyor|collector|recorder|observer|enqueteur|encuestador|entrevistador"
+    r"|(submitted|recorded|measured|entered) by)\b"
+)
+_APPROVAL = re.compile(r"\b(validation status|review state|approval)\b")
+_REJECTED = re.compile(r"(validation status )?(not approved|rejected)")
+
+
+def explain_bookkeeping(table: Table, header: str) -> str:
+    """Say why the column is about the record and not the animal. Return nothing if it is about the animal."""
+    words = split_words(header)
+    if _PLACE.search(words):
+        return "is a GPS reading"
+    if _RECORDER.search(words):
+        return "says who took the record"
+    if _APPROVAL.search(words):
+        return "says whether the record was approved"
+    return "was added by the form" if _BOOKKEEPING.fullmatch(header) and _is_export(table) else ""
+
+
+def find_rejected(table: Table) -> dict[str, dict[str, int]]:
+    """Count the rows that a reviewer turned down, by column and then by the words that say so."""
+    found: dict[str, Counter[str]] = {}
+    for column in table.columns:
+        for code, cell in enumerate(column.cells if _APPROVAL.search(split_words(column.header)) else ()):
+            if _REJECTED.fullmatch(split_words(text := cell_text(cell))):
+                found.setdefault(column.header, Counter())[text] += int((column.codes == code).sum())
+    return {header: dict(counts) for header, counts in found.items()}
+
+
+def make_labels(table: Table) -> dict[str, str]:
+    """Label each header without its unit or its form's groups, such as "girth" for "body/girth_cm"."""
+    names = {column.header: split_unit(column.header)[0] for column in table.columns}
+    if _is_export(table):
+        # ODK Central joins groups with a hyphen, and KoboToolbox with a slash.
+        hyphens = any(header == "meta-instanceID" for header in names)
+        short = {header: re.split("[/-]" if hyphens else "/", name)[-1] for header, name in names.items()}
+    else:
+        groups = Counter(name.partition("/")[0] for name in names.values() if "/" in name)
+        short = {h: name.split("/")[-1] for h, name in names.items() if groups[name.partition("/")[0]] > 1}
+    counts = Counter(short.values())
+    return names | {
+        header: name.replace("_", " ").strip()
+        for header, name in short.items()
+        if counts[name] == 1 and len(name.strip("_ ")) > 1
+    }
+
+
+def _is_export(table: Table) -> bool:
+    return any(_SIGNATURE.fullmatch(column.header) for column in table.columns)

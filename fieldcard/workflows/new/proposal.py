@@ -1,0 +1,185 @@
+"""Which columns of an unknown file a first spec should use, and why it passes over the others."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
+from fieldcard.dataset.reading.table import Table
+from fieldcard.dataset.repeats.recurring_animals import find_recurring
+from fieldcard.dataset.split import FOLDS
+from fieldcard.errors import InputError
+from fieldcard.rule import Floats
+from fieldcard.workflows.new.answer_leaks import explain_leak, is_repeat_of
+from fieldcard.workflows.new.column_kinds import SurveyedColumn
+from fieldcard.workflows.new.draft import Draft, DraftColumn
+from fieldcard.workflows.new.form_exports import find_rejected
+
+MOST_OFFERED = 4  # of measures, and of adjustments
+LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
+
+
+def likely_target(columns: Sequence[SurveyedColumn]) -> SurveyedColumn | None:
+    """The one column that is a weight, if there is one, leaving aside repeat weighings."""
+    weights = [column for column in columns if column.kind == "number" and column.is_weight]
+    # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
+    weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
+    return weights[0] if weights and all(is_repeat_of(other, weights[0]) for other in weights[1:]) else None
+
+
+def propose(
+    table: Table,
+    columns: Sequence[SurveyedColumn],
+    target: SurveyedColumn,
+    measures: Sequence[SurveyedColumn],
+    adjustments: Sequence[SurveyedColumn],
+) -> Draft:
+    """What the user named is used. Where they named nothing, the fit is offered a choice."""
+    for column in (target, *measures):
+        if not column.numeric:
+            raise InputError(
+                f'"{column.header}" does not hold numbers, so it cannot be the target or a measure. '
+                "Choose another column; a category goes with --adjust."
+            )
+    named = {column.header for column in (target, *measures, *adjustments)}
+    others = [column for column in columns if column.header not in named]
+    leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
+    passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header) or _gaps(c, target))}
+    passed = (
+        _copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named) | passed
+    )
+    usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
+    animal = _find_animal_column(table, target, measures, usable, named)
+    if animal in {column.header for column in usable}:
+        passed[animal] = "names animals that were measured more than once"
+        usable = [column for column in usable if column.header != animal]
+    numbers = [column for column in usable if column.kind == "number"]
+    # Beside a real measurement, an age is easier to tick than to key.
+    sizes = [c for c in numbers if not AGE.search(c.words)] or ([] if measures else numbers)
+    offered = [] if measures else _best_few(sizes or [c for c in usable if c.numeric][:1], target)
+    taken = {column.header for column in (*sizes, *offered)}
+    boxes = [] if adjustments else [c for c in usable if c.header not in taken][:MOST_OFFERED]
+    if not (measures or offered):
+        reasons = "".join(f'\n  "{header}" {why}' for header, why in passed.items())
+        raise InputError(
+            f'No column looks like a measure of "{target.header}". Name one with --measure.{reasons}'
+        )
+    used = {column.header for column in (*offered, *boxes)}
+    warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
+    passed |= {
+        f"column {place}": "has no header"
+        for place, column in enumerate(table.columns, 1)
+        if not column.header
+    }
+    rejected = find_rejected(table)
+    warnings += [
+        f'"{header}" is "{level}" in {count:,} of the rows. They are left out by keep, under [data].'
+        for header, levels in rejected.items()
+        for level, count in levels.items()
+    ]
+    return Draft(
+        target=_drafted(target),
+        measures=(*map(_drafted, measures), *(_drafted(c, optional=len(offered) > 1) for c in offered)),
+        adjustments=(*map(_drafted, adjustments), *(_drafted(c, optional=True) for c in boxes)),
+        loss="relative" if target.values.quantile(0.02) > 0 else "least-squares",
+        together=_choose_together(others, animal),
+        without={header: tuple(levels) for header, levels in rejected.items()},
+        passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
+        warnings=(*warnings, *_too_good([*measures, *offered], target, leaks)),
+    )
+
+
+def _find_animal_column(
+    table: Table,
+    target: SurveyedColumn,
+    measures: Sequence[SurveyedColumn],
+    usable: Sequence[SurveyedColumn],
+    named: set[str],
+) -> str:
+    """Return the header of the column that names recurring animals, or nothing."""
+    numbers = [column for column in usable if column.kind == "number"]
+    # An id that is a bare number is still among these, but it says little of the target.
+    sizes = measures or [*numbers[:1], *(c for c in numbers[1:3] if c.is_size or c.explains(target) > 0.4)]
+    frame = pd.DataFrame({column.header: column.values for column in (target, *sizes)}).dropna()
+    used = {*named, *frame, *(column.header for column in numbers if column.is_size)}
+    values = {str(header): column.to_numpy() for header, column in frame.items()}
+    found = find_recurring(table, frame.index.to_numpy(), values, used) if sizes else None
+    return (found and found.column) or ""
+
+
+def _choose_together(columns: Sequence[SurveyedColumn], animal: str) -> str | None:
+    """Prefer a herd, since a card is used on other herds. There must be enough to set some aside."""
+    by_header = {column.header: column for column in columns}
+    for column in columns:
+        counts = column.values.value_counts() if HERD.search(column.words) else pd.Series()
+        amount = column.unit or re.search(r"\b(size|count|age|type|system)\b", column.words)
+        if amount or not FOLDS <= len(counts) < 0.8 * counts.sum() or counts.max() > counts.sum() / 2:
+            continue
+        # An animal that changed herds would be on both sides of the split.
+        if animal not in by_header or column.values.groupby(by_header[animal].values).nunique().max() <= 1:
+            return column.header
+    ids = (c.header for c in columns if ID.search(c.words) and c.note == "is a name or an id" and _recurs(c))
+    return animal or next(ids, None)
+
+
+def _recurs(column: SurveyedColumn) -> bool:
+    return bool(20 <= column.values.nunique() < 0.8 * column.values.count())
+
+
+def _copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str, str]:
+    """Columns that say what an earlier one says, in other units or other words."""
+    first: dict[bytes, str] = {}
+    copies = {}
+    for column in columns:
+        pattern = column.values.rank() if column.kind == "number" else pd.Series(column.values.factorize()[0])
+        original = first.setdefault(pattern.to_numpy().tobytes(), column.header)
+        if original != column.header and column.header not in named:
+            copies[column.header] = f'says the same as "{original}"'
+    return copies
+
+
+def _best_few(columns: Sequence[SurveyedColumn], target: SurveyedColumn) -> list[SurveyedColumn]:
+    """Each in turn is the one that adds most to those before it, so two alike do not both get a place."""
+    ranks = pd.concat([c.values for c in (target, *columns)], axis=1, ignore_index=True).dropna().rank()
+    centred = (ranks - ranks.mean()).to_numpy()
+    # Whoever weighs by tape expects the girth to be tried.
+    chosen = [i for i, c in enumerate(columns, 1) if re.search(r"^(heart|chest)? ?girth$", c.words)][:1]
+    while len(chosen) < min(len(columns), MOST_OFFERED):
+        left = [index for index in range(1, len(columns) + 1) if index not in chosen]
+        chosen.append(min(left, key=lambda index: _unexplained(centred[:, [0, *chosen, index]])))
+    return [columns[index - 1] for index in chosen]
+
+
+def _unexplained(centred: Floats) -> float:
+    """What least squares on the other columns leaves of the first one's sum of squares."""
+    y, x = centred[:, 0], centred[:, 1:]
+    return float(np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2))
+
+
+def _drafted(column: SurveyedColumn, optional: bool = False) -> DraftColumn:
+    return DraftColumn(column.header, column.label, column.unit, optional)
+
+
+def _gaps(column: SurveyedColumn, target: SurveyedColumn) -> str:
+    shared, rows = column.values[target.values.notna()].count(), target.values.count()
+    return f"has a value in only {shared:,} of {rows:,} rows" if shared < LEAST_SHARED * rows else ""
+
+
+def _too_good(
+    measures: Sequence[SurveyedColumn], target: SurveyedColumn, leaks: Mapping[str, str]
+) -> list[str]:
+    """Real measurements never fit exactly; a column that was worked out from the target does."""
+    frame = pd.concat([column.values for column in (target, *measures)], axis=1).dropna()
+    if len(frame) < 5 * frame.shape[1] or any(column.header in leaks for column in measures):
+        return []
+    for values in (frame.to_numpy(), np.log(frame[frame > 0].dropna().to_numpy())):
+        centred = values - values.mean(axis=0) if len(values) > len(frame) / 2 else np.zeros((1, 2))
+        if _unexplained(centred) < 5e-4 * np.sum(centred[:, 0] ** 2):
+            names = ", ".join(f'"{column.header}"' for column in measures)
+            return [
+                f'{names} give "{target.header}" almost exactly. If one was worked out from it, '
+                "that gives the answer away: remove it."
+            ]
+    return []

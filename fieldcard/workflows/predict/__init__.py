@@ -1,0 +1,1 @@
+"""Apply a saved rule to new animals."""

@@ -1,0 +1,178 @@
+"""A saved rule, applied to new animals."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fieldcard.aids.steps.calculator import DIGITS
+from fieldcard.aids.steps.steps import Steps
+from fieldcard.dataset.cases.cases import read_cases
+from fieldcard.dataset.cases.expected_columns import list_rule_columns
+from fieldcard.dataset.cases.row_faults import find_faults
+from fieldcard.dataset.reading.columns import gather_columns
+from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy
+from fieldcard.errors import InputError
+from fieldcard.rule import Floats, Ints, Levels, Rule
+from fieldcard.rule.card import Card, read_rule
+from fieldcard.verify.verification import verification_for
+
+RANGE_DIGITS = 4
+_CURES = {
+    "unknown unit": "Convert the column, or correct its header.",
+    "other unit": "Convert the column, or correct its header.",
+    "unit conflict": "Correct its header, or the row of units.",
+}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One entry for each row that was given, in order. NaN stands for no answer."""
+
+    rule: Rule
+    table: Table
+    estimate: Floats  # what the card's steps give
+    exact: Floats  # the unrounded fit
+    statuses: Levels
+    difference: Floats | None  # actual minus estimate; None without the target's column
+    verified: bool
+    likely: tuple[int, int] | None  # percent to add to the estimate; None if the accuracy was not checked
+
+    @property
+    def status(self) -> list[str]:
+        """Each is "ok", or says why there is no estimate."""
+        return [self.statuses.names[code] for code in self.statuses.codes.tolist()]
+
+    @property
+    def likely_range(self) -> tuple[Floats, Floats]:
+        low, high = self.likely or (np.nan, np.nan)
+        size = np.abs(self.estimate) / 100
+        return _digits(self.estimate + low * size, RANGE_DIGITS), _digits(
+            self.estimate + high * size, RANGE_DIGITS
+        )
+
+    def ranking(self) -> Ints:
+        """Row indices, with the furthest below expected first, and rows with no difference last."""
+        if self.difference is None:
+            raise InputError(
+                "Ranking compares actual values with estimates, "
+                f"but {self.table.lacks(self.rule.target.column)}"
+            )
+        return np.argsort(self.difference, kind="stable")
+
+    def columns(self, *, with_range: bool = False) -> list[Column]:
+        """The input's columns, then the answers."""
+        answers = [
+            _column("estimate", self.estimate),
+            _column("exact", _digits(self.exact, DIGITS)),
+            Column("status", self.statuses.names, self.statuses.codes),
+        ]
+        if self.difference is not None:
+            answers.append(_column("difference", self.difference))
+        if with_range:
+            answers += map(_column, ("low", "high"), self.likely_range)
+        taken, repeated = {answer.header for answer in answers}, []
+        for column in self.table.columns:
+            header = column.header
+            while header in taken:
+                header += " (input)"
+            taken.add(header)
+            repeated.append(replace(column, header=header))
+        return repeated + answers
+
+
+def predict(
+    rule: Card | Path | str,
+    animals: Mapping[str, Any] | Path | str,
+    *,
+    units: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> Prediction:
+    """The animals are a data file, or a mapping (a DataFrame too) from each column to its value or values.
+
+    A rule counts as verified only when it is given by its path, with its verification beside it.
+    """
+    saved = rule if isinstance(rule, Card) else read_rule(Path(rule))
+    verification = None if isinstance(rule, Card) else verification_for(Path(rule), saved)
+    chosen = saved.rule(units)
+    result = verification.systems.get(chosen.system) if verification else None
+    inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]
+    if isinstance(animals, Path | str):
+        from fieldcard.dataset.reading.data_file import (
+            read_table,  # slow to import, and one animal has no use for it
+        )
+
+        table = read_table(Path(animals), inputs, sheet=sheet, encoding=encoding, decimal=decimal)
+    else:
+        table = _table_of(animals, decimal)
+    target, *needed = list_rule_columns(chosen, table, chosen.wording)
+    try:
+        seen = read_cases(table, [target, *needed] if table.find(target.header) else needed)
+    except InputError as error:
+        lacking = any(problem.kind == "no column" for problem in error.problems)
+        needs = [f"This rule needs: {', '.join(inputs)}."] if lacking else []
+        raise InputError(*error.with_cures(_CURES).args, *needs) from None
+    faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
+    faulty = np.any(list(faults.values()), axis=0)
+    estimate = np.where(faulty, np.nan, Steps.of(chosen).read(seen.animals))
+    return Prediction(
+        rule=chosen,
+        table=table,
+        estimate=estimate,
+        exact=np.where(faulty, np.nan, chosen.estimate(seen.animals, exact=True)),
+        statuses=_statuses(faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
+        difference=None if seen.actual is None else _digits(np.round(seen.actual - estimate, 9), 10),
+        verified=bool(result and result.passed),
+        likely=result.likely if result else None,
+    )
+
+
+def _table_of(given: Mapping[str, Any], decimal: str | None) -> Table:
+    """A single value stands for every animal."""
+    lists = {name: list(v) for name, v in given.items() if isinstance(v, Iterable) and not isinstance(v, str)}
+    count, *others = set(map(len, lists.values())) or {1}
+    if others:
+        lengths = ", ".join(f"{name} has {len(values)}" for name, values in lists.items())
+        raise InputError(f"Each column needs one value for each animal, but {lengths}.")
+    cells = [map(_cell, lists.get(name, [value] * count)) for name, value in given.items()]
+    columns, _ = gather_columns(zip(*cells, strict=True), "the values given", len(cells))
+    named = tuple(
+        replace(column, header=tidy(str(name))) for column, name in zip(columns, given, strict=True)
+    )
+    return Table("the values given", named, np.arange(1, count + 1), np.zeros(count, bool), decimal)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return "" if value != value else float(value) if abs(float(value)) < np.inf else str(value)
+    return "" if value is None else str(value)
+
+
+def _statuses(faults: Mapping[str, Mask]) -> Levels:
+    """Each row's faults, all in one sentence."""
+    flags = np.column_stack(list(faults.values()))
+    pattern = np.zeros(len(flags), np.intp)
+    for fault in flags.T[flags.any(axis=0)]:
+        if pattern.max() > 2**60:
+            pattern = np.unique(pattern, return_inverse=True)[1]
+        pattern = 2 * pattern + fault
+    _, examples, codes = np.unique(pattern, return_index=True, return_inverse=True)
+    texts = np.array(list(faults))
+    return Levels(tuple("; ".join(texts[flags[row]]) or "ok" for row in examples), codes)
+
+
+def _column(header: str, values: Floats) -> Column:
+    distinct, codes = np.unique(values + 0.0, return_inverse=True)
+    return Column(header, distinct.tolist(), codes)
+
+
+def _digits(values: Floats, count: int) -> Floats:
+    """To so many significant digits."""
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (count - 1 - np.floor(np.log10(np.abs(np.where(values == 0, 1, values)))))
+        return np.asarray(np.round(values * scale) / scale)

@@ -1,0 +1,141 @@
+"""Write the file that holds a card's translation."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from fieldcard.dataset.locate import find_data
+from fieldcard.errors import InputError, VerificationError
+from fieldcard.language.codes import normalise_code, same_language
+from fieldcard.language.files import own_folder, po_file, po_files
+from fieldcard.language.language import Language
+from fieldcard.language.locales import NUMBERS_LIKE
+from fieldcard.language.overrides import build_language
+from fieldcard.language.po import Catalogue, as_saved, read_po, write_po
+from fieldcard.language.review import REVIEWED_BY, find_reviewer, record_review
+from fieldcard.language.strings import SourceText, product_strings
+from fieldcard.language.update import update_catalogue
+from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
+from fieldcard.render.job import Job
+from fieldcard.render.pages.registry import build_document
+from fieldcard.render.paper import KINDS
+from fieldcard.spec import Spec
+from fieldcard.verify.failure_messages import explain_rule_failure
+from fieldcard.workflows.atomic_write import write_atomically
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.output.folders import find_folders
+from fieldcard.workflows.build.stages import Study, fit_and_verify, has_saved_rule, open_verified_card
+
+
+@dataclass(frozen=True)
+class Translation:
+    """How far the work has come. The counts are of the texts that the card needs."""
+
+    language: str
+    file: Path
+    written: list[Path]
+    entries: int
+    untranslated: int
+    model_made: int
+    problems: list[str]
+    reviewed_by: str | None
+    review_void: bool
+    numbers_like: str | None
+
+
+def translate(
+    spec: Spec,
+    code: str,
+    options: Options,
+    *,
+    sheet_in: Path | None = None,
+    sheet_out: Path | None = None,
+    reviewed_by: str | None = None,
+) -> Translation:
+    """Nothing is written unless all of it can be done."""
+    code = normalise_code(code)
+    if same_language(code, "en") and same_language(code, spec.card.written_in):
+        raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
+    printed = list_printed_text(spec, code, options)
+    path = po_file(own_folder(spec), code) or own_folder(spec) / f"{code}.po"
+    inherited = [read_po(each) for each in po_files(code, spec) if each != path]
+    own = update_catalogue(
+        read_po(path) if path.exists() else Catalogue(path), inherited, code, printed, spec
+    )
+    if sheet_in:
+        from fieldcard.language.spreadsheet import with_spreadsheet
+
+        own = with_spreadsheet(own, sheet_in)
+    language = build_language(code, [*inherited, as_saved(own)], spec)
+    needed = [source.text for source in printed if not is_symbol(source.text)]
+    empty = [text for text in needed if not own.entries[text].translated]
+    problems = [
+        language.unusable[source.text]
+        for source in printed
+        if source.text in language.unusable and source.text not in empty
+    ]
+    if reviewed_by is not None:
+        if empty or problems:
+            gaps = problems + [f'"{text}" has no translation.' for text in empty]
+            raise InputError(
+                f"{path} cannot be reviewed until it is finished. {len(gaps)} to do; first, {gaps[0]}"
+            )
+        own = record_review(own, reviewed_by, date.today())
+    files = {sheet_out: _workbook(own, sheet_out, language)} if sheet_out else {}
+    files[path] = write_po(own).encode()
+    return Translation(
+        language=code,
+        file=path,
+        written=[each for each, content in files.items() if write_atomically(each, content)],
+        entries=len(needed),
+        untranslated=len(empty),
+        model_made=len(language.model_made.intersection(needed)),
+        problems=problems,
+        reviewed_by=find_reviewer(own),
+        review_void=REVIEWED_BY in own.header and not find_reviewer(own),
+        numbers_like=own.header.get(NUMBERS_LIKE),
+    )
+
+
+def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceText]:
+    """All that needs translating, found by making every page that the card can have, short of printing it."""
+    study = _study(spec, options)
+    assert study.verification
+    results, language = study.verification.systems, Language(code)
+    if not any(result.passed for result in results.values()):
+        raise VerificationError(explain_rule_failure(results[study.saved.system], study.saved.system))
+    used: dict[str, SourceText] = {}
+    for system, result in results.items():
+        for kind, papers in KINDS.items():
+            for paper in papers:
+                job = Job(spec, study.saved.rule(system), result, language, kind, paper)
+                if job.passed(job.main_aid):
+                    pages = build_document(job)
+                    for layout in pages.layouts:
+                        pages.html(layout)
+                        # Some parts, such as the rows to work in, are printed only where there is room.
+                        pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
+                    used |= pages.words.used
+    words = Words(language)
+    for key in STATUS_KEYS:
+        words.say(key)
+    # The card's own text first, then the templates' in their order, then the symbols, which can be left.
+    order = {source.text: rank for rank, source in enumerate(product_strings().values(), 1)}
+    return sorted((used | words.used).values(), key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))
+
+
+def _study(spec: Spec, options: Options) -> Study:
+    built = next(iter(find_folders(spec, options.out)), None)
+    if spec.data and not find_data(spec, options.data) and built and not has_saved_rule(spec):
+        return open_verified_card(spec, options, built)
+    return fit_and_verify(spec, options)
+
+
+def _workbook(own: Catalogue, path: Path, language: Language) -> bytes:
+    from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
+
+    if path.suffix.lower() != ".xlsx":
+        raise InputError(f'--export: "{path}" must end in .xlsx.')
+    if path.exists() and with_spreadsheet(own, path) != own:
+        raise InputError(f"{path} holds work that is not in {own.path}. --import it, or choose another name.")
+    return to_workbook(own, rtl=language.rtl)

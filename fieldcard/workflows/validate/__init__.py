@@ -1,0 +1,1 @@
+"""Try a saved card on other animals, or rescale it to them."""

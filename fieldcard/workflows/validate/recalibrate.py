@@ -1,0 +1,127 @@
+"""From another population's rule and some weighed local animals, to a card folder and its verified card."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fieldcard.bundled import SPEC_NAME
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.reading.header_units import find_stated_units
+from fieldcard.dataset.split import MIN_TEST_ROWS
+from fieldcard.errors import InputError, VerificationError
+from fieldcard.rule.card import read_rule
+from fieldcard.rule.digits import plain
+from fieldcard.rule.units import comparable
+from fieldcard.spec.columns import Keep
+from fieldcard.verify.verification import verification_for
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.build.run import run
+from fieldcard.workflows.validate.column_mapping import option
+from fieldcard.workflows.validate.local_animals import LocalAnimals
+from fieldcard.workflows.validate.local_spec import write_local_files
+from fieldcard.workflows.validate.validation import find_scale_needed
+
+# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
+LIKE_ANOTHER_UNIT = 1.6
+
+
+def build_local_card(herd: LocalAnimals, folder: Path, population: str, out: Path) -> Outcome:
+    if not population.strip():
+        raise InputError(
+            "A card must name the animals that it is for. Add a sentence such as: "
+            '--population "Made for donkeys in Morocco."'
+        )
+    _check_free(folder, out / folder.resolve().name)
+    herd = _without_strays(herd, herd.load())
+    _check_animals(herd, herd.load())
+    files = write_local_files(herd, folder, population)
+    fresh = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        with (folder / name).open("xb") as file:
+            file.write(content)
+    (outcome,) = run("build", [folder], Options(out=out))
+    if not outcome.error:
+        outcome.written[:0] = [folder / name for name in files]
+        return outcome
+    # Nothing is ever overwritten, so the folder must go for the same command to be run again.
+    for name in files:
+        (folder / name).unlink()
+    if fresh:
+        folder.rmdir()
+    if not isinstance(outcome.error, VerificationError):
+        raise InputError(
+            f"The local card could not be built, so {folder / SPEC_NAME} was removed.", *outcome.error.args
+        )
+    outcome.error = _with_tolerance_option(outcome) or outcome.error
+    return outcome
+
+
+def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
+    """Word a failure that a wider tolerance cures. No spec is left to edit, so the cure is an option."""
+    for result in outcome.verification.systems.values() if outcome.verification else ():
+        steps = result.aids["steps"]
+        if not steps.passed and steps.holds_at and steps.holds_at > result.tolerance:
+            widest = max(aid.holds_at or 0 for aid in result.aids.values())
+            charts = f" The charts and tables need up to {widest}." if widest > steps.holds_at else ""
+            return VerificationError(
+                f"The local rule failed, so no card was printed: {steps.reason}. A tolerance of "
+                f"{steps.holds_at}% would hold, in place of {plain(result.tolerance)}%. "
+                f"If that is good enough for this use, run this again with --tolerance {steps.holds_at}, "
+                f"and the card will say so.{charts}"
+            )
+    return None
+
+
+def _check_free(folder: Path, output: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} is already there, and is never overwritten. Give --recalibrate a new folder."
+        )
+    if (output / "rule.json").exists():
+        earlier = verification_for(output, read_rule(output))
+        if not earlier or earlier.passed:
+            raise InputError(
+                f"{output} holds another card, which this one would replace. Give --recalibrate another "
+                "name, or choose another place with -o."
+            )
+
+
+def _without_strays(herd: LocalAnimals, dataset: Dataset) -> LocalAnimals:
+    """Levels that have no box on the parent's card have none on the new one."""
+    keeps = dict(herd.keeps)
+    for column in herd.cases.having("adjust"):
+        boxes, names = column.expected.boxes, dataset.animals.levels[column.name].names
+        assert boxes
+        if stray := [name for name, group in zip(names, boxes.groups_of(names), strict=True) if group < 0]:
+            keep = keeps.get(column.cells.header, Keep())
+            keeps[column.cells.header] = keep.model_copy(update={"without": (*keep.without, *stray)})
+    return replace(herd, keeps=keeps)
+
+
+def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
+    name, target = herd.cases.table.name, herd.cases.columns[0]
+    animals = len(dataset if dataset.individuals is None else np.unique(dataset.individuals))
+    if animals < MIN_TEST_ROWS:
+        reasons = [f"{out.count} left out: {out.reason}." for out in dataset.left_out]
+        raise InputError(
+            f"{name} has {animals} usable animals, and recalibrating takes at least {MIN_TEST_ROWS}. "
+            f"Weigh {MIN_TEST_ROWS - animals} more; `fieldcard form` prints a form.",
+            *dataset.notes,
+            *reasons,
+        )
+    # Pounds taken for kilograms would pass every gate, and double every dose.
+    scale, unit = find_scale_needed(herd.parent.rule, dataset), target.expected.unit
+    in_header = any(
+        comparable(each.text, unit) for each in find_stated_units(target.cells.header, target.cells.unit)
+    )
+    if unit and not (
+        in_header or target.expected.file_unit or 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
+    ):
+        raise InputError(
+            f'{name}: "{target.cells.header}" is about {scale:.2g} times the '
+            f"card's estimate, as if it were in another unit. State its unit, even if it is the card's: "
+            f"{option('--unit', target.name, unit)}"
+        )

@@ -1,0 +1,177 @@
+"""How a finished rule does on animals that had no part in making it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.registry import AIDS, make_aid
+from fieldcard.aids.steps.steps import Steps
+from fieldcard.dataset.cases.row_faults import find_rows_outside_limits
+from fieldcard.dataset.dataset import Dataset, LeftOut
+from fieldcard.dataset.filters.row_filter import RowFilter
+from fieldcard.dataset.split import MIN_TEST_ROWS
+from fieldcard.errors import InputError
+from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.rule.digits import plain, significant
+from fieldcard.verify.gates import accuracy as gates
+from fieldcard.verify.intervals import CONFIDENCE, is_close, share_interval
+from fieldcard.verify.record import Gate, Score
+
+LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
+
+
+class Bias(Struct, frozen=True):
+    """Means of actual minus estimate. Below zero, the card reads high."""
+
+    percent: float  # of the estimate
+    amount: float
+    unit: str
+
+
+class AidScore(Struct, frozen=True):
+    passed: bool
+    score: Score | None  # None if this version of the program cannot draw it as it was printed
+
+
+class Validation(Struct, frozen=True):
+    passed: bool
+    verdict: tuple[str, ...]  # in plain words; the first sentence is the answer
+    code: str
+    system: str
+    tolerance: float
+    share: float
+    score: Score  # of the steps, on the animals that the card is valid for
+    interval: tuple[float, float]
+    gates: tuple[Gate, ...]
+    bias: Bias
+    holds_at: int | None
+    aids: dict[str, AidScore]
+    left_out: tuple[LeftOut, ...]  # unusable rows, and those that `keep` drops
+    outside: tuple[LeftOut, ...]  # real animals for which the card gives no estimate
+    columns: dict[str, str]  # the file's header for each of the rule's columns
+    notes: tuple[str, ...] = ()
+
+
+def validate_rule(
+    rule: Rule,
+    dataset: Dataset,
+    columns: Mapping[str, str],
+    designs: Mapping[str, str],
+    tolerance: float,
+    share: float,
+) -> Validation:
+    """The dataset has the rule's names and units. `designs` are those of the printed aids."""
+    row_filter = _within_limits(rule, dataset)
+    inside = dataset.take(np.flatnonzero(row_filter.kept))
+    animals, actual = inside.animals, inside.actual
+
+    def judged(estimates: Floats) -> tuple[Score, list[Gate]]:
+        score = gates.score_estimates(actual, estimates, tolerance, inside)
+        return score, gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
+
+    estimates = Steps.of(rule).read(animals)
+    score, checks = judged(estimates)
+    checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
+    weights = _row_weights(dataset)
+    covered = round(float(100 * np.average(row_filter.kept, weights=weights)), 6)
+    found_share = f"{int(covered)}% get an estimate"
+    checks.append(Gate("coverage", covered >= LEAST_COVERED, found_share, f"at least {LEAST_COVERED}%"))
+    aids = dict.fromkeys(designs, AidScore(False, None))
+    for name, design in designs.items():
+        with suppress(Unsuitable):
+            if any(design in level for level in AIDS.get(name, ())):
+                found, its_gates = judged(make_aid(name, design, rule).read(animals))
+                aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
+    errors = percent_error(actual, estimates)
+    known = np.isfinite(errors)
+    means = (
+        float(np.average(each[known], weights=_row_weights(inside)[known])) if known.any() else 0
+        for each in (errors, actual - estimates)
+    )
+    percent, amount = (significant(mean, 4) for mean in means)
+    result = Validation(
+        passed=all(gate.passed for gate in checks),
+        verdict=(),
+        code=rule.code,
+        system=rule.system,
+        tolerance=tolerance,
+        share=share,
+        score=score,
+        interval=share_interval(score),
+        gates=tuple(checks),
+        bias=Bias(percent, amount, rule.target.unit),
+        holds_at=gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside),
+        aids=aids,
+        left_out=dataset.left_out,
+        outside=tuple(row_filter.left_out),
+        columns=dict(columns),
+        notes=dataset.notes,
+    )
+    return replace(result, verdict=tuple(_in_words(result, rule, columns, len(dataset))))
+
+
+def find_scale_needed(rule: Rule, dataset: Dataset) -> float:
+    """Return a typical actual value over its estimate, among the animals that the card is valid for."""
+    inside = dataset.take(np.flatnonzero(_within_limits(rule, dataset).kept))
+    with np.errstate(all="ignore"):
+        return float(np.nanmedian(inside.actual / rule.estimate(inside.animals)))
+
+
+def _within_limits(rule: Rule, dataset: Dataset) -> RowFilter:
+    row_filter = RowFilter(dataset.rows, np.ones(len(dataset), bool))
+    for fault in find_rows_outside_limits(rule, dataset.animals):
+        row_filter.leave_out(fault.rows, fault.detail or fault.status)
+    if not row_filter.kept.any():
+        reasons = "; ".join(f"in {out.count:,}, {out.reason}" for out in row_filter.left_out)
+        raise InputError(
+            f"The card gives no estimate for any of these rows ({reasons}). Check that each column is the "
+            "right one, and state any other unit with --unit NAME=UNIT."
+        )
+    return row_filter
+
+
+def _row_weights(dataset: Dataset) -> Floats:
+    """An animal's rows share one vote."""
+    if dataset.individuals is None:
+        return np.ones(len(dataset))
+    return 1 / np.bincount(dataset.individuals)[dataset.individuals]
+
+
+def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: int) -> Iterator[str]:
+    score, bias, (low, high) = found.score, found.bias, found.interval
+    outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
+    failed = {gate.name for gate in found.gates if not gate.passed}
+    if "coverage" in failed:
+        yield "This card does not fit these animals: too many are outside its limits, and get no estimate."
+    elif not enough:
+        yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
+    elif found.passed:
+        yield f"This card fits these animals{', as far as they are within its limits' * bool(outside)}."
+    else:
+        yield "This card does not fit these animals. Do not use it for them."
+    yield (
+        f"{score.within} of {score.rows} are within {plain(found.tolerance)}% of the estimate "
+        f"({score.share:.1f}%; {CONFIDENCE}% interval {low:.1f}–{high:.1f}%). "
+        f"It is too high for {score.over}, and too low for {score.under}."
+    )
+    amount = f"{plain(significant(abs(bias.amount), 2))} {bias.unit}".strip()
+    yield (
+        f"Bias: on average the card reads {abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} "
+        f"({amount} {'over' if bias.amount < 0 else 'under'})."
+    )
+    if outside:
+        count = f"{outside} of {rows} rows" if found.notes else f"{outside} of {rows}"
+        yield f"Outside the card's limits, with no estimate to judge: {count}."
+    yield from found.notes
+    if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
+        yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
+    if enough and "coverage" not in failed and is_close(score, rule.loss.danger, found.share):
+        yield "The verdict is close: another sample of this size could give the other one."
+    if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
+        yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
+    if failed and not failed & {"animals", "coverage"} and found.holds_at:
+        yield f"As it is, the card holds here at a tolerance of {found.holds_at}%."

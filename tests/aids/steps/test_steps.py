@@ -1,0 +1,195 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldcard.aids.sample_animals import sample_animals
+from fieldcard.aids.steps.calculator import (
+    CHEAP,
+    KINDS,
+    REPEATING,
+    SCIENTIFIC,
+    Calculator,
+    Key,
+    cut_to_display,
+)
+from fieldcard.aids.steps.keying import Line
+from fieldcard.aids.steps.steps import Steps
+from fieldcard.aids.trend import find_trends
+from fieldcard.rule import Animals, Equation, Factor, Linear, Log, Loss, Measure, Polynomial, Rule, Target
+
+
+def rule_of(equation, low=2, high=9, adjustments=()):
+    measures = tuple(Measure(f"x{i}", "", low, high, 0.5, 5) for i in range(len(equation.terms)))
+    return Rule(
+        "metric", "any", Loss("relative"), Target("y", "", False), measures, adjustments, equation, equation
+    )
+
+
+def keyed(text):
+    return [Key("digits" if word[0].isdigit() else "key", word) for word in text.split()]
+
+
+def press(text, kind=CHEAP):
+    return Calculator(kind).work(keyed(text), {})
+
+
+def written(rule):
+    return [" ".join(key.text for key in line.keys) for line in Steps.of(rule).work]
+
+
+def test_a_cheap_calculator_works_left_to_right():
+    careless = "0 − 175 + 96 + 2 × 116"
+    assert (press(careless), press(careless, SCIENTIFIC)) == (-8932, 153)
+    assert press("116 × 2 + 96 − 175") == 153
+
+
+def test_a_bare_equals_repeats_the_last_line_on_one_kind():
+    bare, sound = "95 × 0.0216 = eˣ 2.052 = × 93", "95 × 0.0216 = 93 × eˣ 2.052"
+    assert [round(float(press(bare, kind)), 2) for kind in KINDS] == [723.86, 723.86, 15.64]
+    assert [round(float(press(sound, kind)), 2) for kind in KINDS] == [723.86] * 3
+
+
+def test_a_function_pressed_before_its_number_takes_all_that_follows():
+    assert press("ln 2 × 3", SCIENTIFIC) == pytest.approx(math.log(6))
+    assert press("ln 2 × 3", REPEATING) == pytest.approx(3 * math.log(2))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_minus_key_is_not_a_sign_key(kind):
+    typed = ["8 + − 6", "8 × − 6", "8 × 6 +/−", "4 + 4 = − 6 + 1"]
+    assert [press(text, kind) for text in typed] == [2, 2, -48, 3]
+
+
+def test_steps_that_depend_on_the_calculator_are_counted():
+    rule = rule_of(Equation("log", 0, (Linear(Factor(0.2)),), factor=Factor(93)))
+    steps, animals = Steps.of(rule), Animals({"x0": np.array([2, 5, 99, np.nan])}, {})
+    bare = Line((Key("key", "eˣ"), Key("box", "B"), *keyed("= × 93")), "C")
+    assert steps.disagreements(animals) == 0
+    assert replace(steps, work=(steps.work[0], bare)).disagreements(animals) == 2
+    assert Steps.of(rule_of(Equation("log", 0, (Linear(Factor(4)),)))).disagreements(animals) == 1
+
+
+def test_a_negative_number_typed_without_the_sign_key_is_counted(monkeypatch):
+    steps = Steps.of(rule_of(Equation("identity", 50, (Linear(Factor(2)),)), -10, 10))
+    animals = Animals({"x0": np.array([-4, -1, 0, 3.0])}, {})
+    assert steps.needs_sign_key and steps.disagreements(animals) == 0
+    monkeypatch.setattr(Steps, "needs_sign_key", False)
+    assert steps.disagreements(animals) == 2
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(2 / 3, 0.6666666), (-200 / 3, -66.666666), (0.1 + 0.2, 0.3), (99999999.9, 99999999), (1e-8, 0)],
+)
+def test_the_window_cuts_to_eight_digits(value, shown):
+    assert cut_to_display(np.array(value)) == shown
+
+
+def test_an_overflow_gives_no_answer():
+    assert np.isnan(press("50000 × 2000 ÷ 10"))
+
+
+@pytest.mark.parametrize(
+    ("equation", "lines"),
+    [
+        (Equation("identity", -177, (Linear(Factor(2)), Linear(Factor(1)))), ["A × 2 + B − 177"]),
+        (Equation("identity", 208, (Linear(Factor(-0.7)),)), ["A × 0.7", "208 − B"]),
+        (Equation("log", 0, (Linear(Factor(0.02)),), factor=Factor(93)), ["A × 0.02", "93 × eˣ B"]),
+        (Equation("identity", -5, (Log(20),)), ["20 × ln A = − 5"]),
+        (Equation("identity", 290, (Polynomial((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
+        (
+            Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True)),
+            ["A xʸ 2.12", "B xʸ 0.688 = × C ÷ 3801"],
+        ),
+    ],
+)
+def test_lines_are_what_a_person_would_write(equation, lines):
+    assert written(rule_of(equation)) == lines
+
+
+def test_only_power_and_log_keys_are_called_scientific():
+    assert Steps.of(rule_of(Equation("log", 0, (Log(2.1),)))).scientific_keys == ["xʸ"]
+    assert Steps.of(rule_of(Equation("sqrt", 1, (Log(2),)))).scientific_keys == ["ln"]
+    assert Steps.of(rule_of(Equation("identity", 1, (Polynomial((1, 2)),)))).scientific_keys == []
+
+
+def test_there_is_no_estimate_outside_the_valid_range():
+    steps = Steps.of(rule_of(Equation("identity", 1, (Linear(Factor(2)),))))
+    found = steps.read(Animals({"x0": np.array([1.9, 2, 9, 9.1, np.nan])}, {}))
+    np.testing.assert_array_equal(found, [np.nan, 5, 19, np.nan, np.nan])
+
+
+numbers = st.sampled_from([-2, -1, -0.5, -0.25, 0, 0.1, 0.5, 1, 2])
+factors = st.builds(Factor, numbers.filter(bool), st.booleans())
+
+
+@st.composite
+def curves(draw):
+    knots = draw(st.sampled_from([(), (5,), (4, 6.5)]))
+    coefficients = draw(st.lists(numbers, min_size=1, max_size=3))
+    return Polynomial(
+        tuple(coefficients), draw(st.sampled_from([0, 2])), knots, tuple(draw(numbers) for _ in knots)
+    )
+
+
+@st.composite
+def equations(draw):
+    link = draw(st.sampled_from(["identity", "log", "sqrt"]))
+    logs = st.builds(Log, numbers)
+    term = (
+        logs | st.builds(Linear, st.builds(Factor, st.sampled_from([-0.2, 0.1])))
+        if link == "log"
+        else logs | st.builds(Linear, factors) | curves()
+    )
+    terms = tuple(draw(st.lists(term, min_size=1, max_size=4)))
+    return Equation(
+        link, draw(numbers), terms, factor=Factor(draw(st.sampled_from([1, 0.9, 4])), draw(st.booleans()))
+    )
+
+
+@given(equations())
+def test_any_equation_is_right_on_every_calculator(equation):
+    rule = rule_of(equation)
+    animals = sample_animals(rule, 40)
+    steps, expected = Steps.of(rule), rule.estimate(animals)
+    expected = np.abs(expected) if equation.link == "sqrt" else expected
+    fits = np.abs(expected) < 1e6
+    assert steps.disagreements(animals) == np.isnan(steps.read(animals)).sum()
+    np.testing.assert_allclose(steps.read(animals)[fits], expected[fits], rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("equation", "kind", "rising", "amount"),
+    [
+        (Equation("identity", 148, (Linear(Factor(-0.6198)),)), "step", False, 0.62),
+        (Equation("log", 0, (Linear(Factor(0.021579)),)), "doubling", True, 32),
+        (Equation("log", 0, (Log(-1.6186),)), "percent", False, 1.6),
+    ],
+)
+def test_trends_match_the_published_ones(equation, kind, rising, amount):
+    assert find_trends(rule_of(equation))[0][1:4] == (kind, rising, amount)
+
+
+def test_a_curve_that_turns_has_a_trend_on_each_side():
+    found = find_trends(rule_of(Equation("identity", 0, (Polynomial((-10, 1)),))))
+    assert [(t.rising, t.amount, t.end) for t in found] == [(False, 2, 5), (True, 5, 9)]
+
+
+def test_a_power_law_in_millimetres_does_not_overflow():
+    rule = rule_of(
+        Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(2443000, divides=True)), 700, 1340
+    )
+    animals = sample_animals(rule, 40)
+    np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-5)
+
+
+@pytest.mark.parametrize("slope", [0.00000142, 3e-12])
+def test_a_tiny_slope_is_keyed_in_parts(slope):
+    rule = rule_of(Equation("identity", 0, (Linear(Factor(slope)),)), 1e7, 5e7)
+    assert all(len(word.replace(".", "")) <= 8 for line in written(rule) for word in line.split())
+    animals = sample_animals(rule, 40)
+    np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-6, atol=2e-7)

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from fieldcard.aids.sample_animals import sample_animals
+from fieldcard.aids.table.lookup_table import MOST_ROWS, LookupTable
+from fieldcard.rule import Footprint, PairLimit
+
+from .made_up import animals, random_rule, rule_of
+
+RANGES = [(90, 134), (68, 112)]
+
+
+@pytest.mark.parametrize(
+    ("formula", "loss", "expected"),
+    [
+        ("2 * a + b", "anaesthetic", 300),
+        ("2 * a + b", "antibiotic", 304),
+        ("400 - 2 * a + b", "anaesthetic", 296),
+    ],
+)
+def test_halfway_between_rows_it_errs_on_the_safe_side(formula, loss, expected):
+    table = LookupTable.of(rule_of(formula, RANGES, more=f'loss = "{loss}"'), 25)
+    assert np.diff(table.axes[0].values).min() == 2
+    assert table.read(animals([101], [100])).tolist() == [expected]
+
+
+def test_a_format_1_footprint_leaves_far_cells_blank():
+    rule = replace(rule_of("2 * a + b - 177", RANGES), footprint=Footprint((90, 134), (60, 104), (76, 120)))
+    np.testing.assert_array_equal(LookupTable.of(rule, 50).read(animals([110, 90], [88, 112])), [131, np.nan])
+
+
+@pytest.mark.parametrize("limit", [PairLimit("a", "−", "b", 21.2, 21.7), PairLimit("a", "÷", "b", 1.1, 1.4)])
+def test_a_cell_is_blank_only_if_every_animal_in_it_is_unlikely(limit):
+    rule = replace(rule_of("2 * a + b - 177", RANGES), pair_limits=(limit,))
+    herd = animals(*(np.random.RandomState(low).uniform(low, high, 20_000) for low, high in RANGES))
+    blank = np.isnan(LookupTable.of(rule, 25).read(herd))
+    assert rule.unlikely(herd)[blank].all()
+    assert blank.sum() > 0.7 * rule.unlikely(herd).sum()
+
+
+def test_a_grid_too_large_to_print_becomes_a_points_table():
+    rule = rule_of("a + b", [(1000, 9000), (1000, 9000)])
+    table, herd = LookupTable.of(rule, 200), sample_animals(rule)
+    assert table.totals and len(table.totals.values) <= MOST_ROWS
+    assert table.read(herd) == pytest.approx(rule.estimate(herd), abs=60)
+
+
+def test_a_cell_has_four_true_decimals_where_three_would_be_padded():
+    table = LookupTable.of(rule_of("2 + a / 701", [(10, 90)]), 25)
+    assert set(table.places) == {4}
+    assert table.cells == pytest.approx(2 + table.axes[0].values / 701, abs=5e-5)
+
+
+@pytest.mark.parametrize("seed", range(100, 160))
+def test_every_rule_has_a_table_that_reads_to_a_fiftieth_of_its_span(seed):
+    rule = random_rule(seed)
+    herd = sample_animals(rule)
+    true = rule.estimate(herd)
+    errors = (np.abs(LookupTable.of(rule, n).read(herd) - true).max() for n in (25, 50, 100, 200, 400))
+    assert any(error < np.ptp(true) / 50 for error in errors)

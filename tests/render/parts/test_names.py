@@ -1,0 +1,70 @@
+"""A tick box's label must take in just the values that the rule gives to that box."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldcard.language.language import Language
+from fieldcard.language.words import Words
+from fieldcard.render.parts.names import group_name, heading
+from fieldcard.rule import Adjustment, Group
+from fieldcard.spec.load import parse_spec
+from tests.herd import SPEC
+
+
+def labels(*groups):
+    adjustment = Adjustment("Sex", tuple(Group(tuple(levels)) for levels in groups), 0)
+    spec = parse_spec(SPEC, Path("card.toml"))
+    return adjustment, [
+        group_name(spec, Words(Language()), adjustment, g).striptags() for g in adjustment.groups
+    ]
+
+
+@pytest.mark.parametrize(
+    ("groups", "printed"),
+    [
+        ([["<2"], ["2-5"], ["5-10", ">10"]], ["<2", "2–5", ">5"]),
+        ([["2-5"], ["5-10"]], ["2–5", ">5–10"]),
+        ([["<1", "1", "2"], ["3", "4"]], ["≤2", "3–4"]),
+        ([["1", "3"], ["2", "unknown"]], ["1 / 3", "2 / unknown"]),
+        ([["1,000-2,000"], ["2.000-3.000"]], ["1,000-2,000", "2.000-3.000"]),
+        ([["<-5"], [">=7"], ["9+"]], ["<−5", "≥7", "9+"]),
+    ],
+)
+def test_labels(groups, printed):
+    assert labels(*groups)[1] == printed
+
+
+def takes_in(label, value):
+    tests = {"<": value.__lt__, "≤": value.__le__, ">": value.__gt__, "≥": value.__ge__, "": value.__eq__}
+    for part in label.split(" / "):
+        sign, low, high = re.fullmatch(r"([<≤>≥]?)(\d+)(?:–(\d+))?", part).groups()
+        if tests[sign or "≥"](int(low)) and value <= int(high) if high else tests[sign](int(low)):
+            return True
+    return False
+
+
+@given(
+    st.sampled_from(
+        [["<2", "2-5", "5-10", "10-15", ">15"], ["<1", "1", "2", "3", ">3"], ["1", "2", "3", "4", "6"]]
+    ),
+    st.sets(st.integers(1, 4), min_size=1),
+)
+def test_every_value_falls_under_the_label_of_its_own_box_and_no_other(levels, cuts):
+    edges = [0, *sorted(cuts), 5]
+    adjustment, printed = labels(*(levels[a:b] for a, b in pairwise(edges)))
+    for value, box in enumerate(adjustment.groups_of([str(n) for n in range(20)])):
+        assert box < 0 or [i for i, label in enumerate(printed) if takes_in(label, value)] == [box]
+
+
+@pytest.mark.parametrize(
+    ("column", "printed"),
+    [("Girth (mm)", "Girth (in)"), ("girth_cm", "girth (in)"), ("Girth (%)", "Girth (%) (in)")],
+)
+def test_a_heading_names_one_unit(column, printed):
+    spec = parse_spec(SPEC.replace('"Girth"', f'"{column}"'), Path("card.toml"))
+    assert heading(spec, Words(Language()), column, "in").striptags() == printed

@@ -1,0 +1,163 @@
+import json
+import socket
+
+import pytest
+from msgspec.structs import replace
+
+from fieldcard import api
+from fieldcard.bundled import CARDS, list_bundled_cards
+from fieldcard.verify.record import AidResult
+from fieldcard.workflows.build import stages as study
+from tests.herd import edit, pages, run, snapshot, text, write_card
+
+
+@pytest.fixture
+def card(tmp_path):
+    return write_card(tmp_path)
+
+
+def test_three_stages_give_what_one_build_gives(card, tmp_path, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", None)
+    for stage in ("fit", "verify", "render"):
+        assert run(stage, card, "-o", tmp_path / "steps").exit_code == 0
+    result = run("build", card, "-o", tmp_path / "whole")
+    assert "accuracy" in result.stdout and "at least 90%" in result.stdout
+    files = snapshot(tmp_path / "whole/goats")
+    assert files == snapshot(tmp_path / "steps/goats")
+    pdfs = {f"en/{kind}.pdf" for kind in ("card", "sheet", "nomogram", "table")}
+    assert set(files) == {".manifest.json", "rule.json", "verification.json", "report.pdf", *pdfs}
+
+
+def test_an_unverified_rule_is_not_printed(card, tmp_path):
+    run("fit", card, "-o", tmp_path / "out")
+    result = run("render", card, "-o", tmp_path / "out")
+    assert result.exit_code == 1 and "not verified" in result.stderr
+    assert not list(tmp_path.rglob("*.pdf"))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "status"),
+    [
+        ("out/goats/rule.json", '"constant": -6', '"constant": -5', 1),
+        ("out/goats/rule.json", '"high": 90', '"high": 190', 1),
+        ("out/goats/verification.json", '"tolerance": 10', '"tolerance": 5', 1),
+        ("goats/card.toml", "[model]", "[verify]\ntolerance = 5\n[model]", 1),
+        ("goats/card.toml", "anaesthetic", "antibiotic", 2),
+    ],
+)
+def test_an_edit_after_verification_is_not_printed(card, tmp_path, file, old, new, status):
+    for stage in ("fit", "verify"):
+        run(stage, card, "-o", tmp_path / "out")
+    edit(tmp_path / file, old, new)
+    assert run("render", card, "-o", tmp_path / "out").exit_code == status
+    assert not list(tmp_path.rglob("card.pdf"))
+
+
+def test_a_failed_verification_cannot_be_edited_into_a_pass(tmp_path):
+    card = write_card(tmp_path, noise=0.1)
+    assert run("build", card, "-o", tmp_path / "out").exit_code == 1
+    assert run("render", card, "-o", tmp_path / "out").exit_code == 1
+    edit(tmp_path / "out/goats/verification.json", "false", "true")
+    assert run("render", card, "-o", tmp_path / "out").exit_code == 1
+    assert not list(tmp_path.rglob("card.pdf"))
+
+
+def test_verify_refuses_other_data_than_the_fit_saw(card, tmp_path):
+    run("fit", card, "-o", tmp_path / "out")
+    write_card(tmp_path, seed=2)
+    result = run("verify", card, "-o", tmp_path / "out")
+    assert result.exit_code == 2 and "data have changed" in result.stderr
+
+
+def test_new_wording_needs_no_new_fit(card, tmp_path):
+    api.build(card, out=tmp_path / "out", only="nomogram")
+    edit(card / "card.toml", 'column = "Girth"', 'column = "Girth"\nlabel = "Chest"')
+    (card / "goats.csv").unlink()
+    assert "Chest" in text(api.render(card, out=tmp_path / "out", only="nomogram").folder / "en/nomogram.pdf")
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ("[verify]\ntolerance = 2\n[model]", 1),
+        ("[modle]", 2),
+        (f'[card]\npurpose = "{"long words " * 180}"\ncautions = {["word " * 390] * 6}\n[model]', 2),
+    ],
+    ids=["gate", "spec", "page"],
+)
+def test_a_failed_build_leaves_the_earlier_cards_whole(card, tmp_path, change, status):
+    run("build", card, "-o", tmp_path / "out", "--only", "card")
+    before = snapshot(tmp_path / "out/goats")
+    edit(card / "card.toml", "[model]", change)
+    assert run("build", card, "-o", tmp_path / "out", "--only", "card").exit_code == status
+    after = snapshot(tmp_path / "out/goats")
+    assert all(after[name] == data for name, data in before.items() if name != ".manifest.json")
+    assert ("failed/report.pdf" in after) == (status == 1)
+    edit(card / "card.toml", change, "[model]")
+    run("build", card, "-o", tmp_path / "out", "--only", "card")
+    assert snapshot(tmp_path / "out/goats") == before
+
+
+def test_one_bad_card_does_not_stop_another(card, tmp_path):
+    result = run("build", "penguns", card, "-o", tmp_path / "out", "--only", "nomogram", "--json")
+    bad, good = json.loads(result.stdout)["cards"]
+    assert result.exit_code == 2 and 'Did you mean "penguins"' in bad["error"]
+    assert good["verification"]["passed"] and (tmp_path / "out/goats/en/nomogram.pdf").exists()
+
+
+def test_imperial_is_fitted_and_verified_afresh(card, tmp_path):
+    outcome = api.build(card, out=tmp_path / "out", units="imperial", only="card")
+    rule, metric = outcome.rule.rule(), outcome.rule.rule("metric")
+    assert (rule.target.unit, rule.measures[0].unit, rule.measures[0].step) == ("lb", "in", 0.5)
+    assert outcome.verification.systems["imperial"].passed and rule.code != metric.code
+    printed = text(outcome.folder / "en/card.pdf")
+    assert "lb" in printed and "kg" not in printed and "cm" not in printed and rule.code in printed
+
+
+@pytest.mark.parametrize(("units", "shown"), [("metric", "117 × 2 + 97 − 177"), ("imperial", "lb")])
+def test_without_data_the_saved_rules_print_and_the_rest_are_passed_over(tmp_path, monkeypatch, units, shown):
+    monkeypatch.delenv("FIELDCARD_DATA", raising=False)
+    monkeypatch.chdir(tmp_path)
+    result = run("build", "--only", "card", "--units", units)
+    assert result.exit_code == 0 and "fieldcard download milk" in result.stdout
+    assert sorted(path.parts[-3] for path in tmp_path.rglob("card.pdf")) == [
+        "donkeys",
+        "donkeys-antibiotic",
+        "donkeys-tape",
+        "penguins",
+    ]
+    assert shown in text(tmp_path / "output/donkeys/en/card.pdf")
+
+
+@pytest.mark.parametrize("name", list_bundled_cards())
+def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
+    outcome = api.build(name, out=tmp_path, only="card")
+    assert all(aid.passed for result in outcome.verification.systems.values() for aid in result.aids.values())
+    assert len(pages(outcome.folder / "en/card.pdf")) == 2
+    if (CARDS / name / "rule.json").exists():
+        saved = api.read_rule(CARDS / name)
+        assert api.verification_for(CARDS / name, saved).systems == outcome.verification.systems
+
+
+def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, monkeypatch):
+    card, real = write_card(tmp_path, "[card]\nboth_units = true"), study.verify_rule
+
+    def verify_with_no_room(*arguments, **options):
+        result, evidence = real(*arguments, **options)
+        failed = {"second scales": AidResult(False, reason="there is no room")}
+        return replace(result, aids=result.aids | failed), evidence
+
+    monkeypatch.setattr(study, "verify_rule", verify_with_no_room)
+    outcome = api.build(card, out=tmp_path / "out", only="nomogram")
+    assert any("second scales are left out" in note for note in outcome.notes)
+    assert "lb" not in text(outcome.folder / "en/nomogram.pdf")
+
+
+def test_a_bundled_formula_needs_no_data(tmp_path, monkeypatch):
+    (tmp_path / "card.toml").write_text(
+        'title = "T"\ntarget = { column = "y" }\nmodel = { formula = "2 * x" }\n'
+        'measure = [{ column = "x", range = [10, 40] }]'
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fieldcard.bundled.is_bundled", lambda path: True)
+    assert run("fit").exit_code == 0 and (tmp_path / "output" / tmp_path.name / "rule.json").exists()
