@@ -54,7 +54,7 @@ def over_splits(name: str, spec: Spec) -> list[Rule]:
             estimate = rule.estimate(test.animals, exact=exact)
             errors = percent_error(test.actual, estimate)
             # An animal with no box is a miss, but has no loss.
-            loss = np.nanmean(rule.loss.each(test.actual, estimate, rule.exact.link))
+            loss = np.nanmean(rule.loss.each(test.actual, estimate, rule.link))
             scores.append((loss, 100 * np.mean(np.abs(errors) <= 10), 100 * np.mean(errors < -10)))
     print(name)
     means = np.reshape(scores, (-1, 2, 3)).mean(axis=0)

@@ -7,6 +7,7 @@ WORD picks the scenarios that have it in their name. The exit code is 1 if a sce
 
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ import numpy as np
 
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import InputError
+from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.spec import load_spec
@@ -122,7 +124,7 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Card | None:
     try:
         dataset = load_dataset(spec)
         spec, rule, _ = fit_for_paper(spec, split_for_training(spec, dataset)[0])
-        trial = Trial.of(spec, rule, dataset)
+        trial = Trial.of(spec, rule, dataset, partial(refit_rule, spec))
     except InputError:
         return None
     judge = Judge(

@@ -3,7 +3,7 @@
 import json
 from hashlib import sha256
 
-import msgspec
+from pydantic_core import to_json
 
 
 def fingerprint(value: object) -> str:
@@ -12,7 +12,8 @@ def fingerprint(value: object) -> str:
     Empty fields are left out, so that one added to a saved format outdates no file and no version code.
     """
     if not isinstance(value, bytes):
-        content = json.loads(msgspec.json.encode(value), parse_int=float, object_hook=_filled)
+        text = to_json(value, bytes_mode="base64", inf_nan_mode="null")
+        content = json.loads(text, parse_int=float, object_hook=_filled)
         value = json.dumps(content, sort_keys=True).encode()
     return sha256(value).hexdigest()[:24]
 

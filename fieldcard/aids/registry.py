@@ -1,9 +1,8 @@
 """Every aid, with the designs to try for it. To add an aid, add it to AIDS."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-
-from msgspec.structs import replace
 
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram.nomogram import ChartSize

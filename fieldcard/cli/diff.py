@@ -22,7 +22,7 @@ def command(old: Path, new: Path, as_json: bool) -> None:
     Each is a rule.json, or the folder that holds one. The exit status is 0 either way.
     """
     from fieldcard.dataset.reading.table import clip_text
-    from fieldcard.rule.card import to_json
+    from fieldcard.rule.json_files import to_json
     from fieldcard.workflows.diff.verdict import diff
 
     found = diff(old, new)

@@ -31,9 +31,9 @@ def command(
     fieldcard predict output/donkeys/rule.json herd.xlsx
     fieldcard predict output/donkeys/rule.json Girth=116 Length=96 BCS=3 Age=7
     """
-    import msgspec
     import numpy as np
 
+    from fieldcard.rule.json_files import to_json
     from fieldcard.workflows.predict.csv_output import write_csv_chunks
     from fieldcard.workflows.predict.prediction import predict
 
@@ -47,7 +47,7 @@ def command(
         across = [np.array(column.cells, dtype=object)[column.codes[order]].tolist() for column in columns]
         rows = [dict(zip(headers, row, strict=True)) for row in zip(*across, strict=True)]
         about = {"code": found.rule.code, "unit": found.rule.target.unit, "verified": found.verified}
-        click.echo(msgspec.json.encode({**about, "rows": rows}))
+        click.echo(to_json({**about, "rows": rows}, indent=None), nl=False)
     else:
         for chunk in write_csv_chunks(columns, order):
             click.echo(chunk.encode(), nl=False)

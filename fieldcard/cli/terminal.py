@@ -31,11 +31,9 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
     if as_json:
-        import msgspec
+        from fieldcard.rule.json_files import to_json
 
-        click.echo(
-            msgspec.json.format(msgspec.json.encode({"cards": list(map(vars, outcomes))}, enc_hook=str))
-        )
+        click.echo(to_json({"cards": list(map(vars, outcomes))}), nl=False)
     for outcome in outcomes:
         if not as_json:
             _show(outcome)

@@ -59,7 +59,7 @@ def command(
 
     --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
     """
-    from fieldcard.rule.card import to_json
+    from fieldcard.rule.json_files import to_json
     from fieldcard.workflows.validate.run import recalibrate, validate
 
     if folder:

@@ -1,10 +1,10 @@
 """Find the limits on pairs of measures that a reader can check with one sum."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil, floor
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Measure, PairLimit, Rule

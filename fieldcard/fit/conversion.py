@@ -1,9 +1,8 @@
 """The same equation in other units, exactly; and then with numbers short enough to print."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import exp, log
-
-from msgspec.structs import replace
 
 from fieldcard.fit.descent import Unfit
 from fieldcard.fit.rounding.display_limits import scaled

@@ -1,9 +1,9 @@
 """Which way the estimate must run as each measure grows."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.rule import Measure, Rule
 from fieldcard.rule.digits import plain, significant

@@ -1,9 +1,8 @@
 """The whole fitting stage: choose, fit, round."""
 
-from dataclasses import replace as changed
+from dataclasses import replace
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
@@ -37,7 +36,7 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
         check_model(spec, train)
     wild = find_wild_rows(train)
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
-    rows = changed(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
+    rows = replace(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
     if spec.model.formula:
         rule, search = apply_formula(spec, rows)
     else:
@@ -56,7 +55,7 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
         try:
             fit = solve(entry.shape, train, loss)
         except Unfit as reason:
-            entries[place] = changed(entry, fault=f"it {reason}")
+            entries[place] = replace(entry, fault=f"it {reason}")
             continue
         rule, roundings, passed = round_rule(
             build_fitted_rule(fit, train, loss), fit, train, spec.model.rounding, trade_off=trade_off
@@ -65,7 +64,7 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
             best = rule, roundings, entry
         if passed:
             break
-        entries[place] = changed(
+        entries[place] = replace(
             entry, fault=find_fit_problem(rule, train) or "it needs numbers too long to key"
         )
     if not best:
@@ -81,3 +80,8 @@ def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
         if not part.optional and part.column not in kept
     )
     return rule, Search((*list_tried(entries, winner), *dropped), roundings)
+
+
+def refit_rule(spec: Spec, rows: Dataset) -> Rule:
+    """Repeat the whole procedure for one fold of a cross-validation."""
+    return fit_rule(spec, rows, trade_off=False)[0]

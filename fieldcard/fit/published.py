@@ -1,9 +1,9 @@
 """A published formula as a Rule: nothing is fitted, and its numbers stay as they were published."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value

@@ -1,7 +1,8 @@
 """Another population's rule, scaled to local animals by one fitted factor."""
 
+from dataclasses import replace
+
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean

@@ -1,10 +1,10 @@
 """Adjustments: the rows of tick boxes on a card."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from msgspec import Struct
 
 from fieldcard.rule.animals import Floats, Ints, Levels
 from fieldcard.rule.digits import plain
@@ -12,7 +12,8 @@ from fieldcard.rule.levels import level_key, level_number, level_span
 from fieldcard.rule.units import is_temperature
 
 
-class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Group:
     """One tick box: either named levels, or a band of numbers from `low` up to but not including `high`."""
 
     levels: tuple[str, ...] = ()
@@ -25,7 +26,8 @@ class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self.levels[0] if self.levels else plain(self.low or 0)
 
 
-class Adjustment(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Adjustment:
     column: str
     groups: tuple[Group, ...]
     baseline: int  # the group that changes nothing

@@ -1,26 +1,25 @@
-"""rule.json: a card's rule in each system of units, with the record of how it was found."""
+"""The saved card, rule.json: its rule in each system of units, with the record of how it was found."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-import msgspec
-from msgspec import Struct
 
 from fieldcard.errors import InputError
+from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.rule.rule import Rule
 from fieldcard.rule.search import Search
 
 FORMAT = 2
-MAX_BYTES = 50_000_000  # room for the largest drawing
-_Saved = TypeVar("_Saved")
+FILE_NAME = "rule.json"
 
 
-class Drawing(Struct, frozen=True):
+@dataclass(frozen=True)
+class Drawing:
     name: str
     content: bytes
 
 
-class Card(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Card:
     """A whole card: its rules, words, limits, doses and drawing. It can be handed on without its data."""
 
     format: int
@@ -42,31 +41,7 @@ class Card(Struct, frozen=True, forbid_unknown_fields=True):
         return self.rules[system]
 
 
-def to_json(saved: object) -> bytes:
-    # Through its own type once, so that 2 and 2.0 are written alike.
-    typed = msgspec.json.decode(msgspec.json.encode(saved), type=type(saved))
-    return msgspec.json.format(msgspec.json.encode(typed), indent=1) + b"\n"
-
-
-class _Versioned(Struct):
-    format: int
-
-
-def read_json(path: Path, kind: type[_Saved]) -> _Saved:
-    """Read one of the product's own files."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, so fieldcard did not write it.")
-        text = path.read_text(encoding="utf-8-sig")
-        if (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise InputError(f"{path} has format {found}, from a newer fieldcard. Upgrade fieldcard.")
-        return msgspec.json.decode(text, type=kind)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. `fieldcard build` writes this file.") from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is another kind of file: {error}. Build it again.") from None
-
-
 def read_rule(path: Path) -> Card:
     """From a rule.json, or the folder that holds one."""
-    return read_json(path / "rule.json" if path.is_dir() else path, Card)
+    path = path / FILE_NAME if path.is_dir() else path
+    return parse_content(read_content(path, FORMAT), Card, path)

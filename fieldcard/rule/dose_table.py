@@ -1,11 +1,12 @@
 """A dose table, exactly as it is printed."""
 
-from msgspec import Struct
+from dataclasses import dataclass
 
 from fieldcard.fingerprint import fingerprint
 
 
-class DoseTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class DoseTable:
     """Everything about one drug that a reader acts on. The version code covers every field."""
 
     drug: str

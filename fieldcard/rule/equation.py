@@ -7,10 +7,10 @@ Adjustments come last, so every aid finds the base in its own way and shares the
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
 
 from fieldcard.rule.animals import Floats, Ints
 from fieldcard.rule.terms import Factor, Term
@@ -26,13 +26,14 @@ def undo_link(link: Link, total: Floats) -> Floats:
     return total if link == "identity" else np.exp(total) if link == "log" else total * total
 
 
-class Equation(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Equation:
     link: Link
     constant: float  # 0 under a log link, where `factor` carries the size
     terms: tuple[Term, ...]  # one for each of the rule's measures
     effects: tuple[tuple[float, ...], ...] = ()  # for each adjustment, a number for each group
     adjust: Literal["add", "multiply"] = "add"
-    factor: Factor = Factor(1)
+    factor: Factor = Factor(1)  # noqa: RUF009
 
     def total(self, measures: Sequence[Floats]) -> Floats:
         return np.asarray(self.constant + sum(f(x) for f, x in zip(self.terms, measures, strict=True)))

@@ -1,9 +1,9 @@
 """What a miss costs."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.equation import Link, apply_link
@@ -15,7 +15,8 @@ def percent_error(actual: Floats, estimate: Floats) -> Floats:
         return 100 * (actual - estimate) / np.abs(estimate)
 
 
-class Loss(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Loss:
     """Mean squared percent error, weighted by side; or, for "least-squares", squares on the link scale."""
 
     name: Literal["relative", "anaesthetic", "antibiotic", "least-squares", "custom"]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from fieldcard.dataset.reading.table import clip_text
 from fieldcard.rule import Adjustment, Equation, Factor, Group, Linear, Log, Rule, Term
 from fieldcard.rule.digits import plain
 
@@ -21,7 +20,7 @@ class Number(NamedTuple):
 
 def box_name(adjustment: Adjustment, group: Group) -> str:
     if group.low is None or group.high is None:
-        return clip_text("/".join(group.levels))
+        return "/".join(group.levels)
     return f"{plain(group.low)} to <{plain(group.high)}"
 
 

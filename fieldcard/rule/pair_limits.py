@@ -1,17 +1,18 @@
 """Limits on two measures together. Each may be in its range while no real animal has both."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.digits import plain
 
 
-class PairLimit(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class PairLimit:
     """The range of one measure minus another, or divided by it. It is printed beside the other ranges."""
 
     first: str
@@ -35,7 +36,8 @@ class PairLimit(Struct, frozen=True, forbid_unknown_fields=True):
         return (values < self.low) | (values > self.high)
 
 
-class Footprint(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Footprint:
     """Where a table of format 1 has numbers: the second measure's range, at points along the first."""
 
     along: tuple[float, ...]

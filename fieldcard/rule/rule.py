@@ -1,14 +1,15 @@
 """A rule in one system of units."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
 from fieldcard.rule.dose_table import DoseTable
-from fieldcard.rule.equation import Equation
+from fieldcard.rule.equation import Equation, Link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.wording import Wording
@@ -17,13 +18,15 @@ from fieldcard.rule.wording import Wording
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
-class Target(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Target:
     column: str
     unit: str
     positive: bool  # every value in the data was above zero
 
 
-class Measure(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Measure:
     column: str
     unit: str
     low: float
@@ -37,7 +40,8 @@ class Measure(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f'"{self.column}" needs a low below its high, and a step above 0')
 
 
-class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Origin:
     """Where a rule came from, if it was not fitted afresh."""
 
     citation: str = ""
@@ -47,7 +51,8 @@ class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     cautions: tuple[str, ...] = ()  # that rule's, which hold here too unless the spec lists its own
 
 
-class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Rule:
     """All that one version of a card tells its reader, in one system of units."""
 
     system: str  # "metric" or "imperial"
@@ -63,12 +68,18 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     pair_limits: tuple[PairLimit, ...] = ()
     wording: Wording | None = None  # format 1 did not save it
     doses: tuple[DoseTable, ...] = ()  # known once the rule is verified
+    tolerance: float | None = None  # percent, as the card states it
 
     def __post_init__(self) -> None:
         sizes = [len(adjustment.groups) for adjustment in self.adjustments]
         for equation in (self.printed, self.exact):
             if not 0 < len(equation.terms) == len(self.measures) or list(map(len, equation.effects)) != sizes:
                 raise ValueError("each measure needs one term, and each group one effect")
+
+    @property
+    def link(self) -> Link:
+        """The scale on which a least-squares loss is taken."""
+        return self.printed.link
 
     def readings(self, animals: Animals) -> list[Floats]:
         """Each measure's values, NaN outside its valid range: there is no estimate there."""
@@ -100,7 +111,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     def code(self) -> str:
         """The version code on every page. It covers all that changes what a reader does, and nothing else."""
         return (
-            self._code(self.pair_limits, self.wording.instructions, self.doses)
+            self._code(self.pair_limits, self.wording.instructions, self.doses, self.tolerance)
             if self.wording
             else self._code()
         )

@@ -1,9 +1,10 @@
 """The record of how a rule was found: the models and the roundings that were tried."""
 
-from msgspec import Struct
+from dataclasses import dataclass
 
 
-class Tried(Struct, frozen=True):
+@dataclass(frozen=True)
+class Tried:
     """A model that the fit considered."""
 
     model: str
@@ -11,7 +12,8 @@ class Tried(Struct, frozen=True):
     outcome: str  # "chosen", or why it lost
 
 
-class Rounding(Struct, frozen=True):
+@dataclass(frozen=True)
+class Rounding:
     """One point of the trade-off between effort and loss."""
 
     numbers: str
@@ -21,7 +23,8 @@ class Rounding(Struct, frozen=True):
     chosen: bool
 
 
-class Search(Struct, frozen=True):
+@dataclass(frozen=True)
+class Search:
     tried: tuple[Tried, ...] = ()
     roundings: tuple[Rounding, ...] = ()
     notes: tuple[str, ...] = ()  # what the user should know about this fit, in whole sentences

@@ -1,16 +1,18 @@
 """What one measure adds to the equation. Each term holds the very numbers that are printed."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 from math import comb
+from typing import Literal
 
 import numpy as np
-from msgspec import Struct
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.digits import decimal
 
 
-class Factor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Factor:
     """A number to multiply by, or to divide by where that is easier to key: "÷ 3800"."""
 
     value: float
@@ -25,23 +27,28 @@ class Factor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return 1 / self.value if self.divides else self.value
 
 
-class Linear(Struct, frozen=True, tag="linear", forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Linear:
     slope: Factor
+    type: Literal["linear"] = "linear"
 
     def __call__(self, x: Floats) -> Floats:
         return self.slope.multiplier * x
 
 
-class Log(Struct, frozen=True, tag="log", forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Log:
     """A multiple of the natural log. Under a log link the coefficient is an exponent."""
 
     coefficient: float
+    type: Literal["log"] = "log"
 
     def __call__(self, x: Floats) -> Floats:
         return self.coefficient * np.log(x)
 
 
-class Polynomial(Struct, frozen=True, omit_defaults=True, tag="polynomial", forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Polynomial:
     """Powers 1 to degree of (x − origin). With knots it is a spline.
 
     Past each knot, `bend × (x − knot) ^ degree` is added, so the curve stays joined however it is rounded.
@@ -51,6 +58,7 @@ class Polynomial(Struct, frozen=True, omit_defaults=True, tag="polynomial", forb
     origin: float = 0
     knots: tuple[float, ...] = ()
     bends: tuple[float, ...] = ()
+    type: Literal["polynomial"] = "polynomial"
 
     def __post_init__(self) -> None:
         if not self.coefficients or len(self.knots) != len(self.bends):

@@ -1,13 +1,13 @@
 """The words and the drawing that go with a rule, in the language of its spec."""
 
+from dataclasses import dataclass
 from datetime import date
-
-from msgspec import Struct
 
 Texts = tuple[tuple[str, str], ...]  # a text for each of some levels
 
 
-class ColumnWording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class ColumnWording:
     """What the card says of its target, of a measure or of an adjustment."""
 
     column: str
@@ -18,7 +18,8 @@ class ColumnWording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     guide: Texts = ()
 
 
-class Wording(Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Wording:
     title: str
     columns: tuple[ColumnWording, ...]  # the target, the measures, then the adjustments
     purpose: str = ""

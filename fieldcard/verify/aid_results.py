@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from math import ceil, isfinite
 
 import numpy as np
-from msgspec import structs
 
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -50,7 +49,7 @@ class Judge:
             # A wider tolerance may choose a coarser design, and the advice must hold for that one.
             wider = replace(self, tolerance=result.holds_at)
             if wider._design(name, only) != design and not (again := wider.result(name, only)).passed:
-                return structs.replace(result, holds_at=again.holds_at)
+                return replace(result, holds_at=again.holds_at)
         return result
 
     def reader(self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None) -> Reader:
@@ -166,7 +165,7 @@ class Judge:
             *([self._calculators(aid)] if isinstance(aid, Steps) else []),
         ]
         failed = [str(gate) for gate in checks if not gate.passed]
-        return structs.replace(
+        return replace(
             result,
             passed=not failed,
             design=design,

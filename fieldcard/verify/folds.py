@@ -8,11 +8,11 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds, split_dataset
-from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import Method
 
+Refit = Callable[[Dataset], Rule]  # repeats the whole fitting procedure on some rows
 Reader = Callable[[Rule, Animals], Floats]
 
 
@@ -34,11 +34,9 @@ class Trial:
     folds: tuple[tuple[Rule, Ints], ...]  # the whole procedure's rule without some rows, and those rows
 
     @classmethod
-    def of(cls, spec: Spec, rule: Rule, dataset: Dataset) -> Self:
+    def of(cls, spec: Spec, rule: Rule, dataset: Dataset, refit: Refit) -> Self:
         parts = [] if spec.model.formula else make_folds(dataset)
-        refitted = tuple(
-            (fit_rule(spec, dataset.take(train), trade_off=False)[0], held) for train, held in parts
-        )
+        refitted = tuple((refit(dataset.take(train)), held) for train, held in parts)
         return cls(rule, dataset, *split_for_training(spec, dataset), refitted)
 
     @property

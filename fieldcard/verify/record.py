@@ -1,8 +1,7 @@
 """What was checked in one unit system, and what was found."""
 
+from dataclasses import dataclass, field
 from typing import Literal
-
-from msgspec import Struct
 
 from fieldcard.rule import Group
 from fieldcard.rule.dose_table import DoseTable
@@ -10,7 +9,8 @@ from fieldcard.rule.dose_table import DoseTable
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 
 
-class Gate(Struct, frozen=True):
+@dataclass(frozen=True)
+class Gate:
     name: str
     passed: bool
     figure: str
@@ -20,7 +20,8 @@ class Gate(Struct, frozen=True):
         return f"{self.name}: {self.figure} (limit: {self.limit})"
 
 
-class Score(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Score:
     """Counts of animals, each once however many rows it has. No estimate is a miss, on neither side."""
 
     rows: int
@@ -34,7 +35,8 @@ class Score(Struct, frozen=True, omit_defaults=True):
         return 100 * self.within / self.rows
 
 
-class Subgroup(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Subgroup:
     """A band of sizes or a level, scored on held-out estimates."""
 
     kind: Literal["estimate", "measure", "level", "box"]
@@ -44,7 +46,8 @@ class Subgroup(Struct, frozen=True, omit_defaults=True):
     weak: bool = False
 
 
-class Comparison(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Comparison:
     """How the rule, or a formula under [[compare]], does on the same animals."""
 
     score: Score
@@ -54,7 +57,8 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
     citation: str = ""
 
 
-class SupportedRange(Struct, frozen=True):
+@dataclass(frozen=True)
+class SupportedRange:
     """The part of one measure's range in which the animals pass the gates."""
 
     column: str
@@ -63,7 +67,8 @@ class SupportedRange(Struct, frozen=True):
     high: float
 
 
-class AidResult(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class AidResult:
     passed: bool
     design: str = ""
     reason: str = ""  # why it may not be printed
@@ -72,14 +77,17 @@ class AidResult(Struct, frozen=True, omit_defaults=True):
     cross_validated: Score | None = None
     accuracy: int | None = None  # the figure on paper, in 100
     holds_at: int | None = None  # the least whole tolerance that passes
-    stresses: dict[str, float] = {}  # percent within the tolerance when the reading is careless
+    stresses: dict[str, float] = field(
+        default_factory=dict
+    )  # percent within the tolerance when the reading is careless
     readings: str = ""  # fingerprint of what it reads across the valid range
     # Percent: the furthest that it reads from the rule. None for the steps, and if estimates can be zero.
     reading_error: float | None = None
     supported: SupportedRange | None = None  # for steps with a weak spot at an end of a range
 
 
-class DoseResult(Struct, frozen=True):
+@dataclass(frozen=True)
+class DoseResult:
     band_width: float
     low: float  # mg/kg: the safe range, or else the tolerance around the dose
     high: float
@@ -90,7 +98,8 @@ class DoseResult(Struct, frozen=True):
     printed: DoseTable | None = None  # format 1 kept only the fingerprint
 
 
-class SystemResult(Struct, frozen=True):
+@dataclass(frozen=True)
+class SystemResult:
     passed: bool
     code: str
     tolerance: float
@@ -102,7 +111,7 @@ class SystemResult(Struct, frozen=True):
     dose: DoseResult | None = None
     errs_safe: bool = False  # it was fitted to miss on its loss's safe side, or the data show that it does
     # By measure: what a formula's data span, where that is clearly less than its range.
-    checked: dict[str, tuple[float, float]] = {}
+    checked: dict[str, tuple[float, float]] = field(default_factory=dict)
     subgroups: tuple[Subgroup, ...] = ()  # as the steps read them
     tested: Comparison | None = None  # the rule on its test rows
     comparisons: tuple[Comparison, ...] = ()  # on every row: the rule held out, then each [[compare]]

@@ -1,10 +1,9 @@
 """Verify a rule and all its aids in one system of units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.aids.registry import AIDS, list_aids
 from fieldcard.dataset.dataset import Dataset
@@ -15,7 +14,7 @@ from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import Judge
 from fieldcard.verify.comparisons import compare_formulas, summarise
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.folds import Trial
+from fieldcard.verify.folds import Refit, Trial
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.doses import judge_doses
 from fieldcard.verify.gates.weak_spots import WeakSpots
@@ -33,8 +32,10 @@ class Evidence:
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
 
 
-def verify_rule(spec: Spec, rule: Rule, dataset: Dataset | None) -> tuple[SystemResult, Evidence | None]:
-    trial = Trial.of(spec, rule, dataset) if dataset else None
+def verify_rule(
+    spec: Spec, rule: Rule, dataset: Dataset | None, refit: Refit
+) -> tuple[SystemResult, Evidence | None]:
+    trial = Trial.of(spec, rule, dataset, refit) if dataset else None
     tolerance = spec.verify.tolerance_in(rule.system)
     judge = Judge(
         rule, trial, tolerance, spec.verify.share, find_sense_problem(rule, trial.train if trial else None)

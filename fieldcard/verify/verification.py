@@ -1,19 +1,19 @@
 """verification.json: what was found in each unit system, and the rule that it vouches for."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from msgspec import Struct
-from msgspec.structs import replace
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
-from fieldcard.rule.card import Card, read_json
+from fieldcard.rule.card import FORMAT, Card
+from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.verify.record import SystemResult
 
 FILE_NAME = "verification.json"
 
 
-class Verification(Struct, frozen=True):
+@dataclass(frozen=True)
+class Verification:
     format: int
     passed: bool
     rule: str  # fingerprint of the rules
@@ -24,9 +24,6 @@ class Verification(Struct, frozen=True):
     def sealed(self) -> "Verification":
         return replace(self, seal=fingerprint(replace(self, seal="")))
 
-    def vouches_for(self, saved: Card) -> bool:
-        return self == self.sealed() and self.rule == rule_fingerprint(saved)
-
 
 def rule_fingerprint(saved: Card) -> str:
     return fingerprint((saved.rules, saved.spec, saved.data))
@@ -34,8 +31,11 @@ def rule_fingerprint(saved: Card) -> str:
 
 def verification_for(rule_path: Path, saved: Card) -> Verification | None:
     """The verification beside a rule.json, if there is one and it is of this very rule."""
+    path = (rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME
     try:
-        found = read_json((rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME, Verification)
+        content = read_content(path, FORMAT)
+        found = parse_content(content, Verification, path)
     except InputError:
         return None
-    return found if found.vouches_for(saved) else None
+    whole = found.seal == fingerprint(content | {"seal": ""})
+    return found if whole and found.rule == rule_fingerprint(saved) else None

@@ -1,6 +1,8 @@
 """Specs and datasets for the fitting tests, made without the file readers."""
 
-import msgspec
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,8 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import split_dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target
-from fieldcard.rule.card import to_json
 from fieldcard.rule.digits import plain
-from fieldcard.rule.search import Search
+from fieldcard.rule.json_files import parse_content, to_json
 from fieldcard.spec import Spec
 
 BOOK = [
@@ -59,8 +60,7 @@ def dataset_of(spec, columns):
 
 def fitted(spec, columns):
     """By way of JSON, as every later stage gets it."""
-    saved = to_json(fit_rule(spec, dataset_of(spec, columns)))
-    return msgspec.json.decode(saved, type=tuple[Rule, Search])[0]
+    return parse_content(json.loads(to_json(fit_rule(spec, dataset_of(spec, columns))[0])), Rule, Path())
 
 
 def donkeys(data_dir):

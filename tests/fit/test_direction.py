@@ -1,6 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from fieldcard.fit.direction import with_direction
 from fieldcard.fit.procedure import fit_rule

@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from pytest import approx
 from scipy.optimize import minimize_scalar
 
 from fieldcard.errors import InputError
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import Factor
-from fieldcard.rule.card import FORMAT, Card, to_json
+from fieldcard.rule.card import FORMAT, Card
+from fieldcard.rule.json_files import to_json
 from tests.fit.herds import at, dataset_of, fitted, herd, loss_of, spec_of
 
 KG = {"column": "weight", "unit": "kg"}

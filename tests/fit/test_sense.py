@@ -1,7 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from msgspec.structs import replace
 
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem

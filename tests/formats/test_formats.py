@@ -9,7 +9,7 @@ import pytest
 from fieldcard import api
 from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
-from fieldcard.rule.card import to_json
+from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
 from fieldcard.workflows.build.fingerprints import fit_fingerprint, verdict_fingerprint
 from tests.herd import edit, goats, text

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from benchmarks.calibration import Scenario, build_cards
 from fieldcard.aids.registry import make_aid
 from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.split import split_dataset
+from fieldcard.fit.procedure import refit_rule
 from fieldcard.rule import Animals
 from fieldcard.spec import load_spec
 from fieldcard.verify.failure_messages import explain_rule_failure
@@ -103,7 +105,7 @@ def test_test_rows_have_no_say_in_an_aids_design(tmp_path):
     rows = load_dataset(spec := load_spec(tmp_path / "card.toml"))
     spoilt = rows.actual.copy()
     spoilt[np.random.RandomState(42).permutation(300)[240:]] *= 1.2
-    after, _ = verify_rule(spec, rule, replace(rows, actual=spoilt))
+    after, _ = verify_rule(spec, rule, replace(rows, actual=spoilt), partial(refit_rule, spec))
     assert before.passed and not after.passed
     assert [aid.design for aid in after.aids.values()] == [aid.design for aid in before.aids.values()]
 

@@ -1,10 +1,10 @@
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from msgspec.structs import replace
 
 from fieldcard.cli import cli
 from fieldcard.rule import (
@@ -23,7 +23,8 @@ from fieldcard.rule import (
     Rule,
     Target,
 )
-from fieldcard.rule.card import Card, to_json
+from fieldcard.rule.card import Card
+from fieldcard.rule.json_files import to_json
 from fieldcard.verify.record import AidResult, DoseResult, SystemResult
 from fieldcard.verify.verification import Verification, rule_fingerprint
 from fieldcard.workflows.diff import largest_change as largest

@@ -1,12 +1,11 @@
 """What every kind of nomogram shares: its size, its units, and the last step of reading it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.aids.scale import Place, Scale
 from fieldcard.rule import Animals, Floats, Measure, Rule

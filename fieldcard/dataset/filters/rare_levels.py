@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from msgspec import structs
 
 from fieldcard.dataset.dataset import Dataset, LeftOut
 from fieldcard.dataset.reading.table import Mask
@@ -166,4 +165,4 @@ def _narrow_range(measure: Measure, dataset: Dataset, kept: Dataset) -> Measure:
         low = max(low, significant(np.floor(new.min() / step + 1e-9) * step, 12))
     if new.max() < old.max():
         high = min(high, significant(np.ceil(new.max() / step - 1e-9) * step, 12))
-    return structs.replace(measure, low=low, high=high) if low < high else measure
+    return replace(measure, low=low, high=high) if low < high else measure

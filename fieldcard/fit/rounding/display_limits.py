@@ -1,8 +1,7 @@
 """An equation as it is keyed: written out, counted in keys, and kept within a calculator's display."""
 
 from collections.abc import Iterator, Sequence
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from fieldcard.fit.rounding.grids import MAX_DIGITS
 from fieldcard.rule import Equation, Factor, Linear, Log, Polynomial, Term
@@ -72,7 +71,7 @@ def scaled(equation: Equation, scale: float) -> Equation:
 
     def term(old: Term) -> Term:
         if isinstance(old, Log):
-            return Log(*times(old.coefficient))
+            return Log(times(old.coefficient)[0])
         if isinstance(old, Polynomial):
             return replace(old, coefficients=times(*old.coefficients), bends=times(*old.bends))
         value = old.slope.value / scale if old.slope.divides else old.slope.value * scale

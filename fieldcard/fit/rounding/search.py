@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import replace as changed
+from dataclasses import dataclass, replace
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.descent import Unfit, negligible_loss
@@ -42,7 +40,7 @@ class RoundingScorer:
         self._exact = self.option(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
         # Data with no scatter leave no loss to take a percentage of.
-        self._perfect = negligible_loss(rule.loss, rule.exact.link, train.actual, 1e-6)
+        self._perfect = negligible_loss(rule.loss, rule.link, train.actual, 1e-6)
 
     def option(self, equation: Equation) -> RoundedEquation:
         loss = self.rule.loss(self.train.actual, equation(self._measures, self._groups), equation.link)
@@ -134,13 +132,13 @@ def _layouts(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
     seen = set()
     for digits in (2, 3, 4, 6):
         pairs = zip(fit.shape.curves, scorer.rule.measures, strict=True)
-        curves = tuple(changed(c, knots=_round_knots(c.knots, measure, digits)) for c, measure in pairs)
+        curves = tuple(replace(c, knots=_round_knots(c.knots, measure, digits)) for c, measure in pairs)
         if curves == fit.shape.curves:
             break
         if curves not in seen:
             seen.add(curves)
             with suppress(Unfit):
-                moved = solve(changed(fit.shape, curves=curves), scorer.train, scorer.rule.loss)
+                moved = solve(replace(fit.shape, curves=curves), scorer.train, scorer.rule.loss)
                 if scorer.close(moved.minimum.loss):
                     yield moved
     yield fit

@@ -70,7 +70,7 @@ def loss_curve(svg: Svg, rule: Rule, tolerance: float) -> Image:
     marked = min(tolerance, reach)
 
     def cost(errors: Floats) -> Floats:
-        return rule.loss.each(1 + errors / 100, np.ones(len(errors)), rule.printed.link)
+        return rule.loss.each(1 + errors / 100, np.ones(len(errors)), rule.link)
 
     across, edges = PlotAxis(-reach, reach), np.array([-marked, marked], dtype=np.float64)
     unit = cost(edges).min()

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
 
 from fieldcard.aids.doses.bands import find_safe_tables
 from fieldcard.aids.doses.dosing import BAND_WIDTH, Dosing, is_too_heavy, read_volumes
@@ -123,9 +122,9 @@ class _Chain:
         scores, claims = [], []
         for name, (judged, out_of_fold) in self._readings.items():
             score = self._score(table, *judged)
-            found = [structs.replace(gate, name=f"dose {gate.name}") for gate in self._gates(score)]
+            found = [replace(gate, name=f"dose {gate.name}") for gate in self._gates(score)]
             if name != "steps" and (failed := [str(gate) for gate in found if not gate.passed]):
-                aids[name] = structs.replace(
+                aids[name] = replace(
                     aids[name], passed=False, reason="; ".join(failed), gates=(*aids[name].gates, *found)
                 )
                 continue
@@ -135,7 +134,7 @@ class _Chain:
             )
         worst = min(scores, key=lambda each: (all(gate.passed for gate in self._gates(each)), each.share))
         checks = (*checks, *self._gates(worst))
-        return _Verdict(structs.replace(result, gates=checks, score=worst, accuracy=min(claims)), aids)
+        return _Verdict(replace(result, gates=checks, score=worst, accuracy=min(claims)), aids)
 
     @cached_property
     def _readings(self) -> dict[str, tuple[tuple[Dataset, Floats], tuple[Dataset, Floats] | None]]:

@@ -147,7 +147,7 @@ class ReadingTest:
             ] + new - old
 
     def _excess(self, aid: Aid, animals: Animals, actual: Floats) -> float:
-        loss, link = self.rule.loss, self.rule.printed.link
+        loss, link = self.rule.loss, self.rule.link
         exact = self.rule.estimate(animals, exact=True)
         # Arithmetic noise in a perfect fit is no loss at all.
         noise = loss(exact * (1 + 1e-5), exact, link)

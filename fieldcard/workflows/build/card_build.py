@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
-
-from msgspec.structs import replace
 
 from fieldcard.dataset.locate import find_data, list_data_paths
 from fieldcard.errors import FieldcardError, InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.files import own_folder
 from fieldcard.render.pdf.files_read import PageError, are_unchanged
-from fieldcard.rule.card import Card, read_rule, to_json
+from fieldcard.render.summary import summarise_rule
+from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
@@ -34,7 +34,6 @@ from fieldcard.workflows.build.output.manifest import Manifest, Product, read_ma
 from fieldcard.workflows.build.output.publish import lock_folder, publish
 from fieldcard.workflows.build.print_tasks import REPORT, PrintTask, plan_pages, plan_report
 from fieldcard.workflows.build.stages import Study
-from fieldcard.workflows.build.summary import summarise_rule
 from fieldcard.workflows.build.workers import attempt
 
 Stage = Literal["build", "fit", "verify", "render"]
@@ -108,7 +107,7 @@ class CardBuild:
             outcome.notes.append(
                 f"This set has a folder of its own, apart from {self.options.out / self.spec.name}."
             )
-        self.products = {RULE: Product(_rule_source(saved), {RULE: to_json(saved)})}
+        self.products = {RULE: Product(_rule_source(saved), {RULE: to_saved_json(saved)})}
         self.tasks: list[PrintTask] = []
         result = verification.systems[saved.system] if verification else None
         outcome.summary = summarise_rule(self.spec, saved.rule(), result)
@@ -118,7 +117,7 @@ class CardBuild:
             return
         verification = replace(verification, passed=result.passed).sealed()
         source = fingerprint(verification.systems)
-        self.products[VERIFICATION] = Product(source, {VERIFICATION: to_json(verification)})
+        self.products[VERIFICATION] = Product(source, {VERIFICATION: to_saved_json(verification)})
         if REPORT in self.entries or not result.passed or self.options.wants("report"):
             self.tasks += plan_report(self.spec, study, self.options, outcome.card)
         if self.stage == "render" and "report" in self.options.only:

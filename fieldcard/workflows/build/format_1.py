@@ -1,6 +1,6 @@
 """Bring a verification of format 1 as near to today's gates as can be done without its data."""
 
-from msgspec.structs import replace
+from dataclasses import replace
 
 from fieldcard.errors import VerificationError
 from fieldcard.fit.direction import with_direction

@@ -1,10 +1,10 @@
 """Find a card's rule and its verification: by fitting and verifying, or from files saved earlier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.dataset.dataset import Dataset
@@ -14,6 +14,7 @@ from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
+from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FORMAT, Card, read_rule
@@ -174,7 +175,8 @@ def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Ca
 
 def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> Study:
     found = {
-        system: verify_rule(fits[system][0], rule, datasets[system]) for system, rule in saved.rules.items()
+        system: verify_rule(spec, rule, datasets[system], partial(refit_rule, fits[system][0]))
+        for system, rule in saved.rules.items()
     }
     results = {system: result for system, (result, _) in found.items()}
     verification = Verification(FORMAT, results[saved.system].passed, "", verdict_fingerprint(spec), results)
@@ -184,7 +186,9 @@ def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> Study:
 def _with_wording(spec: Spec, saved: Card) -> Card:
     drawing = read_drawing(spec)
     rules = {
-        system: replace(rule, wording=gather_wording(spec, rule, drawing))
+        system: replace(
+            rule, wording=gather_wording(spec, rule, drawing), tolerance=spec.verify.tolerance_in(system)
+        )
         for system, rule in saved.rules.items()
     }
     return replace(

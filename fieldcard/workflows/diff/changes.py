@@ -1,8 +1,7 @@
 """What differs between two rules, and between what their verifications let a card say."""
 
 from collections.abc import Iterator
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from fieldcard.rule import Adjustment, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
@@ -18,7 +17,8 @@ CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
 Doses = DoseTable | str  # format 1 kept only a fingerprint; empty for a card with no doses
 
 
-class Change(Struct, frozen=True):
+@dataclass(frozen=True)
+class Change:
     what: str
     old: str
     new: str
@@ -107,7 +107,7 @@ def list_dose_changes(old: Doses, new: Doses) -> Iterator[Change]:
         if was != now:
             yield Change("Dose table", "as printed" if was else NONE, "changed" if now else NONE, bool(was))
         return
-    for field in DoseTable.__struct_fields__:
+    for field in vars(old):
         was, now = (_dose_value(getattr(table, field)) for table in (old, new))
         yield Change(f"Dose: {field}", was, now, field != "approved_by")
 

@@ -1,11 +1,11 @@
 """The animal, of all those that both rules accept, on which they differ most."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from math import ceil, floor, prod
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from fieldcard.rule import Adjustment, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import plain, significant
@@ -17,7 +17,8 @@ MOST_POINTS = 500_000  # up to here, every combination is tried
 _CLIMBS = 8
 
 
-class LargestChange(Struct, frozen=True):
+@dataclass(frozen=True)
+class LargestChange:
     """In the old rule's units."""
 
     change: float

@@ -1,9 +1,8 @@
 """Whether the cards of an old rule can stay in the field, now that there is a new one."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
@@ -22,7 +21,8 @@ from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_
 from fieldcard.workflows.diff.wording_changes import TEMPLATES, list_wording_changes
 
 
-class CardDifference(Struct, frozen=True):
+@dataclass(frozen=True)
+class CardDifference:
     """Of the cards in one system of units."""
 
     system: str
@@ -34,7 +34,8 @@ class CardDifference(Struct, frozen=True):
     largest: LargestChange | None  # None if no animal gets an estimate from both
 
 
-class Difference(Struct, frozen=True):
+@dataclass(frozen=True)
+class Difference:
     replace: bool
     cards: tuple[CardDifference, ...]
     notes: tuple[str, ...]

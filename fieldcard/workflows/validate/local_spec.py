@@ -6,7 +6,7 @@ from typing import Any
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.cases.cases import CaseColumn
-from fieldcard.rule.card import to_json
+from fieldcard.rule.json_files import to_saved_json
 from fieldcard.rule.units import is_temperature, same_unit
 from fieldcard.spec.toml_writing import toml_value
 from fieldcard.workflows.validate.local_animals import LocalAnimals
@@ -56,7 +56,7 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
     }
     return {
         SPEC_NAME: _spec_text(settings, _COMMENTS).encode(),
-        PARENT: to_json(parent.saved),
+        PARENT: to_saved_json(parent.saved),
     } | parent.files()
 
 

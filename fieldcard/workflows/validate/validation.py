@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
-from msgspec import Struct
-from msgspec.structs import replace
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.registry import AIDS, make_aid
@@ -24,7 +23,8 @@ from fieldcard.verify.record import Gate, Score
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
 
 
-class Bias(Struct, frozen=True):
+@dataclass(frozen=True)
+class Bias:
     """Means of actual minus estimate. Below zero, the card reads high."""
 
     percent: float  # of the estimate
@@ -32,12 +32,14 @@ class Bias(Struct, frozen=True):
     unit: str
 
 
-class AidScore(Struct, frozen=True):
+@dataclass(frozen=True)
+class AidScore:
     passed: bool
     score: Score | None  # None if this version of the program cannot draw it as it was printed
 
 
-class Validation(Struct, frozen=True):
+@dataclass(frozen=True)
+class Validation:
     passed: bool
     verdict: tuple[str, ...]  # in plain words; the first sentence is the answer
     code: str

@@ -1,12 +1,12 @@
 """Dose tables: their bands by plain arithmetic, and the doses that animals really get."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, pairwise
 from random import Random
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from fieldcard import api
 from fieldcard.aids.doses.bands import find_safe_tables

@@ -8,8 +8,7 @@ from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.registry import AIDS, PAGE_SIZES, POCKET_SIZES, make_aid
 from fieldcard.aids.sample_animals import sample_animals
-
-from .made_up import animals, random_rule, rule_of
+from tests.aids.made_up import animals, random_rule, rule_of
 
 DONKEY = rule_of("2 * a + b - 177", [(90, 134), (68, 112)], units=["cm", "cm"])
 PAGE = PAGE_SIZES[0]

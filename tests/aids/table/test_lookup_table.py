@@ -1,12 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.aids.table.lookup_table import MOST_ROWS, LookupTable
 from fieldcard.rule import Footprint, PairLimit
-
-from .made_up import animals, random_rule, rule_of
+from tests.aids.made_up import animals, random_rule, rule_of
 
 RANGES = [(90, 134), (68, 112)]
 

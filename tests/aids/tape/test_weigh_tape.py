@@ -3,8 +3,7 @@ import pytest
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.tape.weigh_tape import Tape
-
-from .made_up import animals, rule_of
+from tests.aids.made_up import animals, rule_of
 
 
 @pytest.mark.parametrize(("unit", "mm"), [("cm", 10), ("in", 25.4), ("mm", 1)])

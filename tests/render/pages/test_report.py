@@ -2,11 +2,11 @@ import io
 import re
 from base64 import b64decode
 from dataclasses import replace
+from dataclasses import replace as changed
 
 import numpy as np
 import pdfplumber
 import pytest
-from msgspec.structs import replace as changed
 
 from fieldcard.bundled import find_spec
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame

@@ -1,8 +1,8 @@
 import json
 import socket
+from dataclasses import replace
 
 import pytest
-from msgspec.structs import replace
 
 from fieldcard import api
 from fieldcard.bundled import CARDS, list_bundled_cards

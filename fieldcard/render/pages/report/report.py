@@ -11,6 +11,7 @@ from fieldcard.render.pages.report import method as making
 from fieldcard.render.pages.report.subgroups import breakdowns
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import column_name, heading
+from fieldcard.render.summary import equation_lines
 from fieldcard.rule.card import Card
 from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
@@ -19,7 +20,6 @@ from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verdict import Evidence
-from fieldcard.workflows.build.summary import equation_lines
 
 MOST_PAGES = 80  # eight adjustments of 200 boxes each; a usual report has three
 GUTTER = 8  # mm between columns
@@ -45,7 +45,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "title": words.text(spec.title),
         "version": words.say("version", code=result.code),
         "card": spec.card.model_dump(include={"population", "cautions", "credit", "organisation"}),
-        "origin": rule.origin and {key: getattr(rule.origin, key) for key in rule.origin.__struct_fields__},
+        "origin": rule.origin and vars(rule.origin),
         "system": rule.system,
         "target": heading(spec, words, rule.target.column, rule.target.unit),
         "steps": lines[: len(lines) - len(rule.adjustments)],
@@ -80,7 +80,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
             "times": words.number(
                 max(rule.loss.over, rule.loss.under) / min(rule.loss.over, rule.loss.under)
             ),
-            "link": rule.printed.link,
+            "link": rule.link,
             "curve": loss_curve(new_svg(half, 42), rule, result.tolerance),
         },
         "search": making.search_rows(saved.searches.get(rule.system, Search()), words),

@@ -1,21 +1,21 @@
 """The record of which files the product wrote, and from what. No other file is ever deleted."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from msgspec import Struct
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.render.pdf.files_read import Reads
-from fieldcard.rule.card import read_json
+from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.workflows.build.output.own_files import language_of_ours, written_by_us
 
 FILE_NAME = ".manifest.json"
 FORMAT = 1
 
 
-class PrintSettings(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class PrintSettings:
     """Enough to print a PDF again as it was asked for."""
 
     kind: str
@@ -28,14 +28,16 @@ class PrintSettings(Struct, frozen=True, omit_defaults=True):
     draft: bool = False
 
 
-class ManifestEntry(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class ManifestEntry:
     source: str  # fingerprint of what went into it; the same on any machine
     files: dict[str, str]  # by path in the card's folder: the fingerprint of its bytes
     settings: PrintSettings | None = None
-    reads: dict[str, str] = {}  # the pictures, styles and fonts that the page loaded
+    reads: dict[str, str] = field(default_factory=dict)  # the pictures, styles and fonts that the page loaded
 
 
-class Maker(Struct, frozen=True):
+@dataclass(frozen=True)
+class Maker:
     """The spec and the units that made a folder. It holds no path, so it is the same wherever they lie."""
 
     spec: str  # the file's name
@@ -45,20 +47,22 @@ class Maker(Struct, frozen=True):
     default_units: bool  # whether they are the spec's own, which it gets without --units
 
 
-class Manifest(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Manifest:
     format: int
     entries: dict[str, ManifestEntry]  # by the path of each one's main file
     maker: Maker | None = None
 
 
-class Product(Struct, frozen=True):
+@dataclass(frozen=True)
+class Product:
     """An entry, with the contents of its files."""
 
     source: str
     files: dict[str, bytes]
     settings: PrintSettings | None = None
     pages: int = 0
-    reads: Reads = {}
+    reads: Reads = field(default_factory=dict)
 
     @property
     def entry(self) -> ManifestEntry:
@@ -68,7 +72,7 @@ class Product(Struct, frozen=True):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        manifest = read_json(folder / FILE_NAME, Manifest)
+        manifest = parse_content(read_content(folder / FILE_NAME, FORMAT), Manifest, folder)
     except InputError:
         return Manifest(FORMAT, _without_manifest(folder))
     root = folder.resolve()

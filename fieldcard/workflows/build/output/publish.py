@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
-from fieldcard.rule.card import to_json
+from fieldcard.rule.json_files import to_saved_json
 from fieldcard.workflows.atomic_write import write_to_disk
 from fieldcard.workflows.build.output.manifest import (
     FILE_NAME,
@@ -53,7 +53,7 @@ def publish(
     real = folder.resolve()
     own = {path: mark for entry in read_manifest(real).entries.values() for path, mark in entry.files.items()}
     removed = sorted(own.keys() - files.keys())
-    files[FILE_NAME] = to_json(Manifest(FORMAT, entries, maker))
+    files[FILE_NAME] = to_saved_json(Manifest(FORMAT, entries, maker))
     changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
     # Some disks take no notice of case.
     read = {os.path.realpath(path).casefold() for path in inputs}
