@@ -1,6 +1,7 @@
 """fieldcard predict"""
 
 import os.path
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,6 +80,8 @@ def _notes(found: "Prediction", *, one_animal: bool, with_range: bool) -> list[s
     missed = len(found.table) - found.status.count("ok")
     if not found.verified:
         notes.append("This rule is unverified: do not dose by it. `fieldcard verify` checks a rule.")
+    if (due := found.rule.wording and found.rule.wording.review_by) and due < date.today():
+        notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
     if one_animal and found.likely and not missed:
         low, high = (plain(end[0]) for end in found.likely_range)
         notes.append(f"Likely range, for 9 in 10: {low} to {high} {found.rule.target.unit}".strip())

@@ -17,7 +17,7 @@ class Unit(NamedTuple):
     quantity: str
     system: str  # empty if a card keeps the unit in both systems
     size: float  # in the quantity's SI unit
-    counterpart: str = ""  # in the other system
+    counterpart: str = ""  # in the other system; or, for a unit of several sizes, the one that it may mean
     read_to: float = 1  # how finely a field instrument in this unit is read
     zero: float = 0
 
@@ -61,10 +61,14 @@ _UNITS_OF_BOTH_SYSTEMS = {
     Unit("ft²", "area", "", 0.09290304): "sqft",
     Unit("ha", "area", "", 1e4): "hectare",
     Unit("acres", "area", "", 4046.8564224): "acre",
-    Unit("years", "time", "", 365.25 * _DAY): "year yr y an année año ano anni jahre miaka лет год года",
-    Unit("months", "time", "", 365.25 * _DAY / 12): "month mo mth mnth mois meses mesi monate miezi мес",
-    Unit("weeks", "time", "", 7 * _DAY): "week wk semaine semana wochen",
-    Unit("days", "time", "", _DAY): "day d jour día dia tage siku дни дней",
+    Unit(
+        "years", "time", "", 365.25 * _DAY
+    ): "year yr y an année año ano anni jahre jahren jaar miaka лет год года",
+    Unit(
+        "months", "time", "", 365.25 * _DAY / 12
+    ): "month mo mth mnth mois meses mesi monate monaten maanden miezi мес месяцах",
+    Unit("weeks", "time", "", 7 * _DAY): "week wk semaine semana settimane wochen weken",
+    Unit("days", "time", "", _DAY): "day d jour día dia giorni tage tagen dagen siku дни дней",
     Unit("hours", "time", "", 3600): "hour hr h heure hora",
     Unit("minutes", "time", "", 60): "minute min minuto",
     Unit("seconds", "time", "", 1): "second sec s seconde segundo",
@@ -80,15 +84,24 @@ _UNITS_OF_BOTH_SYSTEMS = {
     Unit("quintals", "mass", "", 0): "quintal",
     Unit("hands", "length", "", 0): "hh",
     Unit("gallons", "volume", "", 0): "gallon gal",
+    Unit("arrobas", "mass", "", 0): "arroba",
+    Unit("jin", "mass", "", 0): "斤 catty catties",
+    Unit("maunds", "mass", "", 0): "maund",
+    Unit("livres", "mass", "", 0, "lb"): "livre",
+    Unit("Pfund", "mass", "", 0, "lb"): "pfd",
+    Unit("pond", "mass", "", 0, "lb"): "ponden pund",
 }
 _OTHER_SPELLINGS = {
-    "mm": "milímetro millimètre мм مم 毫米",
-    "cm": "centímetro centimetro centimètre zentimeter sentimita см سم 厘米",
+    "mm": "milímetro millimètre millimetri мм مم 毫米",
+    "cm": "centímetro centimetro centimètre centimetri zentimeter sentimita см سم 厘米",
     "m": "metro mètre mtr м 米",
-    "in": "\" '' ” pulgada pouce",
-    "g": "gm gr grm gramo grama gramm г гр 克",
-    "kg": "kilogramme kilogramo kilogramm quilo quilograma kilogramu кг كغ كجم كغم 公斤 千克 किग्रा",
-    "lb": "libra",
+    "in": "\" '' ” pulgada pouce polegada pollici zoll inchi дюйм дюймы дюймах дюймов بوصة 英寸",
+    "ft": "pieds piedi футы футах 英尺",
+    "g": "gm gr grm gramo grama gramm grammi gramu граммы граммах г гр 克",
+    "kg": "kilogramme kilogramo kilogramm quilo quilograma kilogramu chili кг "
+    "килограммы килограммах كغ كجم كغم 公斤 千克 किग्रा",
+    "lb": "libra libbra libbre lbm pds pauni ratili funty funtach фунт фунты фунтах фунтов رطل 磅 पाउंड",
+    "oz": "onza unze unzen",
     "°C": "c oc degc degreec degreesc degreescelsius centigrade °с",
     "°F": "f of degf degreef degreesf degreesfahrenheit",
 }

@@ -50,6 +50,18 @@ def test_one_animal(rule):
     assert result.stderr == f"Likely range, for 9 in 10: {row['low']} to {row['high']} kg\n"
 
 
+def test_a_card_past_its_review_date_says_so(tmp_path):
+    card = write_card(tmp_path, "[card]\nreview_by = 2020-03-01")
+    assert run("fit", card, "-o", tmp_path / "out").exit_code == 0
+    result = run("predict", tmp_path / "out" / "goats" / "rule.json", *GOAT)
+    assert "due for review by 2020-03-01" in result.stderr and rows(result)[0]["status"] == "ok"
+
+
+def test_a_title_in_other_units_is_not_passed_over(on_file):
+    result = on_file("Measurements in inches\nGirth,Length,Sex\n80,66,doe\n")
+    assert result.exit_code == 2 and '"Girth (in)"' in result.stderr
+
+
 def test_a_bad_row_never_stops_the_rest(on_file):
     found = rows(on_file("Girth,Length,Sex\n8o,66,doe\n200,66,\n,,\n80,66,ram\n80,66,doe,1\n80,66,DOE\n"))
     assert [row["status"] for row in found] == [

@@ -71,9 +71,11 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
     if not wanted and not expected.file_unit:
         return _likely_unit(stated), _likely_unit(stated)
     source = _like(expected.file_unit, wanted) or (wanted if expected.place else "")
-    for unit in stated:
-        text = _like(unit.text, wanted)
-        if not _is_binding(unit, expected, column, wanted):
+    binding = [_like(unit.text, wanted) for unit in stated if _is_binding(unit, expected, column, wanted)]
+    if not binding and not expected.file_unit:
+        _check_unit_notes(expected, column, table, wanted)
+    for text in binding:
+        if (meant := _possible_meaning(text)) and same_unit(meant, source):
             continue
         if source and not same_unit(text, source):
             raise InputError(_conflict(expected, column, table, text, source, wanted))
@@ -82,6 +84,29 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
     if not same_unit(source, wanted) and not _converts(expected, source, wanted):
         raise InputError(_conflict(expected, column, table, source, wanted, wanted))
     return source, wanted
+
+
+def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wanted: str) -> None:
+    """Stop if a note gives another unit. It may be about another column, so it never converts one."""
+    own = find_unit(wanted)
+    alike = [n for n in table.unit_notes if own and (u := find_unit(n.unit)) and u.quantity == own.quantity]
+    for note in [n for n in alike if column.header in n.headers] or [n for n in alike if not n.headers]:
+        found = _possible_meaning(note.unit) or _likely_unit([StatedUnit(note.unit, True)])
+        if not same_unit(_like(found, wanted), wanted):
+            cause = f'by {note.source}, "{column.header}" in {table.name} is in {note.unit}, not {wanted}.'
+            cure = (
+                f'To convert it, set data_unit = "{found}". If it is in {wanted}, set data_unit = "{wanted}".'
+            )
+            if not expected.place:
+                cause = cause[0].upper() + cause[1:]
+                cure = f'Give its unit in its header, as in "{column.header} ({found})".'
+            raise InputError(Problem("unit note", expected.place, cause, cure))
+
+
+def _possible_meaning(name: str) -> str:
+    """Return "lb" for a unit such as "livres", which is a pound in some places and 500 g in others."""
+    unit = find_unit(name)
+    return unit.counterpart if unit and not unit.size else ""
 
 
 def _likely_unit(stated: list[StatedUnit]) -> str:
@@ -146,6 +171,12 @@ def _conflict(
     if not known or (found == "m" and not comparable(found, wanted)):
         kind, cause = "unknown unit", f'{cause}, and "{found}" cannot be converted.'
         cure = f'Convert the column. If it is in {wanted} already, set data_unit = "{wanted}".'
+    elif (meant := _possible_meaning(found)) and comparable(meant, wanted):
+        kind, cause = "unknown unit", f'{cause}, and "{found}" has more than one size.'
+        cure, suggested = (
+            f'If it means {meant}, set data_unit = "{meant}". Otherwise convert the column.',
+            meant,
+        )
     elif expected.role == "adjust" or not comparable(found, wanted):
         kind, cause = "other unit", f'{cause}, and cannot be converted: the card needs "{wanted}".'
         cure = f'Set unit = "{symbol}", or convert the column and correct its header.'

@@ -102,14 +102,15 @@ def _place(table: Table, rows: Mask) -> str:
 
 
 def _bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
-    numbers = column.numbers
+    numbers, unit = column.numbers, "" if column.levels else column.file_unit
     for status, rows in (
         ("is not a number", numbers.unreadable & ~numbers.ambiguous & among),
         ("could be read two ways: give --decimal", numbers.ambiguous & among),
     ):
         bad = np.flatnonzero(rows)
         problems = [
-            explain_bad_number(table, column.cells, index, numbers) for index in bad[:LISTED_ROWS].tolist()
+            explain_bad_number(table, column.cells, index, numbers, unit)
+            for index in bad[:LISTED_ROWS].tolist()
         ]
         if len(bad) > LISTED_ROWS:
             others = write_row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)

@@ -10,9 +10,10 @@ import numpy as np
 from fieldcard.dataset.reading.columns import gather_columns
 from fieldcard.dataset.reading.delimited import find_delimiter, read_rows
 from fieldcard.dataset.reading.encoding import Decoding, decode
-from fieldcard.dataset.reading.header_rows import find_headers, is_unit_row
+from fieldcard.dataset.reading.header_rows import find_header_row, find_headers, find_units_above, is_unit_row
 from fieldcard.dataset.reading.size_limits import MOST_BYTES, MOST_ROWS, TOP_ROWS, check_shape
 from fieldcard.dataset.reading.table import Cell, Table, cell_text
+from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
 
@@ -43,8 +44,10 @@ def read_with_decoding(
     """Read a table for a caller that will check its words later, once it knows which columns it uses."""
     content = _content(path)
     if content.startswith(_WORKBOOK_STARTS):
-        title, cells = read_sheet(content, path.name, sheet, wanted)
-        return replace(_table(path.name, cells, wanted), sheet=title), Decoding("utf-8")
+        title, cells, notes = read_sheet(content, path.name, sheet, wanted)
+        table = _table(path.name, iter(cells), wanted)
+        notes += (*table.unit_notes, *find_units_in_lines([title], [c.header for c in table.columns]))
+        return replace(table, sheet=title, unit_notes=notes), Decoding("utf-8")
     text, decoding = decode(content, path.name, encoding)
     delimiter = find_delimiter(text, path.name, wanted)
     if (lines := text.count("\n")) > TOP_ROWS:  # a rough count, so that the refusal is quick
@@ -75,10 +78,12 @@ def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -
     if not any(cell_text(cell) for row in top for cell in row):
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
     headers, start = find_headers(top, wanted)
-    units = [""]
+    above = top[: find_header_row(top, wanted)]
+    units = find_units_above(above)
     below = next((i for i in range(start, len(top)) if any(map(cell_text, top[i]))), None)
     if below and is_unit_row(top[below], top[below + 1 :]):
-        units, start = [cell_text(cell).strip("()[] ") for cell in top[below]], below + 1
+        units |= {i: text for i, cell in enumerate(top[below]) if (text := cell_text(cell).strip("()[] "))}
+        start = below + 1
     columns, lengths = gather_columns(chain(top[start:], rows), name, len(headers))
     filled = [column.filled for column in columns]
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
@@ -86,17 +91,18 @@ def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -
     kept = np.flatnonzero((lengths >= min(len(headers) - 1, 1))[: last + 1])
     if len(kept) > MOST_ROWS:
         check_shape(name, len(kept) + TOP_ROWS, 1)
+    lone = np.flatnonzero(np.sum(filled, axis=0) == 1)[-TOP_ROWS:].tolist()  # footnotes
+    lines = [*chain(*above), *(column.cell(row) for row in lone for column in columns)]
     return Table(
         name,
         tuple(
-            replace(column, header=cell_text(header), codes=column.codes[kept], unit=unit)
-            for column, header, unit, used in zip(
-                columns, headers, units + [""] * len(headers), filled, strict=False
-            )
+            replace(column, header=cell_text(header), codes=column.codes[kept], unit=units.get(index, ""))
+            for index, (column, header, used) in enumerate(zip(columns, headers, filled, strict=False))
             if cell_text(header) or used.any()
         ),
         rows=kept + start + 1,
         overfull=np.any([np.zeros(len(lengths), bool), *filled[len(headers) :]], axis=0)[kept],
+        unit_notes=tuple(find_units_in_lines(filter(None, map(cell_text, lines)), headers)),
     )
 
 

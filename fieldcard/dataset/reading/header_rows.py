@@ -8,7 +8,7 @@ from itertools import zip_longest
 from fieldcard.dataset.reading.header_words import SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.numbers import is_missing, is_number
 from fieldcard.dataset.reading.table import Cell, cell_text, header_key, split_unit
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.units import find_unit, known_unit
 
 Rows = Sequence[Sequence[Cell]]
 _DIGITS = "0123456789"
@@ -52,6 +52,18 @@ def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
         if not is_missing(cell) and any(is_number(other[i]) for other in below if i < len(other))
     ]
     return any(map(_is_unit, words))
+
+
+def find_units_above(rows: Rows) -> dict[int, str]:
+    """Return the unit that stands over each column in the rows above the header, by the column's index."""
+    units: dict[int, str] = {}
+    for row in rows:
+        words = {i: text for i, cell in enumerate(row) if (text := cell_text(cell).strip("()[] "))}
+        if not any(is_number(word) or word.endswith(":") for word in words.values()):
+            known = {i: word for i, word in words.items() if find_unit(word)}
+            # In a row that is mostly units, the other words are units too.
+            units |= words if len(known) > max(1, len(words) / 2) else known
+    return units
 
 
 def find_headers(rows: Rows, wanted: Collection[str]) -> tuple[list[str], int]:

@@ -13,9 +13,10 @@ _TEMPERATURE = re.compile("temp|rise", re.I)
 # Outside brackets these are more often words than units: "Birth year", "girth_min", "Site S".
 _ALSO_WORDS = re.compile(
     r"year|month|week|day|hour|minute|min|second|ans?|année|años?|anos?|mois|jour|d[ií]a|hr|mi|st|hh|ha|dm|"
-    r"cc|um|ms|oc|of|gr|yard|stone|metro|gal|[a-z]",
+    r"cc|um|ms|oc|of|gr|yard|stone|metro|gal|pond|chili|[a-z]",
     re.I,
 )
+_PER_UNIT = re.compile(r"(price|prix|precio|preis|cost|value|dos(e|is|age)|rate)s?[ _]?/", re.I)
 _FIGURES = re.compile(
     r"(?:to )?(?:the )?nearest [\d.,/]*|±\s*[\d.,]+|\d+(?:[.,]\d+)?\s*(?:[-–—]|to|à|\.\.)\s*\d+(?:[.,]\d+)?"
     r"|\b(?:19|20)\d\d\b(?! ?[a-z])|\b(?:day|week|month|visit|out of) ?\d+|^#?\d$|\bn ?= ?\d+"
@@ -47,7 +48,8 @@ def split_unit(header: str) -> tuple[str, str]:
     if match := re.fullmatch(r"([^(\[（]+?) ?[(\[（] ?([^()\[\]]{1,20}?) ?[)\]）]", header[:200]):
         return match[1], match[2]
     match = re.fullmatch(
-        r"(.+?)(?: in |_in_|, | - |[ _./-]|(?<=[a-z]{2})(?=[A-Z][a-z]))(°?[^\W_]+)\.?", header[:200]
+        r"(.+?)(?: in | en |_in_|[,:] | [-/] |/ |[ _./-]|(?<=[a-z]{2})(?=[A-Z][a-z]))(°?[^\W_]+)\.?",
+        header[:200],
     )
     if match and (known_unit(match[2]) or (_is_unit_word(match[2], match[1]) and not match[1][-1].isdigit())):
         return match[1], match[2]
@@ -62,12 +64,14 @@ def find_stated_units(header: str, unit_row: str = "") -> list[StatedUnit]:
     if any(find_unit(unit.text) for unit in found):
         return found
     words = _WORD.findall(_CAMEL.sub(" ", name))
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+    for index, (before, word, after) in enumerate(zip(["", *words], words, [*words[1:], ""], strict=False)):
         last = not after or after.isdigit()
         if not (_is_unit_word(word, name, last=last) or (before and last and known_unit(word))):
             continue
         is_occasion = before.isdigit() and not known_unit(word)  # as in "weight at 6 months"
-        if not is_occasion and before.casefold() not in ("per", "/"):
+        # "Weight/lb" is in pounds, but "kg/ha" and "Price/kg" are rates.
+        is_rate = before == "/" and (find_unit(words[index - 2]) or _PER_UNIT.search(name))
+        if not (is_occasion or is_rate or before.casefold() == "per"):
             found.append(StatedUnit(word, False))
     return found
 

@@ -1,6 +1,7 @@
 """Cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
 from fieldcard.errors import Problem
 from fieldcard.rule import Floats
-from fieldcard.rule.units import as_difference, same_unit
+from fieldcard.rule.units import as_difference, comparable, find_unit, same_unit
 
 LARGEST = 1e15
 _MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
@@ -86,9 +87,17 @@ def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
     return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
 
 
-def explain_bad_number(table: Table, column: Column, index: int, numbers: Numbers) -> Problem:
-    """Describe a cell that is not readable as a number."""
+def explain_bad_number(table: Table, column: Column, index: int, numbers: Numbers, unit: str) -> Problem:
+    """Describe a cell that is not readable as a number in this unit."""
     text, place = clip_text(cell_text(column.cell(index))), table.place(column, index)
+    match = _WITH_UNIT.fullmatch(text)
+    other = find_unit(match[1] + match[3]) if match else None
+    if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
+        cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
+        option = shlex.quote(f"{column.header}={other.symbol}")
+        return Problem(
+            "unit conflict", place, f'"{text}" is in {other.symbol}, not {unit}.', cure, {"unit": option}
+        )
     if not numbers.ambiguous[index]:
         return Problem(
             "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,7 @@ class Column:
     header: str
     cells: Sequence[Cell]
     codes: Ints  # index into cells
-    unit: str = ""  # from a row of units under the header
+    unit: str = ""  # from a row of units under or over the header
 
     @property
     def stated_unit(self) -> str:
@@ -68,8 +69,18 @@ class Column:
         return np.fromiter(flags, bool, len(self.cells))[self.codes]
 
 
+class UnitNote(NamedTuple):
+    """A unit that a file states away from its headers."""
+
+    unit: str
+    source: str  # where it is stated, as a message words it
+    headers: tuple[str, ...]  # of the columns that it names; empty if it may be about any
+
+
 @dataclass(frozen=True)
 class Table:
+    """A file's columns, with what is needed to read their cells and to name their places."""
+
     name: str
     columns: tuple[Column, ...]
     rows: Ints  # as a spreadsheet numbers them
@@ -77,6 +88,7 @@ class Table:
     decimal: str | None = None  # as the user stated it
     sheet: str | None = None
     points_may_group: bool = False  # it may be from a place that writes 1.234 for 1234
+    unit_notes: tuple[UnitNote, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from math import isfinite
 from typing import Any
@@ -15,7 +15,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fieldcard.dataset.reading.header_rows import count_named
 from fieldcard.dataset.reading.merged_cells import fill_down, read_ods_spans
 from fieldcard.dataset.reading.size_limits import MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Cell, header_key
+from fieldcard.dataset.reading.table import Cell, UnitNote, header_key
+from fieldcard.dataset.reading.unit_notes import find_units_in_formats
 from fieldcard.errors import InputError, did_you_mean
 
 _EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
@@ -36,20 +37,24 @@ _CURE = 'Choose with --sheet "{0}", or in a spec, under [data], with: sheet = "{
 
 def read_sheet(
     content: bytes, name: str, sheet: str | None, wanted: Collection[str]
-) -> tuple[str, Iterator[list[Cell]]]:
-    """Return a sheet's name and rows. Unless named, it is the only visible one that could be meant."""
+) -> tuple[str, list[list[Cell]], tuple[UnitNote, ...]]:
+    """Return a sheet's name and rows, and the units in the workbook's number formats.
+
+    Unless it is named, the sheet is the only visible one that could be meant.
+    """
     try:
         if content.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(content)), name)
         found = _read_if_dates_fit(content, name, sheet, wanted)
         found = found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted)
+        notes = tuple(find_units_in_formats(content))
     except _DAMAGE:
         raise InputError(
             f"{name} is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV."
         ) from None
     if not found:
         raise InputError(f"{name} has a cell that cannot be read. Save it again as xlsx or CSV.")
-    return found[0], iter(found[1])
+    return *found, notes
 
 
 def _read_if_dates_fit(

@@ -1,9 +1,15 @@
+import io
+import re
 from pathlib import Path
 
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
+import xlwt
+from odf import number
 
-from fieldcard.dataset.reading.table import split_unit
+from fieldcard.dataset.reading.header_units import find_stated_units, split_unit
 from fieldcard.dataset.unit_systems import convert_dataset
 from fieldcard.errors import InputError
 from fieldcard.fit.published import build_formula_rule
@@ -69,6 +75,11 @@ def headed(header, old="Weight", text=HERD):
         "Weight (cm)",
         "Weight (2019) (g)",
         "Weight (thousand kg)",
+        "Weight/lb",
+        "Weight / lbs",
+        "Gewicht Pfund",
+        "Poids en livres",
+        "Вес в фунтах",
     ],
 )
 def test_another_unit_is_never_ignored(refusal, header):
@@ -91,6 +102,7 @@ def test_another_unit_is_never_ignored(refusal, header):
         "Weight (day 30)",
         "weight_kgs",
         "Weight (1)",
+        "Weight/kg",
     ],
 )
 def test_the_same_unit_or_a_remark_is_accepted(load, header):
@@ -99,6 +111,82 @@ def test_the_same_unit_or_a_remark_is_accepted(load, header):
 
 def test_a_row_of_units_counts_too(refusal):
     assert "in lb, not kg" in refusal(HERD.replace("Weight\n", "Weight\ncm,cm,,lbs.\n"))
+
+
+def test_a_unit_after_a_slash_is_a_unit_unless_it_makes_a_rate(load, refusal):
+    assert "in mm, not cm" in refusal(HERD.replace("Girth", "Girth/mm"))
+    assert "in months, not years" in refusal(AGED.replace("Sex", "Sex/months"), Sex='unit = "years"')
+    assert [find_stated_units(header) for header in ("Price/kg", "Milk/day")] == [[], []]
+
+
+def test_a_pound_of_several_sizes_is_converted_only_on_the_users_word(load, refusal):
+    assert 'data_unit = "lb"' in refusal(*headed("Poids en livres"))
+    found = load(*headed("Poids en livres"), **{"Poids en livres": 'data_unit = "lb"'})
+    assert found.actual == pytest.approx(0.45359237 * load(HERD).actual)
+
+
+def formatted(kind, code):
+    """The herd as a workbook whose weights have this number format."""
+    header, *rows = (line.split(",") for line in HERD.split())
+    content = io.BytesIO()
+    if kind == "xlsx":
+        book = openpyxl.Workbook()
+        book.active.append(header)
+        for row in rows:
+            book.active.append([*row[:3], float(row[3])])
+            book.active.cell(book.active.max_row, 4).number_format = code
+    elif kind == "xls":
+        book, style = xlwt.Workbook(), xlwt.easyxf(num_format_str=code)
+        sheet = book.add_sheet("herd")
+        for top, row in enumerate([header, *rows]):
+            for left, cell in enumerate(row):
+                sheet.write(top, left, *((float(cell), style) if top and left == 3 else (cell,)))
+    else:
+        with pd.ExcelWriter(content, engine="odf") as writer:
+            pd.DataFrame(rows, columns=header).to_excel(writer, index=False)
+            writer.book.styles.addElement(style := number.NumberStyle(name="N1"))
+            style.addElement(number.Number(decimalplaces=1))
+            style.addElement(number.Text(text=code))
+        return content.getvalue()
+    book.save(content)
+    return content.getvalue()
+
+
+IN_POUNDS = {
+    "units above": "cm,cm,,lb\n" + HERD,
+    "stacked": "Body (cm),,,Pounds\n" + HERD,
+    "title": "All weights in lb\n" + HERD,
+    "two clauses": '"Tape in cm, scale in pounds"\n\nGoats\n' + HERD,
+    "labelled": "Units:,lbs\n" + HERD,
+    "footnote": HERD + "\nWeighed to the nearest 1 lb\n",
+    "xlsx": formatted("xlsx", '0.0 "lb"'),
+    "xlsx with escapes": formatted("xlsx", r"0.0\ \l\b"),
+    "xls": formatted("xls", '0.0 "lbs"'),
+    "ods": formatted("ods", " lb"),
+    "cells": re.sub(r"(\d)\n", r"\1 lb\n", HERD),
+}
+
+
+@pytest.mark.parametrize("name", IN_POUNDS)
+def test_pounds_that_are_stated_away_from_the_header_stop_the_build_until_converted(load, refusal, name):
+    said = refusal(IN_POUNDS[name])
+    assert "not kg" in said and 'data_unit = "lb"' in said
+    found = load(IN_POUNDS[name], Weight='data_unit = "lb"')
+    assert found.actual == pytest.approx(0.45359237 * load(HERD).actual)
+
+
+@pytest.mark.parametrize(
+    "title", ["Weights in kg", "Foot rot survey", "Pen G", "Goats over 40 lb", "Girth in cm; weight in kilos"]
+)
+def test_a_title_that_states_no_other_unit_stops_nothing(load, title):
+    assert load(f"{title}\n{HERD}").actual.tolist() == load(HERD).actual.tolist()
+
+
+def test_a_note_yields_to_the_header_and_binds_only_the_column_that_it_names(load, refusal):
+    assert len(load("Converted from lb\n" + HERD.replace("Weight", "Weight (kg)"))) == 40
+    assert len(load(formatted("xlsx", '0.0 "kg"'))) == len(load(formatted("xlsx", "General"))) == 40
+    said = refusal("Girth in cm and length in mm\n" + HERD)
+    assert '"Length" in goats.csv is in mm' in said and '"Girth"' not in said
 
 
 def test_data_unit_converts_a_known_unit_and_answers_for_an_unknown_one(load):
