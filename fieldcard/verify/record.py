@@ -110,7 +110,7 @@ class SystemResult:
     aids: dict[str, AidResult]
     dose: DoseResult | None = None
     errs_safe: bool = False  # it was fitted to miss on its loss's safe side, or the data show that it does
-    # By measure: what a formula's data span, where that is clearly less than its range.
+    # By column: what a formula's data span, where that is clearly less than its range.
     checked: dict[str, tuple[float, float]] = field(default_factory=dict)
     subgroups: tuple[Subgroup, ...] = ()  # as the steps read them
     tested: Comparison | None = None  # the rule on its test rows

@@ -87,7 +87,10 @@ def _shown_to_err_safe(rule: Rule, rows: Dataset, estimates: Floats, tolerance: 
 
 
 def _checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]:
-    """Return the span of the data for each measure whose range reaches clearly beyond it."""
+    """Return the span of the data for each measure whose range reaches clearly beyond it.
+
+    If there is such a measure, the span of the estimates is given too, under the target's column.
+    """
     checked = {}
     for m in rule.measures:
         values = rows.animals.measures[m.column]
@@ -95,6 +98,12 @@ def _checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]
         high = min(m.high, significant(ceil(values.max() / m.step - 1e-9) * m.step, 9))
         if max(low - m.low, m.high - high) > UNCHECKED_END * (m.high - m.low) or 0 < 1.25 * m.low < low:
             checked[m.column] = low, high
+    estimates = rule.estimate(rows.animals)
+    if checked and np.isfinite(estimates).any():  # a dose table is entered by the estimate
+        checked[rule.target.column] = (
+            significant(np.nanmin(estimates), 3),
+            significant(np.nanmax(estimates), 3),
+        )
     return checked
 
 

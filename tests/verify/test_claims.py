@@ -148,7 +148,7 @@ def test_a_formula_errs_safe_only_if_its_data_show_it(tmp_path, divisor, loss, s
 def test_a_formula_records_the_part_of_its_range_that_was_checked(tmp_path):
     write_goats(tmp_path, np.arange(70, 91).repeat(3), 0.03)
     _, result = verified(tmp_path, f'{SPEC}range = [50, 120]\n[model]\nformula = "Girth^2 / 150"')
-    assert result.checked == {"Girth": (70, 90)}
+    assert result.checked == {"Girth": (70, 90), "Weight": (32.7, 54)}
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.job import Job
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import heading
+from fieldcard.render.parts.notes import name_checked_ranges
 from fieldcard.render.parts.table import arrange_in_columns
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_table import DoseTable
@@ -49,6 +50,7 @@ def dose_table(job: Job, words: Words, paper: Paper) -> DoseSides | None:
     if result.accuracy is not None:
         reach = _amount(words, "/kg", result.low, result.high)
         notes.append(words.say("dose_accuracy", count=result.accuracy, range=reach))
+        notes += name_checked_ranges(job, words, (job.rule.target, *job.rule.measures))
     pairs = [
         (_weights(words, first, last), words.with_unit(words.number(volume), "mL"))
         for first, last, volume in table.rows

@@ -1,6 +1,7 @@
 """What every page says about the rule: its purpose, limits, accuracy and origin."""
 
 import re
+from collections.abc import Iterable
 from math import inf
 from typing import Any
 
@@ -10,7 +11,7 @@ from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
 from fieldcard.render.job import Job
 from fieldcard.render.parts.names import band_name, column_name, covered
-from fieldcard.rule import Rule
+from fieldcard.rule import Measure, Rule, Target
 from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
 
@@ -23,7 +24,8 @@ def notes(job: Job, words: Words) -> dict[str, Any]:
         card.population
     )
     if not population and job.result.rows:
-        population.append(words.say("made_from", count=job.result.rows))
+        key = "checked_on" if job.result.method == "all rows" else "made_from"
+        population.append(words.say(key, count=job.result.rows))
     if origin and origin.code:
         population.append(words.say("rescaled", code=words.proper(origin.code)))
     if origin and origin.population:
@@ -58,16 +60,21 @@ def accuracy(job: Job, words: Words) -> Markup:
         read = "pocket nomogram" if job.main_aid == "steps" else job.main_aid
         if not job.passed(read) or (error := job.result.aids[read].reading_error) is None:
             return unchecked
-        return unchecked + " " + words.say("reading_error", error=words.number(error, after="%"))
+        key = "reading_error" if read == job.main_aid else "chart_reading_error"
+        return unchecked + " " + words.say(key, error=words.number(error, after="%"))
     claim = words.say("accuracy", count=count, tolerance=words.number(job.result.tolerance, after="%"))
-    checked = [
-        column_name(job.spec, words, m.column)
-        + " "
-        + words.with_unit(words.span(*job.result.checked[m.column]), m.unit)
-        for m in job.rule.measures
-        if m.column in job.result.checked
+    return Markup(" ").join([claim, *name_checked_ranges(job, words, job.rule.measures)])
+
+
+def name_checked_ranges(job: Job, words: Words, columns: Iterable[Measure | Target]) -> list[Markup]:
+    """Say for which part of these columns' ranges a claim was checked, unless it was for the whole."""
+    checked = job.result.checked
+    ranges = [
+        column_name(job.spec, words, c.column) + " " + words.with_unit(words.span(*checked[c.column]), c.unit)
+        for c in columns
+        if c.column in checked
     ]
-    return claim + " " + words.say("checked_only", ranges=Markup(", ").join(checked)) if checked else claim
+    return [words.say("checked_only", ranges=Markup(", ").join(ranges))] if ranges else []
 
 
 def _purpose(job: Job, words: Words) -> Markup:

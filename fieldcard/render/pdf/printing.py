@@ -79,13 +79,19 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
         pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
     if fetcher.refused:
         raise InputError(
-            f'{document.name} asks for "{fetcher.refused[0][:200]}". A page may only use files that are in '
-            "the card's folder. Copy the file there, or remove the link to it."
+            f'{_find_place(document, fetcher.refused[0])} asks for "{fetcher.refused[0][:200]}". A page may '
+            "only use files that are in the card's folder. Copy the file there, or remove the link to it."
         )
     for record in complaints:
         if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
             character = str(record.args[0])
             raise InputError(f"{document.name}: no font has {character!r}. {font_advice(character)}")
+        if "alt description" in str(record.msg) and isinstance(record.args, tuple):
+            picture = str(record.args[0])[:200]
+            raise InputError(
+                f'{_find_place(document, picture)}: the picture "{picture}" has no description for screen '
+                'readers. Add alt="what it shows" to its <img>.'
+            )
         if record.levelno >= logging.ERROR or "cannot be loaded" in str(record.msg):
             cause = record.getMessage().replace(BASE_URL, "")[:300]
             raise InputError(f"{document.name}: {cause}. Correct that file.")
@@ -94,6 +100,17 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
             f"{document.name} was not printed: {fault}. Shorten the text, or choose a larger --paper."
         )
     return Printed(pdf, len(laid.pages), fetcher.reads)
+
+
+def _find_place(document: Document, link: str) -> str:
+    """Name the line of the card's own templates that holds a link, or else the PDF."""
+    own = document.assets.templates
+    for path in sorted(own.rglob("*.html")) if own else ():
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.is_file() else []
+        # Where a picture is used twice, the one without a description is the likelier fault.
+        if found := [("alt=" in line, number) for number, line in enumerate(lines, 1) if link in line]:
+            return f"{path}, line {min(found)[1]}"
+    return f"{document.name} (from a template in {own})" if own else document.name
 
 
 def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
