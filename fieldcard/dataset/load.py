@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from fieldcard.dataset.cases.cases import CaseColumn, Cases, read_cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role
@@ -30,13 +31,15 @@ from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, TargetSpec
 
 
-def load_dataset(spec: Spec, data_file: Path | None = None) -> Dataset:
-    path, data = require_data(spec, data_file), spec.data
-    if data is None:
-        raise InputError(f'{spec.where()}: to use {path}, add a [data] table with file = "{path.name}".')
+def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
+    """Read the spec's own data file, or the file or DataFrame that is given in its place."""
+    source = data_file if isinstance(data_file, pd.DataFrame) else require_data(spec, data_file)
+    if not (data := spec.data):
+        name = source.name if isinstance(source, Path) else "herd.csv"
+        raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')
     wanted = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
     wanted += [*data.keep, *filter(None, [data.together])]
-    table = read_table(path, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
+    table = read_table(source, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
     return build_dataset(spec, table)
 
 

@@ -25,7 +25,7 @@ def find_readable_rows(
 ) -> RowFilter:
     """Leave out the rows that `keep` drops or that lack a value. Stop on any other that cannot be read."""
     table = cases.table
-    row_filter = RowFilter(table.rows, np.any([column.filled for column in table.columns], axis=0))
+    row_filter = RowFilter(table.rows, table.filled)
     row_filter.leave_out(_repeats_header(cases.columns[0].cells), "the header is repeated")
     _stop([problem for fault in find_slipped_rows(table, row_filter.kept) for problem in fault.problems])
     columns = list(cases.columns)

@@ -1,40 +1,46 @@
-"""A data file, however it was saved, read into a Table."""
+"""Read a data file, however it was saved, or a DataFrame into a Table."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from fieldcard.dataset.reading.columns import gather_columns
-from fieldcard.dataset.reading.delimited import find_delimiter, read_rows
+from fieldcard.dataset.reading.data_frame import lay_out_frame, number_frame_rows
+from fieldcard.dataset.reading.delimited import find_delimiter, read_cells
 from fieldcard.dataset.reading.encoding import Decoding, decode
 from fieldcard.dataset.reading.header_rows import find_header_row, find_headers, find_units_above, is_unit_row
-from fieldcard.dataset.reading.size_limits import MOST_BYTES, MOST_ROWS, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Cell, Table, cell_text
+from fieldcard.dataset.reading.size_limits import MOST_BYTES, TOP_ROWS, check_shape
+from fieldcard.dataset.reading.table import Column, Table, cell_text
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
+from fieldcard.rule import Ints
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
-    path: Path,
+    source: Path | pd.DataFrame,
     wanted: Collection[str] = (),
     *,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
-    printed: Collection[str] | None = None,
 ) -> Table:
-    """The wanted columns, if known, tell the header from a title, and the data sheet from the notes.
+    """Read a table, and stop if the encoding leaves a word of a wanted column in doubt.
 
-    No word may be in doubt in the printed columns, which by default are all of the wanted ones.
+    The wanted columns tell the header from a title, and the sheet of data from one of notes.
     """
-    table, decoding = read_with_decoding(path, wanted, sheet=sheet, encoding=encoding)
-    decoding.check_words(table, wanted if printed is None else printed)
+    if isinstance(source, pd.DataFrame):
+        name, numbers = number_frame_rows(source)
+        check_shape(name, *source.shape)
+        numbers = np.concatenate([np.zeros(source.columns.nlevels, np.intp), numbers])
+        return replace(_build_table(name, lay_out_frame(source), wanted, numbers=numbers), decimal=decimal)
+    table, decoding = read_with_decoding(source, wanted, sheet=sheet, encoding=encoding)
+    decoding.check_words(table, wanted)
     return replace(table, decimal=decimal)
 
 
@@ -42,23 +48,22 @@ def read_with_decoding(
     path: Path, wanted: Collection[str], *, sheet: str | None, encoding: str | None
 ) -> tuple[Table, Decoding]:
     """Read a table for a caller that will check its words later, once it knows which columns it uses."""
-    content = _content(path)
+    content = _read_bytes(path)
     if content.startswith(_WORKBOOK_STARTS):
         title, cells, notes = read_sheet(content, path.name, sheet, wanted)
-        table = _table(path.name, iter(cells), wanted)
+        table = _build_table(path.name, pd.DataFrame(cells, dtype=object), wanted)
         notes += (*table.unit_notes, *find_units_in_lines([title], [c.header for c in table.columns]))
         return replace(table, sheet=title, unit_notes=notes), Decoding("utf-8")
     text, decoding = decode(content, path.name, encoding)
     delimiter = find_delimiter(text, path.name, wanted)
-    if (lines := text.count("\n")) > TOP_ROWS:  # a rough count, so that the refusal is quick
-        check_shape(path.name, lines, text.count(delimiter) // lines)
-    table = _table(path.name, read_rows(text, path.name, delimiter), wanted)
+    grid, lengths = read_cells(text, path.name, delimiter)
+    table = _build_table(path.name, grid, wanted, lengths=lengths)
     if '"' in text:
         _check_quotes(table, delimiter)
     return replace(table, points_may_group=delimiter != ","), decoding
 
 
-def _content(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             too_large = path.stat().st_size > MOST_BYTES
@@ -72,9 +77,17 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -> Table:
-    top = list(islice(rows, TOP_ROWS))
-    check_shape(name, len(top), max(map(len, top), default=0))
+def _build_table(
+    name: str,
+    grid: pd.DataFrame,
+    wanted: Collection[str],
+    *,
+    lengths: Ints | None = None,
+    numbers: Ints | None = None,
+) -> Table:
+    """Find the header among the cells. The rows of a CSV file have lengths; a DataFrame's have numbers."""
+    lengths = np.full(len(grid), grid.shape[1]) if lengths is None else lengths
+    top = [row[:length] for row, length in zip(grid[:TOP_ROWS].to_numpy().tolist(), lengths, strict=False)]
     if not any(cell_text(cell) for row in top for cell in row):
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
     headers, start = find_headers(top, wanted)
@@ -84,24 +97,24 @@ def _table(name: str, rows: Iterator[Sequence[Cell]], wanted: Collection[str]) -
     if below and is_unit_row(top[below], top[below + 1 :]):
         units |= {i: text for i, cell in enumerate(top[below]) if (text := cell_text(cell).strip("()[] "))}
         start = below + 1
-    columns, lengths = gather_columns(chain(top[start:], rows), name, len(headers))
-    filled = [column.filled for column in columns]
+    columns = []
+    for index, (_, cells) in enumerate(grid[start:].items()):
+        codes, distinct = pd.factorize(cells.to_numpy())
+        header = cell_text(headers[index]) if index < len(headers) else ""
+        columns.append(Column(header, distinct.tolist(), codes, units.get(index, "")))
+    filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
-    last = np.flatnonzero(np.any(filled, axis=0)).max(initial=-1)
-    kept = np.flatnonzero((lengths >= min(len(headers) - 1, 1))[: last + 1])
-    if len(kept) > MOST_ROWS:
-        check_shape(name, len(kept) + TOP_ROWS, 1)
-    lone = np.flatnonzero(np.sum(filled, axis=0) == 1)[-TOP_ROWS:].tolist()  # footnotes
+    end = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)
+    kept = np.flatnonzero(lengths[start:][:end] >= min(len(headers) - 1, 1))
+    check_shape(name, len(kept) + TOP_ROWS, 1)
+    lone = np.flatnonzero(filled.sum(axis=0) == 1)[-TOP_ROWS:].tolist()  # footnotes
     lines = [*chain(*above), *(column.cell(row) for row in lone for column in columns)]
+    used = [column for column in columns[: len(headers)] if column.header or column.filled.any()]
     return Table(
         name,
-        tuple(
-            replace(column, header=cell_text(header), codes=column.codes[kept], unit=units.get(index, ""))
-            for index, (column, header, used) in enumerate(zip(columns, headers, filled, strict=False))
-            if cell_text(header) or used.any()
-        ),
-        rows=kept + start + 1,
-        overfull=np.any([np.zeros(len(lengths), bool), *filled[len(headers) :]], axis=0)[kept],
+        tuple(replace(column, codes=column.codes[kept]) for column in used),
+        rows=kept + start + 1 if numbers is None else numbers[kept + start],
+        overfull=filled[len(headers) :].any(axis=0)[kept],
         unit_notes=tuple(find_units_in_lines(filter(None, map(cell_text, lines)), headers)),
     )
 
@@ -117,6 +130,5 @@ def _check_quotes(table: Table, delimiter: str) -> None:
         if swallowed.any():
             raise InputError(
                 f'{table.place(column, int(swallowed.argmax()))}: a quote (") opens here, '
-                "and takes in the rows "
-                "below it. Close it or remove it."
+                "and takes in the rows below it. Close it or remove it."
             )

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from math import isnan
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +21,29 @@ from fieldcard.rule.units import find_unit, same_unit
 
 Cell = str | float  # a float only where a workbook or a caller held a true number
 Mask = NDArray[np.bool_]
+LEAST_ID = 1e12  # a longer number, such as a microchip's, is held as text so that it keeps every digit
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, line breaks or invisible marks."""
+    """Remove stray spaces, line breaks and invisible marks."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
+
+
+def to_cell(value: object) -> Cell:
+    """Turn a value from a workbook or from Python into a cell."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00").replace("NaT", "")
+    if isinstance(value, Real):
+        number = float(str(value) if isinstance(value, np.float32) else value)  # 55.6, not 55.599998
+        if abs(number) < LEAST_ID:
+            return number
+        return "" if isnan(number) else str(value).removesuffix(".0")
+    return "" if value is None else str(value)
 
 
 def cell_text(cell: Cell) -> str:
@@ -33,12 +51,12 @@ def cell_text(cell: Cell) -> str:
 
 
 def header_key(header: str) -> str:
-    """Equal for every spelling of a header."""
+    """Return a key that is the same whatever a header's letter case and spaces."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", tidy(header)).casefold())
 
 
 def _same_name(first: str, second: str) -> bool:
-    """Whether two headers differ only in the unit that they give, or that one of them leaves out."""
+    """Tell whether two headers differ only in the unit that they give, or that one of them leaves out."""
     (name, unit), (other_name, other) = split_unit(tidy(first)), split_unit(tidy(second))
     units_only = not (unit and other) or same_unit(unit, other) or bool(find_unit(unit) and find_unit(other))
     return units_only and header_key(name) == header_key(other_name)
@@ -46,7 +64,10 @@ def _same_name(first: str, second: str) -> bool:
 
 @dataclass(frozen=True)
 class Column:
-    """A cell that recurs is held once, so it is parsed once however long the file is."""
+    """One column, as pandas factorizes it: a cell that recurs is held once, and so is parsed once.
+
+    It holds no pandas object, so that an estimate for one animal need not import pandas.
+    """
 
     header: str
     cells: Sequence[Cell]
@@ -65,7 +86,7 @@ class Column:
         return self.cells[int(self.codes[index])]
 
     def where(self, flags: Iterable[bool]) -> Mask:
-        """For each row, the flag of its cell."""
+        """Turn a flag for each different cell into a flag for each row."""
         return np.fromiter(flags, bool, len(self.cells))[self.codes]
 
 
@@ -83,7 +104,7 @@ class Table:
 
     name: str
     columns: tuple[Column, ...]
-    rows: Ints  # as a spreadsheet numbers them
+    rows: Ints  # as a spreadsheet numbers them, or as a DataFrame's index does
     overfull: Mask  # the row has cells past the last header, so its values may have slipped sideways
     decimal: str | None = None  # as the user stated it
     sheet: str | None = None
@@ -93,8 +114,13 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def filled(self) -> Mask:
+        """This is true of each row that has any cell."""
+        return np.asarray(np.any([column.filled for column in self.columns], axis=0))
+
     def find(self, header: str) -> Column | None:
-        """By its exact header; else whatever its case and spaces; else with or without its unit."""
+        """Find a column by its exact header, or else in any letter case, or else with any unit."""
         for found in (
             [column for column in self.columns if column.header == tidy(header)],
             [column for column in self.columns if header_key(column.header) == header_key(header)],
@@ -110,7 +136,7 @@ class Table:
         return None
 
     def lacks(self, header: str) -> str:
-        """What to say of a column that is not here."""
+        """Say that there is no such column, and which may have been meant."""
         headers = [column.header for column in self.columns if column.header]
         longer = [h for h in headers if header_key(header) and header_key(header) in header_key(h)]
         listed = ", ".join(f'"{clip_text(h)}"' for h in headers[:30]) + (", ..." if headers[30:] else "")
@@ -122,6 +148,6 @@ class Table:
 
 
 def clip_text(text: str) -> str:
-    """Short and printable enough to quote in a message."""
+    """Make a text short and printable enough to quote in a message."""
     text = "".join(char if char.isprintable() else " " for char in text[:61])
     return text if len(text) <= 60 else f"{text[:57]}..."

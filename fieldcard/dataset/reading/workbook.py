@@ -5,8 +5,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
-from datetime import datetime
-from math import isfinite
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -15,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fieldcard.dataset.reading.header_rows import count_named
 from fieldcard.dataset.reading.merged_cells import fill_down, read_ods_spans
 from fieldcard.dataset.reading.size_limits import MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Cell, UnitNote, header_key
+from fieldcard.dataset.reading.table import LEAST_ID, Cell, UnitNote, header_key, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_formats
 from fieldcard.errors import InputError, did_you_mean
 
@@ -152,17 +150,9 @@ def _only_sheet(
 
 def _cells(row: Sequence[object]) -> list[Cell]:
     return [
-        cell if isinstance(cell, str) or (isinstance(cell, float) and isfinite(cell)) else _cell(cell)
+        cell if isinstance(cell, str) or (isinstance(cell, float) and abs(cell) < LEAST_ID) else to_cell(cell)
         for cell in row
     ]
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return float(value) if isinstance(value, int) else str(value)
 
 
 def _quoted(titles: list[str]) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from fieldcard.dataset.reading.header_words import CALENDAR, HERD, ID, SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, is_number, parse_number, read_numbers
-from fieldcard.dataset.reading.table import Column, Mask, Table, cell_text
+from fieldcard.dataset.reading.table import Column, Table, cell_text
 from fieldcard.errors import InputError
 from fieldcard.rule.units import known_unit
 from fieldcard.workflows.new.form_exports import explain_bookkeeping, make_labels
@@ -67,10 +67,9 @@ def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColum
             f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
         )
     stated = {_header(table, name, "--unit"): unit for name, unit in units.items()}
-    rows = np.any([column.filled for column in table.columns], axis=0)
     labels = make_labels(table)
     return [
-        _survey(table, column, labels[column.header], rows, stated.get(column.header, column.stated_unit))
+        _survey(table, column, labels[column.header], stated.get(column.header, column.stated_unit))
         for column in headed
     ]
 
@@ -86,11 +85,11 @@ def _header(table: Table, name: str, option: str) -> str:
     return column.header
 
 
-def _survey(table: Table, column: Column, label: str, rows: Mask, unit: str) -> SurveyedColumn:
+def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColumn:
     words = split_words(label)
     unit = known.symbol if (known := known_unit(unit)) else unit
     has_months = any(other.header.casefold() == "month" for other in table.columns)
-    numeric, values = _values(table, column, rows, unit)
+    numeric, values = _values(table, column, unit)
     count, distinct = int(values.count()), values.nunique()
     steps = values.dropna().diff().dropna()
     texts = [cell_text(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
@@ -121,8 +120,9 @@ def _survey(table: Table, column: Column, label: str, rows: Mask, unit: str) -> 
     return SurveyedColumn(column.header, unit, kind, values, numeric, note, label)
 
 
-def _values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool, pd.Series[float]]":
+def _values(table: Table, column: Column, unit: str) -> "tuple[bool, pd.Series[float]]":
     """Whether it holds numbers; and those numbers, or else a code for each level."""
+    rows = table.filled
     if any(not np.isnan(parse_number(cell, ".", unit)) for cell in column.cells[:_SAMPLE]):
         # A wrong guess at the decimal mark does no harm here: the build asks.
         numbers = read_numbers(table, column, unit)

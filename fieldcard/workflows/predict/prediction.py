@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +12,14 @@ from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.cases.cases import read_cases
 from fieldcard.dataset.cases.expected_columns import list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_faults
-from fieldcard.dataset.reading.columns import gather_columns
-from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy
+from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_cell
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.verify.verification import verification_for
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RANGE_DIGITS = 4
 _CURES = {
@@ -86,14 +87,14 @@ class Prediction:
 
 def predict(
     rule: Card | Path | str,
-    animals: Mapping[str, Any] | Path | str,
+    animals: "Mapping[str, object] | pd.DataFrame | Path | str",
     *,
     units: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Prediction:
-    """The animals are a data file, or a mapping (a DataFrame too) from each column to its value or values.
+    """Estimate for the animals of a data file, a DataFrame, or a mapping from columns to their values.
 
     A rule counts as verified only when it is given by its path, with its verification beside it.
     """
@@ -102,14 +103,13 @@ def predict(
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None
     inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]
-    if isinstance(animals, Path | str):
-        from fieldcard.dataset.reading.data_file import (
-            read_table,  # slow to import, and one animal has no use for it
-        )
-
-        table = read_table(Path(animals), inputs, sheet=sheet, encoding=encoding, decimal=decimal)
+    if isinstance(animals, Mapping):
+        table = _tabulate(animals, decimal)
     else:
-        table = _table_of(animals, decimal)
+        from fieldcard.dataset.reading.data_file import read_table  # one animal has no use for pandas
+
+        source = Path(animals) if isinstance(animals, str) else animals
+        table = read_table(source, inputs, sheet=sheet, encoding=encoding, decimal=decimal)
     target, *needed = list_rule_columns(chosen, table, chosen.wording)
     try:
         seen = read_cases(table, [target, *needed] if table.find(target.header) else needed)
@@ -132,25 +132,19 @@ def predict(
     )
 
 
-def _table_of(given: Mapping[str, Any], decimal: str | None) -> Table:
-    """A single value stands for every animal."""
+def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
+    """Make a table of the values. A single value stands for every animal."""
     lists = {name: list(v) for name, v in given.items() if isinstance(v, Iterable) and not isinstance(v, str)}
     count, *others = set(map(len, lists.values())) or {1}
     if others:
         lengths = ", ".join(f"{name} has {len(values)}" for name, values in lists.items())
         raise InputError(f"Each column needs one value for each animal, but {lengths}.")
-    cells = [map(_cell, lists.get(name, [value] * count)) for name, value in given.items()]
-    columns, _ = gather_columns(zip(*cells, strict=True), "the values given", len(cells))
-    named = tuple(
-        replace(column, header=tidy(str(name))) for column, name in zip(columns, given, strict=True)
-    )
-    return Table("the values given", named, np.arange(1, count + 1), np.zeros(count, bool), decimal)
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return "" if value != value else float(value) if abs(float(value)) < np.inf else str(value)
-    return "" if value is None else str(value)
+    columns = []
+    for name, value in given.items():
+        cells: dict[Cell, int] = {}
+        codes = [cells.setdefault(to_cell(each), len(cells)) for each in lists.get(name, [value] * count)]
+        columns.append(Column(tidy(str(name)), list(cells), np.array(codes, np.intp)))
+    return Table("the values given", tuple(columns), np.arange(1, count + 1), np.zeros(count, bool), decimal)
 
 
 def _statuses(faults: Mapping[str, Mask]) -> Levels:
