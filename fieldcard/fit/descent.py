@@ -1,14 +1,16 @@
-"""Gauss-Newton descent on any of the losses."""
+"""Find the numbers that minimise a loss, with SciPy's Levenberg-Marquardt solver."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from fieldcard.rule import Floats, Link, Loss
 from fieldcard.rule.equation import apply_link
 
-MAX_STEPS = 200
+MAX_EVALUATIONS = 400
 RIDGE = 1e-11  # keeps a step finite when two adjustments say the same thing
 
 # From numbers to each row's estimate, and its derivative by each number (one row of the matrix a number).
@@ -21,6 +23,8 @@ class Unfit(Exception):
 
 @dataclass(frozen=True)
 class Minimum:
+    """A model's numbers, with each row's residual there and its derivative by each number."""
+
     numbers: Floats
     residuals: Floats  # their mean square is the loss
     jacobian: Floats
@@ -29,49 +33,84 @@ class Minimum:
     def loss(self) -> float:
         return float(self.residuals @ self.residuals) / len(self.residuals)
 
+    @cached_property
     def curvature(self) -> Floats:
         """Moving the numbers by d adds about d @ curvature @ d to the loss."""
         gram = self.jacobian @ self.jacobian.T / len(self.residuals)
         diagonal = np.diag(gram)
         return np.asarray(gram + np.diag(RIDGE * np.where(diagonal > 0, diagonal, diagonal.max())))
 
+    @cached_property
+    def condensed(self) -> tuple[Floats, Floats]:
+        """Residuals and a Jacobian with the same loss, gradient and curvature, but no row for each animal.
+
+        The solver takes the same steps on them, and is twice as quick on a large herd. The last residual
+        is the part of the loss that no step can remove.
+        """
+        root = np.linalg.cholesky(self.curvature)
+        removable = np.linalg.solve(root, self.jacobian @ self.residuals / len(self.residuals))
+        rest = np.sqrt(max(self.loss - removable @ removable, 0))
+        return np.append(removable, rest), np.vstack([root.T, np.zeros(len(root))])
+
 
 def negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -> float:
-    """The loss of missing every row by this share of its value."""
+    """Return the loss of missing every row by this share of its value."""
     return loss(actual, actual * (1 + share), link) if actual.all() else float(np.mean((share * actual) ** 2))
 
 
-def descend(model: Model, start: Floats, actual: Floats, loss: Loss, link: Link, precision: float) -> Minimum:
-    """Stop when a step would gain less than `precision`, as a share of the loss."""
+def descend(
+    model: Model,
+    start: Floats,
+    actual: Floats,
+    loss: Loss,
+    link: Link,
+    precision: float,
+    linear: bool = False,
+) -> Minimum:
+    """Improve the numbers until a step gains less than `precision`, as a share of the loss.
 
-    def at(numbers: Floats) -> Minimum:
-        estimate, derivatives = model(numbers)
-        residuals, slope = _residuals(actual, estimate, loss, link)
-        return Minimum(numbers, residuals, derivatives * slope)
+    If the residuals are `linear` in the numbers, the normal equations give the answer with no iteration.
+    """
 
-    noise = negligible_loss(loss, link, actual, 1e-13)
-    with np.errstate(all="ignore"):
-        here = at(start)
-        for _ in range(MAX_STEPS):
-            gradient = here.jacobian @ here.residuals / len(actual)
-            if not np.isfinite(gradient).all() or not here.jacobian.any():
-                break
-            step = np.linalg.solve(here.curvature(), -gradient)
-            gain = -gradient @ step
-            if gain <= precision * here.loss + noise:
-                return here
-            trials = (at(here.numbers + step / 2**halving) for halving in range(30))
-            better = next((trial for trial in trials if trial.loss < here.loss), None)
-            if better is None:
-                if gain <= 1e-8 * here.loss + 1e8 * noise:  # only rounding error is left
-                    return here
-                break
-            here = better
+    @lru_cache(maxsize=2)  # the solver asks for a point's residuals and its Jacobian separately
+    def evaluate(*numbers: float) -> Minimum:
+        estimate, derivatives = model(np.array(numbers))
+        residuals, slope = _find_residuals(actual, estimate, loss, link)
+        return Minimum(np.array(numbers), residuals, derivatives * slope)
+
+    def find_residuals(numbers: Floats) -> Floats:
+        point = evaluate(*numbers)
+        return point.condensed[0] if np.isfinite(point.loss) else np.full(len(numbers) + 1, np.inf)
+
+    # NumPy and SciPy raise ValueError where the model gives no number, or no number has any effect.
+    with np.errstate(all="ignore"), suppress(ValueError):
+        if linear:
+            residuals, jacobian = evaluate(*start).condensed
+            found = start - np.linalg.solve(jacobian[:-1], residuals[:-1])
+        else:
+            from scipy.optimize import least_squares  # late, as it takes longer than most whole fits
+
+            found = least_squares(
+                find_residuals,
+                start,
+                lambda numbers: evaluate(*numbers).condensed[1],
+                method="lm",
+                x_scale="jac",
+                ftol=precision,
+                xtol=1e-15,
+                gtol=1e-15,
+                max_nfev=MAX_EVALUATIONS,
+            ).x
+        # The solver also stops where it is stuck, so the proof of a minimum is that no step would gain.
+        best = evaluate(*found)
+        gain = np.sum(best.condensed[0][:-1] ** 2)
+        if gain <= max(10 * precision, 1e-8) * best.loss + negligible_loss(loss, link, actual, 1e-9) < np.inf:
+            return best
     raise Unfit("does not converge")
 
 
-def _residuals(actual: Floats, estimate: Floats, loss: Loss, link: Link) -> tuple[Floats, Floats]:
-    """Each row's residual, and its derivative by the estimate."""
+def _find_residuals(actual: Floats, estimate: Floats, loss: Loss, link: Link) -> tuple[Floats, Floats]:
+    """Return each row's residual, and its derivative by the estimate."""
     if loss.name == "least-squares":
         linked = apply_link(link, estimate)
         slope = 1 / estimate if link == "log" else 0.5 / linked if link == "sqrt" else np.ones_like(linked)

@@ -67,7 +67,7 @@ class Fit:
 
     def spread(self) -> Floats:
         """Moving the numbers by spread @ z adds about z @ z to the loss."""
-        return self.design.unwhiten @ np.linalg.inv(np.linalg.cholesky(self.minimum.curvature())).T
+        return self.design.unwhiten @ np.linalg.inv(np.linalg.cholesky(self.minimum.curvature)).T
 
 
 def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = 1e-14) -> Fit:
@@ -78,7 +78,10 @@ def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = 1e-14) -> 
         )
     design = _design(shape, rows)
     start = _start(design, rows.actual, loss)
-    fit = Fit(design, descend(design, start, rows.actual, loss, shape.link, precision))
+    # Least squares is linear if the effects act on the link's scale. A root is not, as it must stay positive.
+    on_link_scale = not shape.groupings or (shape.adjust == "multiply") == (shape.link == "log")
+    linear = loss.name == "least-squares" and shape.link != "sqrt" and on_link_scale
+    fit = Fit(design, descend(design, start, rows.actual, loss, shape.link, precision, linear))
     if np.abs(fit.numbers[shape.logged()]).max(initial=0) > MAX_LOG:
         raise Unfit("needs a multiplier far beyond any calculator")
     return fit
@@ -90,7 +93,7 @@ def cross_validate(fit: Fit, rows: Dataset) -> float:
     Each refit is one Gauss-Newton step from the full fit, which for least squares is exact.
     """
     residuals, jacobian = fit.minimum.residuals, fit.minimum.jacobian
-    gram = fit.minimum.curvature() * len(rows)
+    gram = fit.minimum.curvature * len(rows)
     if rows.herds is None or np.ptp(rows.herds) == 0:
         leverage = np.einsum("ij,ij->j", jacobian, np.linalg.inv(gram) @ jacobian)
         return float(np.mean((residuals / np.maximum(1 - leverage, 1e-3)) ** 2))

@@ -123,7 +123,7 @@ def test_a_target_in_whole_numbers_is_still_a_regression():
 
 
 def test_a_fit_that_does_not_converge_says_so(monkeypatch):
-    monkeypatch.setattr(descent, "MAX_STEPS", 1)
+    monkeypatch.setattr(descent, "MAX_EVALUATIONS", 1)
     with pytest.raises(InputError, match="cannot be fitted: it does not converge"):
         fitted(spec_of("weight", ["girth"], form="linear"), herd())
 
