@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.aid import find_total_range, sweep_measure
-from fieldcard.rule import Linear, Log, Measure, Rule
+from fieldcard.aids.aid import sweep_measure
+from fieldcard.rule import Measure, Rule
 from fieldcard.rule.digits import magnitude, significant
+from fieldcard.rule.expression.split import is_straight
+from fieldcard.rule.links import apply_link
 
 
 class Trend(NamedTuple):
@@ -20,22 +22,27 @@ class Trend(NamedTuple):
 
 
 def find_trends(rule: Rule) -> list[Trend]:
-    equation = rule.printed
-    if equation.link == "sqrt" and find_total_range(rule)[0] < 0:
+    split = rule.split
+    if split.turns:
         return []  # which way it runs with one measure depends on the others
-    found = []
-    for measure, term in zip(rule.measures, equation.terms, strict=True):
-        match equation.link, term:
-            case "identity", Linear(slope):
-                step = slope.multiplier * equation.factor.multiplier
-                found.append(Trend(measure, "step", step > 0, significant(abs(step), 2)))
-            case "log", Linear(slope) if slope.value:
-                doubling = log(2) / abs(slope.multiplier)
-                found.append(Trend(measure, "doubling", slope.value > 0, significant(doubling, 2)))
-            case "log", Log(exponent):
+    link, found = split.link, []
+    for measure, part, curve in zip(rule.measures, split.parts, split.curves, strict=True):
+        x = split.samples[measure.column]
+        with np.errstate(all="ignore"):
+            low, high = apply_link(
+                link or "identity", split.result(split.totals[0] + curve[[0, -1]] - curve.min())
+            )
+            slope, exponent = float((high - low) / np.ptp(x)), float((high - low) / np.log(x[-1] / x[0]))
+            kind = "straight" if is_straight(x, curve) else "log" if is_straight(np.log(x), curve) else ""
+        match link, kind:
+            case "identity", "straight":
+                found.append(Trend(measure, "step", slope > 0, significant(abs(slope), 2)))
+            case "log", "straight" if slope:
+                found.append(Trend(measure, "doubling", slope > 0, significant(log(2) / abs(slope), 2)))
+            case "log", "log":
                 found.append(Trend(measure, "percent", exponent > 0, significant(abs(exponent), 2)))
             case _:
-                x, added = sweep_measure(term, measure)
+                x, added = sweep_measure(part, measure)
                 rising = np.diff(added) > 0
                 turns = np.flatnonzero(np.diff(rising)) + 1
                 places = 1 - magnitude(measure.high - measure.low)

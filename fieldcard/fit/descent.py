@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from fieldcard.rule import Floats, Link, Loss
-from fieldcard.rule.equation import apply_link
+from fieldcard.rule.links import apply_link
 
 MAX_EVALUATIONS = 400
 RIDGE = 1e-11  # keeps a step finite when two adjustments say the same thing

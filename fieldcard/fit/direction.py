@@ -11,7 +11,6 @@ from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.spec.schema import Spec
 
-_POINTS = 401
 # Words that tell a column's quantity where its unit does not. Each may end a longer one: "Heartgirth".
 _WORDS = {
     "mass": "weight|wt|wgt|mass|masse|poids|peso|gewicht|uzito|kg|lb|tonne|ton|bw|lw",
@@ -31,18 +30,17 @@ def with_direction(measure: Measure, spec: Spec, inherited: str = "") -> Measure
 
 def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
     """Say where the printed rule runs against a measure's direction, and return None if it never does."""
-    equation = rule.printed
-    scales = [np.linspace(measure.low, measure.high, _POINTS) for measure in rule.measures]
+    split = rule.split
+    curves = split.curves
     with np.errstate(all="ignore"):
-        curves = [term(x) for term, x in zip(equation.terms, scales, strict=True)]
-        for index, (measure, x) in enumerate(zip(rule.measures, scales, strict=True)):
+        for index, (measure, x) in enumerate(zip(rule.measures, split.samples.values(), strict=True)):
             if not measure.direction:
                 continue
             # A square turns where its root is zero, so the other terms are tried at both their extremes.
             others = sum(
                 (np.array([c.min(), c.max()]) for i, c in enumerate(curves) if i != index), np.zeros(2)
             )
-            bases = equation.base_of(equation.constant + others[:, None] + curves[index])
+            bases = split.result(others[:, None] + curves[index])
             steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
             wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
             if wrong.any():

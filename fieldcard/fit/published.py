@@ -1,6 +1,7 @@
 """A published formula as a Rule: nothing is fitted, and its numbers stay as they were published."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,18 +10,19 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
-from fieldcard.fit.algebra import CONSTANT, Form, rearranged
-from fieldcard.fit.conversion import converted, is_short, shortened, with_numbers
-from fieldcard.fit.descent import Unfit
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.rounding.display_limits import rescale_for_display
-from fieldcard.fit.rounding.grids import MAX_DIGITS
+from fieldcard.fit.formula_checks import check_for_gaps, check_formula
+from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline, groups_from_spec
-from fieldcard.fit.syntax import FormulaError, parse
-from fieldcard.fit.terms import EXACT_DIGITS, Curve, Shape
-from fieldcard.rule import Adjustment, Equation, Factor, Measure, Origin, Rule, Target
-from fieldcard.rule.digits import significant
+from fieldcard.fit.terms import EXACT_DIGITS
+from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
+from fieldcard.rule.digits import MAX_DIGITS, significant
+from fieldcard.rule.expression.conversion import convert_equation
+from fieldcard.rule.expression.parser import FormulaError, parse_formula
+from fieldcard.rule.expression.simplify import simplify
+from fieldcard.rule.expression.split import Split, is_straight
+from fieldcard.rule.expression.tree import Expression, columns_in, numbers_in, sample_grid
 from fieldcard.rule.search import Search
 from fieldcard.rule.units import convert, known_unit, unit_in
 from fieldcard.spec.schema import MOST_MEASURES, Spec
@@ -39,24 +41,19 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     # A formula that is positive for a typical animal must be so for all. A temperature need not.
     known = known_unit(unit)
     middle = rule.exact(
-        [np.array([m.typical]) for m in rule.measures], [np.array([a.baseline]) for a in rule.adjustments]
+        {m.column: np.array(m.typical) for m in rule.measures},
+        [np.array(a.baseline) for a in rule.adjustments],
     )
-    positive = bool(middle[0] > 0) and not (known and known.quantity == "temperature")
-    target = replace(rule.target, positive=positive and not _turns_at_zero(rule))
+    positive = bool(middle > 0) and not (known and known.quantity == "temperature")
+    target = replace(rule.target, positive=positive and not _turns_at_zero(rule.split))
     return replace(rule, target=target, printed=next(_faithful(rule)))
 
 
-def _turns_at_zero(rule: Rule) -> bool:
+def _turns_at_zero(split: Split) -> bool:
     """Say whether the formula is the square of something that changes sign, and so is meant to reach zero."""
-    equation = rule.exact
-    with np.errstate(all="ignore"):
-        pairs = zip(equation.terms, rule.measures, strict=True)
-        curves = [term(np.linspace(measure.low, measure.high, 401)) for term, measure in pairs]
-        lowest = equation.constant + sum(curve.min() for curve in curves)
-        if equation.link != "identity":
-            return bool(equation.link == "sqrt" and lowest < 0)
-        turns = any(0 < np.argmin(curve) < len(curve) - 1 for curve in curves)
-        return bool(turns and abs(lowest) <= 1e-5 * sum(map(np.ptp, curves)))
+    results = split.result(split.totals)
+    turns = split.turns or any(0 < np.argmin(curve) < len(curve) - 1 for curve in split.curves)
+    return bool(turns and abs(results.min()) <= 1e-5 * np.ptp(results))
 
 
 def apply_formula(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
@@ -75,67 +72,55 @@ def _exact(spec: Spec, system: str, target: Target, measures: Sequence[Measure])
     text, units = str(spec.model.formula), {part.column: part.unit for part in spec.measure}
     adjustments = tuple(_adjustment(spec, index) for index in range(len(spec.adjust)))
     try:
-        ranges = {
-            m.column: (convert(m.low, m.unit, units[m.column]), convert(m.high, m.unit, units[m.column]))
-            for m in measures
-        }
-        shape, equation = _equation(rearranged(parse(text, list(units)), ranges), list(units))
-        used = tuple(
-            with_direction(m, spec)
-            for m in measures
-            if any(curve.column == m.column for curve in shape.curves)
+        written = parse_formula(text, list(units))
+        equation = Equation(
+            _simplify(written),
+            tuple(part.values or () for part in spec.adjust),
+            spec.model.adjust or "add",
         )
-        if adjustments and equation.link == "log" and not spec.model.adjust:
+        used = tuple(with_direction(m, spec) for m in measures if m.column in columns_in(equation.expression))
+        if not 0 < len(used) <= MOST_MEASURES:
+            raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
+        # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
+        ends = {m.column: convert(np.array([m.low, m.high]), m.unit, units[m.column]) for m in measures}
+        check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in columns_in(written)})
+        changes = {m.column: (units[m.column], m.unit) for m in used}
+        equation = convert_equation(equation, (spec.target.unit, target.unit), changes)
+        expression, split = check_formula(equation.expression, {m.column: (m.low, m.high) for m in used})
+        if adjustments and split.link == "log" and not spec.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
-        effects = tuple(part.values or () for part in spec.adjust)
-        equation = replace(equation, effects=effects, adjust=spec.model.adjust or "add")
-        equation = converted(
-            equation, (spec.target.unit, target.unit), [(units[m.column], m.unit) for m in used]
-        )
-    except (FormulaError, Unfit) as error:
-        cause = f"it {error}. Leave the other units out." if isinstance(error, Unfit) else error
-        raise InputError(f"{spec.where('model', 'formula')}: this formula cannot be used: {cause}") from None
-    exact = with_numbers(equation, lambda number: significant(number, EXACT_DIGITS))
-    origin = Origin(spec.model.citation, text)
-    return Rule(system, shape.form, spec.model.scoring, target, used, adjustments, exact, exact, None, origin)
+    except FormulaError as error:
+        raise InputError(f"{spec.where('model', 'formula')}: this formula cannot be used: {error}") from None
+    exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
+    origin, form = Origin(spec.model.citation, text), _name_form(split)
+    return Rule(system, form, spec.model.scoring, target, used, adjustments, exact, exact, None, origin)
 
 
-def _equation(form: Form, columns: Sequence[str]) -> tuple[Shape, Equation]:
-    curves = []
-    numbers: list[Factor] = []
-    for column in columns:
-        powers = {power: value for (name, power), value in form.total.items() if name == column}
-        if 0 in powers and len(powers) > 1:
-            raise FormulaError(
-                f'it uses both "{column}" and its log or a power of it. A card can hold only one.'
-            )
-        if powers:
-            curves.append(curve := Curve(column, max(powers)))
-            values = [powers.get(power, 0.0) for power in range(min(curve.degree, 1), curve.degree + 1)]
-            numbers += map(_as_written if curve.straight else Factor, values)
-    if not 0 < len(curves) <= MOST_MEASURES:
-        raise FormulaError(f"it uses {len(curves)} measures, and a card needs 1 to {MOST_MEASURES}.")
-    shape, factor = Shape(form.link, tuple(curves)), _as_written(form.factor)
-    if form.link != "identity" and form.factor < 0:
-        raise FormulaError("it is below zero for every animal. Check its signs.")
-    first = factor if form.link == "log" else Factor(form.total.get(CONSTANT, 0.0))
-    return shape, replace(shape.equation([first, *numbers]), factor=factor)
+def _simplify(written: Expression) -> Expression:
+    with suppress(ArithmeticError, ValueError):
+        expression = simplify(written)
+        if all(not number or 1e-60 < abs(number) < 1e60 for number in numbers_in(expression)):
+            return expression
+    raise FormulaError("it divides by zero, takes an impossible log or root, or has a wild number. Check it.")
 
 
-def _as_written(multiplier: float) -> Factor:
-    """A division, where that is the way to write it exactly or the way to write it without leading zeros."""
-    small, whole = abs(multiplier) < 0.01, is_short(1 / multiplier)
-    divides = small and whole if is_short(multiplier) else small or whole
-    return Factor(1 / multiplier, divides=True) if divides else Factor(multiplier)
+def _name_form(split: Split) -> str:
+    if split.link == "log":
+        return "power" if any(part.is_logarithmic for part in split.parts) else "exponential"
+    if split.link == "identity" and all(map(is_straight, split.samples.values(), split.curves)):
+        return "linear"
+    return (
+        "root-log" if split.link == "sqrt" and all(part.is_logarithmic for part in split.parts) else "formula"
+    )
 
 
 def _faithful(rule: Rule) -> Iterator[Equation]:
     """Ever longer printed forms, from the first that is true to the formula over the whole range."""
-    points = np.meshgrid(*(np.linspace(measure.low, measure.high, 5) for measure in rule.measures))
+    points = sample_grid(rule.ranges)
     groups = [np.array(adjustment.baseline) for adjustment in rule.adjustments]
     exact = rule.exact(points, groups)
     for digits in range(3, MAX_DIGITS + 1):
-        equation = rescale_for_display(shortened(rule.exact, digits))
+        equation = rescale_for_display(shorten_numbers(rule.exact, digits))
         with np.errstate(all="ignore"):
             true = np.all(np.abs(equation(points, groups) - exact) <= _FAITHFUL * np.abs(exact))
         if true or digits == MAX_DIGITS:

@@ -7,16 +7,20 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.build_rule import build_rule
-from fieldcard.fit.conversion import converted, shortened
 from fieldcard.fit.descent import Unfit, descend
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.rounding.grids import MAX_DIGITS, Grid
+from fieldcard.fit.rounding.display_limits import shorten_numbers
+from fieldcard.fit.rounding.grids import Grid
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels
 from fieldcard.fit.terms import EXACT_DIGITS
-from fieldcard.rule import Factor, Floats, Origin, Rule
+from fieldcard.rule import Equation, Floats, Origin, Rule
 from fieldcard.rule.card import read_rule
-from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.digits import MAX_DIGITS, plain, significant
+from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
+from fieldcard.rule.expression.conversion import convert_equation, rename_columns
+from fieldcard.rule.expression.parser import FormulaError
+from fieldcard.rule.expression.tree import evaluate
 from fieldcard.rule.search import Search, Tried
 from fieldcard.spec.schema import Spec
 
@@ -31,22 +35,29 @@ def recalibrate_rule(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
             _localised(parent, spec, train), origin=Origin(population=saved.population, code=parent.code)
         )
         scale = _scale(rule, train)
+    except FormulaError as error:
+        raise InputError(f"{spec.where('model', 'recalibrate')}: that rule cannot be used: {error}") from None
     except Unfit as reason:
         raise InputError(
             f"{spec.where('model', 'recalibrate')}: that rule cannot be scaled to these animals: it {reason}."
             " Check the units and the columns, or fit a new rule."
         ) from None
-    old = rule.exact.factor
-    multiplier = old.multiplier * scale
+    unscaled, old = take_out_factor(rule.exact.expression)
+    multiplier = old * scale
     divides = multiplier < 0.1
-    exact = Factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS), divides)
-    refitted = replace(rule, exact=replace(rule.exact, factor=exact))
+
+    def with_factor(value: float) -> Equation:
+        return replace(rule.exact, expression=add_up([scale_by(unscaled, value, divides=divides)]))
+
+    refitted = replace(
+        rule, exact=with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
+    )
     scorer = RoundingScorer(refitted, train, rule.groups(train.animals), spec.model.rounding)
     options = []
     for digits in range(1 if spec.model.rounding == "simpler" else 2, MAX_DIGITS + 1):
         grid = Grid(10 ** (digits - 1), -300, divides)
         either = grid.near(np.array([multiplier]), 1)[0][0]
-        both = [scorer.option(replace(rule.exact, factor=grid.factor(value))) for value in either]
+        both = [scorer.option(with_factor(grid.factor(value).value)) for value in either]
         options.append(min(both, key=lambda option: option.loss))
         if scorer.close(options[-1].loss):
             break
@@ -80,10 +91,12 @@ def _localised(parent: Rule, spec: Spec, train: Dataset) -> Rule:
                 adjustments[-1], train, spec.where("adjust", index), "Use the levels of the rule's own card"
             )
     local = [with_direction(measures[old.column], spec, old.direction) for old in parent.measures]
-    units = [(old.unit, new.unit) for old, new in zip(parent.measures, local, strict=True)]
-    equation = replace(parent.printed, effects=tuple(effects))
-    equation = shortened(
-        converted(equation, (parent.target.unit, train.target.unit), units), _CONVERTED_DIGITS
+    pairs = list(zip(parent.measures, local, strict=True))
+    expression = rename_columns(parent.printed.expression, {old.column: new.column for old, new in pairs})
+    equation = replace(parent.printed, expression=expression, effects=tuple(effects))
+    units = {new.column: (old.unit, new.unit) for old, new in pairs}
+    equation = shorten_numbers(
+        convert_equation(equation, (parent.target.unit, train.target.unit), units), _CONVERTED_DIGITS
     )
     return build_rule(train, spec.model.scoring, parent.form, local, adjustments, equation)
 
@@ -100,7 +113,7 @@ def _check_known(spec: Spec, table: str, names: list[str], known: list[str]) -> 
 def _scale(rule: Rule, train: Dataset) -> float:
     equation, groups = rule.exact, rule.groups(train.animals)
     with np.errstate(all="ignore"):
-        base = equation.base_of(equation.total([train.animals.measures[m.column] for m in rule.measures]))
+        base = evaluate(equation.expression, train.animals.measures)
         fixed = equation.adjusted(np.zeros(len(train)), groups)
         scaling = equation.adjusted(base, groups) - fixed
     wrong = ~np.isfinite(scaling) | ((scaling + fixed <= 0) & train.target.positive)
@@ -111,6 +124,4 @@ def _scale(rule: Rule, train: Dataset) -> float:
         scaled = scaling * np.exp(logs[0])
         return scaled + fixed, scaled[None, :]
 
-    return float(
-        np.exp(descend(model, np.zeros(1), train.actual, rule.loss, equation.link, 1e-14).numbers[0])
-    )
+    return float(np.exp(descend(model, np.zeros(1), train.actual, rule.loss, rule.link, 1e-14).numbers[0]))

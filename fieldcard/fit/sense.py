@@ -8,8 +8,9 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows
 from fieldcard.fit.direction import find_wrong_direction
-from fieldcard.rule import Floats, Ints, Measure, Polynomial, Rule
+from fieldcard.rule import Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.expression.split import Part, is_straight
 
 _POINTS = 401
 _WILD = 0.5  # of the data's whole spread: how far beyond it a curve may go
@@ -37,54 +38,56 @@ def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | 
 
 
 def _impossible(rule: Rule) -> str | None:
-    equation = rule.printed
-    scales = [np.linspace(measure.low, measure.high, _POINTS) for measure in rule.measures]
-    curves = [term(x) for term, x in zip(equation.terms, scales, strict=True)]
-    # Terms add, so the extremes of the whole range are where each term has its own.
-    extremes = [x[[np.argmin(curve), np.argmax(curve)]] for x, curve in zip(scales, curves, strict=True)]
-    worst = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
-    totals = equation.total(extremes)
+    equation, split = rule.printed, rule.split
+    # From where every part is least to where every part is greatest, the total takes all its values.
+    path = {
+        column: np.linspace(x[np.argmin(curve)], x[np.argmax(curve)], len(x))
+        for (column, x), curve in zip(split.samples.items(), split.curves, strict=True)
+    }
 
-    def place(end: int) -> str:
-        pairs = zip(rule.measures, extremes, strict=True)
-        return " and ".join(f"{m.column} is {_amount(x[end], m.unit)}" for m, x in pairs)
+    def place(point: np.intp | int) -> str:
+        return " and ".join(f"{m.column} is {_amount(path[m.column][point], m.unit)}" for m in rule.measures)
 
     # Squared, a negative root would pass for a real weight. Only a published formula may mean that.
     if (
-        equation.link == "sqrt"
-        and totals[0] < 0
+        rule.form == "root-log"
+        and split.turns
         and (rule.target.positive or not (rule.origin and rule.origin.formula))
     ):
         return f"its square root goes below zero where {place(0)}"
-    for end, estimate in enumerate(equation(extremes, worst)):
-        if not np.isfinite(estimate):
-            return f"it gives no number where {place(end)}"
-        if estimate <= 0 and rule.target.positive:
-            adjusted = ", with the lowest adjustments" if worst else ""
-            return f"it gives {_amount(estimate, rule.target.unit, 3)} where {place(end)}{adjusted}"
+    estimates = equation(path, [np.array(np.argmin(effects)) for effects in equation.effects])
+    if not np.isfinite(estimates).all():
+        return f"it gives no number where {place(np.argmin(np.isfinite(estimates)))}"
+    if rule.target.positive and estimates[lowest := np.argmin(estimates)] <= 0:
+        adjusted = ", with the lowest adjustments" if equation.effects else ""
+        return f"it gives {_amount(estimates[lowest], rule.target.unit, 3)} where {place(lowest)}{adjusted}"
     return None
 
 
 def _unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> str | None:
-    """Only a polynomial or a spline can turn, or run away."""
-    equation = rule.printed
-    if not any(isinstance(t, Polynomial) and (t.knots or t.coefficients[1:]) for t in equation.terms):
+    """Only a curved part can turn, or run away."""
+    equation, split = rule.printed, rule.split
+    curved = [
+        (part, measure)
+        for part, measure, curve in zip(split.parts, rule.measures, split.curves, strict=True)
+        if not part.is_logarithmic and not is_straight(split.samples[part.column], curve)
+    ]
+    if not curved:
         return None
-    measures = [train.animals.measures[measure.column] for measure in rule.measures]
-    groups = groups or rule.groups(train.animals)
-    shift = equation.adjusted(np.zeros(len(train)), groups)
-    scale = equation.adjusted(np.ones(len(train)), groups) - shift
-    residuals = equation.total_of((train.actual - shift) / scale) - equation.total(measures)
+    measures, groups = train.animals.measures, groups or rule.groups(train.animals)
+    totals = split.total([measures[column] for column in rule.ranges])
+    # Each row's miss, as a change in its total.
+    nudge = 1e-6 * np.ptp(split.totals)
+    here, further = (equation.adjusted(split.result(totals + each), groups) for each in (0, nudge))
+    residuals = (train.actual - here) * nudge / (further - here)
     known = np.isfinite(residuals)
-    for term, measure, x in zip(equation.terms, rule.measures, measures, strict=True):
-        if isinstance(term, Polynomial) and known.any():
-            fault = _wiggle(term, measure, x[known], residuals[known])
-            if fault:
-                return fault
-    return None
+    problems = (
+        _wiggle(part, m, measures[m.column][known], residuals[known]) for part, m in curved if known.any()
+    )
+    return next(filter(None, problems), None)
 
 
-def _wiggle(term: Polynomial, measure: Measure, x: Floats, residuals: Floats) -> str | None:
+def _wiggle(term: Part, measure: Measure, x: Floats, residuals: Floats) -> str | None:
     scale = np.linspace(measure.low, measure.high, _POINTS)
     curve, seen = term(scale), term(x) + residuals
     beyond = np.maximum(curve - seen.max(), seen.min() - curve)

@@ -9,7 +9,7 @@ from fieldcard.dataset.split import make_folds
 from fieldcard.fit.descent import Minimum, Unfit, descend
 from fieldcard.fit.terms import Shape
 from fieldcard.rule import Equation, Floats, Loss
-from fieldcard.rule.equation import apply_link, undo_link
+from fieldcard.rule.links import apply_link, undo_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10

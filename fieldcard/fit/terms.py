@@ -8,15 +8,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from math import exp
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Adjustment, Equation, Factor, Floats, Ints, Linear, Link, Log, Polynomial, Term
+from fieldcard.rule import Adjustment, Equation, Floats, Ints, Link
 from fieldcard.rule.digits import significant
+from fieldcard.rule.expression.build import Term, build_form
 
 EXACT_DIGITS = 10
+
+
+class Factor(NamedTuple):
+    """A number to multiply by, or to divide by where that is easier to key, as in "÷ 3800"."""
+
+    value: float
+    divides: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,12 +51,9 @@ class Curve:
         return powers + [np.maximum(x - knot, 0) ** self.degree for knot in self.knots]
 
     def term(self, numbers: Sequence[Factor]) -> Term:
-        if self.straight:
-            return Linear(numbers[0])
-        values = tuple(number.multiplier for number in numbers)
-        if not self.degree:
-            return Log(values[0])
-        return Polynomial(values[: self.degree], self.origin, self.knots, values[self.degree :])
+        values, count = tuple(number.value for number in numbers), max(self.degree, 1)
+        logged, divides = not self.degree, numbers[0].divides
+        return Term(self.column, values[:count], logged, divides, self.origin, self.knots, values[count:])
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,5 @@ class Shape:
         for grouping in self.groupings:
             values = [*(number.value for number in islice(rest, grouping.size)), float(self.adjust != "add")]
             effects.append(tuple(values[slot] for slot in grouping.slots))
-        if self.link == "log":
-            return Equation("log", 0, terms, tuple(effects), self.adjust, printed[0])
-        return Equation(self.link, printed[0].value, terms, tuple(effects), self.adjust)
+        constant, factor = (0.0, printed[0]) if self.link == "log" else (printed[0].value, Factor(1))
+        return Equation(build_form(self.link, constant, terms, *factor), tuple(effects), self.adjust)

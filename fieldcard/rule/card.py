@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fieldcard.errors import InputError
-from fieldcard.rule.json_files import parse_content, read_content
+from fieldcard.rule.format_1 import migrate_card
+from fieldcard.rule.json_files import describe_damage, parse_content, read_content
 from fieldcard.rule.rule import Rule
 from fieldcard.rule.search import Search
 
@@ -31,6 +32,7 @@ class Card:
     rules: dict[str, Rule]
     searches: dict[str, Search]
     drawing: Drawing | None = None
+    format_1_fingerprint: str = ""  # of its rules as they were saved, if it was opened from format 1
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system
@@ -44,4 +46,9 @@ class Card:
 def read_rule(path: Path) -> Card:
     """From a rule.json, or the folder that holds one."""
     path = path / FILE_NAME if path.is_dir() else path
-    return parse_content(read_content(path, FORMAT), Card, path)
+    content = read_content(path, FORMAT) | {"format_1_fingerprint": ""}
+    try:
+        content = migrate_card(content) if content["format"] == 1 else content
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise describe_damage(path, repr(error)) from None
+    return parse_content(content, Card, path)

@@ -3,6 +3,8 @@
 from decimal import ROUND_HALF_UP, Decimal
 from math import floor, log10
 
+MAX_DIGITS = 7  # in any number of a rule, so that it fits an 8-digit display with its point or sign
+
 
 def decimal(value: float) -> Decimal:
     """The decimal that a person meant: 0.1 + 0.2 gives 0.3."""
@@ -25,3 +27,8 @@ def magnitude(value: float) -> int:
 
 def significant(value: float, digits: int) -> float:
     return float(plain(value, digits - 1 - magnitude(value)))
+
+
+def is_short(number: float) -> bool:
+    """Tell whether a number can be written in full with few enough digits to key."""
+    return abs(significant(number, MAX_DIGITS) - number) <= 1e-11 * abs(number)

@@ -1,56 +1,42 @@
-"""The one shape that every form shares.
+"""An equation: an expression of the measures, and then the ticked adjustments.
 
-    base     = factor × unlink(constant + term1(measure1) + term2(measure2) + ...)
-    estimate = base + adjustments, or base × adjustments
-
-Adjustments come last, so every aid finds the base in its own way and shares the same tick boxes.
+Adjustments come last, so each aid finds the expression's value in its own way, and all share the tick boxes.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
 from fieldcard.rule.animals import Floats, Ints
-from fieldcard.rule.terms import Factor, Term
-
-Link = Literal["identity", "log", "sqrt"]
-
-
-def apply_link(link: Link, y: Floats) -> Floats:
-    return y if link == "identity" else np.log(y) if link == "log" else np.sqrt(y)
-
-
-def undo_link(link: Link, total: Floats) -> Floats:
-    return total if link == "identity" else np.exp(total) if link == "log" else total * total
+from fieldcard.rule.digits import plain
+from fieldcard.rule.expression.tree import Expression, change_numbers, evaluate
 
 
 @dataclass(frozen=True)
 class Equation:
-    link: Link
-    constant: float  # 0 under a log link, where `factor` carries the size
-    terms: tuple[Term, ...]  # one for each of the rule's measures
+    expression: Expression
     effects: tuple[tuple[float, ...], ...] = ()  # for each adjustment, a number for each group
     adjust: Literal["add", "multiply"] = "add"
-    factor: Factor = Factor(1)  # noqa: RUF009
 
-    def total(self, measures: Sequence[Floats]) -> Floats:
-        return np.asarray(self.constant + sum(f(x) for f, x in zip(self.terms, measures, strict=True)))
-
-    def base_of(self, total: Floats) -> Floats:
-        return self.factor.multiplier * undo_link(self.link, total)
-
-    def total_of(self, base: Floats) -> Floats:
-        return apply_link(self.link, base / self.factor.multiplier)
+    def __call__(self, measures: Mapping[str, Floats], groups: Sequence[Ints]) -> Floats:
+        with np.errstate(all="ignore"):
+            return self.adjusted(evaluate(self.expression, measures), groups)
 
     def adjusted(self, base: Floats, groups: Sequence[Ints]) -> Floats:
-        """NaN where a group is -1."""
+        """Apply each animal's ticked effects. The result is NaN where a group is -1."""
         for effects, group in zip(self.effects, groups, strict=True):
             effect = np.array([*effects, np.nan])[group]
             base = base + effect if self.adjust == "add" else base * effect
         return base
 
-    def __call__(self, measures: Sequence[Floats], groups: Sequence[Ints]) -> Floats:
-        with np.errstate(all="ignore"):
-            return self.adjusted(self.base_of(self.total(measures)), groups)
+    def change_numbers(self, change: Callable[[float], float]) -> Self:
+        effects = tuple(tuple(map(change, row)) for row in self.effects)
+        return replace(self, expression=change_numbers(self.expression, change), effects=effects)
+
+    def write_effect(self, effect: float) -> str:
+        """Write an effect as it stands in its tick box, such as "+7" or "×0.95"."""
+        return ("×" if self.adjust == "multiply" else "+" if effect > 0 else "") + plain(effect).replace(
+            "-", "−"
+        )

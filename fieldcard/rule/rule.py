@@ -1,15 +1,20 @@
 """A rule in one system of units."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
 from fieldcard.rule.dose_table import DoseTable
-from fieldcard.rule.equation import Equation, Link
+from fieldcard.rule.equation import Equation
+from fieldcard.rule.expression.split import Split, split_into_parts
+from fieldcard.rule.expression.tree import columns_in
+from fieldcard.rule.links import Link, find_link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.wording import Wording
@@ -69,17 +74,34 @@ class Rule:
     wording: Wording | None = None  # format 1 did not save it
     doses: tuple[DoseTable, ...] = ()  # known once the rule is verified
     tolerance: float | None = None  # percent, as the card states it
+    format_1_code: str = ""  # the code that its cards bear, if it was opened from format 1
 
     def __post_init__(self) -> None:
         sizes = [len(adjustment.groups) for adjustment in self.adjustments]
         for equation in (self.printed, self.exact):
-            if not 0 < len(equation.terms) == len(self.measures) or list(map(len, equation.effects)) != sizes:
-                raise ValueError("each measure needs one term, and each group one effect")
+            if list(map(len, equation.effects)) != sizes:
+                raise ValueError("each group needs one effect")
+            if not self.measures or columns_in(equation.expression) - self.ranges.keys():
+                raise ValueError("the equation may use only the rule's measures")
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        return {measure.column: (measure.low, measure.high) for measure in self.measures}
+
+    @cached_property
+    def split(self) -> Split:
+        """The printed expression as a sum of one-measure parts."""
+        found = split_into_parts(self.printed.expression, self.ranges)
+        if not found:
+            raise InputError(
+                "The rule's equation does not split into one part for each measure. Fit it again."
+            )
+        return found
 
     @property
     def link(self) -> Link:
         """The scale on which a least-squares loss is taken."""
-        return self.printed.link
+        return find_link(self.form)
 
     def readings(self, animals: Animals) -> list[Floats]:
         """Each measure's values, NaN outside its valid range: there is no estimate there."""
@@ -93,7 +115,8 @@ class Rule:
         return [adjustment.group_of(animals.levels[adjustment.column]) for adjustment in self.adjustments]
 
     def estimate(self, animals: Animals, *, exact: bool = False) -> Floats:
-        return (self.exact if exact else self.printed)(self.readings(animals), self.groups(animals))
+        readings = dict(zip(self.ranges, self.readings(animals), strict=True))
+        return (self.exact if exact else self.printed)(readings, self.groups(animals))
 
     def unlikely(self, animals: Animals) -> NDArray[np.bool_]:
         """Mark the animals whose measures do not go together. They get no estimate."""
@@ -104,22 +127,21 @@ class Rule:
 
     @property
     def numbers_code(self) -> str:
-        """A code for the numbers, ranges and tick boxes alone. Cards of format 1 print this one."""
-        return self._code()
+        """A code for the numbers, ranges and tick boxes alone."""
+        ranges = [(m.column, m.unit, m.low, m.high) for m in self.measures]
+        return make_code((self.target.unit, self.loss, ranges, self.adjustments, self.printed))
 
     @property
     def code(self) -> str:
         """The version code on every page. It covers all that changes what a reader does, and nothing else."""
-        return (
-            self._code(self.pair_limits, self.wording.instructions, self.doses, self.tolerance)
-            if self.wording
-            else self._code()
+        if not self.wording:
+            return self.format_1_code or self.numbers_code
+        return make_code(
+            (self.numbers_code, self.pair_limits, self.wording.instructions, self.doses, self.tolerance)
         )
 
-    def _code(self, *more: object) -> str:
-        ranges = [(m.column, m.unit, m.low, m.high) for m in self.measures]
-        number = int(
-            fingerprint((self.target.unit, self.loss, ranges, self.adjustments, self.printed, *more)), 16
-        )
-        letters = [_CODE_LETTERS[number // 30**place % 30] for place in range(6)]
-        return "".join([*letters[:3], "-", *letters[3:]])
+
+def make_code(content: object) -> str:
+    number = int(fingerprint(content), 16)
+    letters = [_CODE_LETTERS[number // 30**place % 30] for place in range(6)]
+    return "".join([*letters[:3], "-", *letters[3:]])

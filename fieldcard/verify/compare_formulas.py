@@ -7,8 +7,9 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import quantities
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.syntax import FormulaError, Node, evaluate, parse
 from fieldcard.rule import Adjustment, Floats, Group
+from fieldcard.rule.expression.parser import FormulaError, parse_formula
+from fieldcard.rule.expression.tree import Expression, evaluate
 from fieldcard.rule.levels import level_span, level_text
 from fieldcard.rule.units import convert
 from fieldcard.spec.method import CompareSpec
@@ -30,7 +31,8 @@ def evaluate_comparison(spec: Spec, compare: CompareSpec, dataset: Dataset) -> F
         measure.column: convert(dataset.animals.measures[measure.column], measure.unit, part.unit)
         for measure, part in zip(dataset.measures, spec.measure, strict=True)
     }
-    estimates = evaluate(_parse_checked(spec, compare, dataset), values)
+    estimates = evaluate(_parse_checked(spec, compare, dataset), values) + np.zeros(len(dataset))
+    estimates[np.isinf(estimates)] = np.nan
     for column, amounts in compare.add.items():
         levels = dataset.animals.levels[column]
         found = _boxes(column, amounts).groups_of(levels.names)
@@ -38,10 +40,10 @@ def evaluate_comparison(spec: Spec, compare: CompareSpec, dataset: Dataset) -> F
     return convert(estimates, spec.target.unit, dataset.target.unit)
 
 
-def _parse_checked(spec: Spec, compare: CompareSpec, dataset: Dataset | None) -> Node:
+def _parse_checked(spec: Spec, compare: CompareSpec, dataset: Dataset | None) -> Expression:
     keys = ("compare", spec.compare.index(compare)) if compare in spec.compare else ("compare",)
     try:
-        tree = parse(compare.formula, [part.column for part in spec.measure])
+        tree = parse_formula(compare.formula, [part.column for part in spec.measure])
     except FormulaError as error:
         raise InputError(f"{spec.where(*keys, 'formula')}: this formula cannot be used: {error}") from None
     parts = {part.column: part for part in spec.adjust}

@@ -38,4 +38,8 @@ def verification_for(rule_path: Path, saved: Card) -> Verification | None:
     except InputError:
         return None
     whole = found.seal == fingerprint(content | {"seal": ""})
-    return found if whole and found.rule == rule_fingerprint(saved) else None
+    return (
+        found
+        if whole and found.rule in (rule_fingerprint(saved), saved.format_1_fingerprint or None)
+        else None
+    )

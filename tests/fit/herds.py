@@ -83,10 +83,11 @@ def herd(rows=300, seed=0, noise=0.05):
 
 
 def loss_of(rule, rows, *, exact=False):
-    return rule.loss(rows.actual, rule.estimate(rows.animals, exact=exact), rule.exact.link)
+    return rule.loss(rows.actual, rule.estimate(rows.animals, exact=exact), rule.link)
 
 
 def at(rule, *values, exact=True):
     """The estimate for an animal in every baseline group."""
     groups = [np.array([adjustment.baseline]) for adjustment in rule.adjustments]
-    return float((rule.exact if exact else rule.printed)([np.array([float(v)]) for v in values], groups)[0])
+    measures = {m.column: np.array([float(v)]) for m, v in zip(rule.measures, values, strict=True)}
+    return float((rule.exact if exact else rule.printed)(measures, groups)[0])

@@ -7,7 +7,8 @@ from fieldcard.fit.direction import with_direction
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.rule import Equation, Log, Measure
+from fieldcard.rule import Measure
+from tests.equations import logged, make_equation
 from tests.fit.herds import dataset_of, herd, spec_of
 
 
@@ -47,7 +48,9 @@ def test_a_valley_in_the_data_gives_way_to_a_rule_that_rises():
     for direction, rises in (("any", False), (None, True)):
         rule, fault = fit(spec_of("weight", ["girth", {"column": "length", "direction": direction}]), data)
         assert fault is None
-        assert (np.diff(rule.printed([np.full(50, 110.0), grid], [])) > 0).all() == rises
+        assert (
+            np.diff(rule.printed(dict(zip(rule.ranges, [np.full(50, 110.0), grid], strict=True)), [])) > 0
+        ).all() == rises
 
 
 def test_a_backwards_measure_is_refused_and_each_cure_works():
@@ -72,7 +75,7 @@ def test_a_formula_that_turns_back_is_refused():
 
 def test_a_fitted_root_may_not_go_below_zero():
     rule, _ = fit(spec_of("y", ["x"], form="root-log"), {"x": herd()["girth"], "y": herd()["weight"]})
-    crossing = replace(rule, printed=Equation("sqrt", -46, (Log(10),)))
+    crossing = replace(rule, printed=make_equation("sqrt", -46, (logged(10),), of=["x"]))
     for positive in (True, False):
         fault = find_sense_problem(replace(crossing, target=replace(rule.target, positive=positive)), None)
         assert fault == "its square root goes below zero where x is 90"

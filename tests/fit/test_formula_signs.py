@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from fieldcard.errors import InputError
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.fit.syntax import evaluate, parse
+from fieldcard.rule.expression.parser import parse_formula
+from fieldcard.rule.expression.tree import evaluate
 from fieldcard.verify.compare_formulas import check_comparisons
 from tests.fit.herds import BOOK, at, dataset_of, herd, spec_of
 
@@ -25,6 +26,8 @@ def rule_of(formula, a, b=(1, 2)):
         ("a^2", (-5, 5), (1, 2), (-3,), 9),
         ("(a - 2)^2", (0, 10), (1, 2), (0,), 4),
         ("a^3", (-5, -1), (1, 2), (-3,), -27),
+        ("sqrt(a^2)", (-5, 5), (1, 2), (-3,), 3),
+        ("(a^2)^0.5 + b", (-5, 5), (1, 2), (-3, 1), 4),
         ("-(a^2)", (1, 5), (1, 2), (3,), -9),
     ],
 )
@@ -34,9 +37,7 @@ def test_a_power_of_something_negative(formula, a, b, point, answer):
     assert find_sense_problem(rule, None) is None
 
 
-@pytest.mark.parametrize(
-    "formula", ["sqrt(a^2)", "(a^2)^0.5 + b", "ln(a^2)", "a * b", "sqrt(a)^2", "b + a / a"]
-)
+@pytest.mark.parametrize("formula", ["ln(a^2)", "a * b", "sqrt(a)^2", "b + a / a"])
 def test_a_law_that_holds_only_above_zero_is_not_used_below_it(formula):
     rule_of(formula, (1, 5))
     with pytest.raises(InputError, match="Narrow the `range`"):
@@ -64,8 +65,10 @@ def test_a_rule_equals_its_formula_whatever_the_signs(formula, a, b):
         return
     random = np.random.RandomState(0)
     values = {"a": random.uniform(*a, 20), "b": random.uniform(*b, 20)}
-    found = rule.exact([values[measure.column] for measure in rule.measures], [])
-    assert found == pytest.approx(evaluate(parse(formula, "ab"), values), rel=1e-6, abs=1e-5, nan_ok=True)
+    found = rule.exact(values, [])
+    assert found == pytest.approx(
+        evaluate(parse_formula(formula, "ab"), values), rel=1e-6, abs=1e-5, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(

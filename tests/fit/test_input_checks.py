@@ -60,4 +60,4 @@ def test_a_clear_error(measures, adjust, model, changes, message):
 
 def test_auto_passes_over_logs_where_there_is_a_zero():
     x = np.linspace(0, 10, 50)
-    assert fitted(spec_of("y", ["x"]), {"x": x, "y": 3 * x + np.abs(np.sin(9 * x))}).exact.link == "identity"
+    assert fitted(spec_of("y", ["x"]), {"x": x, "y": 3 * x + np.abs(np.sin(9 * x))}).link == "identity"

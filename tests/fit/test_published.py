@@ -12,9 +12,10 @@ from fieldcard.errors import InputError
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.rule import Equation, Factor, Linear, Log, percent_error
+from fieldcard.rule import percent_error
 from fieldcard.spec.method import CompareSpec
 from fieldcard.verify.compare_formulas import evaluate_comparison
+from tests.equations import text_of
 from tests.fit.herds import BOOK, at, dataset_of, donkeys, loss_of, spec_of
 
 PEARSON = "Girth^2.12 * Length^0.688 / 3801"
@@ -32,16 +33,16 @@ def spec_with(formula, adjust=(), **more):
 @pytest.mark.parametrize(
     ("formula", "printed"),
     [
-        (PEARSON, Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True))),
-        ("girth² × Length ÷ 11877", Equation("log", 0, (Log(2), Log(1)), factor=Factor(11877, divides=True))),
-        ("208 − 0.7 * Girth", Equation("identity", 208, (Linear(Factor(-0.7)),))),
-        ("Girth / 3 + Length", Equation("identity", 0, (Linear(Factor(3, divides=True)), Linear(Factor(1))))),
-        (MILNER, Equation("sqrt", -52.5, (Log(9.955), Log(3.856)))),
+        (PEARSON, "Girth^2.12 × Length^0.688 ÷ 3801"),
+        ("girth² × Length ÷ 11877", "Girth^2 × Length ÷ 11877"),
+        ("208 − 0.7 * Girth", "208 − Girth × 0.7"),
+        ("Girth / 3 + Length", "Girth ÷ 3 + Length"),
+        (MILNER, "(ln(Girth) × 9.955 + ln(Length) × 3.856 − 52.5)^2"),
     ],
 )
 def test_the_published_numbers_are_printed(formula, printed):
     rule = build_formula_rule(spec_with(formula))
-    assert (rule.printed, rule.origin.formula, rule.origin.citation) == (printed, formula, "A book")
+    assert (text_of(rule.printed), rule.origin.formula, rule.origin.citation) == (printed, formula, "A book")
 
 
 @pytest.mark.parametrize("system", ["metric", "imperial"])
@@ -92,10 +93,8 @@ def test_columns_may_have_any_name():
         ("Girth *", "missing at the end"),
         ("Girth / 0", "divides by zero"),
         ("9^9^9 * Girth", "wild number"),
-        ("Girth * Length + 5", "adds something to a product"),
-        ("Girth ^ Length", "power of another"),
-        ("ln(Girth + 1)", "log of a sum"),
-        ("Girth + ln(Girth)", "both"),
+        ("Girth * Length + Girth / Length", "does not split"),
+        ("Girth ^ Length", "does not split"),
         ("Girth - Girth", "uses 0 measures"),
         ("(" * 100 + "Girth" + ")" * 100, "nested"),
         ("Girth" + " + 1" * 200, "characters long"),

@@ -7,8 +7,9 @@ from scipy.optimize import minimize_scalar
 
 from fieldcard.errors import InputError
 from fieldcard.fit.procedure import fit_rule
-from fieldcard.rule import Factor
 from fieldcard.rule.card import FORMAT, Card
+from fieldcard.rule.expression.build import take_out_factor
+from fieldcard.rule.expression.tree import call
 from fieldcard.rule.json_files import to_json
 from tests.fit.herds import at, dataset_of, fitted, herd, loss_of, spec_of
 
@@ -39,7 +40,11 @@ def test_one_factor_is_refitted(tmp_path, form):
     parent, spec = saved_parent(tmp_path, form), local_spec(tmp_path, adjust=["pen"])
     rows = dataset_of(spec, lighter())
     rule, _ = fit_rule(spec, rows)
-    assert replace(rule.printed, factor=parent.printed.factor) == parent.printed
+    unscaled, factor = take_out_factor(parent.printed.expression)
+    assert (take_out_factor(rule.printed.expression)[0], rule.printed.effects) == (
+        unscaled,
+        parent.printed.effects,
+    )
     assert (rule.origin.population, rule.origin.code, rule.measures) == (
         "Hill ponies",
         parent.code,
@@ -47,11 +52,15 @@ def test_one_factor_is_refitted(tmp_path, form):
     )
 
     def loss(scale):
-        factor = Factor(parent.printed.factor.multiplier * scale)
-        return loss_of(replace(rule, printed=replace(rule.printed, factor=factor)), rows)
+        return loss_of(
+            replace(
+                rule, printed=replace(rule.printed, expression=call("×", unscaled, float(factor * scale)))
+            ),
+            rows,
+        )
 
     best = minimize_scalar(loss, bounds=(0.7, 1.1), options={"xatol": 1e-9})
-    assert rule.exact.factor.multiplier == approx(parent.printed.factor.multiplier * best.x, rel=1e-6)
+    assert take_out_factor(rule.exact.expression)[1] == approx(factor * best.x, rel=1e-6)
     assert loss_of(rule, rows) <= 1.02 * best.fun
 
 

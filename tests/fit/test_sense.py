@@ -6,7 +6,7 @@ import pytest
 
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.rule import Equation, Factor, Linear, Log, Polynomial
+from tests.equations import curve, linear, logged, make_equation
 from tests.fit.herds import dataset_of, herd, spec_of
 
 FREE_LENGTH = {"column": "length", "direction": "any"}
@@ -19,7 +19,7 @@ def fit(spec, columns):
 
 def test_the_gas_bill_cut_to_a_few_digits_goes_below_zero(data_dir):
     rule, rows = fit(spec_of("gasbill", ["temp"], form="polynomial"), pd.read_csv(data_dir / "utilities.csv"))
-    cut = Equation("identity", 289, (Polynomial((-6.4, 0.03)),))
+    cut = make_equation("identity", 289, (curve((-6.4, 0.03)),), of=["temp"])
     assert find_sense_problem(replace(rule, printed=cut), rows) == "it gives −27.7 where temp is 78"
 
 
@@ -28,7 +28,7 @@ def test_degree_15_on_the_gas_bills(data_dir):
     bills = pd.read_csv(data_dir / "utilities.csv")
     rule, rows = fit(spec_of("gasbill", ["temp"], form="linear"), bills)
     constant, *powers = np.polynomial.polynomial.polyfit(bills.temp - 44.0, bills.gasbill, 15)
-    wiggly = Equation("identity", constant, (Polynomial(tuple(powers), origin=44),))
+    wiggly = make_equation("identity", constant, (curve(tuple(powers), origin=44),), of=["temp"])
     assert find_sense_problem(
         replace(rule, printed=wiggly, target=replace(rule.target, positive=False)), rows
     )
@@ -37,7 +37,9 @@ def test_degree_15_on_the_gas_bills(data_dir):
 def test_the_worst_corner_and_the_worst_adjustment_count():
     rule, rows = fit(spec_of("weight", ["girth", FREE_LENGTH], ["pen"], form="linear"), herd())
     lowest = rule.measures[0].low - rule.measures[1].high
-    line = Equation("identity", 5 - lowest, (Linear(Factor(1)), Linear(Factor(-1))), ((0, 4, -4),))
+    line = make_equation(
+        "identity", 5 - lowest, (linear(1), linear(-1)), ((0, 4, -4),), of=["girth", "length"]
+    )
     assert find_sense_problem(replace(rule, printed=line), rows) is None
     assert "it gives −1 where" in find_sense_problem(
         replace(rule, printed=replace(line, effects=((0, 4, -6),))), rows
@@ -47,7 +49,7 @@ def test_the_worst_corner_and_the_worst_adjustment_count():
 def test_a_log_of_zero_within_the_range():
     rule, _ = fit(spec_of("weight", [{"column": "girth", "range": (0, 150)}]), herd())
     assert "no number where girth is 0" in find_sense_problem(
-        replace(rule, printed=Equation("identity", 9, (Log(1),))), None
+        replace(rule, printed=make_equation("identity", 9, (logged(1),), of=["girth"])), None
     )
 
 

@@ -135,6 +135,6 @@ def test_cross_validation_matches_real_refits(loss, within, together):
     rows = replace(rows, herds=np.arange(60) // 3) if together else rows
     shape, losses = Shape("identity", (Curve("girth", 2),)), []
     for train, held in make_folds(rows, 10 if together else 60):
-        estimates = solve(shape, rows.take(train), loss).equation([rows.animals.measures["girth"][held]], [])
+        estimates = solve(shape, rows.take(train), loss).equation(rows.take(held).animals.measures, [])
         losses += list(loss.each(rows.actual[held], estimates, "identity"))
     assert cross_validate(solve(shape, rows, loss), rows) == approx(np.mean(losses), rel=within)

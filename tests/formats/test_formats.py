@@ -25,8 +25,17 @@ def holds(now, saved):
 
 def test_the_rule_and_its_verification_open_whole():
     saved = api.read_rule(FIRST)
-    for name, opened in (("rule", saved), ("verification", api.verification_for(FIRST, saved))):
-        assert holds(json.loads(to_json(opened)), json.loads((FIRST / f"{name}.json").read_bytes()))
+    rule, verification = (
+        json.loads((FIRST / f"{name}.json").read_bytes()) for name in ("rule", "verification")
+    )
+    for system, old in rule["rules"].items():
+        for key in ("printed", "exact"):
+            equation, opened = old.pop(key), getattr(saved.rule(system), key)
+            girth, length = (term["slope"]["value"] for term in equation["terms"])
+            buck = girth * 80 + length * 70 + equation["constant"] + equation["effects"][0][1]
+            assert opened({"Girth": 80, "Length": 70}, [1]) == pytest.approx(buck, rel=1e-12)
+    assert holds(json.loads(to_json(saved)), rule | {"format": 2})
+    assert holds(json.loads(to_json(api.verification_for(FIRST, saved))), verification)
     assert saved.rule().code == "RQN-MMQ"
     found = api.predict(FIRST, {"Girth": 80, "Length": 70, "Sex": "buck"})
     assert found.verified and found.estimate[0] == round(80 * 0.97 + 70 * 0.54 - 66 + 4, 6)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fieldcard.errors import InputError
-from fieldcard.rule import Adjustment, Group, Levels, Polynomial
+from fieldcard.rule import Adjustment, Group, Levels
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
@@ -45,12 +45,6 @@ def test_a_number_finds_its_band():
 )
 def test_digits_are_as_people_write_them(value, places, text):
     assert plain(value, places) == text
-
-
-def test_a_splines_pieces_are_the_spline():
-    spline = Polynomial((3, -0.5, 0.01), 10, (20, 35), (0.02, -0.04))
-    for (start, coefficients), x in zip(spline.pieces(), (12.0, 27.0, 50.0), strict=True):
-        assert np.polyval(coefficients[::-1], x - start) == pytest.approx(spline(np.array(x)))
 
 
 def test_units_follow_their_definitions():

@@ -68,8 +68,8 @@ def test_the_donkey_rule_gives_the_reference_figures(donkeys, data_dir):
 
 def test_the_books_rounding_fails_the_rounding_gate(donkeys):
     saved = json.loads((donkeys / "rule.json").read_text())
+    saved["rules"]["metric"]["printed"]["expression"]["operands"][1] = 175
     saved["rules"]["metric"]["printed"] |= {
-        "constant": -175,
         "effects": [[-6.5, -5.1, 0, 7.4, 20], [-6.5, -3.5, 0]],
     }
     (donkeys / "rule.json").write_text(json.dumps(saved))

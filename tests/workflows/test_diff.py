@@ -10,16 +10,11 @@ from fieldcard.cli import cli
 from fieldcard.rule import (
     Adjustment,
     Animals,
-    Equation,
-    Factor,
     Group,
     Levels,
-    Linear,
-    Log,
     Loss,
     Measure,
     Origin,
-    Polynomial,
     Rule,
     Target,
 )
@@ -29,10 +24,12 @@ from fieldcard.verify.record import AidResult, DoseResult, SystemResult
 from fieldcard.verify.verification import Verification, rule_fingerprint
 from fieldcard.workflows.diff import largest_change as largest
 from fieldcard.workflows.diff.verdict import diff
+from tests.equations import curve, linear, logged, make_equation
 
 GIRTH, LENGTH = Measure("Girth", "cm", 90, 120, 1, 100), Measure("Length", "cm", 70, 95, 1, 80)
 AGE = Adjustment("Age", (Group(("<2",)), Group(("2-5",)), Group(("5-10", ">10"))), 2)
-LINE = Equation("identity", -177, (Linear(Factor(2)), Linear(Factor(1))), ((-6, -3, 0),))
+BOTH = ("Girth", "Length")
+LINE = make_equation("identity", -177, (linear(2), linear(1)), ((-6, -3, 0),), of=BOTH)
 
 
 def rule(equation=LINE, measures=(GIRTH, LENGTH), adjustments=(AGE,), unit="kg", system="metric", **more):
@@ -45,7 +42,7 @@ def save(tmp_path):
     def write(rule, tolerance=10, dose=None, passed=True):
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
         folder.mkdir()
-        saved = Card(1, "Weight", "", "", "", rule.system, {rule.system: rule}, {})
+        saved = Card(2, "Weight", "", "", "", rule.system, {rule.system: rule}, {})
         (folder / "rule.json").write_bytes(to_json(saved))
         aids = {"steps": AidResult(passed, accuracy=91)}
         result = SystemResult(passed, rule.code, tolerance, 90, "test rows", 99, None, aids, dose)
@@ -66,28 +63,43 @@ def test_one_rule_needs_no_replacing(save):
 
 
 def test_the_command_names_the_numbers_and_the_worst_animal(save):
-    new = rule(replace(LINE, constant=-180, effects=((-8, -3, 0),)))
+    new = rule(make_equation("identity", -180, (linear(2), linear(1)), ((-8, -3, 0),), of=BOTH))
     folders = [str(save(rule())), str(save(new))]
     shown = CliRunner().invoke(cli, ["diff", *folders])
     assert shown.exit_code == 0
     assert f"with version {new.code}" in shown.output
     assert "-5 kg (-7.5%), from 67 to 62, at Girth 90 cm, Length 70 cm, Age <2" in shown.output
     assert json.loads(CliRunner().invoke(cli, ["diff", *folders, "--json"]).output)["replace"] is True
-    assert changes(diff(*folders)) == {"Constant": ("−177", "−180"), "Age <2": ("−6", "−8")}
+    assert changes(diff(*folders)) == {
+        "Formula": ("Girth × 2 + Length − 177", "Girth × 2 + Length − 180"),
+        "Age <2": ("−6", "−8"),
+    }
 
 
 def rival(seed):
     """Of another form, with other ranges, and bands that cut through the old levels."""
     random = np.random.RandomState(seed)
     bands = Adjustment("Age", (Group(low=0, high=3), Group(low=3, high=7), Group(low=7, high=30)), 1)
-    curve = Polynomial(
-        (random.uniform(1, 3), random.uniform(-0.1, 0.1)), 90, (105,), (random.uniform(-0.3, 0.3),)
-    )
+    bent = curve((random.uniform(1, 3), random.uniform(-0.1, 0.1)), 90, (105,), (random.uniform(-0.3, 0.3),))
     height = Measure("Height", "cm", 90, 100, 1, 95)
     equation, second = (
-        (Equation("identity", 20, (curve, Linear(Factor(random.uniform(0, 2)))), ((-9, 0, 4),)), LENGTH),
-        (Equation("log", 0, (Log(2.1), Log(0.7)), ((0.9, 1, 1.1),), "multiply", Factor(3400, True)), LENGTH),
-        (Equation("sqrt", -62, (Log(10), Log(random.uniform(5.5, 6))), ((-9, 0, 4),)), height),
+        (make_equation("identity", 20, (bent, linear(random.uniform(0, 2))), ((-9, 0, 4),), of=BOTH), LENGTH),
+        (
+            make_equation(
+                "log", 0, (logged(2.1), logged(0.7)), ((0.9, 1, 1.1),), "multiply", 3400, True, BOTH
+            ),
+            LENGTH,
+        ),
+        (
+            make_equation(
+                "sqrt",
+                -62,
+                (logged(10), logged(random.uniform(5.5, 6))),
+                ((-9, 0, 4),),
+                of=("Girth", "Height"),
+            ),
+            height,
+        ),
     )[seed % 3]
     return rule(equation, (replace(GIRTH, low=93 + seed, high=130), second), (bands,))
 
@@ -109,8 +121,8 @@ def test_the_largest_change_is_brute_forces(seed, most_points, monkeypatch):
 def test_the_same_rule_in_other_units_changes_no_estimate_but_the_cards(save):
     pound = 0.45359237
     inches = tuple(replace(m, unit="in", low=m.low / 2.54, high=m.high / 2.54) for m in (GIRTH, LENGTH))
-    terms = (Linear(Factor(2 * 2.54 / pound)), Linear(Factor(2.54 / pound)))
-    imperial = Equation("identity", -177 / pound, terms, ((-6 / pound, -3 / pound, 0),))
+    terms = (linear(2 * 2.54 / pound), linear(2.54 / pound))
+    imperial = make_equation("identity", -177 / pound, terms, ((-6 / pound, -3 / pound, 0),), of=BOTH)
     found = diff(save(rule()), save(rule(imperial, inches, unit="lb", system="imperial")))
     assert found.replace
     assert changes(found)["Unit"] == ("kg", "lb")
@@ -119,7 +131,13 @@ def test_the_same_rule_in_other_units_changes_no_estimate_but_the_cards(save):
 
 def test_a_recalibrated_rule_is_matched_under_its_local_names(save):
     local = (replace(GIRTH, column="Chest"), LENGTH)
-    new = rule(replace(LINE, factor=Factor(0.9)), local, origin=Origin(code=rule().code))
+    new = rule(
+        make_equation(
+            "identity", -177, (linear(2), linear(1)), LINE.effects, factor=0.9, of=("Chest", "Length")
+        ),
+        local,
+        origin=Origin(code=rule().code),
+    )
     assert diff(save(rule()), save(new)).cards[0].largest.change == pytest.approx(-15.8)
 
 

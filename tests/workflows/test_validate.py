@@ -14,6 +14,7 @@ from fieldcard.cli import cli
 from fieldcard.errors import InputError
 from fieldcard.render.pages.form import header
 from fieldcard.rule.card import read_rule
+from fieldcard.rule.expression.build import take_out_factor
 from fieldcard.workflows.validate.run import recalibrate, validate
 
 KENYA = CARDS / "donkeys" / "rule.json"
@@ -177,7 +178,7 @@ def test_thirty_animals_give_a_local_card_that_names_both_populations():
     command += re.search(r"--tolerance \d+", failed.output)[0].split()
     assert run(*command).exit_code == 0
     rule = read_rule(Path("output/hills")).rule()
-    assert rule.printed.factor.multiplier == pytest.approx(0.85, abs=0.06)
+    assert take_out_factor(rule.printed.expression)[1] == pytest.approx(0.85, abs=0.06)
     sheet = text_of("output/hills/en/sheet.pdf")
     for expected in (
         "hill",

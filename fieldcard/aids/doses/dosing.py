@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.aids.aid import find_total_range
+from fieldcard.aids.aid import SAMPLES, find_total_range
 from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule
@@ -138,7 +138,9 @@ def _weights(rule: Rule) -> tuple[float, float]:
     """The least and greatest estimates that the card can give."""
     equation = rule.printed
     groups = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
-    lightest, heaviest = equation.adjusted(equation.base_of(find_total_range(rule)), groups)
+    least, greatest = find_total_range(rule)
+    bases = rule.split.result(np.linspace(least, greatest, SAMPLES))
+    lightest, heaviest = equation.adjusted(np.array([bases.min(), bases.max()]), groups)
     return float(lightest), float(heaviest)
 
 

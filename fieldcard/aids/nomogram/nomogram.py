@@ -65,7 +65,7 @@ def _unit(rule: Rule, system: str, own: str) -> str:
 
 def bases_in(rule: Rule, system: str, totals: Floats) -> Floats:
     """The estimates before adjustments for these totals, in the given system's unit."""
-    return convert(rule.printed.base_of(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
+    return convert(rule.split.result(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
 
 
 def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, label_gap: float) -> Scale:

@@ -9,8 +9,9 @@ from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, is_logarit
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, bases_in, draw_slips, make_measure_scale
 from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
 from fieldcard.aids.ticks import list_round_steps
-from fieldcard.rule import Floats, Measure, Rule, Term
+from fieldcard.rule import Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
+from fieldcard.rule.expression.split import Part
 
 MOST_POINTS = 99  # for one measure, so that labels stay narrow
 SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
@@ -38,14 +39,14 @@ class Rulers(Nomogram):
         rate = points_per_unit(rule, MOST_POINTS)
         alone = len(rule.measures) == 1
         rulers = []
-        for measure, term, (_, added) in zip(
-            rule.measures, rule.printed.terms, sweep_measures(rule), strict=True
+        for measure, part, (_, added) in zip(
+            rule.measures, rule.split.parts, sweep_measures(rule), strict=True
         ):
             given = make_measure_scale(
-                rule, measure, system, _evenly(term, measure, size.length), size.label_gap
+                rule, measure, system, _evenly(part, measure, size.length), size.label_gap
             )
             if alone:
-                found = results(rule.printed.constant + added)
+                found = results(added)
             else:
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
@@ -84,7 +85,7 @@ class Rulers(Nomogram):
         return self.total.read(found, draw_slips(len(found), slip, len(readings))) if self.total else found
 
 
-def _evenly(term: Term, measure: Measure, length: float) -> Place:
-    spread = np.log if is_logarithmic(term, measure) else np.asarray
+def _evenly(part: Part, measure: Measure, length: float) -> Place:
+    spread = np.log if is_logarithmic(part, measure) else np.asarray
     start, end = spread([measure.low, measure.high])
     return lambda x: length * (spread(x) - start) / (end - start)

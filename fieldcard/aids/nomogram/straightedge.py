@@ -13,7 +13,8 @@ import numpy as np
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, bases_in, draw_slips, make_measure_scale
 from fieldcard.aids.scale import Place, Scale
-from fieldcard.rule import Floats, Rule, Term
+from fieldcard.rule import Floats, Rule
+from fieldcard.rule.expression.split import Part
 
 CLOSEST = 2.5  # mm between two lines whose labels face away from each other
 SLOTS = 9  # places across the page that a measure may take
@@ -36,8 +37,8 @@ class Straightedge(Nomogram):
             )
 
         scales = tuple(
-            make_measure_scale(rule, measure, system, _by_effect(term, curve, size.length), size.label_gap)
-            for measure, term, curve in zip(rule.measures, rule.printed.terms, curves, strict=True)
+            make_measure_scale(rule, measure, system, _by_effect(part, curve, size.length), size.label_gap)
+            for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
         )
         least, most = find_total_range(rule)
         result = Scale.of_curve(
@@ -81,9 +82,9 @@ class Straightedge(Nomogram):
         return self.result.value_at(self.path(readings, slip)[-1][2][1])
 
 
-def _by_effect(term: Term, curve: Floats, length: float) -> Place:
+def _by_effect(part: Part, curve: Floats, length: float) -> Place:
     least, span = curve.min(), np.ptp(curve)
-    return lambda x: length * (term(x) - least) / span
+    return lambda x: length * (part(x) - least) / span
 
 
 def _arrange(spans: Floats) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:

@@ -1,32 +1,17 @@
 """Three kinds of 8-digit calculator, simulated key by key for many animals at once."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldcard.rule import Floats
+from fieldcard.rule.expression.keys import DISPLAY_DIGITS, SCIENTIFIC_KEYS, Key
+from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
 
-DIGITS = 8
-_POWERS = 10.0 ** np.arange(DIGITS + 1)
-_OPERATIONS: dict[str, tuple[int, Callable[[Floats, Floats], Floats]]] = {
-    "+": (1, np.add),
-    "−": (1, np.subtract),
-    "×": (2, np.multiply),
-    "÷": (2, np.divide),
-    "xʸ": (3, np.power),
-}
-_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {"ln": np.log, "eˣ": np.exp}
-SCIENTIFIC_KEYS = ("xʸ", *_FUNCTIONS)
-
-
-class Key(NamedTuple):
-    """A key to press, digits to type, or a write-in box (by its letter) whose number is typed."""
-
-    kind: Literal["key", "digits", "box"]
-    text: str
-
-
+_POWERS = 10.0 ** np.arange(DISPLAY_DIGITS + 1)
+_OPERATIONS = {operator.key: operator for operator in OPERATORS.values()}
+_FUNCTIONS = {function.key: function.apply for function in FUNCTIONS.values()}
 SIGN = Key("key", "+/−")
 
 
@@ -49,9 +34,11 @@ CHEAP, SCIENTIFIC, REPEATING = KINDS = (
 def cut_to_display(value: Floats) -> Floats:
     """What fits in the window: later digits are cut off, and an overflow is NaN."""
     size = np.abs(value)
-    scale = _POWERS[DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DIGITS)]
+    scale = _POWERS[DISPLAY_DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DISPLAY_DIGITS)]
     # The nudge keeps a binary 0.29999999… from being cut to 0.2999999.
-    return np.where(size < _POWERS[DIGITS], np.copysign(np.floor(size * scale + 1e-4), value) / scale, np.nan)
+    return np.where(
+        size < _POWERS[DISPLAY_DIGITS], np.copysign(np.floor(size * scale + 1e-4), value) / scale, np.nan
+    )
 
 
 class Calculator:
@@ -102,11 +89,14 @@ class Calculator:
     def _is_due(self, waiting: str, pressed: str) -> bool:
         if not self.kind.takes_formulas:
             return True
-        return waiting not in SCIENTIFIC_KEYS and _OPERATIONS[waiting][0] >= _OPERATIONS[pressed][0]
+        return (
+            waiting not in SCIENTIFIC_KEYS
+            and _OPERATIONS[waiting].precedence >= _OPERATIONS[pressed].precedence
+        )
 
     def _apply(self) -> None:
         (left, key), right = self._waiting.pop(), self._window
         self._last = key, right
         self._window = cut_to_display(
-            _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key][1](left, right)
+            _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key].apply(left, right)
         )

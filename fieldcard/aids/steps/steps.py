@@ -8,13 +8,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.aids.aid import SAMPLES
-from fieldcard.aids.steps.calculator import KINDS, SCIENTIFIC_KEYS, SIGN, Calculator, Key
-from fieldcard.aids.steps.keying import EQUALS, MINUS, PLUS, TIMES, Choice, Keyer, Line
+from fieldcard.aids.steps.calculator import KINDS, SIGN, Calculator
 from fieldcard.rule import Animals, Floats, Rule
-
-# No I, O or X, which pass for a digit or a key.
-LETTERS = "ABCDEFGHJKLMNPQRSTUVWYZabdefghkmnpqrstuvwyz"
+from fieldcard.rule.expression.keys import (
+    EQUALS,
+    LETTERS,
+    MINUS,
+    PLUS,
+    SCIENTIFIC_KEYS,
+    TIMES,
+    Choice,
+    Key,
+    Line,
+    write_keys,
+)
+from fieldcard.rule.expression.tree import sample_grid
 
 
 @dataclass(frozen=True)
@@ -28,16 +36,12 @@ class Steps:
 
     @classmethod
     def of(cls, rule: Rule) -> Self:
-        letters = iter(LETTERS)
-        measures = tuple(next(letters) for _ in rule.measures)
-        keyer = Keyer(letters)
-        base = keyer.base(rule.printed, rule.measures, measures)
+        work, base, taken = write_keys(rule.printed.expression, rule.ranges)
+        measures, letters = tuple(LETTERS[: len(rule.measures)]), iter(LETTERS[taken:])
         effects = tuple(next(letters) for _ in rule.adjustments)
         join = PLUS if rule.printed.adjust == "add" else TIMES
         keys = (Key("box", base), *(key for effect in effects for key in (join, Key("box", effect))))
-        return cls(
-            rule, measures, tuple(keyer.work), base, effects, Line(keys, next(letters)) if effects else None
-        )
+        return cls(rule, measures, work, base, effects, Line(keys, next(letters)) if effects else None)
 
     @property
     def answer(self) -> str:
@@ -46,7 +50,9 @@ class Steps:
     @property
     def scientific_keys(self) -> list[str]:
         """The keys it needs that a four-function calculator lacks."""
-        pressed = {key.text for step in self.work if isinstance(step, Line) for key in step.keys}
+        pressed = {
+            key.text for step in self.work if isinstance(step, Line) for key in step.keys if key.kind == "key"
+        }
         return [key for key in SCIENTIFIC_KEYS if key in pressed]
 
     @property
@@ -56,16 +62,9 @@ class Steps:
         The minus key replaces the operation before it, and at the start of a line it subtracts from the last
         answer. So it is right only after "+".
         """
-        boxes = {}
-        for letter, term, measure in zip(
-            self.measures, self.rule.printed.terms, self.rule.measures, strict=True
-        ):
-            # Each box follows one measure or the total, and in this order the total meets both its extremes.
-            x = np.linspace(measure.low, measure.high, SAMPLES)
-            with np.errstate(all="ignore"):
-                boxes[letter] = x[np.argsort(term(x))]
+        boxes = dict(zip(self.measures, sample_grid(self.rule.ranges).values(), strict=True))
         for letter, effects in zip(self.effects, self.rule.printed.effects, strict=True):
-            boxes[letter] = np.full(SAMPLES, min(effects))
+            boxes[letter] = np.full(len(boxes[self.measures[0]]), min(effects))
         boxes = self._fill(boxes)
         return any(
             key.kind == "box" and before != PLUS and (used & (boxes[key.text] < 0)).any()

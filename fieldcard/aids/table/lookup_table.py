@@ -60,7 +60,6 @@ class LookupTable:
 
         A `fine` table crowds its rows at the small end of a wide range.
         """
-        equation = rule.printed
         curves = [added for _, added in sweep_measures(rule)]
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
@@ -74,24 +73,24 @@ class LookupTable:
                 logarithmic=is_logarithmic(f, m) or (fine and m.high > 2 * m.low > 0),
                 ties_up=ties_up,
             )
-            for m, f, t in zip(rule.measures, equation.terms, travel, strict=True)
+            for m, f, t in zip(rule.measures, rule.split.parts, travel, strict=True)
         )
         points: tuple[Floats, ...] = ()
         totals = None
         if len(axes) > 2 or prod(len(axis.values) for axis in axes) > MOST_CELLS:
             rate = points_per_unit(rule, 2 * divisions)
             points = tuple(
-                np.rint(np.round(rate * (term(axis.values) - curve.min()), 6))
-                for term, axis, curve in zip(equation.terms, axes, curves, strict=True)
+                np.rint(np.round(rate * (part(axis.values) - curve.min()), 6))
+                for part, axis, curve in zip(rule.split.parts, axes, curves, strict=True)
             )
             least, most = sum(p.min() for p in points), sum(p.max() for p in points)
             step = next(step for step in (1, 2, 5, 10, 20) if most - least < step * (MOST_ROWS - 2))
             totals = TableAxis(
                 np.array([least, *list_multiples(step, least, most), most], dtype=np.float64), ties_up
             )
-            bases = equation.base_of(find_total_range(rule)[0] + totals.values / rate)
+            bases = rule.split.result(find_total_range(rule)[0] + totals.values / rate)
         else:
-            bases = equation.base_of(equation.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
+            bases = rule.split.result(rule.split.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
         if max(len(axis.values) for axis in axes) > MOST_ROWS:
             raise Unsuitable(f"it would need over {MOST_ROWS} rows")
         if not np.isfinite(bases).all():

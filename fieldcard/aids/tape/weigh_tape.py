@@ -34,7 +34,7 @@ class Tape:
         at = convert(x, measure.unit, "mm")
         if at[0] < 0 or at[-1] > LONGEST or at[-1] - at[0] < SHORTEST:
             raise Unsuitable(f"a tape must span {SHORTEST} mm or more, and end within {LONGEST // 1000} m")
-        bases = rule.printed.base_of(rule.printed.total([x]))
+        bases = rule.split.result(rule.split.total([x]))
         finest = 0 if fine else float(np.abs(bases).min()) / 200
         # Labels lie along the tape, so their length sets the gap.
         draft = Scale.of_curve(at, bases, 12, finest)

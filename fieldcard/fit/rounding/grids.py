@@ -9,10 +9,10 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.solving import Fit
-from fieldcard.rule import Factor, Floats
-from fieldcard.rule.digits import magnitude, significant
+from fieldcard.fit.terms import Factor
+from fieldcard.rule import Floats
+from fieldcard.rule.digits import MAX_DIGITS, magnitude, significant
 
-MAX_DIGITS = 7
 # Each grid's fineness, in digits. Slopes and exponents: how many steps lie between 1 and 2.
 _SLOPES = {1.0: 1, 2: 10, 3: 10**2, 4: 10**3, 5: 10**4, 6: 10**5, 7: 10**6}
 # The constant and the effects: their step, as a multiple of the standard one.

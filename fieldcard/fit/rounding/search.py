@@ -9,12 +9,14 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.descent import Unfit, negligible_loss
 from fieldcard.fit.rounding.beam_search import BEAM, find_closest_points
-from fieldcard.fit.rounding.display_limits import count_keystrokes, fits_display, rescale_for_display, written
+from fieldcard.fit.rounding.display_limits import fits_display, rescale_for_display
 from fieldcard.fit.rounding.grids import Grid, list_grids
 from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
+from fieldcard.rule.expression.keys import write_keys
+from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.search import Rounding
 
 # Percent that rounding may add to the training loss. None is above the rounding gate.
@@ -35,7 +37,6 @@ class RoundingScorer:
 
     def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
         self.rule, self.train = rule, train
-        self._measures = [train.animals.measures[measure.column] for measure in rule.measures]
         self._groups = groups
         self._exact = self.option(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
@@ -43,7 +44,9 @@ class RoundingScorer:
         self._perfect = negligible_loss(rule.loss, rule.link, train.actual, 1e-6)
 
     def option(self, equation: Equation) -> RoundedEquation:
-        loss = self.rule.loss(self.train.actual, equation(self._measures, self._groups), equation.link)
+        loss = self.rule.loss(
+            self.train.actual, equation(self.train.animals.measures, self._groups), self.rule.link
+        )
         return RoundedEquation(equation, loss if np.isfinite(loss) else np.inf)
 
     def close(self, loss: float) -> bool:
@@ -62,11 +65,11 @@ class RoundingScorer:
         rule, exact = replace(self.rule, printed=chosen.equation), self._exact
         if chosen.loss <= self._perfect:
             rule, exact = replace(rule, exact=chosen.equation), chosen.loss
-        columns = [measure.column for measure in rule.measures]
         return rule, tuple(
             Rounding(
-                written(option.equation, columns),
-                count_keystrokes(option.equation),
+                _write_numbers(option.equation),
+                write_keys(option.equation.expression, rule.ranges).keystrokes
+                + sum(1 + max(len(plain(abs(effect))) for effect in row) for row in option.equation.effects),
                 significant(option.loss, 6),
                 round(100 * (option.loss / (max(exact, self._perfect)) - 1), 3)
                 if option.loss > self._perfect
@@ -147,3 +150,9 @@ def _layouts(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
 def _round_knots(knots: Sequence[float], measure: Measure, digits: int) -> tuple[float, ...]:
     places = digits - 1 - magnitude((measure.high - measure.low) / 2)
     return tuple(float(plain(knot, places)) for knot in knots)
+
+
+def _write_numbers(equation: Equation) -> str:
+    """Write one line for the report, such as "Girth × 2 + Length − 177; adjustments −6, 0, +7"."""
+    effects = "; ".join(", ".join(map(equation.write_effect, row)) for row in equation.effects)
+    return write_expression(equation.expression, {}) + (f"; adjustments {effects}" if effects else "")

@@ -6,14 +6,14 @@ from typing import Any
 from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.aids.steps.calculator import SIGN, Key
-from fieldcard.aids.steps.keying import POWER, Choice, Line
-from fieldcard.aids.steps.steps import LETTERS, Steps
+from fieldcard.aids.steps.calculator import SIGN
+from fieldcard.aids.steps.steps import Steps
 from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.job import Job
 from fieldcard.render.parts.names import column_name, covered, group_name, heading, level_name
 from fieldcard.rule import Floats, Group, Rule
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.expression.keys import LETTERS, POWER, Choice, Key, Line
 from fieldcard.rule.units import known_unit
 
 MOST_ACROSS = 6  # tick boxes in one row

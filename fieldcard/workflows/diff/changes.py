@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fieldcard.rule import Adjustment, Loss, Measure, Rule
+from fieldcard.rule import Adjustment, Group, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_table import DoseTable
-from fieldcard.rule.named_numbers import box_name, named_numbers
+from fieldcard.rule.expression.text import write_expression
 from fieldcard.verify.record import SystemResult
 from fieldcard.workflows.diff.largest_change import shared_range
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_measures
@@ -28,14 +28,14 @@ class Change:
 def list_rule_changes(old: Rule, new: Rule) -> list[Change]:
     measures, adjustments = pair_measures(old, new), pair_adjustments(old, new)
     old_names = {b.column: a.column for a, b in (*measures, *adjustments) if a and b}
-    before, after = named_numbers(old, old.printed, {}), named_numbers(new, new.printed, old_names)
+    before, after = _name_numbers(old, {}), _name_numbers(new, old_names)
     changes = [
         Change(f"Name of {old.target.column}", old.target.column, new.target.column),
         Change("Unit", old.target.unit or NONE, new.target.unit or NONE, True),
         Change("Form", old.form, new.form),
         Change("Loss", _loss(old.loss), _loss(new.loss), old.loss.danger != new.loss.danger),
         *(Change(f"Name of {was}", was, name) for name, was in old_names.items()),
-        *(Change(name, str(before.get(name, NONE)), str(after.get(name, NONE))) for name in before | after),
+        *(Change(name, before.get(name, NONE), after.get(name, NONE)) for name in before | after),
         *(_range(*pair) for pair in measures),
         *(change for pair in adjustments for change in _boxes(*pair)),
         *_pair_limits(old, new),
@@ -63,6 +63,22 @@ def list_claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
     return [change for change in changes if change.old != change.new]
 
 
+def _name_numbers(rule: Rule, names: dict[str, str]) -> dict[str, str]:
+    """Return the formula and each box's effect. `names` says what to call a column that was renamed."""
+    found = {"Formula": write_expression(rule.printed.expression, names)}
+    for adjustment, effects in zip(rule.adjustments, rule.printed.effects, strict=True):
+        column = names.get(adjustment.column, adjustment.column)
+        for group, effect in zip(adjustment.groups, effects, strict=True):
+            found[f"{column} {_name_box(group)}"] = rule.printed.write_effect(effect)
+    return found
+
+
+def _name_box(group: Group) -> str:
+    if group.low is None or group.high is None:
+        return "/".join(group.levels)
+    return f"{plain(group.low)} to <{plain(group.high)}"
+
+
 def _range(old: Measure | None, new: Measure | None) -> Change:
     before, after = (
         f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
@@ -73,9 +89,7 @@ def _range(old: Measure | None, new: Measure | None) -> Change:
 
 def _boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
     column, pairs = next(a.column for a in (old, new) if a), pair_boxes(old, new)
-    before, after = (" | ".join(box_name(a, g) for g in a.groups) if a else "not used" for a in (old, new))
-    if old and new and before == after and old.groups != new.groups:
-        after = "the same, but for levels that are not shown here"
+    before, after = (" | ".join(_name_box(g) for g in a.groups) if a else "not used" for a in (old, new))
     if old and new:
         yield Change(f"Unit of {column}", old.unit or NONE, new.unit or NONE, bool(old.unit and new.unit))
     withdrawn = any(was >= 0 > now for was, now in pairs)

@@ -46,7 +46,7 @@ def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
     def estimates(side: int, points: Ints) -> Floats:
         rule = (old, new)[side]
         given = {a.columns[side]: a.values[side][at] for a, at in zip(axes, points, strict=True)}
-        measures = [given[measure.column].astype(np.float64) for measure in rule.measures]
+        measures = {column: given[column].astype(np.float64) for column in rule.ranges}
         groups = [given[adjustment.column].astype(np.intp) for adjustment in rule.adjustments]
         return convert(rule.printed(measures, groups), rule.target.unit, old.target.unit)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fieldcard.aids.steps.calculator import DIGITS
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.cases.cases import read_cases
 from fieldcard.dataset.cases.expected_columns import list_rule_columns
@@ -16,6 +15,7 @@ from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import verification_for
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Prediction:
         """The input's columns, then the answers."""
         answers = [
             _column("estimate", self.estimate),
-            _column("exact", _digits(self.exact, DIGITS)),
+            _column("exact", _digits(self.exact, DISPLAY_DIGITS)),
             Column("status", self.statuses.names, self.statuses.codes),
         ]
         if self.difference is not None:

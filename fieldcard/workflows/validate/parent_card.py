@@ -29,7 +29,9 @@ class ParentCard:
                 for name in list_bundled_cards()
                 if (CARDS / name / "rule.json").is_file()
             )
-            worded = next((card for card in bundled if card.rule().numbers_code == saved.rule().code), saved)
+            worded = next(
+                (card for card in bundled if card.rule().numbers_code == saved.rule().numbers_code), saved
+            )
         return cls(saved, rule, verification.systems[rule.system] if verification else None, worded)
 
     @property

@@ -159,7 +159,7 @@ def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch)
     rows = np.genfromtxt(card / "goats.csv", delimiter=",", names=True, dtype=None)
     rows = rows[np.random.RandomState(42).permutation(300)[240:]]
     estimates = outcome.rule.rule().printed(
-        [rows["Girth"] * 1.0, rows["Length"] * 1.0], [(rows["Sex"] == "buck") * 1]
+        {name: rows[name] * 1.0 for name in ("Girth", "Length")}, [(rows["Sex"] == "buck") * 1]
     )
     given = [
         [ml for first, _, ml in result.dose.printed.rows if first <= estimate + 1e-9][-1] * 20 / weight

@@ -4,15 +4,18 @@ import math
 import operator
 import random
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tests.aids.test_steps import rule_of
 
 from fieldcard.aids.sample_animals import sample_animals
-from fieldcard.aids.steps.keying import Choice
 from fieldcard.aids.steps.steps import Steps
-from fieldcard.rule import Adjustment, Equation, Factor, Group, Linear, Log, Polynomial
+from fieldcard.rule import Adjustment, Group
+from fieldcard.rule.expression.keys import Choice, write_keys
+from fieldcard.rule.expression.tree import Call, evaluate, walk
+from tests.aids.steps.test_steps import rule_of
+from tests.equations import curve, linear, logged, make_equation
 
 OPERATIONS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv, "xʸ": math.pow}
 FUNCTIONS = {"ln": math.log, "eˣ": math.exp}
@@ -81,25 +84,27 @@ def random_rule(form, chance):
     def number():
         return chance.choice([-1, 1]) * chance.choice([0.05, 0.3, 0.7, 1, 1, 2])
 
-    def curve(knots=()):
+    def bent(knots=()):
         coefficients = tuple(number() for _ in range(chance.randint(1, 3)))
-        return Polynomial(coefficients, chance.choice([0, 4]), knots, tuple(number() for _ in knots))
+        return curve(coefficients, chance.choice([0, 4]), knots, tuple(number() for _ in knots))
 
     link, term = {
-        "linear": ("identity", lambda: Linear(Factor(number(), chance.random() < 0.3))),
-        "polynomial": ("identity", curve),
-        "spline": ("identity", lambda: curve((4, 6.5))),
-        "exponential": ("log", lambda: Linear(Factor(number() / 10))),
-        "power": ("log", lambda: Log(number())),
-        "root-log": ("sqrt", lambda: Log(number())),
-        "formula": ("identity", lambda: chance.choice([Log(number()), Linear(Factor(number())), curve()])),
+        "linear": ("identity", lambda: linear(number(), chance.random() < 0.3)),
+        "polynomial": ("identity", bent),
+        "spline": ("identity", lambda: bent((4, 6.5))),
+        "exponential": ("log", lambda: linear(number() / 10)),
+        "power": ("log", lambda: logged(number())),
+        "root-log": ("sqrt", lambda: logged(number())),
+        "formula": ("identity", lambda: chance.choice([logged(number()), linear(number()), bent()])),
     }[form]
     terms = tuple(term() for _ in range(chance.randint(1, 3)))
     adjust, effects = chance.choice([("add", ()), ("add", ((0, -6),)), ("multiply", ((1, 0.9),))])
-    factor = Factor(chance.choice([1, 1, 0.9, 93]), chance.random() < 0.3)
+    factor, divides = chance.choice([1, 1, 0.9, 93]), chance.random() < 0.3
     constant = 15 if link == "sqrt" else chance.choice([0, number(), 2])
-    equation = Equation(link, constant, terms, factor=factor, adjust=adjust, effects=effects)
-    low = 2 if any(isinstance(each, Log) for each in terms) else chance.choice([2, -8])
+    equation = make_equation(
+        link, constant, terms, factor=factor, divides=divides, adjust=adjust, effects=effects
+    )
+    low = 2 if any(each.logged for each in terms) else chance.choice([2, -8])
     return adjusted_rule(equation, low)
 
 
@@ -127,12 +132,38 @@ def test_the_steps_work_as_typed_on_calculators_that_are_never_cleared(form):
 @pytest.mark.parametrize(
     ("equation", "low", "needed"),
     [
-        (Equation("identity", 50, (Linear(Factor(2)),)), -5, True),  # a temperature
-        (Equation("identity", -50, (Linear(Factor(2)),)), 2, False),  # only the answer is negative
-        (Equation("log", 0, (Linear(Factor(-0.2)),)), 2, True),  # e to a negative power
-        (Equation("identity", 0, (Polynomial((1, 2), 5),)), 2, True),  # the distance from an origin
-        (Equation("identity", 1, (Linear(Factor(2)),), effects=((0, -6),)), 2, False),  # "+ −6" works
+        (make_equation("identity", 50, (linear(2),)), -5, True),  # a temperature
+        (make_equation("identity", -50, (linear(2),)), 2, False),  # only the answer is negative
+        (make_equation("log", 0, (linear(-0.2),)), 2, True),  # e to a negative power
+        (make_equation("identity", 0, (curve((1, 2), 5),)), 2, True),  # the distance from an origin
+        (make_equation("identity", 1, (linear(2),), effects=((0, -6),)), 2, False),  # "+ −6" works
     ],
 )
 def test_the_sign_key_is_needed_only_where_the_minus_key_will_not_do(equation, low, needed):
     assert Steps.of(adjusted_rule(equation, low)).needs_sign_key == needed
+
+
+def random_tree(chance, depth):
+    if not depth:
+        return chance.choice(["a", "b", "a", "b", 1.0, 2.0, 0.7, -3.0])
+    operation = chance.choice([*"++−−××÷^", "ln", "ln", "exp"])
+    sides = [random_tree(chance, depth - 1), random_tree(chance, chance.randrange(depth))]
+    if operation == "^":
+        return Call("^", (sides[0], chance.choice([2.0, 3.0, 0.5, 1.5, -1.0])))
+    chance.shuffle(sides)
+    return Call(operation, tuple(sides[: 1 if operation.isalpha() else 2]))
+
+
+def test_the_keys_of_any_tree_give_its_value():
+    chance, point, checked = random.Random(2), {"a": np.array([3.5]), "b": np.array([1.25])}, 0
+    for _ in range(1500):
+        tree = random_tree(chance, chance.randint(2, 4))
+        if not all(1e-3 < abs(np.max(evaluate(node, point))) < 1e4 for node in walk(tree)):
+            continue
+        working = write_keys(tree, {"a": (3, 4), "b": (1, 2)})
+        steps = SimpleNamespace(work=working.work, total=None, answer=working.result, needs_sign_key=True)
+        for calculator in (Pocket(repeats=False), Pocket(repeats=True), School()) * bool(working.work):
+            found = follow(steps, calculator, {"A": 3.5, "B": 1.25})
+            assert found == pytest.approx(np.max(evaluate(tree, point)), rel=1e-6), tree
+        checked += 1
+    assert checked > 500

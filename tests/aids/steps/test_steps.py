@@ -16,14 +16,19 @@ from fieldcard.aids.steps.calculator import (
     Key,
     cut_to_display,
 )
-from fieldcard.aids.steps.keying import Line
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.aids.trend import find_trends
-from fieldcard.rule import Animals, Equation, Factor, Linear, Log, Loss, Measure, Polynomial, Rule, Target
+from fieldcard.rule import Animals, Loss, Measure, Rule, Target
+from fieldcard.rule.expression.keys import Line
+from fieldcard.rule.expression.tree import columns_in
+from tests.equations import curve, linear, logged, make_equation
 
 
 def rule_of(equation, low=2, high=9, adjustments=()):
-    measures = tuple(Measure(f"x{i}", "", low, high, 0.5, 5) for i in range(len(equation.terms)))
+    measures = tuple(
+        Measure(f"x{i}", "", low, high, 0.5, 5)
+        for i in range(int(max(columns_in(equation.expression), default="x0")[1]) + 1)
+    )
     return Rule(
         "metric", "any", Loss("relative"), Target("y", "", False), measures, adjustments, equation, equation
     )
@@ -65,16 +70,16 @@ def test_the_minus_key_is_not_a_sign_key(kind):
 
 
 def test_steps_that_depend_on_the_calculator_are_counted():
-    rule = rule_of(Equation("log", 0, (Linear(Factor(0.2)),), factor=Factor(93)))
+    rule = rule_of(make_equation("log", 0, (linear(0.2),), factor=93))
     steps, animals = Steps.of(rule), Animals({"x0": np.array([2, 5, 99, np.nan])}, {})
     bare = Line((Key("key", "eˣ"), Key("box", "B"), *keyed("= × 93")), "C")
     assert steps.disagreements(animals) == 0
     assert replace(steps, work=(steps.work[0], bare)).disagreements(animals) == 2
-    assert Steps.of(rule_of(Equation("log", 0, (Linear(Factor(4)),)))).disagreements(animals) == 1
+    assert Steps.of(rule_of(make_equation("log", 0, (linear(4),)))).disagreements(animals) == 1
 
 
 def test_a_negative_number_typed_without_the_sign_key_is_counted(monkeypatch):
-    steps = Steps.of(rule_of(Equation("identity", 50, (Linear(Factor(2)),)), -10, 10))
+    steps = Steps.of(rule_of(make_equation("identity", 50, (linear(2),)), -10, 10))
     animals = Animals({"x0": np.array([-4, -1, 0, 3.0])}, {})
     assert steps.needs_sign_key and steps.disagreements(animals) == 0
     monkeypatch.setattr(Steps, "needs_sign_key", False)
@@ -96,13 +101,13 @@ def test_an_overflow_gives_no_answer():
 @pytest.mark.parametrize(
     ("equation", "lines"),
     [
-        (Equation("identity", -177, (Linear(Factor(2)), Linear(Factor(1)))), ["A × 2 + B − 177"]),
-        (Equation("identity", 208, (Linear(Factor(-0.7)),)), ["A × 0.7", "208 − B"]),
-        (Equation("log", 0, (Linear(Factor(0.02)),), factor=Factor(93)), ["A × 0.02", "93 × eˣ B"]),
-        (Equation("identity", -5, (Log(20),)), ["20 × ln A = − 5"]),
-        (Equation("identity", 290, (Polynomial((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
+        (make_equation("identity", -177, (linear(2), linear(1))), ["A × 2 + B − 177"]),
+        (make_equation("identity", 208, (linear(-0.7),)), ["A × 0.7", "208 − B"]),
+        (make_equation("log", 0, (linear(0.02),), factor=93), ["A × 0.02", "93 × eˣ B"]),
+        (make_equation("identity", -5, (logged(20),)), ["20 × ln A = − 5"]),
+        (make_equation("identity", 290, (curve((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
         (
-            Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(3801, divides=True)),
+            make_equation("log", 0, (logged(2.12), logged(0.688)), factor=3801, divides=True),
             ["A xʸ 2.12", "B xʸ 0.688 = × C ÷ 3801"],
         ),
     ],
@@ -112,26 +117,25 @@ def test_lines_are_what_a_person_would_write(equation, lines):
 
 
 def test_only_power_and_log_keys_are_called_scientific():
-    assert Steps.of(rule_of(Equation("log", 0, (Log(2.1),)))).scientific_keys == ["xʸ"]
-    assert Steps.of(rule_of(Equation("sqrt", 1, (Log(2),)))).scientific_keys == ["ln"]
-    assert Steps.of(rule_of(Equation("identity", 1, (Polynomial((1, 2)),)))).scientific_keys == []
+    assert Steps.of(rule_of(make_equation("log", 0, (logged(2.1),)))).scientific_keys == ["xʸ"]
+    assert Steps.of(rule_of(make_equation("sqrt", 1, (logged(2),)))).scientific_keys == ["ln"]
+    assert Steps.of(rule_of(make_equation("identity", 1, (curve((1, 2)),)))).scientific_keys == []
 
 
 def test_there_is_no_estimate_outside_the_valid_range():
-    steps = Steps.of(rule_of(Equation("identity", 1, (Linear(Factor(2)),))))
+    steps = Steps.of(rule_of(make_equation("identity", 1, (linear(2),))))
     found = steps.read(Animals({"x0": np.array([1.9, 2, 9, 9.1, np.nan])}, {}))
     np.testing.assert_array_equal(found, [np.nan, 5, 19, np.nan, np.nan])
 
 
 numbers = st.sampled_from([-2, -1, -0.5, -0.25, 0, 0.1, 0.5, 1, 2])
-factors = st.builds(Factor, numbers.filter(bool), st.booleans())
 
 
 @st.composite
 def curves(draw):
     knots = draw(st.sampled_from([(), (5,), (4, 6.5)]))
     coefficients = draw(st.lists(numbers, min_size=1, max_size=3))
-    return Polynomial(
+    return curve(
         tuple(coefficients), draw(st.sampled_from([0, 2])), knots, tuple(draw(numbers) for _ in knots)
     )
 
@@ -139,15 +143,15 @@ def curves(draw):
 @st.composite
 def equations(draw):
     link = draw(st.sampled_from(["identity", "log", "sqrt"]))
-    logs = st.builds(Log, numbers)
+    logs = st.builds(logged, numbers)
     term = (
-        logs | st.builds(Linear, st.builds(Factor, st.sampled_from([-0.2, 0.1])))
+        logs | st.builds(linear, st.sampled_from([-0.2, 0.1]))
         if link == "log"
-        else logs | st.builds(Linear, factors) | curves()
+        else logs | st.builds(linear, numbers.filter(bool), st.booleans()) | curves()
     )
     terms = tuple(draw(st.lists(term, min_size=1, max_size=4)))
-    return Equation(
-        link, draw(numbers), terms, factor=Factor(draw(st.sampled_from([1, 0.9, 4])), draw(st.booleans()))
+    return make_equation(
+        link, draw(numbers), terms, factor=draw(st.sampled_from([1, 0.9, 4])), divides=draw(st.booleans())
     )
 
 
@@ -155,8 +159,7 @@ def equations(draw):
 def test_any_equation_is_right_on_every_calculator(equation):
     rule = rule_of(equation)
     animals = sample_animals(rule, 40)
-    steps, expected = Steps.of(rule), rule.estimate(animals)
-    expected = np.abs(expected) if equation.link == "sqrt" else expected
+    steps, expected = Steps.of(rule), rule.estimate(animals) + np.zeros(40)
     fits = np.abs(expected) < 1e6
     assert steps.disagreements(animals) == np.isnan(steps.read(animals)).sum()
     np.testing.assert_allclose(steps.read(animals)[fits], expected[fits], rtol=1e-3, atol=1e-3)
@@ -165,9 +168,9 @@ def test_any_equation_is_right_on_every_calculator(equation):
 @pytest.mark.parametrize(
     ("equation", "kind", "rising", "amount"),
     [
-        (Equation("identity", 148, (Linear(Factor(-0.6198)),)), "step", False, 0.62),
-        (Equation("log", 0, (Linear(Factor(0.021579)),)), "doubling", True, 32),
-        (Equation("log", 0, (Log(-1.6186),)), "percent", False, 1.6),
+        (make_equation("identity", 148, (linear(-0.6198),)), "step", False, 0.62),
+        (make_equation("log", 0, (linear(0.021579),)), "doubling", True, 32),
+        (make_equation("log", 0, (logged(-1.6186),)), "percent", False, 1.6),
     ],
 )
 def test_trends_match_the_published_ones(equation, kind, rising, amount):
@@ -175,13 +178,13 @@ def test_trends_match_the_published_ones(equation, kind, rising, amount):
 
 
 def test_a_curve_that_turns_has_a_trend_on_each_side():
-    found = find_trends(rule_of(Equation("identity", 0, (Polynomial((-10, 1)),))))
+    found = find_trends(rule_of(make_equation("identity", 0, (curve((-10, 1)),))))
     assert [(t.rising, t.amount, t.end) for t in found] == [(False, 2, 5), (True, 5, 9)]
 
 
 def test_a_power_law_in_millimetres_does_not_overflow():
     rule = rule_of(
-        Equation("log", 0, (Log(2.12), Log(0.688)), factor=Factor(2443000, divides=True)), 700, 1340
+        make_equation("log", 0, (logged(2.12), logged(0.688)), factor=2443000, divides=True), 700, 1340
     )
     animals = sample_animals(rule, 40)
     np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-5)
@@ -189,7 +192,7 @@ def test_a_power_law_in_millimetres_does_not_overflow():
 
 @pytest.mark.parametrize("slope", [0.00000142, 3e-12])
 def test_a_tiny_slope_is_keyed_in_parts(slope):
-    rule = rule_of(Equation("identity", 0, (Linear(Factor(slope)),)), 1e7, 5e7)
+    rule = rule_of(make_equation("identity", 0, (linear(slope),)), 1e7, 5e7)
     assert all(len(word.replace(".", "")) <= 8 for line in written(rule) for word in line.split())
     animals = sample_animals(rule, 40)
     np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-6, atol=2e-7)

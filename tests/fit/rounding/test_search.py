@@ -10,8 +10,11 @@ from pytest import approx
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.grids import Grid
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.rule import Equation, Factor, Linear, percent_error
+from fieldcard.rule import percent_error
 from fieldcard.rule.digits import plain
+from fieldcard.rule.expression.build import take_out_factor
+from fieldcard.rule.expression.tree import numbers_in
+from tests.equations import text_of
 from tests.fit.herds import BOOK, at, dataset_of, donkey_split, donkeys, fitted, herd, loss_of, spec_of
 
 DONKEYS = spec_of("Weight", ["Girth", "Length"], BOOK, form="linear", loss="anaesthetic")
@@ -21,11 +24,10 @@ LOSSES = st.sampled_from(["relative", "anaesthetic", "antibiotic", "least-square
 def test_the_donkey_rule(data_dir):
     train, test = donkey_split(DONKEYS, data_dir)
     rule, search = fit_rule(DONKEYS, train)
-    assert rule.exact.constant == approx(-175.25, abs=0.01)
-    assert [term.slope.value for term in rule.exact.terms] == approx([1.97, 1.01], abs=0.005)
+    assert numbers_in(rule.exact.expression) == approx([1.97, 1.01, 175.25], abs=0.006)
     assert sum(rule.exact.effects, ()) == approx((-6.33, -5.11, 0, 7.36, 20.05, -6.49, -3.47, 0), abs=0.01)
-    slopes = Linear(Factor(2)), Linear(Factor(1))
-    assert rule.printed == Equation("identity", -177, slopes, ((-6, -5, 0, 7, 20), (-6, -3, 0)))
+    assert text_of(rule.printed) == "Girth × 2 + Length − 177"
+    assert rule.printed.effects == ((-6, -5, 0, 7, 20), (-6, -3, 0))
     assert (loss_of(rule, train), loss_of(rule, test)) == approx((53.28, 57.34), abs=0.005)
     errors = percent_error(test.actual, rule.estimate(test.animals))
     assert (np.sum(np.abs(errors) <= 10), np.sum(errors < -10)) == (100, 1)
@@ -37,8 +39,7 @@ def test_the_donkey_rule(data_dir):
 def test_girth_in_mm_does_as_well_as_in_cm(data_dir):
     rows = donkeys(data_dir)
     cm, mm = fitted(DONKEYS, rows), fitted(DONKEYS, rows.assign(Girth=rows.Girth * 10))
-    assert mm.printed.terms[0].slope.multiplier == approx(cm.printed.terms[0].slope.multiplier / 10)
-    assert (mm.printed.constant, mm.printed.effects) == (cm.printed.constant, cm.printed.effects)
+    assert (text_of(mm.printed), mm.printed.effects) == ("Girth × 0.2 + Length − 177", cm.printed.effects)
 
 
 def test_the_gas_bill_stays_positive(data_dir):
@@ -51,15 +52,14 @@ def test_a_rounded_exponent_has_the_rest_refitted():
     x = random.uniform(90, 130, 200)
     spec = spec_of("y", ["x"], form="power")
     rule = fitted(spec, {"x": x, "y": x**2.12 / 380 * np.exp(random.normal(0, 0.12, 200))})
-    assert rule.exact.terms[0].coefficient == approx(2.12, abs=0.1)
-    assert rule.printed.terms[0].coefficient == 2
-    assert rule.printed.factor.divides
+    assert numbers_in(rule.exact.expression)[0] == approx(2.12, abs=0.1)
+    assert text_of(rule.printed).startswith("x^2 ÷ ")
     assert at(rule, 110, exact=False) == approx(110**2.12 / 380, rel=0.04)
 
 
 def best_loss(rule, actual, estimates):
     with np.errstate(all="ignore"):
-        return np.nanmin(rule.loss.each(actual, estimates, rule.exact.link).mean(axis=-1))
+        return np.nanmin(rule.loss.each(actual, estimates, rule.link).mean(axis=-1))
 
 
 def with_digits(digits, low, high):
@@ -103,8 +103,8 @@ def test_a_power_law_is_the_one_that_brute_force_finds(seed, loss):
     def best(digits, divisor_digits):
         divisors = with_digits(divisor_digits, 10, 10**6)[:, None]
         near = [
-            with_digits(digits, t.coefficient - 0.25 / digits**2 - 0.15, t.coefficient + 0.3)
-            for t in rule.exact.terms
+            with_digits(digits, exponent - 0.25 / digits**2 - 0.15, exponent + 0.3)
+            for exponent in numbers_in(rule.exact.expression)[:2]
         ]
         pairs = product(*near) if digits == 2 else product(with_digits(1, 0.1, 4), repeat=2)
         return min(best_loss(rule, y, a**p * b**q / divisors) for p, q in pairs)
@@ -138,7 +138,10 @@ def test_the_spec_can_ask_for_a_simpler_or_a_finer_rule():
     assert excess["finer"] <= 0.2
     assert all(
         number % 5 == 0
-        for number in (rules["simpler"].printed.constant, *rules["simpler"].printed.effects[0])
+        for number in (
+            numbers_in(rules["simpler"].printed.expression)[-1],
+            *rules["simpler"].printed.effects[0],
+        )
     )
 
 
@@ -160,8 +163,8 @@ def test_every_band_of_a_spline_can_be_keyed(degree):
     spec = spec_of("y", ["x"], form="spline", degree=degree)
     rows = dataset_of(spec, {"x": x, "y": (20 + np.sqrt(x)) * random.normal(1, 0.02, 400)})
     rule, _ = fit_rule(spec, rows)
-    assert rule.exact.terms[0].knots == approx(np.percentile(x, [25, 50, 75]))
-    numbers = [n for start, piece in rule.printed.terms[0].pieces() for n in (start, *piece)]
+    assert rule.exact.expression.knots == approx(np.percentile(x, [25, 50, 75]))
+    numbers = numbers_in(rule.printed.expression)
     assert all(len(plain(abs(number)).replace(".", "")) <= 8 for number in numbers)
     assert loss_of(rule, rows) <= 1.02 * loss_of(rule, rows, exact=True)
     assert find_sense_problem(rule, rows) is None
@@ -171,5 +174,5 @@ def test_growth_by_calendar_year_counts_from_a_round_year():
     year = np.arange(1993.0, 2024)
     y = 50 * np.exp(0.07 * (year - 1993) + np.random.RandomState(0).normal(0, 0.03, len(year)))
     rule = fitted(spec_of("y", ["year"], form="exponential"), {"year": year, "y": y})
-    assert rule.printed.terms[0].origin == 1990
-    assert 30 < rule.printed.factor.multiplier < 50
+    assert "(year − 1990)" in text_of(rule.printed)
+    assert 30 < take_out_factor(rule.printed.expression)[1] < 50

@@ -8,6 +8,7 @@ from fieldcard.dataset.split import make_folds
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Levels
+from tests.equations import text_of
 from tests.fit.herds import dataset_of, donkey_split, fitted, herd, loss_of, spec_of
 
 
@@ -66,7 +67,7 @@ def test_the_true_form_is_found(form, law):
 def test_only_the_measure_that_bends_is_curved():
     a, b, noise = np.random.RandomState(0).uniform(10, 50, (3, 400))
     rule = fitted(spec_of("y", ["a", "b"]), {"a": a, "b": b, "y": 50 + (a - 25) ** 2 / 9 + 2 * b + noise / 5})
-    assert [type(term).__name__ for term in rule.printed.terms] == ["Polynomial", "Linear"]
+    assert (text_of(rule.printed).count("a"), text_of(rule.printed).count("b")) == (2, 1)
 
 
 def test_columns_of_noise_are_left_out():

@@ -1,6 +1,7 @@
 """The printed equation, worked out afresh from rule.json."""
 
 import json
+from functools import cached_property
 
 import numpy as np
 
@@ -17,8 +18,18 @@ def convert(amount, source, target):
     return (amount - old_zero) * old / new + new_zero
 
 
-def _multiplier(factor):
-    return 1 / factor["value"] if factor.get("divides") else factor["value"]
+OPERATIONS = {"+": np.add, "−": np.subtract, "×": np.multiply, "÷": np.divide, "^": np.power}
+OPERATIONS |= {"ln": np.log, "exp": np.exp}
+LINKS = [(lambda y: y, lambda t: t), (np.log, np.exp), (np.sqrt, np.square)]
+
+
+def work_out(node, values):
+    if not isinstance(node, dict):
+        return values.get(node, node)
+    operands = [work_out(each, values) for each in node["operands"]]
+    if "knots" in node:
+        return np.choose(np.searchsorted(node["knots"], values[node["column"]], side="right"), operands)
+    return OPERATIONS[node["operation"]](*operands)
 
 
 class Equation:
@@ -30,32 +41,35 @@ class Equation:
         self.adds = self.printed["adjust"] == "add"
         self.typical = [measure["typical"] for measure in self.measures]
 
+    def base(self, values):
+        """The estimate before adjustments."""
+        named = {m["column"]: np.asarray(x, dtype=float) for m, x in zip(self.measures, values, strict=True)}
+        return work_out(self.printed["expression"], named)
+
+    @cached_property
+    def link(self):
+        """The function of the estimate under which the measures' effects add up, and its inverse."""
+        lows = [measure["low"] for measure in self.measures]
+        alone = [self._with(index, low) for index, low in enumerate(lows)]
+        with np.errstate(all="ignore"):
+            for link, undo in LINKS:
+                added = sum(map(link, alone)) - (len(lows) - 1) * link(self.base(self.typical))
+                if np.isclose(added, link(self.base(lows)), rtol=1e-9):
+                    return link, undo
+        raise AssertionError("the effects do not add up")
+
+    def _with(self, index, x):
+        return self.base([x if i == index else typical for i, typical in enumerate(self.typical)])
+
     def term(self, index, x):
-        term, x = self.printed["terms"][index], np.asarray(x, dtype=float)
-        if term["type"] == "linear":
-            return _multiplier(term["slope"]) * x
-        if term["type"] == "log":
-            return term["coefficient"] * np.log(x)
-        degree = len(term["coefficients"])
-        total = sum(c * (x - term.get("origin", 0)) ** p for p, c in enumerate(term["coefficients"], 1))
-        for knot, bend in zip(term.get("knots", []), term.get("bends", []), strict=True):
-            total = total + bend * np.where(x > knot, x - knot, 0) ** degree
-        return total
+        return self.to_total(self._with(index, x))
 
     def of_total(self, added):
         """The estimate before adjustments, from the sum of the terms."""
-        total = self.printed["constant"] + added
-        undo = {"identity": lambda t: t, "log": np.exp, "sqrt": lambda t: t * np.abs(t)}
-        return _multiplier(self.printed["factor"]) * undo[self.printed["link"]](total)
+        return self.link[1](added + self.link[0](self.base(self.typical)))
 
     def to_total(self, base):
-        link = {"identity": lambda y: y, "log": np.log, "sqrt": lambda y: np.sign(y) * np.sqrt(np.abs(y))}
-        return (
-            link[self.printed["link"]](base / _multiplier(self.printed["factor"])) - self.printed["constant"]
-        )
-
-    def base(self, values):
-        return self.of_total(sum(self.term(index, x) for index, x in enumerate(values)))
+        return self.link[0](base) - self.link[0](self.base(self.typical))
 
     def sweep(self, index, count=40001):
         """A measure over its range, with no part of it thinly sampled."""

@@ -38,7 +38,7 @@ def test_an_unverified_rule_is_not_printed(card, tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "status"),
     [
-        ("out/goats/rule.json", '"constant": -6', '"constant": -5', 1),
+        ("out/goats/rule.json", "66.0", "56.0", 1),
         ("out/goats/rule.json", '"high": 90', '"high": 190', 1),
         ("out/goats/verification.json", '"tolerance": 10', '"tolerance": 5', 1),
         ("goats/card.toml", "[model]", "[verify]\ntolerance = 5\n[model]", 1),

@@ -6,9 +6,9 @@ from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.language.words import Words
 from fieldcard.render.pages.report.accuracy import count
 from fieldcard.render.pages.report.subgroups import box_name
-from fieldcard.rule import Adjustment, Group, Rule
+from fieldcard.rule import Equation, Rule
 from fieldcard.rule.digits import significant
-from fieldcard.rule.named_numbers import Number, named_numbers
+from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.folds import Trial
@@ -43,18 +43,25 @@ def search_rows(search: Search, words: Words) -> Context:
     }
 
 
+def write_formulas(spec: Spec, rule: Rule) -> list[str]:
+    """Write the exact expression, to five figures, and then the printed one."""
+    names = {part.column: part.name for part in spec.measure}
+    return [write_expression(equation.expression, names) for equation in _pair(rule)]
+
+
 def exact_and_printed(spec: Spec, rule: Rule, words: Words) -> list[tuple[str, str, str]]:
-    def box(adjustment: Adjustment, group: Group) -> str:
-        return box_name(spec, words, adjustment, group).unescape()
-
-    def written(number: Number | None, like: Number | None, digits: int) -> str:
-        if number and like and number.value and {number.sign, like.sign} == {"×", "÷"}:
-            number = like._replace(value=1 / number.value)
-        return str(number._replace(value=significant(number.value, digits))) if number else "–"
-
-    names = {part.column: part.name for part in (*spec.measure, *spec.adjust)}
-    exact, printed = (named_numbers(rule, equation, names, box) for equation in (rule.exact, rule.printed))
+    """List each tick box with its exact effect and its printed one."""
+    exact, printed = _pair(rule)
     return [
-        (name, written(exact.get(name), printed.get(name), 5), written(printed.get(name), None, 12))
-        for name in printed | exact
+        (
+            f"{spec.column(adjustment.column).name} {box_name(spec, words, adjustment, group).unescape()}",
+            exact.write_effect(fitted),
+            printed.write_effect(rounded),
+        )
+        for adjustment, *rows in zip(rule.adjustments, exact.effects, printed.effects, strict=True)
+        for group, fitted, rounded in zip(adjustment.groups, *rows, strict=True)
     ]
+
+
+def _pair(rule: Rule) -> tuple[Equation, Equation]:
+    return rule.exact.change_numbers(lambda number: significant(number, 5)), rule.printed

@@ -84,6 +84,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
             "curve": loss_curve(new_svg(half, 42), rule, result.tolerance),
         },
         "search": making.search_rows(saved.searches.get(rule.system, Search()), words),
+        "formulas": making.write_formulas(spec, rule),
         "numbers": making.exact_and_printed(spec, rule, words),
     }
     layouts = (Layout("flowing", MOST_PAGES, elastic=False),)

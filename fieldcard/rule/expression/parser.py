@@ -1,0 +1,133 @@
+"""Read a formula's text into an expression. Nothing in it is ever run as code."""
+
+import re
+from collections.abc import Callable, Sequence
+from math import log
+from typing import NamedTuple
+
+from fieldcard.errors import did_you_mean
+from fieldcard.rule.expression.operations import FUNCTIONS
+from fieldcard.rule.expression.tree import Expression, call
+
+MAX_LENGTH = 500
+MAX_DEPTH = 30
+# Functions that are written with others, so that they need no key of their own.
+_SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
+    "log": lambda x: call("ln", x),
+    "log10": lambda x: call("÷", call("ln", x), log(10)),
+    "sqrt": lambda x: call("^", x, 0.5),
+}
+_NAMES = sorted([*FUNCTIONS, *_SHORTHANDS], key=len, reverse=True)
+_SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt"}
+_RAISED = {"²": 2.0, "³": 3.0}
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+class FormulaError(Exception):
+    """Its message gives the cause and the cure. Whoever catches it knows the place."""
+
+
+class _Column(NamedTuple):
+    name: str
+
+
+_Token = float | _Column | str
+
+
+def parse_formula(text: str, columns: Sequence[str]) -> Expression:
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"it is over {MAX_LENGTH} characters long. Shorten it.")
+    parser = _Parser(_tokens(text, columns))
+    tree = parser.sum(0)
+    if parser.tokens:
+        extra = parser.tokens[-1]
+        if extra == ")":
+            raise FormulaError('a ")" has no "(" before it. Check the brackets.')
+        raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.')
+    return tree
+
+
+def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
+    # Columns are matched as they are spelled, longest first, so they may hold spaces, brackets or any script.
+    names = sorted(columns, key=len, reverse=True)
+    column = "|".join(re.escape(name) + r"(?![^\W²³])" * name[-1:].isalnum() for name in names)
+    pattern = re.compile(
+        rf"(?P<function>(?:{'|'.join(_NAMES)})(?=\s*\())|(?P<column>{column})|(?P<number>{_NUMBER})"
+        r"|(?P<sign>\*\*|[-+*/^()×·÷−–√²³])|(?P<word>[^\W\d]\w*)|\S",
+        re.IGNORECASE,
+    )
+    spelled = {name.casefold(): name for name in names}
+    tokens: list[_Token] = []
+    for match in pattern.finditer(text):
+        found = match[0]
+        if match["column"]:
+            tokens.append(_Column(found if found in names else spelled.get(found.casefold(), found)))
+        elif match["number"]:
+            tokens.append(float(found))
+        elif match["function"] or match["sign"]:
+            tokens += (
+                ["^", _RAISED[found]] if found in _RAISED else [_SPELLINGS.get(found.lower(), found.lower())]
+            )
+        elif match["word"]:
+            raise FormulaError(
+                f'"{found}" is not one of the measures ({", ".join(columns)}), nor one of the functions'
+                f" ({', '.join(sorted(_NAMES))}).{did_you_mean(found, columns)}"
+            )
+        else:
+            comma = "Write thousands with no separator, as in 10840, and decimals with a point."
+            cure = comma if found == "," else "Use only + - * / ^ and round brackets."
+            raise FormulaError(f'"{found}" cannot be part of a formula. {cure}')
+    return tokens
+
+
+class _Parser:
+    def __init__(self, tokens: Sequence[_Token]) -> None:
+        self.tokens = list(reversed(tokens))
+
+    def sum(self, depth: int) -> Expression:
+        tree = self._product(depth)
+        while sign := self._take("+", "−"):
+            tree = call(sign, tree, self._product(depth))
+        return tree
+
+    def _product(self, depth: int) -> Expression:
+        tree = self._signed(depth)
+        while sign := self._take("×", "÷"):
+            tree = call(sign, tree, self._signed(depth))
+        return tree
+
+    def _signed(self, depth: int) -> Expression:
+        if depth > MAX_DEPTH:
+            raise FormulaError(f"it is nested more than {MAX_DEPTH} deep. Simplify it.")
+        if sign := self._take("+", "−"):
+            return call(sign, 0.0, self._signed(depth + 1))
+        tree = self._atom(depth)
+        return call("^", tree, self._signed(depth + 1)) if self._take("^") else tree
+
+    def _atom(self, depth: int) -> Expression:
+        if function := self._take(*_NAMES):
+            if self.tokens[-1:] == ["sqrt"]:
+                raise FormulaError("one √ follows another. Put brackets after each.")
+            argument = self._atom(depth + 1)
+            return _SHORTHANDS[function](argument) if function in _SHORTHANDS else call(function, argument)
+        if self._take("("):
+            tree = self.sum(depth + 1)
+            if self._take(")"):
+                return tree
+            if self.tokens:
+                raise FormulaError(
+                    f'there is no operator before "{_shown(self.tokens[-1])}". Write * to multiply.'
+                )
+            raise FormulaError('a "(" is never closed. Check the brackets.')
+        token = self.tokens.pop() if self.tokens else ""
+        if isinstance(token, str):
+            where = f'before "{token}"' if token else "at the end"
+            raise FormulaError(f"a number or a measure is missing {where}. Add it.")
+        return token.name if isinstance(token, _Column) else token
+
+    def _take(self, *signs: str) -> str | None:
+        return str(self.tokens.pop()) if self.tokens and self.tokens[-1] in signs else None
+
+
+def _shown(token: _Token) -> str:
+    return token.name if isinstance(token, _Column) else token if isinstance(token, str) else f"{token:g}"

@@ -1,0 +1,182 @@
+"""Split an expression into a sum of one-measure parts. Charts and tables are drawn from those parts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from fieldcard.rule.animals import Floats
+from fieldcard.rule.expression.build import add_up, multiply_out
+from fieldcard.rule.expression.tree import (
+    Call,
+    Expression,
+    Ranges,
+    call,
+    columns_in,
+    evaluate,
+    list_addends,
+    list_factors,
+    rewrite,
+    walk,
+)
+from fieldcard.rule.links import Link, apply_link
+
+_POINTS = 401
+_TOTAL = ""  # stands for the sum of the parts; no column has this name
+Samples = Mapping[str, Floats]  # values across each measure's range
+
+
+class Part(NamedTuple):
+    """What one measure adds to the total."""
+
+    column: str
+    expression: Expression
+
+    def __call__(self, values: Floats) -> Floats:
+        return evaluate(self.expression, {self.column: values}) + 0 * values
+
+    @property
+    def is_logarithmic(self) -> bool:
+        """Whether the measure enters only through its log."""
+        nodes = list(walk(self.expression))
+        return nodes.count(self.column) == nodes.count(call("ln", self.column))
+
+
+@dataclass(frozen=True)
+class Split:
+    """The expression is `outer` of the sum of the parts, signed so that it rises with that sum."""
+
+    parts: tuple[Part, ...]  # one for each measure, in the order of the samples
+    outer: Expression
+    samples: Samples
+
+    def total(self, measures: Sequence[Floats]) -> Floats:
+        return np.asarray(sum(part(values) for part, values in zip(self.parts, measures, strict=True)))
+
+    def result(self, totals: Floats) -> Floats:
+        return evaluate(self.outer, {_TOTAL: totals})
+
+    @cached_property
+    def curves(self) -> list[Floats]:
+        """What each part adds at each of its samples."""
+        return [part(self.samples[part.column]) for part in self.parts]
+
+    @cached_property
+    def totals(self) -> Floats:
+        """Even steps from the least total to the greatest."""
+        with np.errstate(all="ignore"):
+            return np.linspace(
+                sum(map(np.min, self.curves)), sum(map(np.max, self.curves)), len(self.curves[0])
+            )
+
+    @property
+    def link(self) -> Link | None:
+        """The function of the result that is a straight line in the total, if any usual one is."""
+        results = self.result(self.totals)
+        with np.errstate(all="ignore"):
+            return next(
+                (link for link in get_args(Link) if is_straight(self.totals, apply_link(link, results))), None
+            )
+
+    @property
+    def turns(self) -> bool:
+        """Whether the result falls anywhere as the total grows, as the square of a difference can."""
+        return bool((np.diff(self.result(self.totals)) < 0).any())
+
+
+def is_straight(x: Floats, y: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        line = y[0] + (y[-1] - y[0]) * (x - x[0]) / (x[-1] - x[0])
+        return bool(np.abs(y - line).max() <= 1e-7 * np.ptp(y))
+
+
+class _MixedError(Exception):
+    """Two measures meet where they cannot be taken apart."""
+
+
+def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
+    """Return None if no function of the expression, among those tried, is a sum of one-measure parts."""
+    samples = {column: np.linspace(low, high, _POINTS) for column, (low, high) in ranges.items()}
+    outer: Expression = _TOTAL
+    while True:
+        varying = [each for each in getattr(expression, "operands", ()) if columns_in(each)]
+        operation = expression.operation if isinstance(expression, Call) else ""
+        first = expression.operands[0] if isinstance(expression, Call) else 0.0
+        # A last factor, or the power of a sum, stays outside, and leaves the parts' numbers as they are.
+        outside = varying == [first] and (
+            operation in ("×", "÷") or (operation == "^" and list_addends(first)[1:])
+        )
+        for logs in () if outside else (True, False) if operation in ("×", "÷", "^", "exp") else (False,):
+            if found := _try_split(expression, outer, samples, logs=logs):
+                return _rising(found)
+        if len(varying) != 1 or not isinstance(expression, Call):
+            return None
+        operands = tuple(_TOTAL if each is varying[0] else each for each in expression.operands)
+        expression, outer = varying[0], _inside(outer, Call(expression.operation, operands))
+
+
+def _try_split(expression: Expression, outer: Expression, samples: Samples, *, logs: bool) -> Split | None:
+    try:
+        terms = list((_log_terms if logs else _terms)(expression, 1.0, samples))
+    except _MixedError:
+        return None
+    by_column: dict[str, list[tuple[int, Expression]]] = {column: [] for column in (*samples, _TOTAL)}
+    for weight, term in terms:
+        by_column[min(columns_in(term), default=_TOTAL)].append((1, multiply_out([(1, term), (1, weight)])))
+    total = add_up([(1, _TOTAL), *by_column.pop(_TOTAL)])
+    if logs:
+        sign = float(np.sign(evaluate(expression, {column: x[:1] for column, x in samples.items()}))[0])
+        total = multiply_out([(1, call("exp", total)), (1, sign)])
+    return Split(
+        tuple(Part(column, add_up(each)) for column, each in by_column.items()),
+        _inside(outer, total),
+        samples,
+    )
+
+
+def _rising(split: Split) -> Split:
+    least, greatest = split.result(split.totals[[0, -1]])
+    if not least > greatest:
+        return split
+    parts = tuple(Part(column, call("−", 0.0, expression)) for column, expression in split.parts)
+    return Split(parts, _inside(split.outer, call("−", 0.0, _TOTAL)), split.samples)
+
+
+def _terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[float, Expression]]:
+    """Yield weighted terms, of at most one measure each, that add up to the node."""
+    for sign, addend in list_addends(node):
+        varying = [factor for factor in list_factors(addend) if columns_in(factor[1])]
+        fixed = multiply_out(factor for factor in list_factors(addend) if factor not in varying)
+        match varying:
+            case _ if len(columns_in(addend)) < 2:
+                yield sign * weight, addend
+            case [(1, Call("ln", (argument,)))]:
+                yield from _log_terms(argument, sign * weight * float(evaluate(fixed, {})), samples)
+            case [(1, Call("+" | "−") as inner)]:
+                yield from _terms(inner, sign * weight * float(evaluate(fixed, {})), samples)
+            case _:
+                raise _MixedError
+
+
+def _log_terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[float, Expression]]:
+    """Yield weighted terms that add up to the log of the node's size."""
+    for sign, factor in list_factors(node):
+        match factor:
+            case Call("exp", (argument,)):
+                yield from _terms(argument, sign * weight, samples)
+            case Call("^", (base, float(exponent))):
+                yield from _log_terms(base, sign * weight * exponent, samples)
+            case Call("^", (float(base), exponent)) if base > 0:
+                yield from _terms(exponent, sign * weight * float(np.log(base)), samples)
+            case _ if (
+                len(columns_in(factor)) < 2 and abs((signs := np.sign(evaluate(factor, samples))).mean()) == 1
+            ):
+                yield sign * weight, call("ln", multiply_out([(1, factor), (1, float(signs.mean()))]))
+            case _:
+                raise _MixedError
+
+
+def _inside(outer: Expression, inner: Expression) -> Expression:
+    return rewrite(outer, lambda node: inner if node == _TOTAL else node)

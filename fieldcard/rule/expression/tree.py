@@ -1,0 +1,118 @@
+"""The tree itself, and the walks that evaluate it, look into it and change it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fieldcard.rule.animals import Floats
+from fieldcard.rule.expression.operations import FUNCTIONS, OPERATIONS
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operator with its two operands, or a function with its one."""
+
+    operation: str
+    operands: tuple["Expression", ...]
+
+    def __post_init__(self) -> None:
+        if self.operation not in OPERATIONS or len(self.operands) != (
+            1 if self.operation in FUNCTIONS else 2
+        ):
+            raise ValueError(f'there is no operation "{self.operation}" on {len(self.operands)} operands')
+
+
+@dataclass(frozen=True)
+class Piecewise:
+    """One expression for each band of a measure. A knot belongs to the band above it."""
+
+    column: str
+    knots: tuple[float, ...]
+    operands: tuple["Expression", ...]
+
+    def __post_init__(self) -> None:
+        if len(self.operands) != len(self.knots) + 1:
+            raise ValueError("a piecewise expression needs one more piece than it has knots")
+
+
+Expression = float | str | Call | Piecewise  # text is the column of a measure
+Ranges = Mapping[str, tuple[float, float]]  # the least and greatest value of each measure
+Signed = tuple[int, Expression]  # with −1 it is subtracted in a sum, and divided by in a product
+
+
+def call(operation: str, *operands: Expression) -> Call:
+    return Call(operation, operands)
+
+
+def evaluate(expression: Expression, measures: Mapping[str, Floats]) -> Floats:
+    """Work the expression out for many animals at once. What has no answer is NaN or infinite."""
+
+    def value(node: Expression) -> Floats:
+        match node:
+            case Call(operation, operands):
+                return OPERATIONS[operation].apply(*map(value, operands))
+            case Piecewise(column, knots, (first, *later)):
+                found = value(first)
+                for knot, piece in zip(knots, later, strict=True):
+                    found = np.where(measures[column] < knot, found, value(piece))
+                return found
+        return np.asarray(measures[node] if isinstance(node, str) else node, dtype=np.float64)
+
+    with np.errstate(all="ignore"):
+        return value(expression)
+
+
+def sample_grid(ranges: Ranges) -> dict[str, Floats]:
+    """Return about 2,500 points that take in every corner of the ranges, and zero where a range holds it."""
+    count = max(int(2500 ** (1 / len(ranges))), 2)
+    axes = [np.append(np.linspace(low, high, count), np.clip(0, low, high)) for low, high in ranges.values()]
+    return {column: x.ravel() for column, x in zip(ranges, np.meshgrid(*axes), strict=True)}
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """Yield the expression, and then every part of it."""
+    yield expression
+    for operand in expression.operands if isinstance(expression, Call | Piecewise) else ():
+        yield from walk(operand)
+
+
+def columns_in(expression: Expression) -> set[str]:
+    named = (node.column if isinstance(node, Piecewise) else node for node in walk(expression))
+    return {node for node in named if isinstance(node, str)}
+
+
+def numbers_in(expression: Expression) -> list[float]:
+    return [node for node in walk(expression) if isinstance(node, float)]
+
+
+def rewrite(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Apply a change to every node, from the leaves up."""
+    if isinstance(expression, Call | Piecewise):
+        operands = tuple(rewrite(operand, change) for operand in expression.operands)
+        expression = replace(expression, operands=operands)
+    return change(expression)
+
+
+def change_numbers(expression: Expression, change: Callable[[float], float]) -> Expression:
+    def changed(node: Expression) -> Expression:
+        if isinstance(node, Piecewise):
+            return replace(node, knots=tuple(map(change, node.knots)))
+        return change(node) if isinstance(node, float) else node
+
+    return rewrite(expression, changed)
+
+
+def list_addends(expression: Expression) -> list[Signed]:
+    return _flatten(expression, "+", "−")
+
+
+def list_factors(expression: Expression) -> list[Signed]:
+    return _flatten(expression, "×", "÷")
+
+
+def _flatten(node: Expression, forward: str, inverse: str) -> list[Signed]:
+    if not (isinstance(node, Call) and node.operation in (forward, inverse)):
+        return [(1, node)]
+    left, right = (_flatten(operand, forward, inverse) for operand in node.operands)
+    return left + [(sign if node.operation == forward else -sign, part) for sign, part in right]
