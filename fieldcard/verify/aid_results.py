@@ -1,60 +1,74 @@
 """Choose each aid's design, and put it through the gates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import ceil, isfinite
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram.straightedge import Straightedge
-from fieldcard.aids.registry import AIDS, is_last_resort, make_aid
+from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.sample_animals import fingerprint_readings, sample_animals
+from fieldcard.aids.steps import STEPS
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
-from fieldcard.verify.careless_reading import careless_readings
+from fieldcard.verify.careless_reading import list_careless_readings
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Reader, Trial
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.reading import TRIED_FOR_PRINT, Reading, ReadingTest
 from fieldcard.verify.gates.weak_spots import WeakSpots
-from fieldcard.verify.intervals import printed_accuracy
-from fieldcard.verify.record import AidResult, Gate
+from fieldcard.verify.intervals import printed_accuracy, share_interval
+from fieldcard.verify.record import UNKNOWN, AidResult, Gate
 from fieldcard.verify.subgroups import RowGroup, divide_rows
 
 AS_GOOD = 1.25  # a coarser design is taken if its usual error is within this ratio of the best one's
 
 
+class _Rank(NamedTuple):
+    """How good a design is. The least rank is the best."""
+
+    can_improve: bool
+    fails: bool
+    error: float
+
+
 @dataclass(frozen=True)
 class Judge:
+    """Verifies the aids of one rule, and keeps each design that it has made and read."""
+
     rule: Rule
-    trial: Trial | None  # None for a formula without data
+    holdout: Trial | None  # None for a formula without data
     tolerance: float
     share: float
-    nonsense: str | None
+    sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
     _readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
         """Choose a design without the test rows, and then judge it on them."""
         try:
-            design = self._design(name, only)
+            design = self._choose_design(name, only)
         except Unsuitable as reason:
             return AidResult(False, reason=str(reason))
-        result = self._result(name, design)
+        result = self._apply_gates(name, design)
         if result.holds_at and result.holds_at > self.tolerance:
             # A wider tolerance may choose a coarser design, and the advice must hold for that one.
             wider = replace(self, tolerance=result.holds_at)
-            if wider._design(name, only) != design and not (again := wider.result(name, only)).passed:
+            if wider._choose_design(name, only) != design and not (again := wider.result(name, only)).passed:
                 return replace(result, holds_at=again.holds_at)
         return result
 
-    def reader(self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None) -> Reader:
-        """A fold's rule may need another design. If none suits it, its rows get no estimate."""
-        designs = dict.fromkeys([design, *(other for level in AIDS[name] for other in level)])
+    def make_reader(
+        self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None
+    ) -> Reader:
+        """Read any rule through this design, or through another if a fold's rule does not suit it."""
+        designs = dict.fromkeys([design, *AID_KINDS[name].all_designs])
 
         def estimates(rule: Rule, animals: Animals) -> Floats:
             for each in designs:
@@ -66,14 +80,14 @@ class Judge:
         return estimates
 
     @cached_property
-    def parts(self) -> list[RowGroup]:
+    def row_groups(self) -> list[RowGroup]:
         """The sizes and levels, as indices of held-out rows. They are the same for every aid."""
-        assert self.trial
-        return divide_rows(self.rule, *self.trial.held_out(Rule.estimate))
+        assert self.holdout
+        return divide_rows(self.rule, *self.holdout.estimate_all(Rule.estimate))
 
     @cached_property
     def _test(self) -> ReadingTest:
-        return ReadingTest(self.rule, self.trial.train if self.trial else None)
+        return ReadingTest(self.rule, self.holdout.train if self.holdout else None)
 
     @cached_property
     def _longer_test(self) -> ReadingTest:
@@ -89,81 +103,75 @@ class Judge:
             self._readings[key] = self._test.read(self._aid(name, design, self.rule))
         return self._readings[key]
 
-    def _design(self, name: str, only: str) -> str:
+    def _choose_design(self, name: str, only: str) -> str:
         """Return the coarsest design that is ample, or else the one that reads best."""
-        if name == "steps" and self.trial:
-            return next(iter(AIDS[name][0]))
+        kind = AID_KINDS[name]
+        if kind is STEPS:
+            return next(iter(kind.all_designs))
 
         @cache
-        def rank(design: str) -> tuple[bool, bool, float]:
+        def rank(design: str) -> _Rank:
             reading = self._reading(name, design)
             fails = reading.tolerance_needed > self.tolerance
-            cost = reading.tolerance_needed if fails else reading.usual
             ample = reading.is_ample(self.tolerance) and self._keeps_accuracy(name, design)
-            return not ample, fails, round(cost, 6)
+            return _Rank(not ample, fails, round(reading.tolerance_needed if fails else reading.usual, 6))
 
         tried: list[str] = []
-        reasons: list[str] = []
-        for level in AIDS[name]:
-            if tried:
-                lacking, fails, _ = min(map(rank, tried))
-                if not lacking or (not fails and is_last_resort(level)):
-                    break
-            for design, aid in self._suitable(name, [d for d in level if only in ("", d)], reasons):
+        reason = ""
+        for rivals in (*kind.designs, *kind.last_resorts):
+            best = min(map(rank, tried), default=None)
+            if best and (not best.can_improve or (not best.fails and rivals in kind.last_resorts)):
+                break
+            for design in (design for design in rivals if only in ("", design)):
+                try:
+                    aid = self._aid(name, design, self.rule)
+                except Unsuitable as error:
+                    reason = str(error)
+                    continue
                 # Three parallel scales take one move, so they win whenever they are ample.
-                if isinstance(aid, Straightedge) and len(aid.scales) == 2 and not rank(design)[0]:
+                if isinstance(aid, Straightedge) and len(aid.scales) == 2 and not rank(design).can_improve:
                     return design
                 tried.append(design)
         if not tried:
-            raise Unsuitable(reasons[-1])
-        best = min(tried, key=rank)
-        lacking, _, cost = rank(best)
+            raise Unsuitable(reason)
+        chosen = min(tried, key=rank)
+        best = rank(chosen)
         # Once its rows are a measure's step apart, a finer table has only more digits.
-        rivals = (d for d in tried if lacking and not rank(d)[1] and rank(d)[2] <= AS_GOOD * cost)
-        return next((design for design in rivals if self._keeps_accuracy(name, design)), best)
+        near = (d for d in tried if not rank(d).fails and rank(d).error <= AS_GOOD * best.error)
+        return next((d for d in near if best.can_improve and self._keeps_accuracy(name, d)), chosen)
 
     def _keeps_accuracy(self, name: str, design: str) -> bool:
         """Say whether, test rows aside, it passes the accuracy gates or does as well as the rule itself."""
-        if not self.trial:
+        if not self.holdout:
             return True
         danger = self.rule.loss.danger
         found, own = (
-            Errors.in_percent(*self.trial.without_test_rows(read)).within(self.tolerance)
-            for read in (self.reader(name, design), Rule.estimate)
+            Errors.in_percent(*self.holdout.estimate_without_test_rows(read)).within(self.tolerance)
+            for read in (self.make_reader(name, design), Rule.estimate)
         )
         return gates.is_accurate(found, danger, self.share) or (
             found.within >= own.within and gates.dangerous(found, danger) <= gates.dangerous(own, danger)
         )
 
-    def _suitable(self, name: str, designs: list[str], reasons: list[str]) -> Iterator[tuple[str, Aid]]:
-        for design in designs:
-            try:
-                yield design, self._aid(name, design, self.rule)
-            except Unsuitable as reason:
-                reasons.append(str(reason))
-
-    def _result(self, name: str, design: str) -> AidResult:
+    def _apply_gates(self, name: str, design: str) -> AidResult:
         aid = self._aid(name, design, self.rule)
-        result = self._on_animals(name, design, self.trial) if self.trial else AidResult(False)
+        result = self._apply_accuracy_gates(name, design, self.holdout) if self.holdout else AidResult(False)
         holds_at, error = result.holds_at, None
-        if isinstance(aid, Steps) and self.trial:
+        if isinstance(aid, Steps) and self.holdout:
             fidelity = gates.rounding_gate(self._test.rounding_excess(aid))
         else:
             reading = (
                 self._reading(name, design)
-                if self.trial or isinstance(aid, Steps)
+                if self.holdout or isinstance(aid, Steps)
                 else self._longer_test.read(aid)
             )
             fidelity, needed = reading.gate(self.tolerance), reading.tolerance_needed
             holds_at = max(holds_at, ceil(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)
-        sense = Gate("sense", not self.nonsense, self.nonsense or "sound", "finite, no wiggle")
-        checks = [
-            *result.gates,
-            fidelity,
-            sense,
-            *([self._calculators(aid)] if isinstance(aid, Steps) else []),
-        ]
+        sense = Gate("sense", not self.sense_problem, self.sense_problem or "sound", "finite, no wiggle")
+        checks = [*result.gates, fidelity, sense]
+        if isinstance(aid, Steps):
+            checks.append(self._check_calculators(aid))
         failed = [str(gate) for gate in checks if not gate.passed]
         return replace(
             result,
@@ -176,22 +184,26 @@ class Judge:
             reading_error=error,
         )
 
-    def _on_animals(self, name: str, design: str, trial: Trial) -> AidResult:
+    def _apply_accuracy_gates(self, name: str, design: str, holdout: Trial) -> AidResult:
         """Return the part of a result that comes from the accuracy, safe-side and weak-spot gates."""
         tolerance, danger = self.tolerance, self.rule.loss.danger
-        judged, out_of_fold = trial.readings(self.reader(name, design))
+        judged, out_of_fold = holdout.estimate(self.make_reader(name, design))
         held_out, errors = out_of_fold or judged, Errors.in_percent(*judged)
         score = errors.within(tolerance)
         folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
-        spots = WeakSpots.of(self.rule, self.share, self.parts, *held_out)
+        spots = WeakSpots.of(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
         checks = (*gates.accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
         accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))
         stressed = {
-            stress: Errors.in_percent(*trial.judged(self.reader(name, design, careless))).within(tolerance)
-            for stress, careless in careless_readings(self._aid(name, design, self.rule), self.rule).items()
+            stress: Errors.in_percent(
+                *holdout.estimate_judged(self.make_reader(name, design, careless))
+            ).within(tolerance)
+            for stress, careless in list_careless_readings(
+                self._aid(name, design, self.rule), self.rule
+            ).items()
         }
-        can_narrow = name == "steps" and not weak_spot.passed
+        can_narrow = name == STEPS.id and not weak_spot.passed
         return AidResult(
             passed=all(gate.passed for gate in checks),
             gates=checks,
@@ -201,10 +213,12 @@ class Judge:
             holds_at=spots.tolerance_that_holds(accurate_at),
             stresses={stress: round(each.share, 1) for stress, each in stressed.items()},
             supported=spots.supported_range(*held_out, tolerance) if can_narrow else None,
+            interval=share_interval(score),
+            cross_validated_interval=share_interval(folded) if folded else UNKNOWN,
         )
 
-    def _calculators(self, steps: Steps) -> Gate:
-        samples = [sample_animals(self.rule), *([self.trial.dataset.animals] if self.trial else [])]
+    def _check_calculators(self, steps: Steps) -> Gate:
+        samples = [sample_animals(self.rule), *([self.holdout.dataset.animals] if self.holdout else [])]
         differ = sum(map(steps.disagreements, samples))
         figure = f"{differ} answers differ or overflow" if differ else "all three kinds agree"
         return Gate("calculators", not differ, figure, "one 8-digit answer")

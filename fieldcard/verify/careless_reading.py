@@ -15,20 +15,23 @@ SLIP = 0.5  # mm
 TAPE_ERRORS = (1, 2)  # cm, as standard deviations
 
 
-def careless_readings(aid: Aid, rule: Rule) -> dict[str, Callable[[Aid, Animals], Floats]]:
+def list_careless_readings(aid: Aid, rule: Rule) -> dict[str, Callable[[Aid, Animals], Floats]]:
+    """Return each way in which this aid can be misread, by its heading in the report."""
     taped = [m for m in rule.measures if (unit := known_unit(m.unit)) and unit.symbol in ("mm", "cm", "in")]
     readings: dict[str, Callable[[Aid, Animals], Floats]] = {}
     if isinstance(aid, Nomogram):
-        readings[f"{SLIP} mm slip"] = _slipped
-    return readings | {f"{cm} cm tape error": partial(_mismeasured, taped, cm) for cm in TAPE_ERRORS if taped}
+        readings[f"{SLIP} mm slip"] = _read_slipped
+    return readings | {
+        f"{cm} cm tape error": partial(_read_mismeasured, taped, cm) for cm in TAPE_ERRORS if taped
+    }
 
 
-def _slipped(chart: Aid, animals: Animals) -> Floats:
+def _read_slipped(chart: Aid, animals: Animals) -> Floats:
     assert isinstance(chart, Nomogram)
     return chart.read(animals, SLIP)
 
 
-def _mismeasured(taped: list[Measure], cm: float, aid: Aid, animals: Animals) -> Floats:
+def _read_mismeasured(taped: list[Measure], cm: float, aid: Aid, animals: Animals) -> Floats:
     random = np.random.RandomState(0)
     measures = dict(animals.measures)
     for measure in taped:

@@ -38,7 +38,7 @@ class Errors:
         return cls.of(percent_error(rows.actual, estimates), rows.individuals, rows.herds)
 
     def score(self, low: float, high: float) -> Score:
-        """Errors below `low` are overestimates. A part of an animal is rounded against the rule."""
+        """Count the errors outside two limits. A part of an animal is rounded against the rule."""
         over, under = self.values < low - EDGE, self.values > high + EDGE
         within = floor(self._count(~(over | under | np.isnan(self.values))))
         return Score(

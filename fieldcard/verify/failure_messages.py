@@ -6,7 +6,7 @@ from fieldcard.verify.record import AidResult, SystemResult
 
 
 def explain_rule_failure(result: SystemResult, system: str) -> str:
-    steps = result.aids["steps"]
+    steps = result.steps
     if steps.passed and result.dose:
         return explain_dose_failure(result.dose)
     message = (

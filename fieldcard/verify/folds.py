@@ -14,19 +14,20 @@ from fieldcard.verify.record import Method
 
 Refit = Callable[[Dataset], Rule]  # repeats the whole fitting procedure on some rows
 Reader = Callable[[Rule, Animals], Floats]
+Estimated = tuple[Dataset, Floats]  # some rows, and an estimate for each
 
 
 def split_for_training(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset | None]:
-    """A published formula owes nothing to these rows, so all of them can judge it."""
-    return (
-        (dataset, dataset)
-        if spec.model.formula
-        else split_dataset(dataset, spec.verify.holdout, spec.verify.seed)
-    )
+    """Return the training and test rows. A published formula owes nothing to any, so all can test it."""
+    if spec.model.formula:
+        return dataset, dataset
+    return split_dataset(dataset, spec.verify.holdout, spec.verify.seed)
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The rows that are held out from a rule, as test rows and as folds."""
+
     rule: Rule
     dataset: Dataset
     train: Dataset
@@ -43,28 +44,25 @@ class Trial:
     def method(self) -> Method:
         return "all rows" if not self.folds else "test rows" if self.test else "cross-validation"
 
-    def out_of_fold(self, read: Reader) -> tuple[Dataset, Floats] | None:
-        """Every row, estimated by a rule that never saw it."""
+    def estimate(self, read: Reader) -> tuple[Estimated, Estimated | None]:
+        """Return what the gates judge, and the out-of-fold estimates. Without test rows they are the same."""
+        judged = self.estimate_judged(read)
+        return judged, self._estimate_out_of_fold(read) if self.test else judged
+
+    def estimate_judged(self, read: Reader) -> Estimated:
+        """Estimate the rows that the gates judge."""
+        return (self.test, read(self.rule, self.test.animals)) if self.test else self.estimate_all(read)
+
+    def estimate_all(self, read: Reader) -> Estimated:
+        """Estimate every row by a rule that owes nothing to it."""
+        return self._estimate_out_of_fold(read) or (self.dataset, read(self.rule, self.dataset.animals))
+
+    def estimate_without_test_rows(self, read: Reader) -> Estimated:
+        """Estimate the rows by which a design may be chosen."""
+        return (self.train, read(self.rule, self.train.animals)) if self.test else self.estimate_all(read)
+
+    def _estimate_out_of_fold(self, read: Reader) -> Estimated | None:
         if not self.folds:
             return None
         estimates = [read(rule, self.dataset.animals.take(held)) for rule, held in self.folds]
         return self.dataset.take(np.concatenate([held for _, held in self.folds])), np.concatenate(estimates)
-
-    def readings(self, read: Reader) -> tuple[tuple[Dataset, Floats], tuple[Dataset, Floats] | None]:
-        """What the gates judge, and the out-of-fold estimates. Without test rows they are the same."""
-        judged = self.judged(read)
-        return judged, self.out_of_fold(read) if self.test else judged
-
-    def held_out(self, read: Reader) -> tuple[Dataset, Floats]:
-        """Every row, estimated by a rule that owes nothing to it."""
-        return self.out_of_fold(read) or self.judged(read)
-
-    def without_test_rows(self, read: Reader) -> tuple[Dataset, Floats]:
-        """The rows and estimates by which a design may be chosen."""
-        return (self.train, read(self.rule, self.train.animals)) if self.test else self.judged(read)
-
-    def judged(self, read: Reader) -> tuple[Dataset, Floats]:
-        """The rows that the gates judge, with their estimates."""
-        found = (self.test, read(self.rule, self.test.animals)) if self.test else self.out_of_fold(read)
-        assert found
-        return found

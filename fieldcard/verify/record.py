@@ -3,14 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fieldcard.aids.steps import STEPS
 from fieldcard.rule import Group
 from fieldcard.rule.dose_table import DoseTable
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
+Interval = tuple[float, float]  # percent: the 95% limits of a score's share
+UNKNOWN = (0.0, 100.0)
 
 
 @dataclass(frozen=True)
 class Gate:
+    """One check, with what it found and what it allows, in words."""
+
     name: str
     passed: bool
     figure: str
@@ -43,7 +48,9 @@ class Subgroup:
     column: str
     group: Group  # its levels, or its band of numbers
     score: Score
-    weak: bool = False
+    weak: bool = False  # it falls short so clearly that it fails the weak-spot gate
+    short: bool = False  # alone, it would miss the accuracy or the safe-side gate
+    interval: Interval = UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,16 @@ class Comparison:
     bias: float | None = None  # the median error, in percent
     formula: str = ""
     citation: str = ""
+    interval: Interval = UNKNOWN
+
+
+@dataclass(frozen=True)
+class Firmness:
+    """How near the steps came to the other verdict on accuracy."""
+
+    close: bool  # another sample of this size could well have given it
+    spare_misses: int  # that the gates would still allow; below zero if they fail
+    folds_fail: bool  # the cross-validated score would not pass
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,8 @@ class SupportedRange:
 
 @dataclass(frozen=True)
 class AidResult:
+    """The design that was chosen for one aid, and how it did at the gates."""
+
     passed: bool
     design: str = ""
     reason: str = ""  # why it may not be printed
@@ -77,17 +96,19 @@ class AidResult:
     cross_validated: Score | None = None
     accuracy: int | None = None  # the figure on paper, in 100
     holds_at: int | None = None  # the least whole tolerance that passes
-    stresses: dict[str, float] = field(
-        default_factory=dict
-    )  # percent within the tolerance when the reading is careless
+    stresses: dict[str, float] = field(default_factory=dict)  # percent within it, if read carelessly
     readings: str = ""  # fingerprint of what it reads across the valid range
     # Percent: the furthest that it reads from the rule. None for the steps, and if estimates can be zero.
     reading_error: float | None = None
     supported: SupportedRange | None = None  # for steps with a weak spot at an end of a range
+    interval: Interval = UNKNOWN
+    cross_validated_interval: Interval = UNKNOWN
 
 
 @dataclass(frozen=True)
 class DoseResult:
+    """The dose table that was chosen, and what doses the animals really get from it."""
+
     band_width: float
     low: float  # mg/kg: the safe range, or else the tolerance around the dose
     high: float
@@ -96,10 +117,17 @@ class DoseResult:
     accuracy: int | None
     table: str  # fingerprint of the drug, its strength, and every band's volume
     printed: DoseTable | None = None  # format 1 kept only the fingerprint
+    interval: Interval = UNKNOWN
+
+    @property
+    def passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)
 
 
 @dataclass(frozen=True)
 class SystemResult:
+    """The verdict on one rule, with every figure that a page may print about it."""
+
     passed: bool
     code: str
     tolerance: float
@@ -115,3 +143,12 @@ class SystemResult:
     subgroups: tuple[Subgroup, ...] = ()  # as the steps read them
     tested: Comparison | None = None  # the rule on its test rows
     comparisons: tuple[Comparison, ...] = ()  # on every row: the rule held out, then each [[compare]]
+    firmness: Firmness | None = None
+
+    @property
+    def steps(self) -> AidResult:
+        return self.aids[STEPS.id]
+
+    def allows(self, aid: str) -> bool:
+        """Say whether the aid with this id may be printed."""
+        return self.passed and aid in self.aids and self.aids[aid].passed

@@ -20,6 +20,8 @@ MOST_LEVELS = 12  # past this, a column is shown by tick box, and only its weak 
 
 @dataclass(frozen=True)
 class RowGroup:
+    """The rows of one band of sizes, one level or one tick box."""
+
     kind: Literal["estimate", "measure", "level", "box"]
     column: str
     group: Group
@@ -28,7 +30,7 @@ class RowGroup:
 
 
 def divide_rows(rule: Rule, rows: Dataset, estimates: Floats) -> list[RowGroup]:
-    """Sizes go by the estimate and by each measure, which are all that is known in the field."""
+    """Group the rows by level, and by size: that of the estimate and of each measure."""
     parts = [*_sizes("estimate", rule.target.column, estimates)]
     for measure in rule.measures:
         parts += _sizes("measure", measure.column, rows.animals.measures[measure.column])

@@ -5,88 +5,125 @@ from math import ceil, floor
 
 import numpy as np
 
-from fieldcard.aids.registry import AIDS, list_aids
+from fieldcard.aids.doses import DOSES
+from fieldcard.aids.doses.dosing import Dosing
+from fieldcard.aids.kind import AidKind, Extras
+from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.steps import STEPS
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import Judge
-from fieldcard.verify.comparisons import compare_formulas, summarise
+from fieldcard.verify.compare_formulas import evaluate_comparison
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Refit, Trial
-from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.gates.doses import judge_doses
+from fieldcard.verify.gates.accuracy import is_accurate
+from fieldcard.verify.gates.doses import verify_doses
 from fieldcard.verify.gates.weak_spots import WeakSpots
-from fieldcard.verify.intervals import lower_bound
-from fieldcard.verify.record import AidResult, SystemResult
+from fieldcard.verify.intervals import find_firmness, find_lower_bound, share_interval
+from fieldcard.verify.record import AidResult, Comparison, SystemResult
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
+CLINICAL_LIMITS = (10.0, 20.0)  # percent of the actual value
 
 
 @dataclass(frozen=True)
 class Evidence:
     """The rows behind a verdict, for the report. They are never saved."""
 
-    trial: Trial
+    holdout: Trial
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
 
 
 def verify_rule(
     spec: Spec, rule: Rule, dataset: Dataset | None, refit: Refit
 ) -> tuple[SystemResult, Evidence | None]:
-    trial = Trial.of(spec, rule, dataset, refit) if dataset else None
-    tolerance = spec.verify.tolerance_in(rule.system)
-    judge = Judge(
-        rule, trial, tolerance, spec.verify.share, find_sense_problem(rule, trial.train if trial else None)
-    )
-    names = ["steps"] if judge.nonsense else list_aids(rule, both_units=spec.card.both_units)
-    aids = {name: judge.result(name) for name in names}
-    if "second scales" in aids and aids["nomogram"].passed:
-        aids |= _shared_chart(judge, aids["nomogram"].design)
-    dose = None
-    if spec.dose and aids["steps"].passed:
-        dose, aids = judge_doses(spec, judge, aids)
+    """Put a rule and each aid that applies to it through the gates. Without data there is no evidence."""
+    holdout = Trial.of(spec, rule, dataset, refit) if dataset else None
+    tolerance, share = spec.verify.tolerance_in(rule.system), spec.verify.share
+    sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
+    verifier = Judge(rule, holdout, tolerance, share, sense_problem)
+    extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
+    aids, dose = _verify_estimating_aids(verifier, extras), None
+    steps = aids[STEPS.id]
+    if DOSES.applies(rule, extras) and steps.passed:
+        dose, aids = verify_doses(Dosing.of(rule, spec), verifier, aids)
     result = SystemResult(
-        passed=aids["steps"].passed and (not dose or all(gate.passed for gate in dose.gates)),
+        passed=steps.passed and (not dose or dose.passed),
         code=rule.code,
         tolerance=tolerance,
-        share=spec.verify.share,
-        method=trial.method if trial else "no data",
+        share=share,
+        method=holdout.method if holdout else "no data",
         rows=len(dataset) if dataset else 0,
         likely=None,
         aids=aids,
         dose=dose,
     )
-    if not trial:
+    if not holdout or not steps.score:
         return result, None
-    judged, out_of_fold = trial.readings(judge.reader("steps", aids["steps"].design))
-    held_out = out_of_fold or judged
+    judged, out_of_fold = holdout.estimate(verifier.make_reader(STEPS.id, steps.design))
+    rows, estimates = out_of_fold or judged
+    formulas = (
+        _summarise(rows, evaluate_comparison(spec, each, rows), tolerance, each.formula, each.citation)
+        for each in spec.compare
+    )
+    published, danger = bool(spec.model.formula), rule.loss.danger
     result = replace(
         result,
-        likely=_likely(*held_out),
-        errs_safe=_shown_to_err_safe(rule, *judged, tolerance)
-        if spec.model.formula
-        else bool(rule.loss.danger),
-        checked=_checked_ranges(rule, trial.dataset) if spec.model.formula else {},
-        subgroups=WeakSpots.of(rule, judge.share, judge.parts, *held_out).subgroups(tolerance),
-        tested=summarise(*judged, tolerance) if trial.method == "test rows" else None,
-        comparisons=compare_formulas(spec, *held_out, tolerance),
+        likely=_find_likely_range(rows, estimates),
+        errs_safe=bool(danger) and (not published or _is_shown_to_err_safe(danger, *judged, tolerance)),
+        checked=_find_checked_ranges(rule, holdout.dataset) if published else {},
+        subgroups=WeakSpots.of(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
+        tested=_summarise(*judged, tolerance) if holdout.method == "test rows" else None,
+        comparisons=(_summarise(rows, estimates, tolerance), *formulas),
+        firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
     )
-    return result, Evidence(trial, judged)
+    return result, Evidence(holdout, judged)
 
 
-def _shown_to_err_safe(rule: Rule, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
+def _verify_estimating_aids(verifier: Judge, extras: Extras) -> dict[str, AidResult]:
+    kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
+    if verifier.sense_problem:
+        kinds = [STEPS]
+    aids = {kind.id: verifier.result(kind.id) for kind in kinds}
+    for kind in kinds:
+        if kind.drawn_on and (base := aids[kind.drawn_on.id]).passed:
+            aids |= _verify_together(verifier, kind.drawn_on, kind, base.design)
+    return aids
+
+
+def _verify_together(verifier: Judge, base: AidKind, added: AidKind, preferred: str) -> dict[str, AidResult]:
+    """Find one design in which both aids of a shared chart pass."""
+    for design in (preferred, *base.all_designs):
+        pair = {kind.id: verifier.result(kind.id, design) for kind in (base, added)}
+        if all(result.passed for result in pair.values()):
+            return pair
+    return {added.id: AidResult(False, reason="no one chart has room for both systems of units")}
+
+
+def _summarise(
+    rows: Dataset, estimates: Floats, tolerance: float, formula: str = "", citation: str = ""
+) -> Comparison:
+    errors = Errors.in_percent(rows, estimates)
+    score, known = errors.within(tolerance), errors.values[np.isfinite(errors.values)]
+    # With the two exchanged, the error is a share of the actual value.
+    of_actual = Errors.of(percent_error(estimates, rows.actual), rows.individuals)
+    clinical = tuple((limit, of_actual.within(limit)) for limit in CLINICAL_LIMITS)
+    bias = round(float(np.median(known)), 3) if known.size else None
+    return Comparison(score, clinical, bias, formula, citation, share_interval(score))
+
+
+def _is_shown_to_err_safe(danger: str | None, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
     """Say whether a formula clearly errs on the safe side for most animals, and passes the safe-side gate."""
-    danger, errors = rule.loss.danger, Errors.in_percent(rows, estimates)
-    if not danger:
-        return False
-    sides, score = errors.within(0), errors.within(tolerance)
+    errors = Errors.in_percent(rows, estimates)
+    sides = errors.within(0)
     safe = sides.under if danger == "over" else sides.over
-    return lower_bound(safe, sides) > 50 and gates.is_accurate(score, danger, share=0)
+    return find_lower_bound(safe, sides) > 50 and is_accurate(errors.within(tolerance), danger, share=0)
 
 
-def _checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]:
+def _find_checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]:
     """Return the span of the data for each measure whose range reaches clearly beyond it.
 
     If there is such a measure, the span of the estimates is given too, under the target's column.
@@ -99,24 +136,12 @@ def _checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, float]]
         if max(low - m.low, m.high - high) > UNCHECKED_END * (m.high - m.low) or 0 < 1.25 * m.low < low:
             checked[m.column] = low, high
     estimates = rule.estimate(rows.animals)
-    if checked and np.isfinite(estimates).any():  # a dose table is entered by the estimate
-        checked[rule.target.column] = (
-            significant(np.nanmin(estimates), 3),
-            significant(np.nanmax(estimates), 3),
-        )
+    if checked and (known := estimates[np.isfinite(estimates)]).size:
+        checked[rule.target.column] = significant(known.min(), 3), significant(known.max(), 3)
     return checked
 
 
-def _shared_chart(judge: Judge, preferred: str) -> dict[str, AidResult]:
-    """Both systems of units are drawn on one chart, so both must pass in one design."""
-    for design in (preferred, *(design for level in AIDS["nomogram"] for design in level)):
-        pair = {name: judge.result(name, design) for name in ("nomogram", "second scales")}
-        if all(result.passed for result in pair.values()):
-            return pair
-    return {"second scales": AidResult(False, reason="no one chart has room for both systems of units")}
-
-
-def _likely(rows: Dataset, estimates: Floats) -> tuple[int, int] | None:
+def _find_likely_range(rows: Dataset, estimates: Floats) -> tuple[int, int] | None:
     errors = percent_error(rows.actual, estimates)
     errors = errors[np.isfinite(errors)]
     if not errors.size:

@@ -7,8 +7,12 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.intervals import clearly_fails, interval, is_close, printed_accuracy, share_interval
+from fieldcard.verify.intervals import clearly_fails, is_close, printed_accuracy, share_interval
 from fieldcard.verify.record import Score
+
+
+def interval(count, rows):
+    return share_interval(Score(rows, count, 0, 0))
 
 
 def chance(counts, rows, percent):

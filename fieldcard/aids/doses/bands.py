@@ -46,7 +46,7 @@ def find_safe_tables(dosing: Dosing, bias: float = 1) -> Iterator[tuple[DoseTabl
 
 
 def _fewest_bands(dosing: Dosing, aim: tuple[float, float]) -> DoseTable | None:
-    """The safe range is never left. `aim`, inside it, is left only where the syringe is too coarse for it."""
+    """Find the shortest safe table that keeps to the doses in `aim` wherever the syringe is fine enough."""
     found = []
     for level, most in enumerate(_GRIDS):
         resolution = 10.0 ** (min(0, magnitude(dosing.heaviest) - 1) - level)
@@ -93,7 +93,7 @@ def _cheapest_table(
 def _band_marks(
     dosing: Dosing, aim: tuple[float, float], starts: Floats, ends: Floats
 ) -> tuple[Floats, Floats]:
-    """Each band's marks, and how far its doses stray from the aim: infinitely, if from the safe range."""
+    """Return each band's marks, and how far its doses stray from the aim: infinitely, if they are unsafe."""
     assert dosing.drug.safe_range
     low, high = dosing.drug.safe_range
     least, most = dosing.marks(aim[0], ends), dosing.marks(aim[1], starts)
@@ -110,7 +110,7 @@ def _band_marks(
 
 
 def _round_edges(low: float, high: float, most: int, resolution: float) -> tuple[Floats, Floats]:
-    """The round weights between the two, and for each the log of how many of its round steps it is."""
+    """Return the round weights between the two, and for each the log of its number of round steps."""
     counts: dict[float, int] = {}
     for step in list_round_steps(max(high, resolution), max(resolution, low / most)):
         for count in range(ceil(low / step), min(most, floor(high / step + 1e-9)) + 1):

@@ -1,1 +1,40 @@
 """Charts that are read with a ruler or by eye."""
+
+from dataclasses import replace
+from functools import partial
+
+from fieldcard.aids.aid import Aid
+from fieldcard.aids.kind import AidKind, allow_between_steps
+from fieldcard.aids.nomogram.nomogram import ChartSize
+from fieldcard.aids.nomogram.rulers import Rulers
+from fieldcard.aids.nomogram.straightedge import Straightedge
+from fieldcard.rule import Rule
+from fieldcard.rule.units import SYSTEMS
+
+# The pocket sizes fit A6 and 4 × 6 in, and the page sizes fit A4 and Letter.
+POCKET_SIZES = (ChartSize(56, 90, 3.7), ChartSize(76, 90, 3.7), ChartSize(104, 90, 3.7))
+PAGE_SIZES = (ChartSize(190, 128, 5.5), ChartSize(190, 146, 5.5), ChartSize(216, 146, 5.5))
+
+
+def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = False) -> AidKind:
+    def make(chart: type[Straightedge | Rulers], size: ChartSize, rule: Rule) -> Aid:
+        return chart.of(rule, size, next(s for s in SYSTEMS if (s != rule.system) == other_units))
+
+    designs = [
+        {
+            f"straightedge-{size.length}x{size.width}": partial(make, Straightedge, size),
+            f"rulers-{size.length}x{size.width}": partial(make, Rulers, size),
+        }
+        for size in sizes
+    ]
+    return AidKind(kind, designs, list(map(allow_between_steps, designs)), guards_rounding=not other_units)
+
+
+POCKET_NOMOGRAM = _define("pocket nomogram", POCKET_SIZES)
+NOMOGRAM = _define("nomogram", PAGE_SIZES)
+SECOND_SCALES = replace(
+    _define("second scales", PAGE_SIZES, other_units=True),
+    applies=lambda rule, extras: extras.both_units,
+    drawn_on=NOMOGRAM,
+)
+KINDS = (POCKET_NOMOGRAM, NOMOGRAM, SECOND_SCALES)

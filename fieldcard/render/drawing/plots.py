@@ -10,8 +10,7 @@ import numpy as np
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, dot, numbered
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.rule import Floats, Rule, percent_error
-from fieldcard.verify.intervals import share_interval
-from fieldcard.verify.record import Score
+from fieldcard.verify.record import Interval
 
 NewSvg = Callable[[float, float], Svg]  # of a width and a height in mm
 Image = dict[str, str]
@@ -94,8 +93,8 @@ class Bars:
     required: float
 
     @classmethod
-    def spanning(cls, new_svg: NewSvg, width: float, scores: list[Score], required: float) -> "Bars":
-        least = min(required - 10, *(share_interval(s)[0] for s in scores))
+    def spanning(cls, new_svg: NewSvg, width: float, intervals: list[Interval], required: float) -> "Bars":
+        least = min(required - 10, *(low for low, _ in intervals))
         return cls(new_svg, width, PlotAxis(10 * floor(least / 10), 100), required)
 
     def scale(self) -> Image:
@@ -104,9 +103,9 @@ class Bars:
         numbered(svg, ticks, (_BAR_MARGIN, 0), upright=False)
         return svg.image()
 
-    def bar(self, score: Score) -> Image:
+    def bar(self, share: float, interval: Interval) -> Image:
         svg, middle = self.new_svg(self.width, BAR_HEIGHT), BAR_HEIGHT / 2
-        shares = np.array([*share_interval(score), score.share, self.required])
+        shares = np.array([*interval, share, self.required])
         places = _BAR_MARGIN + (self.width - 2 * _BAR_MARGIN) * self.axis.share(shares)
         low, high, found, required = places.round(2).tolist()
         svg.line((low, middle), (high, middle), weight=0.8, style='stroke="#a0a0a0"')

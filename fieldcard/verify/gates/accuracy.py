@@ -1,4 +1,4 @@
-"""The gates. Their limits are the method's; only the tolerance and the share can be set."""
+"""The accuracy, safe-side and rounding gates. Of their limits, a spec sets only the tolerance and share."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -17,7 +17,7 @@ ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
 
 
 def score(errors: Floats, low: float, high: float, rows: Dataset | None = None) -> Score:
-    """Errors below `low` are overestimates. Given their `rows`, each animal counts once."""
+    """Count the errors below `low`, which are overestimates, and above `high`. Each animal counts once."""
     return _errors(errors, rows).score(low, high)
 
 
@@ -28,30 +28,19 @@ def score_estimates(
 
 
 def dangerous(score: Score, danger: str | None) -> int:
-    """The misses on the side that does more harm."""
+    """Count the misses on the side that does more harm."""
     return score.over if danger == "over" else score.under if danger else 0
 
 
 def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -> list[Gate]:
-    """`limit` says what a row must be within, such as "10%"."""
-    gates = [
-        Gate(
-            "accuracy",
-            100 * found.within >= share * found.rows,
-            f"{found.within} of {found.rows} ({found.share:.1f}%) within {limit}",
-            f"at least {plain(share)}%",
-        )
-    ]
+    """Apply the accuracy and safe-side gates. `limit` says what a row must be within, such as "10%"."""
+    figure = f"{found.within} of {found.rows} ({found.share:.1f}%) within {limit}"
+    gates = [Gate("accuracy", 100 * found.within >= share * found.rows, figure, f"at least {plain(share)}%")]
     if danger:
         missed = dangerous(found, danger)
-        gates.append(
-            Gate(
-                "safe side",
-                100 * missed <= DANGEROUS_SHARE * found.rows,
-                f"{missed} of {found.rows} ({100 * missed / found.rows:.1f}%) {danger} it",
-                f"at most {DANGEROUS_SHARE}%",
-            )
-        )
+        figure = f"{missed} of {found.rows} ({100 * missed / found.rows:.1f}%) {danger} it"
+        passed = 100 * missed <= DANGEROUS_SHARE * found.rows
+        gates.append(Gate("safe side", passed, figure, f"at most {DANGEROUS_SHARE}%"))
     return gates
 
 
@@ -60,17 +49,13 @@ def is_accurate(found: Score, danger: str | None, share: float) -> bool:
 
 
 def loss_excess(loss: float, exact: float) -> float:
-    """Percent above the exact fit's loss."""
+    """Return the percent by which a loss is above the exact fit's."""
     return 100 * (loss / exact - 1) if exact else np.inf if loss else 0
 
 
 def rounding_gate(excess: float) -> Gate:
-    return Gate(
-        "rounding",
-        bool(excess <= ROUNDING_EXCESS),
-        f"{excess:+.2f}% training loss",
-        f"at most +{ROUNDING_EXCESS}%",
-    )
+    passed = bool(excess <= ROUNDING_EXCESS)
+    return Gate("rounding", passed, f"{excess:+.2f}% training loss", f"at most +{ROUNDING_EXCESS}%")
 
 
 def tolerance_that_holds(

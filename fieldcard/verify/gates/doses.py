@@ -1,13 +1,13 @@
-"""The whole chain: estimate the weight, look up the volume, and see what dose the animal really gets."""
+"""The dose gates: estimate the weight, look up the volume, and see what dose the animal really gets."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from fieldcard.aids.doses.bands import find_safe_tables
 from fieldcard.aids.doses.dosing import BAND_WIDTH, Dosing, is_too_heavy, read_volumes
+from fieldcard.aids.steps import STEPS
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import VerificationError
@@ -16,34 +16,29 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import Judge
+from fieldcard.verify.folds import Estimated
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.intervals import printed_accuracy
+from fieldcard.verify.intervals import printed_accuracy, share_interval
 from fieldcard.verify.record import AidResult, DoseResult, Gate, Score
 
 FINEST_MARK = 0.01  # mL
 _DANGER = {"low": "over", "high": "under", None: None}
 
 
-class _Verdict(NamedTuple):
-    dose: DoseResult
-    aids: dict[str, AidResult]
-
-    @property
-    def kept(self) -> int:
-        """How many aids may be printed with this table."""
-        passed = all(gate.passed for gate in self.dose.gates)
-        return sum(aid.passed for aid in self.aids.values()) if passed else 0
-
-
-def judge_doses(
-    spec: Spec, judge: Judge, aids: dict[str, AidResult]
+def verify_doses(
+    dosing: Dosing, verifier: Judge, aids: dict[str, AidResult]
 ) -> tuple[DoseResult, dict[str, AidResult]]:
-    """Design the dose table and judge it. An aid whose doses fail the gates comes back as not passed."""
-    chain = _Chain(Dosing.of(judge.rule, spec), judge, aids)
-    tables = chain.choose_tables()
+    """Design the dose table and verify it. An aid whose doses fail the gates comes back as not passed."""
+    check = _DoseCheck(dosing, verifier, aids)
+    tables = check.choose_tables()
     if not tables:
-        return DoseResult(0, *chain.limits, (_no_table_gate(chain.dosing),), None, None, ""), aids
-    return max(map(chain.judge_table, tables), key=lambda verdict: verdict.kept)
+        return DoseResult(0, *check.limits, (_no_table_gate(dosing),), None, None, ""), aids
+
+    def count_printable(verdict: tuple[DoseResult, dict[str, AidResult]]) -> int:
+        dose, aids = verdict
+        return sum(aid.passed for aid in aids.values()) if dose.passed else 0
+
+    return max(map(check.verify_table, tables), key=count_printable)
 
 
 def verified_table(spec: Spec, rule: Rule, result: DoseResult) -> DoseTable:
@@ -75,34 +70,34 @@ def explain_dose_failure(dose: DoseResult) -> str:
 
 
 @dataclass(frozen=True)
-class _Chain:
+class _DoseCheck:
     dosing: Dosing
-    judge: Judge
+    verifier: Judge
     aids: dict[str, AidResult]
 
     @property
     def limits(self) -> tuple[float, float]:
         """The safe range in mg/kg, or else the card's tolerance around the stated dose."""
         drug = self.dosing.drug
-        margin = drug.mg_per_kg * self.judge.tolerance / 100
+        margin = drug.mg_per_kg * self.verifier.tolerance / 100
         low, high = max(0, drug.mg_per_kg - margin), drug.mg_per_kg + margin
         return drug.safe_range or (significant(low, 3), significant(high, 3))
 
     def choose_tables(self) -> list[DoseTable]:
         """Choose, without the test rows, a short table and a reserve that leaves the most room for error."""
-        dosing, judge = self.dosing, self.judge
+        dosing, verifier = self.dosing, self.verifier
         if not dosing.drug.safe_range:
             return [dosing.fine_table()]
-        if not judge.trial:
+        if not verifier.holdout:
             return [first[0]] if (first := next(find_safe_tables(dosing), None)) else []
-        train = judge.trial.train
-        estimates = judge.reader("steps", self.aids["steps"].design)(judge.rule, train.animals)
+        train = verifier.holdout.train
+        estimates = verifier.make_reader(STEPS.id, self.aids[STEPS.id].design)(verifier.rule, train.animals)
         ranks = []
         for table, one_sided in find_safe_tables(dosing, float(np.nanmedian(estimates / train.actual))):
             score = self._score(table, train, estimates)
             # The share of the misses allowed by the gates that it uses. Half leaves room for new animals.
             used = max(
-                (100 - score.share) / max(100 - judge.share, 1e-9),
+                (100 - score.share) / max(100 - verifier.share, 1e-9),
                 100 * gates.dangerous(score, _DANGER[dosing.side]) / score.rows / gates.DANGEROUS_SHARE,
             )
             bands = len(table.volumes)
@@ -112,18 +107,18 @@ class _Chain:
         short, reserve = min(ranks, key=lambda rank: rank[0]), min(ranks, key=lambda rank: rank[1])
         return list(dict.fromkeys([short[2], reserve[2]]))
 
-    def judge_table(self, table: DoseTable) -> _Verdict:
+    def verify_table(self, table: DoseTable) -> tuple[DoseResult, dict[str, AidResult]]:
         drug, aids = self.dosing.drug, dict(self.aids)
         width = float(np.median(np.diff(table.edges) / table.edges[1:])) if drug.safe_range else BAND_WIDTH
         checks = _band_gates(self.dosing, table)
         result = DoseResult(round(width, 2), *self.limits, checks, None, None, table.fingerprint, table)
-        if not self.judge.trial:
-            return _Verdict(result, aids)
+        if not self.verifier.holdout:
+            return result, aids
         scores, claims = [], []
         for name, (judged, out_of_fold) in self._readings.items():
             score = self._score(table, *judged)
             found = [replace(gate, name=f"dose {gate.name}") for gate in self._gates(score)]
-            if name != "steps" and (failed := [str(gate) for gate in found if not gate.passed]):
+            if name != STEPS.id and (failed := [str(gate) for gate in found if not gate.passed]):
                 aids[name] = replace(
                     aids[name], passed=False, reason="; ".join(failed), gates=(*aids[name].gates, *found)
                 )
@@ -134,14 +129,18 @@ class _Chain:
             )
         worst = min(scores, key=lambda each: (all(gate.passed for gate in self._gates(each)), each.share))
         checks = (*checks, *self._gates(worst))
-        return _Verdict(replace(result, gates=checks, score=worst, accuracy=min(claims)), aids)
+        interval = share_interval(worst)
+        return replace(result, gates=checks, score=worst, accuracy=min(claims), interval=interval), aids
 
     @cached_property
-    def _readings(self) -> dict[str, tuple[tuple[Dataset, Floats], tuple[Dataset, Floats] | None]]:
-        trial = self.judge.trial
-        assert trial
+    def _readings(self) -> dict[str, tuple[Estimated, Estimated | None]]:
+        holdout = self.verifier.holdout
+        assert holdout
         passed = {name: aid for name, aid in self.aids.items() if aid.passed}
-        return {name: trial.readings(self.judge.reader(name, aid.design)) for name, aid in passed.items()}
+        return {
+            name: holdout.estimate(self.verifier.make_reader(name, aid.design))
+            for name, aid in passed.items()
+        }
 
     def _score(self, table: DoseTable, rows: Dataset, estimates: Floats) -> Score:
         """Score the mg/kg that each animal really gets. One that the page says it cannot dose is left out."""
@@ -157,7 +156,7 @@ class _Chain:
         if not self.dosing.drug.safe_range:
             return []
         danger = _DANGER[self.dosing.side]
-        return gates.accuracy_gates(score, danger, self.judge.share, _span(*self.limits))
+        return gates.accuracy_gates(score, danger, self.verifier.share, _span(*self.limits))
 
 
 def _band_gates(dosing: Dosing, table: DoseTable) -> tuple[Gate, ...]:

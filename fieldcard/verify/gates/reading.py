@@ -130,7 +130,7 @@ class ReadingTest:
 
     @cached_property
     def _moved_rows(self) -> tuple[Animals, Floats]:
-        """Data can all lie on a table's own rows. Each animal is moved off them, and keeps its error."""
+        """The training animals, each moved off its values with its error, to get between a table's rows."""
         animals, actual = self._training_rows
         count = len(actual)
         chosen = np.tile(np.arange(0, count, ceil(count / (10 * TRIED))), ceil(3 * TRIED / count))
@@ -142,9 +142,8 @@ class ReadingTest:
         )
         old, new = (self.rule.estimate(each, exact=True) for each in (before, after))
         with np.errstate(all="ignore"):
-            return after, actual[chosen] * new / old if self.rule.target.positive else actual[
-                chosen
-            ] + new - old
+            moved = actual[chosen] * new / old if self.rule.target.positive else actual[chosen] + new - old
+        return after, moved
 
     def _excess(self, aid: Aid, animals: Animals, actual: Floats) -> float:
         loss, link = self.rule.loss, self.rule.link

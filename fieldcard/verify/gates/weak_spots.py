@@ -12,7 +12,7 @@ from fieldcard.rule import Floats, Measure, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.intervals import clearly_fails
+from fieldcard.verify.intervals import clearly_fails, share_interval
 from fieldcard.verify.record import Gate, Score, Subgroup, SupportedRange
 from fieldcard.verify.subgroups import MOST_LEVELS, RowGroup, divide_rows
 
@@ -31,7 +31,7 @@ class WeakSpots:
     def of(
         cls, rule: Rule, share: float, parts: Sequence[RowGroup], rows: Dataset, estimates: Floats
     ) -> Self:
-        """An animal with no estimate is left out, since the card claims nothing for it."""
+        """Gather each part's errors. An animal with no estimate is left out, as the card claims nothing."""
         errors, known = percent_error(rows.actual, estimates), ~np.isnan(estimates)
         found = []
         for part in parts:
@@ -43,9 +43,7 @@ class WeakSpots:
     def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
         """Return those that are always listed, and the weakest of the others that are weak."""
         scored = [
-            (part.listed, Subgroup(part.kind, part.column, part.group, score, not self._is_sound(score)))
-            for part, errors in self.parts
-            for score in [errors.within(tolerance)]
+            (part.listed, self._describe(part, errors.within(tolerance))) for part, errors in self.parts
         ]
         others: dict[object, Subgroup] = {}
         for each in sorted((s for listed, s in scored if s.weak and not listed), key=self._spare_misses):
@@ -87,6 +85,13 @@ class WeakSpots:
         spots = self.of(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
         return gates.is_accurate(score, self.rule.loss.danger, self.share) and not spots.weak(tolerance)
 
+    def _describe(self, part: RowGroup, score: Score) -> Subgroup:
+        weak, short = (
+            not self._is_sound(score),
+            not gates.is_accurate(score, self.rule.loss.danger, self.share),
+        )
+        return Subgroup(part.kind, part.column, part.group, score, weak, short, share_interval(score))
+
     def _is_sound(self, score: Score) -> bool:
         return not clearly_fails(score, self.rule.loss.danger, self.share, MARGIN, len(self.parts))
 
@@ -100,9 +105,7 @@ class WeakSpots:
 
     def _name(self, subgroup: Subgroup) -> str:
         group = subgroup.group
-        unit = {m.column: m.unit for m in self.rule.measures} | {
-            self.rule.target.column: self.rule.target.unit
-        }
+        unit = {each.column: each.unit for each in (*self.rule.measures, self.rule.target)}
         edges = (("from", group.low), ("under", group.high))
         band = " to ".join(f"{word} {plain(edge)}" for word, edge in edges if edge is not None)
         which = " / ".join(group.levels[:3]) or f"{band} {unit.get(subgroup.column, '')}".strip()
@@ -110,7 +113,7 @@ class WeakSpots:
 
 
 def _without_ends(measure: Measure, weak: Sequence[Subgroup]) -> SupportedRange:
-    """The cut is at the end with the most misses to answer for, which is about where the rule gives out."""
+    """Cut off the weak end with the most misses on each side, which is about where the rule gives out."""
     bands = [each.group for each in weak if each.kind == "measure" and each.column == measure.column]
     low = next((band.high for band in bands if band.low is None and band.high is not None), measure.low)
     high = next((band.low for band in bands if band.high is None and band.low is not None), measure.high)

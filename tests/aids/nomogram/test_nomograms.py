@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.nomogram import NOMOGRAM, PAGE_SIZES, POCKET_SIZES
 from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
-from fieldcard.aids.registry import AIDS, PAGE_SIZES, POCKET_SIZES, make_aid
+from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import sample_animals
 from tests.aids.made_up import animals, random_rule, rule_of
 
@@ -49,7 +50,7 @@ def test_every_rule_has_a_page_chart_that_reads_to_a_fiftieth_of_its_span(seed):
     rule, errors = random_rule(seed), []
     herd = sample_animals(rule)
     true = rule.estimate(herd)
-    for design in (design for level in AIDS["nomogram"][:2] for design in level):
+    for design in (design for level in NOMOGRAM.designs[:2] for design in level):
         with suppress(Unsuitable):
             errors.append(np.abs(make_aid("nomogram", design, rule).read(herd) - true).max())
     assert min(errors) < np.ptp(true) / 50

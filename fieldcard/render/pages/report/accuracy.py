@@ -1,7 +1,6 @@
 """The report's figures of accuracy: for the verdict, each aid, each subgroup and each published formula."""
 
 from collections.abc import Sequence
-from math import ceil
 from typing import Any
 
 from markupsafe import Markup
@@ -11,10 +10,8 @@ from fieldcard.render.drawing.plots import Bars
 from fieldcard.render.pages.report.subgroups import Breakdown
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
-from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.accuracy import dangerous
-from fieldcard.verify.intervals import is_close, share_interval
-from fieldcard.verify.record import Comparison, Score, Subgroup, SystemResult
+from fieldcard.verify.record import Comparison, Interval, Score, Subgroup, SystemResult
 
 Context = dict[str, Any]
 TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
@@ -26,8 +23,8 @@ def percent(share: float, words: Words, places: int = 1) -> Markup:
     return words.number(share if share >= 100 else min(share, 100 - 10**-places), places, after="%")
 
 
-def figures(score: Score, danger: str | None, words: Words) -> Context:
-    low, high = share_interval(score)
+def figures(score: Score, interval: Interval, danger: str | None, words: Words) -> Context:
+    low, high = interval
     return {
         "rows": count(score.rows),
         "within": count(score.within),
@@ -45,41 +42,38 @@ def count(number: int) -> str:
 
 
 def verdict(rule: Rule, result: SystemResult, words: Words) -> Context:
-    steps, danger = result.aids["steps"], rule.loss.danger
+    steps, danger = result.steps, rule.loss.danger
     score, folded = steps.score, steps.cross_validated
-    assert score
-    spare = score.within - ceil(result.share * score.rows / 100 - 1e-9)
-    if danger:
-        spare = min(spare, gates.DANGEROUS_SHARE * score.rows // 100 - dangerous(score, danger))
+    assert score and result.firmness
     second = folded if result.method == "test rows" else None
     checks = (*steps.gates, *(result.dose.gates if result.dose else ()))
-    return figures(score, danger, words) | {
+    return figures(score, steps.interval, danger, words) | {
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
         "failed": list(dict.fromkeys(gate.name for gate in checks if not gate.passed)),
-        "close": is_close(score, danger, result.share),
-        "accurate": spare >= 0,
-        "to_fail": spare + 1,
+        "close": result.firmness.close,
+        "accurate": result.firmness.spare_misses >= 0,
+        "to_fail": result.firmness.spare_misses + 1,
         "holds_at": steps.holds_at,
         "supported": (cut := steps.supported)
         and {"column": cut.column, "span": words.with_unit(words.span(cut.low, cut.high), cut.unit)},
         "independent": (folded or score).independent,
         "counted": "animals" if (folded or score).rows < result.rows else "records",
         "printed": steps.accuracy,
-        "second": second and figures(second, danger, words),
-        "second_fails": second and not gates.is_accurate(second, danger, result.share),
+        "second": second and figures(second, steps.cross_validated_interval, danger, words),
+        "second_fails": second and result.firmness.folds_fail,
     }
 
 
 def aid_rows(rule: Rule, result: SystemResult, bars: Bars, words: Words) -> Context:
     stresses = list(dict.fromkeys(name for aid in result.aids.values() for name in sorted(aid.stresses)))
     rows = [
-        figures(aid.score, rule.loss.danger, words)
+        figures(aid.score, aid.interval, rule.loss.danger, words)
         | {
             "name": name,
             "passed": aid.passed and result.passed,
             "printed": aid.accuracy,
-            "bar": bars.bar(aid.score),
+            "bar": bars.bar(aid.score.share, aid.interval),
             "stressed": [percent(aid.stresses[s], words) if s in aid.stresses else "–" for s in stresses],
         }
         for name, aid in result.aids.items()
@@ -99,16 +93,20 @@ def subgroup_rows(
         score = subgroup.score
         if subgroup.weak:
             return "weak"
-        return (
-            "few" if score.rows < TOO_FEW else "" if gates.is_accurate(score, danger, result.share) else "low"
-        )
+        return "few" if score.rows < TOO_FEW else "low" if subgroup.short else ""
 
     tables: list[tuple[Markup, list[Context]]] = [
         (
             title,
             [
-                figures(score, danger, words)
-                | {"of": title, "name": name, "mark": mark(each), "bar": bars.bar(score), "by": score.share}
+                figures(score, each.interval, danger, words)
+                | {
+                    "of": title,
+                    "name": name,
+                    "mark": mark(each),
+                    "bar": bars.bar(score.share, each.interval),
+                    "by": score.share,
+                }
                 for name, each in subgroups
                 for score in [each.score]
             ],
@@ -128,7 +126,7 @@ def subgroup_rows(
 
 def comparison(rule: Rule, result: SystemResult, words: Words) -> Context:
     def row(found: Comparison) -> Context:
-        return figures(found.score, rule.loss.danger, words) | {
+        return figures(found.score, found.interval, rule.loss.danger, words) | {
             "clinical": [percent(score.share, words) for _, score in found.of_actual],
             "bias": "–" if found.bias is None else words.number(found.bias, 1, signed=True, after="%"),
             "citation": found.citation,
@@ -147,7 +145,7 @@ def dose_chain(spec: Spec, result: SystemResult, words: Words) -> Context | None
     if not (spec.dose and result.dose and result.dose.score):
         return None
     drug, dose = spec.dose, result.dose
-    return figures(result.dose.score, None, words) | {
+    return figures(result.dose.score, dose.interval, None, words) | {
         "drug": drug.model_dump(),
         "range": words.span(dose.low, dose.high),
         "gated": bool(drug.safe_range),

@@ -36,9 +36,9 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
     judged, estimates = evidence.judged
     lines = equation_lines(spec, rule)
     subgroups = breakdowns(spec, rule, result, words)
-    scores = [aid.score for aid in result.aids.values() if aid.score]
-    scores += [each.score for breakdown in subgroups for _, each in breakdown.subgroups]
-    bars = Bars.spanning(new_svg, round(0.24 * page.text_width), scores, result.share)
+    intervals = [aid.interval for aid in result.aids.values() if aid.score]
+    intervals += [each.interval for breakdown in subgroups for _, each in breakdown.subgroups]
+    bars = Bars.spanning(new_svg, round(0.24 * page.text_width), intervals, result.share)
     context = {
         "kind": "report",
         "draft": False,
@@ -65,7 +65,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "verdict": accuracy.verdict(rule, result, words),
         "gates": [
             (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
-            for prefix, each in (("", result.aids["steps"]), ("dose ", result.dose))
+            for prefix, each in (("", result.steps), ("dose ", result.dose))
             for gate in (each.gates if each else ())
         ],
         "plots": scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
@@ -74,7 +74,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "subgroups": accuracy.subgroup_rows(subgroups, rule, result, bars, words),
         "comparison": accuracy.comparison(rule, result, words),
         "dose": accuracy.dose_chain(spec, result, words),
-        "rows": making.rows_used(evidence.trial),
+        "rows": making.rows_used(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
             "times": words.number(

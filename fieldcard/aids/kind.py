@@ -1,0 +1,46 @@
+"""What the registry knows of each kind of aid."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+from fieldcard.aids.aid import Aid
+from fieldcard.rule import Rule
+
+MakeAid = Callable[[Rule], Aid]  # raises Unsuitable if the rule cannot be put on paper in this design
+Designs = Mapping[str, MakeAid]  # rival designs, by the id that verification.json saves
+
+
+class Extras(NamedTuple):
+    """The aids that a card gets only if its spec asks for them."""
+
+    both_units: bool = False
+    doses: bool = False
+
+
+@dataclass(frozen=True)
+class AidKind:
+    """One kind of aid. Its id and its designs' ids are saved, so they must never change."""
+
+    id: str
+    designs: Sequence[Designs]  # from coarse to fine
+    last_resorts: Sequence[Designs] = ()  # tried only if none of `designs` can be read closely enough
+    applies: Callable[[Rule, Extras], bool] = lambda rule, extras: True
+    needs: str = ""  # a sentence on when it applies, for a user who asks for it in vain
+    gives: Literal["estimate", "dose"] = "estimate"  # what its `read` returns, which decides its gates
+    drawn_on: "AidKind | None" = None  # another aid, with which it must pass in one design
+    guards_rounding: bool = False  # a rule is rounded more finely if that is what it takes to keep this aid
+
+    @property
+    def all_designs(self) -> Designs:
+        return {name: make for rivals in (*self.designs, *self.last_resorts) for name, make in rivals.items()}
+
+
+def allow_between_steps(designs: Designs) -> Designs:
+    """Return the same designs with ticks and rows that can be closer than a measure's own step."""
+
+    def make_finer(make: MakeAid, rule: Rule) -> Aid:
+        return make(replace(rule, measures=tuple(replace(m, step=m.step / 100) for m in rule.measures)))
+
+    return {f"{name}-between-steps": partial(make_finer, make) for name, make in designs.items()}
