@@ -88,6 +88,21 @@ def test_repeated_text_is_never_a_formula(on_file):
     assert all(text.startswith("'") for text in repeated[:-2])
 
 
+def test_a_formula_after_a_semicolon_is_made_safe_for_one_row_and_for_many(on_file):
+    for count in (1, 2):
+        found = rows(on_file("Girth,Length,Sex,note\n" + '80,66,doe,"a;=1;+A1,""b"""\n' * count))
+        assert [row["note"] for row in found] == ["a;'=1;'+A1,\"b\""] * count
+
+
+def test_json_and_csv_hold_the_same_rows_across_chunks(on_file, monkeypatch):
+    monkeypatch.setattr("fieldcard.workflows.predict.output._CHUNK", 2)
+    content = "Girth,Length,Sex\n" + "".join(f"{70 + n}.123,66,doe\n" for n in range(5))
+    found = json.loads(on_file(content, "--json").stdout)["rows"]
+    assert [row["exact"] for row in found] == [float(row["exact"]) for row in rows(on_file(content))]
+    assert [row["Girth"] for row in found] == [f"{70 + n}.123" for n in range(5)]
+    assert json.loads(on_file("Girth,Length,Sex\n", "--json").stdout)["rows"] == []
+
+
 def test_ranking_and_a_column_named_like_an_answer(on_file):
     content = "status,Girth,Length,Sex,Weight\na,80,66,doe,60\nb,80,66,doe,\nc,80,66,doe,30\n"
     assert [row["status (input)"] for row in rows(on_file(content, "--rank"))] == ["c", "a", "b"]
@@ -128,6 +143,8 @@ def test_from_python(rule):
     frame = pd.DataFrame({"Girth": [80, np.nan], "Length": [66, 66], "Sex": ["buck", None]})
     found = predict(read_rule(rule), frame)
     assert found.status == ["ok", "Girth is missing; Sex is missing"]
+    assert predict(rule, frame.iloc[0]).status == ["ok"]
+    assert len(predict(rule, frame.reindex([0, 1, 2])).estimate) == 3
     assert found.estimate[0] == predict(rule, {"Girth": [80, 81], "Length": 66, "Sex": "buck"}).estimate[0]
     with pytest.raises(InputError, match="one value for each animal"):
         predict(rule, {"Girth": [80, 81], "Length": [66], "Sex": "buck"})

@@ -7,6 +7,7 @@ also extreme in a related column, as a foal is, or if that column predicts it we
 import re
 
 import numpy as np
+import pandas as pd
 
 from fieldcard.dataset.reading.table import Mask
 from fieldcard.rule import Floats
@@ -20,25 +21,25 @@ OTHER_UNIT = 8  # times the next largest value: nothing clears that
 
 
 def find_impossible_values(values: Floats, related: Floats) -> Mask:
-    """Each one found takes along all values beyond it, so that a min and a max can leave them out."""
-    suspect = _apart(values)
+    """Once a value is impossible, so is every value beyond it, so that a min and a max leave them out."""
+    suspect = _find_apart(values)
     rest = values[~suspect]
     if not suspect.any():
         return suspect
-    found = suspect & (find_missing_codes(values) | _totals(values))
+    found = suspect & (find_missing_codes(values) | _find_totals(values))
     if len(np.unique(rest)) >= LEAST_DISTINCT:
-        trusted = ~suspect & ~_apart(related)
+        trusted = ~suspect & ~_find_apart(related)
         trusted = trusted if trusted.sum() >= LEAST_DISTINCT else ~suspect
         cleared = _extreme_in_both(values, related, suspect)
-        found |= suspect & ~cleared & _unexplained(values, related, trusted)
+        found |= suspect & ~cleared & _find_unexplained(values, related, trusted)
         above = values > rest.max()
         if rest.min() > 0 and np.all(values[above] > rest.max() * max(OTHER_UNIT, rest.max() / rest.min())):
             found |= above
-    return _tail(values, found, rest.max()) | _tail(-values, found, -rest.min())
+    return _find_tail(values, found, rest.max()) | _find_tail(-values, found, -rest.min())
 
 
-def _tail(values: Floats, found: Mask, edge: float) -> Mask:
-    """All past the widest gap between the edge of the sound values and the first that was found."""
+def _find_tail(values: Floats, found: Mask, edge: float) -> Mask:
+    """Find all values past the widest gap between the sound values and the first that was found."""
     beyond = values[found & (values > edge)]
     if not len(beyond):
         return np.zeros(len(values), bool)
@@ -47,7 +48,7 @@ def _tail(values: Floats, found: Mask, edge: float) -> Mask:
 
 
 def find_missing_codes(values: Floats) -> Mask:
-    """Runs of nines that stand for "not recorded", well outside the other values."""
+    """Find the runs of nines that stand for "not recorded", well outside the other values."""
     nines = [end for end in (values.min(), values.max()) if re.fullmatch(r"-9+|99+(\.9+)?", plain(end))]
     found = np.isin(values, nines)
     rest = values[~found]
@@ -57,12 +58,12 @@ def find_missing_codes(values: Floats) -> Mask:
     return np.asarray(found & ((values > rest.max() + margin) | (values < rest.min() - margin)))
 
 
-def _totals(values: Floats) -> Mask:
+def _find_totals(values: Floats) -> Mask:
     return np.asarray(np.isclose(2 * values, values.sum(), rtol=1e-4) & (len(values) > 2 * LEAST_DISTINCT))
 
 
-def _apart(values: Floats) -> Mask:
-    """Beyond a gap, or far out in a thin tail."""
+def _find_apart(values: Floats) -> Mask:
+    """Find the values that are beyond a gap, or far out in a thin tail."""
     ordered = np.unique(values)
     middle = np.median(values)
     sparse = 1 + 20 / len(values)  # few rows leave wide gaps by chance
@@ -81,7 +82,7 @@ def _apart(values: Floats) -> Mask:
 
 
 def _deviation(misses: Floats) -> float:
-    """A standard deviation that wild values do not move."""
+    """Return a standard deviation that wild values do not move."""
     return float(1.48 * np.median(np.abs(misses)) or np.mean(np.abs(misses)))
 
 
@@ -100,16 +101,12 @@ def _extreme_in_both(values: Floats, related: Floats, suspect: Mask) -> Mask:
 
 
 def correlate_ranks(first: Floats, second: Floats) -> float:
-    """Of ranks, so that wild values and curves do not matter; 0 if either is constant."""
-    ranks = []
-    for values in (first, second):
-        _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-        ranks.append((np.cumsum(counts) - counts / 2)[inverse])
-    return float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if all(map(np.ptp, ranks)) else 0.0
+    """Return Spearman's correlation, which wild values and curves do not move, or 0 for a constant."""
+    return float(np.nan_to_num(pd.DataFrame({0: first, 1: second}).corr("spearman").to_numpy()[0, 1]))
 
 
-def _unexplained(values: Floats, related: Floats, trusted: Mask) -> Mask:
-    """Far from a line through the trusted rows, on plain scales and on log scales."""
+def _find_unexplained(values: Floats, related: Floats, trusted: Mask) -> Mask:
+    """Find the values that are far from a line through the trusted rows, on plain and log scales."""
     limit = LARGEST_MISS * (1 + 10 / trusted.sum())  # few rows say little about the spread
     far = np.ones(len(values), bool)
     for y in _scales(values, trusted):

@@ -31,7 +31,7 @@ def is_date(text: str) -> bool:
 def read_levels(
     table: Table, column: Column, known: Iterable[str | float] = (), numbers: Numbers | None = None
 ) -> Levels:
-    """One level for all spellings. A known level keeps its given spelling, and is never taken as missing."""
+    """Give all spellings one level. A known level keeps its given spelling, and is never missing."""
     given = {level_key(level): level_text(level) for level in known}
     numbers = numbers or read_numbers(table, column)
     values = np.full(len(column.cells), np.nan)
@@ -48,26 +48,26 @@ def read_levels(
         keys.append(key if real and count else None)
         if real and count:
             spellings[key][text] += count
-    order = {key: index for index, key in enumerate(sorted(spellings, key=_natural))}
-    names = tuple(given.get(key) or _commonest(spellings[key]) for key in order)
+    order = {key: index for index, key in enumerate(sorted(spellings, key=_sort_key))}
+    names = tuple(given.get(key) or _choose_spelling(spellings[key]) for key in order)
     codes = np.array([-1 if key is None else order[key] for key in keys], dtype=np.intp)
     return Levels(names, codes[column.codes])
 
 
 def select_levels(levels: Levels, rows: Ints) -> Levels:
-    """Those rows alone, without the levels that none of them has."""
+    """Keep those rows alone, and drop the levels that none of them has."""
     used, codes = np.unique(levels.codes[rows], return_inverse=True)
     return Levels(tuple(levels.names[code] for code in used), codes)
 
 
-def _commonest(spellings: Counter[str]) -> str:
+def _choose_spelling(spellings: Counter[str]) -> str:
     text = min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
     # A band has one spelling, so that "2–5" and "2 - 5" give the same rule as "2-5".
     return level_key(text) if level_span(text) and not re.search("[a-zA-Z]", text) else text
 
 
-def _natural(key: str) -> tuple[tuple[float, float], list[str]]:
-    """Numbers and bands by size, then words, with "pen 2" before "pen 10"."""
+def _sort_key(key: str) -> tuple[tuple[float, float], list[str]]:
+    """Order numbers and bands by size, then words, with "pen 2" before "pen 10"."""
     span = level_span(key)
     return span or (inf, inf), [key] if span else [
         part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", key)

@@ -31,6 +31,8 @@ _WITH_UNIT = re.compile(r"([^\d\s.,+-]*) ?([-+]?[\d.,' ]*\d) ?([^\d\s.,]*3?)\.?"
 
 @dataclass(frozen=True)
 class Numbers:
+    """A column that was read as numbers, with an entry for each row."""
+
     values: Floats  # NaN where a cell is missing, unreadable or ambiguous
     missing: Mask
     ambiguous: Mask
@@ -51,10 +53,10 @@ def is_number(cell: Cell) -> bool:
 
 
 def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
-    """NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
+    """Return NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
     if not isinstance(cell, str):
         return cell
-    text = _bare(cell, unit) if len(cell) <= 60 else ""
+    text = _strip_number(cell, unit) if len(cell) <= 60 else ""
     if match := _TWO_WAYS.fullmatch(text):
         return float(text.replace(match[1], "." if match[1] == mark else "")) if mark else nan
     if _PLAIN.fullmatch(text):
@@ -65,20 +67,23 @@ def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
 
 
 def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
-    """A cell may repeat the column's own unit, as in "116 cm"."""
+    """Read a column as numbers. A cell may repeat the column's own unit, as in "116 cm"."""
     simple = np.fromiter(map(bool, map(_SIMPLE.fullmatch, map(str, column.cells))), bool)
     values = np.empty(len(simple))
     values[simple] = np.fromiter(map(float, compress(column.cells, simple.tolist())), np.float64)
-    values[~simple] = [parse_number(cell, None, unit) for cell in compress(column.cells, (~simple).tolist())]
+    others = list(compress(column.cells, (~simple).tolist()))
+    values[~simple] = [parse_number(cell, None, unit) for cell in others]
     missing, ambiguous = np.zeros((2, len(values)), bool)
     doubtful = {}
     for index in np.flatnonzero(np.isnan(values)).tolist():
         cell = column.cells[index]
-        if match := _TWO_WAYS.fullmatch(_bare(str(cell), unit)):
+        if match := _TWO_WAYS.fullmatch(_strip_number(str(cell), unit)):
             doubtful[index] = match[1]
         else:
             missing[index] = is_missing(cell)
-    mark = _decimal_mark(table, column) if doubtful else None
+    # The simple cells can only show a point, so one of them speaks for all.
+    points = (c for c in compress(column.cells, simple) if isinstance(c, str) and "." in c)
+    mark = _find_decimal_mark(table, [*others, *islice(points, 1)]) if doubtful else None
     for index, separator in doubtful.items():
         usual = "." if separator == "." and not table.points_may_group else None
         values[index] = parse_number(column.cells[index], mark or usual, unit)
@@ -110,7 +115,7 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     )
 
 
-def _bare(text: str, unit: str) -> str:
+def _strip_number(text: str, unit: str) -> str:
     if text.isascii() and text[-1:].isdigit() and text[0].isdigit():
         return text
     # A leading apostrophe is how a spreadsheet is told to keep a number as text.
@@ -124,17 +129,15 @@ def _bare(text: str, unit: str) -> str:
     return text
 
 
-def _decimal_mark(table: Table, column: Column) -> str | None:
-    """As stated; else as the column's other cells show it; else as the rest of the file does."""
+def _find_decimal_mark(table: Table, cells: Iterable[Cell]) -> str | None:
+    """Return the stated mark, or else the one that these cells show, or else the rest of the file's."""
     if table.decimal:
         return table.decimal
-    marks = _marks(column.cells) or _marks(
-        cell for other in table.columns for cell in islice(other.cells, 2000)
-    )
+    marks = _list_marks(cells) or _list_marks(cell for other in table.columns for cell in other.cells[:2000])
     return marks.pop() if len(marks) == 1 else None
 
 
-def _marks(cells: Iterable[Cell]) -> set[str]:
+def _list_marks(cells: Iterable[Cell]) -> set[str]:
     marks = set()
     for text in (cell.strip() for cell in cells if isinstance(cell, str)):
         if len(text) > 60 or _TWO_WAYS.fullmatch(text):

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from fieldcard.rule import Floats, Ints
 
@@ -68,13 +71,7 @@ def find_copies(sizes: Sizes) -> Ints | None:
     found = [(_count_excess(_count_ties(exact), float(by_chance), len(exact)), exact)]
     found += _find_near_copies(sizes, shuffled)
     excess, groups = max(found, key=lambda candidate: candidate[0])
-    return number_in_order(groups) if excess > 0 else _find_pasted_blocks(exact)
-
-
-def number_in_order(codes: Ints) -> Ints:
-    """Renumber the codes from 0, in the order in which they first appear."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    return pd.factorize(groups)[0] if excess > 0 else _find_pasted_blocks(exact)
 
 
 def is_sorted(values: Floats, share: float) -> bool:
@@ -84,11 +81,8 @@ def is_sorted(values: Floats, share: float) -> bool:
 
 
 def _number_rows(values: Floats | Ints) -> Ints:
-    codes = np.zeros(len(values), np.intp)
-    for column in values.T:
-        distinct, inverse = np.unique(column, return_inverse=True)
-        codes = np.unique(codes * len(distinct) + inverse, return_inverse=True)[1]
-    return codes
+    """Give equal rows one number."""
+    return pd.DataFrame(values).groupby(list(range(values.shape[1]))).ngroup().to_numpy()
 
 
 def _count_ties(groups: Ints) -> int:
@@ -127,16 +121,17 @@ def _find_near_copies(sizes: Sizes, shuffled: list[Floats]) -> Iterator[tuple[fl
             like, *chance = (apart <= closeness).sum(axis=1).tolist()
             expected = max(0.5 * float(np.mean(chance)), float((batch <= closeness).sum()))
             if like >= 0.15 * count and (excess := _count_excess(like, expected, count)):
-                yield excess, _join_pairs(count, first[apart[0] <= _WIDEST], second[apart[0] <= _WIDEST])
+                yield excess, join_pairs(count, first[apart[0] <= _WIDEST], second[apart[0] <= _WIDEST])
     if count <= _MOST_PAIRED:
         first, second, apart = compare(*np.triu_indices(count, 1))
         for closeness in _CLOSENESSES:
             like, *chance = (apart <= closeness).sum(axis=1).tolist()
             expected = float(np.mean(chance))
             if like > max(0.1 * count, 1.5 * expected, expected + 5 * (expected + 2) ** 0.5):
-                groups = _join_pairs(count, first[apart[0] <= closeness], second[apart[0] <= closeness])
+                groups = join_pairs(count, first[apart[0] <= closeness], second[apart[0] <= closeness])
                 # In a crowded herd, chains of chance likenesses would join animals that are not alike.
-                if np.mean(np.abs(scaled - scaled[groups]).max(axis=1) > 3 * closeness) < 0.03:
+                firsts = np.unique(groups, return_index=True)[1][groups]
+                if np.mean(np.abs(scaled - scaled[firsts]).max(axis=1) > 3 * closeness) < 0.03:
                     yield max(_count_excess(like, expected, count), closeness), groups
 
 
@@ -148,15 +143,10 @@ def _list_lags(sizes: Sizes) -> list[int]:
     return [1, *(count // rounds for rounds in range(2, 7) if count % rounds == 0 and count > rounds)]
 
 
-def _join_pairs(count: int, first: Ints, second: Ints) -> Ints:
-    """Give one number to all rows that a chain of pairs connects."""
-    groups = np.arange(count)
-    while (apart := groups[first] != groups[second]).any():
-        one, other = groups[first[apart]], groups[second[apart]]
-        np.minimum.at(groups, np.maximum(one, other), np.minimum(one, other))
-        while (groups != groups[groups]).any():
-            groups = groups[groups]
-    return groups
+def join_pairs(count: int, first: Ints, second: Ints) -> Ints:
+    """Give one number to all that a chain of pairs connects, counting from 0 in order of appearance."""
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1], np.intp)
 
 
 def _find_pasted_blocks(exact: Ints) -> Ints | None:
@@ -177,4 +167,4 @@ def _find_pasted_blocks(exact: Ints) -> Ints | None:
     if not again.any():
         return None
     one, other = ((rows[again, None] + np.arange(_RUN)).ravel() for rows in (originals, starts))
-    return number_in_order(_join_pairs(count, one, other))
+    return join_pairs(count, one, other)

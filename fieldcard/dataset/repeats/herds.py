@@ -5,6 +5,7 @@ import numpy as np
 from fieldcard.dataset.cases.cases import require_column
 from fieldcard.dataset.reading.levels import read_levels
 from fieldcard.dataset.reading.table import Table
+from fieldcard.dataset.repeats.copied_rows import join_pairs
 from fieldcard.errors import InputError
 from fieldcard.rule import Ints
 
@@ -26,26 +27,12 @@ def find_herds(
             f"{place}: every row has the same value there, so none could be set aside to test the rule. "
             "Name another column, or remove the line."
         )
-    joined = herds if individuals is None else _join(herds, individuals)
+    if individuals is None:
+        return herds, ()
+    count = herds.max() + 1
+    joined = join_pairs(count + individuals.max() + 1, herds, count + individuals)[herds]
     if joined.max() == herds.max():
         return herds, ()
     if not joined.any():
         return individuals, (f'Animals recur under every "{together}", so rows are kept together by animal.',)
     return joined, (f'Values of "{together}" that share an animal are kept together.',)
-
-
-def _join(herds: Ints, individuals: Ints) -> Ints:
-    """Give one number to all herds that are linked by shared animals."""
-    leader = list(range(herds.max() + 1))
-
-    def find(herd: int) -> int:
-        while leader[herd] != herd:
-            leader[herd] = herd = leader[leader[herd]]
-        return herd
-
-    home = np.empty(individuals.max() + 1, np.intp)
-    home[individuals] = herds
-    away = home[individuals] != herds
-    for first, second in zip(home[individuals[away]].tolist(), herds[away].tolist(), strict=True):
-        leader[find(first)] = find(second)
-    return np.unique(list(map(find, range(len(leader)))), return_inverse=True)[1][herds]

@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from fieldcard.dataset.reading.header_words import AGE, ANIMAL, CALENDAR, HERD, ID, TRAIT, split_words
 from fieldcard.dataset.reading.levels import is_date
 from fieldcard.dataset.reading.numbers import is_missing, parse_number
 from fieldcard.dataset.reading.table import Column, Table, cell_text
-from fieldcard.dataset.repeats.copied_rows import Sizes, find_copies, is_sorted, number_in_order
+from fieldcard.dataset.repeats.copied_rows import Sizes, find_copies, is_sorted
 from fieldcard.rule import Floats, Ints
 
 _LEAST_PAIRS = 4
@@ -70,12 +71,11 @@ def _could_name_animals(column: Column) -> bool:
 
 def _group_rows(column: Column, rows: Ints) -> Ints:
     """Number the rows by their cell, whatever its letter case. A row with no value is a group of its own."""
-    first: dict[str, int] = {}
-    keys = map(str.casefold, map(str.strip, map(str, column.cells)))
-    codes = np.fromiter(map(first.setdefault, keys, range(len(column.cells))), np.intp)[column.codes[rows]]
+    keys = np.array(list(map(str.casefold, map(str.strip, map(str, column.cells)))), object)
+    codes, texts = pd.factorize(keys[column.codes[rows]])
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_COMPARED].tolist()
-    missing = np.isin(codes, [code for code in commonest if is_missing(column.cells[code])])
-    return number_in_order(np.where(missing, len(column.cells) + np.arange(len(rows)), codes))
+    missing = np.isin(codes, [code for code in commonest if is_missing(texts[code])])
+    return pd.factorize(np.where(missing, len(texts) + np.arange(len(rows)), codes))[0]
 
 
 def _names_animals(column: Column, rows: Ints, groups: Ints, sizes: Sizes) -> bool:

@@ -105,7 +105,7 @@ def _find_animal_column(
     frame = pd.DataFrame({column.header: column.values for column in (target, *sizes)}).dropna()
     used = {*named, *frame, *(column.header for column in numbers if column.is_size)}
     values = {str(header): column.to_numpy() for header, column in frame.items()}
-    found = find_recurring(table, frame.index.to_numpy(), values, used) if sizes else None
+    found = find_recurring(table, frame.index.to_numpy(), values, used) if len(values) > 1 else None
     return (found and found.column) or ""
 
 

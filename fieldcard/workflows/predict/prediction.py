@@ -1,9 +1,11 @@
 """A saved rule, applied to new animals."""
 
+from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.digits import plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import verification_for
 
@@ -31,7 +34,7 @@ _CURES = {
 
 @dataclass(frozen=True)
 class Prediction:
-    """One entry for each row that was given, in order. NaN stands for no answer."""
+    """The estimates, with one entry for each row that was given, in order. NaN stands for no answer."""
 
     rule: Rule
     table: Table
@@ -50,13 +53,11 @@ class Prediction:
     @property
     def likely_range(self) -> tuple[Floats, Floats]:
         low, high = self.likely or (np.nan, np.nan)
-        size = np.abs(self.estimate) / 100
-        return _digits(self.estimate + low * size, RANGE_DIGITS), _digits(
-            self.estimate + high * size, RANGE_DIGITS
-        )
+        ends = self.estimate + np.outer([low, high], np.abs(self.estimate) / 100)
+        return _round_to_digits(ends[0], RANGE_DIGITS), _round_to_digits(ends[1], RANGE_DIGITS)
 
     def ranking(self) -> Ints:
-        """Row indices, with the furthest below expected first, and rows with no difference last."""
+        """Return the row indices with the furthest below expected first, and rows with no difference last."""
         if self.difference is None:
             raise InputError(
                 "Ranking compares actual values with estimates, "
@@ -65,16 +66,16 @@ class Prediction:
         return np.argsort(self.difference, kind="stable")
 
     def columns(self, *, with_range: bool = False) -> list[Column]:
-        """The input's columns, then the answers."""
+        """Return the input's columns, and then the answers."""
         answers = [
-            _column("estimate", self.estimate),
-            _column("exact", _digits(self.exact, DISPLAY_DIGITS)),
+            _number_column("estimate", self.estimate),
+            _number_column("exact", _round_to_digits(self.exact, DISPLAY_DIGITS)),
             Column("status", self.statuses.names, self.statuses.codes),
         ]
         if self.difference is not None:
-            answers.append(_column("difference", self.difference))
+            answers.append(_number_column("difference", self.difference))
         if with_range:
-            answers += map(_column, ("low", "high"), self.likely_range)
+            answers += map(_number_column, ("low", "high"), self.likely_range)
         taken, repeated = {answer.header for answer in answers}, []
         for column in self.table.columns:
             header = column.header
@@ -83,6 +84,24 @@ class Prediction:
             taken.add(header)
             repeated.append(replace(column, header=header))
         return repeated + answers
+
+    def list_notes(self, *, one_animal: bool, with_range: bool) -> list[str]:
+        """List what the user should be told beside the answers."""
+        notes = []
+        missed = int(np.isnan(self.estimate).sum())
+        if not self.verified:
+            notes.append("This rule is unverified: do not dose by it. `fieldcard verify` checks a rule.")
+        if (due := self.rule.wording and self.rule.wording.review_by) and due < date.today():
+            notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
+        if one_animal and self.likely and not missed:
+            low, high = (plain(end[0]) for end in self.likely_range)
+            notes.append(f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}".strip())
+        if with_range and not self.likely:
+            notes.append("There is no likely range, because this rule's accuracy has not been checked.")
+        if missed:
+            count = f"No estimate for {missed:,} of {len(self.table):,} rows; the status column says why."
+            notes.append(f"No estimate: {self.status[0]}." if one_animal else count)
+        return notes
 
 
 def predict(
@@ -103,8 +122,8 @@ def predict(
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None
     inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]
-    if isinstance(animals, Mapping):
-        table = _tabulate(animals, decimal)
+    if isinstance(animals, Mapping) or getattr(animals, "ndim", 2) == 1:  # a row of a DataFrame too
+        table = _tabulate(cast("Mapping[str, object]", animals), decimal)
     else:
         from fieldcard.dataset.reading.data_file import read_table  # one animal has no use for pandas
 
@@ -125,8 +144,8 @@ def predict(
         table=table,
         estimate=estimate,
         exact=np.where(faulty, np.nan, chosen.estimate(seen.animals, exact=True)),
-        statuses=_statuses(faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
-        difference=None if seen.actual is None else _digits(np.round(seen.actual - estimate, 9), 10),
+        statuses=_join_statuses(faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
+        difference=None if seen.actual is None else _round_to_digits(np.round(seen.actual - estimate, 9), 10),
         verified=bool(result and result.passed),
         likely=result.likely if result else None,
     )
@@ -147,8 +166,8 @@ def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
     return Table("the values given", tuple(columns), np.arange(1, count + 1), np.zeros(count, bool), decimal)
 
 
-def _statuses(faults: Mapping[str, Mask]) -> Levels:
-    """Each row's faults, all in one sentence."""
+def _join_statuses(faults: Mapping[str, Mask]) -> Levels:
+    """Join each row's faults into one status."""
     flags = np.column_stack(list(faults.values()))
     pattern = np.zeros(len(flags), np.intp)
     for fault in flags.T[flags.any(axis=0)]:
@@ -160,13 +179,12 @@ def _statuses(faults: Mapping[str, Mask]) -> Levels:
     return Levels(tuple("; ".join(texts[flags[row]]) or "ok" for row in examples), codes)
 
 
-def _column(header: str, values: Floats) -> Column:
+def _number_column(header: str, values: Floats) -> Column:
     distinct, codes = np.unique(values + 0.0, return_inverse=True)
-    return Column(header, distinct.tolist(), codes)
+    return Column(header, array("d", distinct.tobytes()), codes)  # a quarter of a list's memory
 
 
-def _digits(values: Floats, count: int) -> Floats:
-    """To so many significant digits."""
+def _round_to_digits(values: Floats, count: int) -> Floats:
     with np.errstate(all="ignore"):
         scale = 10.0 ** (count - 1 - np.floor(np.log10(np.abs(np.where(values == 0, 1, values)))))
         return np.asarray(np.round(values * scale) / scale)
