@@ -16,10 +16,10 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.split import split_dataset
-from fieldcard.fit.build_rule import build_fitted_rule
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.search import round_rule
 from fieldcard.fit.selection.search import rank_candidates
+from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target, percent_error
 from fieldcard.spec import Spec, load_spec
@@ -29,8 +29,8 @@ SEEDS = range(100)
 DONKEYS = Path(__file__).parents[1] / "data" / "donkeys" / "card.toml"
 
 
-def all_optional(book: Spec) -> Spec:
-    """All six columns and the loss; nothing else."""
+def make_open_spec(book: Spec) -> Spec:
+    """Make a spec that names all six columns and the loss, and leaves the rest to the fit."""
     return Spec.model_validate(
         {
             "title": book.title,
@@ -43,7 +43,7 @@ def all_optional(book: Spec) -> Spec:
     ).at(book.path)
 
 
-def over_splits(name: str, spec: Spec) -> list[Rule]:
+def score_splits(name: str, spec: Spec) -> list[Rule]:
     dataset = load_dataset(spec)
     rules, scores = [], []
     for seed in SEEDS:
@@ -78,8 +78,8 @@ def print_choices(rules: list[Rule]) -> None:
     print(f"  adjustment rows beside the baselines: mean {mean(rows):.1f}, most {max(rows)}")
 
 
-def large_problem(rows: int) -> tuple[Spec, Dataset]:
-    """Four measures that grow together, and 12 adjustment rows beside the baselines."""
+def simulate_large_herd(rows: int) -> tuple[Spec, Dataset]:
+    """Simulate four measures that grow together, with 12 adjustment rows beside the baselines."""
     random = np.random.RandomState(0)
     size = random.normal(size=rows)
     measures = {name: np.round(100 + 8 * size + random.normal(0, 5, rows)) for name in "ABCD"}
@@ -113,26 +113,26 @@ def print_time(name: str, work: Callable[[], object]) -> None:
     print(f"  {1000 * median(times):6.0f} ms  {name}")
 
 
-def rounding_search(spec: Spec, train: Dataset) -> Callable[[], object]:
-    fit = solve(rank_candidates(spec, train)[0].shape, train, spec.model.scoring)
-    return partial(round_rule, build_fitted_rule(fit, train, spec.model.scoring), fit, train, "standard")
+def prepare_rounding(spec: Spec, train: Dataset) -> Callable[[], object]:
+    fit = solve(rank_candidates(FitSettings.from_spec(spec), train)[0].shape, train, spec.model.scoring)
+    return partial(round_rule, fit.build_rule(train, spec.model.scoring), fit, train, "standard")
 
 
 def main() -> None:
     book = load_spec(DONKEYS)
-    over_splits("The book's measures and groups", book)
-    print_choices(over_splits("All six columns optional", auto := all_optional(book)))
+    score_splits("The book's measures and groups", book)
+    print_choices(score_splits("All six columns optional", auto := make_open_spec(book)))
     print(f"Processor time, median of 5 ({platform.machine()}, Python {platform.python_version()})")
     train = split_dataset(load_dataset(book), 20, 42)[0]
-    print_time("rounding search, donkeys", rounding_search(book, train))
-    print_time("rounding search, 4 measures and 12 rows", rounding_search(*large_problem(1000)))
+    print_time("rounding search, donkeys", prepare_rounding(book, train))
+    print_time("rounding search, 4 measures and 12 rows", prepare_rounding(*simulate_large_herd(1000)))
     print_time("whole fit, donkeys", partial(fit_rule, book, train))
     print_time(
         "whole fit, six optional columns",
         partial(fit_rule, auto, split_dataset(load_dataset(auto), 20, 42)[0]),
     )
     for rows in (18_330, 183_300):
-        spec, dataset = large_problem(rows)
+        spec, dataset = simulate_large_herd(rows)
         open_ended = {
             "model": auto.model,
             "adjust": [a.model_copy(update={"groups": None}) for a in spec.adjust],

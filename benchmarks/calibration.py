@@ -76,8 +76,8 @@ SCENARIOS = (
 )
 
 
-class Card(NamedTuple):
-    claim: int
+class Claim(NamedTuple):
+    stated: int
     truth: float  # the percent of new animals, of those that get an estimate, within the card's tolerance
 
 
@@ -106,7 +106,7 @@ def simulate(scenario: Scenario, random: np.random.RandomState) -> dict[str, Flo
     }
 
 
-def build_card(scenario: Scenario, seed: int, folder: Path) -> Card | None:
+def build_card(scenario: Scenario, seed: int, folder: Path) -> Claim | None:
     """Fit and verify one herd's steps. If the default tolerance fails, state the one that is advised."""
     random = np.random.RandomState(seed)
     lines = [
@@ -147,10 +147,10 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Card | None:
         Animals(new, {"Condition": Levels(CONDITIONS, new["Condition"].astype(np.intp))})
     )
     errors = (100 * np.abs(new["Weight"] / estimates - 1))[np.isfinite(estimates)]
-    return Card(result.accuracy, 100 * float(np.mean(errors <= judge.tolerance)))
+    return Claim(result.accuracy, 100 * float(np.mean(errors <= judge.tolerance)))
 
 
-def build_cards(scenario: Scenario, herds: int) -> list[Card]:
+def build_cards(scenario: Scenario, herds: int) -> list[Claim]:
     with TemporaryDirectory() as folder:
         return [card for seed in range(herds) if (card := build_card(scenario, seed, Path(folder)))]
 
@@ -162,7 +162,7 @@ def main(herds: int, word: str) -> int:
     for scenario in (each for each in SCENARIOS if word in each.name):
         cards = build_cards(scenario, herds)
         claim, truth = (mean(column) for column in zip(*cards, strict=True))
-        overclaims = 100 * mean(card.claim > card.truth + MARGIN for card in cards)
+        overclaims = 100 * mean(card.stated > card.truth + MARGIN for card in cards)
         many = (scenario.farms or scenario.animals) >= MANY
         met = overclaims <= MOST_OVERCLAIMS and (not many or abs(claim - truth) <= MARGIN)
         missed |= not met

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fieldcard.fit.settings import FitSettings
 from fieldcard.rule import Measure, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.units import known_unit
@@ -20,7 +21,7 @@ _WORDS = {
 _LEAST_COMPOUND = 5  # letters; a shorter word must stand alone, or "ht" would be found in "light"
 
 
-def with_direction(measure: Measure, spec: Spec, inherited: str = "") -> Measure:
+def with_direction(measure: Measure, spec: Spec | FitSettings, inherited: str = "") -> Measure:
     """Give a measure its stated direction. If none is stated, a weight rises with a length."""
     part = next(part for part in spec.measure if part.column == measure.column)
     usual = "rises" if _is_a("mass", spec.target) and _is_a("length", part) else ""
@@ -46,11 +47,11 @@ def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
             if wrong.any():
                 start = int(np.argmax(wrong))
                 end = start + int(np.argmin(np.append(wrong[start:], False)))
-                return _describe(rule, measure, x[start], x[end], cure=cure and bool(wrong.all()))
+                return _describe_stretch(rule, measure, x[start], x[end], cure=cure and bool(wrong.all()))
     return None
 
 
-def _describe(rule: Rule, measure: Measure, start: float, end: float, *, cure: bool) -> str:
+def _describe_stretch(rule: Rule, measure: Measure, start: float, end: float, *, cure: bool) -> str:
     runs, must = ("falls", "rise") if measure.direction == "rises" else ("rises", "fall")
     stretch = f"{plain(significant(start, 4))} to {plain(significant(end, 4))} {measure.unit}".strip()
     fault = f"it {runs} as {measure.column} goes from {stretch}, where it must {must}"

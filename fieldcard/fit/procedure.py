@@ -1,4 +1,4 @@
-"""The whole fitting stage: choose, fit, round."""
+"""The entry to the fitting stage, which sets wild rows aside, chooses a shape, fits it and rounds it."""
 
 from dataclasses import replace
 
@@ -7,16 +7,17 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
-from fieldcard.fit.build_rule import build_fitted_rule
-from fieldcard.fit.descent import Unfit
 from fieldcard.fit.direction import with_direction
+from fieldcard.fit.forms import name_form
 from fieldcard.fit.input_checks import check_model, check_rows
+from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula
 from fieldcard.fit.recalibration import recalibrate_rule
 from fieldcard.fit.rounding.search import round_rule
 from fieldcard.fit.selection.candidates import Candidate, list_tried
 from fieldcard.fit.selection.search import rank_candidates
 from fieldcard.fit.sense import find_fit_problem
+from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
 from fieldcard.rule.search import Rounding, Search, Tried
@@ -26,60 +27,63 @@ MAX_FINALISTS = 6
 
 
 def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rule, Search]:
-    """If no candidate makes sense, the best one comes back all the same, for verification to refuse.
+    """Return the spec's rule for these rows, and the record of what was tried.
 
+    If no candidate makes sense, the best one comes back all the same, for verification to refuse.
     Without `trade_off`, finer roundings than the chosen one are not sought. The rule is the same.
     """
-    if not spec.model.formula:
-        check_rows(spec, train)
-    if not (spec.model.formula or spec.model.recalibrate):
-        check_model(spec, train)
+    settings = FitSettings.from_spec(spec)
+    if not settings.model.formula:
+        check_rows(settings, train)
+    if not (settings.model.formula or settings.model.recalibrate):
+        check_model(settings, train)
     wild = find_wild_rows(train)
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
-    rows = replace(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
-    if spec.model.formula:
-        rule, search = apply_formula(spec, rows)
+    rows = replace(rows, measures=tuple(with_direction(measure, settings) for measure in rows.measures))
+    if settings.model.formula:
+        rule, search = apply_formula(settings, rows)
+    elif settings.model.recalibrate:
+        rule, search = recalibrate_rule(settings, rows)
     else:
-        rule, search = (
-            recalibrate_rule(spec, rows) if spec.model.recalibrate else _fitted(spec, rows, trade_off)
-        )
+        rule, search = _choose_rule(settings, rows, trade_off)
     return rule, replace(search, notes=name_wild_rows(train, wild, "training"))
 
 
-def _fitted(spec: Spec, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
-    entries, loss = rank_candidates(spec, train), spec.model.scoring
+def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
+    """Fit the best candidates to all the rows in turn, until one has rounded numbers that pass."""
+    candidates, loss = rank_candidates(settings, train), settings.model.scoring
     best: tuple[Rule, tuple[Rounding, ...], Candidate] | None = None
-    for place, entry in enumerate(entries[:MAX_FINALISTS]):
-        if best and entry.fault:
+    for place, candidate in enumerate(candidates[:MAX_FINALISTS]):
+        if best and candidate.fault:
             break
         try:
-            fit = solve(entry.shape, train, loss)
+            fit = solve(candidate.shape, train, loss)
         except Unfit as reason:
-            entries[place] = replace(entry, fault=f"it {reason}")
+            candidates[place] = replace(candidate, fault=f"it {reason}")
             continue
         rule, roundings, passed = round_rule(
-            build_fitted_rule(fit, train, loss), fit, train, spec.model.rounding, trade_off=trade_off
+            fit.build_rule(train, loss), fit, train, settings.model.rounding, trade_off=trade_off
         )
         if passed or not best:
-            best = rule, roundings, entry
+            best = rule, roundings, candidate
         if passed:
             break
-        entries[place] = replace(
-            entry, fault=find_fit_problem(rule, train) or "it needs numbers too long to key"
-        )
+        fault = find_fit_problem(rule, train) or "it needs numbers too long to key"
+        candidates[place] = replace(candidate, fault=fault)
     if not best:
         raise InputError(
-            f"{spec.where('model')}: the {entries[0].shape.form} rule cannot be fitted: {entries[0].fault}."
-            " Use a simpler form, fewer measures or fewer groups, or measure more animals."
+            f"{settings.where('model')}: the {name_form(candidates[0].shape)} rule cannot be fitted:"
+            f" {candidates[0].fault}. Use a simpler form, fewer measures or fewer groups, or measure more"
+            " animals."
         )
     rule, roundings, winner = best
     kept = {adjustment.column for adjustment in rule.adjustments}
     dropped = (
         Tried(f"adjusting for {part.column}", None, "left out: too few animals share its levels")
-        for part in spec.adjust
+        for part in settings.adjust
         if not part.optional and part.column not in kept
     )
-    return rule, Search((*list_tried(entries, winner), *dropped), roundings)
+    return rule, Search((*list_tried(candidates, winner), *dropped), roundings)
 
 
 def refit_rule(spec: Spec, rows: Dataset) -> Rule:

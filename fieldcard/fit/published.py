@@ -14,7 +14,8 @@ from fieldcard.fit.direction import with_direction
 from fieldcard.fit.formula_checks import check_for_gaps, check_formula
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
-from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline, groups_from_spec
+from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline, read_stated_groups
+from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import MAX_DIGITS, significant
@@ -25,19 +26,22 @@ from fieldcard.rule.expression.split import Split, is_straight
 from fieldcard.rule.expression.tree import Expression, columns_in, numbers_in, sample_grid
 from fieldcard.rule.search import Search
 from fieldcard.rule.units import convert, known_unit, unit_in
+from fieldcard.spec.columns import MeasureSpec
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 
-_FAITHFUL = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
+_MAX_SHIFT = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
 
 
 def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
-    """With no data, the valid ranges are the spec's. So is the system of units, unless another is named."""
+    """Build a formula's rule with no data, from the spec's ranges and by default its system of units."""
     system = system or spec.own_system
-    measures = [_stated_measure(spec, index) for index in range(len(spec.measure))]
+    measures = [_read_stated_measure(part, spec.own_system) for part in spec.measure]
     unit = spec.target.unit
     if system != spec.own_system:
         measures, unit = [convert_measure(m, spec, system) for m in measures], unit_in(system, unit)
-    rule = _exact(spec, system, Target(spec.target.column, unit, False), measures)
+    rule = _build_exact_rule(
+        FitSettings.from_spec(spec), system, Target(spec.target.column, unit, False), measures
+    )
     # A formula that is positive for a typical animal must be so for all. A temperature need not.
     known = known_unit(unit)
     middle = rule.exact(
@@ -46,7 +50,7 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     )
     positive = bool(middle > 0) and not (known and known.quantity == "temperature")
     target = replace(rule.target, positive=positive and not _turns_at_zero(rule.split))
-    return replace(rule, target=target, printed=next(_faithful(rule)))
+    return replace(rule, target=target, printed=next(_list_printed_equations(rule)))
 
 
 def _turns_at_zero(split: Split) -> bool:
@@ -56,44 +60,51 @@ def _turns_at_zero(split: Split) -> bool:
     return bool(turns and abs(results.min()) <= 1e-5 * np.ptp(results))
 
 
-def apply_formula(spec: Spec, train: Dataset) -> tuple[Rule, Search]:
-    rule = _exact(spec, train.system, train.target, train.measures)
+def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
+    """Build a formula's rule for the ranges of these rows, with enough digits to lose nothing on them."""
+    rule = _build_exact_rule(settings, train.system, train.target, train.measures)
     for index, adjustment in enumerate(rule.adjustments):
-        assign_levels(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
+        assign_levels(adjustment, train, settings.where("adjust", index, "groups"), "Add it to one")
     scorer = RoundingScorer(rule, train, rule.groups(train.animals), "finer")
-    for equation in _faithful(rule):
-        if scorer.close((option := scorer.option(equation)).loss):
+    for equation in _list_printed_equations(rule):
+        if scorer.is_close((option := scorer.score(equation)).loss):
             break
-    rule, roundings = scorer.verdict(option, [option])
+    rule, roundings = scorer.choose(option, [option])
     return rule, Search((), roundings)
 
 
-def _exact(spec: Spec, system: str, target: Target, measures: Sequence[Measure]) -> Rule:
-    text, units = str(spec.model.formula), {part.column: part.unit for part in spec.measure}
-    adjustments = tuple(_adjustment(spec, index) for index in range(len(spec.adjust)))
+def _build_exact_rule(
+    settings: FitSettings, system: str, target: Target, measures: Sequence[Measure]
+) -> Rule:
+    text, units = str(settings.model.formula), {part.column: part.unit for part in settings.measure}
+    adjustments = tuple(_read_stated_adjustment(settings, index) for index in range(len(settings.adjust)))
     try:
         written = parse_formula(text, list(units))
         equation = Equation(
             _simplify(written),
-            tuple(part.values or () for part in spec.adjust),
-            spec.model.adjust or "add",
+            tuple(part.values or () for part in settings.adjust),
+            settings.model.adjust or "add",
         )
-        used = tuple(with_direction(m, spec) for m in measures if m.column in columns_in(equation.expression))
+        used = tuple(
+            with_direction(m, settings) for m in measures if m.column in columns_in(equation.expression)
+        )
         if not 0 < len(used) <= MOST_MEASURES:
             raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
         ends = {m.column: convert(np.array([m.low, m.high]), m.unit, units[m.column]) for m in measures}
         check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in columns_in(written)})
         changes = {m.column: (units[m.column], m.unit) for m in used}
-        equation = convert_equation(equation, (spec.target.unit, target.unit), changes)
+        equation = convert_equation(equation, (settings.target.unit, target.unit), changes)
         expression, split = check_formula(equation.expression, {m.column: (m.low, m.high) for m in used})
-        if adjustments and split.link == "log" and not spec.model.adjust:
+        if adjustments and split.link == "log" and not settings.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
     except FormulaError as error:
-        raise InputError(f"{spec.where('model', 'formula')}: this formula cannot be used: {error}") from None
+        raise InputError(
+            f"{settings.where('model', 'formula')}: this formula cannot be used: {error}"
+        ) from None
     exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
-    origin, form = Origin(spec.model.citation, text), _name_form(split)
-    return Rule(system, form, spec.model.scoring, target, used, adjustments, exact, exact, None, origin)
+    origin, form = Origin(settings.model.citation, text), _name_form(split)
+    return Rule(system, form, settings.model.scoring, target, used, adjustments, exact, exact, None, origin)
 
 
 def _simplify(written: Expression) -> Expression:
@@ -114,34 +125,30 @@ def _name_form(split: Split) -> str:
     )
 
 
-def _faithful(rule: Rule) -> Iterator[Equation]:
-    """Ever longer printed forms, from the first that is true to the formula over the whole range."""
+def _list_printed_equations(rule: Rule) -> Iterator[Equation]:
+    """Yield ever longer printed equations, from the first that is true to the formula over its ranges."""
     points = sample_grid(rule.ranges)
     groups = [np.array(adjustment.baseline) for adjustment in rule.adjustments]
     exact = rule.exact(points, groups)
     for digits in range(3, MAX_DIGITS + 1):
         equation = rescale_for_display(shorten_numbers(rule.exact, digits))
         with np.errstate(all="ignore"):
-            true = np.all(np.abs(equation(points, groups) - exact) <= _FAITHFUL * np.abs(exact))
+            true = np.all(np.abs(equation(points, groups) - exact) <= _MAX_SHIFT * np.abs(exact))
         if true or digits == MAX_DIGITS:
             yield equation
 
 
-def _adjustment(spec: Spec, index: int) -> Adjustment:
-    part, groups = spec.adjust[index], groups_from_spec(spec, index)
-    neutral = float(spec.model.adjust == "multiply")
-    baseline = find_stated_baseline(spec, index, groups)
+def _read_stated_adjustment(settings: FitSettings, index: int) -> Adjustment:
+    part, groups = settings.adjust[index], read_stated_groups(settings, index)
+    neutral = float(settings.model.adjust == "multiply")
+    baseline = find_stated_baseline(settings, index, groups)
     nearest = int(np.argmin(np.abs(np.array(part.values or ()) - neutral)))
     return Adjustment(part.column, groups, nearest if baseline is None else baseline, unit=part.unit)
 
 
-def _stated_measure(spec: Spec, index: int) -> Measure:
-    part = spec.measure[index]
+def _read_stated_measure(part: MeasureSpec, system: str) -> Measure:
     assert part.range
     low, high = part.range
-    step = find_stated_step(part, spec.own_system, spec.own_system) or find_instrument_step(
-        part.unit, low, high
-    )
-    return Measure(
-        part.column, part.unit, low, high, step, pick_typical_value((low + high) / 2, low, high, step)
-    )
+    step = find_stated_step(part, system, system) or find_instrument_step(part.unit, low, high)
+    typical = pick_typical_value((low + high) / 2, low, high, step)
+    return Measure(part.column, part.unit, low, high, step, typical)

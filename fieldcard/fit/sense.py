@@ -13,7 +13,7 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.split import Part, is_straight
 
 _POINTS = 401
-_WILD = 0.5  # of the data's whole spread: how far beyond it a curve may go
+_OVERSHOOT = 0.5  # of the data's whole spread: how far beyond it a curve may go
 _RIPPLE = 0.25  # of the scatter: a rise or fall below this misleads nobody
 _SHOWN = 2  # standard errors: a trend that the data show
 _BEYOND_DOUBT = 3  # the same, for a stretch that runs against the curve's largest one
@@ -22,9 +22,8 @@ _MIN_ROWS = 5
 
 def find_sense_problem(rule: Rule, train: Dataset | None) -> str | None:
     """Say what is wrong with the printed rule, in plain words; return None if nothing is."""
-    return find_wrong_direction(rule, cure=True) or find_fit_problem(
-        rule, train and leave_out_wild_rows(train)
-    )
+    fault = find_wrong_direction(rule, cure=True)
+    return fault or find_fit_problem(rule, train and leave_out_wild_rows(train))
 
 
 def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
@@ -33,11 +32,11 @@ def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | 
     A caller that already has each row's groups can pass them: looking up thousands of levels is slow.
     """
     with np.errstate(all="ignore"):
-        fault = _impossible(rule) or find_wrong_direction(rule)
-        return fault or (_unsupported(rule, rows, groups) if rows else None)
+        fault = _find_impossible(rule) or find_wrong_direction(rule)
+        return fault or (_find_unsupported(rule, rows, groups) if rows else None)
 
 
-def _impossible(rule: Rule) -> str | None:
+def _find_impossible(rule: Rule) -> str | None:
     equation, split = rule.printed, rule.split
     # From where every part is least to where every part is greatest, the total takes all its values.
     path = {
@@ -46,26 +45,23 @@ def _impossible(rule: Rule) -> str | None:
     }
 
     def place(point: np.intp | int) -> str:
-        return " and ".join(f"{m.column} is {_amount(path[m.column][point], m.unit)}" for m in rule.measures)
+        return " and ".join(f"{m.column} is {_quote(path[m.column][point], m.unit)}" for m in rule.measures)
 
     # Squared, a negative root would pass for a real weight. Only a published formula may mean that.
-    if (
-        rule.form == "root-log"
-        and split.turns
-        and (rule.target.positive or not (rule.origin and rule.origin.formula))
-    ):
+    published = rule.origin and rule.origin.formula
+    if rule.link == "sqrt" and split.turns and (rule.target.positive or not published):
         return f"its square root goes below zero where {place(0)}"
     estimates = equation(path, [np.array(np.argmin(effects)) for effects in equation.effects])
     if not np.isfinite(estimates).all():
         return f"it gives no number where {place(np.argmin(np.isfinite(estimates)))}"
     if rule.target.positive and estimates[lowest := np.argmin(estimates)] <= 0:
         adjusted = ", with the lowest adjustments" if equation.effects else ""
-        return f"it gives {_amount(estimates[lowest], rule.target.unit, 3)} where {place(lowest)}{adjusted}"
+        return f"it gives {_quote(estimates[lowest], rule.target.unit, 3)} where {place(lowest)}{adjusted}"
     return None
 
 
-def _unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> str | None:
-    """Only a curved part can turn, or run away."""
+def _find_unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> str | None:
+    """Find where a curved part turns, or runs away, with no support from the rows."""
     equation, split = rule.printed, rule.split
     curved = [
         (part, measure)
@@ -82,17 +78,19 @@ def _unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> s
     residuals = (train.actual - here) * nudge / (further - here)
     known = np.isfinite(residuals)
     problems = (
-        _wiggle(part, m, measures[m.column][known], residuals[known]) for part, m in curved if known.any()
+        _find_wiggle(part, m, measures[m.column][known], residuals[known])
+        for part, m in curved
+        if known.any()
     )
     return next(filter(None, problems), None)
 
 
-def _wiggle(term: Part, measure: Measure, x: Floats, residuals: Floats) -> str | None:
+def _find_wiggle(part: Part, measure: Measure, x: Floats, residuals: Floats) -> str | None:
     scale = np.linspace(measure.low, measure.high, _POINTS)
-    curve, seen = term(scale), term(x) + residuals
+    curve, seen = part(scale), part(x) + residuals
     beyond = np.maximum(curve - seen.max(), seen.min() - curve)
-    if beyond.max() > _WILD * np.ptp(seen):
-        place = _amount(scale[np.argmax(beyond)], measure.unit)
+    if beyond.max() > _OVERSHOOT * np.ptp(seen):
+        place = _quote(scale[np.argmax(beyond)], measure.unit)
         return f"it runs far beyond the data where {measure.column} is {place}"
     turns = np.flatnonzero(np.diff(np.diff(curve) > 0)) + 1
     stops = [0, *turns, _POINTS - 1]
@@ -105,20 +103,20 @@ def _wiggle(term: Part, measure: Measure, x: Floats, residuals: Floats) -> str |
         if abs(rise) <= max(_RIPPLE * scatter, 0.01 * np.ptp(curve)):
             continue
         needed = _SHOWN if rise * largest > 0 else _BEYOND_DOUBT
-        if enough and np.sign(rise) * _trend(x[inside], seen[inside]) >= needed:
+        if enough and np.sign(rise) * _measure_trend(x[inside], seen[inside]) >= needed:
             continue
         return (
-            f"it {'rises' if rise > 0 else 'falls'} as {measure.column} goes from {_amount(scale[start], '')}"
-            f" to {_amount(scale[end], measure.unit)}, and the data do not show that"
+            f"it {'rises' if rise > 0 else 'falls'} as {measure.column} goes from {_quote(scale[start], '')}"
+            f" to {_quote(scale[end], measure.unit)}, and the data do not show that"
         )
     return None
 
 
-def _trend(x: Floats, y: Floats) -> float:
-    """The slope of y on x, in standard errors."""
+def _measure_trend(x: Floats, y: Floats) -> float:
+    """Return the slope of y on x, in standard errors."""
     correlation = np.corrcoef(x, y)[0, 1]
     return float(correlation * np.sqrt((len(x) - 2) / max(1 - correlation**2, 1e-12)))
 
 
-def _amount(value: float, unit: str, digits: int = 4) -> str:
+def _quote(value: float, unit: str, digits: int = 4) -> str:
     return f"{plain(significant(value, digits)).replace('-', '−')} {unit}".strip()

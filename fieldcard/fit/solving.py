@@ -1,20 +1,21 @@
-"""The exact fit of one shape to some rows."""
+"""Fit one shape to some rows exactly, and cross-validate it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds
-from fieldcard.fit.descent import Minimum, Unfit, descend
+from fieldcard.fit.forms import name_form
+from fieldcard.fit.minimise import EXACT, Minimum, Unfit, minimise_loss
 from fieldcard.fit.terms import Shape
-from fieldcard.rule import Equation, Floats, Loss
+from fieldcard.rule import Floats, Loss, Rule
 from fieldcard.rule.links import apply_link, undo_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10
 MAX_LOG = 100
-ROUGH = 1e-7  # precise enough to compare shapes by
 
 
 @dataclass(frozen=True)
@@ -23,33 +24,36 @@ class DesignMatrix:
 
     shape: Shape
     basis: Floats  # orthonormal, so that the fit is as well conditioned in mm as in km
-    ticks: Floats
-    unwhiten: Floats  # from the solver's numbers to the shape's
+    indicators: Floats  # 1 where an effect applies to an animal, and 0 elsewhere
+    to_shape: Floats  # from the solver's numbers to the shape's
 
-    def base_and_effect(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
+    def _find_parts(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         split = len(self.basis)
-        total, effect = numbers[..., :split] @ self.basis, numbers[..., split:] @ self.ticks
+        total, effect = numbers[..., :split] @ self.basis, numbers[..., split:] @ self.indicators
         base = undo_link(self.shape.link, total)
         # While solving, a negative root keeps its sign: squared, it would pass for a good estimate.
         return total, np.copysign(base, total) if self.shape.link == "sqrt" else base, effect
 
     def estimate(self, numbers: Floats) -> Floats:
-        """For many sets of the shape's numbers at once."""
-        _, base, effect = self.base_and_effect(np.asarray(np.linalg.solve(self.unwhiten, numbers.T).T, float))
+        """Return every row's estimate, for many sets of the shape's numbers at once."""
+        _, base, effect = self._find_parts(np.asarray(np.linalg.solve(self.to_shape, numbers.T).T, float))
         return base + effect if self.shape.adjust == "add" else base * np.exp(effect)
 
-    def __call__(self, numbers: Floats) -> tuple[Floats, Floats]:
-        total, base, effect = self.base_and_effect(numbers)
+    def differentiate(self, numbers: Floats) -> tuple[Floats, Floats]:
+        """Return every row's estimate, and its derivative by each of the solver's numbers."""
+        total, base, effect = self._find_parts(numbers)
         link = self.shape.link
         slope = 1.0 if link == "identity" else base if link == "log" else 2 * np.abs(total)
         if self.shape.adjust == "add":
-            return base + effect, np.vstack([self.basis * slope, self.ticks])
+            return base + effect, np.vstack([self.basis * slope, self.indicators])
         scale = np.exp(effect)
-        return base * scale, np.vstack([self.basis * (slope * scale), self.ticks * (base * scale)])
+        return base * scale, np.vstack([self.basis * (slope * scale), self.indicators * (base * scale)])
 
 
 @dataclass(frozen=True)
 class Fit:
+    """A shape with the numbers that minimise its loss on some rows."""
+
     design: DesignMatrix
     minimum: Minimum
 
@@ -59,36 +63,43 @@ class Fit:
 
     @property
     def numbers(self) -> Floats:
-        return self.design.unwhiten @ self.minimum.numbers
+        return self.design.to_shape @ self.minimum.numbers
 
-    @property
-    def equation(self) -> Equation:
-        return self.shape.exact(self.numbers)
-
+    @cached_property
     def spread(self) -> Floats:
         """Moving the numbers by spread @ z adds about z @ z to the loss."""
-        return self.design.unwhiten @ np.linalg.inv(np.linalg.cholesky(self.minimum.curvature)).T
+        return self.design.to_shape @ np.linalg.inv(np.linalg.cholesky(self.minimum.curvature)).T
+
+    def build_rule(self, train: Dataset, loss: Loss) -> Rule:
+        """Build a rule that is not rounded yet, and so prints its exact numbers."""
+        by_column = {measure.column: measure for measure in train.measures}
+        measures = tuple(by_column[curve.column] for curve in self.shape.curves)
+        adjustments = tuple(grouping.adjustment for grouping in self.shape.groupings)
+        form, exact = name_form(self.shape), self.shape.build_exact_equation(self.numbers)
+        return Rule(train.system, form, loss, train.target, measures, adjustments, exact, exact)
 
 
-def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = 1e-14) -> Fit:
+def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = EXACT) -> Fit:
+    """Find the shape's best numbers for these rows, or raise Unfit."""
     if len(rows) < shape.size + SPARE_ROWS:
         raise Unfit(
             f"has {shape.size} numbers to find, which takes at least {shape.size + SPARE_ROWS} rows,"
             f" and there are only {len(rows)} to fit to"
         )
-    design = _design(shape, rows)
-    start = _start(design, rows.actual, loss)
+    design = _build_design(shape, rows)
+    start = _choose_start(design, rows.actual, loss)
     # Least squares is linear if the effects act on the link's scale. A root is not, as it must stay positive.
     on_link_scale = not shape.groupings or (shape.adjust == "multiply") == (shape.link == "log")
     linear = loss.name == "least-squares" and shape.link != "sqrt" and on_link_scale
-    fit = Fit(design, descend(design, start, rows.actual, loss, shape.link, precision, linear))
-    if np.abs(fit.numbers[shape.logged()]).max(initial=0) > MAX_LOG:
+    minimum = minimise_loss(design.differentiate, start, rows.actual, loss, shape.link, precision, linear)
+    fit = Fit(design, minimum)
+    if np.abs(fit.numbers[shape.logged]).max(initial=0) > MAX_LOG:
         raise Unfit("needs a multiplier far beyond any calculator")
     return fit
 
 
 def cross_validate(fit: Fit, rows: Dataset) -> float:
-    """The loss on rows left out: one at a time, or a tenth of the herds at a time.
+    """Return the loss on rows left out: one at a time, or a tenth of the herds at a time.
 
     Each refit is one Gauss-Newton step from the full fit, which for least squares is exact.
     """
@@ -105,9 +116,9 @@ def cross_validate(fit: Fit, rows: Dataset) -> float:
     return total / len(rows)
 
 
-def _design(shape: Shape, rows: Dataset) -> DesignMatrix:
+def _build_design(shape: Shape, rows: Dataset) -> DesignMatrix:
     with np.errstate(all="ignore"):
-        columns = [part for c in shape.curves for part in c.basis(rows.animals.measures[c.column])]
+        columns = [part for c in shape.curves for part in c.expand(rows.animals.measures[c.column])]
         raw = np.array([np.ones(len(rows)), *columns])
         sizes = np.linalg.norm(raw, axis=1)
     if not np.isfinite(sizes).all():
@@ -115,17 +126,14 @@ def _design(shape: Shape, rows: Dataset) -> DesignMatrix:
     triangle = np.linalg.qr(raw.T, mode="r")
     if (np.abs(np.diag(triangle)) <= 1e-10 * sizes).any():
         raise Unfit("has a term that repeats the others, as when a measure has too few different values")
-    unwhiten = np.eye(shape.size)
-    unwhiten[: len(raw), : len(raw)] = inverse = np.linalg.inv(triangle)
-    ticks = [np.empty((0, len(rows)))]
-    for grouping in shape.groupings:
-        slots = np.array(grouping.slots)[grouping.groups(rows)]
-        ticks.append(np.arange(grouping.size)[:, None] == slots)
-    return DesignMatrix(shape, inverse.T @ raw, np.vstack(ticks), unwhiten)
+    to_shape = np.eye(shape.size)
+    to_shape[: len(raw), : len(raw)] = inverse = np.linalg.inv(triangle)
+    effects = (grouping.effect_matrix.T[:, grouping.find_groups(rows)] for grouping in shape.groupings)
+    return DesignMatrix(shape, inverse.T @ raw, np.vstack([raw[:0], *effects]), to_shape)
 
 
-def _start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
-    """Least squares on the link scale; or a flat line, if that would leave an estimate below zero."""
+def _choose_start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
+    """Start from least squares on the link scale, or a flat line if that leaves an estimate near zero."""
     link = design.shape.link
     linked = apply_link(link, actual)
     base = design.basis @ linked
@@ -133,4 +141,4 @@ def _start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
         total = base @ design.basis
         if (total <= 0.2 * linked).any():
             base = design.basis.sum(axis=1) * linked.mean()
-    return np.concatenate([base, np.zeros(len(design.ticks))])
+    return np.concatenate([base, np.zeros(len(design.indicators))])

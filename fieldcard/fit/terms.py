@@ -37,6 +37,10 @@ class Curve:
     knots: tuple[float, ...] = ()
 
     @property
+    def kind(self) -> str:
+        return "spline" if self.knots else {0: "log", 1: "line"}.get(self.degree, "polynomial")
+
+    @property
     def size(self) -> int:
         return max(self.degree, 1) + len(self.knots)
 
@@ -44,26 +48,26 @@ class Curve:
     def straight(self) -> bool:
         return self.degree == 1 and not self.knots and not self.origin
 
-    def basis(self, x: Floats) -> list[Floats]:
+    def expand(self, x: Floats) -> list[Floats]:
+        """Return what each of the curve's numbers multiplies."""
         if not self.degree:
             return [np.log(x)]
         powers = [(x - self.origin) ** power for power in range(1, self.degree + 1)]
         return powers + [np.maximum(x - knot, 0) ** self.degree for knot in self.knots]
 
-    def term(self, numbers: Sequence[Factor]) -> Term:
+    def build_term(self, numbers: Sequence[Factor]) -> Term:
         values, count = tuple(number.value for number in numbers), max(self.degree, 1)
         logged, divides = not self.degree, numbers[0].divides
         return Term(self.column, values[:count], logged, divides, self.origin, self.knots, values[count:])
 
 
 @dataclass(frozen=True)
-class Effects:
-    """An adjustment's tick boxes, and which fitted effect each one takes."""
+class Grouping:
+    """An adjustment's groups, ready to be fitted. Each group but the baseline takes one number."""
 
     adjustment: Adjustment
-    slots: tuple[int, ...]  # for each group; -1 where it changes nothing
     group_of_level: Ints = field(compare=False)
-    hidden: float = 0  # numbers spent on choosing the groups, which cross-validating the result cannot see
+    hidden_numbers: float = 0  # spent on choosing the groups, which cross-validating the result cannot see
 
     @property
     def column(self) -> str:
@@ -71,18 +75,25 @@ class Effects:
 
     @property
     def size(self) -> int:
-        return max(self.slots) + 1
+        return len(self.adjustment.groups) - 1
 
-    def groups(self, rows: Dataset) -> Ints:
-        """Each row's group."""
+    @property
+    def effect_matrix(self) -> Floats:
+        """Each group's effect is its row of this matrix times the numbers."""
+        return np.delete(np.eye(self.size + 1), self.adjustment.baseline, axis=1)
+
+    def find_groups(self, rows: Dataset) -> Ints:
+        """Return each row's group."""
         return self.group_of_level[rows.animals.levels[self.column].codes]
 
 
 @dataclass(frozen=True)
 class Shape:
+    """Everything about an equation but its numbers."""
+
     link: Link
     curves: tuple[Curve, ...]
-    groupings: tuple[Effects, ...] = ()
+    groupings: tuple[Grouping, ...] = ()
     adjust: Literal["add", "multiply"] = "add"
 
     @property
@@ -93,35 +104,27 @@ class Shape:
     def size(self) -> int:
         return self.base_size + sum(grouping.size for grouping in self.groupings)
 
+    def find_groups(self, rows: Dataset) -> list[Ints]:
+        return [grouping.find_groups(rows) for grouping in self.groupings]
+
     @property
-    def form(self) -> str:
-        if self.link == "sqrt":
-            return "root-log"
-        if self.link == "log":
-            return "exponential" if all(curve.degree for curve in self.curves) else "power"
-        if any(curve.knots for curve in self.curves):
-            return "spline"
-        return "polynomial" if any(curve.degree > 1 for curve in self.curves) else "linear"
-
-    def groups(self, rows: Dataset) -> list[Ints]:
-        return [grouping.groups(rows) for grouping in self.groupings]
-
     def logged(self) -> list[bool]:
         """For each number, whether it is kept as its log."""
         effects = [self.adjust == "multiply"] * (self.size - self.base_size)
         return [self.link == "log", *[False] * (self.base_size - 1), *effects]
 
-    def exact(self, numbers: Floats) -> Equation:
-        values = [exp(v) if log else v for v, log in zip(numbers, self.logged(), strict=True)]
-        return self.equation([Factor(significant(value, EXACT_DIGITS)) for value in values])
+    def build_exact_equation(self, numbers: Floats) -> Equation:
+        values = [exp(v) if log else v for v, log in zip(numbers, self.logged, strict=True)]
+        return self.build_equation([Factor(significant(value, EXACT_DIGITS)) for value in values])
 
-    def equation(self, printed: Sequence[Factor]) -> Equation:
-        """From the numbers as they are printed, none of them a log."""
+    def build_equation(self, printed: Sequence[Factor]) -> Equation:
+        """Build the equation from the numbers as they are printed, none of them a log."""
         rest = iter(printed[1:])
-        terms = tuple(curve.term(list(islice(rest, curve.size))) for curve in self.curves)
+        terms = tuple(curve.build_term(list(islice(rest, curve.size))) for curve in self.curves)
         effects = []
         for grouping in self.groupings:
-            values = [*(number.value for number in islice(rest, grouping.size)), float(self.adjust != "add")]
-            effects.append(tuple(values[slot] for slot in grouping.slots))
+            values = [number.value for number in islice(rest, grouping.size)]
+            values.insert(grouping.adjustment.baseline, float(self.adjust != "add"))
+            effects.append(tuple(values))
         constant, factor = (0.0, printed[0]) if self.link == "log" else (printed[0].value, Factor(1))
         return Equation(build_form(self.link, constant, terms, *factor), tuple(effects), self.adjust)

@@ -1,4 +1,8 @@
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -8,12 +12,15 @@ from scipy.optimize import least_squares
 
 from fieldcard.dataset.split import make_folds
 from fieldcard.errors import InputError
-from fieldcard.fit import descent
+from fieldcard.fit import minimise
+from fieldcard.fit.forms import FORMS
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.fit.solving import cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
+from fieldcard.rule.links import find_link
 from fieldcard.rule.loss import NAMED_LOSSES
+from fieldcard.spec.method import ModelSpec
 from tests.fit.herds import BOOK, at, dataset_of, donkey_split, fitted, herd, loss_of, spec_of
 
 EVERY_LEVEL = [
@@ -73,8 +80,8 @@ def test_other_equations(data_dir, file, y, x, model, expected):
 
 @pytest.mark.parametrize("loss", NAMED_LOSSES)
 @pytest.mark.parametrize("adjust", ["add", "multiply"])
-@pytest.mark.parametrize("form", ["linear", "polynomial", "spline", "exponential", "power", "root-log"])
-def test_every_form_under_every_loss_matches_scipy(form, adjust, loss):
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_under_every_loss_matches_a_plain_fit_of_its_formula(form, adjust, loss):
     data = herd(120)
     spec = spec_of("weight", ["girth", "length"], PENS, form=form, loss=loss, adjust=adjust)
     rows = dataset_of(spec, data)
@@ -123,9 +130,49 @@ def test_a_target_in_whole_numbers_is_still_a_regression():
 
 
 def test_a_fit_that_does_not_converge_says_so(monkeypatch):
-    monkeypatch.setattr(descent, "MAX_EVALUATIONS", 1)
+    monkeypatch.setattr(minimise, "MAX_EVALUATIONS", 1)
     with pytest.raises(InputError, match="cannot be fitted: it does not converge"):
         fitted(spec_of("weight", ["girth"], form="linear"), herd())
+
+
+@pytest.mark.parametrize("loss", ["least-squares", "anaesthetic"])
+def test_two_adjustments_that_overlap_share_their_effect(loss):
+    data = herd()
+    farms = [{"column": "farm", "groups": [["near"], ["far"]], "baseline": "far"}]
+    spec = spec_of("weight", ["girth", "length"], PENS + farms, form="linear", loss=loss)
+    rule = fitted(spec, data | {"farm": np.where(data["pen"] == "a", "near", "far")})
+    (_, pen_b, pen_c), (near, _) = rule.exact.effects
+    assert (pen_b - near, pen_c - near) == approx((12, -9), abs=2.5)
+    assert abs(near) < 12
+
+
+def test_the_same_rows_give_the_same_numbers_every_time():
+    spec, data = spec_of("weight", ["girth", "length"], ["pen"], form="power", adjust="add"), herd(60)
+    first, *others = (fitted(spec, data) for _ in range(4))
+    assert others == [first] * 3
+
+
+def test_scipy_is_imported_only_by_a_fit_that_must_iterate():
+    code = """
+import sys
+from tests.fit.herds import fitted, herd, spec_of
+for model in (
+    {"formula": "2.2 * girth - 90"},
+    {"form": "power", "loss": "least-squares"},
+    {"form": "spline", "loss": "least-squares"},
+    {"form": "linear"},
+):
+    fitted(spec_of("weight", ["girth"], **model), herd(60))
+    print("scipy.optimize" in sys.modules)
+"""
+    root = Path(__file__).parents[2]
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=root)
+    assert printed.split() == ["False", "False", "False", "True"]
+
+
+def test_the_spec_and_the_fit_know_the_same_forms():
+    assert get_args(ModelSpec.model_fields["form"].annotation) == ("auto", *FORMS)
+    assert [find_link(form) for form in FORMS] == [parts.link for parts in FORMS.values()]
 
 
 @pytest.mark.parametrize("together", [False, True])
@@ -135,6 +182,10 @@ def test_cross_validation_matches_real_refits(loss, within, together):
     rows = replace(rows, herds=np.arange(60) // 3) if together else rows
     shape, losses = Shape("identity", (Curve("girth", 2),)), []
     for train, held in make_folds(rows, 10 if together else 60):
-        estimates = solve(shape, rows.take(train), loss).equation(rows.take(held).animals.measures, [])
+        estimates = (
+            solve(shape, rows.take(train), loss)
+            .build_rule(rows, loss)
+            .exact(rows.take(held).animals.measures, [])
+        )
         losses += list(loss.each(rows.actual[held], estimates, "identity"))
     assert cross_validate(solve(shape, rows, loss), rows) == approx(np.mean(losses), rel=within)

@@ -1,4 +1,4 @@
-"""The points of a grid that lie closest to the exact fit, with closeness measured in loss."""
+"""Find the points of a grid that lie closest to the exact fit, with closeness measured in loss."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,14 @@ BEAM = 200
 def find_closest_points(
     numbers: Floats, spread: Floats, grids: Sequence[Grid]
 ) -> tuple[Floats, Floats, Floats]:
-    """The best points, best first: as printed, as the fit keeps them, and about what each adds to the loss.
+    """Return the best points first: as printed, as the fit keeps them, and about what each adds to the loss.
 
     Numbers are fixed one at a time. Each choice refits all the numbers not yet fixed, and the best
     BEAM partial choices go on to the next number.
     """
     kept, printed, added = numbers[None, :], np.zeros((1, len(numbers))), np.zeros(1)
     with np.errstate(all="ignore"):
-        around = [grid.near(numbers[[i]], 2)[1][0] for i, grid in enumerate(grids)]
+        around = [grid.find_nearest(numbers[[i]], 2)[1][0] for i, grid in enumerate(grids)]
         gaps = np.array([np.diff(np.sort(values[np.isfinite(values)])).min() for values in around])
         free = list(range(len(numbers)))
         while free:
@@ -28,7 +28,7 @@ def find_closest_points(
             freedom = np.linalg.norm(spread[free], axis=1)
             pick = int(np.argmin(np.round(np.log(freedom / gaps[free]), 6)))
             index, direction = free.pop(pick), freedom[pick]
-            shown, values = grids[index].near(kept[:, index], min(max(2 * BEAM // len(kept), 3), 20))
+            shown, values = grids[index].find_nearest(kept[:, index], min(max(2 * BEAM // len(kept), 3), 20))
             moves = (values - kept[:, [index]]) / direction
             costs = (added[:, None] + moves**2).ravel()
             best = np.argsort(costs, kind="stable")[: min(BEAM, int(np.isfinite(costs).sum()))]

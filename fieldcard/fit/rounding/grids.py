@@ -35,8 +35,8 @@ class Grid:
     logged: bool = False
     nonzero: bool = False
 
-    def near(self, numbers: Floats, count: int) -> tuple[Floats, Floats]:
-        """The `count` values on each side of each fitted number: as printed, and as the fit keeps them."""
+    def find_nearest(self, numbers: Floats, count: int) -> tuple[Floats, Floats]:
+        """Return `count` values on each side of each number: as printed, and as the fit keeps them."""
         wanted = np.exp(numbers) if self.logged else numbers
         wanted = 1 / wanted if self.divides else wanted
         decade = np.maximum(np.floor(np.log10(np.abs(wanted))), self.decade)
@@ -48,12 +48,12 @@ class Grid:
         kept = np.log(kept) if self.logged else kept
         return printed, np.where(self.nonzero & (places == 0), np.nan, kept)
 
-    def factor(self, printed: float) -> Factor:
+    def make_factor(self, printed: float) -> Factor:
         return Factor(significant(printed, MAX_DIGITS), self.divides)
 
 
 def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Grid]]]:
-    """Rungs from coarse to fine. A rung holds the equally coarse choices, each a grid for every number."""
+    """Yield the equally coarse choices together, from coarse to fine. Each has a grid for every number."""
     offsets = (_ROUNDER_OFFSETS if rounder else {}) | _OFFSETS
     slopes = (_HALVES if rounder else {}) | _SLOPES
     sizes = np.abs(rows.actual)
@@ -61,13 +61,13 @@ def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Gri
     # Whole numbers where they are fine enough, but never more than three digits of a typical answer.
     step = 10.0 ** max(min(magnitude(typical) - 1, 0), magnitude(typical) - 2)
     reaches = [
-        float(np.ptp(part)) for c in fit.shape.curves for part in c.basis(rows.animals.measures[c.column])
+        float(np.ptp(part)) for c in fit.shape.curves for part in c.expand(rows.animals.measures[c.column])
     ]
-    for _, rung in groupby(sorted(product(slopes, offsets), key=sum), key=sum):
-        yield [_grids(fit, reaches, typical, step, slopes[s], offsets[o]) for s, o in rung]
+    for _, equally_coarse in groupby(sorted(product(slopes, offsets), key=sum), key=sum):
+        yield [_choose_grids(fit, reaches, typical, step, slopes[s], offsets[o]) for s, o in equally_coarse]
 
 
-def _grids(
+def _choose_grids(
     fit: Fit, reaches: list[float], typical: float, step: float, steps: int, offset: float
 ) -> list[Grid]:
     shape, numbers = fit.shape, fit.numbers
@@ -77,7 +77,7 @@ def _grids(
         factor = exp(numbers[0])
         grids = [Grid(min(round(10 / offset), 10**6), -300, divides=factor < 0.1, logged=True)]
     else:
-        grids = [_even(10.0 ** magnitude(per_step * 3) * offset)]
+        grids = [_make_even_grid(10.0 ** magnitude(per_step * 3) * offset)]
     curves = [curve for curve in shape.curves for _ in range(curve.size)]
     for curve, number, reach in zip(curves, numbers[1:], reaches, strict=False):
         # A digit that moves no estimate by a noticeable part of a step is not worth its key.
@@ -89,11 +89,15 @@ def _grids(
             grids.append(Grid(10, 1, nonzero=alone))  # whole numbers
         else:
             grids.append(Grid(steps, finest, nonzero=alone))
-    effect = _even(step * offset) if shape.adjust == "add" else _even(max(offset / 100, 1e-6), logged=True)
+    effect = (
+        _make_even_grid(step * offset)
+        if shape.adjust == "add"
+        else _make_even_grid(max(offset / 100, 1e-6), logged=True)
+    )
     return grids + [effect] * (shape.size - shape.base_size)
 
 
-def _even(step: float, logged: bool = False) -> Grid:
-    """Multiples of the step, as far as seven digits reach."""
+def _make_even_grid(step: float, logged: bool = False) -> Grid:
+    """Make a grid of the multiples of the step, as far as seven digits reach."""
     decade = magnitude(step) + MAX_DIGITS - 1
     return Grid(round(10.0**decade / step), decade, logged=logged)

@@ -1,4 +1,4 @@
-"""From the exact fit to the printed rule: the lowest loss on the coarsest grid that passes the gate."""
+"""Round an exact fit to the numbers with the lowest loss on the coarsest grid that passes the gate."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.descent import Unfit, negligible_loss
+from fieldcard.fit.minimise import Unfit, negligible_loss
 from fieldcard.fit.rounding.beam_search import BEAM, find_closest_points
 from fieldcard.fit.rounding.display_limits import fits_display, rescale_for_display
 from fieldcard.fit.rounding.grids import Grid, list_grids
@@ -38,30 +38,30 @@ class RoundingScorer:
     def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
         self.rule, self.train = rule, train
         self._groups = groups
-        self._exact = self.option(rule.exact).loss
+        self._exact = self.score(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
         # Data with no scatter leave no loss to take a percentage of.
         self._perfect = negligible_loss(rule.loss, rule.link, train.actual, 1e-6)
 
-    def option(self, equation: Equation) -> RoundedEquation:
-        loss = self.rule.loss(
-            self.train.actual, equation(self.train.animals.measures, self._groups), self.rule.link
-        )
+    def score(self, equation: Equation) -> RoundedEquation:
+        estimates = equation(self.train.animals.measures, self._groups)
+        loss = self.rule.loss(self.train.actual, estimates, self.rule.link)
         return RoundedEquation(equation, loss if np.isfinite(loss) else np.inf)
 
-    def close(self, loss: float) -> bool:
+    def is_close(self, loss: float) -> bool:
+        """Say whether this loss is within the allowance above the exact fit's."""
         return loss <= max(self._allowed, self._perfect)
 
     def passes(self, option: RoundedEquation) -> bool:
-        return self.close(option.loss) and fits_display(option.equation) and self.sensible(option)
+        return self.is_close(option.loss) and fits_display(option.equation) and self.is_sensible(option)
 
-    def sensible(self, option: RoundedEquation) -> bool:
+    def is_sensible(self, option: RoundedEquation) -> bool:
         return not find_fit_problem(replace(self.rule, printed=option.equation), self.train, self._groups)
 
-    def verdict(
+    def choose(
         self, chosen: RoundedEquation, options: Sequence[RoundedEquation]
     ) -> tuple[Rule, tuple[Rounding, ...]]:
-        """The rule with the chosen numbers, and the trade-off that they were chosen from."""
+        """Return the rule with the chosen numbers, and the trade-off that they were chosen from."""
         rule, exact = replace(self.rule, printed=chosen.equation), self._exact
         if chosen.loss <= self._perfect:
             rule, exact = replace(rule, exact=chosen.equation), chosen.loss
@@ -84,54 +84,51 @@ class RoundingScorer:
 def round_rule(
     rule: Rule, fit: Fit, train: Dataset, rounding: str, *, trade_off: bool = True
 ) -> tuple[Rule, tuple[Rounding, ...], bool]:
-    """The rule with printed numbers, the trade-off, and whether those numbers pass.
+    """Return the rule with printed numbers, the trade-off, and whether those numbers pass.
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
     """
-    scorer = RoundingScorer(rule, train, fit.shape.groups(train), rounding)
+    scorer = RoundingScorer(rule, train, fit.shape.find_groups(train), rounding)
     options: list[RoundedEquation] = []
-    for layout in _layouts(fit, scorer):
+    for refit in _move_knots(fit, scorer):
         options, chosen = [], None
-        for rung in list_grids(layout, train, rounder=rounding == "simpler"):
-            found = [option for grids in rung for option in _best_on(grids, layout, scorer)]
+        for equally_coarse in list_grids(refit, train, rounder=rounding == "simpler"):
+            found = [option for grids in equally_coarse for option in _search_grids(grids, refit, scorer)]
             found.sort(key=lambda option: float(f"{option.loss:.9g}"))
             passing = None if chosen else next(filter(scorer.passes, found), None)
             options += [passing] if passing else found[:1]
             chosen = chosen or passing
             if chosen and len(options) > options.index(chosen) + _FINER_SHOWN * trade_off:
                 break
-            if not chosen and sum(scorer.close(option.loss) for option in options) > 2:
+            if not chosen and sum(scorer.is_close(option.loss) for option in options) > 2:
                 break  # more digits will not cure whatever is wrong
         if chosen:
-            return *scorer.verdict(chosen, options), True
-    close = [option for option in options if scorer.close(option.loss)]
-    fallback = next(filter(scorer.sensible, close), None) or min(options, key=lambda option: option.loss)
-    return *scorer.verdict(fallback, options), False
+            return *scorer.choose(chosen, options), True
+    close = [option for option in options if scorer.is_close(option.loss)]
+    fallback = next(filter(scorer.is_sensible, close), None) or min(options, key=lambda option: option.loss)
+    return *scorer.choose(fallback, options), False
 
 
-def _best_on(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> Iterator[RoundedEquation]:
-    """The lowest loss on these grids; then, if that is close but breaks another rule, the runners-up."""
+def _search_grids(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> Iterator[RoundedEquation]:
+    """Yield the best point on these grids, and the runners-up if it is close but fails another check."""
     actual = scorer.train.actual
-    printed, kept, added = find_closest_points(fit.numbers, fit.spread(), grids)
-    count = (
-        min(max(_RESCORED_ROWS // len(actual), 2), BEAM)
-        if scorer.close(fit.minimum.loss + added[0] / 3)
-        else 1
-    )
+    printed, kept, added = find_closest_points(fit.numbers, fit.spread, grids)
+    promising = scorer.is_close(fit.minimum.loss + added[0] / 3)
+    count = min(max(_RESCORED_ROWS // len(actual), 2), BEAM) if promising else 1
     with np.errstate(all="ignore"):
         estimates = fit.design.estimate(kept[:count])
         losses = scorer.rule.loss.each(actual, estimates, fit.shape.link).mean(axis=1)
         order = np.argsort(np.round(np.log(losses), 9), kind="stable")
     for index in order[:_RUNNERS_UP]:
-        numbers = [grid.factor(value) for grid, value in zip(grids, printed[index], strict=True)]
-        option = scorer.option(rescale_for_display(fit.shape.equation(numbers)))
+        numbers = [grid.make_factor(value) for grid, value in zip(grids, printed[index], strict=True)]
+        option = scorer.score(rescale_for_display(fit.shape.build_equation(numbers)))
         yield option
-        if not scorer.close(option.loss) or scorer.passes(option):
+        if not scorer.is_close(option.loss) or scorer.passes(option):
             return
 
 
-def _layouts(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
-    """The fit with its knots moved to round numbers, coarsest first. Long knots make long lines."""
+def _move_knots(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
+    """Refit with the knots moved to round numbers, coarsest first, since long knots make long lines."""
     seen = set()
     for digits in (2, 3, 4, 6):
         pairs = zip(fit.shape.curves, scorer.rule.measures, strict=True)
@@ -142,7 +139,7 @@ def _layouts(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
             seen.add(curves)
             with suppress(Unfit):
                 moved = solve(replace(fit.shape, curves=curves), scorer.train, scorer.rule.loss)
-                if scorer.close(moved.minimum.loss):
+                if scorer.is_close(moved.minimum.loss):
                     yield moved
     yield fit
 

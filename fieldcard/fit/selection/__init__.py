@@ -1,1 +1,1 @@
-"""Choose a rule's form, measures and tick boxes from the training rows."""
+"""Choose a rule's form, measures and groups from the training rows."""

@@ -1,4 +1,4 @@
-"""Which measures, which form, which adjustments and which tick boxes. It sees training rows only."""
+"""Choose the measures, the form, the adjustments and their groups, from the training rows alone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,16 +14,17 @@ from fieldcard.dataset.filters.rare_levels import (
     find_rare_levels,
     quantities,
 )
-from fieldcard.fit.descent import Unfit
+from fieldcard.fit.forms import FORMS, make_curve
+from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.selection.candidates import Candidate, CandidateScores
-from fieldcard.fit.selection.forms import LINKS, LOGGED, make_curve
-from fieldcard.fit.selection.level_groups import make_finest_groups
+from fieldcard.fit.selection.draft_groups import draft_groups
 from fieldcard.fit.selection.merge_levels import merge_levels
-from fieldcard.fit.selection.stated_groups import effects_from_spec
-from fieldcard.fit.terms import Curve, Effects, Shape
+from fieldcard.fit.selection.stated_groups import make_stated_grouping
+from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.terms import Grouping, Shape
 from fieldcard.rule import Ints, Measure
 from fieldcard.spec.columns import AdjustSpec
-from fieldcard.spec.schema import MOST_MEASURES, Spec
+from fieldcard.spec.schema import MOST_MEASURES
 
 # Enough rows to rank any two forms that differ enough to matter. Rare levels need more.
 FORM_ROWS = 3_000
@@ -33,127 +34,130 @@ ROWS_A_LEVEL = 30
 _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2))
 
 
-def rank_candidates(spec: Spec, train: Dataset) -> list[Candidate]:
-    """Every shape that was tried, with the best sensible one first."""
-    contest = CandidateScores(_sample(train, FORM_ROWS), spec.model.scoring)
-    chooser = _Chooser(spec, train, contest, _sample_levels(spec, train))
-    usable = {index: part for index, part in enumerate(spec.adjust) if not _too_thin(part, train)}
-    groupings = [effects_from_spec(spec, index, train) for index, part in usable.items() if part.groups]
+def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
+    """Return every shape that was tried, with the best sensible one first."""
+    scores = CandidateScores(_sample(train, FORM_ROWS), settings.model.scoring)
+    chooser = _Chooser(settings, train, scores, _sample_levels(settings, train))
+    usable = {index: part for index, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
+    groupings = [
+        make_stated_grouping(settings, index, train) for index, part in usable.items() if part.groups
+    ]
     free = {part.column for part in usable.values() if not part.groups}
     if free:
-        # Boxes and form each depend on the other, so start from a form that is about right.
-        pilot = replace(chooser, contest=CandidateScores(contest.rows, contest.loss)).pilot(groupings)
-        groupings = list(chooser.boxed(pilot, free).groupings)
-    chooser.forms(groupings)
+        # Groups and form each depend on the other, so start from a form that is about right.
+        unlisted = replace(chooser, scores=CandidateScores(scores.rows, scores.loss))
+        groupings = list(chooser.regroup(unlisted.pick_rough_shape(groupings), free).groupings)
+    chooser.try_forms(groupings)
     chooser.drop_adjustments()
-    chooser.forms(contest.ranking()[0].shape.groupings)
-    return contest.ranking()
+    chooser.try_forms(scores.rank()[0].shape.groupings)
+    return scores.rank()
 
 
 @dataclass(frozen=True)
 class _Chooser:
-    spec: Spec
+    """Proposes shapes, all of which `scores` keeps."""
+
+    settings: FitSettings
     train: Dataset
-    contest: CandidateScores
-    level_rows: Dataset
+    scores: CandidateScores
+    level_rows: Dataset  # the sample on which groups are found
 
-    def pilot(self, groupings: Sequence[Effects]) -> Shape:
-        return self.contest.best(self._selected(form, groupings) for form in self._families()[:2])
-
-    def forms(self, groupings: Sequence[Effects]) -> None:
-        bests = [self._selected(form, groupings) for form in self._families()]
-        if self.spec.model.form != "auto":
-            return
-        measures = self._measures(self.contest.best(bests))
-        for form in ("linear", "power", "exponential", "root-log"):
-            if self._possible(form, measures):
-                bests.append(self._shape(form, measures, groupings))
-        self.contest.best(bests)
-        shape = self.contest.best(shape for shape in bests if shape.link == "identity")
-        for index in range(len(shape.curves)):
-            shape = self.contest.best([shape, *self._swapped(shape, index)])
-
-    def boxed(self, shape: Shape, columns: set[str]) -> Shape:
-        """Merge these columns' levels afresh. A single box is kept only to shut out the other levels."""
-        rows = self.level_rows
-        parts = {part.column: part for part in self.spec.adjust}
-        free = [index for index, part in enumerate(self.spec.adjust) if part.column in columns]
-        partitions = [make_finest_groups(self.spec, index, rows) for index in free]
-        lone = [p.grouping(self.spec, rows) for p in partitions if len(p.members) == 1]
-        lone = [g for g in lone if (g.group_of_level < 0).any() and not parts[g.column].optional]
-        partitions = [partition for partition in partitions if len(partition.members) > 1]
-        fixed = replace(shape, groupings=(*(g for g in shape.groupings if parts[g.column].groups), *lone))
-        with suppress(Unfit):  # the contest will meet the same fault, and report it
-            found = [
-                *fixed.groupings,
-                *(merge_levels(self.spec, fixed, partitions, rows) if partitions else ()),
-            ]
-            return replace(shape, groupings=tuple(sorted(found, key=lambda g: list(parts).index(g.column))))
-        return replace(
-            fixed, groupings=(*fixed.groupings, *(p.grouping(self.spec, rows) for p in partitions))
+    def pick_rough_shape(self, groupings: Sequence[Grouping]) -> Shape:
+        return self.scores.pick_best(
+            self._select_measures(form, groupings) for form in self._list_base_forms()[:2]
         )
 
+    def try_forms(self, groupings: Sequence[Grouping]) -> None:
+        """Choose the measures, try each simple form on them, and then try other curves for each one."""
+        bests = [self._select_measures(form, groupings) for form in self._list_base_forms()]
+        if self.settings.model.form != "auto":
+            return
+        measures = self._list_measures(self.scores.pick_best(bests))
+        for form, parts in FORMS.items():
+            if parts.curve in ("line", "log") and self._is_possible(form, measures):
+                bests.append(self._make_shape(form, measures, groupings))
+        self.scores.pick_best(bests)
+        shape = self.scores.pick_best(shape for shape in bests if shape.link == "identity")
+        for index in range(len(shape.curves)):
+            shape = self.scores.pick_best([shape, *self._swap_curve(shape, index)])
+
+    def regroup(self, shape: Shape, columns: set[str]) -> Shape:
+        """Merge these columns' levels afresh. A single group is kept only to shut out the other levels."""
+        rows = self.level_rows
+        parts = {part.column: part for part in self.settings.adjust}
+        free = [index for index, part in enumerate(self.settings.adjust) if part.column in columns]
+        drafts = [draft_groups(self.settings, index, rows) for index in free]
+        lone = [d.to_grouping(self.settings, rows) for d in drafts if len(d.members) == 1]
+        lone = [g for g in lone if (g.group_of_level < 0).any() and not parts[g.column].optional]
+        drafts = [draft for draft in drafts if len(draft.members) > 1]
+        fixed = replace(shape, groupings=(*(g for g in shape.groupings if parts[g.column].groups), *lone))
+        with suppress(Unfit):  # scoring will meet the same fault, and report it
+            merged = merge_levels(self.settings, fixed, drafts, rows) if drafts else []
+            in_order = sorted([*fixed.groupings, *merged], key=lambda g: list(parts).index(g.column))
+            return replace(shape, groupings=tuple(in_order))
+        unmerged = (draft.to_grouping(self.settings, rows) for draft in drafts)
+        return replace(fixed, groupings=(*fixed.groupings, *unmerged))
+
     def drop_adjustments(self) -> None:
-        """Drop the least useful, again and again. The rest get new boxes, as they may now say more."""
-        optional = {part.column for part in self.spec.adjust if part.optional}
-        shape, before = self.contest.ranking()[0].shape, None
-        shape = self.contest.best([shape, self._without(shape, None)])
+        """Drop the least useful, again and again. The rest get new groups, as they may now say more."""
+        optional = {part.column for part in self.settings.adjust if part.optional}
+        shape, before = self.scores.rank()[0].shape, None
+        shape = self.scores.pick_best([shape, self._drop_adjustment(shape, None)])
         while shape != before:
             before = shape
-            fewer = [self._without(shape, g.column) for g in shape.groupings if g.column in optional]
-            shape = self.contest.best([shape, *fewer])
+            fewer = [self._drop_adjustment(shape, g.column) for g in shape.groupings if g.column in optional]
+            shape = self.scores.pick_best([shape, *fewer])
 
-    def _without(self, shape: Shape, column: str | None) -> Shape:
+    def _drop_adjustment(self, shape: Shape, column: str | None) -> Shape:
         kept = tuple(grouping for grouping in shape.groupings if grouping.column != column)
-        free = {g.column for g in kept} & {part.column for part in self.spec.adjust if not part.groups}
-        return self.boxed(replace(shape, groupings=kept), free)
+        free = {g.column for g in kept} & {part.column for part in self.settings.adjust if not part.groups}
+        return self.regroup(replace(shape, groupings=kept), free)
 
-    def _families(self) -> list[str]:
-        """The forms in which sets of measures are compared."""
-        form = self.spec.model.form
+    def _list_base_forms(self) -> list[str]:
+        """List the forms in which sets of measures are compared."""
+        form = self.settings.model.form
         if form != "auto":
             return [form]
-        return [f for f in ("linear", "power", "polynomial") if self._possible(f, self._required())]
+        return [f for f in ("linear", "power", "polynomial") if self._is_possible(f, self._list_required())]
 
-    def _selected(self, form: str, groupings: Sequence[Effects]) -> Shape:
+    def _select_measures(self, form: str, groupings: Sequence[Grouping]) -> Shape:
         """Add the most useful optional measure, again and again, and keep the best set along the way."""
-        chosen = self._required()
-        path = [self._shape(form, chosen, groupings)] if chosen else []
+        chosen = self._list_required()
+        path = [self._make_shape(form, chosen, groupings)] if chosen else []
         while len(chosen) < MOST_MEASURES and (spare := [m for m in self.train.measures if m not in chosen]):
             larger = ([m for m in self.train.measures if m in (*chosen, extra)] for extra in spare)
-            path.append(self.contest.best(self._shape(form, measures, groupings) for measures in larger))
-            chosen = self._measures(path[-1])
-        return self.contest.best(path)
+            path.append(
+                self.scores.pick_best(self._make_shape(form, measures, groupings) for measures in larger)
+            )
+            chosen = self._list_measures(path[-1])
+        return self.scores.pick_best(path)
 
-    def _swapped(self, shape: Shape, index: int) -> Iterator[Shape]:
-        measure = self._measures(shape)[index]
+    def _swap_curve(self, shape: Shape, index: int) -> Iterator[Shape]:
+        measure = self._list_measures(shape)[index]
         for form, degree in _SWAPS:
             curves = list(shape.curves)
-            curves[index] = self._curve(form, measure, degree)
+            curves[index] = make_curve(form, measure, self.settings, self.train, degree)
             yield replace(shape, curves=tuple(curves))
 
-    def _shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Effects]) -> Shape:
-        link = LINKS[form]
-        adjust = self.spec.model.adjust or ("multiply" if link == "log" else "add")
-        return Shape(link, tuple(self._curve(form, m) for m in measures), tuple(groupings), adjust)
+    def _make_shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> Shape:
+        link = FORMS[form].link
+        adjust = self.settings.model.adjust or ("multiply" if link == "log" else "add")
+        curves = tuple(make_curve(form, measure, self.settings, self.train) for measure in measures)
+        return Shape(link, curves, tuple(groupings), adjust)
 
-    def _curve(self, form: str, measure: Measure, degree: int | None = None) -> Curve:
-        return make_curve(form, measure, self.spec, self.train, degree)
+    def _is_possible(self, form: str, measures: Sequence[Measure]) -> bool:
+        logs = FORMS[form].curve != "log" or all(measure.low > 0 for measure in measures)
+        return logs and (FORMS[form].link == "identity" or self.train.target.positive)
 
-    def _possible(self, form: str, measures: Sequence[Measure]) -> bool:
-        logs = form not in LOGGED or all(measure.low > 0 for measure in measures)
-        return logs and (LINKS[form] == "identity" or self.train.target.positive)
+    def _list_required(self) -> list[Measure]:
+        pairs = zip(self.train.measures, self.settings.measure, strict=True)
+        return [measure for measure, part in pairs if not part.optional]
 
-    def _required(self) -> list[Measure]:
-        return [
-            m for m, part in zip(self.train.measures, self.spec.measure, strict=True) if not part.optional
-        ]
-
-    def _measures(self, shape: Shape) -> list[Measure]:
+    def _list_measures(self, shape: Shape) -> list[Measure]:
         return [m for m in self.train.measures if any(c.column == m.column for c in shape.curves)]
 
 
-def _too_thin(part: AdjustSpec, train: Dataset) -> bool:
+def _is_too_thin(part: AdjustSpec, train: Dataset) -> bool:
     """Say whether too many animals have a level too rare to judge for the adjustment to be of use."""
     least, most = (count_animals_needed(train), MOST_LOST_TO_OPTIONAL) if part.optional else (2, MOST_LOST)
     return bool(find_rare_levels(part, train, least)[train.animals.levels[part.column].codes].mean() > most)
@@ -163,15 +167,15 @@ def _sample(rows: Dataset, size: int) -> Dataset:
     return rows if len(rows) <= size else rows.take(np.sort(_shuffle(rows)[:size]))
 
 
-def _sample_levels(spec: Spec, rows: Dataset) -> Dataset:
-    """Take a sample that has rows of every named level, since a level with none gets no box."""
+def _sample_levels(settings: FitSettings, rows: Dataset) -> Dataset:
+    """Take a sample that has rows of every named level, since a level with none gets no group."""
     if len(rows) <= LEVEL_ROWS:
         return rows
     order = _shuffle(rows)
     taken = [order[:LEVEL_ROWS]]
-    for part in spec.adjust:
+    for part in settings.adjust:
         levels = rows.animals.levels[part.column]
-        if quantities(part, levels) is None and not _too_thin(part, rows):
+        if quantities(part, levels) is None and not _is_too_thin(part, rows):
             short = np.bincount(levels.codes[taken[0]], minlength=len(levels.names)) < ROWS_A_LEVEL
             spare = order[short[levels.codes[order]]]
             spare = spare[np.argsort(levels.codes[spare], kind="stable")]

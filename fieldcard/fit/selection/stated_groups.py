@@ -1,4 +1,4 @@
-"""Tick boxes as the spec gives them, and the step from any tick boxes to the effects that are fitted."""
+"""Groups as the spec states them, and the step from any groups to a Grouping that can be fitted."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,19 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.terms import Effects
+from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.terms import Grouping
 from fieldcard.rule import Adjustment, Group, Ints
 from fieldcard.rule.levels import level_key, level_text
-from fieldcard.spec.schema import Spec
 
 
-def groups_from_spec(spec: Spec, index: int) -> tuple[Group, ...]:
-    return tuple(Group(tuple(map(level_text, levels))) for levels in spec.adjust[index].groups or ())
+def read_stated_groups(settings: FitSettings, index: int) -> tuple[Group, ...]:
+    return tuple(Group(tuple(map(level_text, levels))) for levels in settings.adjust[index].groups or ())
 
 
-def find_stated_baseline(spec: Spec, index: int, groups: Sequence[Group]) -> int | None:
-    """The group that holds the spec's baseline level, if it names one."""
-    part = spec.adjust[index]
+def find_stated_baseline(settings: FitSettings, index: int, groups: Sequence[Group]) -> int | None:
+    """Return the group that holds the spec's baseline level, if it names one."""
+    part = settings.adjust[index]
     if part.baseline is None:
         return None
     name = level_text(part.baseline)
@@ -26,14 +26,14 @@ def find_stated_baseline(spec: Spec, index: int, groups: Sequence[Group]) -> int
     if found < 0:
         levels = [level for group in groups for level in group.levels]
         raise InputError(
-            f'{spec.where("adjust", index, "baseline")}: the baseline "{name}" is not among the levels of'
+            f'{settings.where("adjust", index, "baseline")}: the baseline "{name}" is not among the levels of'
             f' "{part.column}". Name one that is.{did_you_mean(name, levels)}'
         )
     return found
 
 
 def assign_levels(adjustment: Adjustment, train: Dataset, place: str, cure: str) -> Ints:
-    """The group of each level in the data. Every level must have one."""
+    """Return the group of each level in the data, and refuse a level that has none."""
     names = train.animals.levels[adjustment.column].names
     found = adjustment.groups_of(names)
     if stray := [f'"{name}"' for name, group in zip(names, found, strict=True) if group < 0]:
@@ -45,9 +45,10 @@ def assign_levels(adjustment: Adjustment, train: Dataset, place: str, cure: str)
     return found
 
 
-def effects_from_spec(spec: Spec, index: int, train: Dataset) -> Effects:
-    column, groups = spec.adjust[index].column, groups_from_spec(spec, index)
-    place = spec.where("adjust", index, "groups")
+def make_stated_grouping(settings: FitSettings, index: int, train: Dataset) -> Grouping:
+    """Check the stated groups against the data, and keep those that hold some of these rows."""
+    column, groups = settings.adjust[index].column, read_stated_groups(settings, index)
+    place = settings.where("adjust", index, "groups")
     group_of_level = assign_levels(Adjustment(column, groups, 0), train, place, "Add it to one")
     for number, group in enumerate(groups):
         if number not in group_of_level:
@@ -55,25 +56,32 @@ def effects_from_spec(spec: Spec, index: int, train: Dataset) -> Effects:
                 f'{place}: no row has "{column}" in the group [{", ".join(group.levels)}], so its effect'
                 " cannot be found. Remove that group, or join it to another."
             )
-    # A group that these rows lack gets no box.
     filled = np.unique(group_of_level[train.animals.levels[column].codes])
-    box_of_group = np.full(len(groups), -1)
-    box_of_group[filled] = np.arange(len(filled))
-    return make_effects(spec, index, [groups[group] for group in filled], box_of_group[group_of_level], train)
+    renumbered = np.full(len(groups), -1)
+    renumbered[filled] = np.arange(len(filled))
+    return make_grouping(
+        settings, index, [groups[group] for group in filled], renumbered[group_of_level], train
+    )
 
 
-def make_effects(
-    spec: Spec, index: int, groups: Sequence[Group], group_of_level: Ints, rows: Dataset, whole: bool = False
-) -> Effects:
-    """Each group must hold some of the rows. A stated baseline that has no box gives way to the commonest."""
-    part = spec.adjust[index]
+def make_grouping(
+    settings: FitSettings,
+    index: int,
+    groups: Sequence[Group],
+    group_of_level: Ints,
+    rows: Dataset,
+    whole: bool = False,
+) -> Grouping:
+    """Make the stated baseline's group the baseline, or else the commonest. Each group must hold rows."""
+    part = settings.adjust[index]
     levels = rows.animals.levels[part.column]
-    unboxed = {level_key(levels.names[level]) for level in np.flatnonzero(group_of_level < 0)}
+    ungrouped = {level_key(levels.names[level]) for level in np.flatnonzero(group_of_level < 0)}
     if part.groups:
-        unboxed = set(map(level_key, part.listed)) - {level_key(n) for group in groups for n in group.levels}
-    lost = part.baseline is not None and level_key(part.baseline) in unboxed
-    stated = None if lost else find_stated_baseline(spec, index, groups)
+        ungrouped = set(map(level_key, part.listed)) - {
+            level_key(n) for group in groups for n in group.levels
+        }
+    lost = part.baseline is not None and level_key(part.baseline) in ungrouped
+    stated = None if lost else find_stated_baseline(settings, index, groups)
     baseline = int(np.argmax(np.bincount(group_of_level[levels.codes]))) if stated is None else stated
-    slots = tuple(-1 if group == baseline else group - (group > baseline) for group in range(len(groups)))
     unit = rows.level_units.get(part.column, part.unit)
-    return Effects(Adjustment(part.column, tuple(groups), baseline, whole, unit), slots, group_of_level)
+    return Grouping(Adjustment(part.column, tuple(groups), baseline, whole, unit), group_of_level)

@@ -124,7 +124,7 @@ def test_a_power_law_is_the_one_that_brute_force_finds(seed, loss):
     ],
 )
 def test_neighbours_on_a_grid(grid, number, expected):
-    assert list(grid.near(np.array([number]), 2)[0][0]) == approx(expected)
+    assert list(grid.find_nearest(np.array([number]), 2)[0][0]) == approx(expected)
 
 
 def test_the_spec_can_ask_for_a_simpler_or_a_finer_rule():

@@ -10,6 +10,9 @@ import numpy as np
 from fieldcard.rule import Floats, Link, Loss
 from fieldcard.rule.links import apply_link
 
+# A fit stops when a step gains less than this share of the loss.
+EXACT = 1e-14
+ROUGH = 1e-7  # precise enough to compare shapes by
 MAX_EVALUATIONS = 400
 RIDGE = 1e-11  # keeps a step finite when two adjustments say the same thing
 
@@ -58,7 +61,7 @@ def negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -> flo
     return loss(actual, actual * (1 + share), link) if actual.all() else float(np.mean((share * actual) ** 2))
 
 
-def descend(
+def minimise_loss(
     model: Model,
     start: Floats,
     actual: Floats,
@@ -75,12 +78,15 @@ def descend(
     @lru_cache(maxsize=2)  # the solver asks for a point's residuals and its Jacobian separately
     def evaluate(*numbers: float) -> Minimum:
         estimate, derivatives = model(np.array(numbers))
-        residuals, slope = _find_residuals(actual, estimate, loss, link)
+        residuals, slope = _compare_rows(actual, estimate, loss, link)
         return Minimum(np.array(numbers), residuals, derivatives * slope)
 
     def find_residuals(numbers: Floats) -> Floats:
         point = evaluate(*numbers)
         return point.condensed[0] if np.isfinite(point.loss) else np.full(len(numbers) + 1, np.inf)
+
+    def find_jacobian(numbers: Floats) -> Floats:
+        return evaluate(*numbers).condensed[1]
 
     # NumPy and SciPy raise ValueError where the model gives no number, or no number has any effect.
     with np.errstate(all="ignore"), suppress(ValueError):
@@ -88,12 +94,12 @@ def descend(
             residuals, jacobian = evaluate(*start).condensed
             found = start - np.linalg.solve(jacobian[:-1], residuals[:-1])
         else:
-            from scipy.optimize import least_squares  # late, as it takes longer than most whole fits
+            from scipy.optimize import least_squares  # late, as the import takes longer than most fits
 
             found = least_squares(
                 find_residuals,
                 start,
-                lambda numbers: evaluate(*numbers).condensed[1],
+                find_jacobian,
                 method="lm",
                 x_scale="jac",
                 ftol=precision,
@@ -109,7 +115,7 @@ def descend(
     raise Unfit("does not converge")
 
 
-def _find_residuals(actual: Floats, estimate: Floats, loss: Loss, link: Link) -> tuple[Floats, Floats]:
+def _compare_rows(actual: Floats, estimate: Floats, loss: Loss, link: Link) -> tuple[Floats, Floats]:
     """Return each row's residual, and its derivative by the estimate."""
     if loss.name == "least-squares":
         linked = apply_link(link, estimate)

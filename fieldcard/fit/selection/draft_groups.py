@@ -1,0 +1,89 @@
+"""An adjustment's groups while the fit is still joining them."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.rare_levels import find_rare_levels, quantities, scale_order
+from fieldcard.fit.selection.number_bands import choose_band_edges
+from fieldcard.fit.selection.stated_groups import make_grouping
+from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.terms import Grouping
+from fieldcard.rule import Group, Ints
+
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class DraftGroups:
+    """The finest groups that an adjustment could have, and which of them have been joined so far."""
+
+    index: int  # among the spec's adjustments
+    finest: tuple[Group, ...]  # single levels, or narrow bands, in their natural order
+    finest_of_level: Ints  # -1 for a level that is in no group
+    counts: Ints  # the rows in each of the finest groups
+    ordered: bool  # only neighbours may join
+    members: tuple[tuple[int, ...], ...]  # for each group, the finest groups that it holds
+    whole: bool  # the bands are of whole numbers
+
+    def join(self, first: int, second: int) -> Self:
+        """Join two groups into one, which takes the place of the earlier."""
+        first, second = sorted((first, second))
+        members = list(self.members)
+        members[first] = tuple(sorted(members[first] + members.pop(second)))
+        return replace(self, members=tuple(members))
+
+    def to_grouping(self, settings: FitSettings, rows: Dataset) -> Grouping:
+        groups, group_of_finest = [], np.full(len(self.finest) + 1, -1, dtype=np.intp)
+        for number, members in enumerate(self.members):
+            group_of_finest[list(members)] = number
+            levels = tuple(level for member in members for level in self.finest[member].levels)
+            groups.append(Group(levels, self.finest[members[0]].low, self.finest[members[-1]].high))
+        found = make_grouping(
+            settings, self.index, groups, group_of_finest[self.finest_of_level], rows, self.whole
+        )
+        # Joining only neighbours leaves far less room for luck than joining any pair.
+        joins = max(int(np.sum(self.counts >= MIN_ROWS)) - len(self.members), 0)
+        return replace(found, hidden_numbers=joins / 4 if self.ordered else joins)
+
+
+def draft_groups(settings: FitSettings, index: int, rows: Dataset) -> DraftGroups:
+    """Give each level or narrow band its own group, but join the thin ones inside a scale to a neighbour."""
+    draft = _make_finest_groups(settings, index, rows)
+    sizes = list(draft.counts)
+    banded = not draft.finest[0].levels
+    while draft.ordered and len(sizes) > 1:
+        # A score at the end of a scale may be unlike its neighbour, so only its own rows can join them.
+        joinable = range(len(sizes)) if banded else range(1, len(sizes) - 1)
+        thin = min(joinable, key=sizes.__getitem__, default=None)
+        if thin is None or sizes[thin] >= MIN_ROWS:
+            break
+        other = min((g for g in (thin - 1, thin + 1) if 0 <= g < len(sizes)), key=sizes.__getitem__)
+        draft = draft.join(thin, other)
+        moved = sizes.pop(max(thin, other))
+        sizes[min(thin, other)] += moved
+    return draft
+
+
+def _make_finest_groups(settings: FitSettings, index: int, rows: Dataset) -> DraftGroups:
+    part = settings.adjust[index]
+    levels = rows.animals.levels[part.column]
+    numbers = quantities(part, levels)
+    whole = numbers is not None and bool((numbers == np.round(numbers)).all())
+    if numbers is not None:
+        edges = choose_band_edges(numbers, numbers[levels.codes], whole)
+        finest = [Group(low=low, high=high) for low, high in pairwise(edges)]
+        finest_of_level, ordered = np.searchsorted(edges, numbers, side="right") - 1, True
+    else:
+        scale = scale_order(levels)
+        order, ordered = np.arange(len(levels.names)) if scale is None else scale, scale is not None
+        order = order[~find_rare_levels(part, rows, 1)[order]]
+        finest = [Group((levels.names[level],)) for level in order]
+        finest_of_level = np.full(len(levels.names), -1)
+        finest_of_level[order] = np.arange(len(order))
+    counts = np.bincount(finest_of_level[levels.codes], minlength=len(finest))
+    members = tuple((number,) for number in range(len(finest)))
+    return DraftGroups(index, tuple(finest), finest_of_level, counts, ordered, members, whole)
