@@ -52,15 +52,15 @@ def command(
     from fieldcard.dataset.reading.data_file import read_with_decoding
     from fieldcard.workflows.new.column_kinds import pick_column, survey_columns
     from fieldcard.workflows.new.draft import check_unwritten, write_draft
-    from fieldcard.workflows.new.proposal import likely_target, propose
+    from fieldcard.workflows.new.proposal import guess_target, propose_draft
 
     check_unwritten(folder)
     asking = _at_terminal() and not as_json
     wanted = [*filter(None, [target]), *measures, *adjusts]
     table, decoding = read_with_decoding(data, wanted, sheet=sheet, encoding=encoding)
-    columns = survey_columns(table, dict(map(_unit, units)))
-    target = target or _target(columns, likely_target(columns), asking)
-    draft = propose(
+    columns = survey_columns(table, dict(map(_parse_unit, units)))
+    target = target or _choose_target(columns, guess_target(columns), asking)
+    draft = propose_draft(
         table,
         columns,
         pick_column(table, columns, target, "--target"),
@@ -85,14 +85,14 @@ def _at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _unit(option: str) -> tuple[str, str]:
+def _parse_unit(option: str) -> tuple[str, str]:
     column, _, unit = option.rpartition("=")
     if not column:
         raise InputError(f'--unit "{option}" is not COLUMN=UNIT. Write it as in --unit Girth=cm.')
     return column, unit.strip()
 
 
-def _target(columns: "list[SurveyedColumn]", guess: "SurveyedColumn | None", asking: bool) -> str:
+def _choose_target(columns: "list[SurveyedColumn]", guess: "SurveyedColumn | None", asking: bool) -> str:
     headers = [column.header for column in columns if column.numeric and column.kind != "other"]
     if asking and headers:
         choice = click.Choice(headers, case_sensitive=False)
@@ -111,11 +111,7 @@ def _target(columns: "list[SurveyedColumn]", guess: "SurveyedColumn | None", ask
 
 def _ask_unit(part: "DraftColumn") -> "DraftColumn":
     question = f'The unit of "{part.column}", such as kg or cm (Enter for none)'
-    return (
-        part
-        if part.unit
-        else replace(part, unit=click.prompt(question, default="", show_default=False).strip())
-    )
+    return replace(part, unit=part.unit or click.prompt(question, default="", show_default=False).strip())
 
 
 def _ask_purpose(default: str) -> str:
@@ -129,7 +125,7 @@ def _ask_purpose(default: str) -> str:
 
 def _summarise(draft: "Draft", path: Path) -> None:
     def names(parts: "tuple[DraftColumn, ...]") -> str:
-        return ", ".join(part.column + " (optional)" * part.optional for part in parts) or "none"
+        return ", ".join(f"{p.column} (optional)" if p.optional else p.column for p in parts) or "none"
 
     click.echo(f"Wrote {path}")
     click.echo(f"  target       {draft.target.column}")

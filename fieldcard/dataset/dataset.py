@@ -4,11 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+
 from fieldcard.rule import Animals, Floats, Ints, Measure, Target
+
+LISTED_ROWS = 10  # in a message
 
 
 @dataclass(frozen=True)
 class LeftOut:
+    """The rows that were left out for one reason."""
+
     reason: str
     count: int
     rows: tuple[int, ...]  # the first few, as numbered in the file
@@ -32,6 +38,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.actual)
+
+    def count_animals(self) -> int:
+        """Count each animal once, however many rows it has."""
+        return len(self if self.individuals is None else np.unique(self.individuals))
 
     def take(self, rows: Ints) -> Self:
         return replace(

@@ -12,7 +12,8 @@ from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role
 from fieldcard.dataset.cases.row_faults import find_rows_without_box, quote_levels
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
-from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.filters.rare_levels import build_stated_boxes
+from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.filters.usable_rows import check_rows_remain, find_individuals, find_readable_rows
 from fieldcard.dataset.locate import require_data
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
@@ -22,13 +23,13 @@ from fieldcard.dataset.reading.levels import select_levels
 from fieldcard.dataset.reading.table import Mask, Table
 from fieldcard.dataset.repeats.herds import find_herds
 from fieldcard.errors import InputError
-from fieldcard.rule import Adjustment, Animals, Floats, Group, Target
+from fieldcard.rule import Animals, Floats, Target
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_span, level_text
+from fieldcard.rule.levels import level_span
 from fieldcard.rule.units import as_difference, same_unit
 from fieldcard.spec import Spec
-from fieldcard.spec.columns import AdjustSpec, ColumnSpec, TargetSpec
+from fieldcard.spec.columns import ColumnSpec, TargetSpec
 
 
 def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
@@ -44,9 +45,10 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
 
 
 def build_dataset(spec: Spec, table: Table) -> Dataset:
+    """Check a table against a spec, and keep the rows that can be used."""
     assert spec.data
     cases = read_cases(table, list_spec_columns(spec))
-    units = {column.name: _card_unit(spec, column) for column in cases.columns}
+    units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
         f'The unit of "{column.name}" is taken from its header: {units[column.name]}.'
         for column in cases.columns
@@ -126,15 +128,10 @@ def list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
                 )
             yield replace(column, unit=part.unit or boxes.unit, boxes=boxes)
         else:
-            yield replace(column, boxes=_stated_boxes(part))
+            yield replace(column, boxes=build_stated_boxes(part))
 
 
-def _stated_boxes(part: AdjustSpec) -> Adjustment | None:
-    groups = tuple(Group(tuple(map(level_text, group))) for group in part.groups or ())
-    return Adjustment(part.column, groups, 0, unit=part.unit) if groups else None
-
-
-def _card_unit(spec: Spec, column: CaseColumn) -> str:
+def _choose_card_unit(spec: Spec, column: CaseColumn) -> str:
     """Return the spec's unit; or the header's, if the card would otherwise not show it."""
     part, unit = spec.column(column.name), column.unit
     if column.expected.unit or not unit or spec.model.recalibrate:
@@ -154,7 +151,7 @@ def _check_boxes(cases: Cases, kept: Mask) -> None:
     for column in cases.columns:
         boxes, levels = column.expected.boxes, column.levels
         if boxes and levels and (stray := find_rows_without_box(boxes, levels).rows & kept).any():
-            rows = write_row_list(cases.table.rows[stray][:LISTED_ROWS], int(stray.sum()))
+            rows = write_row_list(cases.table.rows[stray])
             raise InputError(
                 f'{column.expected.place}: "{column.name}" is {quote_levels(levels, stray)} in {rows} of '
                 f"{cases.table.name}, which is in no group. Correct it, add it to one, "

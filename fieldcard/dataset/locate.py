@@ -1,4 +1,4 @@
-"""Where a spec's data file is."""
+"""Find a spec's data file."""
 
 import os
 from pathlib import Path
@@ -10,14 +10,14 @@ from fieldcard.spec import Spec
 
 
 def locate_download(spec: Spec) -> Path | None:
-    """Where a download goes. The checksum is in the path, so two cards' "data.csv" never meet."""
+    """Return where a download goes. The checksum is in the path, so two cards' "data.csv" never meet."""
     if not spec.data or not spec.data.sha256:
         return None
     return user_cache_path("fieldcard") / "data" / spec.data.sha256[:16].lower() / Path(spec.data.file).name
 
 
 def list_data_paths(spec: Spec) -> list[Path]:
-    """The places to look, in order."""
+    """List the places to look for the data file, in order."""
     if not spec.data:
         return []
     places = [spec.folder / spec.data.file]

@@ -24,7 +24,7 @@ def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
         grid = np.meshgrid(*(np.linspace(m.low, m.high, 41) for m in (first, other)))
         pairs = {first.column: grid[0], other.column: grid[1]}
         best, most = None, 0.0
-        for limit in _candidates(first, other, dataset):
+        for limit in _list_candidates(first, other, dataset):
             excluded = float(limit.excludes(pairs).mean())
             if excluded >= max(LEAST_EXCLUDED, RATIO_MUST_GAIN * most):
                 best, most = limit, excluded
@@ -32,21 +32,21 @@ def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
     return tuple(limits)
 
 
-def _candidates(first: Measure, second: Measure, dataset: Dataset) -> Iterator[PairLimit]:
+def _list_candidates(first: Measure, second: Measure, dataset: Dataset) -> Iterator[PairLimit]:
     large, small = sorted((first, second), key=lambda measure: -measure.typical)
     if large.unit == small.unit:
-        difference = _around(PairLimit(large.column, "−", small.column, 0, 0, large.unit), dataset)
+        difference = _set_ends(PairLimit(large.column, "−", small.column, 0, 0, large.unit), dataset)
         if difference.low >= 0:
             yield difference
     if min(large.low, small.low) > 0:
-        yield _around(PairLimit(large.column, "÷", small.column, 0, 0), dataset)
+        yield _set_ends(PairLimit(large.column, "÷", small.column, 0, 0), dataset)
 
 
-def _around(limit: PairLimit, dataset: Dataset) -> PairLimit:
+def _set_ends(limit: PairLimit, dataset: Dataset) -> PairLimit:
     """Set the limit's ends to round numbers beyond the data. The fewer the animals, the further beyond."""
     values = limit.combine(dataset.animals.measures)
     scaled = np.log(values) if limit.sign == "÷" else values
-    animals = len(dataset) if dataset.individuals is None else len(np.unique(dataset.individuals))
+    animals = dataset.count_animals()
     reach = REACH * (1 + 6 / animals) * scaled.std()
     margin = MARGIN * max(1, (200 / animals) ** 0.5) * np.ptp(scaled)
     least, most = scaled.min(), scaled.max()

@@ -16,7 +16,7 @@ _SLACK = 1e-6  # of a step: binary noise
 
 
 def round_to_step(values: Floats, step: float) -> Floats:
-    """The nearest mark on the instrument. Halves round up, as people round."""
+    """Round to the nearest mark on the instrument. Halves round up, as people round."""
     return np.round(np.floor(values / step + 0.5 + _SLACK) * step, len(plain(step).partition(".")[2]))
 
 
@@ -27,7 +27,7 @@ def find_stated_step(measure: MeasureSpec, system: str, own_system: str) -> floa
 
 
 def find_instrument_step(unit: str, low: float, high: float) -> float:
-    """How finely the unit is usually read; finer if the range is short, or its low end would read as 0."""
+    """Return how finely the unit is usually read, or finer if the range is short or starts near 0."""
     known = known_unit(unit)
     usual = known.read_to if known else 1
     most = min((high - low) / LEAST_STEPS, low if low > 0 else usual)
@@ -52,7 +52,7 @@ def find_supported_range(
 ) -> tuple[float, float]:
     """Cut a stated range back to a round number beside the data, at each end that passes them too far."""
     low, high = float(values.min()), float(values.max())
-    mark = step or _resolution(values, high - low) or 0
+    mark = step or _find_resolution(values, high - low) or 0
 
     def lower_end(wanted: float, end: float) -> float:
         # Among sizes, a tenth of the span can be several times the smallest.
@@ -69,10 +69,10 @@ def find_supported_range(
 def build_measure(
     column: str, unit: str, values: Floats, step: float | None, valid: tuple[float, float] | None
 ) -> Measure:
-    """Without a `valid` range, the measure has the data's."""
+    """Describe a measure from its values. Its range is theirs, unless a `valid` one is given."""
     low, high = valid or (float(values.min()), float(values.max()))
     digits = significant(10.0 ** (magnitude(high - low) - 2), 1)  # three digits of the span
-    recorded = step or _resolution(values, high - low)
+    recorded = step or _find_resolution(values, high - low)
     if not valid:
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
         low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
@@ -83,15 +83,15 @@ def build_measure(
 
 
 def pick_typical_value(middle: float, low: float, high: float, step: float) -> float:
-    """A mark near the middle value, with no more digits than it needs."""
+    """Return a mark near the middle value, with no more digits than it needs."""
     round_step = 10.0 ** min(magnitude(high - low) - 1, magnitude(middle) - 1 if middle else 0)
     if round_step < step or not _on_marks(np.array([round_step]), step):
         round_step = step
     return float(np.clip(round_to_step(np.array([middle]), round_step)[0], low, high))
 
 
-def _resolution(values: Floats, span: float) -> float | None:
-    """The coarsest usual step that every value is a multiple of; None if they were never rounded."""
+def _find_resolution(values: Floats, span: float) -> float | None:
+    """Return the coarsest usual step that divides every value, or None if they were never rounded."""
     distinct = np.unique(values)
     top = magnitude(span)
     for power in range(max(top, 0), min(top - 5, -1), -1):
@@ -107,7 +107,7 @@ def _on_marks(values: Floats, step: float) -> bool:
 
 
 def round_down(value: float, step: float) -> float:
-    """Down to a mark, but never from above zero to zero, which has no log."""
+    """Round down to a mark, but never from above zero to zero, which has no log."""
     if 0 < value < step * (1 - _SLACK):
         step = 10.0 ** magnitude(value)
 

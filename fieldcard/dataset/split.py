@@ -10,27 +10,26 @@ FOLDS = 5
 
 
 def split_dataset(dataset: Dataset, holdout: float, seed: int) -> tuple[Dataset, Dataset | None]:
-    """Training and test rows. If too few animals would be held out to judge by, every row trains."""
-    order, starts = _shuffled(dataset, seed)
+    """Return training and test rows. If too few animals would be held out, every row trains."""
+    order, starts = _shuffle_herds(dataset, seed)
     wanted = round((100 - holdout) / 100 * len(dataset))
     cut = starts[np.argmin(np.abs(starts - wanted))]
-    held = order[cut:]
-    animals = len(held if dataset.individuals is None else np.unique(dataset.individuals[held]))
-    if not holdout or not cut or animals < MIN_TEST_ROWS:
+    held = dataset.take(order[cut:])
+    if not holdout or not cut or held.count_animals() < MIN_TEST_ROWS:
         return dataset, None
-    return dataset.take(order[:cut]), dataset.take(held)
+    return dataset.take(order[:cut]), held
 
 
 def make_folds(dataset: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
-    """Training and held-out row indices for cross-validation. The spec's seed has no say in them."""
-    order, starts = _shuffled(dataset, 0)
+    """Return the training and held-out row indices of each fold. The spec's seed has no say in them."""
+    order, starts = _shuffle_herds(dataset, 0)
     fold = np.empty(len(dataset), dtype=np.intp)
     fold[order] = (np.searchsorted(starts, np.arange(len(order)), side="right") - 1) % count
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(min(count, len(starts)))]
 
 
-def _shuffled(dataset: Dataset, seed: int) -> tuple[Ints, Ints]:
-    """The rows in random order with each herd together, and where each herd starts."""
+def _shuffle_herds(dataset: Dataset, seed: int) -> tuple[Ints, Ints]:
+    """Return the rows in random order with each herd together, and where each herd starts."""
     # RandomState's stream is frozen by NumPy, so a seed gives one split in every version.
     random = np.random.RandomState(seed)
     together = dataset.individuals if dataset.herds is None else dataset.herds

@@ -41,7 +41,7 @@ def check_convertible(spec: Spec, system: str, unit: str) -> None:
 
 
 def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
-    """The ends of the range are rounded as readings are, so every animal stays inside it."""
+    """Convert a measure. The ends of its range are rounded as readings are, so no animal falls outside."""
     check_convertible(spec, system, spec.target.unit)
     unit = unit_in(system, measure.unit)
     if unit == measure.unit:

@@ -169,7 +169,7 @@ def as_difference(name: str) -> str:
 
 
 def unit_in(system: str, name: str) -> str:
-    """The unit that a card in this system uses in place of the named one."""
+    """Return the unit that a card in this system uses in place of the named one."""
     unit = known_unit(name)
     return unit.counterpart if unit and unit.system != system else name
 

@@ -33,6 +33,8 @@ class CaseColumn:
 
 @dataclass(frozen=True)
 class Cases:
+    """A table with its expected columns found and read, and with every row still in."""
+
     table: Table
     columns: tuple[CaseColumn, ...]
 
@@ -52,7 +54,7 @@ class Cases:
 
 
 def read_cases(table: Table, expected: Iterable[ExpectedColumn]) -> Cases:
-    """Find and read each column. Stop on what is wrong with a whole column; `faults` finds the bad rows."""
+    """Find and read each column. Stop on what is wrong with a whole column; bad rows are found later."""
     columns: list[CaseColumn] = []
     problems: list[Problem | str] = []
     for each in expected:

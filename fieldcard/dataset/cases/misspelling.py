@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
+from fieldcard.dataset.reading.header_words import drop_accents
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
 from fieldcard.rule.levels import level_key, level_span
 
@@ -34,7 +35,7 @@ def find_misspellings(counts: Mapping[str, int], suspects: Collection[str]) -> d
 
 
 def _is_initial(short: str, long: str) -> bool:
-    """Such as "Y" beside "yes"."""
+    """Tell whether one is the other's first letter, as "Y" is beside "yes"."""
     both = short + long
     return (
         both.isalpha() and both.isascii() and len(short) == 1 < len(long) and long[0].lower() == short.lower()
@@ -60,15 +61,11 @@ def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
         return rare or len(long) >= 4
     if len(second) == 1 and not first:
         return rare or (len(long) >= 6 and not long.endswith(short) and long != f"{short}e")
-    return rare and len(second) == 1 and (len(long) >= 4 or _plain_letters(short) == _plain_letters(long))
+    return rare and len(second) == 1 and (len(long) >= 4 or drop_accents(short) == drop_accents(long))
 
 
 def _letters(level: str) -> str:
     return "".join(char for char in level_key(level) if unicodedata.category(char)[0] in "LMN")
-
-
-def _plain_letters(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
 
 
 def _differing_parts(first: str, second: str) -> tuple[str, str]:

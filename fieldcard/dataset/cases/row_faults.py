@@ -7,7 +7,8 @@ import numpy as np
 
 from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.cases.misspelling import find_misspellings
-from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.dataset import LISTED_ROWS
+from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.reading.levels import is_date
 from fieldcard.dataset.reading.numbers import explain_bad_number
 from fieldcard.dataset.reading.table import Mask, Table, clip_text
@@ -64,8 +65,8 @@ def find_slipped_rows(table: Table, among: Mask) -> Iterator[RowFault]:
 
 def find_unreadable_cells(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
     if column.levels:
-        return _bad_levels(table, column, column.levels, among & (column.levels.codes >= 0))
-    return _bad_numbers(table, column, among)
+        return _find_bad_levels(table, column, column.levels, among & (column.levels.codes >= 0))
+    return _find_bad_numbers(table, column, among)
 
 
 def find_rows_outside_limits(rule: Rule, animals: Animals) -> Iterator[RowFault]:
@@ -92,16 +93,15 @@ def find_rows_without_box(boxes: Adjustment, levels: Levels) -> RowFault:
 
 def quote_levels(levels: Levels, rows: Mask) -> str:
     codes = np.unique(levels.codes[rows])
-    return ", ".join(f'"{clip_text(levels.names[code])}"' for code in codes[:5]) + (
-        ", …" if len(codes) > 5 else ""
-    )
+    quoted = ", ".join(f'"{clip_text(levels.names[code])}"' for code in codes[:5])
+    return f"{quoted}, …" if len(codes) > 5 else quoted
 
 
 def _place(table: Table, rows: Mask) -> str:
-    return f"{table.name}, {write_row_list(table.rows[rows][:LISTED_ROWS], int(rows.sum()))}"
+    return f"{table.name}, {write_row_list(table.rows[rows])}"
 
 
-def _bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
+def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
     numbers, unit = column.numbers, "" if column.levels else column.file_unit
     for status, rows in (
         ("is not a number", numbers.unreadable & ~numbers.ambiguous & among),
@@ -113,14 +113,14 @@ def _bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowF
             for index in bad[:LISTED_ROWS].tolist()
         ]
         if len(bad) > LISTED_ROWS:
-            others = write_row_list(table.rows[bad[1 : LISTED_ROWS + 1]], len(bad) - 1)
+            others = write_row_list(table.rows[bad[1:]])
             problems = [replace(problems[0], cause=f"{problems[0].cause} (Likewise in {others}.)")]
         if problems:
             yield RowFault(f"{column.name} {status}", rows, tuple(problems))
 
 
-def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -> Iterator[RowFault]:
-    """A level that a box names is never in doubt."""
+def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -> Iterator[RowFault]:
+    """Find dates, slips and text among numbers. A level that a box names is never in doubt."""
     numeric = np.isfinite(column.numbers.values)
     listed = set(map(level_key, column.expected.levels))
     if not among.any() or (numeric[among].all() and not listed):
@@ -146,7 +146,7 @@ def _bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Mask) -
     doubtful = rows_of(unlisted) & column.numbers.ambiguous
     if numeric[among].mean() > _MOSTLY_NUMBERS:
         doubtful |= rows_of({name for name in unlisted if not level_span(name)})
-    yield from _bad_numbers(table, column, doubtful & ~dates)
+    yield from _find_bad_numbers(table, column, doubtful & ~dates)
     for odd, usual in find_misspellings(used, unlisted).items():
         rows = rows_of({odd})
         status = f'{column.name} has a level that is not on the card, and may be "{usual}"'

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fieldcard.dataset.cases.cases import CaseColumn, Cases
+from fieldcard.dataset.dataset import LISTED_ROWS
 from fieldcard.dataset.filters.keep import write_keep
 from fieldcard.dataset.filters.outliers import correlate_ranks, find_impossible_values, find_missing_codes
-from fieldcard.dataset.filters.row_filter import LISTED_ROWS, write_row_list
+from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.ranges import round_down
 from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key
 from fieldcard.errors import InputError, Problem
@@ -37,30 +38,27 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
         name = _keep_name(keeps, table, name)
         keeps[name] = keeps.get(name, Keep()).model_copy(update=limits)
 
-    for header, labels, rows in _summaries(table, kept):
-        findings.append(
-            f"{table.name}, {write_row_list(table.rows[rows], rows.sum())}: "
-            f'"{labels[0]}" looks like a summary, '
-            "not an animal."
-        )
+    for header, labels, rows in _find_summaries(table, kept):
+        place = f"{table.name}, {write_row_list(table.rows[rows])}"
+        findings.append(f'{place}: "{labels[0]}" looks like a summary, not an animal.')
         if header:
             amend(header, without=(*keeps.get(_keep_name(keeps, table, header), Keep()).without, *labels))
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
-    while kept.any() and (found := next(_impossible(cases, stated, values, kept), None)):
+    while kept.any() and (found := next(_find_impossible(cases, stated, values, kept), None)):
         name, wild = found
         kept &= ~wild
         rest, odd = values[name][kept], values[name][wild]
         low, high = float(rest.min()), float(rest.max())
         findings.append(
-            f'{table.name}, {write_row_list(table.rows[wild], len(odd))}, column "{name}": '
+            f'{table.name}, {write_row_list(table.rows[wild])}, column "{name}": '
             f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest, "
             f"which run from {plain(low)} to {plain(high)}."
         )
         if (odd < low).any():
-            amend(name, min=_limit(low, odd[odd < low].max()))
+            amend(name, min=_choose_limit(low, odd[odd < low].max()))
         if (odd > high).any():
-            amend(name, max=0 - _limit(-high, -odd[odd > high].min()))
+            amend(name, max=0 - _choose_limit(-high, -odd[odd > high].min()))
     if findings:
         place, text = "in place of the keep that is there" if stated else "under [data]", write_keep(keeps)
         cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
@@ -78,11 +76,11 @@ def _is_screened(column: CaseColumn, kept: Mask) -> bool:
 
 
 def _keep_name(keeps: Mapping[str, Keep], table: Table, name: str) -> str:
-    """The column as `keep` already spells it."""
+    """Return the column's name as `keep` already spells it."""
     return next((key for key in keeps if table.find(key) is table.find(name)), name)
 
 
-def _impossible(
+def _find_impossible(
     cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask
 ) -> Iterator[tuple[str, Mask]]:
     target = cases.having("target")[0].expected.header
@@ -107,8 +105,8 @@ def _impossible(
             yield name, wild
 
 
-def _summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], Mask]]:
-    """Rows that are labelled "Total" or "Mean" at the foot of the table, where no animal has that label."""
+def _find_summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], Mask]]:
+    """Find the last rows that are labelled "Total" or "Mean", where no animal has that label."""
     last = np.flatnonzero(kept)[-_LAST_ROWS:]
     for column in table.columns:
         labels = {code: cell_text(column.cells[code]) for code in column.codes[last].tolist()}
@@ -120,7 +118,7 @@ def _summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], Mask]
             yield column.header, [labels[code] for code in once], np.isin(column.codes, once) & kept
 
 
-def _limit(edge: float, beyond: float) -> float:
-    """The roundest number just below the last sound value that still leaves out the one beyond it."""
+def _choose_limit(edge: float, beyond: float) -> float:
+    """Return the roundest number below the last sound value that leaves out the one beyond it."""
     rounded = (round_down(edge, 10.0 ** (magnitude(edge) - digits)) for digits in range(1, 12))
     return next((limit for limit in rounded if limit > beyond), edge)

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fieldcard.dataset.dataset import Dataset, LeftOut
+from fieldcard.dataset.dataset import LISTED_ROWS, Dataset, LeftOut
+from fieldcard.dataset.reading.levels import select_levels
 from fieldcard.dataset.reading.table import Mask
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment, Animals, Floats, Group, Ints, Levels, Measure
@@ -21,7 +22,6 @@ MAX_CODES_WITH_UNIT = 3
 MOST_LOST_TO_OPTIONAL = 0.2  # of the rows; beyond it the adjustment goes, and the rows stay
 MOST_LOST = 0.5
 NO_EFFECT = 0.01  # of the loss, which is under half of what the fit asks an adjustment to save
-_LISTED = 10
 
 
 def leave_out_rare_levels(spec: Spec, dataset: Dataset) -> Dataset:
@@ -37,7 +37,7 @@ def leave_out_rare_levels(spec: Spec, dataset: Dataset) -> Dataset:
         for index, part in enumerate(spec.adjust):
             levels = dataset.animals.levels[part.column]
             rare = find_rare_levels(part, dataset, least)[levels.codes]
-            if not rare.any() or (part.optional and not _worth_the_rows(dataset, levels.codes, rare)):
+            if not rare.any() or (part.optional and not _is_worth_the_rows(dataset, levels.codes, rare)):
                 continue
             if rare.mean() > MOST_LOST:
                 raise InputError(
@@ -52,21 +52,19 @@ def leave_out_rare_levels(spec: Spec, dataset: Dataset) -> Dataset:
 
 def count_animals_needed(rows: Dataset) -> int:
     """Return the number of animals that a level needs."""
-    count = len(rows) if rows.individuals is None else len(np.unique(rows.individuals))
-    return LEAST_IN_SMALL_HERD if count < SMALL_HERD else LEAST_ANIMALS
+    return LEAST_IN_SMALL_HERD if rows.count_animals() < SMALL_HERD else LEAST_ANIMALS
 
 
 def find_rare_levels(part: AdjustSpec, rows: Dataset, least: int) -> Mask:
     """Say of each level whether it has fewer than `least` animals, counting those of its stated group."""
     levels = rows.animals.levels[part.column]
-    if part.groups:
-        groups = tuple(Group(tuple(map(level_text, group))) for group in part.groups)
-        group = Adjustment(part.column, groups, 0).groups_of(levels.names)
-        counts = _count_animals(group[levels.codes] + 1, len(groups) + 1, rows)
+    if boxes := build_stated_boxes(part):
+        group = boxes.groups_of(levels.names)
+        counts = _count_animals(group[levels.codes] + 1, len(boxes.groups) + 1, rows)
         return np.asarray((counts[group + 1] < least) & (group >= 0))  # the fit reports a level in no group
     counts = _count_animals(levels.codes, len(levels.names), rows)
     if (numbers := quantities(part, levels)) is not None:
-        return _beyond_gap(numbers, counts, least) | _beyond_gap(-numbers, counts, least)
+        return _find_beyond_gap(numbers, counts, least) | _find_beyond_gap(-numbers, counts, least)
     rare = counts < least
     order = scale_order(levels)
     if order is not None and not rare.all() and count_animals_needed(rows) == LEAST_IN_SMALL_HERD:
@@ -76,10 +74,16 @@ def find_rare_levels(part: AdjustSpec, rows: Dataset, least: int) -> Mask:
     return rare
 
 
+def build_stated_boxes(part: AdjustSpec) -> Adjustment | None:
+    """Return the tick boxes that a spec lists in `groups`, with no effects yet."""
+    groups = tuple(Group(tuple(map(level_text, group))) for group in part.groups or ())
+    return Adjustment(part.column, groups, 0, unit=part.unit) if groups else None
+
+
 def quantities(part: AdjustSpec, levels: Levels) -> Floats | None:
     """Return each level's number if the column is a quantity to cut into bands, and otherwise None."""
     many = len(levels.names) > (MAX_CODES_WITH_UNIT if part.unit else MAX_CODES)
-    return _numbers(levels.names) if many and not part.groups else None
+    return _parse_numbers(levels.names) if many and not part.groups else None
 
 
 def scale_order(levels: Levels) -> Ints | None:
@@ -91,7 +95,7 @@ def scale_order(levels: Levels) -> Ints | None:
 
 
 @lru_cache(maxsize=8)  # every fold asks again, and there may be a name for each row
-def _numbers(names: tuple[str, ...]) -> Floats | None:
+def _parse_numbers(names: tuple[str, ...]) -> Floats | None:
     try:
         numbers = np.array([float(name) for name in names])
     except ValueError:
@@ -105,7 +109,7 @@ def _count_animals(codes: Ints, size: int, rows: Dataset) -> Ints:
     return np.bincount(codes, minlength=size)
 
 
-def _beyond_gap(numbers: Floats, counts: Ints, least: int) -> Mask:
+def _find_beyond_gap(numbers: Floats, counts: Ints, least: int) -> Mask:
     """Find the highest numbers, if they are too few to judge and a wide gap parts them from the rest."""
     values = np.sort(np.repeat(numbers, counts))
     if len(values) <= 2 * least:
@@ -118,7 +122,7 @@ def _beyond_gap(numbers: Floats, counts: Ints, least: int) -> Mask:
     return np.asarray(numbers > below[wide].min(initial=np.inf))
 
 
-def _worth_the_rows(dataset: Dataset, codes: Ints, rare: Mask) -> bool:
+def _is_worth_the_rows(dataset: Dataset, codes: Ints, rare: Mask) -> bool:
     """Say whether the fit might keep an optional adjustment, judging by a plane through the rows."""
     if rare.mean() > MOST_LOST_TO_OPTIONAL:
         return False
@@ -139,12 +143,11 @@ def _leave_out(dataset: Dataset, part: AdjustSpec, rare: Mask, least: int) -> Da
     names = [f'"{levels.names[code]}"' for code in np.unique(levels.codes[rare])]
     listed = " or ".join(names) if len(names) <= 3 else f"{', '.join(names[:3])} or {len(names) - 3:,} more"
     reason = f"{part.column} is {listed}, too rare to judge (under {least} animals)"
-    counted = LeftOut(reason, int(rare.sum()), tuple(dataset.rows[rare][:_LISTED].tolist()))
+    counted = LeftOut(reason, int(rare.sum()), tuple(dataset.rows[rare][:LISTED_ROWS].tolist()))
     kept = dataset.take(np.flatnonzero(~rare))
     all_levels = dict(kept.animals.levels)
     if quantities(part, levels) is not None:  # bands reach as far as the names do
-        used, codes = np.unique(levels.codes[~rare], return_inverse=True)
-        all_levels[part.column] = Levels(tuple(levels.names[code] for code in used), codes)
+        all_levels[part.column] = select_levels(levels, np.flatnonzero(~rare))
     return replace(
         kept,
         measures=tuple(_narrow_range(measure, dataset, kept) for measure in dataset.measures),
@@ -155,12 +158,8 @@ def _leave_out(dataset: Dataset, part: AdjustSpec, rare: Mask, least: int) -> Da
 
 def _narrow_range(measure: Measure, dataset: Dataset, kept: Dataset) -> Measure:
     """Move in each end of the valid range that only the rows left out reached."""
-    old, new, step = (
-        dataset.animals.measures[measure.column],
-        kept.animals.measures[measure.column],
-        measure.step,
-    )
-    low, high = measure.low, measure.high
+    old, new = (rows.animals.measures[measure.column] for rows in (dataset, kept))
+    low, high, step = measure.low, measure.high, measure.step
     if new.min() > old.min():
         low = max(low, significant(np.floor(new.min() / step + 1e-9) * step, 12))
     if new.max() < old.max():

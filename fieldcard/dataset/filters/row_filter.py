@@ -1,12 +1,10 @@
 """Which rows are still in, and why each of the others was left out."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from fieldcard.dataset.dataset import LeftOut
+from fieldcard.dataset.dataset import LISTED_ROWS, LeftOut
 from fieldcard.dataset.reading.table import Mask
 from fieldcard.rule import Ints
-
-LISTED_ROWS = 10
 
 
 class RowFilter:
@@ -24,8 +22,8 @@ class RowFilter:
             self.kept &= ~unwanted
 
 
-def write_row_list(rows: Iterable[int], count: int) -> str:
-    """Such as "row 4", or "rows 4, 9 and 12 more"."""
-    listed = list(rows)[:LISTED_ROWS]
+def write_row_list(rows: Sequence[int] | Ints, count: int = 0) -> str:
+    """Write "row 4", or "rows 4, 9 and 12 more". The count is needed if only the first rows are given."""
+    listed, count = rows[:LISTED_ROWS], count or len(rows)
     more = f" and {count - len(listed):,} more" if count > len(listed) else ""
     return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"

@@ -1,4 +1,4 @@
-"""Rows whose target is too far from what their measures say for any honest scatter, such as 43 mm and 101 g.
+"""Find wild rows: those whose target is far from what their measures say, such as 43 mm with 101 g.
 
 They are found by a robust fit of a flexible curve, so the answer does not depend on the rule's form or loss.
 """

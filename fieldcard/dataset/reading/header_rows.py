@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.numbers import is_missing, is_number
-from fieldcard.dataset.reading.table import Cell, cell_text, header_key, split_unit
+from fieldcard.dataset.reading.table import Cell, cell_text, header_key
 from fieldcard.rule.units import find_unit, known_unit
 
 Rows = Sequence[Sequence[Cell]]
@@ -18,13 +19,13 @@ _UNIT = re.compile(
 
 
 def count_named(row: Sequence[Cell], wanted: Collection[str]) -> int:
-    """How many of the wanted columns this row names."""
+    """Count the wanted columns that this row names."""
     names = {header_key(split_unit(cell_text(cell))[0]) for cell in row} if wanted else set()
     return sum(header_key(split_unit(name)[0]) in names for name in wanted)
 
 
 def find_header_row(rows: Rows, wanted: Collection[str]) -> int:
-    """The first row that names the most wanted columns, or else that has the most words over numbers."""
+    """Find the first row that names the most wanted columns, or else has the most words over numbers."""
     filled = [{i for i, cell in enumerate(row) if cell_text(cell)} for row in rows]
     used = set().union(*(cells for cells, row in zip(filled, rows, strict=True) if any(map(is_number, row))))
 
@@ -43,7 +44,7 @@ def find_header_row(rows: Rows, wanted: Collection[str]) -> int:
 
 
 def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
-    """No number, and a unit over a column of numbers. Other words there are a bad row, to be reported."""
+    """Tell whether the row has no number, and has a unit over a column of numbers."""
     if any(map(is_number, row)):
         return False
     words = [

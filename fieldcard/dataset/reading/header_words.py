@@ -3,21 +3,21 @@
 import re
 import unicodedata
 
-from fieldcard.dataset.reading.table import split_unit
+from fieldcard.dataset.reading.header_units import split_unit
 
 
 def split_words(header: str) -> str:
     """Return lower-case words without accents, such as "body weight 2" for "BodyWeight2 (kg)"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[_.\-/:]", " ", split_unit(header)[0])
-    return " ".join(_drop_accents(spaced.casefold()).split())
+    return " ".join(drop_accents(spaced.casefold()).split())
 
 
-def _drop_accents(text: str) -> str:
+def drop_accents(text: str) -> str:
     return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
 
 
 def _any_word(words: str, otherwise: str = "(?!)") -> re.Pattern[str]:
-    return re.compile(rf"\b({'|'.join(_drop_accents(words).split())})\b|{otherwise}")
+    return re.compile(rf"\b({'|'.join(drop_accents(words).split())})\b|{otherwise}")
 
 
 ID = _any_word(

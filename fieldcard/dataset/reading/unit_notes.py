@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from fieldcard.dataset.reading.header_units import find_stated_units
-from fieldcard.dataset.reading.header_words import split_words
+from fieldcard.dataset.reading.header_words import AGE, SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.table import UnitNote, clip_text
 from fieldcard.rule.units import find_unit
 
@@ -21,17 +21,15 @@ _XLS_FORMAT = re.compile(rb"(?s)\x1e\x04.\0..(.)\0([\0\1])")  # a FORMAT record'
 
 def find_units_in_lines(lines: Iterable[str], headers: Sequence[str]) -> Iterator[UnitNote]:
     """Find statements such as "All weights in lb". One that names no column may be about any."""
-    for clause in (clause.strip(" .") for line in lines for clause in _CLAUSE_END.split(line[:500])):
-        for text, certain in find_stated_units(_AMOUNT.sub(" ", clause)):
-            if not (unit := find_unit(text)):
-                continue
-            # "Foot rot survey", "Pen G" and "Market days" state no unit.
-            introduced = certain or re.search(_BEFORE_UNIT + re.escape(text), clause, re.I)
-            stands_out = clause.endswith(text) or text.casefold().removesuffix("s") == unit.symbol
-            if introduced or (stands_out and len(text) > 1 and unit.quantity != "time"):
-                words = _list_stems(clause)
-                named = tuple(header for header in headers if words & _list_stems(header))
-                yield UnitNote(text, f'the note "{clip_text(clause)}"', named)
+    quantities = [h for h in headers if any(kind.search(split_words(h)) for kind in (WEIGHT, SIZE, AGE))]
+    for line in lines:
+        subject: set[str] = set()  # it gathers "girth" and "length" in "Girth and length in mm"
+        for clause in _CLAUSE_END.split(line[:500]):
+            subject |= _list_stems(clause)
+            if units := list(_find_units_in_clause(clause.strip(" ."))):
+                named = tuple(header for header in quantities if subject & _list_stems(header))
+                yield from (UnitNote(unit, f'the note "{clip_text(line)}"', named) for unit in units)
+                subject = set()
 
 
 def find_units_in_formats(workbook: bytes) -> Iterator[UnitNote]:
@@ -43,8 +41,20 @@ def find_units_in_formats(workbook: bytes) -> Iterator[UnitNote]:
                 yield UnitNote(literal, f"the number format {clip_text(section)}", ())
 
 
+def _find_units_in_clause(clause: str) -> Iterator[str]:
+    for text, certain in find_stated_units(_AMOUNT.sub(" ", clause)):
+        if unit := find_unit(text):
+            # "Foot rot survey", "Pen G" and "Market days" state no unit.
+            introduced = certain or re.search(_BEFORE_UNIT + re.escape(text), clause, re.I)
+            stands_out = clause.endswith(text) or text.casefold().removesuffix("s") == unit.symbol
+            if introduced or (stands_out and len(text) > 1 and unit.quantity != "time"):
+                yield text
+
+
 def _list_stems(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in split_words(text).split() if len(word) > 2} - {"all", "the"}
+    """List the words that can single out a column. "Weights" is about every weight, under any header."""
+    words = {word.removesuffix("s") for word in split_words(text).split() if not WEIGHT.search(word)}
+    return {word for word in words if len(word) > 2} - {"all", "the", "body", "live"}
 
 
 def _list_formats(workbook: bytes) -> Iterator[str]:

@@ -60,7 +60,7 @@ class SurveyedColumn:
 
 
 def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColumn]:
-    """The units are those that the user stated, by column."""
+    """Guess what each column is. The units are those that the user stated, by column."""
     headed = [column for column in table.columns if column.header]
     if not len(table) or 2 * sum(is_number(column.header) for column in headed) >= len(headed):
         raise InputError(
@@ -89,7 +89,7 @@ def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColu
     words = split_words(label)
     unit = known.symbol if (known := known_unit(unit)) else unit
     has_months = any(other.header.casefold() == "month" for other in table.columns)
-    numeric, values = _values(table, column, unit)
+    numeric, values = _read_values(table, column, unit)
     count, distinct = int(values.count()), values.nunique()
     steps = values.dropna().diff().dropna()
     texts = [cell_text(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
@@ -120,8 +120,8 @@ def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColu
     return SurveyedColumn(column.header, unit, kind, values, numeric, note, label)
 
 
-def _values(table: Table, column: Column, unit: str) -> "tuple[bool, pd.Series[float]]":
-    """Whether it holds numbers; and those numbers, or else a code for each level."""
+def _read_values(table: Table, column: Column, unit: str) -> "tuple[bool, pd.Series[float]]":
+    """Return whether the column holds numbers, and those numbers or else a code for each level."""
     rows = table.filled
     if any(not np.isnan(parse_number(cell, ".", unit)) for cell in column.cells[:_SAMPLE]):
         # A wrong guess at the decimal mark does no harm here: the build asks.

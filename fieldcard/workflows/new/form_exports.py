@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import split_words
-from fieldcard.dataset.reading.table import Table, cell_text, split_unit
+from fieldcard.dataset.reading.table import Table, cell_text
 
 _SIGNATURE = re.compile(r"_uuid|_submission_time|_validation_status|SubmissionDate|(meta.)?instanceID")
 _BOOKKEEPING = re.compile(

@@ -21,22 +21,22 @@ MOST_OFFERED = 4  # of measures, and of adjustments
 LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
 
 
-def likely_target(columns: Sequence[SurveyedColumn]) -> SurveyedColumn | None:
-    """The one column that is a weight, if there is one, leaving aside repeat weighings."""
+def guess_target(columns: Sequence[SurveyedColumn]) -> SurveyedColumn | None:
+    """Return the one column that is a weight, if there is one, leaving aside repeat weighings."""
     weights = [column for column in columns if column.kind == "number" and column.is_weight]
     # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
     weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
     return weights[0] if weights and all(is_repeat_of(other, weights[0]) for other in weights[1:]) else None
 
 
-def propose(
+def propose_draft(
     table: Table,
     columns: Sequence[SurveyedColumn],
     target: SurveyedColumn,
     measures: Sequence[SurveyedColumn],
     adjustments: Sequence[SurveyedColumn],
 ) -> Draft:
-    """What the user named is used. Where they named nothing, the fit is offered a choice."""
+    """Use the columns that the user named. Where they named none, offer the fit a choice."""
     for column in (target, *measures):
         if not column.numeric:
             raise InputError(
@@ -46,9 +46,12 @@ def propose(
     named = {column.header for column in (target, *measures, *adjustments)}
     others = [column for column in columns if column.header not in named]
     leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
-    passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header) or _gaps(c, target))}
+    passed = {
+        c.header: why for c in others if (why := c.note or leaks.get(c.header) or _explain_gaps(c, target))
+    }
     passed = (
-        _copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named) | passed
+        _find_copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named)
+        | passed
     )
     usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
     animal = _find_animal_column(table, target, measures, usable, named)
@@ -58,7 +61,7 @@ def propose(
     numbers = [column for column in usable if column.kind == "number"]
     # Beside a real measurement, an age is easier to tick than to key.
     sizes = [c for c in numbers if not AGE.search(c.words)] or ([] if measures else numbers)
-    offered = [] if measures else _best_few(sizes or [c for c in usable if c.numeric][:1], target)
+    offered = [] if measures else _choose_best_few(sizes or [c for c in usable if c.numeric][:1], target)
     taken = {column.header for column in (*sizes, *offered)}
     boxes = [] if adjustments else [c for c in usable if c.header not in taken][:MOST_OFFERED]
     if not (measures or offered):
@@ -80,14 +83,14 @@ def propose(
         for level, count in levels.items()
     ]
     return Draft(
-        target=_drafted(target),
-        measures=(*map(_drafted, measures), *(_drafted(c, optional=len(offered) > 1) for c in offered)),
-        adjustments=(*map(_drafted, adjustments), *(_drafted(c, optional=True) for c in boxes)),
+        target=_to_draft(target),
+        measures=(*map(_to_draft, measures), *(_to_draft(c, optional=len(offered) > 1) for c in offered)),
+        adjustments=(*map(_to_draft, adjustments), *(_to_draft(c, optional=True) for c in boxes)),
         loss="relative" if target.values.quantile(0.02) > 0 else "least-squares",
         together=_choose_together(others, animal),
         without={header: tuple(levels) for header, levels in rejected.items()},
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
-        warnings=(*warnings, *_too_good([*measures, *offered], target, leaks)),
+        warnings=(*warnings, *_warn_if_exact([*measures, *offered], target, leaks)),
     )
 
 
@@ -128,8 +131,8 @@ def _recurs(column: SurveyedColumn) -> bool:
     return bool(20 <= column.values.nunique() < 0.8 * column.values.count())
 
 
-def _copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str, str]:
-    """Columns that say what an earlier one says, in other units or other words."""
+def _find_copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str, str]:
+    """Find the columns that say what an earlier one says, in other units or other words."""
     first: dict[bytes, str] = {}
     copies = {}
     for column in columns:
@@ -140,8 +143,8 @@ def _copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str, str
     return copies
 
 
-def _best_few(columns: Sequence[SurveyedColumn], target: SurveyedColumn) -> list[SurveyedColumn]:
-    """Each in turn is the one that adds most to those before it, so two alike do not both get a place."""
+def _choose_best_few(columns: Sequence[SurveyedColumn], target: SurveyedColumn) -> list[SurveyedColumn]:
+    """Choose in turn the column that adds most to those before it, so that two alike are not both chosen."""
     ranks = pd.concat([c.values for c in (target, *columns)], axis=1, ignore_index=True).dropna().rank()
     centred = (ranks - ranks.mean()).to_numpy()
     # Whoever weighs by tape expects the girth to be tried.
@@ -153,21 +156,21 @@ def _best_few(columns: Sequence[SurveyedColumn], target: SurveyedColumn) -> list
 
 
 def _unexplained(centred: Floats) -> float:
-    """What least squares on the other columns leaves of the first one's sum of squares."""
+    """Return what least squares on the other columns leaves of the first one's sum of squares."""
     y, x = centred[:, 0], centred[:, 1:]
     return float(np.sum((y - x @ np.linalg.lstsq(x, y)[0]) ** 2))
 
 
-def _drafted(column: SurveyedColumn, optional: bool = False) -> DraftColumn:
+def _to_draft(column: SurveyedColumn, optional: bool = False) -> DraftColumn:
     return DraftColumn(column.header, column.label, column.unit, optional)
 
 
-def _gaps(column: SurveyedColumn, target: SurveyedColumn) -> str:
+def _explain_gaps(column: SurveyedColumn, target: SurveyedColumn) -> str:
     shared, rows = column.values[target.values.notna()].count(), target.values.count()
     return f"has a value in only {shared:,} of {rows:,} rows" if shared < LEAST_SHARED * rows else ""
 
 
-def _too_good(
+def _warn_if_exact(
     measures: Sequence[SurveyedColumn], target: SurveyedColumn, leaks: Mapping[str, str]
 ) -> list[str]:
     """Real measurements never fit exactly; a column that was worked out from the target does."""

@@ -187,6 +187,9 @@ def test_a_note_yields_to_the_header_and_binds_only_the_column_that_it_names(loa
     assert len(load(formatted("xlsx", '0.0 "kg"'))) == len(load(formatted("xlsx", "General"))) == 40
     said = refusal("Girth in cm and length in mm\n" + HERD)
     assert '"Length" in goats.csv is in mm' in said and '"Girth"' not in said
+    assert refusal("Girth and length in inches\n" + HERD).count("is in inches") == 2
+    text, _, spec = headed("BW")
+    assert "is in lb" in refusal("Weights in lb\n" + text.replace('"BW"', "BW,Birth weight"), spec=spec)
 
 
 def test_data_unit_converts_a_known_unit_and_answers_for_an_unknown_one(load):
