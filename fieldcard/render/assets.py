@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple, Self
 from urllib.parse import quote
+from xml.etree import ElementTree
 
-from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
+from PIL import ExifTags, Image
+
+from fieldcard.bundled import CARDS, is_bundled
 from fieldcard.errors import InputError
-from fieldcard.render.font_faces import borrow_bold, read_faces
+from fieldcard.render.font_faces import FontFace, borrow_bold, read_faces
 from fieldcard.spec import Spec
 
 SYSTEM_FONTS = (
@@ -24,19 +27,34 @@ MAX_BYTES = 30_000_000
 _PICTURES = (".svg", ".png", ".jpg", ".jpeg")
 
 
+class Look(NamedTuple):
+    """What the templates know as `look`."""
+
+    drawing: str  # an address in the card's folder, or empty
+    logo: str
+    accent: str
+    tint: str
+    on_accent: str
+    fonts: str
+    faces: list[FontFace]
+    bold_fonts: str
+    bold_parts: str
+
+
 @dataclass(frozen=True)
 class Assets:
+    """How a card looks, and whose it is. None of this changes what a reader does."""
+
     folder: Path
-    readable: tuple[Path, ...]  # the only folders that a page may read from
     templates: Path | None
     fonts: tuple[str, ...]
-    look: dict[str, Any]
+    look: Look
     drawing_shape: float  # width over height
+    organisation: tuple[str, ...]  # its name and its contact, where they are given
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
         card, folder = spec.card, spec.folder
-        readable = (folder, TEMPLATES, CARDS)
 
         def find(key: str, name: str, suffixes: tuple[str, ...]) -> Path:
             path = (folder / name.replace("\0", "")).resolve()
@@ -58,48 +76,34 @@ class Assets:
         faces = read_faces(font_files, spec.where("card", "fonts"))
         own = folder / "templates"
         fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
-        look = {
-            "drawing": quote(card.drawing or ""),
-            "logo": quote(card.logo or ""),
-            **_colours(card.accent),
-            "fonts": ",".join(fonts),
-            "faces": [face._asdict() for face in faces],
-            **borrow_bold(faces, SYSTEM_FONTS),
-        }
-        return cls(
-            folder,
-            readable,
-            own if own.is_dir() else None,
-            fonts,
-            look,
-            shape,
+        look = Look(
+            quote(card.drawing or ""),
+            quote(card.logo or ""),
+            *_colours(card.accent),
+            ",".join(fonts),
+            faces,
+            *borrow_bold(faces, SYSTEM_FONTS),
         )
+        organisation = tuple(filter(None, (card.organisation, card.contact)))
+        return cls(folder, own if own.is_dir() else None, fonts, look, shape, organisation)
 
 
-def _colours(accent: str) -> dict[str, str]:
-    """The accent, a pale wash of it, and whichever of black and white reads on it."""
+def _colours(accent: str) -> tuple[str, str, str]:
+    """Return the accent, a pale wash of it, and whichever of black and white reads on it."""
     digits = accent[1:] if len(accent) == 7 else "".join(2 * digit for digit in accent[1:])
     red, green, blue = channels = bytes.fromhex(digits)
-    return {
-        "accent": accent,
-        "tint": "#" + bytes(round(255 - 0.09 * (255 - channel)) for channel in channels).hex(),
-        "on_accent": "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff",
-    }
+    tint = "#" + bytes(round(255 - 0.09 * (255 - channel)) for channel in channels).hex()
+    return accent, tint, "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff"
 
 
 def _shape(picture: Path, place: str) -> float:
-    """Width over height, so that the letters land on the right spots of the drawing."""
-    from xml.etree import ElementTree
-
-    from PIL import ExifTags, Image
-
+    """Return a picture's width over its height, so that the letters land on the right spots."""
     try:
         if picture.suffix.lower() != ".svg":
             with Image.open(picture) as image:
                 # WeasyPrint turns a photograph as its EXIF tag says. Values from 5 to 8 lay it on its side.
-                turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation) in range(
-                    5, 9
-                )
+                orientation = image.getexif().get(ExifTags.Base.Orientation) if "exif" in image.info else 1
+                turned = orientation in range(5, 9)
                 return image.height / image.width if turned else image.width / image.height
         root = ElementTree.parse(picture).getroot()
         box = root.get("viewBox") or f"{root.get('width')} {root.get('height')}"

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fieldcard.bundled import TEMPLATES
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.paper import Paper
+from fieldcard.render.template_data import TemplateData
 from fieldcard.render.templating import fill
 
 
 class Layout(NamedTuple):
+    """One way to set a document."""
+
     name: str
     most_pages: int
     elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
@@ -22,29 +25,27 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
+    """All that is needed to print one PDF."""
+
     name: str  # for messages: "sw/card.pdf"
     template: str
-    context: Mapping[str, Any]  # plain data, and functions that return it
+    context: TemplateData
     layouts: tuple[Layout, ...]  # the first that fits is printed
     paper: Paper
     words: Words
     assets: Assets
     must_show: tuple[str, ...] = ()  # text that no template may leave out
     bleed: bool = False
-    _limits: dict[str, tuple[float, float]] = field(default_factory=dict)
-
-    @property
-    def limits(self) -> Mapping[str, tuple[float, float]]:
-        """The least and greatest height in mm of each elastic part that the template asked for."""
-        return self._limits
+    # The least and greatest height in mm of each elastic part, filled in as the template asks for them.
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:
-            self._limits[name] = least, most
+            self.limits[name] = least, most
             return round((heights or layout.heights or {}).get(name, least), 2)
 
         language = self.words.language
-        frame = {
+        frame: TemplateData = {
             "t": self.words.say,
             "_": self.words.text,
             "n": self.words.number,
@@ -58,10 +59,10 @@ class Document:
             "bleed": self.bleed,
             "look": self.assets.look,
         }
-        return fill(self.assets.templates, self.template, frame | dict(self.context))
+        return fill(self.assets.templates, self.template, frame | self.context)
 
     def fingerprint(self) -> str:
-        """Of the pages' text and style, the same on every machine. The fetcher records what they load."""
+        """Fingerprint the pages' text and style, but not the files that they load."""
         sources = [self.html(layout) for layout in self.layouts]
         return fingerprint([sources, stylesheet()])
 

@@ -13,7 +13,7 @@ from fieldcard.fingerprint import fingerprint
 _LEAST_BOLD = 600
 
 
-class Face(NamedTuple):
+class FontFace(NamedTuple):
     family: str
     url: str
     weight: int | None  # a variable font has every weight
@@ -24,7 +24,7 @@ class Face(NamedTuple):
         return self.style == "normal" and (self.weight is None or self.weight >= _LEAST_BOLD)
 
 
-def read_faces(files: Mapping[str, Path], place: str) -> list[Face]:
+def read_faces(files: Mapping[str, Path], place: str) -> list[FontFace]:
     """Read each file's family, weight and style. `files` are keyed by their names in the spec."""
     faces = {path: _read_face(name, path, place) for name, path in files.items()}
     contents: dict[str, list[str]] = {}
@@ -34,24 +34,22 @@ def read_faces(files: Mapping[str, Path], place: str) -> list[Face]:
     return [face._replace(family=f"own-{fingerprint(contents[face.family])}") for face in faces.values()]
 
 
-def borrow_bold(faces: Sequence[Face], system: Sequence[str]) -> dict[str, str]:
-    """The fonts and the selectors for bold text, if one of the card's families has no bold.
+def borrow_bold(faces: Sequence[FontFace], system: Sequence[str]) -> tuple[str, str]:
+    """Return the fonts and the selectors for bold text, if one of the card's families has no bold.
 
     WeasyPrint cannot thicken a letter, so such a family gives way to the first of the system's fonts.
     """
     with_bold = [face.family for face in faces if face.serves_bold]
     without = [face.family for face in faces if face.family not in with_bold]
     if not without:
-        return {"bold_fonts": "", "bold_parts": ""}
+        return "", ""
     style = re.sub(r"(?s)/\*.*?\*/", "", (TEMPLATES / "style.css").read_text(encoding="utf-8"))
     selectors = map(str.strip, re.findall(r"([^{}]+)\{[^{}]*font-weight: bold", style))
-    return {
-        "bold_fonts": ",".join(dict.fromkeys([*with_bold, system[0], *without, *system])),
-        "bold_parts": ", ".join(["b, strong, th, h1, h2, h3", *selectors]),
-    }
+    fonts = dict.fromkeys([*with_bold, system[0], *without, *system])
+    return ",".join(fonts), ", ".join(["b, strong, th, h1, h2, h3", *selectors])
 
 
-def _read_face(name: str, path: Path, place: str) -> Face:
+def _read_face(name: str, path: Path, place: str) -> FontFace:
     from fontTools.ttLib import TTFont
 
     try:
@@ -61,7 +59,7 @@ def _read_face(name: str, path: Path, place: str) -> Face:
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 700 if traits & 1 else 400
     except Exception:  # fontTools raises many kinds for a damaged file
         raise InputError(f'{place}: "{name}" cannot be loaded as a font. Copy the file again.') from None
-    return Face(
+    return FontFace(
         family or name,
         quote(name),
         None if variable else min(max(round(weight, -2), 100), 900),

@@ -1,23 +1,31 @@
 """One PDF to print."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
-from fieldcard.aids.aid import Aid, Unsuitable
-from fieldcard.aids.registry import make_aid
-from fieldcard.aids.sample_animals import fingerprint_readings
-from fieldcard.errors import VerificationError
+from fieldcard.aids.registry import AID_KINDS
+from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.language import Language
-from fieldcard.render.paper import WALL
+from fieldcard.language.words import Words
+from fieldcard.render.assets import Assets
+from fieldcard.render.document import Document
+from fieldcard.render.pages.registry import PDF_KINDS
+from fieldcard.render.paper import PAPERS, POCKET
+from fieldcard.render.parts.names import Names, write_letter
+from fieldcard.render.parts.notes import describe_rule
+from fieldcard.render.parts.page_inputs import Page, PageInputs, _Aid
+from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
+from fieldcard.verify.failure_messages import explain_aid_failure
+from fieldcard.verify.gates.doses import verified_table
 from fieldcard.verify.record import SystemResult
-
-_Aid = TypeVar("_Aid", bound=Aid)
 
 
 @dataclass(frozen=True)
 class Job:
+    """One kind of PDF of a verified rule, in one language and on one size of paper."""
+
     spec: Spec
     rule: Rule
     result: SystemResult
@@ -29,25 +37,38 @@ class Job:
 
     @property
     def main_aid(self) -> str:
-        """The aid without which this PDF is not printed."""
-        if self.kind == "nomogram":
-            return "nomogram" if self.paper in WALL else "pocket nomogram"
-        return "steps" if self.kind in ("card", "sheet") else self.kind
+        """The id of the aid without which this PDF is not printed."""
+        kind = PDF_KINDS[self.kind]
+        return kind.pocket_aid if kind.pocket_aid and self.paper in POCKET else kind.aid
 
-    def passed(self, name: str) -> bool:
-        return self.result.passed and name in self.result.aids and self.result.aids[name].passed
+    def passed(self, aid: str) -> bool:
+        return self.result.allows(aid)
 
-    def aid(self, name: str, kind: type[_Aid]) -> _Aid:
-        """The only way in which an aid reaches a page: it passed, and it still reads as it did then."""
-        try:
-            aid = make_aid(name, self.result.aids[name].design, self.rule) if self.passed(name) else None
-        except Unsuitable:
-            aid = None
-        if (
-            not isinstance(aid, kind)
-            or fingerprint_readings(aid, self.rule) != self.result.aids[name].readings
-        ):
-            raise VerificationError(
-                f"The {name} is not the one that was verified. Run `fieldcard verify` again."
-            )
-        return aid
+    def explain_refusal(self) -> InputError | VerificationError:
+        """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
+        if aid := self.result.aids.get(self.main_aid):
+            cause = explain_aid_failure(aid, self.result.tolerance)
+            return VerificationError(f"The {self.main_aid} cannot be printed. {cause}")
+        return InputError(f"{AID_KINDS[self.main_aid].needs} Leave out `--only {self.kind}`.")
+
+    def assemble(self, build_page: Callable[[PageInputs], Page]) -> Document:
+        """Join what one kind of PDF shows to what they all show."""
+        inputs = self.gather_inputs()
+        paper, layouts, data = build_page(inputs)
+        data |= describe_rule(inputs) | describe_steps(inputs)
+        data |= {"kind": self.kind, "draft": self.draft, "letter": write_letter}
+        name, template = f"{self.language.code}/{self.kind}.pdf", f"{self.kind}.html"
+        return Document(
+            name, template, data, layouts, paper, inputs.words, inputs.assets, (self.rule.code,), self.bleed
+        )
+
+    def gather_inputs(self) -> PageInputs:
+        rule, result = self.rule, self.result
+        assert rule.wording
+        words, assets = Words(self.language, rule.wording.written_in), Assets.of(self.spec)
+        doses = verified_table(self.spec, rule, result.dose) if result.dose else None
+        names, paper = Names.of(rule, words), PAPERS[self.paper]
+        return PageInputs(rule, rule.wording, result, doses, words, names, assets, paper, self.main_aid)
+
+    def aid(self, kind: str, expected: type[_Aid]) -> _Aid:
+        return self.gather_inputs().make_aid(kind, expected)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from fieldcard.render.pages.registry import PDF_KINDS
+
 
 class Paper(NamedTuple):
     width: float  # mm
@@ -37,11 +39,12 @@ PAPERS = {
 }
 POCKET = ("a6", "4x6", "a5")
 WALL = ("a4", "letter", "a3")
-# The first of each is its default.
-KINDS = {"card": POCKET, "sheet": WALL, "nomogram": WALL + POCKET, "table": WALL + POCKET, "tape": WALL}
+_SIZES = {"pocket": POCKET, "wall": WALL}
+# The papers that suit each kind of PDF, with its default first.
+KINDS = {name: tuple(p for size in kind.papers for p in _SIZES[size]) for name, kind in PDF_KINDS.items()}
 
 
 def paper_for(kind: str, asked: tuple[str, ...], *, alone: bool = False) -> str:
-    """The last size asked for that suits this kind of PDF. A card that is printed alone takes any."""
+    """Return the last size asked for that suits this kind of PDF. A card that is printed alone takes any."""
     suits = PAPERS if alone and kind == "card" else KINDS[kind]
     return next((name for name in reversed(asked) if name in suits), KINDS[kind][0])

@@ -29,7 +29,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 class _OwnLoader(FileSystemLoader):
-    """Does not follow a link out of the card's folder."""
+    """Loads a card's own templates, and follows no link out of its folder."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, encoding="utf-8-sig")
@@ -60,6 +60,7 @@ def shipped_environment() -> Environment:
 
 
 def fill(own: Path | None, template: str, context: Mapping[str, Any]) -> str:
+    """Fill in a template, taking it from the card's own folder of templates if it is there."""
     if not own:
         return shipped_environment().get_template(template).render(context)
     try:

@@ -11,7 +11,7 @@ from fieldcard.aids.aid import SAMPLES, find_total_range
 from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule
-from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.units import convert
 
@@ -49,13 +49,16 @@ class Dosing:
         dosing = cls(drug, side, convert(1.0, rule.target.unit, "kg"), *_weights(rule))
         if dosing.lightest <= 0:
             raise InputError(f"{spec.where('dose')}: a dose table needs estimates that are all above zero.")
-        if not drug.safe_range:
-            dosing._refuse_coarse_syringe(spec.where("dose", "syringe_step"))
-        if dosing.heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= dosing.lightest:
+        least_mg = dosing.lightest * dosing.kg * drug.mg_per_kg
+        undosed = dosing.heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= dosing.lightest
+        if undosed or (drug.max_mg or inf) < least_mg * (1 - 1e-9):
             raise InputError(
                 f"{spec.where('dose', 'max_mg')}: max_mg = {drug.max_mg:g} is too little for even the "
-                "lightest animal on the card. Check max_mg, which is for a whole animal."
+                f"lightest animal on the card, whose dose is {plain(significant(least_mg, 3))} mg. "
+                "Check max_mg, which is for a whole animal."
             )
+        if not drug.safe_range:
+            dosing._refuse_coarse_syringe(spec.where("dose", "syringe_step"))
         return dosing
 
     @property

@@ -1,9 +1,7 @@
 """Draw a nomogram into the room that its page has."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 from markupsafe import Markup
@@ -13,13 +11,11 @@ from fieldcard.aids.nomogram.rulers import SHORT_TICKS, Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.scale import TICK_ROOM, Scale
-from fieldcard.aids.steps.steps import Steps
-from fieldcard.language.words import Words
 from fieldcard.render.drawing.scale_titles import Title, Titles
 from fieldcard.render.drawing.svg import Point, Svg
-from fieldcard.render.job import Job
-from fieldcard.render.paper import PAPERS
-from fieldcard.render.parts.names import heading, with_unit_after
+from fieldcard.render.parts.names import with_unit_after, write_letter
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.template_data import TemplateData
 
 LEFT, RIGHT = (-1, 0), (1, 0)
 END_ROOM = 1.7  # mm above and below the scales, for half a label
@@ -47,10 +43,9 @@ class ChartFrame:
 
 @dataclass(frozen=True)
 class NomogramDrawing:
-    job: Job
-    words: Words
-    fonts: tuple[str, ...]
-    steps: Steps  # for its letters
+    """Draws one chart with its titles and its example, at whatever height the page can spare."""
+
+    inputs: PageInputs
     nomogram: Nomogram
     second: Nomogram | None = None  # the same chart in the other system of units
 
@@ -58,9 +53,19 @@ class NomogramDrawing:
     def least_height(self) -> float:
         return self.nomogram.size.length + 2 * END_ROOM
 
-    def instructions(self, letter: Callable[[str], Markup]) -> list[Markup]:
-        say, chart, result = self.words.say, self.nomogram, letter(self.steps.base)
-        letters = [letter(name) for name in self.steps.measures]
+    def describe(self, width: float, tallest: float) -> TemplateData:
+        drawn = cache(partial(self._draw, width))
+        return {
+            "instructions": self._write_instructions(),
+            "least": self.least_height,
+            "most": max(tallest, self.least_height),
+            "width": f"{width:.2f}mm",
+            "draw": lambda height: drawn(height),  # a plain function, which gives a template nothing more
+        }
+
+    def _write_instructions(self) -> list[Markup]:
+        say, chart, result = self.inputs.words.say, self.nomogram, write_letter(self.inputs.steps.base)
+        letters = [write_letter(name) for name in self.inputs.steps.measures]
         if not isinstance(chart, Straightedge):
             return [
                 say("read_points", result=result)
@@ -76,35 +81,35 @@ class NomogramDrawing:
             say("read_last_turn", next=others[-1], result=result),
         ]
 
-    def draw(self, width: float, height: float) -> dict[str, Any]:
+    def _draw(self, width: float, height: float) -> TemplateData:
         size = self.nomogram.size
         zoom = max(1, min(width / size.width, height / self.least_height, 1.1 * width / 128, 1.5))
-        svg = Svg(width, height, self.fonts, self.words.digits, zoom)
-        titles = Titles(width, EM * max(zoom, PAPERS[self.job.paper].zoom))
+        svg = Svg(width, height, self.inputs.assets.fonts, self.inputs.words.digits, zoom)
+        titles = Titles(width, EM * max(zoom, self.inputs.paper.zoom))
         if isinstance(self.nomogram, Straightedge):
-            rows = {"above": titles.above(*self._straightedge(self.nomogram, svg)), "below": []}
+            rows = {"above": titles.above(*self._draw_straightedge(self.nomogram, svg)), "below": []}
         else:
-            above, below = self._rulers(svg)
+            above, below = self._draw_rulers(svg)
             rows = {"above": titles.above(above, []), "below": [titles.row(below)] if below else []}
-        return svg.image() | rows
+        return {**svg.image(), **rows}
 
     def _title(self, index: int | None, *charts: Nomogram | None) -> tuple[str, Markup]:
-        """Of a measure's scale, or of the result's. With two systems, the units stand as their ticks do."""
-        rule = self.job.rule
+        """Title a measure's scale, or the result's. With two systems, the units stand as their ticks do."""
+        rule, words, steps = self.inputs.rule, self.inputs.words, self.inputs.steps
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
         unit = units[0] if len(units) == 1 else ""
-        text = heading(self.job.spec, self.words, part.column, unit)
-        if index is None and self.steps.total:  # it must not pass for the answer
-            text = with_unit_after(self.words.say("subtotal"), self.words, unit)
+        text = with_unit_after(self.inputs.names.column(part.column), words, unit)
+        if index is None and steps.total:  # it must not pass for the answer
+            text = with_unit_after(words.say("subtotal"), words, unit)
         if units[1:]:
             text += Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>').format(
-                *map(self.words.unit, units)
+                *map(words.unit, units)
             )
-        return self.steps.base if index is None else self.steps.measures[index], text
+        return steps.base if index is None else steps.measures[index], text
 
-    def _straightedge(self, chart: Straightedge, svg: Svg) -> tuple[list[Title], list[Title]]:
-        """Draws it, and returns the titles of the scales and the numbers of the turning lines."""
+    def _draw_straightedge(self, chart: Straightedge, svg: Svg) -> tuple[list[Title], list[Title]]:
+        """Draw the chart, and return the titles of the scales and the numbers of the turning lines."""
         frame = ChartFrame(svg, chart.size.length)
         second = self.second if isinstance(self.second, Straightedge) else None
         edge = max(chart.room, second.room if second else 0) * svg.zoom
@@ -115,7 +120,7 @@ class NomogramDrawing:
         titles, turning = [], []
         for number, across in enumerate(chart.sums[:-1], 1):
             frame.line(x_of(across), 0.2)
-            turning.append(Title(x_of(across), "", self.words.number(number)))
+            turning.append(Title(x_of(across), "", self.inputs.words.number(number)))
         for index in (*range(len(chart.scales)), None):
             across = chart.sums[-1] if index is None else chart.across[index]
             # Outer scales face outward, clear of the straight-edge; the result faces the wider gap.
@@ -127,16 +132,16 @@ class NomogramDrawing:
                     scale = each.result if index is None else each.scales[index]
                     ChartFrame(svg, each.size.length).scale(scale, x, toward)
             titles.append(Title(x, *self._title(index, *charts[:: -side[0]])))
-        for laying in chart.path(self.job.rule.readings(make_example(self.job.rule))):
+        for laying in chart.path(self.inputs.rule.readings(make_example(self.inputs.rule))):
             start, end, crossing = (frame.point(x_of(across), float(up[0])) for across, up in laying)
             svg.dashes(start, end)
             for centre in (start, end, crossing):
                 svg.ring(centre)
         return titles, turning
 
-    def _rulers(self, svg: Svg) -> tuple[list[Title], list[Title]]:
-        """Draws them, and returns the titles for above and for below."""
-        say = self.words.say
+    def _draw_rulers(self, svg: Svg) -> tuple[list[Title], list[Title]]:
+        """Draw the rulers, and return the titles for above and for below."""
+        say = self.inputs.words.say
         charts = [chart for chart in (self.nomogram, self.second) if isinstance(chart, Rulers)]
         rulers = [(chart, index, ruler) for chart in charts for index, ruler in enumerate(chart.all)]
         # Ticks give way before the space that tells one ruler's labels from the next one's.
@@ -144,7 +149,7 @@ class NomogramDrawing:
             rulers
         )
         reach = min(1, max(SHORT_TICKS, (free - RULER_GAP) / (2 * TICK_ROOM)))
-        readings = self.job.rule.readings(make_example(self.job.rule))
+        readings = self.inputs.rule.readings(make_example(self.inputs.rule))
         shown = [*readings, np.sum(charts[0].found(readings), axis=0)]
         above, below, left = [], [], 0.0
         for chart, index, ruler in rulers:

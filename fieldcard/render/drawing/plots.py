@@ -3,24 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import floor
-from typing import Any
 
 import numpy as np
 
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, dot, numbered
-from fieldcard.render.drawing.svg import Svg
+from fieldcard.render.drawing.svg import Svg, SvgImage
+from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.verify.record import Interval
 
 NewSvg = Callable[[float, float], Svg]  # of a width and a height in mm
-Image = dict[str, str]
 BAR_HEIGHT = 4.4  # mm
 _BAR_MARGIN = 3  # mm at each end, for half a label
 
 
-def scatter_plots(
+def draw_scatter_plots(
     new_svg: NewSvg, size: tuple[float, float], actual: Floats, estimates: Floats, tolerance: float
-) -> dict[str, Any]:
+) -> TemplateData:
     drawn = np.isfinite(estimates)
     actual, estimates = actual[drawn], estimates[drawn]
     errors = np.nan_to_num(percent_error(actual, estimates), posinf=1e9, neginf=-1e9)
@@ -63,8 +62,8 @@ def _target_axis(actual: Floats, estimates: Floats) -> PlotAxis:
     return PlotAxis.around(min(low, float(near.min())), max(high, float(near.max())))
 
 
-def loss_curve(svg: Svg, rule: Rule, tolerance: float) -> Image:
-    """What a miss of each size costs, as a multiple of the cheaper miss of the tolerance."""
+def draw_loss_curve(svg: Svg, rule: Rule, tolerance: float) -> SvgImage:
+    """Plot what a miss of each size costs, as a multiple of the cheaper miss of the tolerance."""
     reach = min(PlotAxis.around(-2 * tolerance, 2 * tolerance).high, 80)
     marked = min(tolerance, reach)
 
@@ -97,13 +96,13 @@ class Bars:
         least = min(required - 10, *(low for low, _ in intervals))
         return cls(new_svg, width, PlotAxis(10 * floor(least / 10), 100), required)
 
-    def scale(self) -> Image:
+    def scale(self) -> SvgImage:
         svg = self.new_svg(self.width, 5)
         ticks = self.axis.ticks(self.width - 2 * _BAR_MARGIN, 6)
         numbered(svg, ticks, (_BAR_MARGIN, 0), upright=False)
         return svg.image()
 
-    def bar(self, share: float, interval: Interval) -> Image:
+    def bar(self, share: float, interval: Interval) -> SvgImage:
         svg, middle = self.new_svg(self.width, BAR_HEIGHT), BAR_HEIGHT / 2
         shares = np.array([*interval, share, self.required])
         places = _BAR_MARGIN + (self.width - 2 * _BAR_MARGIN) * self.axis.share(shares)

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
+
+from fieldcard.render.template_data import TemplateData
 
 CLOSE = 12  # mm between two lines, under which a title's place alone is not enough
 # In em, of bold type.
 NARROW, WIDE, BADGE, COMFORTABLE = 0.58, 0.72, 1.4, 7.5
 
-Row = list[dict[str, Any]]
+TitleRow = list[TemplateData]
 
 
 class Title(NamedTuple):
@@ -26,8 +28,8 @@ class Titles:
     em: float
     space: float = 0.6  # em, allowed between two titles
 
-    def above(self, titles: list[Title], turning: list[Title]) -> list[Row]:
-        """Where lines are crowded, the titles become a key, and each line carries its own letter."""
+    def above(self, titles: list[Title], turning: list[Title]) -> list[TitleRow]:
+        """Set the rows above a chart. Crowded titles become a key, and each line then carries its letter."""
         titles = sorted(titles, key=lambda title: (title.x, title.side))
         edges = self._edges(titles)
         astray = any(
@@ -42,8 +44,8 @@ class Titles:
         key = [replace(self, space=1.4).row(titles[start::rows]) for start in range(rows)]
         return [*key, self.row(sorted(marks + turning))]
 
-    def row(self, titles: list[Title]) -> Row:
-        slots = []
+    def row(self, titles: list[Title]) -> TitleRow:
+        slots: TitleRow = []
         for title, (start, end) in zip(titles, pairwise(self._edges(titles)), strict=True):
             align, left, right = self._set(title, title.x - start, end - title.x)
             style = (
@@ -53,7 +55,7 @@ class Titles:
         return slots
 
     def _widths(self, title: Title) -> tuple[float, float]:
-        """Roughly, in mm: with a word on each line, and all on one line."""
+        """Estimate a title's width in mm with a word on each line, and with all on one line."""
         text = title.text.replace(Markup("<br>"), " ").striptags()
         words = [
             sum(NARROW if "a" <= char <= "z" or char in "()_" else WIDE for char in word)
@@ -63,7 +65,7 @@ class Titles:
         return self.em * max(words, default=0), self.em * (sum(words) + 0.3 * (len(words) - 1))
 
     def _edges(self, titles: list[Title]) -> list[float]:
-        """Halfway between the lines, then pushed apart until no word need be broken."""
+        """Put the edges halfway between the lines, then push them apart until no word need be broken."""
         needs = [self._widths(title)[0] + self.space * self.em * bool(title.text) for title in titles]
         needs = [need * min(1, self.width / sum(needs)) for need in needs]
         halfway = [0, *((a.x + b.x) / 2 for a, b in pairwise(titles)), self.width]
@@ -80,7 +82,7 @@ class Titles:
         return [(a + b) / 2 for a, b in zip(rightward, leftward, strict=True)]
 
     def _set(self, title: Title, before: float, after: float) -> tuple[str, float, float]:
-        """The alignment, and the padding on the left and the right, that bring a title nearest its line."""
+        """Return the alignment, and the left and right padding, that bring a title nearest its line."""
         least, whole = self._widths(title)
         spare = max(0, before + after - max(least, min(whole, COMFORTABLE * self.em)))
         gutter = self.space * self.em / 4

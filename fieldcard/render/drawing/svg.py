@@ -9,6 +9,7 @@ from fieldcard.aids.scale import DIGIT_WIDTH
 from fieldcard.aids.ticks import Tick
 
 Point = tuple[float, float]
+SvgImage = dict[str, str]  # the "src" and "style" of an <img>
 LabelBox = tuple[float, float, float, float]  # left, top, right, bottom
 TICK_LENGTHS = (2.7, 1.9, 1.2)
 TICK_WEIGHTS = (0.25, 0.2, 0.17)
@@ -19,6 +20,8 @@ DIGIT_HEIGHT = 0.72  # of the type size
 
 @dataclass
 class Svg:
+    """A picture that is drawn on, line by line."""
+
     width: float
     height: float
     fonts: tuple[str, ...]
@@ -29,17 +32,17 @@ class Svg:
     _labels: list[str] = field(default_factory=list)
 
     def line(self, *points: Point, weight: float = 0.3, style: str = "") -> None:
-        """`style` is extra SVG attributes. Lines of one look share a path, which prints much faster."""
+        """Draw a line with extra SVG attributes in `style`. Like lines share a path, which prints faster."""
         path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
         self._paths.setdefault(f'stroke-width="{weight:.2f}" {style}', []).append(path)
 
     def label(self, text: str, x: float, y: float, anchor: str = "middle", size: float = 1) -> None:
-        """Centred in height on y."""
+        """Write a label that is centred in height on y."""
         width = DIGIT_WIDTH * size * self.zoom * len(text)
         self._write(text, x, y, size, f'text-anchor="{anchor}"', (x - width * BEFORE[anchor], width))
 
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
-        """A scale's label. Set to a known width, it needs no anchor, which WeasyPrint is slow to draw."""
+        """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
         width = LABEL_SIZE * size * self.zoom * sum(0.27 if char in ".,٫" else 0.572 for char in text)
         # A label at the very start of a level scale is moved in, or half of it would be cut off.
         left = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle"))
@@ -63,7 +66,7 @@ class Svg:
         size: float = 1,
         reach: float = 1,
     ) -> None:
-        """Ticks and labels on one side of a line. `toward` is that side, as (±1, 0) or (0, ±1).
+        """Draw ticks and labels on one side of a line. `toward` is that side, as (±1, 0) or (0, ±1).
 
         `size` enlarges ticks and labels alike; `reach` only lengthens the ticks.
         """
@@ -78,7 +81,7 @@ class Svg:
                 self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, size)
 
     def dashes(self, start: Point, end: Point) -> None:
-        """An example line, broken wherever it would touch a label."""
+        """Draw an example line, broken wherever it would touch a label."""
         hidden = sorted(filter(None, (_crossing(start, end, box) for box in self.label_boxes)))
         done = 0.0
         for enter, leave in [*hidden, (1, 1)]:
@@ -97,8 +100,8 @@ class Svg:
         )
         self._paths.setdefault(f'stroke-width="{0.28 * self.zoom:.2f}"', []).append(arcs)
 
-    def image(self) -> dict[str, str]:
-        """For an <img> of exactly this size. An image skips the page's CSS, which is most of the cost."""
+    def image(self) -> SvgImage:
+        """Finish the picture as an image, which skips the page's CSS, which is most of the cost."""
         paths = "".join(f'<path {look} d="{"".join(parts)}"/>' for look, parts in self._paths.items())
         width, height = f"{self.width:.3f}", f"{self.height:.3f}"
         svg = (
@@ -111,7 +114,7 @@ class Svg:
 
 
 def _crossing(start: Point, end: Point, box: LabelBox, clear: float = 0.7) -> tuple[float, float] | None:
-    """The part of a line, as shares of its length, that runs within `clear` mm of a box."""
+    """Return the part of a line, as shares of its length, that runs within `clear` mm of a box."""
     enter, leave = 0.0, 1.0
     for axis in (0, 1):
         run = end[axis] - start[axis] or 1e-9

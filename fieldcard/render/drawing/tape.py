@@ -1,13 +1,13 @@
 """Cut a weigh tape into true-scale strips."""
 
 from math import ceil
-from typing import Any
 
 from fieldcard.aids.scale import DIGIT_WIDTH
 from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.aids.ticks import Tick
 from fieldcard.language.words import Words
-from fieldcard.render.drawing.svg import Svg
+from fieldcard.render.drawing.svg import Svg, SvgImage
+from fieldcard.render.template_data import TemplateData
 
 HEIGHT = 17.0  # mm
 OVERLAP = 12
@@ -18,13 +18,13 @@ BORDER = 0.5  # so that the cutting line is not clipped
 CHECK_LENGTH = 100
 
 
-def draw_strips(tape: Tape, words: Words, fonts: tuple[str, ...], width: float) -> list[dict[str, Any]]:
-    """Only the estimate is marked. A second row of numbers, in cm, would be misread as kg."""
+def draw_strips(tape: Tape, words: Words, fonts: tuple[str, ...], width: float) -> list[TemplateData]:
+    """Draw the strips with only the estimate on them, since a row of cm would be misread as kg."""
     ticks = tape.scale.ticks
     end = ceil(ticks[-1].at) + TAIL
     labels = [(t.at, DIGIT_WIDTH * LARGE * len(words.digits(t.value)) / 2 + 0.5) for t in ticks if t.labelled]
     longest = int(width - OVERLAP - 2 * BORDER)
-    drawn: list[dict[str, Any]] = []
+    drawn: list[TemplateData] = []
     start, last = 0, False
     while not last:
         last = end - start <= longest + OVERLAP
@@ -40,7 +40,7 @@ def draw_strips(tape: Tape, words: Words, fonts: tuple[str, ...], width: float) 
             "blank": stop < ticks[0].at,
             "length": f"{stop - start - 9}mm",
         }
-        drawn.append(svg.image() | strip)
+        drawn.append({**svg.image(), **strip})
         start = stop
     return drawn
 
@@ -58,7 +58,7 @@ def _draw(svg: Svg, start: int, stop: int, ticks: tuple[Tick, ...], *, last: boo
             svg.line((join, top + step + 4), (right, top + step), weight=0.18)
 
 
-def draw_check_ruler(words: Words, fonts: tuple[str, ...]) -> dict[str, str]:
+def draw_check_ruler(words: Words, fonts: tuple[str, ...]) -> SvgImage:
     svg = Svg(CHECK_LENGTH + 2 * BORDER, 4, fonts, words.digits)
     svg.line((BORDER, 3.5), (BORDER + CHECK_LENGTH, 3.5), weight=0.35)
     ticks = [Tick(mm, mm, 0 if mm % 50 == 0 else 1, False) for mm in range(0, CHECK_LENGTH + 1, 10)]

@@ -1,7 +1,6 @@
 """A blank form for recording weighed animals. Typed up, its headings are ones that `validate` knows."""
 
 from string import ascii_uppercase
-from typing import Any
 
 from markupsafe import Markup
 
@@ -12,7 +11,8 @@ from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout
 from fieldcard.render.paper import PAPERS
-from fieldcard.render.parts.names import band_name, covered
+from fieldcard.render.parts.names import find_span, name_band
+from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.levels import level_key, level_number, level_span, level_text
 from fieldcard.rule.units import known_unit, unit_in
@@ -25,20 +25,18 @@ MOST_PAGES = 12
 
 
 def build_form(spec: Spec, rule: Rule | None, paper: str) -> Document:
-    """Without a rule, it asks for every column of the spec."""
+    """Build the form for a rule's columns, or without a rule for every column of the spec."""
     words, assets = Words(Language()), Assets.of(spec)
     system = rule.system if rule else (*spec.card.units, spec.own_system)[0]
     units = {m.column: m.unit for m in rule.measures} | {rule.target.column: rule.target.unit} if rule else {}
     boxes = {a.column: a for a in rule.adjustments} if rule else {a.column: _stated(a) for a in spec.adjust}
 
-    def column(part: ColumnSpec, unit: str) -> dict[str, Any]:
+    def column(part: ColumnSpec, unit: str) -> TemplateData:
         return {"header": header(part.column, unit), "label": _unless_same(part.label, part.column)}
 
-    def measured(part: ColumnSpec) -> dict[str, Any]:
-        return column(
-            part,
-            units.get(part.column, part.unit if system == spec.own_system else unit_in(system, part.unit)),
-        )
+    def measured(part: ColumnSpec) -> TemplateData:
+        stated = part.unit if system == spec.own_system else unit_in(system, part.unit)
+        return column(part, units.get(part.column, stated))
 
     used = [measure for measure in spec.measure if not rule or measure.column in units]
     measures = [
@@ -56,7 +54,7 @@ def build_form(spec: Spec, rule: Rule | None, paper: str) -> Document:
     page = page.turned() if len(measures) + len(adjustments) >= MOST_UPRIGHT else page
     height = min(4.6 * page.type_size, 0.38 * page.text_width / assets.drawing_shape)
     unit = known_unit(spec.target.unit)
-    context = {
+    context: TemplateData = {
         "kind": "form",
         "draft": False,
         "title": words.text(spec.title),
@@ -75,7 +73,7 @@ def build_form(spec: Spec, rule: Rule | None, paper: str) -> Document:
 
 
 def header(column: str, unit: str) -> str:
-    """The column's own name, with the unit where that can be read back."""
+    """Return the column's own name, with the unit where that can be read back."""
     name, stated = split_unit(column)
     if stated and (not known_unit(stated) or known_unit(stated) == known_unit(unit) or not known_unit(unit)):
         return column
@@ -90,17 +88,17 @@ def _stated(part: AdjustSpec) -> Adjustment:
     return Adjustment(part.column, tuple(Group(tuple(map(level_text, g))) for g in part.groups or ()), 0)
 
 
-def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> dict[str, Any]:
-    """Levels are spelt as in the data, since that is how they must be typed up."""
+def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> TemplateData:
+    """Describe the values that an adjustment takes, spelt as they must be typed up."""
     named = part.named
     levels = [level for group in adjustment.groups for level in group.levels]
     banded = (
         bool(levels) and all(map(level_span, levels)) and all(level_number(each) is None for each in levels)
     )
-    span = covered(adjustment.groups) if adjustment.groups and not levels else None
+    span = find_span(adjustment.groups) if adjustment.groups and not levels else None
     return {
         "levels": [(level, _unless_same(named.get(level_key(level), ""), level)) for level in levels],
         "banded": banded,
-        "span": band_name(words, adjustment, *span) if span else Markup(),
+        "span": name_band(words, adjustment, *span) if span else Markup(),
         "brief": ", ".join(levels) if len(", ".join(levels)) <= 40 else "",
     }

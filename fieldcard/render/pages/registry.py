@@ -1,36 +1,32 @@
-"""From a job to the source of its PDF. To add a kind of PDF, add it to _PAGES and to paper.KINDS."""
+"""Every kind of PDF that is printed for the field. `--help` reads this, so it imports nothing slow.
 
-from fieldcard.aids.steps.steps import Steps
-from fieldcard.language.words import Words
-from fieldcard.render.assets import Assets
-from fieldcard.render.document import Document
-from fieldcard.render.job import Job
-from fieldcard.render.pages import aid_pages, step_pages
-from fieldcard.render.parts import steps as working
-from fieldcard.render.parts.notes import notes
-from fieldcard.render.parts.page_inputs import PageInputs, letter
+A PDF is built by `build_page` in the module of its name, and laid out by the template of its name.
+"""
 
-_PAGES = {
-    "card": step_pages.card,
-    "sheet": step_pages.sheet,
-    "nomogram": aid_pages.nomogram,
-    "table": aid_pages.table,
-    "tape": aid_pages.tape,
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from fieldcard.render.document import Document
+    from fieldcard.render.job import Job
+
+
+class PdfKind(NamedTuple):
+    aid: str  # the id of the aid without which it is not printed
+    papers: tuple[Literal["pocket", "wall"], ...]  # the first size of the first is its default
+    slowness: int = 0  # the slowest are started first, so that the workers finish together
+    pocket_aid: str = ""  # takes the place of `aid` on pocket paper
+
+
+PDF_KINDS = {
+    "card": PdfKind("steps", ("pocket",), slowness=1),
+    "sheet": PdfKind("steps", ("wall",), slowness=2),
+    "nomogram": PdfKind("nomogram", ("wall", "pocket"), pocket_aid="pocket nomogram"),
+    "table": PdfKind("table", ("wall", "pocket"), slowness=4),
+    "tape": PdfKind("tape", ("wall",)),
 }
+SLOWNESS = {"report": 3} | {name: kind.slowness for name, kind in PDF_KINDS.items()}
 
 
-def build_document(job: Job) -> Document:
-    words = Words(job.language, job.spec.card.written_in)
-    assets, steps = Assets.of(job.spec), job.aid("steps", Steps)
-    paper, layouts, context = _PAGES[job.kind](PageInputs(job, words, assets, steps))
-    context |= notes(job, words) | {
-        "kind": job.kind,
-        "draft": job.draft,
-        "measures": working.measures(job, words, steps),
-        "adjustments": working.adjustments(job, words, steps),
-        "calculation": working.calculation(job, words, steps),
-        "animal": working.example_animal(job, words),
-        "letter": letter,
-    }
-    name, template = f"{job.language.code}/{job.kind}.pdf", f"{job.kind}.html"
-    return Document(name, template, context, layouts, paper, words, assets, (job.rule.code,), job.bleed)
+def build_document(job: "Job") -> "Document":
+    return job.assemble(import_module(f"fieldcard.render.pages.{job.kind}").build_page)

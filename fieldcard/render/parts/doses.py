@@ -7,16 +7,12 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words, pad_three_decimals
-from fieldcard.render.job import Job
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.names import heading
-from fieldcard.render.parts.notes import name_checked_ranges
-from fieldcard.render.parts.table import arrange_in_columns
+from fieldcard.render.parts.notes import write_checked_ranges
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.pairs import PairRows, arrange_in_columns
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_table import DoseTable
-from fieldcard.verify.gates.doses import verified_table
-
-Rows = list[list[tuple[str, str]]]
 
 # In ems of the page's type, as style.css sets them.
 _ROW = 1.42
@@ -38,21 +34,21 @@ class DoseSides(NamedTuple):
     approved: Markup
     short: bool
     most_rows: int  # that should fit down one side
-    sides: Callable[[float], list[Rows]]  # given the most rows down a side
+    sides: Callable[[float], list[PairRows]]  # given the most rows down a side
 
 
-def dose_table(job: Job, words: Words, paper: Paper) -> DoseSides | None:
-    result = job.result.dose
-    if not result:
+def describe_doses(inputs: PageInputs, paper: Paper) -> DoseSides | None:
+    words, names, table, result = inputs.words, inputs.names, inputs.doses, inputs.result.dose
+    if not (table and result):
         return None
-    table, unit = verified_table(job.spec, job.rule, result), job.rule.target.unit
-    notes = _notes(table, words, unit)
+    target = inputs.rule.target
+    notes = _write_notes(table, words, target.unit)
     if result.accuracy is not None:
-        reach = _amount(words, "/kg", result.low, result.high)
+        reach = _write_amount(words, "/kg", result.low, result.high)
         notes.append(words.say("dose_accuracy", count=result.accuracy, range=reach))
-        notes += name_checked_ranges(job, words, (job.rule.target, *job.rule.measures))
+        notes += write_checked_ranges(inputs, [target.column, *inputs.rule.ranges])
     pairs = [
-        (_weights(words, first, last), words.with_unit(words.number(volume), "mL"))
+        (_write_weights(words, first, last), words.with_unit(words.number(volume), "mL"))
         for first, last, volume in table.rows
     ]
     em = paper.type_size * 25.4 / 72
@@ -61,7 +57,7 @@ def dose_table(job: Job, words: Words, paper: Paper) -> DoseSides | None:
     if table.last_is_maximum:
         pairs[-1] = pairs[-1][0], pairs[-1][1] + Markup("<small>{}</small>").format(words.say("dose_maximum"))
 
-    def sides(most_rows: float) -> list[Rows]:
+    def sides(most_rows: float) -> list[PairRows]:
         size = ceil(len(pairs) / ceil(len(pairs) / (most_across * int(most_rows))))
         across = min(most_across, ceil(size / min(_SHORT, most_rows)))
         return [
@@ -69,36 +65,38 @@ def dose_table(job: Job, words: Words, paper: Paper) -> DoseSides | None:
         ]
 
     name = words.say("dose", drug=words.proper(table.drug))
-    order = [_amount(words, "/kg", table.mg_per_kg), words.text(table.route, "How a drug is given.")]
-    strength = words.say("dose_strength", concentration=_amount(words, "/mL", table.mg_per_ml))
+    order = [_write_amount(words, "/kg", table.mg_per_kg), words.text(table.route, "How a drug is given.")]
+    strength = words.say("dose_strength", concentration=_write_amount(words, "/mL", table.mg_per_ml))
     approved = words.say("dose_approved", names=words.proper(table.approved_by))
-    title = words.text(job.spec.title, "The title of the card.")
+    title = words.text(inputs.wording.title, "The title of the card.")
     texts = [title, Markup(" · ").join(order), strength, Markup(" ").join(notes), approved]
     per_line = paper.text_width / em / _CHARACTER
     lines: float = sum(ceil(len(text.striptags()) / per_line) for text in texts)
     lines += 1.25 * ceil(1.35 * len(name.striptags()) / per_line) + 2 * table.last_is_maximum
     most_rows = max(1, int(((paper.height - paper.margin - paper.foot) / em - _FRAME - lines * _LINE) / _ROW))
-    given = heading(job.spec, words, job.rule.target.column, unit)
+    given = names.heading(target.column)
     short = len(pairs) <= min(_SHORT, most_rows / 1.7)
     return DoseSides(name, order, strength, given, words.unit("mL"), notes, approved, short, most_rows, sides)
 
 
-def _notes(table: DoseTable, words: Words, unit: str) -> list[Markup]:
+def _write_notes(table: DoseTable, words: Words, unit: str) -> list[Markup]:
     first, last = table.edges[0], table.rows[-1][1]
     limits = [
-        Markup("{} {}.").format(words.say("use_only"), words.with_unit(_weights(words, first, last), unit))
+        Markup("{} {}.").format(
+            words.say("use_only"), words.with_unit(_write_weights(words, first, last), unit)
+        )
     ]
     if table.ends_at_maximum:
         limits.append(words.say("dose_none_above", weight=words.with_unit(words.number(last), unit)))
-    most = [words.say("dose_most", amount=_amount(words, "", table.max_mg))] if table.max_mg else []
+    most = [words.say("dose_most", amount=_write_amount(words, "", table.max_mg))] if table.max_mg else []
     return [*most, words.say("dose_read"), Markup("<b>{}</b>").format(Markup(" ").join(limits))]
 
 
-def _weights(words: Words, first: float, last: float) -> Markup:
+def _write_weights(words: Words, first: float, last: float) -> Markup:
     return words.span(first, last) if last > first else words.number(first)
 
 
-def _amount(words: Words, per: str, *mg: float) -> Markup:
+def _write_amount(words: Words, per: str, *mg: float) -> Markup:
     """Write an amount or a range of them, in mcg where mg would need a string of zeros or a padding one."""
 
     def is_padded(scale: int) -> bool:

@@ -1,51 +1,67 @@
-"""What every kind of page is set from."""
+"""What every kind of PDF is built from, and what its module returns."""
 
-from functools import cache, partial
-from typing import Any, NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
-from markupsafe import Markup
-
-from fieldcard.aids.nomogram.nomogram import Nomogram
+from fieldcard.aids.aid import Aid, Unsuitable
+from fieldcard.aids.registry import make_aid
+from fieldcard.aids.sample_animals import fingerprint_readings
+from fieldcard.aids.steps import STEPS
 from fieldcard.aids.steps.steps import Steps
+from fieldcard.errors import VerificationError
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Layout
-from fieldcard.render.drawing.nomogram import NomogramDrawing
-from fieldcard.render.job import Job
 from fieldcard.render.paper import Paper
+from fieldcard.render.parts.names import Names
+from fieldcard.render.template_data import TemplateData
+from fieldcard.rule import Rule
+from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.wording import Wording
+from fieldcard.verify.record import SystemResult
 
-Context = dict[str, Any]
-Page = tuple[Paper, tuple[Layout, ...], Context]
+_Aid = TypeVar("_Aid", bound=Aid)
 
 
-class PageInputs(NamedTuple):
-    job: Job
+class Page(NamedTuple):
+    """What one kind of PDF adds to the data that every template gets, and how it may be laid out."""
+
+    paper: Paper
+    layouts: tuple[Layout, ...]
+    data: TemplateData
+
+
+@dataclass(frozen=True)
+class PageInputs:
+    """All that a page may print. Its words come from the rule, so the version code covers them."""
+
+    rule: Rule
+    wording: Wording
+    result: SystemResult
+    doses: DoseTable | None
     words: Words
+    names: Names
     assets: Assets
-    steps: Steps
+    paper: Paper
+    main_aid: str
 
-    def nomogram(self, name: str) -> Nomogram:
-        return self.job.aid(name, Nomogram)  # type: ignore[type-abstract]
+    @cached_property
+    def steps(self) -> Steps:
+        return self.make_aid(STEPS.id, Steps)
 
-    def chart(
-        self, nomogram: Nomogram, width: float, tallest: float, second: Nomogram | None = None
-    ) -> Context:
-        chart = NomogramDrawing(self.job, self.words, self.assets.fonts, self.steps, nomogram, second)
-        drawn = cache(partial(chart.draw, width))
-        return {
-            "instructions": chart.instructions(letter),
-            "least": chart.least_height,
-            "most": max(tallest, chart.least_height),
-            "width": f"{width:.2f}mm",
-            "draw": lambda height: drawn(height),
-        }
-
-
-def letter(name: str) -> Markup:
-    """The ringed letter that names a box or a scale."""
-    return Markup('<b class="letter">{}</b>').format(name) if name else Markup()
+    def make_aid(self, kind: str, expected: type[_Aid]) -> _Aid:
+        """Make an aid again, if it passed and still reads as it did then. No page gets one another way."""
+        if self.result.allows(kind):
+            verified = self.result.aids[kind]
+            with suppress(Unsuitable):
+                aid = make_aid(kind, verified.design, self.rule)
+                if isinstance(aid, expected) and fingerprint_readings(aid, self.rule) == verified.readings:
+                    return aid
+        raise VerificationError(f"The {kind} is not the one that was verified. Run `fieldcard verify` again.")
 
 
 def list_layouts(pages: int, most_pages: int) -> tuple[Layout, ...]:
-    """Tighter spacing is tried before more pages are. Type never shrinks."""
+    """List the usual layouts, in which tighter spacing is tried before more pages are."""
     return Layout("roomy", pages), Layout("tight", pages), Layout("flowing", most_pages)

@@ -1,17 +1,16 @@
 """The calculator steps, tick boxes and worked example, as data for the templates."""
 
 from math import ceil
-from typing import Any
 
 from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.calculator import SIGN
-from fieldcard.aids.steps.steps import Steps
 from fieldcard.language.words import Words, pad_three_decimals
-from fieldcard.render.job import Job
-from fieldcard.render.parts.names import column_name, covered, group_name, heading, level_name
-from fieldcard.rule import Floats, Group, Rule
+from fieldcard.render.parts.names import find_span, name_level
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.template_data import TemplateData
+from fieldcard.rule import Adjustment, Floats, Group, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import LETTERS, POWER, Choice, Key, Line
 from fieldcard.rule.units import known_unit
@@ -19,67 +18,73 @@ from fieldcard.rule.units import known_unit
 MOST_ACROSS = 6  # tick boxes in one row
 
 
-def measures(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
-    stated = {measure.column: measure for measure in job.spec.measure}
+def describe_steps(inputs: PageInputs) -> TemplateData:
+    return {
+        "measures": _describe_measures(inputs),
+        "adjustments": _describe_adjustments(inputs),
+        "calculation": _describe_calculation(inputs),
+        "animal": _describe_example_animal(inputs),
+    }
+
+
+def _describe_measures(inputs: PageInputs) -> list[TemplateData]:
+    columns = [inputs.wording.of(measure.column) for measure in inputs.rule.measures]
     return [
         {
             "letter": letter,
-            "heading": heading(job.spec, words, measure.column, measure.unit),
-            "how": words.text(stated[measure.column].how, "How to take a measurement."),
-            "mark": stated[measure.column].mark,
+            "heading": inputs.names.heading(stated.column),
+            "how": inputs.words.text(stated.how, "How to take a measurement."),
+            "mark": stated.mark,
         }
-        for letter, measure in zip(steps.measures, job.rule.measures, strict=True)
+        for letter, stated in zip(inputs.steps.measures, columns, strict=True)
     ]
 
 
-def adjustments(job: Job, words: Words, steps: Steps) -> list[dict[str, Any]]:
-    stated = {adjust.column: adjust for adjust in job.spec.adjust}
-    rows = []
-    for letter, adjustment, values in zip(
-        steps.effects, job.rule.adjustments, job.rule.printed.effects, strict=True
-    ):
-        adjust = stated[adjustment.column]
-        choices = [
-            {"name": group_name(job.spec, words, adjustment, group), "value": effect(job.rule, words, value)}
-            for group, value in zip(adjustment.groups, values, strict=True)
-        ]
-        longest = max(len(choice["name"].striptags()) for choice in choices)
+def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
+    rule, words, names = inputs.rule, inputs.words, inputs.names
+
+    def describe(letter: str, adjustment: Adjustment, values: tuple[float, ...]) -> TemplateData:
+        stated = inputs.wording.of(adjustment.column)
+        labels = [names.group(adjustment, group) for group in adjustment.groups]
+        longest = max(len(label.striptags()) for label in labels)
         most = MOST_ACROSS if longest <= 10 else 3 if longest <= 30 else 1
-        across = ceil(len(choices) / ceil(len(choices) / most))
-        rows.append(
-            {
-                "letter": letter,
-                "name": column_name(job.spec, words, adjustment.column),
-                "heading": heading(job.spec, words, adjustment.column, adjustment.unit),
-                "choices": choices,
-                "across": across,
-                "how": lambda adjust=adjust: words.text(adjust.how, "How to judge a trait."),
-                "guide": lambda adjust=adjust: [
-                    (level_name(words, level), words.text(text, "What one score of a trait looks like."))
-                    for level, text in adjust.guide.items()
-                ],
-                "explained": bool(adjust.how or adjust.guide),
-            }
-        )
-    return rows
+        return {
+            "letter": letter,
+            "name": names.column(adjustment.column),
+            "heading": names.heading(adjustment.column),
+            "choices": [
+                {"name": label, "value": write_effect(rule, words, value)}
+                for label, value in zip(labels, values, strict=True)
+            ],
+            "across": ceil(len(labels) / ceil(len(labels) / most)),
+            # These two are functions, so that only a page that prints them needs them translated.
+            "how": lambda: words.text(stated.how, "How to judge a trait."),
+            "guide": lambda: [
+                (name_level(words, level), words.text(text, "What one score of a trait looks like."))
+                for level, text in stated.guide
+            ],
+            "explained": bool(stated.how or stated.guide),
+        }
+
+    return list(map(describe, inputs.steps.effects, rule.adjustments, rule.printed.effects))
 
 
-def effect(rule: Rule, words: Words, value: float) -> Markup:
+def write_effect(rule: Rule, words: Words, value: float) -> Markup:
     if rule.printed.adjust == "add":
         return words.number(value, signed=True)
     return words.unmirrored("×" + words.digits(value))
 
 
-def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
-    rule = job.rule
+def _describe_calculation(inputs: PageInputs) -> TemplateData:
+    rule, words, names, steps = inputs.rule, inputs.words, inputs.names, inputs.steps
     columns = [m.column for m in rule.measures] + [a.column for a in rule.adjustments] + [rule.target.column]
     letters = (*steps.measures, *steps.effects, steps.answer)
-    captions = {letter: column_name(job.spec, words, c) for letter, c in zip(letters, columns, strict=True)}
+    captions = {letter: names.column(c) for letter, c in zip(letters, columns, strict=True)}
 
     if steps.total:
         captions.setdefault(steps.base, words.say("subtotal"))
 
-    def line(line: Line) -> list[dict[str, Any]]:
+    def line(line: Line) -> list[TemplateData]:
         return [
             {
                 "kind": kind,
@@ -90,7 +95,7 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
             for kind, text in (*line.keys, Key("key", "="), Key("box", line.into))
         ]
 
-    work: list[dict[str, Any]] = []
+    work: list[TemplateData] = []
     for step in steps.work:
         if isinstance(step, Line):
             work.append({"line": line(step), "bands": None})
@@ -120,23 +125,24 @@ def calculation(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
         ],
         "answer": steps.answer,
         "unit": words.unit(rule.target.unit) if rule.target.unit else "",
-        "target": heading(job.spec, words, rule.target.column, rule.target.unit),
+        "target": names.heading(rule.target.column),
     }
 
 
-def example_animal(job: Job, words: Words) -> list[Markup]:
-    rule = job.rule
-    values = [(m.column, words.with_unit(words.number(m.typical), m.unit)) for m in rule.measures]
-    for adjustment, (group,) in zip(rule.adjustments, rule.groups(make_example(rule)), strict=True):
-        box = adjustment.groups[group]
-        name = group_name(job.spec, words, adjustment, box if covered((box,)) else Group(box.levels[:1]))
-        values.append((adjustment.column, words.with_unit(name, adjustment.unit)))
-    return [column_name(job.spec, words, column) + " " + value for column, value in values]
+def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
+    rule, names = inputs.rule, inputs.names
+    values = [names.value(m.column, inputs.words.number(m.typical)) for m in rule.measures]
+    for adjustment, (index,) in zip(rule.adjustments, rule.groups(make_example(rule)), strict=True):
+        group = adjustment.groups[index]
+        name = names.group(adjustment, group if find_span((group,)) else Group(group.levels[:1]))
+        values.append(names.value(adjustment.column, name))
+    return values
 
 
-def keyed_example(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
-    """Each line with the example's numbers in its boxes, exactly as the calculator shows them."""
-    boxes = {letter: float(value[0]) for letter, value in steps.boxes(make_example(job.rule)).items()}
+def describe_keyed_example(inputs: PageInputs) -> TemplateData:
+    """Write each line with the example's numbers in its boxes, exactly as the calculator shows them."""
+    steps = inputs.steps
+    boxes = {letter: float(value[0]) for letter, value in steps.boxes(make_example(inputs.rule)).items()}
     lines: list[Line] = []
     for step in (*steps.work, *filter(None, [steps.total])):
         if isinstance(step, Choice):
@@ -155,24 +161,24 @@ def keyed_example(job: Job, words: Words, steps: Steps) -> dict[str, Any]:
     answer = boxes[steps.answer]
     return {
         "sums": [written(line) for line in lines],
-        "answer": _answer(job, words, answer, max(0, 2 - magnitude(answer))),
+        "answer": _write_answer(inputs, answer, max(0, 2 - magnitude(answer))),
     }
 
 
-def looked_up_example(job: Job, words: Words, base: Floats) -> dict[str, Any]:
-    """The example, from what a chart or a table gives for it."""
-    groups = job.rule.groups(make_example(job.rule))
-    ticked = [row[group[0]] for row, group in zip(job.rule.printed.effects, groups, strict=True)]
-    answer = float(job.rule.printed.adjusted(base, groups)[0])
-    if job.rule.printed.adjust == "add":
+def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData:
+    """Work the example on from the number that a chart or a table gives for it."""
+    words = inputs.words
+    groups = inputs.rule.groups(make_example(inputs.rule))
+    ticked = [row[group[0]] for row, group in zip(inputs.rule.printed.effects, groups, strict=True)]
+    answer = float(inputs.rule.printed.adjusted(base, groups)[0])
+    if inputs.rule.printed.adjust == "add":
         terms = [f"{'−' if value < 0 else '+'} {words.digits(abs(value))}" for value in ticked]
     else:
         terms = [f"× {words.digits(value)}" for value in ticked]
     written = " ".join([words.digits(base[0]), *terms, "=", words.digits(answer)])
     sums = [words.unmirrored(written)] if ticked else []
-    return {"sums": sums, "answer": _answer(job, words, answer, max(0, 3 - magnitude(answer)))}
+    return {"sums": sums, "answer": _write_answer(inputs, answer, max(0, 3 - magnitude(answer)))}
 
 
-def _answer(job: Job, words: Words, value: float, places: int) -> Markup:
-    number = words.with_unit(words.number(float(plain(value, places))), job.rule.target.unit)
-    return column_name(job.spec, words, job.rule.target.column) + " " + number
+def _write_answer(inputs: PageInputs, value: float, places: int) -> Markup:
+    return inputs.names.value(inputs.rule.target.column, inputs.words.number(float(plain(value, places))))

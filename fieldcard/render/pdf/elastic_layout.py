@@ -13,7 +13,7 @@ SAFETY = 0.3  # mm, so that rounding never tips a full page over
 def share_spare_height(
     pages: list[Any], limits: Mapping[str, tuple[float, float]], held_back: float
 ) -> dict[str, float]:
-    """The height in mm for each part, from pages laid out with every part at its least."""
+    """Return the height in mm for each part, from pages laid out with every part at its least."""
     heights: dict[str, float] = {}
     for page in map(page_box, pages):
         root = page.children[0]
@@ -47,7 +47,7 @@ def share_spare_height(
 
 
 def _free_height(row: LayoutBox, cell: LayoutBox) -> float:
-    """How much shorter than its row a cell's content is, in mm."""
+    """Return how much shorter than its row a cell's content is, in mm."""
     top = cell.children[0].position_y
     return max(0.0, float(row.height - (_content_bottom(cell) - top)) / MM - SAFETY)
 

@@ -8,6 +8,7 @@ from urllib.request import DataHandler, Request, url2pathname
 
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+from fieldcard.bundled import CARDS, TEMPLATES
 from fieldcard.render.assets import MAX_BYTES
 from fieldcard.render.pdf.files_read import content_fingerprint
 
@@ -20,10 +21,10 @@ _TYPES = {".svg": "image/svg+xml", ".css": "text/css"}
 class Fetcher(URLFetcher):  # type: ignore[misc]
     """Records what it reads, and what it refuses: WeasyPrint only logs a refusal from inside an SVG."""
 
-    def __init__(self, folder: Path, readable: tuple[Path, ...]) -> None:
+    def __init__(self, folder: Path) -> None:
         # The parent's set-up builds network handlers, which are slow and unwanted.
         self._fail_on_errors = False
-        self.folder, self.readable = folder, readable
+        self.folder, self.readable = folder, (folder, TEMPLATES, CARDS)
         self.refused: list[str] = []
         self.reads: dict[str, str] = {}  # a file that could not be read has an empty fingerprint
 

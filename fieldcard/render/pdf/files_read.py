@@ -18,7 +18,7 @@ class PageError(InputError):
 
 
 def content_fingerprint(name: str, content: bytes) -> str:
-    """A text file gives the same one whichever line endings it was saved with."""
+    """Fingerprint a file. A text file gives the same whichever line endings it was saved with."""
     is_text = name.lower().endswith((".svg", ".css"))
     return fingerprint(content.replace(b"\r\n", b"\n") if is_text else content)
 

@@ -1,16 +1,17 @@
-"""Files made from a finished PDF: cards laid out on office paper, and previews for a phone."""
+"""Lay a finished card out several times on office paper."""
 
 from io import BytesIO
 from itertools import cycle
 from math import prod
-from typing import Any
 
 from fieldcard.errors import InputError
 from fieldcard.render.paper import PAPERS
+from fieldcard.render.pdf.previews import draw_previews
+
+previews = draw_previews
 
 POINTS = 72 / 25.4  # in a mm
 MARK = 4 * POINTS  # within the card's own margin, since A6 cards fill an A4 sheet to its edges
-PREVIEW_PIXELS = 1600  # on the longer side
 
 
 def impose(pdf: bytes, paper: str) -> bytes:
@@ -42,9 +43,8 @@ def impose(pdf: bytes, paper: str) -> bytes:
         raise InputError(f"The card is larger than {paper} paper, so it cannot be laid out on it.")
     xs = [(sheet_width - across * width) / 2 + i * width for i in range(across + 1)]
     ys = [(sheet_height - down * height) / 2 + i * height for i in range(down + 1)]
-    lines = [(x, y - MARK, x, y + MARK) for x in xs for y in ys] + [
-        (x - MARK, y, x + MARK, y) for x in xs for y in ys
-    ]
+    lines = [(x, y - MARK, x, y + MARK) for x in xs for y in ys]
+    lines += [(x - MARK, y, x + MARK, y) for x in xs for y in ys]
     # A printer cannot reach the sheet's edge, so there the marks run on between the cards.
     lines += [(x, y, x, y + 3 * MARK * way) for x in xs[1:-1] for y, way in ((ys[0], 1), (ys[-1], -1))]
     lines += [(x, y, x + 3 * MARK * way, y) for y in ys[1:-1] for x, way in ((xs[0], 1), (xs[-1], -1))]
@@ -67,25 +67,3 @@ def impose(pdf: bytes, paper: str) -> bytes:
         preferences[NameObject(key)] = NameObject(value)
     writer.write(output := BytesIO())
     return output.getvalue()
-
-
-def declare_bleed(pdf: Any) -> None:
-    """Make each page's BleedBox cover all its bleed. WeasyPrint, whose PDF this is, stops it at 10 pt."""
-    for page in pdf.objects:
-        if isinstance(page, dict) and "BleedBox" in page:
-            page["BleedBox"] = page["MediaBox"]
-
-
-def previews(pdf: bytes) -> list[bytes]:
-    import pypdfium2
-    from PIL.PngImagePlugin import PngInfo
-
-    images, mark = [], PngInfo()
-    mark.add_text("Software", "fieldcard")
-    with pypdfium2.PdfDocument(pdf) as document:
-        for page in document:
-            page.render(scale=PREVIEW_PIXELS / max(page.get_size())).to_pil().save(
-                output := BytesIO(), "PNG", pnginfo=mark
-            )
-            images.append(output.getvalue())
-    return images

@@ -24,7 +24,7 @@ class TextExtent(NamedTuple):
 def find_page_faults(
     pages: list[Any], source: Any, most_pages: int, must_show: tuple[str, ...]
 ) -> Iterator[str]:
-    """`source` is the parsed HTML that the pages came from."""
+    """Yield each fault in words. `source` is the parsed HTML that the pages came from."""
     if len(pages) > most_pages:
         spilled = next((b.text for b, _ in walk(page_box(pages[most_pages])) if isinstance(b, TextBox)), "")
         yield f'its text needs {len(pages)} pages where {most_pages} are allowed, from "{spilled.strip()}" on'
@@ -35,7 +35,7 @@ def find_page_faults(
             if isinstance(box, TextBox) and box.text.strip():
                 if box.style["visibility"] == "visible":
                     printed.append(box.text)
-                if not _overlay(parents):
+                if not _is_watermark(parents):
                     marks.append(mark := _mark(box))
                     if fault := _misplaced(mark, box, parents):
                         yield f'on page {number}, "{mark.text}" {fault}'
@@ -65,8 +65,8 @@ def _texts(element: Any) -> Iterator[str]:
             yield child.tail or ""
 
 
-def _overlay(parents: tuple[LayoutBox, ...]) -> bool:
-    """A watermark is meant to cross the page."""
+def _is_watermark(parents: tuple[LayoutBox, ...]) -> bool:
+    """Say whether a box is in the watermark, which is meant to cross the page."""
     return any(box.element is not None and box.element.get("class") == "watermark" for box in parents[-3:])
 
 

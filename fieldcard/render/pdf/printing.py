@@ -5,11 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from io import BytesIO
 from typing import Any, NamedTuple
 
-import pydyf
-from fontTools.ttLib import TTFont
 from weasyprint import CSS, HTML
 from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
@@ -20,11 +17,10 @@ from fieldcard.render.document import Document, stylesheet
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 from fieldcard.render.pdf.files_read import PageError, Reads
-from fieldcard.render.pdf.imposition import declare_bleed
+from fieldcard.render.pdf.finishing import finish_pdf
 from fieldcard.render.pdf.page_checks import find_page_faults
 from fieldcard.render.pdf.system_libraries import font_advice
 
-_FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 
 
@@ -36,7 +32,7 @@ class Printed(NamedTuple):
 
 @cache
 def _fonts(families: tuple[str, ...], process: int) -> Any:
-    """Kept, since making it and first using it are slow. A forked process must make its own."""
+    """Make the font configuration once in each process, since making it and first using it are slow."""
     fonts = FontConfiguration()
     # With no font at all, Pango crashes.
     if not fontconfig.FcConfigGetFonts(fonts._config, fontconfig.FcSetSystem).nfont:
@@ -57,7 +53,8 @@ def warm_up(*, fonts: bool) -> None:
 
 
 def print_document(document: Document) -> Printed:
-    fetcher = Fetcher(document.assets.folder, document.assets.readable)
+    """Print the first layout that has no fault."""
+    fetcher = Fetcher(document.assets.folder)
     try:
         return _print(document, fetcher)
     except InputError as error:
@@ -76,7 +73,7 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
             )
             if not fault:
                 break
-        pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
+        pdf = b"" if fault else laid.write_pdf(finisher=finish_pdf, pdf_tags=True)
     if fetcher.refused:
         raise InputError(
             f'{_find_place(document, fetcher.refused[0])} asks for "{fetcher.refused[0][:200]}". A page may '
@@ -114,7 +111,7 @@ def _find_place(document: Document, link: str) -> str:
 
 
 def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
-    """Ways to lay the document out, best first: the pages allowed, the parsed HTML, and the result."""
+    """Yield each way to lay the document out, best first: the pages allowed, the HTML, and the result."""
 
     def lay_out(html: str) -> tuple[Any, Any]:
         source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
@@ -131,30 +128,9 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
         yield layout.most_pages, source, laid
 
 
-def _finish(document: Any, pdf: Any) -> None:
-    declare_bleed(pdf)
-    # A printer that shrinks the page to fit would make a tape wrong.
-    pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
-    _undate_fonts(pdf)
-
-
-def _undate_fonts(pdf: Any) -> None:
-    """fontTools stamps the time on any font that WeasyPrint has it subset, unpack or make static."""
-    for stream in pdf.objects:
-        if isinstance(stream, pydyf.Stream) and (
-            "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType"
-        ):
-            font = TTFont(BytesIO(stream.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
-            font["head"].created = font["head"].modified = _FONT_DATE
-            font.save(undated := BytesIO())
-            stream.stream = [undated.getvalue()]
-            if "Length1" in stream.extra:
-                stream.extra["Length1"] = len(stream.stream[0])
-
-
 @contextmanager
 def _complaints() -> Iterator[list[logging.LogRecord]]:
-    """Collects WeasyPrint's log, which is its only word of a missing glyph or a broken picture."""
+    """Collect WeasyPrint's log, which is its only word of a missing glyph or a broken picture."""
     records: list[logging.LogRecord] = []
     logger = logging.getLogger("weasyprint")
 

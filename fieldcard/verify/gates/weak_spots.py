@@ -104,8 +104,8 @@ class WeakSpots:
         )
 
     def _name(self, subgroup: Subgroup) -> str:
-        group = subgroup.group
-        unit = {each.column: each.unit for each in (*self.rule.measures, self.rule.target)}
+        group, target = subgroup.group, self.rule.target
+        unit = {target.column: target.unit} | {m.column: m.unit for m in self.rule.measures}
         edges = (("from", group.low), ("under", group.high))
         band = " to ".join(f"{word} {plain(edge)}" for word, edge in edges if edge is not None)
         which = " / ".join(group.levels[:3]) or f"{band} {unit.get(subgroup.column, '')}".strip()

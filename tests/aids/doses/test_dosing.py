@@ -11,6 +11,8 @@ import pytest
 from fieldcard import api
 from fieldcard.aids.doses.bands import find_safe_tables
 from fieldcard.aids.doses.dosing import Dosing, read_volumes
+from fieldcard.aids.registry import make_aid
+from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.spec import load_spec
 from fieldcard.spec.dose import DoseSpec
@@ -123,6 +125,7 @@ def verify(tmp_path, extra="", dose=DOSE, spec=SPEC):
         (DOSE + 'safe_side = "high"', "should err high, but the loss makes this rule err low"),
         (DOSE.replace("0.1", "1"), "marks of 1 mL are too coarse"),
         (DOSE + "max_mg = 2\nsafe_range = [1, 3]", "max_mg = 2 is too little for even the lightest"),
+        (DOSE + "max_mg = 20", r"max_mg = 20 is too little for even the lightest .* dose is [\d.]+ mg"),
     ],
 )
 def test_a_dose_that_cannot_work_is_refused(tmp_path, dose, message):
@@ -169,6 +172,13 @@ def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch)
     # The verified figure is that of the worst aid that is printed.
     assert safe - 3 <= result.dose.score.within <= safe
     assert result.dose.accuracy <= 100 * safe / 60
+
+
+def test_doses_are_read_as_an_aid(tmp_path):
+    rule = verify(tmp_path)[1].rule.rule()
+    herd, rows = sample_animals(rule, 50), rule.doses[0].rows
+    expected = [[ml for first, _, ml in rows if first <= weight + 1e-6][-1] for weight in rule.estimate(herd)]
+    assert make_aid("doses", "bands", rule).read(herd).tolist() == expected
 
 
 def test_a_table_that_format_1_did_not_save_is_printed_only_if_it_is_still_sound(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from fieldcard.bundled import find_spec
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame
-from fieldcard.render.drawing.plots import scatter_plots
+from fieldcard.render.drawing.plots import draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.pages.report.report import build_report
 from fieldcard.render.pdf.printing import print_document
@@ -71,7 +71,7 @@ def svg(image):
     return b64decode(image["src"].partition(",")[2]).decode()
 
 
-def new_ink(width, height):
+def new_svg(width, height):
     return Svg(width, height, ("Noto Sans",), str)
 
 
@@ -169,10 +169,10 @@ def test_the_source_holds_no_path_and_no_order_of_rows(tmp_path):
 
 
 def test_dots_lie_on_the_grid_where_their_rows_are():
-    frame = PlotFrame(new_ink(80, 80), PlotAxis(0, 100), PlotAxis(0, 200))
+    frame = PlotFrame(new_svg(80, 80), PlotAxis(0, 100), PlotAxis(0, 200))
     frame.dots(np.array([25, 25.01, 75]), np.array([50, 50.01, 200]), np.array([0, 0, 1.0]))
     dots = re.findall(
-        r'width="([\d.]+)" stroke-linecap="round"(.*?) d="M([\d.]+) ([\d.]+)L', svg(frame.ink.image())
+        r'width="([\d.]+)" stroke-linecap="round"(.*?) d="M([\d.]+) ([\d.]+)L', svg(frame.svg.image())
     )
     (pooled, grey, *hit), (single, black, *miss) = dots
     width, height = frame.right - frame.left, frame.bottom - frame.top
@@ -187,8 +187,8 @@ def test_a_plot_of_any_number_of_rows_stays_small():
     estimates = random.uniform(50, 200, 300_000)
     actual = estimates * np.exp(random.normal(0, 0.3, len(estimates)))
     estimates[:3] = np.nan, 0, 1e12
-    plots = scatter_plots(new_ink, (87, 78), actual, estimates, 10)
+    plots = draw_scatter_plots(new_svg, (87, 78), actual, estimates, 10)
     assert max(len(svg(plots[name])) for name in ("against", "errors")) < 200_000
     assert "nan" not in svg(plots["errors"])
     assert plots["undrawn"] == 1
-    assert scatter_plots(new_ink, (87, 78), actual[:1], estimates[:1], 10)["undrawn"] == 1
+    assert draw_scatter_plots(new_svg, (87, 78), actual[:1], estimates[:1], 10)["undrawn"] == 1

@@ -2,7 +2,6 @@
 
 import re
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,18 +9,18 @@ from hypothesis import strategies as st
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
-from fieldcard.render.parts.names import group_name, heading
+from fieldcard.render.parts.names import Names
 from fieldcard.rule import Adjustment, Group
-from fieldcard.spec.load import parse_spec
-from tests.herd import SPEC
+from fieldcard.rule.wording import ColumnWording
+
+
+def names(column, unit=""):
+    return Names(Words(Language()), {column: ColumnWording(column, column)}, {column: unit})
 
 
 def labels(*groups):
     adjustment = Adjustment("Sex", tuple(Group(tuple(levels)) for levels in groups), 0)
-    spec = parse_spec(SPEC, Path("card.toml"))
-    return adjustment, [
-        group_name(spec, Words(Language()), adjustment, g).striptags() for g in adjustment.groups
-    ]
+    return adjustment, [names("Sex").group(adjustment, group).striptags() for group in adjustment.groups]
 
 
 @pytest.mark.parametrize(
@@ -66,5 +65,4 @@ def test_every_value_falls_under_the_label_of_its_own_box_and_no_other(levels, c
     [("Girth (mm)", "Girth (in)"), ("girth_cm", "girth (in)"), ("Girth (%)", "Girth (%) (in)")],
 )
 def test_a_heading_names_one_unit(column, printed):
-    spec = parse_spec(SPEC.replace('"Girth"', f'"{column}"'), Path("card.toml"))
-    assert heading(spec, Words(Language()), column, "in").striptags() == printed
+    assert names(column, "in").heading(column).striptags() == printed

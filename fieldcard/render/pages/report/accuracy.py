@@ -1,53 +1,53 @@
 """The report's figures of accuracy: for the verdict, each aid, each subgroup and each published formula."""
 
 from collections.abc import Sequence
-from typing import Any
+from operator import itemgetter
 
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.render.pages.report.subgroups import Breakdown
+from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Rule
-from fieldcard.spec import Spec
+from fieldcard.spec.dose import DoseSpec
 from fieldcard.verify.gates.accuracy import dangerous
-from fieldcard.verify.record import Comparison, Interval, Score, Subgroup, SystemResult
+from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, Subgroup, SystemResult
 
-Context = dict[str, Any]
 TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
 MOST_NAMED = 3  # weak spots in the verdict
 
 
-def percent(share: float, words: Words, places: int = 1) -> Markup:
-    """Only all is 100%."""
+def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
+    """Write a share, without ever rounding it up to 100%."""
     return words.number(share if share >= 100 else min(share, 100 - 10**-places), places, after="%")
 
 
-def figures(score: Score, interval: Interval, danger: str | None, words: Words) -> Context:
+def _describe_score(score: Score, interval: Interval, danger: str | None, words: Words) -> TemplateData:
     low, high = interval
     return {
-        "rows": count(score.rows),
-        "within": count(score.within),
-        "over": count(score.over),
-        "under": count(score.under),
-        "dangerous": count(dangerous(score, danger)),
-        "share": percent(score.share, words),
-        "dangerous_share": percent(100 * dangerous(score, danger) / score.rows, words),
+        "rows": write_count(score.rows),
+        "within": write_count(score.within),
+        "over": write_count(score.over),
+        "under": write_count(score.under),
+        "dangerous": write_count(dangerous(score, danger)),
+        "share": _write_percent(score.share, words),
+        "dangerous_share": _write_percent(100 * dangerous(score, danger) / score.rows, words),
         "interval": f"{words.digits(low, 1)}–{words.digits(high, 1)}%",
     }
 
 
-def count(number: int) -> str:
+def write_count(number: int) -> str:
     return f"{number:,}".replace(",", "\N{NO-BREAK SPACE}") if number > 9999 else str(number)
 
 
-def verdict(rule: Rule, result: SystemResult, words: Words) -> Context:
+def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> TemplateData:
     steps, danger = result.steps, rule.loss.danger
     score, folded = steps.score, steps.cross_validated
     assert score and result.firmness
     second = folded if result.method == "test rows" else None
     checks = (*steps.gates, *(result.dose.gates if result.dose else ()))
-    return figures(score, steps.interval, danger, words) | {
+    return _describe_score(score, steps.interval, danger, words) | {
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
         "failed": list(dict.fromkeys(gate.name for gate in checks if not gate.passed)),
@@ -60,21 +60,23 @@ def verdict(rule: Rule, result: SystemResult, words: Words) -> Context:
         "independent": (folded or score).independent,
         "counted": "animals" if (folded or score).rows < result.rows else "records",
         "printed": steps.accuracy,
-        "second": second and figures(second, steps.cross_validated_interval, danger, words),
+        "second": second and _describe_score(second, steps.cross_validated_interval, danger, words),
         "second_fails": second and result.firmness.folds_fail,
     }
 
 
-def aid_rows(rule: Rule, result: SystemResult, bars: Bars, words: Words) -> Context:
+def describe_aids(rule: Rule, result: SystemResult, bars: Bars, words: Words) -> TemplateData:
     stresses = list(dict.fromkeys(name for aid in result.aids.values() for name in sorted(aid.stresses)))
     rows = [
-        figures(aid.score, aid.interval, rule.loss.danger, words)
+        _describe_score(aid.score, aid.interval, rule.loss.danger, words)
         | {
             "name": name,
             "passed": aid.passed and result.passed,
             "printed": aid.accuracy,
             "bar": bars.bar(aid.score.share, aid.interval),
-            "stressed": [percent(aid.stresses[s], words) if s in aid.stresses else "–" for s in stresses],
+            "stressed": [
+                _write_percent(aid.stresses[s], words) if s in aid.stresses else "–" for s in stresses
+            ],
         }
         for name, aid in result.aids.items()
         if aid.score
@@ -84,9 +86,7 @@ def aid_rows(rule: Rule, result: SystemResult, bars: Bars, words: Words) -> Cont
     return {"rows": rows, "stresses": stresses, "left_out": left_out}
 
 
-def subgroup_rows(
-    found: Sequence[Breakdown], rule: Rule, result: SystemResult, bars: Bars, words: Words
-) -> Context:
+def describe_subgroups(found: Sequence[Breakdown], rule: Rule, bars: Bars, words: Words) -> TemplateData:
     danger = rule.loss.danger
 
     def mark(subgroup: Subgroup) -> str:
@@ -95,26 +95,19 @@ def subgroup_rows(
             return "weak"
         return "few" if score.rows < TOO_FEW else "low" if subgroup.short else ""
 
-    tables: list[tuple[Markup, list[Context]]] = [
-        (
-            title,
-            [
-                figures(score, each.interval, danger, words)
-                | {
-                    "of": title,
-                    "name": name,
-                    "mark": mark(each),
-                    "bar": bars.bar(score.share, each.interval),
-                    "by": score.share,
-                }
-                for name, each in subgroups
-                for score in [each.score]
-            ],
-        )
-        for title, subgroups in found
-    ]
-    worst_first = sorted((row for _, rows in tables for row in rows), key=lambda row: row["by"])
-    weak, low = ([row for row in worst_first if row["mark"] == kind] for kind in ("weak", "low"))
+    def row(title: Markup, name: Markup, each: Subgroup) -> TemplateData:
+        own = {
+            "of": title,
+            "name": name,
+            "mark": mark(each),
+            "bar": bars.bar(each.score.share, each.interval),
+        }
+        return {**_describe_score(each.score, each.interval, danger, words), **own}
+
+    tables = [(title, [row(title, *each) for each in subgroups]) for title, subgroups in found]
+    shares = [each.score.share for _, subgroups in found for _, each in subgroups]
+    worst_first = sorted(zip(shares, (r for _, rows in tables for r in rows), strict=True), key=itemgetter(0))
+    weak, low = ([row for _, row in worst_first if row["mark"] == kind] for kind in ("weak", "low"))
     return {
         "tables": tables,
         "weak": weak[:MOST_NAMED],
@@ -124,28 +117,27 @@ def subgroup_rows(
     }
 
 
-def comparison(rule: Rule, result: SystemResult, words: Words) -> Context:
-    def row(found: Comparison) -> Context:
-        return figures(found.score, found.interval, rule.loss.danger, words) | {
-            "clinical": [percent(score.share, words) for _, score in found.of_actual],
+def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> TemplateData:
+    def row(found: Comparison) -> TemplateData:
+        return _describe_score(found.score, found.interval, rule.loss.danger, words) | {
+            "clinical": [_write_percent(score.share, words) for _, score in found.of_actual],
             "bias": "–" if found.bias is None else words.number(found.bias, 1, signed=True, after="%"),
             "citation": found.citation,
         }
 
     own, *formulas = result.comparisons
     return {
-        "limits": [percent(limit, words, 0) for limit, _ in own.of_actual],
+        "limits": [_write_percent(limit, words, 0) for limit, _ in own.of_actual],
         "tested": result.tested and row(result.tested),
         "all": row(own),
         "formulas": list(map(row, formulas)),
     }
 
 
-def dose_chain(spec: Spec, result: SystemResult, words: Words) -> Context | None:
-    if not (spec.dose and result.dose and result.dose.score):
+def describe_doses_given(drug: DoseSpec | None, dose: DoseResult | None, words: Words) -> TemplateData | None:
+    if not (drug and dose and dose.score):
         return None
-    drug, dose = spec.dose, result.dose
-    return figures(result.dose.score, dose.interval, None, words) | {
+    return _describe_score(dose.score, dose.interval, None, words) | {
         "drug": drug.model_dump(),
         "range": words.span(dose.low, dose.high),
         "gated": bool(drug.safe_range),

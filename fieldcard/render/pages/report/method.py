@@ -1,35 +1,35 @@
 """How the rule was made: from which rows, against which rivals, and with what rounding."""
 
-from typing import Any
-
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.language.words import Words
-from fieldcard.render.pages.report.accuracy import count
-from fieldcard.render.pages.report.subgroups import box_name
+from fieldcard.render.pages.report.accuracy import write_count
+from fieldcard.render.pages.report.subgroups import name_box
+from fieldcard.render.parts.names import Names
+from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Equation, Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.search import Search
-from fieldcard.spec import Spec
 from fieldcard.verify.folds import Trial
 
-Context = dict[str, Any]
 MOST_TRIED = 10
 
 
-def rows_used(trial: Trial) -> Context:
-    dataset = trial.dataset
+def describe_rows(holdout: Trial) -> TemplateData:
+    dataset = holdout.dataset
     return {
-        "read": count(len(dataset) + sum(each.count for each in dataset.left_out)),
-        "left_out": [(count(o.count), o.reason, write_row_list(o.rows, o.count)) for o in dataset.left_out],
-        "used": count(len(dataset)),
-        "train": count(len(trial.train)),
-        "test": count(len(trial.test)) if trial.test else "",
-        "folds": len(trial.folds),
+        "read": write_count(len(dataset) + sum(each.count for each in dataset.left_out)),
+        "left_out": [
+            (write_count(o.count), o.reason, write_row_list(o.rows, o.count)) for o in dataset.left_out
+        ],
+        "used": write_count(len(dataset)),
+        "train": write_count(len(holdout.train)),
+        "test": write_count(len(holdout.test)) if holdout.test else "",
+        "folds": len(holdout.folds),
     }
 
 
-def search_rows(search: Search, words: Words) -> Context:
+def describe_search(search: Search, words: Words) -> TemplateData:
     def loss(value: float | None) -> str:
         return "–" if value is None else words.digits(significant(value, 4))
 
@@ -43,18 +43,18 @@ def search_rows(search: Search, words: Words) -> Context:
     }
 
 
-def write_formulas(spec: Spec, rule: Rule) -> list[str]:
+def write_formulas(rule: Rule, names: Names) -> list[str]:
     """Write the exact expression, to five figures, and then the printed one."""
-    names = {part.column: part.name for part in spec.measure}
-    return [write_expression(equation.expression, names) for equation in _pair(rule)]
+    labels = {column: each.label for column, each in names.columns.items()}
+    return [write_expression(equation.expression, labels) for equation in _pair(rule)]
 
 
-def exact_and_printed(spec: Spec, rule: Rule, words: Words) -> list[tuple[str, str, str]]:
+def list_effects(rule: Rule, names: Names) -> list[tuple[str, str, str]]:
     """List each tick box with its exact effect and its printed one."""
     exact, printed = _pair(rule)
     return [
         (
-            f"{spec.column(adjustment.column).name} {box_name(spec, words, adjustment, group).unescape()}",
+            f"{names.columns[adjustment.column].label} {name_box(names, adjustment, group).unescape()}",
             exact.write_effect(fitted),
             printed.write_effect(rounded),
         )

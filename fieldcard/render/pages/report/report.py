@@ -1,20 +1,25 @@
 """report.pdf: the evidence, for the vet who approves the card."""
 
+from collections.abc import Sequence
+
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout
-from fieldcard.render.drawing.plots import Bars, loss_curve, scatter_plots
+from fieldcard.render.drawing.plots import Bars, draw_loss_curve, draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.pages.report import accuracy
-from fieldcard.render.pages.report import method as making
-from fieldcard.render.pages.report.subgroups import breakdowns
+from fieldcard.render.pages.report import accuracy, method
+from fieldcard.render.pages.report.subgroups import list_breakdowns
 from fieldcard.render.paper import PAPERS
-from fieldcard.render.parts.names import column_name, heading
+from fieldcard.render.parts.names import Names
 from fieldcard.render.summary import equation_lines
+from fieldcard.render.template_data import TemplateData
+from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
 from fieldcard.rule.search import Search
+from fieldcard.rule.wording import ColumnWording
 from fieldcard.spec import Spec
+from fieldcard.spec.columns import AdjustSpec
 from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE
 from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
@@ -27,6 +32,8 @@ GUTTER = 8  # mm between columns
 
 def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Evidence, paper: str) -> Document:
     words, assets, rule = Words(Language()), Assets.of(spec), saved.rule()
+    wording, names = rule.wording, _name_columns(rule, spec.adjust, words)
+    assert wording
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2
 
@@ -35,23 +42,24 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
 
     judged, estimates = evidence.judged
     lines = equation_lines(spec, rule)
-    subgroups = breakdowns(spec, rule, result, words)
+    subgroups = list_breakdowns(result.subgroups, rule, names)
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for breakdown in subgroups for _, each in breakdown.subgroups]
     bars = Bars.spanning(new_svg, round(0.24 * page.text_width), intervals, result.share)
-    context = {
+    context: TemplateData = {
         "kind": "report",
         "draft": False,
-        "title": words.text(spec.title),
+        "title": words.text(wording.title),
         "version": words.say("version", code=result.code),
-        "card": spec.card.model_dump(include={"population", "cautions", "credit", "organisation"}),
+        "card": {key: getattr(wording, key) for key in ("population", "cautions", "credit")}
+        | {"organisation": spec.card.organisation},
         "origin": rule.origin and vars(rule.origin),
         "system": rule.system,
-        "target": heading(spec, words, rule.target.column, rule.target.unit),
+        "target": names.heading(rule.target.column),
         "steps": lines[: len(lines) - len(rule.adjustments)],
         "adjustments": lines[len(lines) - len(rule.adjustments) :],
         "ranges": [
-            (column_name(spec, words, m.column), words.with_unit(words.span(m.low, m.high), m.unit))
+            (names.column(m.column), words.with_unit(words.span(m.low, m.high), m.unit))
             for m in rule.measures
         ],
         "method": result.method,
@@ -62,30 +70,37 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "danger": rule.loss.danger,
         "errs_safe": result.errs_safe,
         "margin": MARGIN,
-        "verdict": accuracy.verdict(rule, result, words),
+        "verdict": accuracy.describe_verdict(rule, result, words),
         "gates": [
             (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
             for prefix, each in (("", result.steps), ("dose ", result.dose))
             for gate in (each.gates if each else ())
         ],
-        "plots": scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
+        "plots": draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
         "scale": bars.scale(),
-        "aids": accuracy.aid_rows(rule, result, bars, words),
-        "subgroups": accuracy.subgroup_rows(subgroups, rule, result, bars, words),
-        "comparison": accuracy.comparison(rule, result, words),
-        "dose": accuracy.dose_chain(spec, result, words),
-        "rows": making.rows_used(evidence.holdout),
+        "aids": accuracy.describe_aids(rule, result, bars, words),
+        "subgroups": accuracy.describe_subgroups(subgroups, rule, bars, words),
+        "comparison": accuracy.describe_comparison(rule, result, words),
+        "dose": accuracy.describe_doses_given(spec.dose, result.dose, words),
+        "rows": method.describe_rows(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
             "times": words.number(
                 max(rule.loss.over, rule.loss.under) / min(rule.loss.over, rule.loss.under)
             ),
             "link": rule.link,
-            "curve": loss_curve(new_svg(half, 42), rule, result.tolerance),
+            "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance),
         },
-        "search": making.search_rows(saved.searches.get(rule.system, Search()), words),
-        "formulas": making.write_formulas(spec, rule),
-        "numbers": making.exact_and_printed(spec, rule, words),
+        "search": method.describe_search(saved.searches.get(rule.system, Search()), words),
+        "formulas": method.write_formulas(rule, names),
+        "numbers": method.list_effects(rule, names),
     }
     layouts = (Layout("flowing", MOST_PAGES, elastic=False),)
     return Document("report.pdf", "report.html", context, layouts, page, words, assets, (result.code,))
+
+
+def _name_columns(rule: Rule, stated: Sequence[AdjustSpec], words: Words) -> Names:
+    """Name the card's columns, and also any adjustment that the fit left out, since its levels are scored."""
+    own = Names.of(rule, words)
+    columns = {a.column: ColumnWording(a.column, a.name, names=tuple(a.named.items())) for a in stated}
+    return Names(words, {**columns, **own.columns}, {**{a.column: a.unit for a in stated}, **own.units})

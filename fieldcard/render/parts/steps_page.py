@@ -1,0 +1,76 @@
+"""What the pocket card and the wall sheet share."""
+
+from fieldcard.aids.nomogram import POCKET_NOMOGRAM
+from fieldcard.aids.nomogram.nomogram import Nomogram
+from fieldcard.aids.table import TABLE
+from fieldcard.render.document import Layout
+from fieldcard.render.drawing.nomogram import NomogramDrawing
+from fieldcard.render.paper import Paper
+from fieldcard.render.parts.doses import DoseSides, describe_doses
+from fieldcard.render.parts.notes import likely_range, write_trends
+from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
+from fieldcard.render.parts.steps import describe_keyed_example
+from fieldcard.render.template_data import TemplateData
+
+ROW_HEIGHT = 7.5  # mm, of a write-in row
+
+
+def build_steps_page(inputs: PageInputs, paper: Paper, drawing_width: float, pages: int) -> Page:
+    """Build all but the chart. `pages` is how many it should take without a dose table."""
+    assets, steps, uses = inputs.assets, inputs.steps, inputs.wording.uses
+    doses, last = describe_doses(inputs, paper), 2 if steps.work else 1
+    heading = 11 * paper.zoom  # of the write-in rows
+
+    def drawing_room(narrow: bool) -> tuple[float, float]:
+        width = drawing_width * (0.82 if narrow else 1)
+        tallest = min(width / assets.drawing_shape, 0.85 * width)
+        return min(29 * paper.zoom, tallest), tallest
+
+    def rows_in(height: float) -> range:
+        rows = int((height - heading + 0.1) / ROW_HEIGHT)
+        return range(rows if rows > 1 else 0)
+
+    data: TemplateData = {
+        "example": describe_keyed_example(inputs),
+        "has_table": inputs.result.allows(TABLE.id),
+        "compare": "compare" in uses,
+        "insights": [
+            *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),
+            *(likely_range(inputs.result, inputs.words) if "range" in uses else []),
+        ],
+        "doses": doses,
+        "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
+        "drawing_room": drawing_room,
+        "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
+        "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
+        "rows_in": rows_in,
+    }
+    return Page(paper, _list_layouts_with_doses(pages, doses), data)
+
+
+def describe_pocket_chart(
+    inputs: PageInputs, paper: Paper, width: float, *, slim: bool
+) -> TemplateData | None:
+    """Describe the chart, if it passed. A slim one takes about half the width."""
+    if not inputs.result.allows(POCKET_NOMOGRAM.id):
+        return None
+    chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
+    count = inputs.result.aids[POCKET_NOMOGRAM.id].accuracy
+    width = max(width / 2, chart.least_width) if slim else width
+    accuracy = "" if count is None else inputs.words.say("accuracy_chart", count=count)
+    return NomogramDrawing(inputs, chart).describe(width, 130 * paper.zoom) | {
+        "slim": slim,
+        "accuracy": accuracy,
+    }
+
+
+def _list_layouts_with_doses(pages: int, doses: DoseSides | None) -> tuple[Layout, ...]:
+    """Give the dose table as many more sides as it needs, with fewer rows on each if they do not fit."""
+    if not doses:
+        return list_layouts(pages, pages + 2)
+    usual = pages + len(doses.sides(doses.most_rows))
+    fewer = [max(1, int(share * doses.most_rows)) for share in (0.8, 0.5, 0.2)]
+    return (
+        *list_layouts(usual, usual + 2),
+        *(Layout("flowing", pages + 2 + len(doses.sides(rows)), False, {"doses": rows}) for rows in fewer),
+    )
