@@ -86,9 +86,9 @@ def test_the_donkeys_report_holds_the_published_figures(data_dir):
         "3 more misses",
         "In the file 544",
         "Left out: Weight is below 40",
-        "Constant −175.25 −177",
+        "Exact: Girth × 1.9745 + Length × 1.0126 − 175.25",
         "Body condition 4 +20.046 +20",
-        "13 53.28 +0.15%",
+        "15 53.28 +0.15%",
         "counts 3 times as much",
         "0.5 mm slip",
     ):
@@ -100,11 +100,11 @@ def test_the_donkeys_report_holds_the_published_figures(data_dir):
 @pytest.mark.parametrize(
     ("model", "number"),
     [
-        ('form = "polynomial"\ndegree = 2', "^2"),
-        ('form = "spline"\ndegree = 1\nknots = [80]', "past 80"),
+        ('form = "polynomial"\ndegree = 2', ") × Girth"),
+        ('form = "spline"\ndegree = 1\nknots = [80]', "if Girth < 80"),
         ('form = "exponential"\nloss = "least-squares"', "difference of logs"),
-        ('form = "power"\nloss = "antibiotic"', "Exponent of Girth"),
-        ('form = "root-log"\nloss = { over = 2, under = 1 }', "ln Girth"),
+        ('form = "power"\nloss = "antibiotic"', "Printed: Girth^"),
+        ('form = "root-log"\nloss = { over = 2, under = 1 }', "Printed: (ln(Girth)"),
         ('formula = "Girth^2 / 150"\ncitation = "A handbook"', "published formula was tested on all 60"),
     ],
 )
