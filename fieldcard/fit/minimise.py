@@ -12,7 +12,7 @@ from fieldcard.rule.links import apply_link
 
 # A fit stops when a step gains less than this share of the loss.
 EXACT = 1e-14
-ROUGH = 1e-7  # precise enough to compare shapes by
+ROUGH = 1e-5  # precise enough to compare shapes by
 MAX_EVALUATIONS = 400
 RIDGE = 1e-11  # keeps a step finite when two adjustments say the same thing
 

@@ -163,7 +163,7 @@ for model in (
     {"form": "linear"},
 ):
     fitted(spec_of("weight", ["girth"], **model), herd(60))
-    print("scipy.optimize" in sys.modules)
+    print("scipy" in sys.modules)
 """
     root = Path(__file__).parents[2]
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=root)

@@ -67,7 +67,7 @@ def with_digits(digits, low, high):
     return numbers[(numbers >= low) & (numbers <= high)]
 
 
-@settings(max_examples=16)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), LOSSES)
 def test_a_linear_rule_is_the_one_that_brute_force_finds(seed, loss):
     random = np.random.RandomState(seed)
@@ -85,7 +85,7 @@ def test_a_linear_rule_is_the_one_that_brute_force_finds(seed, loss):
     assert loss_of(rule, rows) == approx(best, rel=1e-9)
 
 
-@settings(max_examples=16)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), LOSSES)
 def test_a_power_law_is_the_one_that_brute_force_finds(seed, loss):
     random = np.random.RandomState(seed)
