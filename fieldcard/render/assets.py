@@ -39,6 +39,7 @@ class Look(NamedTuple):
     faces: list[FontFace]
     bold_fonts: str
     bold_parts: str
+    regular_parts: str
 
 
 @dataclass(frozen=True)

@@ -34,19 +34,22 @@ def read_faces(files: Mapping[str, Path], place: str) -> list[FontFace]:
     return [face._replace(family=f"own-{fingerprint(contents[face.family])}") for face in faces.values()]
 
 
-def borrow_bold(faces: Sequence[FontFace], system: Sequence[str]) -> tuple[str, str]:
-    """Return the fonts and the selectors for bold text, if one of the card's families has no bold.
+def borrow_bold(faces: Sequence[FontFace], system: Sequence[str]) -> tuple[str, str, str]:
+    """Return the fonts for bold text, and the selectors of bold and of regular text, if a family has no bold.
 
     WeasyPrint cannot thicken a letter, so such a family gives way to the first of the system's fonts.
     """
     with_bold = [face.family for face in faces if face.serves_bold]
     without = [face.family for face in faces if face.family not in with_bold]
     if not without:
-        return "", ""
+        return "", "", ""
     style = re.sub(r"(?s)/\*.*?\*/", "", (TEMPLATES / "style.css").read_text(encoding="utf-8"))
-    selectors = map(str.strip, re.findall(r"([^{}]+)\{[^{}]*font-weight: bold", style))
+    bold, regular = (
+        ", ".join(map(str.strip, re.findall(r"([^{}]+)\{[^{}]*font-weight: " + weight, style)))
+        for weight in ("bold", "normal")
+    )
     fonts = dict.fromkeys([*with_bold, system[0], *without, *system])
-    return ",".join(fonts), ", ".join(["b, strong, th, h1, h2, h3", *selectors])
+    return ",".join(fonts), f"b, strong, th, h1, h2, h3, {bold}", regular
 
 
 def _read_face(name: str, path: Path, place: str) -> FontFace:

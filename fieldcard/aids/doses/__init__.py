@@ -10,7 +10,7 @@ from fieldcard.rule import Animals, Floats, Rule
 
 
 @dataclass(frozen=True)
-class Doses:
+class DoseLookup:
     """The dose table that is saved with a verified rule, entered with the steps' estimate."""
 
     rule: Rule
@@ -24,5 +24,5 @@ class Doses:
         return read_volumes(self.rule.doses[0], Steps.of(self.rule).read(animals))
 
 
-DOSES = AidKind("doses", [{"bands": Doses}], applies=lambda rule, extras: extras.doses, gives="dose")
+DOSES = AidKind("doses", [{"bands": DoseLookup}], applies=lambda rule, extras: extras.doses, gives="dose")
 KINDS = (DOSES,)

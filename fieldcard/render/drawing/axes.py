@@ -27,7 +27,7 @@ class PlotAxis:
 
     @classmethod
     def around(cls, low: float, high: float) -> Self:
-        """With round ends, which give away no row's own value."""
+        """Make an axis with round ends, which give away no row's own value."""
         low, high = significant(low, 9), significant(high, 9)
         if high > LOGARITHMIC * low > 0:
             return cls(next(list_round_steps(low, low / 10)), min(list_round_steps(10 * high, high)), True)
@@ -38,7 +38,7 @@ class PlotAxis:
         return cls(low, high)
 
     def share(self, values: Floats) -> Floats:
-        """From 0 at the low end to 1 at the high end. What lies beyond an end is drawn at it."""
+        """Place values from 0 at the low end to 1 at the high end. What lies beyond an end is drawn at it."""
         stretch = np.log if self.logarithmic else np.asarray
         low, high = stretch([self.low, self.high])
         return np.asarray((stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
@@ -48,7 +48,7 @@ class PlotAxis:
         return np.asarray(spread(self.low, self.high, 41), dtype=np.float64)
 
     def ticks(self, length: float, label_gap: float) -> list[Tick]:
-        """A plot is not read as finely as a nomogram, so only the labelled ones."""
+        """Return only the labelled ticks, since a plot is not read as finely as a nomogram."""
         scale = Scale.between(self.low, self.high, lambda v: np.round(length * self.share(v), 6), label_gap)
         labelled = [tick._replace(rank=0) for tick in scale.ticks if tick.labelled]
         return [tick for tick in labelled if not self.logarithmic or significant(tick.value, 1) == tick.value]
@@ -63,7 +63,7 @@ def _label_width(ticks: list[Tick]) -> float:
 
 
 class PlotFrame:
-    """Two axes that fill an Ink."""
+    """Two axes that fill a picture."""
 
     def __init__(self, svg: Svg, across: PlotAxis, up: PlotAxis) -> None:
         self.svg, self.across, self.up = svg, across, up
@@ -76,8 +76,8 @@ class PlotFrame:
             y = self.bottom - tick.at
             svg.line((self.left, y), (self.right, y), weight=0.15, style='stroke="#d4d4d4"')
         svg.line((self.left, self.top), (self.left, self.bottom), (self.right, self.bottom), weight=0.25)
-        numbered(svg, up_ticks, (self.left, self.bottom), upright=True)
-        numbered(svg, across_ticks, (self.left, self.bottom), upright=False)
+        draw_ticks(svg, up_ticks, (self.left, self.bottom), upright=True)
+        draw_ticks(svg, across_ticks, (self.left, self.bottom), upright=False)
 
     def place(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return (
@@ -86,14 +86,14 @@ class PlotFrame:
         )
 
     def curve(self, x: Floats, y: Floats, weight: float = 0.28, *, dashed: bool = False) -> None:
-        """The part of it that lies inside the frame."""
+        """Draw the part of a curve that lies inside the frame."""
         inside = np.isclose(y, np.clip(y, self.up.low, self.up.high), rtol=1e-8, atol=0)
         if inside.sum() > 1:
             points = zip(*(mm.round(2).tolist() for mm in self.place(x[inside], y[inside])), strict=True)
-            self.svg.line(*points, weight=weight, style='stroke-dasharray="1.4 1"' * dashed)
+            self.svg.line(*points, weight=weight, style='stroke-dasharray="1.4 1"' if dashed else "")
 
     def dots(self, x: Floats, y: Floats, missed: Floats) -> None:
-        """Grey for hits and black for misses; the more rows in a square, the larger its dot."""
+        """Draw hits in grey and misses in black. The more rows in a square, the larger its dot."""
         column, row = (np.rint(mm / CELL).astype(np.intp) for mm in self.place(x, y))
         squares, counts = np.unique((missed.astype(np.intp) * 1000 + column) * 1000 + row, return_counts=True)
         # Doubling at each size, or faster where the fullest square would otherwise look like any other.
@@ -102,16 +102,19 @@ class PlotFrame:
         sizes = np.round(np.log(counts) / np.log(ratio), 6).astype(np.intp) + skipped
         sizes = np.minimum(sizes, len(DOTS) - 1)
         for square, size in zip(squares.tolist(), sizes.tolist(), strict=True):
-            dot(self.svg, square // 1000 % 1000 * CELL, square % 1000 * CELL, DOTS[size], grey=square < 10**6)
+            draw_dot(
+                self.svg, square // 1000 % 1000 * CELL, square % 1000 * CELL, DOTS[size], grey=square < 10**6
+            )
 
 
-def dot(svg: Svg, x: float, y: float, size: float, *, grey: bool = False) -> None:
-    """A very short line with round ends, so that all the dots of one look share a path."""
-    svg.line((x, y), (x + 0.01, y), weight=size, style='stroke-linecap="round"' + ' stroke="#8c8c8c"' * grey)
+def draw_dot(svg: Svg, x: float, y: float, size: float, *, grey: bool = False) -> None:
+    """Draw a very short line with round ends, so that all the dots of one look share a path."""
+    colour = ' stroke="#8c8c8c"' if grey else ""
+    svg.line((x, y), (x + 0.01, y), weight=size, style=f'stroke-linecap="round"{colour}')
 
 
-def numbered(svg: Svg, ticks: list[Tick], origin: tuple[float, float], *, upright: bool) -> None:
-    """Short ticks with labels of the usual size."""
+def draw_ticks(svg: Svg, ticks: list[Tick], origin: tuple[float, float], *, upright: bool) -> None:
+    """Draw short ticks with labels of the usual size."""
     x, y = origin
     at = (lambda mm: (x, y - mm)) if upright else (lambda mm: (x + mm, y))
     svg.scale([t._replace(labelled=False) for t in ticks], at, (-1, 0) if upright else (0, 1), TICK_SIZE)

@@ -6,7 +6,7 @@ from math import floor
 
 import numpy as np
 
-from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, dot, numbered
+from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, draw_dot, draw_ticks
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Floats, Rule, percent_error
@@ -78,7 +78,7 @@ def draw_loss_curve(svg: Svg, rule: Rule, tolerance: float) -> SvgImage:
     heights = cost(edges) / unit
     for edge, height, x, y in zip(edges, heights, *frame.place(edges, heights), strict=True):
         frame.curve(np.full(2, edge), np.array([0, height]), dashed=True)
-        dot(svg, round(x, 2), round(y, 2), 1.5)
+        draw_dot(svg, round(x, 2), round(y, 2), 1.5)
     return svg.image()
 
 
@@ -99,7 +99,7 @@ class Bars:
     def scale(self) -> SvgImage:
         svg = self.new_svg(self.width, 5)
         ticks = self.axis.ticks(self.width - 2 * _BAR_MARGIN, 6)
-        numbered(svg, ticks, (_BAR_MARGIN, 0), upright=False)
+        draw_ticks(svg, ticks, (_BAR_MARGIN, 0), upright=False)
         return svg.image()
 
     def bar(self, share: float, interval: Interval) -> SvgImage:
@@ -109,5 +109,5 @@ class Bars:
         low, high, found, required = places.round(2).tolist()
         svg.line((low, middle), (high, middle), weight=0.8, style='stroke="#a0a0a0"')
         svg.line((required, 0), (required, BAR_HEIGHT), weight=0.2)
-        dot(svg, found, middle, 1.7)
+        draw_dot(svg, found, middle, 1.7)
         return svg.image()

@@ -2,7 +2,6 @@ import io
 import re
 from base64 import b64decode
 from dataclasses import replace
-from dataclasses import replace as changed
 
 import numpy as np
 import pdfplumber
@@ -136,8 +135,8 @@ def test_the_clinical_share_is_of_the_actual_weight(tmp_path):
 
 def test_the_dose_chain_and_a_left_out_aid(tmp_path):
     def without_table(result):
-        table = changed(result.aids["table"], passed=False, reason="its cells are too coarse")
-        return changed(result, aids=result.aids | {"table": table})
+        table = replace(result.aids["table"], passed=False, reason="its cells are too coarse")
+        return replace(result, aids=result.aids | {"table": table})
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
     assert "Testazine, IM: 2 mg/kg" in text
