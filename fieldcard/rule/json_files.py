@@ -18,6 +18,7 @@ MAX_BYTES = 50_000_000  # room for the largest drawing
 
 Content = dict[str, Any]  # a file as it was saved, before it is checked
 _Saved = TypeVar("_Saved")
+_CONFIG = core_schema.CoreConfig(val_json_bytes="base64", allow_inf_nan=False)
 
 
 def to_json(value: object, indent: int | None = 1) -> bytes:
@@ -66,7 +67,7 @@ def describe_damage(path: Path, cause: object) -> InputError:
 def _validator(kind: Any) -> SchemaValidator:
     classes: dict[type, Any] = {}
     schema = core_schema.definitions_schema(_describe(kind, classes), list(classes.values()))
-    return SchemaValidator(schema, {"val_json_bytes": "base64", "allow_inf_nan": False})
+    return SchemaValidator(schema)
 
 
 def _describe(kind: Any, classes: dict[type, Any]) -> Any:
@@ -82,7 +83,7 @@ def _describe(kind: Any, classes: dict[type, Any]) -> Any:
                 )
                 for each in fields(kind)
             }
-            values = core_schema.typed_dict_schema(parts, extra_behavior="forbid")
+            values = core_schema.typed_dict_schema(parts, extra_behavior="forbid", config=_CONFIG)
             classes[kind] = core_schema.no_info_after_validator_function(
                 lambda given: kind(**given), values, ref=kind.__name__
             )

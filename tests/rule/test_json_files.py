@@ -1,0 +1,23 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from fieldcard.bundled import CARDS
+from fieldcard.errors import InputError
+from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.json_files import parse_content, to_saved_json
+
+
+def test_a_saved_card_holds_its_drawing_byte_for_byte():
+    card = read_rule(CARDS / "donkeys")
+    again = parse_content(json.loads(to_saved_json(card)), Card, Path())
+    assert again == card and again.drawing.content == (CARDS / "donkeys/donkey.svg").read_bytes()
+
+
+@pytest.mark.parametrize("number", [float("nan"), float("inf")])
+def test_a_limit_that_is_no_number_is_refused(number):
+    content = json.loads((CARDS / "donkeys/rule.json").read_bytes())
+    content["rules"]["metric"]["measures"][0]["high"] = number
+    with pytest.raises(InputError, match="is damaged"):
+        parse_content(content, Card, Path())
