@@ -10,7 +10,7 @@ from fieldcard.aids.aid import sweep_measure
 from fieldcard.rule import Measure, Rule
 from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.expression.split import is_straight
-from fieldcard.rule.links import apply_link
+from fieldcard.rule.forms import apply_link
 
 
 class Trend(NamedTuple):

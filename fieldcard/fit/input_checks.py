@@ -6,11 +6,12 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError
-from fieldcard.fit.forms import FORMS, choose_knots
+from fieldcard.fit.curves import choose_knots
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import SPARE_ROWS
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.forms import FORMS
 
 MAX_DEGREE = 5
 MAX_KNOTS = 8

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from fieldcard.rule import Floats, Link, Loss
-from fieldcard.rule.links import apply_link
+from fieldcard.rule.forms import apply_link
 
 # A fit stops when a step gains less than this share of the loss.
 EXACT = 1e-14

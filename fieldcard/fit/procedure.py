@@ -7,8 +7,8 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
+from fieldcard.fit.curves import name_form
 from fieldcard.fit.direction import with_direction
-from fieldcard.fit.forms import name_form
 from fieldcard.fit.input_checks import check_model, check_rows
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula

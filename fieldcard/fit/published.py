@@ -24,6 +24,7 @@ from fieldcard.rule.expression.parser import FormulaError, parse_formula
 from fieldcard.rule.expression.simplify import simplify
 from fieldcard.rule.expression.split import Split, is_straight
 from fieldcard.rule.expression.tree import Expression, columns_in, numbers_in, sample_grid
+from fieldcard.rule.forms import FORMS
 from fieldcard.rule.search import Search
 from fieldcard.rule.units import convert, known_unit, unit_in
 from fieldcard.spec.columns import MeasureSpec
@@ -116,13 +117,11 @@ def _simplify(written: Expression) -> Expression:
 
 
 def _name_form(split: Split) -> str:
-    if split.link == "log":
-        return "power" if any(part.is_logarithmic for part in split.parts) else "exponential"
-    if split.link == "identity" and all(map(is_straight, split.samples.values(), split.curves)):
-        return "linear"
-    return (
-        "root-log" if split.link == "sqrt" and all(part.is_logarithmic for part in split.parts) else "formula"
-    )
+    """Name the fitted form that has the formula's link and curves, if one does."""
+    straight = list(map(is_straight, split.samples.values(), split.curves))
+    logged = map(is_straight, (np.log(abs(x) + 1e-300) for x in split.samples.values()), split.curves)
+    curve = "line" if all(straight) else "log" if all(map(max, straight, logged)) else ""
+    return next((name for name, parts in FORMS.items() if parts == (split.link, curve)), "formula")
 
 
 def _list_printed_equations(rule: Rule) -> Iterator[Equation]:

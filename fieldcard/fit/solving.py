@@ -7,11 +7,11 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds
-from fieldcard.fit.forms import name_form
+from fieldcard.fit.curves import name_form
 from fieldcard.fit.minimise import EXACT, Minimum, Unfit, minimise_loss
 from fieldcard.fit.terms import Shape
 from fieldcard.rule import Floats, Loss, Rule
-from fieldcard.rule.links import apply_link, undo_link
+from fieldcard.rule.forms import apply_link, undo_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10

@@ -3,7 +3,7 @@
 from fieldcard.rule.adjustments import Adjustment, Group
 from fieldcard.rule.animals import Animals, Floats, Ints, Levels
 from fieldcard.rule.equation import Equation
-from fieldcard.rule.links import Link
+from fieldcard.rule.forms import Link
 from fieldcard.rule.loss import Loss, percent_error
 from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.rule import Measure, Origin, Rule, Target

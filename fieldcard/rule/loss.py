@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from fieldcard.rule.animals import Floats
-from fieldcard.rule.links import Link, apply_link
+from fieldcard.rule.forms import Link, apply_link
 
 
 def percent_error(actual: Floats, estimate: Floats) -> Floats:

@@ -14,7 +14,7 @@ from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.equation import Equation
 from fieldcard.rule.expression.split import Split, split_into_parts
 from fieldcard.rule.expression.tree import columns_in
-from fieldcard.rule.links import Link, find_link
+from fieldcard.rule.forms import Link, find_link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.wording import Wording

@@ -91,3 +91,19 @@ def test_a_comparison_of_a_level_that_the_data_lack():
     check_comparisons(spec)
     with pytest.raises(InputError, match='"z" is not a level'):
         check_comparisons(spec, dataset_of(spec, herd()))
+
+
+@pytest.mark.parametrize(
+    ("formula", "form"),
+    [
+        ("2 * a + b", "linear"),
+        ("a^2 * b / 7", "power"),
+        ("a^2 * exp(b)", "power"),
+        ("3 * exp(a / 9 - b)", "exponential"),
+        ("(10 * ln(a) + ln(b) + 2)^2", "root-log"),
+        ("(a + 3) * (b + 1) / 7", "formula"),
+        ("a^2 + b", "formula"),
+    ],
+)
+def test_a_formula_is_named_for_a_form_only_if_it_has_that_form(formula, form):
+    assert rule_of(formula, (1, 5)).form == form

@@ -13,12 +13,11 @@ from scipy.optimize import least_squares
 from fieldcard.dataset.split import make_folds
 from fieldcard.errors import InputError
 from fieldcard.fit import minimise
-from fieldcard.fit.forms import FORMS
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.fit.solving import cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
-from fieldcard.rule.links import find_link
+from fieldcard.rule.forms import FORMS
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec.method import ModelSpec
 from tests.fit.herds import BOOK, at, dataset_of, donkey_split, fitted, herd, loss_of, spec_of
@@ -172,7 +171,6 @@ for model in (
 
 def test_the_spec_and_the_fit_know_the_same_forms():
     assert get_args(ModelSpec.model_fields["form"].annotation) == ("auto", *FORMS)
-    assert [find_link(form) for form in FORMS] == [parts.link for parts in FORMS.values()]
 
 
 @pytest.mark.parametrize("together", [False, True])

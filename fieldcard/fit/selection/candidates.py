@@ -7,8 +7,8 @@ from math import inf, log
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
+from fieldcard.fit.curves import name_form
 from fieldcard.fit.direction import find_wrong_direction
-from fieldcard.fit.forms import name_form
 from fieldcard.fit.minimise import ROUGH, Unfit, negligible_loss
 from fieldcard.fit.selection.effort import price_effort
 from fieldcard.fit.sense import find_fit_problem

@@ -14,7 +14,7 @@ from fieldcard.dataset.filters.rare_levels import (
     find_rare_levels,
     quantities,
 )
-from fieldcard.fit.forms import FORMS, make_curve
+from fieldcard.fit.curves import make_curve
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.selection.candidates import Candidate, CandidateScores
 from fieldcard.fit.selection.draft_groups import draft_groups
@@ -23,6 +23,7 @@ from fieldcard.fit.selection.stated_groups import make_stated_grouping
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import Grouping, Shape
 from fieldcard.rule import Ints, Measure
+from fieldcard.rule.forms import FORMS
 from fieldcard.spec.columns import AdjustSpec
 from fieldcard.spec.schema import MOST_MEASURES
 

@@ -103,13 +103,9 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
             bands = [
                 {"range": words.span(b.low, b.high), "lines": list(map(line, b.lines))} for b in step.bands
             ]
-            answer = line(step.bands[-1].lines[-1])[-1]
-            kept = [line(each)[-1] for each in step.bands[-1].lines[:-1]]
-            work.append({"box": step.box, "bands": bands, "boxes": [*kept, answer]})
+            work.append({"box": step.box, "bands": bands, "boxes": [line(x)[-1] for x in step.longest]})
     kept_letters = [
-        each.into
-        for step in steps.work
-        for each in ([step] if isinstance(step, Line) else step.bands[-1].lines)
+        each.into for step in steps.work for each in ([step] if isinstance(step, Line) else step.longest)
     ]
     units = [known_unit(measure.unit) for measure in rule.measures]
     return {

@@ -16,7 +16,7 @@ from fieldcard.rule.expression.tree import (
     list_addends,
     list_factors,
 )
-from fieldcard.rule.links import Link
+from fieldcard.rule.forms import Link
 
 
 class Term(NamedTuple):

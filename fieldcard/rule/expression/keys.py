@@ -66,6 +66,11 @@ class Choice:
     box: str
     bands: tuple[Band, ...]
 
+    @property
+    def longest(self) -> tuple[Line, ...]:
+        """The lines of the band that has most. They fill every box that any band does."""
+        return max((band.lines for band in self.bands), key=len)
+
 
 class Working(NamedTuple):
     work: tuple[Line | Choice, ...]

@@ -21,7 +21,7 @@ from fieldcard.rule.expression.tree import (
     rewrite,
     walk,
 )
-from fieldcard.rule.links import Link, apply_link
+from fieldcard.rule.forms import Link, apply_link
 
 _POINTS = 401
 _TOTAL = ""  # stands for the sum of the parts; no column has this name

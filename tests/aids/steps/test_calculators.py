@@ -75,6 +75,7 @@ def follow(steps, calculator, boxes):
         lines = [step]
         if isinstance(step, Choice):
             lines = next(band.lines for band in step.bands if band.low <= boxes[step.box] <= band.high)
+            assert {line.into for line in lines} <= {line.into for line in step.longest}
         for line in lines:
             boxes[line.into] = calculator.work(" ".join([*map(typed, line.keys), "="]))
     return boxes[steps.answer]

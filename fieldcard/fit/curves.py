@@ -1,34 +1,18 @@
-"""The named forms of equation, each a link and a kind of curve for its measures."""
+"""Make the curves that a form gives its measures, and name the form of a shape."""
 
 from math import floor
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import Curve, Shape
-from fieldcard.rule import Link, Measure
+from fieldcard.rule import Measure
 from fieldcard.rule.digits import magnitude, significant
+from fieldcard.rule.forms import FORMS
 from fieldcard.rule.units import convert
 
 DEFAULT_DEGREE = 2
-
-
-class FormParts(NamedTuple):
-    link: Link
-    curve: Literal["line", "log", "polynomial", "spline"]
-
-
-# Among the forms with one link, the simplest comes first.
-FORMS = {
-    "linear": FormParts("identity", "line"),
-    "polynomial": FormParts("identity", "polynomial"),
-    "spline": FormParts("identity", "spline"),
-    "exponential": FormParts("log", "line"),
-    "power": FormParts("log", "log"),
-    "root-log": FormParts("sqrt", "log"),
-}
 
 
 def name_form(shape: Shape) -> str:
