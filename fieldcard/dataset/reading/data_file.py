@@ -114,7 +114,7 @@ def _build_table(
         name,
         tuple(replace(column, codes=column.codes[kept]) for column in used),
         rows=kept + start + 1 if numbers is None else numbers[kept + start],
-        overfull=filled[len(headers) :].any(axis=0)[kept],
+        overfull=filled[len(headers) :, kept].sum(axis=0) > 0,
         unit_notes=tuple(find_units_in_lines(filter(None, map(cell_text, lines)), headers)),
     )
 
