@@ -82,7 +82,7 @@ def is_sorted(values: Floats, share: float) -> bool:
 
 def _number_rows(values: Floats | Ints) -> Ints:
     """Give equal rows one number."""
-    return pd.DataFrame(values).groupby(list(range(values.shape[1]))).ngroup().to_numpy(np.intp)
+    return np.asarray(pd.DataFrame(values).groupby(list(range(values.shape[1]))).ngroup(), np.intp)
 
 
 def _count_ties(groups: Ints) -> int:
