@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
+
+from jinja2 import Environment
 
 from fieldcard.bundled import TEMPLATES
 from fieldcard.fingerprint import fingerprint
@@ -10,7 +13,7 @@ from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.paper import Paper
 from fieldcard.render.template_data import TemplateData
-from fieldcard.render.templating import fill
+from fieldcard.render.templating import fill, make_environment, shipped_environment
 
 
 class Layout(NamedTuple):
@@ -39,6 +42,11 @@ class Document:
     # The least and greatest height in mm of each elastic part, filled in as the template asks for them.
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
 
+    @cached_property
+    def _environment(self) -> Environment:
+        """A card's own templates are compiled once for each document, so that an edit is never missed."""
+        return make_environment(self.assets.templates) if self.assets.templates else shipped_environment()
+
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:
             self.limits[name] = least, most
@@ -59,7 +67,7 @@ class Document:
             "bleed": self.bleed,
             "look": self.assets.look,
         }
-        return fill(self.assets.templates, self.template, frame | self.context)
+        return fill(self._environment, self.assets.templates, self.template, frame | self.context)
 
     def fingerprint(self) -> str:
         """Fingerprint the pages' text and style, but not the files that they load."""

@@ -1,7 +1,7 @@
 """Jinja, sandboxed: templates get passed around, so they may lay out data and do nothing else."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fieldcard.bundled import TEMPLATES
 from fieldcard.errors import FieldcardError, InputError
+from fieldcard.render.template_data import TemplateData
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -42,7 +43,8 @@ class _OwnLoader(FileSystemLoader):
         return source
 
 
-def _environment(own: Path | None) -> Environment:
+def make_environment(own: Path | None) -> Environment:
+    """Make an environment that looks in the card's own folder of templates first, if it has one."""
     shipped = FileSystemLoader(TEMPLATES)
     loaders = [*([_OwnLoader(own)] if own else []), shipped, PrefixLoader({"fieldcard": shipped})]
     return _Sandbox(
@@ -56,18 +58,16 @@ def _environment(own: Path | None) -> Environment:
 
 @cache
 def shipped_environment() -> Environment:
-    return _environment(None)
+    return make_environment(None)
 
 
-def fill(own: Path | None, template: str, context: Mapping[str, Any]) -> str:
-    """Fill in a template, taking it from the card's own folder of templates if it is there."""
-    if not own:
-        return shipped_environment().get_template(template).render(context)
+def fill(environment: Environment, own: Path | None, template: str, context: TemplateData) -> str:
+    """Fill in a template. A mistake in one of the card's `own` is reported by file and line."""
     try:
-        return _environment(own).get_template(template).render(context)
-    except FieldcardError:
-        raise
+        return environment.get_template(template).render(context)
     except Exception as error:  # a user's template can fail in any way
+        if not own or isinstance(error, FieldcardError):
+            raise
         frames = [
             f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).is_relative_to(own)
         ]

@@ -2,7 +2,16 @@ import re
 
 import pytest
 
+from fieldcard.verify import aid_results
+from fieldcard.verify.gates.reading import TRIED
+
 from .proofs import Proof
+
+
+@pytest.fixture(autouse=True)
+def short_search_for_the_worst_reading(monkeypatch):
+    """The long search only sharpens one printed figure, which tests/verify checks."""
+    monkeypatch.setattr(aid_results, "TRIED_FOR_PRINT", TRIED)
 
 
 @pytest.fixture

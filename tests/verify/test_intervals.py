@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from math import comb
 
 import numpy as np
@@ -73,3 +75,8 @@ def test_many_looks_need_stronger_evidence():
     assert 0.025 / 30 < chance(range(8, 21), 20, 15) < 0.025
     assert clearly_fails(score, None, 90, margin=5)
     assert not clearly_fails(score, None, 90, margin=5, looks=30)
+
+
+def test_printing_a_saved_card_needs_no_scipy():
+    code = "import sys, fieldcard.render.job, fieldcard.verify.verdict; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
