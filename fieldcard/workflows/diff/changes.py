@@ -1,4 +1,4 @@
-"""What differs between two rules, and between what their verifications let a card say."""
+"""Compare two rules, their doses, and what their verifications let a card claim."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,42 +25,46 @@ class Change:
     outdates: bool = False  # by itself, it makes the old card wrong, whatever the estimates do
 
 
-def list_rule_changes(old: Rule, new: Rule) -> list[Change]:
+def compare(what: str, old: object, new: object, outdates: object = False) -> Change:
+    return Change(what, _write_value(old), _write_value(new), bool(outdates))
+
+
+def _write_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_write_value, value)) or NONE
+    return plain(value) if isinstance(value, float) else NONE if value in (None, "") else str(value)
+
+
+def compare_rules(old: Rule, new: Rule) -> list[Change]:
     measures, adjustments = pair_measures(old, new), pair_adjustments(old, new)
     old_names = {b.column: a.column for a, b in (*measures, *adjustments) if a and b}
     before, after = _name_numbers(old, {}), _name_numbers(new, old_names)
-    changes = [
-        Change(f"Name of {old.target.column}", old.target.column, new.target.column),
-        Change("Unit", old.target.unit or NONE, new.target.unit or NONE, True),
-        Change("Form", old.form, new.form),
-        Change("Loss", _loss(old.loss), _loss(new.loss), old.loss.danger != new.loss.danger),
-        *(Change(f"Name of {was}", was, name) for name, was in old_names.items()),
-        *(Change(name, before.get(name, NONE), after.get(name, NONE)) for name in before | after),
-        *(_range(*pair) for pair in measures),
-        *(change for pair in adjustments for change in _boxes(*pair)),
-        *_pair_limits(old, new),
+    return [
+        compare(f"Name of {old.target.column}", old.target.column, new.target.column),
+        compare("Unit", old.target.unit, new.target.unit, True),
+        compare("Form", old.form, new.form),
+        compare("Loss", _name_loss(old.loss), _name_loss(new.loss), old.loss.danger != new.loss.danger),
+        *(compare(f"Name of {was}", was, name) for name, was in old_names.items()),
+        *(compare(name, before.get(name), after.get(name)) for name in before | after),
+        *(_compare_ranges(*pair) for pair in measures),
+        *(change for pair in adjustments for change in _compare_boxes(*pair)),
+        *_compare_pair_limits(old, new),
     ]
-    return [change for change in changes if change.old != change.new]
 
 
-def list_claim_changes(old: SystemResult, new: SystemResult) -> list[Change]:
+def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
+    widened = new.tolerance > old.tolerance
+    yield compare("Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", widened)
     claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
-    changes = [
-        Change(
-            "Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", new.tolerance > old.tolerance
-        ),
-        Change(
-            "Accuracy claimed", _claim(claimed), _claim(found), overclaimed and new.tolerance >= old.tolerance
-        ),
-    ]
+    was, now = (share and f"{share} in 100" for share in (claimed, found))
+    yield compare("Accuracy claimed", was, now, overclaimed and new.tolerance >= old.tolerance)
     if old.dose and new.dose:
         was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (old.dose, new.dose))
-        changes.append(Change("Range that doses are judged by", was, now))
+        yield compare("Range that doses are judged by", was, now)
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
-            changes.append(Change(name.capitalize(), "passed", "left out", True))
-    return [change for change in changes if change.old != change.new]
+            yield compare(name.capitalize(), "passed", "left out", True)
 
 
 def _name_numbers(rule: Rule, names: dict[str, str]) -> dict[str, str]:
@@ -79,7 +83,7 @@ def _name_box(group: Group) -> str:
     return f"{plain(group.low)} to <{plain(group.high)}"
 
 
-def _range(old: Measure | None, new: Measure | None) -> Change:
+def _compare_ranges(old: Measure | None, new: Measure | None) -> Change:
     before, after = (
         f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
     )
@@ -87,24 +91,20 @@ def _range(old: Measure | None, new: Measure | None) -> Change:
     return Change(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
 
 
-def _boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
+def _compare_boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
     column, pairs = next(a.column for a in (old, new) if a), pair_boxes(old, new)
     before, after = (" | ".join(_name_box(g) for g in a.groups) if a else "not used" for a in (old, new))
     if old and new:
-        yield Change(f"Unit of {column}", old.unit or NONE, new.unit or NONE, bool(old.unit and new.unit))
+        yield compare(f"Unit of {column}", old.unit, new.unit, old.unit and new.unit)
     withdrawn = any(was >= 0 > now for was, now in pairs)
     yield Change(f"Boxes of {column}", before, after, withdrawn)
 
 
-def _loss(loss: Loss) -> str:
+def _name_loss(loss: Loss) -> str:
     return f"over {plain(loss.over)}, under {plain(loss.under)}" if loss.name == "custom" else loss.name
 
 
-def _claim(accuracy: int | None) -> str:
-    return NONE if accuracy is None else f"{accuracy} in 100"
-
-
-def _pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
+def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
     before, after = ({f"{p.first} {p.sign} {p.second}": p for p in rule.pair_limits} for rule in (old, new))
     for name in before | after:
         was, now = before.get(name), after.get(name)
@@ -114,19 +114,12 @@ def _pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
         yield Change(f"Range of {name}", spans[0], spans[1], bool(narrower))
 
 
-def list_dose_changes(old: Doses, new: Doses) -> Iterator[Change]:
-    """A table that is added outdates nothing. Any change to one does, but for who approved it."""
+def compare_doses(old: Doses, new: Doses) -> Iterator[Change]:
+    """A new table outdates nothing. Any change to an old one does, except to who approved it."""
     if not isinstance(old, DoseTable) or not isinstance(new, DoseTable):
         was, now = (each.fingerprint if isinstance(each, DoseTable) else each for each in (old, new))
         if was != now:
-            yield Change("Dose table", "as printed" if was else NONE, "changed" if now else NONE, bool(was))
+            yield compare("Dose table", was and "as printed", now and "changed", was)
         return
-    for field in vars(old):
-        was, now = (_dose_value(getattr(table, field)) for table in (old, new))
-        yield Change(f"Dose: {field}", was, now, field != "approved_by")
-
-
-def _dose_value(value: object) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(map(_dose_value, value)) or NONE
-    return plain(value) if isinstance(value, float) else NONE if value is None else str(value)
+    for field, was in vars(old).items():
+        yield compare(f"Dose: {field}", was, getattr(new, field), field != "approved_by")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import TypeVar
 
-from fieldcard.dataset.reading.table import header_key, split_unit
+from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.table import header_key
 from fieldcard.rule import Adjustment, Measure, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span

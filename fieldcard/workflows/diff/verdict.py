@@ -10,20 +10,20 @@ from fieldcard.rule.dose_table import DoseTable
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import verification_for
 from fieldcard.workflows.diff.changes import (
-    NONE,
     Change,
     Doses,
-    list_claim_changes,
-    list_dose_changes,
-    list_rule_changes,
+    compare,
+    compare_claims,
+    compare_doses,
+    compare_rules,
 )
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
-from fieldcard.workflows.diff.wording_changes import TEMPLATES, list_wording_changes
+from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
 
 
 @dataclass(frozen=True)
 class CardDifference:
-    """Of the cards in one system of units."""
+    """What differs between the two cards in one system of units."""
 
     system: str
     old_code: str
@@ -64,7 +64,7 @@ def diff(old: str | Path, new: str | Path) -> Difference:
     for system, side in before.items():
         if system in after or system == first:
             other = after.get(system) or next(iter(after.values()))
-            cards.append(_compare(side, other))
+            cards.append(_compare_sides(side, other))
             notes += [*_unseen(side, old), *_unseen(other, new)]
         else:
             notes.append(f"The new rule has no {system} version, so {system} cards were not compared.")
@@ -99,19 +99,19 @@ def _unseen(side: _Side, path: str | Path) -> list[str]:
     return notes
 
 
-def _compare(before: _Side, after: _Side) -> CardDifference:
+def _compare_sides(before: _Side, after: _Side) -> CardDifference:
     old, new = before.rule, after.rule
     largest = find_largest_change(old, new)
     found = [
-        Change("Title", before.card.title, after.card.title),
-        Change("Population", before.card.population or NONE, after.card.population or NONE),
-        *list_rule_changes(old, new),
-        *list_wording_changes(old, new),
+        compare("Title", before.card.title, after.card.title),
+        compare("Population", before.card.population, after.card.population),
+        *compare_rules(old, new),
+        *compare_wordings(old, new),
     ]
     if before.doses is not None and after.doses is not None and (not after.result or after.result.passed):
-        found += list_dose_changes(before.doses, after.doses)
+        found += compare_doses(before.doses, after.doses)
     if before.result and after.result:
-        found += list_claim_changes(before.result, after.result)
+        found += compare_claims(before.result, after.result)
     changes = tuple(change for change in found if change.old != change.new)
     replace = not largest or bool(largest.change) or any(change.outdates for change in changes)
     failed = bool(after.result and not after.result.passed)
