@@ -12,7 +12,7 @@ SAMPLES = 4097
 
 class Aid(Protocol):
     def read(self, animals: Animals) -> Floats:
-        """The estimates that a careful person gets from the paper; NaN where it gives none."""
+        """Return the estimates that a careful person gets from the paper, and NaN where it gives none."""
 
 
 class Unsuitable(Exception):

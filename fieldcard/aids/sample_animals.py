@@ -10,7 +10,7 @@ from fieldcard.rule import Adjustment, Animals, Floats, Ints, Levels, Measure, R
 
 
 def make_example(rule: Rule) -> Animals:
-    """A typical animal, one tick box off each baseline so that the example shows the adjustments at work."""
+    """Make a typical animal, one tick box off each baseline so that it shows the adjustments at work."""
     return Animals(
         {measure.column: np.array([measure.typical], dtype=np.float64) for measure in rule.measures},
         {
@@ -66,7 +66,7 @@ def move_animals(rule: Rule, animals: Animals, reach: float) -> Animals:
 
 
 def fingerprint_readings(aid: Aid, rule: Rule) -> str:
-    """Ties an aid to its verification, even if the code that designs it changes in between."""
+    """Fingerprint what an aid reads, so that a page can tell that it is still the one that was verified."""
     return fingerprint([f"{value:.5g}" for value in aid.read(sample_animals(rule, 200)) * (1 + 1e-9)])
 
 

@@ -29,7 +29,7 @@ class Scale:
 
     @classmethod
     def of_curve(cls, at: Floats, values: Floats, label_gap: float, finest: float = 0) -> Self:
-        """For values that are sampled along the line. They may turn back; each turn has a labelled tick."""
+        """Graduate values that are sampled along the line. Where they turn back, a tick is labelled."""
         if not np.isfinite(values).all():
             raise Unsuitable("its estimates are not finite over the whole range")
         stops = _stops(at, values, label_gap, END_SLACK[bool(finest)])
@@ -79,14 +79,14 @@ class Ruler:
 
 
 def width_of(number: str) -> float:
-    """In mm at 8 pt. "1.234" is printed with a fourth decimal, so that it cannot pass for thousands."""
+    """Return the width in mm at 8 pt, allowing for the fourth decimal that "1.234" is printed with."""
     whole, _, decimals = number.partition(".")
     padded = len(decimals) == 3 and whole.lstrip("-−") != "0"
-    return DIGIT_WIDTH * (len(whole) + len(decimals) + padded + 0.55 * bool(decimals))
+    return DIGIT_WIDTH * (len(whole) + len(decimals) + padded + (0.55 if decimals else 0))
 
 
 def _stops(at: Floats, values: Floats, label_gap: float, end_slack: float) -> list[int]:
-    """The samples at which the curve starts, turns back and ends. A turn with no room for a label is lost."""
+    """Find the samples at which the curve starts, turns and ends, but no turn without room for a label."""
     moving = np.flatnonzero(np.diff(values))
     turns: list[int] = []
     for turn in moving[1:][np.diff(np.diff(values)[moving] > 0)].tolist():
@@ -101,14 +101,14 @@ def _stops(at: Floats, values: Floats, label_gap: float, end_slack: float) -> li
 
 
 def _along(at: Floats, values: Floats, start: int, stop: int) -> Place:
-    """The place of each value between two stops."""
+    """Find the place of each value between two stops."""
     order = slice(None, None, 1 if values[start] < values[stop] else -1)
     places, rising = at[start : stop + 1][order], np.maximum.accumulate(values[start : stop + 1][order])
     return lambda sought: np.interp(sought, rising, places)
 
 
 def _end(at: Floats, values: Floats, stops: list[int], index: int, finest: float) -> Tick:
-    """The tick for a stop. Its value has as few digits as keep it close; at an end, it is rounded inward."""
+    """Make a stop's tick, with as few digits as keep it close. At an end it is rounded inward."""
     stop, others = stops[index], [stops[i] for i in (index - 1, index + 1) if 0 <= i < len(stops)]
     end, inward = float(values[stop]), 1 if others[0] > stop else -1
     span = min(abs(values[other] - end) for other in others)

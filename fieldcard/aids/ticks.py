@@ -60,7 +60,7 @@ class Graduation:
     finest: float = 0  # no tick step is smaller
 
     def ticks(self) -> list[Tick]:
-        """In order of value. Both ends are labelled."""
+        """List the ticks in order of value, with both ends labelled."""
         labels = [self.low, *self._labels(self.low, self.high), self.high]
         marks = [(self.low, 0, True)]
         for a, b in pairwise(labels):
@@ -95,12 +95,12 @@ class Graduation:
         return labels[:-1]
 
     def _bare(self, a: float, b: float) -> bool:
-        """Whether the ticks between two labels would leave a gap that another label could help to fill."""
+        """Say whether the ticks between two labels would leave a gap that another label could fill."""
         step, inner = self._divide(a, b, TICK_GAP, most=10)
         return step > self.finest and max(self._gaps([a, *inner, b])) > BARE
 
     def _divide(self, a: float, b: float, gap: float, most: int) -> tuple[float, list[float]]:
-        """The finest round step that fits between two labels, and the values that it gives."""
+        """Find the finest round step that fits between two labels, and the values that it gives."""
         best: tuple[float, list[float]] = (0, [])
         whole = [end for end in (a, b) if end not in (self.low, self.high)]
         # An end of the scale can displace a label, so the interval next to it may be longer.
@@ -126,10 +126,14 @@ class Graduation:
         return best
 
     def _roundest(self, a: float, b: float) -> list[float]:
-        """One value with room for a label: a power of ten if possible, and near the middle."""
+        """Choose one value with room for a label: a power of ten if possible, and near the middle."""
         steps = list(list_round_steps(max(abs(a), abs(b)), max((b - a) / 1e9, self.finest)))
         single = [sign * step for step in steps for sign in (1, -1) if a < sign * step < b]
-        tiers = [[0.0] * (a < 0 < b), [v for v in single if divides(abs(v), 10.0 ** magnitude(v))], single]
+        tiers = [
+            [0.0] if a < 0 < b else [],
+            [v for v in single if divides(abs(v), 10.0 ** magnitude(v))],
+            single,
+        ]
         tiers += [list_multiples(step, a, b) for step in steps if b - a < 20 * step]
         for values in filter(None, tiers):
             start, end, *places = self.place(np.array([a, b, *values])).tolist()

@@ -136,8 +136,8 @@ def test_the_reader_catches_a_scale_that_is_drawn_1_mm_out(proof_of, monkeypatch
 
     draw = Svg.scale
 
-    def shifted(ink, ticks, at, toward, **options):
-        draw(ink, ticks, lambda up: (at(up)[0], at(up)[1] + (toward[0] < 0)), toward, **options)
+    def shifted(svg, ticks, at, toward, **options):
+        draw(svg, ticks, lambda up: (at(up)[0], at(up)[1] + (toward[0] < 0)), toward, **options)
 
     monkeypatch.setattr(Svg, "scale", shifted)
     with pytest.raises(Misprint, match=r"the chart is 0\.66\d mm out"):

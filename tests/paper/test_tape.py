@@ -24,8 +24,8 @@ def test_the_reader_catches_a_tape_that_is_1_mm_a_metre_short(proof_of, monkeypa
 
     draw = Svg.scale
 
-    def shrunk(ink, ticks, at, *rest):
-        draw(ink, ticks, lambda mm: at(mm * 0.999) if ink.height > 10 else at(mm), *rest)
+    def shrunk(svg, ticks, at, *rest):
+        draw(svg, ticks, lambda mm: at(mm * 0.999) if svg.height > 10 else at(mm), *rest)
 
     monkeypatch.setattr(Svg, "scale", shrunk)
     with pytest.raises(Misprint, match=r"the tape is .* mm out"):

@@ -68,11 +68,11 @@ class Dosing:
         return floor(drug.max_mg / drug.mg_per_ml / drug.syringe_step + 1e-9) if drug.max_mg else inf
 
     def marks(self, mg_per_kg: float, weights: Floats) -> Floats:
-        """The syringe marks, not yet whole, that give these weights this dose."""
+        """Return the syringe marks, not yet whole, that give these weights this dose."""
         return np.round(weights * self.kg * mg_per_kg / self.drug.mg_per_ml / self.drug.syringe_step, 9)
 
     def stated_marks(self, starts: Floats, ends: Floats) -> Floats:
-        """The whole marks for the stated dose, at the end of each band where an error does more harm."""
+        """Return the whole marks for the stated dose, at the end of each band where an error is worse."""
         dose = self.drug.mg_per_kg
         if self.side == "low":
             return np.floor(self.marks(dose, starts))
@@ -81,7 +81,7 @@ class Dosing:
         return np.rint(self.marks(dose, (starts + ends) / 2))
 
     def heaviest_dosed(self, mg_per_kg: float) -> float:
-        """The weight past which max_mg gives less than this dose, or too little for a drug that errs high."""
+        """Return the weight past which max_mg gives under this dose, or too little if it must err high."""
         least = max(mg_per_kg, self.drug.mg_per_kg if self.side == "high" else 0)
         ml = self.most_marks * self.drug.syringe_step
         return round(ml * self.drug.mg_per_ml / least / self.kg, 9) if least else inf
@@ -104,7 +104,7 @@ class Dosing:
         )
 
     def fine_table(self, width: float = BAND_WIDTH) -> DoseTable:
-        """Narrow bands, which keep near the stated dose where nothing says how far from it is safe."""
+        """Make narrow bands, which keep near the stated dose where nothing says how far from it is safe."""
         edges = _edges(self.lightest, self.heaviest, width)
         if (limit := self.heaviest_dosed(0)) < edges[-1]:
             step = min(1, 10.0 ** magnitude(np.diff(edges).min()))
@@ -133,12 +133,12 @@ def read_volumes(table: DoseTable, estimates: Floats) -> Floats:
 
 
 def is_too_heavy(table: DoseTable, estimates: Floats) -> NDArray[np.bool_]:
-    """Whether each estimate is above the last weight that the table names."""
+    """Say whether each estimate is above the last weight that the table names."""
     return estimates * (1 - 1e-12) > table.rows[-1][1]
 
 
 def _weights(rule: Rule) -> tuple[float, float]:
-    """The least and greatest estimates that the card can give."""
+    """Return the least and greatest estimates that the card can give."""
     equation = rule.printed
     groups = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
     least, greatest = find_total_range(rule)

@@ -23,13 +23,15 @@ class ChartSize(NamedTuple):
 
 @dataclass(frozen=True)
 class Nomogram(ABC):
+    """A chart of a rule, in one size and one system of units."""
+
     rule: Rule
     size: ChartSize
     system: str  # of the scales; the rule's own unless these are the second scales of a chart
 
     @abstractmethod
     def base(self, readings: list[Floats], slip: float) -> Floats:
-        """The chart's own answer, before adjustments. `slip` is how far in mm the straight-edge is off."""
+        """Read the answer before adjustments, with the straight-edge `slip` mm out of place."""
 
     @property
     def least_width(self) -> float:
@@ -64,12 +66,12 @@ def _unit(rule: Rule, system: str, own: str) -> str:
 
 
 def bases_in(rule: Rule, system: str, totals: Floats) -> Floats:
-    """The estimates before adjustments for these totals, in the given system's unit."""
+    """Return the estimates before adjustments for these totals, in the given system's unit."""
     return convert(rule.split.result(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
 
 
 def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, label_gap: float) -> Scale:
-    """A measure's valid range, in its own unit or another. `place` takes the measure's own."""
+    """Graduate a measure's valid range in the system's unit. `place` takes values in the measure's own."""
     unit = _unit(rule, system, measure.unit)
     low, high, step = measure.low, measure.high, measure.step
     if unit != measure.unit and (other := known_unit(unit)):
@@ -80,5 +82,5 @@ def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, 
 
 
 def draw_slips(count: int, slip: float, seed: int) -> Floats:
-    """The slip, up or down at random for each animal."""
+    """Draw the slip, up or down at random for each animal."""
     return np.random.RandomState(seed).choice([-slip, slip], count) if slip else np.zeros(count)

@@ -18,7 +18,7 @@ SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
 
 
 def points_per_unit(rule: Rule, most: float) -> float:
-    """A round number of points for each unit on the link scale, so that no measure gets over `most`."""
+    """Choose a round number of points for each unit of the sum, so that no measure gets over `most`."""
     limit = most / max(float(np.ptp(added)) for _, added in sweep_measures(rule))
     return next(list_round_steps(limit, limit / 10))
 

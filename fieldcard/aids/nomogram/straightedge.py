@@ -22,6 +22,8 @@ SLOTS = 9  # places across the page that a measure may take
 
 @dataclass(frozen=True)
 class Straightedge(Nomogram):
+    """A chart that is read by laying a straight-edge across its scales."""
+
     order: tuple[int, ...]  # in which the measures are joined
     scales: tuple[Scale, ...]  # of the measures
     across: tuple[float, ...]  # of the measures, from 0 to 1
@@ -66,7 +68,7 @@ class Straightedge(Nomogram):
         return float(np.diff(sorted(self.across + self.sums)).min() * (self.size.width - 2 * self.room))
 
     def path(self, readings: list[Floats], slip: float = 0) -> list[tuple[tuple[float, Floats], ...]]:
-        """For each laying of the straight-edge: where it starts, ends and crosses, as (across, mm up)."""
+        """List where each laying of the straight-edge starts, ends and crosses, as (across, mm up)."""
         first, *others = (
             (self.across[i], self.scales[i].place(readings[i]) + draw_slips(len(readings[i]), slip, i))
             for i in self.order
@@ -88,7 +90,7 @@ def _by_effect(part: Part, curve: Floats, length: float) -> Place:
 
 
 def _arrange(spans: Floats) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
-    """The order of joining, and the places across the page, that keep the lines furthest apart."""
+    """Find the order of joining, and the places across the page, that keep the lines furthest apart."""
     layouts = np.array([p for p in permutations(range(SLOTS), len(spans)) if {0, SLOTS - 1} <= set(p)]) / (
         SLOTS - 1
     )

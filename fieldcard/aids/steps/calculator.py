@@ -32,7 +32,7 @@ CHEAP, SCIENTIFIC, REPEATING = KINDS = (
 
 
 def cut_to_display(value: Floats) -> Floats:
-    """What fits in the window: later digits are cut off, and an overflow is NaN."""
+    """Keep what fits in the window: later digits are cut off, and an overflow is NaN."""
     size = np.abs(value)
     scale = _POWERS[DISPLAY_DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DISPLAY_DIGITS)]
     # The nudge keeps a binary 0.29999999… from being cut to 0.2999999.

@@ -27,6 +27,8 @@ from fieldcard.rule.expression.tree import sample_grid
 
 @dataclass(frozen=True)
 class Steps:
+    """A rule as lines of calculator keys, with a lettered box for each number that is written down."""
+
     rule: Rule
     measures: tuple[str, ...]  # the letter of each one's box
     work: tuple[Line | Choice, ...]
@@ -73,7 +75,7 @@ class Steps:
         )
 
     def boxes(self, animals: Animals) -> dict[str, Floats]:
-        """What is written in each box."""
+        """Work out what is written in each box."""
         boxes = dict(zip(self.measures, self.rule.readings(animals), strict=True))
         for letter, effects, group in zip(
             self.effects, self.rule.printed.effects, self.rule.groups(animals), strict=True
@@ -102,7 +104,7 @@ class Steps:
         return count
 
     def _lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
-        """Each line in turn, and which animals use it. On the edge of two bands, they use the higher."""
+        """Yield each line with the animals that use it. On the edge of two bands, they use the higher."""
         everyone = np.full(len(boxes[self.measures[0]]), True)
         for step in (*self.work, *filter(None, [self.total])):
             if isinstance(step, Line):

@@ -47,6 +47,8 @@ class TableAxis:
 
 @dataclass(frozen=True)
 class LookupTable:
+    """A rule's answers, worked out beforehand for round values of its measures."""
+
     rule: Rule
     axes: tuple[TableAxis, ...]  # one for each measure
     points: tuple[Floats, ...]  # for each axis of a points table; otherwise none
@@ -56,7 +58,7 @@ class LookupTable:
 
     @classmethod
     def of(cls, rule: Rule, divisions: int, *, fine: bool = False) -> Self:
-        """`divisions` is the most rows for the measure that matters most; the others get fewer.
+        """Make a table with up to `divisions` rows for the measure that matters most, and fewer for others.
 
         A `fine` table crowds its rows at the small end of a wide range.
         """
@@ -104,7 +106,7 @@ class LookupTable:
         return cls(rule, axes, points, totals, cells, places)
 
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
-        """The index of each animal's cell."""
+        """Return the index of each animal's cell."""
         rows = tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
         if not self.totals:
             return rows
@@ -133,7 +135,7 @@ def _unlikely_cells(rule: Rule, axes: tuple[TableAxis, ...]) -> NDArray[np.bool_
 
 
 def _places(bases: Floats, divisions: int) -> Ints:
-    """One number of decimals for the table; three figures a cell if its cells differ vastly in size."""
+    """Choose one number of decimals for all cells, or of figures if they differ vastly in size."""
     sizes = np.abs(bases)
     if bases.min() > 0 and sizes.max() > 30 * sizes.min():
         figures = 3 if divisions <= 100 else 4

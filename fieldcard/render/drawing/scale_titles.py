@@ -24,6 +24,8 @@ class Title(NamedTuple):
 
 @dataclass(frozen=True)
 class Titles:
+    """Sets the titles of one chart, given its width and the size of its type."""
+
     width: float  # mm
     em: float
     space: float = 0.6  # em, allowed between two titles
@@ -61,12 +63,12 @@ class Titles:
             sum(NARROW if "a" <= char <= "z" or char in "()_" else WIDE for char in word)
             for word in text.split()
         ]
-        words += [BADGE] * bool(title.letter)
+        words += [BADGE] if title.letter else []
         return self.em * max(words, default=0), self.em * (sum(words) + 0.3 * (len(words) - 1))
 
     def _edges(self, titles: list[Title]) -> list[float]:
         """Put the edges halfway between the lines, then push them apart until no word need be broken."""
-        needs = [self._widths(title)[0] + self.space * self.em * bool(title.text) for title in titles]
+        needs = [self._widths(title)[0] + (self.space * self.em if title.text else 0) for title in titles]
         needs = [need * min(1, self.width / sum(needs)) for need in needs]
         halfway = [0, *((a.x + b.x) / 2 for a, b in pairwise(titles)), self.width]
         # Pushed first one way and then the other, so that neighbours give way alike.

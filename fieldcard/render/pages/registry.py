@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class PdfKind(NamedTuple):
+    """When one kind of PDF is printed, and on what."""
+
     aid: str  # the id of the aid without which it is not printed
     papers: tuple[Literal["pocket", "wall"], ...]  # the first size of the first is its default
     slowness: int = 0  # the slowest are started first, so that the workers finish together

@@ -149,8 +149,8 @@ def test_a_safe_range_that_is_missed_prints_nothing(tmp_path, step, message):
 def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch):
     reader = Judge.make_reader
 
-    def with_a_heavy_table(judge, name, *more):
-        read = reader(judge, name, *more)
+    def with_a_heavy_table(verifier, name, *more):
+        read = reader(verifier, name, *more)
         return lambda rule, animals: read(rule, animals) * (1.12 if name == "table" else 1)
 
     monkeypatch.setattr(Judge, "make_reader", with_a_heavy_table)
