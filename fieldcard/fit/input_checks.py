@@ -6,9 +6,9 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError
-from fieldcard.fit.curves import choose_knots
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import SPARE_ROWS
+from fieldcard.fit.terms import choose_knots
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.forms import FORMS
@@ -121,12 +121,11 @@ def _check_logs(settings: FitSettings, train: Dataset, form: str) -> None:
             f" takes its {needs}. {cure}"
         )
     for index, measure in enumerate(train.measures if curve == "log" else ()):
-        x = train.animals.measures[measure.column]
+        column, x = measure.column, train.animals.measures[measure.column]
         if min(x.min(), measure.low) <= 0 and not settings.measure[index].optional:
-            limit = (
-                f'{settings.where("measure", index)}: "{measure.column}" goes down to {plain(measure.low)}'
-            )
-            found = _describe_lowest(settings, train, measure.column, x) if x.min() <= 0 else limit
+            found = f'{settings.where("measure", index)}: "{column}" goes down to {plain(measure.low)}'
+            if x.min() <= 0:
+                found = _describe_lowest(settings, train, column, x)
             raise InputError(
                 f'{found}, but the "{form}" form takes its log, and there is no log of zero or less. {cure}'
             )

@@ -85,9 +85,6 @@ def minimise_loss(
         point = evaluate(*numbers)
         return point.condensed[0] if np.isfinite(point.loss) else np.full(len(numbers) + 1, np.inf)
 
-    def find_jacobian(numbers: Floats) -> Floats:
-        return evaluate(*numbers).condensed[1]
-
     # NumPy and SciPy raise ValueError where the model gives no number, or no number has any effect.
     with np.errstate(all="ignore"), suppress(ValueError):
         if linear:
@@ -99,7 +96,7 @@ def minimise_loss(
             found = least_squares(
                 find_residuals,
                 start,
-                find_jacobian,
+                jac=lambda numbers: evaluate(*numbers).condensed[1],
                 method="lm",
                 x_scale="jac",
                 ftol=precision,

@@ -7,7 +7,6 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
-from fieldcard.fit.curves import name_form
 from fieldcard.fit.direction import with_direction
 from fieldcard.fit.input_checks import check_model, check_rows
 from fieldcard.fit.minimise import Unfit
@@ -20,7 +19,7 @@ from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.search import Rounding, Search, Tried
+from fieldcard.rule.search import Search, Tried
 from fieldcard.spec.schema import Spec
 
 MAX_FINALISTS = 6
@@ -35,8 +34,8 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     settings = FitSettings.from_spec(spec)
     if not settings.model.formula:
         check_rows(settings, train)
-    if not (settings.model.formula or settings.model.recalibrate):
-        check_model(settings, train)
+        if not settings.model.recalibrate:
+            check_model(settings, train)
     wild = find_wild_rows(train)
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
     rows = replace(rows, measures=tuple(with_direction(measure, settings) for measure in rows.measures))
@@ -52,7 +51,7 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
 def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
     """Fit the best candidates to all the rows in turn, until one has rounded numbers that pass."""
     candidates, loss = rank_candidates(settings, train), settings.model.scoring
-    best: tuple[Rule, tuple[Rounding, ...], Candidate] | None = None
+    best: tuple[Rule, Search, Candidate] | None = None
     for place, candidate in enumerate(candidates[:MAX_FINALISTS]):
         if best and candidate.fault:
             break
@@ -61,29 +60,28 @@ def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tupl
         except Unfit as reason:
             candidates[place] = replace(candidate, fault=f"it {reason}")
             continue
-        rule, roundings, passed = round_rule(
-            fit.build_rule(train, loss), fit, train, settings.model.rounding, trade_off=trade_off
-        )
+        exact = fit.build_rule(train, loss)
+        rule, search, passed = round_rule(exact, fit, train, settings.model.rounding, trade_off=trade_off)
         if passed or not best:
-            best = rule, roundings, candidate
+            best = rule, search, candidate
         if passed:
             break
         fault = find_fit_problem(rule, train) or "it needs numbers too long to key"
         candidates[place] = replace(candidate, fault=fault)
     if not best:
         raise InputError(
-            f"{settings.where('model')}: the {name_form(candidates[0].shape)} rule cannot be fitted:"
+            f"{settings.where('model')}: the {candidates[0].shape.form} rule cannot be fitted:"
             f" {candidates[0].fault}. Use a simpler form, fewer measures or fewer groups, or measure more"
             " animals."
         )
-    rule, roundings, winner = best
+    rule, search, winner = best
     kept = {adjustment.column for adjustment in rule.adjustments}
     dropped = (
         Tried(f"adjusting for {part.column}", None, "left out: too few animals share its levels")
         for part in settings.adjust
         if not part.optional and part.column not in kept
     )
-    return rule, Search((*list_tried(candidates, winner), *dropped), roundings)
+    return rule, replace(search, tried=(*list_tried(candidates, winner), *dropped))
 
 
 def refit_rule(spec: Spec, rows: Dataset) -> Rule:

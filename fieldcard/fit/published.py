@@ -1,4 +1,4 @@
-"""A published formula as a Rule: nothing is fitted, and its numbers stay as they were published."""
+"""Turn a published formula into a rule. Nothing is fitted, and its numbers stay as they were published."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
@@ -14,7 +15,7 @@ from fieldcard.fit.direction import with_direction
 from fieldcard.fit.formula_checks import check_for_gaps, check_formula
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
-from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline, read_stated_groups
+from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
@@ -40,15 +41,12 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     unit = spec.target.unit
     if system != spec.own_system:
         measures, unit = [convert_measure(m, spec, system) for m in measures], unit_in(system, unit)
-    rule = _build_exact_rule(
-        FitSettings.from_spec(spec), system, Target(spec.target.column, unit, False), measures
-    )
+    target = Target(spec.target.column, unit, positive=False)
+    rule = _build_exact_rule(FitSettings.from_spec(spec), system, target, measures)
     # A formula that is positive for a typical animal must be so for all. A temperature need not.
     known = known_unit(unit)
-    middle = rule.exact(
-        {m.column: np.array(m.typical) for m in rule.measures},
-        [np.array(a.baseline) for a in rule.adjustments],
-    )
+    typical = {measure.column: np.array(measure.typical) for measure in rule.measures}
+    middle = rule.exact(typical, [np.array(adjustment.baseline) for adjustment in rule.adjustments])
     positive = bool(middle > 0) and not (known and known.quantity == "temperature")
     target = replace(rule.target, positive=positive and not _turns_at_zero(rule.split))
     return replace(rule, target=target, printed=next(_list_printed_equations(rule)))
@@ -70,25 +68,21 @@ def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
     for equation in _list_printed_equations(rule):
         if scorer.is_close((option := scorer.score(equation)).loss):
             break
-    rule, roundings = scorer.choose(option, [option])
-    return rule, Search((), roundings)
+    return scorer.choose(option, [option])
 
 
 def _build_exact_rule(
     settings: FitSettings, system: str, target: Target, measures: Sequence[Measure]
 ) -> Rule:
+    """Parse and check the formula, and convert it to the units of this target and these measures."""
     text, units = str(settings.model.formula), {part.column: part.unit for part in settings.measure}
     adjustments = tuple(_read_stated_adjustment(settings, index) for index in range(len(settings.adjust)))
     try:
         written = parse_formula(text, list(units))
-        equation = Equation(
-            _simplify(written),
-            tuple(part.values or () for part in settings.adjust),
-            settings.model.adjust or "add",
-        )
-        used = tuple(
-            with_direction(m, settings) for m in measures if m.column in columns_in(equation.expression)
-        )
+        effects = tuple(part.values or () for part in settings.adjust)
+        equation = Equation(_simplify(written), effects, settings.model.adjust or "add")
+        columns = columns_in(equation.expression)
+        used = tuple(with_direction(measure, settings) for measure in measures if measure.column in columns)
         if not 0 < len(used) <= MOST_MEASURES:
             raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
@@ -100,9 +94,8 @@ def _build_exact_rule(
         if adjustments and split.link == "log" and not settings.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
     except FormulaError as error:
-        raise InputError(
-            f"{settings.where('model', 'formula')}: this formula cannot be used: {error}"
-        ) from None
+        place = settings.where("model", "formula")
+        raise InputError(f"{place}: this formula cannot be used: {error}") from None
     exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
     origin, form = Origin(settings.model.citation, text), _name_form(split)
     return Rule(system, form, settings.model.scoring, target, used, adjustments, exact, exact, None, origin)
@@ -138,11 +131,12 @@ def _list_printed_equations(rule: Rule) -> Iterator[Equation]:
 
 
 def _read_stated_adjustment(settings: FitSettings, index: int) -> Adjustment:
-    part, groups = settings.adjust[index], read_stated_groups(settings, index)
+    part, boxes = settings.adjust[index], build_stated_boxes(settings.adjust[index])
+    assert boxes
     neutral = float(settings.model.adjust == "multiply")
-    baseline = find_stated_baseline(settings, index, groups)
+    baseline = find_stated_baseline(settings, index, boxes)
     nearest = int(np.argmin(np.abs(np.array(part.values or ()) - neutral)))
-    return Adjustment(part.column, groups, nearest if baseline is None else baseline, unit=part.unit)
+    return replace(boxes, baseline=nearest if baseline is None else baseline)
 
 
 def _read_stated_measure(part: MeasureSpec, system: str) -> Measure:

@@ -29,7 +29,7 @@ _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes 
 
 def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
     """Keep the parent rule's printed numbers, and fit and round one factor for these rows."""
-    place = settings.where("model", "recalibrate")
+    place, rounding = settings.where("model", "recalibrate"), settings.model.rounding
     saved = read_rule(settings.folder / str(settings.model.recalibrate))
     parent = saved.rules.get(train.system) or saved.rule()
     try:
@@ -50,12 +50,10 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
     def with_factor(value: float) -> Equation:
         return replace(rule.exact, expression=add_up([scale_by(unscaled, value, divides=divides)]))
 
-    refitted = replace(
-        rule, exact=with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
-    )
-    scorer = RoundingScorer(refitted, train, rule.groups(train.animals), settings.model.rounding)
+    exact = with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
+    scorer = RoundingScorer(replace(rule, exact=exact), train, rule.groups(train.animals), rounding)
     options = []
-    for digits in range(1 if settings.model.rounding == "simpler" else 2, MAX_DIGITS + 1):
+    for digits in range(1 if rounding == "simpler" else 2, MAX_DIGITS + 1):
         grid = Grid(10 ** (digits - 1), -300, divides)
         either = grid.find_nearest(np.array([multiplier]), 1)[0][0]
         both = [scorer.score(with_factor(grid.make_factor(value).value)) for value in either]
@@ -67,8 +65,8 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
         Tried(f"rule {parent.code}, scaled by {plain(significant(scale, 3))}", None, "chosen"),
         Tried(f"rule {parent.code}, unchanged", unchanged, "made for other animals"),
     )
-    rule, roundings = scorer.choose(options[-1], options)
-    return rule, Search(tried, roundings)
+    rule, search = scorer.choose(options[-1], options)
+    return rule, replace(search, tried=tried)
 
 
 def _localise(parent: Rule, settings: FitSettings, train: Dataset) -> Rule:

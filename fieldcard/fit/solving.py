@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import exp
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds
-from fieldcard.fit.curves import name_form
 from fieldcard.fit.minimise import EXACT, Minimum, Unfit, minimise_loss
-from fieldcard.fit.terms import Shape
+from fieldcard.fit.terms import EXACT_DIGITS, Factor, Shape
 from fieldcard.rule import Floats, Loss, Rule
-from fieldcard.rule.forms import apply_link, undo_link
+from fieldcard.rule.digits import significant
+from fieldcard.rule.forms import apply_link
 
 SPARE_ROWS = 3  # beyond one for each number
 HERD_FOLDS = 10
@@ -30,9 +31,10 @@ class DesignMatrix:
     def _find_parts(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         split = len(self.basis)
         total, effect = numbers[..., :split] @ self.basis, numbers[..., split:] @ self.indicators
-        base = undo_link(self.shape.link, total)
-        # While solving, a negative root keeps its sign: squared, it would pass for a good estimate.
-        return total, np.copysign(base, total) if self.shape.link == "sqrt" else base, effect
+        if self.shape.link == "sqrt":
+            # While solving, a negative root keeps its sign: squared, it would pass for a good estimate.
+            return total, total * np.abs(total), effect
+        return total, np.exp(total) if self.shape.link == "log" else total, effect
 
     def estimate(self, numbers: Floats) -> Floats:
         """Return every row's estimate, for many sets of the shape's numbers at once."""
@@ -75,8 +77,9 @@ class Fit:
         by_column = {measure.column: measure for measure in train.measures}
         measures = tuple(by_column[curve.column] for curve in self.shape.curves)
         adjustments = tuple(grouping.adjustment for grouping in self.shape.groupings)
-        form, exact = name_form(self.shape), self.shape.build_exact_equation(self.numbers)
-        return Rule(train.system, form, loss, train.target, measures, adjustments, exact, exact)
+        values = [exp(v) if log else v for v, log in zip(self.numbers, self.shape.logged, strict=True)]
+        exact = self.shape.build_equation([Factor(significant(value, EXACT_DIGITS)) for value in values])
+        return Rule(train.system, self.shape.form, loss, train.target, measures, adjustments, exact, exact)
 
 
 def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = EXACT) -> Fit:
@@ -118,8 +121,7 @@ def cross_validate(fit: Fit, rows: Dataset) -> float:
 
 def _build_design(shape: Shape, rows: Dataset) -> DesignMatrix:
     with np.errstate(all="ignore"):
-        columns = [part for c in shape.curves for part in c.expand(rows.animals.measures[c.column])]
-        raw = np.array([np.ones(len(rows)), *columns])
+        raw = np.array([np.ones(len(rows)), *shape.expand(rows)])
         sizes = np.linalg.norm(raw, axis=1)
     if not np.isfinite(sizes).all():
         raise Unfit("takes the log of zero or less, or needs numbers too large to work with")
@@ -137,8 +139,7 @@ def _choose_start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
     link = design.shape.link
     linked = apply_link(link, actual)
     base = design.basis @ linked
-    if (loss.name != "least-squares" or link != "identity") and link != "log":
-        total = base @ design.basis
-        if (total <= 0.2 * linked).any():
-            base = design.basis.sum(axis=1) * linked.mean()
+    must_be_positive = link == "sqrt" or (link == "identity" and loss.name != "least-squares")
+    if must_be_positive and (base @ design.basis <= 0.2 * linked).any():
+        base = design.basis.sum(axis=1) * linked.mean()
     return np.concatenate([base, np.zeros(len(design.indicators))])

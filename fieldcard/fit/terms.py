@@ -7,17 +7,21 @@ Whatever multiplies the estimate (a log link's factor, a multiplying effect) is 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from math import exp
+from math import floor
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Adjustment, Equation, Floats, Ints, Link
-from fieldcard.rule.digits import significant
+from fieldcard.fit.settings import FitSettings
+from fieldcard.rule import Adjustment, Equation, Floats, Ints, Link, Measure
+from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.expression.build import Term, build_form
+from fieldcard.rule.forms import FORMS
+from fieldcard.rule.units import convert
 
 EXACT_DIGITS = 10
+DEFAULT_DEGREE = 2
 
 
 class Factor(NamedTuple):
@@ -43,10 +47,6 @@ class Curve:
     @property
     def size(self) -> int:
         return max(self.degree, 1) + len(self.knots)
-
-    @property
-    def straight(self) -> bool:
-        return self.degree == 1 and not self.knots and not self.origin
 
     def expand(self, x: Floats) -> list[Floats]:
         """Return what each of the curve's numbers multiplies."""
@@ -97,12 +97,22 @@ class Shape:
     adjust: Literal["add", "multiply"] = "add"
 
     @property
+    def form(self) -> str:
+        """A shape is named by its link, and by the least simple of its curves."""
+        kinds = {curve.kind for curve in self.curves}
+        names = [name for name, parts in FORMS.items() if parts.link == self.link]
+        return next((name for name in reversed(names) if FORMS[name].curve in kinds), names[0])
+
+    @property
     def base_size(self) -> int:
         return 1 + sum(curve.size for curve in self.curves)
 
     @property
     def size(self) -> int:
         return self.base_size + sum(grouping.size for grouping in self.groupings)
+
+    def expand(self, rows: Dataset) -> list[Floats]:
+        return [part for curve in self.curves for part in curve.expand(rows.animals.measures[curve.column])]
 
     def find_groups(self, rows: Dataset) -> list[Ints]:
         return [grouping.find_groups(rows) for grouping in self.groupings]
@@ -112,10 +122,6 @@ class Shape:
         """For each number, whether it is kept as its log."""
         effects = [self.adjust == "multiply"] * (self.size - self.base_size)
         return [self.link == "log", *[False] * (self.base_size - 1), *effects]
-
-    def build_exact_equation(self, numbers: Floats) -> Equation:
-        values = [exp(v) if log else v for v, log in zip(numbers, self.logged, strict=True)]
-        return self.build_equation([Factor(significant(value, EXACT_DIGITS)) for value in values])
 
     def build_equation(self, printed: Sequence[Factor]) -> Equation:
         """Build the equation from the numbers as they are printed, none of them a log."""
@@ -128,3 +134,36 @@ class Shape:
             effects.append(tuple(values))
         constant, factor = (0.0, printed[0]) if self.link == "log" else (printed[0].value, Factor(1))
         return Equation(build_form(self.link, constant, terms, *factor), tuple(effects), self.adjust)
+
+
+def make_curve(
+    form: str, measure: Measure, settings: FitSettings, rows: Dataset, degree: int | None = None
+) -> Curve:
+    """Make the curve that a form gives to one measure."""
+    link, kind = FORMS[form]
+    if kind == "log":
+        return Curve(measure.column, 0)
+    if kind == "line":
+        # e to the power of a calendar year is beyond any calculator.
+        return Curve(measure.column, 1, _choose_origin(measure, 10 if link == "log" else 1000))
+    degree = degree or settings.model.degree or DEFAULT_DEGREE
+    knots = choose_knots(measure, settings, rows) if kind == "spline" else ()
+    return Curve(measure.column, degree, _choose_origin(measure, 30 ** (1 / degree)), knots)
+
+
+def choose_knots(measure: Measure, settings: FitSettings, rows: Dataset) -> tuple[float, ...]:
+    """Give the first measure the stated knots, and any other its quartiles."""
+    first, stated, x = settings.measure[0], settings.model.knots, rows.animals.measures[measure.column]
+    if stated and measure.column == first.column:
+        return tuple(sorted({significant(convert(knot, first.unit, measure.unit), 10) for knot in stated}))
+    quartiles = {significant(knot, 10) for knot in np.quantile(x, [0.25, 0.5, 0.75])}
+    return tuple(sorted(knot for knot in quartiles if x.min() < knot < x.max()))
+
+
+def _choose_origin(measure: Measure, reach: float) -> float:
+    """Count from zero, unless that is over `reach` spans away: terms would cancel, and need many digits."""
+    span = measure.high - measure.low
+    if max(abs(measure.low), abs(measure.high)) <= reach * span:
+        return 0
+    unit = 10.0 ** magnitude(span)
+    return significant(floor(measure.low / unit + 1e-9) * unit, 12)

@@ -25,13 +25,5 @@ FORMS = {
 }
 
 
-def find_link(form: str) -> Link:
-    return FORMS[form].link if form in FORMS else "identity"
-
-
 def apply_link(link: Link, y: Floats) -> Floats:
     return y if link == "identity" else np.log(y) if link == "log" else np.sqrt(y)
-
-
-def undo_link(link: Link, total: Floats) -> Floats:
-    return total if link == "identity" else np.exp(total) if link == "log" else total * total

@@ -14,7 +14,7 @@ from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.equation import Equation
 from fieldcard.rule.expression.split import Split, split_into_parts
 from fieldcard.rule.expression.tree import columns_in
-from fieldcard.rule.forms import Link, find_link
+from fieldcard.rule.forms import FORMS, Link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
 from fieldcard.rule.wording import Wording
@@ -101,7 +101,7 @@ class Rule:
     @property
     def link(self) -> Link:
         """The scale on which a least-squares loss is taken."""
-        return find_link(self.form)
+        return FORMS[self.form].link if self.form in FORMS else "identity"
 
     def readings(self, animals: Animals) -> list[Floats]:
         """Each measure's values, NaN outside its valid range: there is no estimate there."""

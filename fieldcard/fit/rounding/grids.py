@@ -1,6 +1,6 @@
-"""The numbers that are easy to key, from the coarsest set to the finest."""
+"""The numbers that are easy to key, from the coarsest set to the finest, and the best of them for a fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from math import exp
@@ -13,6 +13,7 @@ from fieldcard.fit.terms import Factor
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import MAX_DIGITS, magnitude, significant
 
+BEAM = 200
 # Each grid's fineness, in digits. Slopes and exponents: how many steps lie between 1 and 2.
 _SLOPES = {1.0: 1, 2: 10, 3: 10**2, 4: 10**3, 5: 10**4, 6: 10**5, 7: 10**6}
 # The constant and the effects: their step, as a multiple of the standard one.
@@ -60,9 +61,7 @@ def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Gri
     typical = float(np.median(sizes)) or float(sizes.mean())
     # Whole numbers where they are fine enough, but never more than three digits of a typical answer.
     step = 10.0 ** max(min(magnitude(typical) - 1, 0), magnitude(typical) - 2)
-    reaches = [
-        float(np.ptp(part)) for c in fit.shape.curves for part in c.expand(rows.animals.measures[c.column])
-    ]
+    reaches = [float(np.ptp(part)) for part in fit.shape.expand(rows)]
     for _, equally_coarse in groupby(sorted(product(slopes, offsets), key=sum), key=sum):
         yield [_choose_grids(fit, reaches, typical, step, slopes[s], offsets[o]) for s, o in equally_coarse]
 
@@ -74,8 +73,7 @@ def _choose_grids(
     # How far the total moves when the estimate moves by one step.
     per_step = step / {"identity": 1, "log": typical, "sqrt": 2 * typical**0.5}[shape.link]
     if shape.link == "log":
-        factor = exp(numbers[0])
-        grids = [Grid(min(round(10 / offset), 10**6), -300, divides=factor < 0.1, logged=True)]
+        grids = [Grid(min(round(10 / offset), 10**6), -300, divides=exp(numbers[0]) < 0.1, logged=True)]
     else:
         grids = [_make_even_grid(10.0 ** magnitude(per_step * 3) * offset)]
     curves = [curve for curve in shape.curves for _ in range(curve.size)]
@@ -83,17 +81,14 @@ def _choose_grids(
         # A digit that moves no estimate by a noticeable part of a step is not worth its key.
         finest = magnitude(per_step * min(offset, 1) / reach) - 1
         alone = curve.size == 1
-        if curve.straight and 1e-7 < abs(number) < 0.01 and abs(number) > 10.0**finest:
+        if curve.kind == "line" and not curve.origin and max(1e-7, 10.0**finest) < abs(number) < 0.01:
             grids.append(Grid(steps, 0, divides=True, nonzero=True))
         elif steps < 10 and (3 if steps == 1 else 9.5) <= abs(number) < 100:
             grids.append(Grid(10, 1, nonzero=alone))  # whole numbers
         else:
             grids.append(Grid(steps, finest, nonzero=alone))
-    effect = (
-        _make_even_grid(step * offset)
-        if shape.adjust == "add"
-        else _make_even_grid(max(offset / 100, 1e-6), logged=True)
-    )
+    logged = shape.adjust == "multiply"
+    effect = _make_even_grid(max(offset / 100, 1e-6) if logged else step * offset, logged)
     return grids + [effect] * (shape.size - shape.base_size)
 
 
@@ -101,3 +96,34 @@ def _make_even_grid(step: float, logged: bool = False) -> Grid:
     """Make a grid of the multiples of the step, as far as seven digits reach."""
     decade = magnitude(step) + MAX_DIGITS - 1
     return Grid(round(10.0**decade / step), decade, logged=logged)
+
+
+def find_closest_points(fit: Fit, grids: Sequence[Grid]) -> tuple[Floats, Floats, Floats]:
+    """Return the best points first: as printed, as the fit keeps them, and about what each adds to the loss.
+
+    Numbers are fixed one at a time. Each choice refits all the numbers not yet fixed, and the best
+    BEAM partial choices go on to the next number.
+    """
+    numbers, spread = fit.numbers, fit.spread
+    kept, printed, added = numbers[None, :], np.zeros((1, len(numbers))), np.zeros(1)
+    with np.errstate(all="ignore"):
+        around = [grid.find_nearest(numbers[[i]], 2)[1][0] for i, grid in enumerate(grids)]
+        gaps = np.array([np.diff(np.sort(values[np.isfinite(values)])).min() for values in around])
+        free = list(range(len(numbers)))
+        while free:
+            # The number with the fewest good values goes first, while the others can still make up for it.
+            freedom = np.linalg.norm(spread[free], axis=1)
+            pick = int(np.argmin(np.round(np.log(freedom / gaps[free]), 6)))
+            index, direction = free.pop(pick), freedom[pick]
+            shown, values = grids[index].find_nearest(kept[:, index], min(max(2 * BEAM // len(kept), 3), 20))
+            moves = (values - kept[:, [index]]) / direction
+            costs = (added[:, None] + moves**2).ravel()
+            best = np.argsort(costs, kind="stable")[: min(BEAM, int(np.isfinite(costs).sum()))]
+            parents = best // moves.shape[1]
+            axis = spread[index] / direction
+            pull = spread @ axis
+            kept = kept[parents] + moves.ravel()[best, None] * pull
+            printed, added = printed[parents], costs[best]
+            kept[:, index], printed[:, index] = values.ravel()[best], shown.ravel()[best]
+            spread = spread - np.outer(pull, axis)
+    return printed, kept, added

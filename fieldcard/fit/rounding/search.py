@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import Unfit, negligible_loss
-from fieldcard.fit.rounding.beam_search import BEAM, find_closest_points
 from fieldcard.fit.rounding.display_limits import fits_display, rescale_for_display
-from fieldcard.fit.rounding.grids import Grid, list_grids
+from fieldcard.fit.rounding.grids import BEAM, Grid, find_closest_points, list_grids
 from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.expression.keys import write_keys
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.rule.search import Rounding
+from fieldcard.rule.search import Rounding, Search
 
 # Percent that rounding may add to the training loss. None is above the rounding gate.
 ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
@@ -26,8 +26,7 @@ _RUNNERS_UP = 10
 _FINER_SHOWN = 2
 
 
-@dataclass(frozen=True)
-class RoundedEquation:
+class RoundedEquation(NamedTuple):
     equation: Equation
     loss: float
 
@@ -36,8 +35,7 @@ class RoundingScorer:
     """Scores printed equations for one rule, exactly as the rounding gate will."""
 
     def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
-        self.rule, self.train = rule, train
-        self._groups = groups
+        self.rule, self.train, self._groups = rule, train, groups
         self._exact = self.score(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
         # Data with no scatter leave no loss to take a percentage of.
@@ -58,32 +56,24 @@ class RoundingScorer:
     def is_sensible(self, option: RoundedEquation) -> bool:
         return not find_fit_problem(replace(self.rule, printed=option.equation), self.train, self._groups)
 
-    def choose(
-        self, chosen: RoundedEquation, options: Sequence[RoundedEquation]
-    ) -> tuple[Rule, tuple[Rounding, ...]]:
+    def choose(self, chosen: RoundedEquation, options: Sequence[RoundedEquation]) -> tuple[Rule, Search]:
         """Return the rule with the chosen numbers, and the trade-off that they were chosen from."""
-        rule, exact = replace(self.rule, printed=chosen.equation), self._exact
+        rule, least = replace(self.rule, printed=chosen.equation), max(self._exact, self._perfect)
         if chosen.loss <= self._perfect:
-            rule, exact = replace(rule, exact=chosen.equation), chosen.loss
-        return rule, tuple(
-            Rounding(
-                _write_numbers(option.equation),
-                write_keys(option.equation.expression, rule.ranges).keystrokes
-                + sum(1 + max(len(plain(abs(effect))) for effect in row) for row in option.equation.effects),
-                significant(option.loss, 6),
-                round(100 * (option.loss / (max(exact, self._perfect)) - 1), 3)
-                if option.loss > self._perfect
-                else 0,
-                option == chosen,
-            )
-            for option in dict.fromkeys(options)
-            if np.isfinite(option.loss)
-        )
+            rule, least = replace(rule, exact=chosen.equation), self._perfect
+        roundings = []
+        for equation, loss in dict.fromkeys(option for option in options if np.isfinite(option.loss)):
+            numbers, keys = _write_numbers(equation), write_keys(equation.expression, rule.ranges).keystrokes
+            keys += sum(1 + max(len(plain(abs(effect))) for effect in row) for row in equation.effects)
+            excess = round(100 * (loss / least - 1), 3) if loss > self._perfect else 0
+            is_chosen = equation == chosen.equation
+            roundings.append(Rounding(numbers, keys, significant(loss, 6), excess, is_chosen))
+        return rule, Search(roundings=tuple(roundings))
 
 
 def round_rule(
     rule: Rule, fit: Fit, train: Dataset, rounding: str, *, trade_off: bool = True
-) -> tuple[Rule, tuple[Rounding, ...], bool]:
+) -> tuple[Rule, Search, bool]:
     """Return the rule with printed numbers, the trade-off, and whether those numbers pass.
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
@@ -112,7 +102,7 @@ def round_rule(
 def _search_grids(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> Iterator[RoundedEquation]:
     """Yield the best point on these grids, and the runners-up if it is close but fails another check."""
     actual = scorer.train.actual
-    printed, kept, added = find_closest_points(fit.numbers, fit.spread, grids)
+    printed, kept, added = find_closest_points(fit, grids)
     promising = scorer.is_close(fit.minimum.loss + added[0] / 3)
     count = min(max(_RESCORED_ROWS // len(actual), 2), BEAM) if promising else 1
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Candidate shapes, scored by cross-validation and by what they ask of the user; and why each one lost."""
+"""Score shapes by cross-validation and by what they ask of the user, and say why each one lost."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,10 +7,8 @@ from math import inf, log
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.curves import name_form
 from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.fit.minimise import ROUGH, Unfit, negligible_loss
-from fieldcard.fit.selection.effort import price_effort
 from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.solving import cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
@@ -19,6 +17,15 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.search import Tried
 
 MAX_LISTED = 36
+# What a card asks of its user is priced as the share of the loss that it must save to earn its place.
+MEASURE = 0.08  # another trip around the animal with the tape
+SPECIAL_KEY = 0.05  # a power, log or exponential key, which a cheap calculator lacks
+CURVE_NUMBER = 0.02  # each number in a curve beyond a straight line's
+ADJUSTMENT = 0.02  # another thing to judge
+GROUP = 0.0025  # another tick box on the card
+# The best of many candidates is also the luckiest. So each number that was free to follow the noise must
+# also save this many rows' loss, as in Akaike's criterion.
+LUCK = 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class CandidateScores:
                 self.candidates[shape] = Candidate(shape, None, inf, f"it {reason}")
             else:
                 loss = cross_validate(fit, self.rows) * self._find_box_cox_factor(shape.link)
-                score = round(log(max(loss, self._perfect)) + price_effort(shape, len(self.rows)), 7)
+                score = round(log(max(loss, self._perfect)) + _price_effort(shape, len(self.rows)), 7)
                 rule = fit.build_rule(self.rows, self.loss)
                 fault = find_fit_problem(rule, self.rows, shape.find_groups(self.rows))
                 backwards = bool(fault and find_wrong_direction(rule))
@@ -74,24 +81,37 @@ class CandidateScores:
         return middle**2 if link == "log" else 4 * middle
 
 
+def _price_effort(shape: Shape, rows: int) -> float:
+    """Return the share of the loss that this shape must save."""
+    return (
+        MEASURE * len(shape.curves)
+        + SPECIAL_KEY * (shape.link != "identity")
+        + CURVE_NUMBER * sum(curve.size - 1 for curve in shape.curves)
+        + sum(ADJUSTMENT + GROUP * grouping.size for grouping in shape.groupings)
+        + LUCK * (shape.base_size + sum(grouping.hidden_numbers for grouping in shape.groupings)) / rows
+    )
+
+
+def price_group(rows: int) -> float:
+    """Return the share that one more group must save, on the very rows that were fitted."""
+    return max(GROUP + LUCK / rows, (LUCK + 1) / rows)
+
+
 def list_tried(candidates: Iterable[Candidate], winner: Candidate) -> tuple[Tried, ...]:
     """List the winner, then the others from best to worst, each with the reason that it lost."""
     rows: dict[str, Tried] = {}
     for candidate in [winner, *sorted(candidates, key=lambda candidate: candidate.score)]:
-        name, loss = (
-            _describe_shape(candidate.shape),
-            None if candidate.loss is None else significant(candidate.loss, 5),
-        )
-        rows.setdefault(
-            name, Tried(name, loss, "chosen" if candidate is winner else _explain_defeat(candidate, winner))
-        )
+        name = _describe_shape(candidate.shape)
+        loss = None if candidate.loss is None else significant(candidate.loss, 5)
+        outcome = "chosen" if candidate is winner else _explain_defeat(candidate, winner)
+        rows.setdefault(name, Tried(name, loss, outcome))
     return tuple(rows.values())[:MAX_LISTED]
 
 
 def _describe_shape(shape: Shape) -> str:
     measures = " + ".join(_describe_curve(curve) for curve in shape.curves)
     boxes = ", ".join(f"{g.column} ({g.size + 1} boxes)" for g in shape.groupings)
-    return f"{name_form(shape)}: {measures}" + (f"; {boxes}" if boxes else "")
+    return f"{shape.form}: {measures}" + (f"; {boxes}" if boxes else "")
 
 
 def _describe_curve(curve: Curve) -> str:
@@ -106,6 +126,8 @@ def _explain_defeat(candidate: Candidate, winner: Candidate) -> str:
     change = 100 * (candidate.loss / winner.loss - 1) if winner.loss else inf
     if change > 0.05:
         return f"loss is {plain(significant(change, 2))}% higher" if change < 1000 else "loss is far higher"
+    if change > -0.05:
+        return "no better"
     ours, theirs = winner.shape, candidate.shape
     used = {part.column for part in ours.curves} | {part.column for part in ours.groupings}
     troubles = [f"measuring {curve.column}" for curve in theirs.curves if curve.column not in used]
@@ -113,6 +135,4 @@ def _explain_defeat(candidate: Candidate, winner: Candidate) -> str:
     troubles += [f"judging {judged}"] if judged else []
     troubles += ["a scientific calculator"] if ours.link == "identity" != theirs.link else []
     extra = ", and ".join(troubles) or ("more steps" if theirs.base_size > ours.base_size else "more boxes")
-    if change > -0.05:
-        return "no better"
     return f"loss is only {plain(significant(-change, 2))}% lower, which is not worth {extra}"

@@ -8,8 +8,8 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH
+from fieldcard.fit.selection.candidates import price_group
 from fieldcard.fit.selection.draft_groups import DraftGroups
-from fieldcard.fit.selection.effort import price_group
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.fit.terms import Grouping, Shape

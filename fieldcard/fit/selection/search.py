@@ -14,14 +14,13 @@ from fieldcard.dataset.filters.rare_levels import (
     find_rare_levels,
     quantities,
 )
-from fieldcard.fit.curves import make_curve
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.selection.candidates import Candidate, CandidateScores
 from fieldcard.fit.selection.draft_groups import draft_groups
 from fieldcard.fit.selection.merge_levels import merge_levels
 from fieldcard.fit.selection.stated_groups import make_stated_grouping
 from fieldcard.fit.settings import FitSettings
-from fieldcard.fit.terms import Grouping, Shape
+from fieldcard.fit.terms import Grouping, Shape, make_curve
 from fieldcard.rule import Ints, Measure
 from fieldcard.rule.forms import FORMS
 from fieldcard.spec.columns import AdjustSpec
@@ -39,10 +38,8 @@ def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
     """Return every shape that was tried, with the best sensible one first."""
     scores = CandidateScores(_sample(train, FORM_ROWS), settings.model.scoring)
     chooser = _Chooser(settings, train, scores, _sample_levels(settings, train))
-    usable = {index: part for index, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
-    groupings = [
-        make_stated_grouping(settings, index, train) for index, part in usable.items() if part.groups
-    ]
+    usable = {i: part for i, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
+    groupings = [make_stated_grouping(settings, i, train) for i, part in usable.items() if part.groups]
     free = {part.column for part in usable.values() if not part.groups}
     if free:
         # Groups and form each depend on the other, so start from a form that is about right.
@@ -56,7 +53,7 @@ def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
 
 @dataclass(frozen=True)
 class _Chooser:
-    """Proposes shapes, all of which `scores` keeps."""
+    """The chooser proposes shapes, all of which `scores` keeps."""
 
     settings: FitSettings
     train: Dataset
@@ -64,9 +61,8 @@ class _Chooser:
     level_rows: Dataset  # the sample on which groups are found
 
     def pick_rough_shape(self, groupings: Sequence[Grouping]) -> Shape:
-        return self.scores.pick_best(
-            self._select_measures(form, groupings) for form in self._list_base_forms()[:2]
-        )
+        forms = self._list_base_forms()[:2]
+        return self.scores.pick_best(self._select_measures(form, groupings) for form in forms)
 
     def try_forms(self, groupings: Sequence[Grouping]) -> None:
         """Choose the measures, try each simple form on them, and then try other curves for each one."""
@@ -127,9 +123,7 @@ class _Chooser:
         path = [self._make_shape(form, chosen, groupings)] if chosen else []
         while len(chosen) < MOST_MEASURES and (spare := [m for m in self.train.measures if m not in chosen]):
             larger = ([m for m in self.train.measures if m in (*chosen, extra)] for extra in spare)
-            path.append(
-                self.scores.pick_best(self._make_shape(form, measures, groupings) for measures in larger)
-            )
+            path.append(self.scores.pick_best(self._make_shape(form, each, groupings) for each in larger))
             chosen = self._list_measures(path[-1])
         return self.scores.pick_best(path)
 

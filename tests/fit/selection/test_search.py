@@ -182,3 +182,10 @@ def test_two_hundred_levels_sort_into_their_true_groups():
     farms = np.array([f"farm {number}" for number in range(200)])
     rule = fitted(spec_of("y", ["x"], ["kind"]), with_effect(farms, np.arange(200) % 3 * 20, rows=6000))
     assert {frozenset(box) for box in boxes(rule)} == {frozenset(farms[start::3]) for start in range(3)}
+
+
+def test_a_stated_band_of_temperatures_holds_those_below_zero():
+    air = {"column": "kind", "unit": "°C", "groups": [["<5"], ["5-15"], [">15"]]}
+    rule = fitted(spec_of("y", ["x"], [air], form="linear"), with_effect([-3, 10, 20], [30, 0, -20]))
+    cold, mild, warm = rule.exact.effects[0]
+    assert (cold - mild, warm - mild) == pytest.approx((30, -20), abs=2)
