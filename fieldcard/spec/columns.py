@@ -18,10 +18,17 @@ _DIFFERENCE = re.compile(
     r"excess|range|swing|spread|gradient|depression|anomaly|deviation|écart|diferencia)s?(?![a-z])",
     re.IGNORECASE,
 )
+_COMPARISON = re.compile(
+    r"\b(minus|subtract\w*|than|relative|compared|moins|menos)\b"
+    r"|\b(above|below|over|under|from) (the |its )?(normal|usual|ambient|base\w*|average|air|out|room|\d)",
+    re.IGNORECASE,
+)
+_SURROUNDINGS = re.compile(r"\b(air|ambient|outdoors?|outside|room|water|soil|weather)\b", re.IGNORECASE)
+_LARGEST_USUAL_DIFFERENCE = 15  # °C
 
 
-def suggests_difference(name: str) -> bool:
-    return bool(_DIFFERENCE.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+def _split_words(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name)
 
 
 class Keep(Section):
@@ -94,7 +101,7 @@ class TargetSpec(ColumnSpec):
     def temperature_question(self) -> str:
         return (
             f'"{self.column}" must be converted, and a reading of 10 °C is 50 °F, while a rise of 10 °C is '
-            '18 °F. Say which it is, under [target]: temperature = "reading" or temperature = "difference".'
+            '18 °F. Say which it is, under its column: temperature = "reading" or temperature = "difference".'
         )
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -127,11 +134,24 @@ class MeasureSpec(TargetSpec):
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
 
     def is_difference(self, unit: str) -> bool:
-        named = not self.temperature and suggests_difference(f"{self.column} {self.label}")
-        return named or super().is_difference(unit)
+        named = _DIFFERENCE.search(_split_words(f"{self.column} {self.label}"))
+        return bool(named and not self.temperature) or super().is_difference(unit)
 
-    def is_unclear(self, unit: str) -> bool:
-        return False
+    def is_unclear(self, unit: str, span: tuple[float, float] | None = None) -> bool:
+        """Tell whether its words or its range could be those of a difference. `span` is the data's range."""
+        if not super().is_unclear(unit):
+            return False
+        name = _split_words(f"{self.column} {self.label}")
+        if _DIFFERENCE.search(self.how) or _COMPARISON.search(f"{name} {self.how}"):
+            return True
+        if _SURROUNDINGS.search(name):
+            return False
+        is_named = "temp" in name.casefold()
+        if not (span := self.range or span):
+            return not is_named
+        # A body's temperature is far from zero. Any other must be named, and go beyond a usual difference.
+        low, high = (convert(end, as_difference(unit), "Δ°C") for end in span)
+        return (max(-low, high) if is_named else low) <= _LARGEST_USUAL_DIFFERENCE
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from super().mistakes()

@@ -26,10 +26,12 @@ class DoseSpec(Section):
     def mistakes(self) -> Iterator[Mistake]:
         if named := find_disagreement(self.drug, self.mg_per_ml):
             strengths = " or ".join(plain(significant(value, 4)) for value in named.mg_per_ml)
+            stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
             yield (
                 ("mg_per_ml",),
                 f'"{named.text}" in the drug\'s name means {strengths} mg/mL, but mg_per_ml is '
-                f"{plain(self.mg_per_ml)}. Read the bottle's label, and correct the one that is wrong.",
+                f"{plain(self.mg_per_ml)}. Read the bottle's label, and correct the one that is wrong."
+                + (stock if named.diluted else ""),
             )
         if len(plain(self.syringe_step).partition(".")[2]) > 2:
             yield ("syringe_step",), "syringe_step can have at most 2 decimals, such as 0.05."

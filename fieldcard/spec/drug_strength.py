@@ -13,18 +13,28 @@ _ML |= {"l": 1000, "litre": 1000, "liter": 1000}
 _NUMBER = r"(?:\d+(?: \d{3}(?!\d))*(?:[.,]\d+)*|(?<!\w)[.,]\d+)"
 _MASS = "|".join(sorted(_MG, key=len, reverse=True))
 _PERCENT = r"(?:%|per ?cent\b|pour ?cent\b|por ci?ento\b)"
+_PER = "per|in|par|pour|dans|por|para|en|em|cada|pro|je|kwa|katika|في|لكل|в|на"
 _STRENGTH = re.compile(
     rf"(?P<percents>{_NUMBER}(?: ?{_PERCENT}? ?[/+] ?{_NUMBER})*)[ -]?{_PERCENT}(?: ?[wmp]/v)?"
     rf"|(?P<masses>(?:{_NUMBER} ?(?:{_MASS})? ?[/+] ?)*{_NUMBER} ?(?P<mass>{_MASS}))s?"
-    rf" ?(?:/|per|in|par|por|en|[.·]|) ?(?P<volume>{_NUMBER})? ?(?P<unit>{'|'.join(_ML)})s?(?![^\W\d])"
-    rf"|(?<![\d.,])1 ?(?::|in) ?(?P<parts>(?=[\d., ]{{3}}){_NUMBER})"
+    # Before a spoonful, any word means "per". Before more, it may be part of the name of a bottle.
+    rf" ?(?:[/.·]|(?:(?:{_PER}) ?){{1,2}}|(?:[^\W\d]+ ){{1,2}}(?=\d ?[^\W\d])|)"
+    rf" ?(?P<volume>{_NUMBER})? ?(?P<unit>{'|'.join(_ML)})s?(?![^\W\d])"
+    rf"|(?<![\d.,/])1 ?(?P<sign>[:/+]|in|en|sur) ?(?P<parts>(?>{_NUMBER}))(?! ?(?:kg|lb))"
 )
+_DILUTED = re.compile(r"dilut(?:ed|ion)|dilu[ée]e?\b|dilu[ií]d|diluci|\bdil\b|verdünn|مخفف|تخفيف|развед")
 _SAME_SIGNS = str.maketrans("٪٫٬⁄∕", "%.,//")
+_LEAST_PARTS = 100  # a smaller ratio is that of two drugs, or a dilution, and not grams in mL
+_TRACE = 0.01  # of the first drug's strength: anything weaker is an additive, such as adrenaline
 
 
 class Strength(NamedTuple):
     text: str
     mg_per_ml: tuple[float, ...]  # each that it can mean: one for each drug of a combination, and their sum
+    diluted: bool = False
+
+    def admits(self, mg_per_ml: float) -> bool:
+        return any(isclose(meaning, mg_per_ml, rel_tol=0.01) for meaning in self.mg_per_ml)
 
 
 def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
@@ -33,6 +43,9 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
     A combination may be dosed by any one of its drugs, or by their sum.
     """
     name = " ".join(unicodedata.normalize("NFKC", name).translate(_SAME_SIGNS).lower().split())
+    name = re.sub(r"(?<=\d)[·∙⋅•'’](?=\d)|(?<= )·(?=\d)", ".", name)
+    name = re.sub(r"\bp\. ?100\b", "%", name)
+    name = re.sub(rf"(?<!\d )(?<!\S)%({_NUMBER})", r"\1%", name)  # as Turkish and Arabic write it
     # "In 0.9% saline" is what the drug is dissolved in.
     matches = [
         m
@@ -40,26 +53,47 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
         if not (m["percents"] and f" {name[: m.start()]}".endswith(" in "))
     ]
     found = [(m, Strength(m[0], meanings)) for m in matches if (meanings := _meanings(m))]
-
-    def agrees(*meanings: float) -> bool:
-        return any(isclose(meaning, mg_per_ml, rel_tol=0.01) for meaning in meanings)
-
+    if not found:
+        return None
+    if diluted := _after_dilution(name, matches):
+        return None if diluted.admits(mg_per_ml) else diluted
+    found = [pair for pair in found if max(pair[1].mg_per_ml) >= _TRACE * min(found[0][1].mg_per_ml)]
     for (first, one), (second, other) in pairwise(found):
         # "10% (100 mg/mL)" says one thing twice, so both must be right.
         gap, rest = name[first.end() : second.start()], name[second.end() :]
-        kinds = {first.lastgroup, second.lastgroup}
-        restated = kinds == {"percents", "unit"} and not gap.strip(" ([=,") and rest[:1] in ("", ")", "]")
-        if restated and not (agrees(*one.mg_per_ml) and agrees(*other.mg_per_ml)):
-            return other if agrees(*one.mg_per_ml) else one
-    total = sum(strength.mg_per_ml[0] for _, strength in found)
-    if not found or agrees(total) or any(agrees(*strength.mg_per_ml) for _, strength in found):
+        restated = first.lastgroup != second.lastgroup and not gap.strip(" ([=,") and rest[:1] in ")]"
+        if restated and not (one.admits(mg_per_ml) and other.admits(mg_per_ml)):
+            return other if one.admits(mg_per_ml) else one
+    strengths = [strength for _, strength in found]
+    total = Strength(name, (sum(strength.mg_per_ml[0] for strength in strengths),))
+    return None if any(each.admits(mg_per_ml) for each in (*strengths, total)) else strengths[0]
+
+
+def _after_dilution(name: str, matches: list[re.Match[str]]) -> Strength | None:
+    """Return the strength in the syringe, for "2% diluted 1:10" or "2% diluted to 2 mg/mL"."""
+    if not (word := _DILUTED.search(name)):
         return None
-    return found[0][1]
+    for match in matches:
+        if _meanings(match) and re.search(r" (to|à|a|au|auf|إلى|до) $", name[word.start() : match.start()]):
+            return Strength(match[0], _meanings(match))
+    ratios = [m for m in matches if m["parts"] and (m.start() > word.start() or not _meanings(m))]
+    ratio = min(ratios, key=lambda m: abs(m.start() - word.start()), default=None)
+    stocks = [m for m in matches if m is not ratio and _meanings(m)]
+    if not (ratio and stocks):
+        return None
+    stock = min(stocks, key=lambda m: (m.start() > ratio.start(), abs(m.start() - ratio.start())))
+    parts = _parts(ratio)
+    if parts >= 10 * _LEAST_PARTS:  # "diluted 1:10,000" states the final strength
+        return Strength(ratio[0], _meanings(ratio))
+    # "1:10" is one part in ten to some, and one part and ten to others.
+    totals = [parts + 1] if ratio["sign"] == "+" or parts <= 1 else [parts, parts + 1]
+    text = name[min(m.start() for m in (stock, ratio, word)) : max(m.end() for m in (stock, ratio, word))]
+    return Strength(text, tuple(each / total for each in _meanings(stock) for total in totals), diluted=True)
 
 
 def _meanings(match: re.Match[str]) -> tuple[float, ...]:
-    if match["parts"]:  # grams in mL; a small ratio is that of two drugs, or a dilution
-        return tuple(1000 / parts for parts in _values(match["parts"]) if parts >= 100)
+    if match["parts"]:
+        return (1000 / _parts(match),) if _parts(match) >= _LEAST_PARTS else ()
     meanings = []
     for ml in filter(None, _values(match["volume"] or "1")):
         drugs = [
@@ -73,6 +107,10 @@ def _meanings(match: re.Match[str]) -> tuple[float, ...]:
         ]
         meanings += [*(value for drug in drugs for value in drug), *map(sum, product(*drugs[:6]))]
     return tuple(dict.fromkeys(meanings))
+
+
+def _parts(ratio: re.Match[str]) -> float:
+    return max(_values(ratio["parts"]), default=0)
 
 
 def _values(number: str) -> list[float]:

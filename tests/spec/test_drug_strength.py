@@ -35,6 +35,23 @@ STRENGTHS = {
     "Examplazole 10% (100 mg/mL), 500 mL bottle": [100],
     "Fictocaine 2% (1:80,000)": [20],
     "Examplazole 1% in 5% dextrose": [10],
+    "Examplazole 0·5%": [5],
+    "Examplazole %10": [100],
+    "Examplazole 10 p. 100": [100],
+    "Examplomycin 250 mg pour 5 ml": [50],
+    "Examplomycin 250 mg por cada 10 ml": [25],
+    "Examplomycin 250 mg setiap 5 ml": [50],
+    "Fictaline 1/1000": [1],
+    "Fictaline 1:1000 (1 mg/mL)": [1],
+    "Fictazine 2% diluted 1:10": [2],
+    "Fictazine 2%, 1 in 10 dilution": [2],
+    "Fictazine 20 mg/mL diluée au 1/10": [2],
+    "Fictazine 2% diluted 1+3": [5],
+    "Fictazine 2% diluted 1:1": [10],
+    "Fictazine 2% diluted to 2 mg/mL": [2],
+    "Fictazine 2 mg/mL (2% diluted 1:10)": [2],
+    "Fictaline 1:1000 diluted 1:10": [0.1],
+    "Fictaline diluted 1:10,000": [0.1],
 }
 
 
@@ -58,11 +75,20 @@ def test_a_named_strength_admits_itself_and_no_tenfold_slip(name):
         "Examplim 5:1",
         "Examplim 1:5 LA",
         "Drench 3 in 1",
+        "Drench 1/2 strength",
+        "Examplomycin 200 mg LA 100 mL",
         "Fictazine in 0.9% saline",
     ],
 )
 def test_other_numbers_in_a_name_are_no_strength(name):
     assert not find_disagreement(name, 37)
+
+
+@pytest.mark.parametrize(
+    ("additive", "mg_per_ml"), [("1:100,000", 0.01), ("1:100,000", 10), ("5 mcg/mL", 0.005)]
+)
+def test_an_additive_is_not_the_drug(additive, mg_per_ml):
+    assert find_disagreement(f"Fictocaine 2% with fictaline {additive}", mg_per_ml).mg_per_ml == (20,)
 
 
 def test_a_name_that_contradicts_itself_agrees_with_nothing():
