@@ -1,80 +1,151 @@
-"""What makes a translation unsafe to print."""
+"""Find what makes a translation unsafe to print."""
 
 import re
-import unicodedata
+from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
 
 from fieldcard.language.plurals import Plurals, fill_unneeded
 from fieldcard.language.po import PoEntry
-from fieldcard.language.review import is_order_checked, order_mark
-from fieldcard.rule.units import known_unit
+from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
+from fieldcard.language.review import checked_mark, is_checked
+from fieldcard.language.unit_names import SYMBOLS, list_unit_names, simplify_spelling
 
-_BRACES = re.compile(r"\{[^{}]*\}")
-_NUMBER = re.compile(r"((?<![^\s(])[-−])?(\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+|\d+)((?:[.,٫٬]\d+)*)")
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")
+_DOSE_UNITS = {SYMBOLS[symbol] for symbol in ("mcg", "mg", "ml", "iu")}
+_JOINERS = dict.fromkeys("/⁄:", "ratio") | dict.fromkeys(("-", "–", "to", "or"), "range")
 
 
-def find_translation_problem(entry: PoEntry, plurals: Plurals, source_mark: str, mark: str) -> str | None:
-    """What is wrong, and its cure. The marks are the decimal marks of the source and the translation."""
+class Notation(NamedTuple):
+    """The language that a text is in, and its decimal mark."""
+
+    code: str
+    decimal: str
+
+
+class _Change(NamedTuple):
+    message: str
+    certain: bool = True  # if not, a translator can mark the entry as checked
+
+
+def find_translation_problem(
+    entry: PoEntry, plurals: Plurals, written: Notation, translated: Notation
+) -> str | None:
+    """Return what is wrong and its cure, as the rest of a sentence that starts with the source text."""
     counts = ((),) if entry.plural is None else plurals.counts
     forms = fill_unneeded(entry, plurals).forms
     if len(forms) != len(counts) or not all(form.strip() for form in forms):
         return f"needs {len(counts)} plural forms, as the header's Plural-Forms says. Fill in each of them."
     source = entry.plural or entry.source
-    for text, its_counts in zip(forms, counts, strict=True):
-        wanted, found = set(_BRACES.findall(source)), set(_BRACES.findall(text))
-        stated, given = read_numbers_in(source, source_mark), read_numbers_in(text, mark)
-        if entry.plural and len(its_counts) < 2 and "{count}" not in found:
-            # A form for a single count may spell it out: "one strip", or "1 strip".
-            wanted.discard("{count}")
-            given = [n for n in given if n in stated or n not in (its_counts or (0,))]
-        if wanted != found:
-            return (
-                f"has a changed placeholder: {_listed(found)}, where the source has {_listed(wanted)}. "
-                "Copy each one exactly, with its braces."
-            )
-        if sorted(stated) != sorted(given):
-            return (
-                f"has a number that differs: {_listed(given)}, where the source has {_listed(stated)}. "
-                "Keep the source's numbers, in digits, and add none."
-            )
-        # The product's own "9 in 10" is turned round in many languages, and can be read only one way.
-        own_share = "9 in 10" in source and stated == [9, 10]
-        if stated != given and not (own_share or is_order_checked(entry)):
-            return (
-                f"has its numbers in another order: {_listed(given)}, where the source has "
-                f"{_listed(stated)}. "
-                "Put them in the source's order. Or check that each is with the right words, and then give "
-                f'the entry the comment "{order_mark(entry)}", or write yes under "Order checked" in the '
-                "spreadsheet."
-            )
-        if (damage := _DAMAGE.search(text)) and damage[0] not in source:
-            return f"has a damaged or hidden character, {damage[0]!r}. Type the text again."
-        if (unit := known_unit(source)) and (other := known_unit(text)) and other != unit:
-            return f'is translated as another unit, "{text}". Keep the unit, or print with --units.'
+    changes = [
+        change
+        for text, its_counts in zip(forms, counts, strict=True)
+        for changes in (
+            _changed_figures(source, text, written, translated, its_counts if entry.plural else None),
+            _changed_quantities(source, text, written, translated),
+        )
+        for change in changes
+    ]
+    if certain := [change.message for change in changes if change.certain]:
+        return certain[0]
+    if changes and not is_checked(entry):
+        return (
+            f"{' It also '.join(dict.fromkeys(change.message for change in changes))} Or check that it means "
+            f'the same, and then give the entry the comment "{checked_mark(entry)}", or write yes under '
+            '"Checked" in the spreadsheet.'
+        )
     return None
 
 
-def read_numbers_in(text: str, mark: str) -> list[Decimal]:
-    """The text's values in order, in any script's digits, as a reader with this decimal mark takes them."""
-    text = _BRACES.sub("_", text)
-    found = [
-        (place, Decimal(unicodedata.numeric(char)).quantize(Decimal("0.001")))
-        for place, char in enumerate(text)
-        if unicodedata.category(char) in ("No", "Nl")  # such as ½, ³ and Ethiopic ፲
+def _changed_figures(
+    source: str, text: str, written: Notation, translated: Notation, counts: tuple[int, ...] | None
+) -> Iterator[_Change]:
+    wanted, found = set(BRACES.findall(source)), set(BRACES.findall(text))
+    stated = [figure.value for figure in find_figures(source, written.decimal)]
+    given = [figure.value for figure in find_figures(text, translated.decimal)]
+    if counts is not None and len(counts) < 2 and "{count}" not in found:
+        # A form for a single count may spell it out: "one strip", or "1 strip".
+        wanted.discard("{count}")
+        given = [n for n in given if n in stated or n not in (counts or (0,))]
+    if wanted != found:
+        yield _Change(
+            f"has a changed placeholder: {_listed(found)}, where the source has {_listed(wanted)}. "
+            "Copy each one exactly, with its braces."
+        )
+    numbers = f"{_listed(given)}, where the source has {_listed(stated)}."
+    if sorted(stated) != sorted(given):
+        yield _Change(f"has a number that differs: {numbers} Keep its numbers, in digits, and add none.")
+    # The product's own "9 in 10" is turned round in many languages, and can be read only one way.
+    if stated != given and not ("9 in 10" in source and stated == [9, 10]):
+        yield _Change(f"has its numbers in another order: {numbers} Restore the order.", certain=False)
+    if (damage := _DAMAGE.search(text)) and damage[0] not in source:
+        yield _Change(f"has a damaged or hidden character, {damage[0]!r}. Type the text again.")
+
+
+def _changed_quantities(source: str, text: str, written: Notation, translated: Notation) -> Iterator[_Change]:
+    if len(source) == 1 and source not in "gmL%":  # a level such as "M" or "F"
+        return
+    if simplify_spelling(source) in list_unit_names(written.code):  # a unit by itself
+        source, text = f"1 {source}", f"1 {text}"
+    (stated, named), (given, kept) = read_quantities(source, *written), read_quantities(text, *translated)
+    yield from _changed_signs(source, text, stated, given)
+    counted = Counter(new.unit for new in given if new.unit)
+    for old in stated:
+        twins = [new for new in given if new.value == old.value]
+        if old.unit and twins:
+            new = next((each for each in twins if each.unit and each.unit.unit == old.unit.unit), twins[0])
+            given.remove(new)
+            yield from _changed_unit(old.unit, new.unit, kept)
+    # What is left are the units with no number of their own, as in "mg/kg" and "Dose in mL".
+    divisors = [each for each in kept if each.divides]
+    for unit in named:
+        if unit.divides and all(each.unit != unit.unit for each in divisors):
+            alike = next((each for each in divisors if each.kind == unit.kind), None)
+            yield from _changed_unit(unit, alike, list((Counter(kept) - counted).elements()))
+        elif unit.name in SYMBOLS and len(unit.name) > 1:
+            yield from _changed_unit(unit, None, kept)
+    for unit in divisors:
+        if unit.name in SYMBOLS and all(each.unit != unit.unit for each in named):
+            yield _Change(f'adds another unit, "per {unit.name}". Keep the source\'s units.')
+
+
+def _changed_unit(old: NamedUnit, new: NamedUnit | None, kept: list[NamedUnit]) -> Iterator[_Change]:
+    """`new` is the unit in the place of the old one, if any is known there. `kept` are all in the text."""
+    is_dose, is_symbol = old.unit in _DOSE_UNITS, old.name in SYMBOLS and old.name != "l"
+    if new and new.unit != old.unit and (is_dose or is_symbol or new.kind == old.kind):
+        yield _Change(f'turns "{old.name}" into another unit, "{new.name}". Keep it, or print with --units.')
+    elif not new and all(each.unit != old.unit for each in kept) and (is_dose or is_symbol):
+        yield _Change(f'has no word that is known to mean "{old.name}". Keep that unit as it is.', is_dose)
+
+
+def _changed_signs(
+    source: str, text: str, stated: list[Quantity], given: list[Quantity]
+) -> Iterator[_Change]:
+    """A sign may become words, but not another sign."""
+    old_signs, new_signs = Counter(_comparisons(source)), Counter(_comparisons(text))
+    moved = [
+        new
+        for old, new in zip(stated, given, strict=False)
+        if old.value == new.value and {*_comparisons(old.before)} - {*_comparisons(new.before)}
+        if _comparisons(new.before)
     ]
-    for match in _NUMBER.finditer(text):
-        minus, whole, rest = match.groups()
-        digits, further = "".join(whole.split()), []
-        for separator, group in re.findall(r"(\D)(\d+)", rest):
-            thousands = len(group) == 3 and separator not in (mark, "٫") and Decimal(digits) != 0
-            if "." in digits:  # a list or a date, not one number
-                further.append(group)
-            else:
-                digits += group if thousands else f".{group}"
-        found += [(match.start(), Decimal(each)) for each in (f"-{digits}" if minus else digits, *further)]
-    return [value for _, value in sorted(found, key=lambda pair: pair[0])]
+    if moved or (old_signs and new_signs - old_signs):
+        yield _Change("has another sign of comparison than the source. Copy each < and > as it is.")
+    joined = {(a.value, b.value): b.before.strip() for a, b in pairwise(given)}
+    for first, second in pairwise(stated):
+        if (joiner := joined.get((first.value, second.value))) is not None:
+            was, now = _JOINERS.get(second.before.strip()), _JOINERS.get(joiner)
+            as_time = second.before == ":" and joiner == "h"
+            if (was and now and was != now) or (was == "ratio" and not now and not as_time):
+                pair = f"{first.value}{second.before}{second.value}"
+                yield _Change(f'joins the numbers of "{pair}" with "{joiner}". Copy the sign.', bool(now))
+
+
+def _comparisons(text: str) -> list[str]:
+    return re.findall("[<>≤≥]", text.replace("<=", "≤").replace(">=", "≥"))
 
 
 def _listed(items: set[str] | list[Decimal]) -> str:

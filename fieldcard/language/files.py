@@ -11,7 +11,7 @@ SHIPPED = TEMPLATES / "locale"
 
 
 def own_folder(spec: Spec) -> Path:
-    """Where the user's translations of this card are kept."""
+    """Return the folder in which the user's translations of this card are kept."""
     return Path() if is_bundled(spec.path) else spec.folder
 
 
@@ -20,7 +20,7 @@ def codes_in(folder: Path) -> list[str]:
 
 
 def po_file(folder: Path, code: str) -> Path | None:
-    """However the code is spelled in its name: pt-br.po is pt_BR's."""
+    """Find a language's file, however its name spells the code: pt-br.po is pt_BR's."""
     found = [path for path in _named_by_code(folder) if normalise_code(path.stem) == code]
     if len(found) > 1:
         raise InputError(f'{found[0]} and {found[1]} are both for "{code}". Keep one of them.')
@@ -29,11 +29,9 @@ def po_file(folder: Path, code: str) -> Path | None:
     return found[0] if found else None
 
 
-def po_files(code: str, spec: Spec) -> list[Path]:
-    """Each overrides those before it."""
-    paths = (
-        po_file(folder, each) for folder in (SHIPPED, own_folder(spec)) for each in list_inherited_codes(code)
-    )
+def po_files(code: str, own: Path) -> list[Path]:
+    """Return the shipped files and those in the user's folder. Each overrides those before it."""
+    paths = (po_file(folder, each) for folder in (SHIPPED, own) for each in list_inherited_codes(code))
     return [path for path in paths if path]
 
 

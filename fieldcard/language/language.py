@@ -3,10 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from gettext import c2py
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class LanguageSettings:
+    """The little that translating needs to know of a card."""
+
+    folder: Path  # where the user's translations are kept
+    written_in: str
+    digits: str  # "latin" or "native"
+    title: str
 
 
 @dataclass(frozen=True)
 class Language:
+    """The translations of one language, and the way in which it writes numbers."""
+
     code: str = "en"  # the output folder's name
     rtl: bool = False
     decimal: str = "."

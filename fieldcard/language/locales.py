@@ -1,5 +1,6 @@
 """How a language writes numbers and plurals, from the Unicode CLDR data in Babel."""
 
+from functools import cache
 from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
@@ -61,7 +62,9 @@ def numerals(code: str, *, native: bool = False) -> Numerals:
     return Numerals(symbols["decimal"], "".join(chr(_ZEROS[system] + digit) for digit in range(10)))
 
 
+@cache
 def unit_first(code: str) -> bool:
+    """Tell whether the language puts a unit before its number, as in Swahili's "miaka 5"."""
     locale = known_locale(code) or Locale(FALLBACK)
     return format_unit(5, "duration-year", locale=locale).endswith("5")
 

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fieldcard.errors import InputError
-from fieldcard.language.checks import find_translation_problem
+from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.codes import is_code, normalise_code, same_language
 from fieldcard.language.files import SHIPPED
-from fieldcard.language.language import Language
+from fieldcard.language.language import Language, LanguageSettings
 from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals, unit_first
 from fieldcard.language.plurals import Plurals, fill_unneeded, plurals_of, recast
 from fieldcard.language.po import Catalogue, PoEntry
 from fieldcard.language.review import find_reviewer, is_model_made
 from fieldcard.language.strings import product_strings
 from fieldcard.language.words import is_symbol
-from fieldcard.spec import Spec
+
+_ENGLISH = Notation("en", ".")
 
 
 class FoundTranslation(NamedTuple):
@@ -27,12 +28,12 @@ class FoundTranslation(NamedTuple):
 
 
 def overlay_catalogues(
-    catalogues: Sequence[Catalogue], plurals: Plurals, spec: Spec
+    catalogues: Sequence[Catalogue], plurals: Plurals, settings: LanguageSettings
 ) -> dict[str, FoundTranslation]:
-    """The last translation of each source text, with its plural forms in the given order."""
+    """Return the last translation of each source text, with its plural forms in the given order."""
     found: dict[str, FoundTranslation] = {}
     product = {source.text for source in product_strings().values()}
-    english = same_language(spec.card.written_in, "en")
+    english = same_language(settings.written_in, "en")
     for catalogue in catalogues:
         own_plurals, reviewed = plurals_of(catalogue), bool(find_reviewer(catalogue))
         for source, entry in catalogue.translations.items():
@@ -45,13 +46,14 @@ def overlay_catalogues(
     return found
 
 
-def build_language(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> Language:
+def build_language(code: str, catalogues: Sequence[Catalogue], settings: LanguageSettings) -> Language:
+    """Check every translation in the files, and keep those that are safe to print."""
     ruled = [catalogue for catalogue in catalogues if "Plural-Forms" in catalogue.header]
-    plurals = plurals_of(ruled[-1] if ruled else Catalogue(spec.path))
-    found = overlay_catalogues(catalogues, plurals, spec)
+    plurals = plurals_of(ruled[-1] if ruled else Catalogue(settings.folder))
+    found = overlay_catalogues(catalogues, plurals, settings)
     like = numbers_like(code, catalogues)
-    written_in = normalise_code(spec.card.written_in, spec.where("card", "written_in"))
-    source_mark, mark = numerals(written_in).decimal, numerals(like).decimal
+    written = Notation(settings.written_in, numerals(settings.written_in).decimal)
+    translated = Notation(code, numerals(like).decimal)
     counted = {source.text: source.plural for source in product_strings().values()}
     messages: dict[str, tuple[str, ...]] = {}
     unusable = {
@@ -59,10 +61,12 @@ def build_language(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> La
         for catalogue in catalogues
         for source, entry in catalogue.entries.items()
         if source not in found and not (entry.obsolete or is_symbol(source))
-        if not same_language(code, "en" if source in counted else written_in)
+        if not same_language(code, "en" if source in counted else written.code)
     }
     for source, (entry, _, _) in found.items():
-        wrong = find_translation_problem(entry, plurals, source_mark, mark)
+        wrong = find_translation_problem(
+            entry, plurals, _ENGLISH if source in counted else written, translated
+        )
         if counted.get(source) and entry.plural is None:
             wrong = "lacks its plural forms. Run `fieldcard translate` again, and fill them in."
         if not wrong:
@@ -70,7 +74,7 @@ def build_language(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> La
         if wrong or entry.fuzzy:
             cause = wrong or 'is fuzzy: it is marked "Needs work". Check it, and clear the mark.'
             unusable[source] = f'{entry.place}: "{source}" {cause}'
-    decimal, digits = numerals(like, native=spec.card.digits == "native")
+    decimal, digits = numerals(like, native=settings.digits == "native")
     return Language(
         code,
         _right_to_left(" ".join(forms[0] for forms in messages.values())),
@@ -87,7 +91,7 @@ def build_language(code: str, catalogues: Sequence[Catalogue], spec: Spec) -> La
 
 
 def numbers_like(code: str, catalogues: Sequence[Catalogue]) -> str:
-    """The language whose decimal mark and digits are used."""
+    """Return the language whose decimal mark and digits are used."""
     for catalogue in reversed(catalogues):
         if stated := catalogue.header.get(NUMBERS_LIKE):
             if not (is_code(stated) and known_locale(normalise_code(stated))):

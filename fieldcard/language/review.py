@@ -14,7 +14,7 @@ _REVIEWED_TEXT = "X-Reviewed-Text"
 
 
 def find_reviewer(catalogue: Catalogue) -> str | None:
-    """Who signed for the text as it now stands."""
+    """Return the name of whoever signed for the text as it now stands."""
     name = catalogue.header.get(REVIEWED_BY)
     return name if name and catalogue.header.get(_REVIEWED_TEXT) == _text_fingerprint(catalogue) else None
 
@@ -32,24 +32,24 @@ def is_model_made(entry: PoEntry, catalogue: Catalogue) -> bool:
 
 
 def model_mark(entry: PoEntry) -> str:
-    """A comment that goes with a model's text into a user's file, and holds until that text is changed."""
+    """Return the comment that goes with a model's text into a user's file, until that text is changed."""
     return f"# Model-made, unless since changed ({fingerprint(sorted(set(entry.forms)))[:8]})."
 
 
-def order_mark(entry: PoEntry) -> str:
-    """A comment by which a translator vouches for numbers in another order, until either text is changed."""
+def checked_mark(entry: PoEntry) -> str:
+    """Return the comment by which a translator vouches for an entry, until either text is changed."""
     forms = sorted({form.strip() for form in entry.forms} - {""})
-    return f"# Order checked {fingerprint((entry.source, forms))[:6]}"
+    return f"# Checked {fingerprint((entry.source, forms))[:6]}"
 
 
-def is_order_checked(entry: PoEntry) -> bool:
-    # Poedit adds its own "#" to what is typed in a comment.
-    return any(order_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments)
+def is_checked(entry: PoEntry) -> bool:
+    # Poedit adds its own "#" to what is typed in a comment. Older marks start with "Order checked".
+    return any(checked_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments)
 
 
 def _text_fingerprint(catalogue: Catalogue) -> str:
-    """Order, line breaks and other comments than order marks are left out, since editors change them."""
+    """Order, line breaks and other comments than checked marks are left out, since editors change them."""
     texts = sorted((e.source, e.plural or "", e.forms, e.fuzzy) for e in catalogue.translations.values())
     # A file without marks adds nothing here, so a review that was recorded before there were marks holds.
-    marked = sorted(source for source, entry in catalogue.translations.items() if is_order_checked(entry))
+    marked = sorted(source for source, entry in catalogue.translations.items() if is_checked(entry))
     return fingerprint((texts, plurals_of(catalogue).counts, catalogue.header.get(NUMBERS_LIKE), *marked))

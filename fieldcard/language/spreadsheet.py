@@ -1,6 +1,7 @@
 """A translation as a spreadsheet, for a translator who has no PO editor."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +17,10 @@ from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.plurals import plurals_of
 from fieldcard.language.po import Catalogue, PoEntry, keep_as_comments
-from fieldcard.language.review import is_model_made, is_order_checked, order_mark
+from fieldcard.language.review import checked_mark, is_checked, is_model_made
 
 _WIDTHS = (48, 16, 56, 13, 60, 16, 12)
+_SENT_MARK = re.compile(r"[Cc]hecked [0-9a-f]{6}")
 _UNMARKED = ("", "no", "false", "0")
 
 
@@ -28,7 +30,7 @@ class _Row(NamedTuple):
     translation: str
     needs_work: str
     note: str
-    order_checked: str  # "yes" from the translator; as sent, the mark, which an edit of the text outdates
+    checked: str  # "yes" from the translator; as sent, the mark, which an edit of the text outdates
     sent: str  # hidden; tells a row that was edited from one that is merely older than the PO file
 
 
@@ -69,7 +71,7 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
                 + f".{hint} Restore the first two columns as they were sent, or delete the row."
             )
         entry, form, current = known[_key(row)]
-        if row.order_checked.casefold() not in _UNMARKED and not row.order_checked.startswith("Order"):
+        if row.checked.casefold() not in _UNMARKED and not _SENT_MARK.search(row.checked):
             vouched[entry.source] = form, row.translation
         same = (row.translation, _marked(row)) == (_storable(current.translation), _marked(current))
         if same or (untouched and current.translation):
@@ -83,32 +85,37 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
     for source, (form, text) in vouched.items():
         entry = entries[source]
         # An older sheet does not vouch for later work in the PO file.
-        if entry.forms[form].strip() == text and not is_order_checked(entry):
-            entries[source] = replace(entry, comments=(*entry.comments, order_mark(entry)))
+        if entry.forms[form].strip() == text and not is_checked(entry):
+            entries[source] = replace(entry, comments=(*entry.comments, checked_mark(entry)))
     return replace(catalogue, entries=entries)
 
 
 def _heads(catalogue: Catalogue) -> _Row:
     translation = f"Translation into {catalogue.header['Language']}"
-    return _Row("Source", "Plural form", translation, "Needs work", "Note", "Order checked", "Sent as")
+    return _Row("Source", "Plural form", translation, "Needs work", "Note", "Checked", "Sent as")
 
 
 def _rows(catalogue: Catalogue) -> Iterator[tuple[PoEntry, int, _Row]]:
     plurals = plurals_of(catalogue)
     for entry in catalogue.entries.values():
-        note = entry.note + " Model-made: check it." * (entry.translated and is_model_made(entry, catalogue))
+        by_model = entry.translated and is_model_made(entry, catalogue)
+        note = f"{entry.note} Model-made: check it." if by_model else entry.note
         for form, text in enumerate([] if entry.obsolete else entry.forms[: len(plurals.counts)]):
             source = entry.plural if entry.plural and plurals.counts[form] != (1,) else entry.source
             counts = f"for {plurals.examples(form)}" if entry.plural else ""
             seal = _seal(_storable(text.strip()), entry.fuzzy)
-            order = order_mark(entry).lstrip("# ") if is_order_checked(entry) else ""
-            yield entry, form, _Row(source, counts, text.strip(), "yes" * entry.fuzzy, note, order, seal)
+            mark = checked_mark(entry).lstrip("# ") if is_checked(entry) else ""
+            yield (
+                entry,
+                form,
+                _Row(source, counts, text.strip(), "yes" if entry.fuzzy else "", note, mark, seal),
+            )
 
 
 def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]:
     heads = _heads(catalogue)
     table = read_table(path, heads)
-    columns = [table.find(head) for head in heads]
+    columns = [table.find(head) or table.find(f"Order {head}") for head in heads]  # as older sheets have it
     for head in (heads.source, heads.counts, heads.translation, heads.needs_work):
         if not table.find(head):
             raise InputError(f"{path}: {table.lacks(head)} Use a sheet that --export wrote for this --lang.")

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from fieldcard.language.language import LanguageSettings
 from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plural_forms
 from fieldcard.language.overrides import FoundTranslation, overlay_catalogues
 from fieldcard.language.plurals import plurals_of
 from fieldcard.language.po import Catalogue, PoEntry
-from fieldcard.language.review import is_order_checked, model_mark, order_mark
+from fieldcard.language.review import checked_mark, is_checked, model_mark
 from fieldcard.language.strings import SourceText, product_strings
 from fieldcard.language.words import is_symbol
-from fieldcard.spec import Spec
 
 _ADVICE = (
     "# A translation for fieldcard. Keep each {placeholder} and each number as it is in the source.",
@@ -20,12 +20,16 @@ _ADVICE = (
 
 
 def update_catalogue(
-    own: Catalogue, inherited: Sequence[Catalogue], code: str, printed: Sequence[SourceText], spec: Spec
+    own: Catalogue,
+    inherited: Sequence[Catalogue],
+    code: str,
+    printed: Sequence[SourceText],
+    settings: LanguageSettings,
 ) -> Catalogue:
     """`inherited` are the files that `own` overrides. Its empty entries start from their text."""
     own = replace(own, header=_header(own, inherited, code), comments=own.comments or _ADVICE)
     plurals = plurals_of(own)
-    found = overlay_catalogues(inherited, plurals, spec)
+    found = overlay_catalogues(inherited, plurals, settings)
     texts = {source.text for source in printed}
     # Another card in the same folder may print these, so they stay as they are.
     others = {
@@ -39,7 +43,7 @@ def update_catalogue(
         if not entry.translated and source.text in found:
             entry = _started(entry, found[source.text])
             # A donkey's "Girth" is its chest; a tree's is not.
-            if source.text not in product and not is_symbol(source.text) and spec.title not in found:
+            if source.text not in product and not is_symbol(source.text) and settings.title not in found:
                 entry = replace(entry, flags=entry.flags | {"fuzzy"})
         entries[source.text] = _shaped(entry, source, len(plurals.counts))
     return replace(own, entries=entries | others)
@@ -75,7 +79,7 @@ def _suggestion(
 
 def _started(entry: PoEntry, start: FoundTranslation) -> PoEntry:
     marks = [model_mark(start.entry)] if start.model_made else []
-    marks += [order_mark(start.entry)] if is_order_checked(start.entry) else []
+    marks += [checked_mark(start.entry)] if is_checked(start.entry) else []
     return replace(
         entry,
         forms=start.entry.forms,

@@ -14,7 +14,15 @@ from fieldcard.rule.units import known_unit
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # "1.234" is a thousand times larger to half the world, so it is never printed.
 _LIKE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
-_FIGURES = re.compile(r"(?:[<>≤≥+−] ?|(?<!\w)-)?\d+(?:[.,٫٬]\d+)*(?: ?[-–] ?\d+(?:[.,٫٬]\d+)*)?[%٪+]?")
+_NUMBER = r"(?:\d+(?:[.,٫٬]\d+|\s\d{3}(?!\d))*(?:\s\d+[/⁄]\d+|\s?[¼-¾⅐-⅞])?|[¼-¾⅐-⅞])[%٪+]?"
+# After a right-to-left word, "<" stays between its two sides, where the page mirrors it.
+_SIGN = r"(?:(?<![\u0590-\u08ff])(?<![\u0590-\u08ff]\s)[<>≤≥]=?\s?)?(?:[+−±]\s?|(?<!\w)-)?"
+_FIGURES = re.compile(rf"({_SIGN}{_NUMBER}(?:(?:\s?[-–/⁄×]\s?|\s:\s|:){_SIGN}{_NUMBER})*)")
+# Figures and the Latin words that touch them, such as "1 mL/10 kg", "-5 °C" and "Oxy 10% LA".
+_LATIN = r"(?:[°º]?[A-Za-zµμ]+[²³]?|[℃℉])"
+_PIECE = rf"(?:{_FIGURES.pattern[1:-1]}|{_LATIN})"
+_LEFT_TO_RIGHT = re.compile(rf"({_PIECE}(?:(?:\s?/\s?|[\s-]|){_PIECE})*)")
+_LONGEST_UNBROKEN = 20  # characters
 # Even in a left-to-right box, two numbers in Arabic digits would change places around a sign.
 _ARABIC_NUMBER = re.compile(r"[٠-٩٫٬]+(?=[^٠-٩٫٬.,])")
 DOSE_UNITS = ("mL", "mg", "mcg", "mg/kg", "mg/mL", "mcg/kg", "mcg/mL")
@@ -89,11 +97,13 @@ class Words:
             return self.unit(unit) + "\N{NO-BREAK SPACE}" + number
         return number + "\N{NO-BREAK SPACE}" + self.unit(unit) if unit else number
 
-    def unmirrored(self, text: str) -> Markup:
-        """Kept left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""
+    def unmirrored(self, text: str, *, wraps: bool = False) -> Markup:
+        """Keep the text left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""
         if self.language.rtl:
             marked = _ARABIC_NUMBER.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
-            return Markup('<span class="ltr" dir="ltr">{}</span>').format(marked)
+            return Markup('<span class="{}" dir="ltr">{}</span>').format(
+                "ltr wraps" if wraps else "ltr", marked
+            )
         return (
             Markup('<span class="whole">{}</span>').format(text) if {"–", "/"} & set(text) else escape(text)
         )
@@ -101,7 +111,7 @@ class Words:
     def proper(self, text: str) -> Markup:
         """A name, an address or a citation, which no one translates."""
         latin = self.language.rtl and not re.search("[\u0590-\u08ff]", text)
-        return Markup('<span class="ltr wraps" dir="ltr">{}</span>').format(text) if latin else escape(text)
+        return self.unmirrored(text, wraps=True) if latin else escape(text)
 
     def notice(self) -> list[Markup]:
         """The line, in this language and in English, for as long as what was printed is unreviewed."""
@@ -147,6 +157,10 @@ class Words:
         if not self.language.rtl and self.language.digits[0] == "0":
             return escape(text)
         native = str.maketrans("0123456789", self.language.digits)
-        parts = [escape(part) for part in _FIGURES.split(text)]
-        figures = [self.unmirrored(figure.translate(native)) for figure in _FIGURES.findall(text)]
-        return Markup().join(part + figure for part, figure in zip(parts, [*figures, Markup()], strict=True))
+        parts = (_LEFT_TO_RIGHT if self.language.rtl else _FIGURES).split(text)
+        return Markup().join(self._run(p.translate(native)) if i % 2 else p for i, p in enumerate(parts))
+
+    def _run(self, text: str) -> Markup:
+        if all(char.isalpha() or char in " -" for char in text):
+            return escape(text)
+        return self.unmirrored(text, wraps=len(text) > _LONGEST_UNBROKEN)

@@ -7,12 +7,14 @@ from pathlib import Path
 from fieldcard.dataset.locate import find_data
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.codes import normalise_code, same_language
-from fieldcard.language.files import own_folder, po_file, po_files
+from fieldcard.language.files import po_file, po_files
 from fieldcard.language.language import Language
+from fieldcard.language.load import read_language_settings
 from fieldcard.language.locales import NUMBERS_LIKE
 from fieldcard.language.overrides import build_language
 from fieldcard.language.po import Catalogue, as_saved, read_po, write_po
 from fieldcard.language.review import REVIEWED_BY, find_reviewer, record_review
+from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
 from fieldcard.language.strings import SourceText, product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
@@ -52,21 +54,20 @@ def translate(
     sheet_out: Path | None = None,
     reviewed_by: str | None = None,
 ) -> Translation:
-    """Nothing is written unless all of it can be done."""
+    """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
     code = normalise_code(code)
     if same_language(code, "en") and same_language(code, spec.card.written_in):
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
     printed = list_printed_text(spec, code, options)
-    path = po_file(own_folder(spec), code) or own_folder(spec) / f"{code}.po"
-    inherited = [read_po(each) for each in po_files(code, spec) if each != path]
+    settings = read_language_settings(spec)
+    path = po_file(settings.folder, code) or settings.folder / f"{code}.po"
+    inherited = [read_po(each) for each in po_files(code, settings.folder) if each != path]
     own = update_catalogue(
-        read_po(path) if path.exists() else Catalogue(path), inherited, code, printed, spec
+        read_po(path) if path.exists() else Catalogue(path), inherited, code, printed, settings
     )
     if sheet_in:
-        from fieldcard.language.spreadsheet import with_spreadsheet
-
         own = with_spreadsheet(own, sheet_in)
-    language = build_language(code, [*inherited, as_saved(own)], spec)
+    language = build_language(code, [*inherited, as_saved(own)], settings)
     needed = [source.text for source in printed if not is_symbol(source.text)]
     empty = [text for text in needed if not own.entries[text].translated]
     problems = [
@@ -98,7 +99,7 @@ def translate(
 
 
 def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceText]:
-    """All that needs translating, found by making every page that the card can have, short of printing it."""
+    """List all that needs translating, by making every page that the card can have, short of printing it."""
     study = _study(spec, options)
     assert study.verification
     results, language = study.verification.systems, Language(code)
@@ -132,8 +133,6 @@ def _study(spec: Spec, options: Options) -> Study:
 
 
 def _workbook(own: Catalogue, path: Path, language: Language) -> bytes:
-    from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
-
     if path.suffix.lower() != ".xlsx":
         raise InputError(f'--export: "{path}" must end in .xlsx.')
     if path.exists() and with_spreadsheet(own, path) != own:

@@ -23,7 +23,7 @@ def problem(folder, text=TURNED, comment=""):
 
 @pytest.fixture
 def mark(folder):
-    return re.search(r'"(# Order checked \w+)"', problem(folder))[1]
+    return re.search(r'"(# Checked \w+)"', problem(folder))[1]
 
 
 def test_not_even_a_draft_prints_swapped_numbers(folder):
@@ -36,6 +36,7 @@ def test_not_even_a_draft_prints_swapped_numbers(folder):
 def test_the_mark_holds_until_the_translation_is_edited(folder, mark):
     assert problem(folder, comment=mark) is None
     assert problem(folder, comment=f"# {mark}") is None  # pasted whole into Poedit
+    assert problem(folder, comment=mark.replace("Checked", "Order checked")) is None
     assert "another order" in problem(folder, "viande 4 jours, lait 14", mark)
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from fieldcard.bundled import find_spec
 from fieldcard.language.load import load_language
-from fieldcard.language.words import PLACEHOLDER
+from fieldcard.language.words import PLACEHOLDER, is_symbol
 from fieldcard.render.job import Job
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
@@ -140,7 +140,7 @@ def test_keys_show_a_calculators_digits_and_nothing_reads_as_thousands(folder):
     folder.translate("ar")
     folder.fill(
         "ar",
-        {"Goat weight": "وزن الماعز", HOW: "خلف القوائم 2.5", "Kids under 3 months": "دون 3 أشهر"},
+        {"Goat weight": "وزن الماعز", HOW: "خلف القوائم 2.5 سم", "Kids under 3 months": "دون 3 أشهر"},
         rest=str,
     )
     with pdfplumber.open(io.BytesIO(built(folder, "ar"))) as pdf:
@@ -201,7 +201,9 @@ def test_a_script_with_no_font_is_refused(folder):
 
 
 def longer(text):
-    """Each word 40% longer, and accented."""
+    """Each word 40% longer, and accented. A unit's symbol must stay as it is."""
+    if is_symbol(text):
+        return text
 
     def stretch(word):
         return word[0] + ("ëñ" * len(word[0]))[: ceil(0.4 * len(word[0]))] if word[1] else word[0]
