@@ -16,6 +16,8 @@ _CURE = 'give --encoding {0}, or in a spec, under [data], write: encoding = "{0}
 
 @dataclass(frozen=True)
 class Decoding:
+    """This records how a file's bytes were read."""
+
     encoding: str
     rivals: tuple[str, ...] = ()  # the encodings that the library finds as likely
 
@@ -41,13 +43,7 @@ class Decoding:
 def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, Decoding]:
     """Return the text, and how it was read."""
     check_shape(name, max(content.count(b"\n"), content.count(b"\r")), 1)
-    guesses = [] if encoding else list(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1))
-    best, *rivals = [
-        guess.encoding
-        for guess in guesses
-        if guess.encoding == "utf_8"
-        or (guess.chaos <= guesses[0].chaos + 0.01 and guess.coherence >= guesses[0].coherence - 0.2)
-    ] or [encoding or "utf-8"]
+    best, *rivals = [encoding] if encoding else _guess_encodings(content)
     try:
         text = content.decode(best)
     except (LookupError, ValueError):
@@ -57,6 +53,14 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, Decodi
             f'{name} cannot be read as "{best}": it holds bytes that are not text. Save it as CSV in UTF-8, '
             f"or as xlsx. Or name its encoding: for example, {_CURE.format('cp1252')}"
         )
-    return text.removeprefix("\ufeff").replace("\r\r\n", "\n").removesuffix("\x1a"), Decoding(
-        best, tuple(rivals)
-    )
+    text = text.removeprefix("\ufeff").replace("\r\r\n", "\n").removesuffix("\x1a")
+    return text, Decoding(best, tuple(rivals))
+
+
+def _guess_encodings(content: bytes) -> list[str]:
+    """List the likeliest encodings. Text in a code page is hardly ever valid UTF-8, so UTF-8 has no rival."""
+    guesses = list(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1))
+    if not guesses or any(guess.encoding == "utf_8" for guess in guesses):
+        return ["utf-8"]
+    most_chaos, least_coherence = guesses[0].chaos + 0.01, guesses[0].coherence - 0.2
+    return [g.encoding for g in guesses if g.chaos <= most_chaos and g.coherence >= least_coherence]

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from fieldcard.dataset.reading import size_limits as limits
 from fieldcard.dataset.reading.data_file import read_table
-from fieldcard.dataset.reading.encoding import decode
 from fieldcard.dataset.reading.numbers import parse_number
 from fieldcard.errors import InputError
 from tests.herd import goats
@@ -238,8 +237,9 @@ def test_any_damage_gives_animals_or_a_clear_error(load, name, place, noise, cut
     survives(load, content[:at] + noise + content[at + cut :])
 
 
-@pytest.mark.parametrize("word", ["撂羔徽囱", "Nive 👨‍🔬 ✅", "≥5"])
-def test_a_little_utf8_among_numbers_is_not_garbled(word):
-    text = "Girth,Sex\n" + "70,doe\n" * 60 + f"71,{word}\n"
-    found, decoding = decode(text.encode(), "herd.csv", None)
-    assert found == text or "utf_8" in decoding.rivals
+@pytest.mark.parametrize("word", ["撂羔徽囱", "Nive 👨‍🔬 ✅", "✅", "≥5"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_valid_utf8_is_read_as_utf8(tmp_path, word, count):
+    path = tmp_path / "herd.csv"
+    path.write_text("Girth,Sex\n" + "70,doe\n" * (60 - count) + f"71,{word}\n" * count, encoding="utf-8")
+    assert read_table(path, ["Girth", "Sex"]).find("Sex").cells == ["doe", word]
