@@ -147,16 +147,17 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
     if numeric[among].mean() > _MOSTLY_NUMBERS:
         doubtful |= rows_of({name for name in unlisted if not level_span(name)})
     yield from _find_bad_numbers(table, column, doubtful & ~dates)
-    for odd, usual in find_misspellings(used, unlisted).items():
-        rows = rows_of({odd})
+    slips = find_misspellings(used, unlisted)
+    for odd, usual in slips.items():
         status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
         problem = Problem(
             "misspelt level",
-            f'{_place(table, rows)}, column "{clip_text(column.cells.header)}"',
+            f'{_place(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"',
             f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.',
             "Write them alike, or list the levels in `groups` under its [[adjust]].",
         )
-        yield RowFault(status, rows, (problem,))
+        # Every slip for one level has the same status, so each fault holds the rows of them all.
+        yield RowFault(status, rows_of({name for name in slips if slips[name] == usual}), (problem,))
 
 
 def _is_band(level: str) -> bool:

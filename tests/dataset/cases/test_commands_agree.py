@@ -134,3 +134,8 @@ def test_the_four_agree(rule, tmp_path, seed):
             kinds[used].tolist(),
             list(map(str, ages[used])),
         ]
+
+
+def test_two_slips_for_one_level_are_both_named(rule):
+    found = predict(rule, {"Girth": 70, "Age": 3, "Type": ["Foal"] * 12 + ["Foals", "Faol"]})
+    assert found.status[-2:] == ['Type has a level that is not on the card, and may be "Foal"'] * 2
