@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -213,3 +215,8 @@ def test_where_data_are_looked_for(tmp_path, monkeypatch):
         place.parent.mkdir(parents=True, exist_ok=True)
         place.touch()
         assert find_data(spec) == place
+
+
+def test_loading_data_does_not_import_scipy():
+    code = "import sys, fieldcard.dataset.load; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

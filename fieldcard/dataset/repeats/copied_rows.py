@@ -10,8 +10,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from fieldcard.rule import Floats, Ints
 
@@ -145,6 +143,10 @@ def _list_lags(sizes: Sizes) -> list[int]:
 
 def join_pairs(count: int, first: Ints, second: Ints) -> Ints:
     """Give one number to all that a chain of pairs connects, counting from 0 in order of appearance."""
+    # These are late, since the import takes longer than most fits, and most files have nothing to join.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     return np.asarray(connected_components(links, directed=False)[1], np.intp)
 
