@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from fieldcard.dataset.reading.data_frame import lay_out_frame, number_frame_rows
 from fieldcard.dataset.reading.delimited import find_delimiter, read_cells
 from fieldcard.dataset.reading.encoding import Decoding, decode
-from fieldcard.dataset.reading.header_rows import find_header_row, find_headers, find_units_above, is_unit_row
+from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
 from fieldcard.dataset.reading.size_limits import MOST_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Column, Table, cell_text
+from fieldcard.dataset.reading.table import Column, Table, cell_text, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
@@ -35,10 +35,7 @@ def read_table(
     The wanted columns tell the header from a title, and the sheet of data from one of notes.
     """
     if isinstance(source, pd.DataFrame):
-        name, numbers = number_frame_rows(source)
-        check_shape(name, *source.shape)
-        numbers = np.concatenate([np.zeros(source.columns.nlevels, np.intp), numbers])
-        return replace(_build_table(name, lay_out_frame(source), wanted, numbers=numbers), decimal=decimal)
+        return replace(_read_frame(source, wanted), decimal=decimal)
     table, decoding = read_with_decoding(source, wanted, sheet=sheet, encoding=encoding)
     decoding.check_words(table, wanted)
     return replace(table, decimal=decimal)
@@ -61,6 +58,31 @@ def read_with_decoding(
     if '"' in text:
         _check_quotes(table, delimiter)
     return replace(table, points_may_group=delimiter != ","), decoding
+
+
+def _read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Table:
+    """Read the cells that a workbook of the frame would hold. An index that names animals is a column."""
+    name, numbers = "the DataFrame (counting rows from 0)", np.arange(len(frame))
+    if frame.index.dtype.kind in "iu" and frame.index.is_unique and not frame.index.hasnans:
+        name, numbers = "the DataFrame", frame.index.to_numpy(np.intp)
+    check_shape(name, *frame.shape)
+    depth, columns = frame.columns.nlevels, []
+    for level, label in enumerate(frame.index.names):
+        index = frame.index.get_level_values(level)
+        if label not in frame.columns if label is not None else index.dtype.kind not in "iu":
+            columns.append(_list_cells((*[None] * (depth - 1), label), index.to_series()))
+    columns += [_list_cells(label if depth > 1 else (label,), values) for label, values in frame.items()]
+    grid = pd.DataFrame(dict(enumerate(columns)), dtype=object)
+    return _build_table(name, grid, wanted, numbers=np.concatenate([np.zeros(depth, np.intp), numbers]))
+
+
+def _list_cells(headers: object, values: pd.Series) -> NDArray[np.object_]:
+    assert isinstance(headers, tuple)
+    if values.dtype == object:  # it may hold lists, which cannot be counted as they are
+        values = values.map(to_cell, na_action="ignore")
+    codes, distinct = pd.factorize(values)
+    cells = np.array([*map(to_cell, distinct.array), ""], object)  # a missing value has the code -1
+    return np.concatenate([np.array(list(map(to_cell, headers)), object), cells[codes]])
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -90,13 +112,9 @@ def _build_table(
     top = [row[:length] for row, length in zip(grid[:TOP_ROWS].to_numpy().tolist(), lengths, strict=False)]
     if not any(cell_text(cell) for row in top for cell in row):
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
-    headers, start = find_headers(top, wanted)
-    above = top[: find_header_row(top, wanted)]
-    units = find_units_above(above)
-    below = next((i for i in range(start, len(top)) if any(map(cell_text, top[i]))), None)
-    if below and is_unit_row(top[below], top[below + 1 :]):
-        units |= {i: text for i, cell in enumerate(top[below]) if (text := cell_text(cell).strip("()[] "))}
-        start = below + 1
+    first = find_header_row(top, wanted)
+    headers, end = read_headers(top, first, wanted)
+    units, start = find_units(top, first, end)
     columns = []
     for index, (_, cells) in enumerate(grid[start:].items()):
         codes, distinct = pd.factorize(cells.to_numpy())
@@ -104,11 +122,11 @@ def _build_table(
         columns.append(Column(header, distinct.tolist(), codes, units.get(index, "")))
     filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
-    end = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)
-    kept = np.flatnonzero(lengths[start:][:end] >= min(len(headers) - 1, 1))
+    count = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)
+    kept = np.flatnonzero(lengths[start:][:count] >= min(len(headers) - 1, 1))
     check_shape(name, len(kept) + TOP_ROWS, 1)
     lone = np.flatnonzero(filled.sum(axis=0) == 1)[-TOP_ROWS:].tolist()  # footnotes
-    lines = [*chain(*above), *(column.cell(row) for row in lone for column in columns)]
+    lines = [*chain(*top[:first]), *(column.cell(row) for row in lone for column in columns)]
     used = [column for column in columns[: len(headers)] if column.header or column.filled.any()]
     return Table(
         name,
@@ -120,7 +138,7 @@ def _build_table(
 
 
 def _check_quotes(table: Table, delimiter: str) -> None:
-    """A quote that is never closed would swallow the rows after it, and they would not be missed."""
+    """Stop on a quote that swallows the rows after it, since they would not be missed."""
     least = max(len(table.columns) - 1, 1)
     for column in table.columns:
         swallowed = column.where(

@@ -20,20 +20,18 @@ _SAMPLE = 200_000  # characters
 
 def find_delimiter(text: str, name: str, wanted: Collection[str]) -> str:
     """Return the delimiter that finds the wanted columns, and the most numbers under a header."""
-    sample = text[:_SAMPLE]
+    sample = text[:_SAMPLE].encode(errors="replace")
 
     def score(delimiter: str) -> tuple[int, int, int]:
         try:
-            rows = list(islice(_read_rows(sample.encode(errors="replace"), name, delimiter), TOP_ROWS)) or [
-                []
-            ]
+            rows = list(islice(_read_rows(sample, name, delimiter), TOP_ROWS)) or [[]]
         except InputError:
             return -1, 0, 0
         header, *body = rows[find_header_row(rows, wanted) :]
         numbers = sum(is_number(cell) for row in body if not any(row[len(header) :]) for cell in row)
         return count_named(header, wanted), numbers, len(header)
 
-    return max([mark for mark in DELIMITERS if mark in sample] + ["\t"], key=score)
+    return max([mark for mark in DELIMITERS if mark.encode() in sample] + ["\t"], key=score)
 
 
 def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints]:

@@ -1,9 +1,10 @@
-"""Which rows are the header, among titles, notes and units."""
+"""Find the header among titles, notes and rows of units."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain, repeat, zip_longest
+from string import digits
 
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import SIZE, WEIGHT, split_words
@@ -12,7 +13,6 @@ from fieldcard.dataset.reading.table import Cell, cell_text, header_key
 from fieldcard.rule.units import find_unit, known_unit
 
 Rows = Sequence[Sequence[Cell]]
-_DIGITS = "0123456789"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£]|units?|years?|yrs?|months?|weeks?|days?|hours?|mins?|s|bpm|ml|l", re.I
 )
@@ -26,8 +26,8 @@ def count_named(row: Sequence[Cell], wanted: Collection[str]) -> int:
 
 def find_header_row(rows: Rows, wanted: Collection[str]) -> int:
     """Find the first row that names the most wanted columns, or else has the most words over numbers."""
-    filled = [{i for i, cell in enumerate(row) if cell_text(cell)} for row in rows]
-    used = set().union(*(cells for cells, row in zip(filled, rows, strict=True) if any(map(is_number, row))))
+    filled = [_find_columns([row], cell_text) for row in rows]
+    used = _find_columns([row for row in rows if any(map(is_number, row))], cell_text)
 
     def score(index: int) -> tuple[int, int, bool]:
         cells = [rows[index][i] for i in filled[index] if i in used or not used]
@@ -43,55 +43,51 @@ def find_header_row(rows: Rows, wanted: Collection[str]) -> int:
     return max(range(next(data, len(rows) - 1) + 1), key=score)
 
 
-def is_unit_row(row: Sequence[Cell], below: Rows) -> bool:
-    """Tell whether the row has no number, and has a unit over a column of numbers."""
-    if any(map(is_number, row)):
-        return False
-    words = [
-        cell_text(cell)
-        for i, cell in enumerate(row)
-        if not is_missing(cell) and any(is_number(other[i]) for other in below if i < len(other))
-    ]
-    return any(map(_is_unit, words))
+def read_headers(rows: Rows, first: int, wanted: Collection[str]) -> tuple[list[str], int]:
+    """Return one header for each column, even from stacked rows, and the index of the row after them."""
+    headers, end = list(map(cell_text, rows[first])), first + 1
+    numeric, filled = _find_columns(rows[end:], is_number), _find_columns(rows[end:], cell_text)
+    for above in reversed(rows[max(first - 2, 0) : first]):
+        stacked = _stack(above, headers, wanted)
+        fills_gaps = len(_find_gaps(stacked, filled)) < len(_find_gaps(headers, filled))
+        is_title = not any(map(cell_text, above[1:]))  # its one cell stands at the start of the row
+        completes = fills_gaps and not is_title and not any(map(is_number, above))
+        with_units = list(map(_inherit_unit, chain(_spread(above), repeat("")), headers))
+        if completes or count_named(stacked, wanted) > count_named(headers, wanted):
+            headers = stacked
+        elif with_units == headers:
+            break
+        elif not is_title:
+            headers = with_units
+    while end < len(rows) and _continues_header(headers, rows[end], numeric, wanted):
+        headers, end = _stack(headers, rows[end], wanted), end + 1
+    return headers, end
 
 
-def find_units_above(rows: Rows) -> dict[int, str]:
-    """Return the unit that stands over each column in the rows above the header, by the column's index."""
+def find_units(rows: Rows, first: int, end: int) -> tuple[dict[int, str], int]:
+    """Return the units that stand over or under the header, by column, and the index of the next row."""
     units: dict[int, str] = {}
-    for row in rows:
-        words = {i: text for i, cell in enumerate(row) if (text := cell_text(cell).strip("()[] "))}
+    for words in map(_list_words, rows[:first]):
         if not any(is_number(word) or word.endswith(":") for word in words.values()):
             known = {i: word for i, word in words.items() if find_unit(word)}
             # In a row that is mostly units, the other words are units too.
             units |= words if len(known) > max(1, len(words) / 2) else known
-    return units
+    below = next((i for i in range(end, len(rows)) if any(map(cell_text, rows[i]))), None)
+    if below and not any(map(is_number, rows[below])):
+        numeric = _find_columns(rows[below + 1 :], is_number)
+        over_numbers = (cell for i, cell in enumerate(rows[below]) if i in numeric)
+        if any(_is_unit(cell_text(cell)) for cell in over_numbers if not is_missing(cell)):
+            return units | _list_words(rows[below]), below + 1
+    return units, end
 
 
-def find_headers(rows: Rows, wanted: Collection[str]) -> tuple[list[str], int]:
-    """Return one header for each column, even from stacked rows, and the index of the row after them."""
-    first = find_header_row(rows, wanted)
-    headers, end = list(map(cell_text, rows[first])), first + 1
-    numeric = {i for row in rows[end:] for i, cell in enumerate(row) if is_number(cell)}
-    filled = {i for row in rows[end:] for i, cell in enumerate(row) if cell_text(cell)}
-    for above in reversed(rows[max(first - 2, 0) : first]):
-        stacked = _stack(above, headers, wanted)
-        gaps, left = _find_gaps(headers, filled), _find_gaps(stacked, filled)
-        # A cell that stands alone at the start of its row is a title.
-        completes = (
-            len(left) < len(gaps) and any(map(cell_text, above[1:])) and not any(map(is_number, above))
-        )
-        if completes or count_named(stacked, wanted) > count_named(headers, wanted):
-            headers = stacked
-        elif any(_inherit_unit(*pair) != pair[1] for pair in zip(_spread(above), headers, strict=False)):
-            spread = _spread(above) if any(map(cell_text, above[1:])) else []
-            headers = [
-                _inherit_unit(*pair) for pair in zip(spread + [""] * len(headers), headers, strict=False)
-            ]
-        else:
-            break
-    while end < len(rows) and _continues_header(headers, rows[end], numeric, wanted):
-        headers, end = _stack(headers, rows[end], wanted), end + 1
-    return headers, end
+def _list_words(row: Sequence[Cell]) -> dict[int, str]:
+    return {i: text for i, cell in enumerate(row) if (text := cell_text(cell).strip("()[] "))}
+
+
+def _find_columns(rows: Rows, test: Callable[[Cell], object]) -> set[int]:
+    """Return the index of each column that has a cell which passes the test."""
+    return {i for row in rows for i, cell in enumerate(row) if test(cell)}
 
 
 def _is_unit(word: str) -> bool:
@@ -110,12 +106,11 @@ def _continues_header(
     """Tell whether the row names a column of numbers that has no name yet, or completes the names of all."""
     if any(map(is_number, row)):
         return False
-    words = {
-        i for i in numeric if i < len(row) and not is_missing(row[i]) and cell_text(row[i])[0] not in _DIGITS
-    }
-    names = {cell_text(row[i]) for i in words if not _is_unit(cell_text(row[i]))}
+    texts = {i: cell_text(cell) for i, cell in enumerate(row) if i in numeric and not is_missing(cell)}
+    words = {i: text for i, text in texts.items() if text[0] not in digits}
+    names = {word for word in words.values() if not _is_unit(word)}
     complete = bool(wanted) and count_named(headers, wanted) == len(wanted)
-    return bool(words & _find_gaps(headers, numeric)) or (len(names) == len(numeric) > 1 and not complete)
+    return bool(_find_gaps(headers, set(words))) or (len(names) == len(numeric) > 1 and not complete)
 
 
 def _spread(row: Sequence[Cell]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the words of a header say about its column, in the languages that herd records are kept in."""
+"""Tell what a column holds from its header's words, in the languages that herd records are kept in."""
 
 import re
 import unicodedata

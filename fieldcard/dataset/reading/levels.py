@@ -1,4 +1,4 @@
-"""Cells as the levels of a category."""
+"""Read cells as the levels of a category."""
 
 import re
 from collections import Counter, defaultdict
@@ -68,7 +68,6 @@ def _choose_spelling(spellings: Counter[str]) -> str:
 
 def _sort_key(key: str) -> tuple[tuple[float, float], list[str]]:
     """Order numbers and bands by size, then words, with "pen 2" before "pen 10"."""
-    span = level_span(key)
-    return span or (inf, inf), [key] if span else [
-        part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", key)
-    ]
+    if span := level_span(key):
+        return span, [key]
+    return (inf, inf), [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", key)]

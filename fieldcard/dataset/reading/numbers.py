@@ -1,4 +1,4 @@
-"""Cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
+"""Read cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
 
 import re
 import shlex
@@ -31,7 +31,7 @@ _WITH_UNIT = re.compile(r"([^\d\s.,+-]*) ?([-+]?[\d.,' ]*\d) ?([^\d\s.,]*3?)\.?"
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column that was read as numbers, with an entry for each row."""
+    """This is a column that was read as numbers. It has an entry for each row."""
 
     values: Floats  # NaN where a cell is missing, unreadable or ambiguous
     missing: Mask
@@ -99,19 +99,14 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     other = find_unit(match[1] + match[3]) if match else None
     if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
         cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
-        option = shlex.quote(f"{column.header}={other.symbol}")
-        return Problem(
-            "unit conflict", place, f'"{text}" is in {other.symbol}, not {unit}.', cure, {"unit": option}
-        )
-    if not numbers.ambiguous[index]:
-        return Problem(
-            "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."
-        )
+        option = {"unit": shlex.quote(f"{column.header}={other.symbol}")}
+        return Problem("unit conflict", place, f'"{text}" is in {other.symbol}, not {unit}.', cure, option)
+    if numbers.ambiguous[index]:
+        cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'
+        cure = 'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
+        return Problem("decimal", place, cause, cure)
     return Problem(
-        "decimal",
-        place,
-        f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.',
-        'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."',
+        "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."
     )
 
 

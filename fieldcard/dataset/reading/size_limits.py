@@ -1,4 +1,4 @@
-"""The most that is read. Each limit is well above real use, and is checked before the work it would cost."""
+"""Limit what is read. Each limit is well above real use, and is checked before the work it would cost."""
 
 from fieldcard.errors import InputError
 

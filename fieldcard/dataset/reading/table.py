@@ -1,4 +1,4 @@
-"""A file's cells under their headers, before any of them is given a meaning."""
+"""Hold a file's cells under their headers, before any of them is given a meaning."""
 
 import re
 import unicodedata
@@ -64,7 +64,7 @@ def _same_name(first: str, second: str) -> bool:
 
 @dataclass(frozen=True)
 class Column:
-    """One column, as pandas factorizes it: a cell that recurs is held once, and so is parsed once.
+    """A column is held as pandas factorizes it: a cell that recurs is held once, and so is parsed once.
 
     It holds no pandas object, so that an estimate for one animal need not import pandas.
     """
@@ -91,7 +91,7 @@ class Column:
 
 
 class UnitNote(NamedTuple):
-    """A unit that a file states away from its headers."""
+    """This is a unit that a file states away from its headers."""
 
     unit: str
     source: str  # where it is stated, as a message words it
@@ -100,7 +100,7 @@ class UnitNote(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A file's columns, with what is needed to read their cells and to name their places."""
+    """A table holds a file's columns, with what is needed to read their cells and to name their places."""
 
     name: str
     columns: tuple[Column, ...]

@@ -1,18 +1,17 @@
-"""The rows of a sheet in an xlsx, xls or ods file."""
+"""Read the rows of a sheet in an xlsx, xls or ods file."""
 
 import io
 import re
-import zipfile
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fieldcard.dataset.reading.header_rows import count_named
-from fieldcard.dataset.reading.merged_cells import fill_down, read_ods_spans
-from fieldcard.dataset.reading.size_limits import MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
+from fieldcard.dataset.reading.size_limits import MOST_COLUMNS, MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
 from fieldcard.dataset.reading.table import LEAST_ID, Cell, UnitNote, header_key, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_formats
 from fieldcard.errors import InputError, did_you_mean
@@ -20,16 +19,8 @@ from fieldcard.errors import InputError, did_you_mean
 _EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _XLSX_STYLE = re.compile(rb'(<(?:\w+:)?xf [^>]*?numFmtId=)"\d+"')
 _XLS_STYLES = re.compile(rb"(?s)(?:\xe0\0\x14\0.{20}){4,}")  # XF records, whose bytes 6 and 7 are the format
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    ParseError,
-    OSError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-)
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_DAMAGE = (CalamineError, BadZipFile, zlib.error, ParseError, OSError, EOFError, RuntimeError, ValueError)
 _CURE = 'Choose with --sheet "{0}", or in a spec, under [data], with: sheet = "{0}"'
 
 
@@ -42,7 +33,7 @@ def read_sheet(
     """
     try:
         if content.startswith(b"PK"):
-            _check_size(zipfile.ZipFile(io.BytesIO(content)), name)
+            _check_size(ZipFile(io.BytesIO(content)), name)
         found = _read_if_dates_fit(content, name, sheet, wanted)
         found = found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted)
         notes = tuple(find_units_in_formats(content))
@@ -59,46 +50,57 @@ def _read_if_dates_fit(
     content: bytes, name: str, sheet: str | None, wanted: Collection[str]
 ) -> tuple[str, list[list[Cell]]] | None:
     """Return None if a number, such as a phone number, is too large for its format of a date or a time."""
+    is_ods = content.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(content)).namelist()
     try:
-        return _read_sheet(content, name, sheet, wanted)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        titles, hidden = _list_titles(book, name, sheet)
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles]
+        found = _choose_sheet([each for each in sheets if each.end], name, wanted, hidden)
+        rows: list[Any] = found.to_python(skip_empty_area=False)
     except BaseException as error:
         # A panic in calamine is no Exception, and its class cannot be imported.
         if isinstance(error, OverflowError) or type(error).__name__ == "PanicException":
             return None
         raise
-
-
-def _read_sheet(
-    content: bytes, name: str, sheet: str | None, wanted: Collection[str]
-) -> tuple[str, list[list[Cell]]]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    metadata = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
-    hidden = [meta.name for meta in metadata if meta.visible != SheetVisibleEnum.Visible]
-    titles = [meta.name for meta in metadata if meta.name not in hidden]
-    if sheet is not None:
-        titles, hidden = [_title(sheet, titles + hidden, name)], []
-    is_ods = content.startswith(b"PK") and "content.xml" in zipfile.ZipFile(io.BytesIO(content)).namelist()
-    sheets = [book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles]
-    found = _only_sheet([sheet for sheet in sheets if sheet.end], name, wanted, hidden)
-    rows: list[Any] = found.to_python(skip_empty_area=False)
     for index, row in enumerate(rows):  # in place, so that a long sheet is not held twice
-        rows[index] = _cells(row)
-    fill_down(rows, read_ods_spans(content, found.name) if is_ods else found.merged_cell_ranges or ())
+        rows[index] = _to_cells(row)
+    # A merged cell belongs to each of its rows. Only its first column is filled, so a title stays a title.
+    spans = _read_ods_spans(content, found.name) if is_ods else found.merged_cell_ranges or ()
+    for (top, left), (bottom, _) in spans:
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     return found.name, rows
+
+
+def _read_ods_spans(content: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """Yield the first and last cell of each merged range. Calamine reports them only for xlsx and xls."""
+    xml = ZipFile(io.BytesIO(content)).read("content.xml")
+    if b"number-rows-spanned" not in xml:
+        return
+    for table in fromstring(xml).iter(f"{_ODS}table"):
+        top = 0
+        for row in table.iter(f"{_ODS}table-row") if table.get(f"{_ODS}name") == sheet else ():
+            left = 0
+            for cell in row:
+                if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                    yield (top, left), (top + height - 1, left)
+                left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
 def _drop_number_formats(content: bytes) -> bytes:
     """Copy the workbook with every style's format set to General, so that each number is read as it is."""
     if not content.startswith(b"PK"):
         return _XLS_STYLES.sub(lambda run: re.sub(rb"(?s)(.{6})..(.{16})", b"\\1\0\0\\2", run[0]), content)
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
+    with ZipFile(io.BytesIO(content)) as old, ZipFile(copy := io.BytesIO(), "w") as new:
         for part in old.namelist():
             data = old.read(part)
             new.writestr(part, _XLSX_STYLE.sub(rb'\1"0"', data) if part.endswith("styles.xml") else data)
     return copy.getvalue()
 
 
-def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+def _check_size(archive: ZipFile, name: str) -> None:
     if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
         limit = f"{MOST_UNPACKED_BYTES // 10**6} MB"
         raise InputError(f"{name} unpacks to more than {limit}, which is the limit. Save the sheet as CSV.")
@@ -106,29 +108,33 @@ def _check_size(archive: zipfile.ZipFile, name: str) -> None:
     for part in archive.namelist():
         if part.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(part).read(4096))):
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
-            corner = (extent[1] + extent[2]).decode()
-            check_shape(
-                f"{name}, with a sheet that reaches cell {corner},", int(extent[2]), min(columns, 1000)
-            )
+            place = f"{name}, with a sheet that reaches cell {(extent[1] + extent[2]).decode()},"
+            check_shape(place, int(extent[2]), min(columns, MOST_COLUMNS))
 
 
-def _title(sheet: str, titles: list[str], name: str) -> str:
-    for title in sorted(titles, key=lambda title: title != sheet):
-        if header_key(title) == header_key(sheet):
-            return title
+def _list_titles(book: CalamineWorkbook, name: str, sheet: str | None) -> tuple[list[str], list[str]]:
+    """List the sheets that may be read, and the hidden ones that were passed over."""
+    metadata = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+    visible = [meta.name for meta in metadata if meta.visible == SheetVisibleEnum.Visible]
+    hidden = [meta.name for meta in metadata if meta.name not in visible]
+    if sheet is None:
+        return visible, hidden
+    titles = visible + hidden
+    if alike := [title for title in titles if header_key(title) == header_key(sheet)]:
+        return [sheet if sheet in alike else alike[0]], []
     raise InputError(
         f'{name} has no sheet "{sheet}".{did_you_mean(sheet, titles)} Its sheets are: {_quoted(titles)}. '
         "Give one with --sheet, or in a spec, under [data], as sheet."
     )
 
 
-def _only_sheet(
+def _choose_sheet(
     sheets: list[CalamineSheet], name: str, wanted: Collection[str], hidden: list[str]
 ) -> CalamineSheet:
     def score(sheet: CalamineSheet) -> tuple[int, bool]:
         rows, columns = sheet.end or (0, 0)
         check_shape(name, rows + 1, columns + 1)
-        top = list(map(_cells, sheet.to_python(nrows=TOP_ROWS)))
+        top = list(map(_to_cells, sheet.to_python(nrows=TOP_ROWS)))
         return max((count_named(row, wanted) for row in top), default=0), sheet.height > 1 and sheet.width > 1
 
     scores = list(map(score, sheets))
@@ -148,7 +154,7 @@ def _only_sheet(
     return best[0]
 
 
-def _cells(row: Sequence[object]) -> list[Cell]:
+def _to_cells(row: Sequence[object]) -> list[Cell]:
     return [
         cell if isinstance(cell, str) or (isinstance(cell, float) and abs(cell) < LEAST_ID) else to_cell(cell)
         for cell in row
