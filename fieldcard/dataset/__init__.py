@@ -1,1 +1,1 @@
-"""A user's file, read into a checked table of animals; and the split into training and test rows."""
+"""Read a user's file into a checked table of animals, and split it into training and test rows."""

@@ -1,4 +1,4 @@
-"""The rows that a rule is fitted to and judged on."""
+"""Hold the rows that a rule is fitted to and judged on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ LISTED_ROWS = 10  # in a message
 
 @dataclass(frozen=True)
 class LeftOut:
-    """The rows that were left out for one reason."""
+    """This counts the rows that were left out for one reason."""
 
     reason: str
     count: int
@@ -22,7 +22,7 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Complete rows in the card's units. A part of it keeps the whole one's ranges and level names."""
+    """A dataset holds complete rows in the card's units. A part keeps the whole's ranges and levels."""
 
     system: str
     target: Target

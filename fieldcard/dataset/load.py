@@ -41,13 +41,13 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
     wanted = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
     wanted += [*data.keep, *filter(None, [data.together])]
     table = read_table(source, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
-    return build_dataset(spec, table)
+    return _build_dataset(spec, table)
 
 
-def build_dataset(spec: Spec, table: Table) -> Dataset:
+def _build_dataset(spec: Spec, table: Table) -> Dataset:
     """Check a table against a spec, and keep the rows that can be used."""
     assert spec.data
-    cases = read_cases(table, list_spec_columns(spec))
+    cases = read_cases(table, _list_spec_columns(spec))
     units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
         f'The unit of "{column.name}" is taken from its header: {units[column.name]}.'
@@ -60,10 +60,8 @@ def build_dataset(spec: Spec, table: Table) -> Dataset:
         values, steps[part.column] = round_readings(part, column.values, row_filter.kept, spec.own_system)
         measured[part.column] = values
         if part.range:
-            low, high = part.range
-            row_filter.leave_out(
-                (values < low) | (values > high), f"{part.column} is outside {_span(part.range)}"
-            )
+            outside = (values < part.range[0]) | (values > part.range[1])
+            row_filter.leave_out(outside, f"{part.column} is outside {_span(part.range)}")
     check_rows_remain(table, row_filter)
     refuse_impossible_rows(cases, spec.data.keep, row_filter.kept, spec.where("data", "keep"))
     if not spec.model.formula:
@@ -104,7 +102,7 @@ def build_dataset(spec: Spec, table: Table) -> Dataset:
     )
 
 
-def list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
+def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     """List the target, the measures and the adjustments."""
 
     def expected(part: ColumnSpec, role: Role, *index: int) -> ExpectedColumn:
@@ -113,9 +111,8 @@ def list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
 
     yield expected(spec.target, "target")
     for index, measure in enumerate(spec.measure):
-        yield replace(
-            expected(measure, "measure", index), optional=measure.optional, has_range=bool(measure.range)
-        )
+        column = expected(measure, "measure", index)
+        yield replace(column, optional=measure.optional, has_range=bool(measure.range))
     parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):

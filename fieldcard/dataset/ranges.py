@@ -1,4 +1,4 @@
-"""A measure's valid range, how finely it is read, and a typical value."""
+"""Find a measure's valid range, how finely it is read, and a typical value."""
 
 from math import floor
 
@@ -77,9 +77,8 @@ def build_measure(
         coarse = digits if not recorded or (recorded < min(digits / 10, 1) and not step) else recorded
         low, high = round_down(low, coarse), 0 - round_down(-high, coarse)
     step = recorded or digits
-    return Measure(
-        column, unit, low, high, step, pick_typical_value(float(np.median(values)), low, high, step)
-    )
+    typical = pick_typical_value(float(np.median(values)), low, high, step)
+    return Measure(column, unit, low, high, step, typical)
 
 
 def pick_typical_value(middle: float, low: float, high: float, step: float) -> float:
@@ -110,5 +109,4 @@ def round_down(value: float, step: float) -> float:
     """Round down to a mark, but never from above zero to zero, which has no log."""
     if 0 < value < step * (1 - _SLACK):
         step = 10.0 ** magnitude(value)
-
     return float(plain(floor(value / step + _SLACK) * step))

@@ -1,4 +1,4 @@
-"""Which rows train, and which test."""
+"""Choose which rows train the rule, and which test it."""
 
 import numpy as np
 

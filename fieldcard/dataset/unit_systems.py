@@ -1,4 +1,4 @@
-"""The same animals, as they would have been measured in the other system of units."""
+"""Convert animals to what would have been measured in the other system of units."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The one way from a table to checked cases, for building, predicting, validating and recalibrating."""
+"""Read a table as checked cases. Building, predicting, validating and recalibrating all start here."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from fieldcard.rule.units import convert
 
 @dataclass(frozen=True)
 class CaseColumn:
-    """An expected column, as it was found. It has an entry for every row of the table."""
+    """This is an expected column, as it was found. It has an entry for every row of the table."""
 
     expected: ExpectedColumn
     cells: Column
@@ -33,7 +33,7 @@ class CaseColumn:
 
 @dataclass(frozen=True)
 class Cases:
-    """A table with its expected columns found and read, and with every row still in."""
+    """This is a table whose expected columns have been found and read. Every row is still in."""
 
     table: Table
     columns: tuple[CaseColumn, ...]

@@ -1,23 +1,15 @@
-"""What a spec or a saved rule expects of a file's columns, and the unit that each must be read in."""
+"""Say which columns a spec or a saved rule expects, and settle the unit that each is read in."""
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, split_unit
 from fieldcard.dataset.reading.table import Column, Table, header_key
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Adjustment, Rule
-from fieldcard.rule.units import (
-    Unit,
-    as_difference,
-    comparable,
-    find_unit,
-    is_temperature,
-    same_unit,
-    unit_parts,
-)
+from fieldcard.rule.units import as_difference, comparable, find_unit, is_temperature, same_unit, unit_parts
 from fieldcard.rule.wording import Wording
 
 Role = Literal["target", "measure", "adjust"]
@@ -25,7 +17,7 @@ Role = Literal["target", "measure", "adjust"]
 
 @dataclass(frozen=True)
 class ExpectedColumn:
-    """One column that a card reads."""
+    """This describes one column that a card reads."""
 
     name: str  # on the card
     role: Role
@@ -39,25 +31,23 @@ class ExpectedColumn:
 
     @property
     def levels(self) -> list[str]:
-        """The levels that the boxes name."""
+        """List the levels that the boxes name."""
         return [level for group in self.boxes.groups for level in group.levels] if self.boxes else []
 
 
 def list_rule_columns(rule: Rule, table: Table, wording: Wording | None) -> list[ExpectedColumn]:
     """List the target, the measures and the adjustments. Each is sought by its name, or else by its label."""
-    parts: list[tuple[str, Role, str, Adjustment | None]] = [
-        (rule.target.column, "target", rule.target.unit, None)
-    ]
-    parts += [(measure.column, "measure", measure.unit, None) for measure in rule.measures]
-    parts += [(boxes.column, "adjust", boxes.unit, boxes) for boxes in rule.adjustments]
-    names = {header_key(name) for name, *_ in parts}
+    columns = [ExpectedColumn(rule.target.column, "target", "", rule.target.unit)]
+    columns += [ExpectedColumn(measure.column, "measure", "", measure.unit) for measure in rule.measures]
+    columns += [ExpectedColumn(each.column, "adjust", "", each.unit, boxes=each) for each in rule.adjustments]
+    names = {header_key(column.name) for column in columns}
 
     def header(name: str) -> str:
         label = wording.of(name).label if wording else ""
         usable = label and header_key(label) not in names
         return label if usable and not table.find(name) and table.find(label) else name
 
-    return [ExpectedColumn(name, role, header(name), unit, boxes=boxes) for name, role, unit, boxes in parts]
+    return [replace(column, header=header(column.name)) for column in columns]
 
 
 def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tuple[str, str]:
@@ -81,7 +71,8 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
             raise InputError(_conflict(expected, column, table, text, source, wanted))
         source = text
     source = source or wanted
-    if not same_unit(source, wanted) and not _converts(expected, source, wanted):
+    converts = expected.role != "adjust" and comparable(source, wanted) and not _is_unclear(expected, wanted)
+    if not same_unit(source, wanted) and not converts:
         raise InputError(_conflict(expected, column, table, source, wanted, wanted))
     return source, wanted
 
@@ -120,7 +111,7 @@ def _likely_unit(stated: list[StatedUnit]) -> str:
 
 
 def _like(unit: str, wanted: str) -> str:
-    """A header writes °C for a difference too."""
+    """Return the unit as a difference if the wanted one is, since a header writes °C for both."""
     return as_difference(unit) if wanted.startswith("Δ") else unit
 
 
@@ -128,14 +119,14 @@ def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, want
     """Tell whether this text of a header says what unit the values are in."""
     known = find_unit(unit.text)
     if not known:
-        in_name = not expected.place and unit in find_stated_units(
-            expected.name
-        )  # its spec has answered for it
+        # If the text is in a saved rule's own name for the column, its spec has answered for it.
+        in_name = not expected.place and unit in find_stated_units(expected.name)
         return not (expected.file_unit or in_name)
-    parts = [part for part in unit_parts(wanted) if isinstance(part, Unit)]
+    parts = [part for part in unit_parts(wanted) if not isinstance(part, str)]
     if expected.file_unit and unit.text == "m" and any(part.quantity == "time" for part in parts):
         return False
-    if unit.certain or _adds_unit(column.header, expected.name):
+    adds_unit = header_key(column.header) != header_key(expected.name) and split_unit(column.header)[1]
+    if unit.certain or adds_unit:
         return True
     if len(unit_parts(wanted)) > 1 and known in parts:
         return False
@@ -145,16 +136,8 @@ def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, want
     )
 
 
-def _adds_unit(header: str, name: str) -> bool:
-    return header_key(header) != header_key(name) and bool(split_unit(header)[1])
-
-
-def _converts(expected: ExpectedColumn, source: str, wanted: str) -> bool:
-    return expected.role != "adjust" and comparable(source, wanted) and not _is_unclear(expected, wanted)
-
-
 def _is_unclear(expected: ExpectedColumn, wanted: str) -> bool:
-    """A saved rule does not record that its target is a reading, only that it is a difference."""
+    """Tell whether this is a saved rule's target temperature, which may be a reading or a difference."""
     is_reading = is_temperature(wanted) and not wanted.startswith("Δ")
     return is_reading and expected.role == "target" and not (expected.file_unit or expected.place)
 
@@ -164,19 +147,16 @@ def _conflict(
 ) -> Problem:
     known = find_unit(found)
     symbol = known.symbol.removeprefix("Δ") if known else found
-    cause = (
-        f'"{column.header}" in {table.name} is in {symbol}, not {other.removeprefix("Δ") or "a plain number"}'
-    )
+    other = other.removeprefix("Δ") or "a plain number"
+    cause = f'"{column.header}" in {table.name} is in {symbol}, not {other}'
     suggested = wanted
     if not known or (found == "m" and not comparable(found, wanted)):
         kind, cause = "unknown unit", f'{cause}, and "{found}" cannot be converted.'
         cure = f'Convert the column. If it is in {wanted} already, set data_unit = "{wanted}".'
     elif (meant := _possible_meaning(found)) and comparable(meant, wanted):
         kind, cause = "unknown unit", f'{cause}, and "{found}" has more than one size.'
-        cure, suggested = (
-            f'If it means {meant}, set data_unit = "{meant}". Otherwise convert the column.',
-            meant,
-        )
+        cure = f'If it means {meant}, set data_unit = "{meant}". Otherwise convert the column.'
+        suggested = meant
     elif expected.role == "adjust" or not comparable(found, wanted):
         kind, cause = "other unit", f'{cause}, and cannot be converted: the card needs "{wanted}".'
         cure = f'Set unit = "{symbol}", or convert the column and correct its header.'

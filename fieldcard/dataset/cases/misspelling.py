@@ -36,14 +36,11 @@ def find_misspellings(counts: Mapping[str, int], suspects: Collection[str]) -> d
 
 def _is_initial(short: str, long: str) -> bool:
     """Tell whether one is the other's first letter, as "Y" is beside "yes"."""
-    both = short + long
-    return (
-        both.isalpha() and both.isascii() and len(short) == 1 < len(long) and long[0].lower() == short.lower()
-    )
+    return bool(re.fullmatch("[a-zA-Z]{2,}", long)) and short in (long[0].lower(), long[0].upper())
 
 
 def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
-    """The commoner the odd level is, the more alike the two must be."""
+    """Tell whether one level is the other, mistyped. The commoner it is, the more alike they must be."""
     if abs(len(odd) - len(usual)) > 3 or _LABELS.findall(level_key(odd)) != _LABELS.findall(level_key(usual)):
         return False
     short, long = sorted((_letters(odd), _letters(usual)), key=len)

@@ -8,7 +8,7 @@ import numpy as np
 from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.cases.misspelling import find_misspellings
 from fieldcard.dataset.dataset import LISTED_ROWS
-from fieldcard.dataset.filters.row_filter import write_row_list
+from fieldcard.dataset.filters.row_filter import name_rows, write_row_list
 from fieldcard.dataset.reading.levels import is_date
 from fieldcard.dataset.reading.numbers import explain_bad_number
 from fieldcard.dataset.reading.table import Mask, Table, clip_text
@@ -23,7 +23,7 @@ _MOSTLY_NUMBERS = 0.9
 
 @dataclass(frozen=True)
 class RowFault:
-    """Rows that are bad in one way. `predict` gives the status; the other commands stop or count them."""
+    """These rows are bad in one way. `predict` gives the status; other commands stop or count them."""
 
     status: str
     rows: Mask
@@ -35,32 +35,25 @@ def find_faults(cases: Cases, rule: Rule) -> list[RowFault]:
     """List every reason that a row has no estimate, column by column. A cell has only its first fault."""
     table, everyone = cases.table, np.ones(len(cases.table), bool)
     outside = list(find_rows_outside_limits(rule, cases.animals))
+    inputs = cases.having("measure") + cases.having("adjust")
     faults = []
-    for column, beyond in zip(cases.having("measure") + cases.having("adjust"), outside, strict=False):
+    for column, beyond in zip(inputs, outside, strict=False):
         unread = [find_missing_values(column), *find_unreadable_cells(table, column, everyone)]
         faults += [*unread, replace(beyond, rows=beyond.rows & ~np.any([f.rows for f in unread], axis=0))]
-    return [
-        *faults,
-        *outside[len(rule.measures) + len(rule.adjustments) :],
-        *find_slipped_rows(table, everyone),
-    ]
+    return [*faults, *outside[len(inputs) :], find_slipped_rows(table, everyone)]
 
 
 def find_missing_values(column: CaseColumn) -> RowFault:
-    return RowFault(
-        f"{column.name} is missing", column.levels.codes < 0 if column.levels else column.numbers.missing
-    )
+    rows = column.levels.codes < 0 if column.levels else column.numbers.missing
+    return RowFault(f"{column.name} is missing", rows)
 
 
-def find_slipped_rows(table: Table, among: Mask) -> Iterator[RowFault]:
-    if (rows := table.overfull & among).any():
-        problem = Problem(
-            "slipped row",
-            _place(table, rows),
-            "more cells than there are headers, so values may be in the wrong columns.",
-            "Put quotes around any cell that holds a comma, or give every column a header.",
-        )
-        yield RowFault("the row has more cells than there are headers", rows, (problem,))
+def find_slipped_rows(table: Table, among: Mask) -> RowFault:
+    rows = table.overfull & among
+    cause = "more cells than there are headers, so values may be in the wrong columns."
+    cure = "Put quotes around any cell that holds a comma, or give every column a header."
+    problem = Problem("slipped row", name_rows(table, rows), cause, cure)
+    return RowFault("the row has more cells than there are headers", rows, (problem,))
 
 
 def find_unreadable_cells(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
@@ -76,9 +69,8 @@ def find_rows_outside_limits(rule: Rule, animals: Animals) -> Iterator[RowFault]
         values = animals.measures[measure.column]
         valid = f"{plain(measure.low)} to {plain(measure.high)} {measure.unit}".strip()
         in_range &= (values >= measure.low) & (values <= measure.high)
-        yield RowFault(
-            f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high)
-        )
+        outside = (values < measure.low) | (values > measure.high)
+        yield RowFault(f"{measure.column} is outside the range {valid}", outside)
     for adjustment in rule.adjustments:
         yield find_rows_without_box(adjustment, animals.levels[adjustment.column])
     for limit in rule.pair_limits:
@@ -97,10 +89,6 @@ def quote_levels(levels: Levels, rows: Mask) -> str:
     return f"{quoted}, …" if len(codes) > 5 else quoted
 
 
-def _place(table: Table, rows: Mask) -> str:
-    return f"{table.name}, {write_row_list(table.rows[rows])}"
-
-
 def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
     numbers, unit = column.numbers, "" if column.levels else column.file_unit
     for status, rows in (
@@ -108,10 +96,7 @@ def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator
         ("could be read two ways: give --decimal", numbers.ambiguous & among),
     ):
         bad = np.flatnonzero(rows)
-        problems = [
-            explain_bad_number(table, column.cells, index, numbers, unit)
-            for index in bad[:LISTED_ROWS].tolist()
-        ]
+        problems = [explain_bad_number(table, column.cells, row, numbers, unit) for row in bad[:LISTED_ROWS]]
         if len(bad) > LISTED_ROWS:
             others = write_row_list(table.rows[bad[1:]])
             problems = [replace(problems[0], cause=f"{problems[0].cause} (Likewise in {others}.)")]
@@ -132,7 +117,7 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
     def rows_of(names: set[str]) -> Mask:
         return np.isin(levels.codes, [i for i, name in enumerate(levels.names) if name in names]) & among
 
-    has_bands = any(map(_is_band, (*used, *listed)))
+    has_bands = any(level_span(name) and level_number(name) is None for name in (*used, *listed))
     dates = rows_of({name for name in unlisted if is_date(name) or (has_bands and _is_day_number(name))})
     if dates.any():
         first = int(dates.argmax())
@@ -152,16 +137,12 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
         status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
         problem = Problem(
             "misspelt level",
-            f'{_place(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"',
+            f'{name_rows(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"',
             f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.',
             "Write them alike, or list the levels in `groups` under its [[adjust]].",
         )
         # Every slip for one level has the same status, so each fault holds the rows of them all.
         yield RowFault(status, rows_of({name for name in slips if slips[name] == usual}), (problem,))
-
-
-def _is_band(level: str) -> bool:
-    return level_span(level) is not None and level_number(level) is None
 
 
 def _is_day_number(level: str) -> bool:

@@ -8,9 +8,8 @@ import numpy as np
 
 from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.dataset import LISTED_ROWS
-from fieldcard.dataset.filters.keep import write_keep
 from fieldcard.dataset.filters.outliers import correlate_ranks, find_impossible_values, find_missing_codes
-from fieldcard.dataset.filters.row_filter import write_row_list
+from fieldcard.dataset.filters.row_filter import name_rows
 from fieldcard.dataset.ranges import round_down
 from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key
 from fieldcard.errors import InputError, Problem
@@ -19,6 +18,7 @@ from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.levels import level_number
 from fieldcard.rule.units import find_unit
 from fieldcard.spec.columns import Keep
+from fieldcard.spec.toml_writing import toml_value
 
 _SUMMARY = re.compile(
     r"((grand |sub-?)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|sd|st\.? ?dev|count|"
@@ -35,14 +35,13 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
     values = {c.expected.header: c.numbers.values for c in cases.columns if _is_screened(c, kept)}
 
     def amend(name: str, **limits: object) -> None:
-        name = _keep_name(keeps, table, name)
-        keeps[name] = keeps.get(name, Keep()).model_copy(update=limits)
+        name, keep = _find_keep(keeps, table, name)
+        keeps[name] = keep.model_copy(update=limits)
 
     for header, labels, rows in _find_summaries(table, kept):
-        place = f"{table.name}, {write_row_list(table.rows[rows])}"
-        findings.append(f'{place}: "{labels[0]}" looks like a summary, not an animal.')
+        findings.append(f'{name_rows(table, rows)}: "{labels[0]}" looks like a summary, not an animal.')
         if header:
-            amend(header, without=(*keeps.get(_keep_name(keeps, table, header), Keep()).without, *labels))
+            amend(header, without=(*_find_keep(keeps, table, header)[1].without, *labels))
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
     while kept.any() and (found := next(_find_impossible(cases, stated, values, kept), None)):
@@ -51,7 +50,7 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
         rest, odd = values[name][kept], values[name][wild]
         low, high = float(rest.min()), float(rest.max())
         findings.append(
-            f'{table.name}, {write_row_list(table.rows[wild])}, column "{name}": '
+            f'{name_rows(table, wild)}, column "{name}": '
             f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest, "
             f"which run from {plain(low)} to {plain(high)}."
         )
@@ -60,7 +59,8 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
         if (odd > high).any():
             amend(name, max=0 - _choose_limit(-high, -odd[odd > high].min()))
     if findings:
-        place, text = "in place of the keep that is there" if stated else "under [data]", write_keep(keeps)
+        place = "in place of the keep that is there" if stated else "under [data]"
+        text = toml_value({name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()})
         cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
         raise InputError(
             *findings,
@@ -75,9 +75,9 @@ def _is_screened(column: CaseColumn, kept: Mask) -> bool:
     return not (listed or np.isnan(column.numbers.values[kept]).any())
 
 
-def _keep_name(keeps: Mapping[str, Keep], table: Table, name: str) -> str:
-    """Return the column's name as `keep` already spells it."""
-    return next((key for key in keeps if table.find(key) is table.find(name)), name)
+def _find_keep(keeps: Mapping[str, Keep], table: Table, name: str) -> tuple[str, Keep]:
+    """Return the column's name as `keep` already spells it, and its limits so far."""
+    return next(((key, keeps[key]) for key in keeps if table.find(key) is table.find(name)), (name, Keep()))
 
 
 def _find_impossible(
@@ -99,7 +99,7 @@ def _find_impossible(
         if name == target and unit and unit.quantity == "mass" and np.mean(x <= 0) < 0.1:
             wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
-        keep, middle = keeps.get(_keep_name(keeps, cases.table, name), Keep()), np.median(x)
+        keep, middle = _find_keep(keeps, cases.table, name)[1], np.median(x)
         wild &= np.where(values[name] < middle, keep.min is None, keep.max is None)
         if wild.any():
             yield name, wild

@@ -1,4 +1,4 @@
-"""Values that no real animal has: a 999 code, cm among mm, a total, a 50 cm girth on a cow.
+"""Find values that no real animal has: a 999 code, cm among mm, a total, a 50 cm girth on a cow.
 
 A value is a suspect if it stands apart from the rest of its column. It is cleared if the same animal is
 also extreme in a related column, as a foal is, or if that column predicts it well enough.
@@ -21,12 +21,13 @@ OTHER_UNIT = 8  # times the next largest value: nothing clears that
 
 
 def find_impossible_values(values: Floats, related: Floats) -> Mask:
-    """Once a value is impossible, so is every value beyond it, so that a min and a max leave them out."""
+    """Find the impossible values. Every value beyond one is included, so a min and a max leave them out."""
     suspect = _find_apart(values)
     rest = values[~suspect]
     if not suspect.any():
         return suspect
-    found = suspect & (find_missing_codes(values) | _find_totals(values))
+    is_total = np.isclose(2 * values, values.sum(), rtol=1e-4) & (len(values) > 2 * LEAST_DISTINCT)
+    found = suspect & (find_missing_codes(values) | is_total)
     if len(np.unique(rest)) >= LEAST_DISTINCT:
         trusted = ~suspect & ~_find_apart(related)
         trusted = trusted if trusted.sum() >= LEAST_DISTINCT else ~suspect
@@ -56,10 +57,6 @@ def find_missing_codes(values: Floats) -> Mask:
         return np.zeros(len(values), bool)
     margin = np.ptp(rest) / 2
     return np.asarray(found & ((values > rest.max() + margin) | (values < rest.min() - margin)))
-
-
-def _find_totals(values: Floats) -> Mask:
-    return np.asarray(np.isclose(2 * values, values.sum(), rtol=1e-4) & (len(values) > 2 * LEAST_DISTINCT))
 
 
 def _find_apart(values: Floats) -> Mask:
@@ -123,7 +120,6 @@ def _find_unexplained(values: Floats, related: Floats, trusted: Mask) -> Mask:
 def _scales(values: Floats, trusted: Mask) -> list[Floats]:
     sound = values[trusted]
     if sound.min() >= 0 and sound.max() > 0:
-        logs = np.log(np.where(values > 0, values, sound[sound > 0].min() / 2))
-        return [values, logs]
+        return [values, np.log(np.where(values > 0, values, sound[sound > 0].min() / 2))]
     # Like a log far from zero, but negative values have a place on it.
     return [values, np.arcsinh(values / (_deviation(sound) or 1))]

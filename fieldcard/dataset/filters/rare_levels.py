@@ -1,4 +1,4 @@
-"""Levels that too few animals share to be judged. They get no tick box, and so no estimate."""
+"""Find levels that too few animals share to be judged. They get no tick box, and so no estimate."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -132,9 +132,8 @@ def _is_worth_the_rows(dataset: Dataset, codes: Ints, rare: Mask) -> bool:
     for level in (np.zeros_like(codes), np.unique(codes, return_inverse=True)[1]):
         y, *x = (column - (np.bincount(level, column) / np.bincount(level))[level] for column in columns)
         design = np.column_stack(x)
-        losses.append(
-            np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2) / max(len(y) - level.max(), 1)
-        )
+        misses = y - design @ np.linalg.lstsq(design, y)[0]
+        losses.append(np.sum(misses**2) / max(len(y) - level.max(), 1))
     return bool(losses[1] < (1 - NO_EFFECT) * losses[0])
 
 

@@ -1,9 +1,9 @@
-"""Which rows are still in, and why each of the others was left out."""
+"""Record which rows are still in, and why each of the others was left out."""
 
 from collections.abc import Sequence
 
 from fieldcard.dataset.dataset import LISTED_ROWS, LeftOut
-from fieldcard.dataset.reading.table import Mask
+from fieldcard.dataset.reading.table import Mask, Table
 from fieldcard.rule import Ints
 
 
@@ -27,3 +27,8 @@ def write_row_list(rows: Sequence[int] | Ints, count: int = 0) -> str:
     listed, count = rows[:LISTED_ROWS], count or len(rows)
     more = f" and {count - len(listed):,} more" if count > len(listed) else ""
     return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"
+
+
+def name_rows(table: Table, rows: Mask) -> str:
+    """Write the place of these rows, such as "herd.csv, rows 4, 9"."""
+    return f"{table.name}, {write_row_list(table.rows[rows])}"

@@ -7,14 +7,16 @@ import numpy as np
 from fieldcard.dataset.cases.cases import CaseColumn, Cases, require_column
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_slipped_rows, find_unreadable_cells
-from fieldcard.dataset.filters.keep import apply_keep
 from fieldcard.dataset.filters.row_filter import RowFilter
+from fieldcard.dataset.reading.levels import read_levels
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
-from fieldcard.dataset.reading.table import Column, Mask, Table, clip_text
+from fieldcard.dataset.reading.table import Mask, Table, clip_text
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Ints
+from fieldcard.rule.digits import plain
+from fieldcard.rule.levels import level_key, level_text
 from fieldcard.spec.columns import Keep
 
 MOST_LOST_TO_OPTIONAL = 0.2  # of the rows that could be used without it
@@ -24,19 +26,22 @@ def find_readable_rows(
     cases: Cases, keeps: Mapping[str, Keep], place_of_keep: Callable[[str], str]
 ) -> RowFilter:
     """Leave out the rows that `keep` drops or that lack a value. Stop on any other that cannot be read."""
-    table = cases.table
+    table, first = cases.table, cases.columns[0].cells
     row_filter = RowFilter(table.rows, table.filled)
-    row_filter.leave_out(_repeats_header(cases.columns[0].cells), "the header is repeated")
-    _stop([problem for fault in find_slipped_rows(table, row_filter.kept) for problem in fault.problems])
+    is_header = first.where(isinstance(cell, str) and cell.strip() == first.header for cell in first.cells)
+    row_filter.leave_out(is_header, "the header is repeated")
+    if (slipped := find_slipped_rows(table, row_filter.kept)).rows.any():
+        raise InputError(*slipped.problems)
     columns = list(cases.columns)
     for name, keep in keeps.items():
-        limited = _keep_column(cases, name, place_of_keep(name))
-        apply_keep(row_filter, name, keep, table, limited.cells, limited.numbers)
+        column = _read_keep_column(cases, name, place_of_keep(name))
+        _apply_keep(row_filter, table, column, keep)
         if keep.min is not None or keep.max is not None:
-            columns.append(limited)
+            columns.append(column)
     _leave_out_missing(row_filter, columns)
     faults = [fault for column in columns for fault in find_unreadable_cells(table, column, row_filter.kept)]
-    _stop([problem for fault in faults for problem in fault.problems])
+    if faults:
+        raise InputError(*(problem for fault in faults for problem in fault.problems))
     for column in cases.having("adjust"):
         _check_level_count(table, column, row_filter.kept)
     return row_filter
@@ -62,12 +67,7 @@ def find_individuals(cases: Cases, rows: Ints) -> tuple[Ints | None, tuple[str, 
     return found.individuals, (f"The {len(rows):,} rows are of {count:,} animals, {sign}. Each counts once.",)
 
 
-def _stop(problems: list[Problem]) -> None:
-    if problems:
-        raise InputError(*problems)
-
-
-def _keep_column(cases: Cases, name: str, place: str) -> CaseColumn:
+def _read_keep_column(cases: Cases, name: str, place: str) -> CaseColumn:
     """Read a column that `keep` names as numbers in the file's own unit."""
     cells = require_column(cases.table, name, place)
     read = next((column for column in cases.columns if column.cells is cells), None)
@@ -75,19 +75,27 @@ def _keep_column(cases: Cases, name: str, place: str) -> CaseColumn:
     return CaseColumn(ExpectedColumn(name, "measure", name), cells, "", "", numbers, numbers.values, None)
 
 
-def _repeats_header(column: Column) -> Mask:
-    return column.where(isinstance(cell, str) and cell.strip() == column.header for cell in column.cells)
+def _apply_keep(row_filter: RowFilter, table: Table, column: CaseColumn, keep: Keep) -> None:
+    for listed, is_wanted, verb in ((keep.without, False, "is"), (keep.levels, True, "is not")):
+        if listed:
+            levels, keys = read_levels(table, column.cells, listed), set(map(level_key, listed))
+            named = [code for code, name in enumerate(levels.names) if level_key(name) in keys]
+            reason = f"{column.name} {verb} {' or '.join(map(level_text, listed))}"
+            row_filter.leave_out(np.isin(levels.codes, named, invert=is_wanted), reason)
+    if keep.min is not None:
+        row_filter.leave_out(column.values < keep.min, f"{column.name} is below {plain(keep.min)}")
+    if keep.max is not None:
+        row_filter.leave_out(column.values > keep.max, f"{column.name} is above {plain(keep.max)}")
 
 
 def _leave_out_missing(row_filter: RowFilter, columns: list[CaseColumn]) -> None:
+    """Leave out the rows that lack a value. Stop if the optional columns cost too many of them."""
     optional = [column for column in columns if column.expected.optional]
-    for column in columns:
-        if not any(column.cells is other.cells for other in optional):
-            fault = find_missing_values(column)
-            row_filter.leave_out(fault.rows, fault.status)
+    required = [column for column in columns if all(column.cells is not other.cells for other in optional)]
+    for fault in map(find_missing_values, required):
+        row_filter.leave_out(fault.rows, fault.status)
     usable = row_filter.kept.copy()
-    for column in columns:
-        fault = find_missing_values(column)
+    for fault in map(find_missing_values, columns):
         row_filter.leave_out(fault.rows, fault.status)
     if (lost := (usable & ~row_filter.kept).sum()) > MOST_LOST_TO_OPTIONAL * usable.sum():
         gaps = [int((find_missing_values(column).rows & usable).sum()) for column in optional]
@@ -103,11 +111,7 @@ def _check_level_count(table: Table, column: CaseColumn, kept: Mask) -> None:
     if column.levels and column.numbers.unreadable[kept].any():
         count = len(np.unique(column.levels.codes[kept]))
         if count > MOST_LEVELS:
-            raise InputError(
-                Problem(
-                    "too many levels",
-                    f'{table.name}, column "{clip_text(column.cells.header)}"',
-                    f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}.",
-                    "If it is a name or a note, remove its [[adjust]] from the spec.",
-                )
-            )
+            place = f'{table.name}, column "{clip_text(column.cells.header)}"'
+            cause = f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}."
+            cure = "If it is a name or a note, remove its [[adjust]] from the spec."
+            raise InputError(Problem("too many levels", place, cause, cure))

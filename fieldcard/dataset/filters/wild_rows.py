@@ -117,7 +117,7 @@ def _fit_curve(rows: Dataset, logs: bool) -> _Curve:
 
 
 def _inverse_gram(x: Floats, weights: Floats) -> Floats:
-    """The slight ridge leaves the curve very unsure of a row that nothing else is like, which clears it."""
+    """Invert with a slight ridge. It leaves the curve unsure of a row like no other, which clears it."""
     return np.asarray(np.linalg.inv(x.T @ (x * weights[:, None]) + 1e-8 * np.eye(x.shape[1])), float)
 
 

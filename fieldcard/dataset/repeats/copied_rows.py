@@ -23,7 +23,7 @@ _RUN = 5  # rows in sequence that show a pasted block
 
 @dataclass(frozen=True)
 class Sizes:
-    """The target and the measures of each row, with the target first."""
+    """This holds the target and the measures of each row, with the target first."""
 
     values: Floats
     scaled: Floats  # logarithms, where a column is all positive
@@ -41,7 +41,7 @@ class Sizes:
 
     @property
     def scales(self) -> Floats:
-        """For each scaled column, what a relative difference must be multiplied by to be in its terms."""
+        """Return the factor that turns a relative difference into each scaled column's own terms."""
         return np.where(self.values.min(axis=0) > 0, 1, np.abs(self.values).mean(axis=0))
 
     def shuffle_target(self, seed: int) -> Floats:
@@ -50,10 +50,9 @@ class Sizes:
         order = np.argsort(fitted, kind="stable")
         bands = np.arange(count) * np.clip(count // 100, 1, 50) // count
         swapped = np.argsort(bands + np.random.RandomState(seed).random_sample(count))
+        ranked = order[np.argsort(fitted[order] + self.residuals[order[swapped]], kind="stable")]
         target = np.empty(count)
-        target[order[np.argsort(fitted[order] + self.residuals[order[swapped]], kind="stable")]] = np.sort(
-            self.scaled[:, 0]
-        )
+        target[ranked] = np.sort(self.scaled[:, 0])
         return target
 
 
@@ -160,9 +159,8 @@ def _find_pasted_blocks(exact: Ints) -> Ints | None:
     counts = np.bincount(exact)[runs]
     # Sorting puts chance ties side by side, so a run must change from row to row.
     varied = (np.diff(runs, axis=1) != 0).sum(axis=1) >= _RUN - 2
-    starts = np.flatnonzero(
-        varied & (((counts - 1) / count).prod(axis=1) * count**2 < 1e-3) & (counts > 1).all(1)
-    )
+    unlikely = ((counts - 1) / count).prod(axis=1) * count**2 < 1e-3
+    starts = np.flatnonzero(varied & unlikely & (counts > 1).all(axis=1))
     _, first, inverse = np.unique(_number_rows(runs[starts]), return_index=True, return_inverse=True)
     originals = starts[first][inverse]
     again = originals != starts

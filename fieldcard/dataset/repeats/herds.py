@@ -19,9 +19,8 @@ def find_herds(
     levels = read_levels(table, require_column(table, together, place))
     codes = levels.codes[rows]
     # A row with no value is a herd of its own.
-    herds = np.unique(
-        np.where(codes < 0, len(levels.names) + np.arange(len(rows)), codes), return_inverse=True
-    )[1]
+    codes = np.where(codes < 0, len(levels.names) + np.arange(len(rows)), codes)
+    herds = np.unique(codes, return_inverse=True)[1]
     if not herds.any():
         raise InputError(
             f"{place}: every row has the same value there, so none could be set aside to test the rule. "
