@@ -1,4 +1,4 @@
-"""Which way the estimate must run as each measure grows."""
+"""Decide which way the estimate must run as each measure grows, and find where a rule does not."""
 
 import re
 from dataclasses import replace
@@ -29,25 +29,22 @@ def with_direction(measure: Measure, spec: Spec | FitSettings, inherited: str = 
     return replace(measure, direction="" if direction == "any" else direction)
 
 
+@np.errstate(all="ignore")
 def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
     """Say where the printed rule runs against a measure's direction, and return None if it never does."""
     split = rule.split
-    curves = split.curves
-    with np.errstate(all="ignore"):
-        for index, (measure, x) in enumerate(zip(rule.measures, split.samples.values(), strict=True)):
-            if not measure.direction:
-                continue
-            # A square turns where its root is zero, so the other terms are tried at both their extremes.
-            others = sum(
-                (np.array([c.min(), c.max()]) for i, c in enumerate(curves) if i != index), np.zeros(2)
-            )
-            bases = split.result(others[:, None] + curves[index])
-            steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
-            wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
-            if wrong.any():
-                start = int(np.argmax(wrong))
-                end = start + int(np.argmin(np.append(wrong[start:], False)))
-                return _describe_stretch(rule, measure, x[start], x[end], cure=cure and bool(wrong.all()))
+    for index, (measure, x) in enumerate(zip(rule.measures, split.samples.values(), strict=True)):
+        if not measure.direction:
+            continue
+        # A square turns where its root is zero, so the other terms are tried at both their extremes.
+        extremes = (np.array([[c.min()], [c.max()]]) for i, c in enumerate(split.curves) if i != index)
+        bases = split.result(sum(extremes, np.zeros((2, 1))) + split.curves[index])
+        steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
+        wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
+        if wrong.any():
+            start = int(np.argmax(wrong))
+            end = start + int(np.argmin(np.append(wrong[start:], False)))
+            return _describe_stretch(rule, measure, x[start], x[end], cure=cure and bool(wrong.all()))
     return None
 
 

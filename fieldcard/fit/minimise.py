@@ -45,7 +45,7 @@ class Minimum:
 
     @cached_property
     def condensed(self) -> tuple[Floats, Floats]:
-        """Residuals and a Jacobian with the same loss, gradient and curvature, but no row for each animal.
+        """Return a few residuals, and their Jacobian, with the same loss, gradient and curvature.
 
         The solver takes the same steps on them, and is twice as quick on a large herd. The last residual
         is the part of the loss that no step can remove.
@@ -85,6 +85,9 @@ def minimise_loss(
         point = evaluate(*numbers)
         return point.condensed[0] if np.isfinite(point.loss) else np.full(len(numbers) + 1, np.inf)
 
+    def find_jacobian(numbers: Floats) -> Floats:
+        return evaluate(*numbers).condensed[1]
+
     # NumPy and SciPy raise ValueError where the model gives no number, or no number has any effect.
     with np.errstate(all="ignore"), suppress(ValueError):
         if linear:
@@ -96,7 +99,7 @@ def minimise_loss(
             found = least_squares(
                 find_residuals,
                 start,
-                jac=lambda numbers: evaluate(*numbers).condensed[1],
+                find_jacobian,
                 method="lm",
                 x_scale="jac",
                 ftol=precision,

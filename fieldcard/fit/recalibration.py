@@ -1,4 +1,4 @@
-"""Another population's rule, scaled to local animals by one fitted factor."""
+"""Scale another population's rule to local animals, by one fitted factor."""
 
 from dataclasses import replace
 from math import exp

@@ -1,4 +1,4 @@
-"""The sense gate: what no card may do, however good its loss."""
+"""The sense gate refuses what no card may do, however good its loss."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -77,12 +77,10 @@ def _find_unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None)
     here, further = (equation.adjusted(split.result(totals + each), groups) for each in (0, nudge))
     residuals = (train.actual - here) * nudge / (further - here)
     known = np.isfinite(residuals)
-    problems = (
-        _find_wiggle(part, m, measures[m.column][known], residuals[known])
-        for part, m in curved
-        if known.any()
-    )
-    return next(filter(None, problems), None)
+    for part, measure in curved if known.any() else ():
+        if problem := _find_wiggle(part, measure, measures[measure.column][known], residuals[known]):
+            return problem
+    return None
 
 
 def _find_wiggle(part: Part, measure: Measure, x: Floats, residuals: Floats) -> str | None:

@@ -1,4 +1,4 @@
-"""Adjustments: the rows of tick boxes on a card."""
+"""An adjustment is a row of tick boxes on a card."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Group:
 
     @property
     def sample(self) -> str:
-        """A level that belongs to it."""
+        """Return a level that belongs to this group."""
         return self.levels[0] if self.levels else plain(self.low or 0)
 
 
@@ -35,7 +35,7 @@ class Adjustment:
     unit: str = ""
 
     def group_of(self, levels: Levels) -> Ints:
-        """Each animal's group; -1 where its level is missing or not on the card."""
+        """Return each animal's group, or -1 where its level is missing or not on the card."""
         keys, numbers = _meanings(levels.names)
         found = self._by_number(numbers)
         if named := {level_key(level): i for i, group in enumerate(self.groups) for level in group.levels}:
@@ -51,12 +51,8 @@ class Adjustment:
         for index, group in enumerate(self.groups):
             if group.low is not None and group.high is not None:
                 found[(group.low <= numbers) & (numbers < group.high)] = index
-        spans = [
-            (span, name, i)
-            for i, g in enumerate(self.groups)
-            for name in g.levels
-            if (span := level_span(name))
-        ]
+        named = ((name, index) for index, group in enumerate(self.groups) for name in group.levels)
+        spans = [(span, name, index) for name, index in named if (span := level_span(name))]
         # An open band such as "<2" stops at zero, unless the card shows that the column goes below it.
         signed = is_temperature(self.unit) or any(
             -np.inf < low < 0 or (low < 0 and high <= 0) for (low, high), *_ in spans
@@ -73,5 +69,5 @@ class Adjustment:
 
 @lru_cache(maxsize=16)
 def _meanings(names: tuple[str, ...]) -> tuple[list[str], Floats]:
-    """Kept, since a numeric column has a level for each value, and every aid asks."""
+    """Return each name's key and number. They are cached, as a numeric column has a name for each value."""
     return list(map(level_key, names)), np.array(list(map(level_number, names)), dtype=np.float64)

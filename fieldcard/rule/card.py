@@ -36,15 +36,13 @@ class Card:
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system
-        if system not in self.rules:
-            raise InputError(
-                f"This card has no {system} rule. Make one with: fieldcard build --units {system}"
-            )
-        return self.rules[system]
+        if system in self.rules:
+            return self.rules[system]
+        raise InputError(f"This card has no {system} rule. Make one with: fieldcard build --units {system}")
 
 
 def read_rule(path: Path) -> Card:
-    """From a rule.json, or the folder that holds one."""
+    """Read a card from a rule.json, or from the folder that holds one."""
     path = path / FILE_NAME if path.is_dir() else path
     content = read_content(path, FORMAT) | {"format_1_fingerprint": ""}
     try:

@@ -7,12 +7,12 @@ MAX_DIGITS = 7  # in any number of a rule, so that it fits an 8-digit display wi
 
 
 def decimal(value: float) -> Decimal:
-    """The decimal that a person meant: 0.1 + 0.2 gives 0.3."""
+    """Return the decimal that a person meant: 0.1 + 0.2 gives 0.3."""
     return Decimal(f"{value + 0.0:.12g}")
 
 
 def plain(value: float, places: int | None = None) -> str:
-    """ASCII digits with no exponent and no "-0". Halves round away from zero, as people round."""
+    """Write ASCII digits with no exponent and no "-0". Halves round away from zero, as people round."""
     number = decimal(value)
     if places is not None:
         number = number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
@@ -21,7 +21,7 @@ def plain(value: float, places: int | None = None) -> str:
 
 
 def magnitude(value: float) -> int:
-    """The power of ten of the first digit."""
+    """Return the power of ten of the first digit."""
     return floor(log10(abs(value)) + 1e-12) if value else 0
 
 

@@ -23,12 +23,12 @@ class DoseTable:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the drug, its strength and every band's volume, which is all that format 1 saved."""
+        """Hash the drug, its strength and every band's volume, which is all that format 1 saved."""
         return fingerprint((self.drug, self.mg_per_ml, self.route, self.edges, self.volumes))
 
     @property
     def rows(self) -> list[tuple[float, float, float]]:
-        """The first and last weight that each row names, and its volume."""
+        """List the first and last weight that each row names, and its volume."""
         return [
             (low, round(high - self.resolution, 9), volume)
             for low, high, volume in zip(self.edges, self.edges[1:], self.volumes, strict=False)

@@ -1,4 +1,4 @@
-"""An equation: an expression of the measures, and then the ticked adjustments.
+"""An equation is an expression of the measures, followed by the ticked adjustments.
 
 Adjustments come last, so each aid finds the expression's value in its own way, and all share the tick boxes.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from fieldcard.rule.animals import Floats, Ints
 from fieldcard.rule.digits import plain
-from fieldcard.rule.expression.tree import Expression, change_numbers, evaluate
+from fieldcard.rule.expression.tree import Expression, Piecewise, evaluate, rewrite
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,15 @@ class Equation:
         return base
 
     def change_numbers(self, change: Callable[[float], float]) -> Self:
+        def changed(node: Expression) -> Expression:
+            if isinstance(node, Piecewise):
+                return replace(node, knots=tuple(map(change, node.knots)))
+            return change(node) if isinstance(node, float) else node
+
         effects = tuple(tuple(map(change, row)) for row in self.effects)
-        return replace(self, expression=change_numbers(self.expression, change), effects=effects)
+        return replace(self, expression=rewrite(self.expression, changed), effects=effects)
 
     def write_effect(self, effect: float) -> str:
         """Write an effect as it stands in its tick box, such as "+7" or "×0.95"."""
-        return ("×" if self.adjust == "multiply" else "+" if effect > 0 else "") + plain(effect).replace(
-            "-", "−"
-        )
+        sign = "×" if self.adjust == "multiply" else "+" if effect > 0 else ""
+        return sign + plain(effect).replace("-", "−")

@@ -22,19 +22,14 @@ def _migrate_rule(rule: Content) -> Content:
     ranges = [[measure[key] for key in ("column", "unit", "low", "high")] for measure in rule["measures"]]
     code = make_code((rule["target"]["unit"], rule["loss"], ranges, rule["adjustments"], rule["printed"]))
     columns = [column for column, *_ in ranges]
-    return (
-        rule
-        | {key: _migrate_equation(rule[key], columns) for key in ("printed", "exact")}
-        | {"format_1_code": code}
-    )
+    equations = {key: _migrate_equation(rule[key], columns) for key in ("printed", "exact")}
+    return rule | equations | {"format_1_code": code}
 
 
 def _migrate_equation(equation: Content, columns: list[str]) -> Content:
     terms = [_migrate_term(term, column) for term, column in zip(equation["terms"], columns, strict=True)]
-    factor = equation["factor"]
-    expression = build_form(
-        equation["link"], equation["constant"], terms, factor["value"], factor.get("divides", False)
-    )
+    factor, divides = equation["factor"]["value"], equation["factor"].get("divides", False)
+    expression = build_form(equation["link"], equation["constant"], terms, factor, divides)
     return asdict(Equation(expression, equation["effects"], equation["adjust"]))
 
 

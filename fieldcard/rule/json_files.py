@@ -22,10 +22,8 @@ _CONFIG = core_schema.CoreConfig(val_json_bytes="base64", allow_inf_nan=False)
 
 
 def to_json(value: object, indent: int | None = 1) -> bytes:
-    return (
-        pydantic_core.to_json(value, indent=indent, bytes_mode="base64", inf_nan_mode="null", fallback=str)
-        + b"\n"
-    )
+    text = pydantic_core.to_json(value, indent=indent, bytes_mode="base64", inf_nan_mode="null", fallback=str)
+    return text + b"\n"
 
 
 def to_saved_json(saved: object) -> bytes:
@@ -39,10 +37,8 @@ def read_content(path: Path, newest_format: int) -> Content:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, so fieldcard did not write it.")
         content: Content = json.loads(path.read_bytes())
-        if content["format"] > newest_format:
-            raise InputError(
-                f"{path} has format {content['format']}, from a newer fieldcard. Upgrade fieldcard."
-            )
+        if (found := content["format"]) > newest_format:
+            raise InputError(f"{path} has format {found}, from a newer fieldcard. Upgrade fieldcard.")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. `fieldcard build` writes this file.") from None
     except (ValueError, LookupError, TypeError, RecursionError) as error:
@@ -52,11 +48,10 @@ def read_content(path: Path, newest_format: int) -> Content:
 
 def parse_content(content: Content, kind: type[_Saved], path: Path) -> _Saved:
     try:
-        parsed: _Saved = _validator(cast(Any, kind)).validate_json(json.dumps(content))
+        return cast(_Saved, _validator(cast(Any, kind)).validate_json(json.dumps(content)))
     except pydantic_core.ValidationError as error:
         first = error.errors()[0]
         raise describe_damage(path, f"{'.'.join(map(str, first['loc'][:4]))}: {first['msg']}") from None
-    return parsed
 
 
 def describe_damage(path: Path, cause: object) -> InputError:
@@ -66,8 +61,7 @@ def describe_damage(path: Path, cause: object) -> InputError:
 @cache
 def _validator(kind: Any) -> SchemaValidator:
     classes: dict[type, Any] = {}
-    schema = core_schema.definitions_schema(_describe(kind, classes), list(classes.values()))
-    return SchemaValidator(schema)
+    return SchemaValidator(core_schema.definitions_schema(_describe(kind, classes), list(classes.values())))
 
 
 def _describe(kind: Any, classes: dict[type, Any]) -> Any:
@@ -75,14 +69,11 @@ def _describe(kind: Any, classes: dict[type, Any]) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if isinstance(kind, type) and is_dataclass(kind):
         if kind not in classes:
-            classes[kind], hints = None, get_type_hints(kind)
-            parts = {
-                each.name: core_schema.typed_dict_field(
-                    _describe(hints[each.name], classes),
-                    required=each.default is each.default_factory is MISSING,
-                )
-                for each in fields(kind)
-            }
+            classes[kind], hints, parts = None, get_type_hints(kind), {}
+            for each in fields(kind):
+                schema = _describe(hints[each.name], classes)
+                required = each.default is each.default_factory is MISSING
+                parts[each.name] = core_schema.typed_dict_field(schema, required=required)
             values = core_schema.typed_dict_schema(parts, extra_behavior="forbid", config=_CONFIG)
             classes[kind] = core_schema.no_info_after_validator_function(
                 lambda given: kind(**given), values, ref=kind.__name__

@@ -1,4 +1,4 @@
-"""When two spellings are one level, and what a level such as "<2" or "2-5" means as numbers."""
+"""Say when two spellings are one level, and what a level such as "<2" or "2-5" means as numbers."""
 
 import re
 import unicodedata
@@ -21,9 +21,11 @@ _SPANS = (
 
 @lru_cache(maxsize=1024)
 def level_key(level: str | float) -> str:
-    """Equal for every spelling of a level: "3", "3.0" and "3,0"; "2–5" and "2 - 5"; "Male" and "male "."""
+    """Return one key for all spellings of a level: "3" and "3,0"; "2–5" and "2 - 5"; "Male" and "male "."""
     if not isinstance(level, str):
         return plain(level)
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", level):  # a numeric column has thousands of these
+        return level.rstrip("0").rstrip(".") if "." in level else level
     text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES).casefold().split())
     text = re.sub(r" ?([-<>=+]) ?", r"\1", text)
     if _doubtful(text):
@@ -34,7 +36,7 @@ def level_key(level: str | float) -> str:
 
 @lru_cache(maxsize=1024)
 def level_span(level: str) -> tuple[float, float] | None:
-    """The numbers that a level covers, or None for a word. Sorting by this puts levels in order."""
+    """Return the numbers that a level covers, or None for a word. Sorting by this puts levels in order."""
     key = level_key(level)
     for pattern, span in () if _doubtful(key) else _SPANS:
         if match := pattern.fullmatch(key):

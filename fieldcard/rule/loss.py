@@ -1,4 +1,4 @@
-"""What a miss costs."""
+"""A loss says what a miss costs."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +10,7 @@ from fieldcard.rule.forms import Link, apply_link
 
 
 def percent_error(actual: Floats, estimate: Floats) -> Floats:
-    """Relative to the estimate, since the dose follows from it. Negative is an overestimate."""
+    """The error is a percentage of the estimate, which sets the dose. An overestimate is negative."""
     with np.errstate(all="ignore"):
         return 100 * (actual - estimate) / np.abs(estimate)
 
@@ -25,7 +25,7 @@ class Loss:
 
     @property
     def danger(self) -> Literal["over", "under"] | None:
-        """The side on which a miss does more harm."""
+        """Name the side on which a miss does more harm."""
         return None if self.over == self.under else "over" if self.over > self.under else "under"
 
     def each(self, actual: Floats, estimate: Floats, link: Link) -> Floats:

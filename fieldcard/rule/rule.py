@@ -90,26 +90,20 @@ class Rule:
 
     @cached_property
     def split(self) -> Split:
-        """The printed expression as a sum of one-measure parts."""
-        found = split_into_parts(self.printed.expression, self.ranges)
-        if not found:
-            raise InputError(
-                "The rule's equation does not split into one part for each measure. Fit it again."
-            )
-        return found
+        """Split the printed expression into a sum of one-measure parts."""
+        if found := split_into_parts(self.printed.expression, self.ranges):
+            return found
+        raise InputError("The rule's equation does not split into one part for each measure. Fit it again.")
 
     @property
     def link(self) -> Link:
-        """The scale on which a least-squares loss is taken."""
+        """A least-squares loss is taken on this scale."""
         return FORMS[self.form].link if self.form in FORMS else "identity"
 
     def readings(self, animals: Animals) -> list[Floats]:
-        """Each measure's values, NaN outside its valid range: there is no estimate there."""
-        return [
-            np.where((x >= measure.low) & (x <= measure.high), x, np.nan)
-            for measure in self.measures
-            for x in [animals.measures[measure.column]]
-        ]
+        """Return each measure's values, with NaN outside its valid range, where there is no estimate."""
+        values = [(measure, animals.measures[measure.column]) for measure in self.measures]
+        return [np.where((x >= measure.low) & (x <= measure.high), x, np.nan) for measure, x in values]
 
     def groups(self, animals: Animals) -> list[Ints]:
         return [adjustment.group_of(animals.levels[adjustment.column]) for adjustment in self.adjustments]
@@ -127,18 +121,17 @@ class Rule:
 
     @property
     def numbers_code(self) -> str:
-        """A code for the numbers, ranges and tick boxes alone."""
+        """This code covers the numbers, ranges and tick boxes alone."""
         ranges = [(m.column, m.unit, m.low, m.high) for m in self.measures]
         return make_code((self.target.unit, self.loss, ranges, self.adjustments, self.printed))
 
     @property
     def code(self) -> str:
-        """The version code on every page. It covers all that changes what a reader does, and nothing else."""
+        """The version code on every page covers all that changes what a reader does, and nothing else."""
         if not self.wording:
             return self.format_1_code or self.numbers_code
-        return make_code(
-            (self.numbers_code, self.pair_limits, self.wording.instructions, self.doses, self.tolerance)
-        )
+        instructions = self.wording.instructions
+        return make_code((self.numbers_code, self.pair_limits, instructions, self.doses, self.tolerance))
 
 
 def make_code(content: object) -> str:

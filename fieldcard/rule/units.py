@@ -44,6 +44,7 @@ _UNITS = {
     Unit("Δ°F", "temperature", "imperial", 5 / 9, "Δ°C", 1): "",
 }
 _DAY = 86400
+_YEAR = 365.25 * _DAY
 _UNITS_OF_BOTH_SYSTEMS = {
     Unit("km", "length", "", 1000): "kilometre kilometer км",
     Unit("dm", "length", "", 0.1): "decimetre decimeter",
@@ -61,12 +62,8 @@ _UNITS_OF_BOTH_SYSTEMS = {
     Unit("ft²", "area", "", 0.09290304): "sqft",
     Unit("ha", "area", "", 1e4): "hectare",
     Unit("acres", "area", "", 4046.8564224): "acre",
-    Unit(
-        "years", "time", "", 365.25 * _DAY
-    ): "year yr y an année año ano anni jahre jahren jaar miaka лет год года",
-    Unit(
-        "months", "time", "", 365.25 * _DAY / 12
-    ): "month mo mth mnth mois meses mesi monate monaten maanden miezi мес месяцах",
+    Unit("years", "time", "", _YEAR): "year yr y an année año ano anni jahre jahren jaar miaka лет год года",
+    Unit("months", "time", "", _YEAR / 12): "month mo mth mnth",
     Unit("weeks", "time", "", 7 * _DAY): "week wk semaine semana settimane wochen weken",
     Unit("days", "time", "", _DAY): "day d jour día dia giorni tage tagen dagen siku дни дней",
     Unit("hours", "time", "", 3600): "hour hr h heure hora",
@@ -104,6 +101,7 @@ _OTHER_SPELLINGS = {
     "oz": "onza unze unzen",
     "°C": "c oc degc degreec degreesc degreescelsius centigrade °с",
     "°F": "f of degf degreef degreesf degreesfahrenheit",
+    "months": "mois meses mesi monate monaten maanden miezi мес месяцах",
 }
 _BY_NAME = {
     name + plural: unit

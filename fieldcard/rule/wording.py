@@ -38,6 +38,6 @@ class Wording:
 
     @property
     def instructions(self) -> tuple[object, ...]:
-        """The parts that change what a reader does, in an order that does not depend on the spec's."""
+        """List the parts that change what a reader does, in an order that does not depend on the spec's."""
         columns = [(c.label, c.how, c.mark, sorted(c.names), sorted(c.guide)) for c in self.columns]
         return self.title, columns, self.purpose, self.population, sorted(self.cautions), self.drawing

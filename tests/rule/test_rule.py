@@ -63,3 +63,9 @@ def test_a_bad_rule_file_is_named(tmp_path, content, message):
     (tmp_path / "rule.json").write_text(content)
     with pytest.raises(InputError, match=rf"rule\.json.*{message}"):
         read_rule(tmp_path)
+
+
+@pytest.mark.parametrize("number", ["0", "0.0", "100", "100.00", "-2.50", "1.000", "007", "0.125", "-0.0"])
+def test_a_plain_number_has_the_key_of_its_padded_spelling(number):
+    assert level_key(number) == level_key(f" {number} ")
+    assert level_span(number) == (float(number), float(number))

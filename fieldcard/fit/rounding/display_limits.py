@@ -32,9 +32,7 @@ def rescale_for_display(equation: Equation) -> Equation:
 
 def shorten_numbers(equation: Equation, digits: int) -> Equation:
     """Cut long numbers to this many digits. Those that were short all along stay as they were written."""
-    return equation.change_numbers(
-        lambda number: significant(number, MAX_DIGITS if is_short(number) else digits)
-    )
+    return equation.change_numbers(lambda n: significant(n, MAX_DIGITS if is_short(n) else digits))
 
 
 def _count_places(number: float) -> int:

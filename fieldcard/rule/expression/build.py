@@ -45,9 +45,8 @@ def build_form(
             addends.append((1, _build_spline(term, constant)))
             constant = 0
         elif term.logged or term.divides:
-            addends.append(
-                scale_by(call("ln", term.column) if term.logged else term.column, first, divides=term.divides)
-            )
+            x = call("ln", term.column) if term.logged else term.column
+            addends.append(scale_by(x, first, divides=term.divides))
         else:
             addends += build_polynomial(add_up([(1, term.column)], -term.origin), term.coefficients)
     total = add_up(addends, constant)
@@ -100,18 +99,17 @@ def build_polynomial(x: Expression, coefficients: Sequence[float]) -> list[Signe
 
 def _build_spline(term: Term, constant: float) -> Piecewise:
     """Work each piece out in decimals, so that the curve stays joined however its numbers were rounded."""
-    column, knots, bends = term.column, term.knots, term.bends
     start, current = decimal(term.origin), [*map(decimal, (constant, *term.coefficients))]
-    pieces = [_piece(column, start, current)]
-    for knot, bend in zip(knots, bends, strict=True):
+    pieces = [_piece(term.column, start, current)]
+    for knot, bend in zip(term.knots, term.bends, strict=True):
         shift, start = decimal(knot) - start, decimal(knot)
         current = [
             sum((c * comb(p, q) * shift ** (p - q) for p, c in enumerate(current) if p > q), current[q])
             for q in range(len(current))
         ]
         current[-1] += decimal(bend)
-        pieces.append(_piece(column, start, current))
-    return Piecewise(column, tuple(map(float, knots)), tuple(pieces))
+        pieces.append(_piece(term.column, start, current))
+    return Piecewise(term.column, tuple(map(float, term.knots)), tuple(pieces))
 
 
 def multiply_through(expression: Expression, by: float) -> Expression:

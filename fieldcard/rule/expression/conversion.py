@@ -1,4 +1,4 @@
-"""The same equation in other units, or with its measures under other names."""
+"""Write an equation in other units, or with its measures under other names."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,15 +23,12 @@ def convert_equation(equation: Equation, result: UnitChange, measures: Mapping[s
 
     expression, (slope, zero) = equation.expression, _line(*result)
     if zero and equation.adjust == "multiply" and equation.effects:
-        raise FormulaError(
-            f"it cannot be written in {result[1]}, whose zero is elsewhere. Keep to its own units."
-        )
+        unit = result[1]
+        raise FormulaError(f"it cannot be written in {unit}, whose zero is elsewhere. Keep to its own units.")
     changed = _in_unit(rewrite(expression, converted), *result)
     by = slope if equation.adjust == "add" else 1
     effects = tuple(tuple(effect * by for effect in row) for row in equation.effects)
-    return replace(
-        equation, expression=expression if changed == expression else simplify(changed), effects=effects
-    )
+    return Equation(expression if changed == expression else simplify(changed), effects, equation.adjust)
 
 
 def rename_columns(expression: Expression, names: Mapping[str, str]) -> Expression:

@@ -68,7 +68,7 @@ class Choice:
 
     @property
     def longest(self) -> tuple[Line, ...]:
-        """The lines of the band that has most. They fill every box that any band does."""
+        """These are the lines of the band that has most. They fill every box that any band does."""
         return max((band.lines for band in self.bands), key=len)
 
 
@@ -82,18 +82,17 @@ class Working(NamedTuple):
         """Count the presses on the longest way through. A box counts as one, however long its number is."""
 
         def count(lines: tuple[Line, ...]) -> int:
-            return sum(
-                1 + sum(len(text) if kind == "digits" else 1 for kind, text in line.keys) for line in lines
-            )
+            presses = (len(text) if kind == "digits" else 1 for line in lines for kind, text in line.keys)
+            return sum(presses) + len(lines)  # each line ends with "="
 
-        ways = (
-            [s.lines for s in step.bands] if isinstance(step, Choice) else [(step,)] for step in self.work
+        return sum(
+            max(count(band.lines) for band in step.bands) if isinstance(step, Choice) else count((step,))
+            for step in self.work
         )
-        return sum(max(map(count, each)) for each in ways)
 
 
 def write_keys(expression: Expression, ranges: Ranges) -> Working:
-    """The measures take the first letters, in the order of their ranges."""
+    """Write the lines for an expression. The measures take the first letters, in their ranges' order."""
     writer = _Writer(ranges, expression, len(ranges))
     result = writer.box(expression)
     return Working(tuple(writer.work), result.text, writer.taken)
@@ -103,9 +102,7 @@ class _Writer:
     def __init__(self, ranges: Ranges, expression: Expression, taken: int) -> None:
         self.ranges, self.taken = ranges, taken
         self.work: list[Line | Choice] = []
-        self.boxes: dict[Expression, Key] = {
-            column: Key("box", letter) for column, letter in zip(ranges, LETTERS, strict=False)
-        }
+        self.boxes: dict[Expression, Key] = {c: Key("box", LETTERS[i]) for i, c in enumerate(ranges)}
         self.uses = Counter(walk(expression))
 
     def box(self, node: Expression) -> Key:
@@ -132,25 +129,16 @@ class _Writer:
         if factors[1:]:
             return self._product(factors)
         if node.operation in FUNCTIONS:
-            return self._function(node, 1.0)
+            # A product puts its factor in place of this 1, as in "93 × eˣ B".
+            return _digits(1), TIMES, Key("key", FUNCTIONS[node.operation].key), self.box(node.operands[0])
         return self.box(node.operands[0]), POWER, self.box(node.operands[1])
-
-    def _function(self, node: Call, factor: Expression) -> Keys:
-        """The factor goes first, as in "93 × eˣ B", and is 1 if there is none to multiply by."""
-        return self.box(factor), TIMES, Key("key", FUNCTIONS[node.operation].key), self.box(node.operands[0])
 
     def _product(self, factors: list[Signed]) -> Keys:
         points = sample_grid(self.ranges)
-        sizes = {
-            f: float(np.abs(evaluate(f, points)).max())
-            for sign, f in factors
-            if sign > 0 and not isinstance(f, float)
-        }
+        varying = [factor for sign, factor in factors if sign > 0 and not isinstance(factor, float)]
+        sizes = {factor: float(np.abs(evaluate(factor, points)).max()) for factor in varying}
         # Dividing last keeps the most digits. A product that would overflow is divided first.
-        if (
-            prod(sizes[f] for sign, f in factors if sign > 0 and not isinstance(f, float))
-            >= 10**DISPLAY_DIGITS
-        ):
+        if prod(sizes[factor] for factor in varying) >= 10**DISPLAY_DIGITS:
             factors.remove(largest := (1, max(sizes, key=sizes.__getitem__)))
             rest = sorted(factors, key=lambda factor: not isinstance(factor[1], float))
             return self._join(largest[1], rest, TIMES, OVER)
@@ -159,12 +147,11 @@ class _Writer:
     def _chain(self, parts: list[Signed], forward: Key, inverse: Key) -> Keys:
         """Join parts in one line. One of them can be worked on the spot; the others need boxes."""
         leaders = [part for sign, part in parts if sign > 0]
-        lead = next(
-            filter(self._is_inline, reversed(leaders)), leaders[0] if leaders else float(forward == TIMES)
-        )
         rest = sorted(parts, key=lambda part: -part[0])
-        if leaders:
-            rest.remove((1, lead))
+        if not leaders:
+            return self._join(1.0 if forward == TIMES else 0.0, rest, forward, inverse)
+        lead = next(filter(self._is_inline, reversed(leaders)), leaders[0])
+        rest.remove((1, lead))
         return self._join(lead, rest, forward, inverse)
 
     def _join(self, lead: Expression, rest: list[Signed], forward: Key, inverse: Key) -> Keys:
@@ -174,11 +161,8 @@ class _Writer:
         if bare_function and entries[:1] and entries[0][0] == TIMES:
             keys = (entries.pop(0)[1], *keys[1:])
         # An "=" settles what is pending, so that what follows applies to all of it.
-        pending = {
-            key.text
-            for key in keys[max((i for i, k in enumerate(keys) if k == EQUALS), default=0) :]
-            if key.kind == "key"
-        }
+        last_equals = max((i for i, key in enumerate(keys) if key == EQUALS), default=0)
+        pending = {key.text for key in keys[last_equals:] if key.kind == "key"}
         if entries and pending & {*SCIENTIFIC_KEYS, *("+−" if forward == TIMES else "")}:
             keys += (EQUALS,)
         return keys + tuple(key for entry in entries for key in entry)
@@ -187,7 +171,7 @@ class _Writer:
         return isinstance(node, Call) and self.uses[node] < 2 and node not in self.boxes
 
     def _choice(self, node: Piecewise) -> Choice:
-        """Every band uses the same boxes."""
+        """Write the lines for each band within the measure's range. Every band uses the same boxes."""
         low, high = self.ranges[node.column]
         found = []
         for start, end, piece in zip((-inf, *node.knots), (*node.knots, inf), node.operands, strict=True):
@@ -195,14 +179,10 @@ class _Writer:
                 writer = _Writer(self.ranges, piece, self.taken)
                 found.append((max(start, low), min(end, high), writer._keys(piece), writer))
         self.taken = max(writer.taken for *_, writer in found)
-        bands = (
-            Band(
-                start,
-                end,
-                (*(line for line in writer.work if isinstance(line, Line)), _line(keys, LETTERS[self.taken])),
-            )
-            for start, end, keys, writer in found
-        )
+        bands = []
+        for start, end, keys, writer in found:
+            earlier = [line for line in writer.work if isinstance(line, Line)]
+            bands.append(Band(start, end, (*earlier, _line(keys, LETTERS[self.taken]))))
         return Choice(self.boxes[node.column].text, tuple(bands))
 
 

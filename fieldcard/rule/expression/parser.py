@@ -38,12 +38,9 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"it is over {MAX_LENGTH} characters long. Shorten it.")
     parser = _Parser(_tokens(text, columns))
-    tree = parser.sum(0)
+    tree = parser.group(0)
     if parser.tokens:
-        extra = parser.tokens[-1]
-        if extra == ")":
-            raise FormulaError('a ")" has no "(" before it. Check the brackets.')
-        raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.')
+        raise FormulaError('a ")" has no "(" before it. Check the brackets.')
     return tree
 
 
@@ -64,10 +61,10 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
             tokens.append(_Column(found if found in names else spelled.get(found.casefold(), found)))
         elif match["number"]:
             tokens.append(float(found))
+        elif found in _RAISED:
+            tokens += ["^", _RAISED[found]]
         elif match["function"] or match["sign"]:
-            tokens += (
-                ["^", _RAISED[found]] if found in _RAISED else [_SPELLINGS.get(found.lower(), found.lower())]
-            )
+            tokens.append(_SPELLINGS.get(found.lower(), found.lower()))
         elif match["word"]:
             raise FormulaError(
                 f'"{found}" is not one of the measures ({", ".join(columns)}), nor one of the functions'
@@ -84,10 +81,13 @@ class _Parser:
     def __init__(self, tokens: Sequence[_Token]) -> None:
         self.tokens = list(reversed(tokens))
 
-    def sum(self, depth: int) -> Expression:
+    def group(self, depth: int) -> Expression:
+        """Read a sum, which must run to a closing bracket or to the end."""
         tree = self._product(depth)
         while sign := self._take("+", "−"):
             tree = call(sign, tree, self._product(depth))
+        if self.tokens and (extra := self.tokens[-1]) != ")":
+            raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.')
         return tree
 
     def _product(self, depth: int) -> Expression:
@@ -111,14 +111,10 @@ class _Parser:
             argument = self._atom(depth + 1)
             return _SHORTHANDS[function](argument) if function in _SHORTHANDS else call(function, argument)
         if self._take("("):
-            tree = self.sum(depth + 1)
-            if self._take(")"):
-                return tree
-            if self.tokens:
-                raise FormulaError(
-                    f'there is no operator before "{_shown(self.tokens[-1])}". Write * to multiply.'
-                )
-            raise FormulaError('a "(" is never closed. Check the brackets.')
+            tree = self.group(depth + 1)
+            if not self._take(")"):
+                raise FormulaError('a "(" is never closed. Check the brackets.')
+            return tree
         token = self.tokens.pop() if self.tokens else ""
         if isinstance(token, str):
             where = f'before "{token}"' if token else "at the end"

@@ -70,9 +70,8 @@ def _times(left: Sum, right: Sum) -> Sum:
 def _power(terms: Sum, exponent: float) -> Sum:
     powers, coefficient = _as_product(terms)
     if exponent % 1 == 0:
-        return _collect(
-            [(tuple((base, p * exponent) for base, p in powers if exponent), coefficient**exponent)]
-        )
+        raised = tuple((base, p * exponent) for base, p in powers if exponent)
+        return _collect([(raised, coefficient**exponent)])
     # The root of x² is not x, so any other power stays outside what it raises.
     size, rest = _take_out_size(terms)
     return {((rest, exponent),): size**exponent}
@@ -94,16 +93,15 @@ def _rebuild(terms: Sum) -> Expression:
         by_power = whole.get(powers[0][0], {}) if len(powers) == 1 else {}
         if len(by_power) > 1 and powers[0][1] in by_power:
             if powers[0][1] == max(by_power):
-                addends += build_polynomial(
-                    powers[0][0], [by_power.get(p + 1, 0) for p in range(max(by_power))]
-                )
+                coefficients = [by_power.get(p + 1, 0) for p in range(max(by_power))]
+                addends += build_polynomial(powers[0][0], coefficients)
         elif powers:
-            addends.append(scale_as_written(multiply_out(raise_to(*power) for power in powers), coefficient))
+            addends.append(_scale_as_written(multiply_out(raise_to(*power) for power in powers), coefficient))
     constant = terms.get((), 0.0)
     return add_up(addends, constant) if addends else float(constant)
 
 
-def scale_as_written(expression: Expression, multiplier: float) -> Signed:
+def _scale_as_written(expression: Expression, multiplier: float) -> Signed:
     """Divide, where that is the way to write the number exactly, or without leading zeros."""
     small, short_divisor = abs(multiplier) < 0.01, is_short(1 / multiplier)
     divides = small and short_divisor if is_short(multiplier) else small or short_divisor

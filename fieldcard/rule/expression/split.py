@@ -39,7 +39,7 @@ class Part(NamedTuple):
 
     @property
     def is_logarithmic(self) -> bool:
-        """Whether the measure enters only through its log."""
+        """Say whether the measure enters only through its log."""
         nodes = list(walk(self.expression))
         return nodes.count(self.column) == nodes.count(call("ln", self.column))
 
@@ -60,29 +60,26 @@ class Split:
 
     @cached_property
     def curves(self) -> list[Floats]:
-        """What each part adds at each of its samples."""
+        """Each curve holds what one part adds at each of its samples."""
         return [part(self.samples[part.column]) for part in self.parts]
 
     @cached_property
     def totals(self) -> Floats:
-        """Even steps from the least total to the greatest."""
+        """The totals run in even steps from the least to the greatest."""
         with np.errstate(all="ignore"):
-            return np.linspace(
-                sum(map(np.min, self.curves)), sum(map(np.max, self.curves)), len(self.curves[0])
-            )
+            return np.linspace(sum(map(np.min, self.curves)), sum(map(np.max, self.curves)), _POINTS)
 
     @property
     def link(self) -> Link | None:
-        """The function of the result that is a straight line in the total, if any usual one is."""
+        """Find the function of the result that is a straight line in the total, if any usual one is."""
         results = self.result(self.totals)
         with np.errstate(all="ignore"):
-            return next(
-                (link for link in get_args(Link) if is_straight(self.totals, apply_link(link, results))), None
-            )
+            links = [link for link in get_args(Link) if is_straight(self.totals, apply_link(link, results))]
+        return links[0] if links else None
 
     @property
     def turns(self) -> bool:
-        """Whether the result falls anywhere as the total grows, as the square of a difference can."""
+        """Say whether the result falls anywhere as the total grows, as the square of a difference can."""
         return bool((np.diff(self.result(self.totals)) < 0).any())
 
 
@@ -100,21 +97,20 @@ def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
     """Return None if no function of the expression, among those tried, is a sum of one-measure parts."""
     samples = {column: np.linspace(low, high, _POINTS) for column, (low, high) in ranges.items()}
     outer: Expression = _TOTAL
-    while True:
-        varying = [each for each in getattr(expression, "operands", ()) if columns_in(each)]
-        operation = expression.operation if isinstance(expression, Call) else ""
-        first = expression.operands[0] if isinstance(expression, Call) else 0.0
+    while isinstance(expression, Call):
+        operation, operands = expression.operation, expression.operands
+        varying = [each for each in operands if columns_in(each)]
         # A last factor, or the power of a sum, stays outside, and leaves the parts' numbers as they are.
-        outside = varying == [first] and (
-            operation in ("×", "÷") or (operation == "^" and list_addends(first)[1:])
-        )
-        for logs in () if outside else (True, False) if operation in ("×", "÷", "^", "exp") else (False,):
-            if found := _try_split(expression, outer, samples, logs=logs):
-                return _rising(found)
-        if len(varying) != 1 or not isinstance(expression, Call):
+        scales = operation in ("×", "÷") or (operation == "^" and list_addends(operands[0])[1:])
+        if not (scales and varying == [operands[0]]):
+            for logs in (True, False) if operation in ("×", "÷", "^", "exp") else (False,):
+                if found := _try_split(expression, outer, samples, logs=logs):
+                    return found
+        if len(varying) != 1:
             return None
-        operands = tuple(_TOTAL if each is varying[0] else each for each in expression.operands)
-        expression, outer = varying[0], _inside(outer, Call(expression.operation, operands))
+        operands = tuple(_TOTAL if each is varying[0] else each for each in operands)
+        expression, outer = varying[0], _inside(outer, Call(operation, operands))
+    return _try_split(expression, outer, samples, logs=False)
 
 
 def _try_split(expression: Expression, outer: Expression, samples: Samples, *, logs: bool) -> Split | None:
@@ -129,19 +125,13 @@ def _try_split(expression: Expression, outer: Expression, samples: Samples, *, l
     if logs:
         sign = float(np.sign(evaluate(expression, {column: x[:1] for column, x in samples.items()}))[0])
         total = multiply_out([(1, call("exp", total)), (1, sign)])
-    return Split(
-        tuple(Part(column, add_up(each)) for column, each in by_column.items()),
-        _inside(outer, total),
-        samples,
-    )
-
-
-def _rising(split: Split) -> Split:
+    parts = tuple(Part(column, add_up(each)) for column, each in by_column.items())
+    split = Split(parts, _inside(outer, total), samples)
     least, greatest = split.result(split.totals[[0, -1]])
-    if not least > greatest:
-        return split
-    parts = tuple(Part(column, call("−", 0.0, expression)) for column, expression in split.parts)
-    return Split(parts, _inside(split.outer, call("−", 0.0, _TOTAL)), split.samples)
+    if least > greatest:  # negate the parts, so that the result rises with their sum
+        parts = tuple(Part(part.column, call("−", 0.0, part.expression)) for part in parts)
+        return Split(parts, _inside(split.outer, call("−", 0.0, _TOTAL)), samples)
+    return split
 
 
 def _terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[float, Expression]]:
@@ -170,12 +160,11 @@ def _log_terms(node: Expression, weight: float, samples: Samples) -> Iterator[tu
                 yield from _log_terms(base, sign * weight * exponent, samples)
             case Call("^", (float(base), exponent)) if base > 0:
                 yield from _terms(exponent, sign * weight * float(np.log(base)), samples)
-            case _ if (
-                len(columns_in(factor)) < 2 and abs((signs := np.sign(evaluate(factor, samples))).mean()) == 1
-            ):
-                yield sign * weight, call("ln", multiply_out([(1, factor), (1, float(signs.mean()))]))
             case _:
-                raise _MixedError
+                side = float(np.sign(evaluate(factor, samples)).mean())
+                if len(columns_in(factor)) > 1 or abs(side) != 1:
+                    raise _MixedError
+                yield sign * weight, call("ln", multiply_out([(1, factor), (1, side)]))
 
 
 def _inside(outer: Expression, inner: Expression) -> Expression:

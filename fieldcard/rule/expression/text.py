@@ -20,10 +20,8 @@ def write_expression(expression: Expression, labels: Mapping[str, str]) -> str:
                 sign = operator if operator == "^" else f" {operator} "
                 text = write(left, rank + (operator == "^")) + sign + write(right, rank + 1)
             case Piecewise(column, knots, (*lower, last)):
-                pieces = [
-                    f"{write(piece)} if {write(column)} < {write(knot)}"
-                    for piece, knot in zip(lower, knots, strict=True)
-                ]
+                bands = zip(lower, knots, strict=True)
+                pieces = [f"{write(piece)} if {write(column)} < {write(knot)}" for piece, knot in bands]
                 rank, text = 0, "; else ".join([*pieces, write(last)])
             case str():
                 return labels.get(node, node)

@@ -1,4 +1,4 @@
-"""The tree itself, and the walks that evaluate it, look into it and change it."""
+"""An expression is a tree. These walks evaluate it, look into it and change it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -17,9 +17,8 @@ class Call:
     operands: tuple["Expression", ...]
 
     def __post_init__(self) -> None:
-        if self.operation not in OPERATIONS or len(self.operands) != (
-            1 if self.operation in FUNCTIONS else 2
-        ):
+        needed = 1 if self.operation in FUNCTIONS else 2
+        if self.operation not in OPERATIONS or len(self.operands) != needed:
             raise ValueError(f'there is no operation "{self.operation}" on {len(self.operands)} operands')
 
 
@@ -92,15 +91,6 @@ def rewrite(expression: Expression, change: Callable[[Expression], Expression]) 
         operands = tuple(rewrite(operand, change) for operand in expression.operands)
         expression = replace(expression, operands=operands)
     return change(expression)
-
-
-def change_numbers(expression: Expression, change: Callable[[float], float]) -> Expression:
-    def changed(node: Expression) -> Expression:
-        if isinstance(node, Piecewise):
-            return replace(node, knots=tuple(map(change, node.knots)))
-        return change(node) if isinstance(node, float) else node
-
-    return rewrite(expression, changed)
 
 
 def list_addends(expression: Expression) -> list[Signed]:
