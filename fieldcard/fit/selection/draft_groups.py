@@ -24,6 +24,8 @@ ROWS_A_BAND = 8
 class DraftGroups:
     """The finest groups that an adjustment could have, and which of them have been joined so far."""
 
+    settings: FitSettings
+    rows: Dataset
     index: int  # among the spec's adjustments
     finest: tuple[Group, ...]  # single levels, or narrow bands, in their natural order
     finest_of_level: Ints  # -1 for a level that is in no group
@@ -39,14 +41,15 @@ class DraftGroups:
         members[first] = tuple(sorted(members[first] + members.pop(second)))
         return replace(self, members=tuple(members))
 
-    def to_grouping(self, settings: FitSettings, rows: Dataset) -> Grouping:
+    def to_grouping(self) -> Grouping:
         groups, group_of_finest = [], np.full(len(self.finest) + 1, -1, dtype=np.intp)
         for number, members in enumerate(self.members):
             group_of_finest[list(members)] = number
             levels = tuple(level for member in members for level in self.finest[member].levels)
             groups.append(Group(levels, self.finest[members[0]].low, self.finest[members[-1]].high))
-        boxes = Adjustment(settings.adjust[self.index].column, tuple(groups), 0, self.whole)
-        found = make_grouping(settings, self.index, boxes, group_of_finest[self.finest_of_level], rows)
+        boxes = Adjustment(self.settings.adjust[self.index].column, tuple(groups), 0, self.whole)
+        group_of_level = group_of_finest[self.finest_of_level]
+        found = make_grouping(self.settings, self.index, boxes, group_of_level, self.rows)
         # Joining only neighbours leaves far less room for luck than joining any pair.
         joins = max(int(np.sum(self.counts >= MIN_ROWS)) - len(self.members), 0)
         return replace(found, hidden_numbers=joins / 4 if self.ordered else joins)
@@ -86,7 +89,7 @@ def _make_finest_groups(settings: FitSettings, index: int, rows: Dataset) -> Dra
         finest_of_level[order] = np.arange(len(order))
     counts = np.bincount(finest_of_level[levels.codes], minlength=len(finest))
     members = tuple((number,) for number in range(len(finest)))
-    return DraftGroups(index, tuple(finest), finest_of_level, counts, ordered, members, whole)
+    return DraftGroups(settings, rows, index, tuple(finest), finest_of_level, counts, ordered, members, whole)
 
 
 def _choose_band_edges(every: Floats, seen: Floats, whole: bool) -> list[float]:

@@ -10,10 +10,9 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH
 from fieldcard.fit.selection.candidates import price_group
 from fieldcard.fit.selection.draft_groups import DraftGroups
-from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import Fit, solve
 from fieldcard.fit.terms import Grouping, Shape
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Loss
 
 MAX_GROUPS = 8
 MAX_FITTED = 24  # levels of one column that are fitted one by one
@@ -22,16 +21,14 @@ MAX_FITTED = 24  # levels of one column that are fitted one by one
 BEYOND_DOUBT = 4
 
 
-def merge_levels(
-    settings: FitSettings, shape: Shape, drafts: Sequence[DraftGroups], rows: Dataset
-) -> list[Grouping]:
+def merge_levels(shape: Shape, drafts: Sequence[DraftGroups], rows: Dataset, scoring: Loss) -> list[Grouping]:
     """Fit every level, then join the most alike pair for as long as that costs less than a group is worth.
 
     `shape` holds the curves, and the adjustments whose groups are given.
     """
-    drafts = [_join_surplus_levels(settings, shape, draft, rows) for draft in drafts]
-    fine = [draft.to_grouping(settings, rows) for draft in drafts]
-    fit = solve(replace(shape, groupings=(*shape.groupings, *fine)), rows, settings.model.scoring, ROUGH)
+    drafts = [_join_surplus_levels(shape, draft, rows, scoring) for draft in drafts]
+    fine = [draft.to_grouping() for draft in drafts]
+    fit = solve(replace(shape, groupings=(*shape.groupings, *fine)), rows, scoring, ROUGH)
     # Each group's effect is `picks @ numbers`, and moving the numbers by `spread @ z` costs z @ z.
     numbers, spread, loss = fit.numbers, fit.spread, fit.minimum.loss
     picks, start = [], shape.size
@@ -46,7 +43,7 @@ def merge_levels(
             if (join := _find_cheapest_join(draft, pick @ numbers, pick @ spread, loss, usual))
         ]
         if not joins:
-            return [draft.to_grouping(settings, rows) for draft in drafts]
+            return [draft.to_grouping() for draft in drafts]
         _, first, second, column = min(joins)
         difference = picks[column][first] - picks[column][second]
         axis = difference @ spread
@@ -56,14 +53,12 @@ def merge_levels(
         picks[column] = np.delete(picks[column], second, axis=0)
 
 
-def _join_surplus_levels(
-    settings: FitSettings, shape: Shape, draft: DraftGroups, rows: Dataset
-) -> DraftGroups:
+def _join_surplus_levels(shape: Shape, draft: DraftGroups, rows: Dataset, scoring: Loss) -> DraftGroups:
     """Join the levels whose animals miss by much the same, since hundreds of farms are slow to fit."""
     if draft.ordered or len(draft.members) <= MAX_FITTED:
         return draft
-    misses = solve(shape, rows, settings.model.scoring, ROUGH).minimum.residuals
-    groups = draft.to_grouping(settings, rows).find_groups(rows)
+    misses = solve(shape, rows, scoring, ROUGH).minimum.residuals
+    groups = draft.to_grouping().find_groups(rows)
     means = np.bincount(groups, misses) / np.bincount(groups)
     bins = np.digitize(means, np.linspace(means.min(), means.max(), MAX_FITTED + 1)[1:-1])
     alike = ([draft.members[group] for group in np.flatnonzero(bins == b)] for b in np.unique(bins))

@@ -44,7 +44,8 @@ def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
     if free:
         # Groups and form each depend on the other, so start from a form that is about right.
         unlisted = replace(chooser, scores=CandidateScores(scores.rows, scores.loss))
-        groupings = list(chooser.regroup(unlisted.pick_rough_shape(groupings), free).groupings)
+        rough = (unlisted.select_measures(form, groupings) for form in unlisted.list_base_forms()[:2])
+        groupings = list(chooser.regroup(unlisted.scores.pick_best(rough), free).groupings)
     chooser.try_forms(groupings)
     chooser.drop_adjustments()
     chooser.try_forms(scores.rank()[0].shape.groupings)
@@ -60,13 +61,9 @@ class _Chooser:
     scores: CandidateScores
     level_rows: Dataset  # the sample on which groups are found
 
-    def pick_rough_shape(self, groupings: Sequence[Grouping]) -> Shape:
-        forms = self._list_base_forms()[:2]
-        return self.scores.pick_best(self._select_measures(form, groupings) for form in forms)
-
     def try_forms(self, groupings: Sequence[Grouping]) -> None:
         """Choose the measures, try each simple form on them, and then try other curves for each one."""
-        bests = [self._select_measures(form, groupings) for form in self._list_base_forms()]
+        bests = [self.select_measures(form, groupings) for form in self.list_base_forms()]
         if self.settings.model.form != "auto":
             return
         measures = self._list_measures(self.scores.pick_best(bests))
@@ -80,20 +77,17 @@ class _Chooser:
 
     def regroup(self, shape: Shape, columns: set[str]) -> Shape:
         """Merge these columns' levels afresh. A single group is kept only to shut out the other levels."""
-        rows = self.level_rows
-        parts = {part.column: part for part in self.settings.adjust}
-        free = [index for index, part in enumerate(self.settings.adjust) if part.column in columns]
-        drafts = [draft_groups(self.settings, index, rows) for index in free]
-        lone = [d.to_grouping(self.settings, rows) for d in drafts if len(d.members) == 1]
+        rows, parts = self.level_rows, {part.column: part for part in self.settings.adjust}
+        drafts = [draft_groups(self.settings, i, rows) for i, column in enumerate(parts) if column in columns]
+        lone = [draft.to_grouping() for draft in drafts if len(draft.members) == 1]
         lone = [g for g in lone if (g.group_of_level < 0).any() and not parts[g.column].optional]
         drafts = [draft for draft in drafts if len(draft.members) > 1]
         fixed = replace(shape, groupings=(*(g for g in shape.groupings if parts[g.column].groups), *lone))
         with suppress(Unfit):  # scoring will meet the same fault, and report it
-            merged = merge_levels(self.settings, fixed, drafts, rows) if drafts else []
+            merged = merge_levels(fixed, drafts, rows, self.scores.loss) if drafts else []
             in_order = sorted([*fixed.groupings, *merged], key=lambda g: list(parts).index(g.column))
             return replace(shape, groupings=tuple(in_order))
-        unmerged = (draft.to_grouping(self.settings, rows) for draft in drafts)
-        return replace(fixed, groupings=(*fixed.groupings, *unmerged))
+        return replace(fixed, groupings=(*fixed.groupings, *(draft.to_grouping() for draft in drafts)))
 
     def drop_adjustments(self) -> None:
         """Drop the least useful, again and again. The rest get new groups, as they may now say more."""
@@ -110,14 +104,14 @@ class _Chooser:
         free = {g.column for g in kept} & {part.column for part in self.settings.adjust if not part.groups}
         return self.regroup(replace(shape, groupings=kept), free)
 
-    def _list_base_forms(self) -> list[str]:
+    def list_base_forms(self) -> list[str]:
         """List the forms in which sets of measures are compared."""
         form = self.settings.model.form
         if form != "auto":
             return [form]
         return [f for f in ("linear", "power", "polynomial") if self._is_possible(f, self._list_required())]
 
-    def _select_measures(self, form: str, groupings: Sequence[Grouping]) -> Shape:
+    def select_measures(self, form: str, groupings: Sequence[Grouping]) -> Shape:
         """Add the most useful optional measure, again and again, and keep the best set along the way."""
         chosen = self._list_required()
         path = [self._make_shape(form, chosen, groupings)] if chosen else []
