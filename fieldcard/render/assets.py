@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageColor
 
-from fieldcard.bundled import CARDS, is_bundled
+from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.render.font_faces import FontFace, borrow_bold, read_faces
 from fieldcard.spec import Spec
@@ -63,16 +63,16 @@ class Assets:
             if not path.is_relative_to(CARDS if is_bundled(spec.path) else folder):
                 raise InputError(f"{place} is outside the card's folder. Copy the file beside the spec.")
             if not path.is_file() or path.suffix.lower() not in suffixes:
-                raise InputError(
-                    f"{place} must be a file beside the spec that ends in {', '.join(suffixes)}."
-                )
+                endings = ", ".join(suffixes)
+                raise InputError(f"{place} must be a file beside the spec that ends in {endings}.")
             if path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{place} is over {MAX_BYTES // 10**6} MB. Use a smaller file.")
             return path
 
-        pictures = {key: name for key, name in (("drawing", card.drawing), ("logo", card.logo)) if name}
-        files = [find(key, name, _PICTURES) for key, name in pictures.items()]
-        shape = _shape(files[0], spec.where("card", "drawing")) if card.drawing else 1
+        drawing = find("drawing", card.drawing, _PICTURES) if card.drawing else None
+        if card.logo:
+            find("logo", card.logo, _PICTURES)
+        shape = _shape(drawing, spec.where("card", "drawing")) if drawing else 1
         font_files = {name: find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts}
         faces = read_faces(font_files, spec.where("card", "fonts"))
         own = folder / "templates"
@@ -83,16 +83,19 @@ class Assets:
             *_colours(card.accent),
             ",".join(fonts),
             faces,
-            *borrow_bold(faces, SYSTEM_FONTS),
+            *borrow_bold(faces, SYSTEM_FONTS, stylesheet()),
         )
         organisation = tuple(filter(None, (card.organisation, card.contact)))
         return cls(folder, own if own.is_dir() else None, fonts, look, shape, organisation)
 
 
+def stylesheet() -> str:
+    return (TEMPLATES / "style.css").read_text(encoding="utf-8")
+
+
 def _colours(accent: str) -> tuple[str, str, str]:
     """Return the accent, a pale wash of it, and whichever of black and white reads on it."""
-    digits = accent[1:] if len(accent) == 7 else "".join(2 * digit for digit in accent[1:])
-    red, green, blue = channels = bytes.fromhex(digits)
+    red, green, blue = channels = ImageColor.getrgb(accent)[:3]
     tint = "#" + bytes(round(255 - 0.09 * (255 - channel)) for channel in channels).hex()
     return accent, tint, "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff"
 

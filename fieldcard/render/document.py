@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from jinja2 import Environment
 
-from fieldcard.bundled import TEMPLATES
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.words import Words
-from fieldcard.render.assets import Assets
+from fieldcard.render.assets import Assets, stylesheet
 from fieldcard.render.paper import Paper
-from fieldcard.render.template_data import TemplateData
 from fieldcard.render.templating import fill, make_environment, shipped_environment
+
+TemplateData = dict[str, object]  # text, numbers, lists and functions, which only a template looks inside
 
 
 class Layout(NamedTuple):
@@ -71,9 +71,4 @@ class Document:
 
     def fingerprint(self) -> str:
         """Fingerprint the pages' text and style, but not the files that they load."""
-        sources = [self.html(layout) for layout in self.layouts]
-        return fingerprint([sources, stylesheet()])
-
-
-def stylesheet() -> str:
-    return (TEMPLATES / "style.css").read_text(encoding="utf-8")
+        return fingerprint([[self.html(layout) for layout in self.layouts], stylesheet()])

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from fieldcard.bundled import TEMPLATES
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 
@@ -19,10 +18,6 @@ class FontFace(NamedTuple):
     weight: int | None  # a variable font has every weight
     style: str
 
-    @property
-    def serves_bold(self) -> bool:
-        return self.style == "normal" and (self.weight is None or self.weight >= _LEAST_BOLD)
-
 
 def read_faces(files: Mapping[str, Path], place: str) -> list[FontFace]:
     """Read each file's family, weight and style. `files` are keyed by their names in the spec."""
@@ -34,16 +29,17 @@ def read_faces(files: Mapping[str, Path], place: str) -> list[FontFace]:
     return [face._replace(family=f"own-{fingerprint(contents[face.family])}") for face in faces.values()]
 
 
-def borrow_bold(faces: Sequence[FontFace], system: Sequence[str]) -> tuple[str, str, str]:
+def borrow_bold(faces: Sequence[FontFace], system: Sequence[str], css: str) -> tuple[str, str, str]:
     """Return the fonts for bold text, and the selectors of bold and of regular text, if a family has no bold.
 
     WeasyPrint cannot thicken a letter, so such a family gives way to the first of the system's fonts.
     """
-    with_bold = [face.family for face in faces if face.serves_bold]
+    upright = [face for face in faces if face.style == "normal"]
+    with_bold = [face.family for face in upright if face.weight is None or face.weight >= _LEAST_BOLD]
     without = [face.family for face in faces if face.family not in with_bold]
     if not without:
         return "", "", ""
-    style = re.sub(r"(?s)/\*.*?\*/", "", (TEMPLATES / "style.css").read_text(encoding="utf-8"))
+    style = re.sub(r"(?s)/\*.*?\*/", "", css)
     bold, regular = (
         ", ".join(map(str.strip, re.findall(r"([^{}]+)\{[^{}]*font-weight: " + weight, style)))
         for weight in ("bold", "normal")

@@ -1,7 +1,7 @@
 """Jinja, sandboxed: templates get passed around, so they may lay out data and do nothing else."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fieldcard.bundled import TEMPLATES
 from fieldcard.errors import FieldcardError, InputError
-from fieldcard.render.template_data import TemplateData
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -32,13 +31,9 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 class _OwnLoader(FileSystemLoader):
     """Loads a card's own templates, and follows no link out of its folder."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, encoding="utf-8-sig")
-        self.folder = folder
-
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
         source = super().get_source(environment, template)
-        if not Path(source[1]).resolve().is_relative_to(self.folder.parent):
+        if not Path(source[1]).resolve().is_relative_to(Path(self.searchpath[0]).parent):
             raise InputError(f"{source[1]} leads outside the card's folder. Copy the template there instead.")
         return source
 
@@ -46,9 +41,9 @@ class _OwnLoader(FileSystemLoader):
 def make_environment(own: Path | None) -> Environment:
     """Make an environment that looks in the card's own folder of templates first, if it has one."""
     shipped = FileSystemLoader(TEMPLATES)
-    loaders = [*([_OwnLoader(own)] if own else []), shipped, PrefixLoader({"fieldcard": shipped})]
+    loaders = [shipped, PrefixLoader({"fieldcard": shipped})]
     return _Sandbox(
-        loader=ChoiceLoader(loaders),
+        loader=ChoiceLoader([_OwnLoader(own, encoding="utf-8-sig"), *loaders] if own else loaders),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -61,16 +56,15 @@ def shipped_environment() -> Environment:
     return make_environment(None)
 
 
-def fill(environment: Environment, own: Path | None, template: str, context: TemplateData) -> str:
+def fill(environment: Environment, own: Path | None, template: str, context: Mapping[str, object]) -> str:
     """Fill in a template. A mistake in one of the card's `own` is reported by file and line."""
     try:
         return environment.get_template(template).render(context)
     except Exception as error:  # a user's template can fail in any way
         if not own or isinstance(error, FieldcardError):
             raise
-        frames = [
-            f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).is_relative_to(own)
-        ]
+        stack = traceback.extract_tb(error.__traceback__)
+        frames = [frame for frame in stack if Path(frame.filename).is_relative_to(own)]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(own)
         cause = f'there is no template "{error}"' if isinstance(error, TemplateNotFound) else str(error)
         raise InputError(

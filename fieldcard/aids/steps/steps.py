@@ -70,7 +70,7 @@ class Steps:
         boxes = self._fill(boxes)
         return any(
             key.kind == "box" and before != PLUS and (used & (boxes[key.text] < 0)).any()
-            for line, used in self._lines(boxes)
+            for line, used in self.list_lines(boxes)
             for before, key in pairwise((EQUALS, *line.keys))
         )
 
@@ -89,7 +89,7 @@ class Steps:
     def disagreements(self, animals: Animals) -> int:
         """Count the animals within the card's limits whose answer overflows, or depends on the calculator."""
         boxes, sign_key = self.boxes(animals), self.needs_sign_key
-        lines = list(self._lines(boxes))
+        lines = list(self.list_lines(boxes))
         # Animals in the same bands and with the same signs take the same keys, and are worked together.
         left = np.isfinite([boxes[letter] for letter in (*self.measures, *self.effects)]).all(axis=0)
         traits = [*(box < 0 for box in boxes.values()), *(used for _, used in lines)]
@@ -103,7 +103,7 @@ class Steps:
             count += _count_differing([line for line, used in lines if used[first]], theirs, sign_key)
         return count
 
-    def _lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
+    def list_lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
         """Yield each line with the animals that use it. On the edge of two bands, they use the higher."""
         everyone = np.full(len(boxes[self.measures[0]]), True)
         for step in (*self.work, *filter(None, [self.total])):
@@ -117,7 +117,7 @@ class Steps:
 
     def _fill(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
         boxes = dict(given)
-        for line, used in self._lines(given):
+        for line, used in self.list_lines(given):
             answer = Calculator().work(line.keys, boxes)
             boxes[line.into] = np.where(used, answer, boxes.get(line.into, np.nan))
         return boxes

@@ -53,10 +53,6 @@ class PlotAxis:
         labelled = [tick._replace(rank=0) for tick in scale.ticks if tick.labelled]
         return [tick for tick in labelled if not self.logarithmic or significant(tick.value, 1) == tick.value]
 
-    @property
-    def label_width(self) -> float:
-        return _label_width(self.ticks(60, 7))
-
 
 def _label_width(ticks: list[Tick]) -> float:
     return DIGIT_WIDTH * max(len(plain(tick.value)) for tick in ticks)
@@ -69,9 +65,10 @@ class PlotFrame:
         self.svg, self.across, self.up = svg, across, up
         self.top, self.bottom = 1.5, svg.height - 5
         up_ticks = up.ticks(self.bottom - self.top, 5.5)
-        self.left = max(_label_width(up_ticks) + 2.5, across.label_width / 2)
-        self.right = svg.width - across.label_width / 2 - 0.5
-        across_ticks = across.ticks(self.right - self.left, across.label_width + 4)
+        label_width = _label_width(across.ticks(60, 7))
+        self.left = max(_label_width(up_ticks) + 2.5, label_width / 2)
+        self.right = svg.width - label_width / 2 - 0.5
+        across_ticks = across.ticks(self.right - self.left, label_width + 4)
         for tick in up_ticks:
             y = self.bottom - tick.at
             svg.line((self.left, y), (self.right, y), weight=0.15, style='stroke="#d4d4d4"')
@@ -102,9 +99,8 @@ class PlotFrame:
         sizes = np.round(np.log(counts) / np.log(ratio), 6).astype(np.intp) + skipped
         sizes = np.minimum(sizes, len(DOTS) - 1)
         for square, size in zip(squares.tolist(), sizes.tolist(), strict=True):
-            draw_dot(
-                self.svg, square // 1000 % 1000 * CELL, square % 1000 * CELL, DOTS[size], grey=square < 10**6
-            )
+            across, down = divmod(square % 10**6, 1000)
+            draw_dot(self.svg, across * CELL, down * CELL, DOTS[size], grey=square < 10**6)
 
 
 def draw_dot(svg: Svg, x: float, y: float, size: float, *, grey: bool = False) -> None:

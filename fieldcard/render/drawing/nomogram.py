@@ -11,16 +11,17 @@ from fieldcard.aids.nomogram.rulers import SHORT_TICKS, Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.scale import TICK_ROOM, Scale
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.scale_titles import Title, Titles
 from fieldcard.render.drawing.svg import Point, Svg
 from fieldcard.render.parts.names import with_unit_after, write_letter
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.template_data import TemplateData
 
 LEFT, RIGHT = (-1, 0), (1, 0)
 END_ROOM = 1.7  # mm above and below the scales, for half a label
 RULER_GAP = 3  # mm
 EM = 3.18  # mm, of 9 pt type
+_BOTH_UNITS = Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>')
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,10 @@ class NomogramDrawing:
     def _write_instructions(self) -> list[Markup]:
         say, chart, result = self.inputs.words.say, self.nomogram, write_letter(self.inputs.steps.base)
         letters = [write_letter(name) for name in self.inputs.steps.measures]
+        if len(letters) == 1:
+            return [say("read_ruler", first=letters[0], result=result)]
         if not isinstance(chart, Straightedge):
-            return [
-                say("read_points", result=result)
-                if letters[1:]
-                else say("read_ruler", first=letters[0], result=result)
-            ]
+            return [say("read_points", result=result)]
         first, second, *others = (letters[i] for i in chart.order)
         if not others:
             return [say("read_straightedge", first=first, second=second, result=result)]
@@ -98,14 +97,12 @@ class NomogramDrawing:
         rule, words, steps = self.inputs.rule, self.inputs.words, self.inputs.steps
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
-        unit = units[0] if len(units) == 1 else ""
-        text = with_unit_after(self.inputs.names.column(part.column), words, unit)
-        if index is None and steps.total:  # it must not pass for the answer
-            text = with_unit_after(words.say("subtotal"), words, unit)
-        if units[1:]:
-            text += Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>').format(
-                *map(words.unit, units)
-            )
+        is_subtotal = index is None and steps.total  # it must not pass for the answer
+        name = words.say("subtotal") if is_subtotal else self.inputs.names.column(part.column)
+        if len(units) == 1:
+            text = with_unit_after(name, words, units[0])
+        else:
+            text = name + _BOTH_UNITS.format(*map(words.unit, units))
         return steps.base if index is None else steps.measures[index], text
 
     def _draw_straightedge(self, chart: Straightedge, svg: Svg) -> tuple[list[Title], list[Title]]:
@@ -145,9 +142,8 @@ class NomogramDrawing:
         charts = [chart for chart in (self.nomogram, self.second) if isinstance(chart, Rulers)]
         rulers = [(chart, index, ruler) for chart in charts for index, ruler in enumerate(chart.all)]
         # Ticks give way before the space that tells one ruler's labels from the next one's.
-        free = (svg.width / svg.zoom - sum(r.given.widest + r.found.widest for _, _, r in rulers)) / len(
-            rulers
-        )
+        labels = sum(ruler.given.widest + ruler.found.widest for _, _, ruler in rulers)
+        free = (svg.width / svg.zoom - labels) / len(rulers)
         reach = min(1, max(SHORT_TICKS, (free - RULER_GAP) / (2 * TICK_ROOM)))
         readings = self.inputs.rule.readings(make_example(self.inputs.rule))
         shown = [*readings, np.sum(charts[0].found(readings), axis=0)]

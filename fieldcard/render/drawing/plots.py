@@ -1,14 +1,13 @@
 """The report's pictures: estimates, errors, the loss curve and confidence intervals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import floor
 
 import numpy as np
 
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, draw_dot, draw_ticks
 from fieldcard.render.drawing.svg import Svg, SvgImage
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.verify.record import Interval
 
@@ -82,19 +81,13 @@ def draw_loss_curve(svg: Svg, rule: Rule, tolerance: float) -> SvgImage:
     return svg.image()
 
 
-@dataclass(frozen=True)
 class Bars:
     """Shares with their intervals, one picture to a table row, all on one scale."""
 
-    new_svg: NewSvg
-    width: float
-    axis: PlotAxis
-    required: float
-
-    @classmethod
-    def spanning(cls, new_svg: NewSvg, width: float, intervals: list[Interval], required: float) -> "Bars":
+    def __init__(self, new_svg: NewSvg, width: float, intervals: list[Interval], required: float) -> None:
+        self.new_svg, self.width, self.required = new_svg, width, required
         least = min(required - 10, *(low for low, _ in intervals))
-        return cls(new_svg, width, PlotAxis(10 * floor(least / 10), 100), required)
+        self.axis = PlotAxis(10 * floor(least / 10), 100)
 
     def scale(self) -> SvgImage:
         svg = self.new_svg(self.width, 5)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fieldcard.render.template_data import TemplateData
+from fieldcard.render.document import TemplateData
 
 CLOSE = 12  # mm between two lines, under which a title's place alone is not enough
 # In em, of bold type.
@@ -33,10 +33,8 @@ class Titles:
     def above(self, titles: list[Title], turning: list[Title]) -> list[TitleRow]:
         """Set the rows above a chart. Crowded titles become a key, and each line then carries its letter."""
         titles = sorted(titles, key=lambda title: (title.x, title.side))
-        edges = self._edges(titles)
-        astray = any(
-            not t.side and not a + 2 < t.x < b - 2 for t, a, b in zip(titles, edges, edges[1:], strict=False)
-        )
+        slots = zip(titles, pairwise(self._edges(titles)), strict=True)
+        astray = any(not title.side and not a + 2 < title.x < b - 2 for title, (a, b) in slots)
         close = any(0 < b.x - a.x < CLOSE for a, b in pairwise(titles))
         if not (turning or astray or close):
             return [self.row(titles)]
@@ -50,9 +48,8 @@ class Titles:
         slots: TitleRow = []
         for title, (start, end) in zip(titles, pairwise(self._edges(titles)), strict=True):
             align, left, right = self._set(title, title.x - start, end - title.x)
-            style = (
-                f"width:{end - start - 0.01:.2f}mm;padding:0 {right:.2f}mm 0 {left:.2f}mm;text-align:{align}"
-            )
+            padding = f"0 {right:.2f}mm 0 {left:.2f}mm"
+            style = f"width:{end - start - 0.01:.2f}mm;padding:{padding};text-align:{align}"
             slots.append({"letter": title.letter, "text": title.text, "style": style})
         return slots
 

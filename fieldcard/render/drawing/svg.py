@@ -1,11 +1,11 @@
 """Lines and digits for one SVG, in mm. Words stay out: SVG text is not shaped, so they are laid over it."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape, quoteattr
 
-from fieldcard.aids.scale import DIGIT_WIDTH
 from fieldcard.aids.ticks import Tick
 
 Point = tuple[float, float]
@@ -15,6 +15,7 @@ TICK_LENGTHS = (2.7, 1.9, 1.2)
 TICK_WEIGHTS = (0.25, 0.2, 0.17)
 LABEL_SIZE = 2.85  # mm, just over 8 pt
 BEFORE = {"start": 0, "middle": 0.5, "end": 1}  # the share of a label that comes before its anchor
+CLEAR = 0.7  # mm between a label and an example line
 DIGIT_HEIGHT = 0.72  # of the type size
 
 
@@ -27,36 +28,30 @@ class Svg:
     fonts: tuple[str, ...]
     digits: Callable[[float], str]
     zoom: float = 1  # of ticks and labels
-    label_boxes: list[LabelBox] = field(default_factory=list)
-    _paths: dict[str, list[str]] = field(default_factory=dict)
+    _label_boxes: list[LabelBox] = field(default_factory=list)
+    _paths: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _labels: list[str] = field(default_factory=list)
 
     def line(self, *points: Point, weight: float = 0.3, style: str = "") -> None:
         """Draw a line with extra SVG attributes in `style`. Like lines share a path, which prints faster."""
         path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
-        self._paths.setdefault(f'stroke-width="{weight:.2f}" {style}', []).append(path)
+        self._paths[f'stroke-width="{weight:.2f}" {style}'].append(path)
 
-    def label(self, text: str, x: float, y: float, anchor: str = "middle", size: float = 1) -> None:
+    def label(self, text: str, x: float, y: float, anchor: str = "middle") -> None:
         """Write a label that is centred in height on y."""
-        width = DIGIT_WIDTH * size * self.zoom * len(text)
-        self._write(text, x, y, size, f'text-anchor="{anchor}"', (x - width * BEFORE[anchor], width))
+        self._write(text, x, y, LABEL_SIZE * self.zoom, f'text-anchor="{anchor}"')
 
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
-        width = LABEL_SIZE * size * self.zoom * sum(0.27 if char in ".,٫" else 0.572 for char in text)
+        width = size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
         # A label at the very start of a level scale is moved in, or half of it would be cut off.
-        left = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle"))
-        self._write(text, left, y, size, f'textLength="{width:.3f}"', (left, width))
+        left, half = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle")), DIGIT_HEIGHT * size / 2
+        self._label_boxes.append((left, y - half, left + width, y + half))
+        self._write(text, left, y, size, f'textLength="{width:.3f}"')
 
-    def _write(
-        self, text: str, x: float, y: float, size: float, how: str, extent: tuple[float, float]
-    ) -> None:
-        (left, width), size = extent, LABEL_SIZE * size * self.zoom
-        half = DIGIT_HEIGHT * size / 2
-        self.label_boxes.append((left, y - half, left + width, y + half))
-        self._labels.append(
-            f'<text x="{x:.3f}" y="{y + half:.3f}" {how} font-size="{size:.3f}">{escape(text)}</text>'
-        )
+    def _write(self, text: str, x: float, y: float, size: float, how: str) -> None:
+        place = f'x="{x:.3f}" y="{y + DIGIT_HEIGHT * size / 2:.3f}"'
+        self._labels.append(f'<text {place} {how} font-size="{size:.3f}">{escape(text)}</text>')
 
     def scale(
         self,
@@ -73,32 +68,27 @@ class Svg:
         dx, dy = toward
         away = (TICK_LENGTHS[0] * size + 0.7) * reach + abs(dy) * size * DIGIT_HEIGHT * LABEL_SIZE / 2
         away *= self.zoom
-        anchor = "middle" if dy else "start" if dx > 0 else "end"
+        anchor, type_size = "middle" if dy else "start" if dx > 0 else "end", LABEL_SIZE * size * self.zoom
         for tick in ticks:
             (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * size * reach
             self.line((x, y), (x + dx * length, y + dy * length), weight=TICK_WEIGHTS[tick.rank] * self.zoom)
             if tick.labelled:
-                self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, size)
+                self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, type_size)
 
     def dashes(self, start: Point, end: Point) -> None:
         """Draw an example line, broken wherever it would touch a label."""
-        hidden = sorted(filter(None, (_crossing(start, end, box) for box in self.label_boxes)))
-        done = 0.0
+        hidden = sorted(filter(None, (_crossing(start, end, box) for box in self._label_boxes)))
+        (x, y), (end_x, end_y), done = start, end, 0.0
         for enter, leave in [*hidden, (1, 1)]:
             if enter > done:
-                ends = [
-                    (start[0] + t * (end[0] - start[0]), start[1] + t * (end[1] - start[1]))
-                    for t in (done, enter)
-                ]
+                ends = [(x + t * (end_x - x), y + t * (end_y - y)) for t in (done, enter)]
                 self.line(*ends, weight=0.35 * self.zoom, style='stroke-dasharray="1.6 1.1"')
             done = max(done, leave)
 
     def ring(self, centre: Point) -> None:
         x, y, r = *centre, 0.75 * self.zoom
-        arcs = (
-            f"M{x - r:.3f} {y:.3f}a{r:.3f} {r:.3f} 0 1 0 {2 * r:.3f} 0a{r:.3f} {r:.3f} 0 1 0 {-2 * r:.3f} 0"
-        )
-        self._paths.setdefault(f'stroke-width="{0.28 * self.zoom:.2f}"', []).append(arcs)
+        arcs = "".join(f"a{r:.3f} {r:.3f} 0 1 0 {across:.3f} 0" for across in (2 * r, -2 * r))
+        self._paths[f'stroke-width="{0.28 * self.zoom:.2f}"'].append(f"M{x - r:.3f} {y:.3f}{arcs}")
 
     def image(self) -> SvgImage:
         """Finish the picture as an image, which skips the page's CSS, which is most of the cost."""
@@ -113,13 +103,11 @@ class Svg:
         return {"src": source, "style": f"width:{width}mm;height:{height}mm"}
 
 
-def _crossing(start: Point, end: Point, box: LabelBox, clear: float = 0.7) -> tuple[float, float] | None:
-    """Return the part of a line, as shares of its length, that runs within `clear` mm of a box."""
+def _crossing(start: Point, end: Point, box: LabelBox) -> tuple[float, float] | None:
+    """Return the part of a line, as shares of its length, that runs within `CLEAR` mm of a box."""
     enter, leave = 0.0, 1.0
     for axis in (0, 1):
         run = end[axis] - start[axis] or 1e-9
-        near, far = sorted(
-            ((box[axis] - clear - start[axis]) / run, (box[axis + 2] + clear - start[axis]) / run)
-        )
+        near, far = sorted((edge - start[axis]) / run for edge in (box[axis] - CLEAR, box[axis + 2] + CLEAR))
         enter, leave = max(enter, near), min(leave, far)
     return (enter, leave) if enter < leave else None

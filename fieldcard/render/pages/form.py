@@ -9,10 +9,9 @@ from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
-from fieldcard.render.document import Document, Layout
+from fieldcard.render.document import Document, Layout, TemplateData
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import find_span, name_band
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.levels import level_key, level_number, level_span, level_text
 from fieldcard.rule.units import known_unit, unit_in
@@ -92,9 +91,7 @@ def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> Template
     """Describe the values that an adjustment takes, spelt as they must be typed up."""
     named = part.named
     levels = [level for group in adjustment.groups for level in group.levels]
-    banded = (
-        bool(levels) and all(map(level_span, levels)) and all(level_number(each) is None for each in levels)
-    )
+    banded = bool(levels) and all(level_span(each) and level_number(each) is None for each in levels)
     span = find_span(adjustment.groups) if adjustment.groups and not levels else None
     return {
         "levels": [(level, _unless_same(named.get(level_key(level), ""), level)) for level in levels],

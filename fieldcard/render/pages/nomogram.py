@@ -3,11 +3,10 @@
 from fieldcard.aids.nomogram import NOMOGRAM, SECOND_SCALES
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.render.document import Layout
+from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_looked_up_example, write_effect
-from fieldcard.render.template_data import TemplateData
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -28,8 +27,7 @@ def build_page(inputs: PageInputs) -> Page:
         data["second"] = {"unit": words.unit(second.unit(rule.target.unit)), "values": values}
     # Beside its notes, the chart's room is known well enough to save measuring it.
     height = paper.height - paper.margin - paper.foot - 37 * paper.zoom
-    quick = (
-        [Layout("roomy", 1, False, {"chart": height})] if beside and height > chart.size.length + 4 else []
-    )
+    has_room = beside and height > chart.size.length + 4
+    quick = [Layout("roomy", 1, False, {"chart": height})] if has_room else []
     roomy, tight, flowing = list_layouts(1, 2)
     return Page(paper, (*quick, roomy, tight, tight._replace(brief=True), flowing), data)

@@ -10,18 +10,16 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.scale import width_of
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
-from fieldcard.render.document import Layout
+from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import with_unit_after
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import arrange_in_columns
 from fieldcard.render.parts.steps import describe_looked_up_example
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Floats
 
 CELL_PADDING = 1.7  # mm
 PAIR_WIDTH = 44  # mm for a value and its estimate, with their headings
-
 
 Block = tuple[int, TemplateData]  # its number of rows, and what the template prints
 

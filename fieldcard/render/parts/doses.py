@@ -60,9 +60,7 @@ def describe_doses(inputs: PageInputs, paper: Paper) -> DoseSides | None:
     def sides(most_rows: float) -> list[PairRows]:
         size = ceil(len(pairs) / ceil(len(pairs) / (most_across * int(most_rows))))
         across = min(most_across, ceil(size / min(_SHORT, most_rows)))
-        return [
-            arrange_in_columns(pairs[start : start + size], across) for start in range(0, len(pairs), size)
-        ]
+        return [arrange_in_columns(pairs[i : i + size], across) for i in range(0, len(pairs), size)]
 
     name = words.say("dose", drug=words.proper(table.drug))
     order = [_write_amount(words, "/kg", table.mg_per_kg), words.text(table.route, "How a drug is given.")]
@@ -81,11 +79,8 @@ def describe_doses(inputs: PageInputs, paper: Paper) -> DoseSides | None:
 
 def _write_notes(table: DoseTable, words: Words, unit: str) -> list[Markup]:
     first, last = table.edges[0], table.rows[-1][1]
-    limits = [
-        Markup("{} {}.").format(
-            words.say("use_only"), words.with_unit(_write_weights(words, first, last), unit)
-        )
-    ]
+    weights = words.with_unit(_write_weights(words, first, last), unit)
+    limits = [Markup("{} {}.").format(words.say("use_only"), weights)]
     if table.ends_at_maximum:
         limits.append(words.say("dose_none_above", weight=words.with_unit(words.number(last), unit)))
     most = [words.say("dose_most", amount=_write_amount(words, "", table.max_mg))] if table.max_mg else []

@@ -10,9 +10,9 @@ from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
+from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
@@ -44,9 +44,8 @@ def _write_population(inputs: PageInputs) -> list[Markup]:
     if stated := inputs.wording.population:
         lines.append(words.text(stated, "Which animals or things the card was made for."))
     elif result.rows:
-        lines.append(
-            words.say("checked_on" if result.method == "all rows" else "made_from", count=result.rows)
-        )
+        key = "checked_on" if result.method == "all rows" else "made_from"
+        lines.append(words.say(key, count=result.rows))
     if origin and origin.code:
         lines.append(words.say("rescaled", code=words.proper(origin.code)))
     if origin and origin.population:

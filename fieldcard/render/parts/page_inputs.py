@@ -13,10 +13,9 @@ from fieldcard.aids.steps.steps import Steps
 from fieldcard.errors import VerificationError
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
-from fieldcard.render.document import Layout
+from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import Names
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Rule
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.wording import Wording

@@ -7,12 +7,12 @@ from markupsafe import Markup
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.calculator import SIGN
 from fieldcard.language.words import Words, pad_three_decimals
+from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import find_span, name_level
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Adjustment, Floats, Group, Rule
 from fieldcard.rule.digits import magnitude, plain
-from fieldcard.rule.expression.keys import LETTERS, POWER, Choice, Key, Line
+from fieldcard.rule.expression.keys import EQUALS, LETTERS, POWER, Key, Line
 from fieldcard.rule.units import known_unit
 
 MOST_ACROSS = 6  # tick boxes in one row
@@ -80,7 +80,6 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
     columns = [m.column for m in rule.measures] + [a.column for a in rule.adjustments] + [rule.target.column]
     letters = (*steps.measures, *steps.effects, steps.answer)
     captions = {letter: names.column(c) for letter, c in zip(letters, columns, strict=True)}
-
     if steps.total:
         captions.setdefault(steps.base, words.say("subtotal"))
 
@@ -92,21 +91,21 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
                 "caption": captions.get(text, "") if kind == "box" else "",
                 "answer": kind == "box" and text == steps.answer,
             }
-            for kind, text in (*line.keys, Key("key", "="), Key("box", line.into))
+            for kind, text in (*line.keys, EQUALS, Key("box", line.into))
         ]
 
     work: list[TemplateData] = []
+    kept = set(letters)
     for step in steps.work:
         if isinstance(step, Line):
             work.append({"line": line(step), "bands": None})
+            kept.add(step.into)
         else:
             bands = [
                 {"range": words.span(b.low, b.high), "lines": list(map(line, b.lines))} for b in step.bands
             ]
             work.append({"box": step.box, "bands": bands, "boxes": [line(x)[-1] for x in step.longest]})
-    kept_letters = [
-        each.into for step in steps.work for each in ([step] if isinstance(step, Line) else step.longest)
-    ]
+            kept.update(each.into for each in step.longest)
     units = [known_unit(measure.unit) for measure in rule.measures]
     return {
         "taped": any(unit and unit.quantity == "length" for unit in units),
@@ -116,9 +115,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
         "functions": [key for key in steps.scientific_keys if key != POWER.text],
         "sign_key": SIGN.text if steps.needs_sign_key else "",
         "adds": rule.printed.adjust == "add",
-        "columns": [
-            (name, captions.get(name, "")) for name in sorted({*letters, *kept_letters}, key=LETTERS.index)
-        ],
+        "columns": [(name, captions.get(name, "")) for name in sorted(kept, key=LETTERS.index)],
         "answer": steps.answer,
         "unit": words.unit(rule.target.unit) if rule.target.unit else "",
         "target": names.heading(rule.target.column),
@@ -138,27 +135,18 @@ def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
 def describe_keyed_example(inputs: PageInputs) -> TemplateData:
     """Write each line with the example's numbers in its boxes, exactly as the calculator shows them."""
     steps = inputs.steps
-    boxes = {letter: float(value[0]) for letter, value in steps.boxes(make_example(inputs.rule)).items()}
-    lines: list[Line] = []
-    for step in (*steps.work, *filter(None, [steps.total])):
-        if isinstance(step, Choice):
-            lines += [band for band in step.bands if band.low <= boxes[step.box]][-1].lines
-        else:
-            lines.append(step)
+    boxes = steps.boxes(make_example(inputs.rule))
 
     def written(line: Line) -> str:
-        keys = (*line.keys, Key("key", "="), Key("box", line.into))
-        texts = [plain(boxes[text]) if kind == "box" else text for kind, text in keys]
+        keys = (*line.keys, EQUALS, Key("box", line.into))
+        texts = [plain(boxes[text][0]) if kind == "box" else text for kind, text in keys]
         texts = [
             f"({t})" if t[0] == "-" and i and texts[i - 1] not in "+=" else t for i, t in enumerate(texts)
         ]
         return pad_three_decimals(" ".join(texts).replace("+ -", "− ").replace("-", "−"))
 
-    answer = boxes[steps.answer]
-    return {
-        "sums": [written(line) for line in lines],
-        "answer": _write_answer(inputs, answer, max(0, 2 - magnitude(answer))),
-    }
+    sums = [written(line) for line, used in steps.list_lines(boxes) if used[0]]
+    return {"sums": sums, "answer": _write_answer(inputs, boxes[steps.answer][0], digits=3)}
 
 
 def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData:
@@ -173,8 +161,9 @@ def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData
         terms = [f"× {words.digits(value)}" for value in ticked]
     written = " ".join([words.digits(base[0]), *terms, "=", words.digits(answer)])
     sums = [words.unmirrored(written)] if ticked else []
-    return {"sums": sums, "answer": _write_answer(inputs, answer, max(0, 3 - magnitude(answer)))}
+    return {"sums": sums, "answer": _write_answer(inputs, answer, digits=4)}
 
 
-def _write_answer(inputs: PageInputs, value: float, places: int) -> Markup:
+def _write_answer(inputs: PageInputs, value: float, digits: int) -> Markup:
+    places = max(0, digits - 1 - magnitude(value))
     return inputs.names.value(inputs.rule.target.column, inputs.words.number(float(plain(value, places))))

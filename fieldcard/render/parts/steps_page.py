@@ -3,14 +3,13 @@
 from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
-from fieldcard.render.document import Layout
+from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.doses import DoseSides, describe_doses
 from fieldcard.render.parts.notes import likely_range, write_trends
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_keyed_example
-from fieldcard.render.template_data import TemplateData
 
 ROW_HEIGHT = 7.5  # mm, of a write-in row
 
@@ -58,10 +57,8 @@ def describe_pocket_chart(
     count = inputs.result.aids[POCKET_NOMOGRAM.id].accuracy
     width = max(width / 2, chart.least_width) if slim else width
     accuracy = "" if count is None else inputs.words.say("accuracy_chart", count=count)
-    return NomogramDrawing(inputs, chart).describe(width, 130 * paper.zoom) | {
-        "slim": slim,
-        "accuracy": accuracy,
-    }
+    drawing = NomogramDrawing(inputs, chart).describe(width, 130 * paper.zoom)
+    return drawing | {"slim": slim, "accuracy": accuracy}
 
 
 def _list_layouts_with_doses(pages: int, doses: DoseSides | None) -> tuple[Layout, ...]:

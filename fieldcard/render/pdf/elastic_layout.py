@@ -1,26 +1,24 @@
 """Share each page's spare height among its elastic parts: the drawing or chart first, then the gaps."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from weasyprint.formatting_structure.boxes import BlockLevelBox, TableCellBox
 
-from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, bottom, page_box, walk
+from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, walk
 
 SAFETY = 0.3  # mm, so that rounding never tips a full page over
 
 
 def share_spare_height(
-    pages: list[Any], limits: Mapping[str, tuple[float, float]], held_back: float
+    pages: list[LayoutBox], limits: Mapping[str, tuple[float, float]], held_back: float
 ) -> dict[str, float]:
     """Return the height in mm for each part, from pages laid out with every part at its least."""
     heights: dict[str, float] = {}
-    for page in map(page_box, pages):
+    for page in pages:
         root = page.children[0]
-        slack = (
-            (page.content_box_y() + page.height - _content_bottom(root.children[0])) / MM - SAFETY - held_back
-        )
-        parts: dict[str, tuple[LayoutBox, ...]] = {}
+        spare = page.content_box_y() + page.height - _content_bottom(root.children[0])
+        slack = spare / MM - SAFETY - held_back
+        parts: dict[str, Parents] = {}
         for box, parents in walk(root):
             if isinstance(box, BlockLevelBox) and (name := box.element.get("data-room")) in limits:
                 parts.setdefault(name, parents)
@@ -53,4 +51,5 @@ def _free_height(row: LayoutBox, cell: LayoutBox) -> float:
 
 
 def _content_bottom(box: LayoutBox) -> float:
-    return max((bottom(child) for child in box.children if child.is_in_normal_flow()), default=box.position_y)
+    bottoms = (each.position_y + each.margin_height() for each in box.children if each.is_in_normal_flow())
+    return float(max(bottoms, default=box.position_y))

@@ -37,17 +37,13 @@ class Fetcher(URLFetcher):  # type: ignore[misc]
             name = Path(url2pathname(posixpath.relpath(parts.path, _BASE))).as_posix()
             self.reads[name] = ""
             path = (self.folder / name).resolve()
-            if (
-                any(map(path.is_relative_to, self.readable))
-                and path.is_file()
-                and path.stat().st_size <= MAX_BYTES
-            ):
+            is_allowed = any(map(path.is_relative_to, self.readable))
+            if is_allowed and path.is_file() and path.stat().st_size <= MAX_BYTES:
                 kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
                 content = path.read_bytes()
                 self.reads[name] = content_fingerprint(name, content)
                 # Given a file: address for a picture, WeasyPrint would open that path itself.
-                return URLFetcherResponse(
-                    url if kind == "text/css" else "picture:", content, {"Content-Type": kind}
-                )
+                address = url if kind == "text/css" else "picture:"
+                return URLFetcherResponse(address, content, {"Content-Type": kind})
         self.refused.append(url.removeprefix(BASE_URL))
         raise ValueError(url)

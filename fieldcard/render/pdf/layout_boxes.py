@@ -1,25 +1,16 @@
-"""A view of WeasyPrint's laid-out pages: every box, with the boxes around it."""
+"""Walk the boxes of a page that WeasyPrint has laid out."""
 
 from collections.abc import Iterator
 from typing import Any
 
 MM = 96 / 25.4  # CSS pixels
 LayoutBox = Any
+Parents = tuple[LayoutBox, ...]  # the boxes around a box, from the outermost in
 
 
-def page_box(page: Any) -> LayoutBox:
-    return page._page_box
-
-
-def walk(
-    box: LayoutBox, parents: tuple[LayoutBox, ...] = ()
-) -> Iterator[tuple[LayoutBox, tuple[LayoutBox, ...]]]:
+def walk(box: LayoutBox, parents: Parents = ()) -> Iterator[tuple[LayoutBox, Parents]]:
     box = getattr(box, "_box", box)  # a positioned box sits behind a placeholder
     yield box, parents
     inside = (*parents, box)
     for child in getattr(box, "children", ()):
         yield from walk(child, inside)
-
-
-def bottom(box: LayoutBox) -> float:
-    return float(box.position_y + box.margin_height())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from weasyprint.formatting_structure.boxes import BlockContainerBox, ReplacedBox, TextBox
 
-from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, page_box, walk
+from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, walk
 
 EDGE = 4.9 * MM  # printers cannot reach the last 5 mm
 SLACK = 0.25 * MM
@@ -22,14 +22,14 @@ class TextExtent(NamedTuple):
 
 
 def find_page_faults(
-    pages: list[Any], source: Any, most_pages: int, must_show: tuple[str, ...]
+    pages: list[LayoutBox], source: Any, most_pages: int, must_show: tuple[str, ...]
 ) -> Iterator[str]:
     """Yield each fault in words. `source` is the parsed HTML that the pages came from."""
     if len(pages) > most_pages:
-        spilled = next((b.text for b, _ in walk(page_box(pages[most_pages])) if isinstance(b, TextBox)), "")
+        spilled = next((b.text for b, _ in walk(pages[most_pages]) if isinstance(b, TextBox)), "")
         yield f'its text needs {len(pages)} pages where {most_pages} are allowed, from "{spilled.strip()}" on'
     printed: list[str] = []
-    for number, page in enumerate(map(page_box, pages), 1):
+    for number, page in enumerate(pages, 1):
         marks = []
         for box, parents in walk(page):
             if isinstance(box, TextBox) and box.text.strip():
@@ -40,10 +40,8 @@ def find_page_faults(
                     if fault := _misplaced(mark, box, parents):
                         yield f'on page {number}, "{mark.text}" {fault}'
             elif isinstance(box, ReplacedBox):
-                left, top = box.content_box_x(), box.content_box_y()
-                mark = TextExtent(
-                    top, top + box.height, left, left + box.width, box.element.get("alt") or "a picture"
-                )
+                left, top, name = box.content_box_x(), box.content_box_y(), box.element.get("alt")
+                mark = TextExtent(top, top + box.height, left, left + box.width, name or "a picture")
                 if not _on_page(mark, page):
                     yield f'on page {number}, "{mark.text}" leaves the page'
                 if "underlay" not in box.element.get("class", ""):
@@ -65,30 +63,23 @@ def _texts(element: Any) -> Iterator[str]:
             yield child.tail or ""
 
 
-def _is_watermark(parents: tuple[LayoutBox, ...]) -> bool:
+def _is_watermark(parents: Parents) -> bool:
     """Say whether a box is in the watermark, which is meant to cross the page."""
     return any(box.element is not None and box.element.get("class") == "watermark" for box in parents[-3:])
 
 
 def _mark(box: LayoutBox) -> TextExtent:
     size, baseline = box.style["font_size"], box.position_y + box.baseline
-    return TextExtent(
-        baseline - 0.72 * size,
-        baseline + 0.15 * size,
-        box.position_x,
-        box.position_x + box.width,
-        box.text.strip(),
-    )
+    top, bottom = baseline - 0.72 * size, baseline + 0.15 * size
+    return TextExtent(top, bottom, box.position_x, box.position_x + box.width, box.text.strip())
 
 
 def _on_page(mark: TextExtent, page: LayoutBox) -> bool:
-    return (
-        min(mark.left, mark.top, page.margin_width() - mark.right, page.margin_height() - mark.bottom)
-        > EDGE - SLACK
-    )
+    gaps = mark.left, mark.top, page.margin_width() - mark.right, page.margin_height() - mark.bottom
+    return min(gaps) > EDGE - SLACK
 
 
-def _misplaced(mark: TextExtent, box: LayoutBox, parents: tuple[LayoutBox, ...]) -> str | None:
+def _misplaced(mark: TextExtent, box: LayoutBox, parents: Parents) -> str | None:
     if not _on_page(mark, parents[0]):
         return "leaves the page"
     if box.style["font_size"] < SMALLEST:

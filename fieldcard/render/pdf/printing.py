@@ -5,23 +5,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from typing import Any, NamedTuple
 
+import pydyf
+from fontTools.ttLib import TTFont
 from weasyprint import CSS, HTML
 from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
 
 from fieldcard.errors import InputError
-from fieldcard.render.assets import SYSTEM_FONTS
-from fieldcard.render.document import Document, stylesheet
+from fieldcard.render.assets import SYSTEM_FONTS, stylesheet
+from fieldcard.render.document import Document
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 from fieldcard.render.pdf.files_read import PageError, Reads
-from fieldcard.render.pdf.finishing import finish_pdf
 from fieldcard.render.pdf.page_checks import find_page_faults
 from fieldcard.render.pdf.system_libraries import font_advice
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
+_FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 
 
 class Printed(NamedTuple):
@@ -68,12 +71,10 @@ def print_document(document: Document) -> Printed:
 def _print(document: Document, fetcher: Fetcher) -> Printed:
     with _complaints() as complaints:
         for most_pages, source, laid in _attempts(document, fetcher):
-            fault = next(
-                find_page_faults(laid.pages, source.etree_element, most_pages, document.must_show), None
-            )
-            if not fault:
+            faults = find_page_faults(_boxes(laid), source.etree_element, most_pages, document.must_show)
+            if not (fault := next(faults, None)):
                 break
-        pdf = b"" if fault else laid.write_pdf(finisher=finish_pdf, pdf_tags=True)
+        pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
     if fetcher.refused:
         raise InputError(
             f'{_find_place(document, fetcher.refused[0])} asks for "{fetcher.refused[0][:200]}". A page may '
@@ -123,9 +124,37 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
         if layout.elastic and len(laid.pages) <= layout.most_pages:
             # A part that grows can make a title wrap, so the second try holds a little back.
             for held_back in (0, 10):
-                heights = share_spare_height(laid.pages, document.limits, held_back)
+                heights = share_spare_height(_boxes(laid), document.limits, held_back)
                 yield len(laid.pages), *lay_out(document.html(layout, heights))
         yield layout.most_pages, source, laid
+
+
+def _boxes(laid: Any) -> list[Any]:
+    return [page._page_box for page in laid.pages]
+
+
+def _finish(document: Any, pdf: Any) -> None:
+    """Make the last changes to a PDF before WeasyPrint writes it."""
+    for page in pdf.objects:
+        if isinstance(page, dict) and "BleedBox" in page:
+            page["BleedBox"] = page["MediaBox"]  # WeasyPrint stops the bleed at 10 pt
+    # A printer that shrinks the page to fit would make a tape wrong.
+    pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
+    _undate_fonts(pdf)
+
+
+def _undate_fonts(pdf: Any) -> None:
+    """Remove the time that fontTools stamps on each font that WeasyPrint has it change."""
+    for stream in pdf.objects:
+        if isinstance(stream, pydyf.Stream) and (
+            "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType"
+        ):
+            font = TTFont(BytesIO(stream.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
+            font["head"].created = font["head"].modified = _FONT_DATE
+            font.save(undated := BytesIO())
+            stream.stream = [undated.getvalue()]
+            if "Length1" in stream.extra:
+                stream.extra["Length1"] = len(stream.stream[0])
 
 
 @contextmanager

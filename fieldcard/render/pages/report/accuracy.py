@@ -1,21 +1,14 @@
-"""The report's figures of accuracy: for the verdict, each aid, each subgroup and each published formula."""
-
-from collections.abc import Sequence
-from operator import itemgetter
+"""The report's figures of accuracy: for the verdict, each aid and each published formula."""
 
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
-from fieldcard.render.pages.report.subgroups import Breakdown
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Rule
 from fieldcard.spec.dose import DoseSpec
 from fieldcard.verify.gates.accuracy import dangerous
-from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, Subgroup, SystemResult
-
-TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
-MOST_NAMED = 3  # weak spots in the verdict
+from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
 
 
 def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
@@ -23,7 +16,8 @@ def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
     return words.number(share if share >= 100 else min(share, 100 - 10**-places), places, after="%")
 
 
-def _describe_score(score: Score, interval: Interval, danger: str | None, words: Words) -> TemplateData:
+def describe_score(score: Score, interval: Interval, danger: str | None, words: Words) -> TemplateData:
+    """Write the counts, shares and interval that every row of the report's tables has."""
     low, high = interval
     return {
         "rows": write_count(score.rows),
@@ -47,7 +41,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
     assert score and result.firmness
     second = folded if result.method == "test rows" else None
     checks = (*steps.gates, *(result.dose.gates if result.dose else ()))
-    return _describe_score(score, steps.interval, danger, words) | {
+    return describe_score(score, steps.interval, danger, words) | {
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
         "failed": list(dict.fromkeys(gate.name for gate in checks if not gate.passed)),
@@ -60,7 +54,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
         "independent": (folded or score).independent,
         "counted": "animals" if (folded or score).rows < result.rows else "records",
         "printed": steps.accuracy,
-        "second": second and _describe_score(second, steps.cross_validated_interval, danger, words),
+        "second": second and describe_score(second, steps.cross_validated_interval, danger, words),
         "second_fails": second and result.firmness.folds_fail,
     }
 
@@ -68,7 +62,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
 def describe_aids(rule: Rule, result: SystemResult, bars: Bars, words: Words) -> TemplateData:
     stresses = list(dict.fromkeys(name for aid in result.aids.values() for name in sorted(aid.stresses)))
     rows = [
-        _describe_score(aid.score, aid.interval, rule.loss.danger, words)
+        describe_score(aid.score, aid.interval, rule.loss.danger, words)
         | {
             "name": name,
             "passed": aid.passed and result.passed,
@@ -86,40 +80,9 @@ def describe_aids(rule: Rule, result: SystemResult, bars: Bars, words: Words) ->
     return {"rows": rows, "stresses": stresses, "left_out": left_out}
 
 
-def describe_subgroups(found: Sequence[Breakdown], rule: Rule, bars: Bars, words: Words) -> TemplateData:
-    danger = rule.loss.danger
-
-    def mark(subgroup: Subgroup) -> str:
-        score = subgroup.score
-        if subgroup.weak:
-            return "weak"
-        return "few" if score.rows < TOO_FEW else "low" if subgroup.short else ""
-
-    def row(title: Markup, name: Markup, each: Subgroup) -> TemplateData:
-        own = {
-            "of": title,
-            "name": name,
-            "mark": mark(each),
-            "bar": bars.bar(each.score.share, each.interval),
-        }
-        return {**_describe_score(each.score, each.interval, danger, words), **own}
-
-    tables = [(title, [row(title, *each) for each in subgroups]) for title, subgroups in found]
-    shares = [each.score.share for _, subgroups in found for _, each in subgroups]
-    worst_first = sorted(zip(shares, (r for _, rows in tables for r in rows), strict=True), key=itemgetter(0))
-    weak, low = ([row for _, row in worst_first if row["mark"] == kind] for kind in ("weak", "low"))
-    return {
-        "tables": tables,
-        "weak": weak[:MOST_NAMED],
-        "more_weak": len(weak[MOST_NAMED:]),
-        "low": low[:1],
-        "low_count": len(low),
-    }
-
-
 def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> TemplateData:
     def row(found: Comparison) -> TemplateData:
-        return _describe_score(found.score, found.interval, rule.loss.danger, words) | {
+        return describe_score(found.score, found.interval, rule.loss.danger, words) | {
             "clinical": [_write_percent(score.share, words) for _, score in found.of_actual],
             "bias": "–" if found.bias is None else words.number(found.bias, 1, signed=True, after="%"),
             "citation": found.citation,
@@ -137,7 +100,7 @@ def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> Templ
 def describe_doses_given(drug: DoseSpec | None, dose: DoseResult | None, words: Words) -> TemplateData | None:
     if not (drug and dose and dose.score):
         return None
-    return _describe_score(dose.score, dose.interval, None, words) | {
+    return describe_score(dose.score, dose.interval, None, words) | {
         "drug": drug.model_dump(),
         "range": words.span(dose.low, dose.high),
         "gated": bool(drug.safe_range),

@@ -2,11 +2,11 @@
 
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.language.words import Words
+from fieldcard.render.document import TemplateData
 from fieldcard.render.pages.report.accuracy import write_count
 from fieldcard.render.pages.report.subgroups import name_box
 from fieldcard.render.parts.names import Names
-from fieldcard.render.template_data import TemplateData
-from fieldcard.rule import Equation, Rule
+from fieldcard.rule import Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.search import Search
@@ -43,25 +43,14 @@ def describe_search(search: Search, words: Words) -> TemplateData:
     }
 
 
-def write_formulas(rule: Rule, names: Names) -> list[str]:
-    """Write the exact expression, to five figures, and then the printed one."""
+def describe_numbers(rule: Rule, names: Names) -> TemplateData:
+    """Write the expression and each tick box's effect twice: as fitted, to five figures, and as printed."""
+    exact, printed = rule.exact.change_numbers(lambda number: significant(number, 5)), rule.printed
     labels = {column: each.label for column, each in names.columns.items()}
-    return [write_expression(equation.expression, labels) for equation in _pair(rule)]
-
-
-def list_effects(rule: Rule, names: Names) -> list[tuple[str, str, str]]:
-    """List each tick box with its exact effect and its printed one."""
-    exact, printed = _pair(rule)
-    return [
-        (
-            f"{names.columns[adjustment.column].label} {name_box(names, adjustment, group).unescape()}",
-            exact.write_effect(fitted),
-            printed.write_effect(rounded),
-        )
-        for adjustment, *rows in zip(rule.adjustments, exact.effects, printed.effects, strict=True)
-        for group, fitted, rounded in zip(adjustment.groups, *rows, strict=True)
-    ]
-
-
-def _pair(rule: Rule) -> tuple[Equation, Equation]:
-    return rule.exact.change_numbers(lambda number: significant(number, 5)), rule.printed
+    numbers = []
+    for adjustment, *rows in zip(rule.adjustments, exact.effects, printed.effects, strict=True):
+        for group, fitted, rounded in zip(adjustment.groups, *rows, strict=True):
+            name = f"{labels[adjustment.column]} {name_box(names, adjustment, group).unescape()}"
+            numbers.append((name, exact.write_effect(fitted), printed.write_effect(rounded)))
+    formulas = [write_expression(equation.expression, labels) for equation in (exact, printed)]
+    return {"formulas": formulas, "numbers": numbers}

@@ -1,19 +1,19 @@
 """report.pdf: the evidence, for the vet who approves the card."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
-from fieldcard.render.document import Document, Layout
+from fieldcard.render.document import Document, Layout, TemplateData
 from fieldcard.render.drawing.plots import Bars, draw_loss_curve, draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.pages.report import accuracy, method
-from fieldcard.render.pages.report.subgroups import list_breakdowns
+from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import Names
 from fieldcard.render.summary import equation_lines
-from fieldcard.render.template_data import TemplateData
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
 from fieldcard.rule.search import Search
@@ -36,16 +36,13 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
     assert wording
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2
-
-    def new_svg(width: float, height: float) -> Svg:
-        return Svg(width, height, assets.fonts, words.digits)
-
+    new_svg = partial(Svg, fonts=assets.fonts, digits=words.digits)
     judged, estimates = evidence.judged
     lines = equation_lines(spec, rule)
-    subgroups = list_breakdowns(result.subgroups, rule, names)
+    over, under = rule.loss.over, rule.loss.under
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
-    intervals += [each.interval for breakdown in subgroups for _, each in breakdown.subgroups]
-    bars = Bars.spanning(new_svg, round(0.24 * page.text_width), intervals, result.share)
+    intervals += [each.interval for each in result.subgroups]
+    bars = Bars(new_svg, round(0.24 * page.text_width), intervals, result.share)
     context: TemplateData = {
         "kind": "report",
         "draft": False,
@@ -79,21 +76,18 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "plots": draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
-        "subgroups": accuracy.describe_subgroups(subgroups, rule, bars, words),
+        "subgroups": describe_subgroups(result.subgroups, rule, names, bars),
         "comparison": accuracy.describe_comparison(rule, result, words),
         "dose": accuracy.describe_doses_given(spec.dose, result.dose, words),
         "rows": method.describe_rows(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
-            "times": words.number(
-                max(rule.loss.over, rule.loss.under) / min(rule.loss.over, rule.loss.under)
-            ),
+            "times": words.number(max(over, under) / min(over, under)),
             "link": rule.link,
             "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance),
         },
         "search": method.describe_search(saved.searches.get(rule.system, Search()), words),
-        "formulas": method.write_formulas(rule, names),
-        "numbers": method.list_effects(rule, names),
+        **method.describe_numbers(rule, names),
     }
     layouts = (Layout("flowing", MOST_PAGES, elastic=False),)
     return Document("report.pdf", "report.html", context, layouts, page, words, assets, (result.code,))

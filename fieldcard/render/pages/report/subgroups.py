@@ -2,50 +2,61 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple
 
 from markupsafe import Markup
 
 from fieldcard.dataset.reading.table import clip_text
+from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.plots import Bars
+from fieldcard.render.pages.report.accuracy import describe_score
 from fieldcard.render.parts.names import Names
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.verify.record import Subgroup
 
 LONGEST_NAME = 36  # letters
+TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
+MOST_NAMED = 3  # weak spots in the verdict
 
 
-class Breakdown(NamedTuple):
-    """The subgroups of one column."""
+def describe_subgroups(subgroups: Iterable[Subgroup], rule: Rule, names: Names, bars: Bars) -> TemplateData:
+    """Make a table for each column that verification scored, and pick out the weakest rows."""
+    words, tables, scored = names.words, [], []
+    for column, found in groupby(subgroups, lambda each: each.column):
+        title, rows = names.heading(column), []
+        if column == rule.target.column:
+            title = words.text("{name}, as estimated").format(name=title)
+        for each in found:
+            row = describe_score(each.score, each.interval, rule.loss.danger, words)
+            row |= {"of": title, "name": _name(each, rule, names), "mark": _mark(each)}
+            row["bar"] = bars.bar(each.score.share, each.interval)
+            rows.append(row)
+            scored.append((each.score.share, row))
+        tables.append((title, rows))
+    scored.sort(key=lambda pair: pair[0])
+    weak, low = ([row for _, row in scored if row["mark"] == mark] for mark in ("weak", "low"))
+    return {
+        "tables": tables,
+        "weak": weak[:MOST_NAMED],
+        "more_weak": len(weak[MOST_NAMED:]),
+        "low": low[:1],
+        "low_count": len(low),
+    }
 
-    heading: Markup
-    subgroups: list[tuple[Markup, Subgroup]]  # each with its name
+
+def _mark(subgroup: Subgroup) -> str:
+    if subgroup.weak:
+        return "weak"
+    return "few" if subgroup.score.rows < TOO_FEW else "low" if subgroup.short else ""
 
 
-def list_breakdowns(subgroups: Iterable[Subgroup], rule: Rule, names: Names) -> list[Breakdown]:
-    """Name the subgroups that verification scored, and gather them by column."""
-    words = names.words
-
-    def title(column: str) -> Markup:
-        heading = names.heading(column)
-        return (
-            words.text("{name}, as estimated").format(name=heading)
-            if column == rule.target.column
-            else heading
-        )
-
-    def name(subgroup: Subgroup) -> Markup:
-        group = subgroup.group
-        if subgroup.kind == "box":
-            return name_box(names, next(a for a in rule.adjustments if a.column == subgroup.column), group)
-        if subgroup.kind == "level":
-            return _short(names.level(subgroup.column, group.sample))
-        low, high = ("" if edge is None else words.digits(edge) for edge in (group.low, group.high))
-        return Markup.escape(f"{low} – <{high}" if low and high else f"≥{low}" if low else f"<{high}")
-
-    return [
-        Breakdown(title(column), [(name(each), each) for each in found])
-        for column, found in groupby(subgroups, lambda each: each.column)
-    ]
+def _name(subgroup: Subgroup, rule: Rule, names: Names) -> Markup:
+    group = subgroup.group
+    if subgroup.kind == "box":
+        return name_box(names, next(a for a in rule.adjustments if a.column == subgroup.column), group)
+    if subgroup.kind == "level":
+        return _short(names.level(subgroup.column, group.sample))
+    low, high = ("" if edge is None else names.words.digits(edge) for edge in (group.low, group.high))
+    return Markup.escape(f"{low} – <{high}" if low and high else f"≥{low}" if low else f"<{high}")
 
 
 def name_box(names: Names, adjustment: Adjustment, group: Group) -> Markup:
