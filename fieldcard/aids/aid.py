@@ -34,10 +34,11 @@ def sweep_measure(part: Part, measure: Measure) -> tuple[Floats, Floats]:
     return x, added
 
 
-def sweep_measures(rule: Rule) -> list[tuple[Floats, Floats]]:
-    return list(map(sweep_measure, rule.split.parts, rule.measures))
+def sweep_measures(rule: Rule) -> list[Floats]:
+    """Return what each part adds across its measure's valid range."""
+    return [added for _, added in map(sweep_measure, rule.split.parts, rule.measures)]
 
 
 def find_total_range(rule: Rule) -> Floats:
     """Return the least and the greatest sum of the rule's parts."""
-    return np.asarray(np.sum([(added.min(), added.max()) for _, added in sweep_measures(rule)], axis=0))
+    return np.asarray(np.sum([(added.min(), added.max()) for added in sweep_measures(rule)], axis=0))

@@ -6,29 +6,23 @@ import numpy as np
 
 from fieldcard.aids.aid import Aid
 from fieldcard.fingerprint import fingerprint
-from fieldcard.rule import Adjustment, Animals, Floats, Ints, Levels, Measure, Rule
+from fieldcard.rule import Animals, Floats, Ints, Levels, Measure, Rule
 
 
 def make_example(rule: Rule) -> Animals:
     """Make a typical animal, one tick box off each baseline so that it shows the adjustments at work."""
-    return Animals(
-        {measure.column: np.array([measure.typical], dtype=np.float64) for measure in rule.measures},
-        {
-            a.column: _levels(a, np.array([a.baseline - 1 if a.baseline else min(1, len(a.groups) - 1)]))
-            for a in rule.adjustments
-        },
-    )
+    measures = {m.column: np.array([m.typical], dtype=np.float64) for m in rule.measures}
+    ticked = [a.baseline - 1 if a.baseline else min(1, len(a.groups) - 1) for a in rule.adjustments]
+    return _make_animals(rule, measures, [np.array([group]) for group in ticked])
 
 
 def sample_animals(rule: Rule, count: int = 500) -> Animals:
-    random = np.random.RandomState(0)
-    return Animals(
-        {
-            m.column: np.clip(np.round(random.uniform(m.low, m.high, count) / m.step) * m.step, m.low, m.high)
-            for m in rule.measures
-        },
-        {a.column: _levels(a, random.randint(len(a.groups), size=count)) for a in rule.adjustments},
-    )
+    random, measures = np.random.RandomState(0), {}
+    for m in rule.measures:
+        on_steps = np.round(random.uniform(m.low, m.high, count) / m.step) * m.step
+        measures[m.column] = np.clip(on_steps, m.low, m.high)
+    groups = [random.randint(len(a.groups), size=count) for a in rule.adjustments]
+    return _make_animals(rule, measures, groups)
 
 
 def sample_between_marks(rule: Rule, count: int) -> list[Animals]:
@@ -70,5 +64,6 @@ def fingerprint_readings(aid: Aid, rule: Rule) -> str:
     return fingerprint([f"{value:.5g}" for value in aid.read(sample_animals(rule, 200)) * (1 + 1e-9)])
 
 
-def _levels(adjustment: Adjustment, groups: Ints) -> Levels:
-    return Levels(tuple(group.sample for group in adjustment.groups), groups)
+def _make_animals(rule: Rule, measures: dict[str, Floats], groups: list[Ints]) -> Animals:
+    pairs = zip(rule.adjustments, groups, strict=True)
+    return Animals(measures, {a.column: Levels(tuple(g.sample for g in a.groups), at) for a, at in pairs})

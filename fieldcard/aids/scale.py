@@ -38,9 +38,8 @@ class Scale:
         for (start, stop), (first, last) in zip(pairwise(stops), pairwise(ends), strict=True):
             if (last.value - first.value) * (values[stop] - values[start]) > 0:
                 low, high = sorted((first.value, last.value))
-                ticks += cls.between(low, high, _along(at, values, start, stop), label_gap, finest).ticks[
-                    1:-1
-                ]
+                stretch = cls.between(low, high, _along(at, values, start, stop), label_gap, finest)
+                ticks += stretch.ticks[1:-1]
             ticks.append(last)
         if len({tick.value for tick in ticks}) < 2:
             raise Unsuitable("its estimate changes too little to graduate")

@@ -82,12 +82,11 @@ class Graduation:
         parts = self._gaps(np.linspace(a, b, 11))
         if sum(parts) < 2 * self.label_gap:
             return []
-        inner = self._divide(a, b, self.label_gap, most=100)[1] if max(parts) < UNEVEN * min(parts) else []
+        uneven = max(parts) >= UNEVEN * min(parts)
+        inner = [] if uneven else self._divide(a, b, self.label_gap, most=100)[1]
         if inner and max(parts) < 1.2 * min(parts):
             return inner  # on an even scale, anything finer next to an end would only look odd
-        if not inner and (
-            sum(parts) > 4 * self.label_gap or max(parts) >= UNEVEN * min(parts) or self._bare(a, b)
-        ):
+        if not inner and (uneven or sum(parts) > 4 * self.label_gap or self._bare(a, b)):
             inner = self._roundest(a, b)
         labels = []
         for start, end in pairwise([a, *inner, b]) if inner else ():

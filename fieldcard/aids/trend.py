@@ -29,9 +29,8 @@ def find_trends(rule: Rule) -> list[Trend]:
     for measure, part, curve in zip(rule.measures, split.parts, split.curves, strict=True):
         x = split.samples[measure.column]
         with np.errstate(all="ignore"):
-            low, high = apply_link(
-                link or "identity", split.result(split.totals[0] + curve[[0, -1]] - curve.min())
-            )
+            ends = split.result(split.totals[0] + curve[[0, -1]] - curve.min())
+            low, high = apply_link(link or "identity", ends)
             slope, exponent = float((high - low) / np.ptp(x)), float((high - low) / np.log(x[-1] / x[0]))
             kind = "straight" if is_straight(x, curve) else "log" if is_straight(np.log(x), curve) else ""
         match link, kind:

@@ -1,6 +1,5 @@
 """Choose each aid's design, and put it through the gates."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -17,7 +16,7 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
-from fieldcard.verify.careless_reading import list_careless_readings
+from fieldcard.verify.careless_reading import CarelessReading, list_careless_readings
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Reader, Trial
 from fieldcard.verify.gates import accuracy as gates
@@ -64,9 +63,7 @@ class Judge:
                 return replace(result, holds_at=again.holds_at)
         return result
 
-    def make_reader(
-        self, name: str, design: str, read: Callable[[Aid, Animals], Floats] | None = None
-    ) -> Reader:
+    def make_reader(self, name: str, design: str, read: CarelessReading | None = None) -> Reader:
         """Read any rule through this design, or through another if a fold's rule does not suit it."""
         designs = dict.fromkeys([design, *AID_KINDS[name].all_designs])
 
@@ -160,11 +157,8 @@ class Judge:
         if isinstance(aid, Steps) and self.holdout:
             fidelity = gates.rounding_gate(self._test.rounding_excess(aid))
         else:
-            reading = (
-                self._reading(name, design)
-                if self.holdout or isinstance(aid, Steps)
-                else self._longer_test.read(aid)
-            )
+            is_printed = not self.holdout and not isinstance(aid, Steps)  # its worst reading goes on paper
+            reading = self._longer_test.read(aid) if is_printed else self._reading(name, design)
             fidelity, needed = reading.gate(self.tolerance), reading.tolerance_needed
             holds_at = max(holds_at, ceil(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)
@@ -191,18 +185,14 @@ class Judge:
         held_out, errors = out_of_fold or judged, Errors.in_percent(*judged)
         score = errors.within(tolerance)
         folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
-        spots = WeakSpots.of(self.rule, self.share, self.row_groups, *held_out)
+        spots = WeakSpots(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
         checks = (*gates.accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
         accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))
-        stressed = {
-            stress: Errors.in_percent(
-                *holdout.estimate_judged(self.make_reader(name, design, careless))
-            ).within(tolerance)
-            for stress, careless in list_careless_readings(
-                self._aid(name, design, self.rule), self.rule
-            ).items()
-        }
+        stresses = {}
+        for stress, read in list_careless_readings(self._aid(name, design, self.rule), self.rule).items():
+            careless = holdout.estimate_judged(self.make_reader(name, design, read))
+            stresses[stress] = round(Errors.in_percent(*careless).within(tolerance).share, 1)
         can_narrow = name == STEPS.id and not weak_spot.passed
         return AidResult(
             passed=all(gate.passed for gate in checks),
@@ -211,7 +201,7 @@ class Judge:
             cross_validated=folded,
             accuracy=printed_accuracy(score, folded),
             holds_at=spots.tolerance_that_holds(accurate_at),
-            stresses={stress: round(each.share, 1) for stress, each in stressed.items()},
+            stresses=stresses,
             supported=spots.supported_range(*held_out, tolerance) if can_narrow else None,
             interval=share_interval(score),
             cross_validated_interval=share_interval(folded) if folded else UNKNOWN,

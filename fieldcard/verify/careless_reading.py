@@ -13,17 +13,18 @@ from fieldcard.rule.units import convert, known_unit
 
 SLIP = 0.5  # mm
 TAPE_ERRORS = (1, 2)  # cm, as standard deviations
+CarelessReading = Callable[[Aid, Animals], Floats]
 
 
-def list_careless_readings(aid: Aid, rule: Rule) -> dict[str, Callable[[Aid, Animals], Floats]]:
+def list_careless_readings(aid: Aid, rule: Rule) -> dict[str, CarelessReading]:
     """Return each way in which this aid can be misread, by its heading in the report."""
     taped = [m for m in rule.measures if (unit := known_unit(m.unit)) and unit.symbol in ("mm", "cm", "in")]
-    readings: dict[str, Callable[[Aid, Animals], Floats]] = {}
+    readings: dict[str, CarelessReading] = {}
     if isinstance(aid, Nomogram):
         readings[f"{SLIP} mm slip"] = _read_slipped
-    return readings | {
-        f"{cm} cm tape error": partial(_read_mismeasured, taped, cm) for cm in TAPE_ERRORS if taped
-    }
+    for cm in TAPE_ERRORS if taped else ():
+        readings[f"{cm} cm tape error"] = partial(_read_mismeasured, taped, cm)
+    return readings
 
 
 def _read_slipped(chart: Aid, animals: Animals) -> Floats:

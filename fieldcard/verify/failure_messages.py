@@ -9,9 +9,8 @@ def explain_rule_failure(result: SystemResult, system: str) -> str:
     steps = result.steps
     if steps.passed and result.dose:
         return explain_dose_failure(result.dose)
-    message = (
-        f"The {system} rule failed, so no card was printed. {explain_aid_failure(steps, result.tolerance)}"
-    )
+    cause = explain_aid_failure(steps, result.tolerance)
+    message = f"The {system} rule failed, so no card was printed. {cause}"
     widest = max(aid.holds_at or 0 for aid in result.aids.values())
     if steps.holds_at and widest > steps.holds_at > result.tolerance:
         message += f" The charts and tables, which are read less finely, need up to {widest}."

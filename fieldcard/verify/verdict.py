@@ -75,7 +75,7 @@ def verify_rule(
         likely=_find_likely_range(rows, estimates),
         errs_safe=bool(danger) and (not published or _is_shown_to_err_safe(danger, *judged, tolerance)),
         checked=_find_checked_ranges(rule, holdout.dataset) if published else {},
-        subgroups=WeakSpots.of(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
+        subgroups=WeakSpots(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
         tested=_summarise(*judged, tolerance) if holdout.method == "test rows" else None,
         comparisons=(_summarise(rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
@@ -143,8 +143,7 @@ def _find_checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, fl
 
 def _find_likely_range(rows: Dataset, estimates: Floats) -> tuple[int, int] | None:
     errors = percent_error(rows.actual, estimates)
-    errors = errors[np.isfinite(errors)]
-    if not errors.size:
+    if not np.isfinite(errors).any():
         return None
-    low, high = np.percentile(errors, [5, 95]).round(6)
+    low, high = np.percentile(errors[np.isfinite(errors)], [5, 95]).round(6)
     return floor(low), ceil(high)

@@ -38,8 +38,5 @@ def verification_for(rule_path: Path, saved: Card) -> Verification | None:
     except InputError:
         return None
     whole = found.seal == fingerprint(content | {"seal": ""})
-    return (
-        found
-        if whole and found.rule in (rule_fingerprint(saved), saved.format_1_fingerprint or None)
-        else None
-    )
+    of_this_rule = found.rule in (rule_fingerprint(saved), saved.format_1_fingerprint or None)
+    return found if whole and of_this_rule else None

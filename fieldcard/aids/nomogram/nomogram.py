@@ -65,12 +65,13 @@ def _unit(rule: Rule, system: str, own: str) -> str:
     return own if system == rule.system else unit_in(system, own)
 
 
-def bases_in(rule: Rule, system: str, totals: Floats) -> Floats:
-    """Return the estimates before adjustments for these totals, in the given system's unit."""
-    return convert(rule.split.result(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
+def graduate_result(rule: Rule, size: ChartSize, system: str, totals: Floats) -> Scale:
+    """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""
+    bases = convert(rule.split.result(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
+    return Scale.of_curve(np.linspace(0, size.length, len(totals)), bases, size.label_gap)
 
 
-def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, label_gap: float) -> Scale:
+def graduate(rule: Rule, size: ChartSize, system: str, measure: Measure, place: Place) -> Scale:
     """Graduate a measure's valid range in the system's unit. `place` takes values in the measure's own."""
     unit = _unit(rule, system, measure.unit)
     low, high, step = measure.low, measure.high, measure.step
@@ -78,7 +79,7 @@ def make_measure_scale(rule: Rule, measure: Measure, system: str, place: Place, 
         low, high = convert(low, measure.unit, unit), convert(high, measure.unit, unit)
         step = min(other.read_to, 10.0 ** magnitude((high - low) / 100))
         low, high = round(ceil(low / step) * step, 9), round(floor(high / step) * step, 9)
-    return Scale.between(low, high, lambda v: place(convert(v, unit, measure.unit)), label_gap, step)
+    return Scale.between(low, high, lambda v: place(convert(v, unit, measure.unit)), size.label_gap, step)
 
 
 def draw_slips(count: int, slip: float, seed: int) -> Floats:

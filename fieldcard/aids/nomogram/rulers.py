@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, is_logarithmic, sweep_measures
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, bases_in, draw_slips, make_measure_scale
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips, graduate, graduate_result
 from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.rule import Floats, Measure, Rule
@@ -19,7 +19,7 @@ SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
 
 def points_per_unit(rule: Rule, most: float) -> float:
     """Choose a round number of points for each unit of the sum, so that no measure gets over `most`."""
-    limit = most / max(float(np.ptp(added)) for _, added in sweep_measures(rule))
+    limit = most / max(float(np.ptp(added)) for added in sweep_measures(rule))
     return next(list_round_steps(limit, limit / 10))
 
 
@@ -32,21 +32,14 @@ class Rulers(Nomogram):
 
     @classmethod
     def of(cls, rule: Rule, size: ChartSize, system: str) -> Self:
-        def results(totals: Floats) -> Scale:
-            return Scale.of_curve(along, bases_in(rule, system, totals), size.label_gap)
-
-        along = np.linspace(0, size.length, SAMPLES)
+        along, curves = np.linspace(0, size.length, SAMPLES), sweep_measures(rule)
         rate = points_per_unit(rule, MOST_POINTS)
         alone = len(rule.measures) == 1
         rulers = []
-        for measure, part, (_, added) in zip(
-            rule.measures, rule.split.parts, sweep_measures(rule), strict=True
-        ):
-            given = make_measure_scale(
-                rule, measure, system, _evenly(part, measure, size.length), size.label_gap
-            )
+        for measure, part, added in zip(rule.measures, rule.split.parts, curves, strict=True):
+            given = graduate(rule, size, system, measure, _evenly(part, measure, size.length))
             if alone:
-                found = results(added)
+                found = graduate_result(rule, size, system, added)
             else:
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
@@ -58,7 +51,8 @@ class Rulers(Nomogram):
             least, most = find_total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
             sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
-            total = Ruler(sums, results(np.linspace(least, least + top / rate, SAMPLES)))
+            totals = np.linspace(least, least + top / rate, SAMPLES)
+            total = Ruler(sums, graduate_result(rule, size, system, totals))
         chart = cls(rule, size, system, tuple(rulers), total)
         beside = 0 if system == rule.system else cls.of(rule, size, rule.system).least_width
         if chart.least_width + beside > size.width:

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, bases_in, draw_slips, make_measure_scale
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips, graduate, graduate_result
 from fieldcard.aids.scale import Place, Scale
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.expression.split import Part
@@ -32,40 +32,29 @@ class Straightedge(Nomogram):
 
     @classmethod
     def of(cls, rule: Rule, size: ChartSize, system: str) -> Self:
-        curves = [added for _, added in sweep_measures(rule)]
+        curves = sweep_measures(rule)
         if len(curves) < 2 or any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in curves):
             raise Unsuitable(
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
 
         scales = tuple(
-            make_measure_scale(rule, measure, system, _by_effect(part, curve, size.length), size.label_gap)
+            graduate(rule, size, system, measure, _by_effect(part, curve, size.length))
             for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
         )
         least, most = find_total_range(rule)
-        result = Scale.of_curve(
-            np.linspace(0, size.length, SAMPLES),
-            bases_in(rule, system, np.linspace(least, most, SAMPLES)),
-            size.label_gap,
-        )
+        result = graduate_result(rule, size, system, np.linspace(least, most, SAMPLES))
         order, across, sums = _arrange(np.array([np.ptp(curve) for curve in curves]))
         chart = cls(rule, size, system, order, scales, across, sums, result)
-        if chart.closest < (
-            CLOSEST
-            if len(curves) == 2 and system == rule.system
-            else chart.room * (1 + (system != rule.system)) + 1
-        ):
+        closest = np.diff(sorted(across + sums)).min() * (size.width - 2 * chart.room)
+        sides = 1 if system == rule.system else 2  # of each line that have ticks
+        if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * chart.room + 1):
             raise Unsuitable("its scales would stand too close together")
         return chart
 
     @property
     def room(self) -> float:
         return max(scale.room for scale in (*self.scales, self.result))
-
-    @property
-    def closest(self) -> float:
-        """The least distance in mm between two lines."""
-        return float(np.diff(sorted(self.across + self.sums)).min() * (self.size.width - 2 * self.room))
 
     def path(self, readings: list[Floats], slip: float = 0) -> list[tuple[tuple[float, Floats], ...]]:
         """List where each laying of the straight-edge starts, ends and crosses, as (across, mm up)."""
@@ -91,9 +80,8 @@ def _by_effect(part: Part, curve: Floats, length: float) -> Place:
 
 def _arrange(spans: Floats) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
     """Find the order of joining, and the places across the page, that keep the lines furthest apart."""
-    layouts = np.array([p for p in permutations(range(SLOTS), len(spans)) if {0, SLOTS - 1} <= set(p)]) / (
-        SLOTS - 1
-    )
+    slots = [p for p in permutations(range(SLOTS), len(spans)) if {0, SLOTS - 1} <= set(p)]
+    layouts = np.array(slots) / (SLOTS - 1)
     best = []
     for order in permutations(range(len(spans))):
         weights = spans[list(order)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.rule import Floats
-from fieldcard.rule.expression.keys import DISPLAY_DIGITS, SCIENTIFIC_KEYS, Key
+from fieldcard.rule.expression.keys import DISPLAY_DIGITS, EQUALS, SCIENTIFIC_KEYS, Key
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
 
 _POWERS = 10.0 ** np.arange(DISPLAY_DIGITS + 1)
@@ -36,9 +36,8 @@ def cut_to_display(value: Floats) -> Floats:
     size = np.abs(value)
     scale = _POWERS[DISPLAY_DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DISPLAY_DIGITS)]
     # The nudge keeps a binary 0.29999999… from being cut to 0.2999999.
-    return np.where(
-        size < _POWERS[DISPLAY_DIGITS], np.copysign(np.floor(size * scale + 1e-4), value) / scale, np.nan
-    )
+    cut = np.copysign(np.floor(size * scale + 1e-4), value) / scale
+    return np.where(size < _POWERS[DISPLAY_DIGITS], cut, np.nan)
 
 
 class Calculator:
@@ -55,7 +54,7 @@ class Calculator:
         """Press these keys and a final "=", and return the window."""
         function = None
         with np.errstate(all="ignore"):
-            for kind, text in (*keys, Key("key", "=")):
+            for kind, text in (*keys, EQUALS):
                 if text in _FUNCTIONS and not self.kind.takes_formulas:
                     function = text  # its owner presses it after the number
                     continue
@@ -89,14 +88,12 @@ class Calculator:
     def _is_due(self, waiting: str, pressed: str) -> bool:
         if not self.kind.takes_formulas:
             return True
-        return (
-            waiting not in SCIENTIFIC_KEYS
-            and _OPERATIONS[waiting].precedence >= _OPERATIONS[pressed].precedence
-        )
+        if waiting in SCIENTIFIC_KEYS:
+            return False
+        return _OPERATIONS[waiting].precedence >= _OPERATIONS[pressed].precedence
 
     def _apply(self) -> None:
         (left, key), right = self._waiting.pop(), self._window
         self._last = key, right
-        self._window = cut_to_display(
-            _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key].apply(left, right)
-        )
+        answer = _FUNCTIONS[key](right) if key in _FUNCTIONS else _OPERATIONS[key].apply(left, right)
+        self._window = cut_to_display(answer)

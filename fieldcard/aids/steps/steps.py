@@ -52,10 +52,8 @@ class Steps:
     @property
     def scientific_keys(self) -> list[str]:
         """The keys it needs that a four-function calculator lacks."""
-        pressed = {
-            key.text for step in self.work if isinstance(step, Line) for key in step.keys if key.kind == "key"
-        }
-        return [key for key in SCIENTIFIC_KEYS if key in pressed]
+        pressed = {key for step in self.work if isinstance(step, Line) for key in step.keys}
+        return [text for text in SCIENTIFIC_KEYS if Key("key", text) in pressed]
 
     @property
     def needs_sign_key(self) -> bool:

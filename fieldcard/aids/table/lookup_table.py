@@ -62,7 +62,7 @@ class LookupTable:
 
         A `fine` table crowds its rows at the small end of a wide range.
         """
-        curves = [added for _, added in sweep_measures(rule)]
+        curves = sweep_measures(rule)
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
         # Halfway between two rows, the reader goes the way that is safer for the strongest measure.
@@ -87,9 +87,7 @@ class LookupTable:
             )
             least, most = sum(p.min() for p in points), sum(p.max() for p in points)
             step = next(step for step in (1, 2, 5, 10, 20) if most - least < step * (MOST_ROWS - 2))
-            totals = TableAxis(
-                np.array([least, *list_multiples(step, least, most), most], dtype=np.float64), ties_up
-            )
+            totals = TableAxis(np.array([least, *list_multiples(step, least, most), most], float), ties_up)
             bases = rule.split.result(find_total_range(rule)[0] + totals.values / rate)
         else:
             bases = rule.split.result(rule.split.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
@@ -110,9 +108,8 @@ class LookupTable:
         rows = tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
         if not self.totals:
             return rows
-        return (
-            self.totals.nearest(np.sum([p[row] for p, row in zip(self.points, rows, strict=True)], axis=0)),
-        )
+        points = [each[row] for each, row in zip(self.points, rows, strict=True)]
+        return (self.totals.nearest(np.sum(points, axis=0)),)
 
     def read(self, animals: Animals) -> Floats:
         readings = self.rule.readings(animals)

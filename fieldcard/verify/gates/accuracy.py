@@ -16,15 +16,11 @@ DANGEROUS_SHARE = 5  # percent of rows that may miss on the dangerous side
 ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
 
 
-def score(errors: Floats, low: float, high: float, rows: Dataset | None = None) -> Score:
-    """Count the errors below `low`, which are overestimates, and above `high`. Each animal counts once."""
-    return _errors(errors, rows).score(low, high)
-
-
 def score_estimates(
     actual: Floats, estimates: Floats, tolerance: float, rows: Dataset | None = None
 ) -> Score:
-    return score(percent_error(actual, estimates), -tolerance, tolerance, rows)
+    """Count the estimates within the tolerance, over it and under it. Each animal counts once."""
+    return _errors(actual, estimates, rows).within(tolerance)
 
 
 def dangerous(score: Score, danger: str | None) -> int:
@@ -48,11 +44,6 @@ def is_accurate(found: Score, danger: str | None, share: float) -> bool:
     return all(gate.passed for gate in accuracy_gates(found, danger, share, ""))
 
 
-def loss_excess(loss: float, exact: float) -> float:
-    """Return the percent by which a loss is above the exact fit's."""
-    return 100 * (loss / exact - 1) if exact else np.inf if loss else 0
-
-
 def rounding_gate(excess: float) -> Gate:
     passed = bool(excess <= ROUNDING_EXCESS)
     return Gate("rounding", passed, f"{excess:+.2f}% training loss", f"at most +{ROUNDING_EXCESS}%")
@@ -62,7 +53,7 @@ def tolerance_that_holds(
     actual: Floats, estimates: Floats, loss: Loss, share: float, rows: Dataset | None = None
 ) -> int | None:
     """Return the least whole percent at which the accuracy and safe-side gates pass."""
-    errors = _errors(percent_error(actual, estimates), rows)
+    errors = _errors(actual, estimates, rows)
     return least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
 
 
@@ -76,5 +67,6 @@ def least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int 
     return tolerances[index] if index < len(tolerances) else None
 
 
-def _errors(values: Floats, rows: Dataset | None) -> Errors:
+def _errors(actual: Floats, estimates: Floats, rows: Dataset | None) -> Errors:
+    values = percent_error(actual, estimates)
     return Errors.of(values, rows.individuals, rows.herds) if rows else Errors.of(values)

@@ -16,6 +16,7 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import Judge
+from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import printed_accuracy, share_interval
@@ -119,14 +120,12 @@ class _DoseCheck:
             score = self._score(table, *judged)
             found = [replace(gate, name=f"dose {gate.name}") for gate in self._gates(score)]
             if name != STEPS.id and (failed := [str(gate) for gate in found if not gate.passed]):
-                aids[name] = replace(
-                    aids[name], passed=False, reason="; ".join(failed), gates=(*aids[name].gates, *found)
-                )
+                applied = (*aids[name].gates, *found)
+                aids[name] = replace(aids[name], passed=False, reason="; ".join(failed), gates=applied)
                 continue
             scores.append(score)
-            claims.append(
-                printed_accuracy(score, self._score(table, *out_of_fold) if out_of_fold else None) or 0
-            )
+            folded = self._score(table, *out_of_fold) if out_of_fold else None
+            claims.append(printed_accuracy(score, folded) or 0)
         worst = min(scores, key=lambda each: (all(gate.passed for gate in self._gates(each)), each.share))
         checks = (*checks, *self._gates(worst))
         interval = share_interval(worst)
@@ -136,10 +135,10 @@ class _DoseCheck:
     def _readings(self) -> dict[str, tuple[Estimated, Estimated | None]]:
         holdout = self.verifier.holdout
         assert holdout
-        passed = {name: aid for name, aid in self.aids.items() if aid.passed}
         return {
             name: holdout.estimate(self.verifier.make_reader(name, aid.design))
-            for name, aid in passed.items()
+            for name, aid in self.aids.items()
+            if aid.passed
         }
 
     def _score(self, table: DoseTable, rows: Dataset, estimates: Floats) -> Score:
@@ -150,7 +149,7 @@ class _DoseCheck:
         given = read_volumes(table, estimates) * table.mg_per_ml / (rows.actual * self.dosing.kg)
         low, high = self.limits
         # Negated, a dose above the range counts as "over".
-        return gates.score(-given, -high, -low, rows)
+        return Errors.of(-given, rows.individuals, rows.herds).score(-high, -low)
 
     def _gates(self, score: Score) -> list[Gate]:
         if not self.dosing.drug.safe_range:
@@ -174,12 +173,12 @@ def _band_gates(dosing: Dosing, table: DoseTable) -> tuple[Gate, ...]:
 def _no_table_gate(dosing: Dosing) -> Gate:
     """Say that no table stays in the safe range, and which syringe would give one."""
     drug = dosing.drug
-    cure = "a weaker solution"
-    for step in list_round_steps(0.99 * drug.syringe_step, FINEST_MARK):
-        if next(find_safe_tables(replace(dosing, drug=drug.model_copy(update={"syringe_step": step}))), None):
-            cure = f"marks of {plain(step)} mL"
-            break
-    return Gate("syringe", False, f"marks of {plain(drug.syringe_step)} mL", cure)
+    finer = (
+        f"marks of {plain(step)} mL"
+        for step in list_round_steps(0.99 * drug.syringe_step, FINEST_MARK)
+        if any(find_safe_tables(replace(dosing, drug=drug.model_copy(update={"syringe_step": step}))))
+    )
+    return Gate("syringe", False, f"marks of {plain(drug.syringe_step)} mL", next(finer, "a weaker solution"))
 
 
 def _span(low: float, high: float) -> str:

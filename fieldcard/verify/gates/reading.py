@@ -12,7 +12,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
-from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS, loss_excess
+from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.record import Gate
 
 USUAL_SHARE = 95  # percent of readings that must be within a third of the tolerance
@@ -44,9 +44,8 @@ class Reading:
         return (self.costs_little or self.usual <= tolerance / 10) and self.tolerance_needed <= tolerance
 
     def gate(self, tolerance: float) -> Gate:
-        figure = (
-            f"{USUAL_SHARE}% of readings within {self.usual:.2f}% of the rule, all within {self.worst:.2f}%"
-        )
+        figure = f"{USUAL_SHARE}% of readings within {self.usual:.2f}% of the rule"
+        figure += f", all within {self.worst:.2f}%"
         limit = f"{USUAL_SHARE}% within {tolerance / 3:.2f}%"
         if self.excess is not None:
             figure = f"{self.excess:+.2f}% training loss; {figure}"
@@ -66,16 +65,14 @@ class ReadingTest:
     def read(self, aid: Aid) -> Reading:
         errors = [self._errors(aid, animals) for animals in self._samples]
         # A missing reading is a fault if it is common, but it is no wrong number.
-        usual = max(
-            np.percentile(np.nan_to_num(each, nan=np.inf), USUAL_SHARE, method="higher")
-            for each in errors[:2]
-        )
+        with_missing = (np.nan_to_num(each, nan=np.inf) for each in errors[:2])
+        usual = float(max(np.percentile(each, USUAL_SHARE, method="higher") for each in with_missing))
         worst = max(self._worst(aid, errors[-1]), float(np.nan_to_num(np.concatenate(errors)).max()))
-        return Reading(self.excess(aid) if self.train else None, float(usual), worst)
-
-    def excess(self, aid: Aid) -> float:
-        """Return the percent of loss that it adds, on the training rows or between them if that is more."""
-        return max(self._excess(aid, *rows) for rows in (self._training_rows, self._moved_rows))
+        if not self.train:
+            return Reading(None, usual, worst)
+        # The loss that it adds is taken on the training rows, or between them if that is more.
+        excess = max(self._excess(aid, *rows) for rows in (self._training_rows, self._moved_rows))
+        return Reading(excess, usual, worst)
 
     def rounding_excess(self, aid: Aid) -> float:
         return self._excess(aid, *self._training_rows)
@@ -137,9 +134,8 @@ class ReadingTest:
         before = animals.take(chosen)
         after = move_animals(self.rule, before, BETWEEN_ROWS)
         stays = self.rule.unlikely(after)
-        after = replace(
-            after, measures={c: np.where(stays, before.measures[c], x) for c, x in after.measures.items()}
-        )
+        measures = {c: np.where(stays, before.measures[c], x) for c, x in after.measures.items()}
+        after = replace(after, measures=measures)
         old, new = (self.rule.estimate(each, exact=True) for each in (before, after))
         with np.errstate(all="ignore"):
             moved = actual[chosen] * new / old if self.rule.target.positive else actual[chosen] + new - old
@@ -150,5 +146,6 @@ class ReadingTest:
         exact = self.rule.estimate(animals, exact=True)
         # Arithmetic noise in a perfect fit is no loss at all.
         noise = loss(exact * (1 + 1e-5), exact, link)
-        excess = loss_excess(loss(actual, aid.read(animals), link) + noise, loss(actual, exact, link) + noise)
+        found, least = (loss(actual, estimates, link) + noise for estimates in (aid.read(animals), exact))
+        excess = 100 * (found / least - 1) if least else np.inf if found else 0
         return np.inf if np.isnan(excess) else excess

@@ -1,9 +1,7 @@
 """The weak-spot gate: no size or level may clearly fall short of what the card says of them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import ceil, floor
-from typing import Self
 
 import numpy as np
 
@@ -19,26 +17,20 @@ from fieldcard.verify.subgroups import MOST_LEVELS, RowGroup, divide_rows
 MARGIN = 5  # points by which a whole interval must miss a gate's limit
 
 
-@dataclass(frozen=True)
 class WeakSpots:
     """One aid's held-out errors in each subgroup."""
 
-    rule: Rule
-    share: float
-    parts: tuple[tuple[RowGroup, Errors], ...]
-
-    @classmethod
-    def of(
-        cls, rule: Rule, share: float, parts: Sequence[RowGroup], rows: Dataset, estimates: Floats
-    ) -> Self:
-        """Gather each part's errors. An animal with no estimate is left out, as the card claims nothing."""
+    def __init__(
+        self, rule: Rule, share: float, groups: Sequence[RowGroup], rows: Dataset, estimates: Floats
+    ) -> None:
+        """Gather each group's errors. An animal with no estimate is left out, as the card claims nothing."""
+        self.rule, self.share, self.danger = rule, share, rule.loss.danger
+        self.parts: list[tuple[RowGroup, Errors]] = []
         errors, known = percent_error(rows.actual, estimates), ~np.isnan(estimates)
-        found = []
-        for part in parts:
+        for part in groups:
             if len(chosen := part.rows[known[part.rows]]):
                 labels = (None if each is None else each[chosen] for each in (rows.individuals, rows.herds))
-                found.append((part, Errors.of(errors[chosen], *labels)))
-        return cls(rule, share, tuple(found))
+                self.parts.append((part, Errors.of(errors[chosen], *labels)))
 
     def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
         """Return those that are always listed, and the weakest of the others that are weak."""
@@ -59,7 +51,7 @@ class WeakSpots:
     def gate(self, tolerance: float) -> Gate:
         figure = f"none among {len(self.parts)} sizes and levels"
         if weak := self.weak(tolerance):
-            score, danger = weak[0].score, self.rule.loss.danger
+            score, danger = weak[0].score, self.danger
             figure = f"{self._name(weak[0])}: {score.within} of {score.rows} within {plain(tolerance)}%"
             figure += f", {gates.dangerous(score, danger)} {danger} it" if danger else ""
         return Gate("weak spot", not weak, figure, f"none clearly {MARGIN} points short")
@@ -82,25 +74,21 @@ class WeakSpots:
 
     def _passes(self, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
         score = Errors.in_percent(rows, estimates).within(tolerance)
-        spots = self.of(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
-        return gates.is_accurate(score, self.rule.loss.danger, self.share) and not spots.weak(tolerance)
+        spots = WeakSpots(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
+        return gates.is_accurate(score, self.danger, self.share) and not spots.weak(tolerance)
 
     def _describe(self, part: RowGroup, score: Score) -> Subgroup:
-        weak, short = (
-            not self._is_sound(score),
-            not gates.is_accurate(score, self.rule.loss.danger, self.share),
-        )
+        weak, short = not self._is_sound(score), not gates.is_accurate(score, self.danger, self.share)
         return Subgroup(part.kind, part.column, part.group, score, weak, short, share_interval(score))
 
     def _is_sound(self, score: Score) -> bool:
-        return not clearly_fails(score, self.rule.loss.danger, self.share, MARGIN, len(self.parts))
+        return not clearly_fails(score, self.danger, self.share, MARGIN, len(self.parts))
 
     def _spare_misses(self, subgroup: Subgroup) -> float:
         score = subgroup.score
         return min(
             100 * score.within - (self.share - MARGIN) * score.rows,
-            (gates.DANGEROUS_SHARE + MARGIN) * score.rows
-            - 100 * gates.dangerous(score, self.rule.loss.danger),
+            (gates.DANGEROUS_SHARE + MARGIN) * score.rows - 100 * gates.dangerous(score, self.danger),
         )
 
     def _name(self, subgroup: Subgroup) -> str:
