@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pdfplumber
 import pytest
 from click.testing import CliRunner
@@ -71,7 +72,7 @@ def test_the_kenyan_rule_fails_in_morocco(data_dir):
         "over": sum(error < -10),
         "under": sum(error > 10),
     }
-    assert found["score"] == expected
+    assert expected.items() <= found["score"].items()
     assert sum(each["count"] for each in found["outside"]) == 385 - len(error)
     assert found["bias"]["percent"] == pytest.approx(error.mean(), abs=0.001)
 
@@ -102,6 +103,21 @@ def test_the_tolerance_is_the_verified_one_unless_stated():
     assert not validate(KENYA, data, tolerance=1).passed
     Path("rule.json").write_bytes(KENYA.read_bytes())
     assert validate("rule.json", data, units="imperial").tolerance == 10
+
+
+def test_a_card_that_overestimates_every_small_animal_does_not_fit():
+    small = [
+        (round(0.8 * (3 * g - 197 + n), 1), g, g - 20 + n, 3, 8) for g in range(94, 99) for n in range(4)
+    ]
+    found = validate(KENYA, herd(500, extra=small))
+    assert [gate.name for gate in found.gates if not gate.passed] == ["weak spot"]
+
+
+def test_a_data_frame_stands_in_for_the_file():
+    frame = pd.read_csv(herd(scale=0.9))
+    assert validate(KENYA, frame).score == validate(KENYA, "herd.csv").score
+    assert not recalibrate(KENYA, frame, "local", "Made for others.").error
+    assert pd.read_csv("local/animals.csv").equals(frame)
 
 
 def test_a_few_animals_prove_nothing():
@@ -155,7 +171,7 @@ def test_the_readers_advice_can_be_pasted(extra, option):
         (("Weight", "Umbgirth", *HEADERS[2:]), "", "Check these guesses"),
         (("Weight (stone)", *HEADERS[1:]), "", "cannot be converted"),
         ((*HEADERS[:4], "Age (months)"), "", "in months, not years"),
-        (("Weight (arrobas)", *HEADERS[1:]), "", "--unit Weight=kg"),
+        (("Weight (kilot)", *HEADERS[1:]), "", "--unit Weight=kg"),
     ],
 )
 def test_mistakes_are_named(headers, options, message):
@@ -197,7 +213,8 @@ def test_thirty_animals_give_a_local_card_that_names_both_populations():
 
 
 @pytest.mark.parametrize(
-    ("animals", "message"), [({"count": 29}, "29 usable animals"), ({"scale": 2.2}, "--unit Weight=kg")]
+    ("animals", "message"),
+    [({"count": 29}, "29 usable animals"), ({"scale": 2.2}, "(?s)Weight=lb.*Weight=kg")],
 )
 def test_recalibration_refuses_too_few_animals_and_unstated_pounds(animals, message):
     with pytest.raises(InputError, match=message):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from fieldcard.dataset.cases.cases import Cases, read_cases
 from fieldcard.dataset.dataset import Dataset
@@ -24,14 +25,15 @@ from fieldcard.workflows.validate.request import Request
 @dataclass(frozen=True)
 class LocalAnimals:
     parent: ParentCard
-    path: Path
+    source: Path | pd.DataFrame
     request: Request
     cases: Cases
     keeps: Mapping[str, Keep]
 
     @classmethod
-    def read(cls, rule: Path, data: Path, request: Request) -> Self:
+    def read(cls, rule: Path, data: str | Path | pd.DataFrame, request: Request) -> Self:
         parent = ParentCard.read(rule, request.units)
+        data = Path(data) if isinstance(data, str) else data
         wanted = [request.column.get(name, name) for name in parent.units]
         table = read_table(
             data, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal

@@ -1,6 +1,7 @@
 """Write the card folder of a rule that is scaled to local animals."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from fieldcard.workflows.validate.local_animals import LocalAnimals
 
 Settings = dict[str, Any]
 PARENT = "parent-rule.json"
+ROWS = "animals.csv"  # holds the rows that came as a DataFrame
 _COMMENTS = {
     "title": "Another population's rule, scaled to local animals. After a change, run `fieldcard build`.",
     "keep": "Rows outside these limits are left out, and counted.",
@@ -29,8 +31,14 @@ _COMMENTS = {
 def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict[str, bytes]:
     """Return the content of each file, by its name in the folder."""
     parent, loss, request = herd.parent, herd.parent.rule.loss, herd.request
-    data, beside = herd.path.resolve(), folder.resolve().parent
-    near = Path("..") / data.relative_to(beside) if data.is_relative_to(beside) else data
+    files = {PARENT: to_saved_json(parent.saved)} | parent.files()
+    if isinstance(herd.source, Path):
+        data, beside = herd.source.resolve(), folder.resolve().parent
+        near = Path("..") / data.relative_to(beside) if data.is_relative_to(beside) else data
+    else:
+        near = Path(ROWS)
+        files[ROWS] = herd.source.to_csv(index=False, decimal=request.decimal or ".").encode()
+        request = replace(request, sheet=None, encoding=None, decimal=request.decimal or ".")
     target, measures, adjustments = (
         [_column_settings(herd, column) for column in herd.cases.having(role)]
         for role in ("target", "measure", "adjust")
@@ -54,10 +62,7 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         "verify": {"tolerance": herd.tolerance, "share": herd.share},
         "card": {"population": population} | parent.look(),
     }
-    return {
-        SPEC_NAME: _spec_text(settings, _COMMENTS).encode(),
-        PARENT: to_saved_json(parent.saved),
-    } | parent.files()
+    return {SPEC_NAME: _spec_text(settings, _COMMENTS).encode()} | files
 
 
 def _column_settings(herd: LocalAnimals, column: CaseColumn) -> Settings:
@@ -67,7 +72,7 @@ def _column_settings(herd: LocalAnimals, column: CaseColumn) -> Settings:
     stated = differs or column.expected.file_unit or not same_unit(column.cells.stated_unit or unit, unit)
     if column.expected.role != "adjust" and is_temperature(unit):
         settings["temperature"] = "difference" if unit.startswith("Δ") else "reading"
-        if column.expected.role == "target" and not (differs or unit.startswith("Δ")):
+        if not (differs or unit.startswith("Δ")):
             del settings["temperature"]  # the earlier card may never have said
     return settings | {
         "column": header,

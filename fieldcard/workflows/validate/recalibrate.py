@@ -12,7 +12,7 @@ from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
-from fieldcard.rule.units import comparable
+from fieldcard.rule.units import comparable, convert
 from fieldcard.spec.columns import Keep
 from fieldcard.verify.verification import verification_for
 from fieldcard.workflows.build.options import Options
@@ -117,11 +117,19 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
     in_header = any(
         comparable(each.text, unit) for each in find_stated_units(target.cells.header, target.cells.unit)
     )
-    if unit and not (
-        in_header or target.expected.file_unit or 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
-    ):
+    if unit and not (in_header or target.expected.file_unit or _is_like_one(scale)):
+        fitting = (
+            f"If it is in {other}, add: {option('--unit', target.name, other)}"
+            for other in ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m", "ft")
+            if comparable(other, unit) and _is_like_one(convert(scale, other, unit))
+        )
         raise InputError(
             f'{name}: "{target.cells.header}" is about {scale:.2g} times the '
-            f"card's estimate, as if it were in another unit. State its unit, even if it is the card's: "
-            f"{option('--unit', target.name, unit)}"
+            "card's estimate, as if it were in another unit. State its unit.",
+            *fitting,
+            f"Only if you are sure that it is in {unit}, add: {option('--unit', target.name, unit)}",
         )
+
+
+def _is_like_one(scale: float) -> bool:
+    return 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT

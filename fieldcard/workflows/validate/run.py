@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 from fieldcard.workflows.build.outcome import Outcome
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from fieldcard.workflows.validate.validation import Validation
 
 
-def validate(rule: str | Path, data: str | Path, **options: Any) -> "Validation":
+def validate(rule: str | Path, data: "str | Path | DataFrame", **options: Any) -> "Validation":
     """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
     from fieldcard.workflows.validate.local_animals import LocalAnimals
     from fieldcard.workflows.validate.request import Request, in_options
     from fieldcard.workflows.validate.validation import validate_rule
 
     with in_options():
-        herd = LocalAnimals.read(Path(rule), Path(data), Request(**options))
+        herd = LocalAnimals.read(Path(rule), data, Request(**options))
         dataset = herd.load()
     parent = herd.parent
     aids = parent.result.aids if parent.result else {}
@@ -26,7 +28,7 @@ def validate(rule: str | Path, data: str | Path, **options: Any) -> "Validation"
 
 def recalibrate(
     rule: str | Path,
-    data: str | Path,
+    data: "str | Path | DataFrame",
     folder: str | Path,
     population: str,
     out: str | Path = "output",
@@ -41,5 +43,5 @@ def recalibrate(
     from fieldcard.workflows.validate.request import Request, in_options
 
     with in_options():
-        herd = LocalAnimals.read(Path(rule), Path(data), Request(**options))
+        herd = LocalAnimals.read(Path(rule), data, Request(**options))
         return build_local_card(herd, Path(folder), population, Path(out))

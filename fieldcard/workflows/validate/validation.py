@@ -17,8 +17,10 @@ from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.gates import accuracy as gates
+from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, is_close, share_interval
 from fieldcard.verify.record import Gate, Score
+from fieldcard.verify.subgroups import divide_rows
 
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
 
@@ -71,12 +73,15 @@ def validate_rule(
     inside = dataset.take(np.flatnonzero(row_filter.kept))
     animals, actual = inside.animals, inside.actual
 
-    def judged(estimates: Floats) -> tuple[Score, list[Gate]]:
-        score = gates.score_estimates(actual, estimates, tolerance, inside)
-        return score, gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
-
     estimates = Steps.of(rule).read(animals)
-    score, checks = judged(estimates)
+    parts = divide_rows(rule, inside, estimates)
+
+    def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
+        score = gates.score_estimates(actual, readings, tolerance, inside)
+        checks = gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
+        return score, [*checks, WeakSpots.of(rule, share, parts, inside, readings).gate(tolerance)]
+
+    score, checks = apply_gates(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
     weights = _row_weights(dataset)
     covered = round(float(100 * np.average(row_filter.kept, weights=weights)), 6)
@@ -86,7 +91,7 @@ def validate_rule(
     for name, design in designs.items():
         with suppress(Unsuitable):
             if any(design in level for level in AIDS.get(name, ())):
-                found, its_gates = judged(make_aid(name, design, rule).read(animals))
+                found, its_gates = apply_gates(make_aid(name, design, rule).read(animals))
                 aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
     errors = percent_error(actual, estimates)
     known = np.isfinite(errors)
@@ -106,7 +111,9 @@ def validate_rule(
         interval=share_interval(score),
         gates=tuple(checks),
         bias=Bias(percent, amount, rule.target.unit),
-        holds_at=gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside),
+        holds_at=WeakSpots.of(rule, share, parts, inside, estimates).tolerance_that_holds(
+            gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside)
+        ),
         aids=aids,
         left_out=dataset.left_out,
         outside=tuple(row_filter.left_out),
@@ -165,13 +172,15 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: in
         f"Bias: on average the card reads {abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} "
         f"({amount} {'over' if bias.amount < 0 else 'under'})."
     )
+    if failed == {"weak spot"}:
+        yield "It holds for the animals as a whole, but clearly fails for one size or level: see the gates."
     if outside:
         count = f"{outside} of {rows} rows" if found.notes else f"{outside} of {rows}"
         yield f"Outside the card's limits, with no estimate to judge: {count}."
     yield from found.notes
     if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
-    if enough and "coverage" not in failed and is_close(score, rule.loss.danger, found.share):
+    if enough and not failed & {"coverage", "weak spot"} and is_close(score, rule.loss.danger, found.share):
         yield "The verdict is close: another sample of this size could give the other one."
     if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
         yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
