@@ -1,20 +1,30 @@
-"""Read and write gettext PO files.
+"""Read and write gettext PO files with polib.
 
-Babel's reader will not do: it passes over an unclosed quote and a repeated entry, and drops the header
-fields that record a review.
+Each line is checked first, because polib reads an unclosed "10 mL as "10 m", and lets a second msgstr win.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import polib
 
 from fieldcard.errors import InputError
 
 MOST_BYTES = 2_000_000
-_LINE = re.compile(r'(msgid|msgid_plural|msgstr|msgstr\[\d\])?\s*"((?:[^"\\]|\\["\\ntr])*+)"')
-_ESCAPED = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\r": "\\r"}
-_UNESCAPED = {escaped: char for char, escaped in _ESCAPED.items()}
+_LINE = re.compile(r'(msgid|msgid_plural|msgstr|msgstr\[\d\])?\s*("(?:[^"\\]|\\["\\ntrvbf])*+")')
+# Two keywords that may follow one another. "#" is a comment, or either end of the file.
+_IN_ORDER = re.compile(r"(#|msgstr\S*) (#|msgid)|msgid (msgid_plural|msgstr)|(msgid_plural|\S+\]) \S+\]")
+
+
+class _Lines(str):
+    """polib would also split a text at characters such as U+2028, which a translation may hold."""
+
+    def splitlines(self, keepends: bool = False) -> list[str]:  # type: ignore[override]
+        return self.split("\n")
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class PoEntry:
     flags: frozenset[str] = frozenset()
     obsolete: bool = False
     place: str = field(default="", compare=False)  # file and line, to start a message
+    as_read: polib.POEntry | None = field(default=None, compare=False)  # keeps an editor's own records
 
     @property
     def translated(self) -> bool:
@@ -60,46 +71,57 @@ def read_po(path: Path) -> Catalogue:
 
 
 def as_saved(catalogue: Catalogue) -> Catalogue:
-    """With each entry's place as it will be in the written file."""
+    """Return the catalogue with each entry's place as it will be in the written file."""
     return _catalogue(catalogue.path, write_po(catalogue))
 
 
 def write_po(catalogue: Catalogue) -> str:
-    fields = [_quoted(f"{key}: {value}\n") for key, value in catalogue.header.items()]
-    blocks = [[*catalogue.comments, 'msgid ""', 'msgstr ""', *fields]]
-    for entry in sorted(catalogue.entries.values(), key=lambda entry: entry.obsolete):
-        strings = {"msgid": entry.source}
-        if entry.plural is None:
-            strings["msgstr"] = "".join(entry.forms)
-        else:
-            strings["msgid_plural"] = entry.plural
-            strings |= {f"msgstr[{index}]": form for index, form in enumerate(entry.forms)}
-        # An editor's record of the previous source text, which gettext wants just before the entry.
-        previous = [line for line in entry.comments if line.startswith(("#|", "#~|"))]
-        blocks.append(
-            [
-                *(line for line in entry.comments if line not in previous),
-                *(f"#. {line}" for line in entry.note.splitlines()),
-                *([f"#, {', '.join(sorted(entry.flags))}"] if entry.flags else []),
-                *(f"#{'~' * entry.obsolete}{line.lstrip('#~')}" for line in previous),
-                *(f"{'#~ ' * entry.obsolete}{key} {_quoted(text)}" for key, text in strings.items()),
-            ]
-        )
-    return "\n\n".join(map("\n".join, blocks)) + "\n"
+    file = polib.POFile(wrapwidth=0)
+    file.header, file.metadata = _without_hashes(catalogue.comments), dict(catalogue.header)
+    for entry in catalogue.entries.values():
+        saved = copy(entry.as_read) if entry.as_read else polib.POEntry()
+        saved.msgid, saved.msgid_plural, saved.obsolete = entry.source, entry.plural or "", entry.obsolete
+        saved.msgstr = "".join(entry.forms)
+        saved.msgstr_plural = dict(enumerate(entry.forms)) if entry.plural else {}
+        saved.comment, saved.tcomment = entry.note, _without_hashes(entry.comments)
+        saved.flags = sorted(entry.flags)
+        file.append(saved)
+    return str(file)
 
 
 def keep_as_comments(entry: PoEntry) -> tuple[str, ...]:
-    """Comments that keep a translation which is being replaced."""
-    return tuple(f"# Earlier: {_quoted(form)}" for form in entry.forms if form.strip())
+    """Return comments that keep a translation which is being replaced."""
+    return tuple(f'# Earlier: "{polib.escape(form)}"' for form in entry.forms if form.strip())
 
 
-def _quoted(text: str) -> str:
-    return f'"{text.translate(str.maketrans(_ESCAPED))}"'
+def _without_hashes(comments: tuple[str, ...]) -> str:
+    return "\n".join(line[2:] for line in comments)
+
+
+def _with_hashes(comment: str) -> tuple[str, ...]:
+    return tuple(f"# {line}".rstrip() for line in comment.split("\n") if comment)
 
 
 def _catalogue(path: Path, text: str) -> Catalogue:
+    lines, starts = _check_lines(path, text)
+    # Without a header, polib would take the first entry's comments for the file's.
+    header = [] if 'msgid ""\nmsgstr' in "\n".join(lines) else ['msgid ""', 'msgstr ""']
+    file = polib.pofile(_Lines("\n".join([*header, *lines])), encoding="utf-8")
     entries: dict[str, PoEntry] = {}
-    for entry in _entries(path, text):
+    for read in file:
+        line = starts[bisect_left(starts, (read.linenum or 0) - len(header))]
+        plurals = [read.msgstr_plural.get(i, "") for i in range(max(read.msgstr_plural, default=-1) + 1)]
+        entry = PoEntry(
+            source=read.msgid,
+            forms=tuple(plurals or [read.msgstr]),
+            plural=read.msgid_plural if plurals else None,
+            note=read.comment,
+            comments=_with_hashes(read.tcomment),
+            flags=frozenset(filter(None, read.flags)),
+            obsolete=bool(read.obsolete),
+            place=f"{path}, line {line}",
+            as_read=read,
+        )
         earlier = entries.get(entry.source)
         if earlier and not (earlier.obsolete or entry.obsolete):
             raise InputError(
@@ -109,53 +131,33 @@ def _catalogue(path: Path, text: str) -> Catalogue:
             entry, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
             entry = replace(entry, comments=(*entry.comments, *keep_as_comments(old)))
         entries[entry.source] = entry
-    head = entries.pop("", PoEntry(""))
-    fields = (line.partition(":") for line in "".join(head.forms).split("\n") if line.strip())
-    return Catalogue(path, {key.strip(): value.strip() for key, _, value in fields}, entries, head.comments)
+    return Catalogue(path, file.metadata, entries, _with_hashes(file.header))
 
 
-def _entries(path: Path, text: str) -> Iterator[PoEntry]:
-    comments: list[str] = []
-    strings: dict[str, list[str]] = {}
-    place, obsolete = "", False
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        body = line.removeprefix("#~").lstrip()
-        comment = body.startswith("#") or line.startswith("#~|")
+def _check_lines(path: Path, text: str) -> tuple[list[str], list[int]]:
+    """Return the lines spaced as polib needs them, and the line number of each msgid."""
+    lines, starts, keywords, end = [""], [], ["#"], 0
+    for number, line in enumerate([*map(str.strip, text.split("\n")), "#"], 1):
+        body = re.sub(r"^#~\s*", "", line.replace("#~|", "#|", 1) if line.startswith("#~|") else line)
         match = _LINE.fullmatch(body)
-        if strings and (comment or (match and match[1] == "msgid")):
-            yield _entry(strings, comments, place, obsolete)
-            comments, strings = [], {}
-        if comment:
-            comments.append(line)
-        elif body:
-            if not match or match[1] in strings or not (strings or match[1] == "msgid"):
-                raise InputError(
-                    f"{path}, line {number}: this line is out of place, or its quotes are wrong. Write "
-                    'msgid "the source" and then msgstr "the translation", with \\" for an inner quote.'
-                )
-            if match[1] == "msgid":
-                place, obsolete = f"{path}, line {number}", line.startswith("#~")
-            part = re.sub(r"\\.", lambda escape: _UNESCAPED[escape[0]], match[2])
-            strings.setdefault(match[1] or next(reversed(strings)), []).append(part)
-    if strings:
-        yield _entry(strings, comments, place, obsolete)
-
-
-def _entry(strings: Mapping[str, list[str]], comments: list[str], place: str, obsolete: bool) -> PoEntry:
-    texts = {key: "".join(parts) for key, parts in strings.items()}
-    source, plural = texts.pop("msgid"), texts.pop("msgid_plural", None)
-    if not texts or any((key == "msgstr") != (plural is None) for key in texts):
-        needed = "msgstr" if plural is None else "msgstr[0], msgstr[1] and so on"
-        raise InputError(f'{place}: "{source}" must be followed by {needed}. Correct the entry.')
-    keys = ["msgstr"] if plural is None else [f"msgstr[{i}]" for i in range(int(max(texts)[-2]) + 1)]
-    flags = (flag.strip() for line in comments if line.startswith("#,") for flag in line[2:].split(","))
-    return PoEntry(
-        source,
-        tuple(texts.get(key, "") for key in keys),
-        plural,
-        "\n".join(line[2:].strip() for line in comments if line.startswith("#.")),
-        tuple(line for line in comments if not line.startswith(("#.", "#,"))),
-        frozenset(filter(None, flags)),
-        obsolete,
-        place,
-    )
+        keyword = "#" if body.startswith("#") else match and match[1]
+        if keyword:
+            is_sound = _IN_ORDER.fullmatch(f"{keywords[-1]} {keyword}") and keyword not in keywords[1:]
+            keywords = [keyword] if keyword in ("#", "msgid") else [*keywords, keyword]
+        else:
+            is_sound = not body or (match and keywords[-1] != "#")
+        if not is_sound:
+            raise InputError(
+                f"{path}, line {number}: this line is out of place, or its quotes are wrong. Write "
+                'msgid "the source" and then msgstr "the translation", with \\" for an inner quote. '
+                "After msgid_plural, write msgstr[0], msgstr[1] and so on."
+            )
+        if match:
+            starts += [number] if keyword == "msgid" else []
+            line, end = f"{'#~ ' if body != line else ''}{keyword or ''} {match[2]}".lstrip(), number
+        else:
+            previous = body.startswith("#|") and _LINE.fullmatch(body[2:].strip())
+            is_kept = previous and (previous[1] in ("msgid", "msgid_plural") or lines[-1].startswith("#|"))
+            line = re.sub(r"^(#\||#[.,:]?) ?" if is_kept else r"^(#[.,:]?) ?", r"\1 ", body)
+        lines.append(line)
+    return lines[1 : end + 1], starts  # polib drops an entry that a last comment follows

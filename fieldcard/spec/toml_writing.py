@@ -1,21 +1,15 @@
 """Values as they are typed in a spec."""
 
-import json
-import re
 from collections.abc import Mapping
-
-from fieldcard.rule.digits import plain
 
 
 def toml_value(value: object) -> str:
+    """Write a value on one line. tomlkit is loaded here, since a plain build has no use for it."""
+    import tomlkit
+
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
+        pairs = (f"{tomlkit.key(key).as_string()} = {toml_value(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml_value, value))}]"
-    if isinstance(value, float):
-        return plain(value)
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _key(key: str) -> str:
-    return key if re.fullmatch("[A-Za-z0-9_-]+", key) else toml_value(key)
+    return tomlkit.item(int(value) if isinstance(value, float) and value.is_integer() else value).as_string()

@@ -35,7 +35,8 @@ def test_however_it_was_saved(tmp_path, content):
         ('msgid "a"\nmsgstr "a "quote" inside"\n', "line 2"),
         ('msgid "a"\nmsgstr “curly”\n', "line 2"),
         ('msgstr "b"\n', "line 1"),
-        ('msgid "a"\n\nmsgid "b"\nmsgstr "c"', 'line 1: "a" must be followed by msgstr'),
+        ('msgid "a"\nmsgstr "10 mL', "line 2"),
+        ('msgid "a"\n\nmsgid "b"\nmsgstr "c"', "line 3.*then msgstr"),
         ('msgid "a"\nmsgstr "b"\nmsgstr "c"', "line 3"),
         ('msgid "a"\nmsgid_plural "as"\nmsgstr "b"', r"msgstr\[0\]"),
         ('msgid "a"\nmsgstr "b"\nmsgid "a"\nmsgstr "c"', "line 3.*already at .*line 1"),
@@ -53,6 +54,12 @@ def test_a_broken_file_is_refused_with_its_place(tmp_path, content, said):
 def test_an_obsolete_twin_is_kept_as_a_comment(tmp_path):
     entry = read(tmp_path, 'msgid "a"\nmsgstr "new"\n\n#~ msgid "a"\n#~ msgstr "old"').entries["a"]
     assert (entry.forms, entry.comments, entry.obsolete) == (("new",), ('# Earlier: "old"',), False)
+
+
+def test_comments_survive_wherever_they_stand(tmp_path):
+    entry = read(tmp_path, '#mine\nmsgid "a"\nmsgstr "10"\n#| "0"\n# last').entries["a"]
+    assert (entry.forms, entry.comments) == (("10",), ("# mine",))
+    assert entry.place.endswith("line 2")
 
 
 def test_a_previous_source_stays_next_to_its_entry(tmp_path):
