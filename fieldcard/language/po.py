@@ -23,7 +23,7 @@ _IN_ORDER = re.compile(r"(#|msgstr\S*) (#|msgid)|msgid (msgid_plural|msgstr)|(ms
 class _Lines(str):
     """polib would also split a text at characters such as U+2028, which a translation may hold."""
 
-    def splitlines(self, keepends: bool = False) -> list[str]:  # type: ignore[override]
+    def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")
 
 
