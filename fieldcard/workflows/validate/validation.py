@@ -79,7 +79,7 @@ def validate_rule(
     def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
         score = gates.score_estimates(actual, readings, tolerance, inside)
         checks = gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
-        return score, [*checks, WeakSpots.of(rule, share, parts, inside, readings).gate(tolerance)]
+        return score, [*checks, WeakSpots(rule, share, parts, inside, readings).gate(tolerance)]
 
     score, checks = apply_gates(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
@@ -111,7 +111,7 @@ def validate_rule(
         interval=share_interval(score),
         gates=tuple(checks),
         bias=Bias(percent, amount, rule.target.unit),
-        holds_at=WeakSpots.of(rule, share, parts, inside, estimates).tolerance_that_holds(
+        holds_at=WeakSpots(rule, share, parts, inside, estimates).tolerance_that_holds(
             gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside)
         ),
         aids=aids,
