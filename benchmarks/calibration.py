@@ -21,8 +21,8 @@ from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.spec import load_spec
-from fieldcard.verify.aid_results import Judge
-from fieldcard.verify.folds import Trial, split_for_training
+from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.folds import Holdout, split_for_training
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 
 NEW_ANIMALS = 5000
@@ -124,10 +124,10 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Claim | None:
     try:
         dataset = load_dataset(spec)
         spec, rule, _ = fit_for_paper(spec, split_for_training(spec, dataset)[0])
-        trial = Trial.of(spec, rule, dataset, partial(refit_rule, spec))
+        trial = Holdout.of(spec, rule, dataset, partial(refit_rule, spec))
     except InputError:
         return None
-    judge = Judge(
+    judge = AidVerifier(
         rule,
         trial,
         spec.verify.tolerance_in(rule.system),

@@ -155,7 +155,9 @@ def from_python(folder: Path) -> None:
         for kind in kinds:
             job = Job(spec, outcome.rule.rule(), result, Language(), kind, "a6" if kind == "card" else "a4")
             size = (
-                " × ".join(map(str, job.aid(kind, LookupTable).cells.shape)) + " " if kind == "table" else ""
+                " × ".join(map(str, job.gather_inputs().make_aid(kind, LookupTable).cells.shape)) + " "
+                if kind == "table"
+                else ""
             )
             print(f"| {size}{kind} | {warm(lambda job=job: print_document(build_document(job)))} |")  # type: ignore[misc]
 

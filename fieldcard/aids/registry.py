@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from fieldcard.aids.aid import Aid, Unsuitable
-from fieldcard.aids.kind import AidKind, Designs
+from fieldcard.aids.kind import AidKind
 from fieldcard.rule import Rule
 
 _FOLDERS = ("steps", "nomogram", "table", "tape", "doses")
@@ -24,15 +24,3 @@ def make_aid(kind: str, design: str, rule: Rule) -> Aid:
 def migrate_design_id(saved: str) -> str:
     """Return the id of a design that release 0.1.0 saved by its description. An id is left as it is."""
     return saved.replace(" × ", "x").replace(" mm", "").replace(",", "").replace(" ", "-")
-
-
-class _SavedDesigns(dict[str, object]):
-    def __contains__(self, design: object) -> bool:
-        return super().__contains__(migrate_design_id(str(design)))
-
-
-AIDS = {name: [*map(_SavedDesigns, (*k.designs, *k.last_resorts))] for name, k in AID_KINDS.items()}
-
-
-def is_last_resort(level: Designs | _SavedDesigns) -> bool:
-    return all(name.endswith("-between-steps") for name in level)

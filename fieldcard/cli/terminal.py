@@ -70,9 +70,7 @@ def _show(outcome: Outcome) -> None:
 
 def _show_gates(result: "SystemResult") -> None:
     click.echo()
-    show_gates(
-        [*result.aids["steps"].gates, *(result.dose.gates if result.dose else ())], f"on {result.method}"
-    )
+    show_gates([*result.steps.gates, *(result.dose.gates if result.dose else ())], f"on {result.method}")
     rows = [
         (
             name,

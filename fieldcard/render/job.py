@@ -13,12 +13,12 @@ from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
 from fieldcard.render.parts.names import Names, write_letter
 from fieldcard.render.parts.notes import describe_rule
-from fieldcard.render.parts.page_inputs import Page, PageInputs, _Aid
+from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_aid_failure
-from fieldcard.verify.gates.doses import verified_table
+from fieldcard.verify.gates.doses import find_verified_table
 from fieldcard.verify.record import SystemResult
 
 
@@ -66,9 +66,6 @@ class Job:
         rule, result = self.rule, self.result
         assert rule.wording
         words, assets = Words(self.language, rule.wording.written_in), Assets.of(self.spec)
-        doses = verified_table(self.spec, rule, result.dose) if result.dose else None
+        doses = find_verified_table(self.spec, rule, result.dose) if result.dose else None
         names, paper = Names.of(rule, words), PAPERS[self.paper]
         return PageInputs(rule, rule.wording, result, doses, words, names, assets, paper, self.main_aid)
-
-    def aid(self, kind: str, expected: type[_Aid]) -> _Aid:
-        return self.gather_inputs().make_aid(kind, expected)

@@ -44,7 +44,7 @@ _SIZES = {"pocket": POCKET, "wall": WALL}
 KINDS = {name: tuple(p for size in kind.papers for p in _SIZES[size]) for name, kind in PDF_KINDS.items()}
 
 
-def paper_for(kind: str, asked: tuple[str, ...], *, alone: bool = False) -> str:
+def choose_paper(kind: str, asked: tuple[str, ...], *, alone: bool = False) -> str:
     """Return the last size asked for that suits this kind of PDF. A card that is printed alone takes any."""
     suits = PAPERS if alone and kind == "card" else KINDS[kind]
     return next((name for name in reversed(asked) if name in suits), KINDS[kind][0])

@@ -18,11 +18,11 @@ from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.verify.careless_reading import CarelessReading, list_careless_readings
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.folds import Reader, Trial
+from fieldcard.verify.folds import Holdout, Reader
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.reading import TRIED_FOR_PRINT, Reading, ReadingTest
 from fieldcard.verify.gates.weak_spots import WeakSpots
-from fieldcard.verify.intervals import printed_accuracy, share_interval
+from fieldcard.verify.intervals import find_claim, find_share_interval
 from fieldcard.verify.record import UNKNOWN, AidResult, Gate
 from fieldcard.verify.subgroups import RowGroup, divide_rows
 
@@ -38,11 +38,11 @@ class _Rank(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judge:
+class AidVerifier:
     """Verifies the aids of one rule, and keeps each design that it has made and read."""
 
     rule: Rule
-    holdout: Trial | None  # None for a formula without data
+    holdout: Holdout | None  # None for a formula without data
     tolerance: float
     share: float
     sense_problem: str | None
@@ -147,7 +147,8 @@ class Judge:
             for read in (self.make_reader(name, design), Rule.estimate)
         )
         return gates.is_accurate(found, danger, self.share) or (
-            found.within >= own.within and gates.dangerous(found, danger) <= gates.dangerous(own, danger)
+            found.within >= own.within
+            and gates.count_dangerous(found, danger) <= gates.count_dangerous(own, danger)
         )
 
     def _apply_gates(self, name: str, design: str) -> AidResult:
@@ -178,7 +179,7 @@ class Judge:
             reading_error=error,
         )
 
-    def _apply_accuracy_gates(self, name: str, design: str, holdout: Trial) -> AidResult:
+    def _apply_accuracy_gates(self, name: str, design: str, holdout: Holdout) -> AidResult:
         """Return the part of a result that comes from the accuracy, safe-side and weak-spot gates."""
         tolerance, danger = self.tolerance, self.rule.loss.danger
         judged, out_of_fold = holdout.estimate(self.make_reader(name, design))
@@ -187,7 +188,7 @@ class Judge:
         folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
         spots = WeakSpots(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
-        checks = (*gates.accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
+        checks = (*gates.apply_accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
         accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))
         stresses = {}
         for stress, read in list_careless_readings(self._aid(name, design, self.rule), self.rule).items():
@@ -199,12 +200,12 @@ class Judge:
             gates=checks,
             score=score,
             cross_validated=folded,
-            accuracy=printed_accuracy(score, folded),
-            holds_at=spots.tolerance_that_holds(accurate_at),
+            accuracy=find_claim(score, folded),
+            holds_at=spots.find_tolerance_that_holds(accurate_at),
             stresses=stresses,
             supported=spots.supported_range(*held_out, tolerance) if can_narrow else None,
-            interval=share_interval(score),
-            cross_validated_interval=share_interval(folded) if folded else UNKNOWN,
+            interval=find_share_interval(score),
+            cross_validated_interval=find_share_interval(folded) if folded else UNKNOWN,
         )
 
     def _check_calculators(self, steps: Steps) -> Gate:

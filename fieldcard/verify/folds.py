@@ -25,7 +25,7 @@ def split_for_training(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset |
 
 
 @dataclass(frozen=True)
-class Trial:
+class Holdout:
     """The rows that are held out from a rule, as test rows and as folds."""
 
     rule: Rule

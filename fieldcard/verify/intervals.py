@@ -2,7 +2,7 @@
 
 from math import ceil, floor
 
-from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, dangerous, is_accurate
+from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, count_dangerous, is_accurate
 from fieldcard.verify.record import Firmness, Interval, Score
 
 CONFIDENCE = 95  # percent
@@ -10,7 +10,7 @@ TAIL = (100 - CONFIDENCE) / 200  # the chance beyond each end of an interval
 CLAIM_MARGIN = 5  # points that a claim may lie above its one-sided lower bound
 
 
-def printed_accuracy(*scores: Score | None) -> int | None:
+def find_claim(*scores: Score | None) -> int | None:
     """Return the figure for the card, in 100: the least of each share and the lower bound plus 5 points.
 
     Give it the score of the test rows and the cross-validated one. The bound comes from the score with
@@ -37,7 +37,7 @@ def find_lower_bound(count: int, score: Score, tail: float = 2 * TAIL) -> float:
     return round(100 * float(betaincinv(worth, animals - worth + 1, tail)), 6) if count else 0.0
 
 
-def share_interval(score: Score) -> Interval:
+def find_share_interval(score: Score) -> Interval:
     """Return the interval of the share within the tolerance."""
     return find_lower_bound(score.within, score, TAIL), _find_upper_bound(score.within, score)
 
@@ -47,14 +47,14 @@ def clearly_fails(score: Score, danger: str | None, share: float, margin: float 
 
     The interval is widened for the number of `looks`, by Bonferroni's rule.
     """
-    limits = ((score.rows - score.within, 100 - share), (dangerous(score, danger), DANGEROUS_SHARE))
+    limits = ((score.rows - score.within, 100 - share), (count_dangerous(score, danger), DANGEROUS_SHARE))
     return any(find_lower_bound(missed, score, TAIL / looks) > allowed + margin for missed, allowed in limits)
 
 
 def is_close(score: Score, danger: str | None, share: float) -> bool:
     """Say whether another sample of this size could well have given the other verdict."""
-    clearly_passes = share_interval(score)[0] >= share and (
-        not danger or _find_upper_bound(dangerous(score, danger), score) <= DANGEROUS_SHARE
+    clearly_passes = find_share_interval(score)[0] >= share and (
+        not danger or _find_upper_bound(count_dangerous(score, danger), score) <= DANGEROUS_SHARE
     )
     return not (clearly_passes or clearly_fails(score, danger, share))
 
@@ -63,7 +63,7 @@ def find_firmness(score: Score, cross_validated: Score | None, danger: str | Non
     """Work out how near a score came to the other verdict."""
     spare = score.within - ceil(share * score.rows / 100 - 1e-9)
     if danger:
-        spare = min(spare, DANGEROUS_SHARE * score.rows // 100 - dangerous(score, danger))
+        spare = min(spare, DANGEROUS_SHARE * score.rows // 100 - count_dangerous(score, danger))
     folds_fail = bool(cross_validated and not is_accurate(cross_validated, danger, share))
     return Firmness(is_close(score, danger, share), spare, folds_fail)
 

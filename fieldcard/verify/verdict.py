@@ -15,14 +15,14 @@ from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
 from fieldcard.spec import Spec
-from fieldcard.verify.aid_results import Judge
+from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.compare_formulas import evaluate_comparison
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.folds import Refit, Trial
+from fieldcard.verify.folds import Holdout, Refit
 from fieldcard.verify.gates.accuracy import is_accurate
 from fieldcard.verify.gates.doses import verify_doses
 from fieldcard.verify.gates.weak_spots import WeakSpots
-from fieldcard.verify.intervals import find_firmness, find_lower_bound, share_interval
+from fieldcard.verify.intervals import find_firmness, find_lower_bound, find_share_interval
 from fieldcard.verify.record import AidResult, Comparison, SystemResult
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
@@ -33,7 +33,7 @@ CLINICAL_LIMITS = (10.0, 20.0)  # percent of the actual value
 class Evidence:
     """The rows behind a verdict, for the report. They are never saved."""
 
-    holdout: Trial
+    holdout: Holdout
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
 
 
@@ -41,10 +41,10 @@ def verify_rule(
     spec: Spec, rule: Rule, dataset: Dataset | None, refit: Refit
 ) -> tuple[SystemResult, Evidence | None]:
     """Put a rule and each aid that applies to it through the gates. Without data there is no evidence."""
-    holdout = Trial.of(spec, rule, dataset, refit) if dataset else None
+    holdout = Holdout.of(spec, rule, dataset, refit) if dataset else None
     tolerance, share = spec.verify.tolerance_in(rule.system), spec.verify.share
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
-    verifier = Judge(rule, holdout, tolerance, share, sense_problem)
+    verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
     extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
     aids, dose = _verify_estimating_aids(verifier, extras), None
     steps = aids[STEPS.id]
@@ -83,7 +83,7 @@ def verify_rule(
     return result, Evidence(holdout, judged)
 
 
-def _verify_estimating_aids(verifier: Judge, extras: Extras) -> dict[str, AidResult]:
+def _verify_estimating_aids(verifier: AidVerifier, extras: Extras) -> dict[str, AidResult]:
     kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
     if verifier.sense_problem:
         kinds = [STEPS]
@@ -94,7 +94,9 @@ def _verify_estimating_aids(verifier: Judge, extras: Extras) -> dict[str, AidRes
     return aids
 
 
-def _verify_together(verifier: Judge, base: AidKind, added: AidKind, preferred: str) -> dict[str, AidResult]:
+def _verify_together(
+    verifier: AidVerifier, base: AidKind, added: AidKind, preferred: str
+) -> dict[str, AidResult]:
     """Find one design in which both aids of a shared chart pass."""
     for design in (preferred, *base.all_designs):
         pair = {kind.id: verifier.result(kind.id, design) for kind in (base, added)}
@@ -112,7 +114,7 @@ def _summarise(
     of_actual = Errors.of(percent_error(estimates, rows.actual), rows.individuals)
     clinical = tuple((limit, of_actual.within(limit)) for limit in CLINICAL_LIMITS)
     bias = round(float(np.median(known)), 3) if known.size else None
-    return Comparison(score, clinical, bias, formula, citation, share_interval(score))
+    return Comparison(score, clinical, bias, formula, citation, find_share_interval(score))
 
 
 def _is_shown_to_err_safe(danger: str | None, rows: Dataset, estimates: Floats, tolerance: float) -> bool:

@@ -6,7 +6,7 @@ from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.pages.form import build_form
-from fieldcard.render.paper import paper_for
+from fieldcard.render.paper import choose_paper
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.rule import Rule
 from fieldcard.rule.card import read_rule
@@ -33,7 +33,7 @@ def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") 
     load_weasyprint()
     from fieldcard.render.pdf.printing import print_document
 
-    pdf = print_document(build_form(spec, rule, paper_for("sheet", options.paper))).pdf
+    pdf = print_document(build_form(spec, rule, choose_paper("sheet", options.paper))).pdf
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, _marked(pdf))
     return path

@@ -62,7 +62,7 @@ def verified(folder, text):
 
 
 def failed_gates(result):
-    return [gate.name for gate in result.aids["steps"].gates if not gate.passed]
+    return [gate.name for gate in result.steps.gates if not gate.passed]
 
 
 def girths(low, high, count):
@@ -79,7 +79,7 @@ def test_a_thin_weak_end_fails_and_both_cures_then_pass(tmp_path, low, high):
     tolerance, limits = re.findall("`(.*?)`", explain_rule_failure(result, "metric"))
     assert verified(tmp_path, f"{SPEC}{POWER}[verify]\n{tolerance}")[1].passed
     assert verified(tmp_path, f"{SPEC}{limits}\n{POWER}")[1].passed
-    cut = result.aids["steps"].supported
+    cut = result.steps.supported
     assert 55 <= cut.low <= 65 and 95 <= cut.high <= 108
 
 

@@ -12,7 +12,7 @@ from fieldcard.errors import VerificationError
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec import load_spec
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.intervals import printed_accuracy
+from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.record import Score
 from fieldcard.workflows.build.rounding_choice import _unreadable, fit_for_paper
 from tests.herd import SPEC, edit, text, write_card
@@ -34,14 +34,16 @@ def test_the_tolerance_that_holds_is_the_least_that_passes(seed, rows, loss, sha
 
     def passes(tolerance):
         found = gates.score_estimates(actual, estimates, tolerance)
-        return all(gate.passed for gate in gates.accuracy_gates(found, loss.danger, share, ""))
+        return all(gate.passed for gate in gates.apply_accuracy_gates(found, loss.danger, share, ""))
 
-    assert gates.tolerance_that_holds(actual, estimates, loss, share) == next(filter(passes, range(1, 100)))
+    assert gates.find_tolerance_that_holds(actual, estimates, loss, share) == next(
+        filter(passes, range(1, 100))
+    )
 
 
 def test_the_printed_accuracy_is_the_lower_figure_rounded_down():
-    assert printed_accuracy(Score(108, 100, 1, 7), Score(541, 497, 0, 0)) == 91
-    assert printed_accuracy(Score(14, 14, 0, 0), None) == 85  # 100 × 0.05^(1/14) + 5
+    assert find_claim(Score(108, 100, 1, 7), Score(541, 497, 0, 0)) == 91
+    assert find_claim(Score(14, 14, 0, 0), None) == 85  # 100 × 0.05^(1/14) + 5
 
 
 @pytest.fixture
@@ -58,10 +60,10 @@ def test_the_donkey_rule_gives_the_reference_figures(donkeys, data_dir):
     )
     estimate += rows.Age.map({"<2": -6, "2-5": -3}).fillna(0)
     error = 100 * (rows.Weight - estimate) / estimate
-    assert result.aids["steps"].score == Score(
+    assert result.steps.score == Score(
         108, (error.abs() <= 10).sum(), (error < -10).sum(), (error > 10).sum()
     )
-    assert result.aids["steps"].score == Score(108, 100, 1, 7)
+    assert result.steps.score == Score(108, 100, 1, 7)
     assert all(aid.passed for aid in result.aids.values())
     assert set(result.aids["nomogram"].stresses) == {"0.5 mm slip", "1 cm tape error", "2 cm tape error"}
 
@@ -90,7 +92,7 @@ def test_test_rows_take_no_part_in_the_fit(tmp_path):
 def test_without_enough_test_rows_the_gates_cross_validate(tmp_path, extra, rows):
     outcome = api.build(write_card(tmp_path, extra, rows=rows), out=tmp_path / "out", only="nomogram")
     result = outcome.verification.systems["metric"]
-    assert (result.method, result.aids["steps"].score.rows) == ("cross-validation", rows)
+    assert (result.method, result.steps.score.rows) == ("cross-validation", rows)
 
 
 def test_a_failure_names_the_tolerance_that_holds_and_the_card_then_prints_it(tmp_path):

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.intervals import clearly_fails, is_close, printed_accuracy, share_interval
+from fieldcard.verify.intervals import clearly_fails, find_claim, find_share_interval, is_close
 from fieldcard.verify.record import Score
 
 
 def interval(count, rows):
-    return share_interval(Score(rows, count, 0, 0))
+    return find_share_interval(Score(rows, count, 0, 0))
 
 
 def chance(counts, rows, percent):
@@ -54,7 +54,7 @@ def test_limits_match_scipys_for_parts_of_animals_and_for_a_million(count, rows)
 @pytest.mark.parametrize(("within", "rows"), [(15, 15), (24, 25), (55, 60), (493, 541)])
 def test_the_claim_is_at_most_five_points_above_the_lower_bound(within, rows):
     bound = 100 * beta.ppf(0.05, within, rows - within + 1)
-    assert printed_accuracy(Score(rows, within, 0, 0)) == int(min(100 * within / rows, bound + 5))
+    assert find_claim(Score(rows, within, 0, 0)) == int(min(100 * within / rows, bound + 5))
 
 
 def test_an_animal_counts_once_however_often_it_is_weighed():
@@ -67,7 +67,7 @@ def test_herds_count_for_less_only_as_far_as_their_animals_miss_alike():
     scatter, offset = random.normal(0, 5, 400), random.normal(0, 5, 10)[farm]
     unlike, alike = (Errors.of(errors, None, farm).within(10) for errors in (scatter, scatter + offset))
     assert 10 <= alike.independent < (unlike.independent or 400) / 3
-    assert np.ptp(share_interval(alike)) > 2 * np.ptp(interval(alike.within, 400))
+    assert np.ptp(find_share_interval(alike)) > 2 * np.ptp(interval(alike.within, 400))
 
 
 def test_many_looks_need_stronger_evidence():

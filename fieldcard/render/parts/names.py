@@ -14,7 +14,6 @@ from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_number, level_span
 from fieldcard.rule.units import known_unit
 from fieldcard.rule.wording import ColumnWording
-from fieldcard.spec import Spec
 
 _NOTE = "The name of something that is measured, judged or estimated. Keep it short."
 
@@ -128,22 +127,3 @@ def name_level(words: Words, level: str) -> Markup:
     key, digits = level_key(level), words.digits(span[0] if span[1] == inf else span[1])
     sign = {"<=": "≤", ">=": "≥"}.get(key[:2], key[0])
     return words.unmirrored(f"{digits}+" if key.endswith("+") else sign + digits)
-
-
-def _from_spec(spec: Spec, words: Words) -> Names:
-    parts = (spec.target, *spec.measure, *spec.adjust)
-    named = {a.column: tuple(a.named.items()) for a in spec.adjust}
-    columns = {p.column: ColumnWording(p.column, p.name, names=named.get(p.column, ())) for p in parts}
-    return Names(words, columns, {p.column: p.unit for p in parts})
-
-
-def column_name(spec: Spec, words: Words, column: str) -> Markup:
-    return _from_spec(spec, words).column(column)
-
-
-def heading(spec: Spec, words: Words, column: str, unit: str) -> Markup:
-    return with_unit_after(column_name(spec, words, column), words, unit)
-
-
-def group_name(spec: Spec, words: Words, adjustment: Adjustment, group: Group) -> Markup:
-    return _from_spec(spec, words).group(adjustment, group)

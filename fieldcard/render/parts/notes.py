@@ -14,7 +14,6 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule
-from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
 
 _PLURAL = re.compile(r"(?<=inch)es$|(?<=[a-z]{2}[^isu])s$")
@@ -97,7 +96,7 @@ def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:
     return ranges
 
 
-def likely_range(result: SystemResult, words: Words) -> list[Markup]:
+def write_likely_range(result: SystemResult, words: Words) -> list[Markup]:
     if not result.likely:
         return []
     low, high = (words.number(percent, signed=True, after="%") for percent in result.likely)
@@ -127,7 +126,3 @@ def write_trends(rule: Rule, names: Names) -> list[Markup]:
             values["range"] = words.with_unit(words.span(amount, end), measure.unit)
         sentences.append(words.say(key, **values))
     return sentences
-
-
-def trend_sentences(spec: Spec, rule: Rule, words: Words) -> list[Markup]:
-    return write_trends(rule, Names.of(rule, words))

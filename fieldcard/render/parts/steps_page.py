@@ -7,7 +7,7 @@ from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.doses import DoseSides, describe_doses
-from fieldcard.render.parts.notes import likely_range, write_trends
+from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_keyed_example
 
@@ -35,7 +35,7 @@ def build_steps_page(inputs: PageInputs, paper: Paper, drawing_width: float, pag
         "compare": "compare" in uses,
         "insights": [
             *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),
-            *(likely_range(inputs.result, inputs.words) if "range" in uses else []),
+            *(write_likely_range(inputs.result, inputs.words) if "range" in uses else []),
         ],
         "doses": doses,
         "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},

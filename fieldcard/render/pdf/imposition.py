@@ -6,9 +6,6 @@ from math import prod
 
 from fieldcard.errors import InputError
 from fieldcard.render.paper import PAPERS
-from fieldcard.render.pdf.previews import draw_previews
-
-previews = draw_previews
 
 POINTS = 72 / 25.4  # in a mm
 MARK = 4 * POINTS  # within the card's own margin, since A6 cards fill an A4 sheet to its edges

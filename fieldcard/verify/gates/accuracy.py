@@ -23,17 +23,17 @@ def score_estimates(
     return _errors(actual, estimates, rows).within(tolerance)
 
 
-def dangerous(score: Score, danger: str | None) -> int:
+def count_dangerous(score: Score, danger: str | None) -> int:
     """Count the misses on the side that does more harm."""
     return score.over if danger == "over" else score.under if danger else 0
 
 
-def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -> list[Gate]:
+def apply_accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -> list[Gate]:
     """Apply the accuracy and safe-side gates. `limit` says what a row must be within, such as "10%"."""
     figure = f"{found.within} of {found.rows} ({found.share:.1f}%) within {limit}"
     gates = [Gate("accuracy", 100 * found.within >= share * found.rows, figure, f"at least {plain(share)}%")]
     if danger:
-        missed = dangerous(found, danger)
+        missed = count_dangerous(found, danger)
         figure = f"{missed} of {found.rows} ({100 * missed / found.rows:.1f}%) {danger} it"
         passed = 100 * missed <= DANGEROUS_SHARE * found.rows
         gates.append(Gate("safe side", passed, figure, f"at most {DANGEROUS_SHARE}%"))
@@ -41,7 +41,7 @@ def accuracy_gates(found: Score, danger: str | None, share: float, limit: str) -
 
 
 def is_accurate(found: Score, danger: str | None, share: float) -> bool:
-    return all(gate.passed for gate in accuracy_gates(found, danger, share, ""))
+    return all(gate.passed for gate in apply_accuracy_gates(found, danger, share, ""))
 
 
 def rounding_gate(excess: float) -> Gate:
@@ -49,7 +49,7 @@ def rounding_gate(excess: float) -> Gate:
     return Gate("rounding", passed, f"{excess:+.2f}% training loss", f"at most +{ROUNDING_EXCESS}%")
 
 
-def tolerance_that_holds(
+def find_tolerance_that_holds(
     actual: Floats, estimates: Floats, loss: Loss, share: float, rows: Dataset | None = None
 ) -> int | None:
     """Return the least whole percent at which the accuracy and safe-side gates pass."""

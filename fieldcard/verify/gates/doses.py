@@ -15,11 +15,11 @@ from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.spec import Spec
-from fieldcard.verify.aid_results import Judge
+from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.intervals import printed_accuracy, share_interval
+from fieldcard.verify.intervals import find_claim, find_share_interval
 from fieldcard.verify.record import AidResult, DoseResult, Gate, Score
 
 FINEST_MARK = 0.01  # mL
@@ -27,7 +27,7 @@ _DANGER = {"low": "over", "high": "under", None: None}
 
 
 def verify_doses(
-    dosing: Dosing, verifier: Judge, aids: dict[str, AidResult]
+    dosing: Dosing, verifier: AidVerifier, aids: dict[str, AidResult]
 ) -> tuple[DoseResult, dict[str, AidResult]]:
     """Design the dose table and verify it. An aid whose doses fail the gates comes back as not passed."""
     check = _DoseCheck(dosing, verifier, aids)
@@ -42,7 +42,7 @@ def verify_doses(
     return max(map(check.verify_table, tables), key=count_printable)
 
 
-def verified_table(spec: Spec, rule: Rule, result: DoseResult) -> DoseTable:
+def find_verified_table(spec: Spec, rule: Rule, result: DoseResult) -> DoseTable:
     """Return the table to print. Format 1 saved only its fingerprint, so that one is made again."""
     if result.printed:
         return result.printed
@@ -73,7 +73,7 @@ def explain_dose_failure(dose: DoseResult) -> str:
 @dataclass(frozen=True)
 class _DoseCheck:
     dosing: Dosing
-    verifier: Judge
+    verifier: AidVerifier
     aids: dict[str, AidResult]
 
     @property
@@ -99,7 +99,7 @@ class _DoseCheck:
             # The share of the misses allowed by the gates that it uses. Half leaves room for new animals.
             used = max(
                 (100 - score.share) / max(100 - verifier.share, 1e-9),
-                100 * gates.dangerous(score, _DANGER[dosing.side]) / score.rows / gates.DANGEROUS_SHARE,
+                100 * gates.count_dangerous(score, _DANGER[dosing.side]) / score.rows / gates.DANGEROUS_SHARE,
             )
             bands = len(table.volumes)
             ranks.append(((used > 1, not one_sided, max(used, 0.5), bands), (used, bands), table))
@@ -125,10 +125,10 @@ class _DoseCheck:
                 continue
             scores.append(score)
             folded = self._score(table, *out_of_fold) if out_of_fold else None
-            claims.append(printed_accuracy(score, folded) or 0)
+            claims.append(find_claim(score, folded) or 0)
         worst = min(scores, key=lambda each: (all(gate.passed for gate in self._gates(each)), each.share))
         checks = (*checks, *self._gates(worst))
-        interval = share_interval(worst)
+        interval = find_share_interval(worst)
         return replace(result, gates=checks, score=worst, accuracy=min(claims), interval=interval), aids
 
     @cached_property
@@ -155,7 +155,7 @@ class _DoseCheck:
         if not self.dosing.drug.safe_range:
             return []
         danger = _DANGER[self.dosing.side]
-        return gates.accuracy_gates(score, danger, self.verifier.share, _span(*self.limits))
+        return gates.apply_accuracy_gates(score, danger, self.verifier.share, _span(*self.limits))
 
 
 def _band_gates(dosing: Dosing, table: DoseTable) -> tuple[Gate, ...]:

@@ -10,7 +10,7 @@ from fieldcard.rule import Floats, Measure, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.intervals import clearly_fails, share_interval
+from fieldcard.verify.intervals import clearly_fails, find_share_interval
 from fieldcard.verify.record import Gate, Score, Subgroup, SupportedRange
 from fieldcard.verify.subgroups import MOST_LEVELS, RowGroup, divide_rows
 
@@ -53,10 +53,10 @@ class WeakSpots:
         if weak := self.weak(tolerance):
             score, danger = weak[0].score, self.danger
             figure = f"{self._name(weak[0])}: {score.within} of {score.rows} within {plain(tolerance)}%"
-            figure += f", {gates.dangerous(score, danger)} {danger} it" if danger else ""
+            figure += f", {gates.count_dangerous(score, danger)} {danger} it" if danger else ""
         return Gate("weak spot", not weak, figure, f"none clearly {MARGIN} points short")
 
-    def tolerance_that_holds(self, start: int | None) -> int | None:
+    def find_tolerance_that_holds(self, start: int | None) -> int | None:
         """Return the least whole percent from `start` up at which no subgroup is weak."""
         for _, errors in self.parts:
             start = start and gates.least_tolerance(errors, self._is_sound, start)
@@ -79,7 +79,7 @@ class WeakSpots:
 
     def _describe(self, part: RowGroup, score: Score) -> Subgroup:
         weak, short = not self._is_sound(score), not gates.is_accurate(score, self.danger, self.share)
-        return Subgroup(part.kind, part.column, part.group, score, weak, short, share_interval(score))
+        return Subgroup(part.kind, part.column, part.group, score, weak, short, find_share_interval(score))
 
     def _is_sound(self, score: Score) -> bool:
         return not clearly_fails(score, self.danger, self.share, MARGIN, len(self.parts))
@@ -88,7 +88,7 @@ class WeakSpots:
         score = subgroup.score
         return min(
             100 * score.within - (self.share - MARGIN) * score.rows,
-            (gates.DANGEROUS_SHARE + MARGIN) * score.rows - 100 * gates.dangerous(score, self.danger),
+            (gates.DANGEROUS_SHARE + MARGIN) * score.rows - 100 * gates.count_dangerous(score, self.danger),
         )
 
     def _name(self, subgroup: Subgroup) -> str:

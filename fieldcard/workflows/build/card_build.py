@@ -110,7 +110,7 @@ class CardBuild:
         self.products = {RULE: Product(_rule_source(saved), {RULE: to_saved_json(saved)})}
         self.tasks: list[PrintTask] = []
         result = verification.systems[saved.system] if verification else None
-        outcome.summary = summarise_rule(self.spec, saved.rule(), result)
+        outcome.summary = summarise_rule(saved.rule(), result)
         if not verification or not result:
             if RULE in self.existing and rule_fingerprint(read_rule(self.folder)) == rule_fingerprint(saved):
                 self.products = self.existing | self.products

@@ -7,7 +7,7 @@ from fieldcard.fit.direction import with_direction
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
-from fieldcard.verify.intervals import printed_accuracy
+from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.record import SystemResult
 
 
@@ -20,7 +20,7 @@ def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult
             "Build it again with its data."
         )
     aids = {
-        name: replace(aid, accuracy=printed_accuracy(aid.score, aid.cross_validated))
+        name: replace(aid, accuracy=find_claim(aid.score, aid.cross_validated))
         for name, aid in result.aids.items()
     }
     return replace(result, aids=aids, errs_safe=bool(rule.loss.danger) and not spec.model.formula)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from fieldcard.errors import InputError, VerificationError
+from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.language import Language
 from fieldcard.language.load import language_codes, load_language
@@ -13,8 +13,9 @@ from fieldcard.render.document import Document
 from fieldcard.render.job import Job
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.pages.report.report import build_report
-from fieldcard.render.paper import KINDS, PAPERS, paper_for
-from fieldcard.render.pdf.imposition import impose, previews
+from fieldcard.render.paper import KINDS, PAPERS, choose_paper
+from fieldcard.render.pdf.imposition import impose
+from fieldcard.render.pdf.previews import draw_previews
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.render.templating import shipped_environment
 from fieldcard.spec import Spec
@@ -51,7 +52,7 @@ class PrintTask:
         if self.settings.impose:
             files[f"{stem}-imposed.pdf"] = impose(pdf, self.settings.impose)
         if self.settings.png:
-            files |= {f"{stem}-{number}.png": image for number, image in enumerate(previews(pdf), 1)}
+            files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
         return Product(source, files, self.settings, pages, reads)
 
 
@@ -70,7 +71,7 @@ def warm_up(kinds: tuple[str, ...], *, fonts: bool) -> None:
 
 def plan_report(spec: Spec, study: Study, options: Options, card: str) -> Iterator[PrintTask]:
     if study.evidence and study.verification:
-        saved, paper = study.saved, paper_for("sheet", options.paper)
+        saved, paper = study.saved, choose_paper("sheet", options.paper)
         result = study.verification.systems[saved.system]
         make = partial(build_report, spec, saved, result, study.evidence, paper)
         yield PrintTask(REPORT, make, PrintSettings("report", "en", saved.system, paper), card)
@@ -113,7 +114,7 @@ def plan_pages(
             path = f"{each.language.code}/{settings.kind}.pdf"
             tasks[path] = PrintTask(path, partial(build_document, each), settings, card)
         elif options.only:
-            raise _refusal(each)
+            raise each.explain_refusal()
     for settings in earlier:
         if (path := f"{settings.lang}/{settings.kind}.pdf") not in tasks and settings.kind in KINDS:
             with suppress(InputError):
@@ -132,15 +133,7 @@ def _asked(spec: Spec, units: str, options: Options) -> Iterator[PrintSettings]:
         for kind in KINDS:
             if options.wants(kind):
                 imposed = options.impose if kind == "card" else None
-                paper = paper_for(kind, options.paper, alone=options.only == ("card",))
+                paper = choose_paper(kind, options.paper, alone=options.only == ("card",))
                 yield PrintSettings(
                     kind, lang, units, paper, imposed, options.bleed, options.png, options.draft
                 )
-
-
-def _refusal(job: Job) -> InputError | VerificationError:
-    if aid := job.result.aids.get(job.main_aid):
-        return VerificationError(
-            f"The {job.main_aid} cannot be printed. {explain_aid_failure(aid, job.result.tolerance)}"
-        )
-    return InputError("A tape needs a rule with one measure, and that a length. Leave out `--only tape`.")

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.registry import AIDS, is_last_resort, make_aid
+from fieldcard.aids.kind import AidKind
+from fieldcard.aids.registry import AID_KINDS
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.search import ALLOWANCE
@@ -12,8 +13,6 @@ from fieldcard.rule.search import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.gates.reading import ReadingTest
-
-AT_STAKE = ("pocket nomogram", "nomogram", "table")
 
 
 def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
@@ -32,11 +31,11 @@ def _unreadable(rule: Rule, train: Dataset) -> int:
     """Count the aids that add too much loss in every design. The tolerance has no say in a fit."""
     test = ReadingTest(rule, train)
 
-    def is_readable(name: str) -> bool:
-        for design in (design for level in AIDS[name] if not is_last_resort(level) for design in level):
+    def is_readable(kind: AidKind) -> bool:
+        for make in (make for rivals in kind.designs for make in rivals.values()):
             with suppress(Unsuitable):
-                if test.rounding_excess(make_aid(name, design, rule)) <= ROUNDING_EXCESS:
+                if test.rounding_excess(make(rule)) <= ROUNDING_EXCESS:
                     return True
         return False
 
-    return sum(not is_readable(name) for name in AT_STAKE)
+    return sum(not is_readable(kind) for kind in AID_KINDS.values() if kind.guards_rounding)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
 from fieldcard.errors import FieldcardError
+from fieldcard.render.pages.registry import SLOWNESS
 from fieldcard.workflows.build.options import ONLY, Conditions, Options
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.output.stamp import read_stamp
@@ -15,8 +16,6 @@ from fieldcard.workflows.build.output.stamp import read_stamp
 if TYPE_CHECKING:
     from fieldcard.workflows.build.card_build import CardBuild, Stage
     from fieldcard.workflows.build.workers import Progress
-
-_SLOWEST_FIRST = ("table", "report", "sheet", "card")
 
 
 def list_default_cards() -> list[str]:
@@ -91,7 +90,7 @@ def _run(stage: "Stage", builds: list["CardBuild"], options: Options, progress: 
     jobs = [
         (task, job) for build in planned for task, job in zip(build.tasks, build.print_jobs(), strict=True)
     ]
-    jobs.sort(key=lambda each: (*_SLOWEST_FIRST, each[0].settings.kind).index(each[0].settings.kind))
+    jobs.sort(key=lambda each: -SLOWNESS[each[0].settings.kind])
     results = run_all([job for _, job in jobs], options.workers, progress=progress)
     printed = {id(task): result for (task, _), result in zip(jobs, results, strict=True)}
     for build in planned:

@@ -55,7 +55,7 @@ def compare_rules(old: Rule, new: Rule) -> list[Change]:
 def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
     widened = new.tolerance > old.tolerance
     yield compare("Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", widened)
-    claimed, found = old.aids["steps"].accuracy, new.aids["steps"].accuracy
+    claimed, found = old.steps.accuracy, new.steps.accuracy
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
     was, now = (share and f"{share} in 100" for share in (claimed, found))
     yield compare("Accuracy claimed", was, now, overclaimed and new.tolerance >= old.tolerance)

@@ -140,7 +140,7 @@ def _compare_sides(before: _Side, after: _Side) -> CardDifference:
 def _fails_as_printed(before: _Side, after: _Side) -> bool:
     """A new dose table that fails says nothing against old cards that had other doses, or none."""
     assert after.result
-    if not after.result.aids["steps"].passed:
+    if not after.result.steps.passed:
         return True
     if isinstance(before.doses, DoseTable) and isinstance(after.doses, DoseTable):
         return (before.doses.drug, before.doses.mg_per_kg) == (after.doses.drug, after.doses.mg_per_kg)

@@ -51,7 +51,7 @@ class Prediction:
         return [self.statuses.names[code] for code in self.statuses.codes.tolist()]
 
     @property
-    def likely_range(self) -> tuple[Floats, Floats]:
+    def write_likely_range(self) -> tuple[Floats, Floats]:
         low, high = self.likely or (np.nan, np.nan)
         ends = self.estimate + np.outer([low, high], np.abs(self.estimate) / 100)
         return _round_to_digits(ends[0], RANGE_DIGITS), _round_to_digits(ends[1], RANGE_DIGITS)
@@ -75,7 +75,7 @@ class Prediction:
         if self.difference is not None:
             answers.append(_number_column("difference", self.difference))
         if with_range:
-            answers += map(_number_column, ("low", "high"), self.likely_range)
+            answers += map(_number_column, ("low", "high"), self.write_likely_range)
         taken, repeated = {answer.header for answer in answers}, []
         for column in self.table.columns:
             header = column.header
@@ -94,7 +94,7 @@ class Prediction:
         if (due := self.rule.wording and self.rule.wording.review_by) and due < date.today():
             notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
         if one_animal and self.likely and not missed:
-            low, high = (plain(end[0]) for end in self.likely_range)
+            low, high = (plain(end[0]) for end in self.write_likely_range)
             notes.append(f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}".strip())
         if with_range and not self.likely:
             notes.append("There is no likely range, because this rule's accuracy has not been checked.")

@@ -62,7 +62,7 @@ def build_local_card(herd: LocalAnimals, folder: Path, population: str, out: Pat
 def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
     """Word a failure that a wider tolerance cures. No spec is left to edit, so the cure is an option."""
     for result in outcome.verification.systems.values() if outcome.verification else ():
-        steps = result.aids["steps"]
+        steps = result.steps
         if not steps.passed and steps.holds_at and steps.holds_at > result.tolerance:
             widest = max(aid.holds_at or 0 for aid in result.aids.values())
             charts = f" The charts and tables need up to {widest}." if widest > steps.holds_at else ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.registry import AIDS, make_aid
+from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.cases.row_faults import find_rows_outside_limits
 from fieldcard.dataset.dataset import Dataset, LeftOut
@@ -18,7 +18,7 @@ from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.weak_spots import WeakSpots
-from fieldcard.verify.intervals import CONFIDENCE, is_close, share_interval
+from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
 from fieldcard.verify.record import Gate, Score
 from fieldcard.verify.subgroups import divide_rows
 
@@ -78,7 +78,7 @@ def validate_rule(
 
     def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
         score = gates.score_estimates(actual, readings, tolerance, inside)
-        checks = gates.accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
+        checks = gates.apply_accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
         return score, [*checks, WeakSpots(rule, share, parts, inside, readings).gate(tolerance)]
 
     score, checks = apply_gates(estimates)
@@ -90,9 +90,8 @@ def validate_rule(
     aids = dict.fromkeys(designs, AidScore(False, None))
     for name, design in designs.items():
         with suppress(Unsuitable):
-            if any(design in level for level in AIDS.get(name, ())):
-                found, its_gates = apply_gates(make_aid(name, design, rule).read(animals))
-                aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
+            found, its_gates = apply_gates(make_aid(name, design, rule).read(animals))
+            aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
     errors = percent_error(actual, estimates)
     known = np.isfinite(errors)
     means = (
@@ -108,11 +107,11 @@ def validate_rule(
         tolerance=tolerance,
         share=share,
         score=score,
-        interval=share_interval(score),
+        interval=find_share_interval(score),
         gates=tuple(checks),
         bias=Bias(percent, amount, rule.target.unit),
-        holds_at=WeakSpots(rule, share, parts, inside, estimates).tolerance_that_holds(
-            gates.tolerance_that_holds(actual, estimates, rule.loss, share, inside)
+        holds_at=WeakSpots(rule, share, parts, inside, estimates).find_tolerance_that_holds(
+            gates.find_tolerance_that_holds(actual, estimates, rule.loss, share, inside)
         ),
         aids=aids,
         left_out=dataset.left_out,

@@ -16,8 +16,8 @@ from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.spec import load_spec
 from fieldcard.spec.dose import DoseSpec
-from fieldcard.verify.aid_results import Judge
-from fieldcard.verify.gates.doses import verified_table
+from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.gates.doses import find_verified_table
 from tests.herd import DOSE, SPEC, write_card
 
 KG = {"kg": 1, "lb": 0.45359237, "g": 0.001}
@@ -147,13 +147,13 @@ def test_a_safe_range_that_is_missed_prints_nothing(tmp_path, step, message):
 
 
 def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch):
-    reader = Judge.make_reader
+    reader = AidVerifier.make_reader
 
     def with_a_heavy_table(verifier, name, *more):
         read = reader(verifier, name, *more)
         return lambda rule, animals: read(rule, animals) * (1.12 if name == "table" else 1)
 
-    monkeypatch.setattr(Judge, "make_reader", with_a_heavy_table)
+    monkeypatch.setattr(AidVerifier, "make_reader", with_a_heavy_table)
     card, outcome, result = verify(
         tmp_path, "safe_range = [1.5, 2.05]", spec=SPEC + "[verify]\ntolerance = 25\n"
     )
@@ -184,8 +184,8 @@ def test_doses_are_read_as_an_aid(tmp_path):
 def test_a_table_that_format_1_did_not_save_is_printed_only_if_it_is_still_sound(tmp_path):
     card, outcome, result = verify(tmp_path)
     spec, rule, old = load_spec(card / "card.toml"), outcome.rule.rule(), replace(result.dose, printed=None)
-    assert verified_table(spec, rule, old) == result.dose.printed
+    assert find_verified_table(spec, rule, old) == result.dose.printed
     narrow = spec.model_copy(update={"dose": spec.dose.model_copy(update={"safe_range": (1.95, 2.1)})})
     for changed in ((narrow, rule, old), (spec, rule, replace(old, table="another"))):
         with pytest.raises(VerificationError, match="fieldcard verify"):
-            verified_table(*changed)
+            find_verified_table(*changed)

@@ -7,7 +7,7 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.rule import Rule
 from fieldcard.spec.dose import DoseSpec
-from fieldcard.verify.gates.accuracy import dangerous
+from fieldcard.verify.gates.accuracy import count_dangerous
 from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
 
 
@@ -24,9 +24,9 @@ def describe_score(score: Score, interval: Interval, danger: str | None, words: 
         "within": write_count(score.within),
         "over": write_count(score.over),
         "under": write_count(score.under),
-        "dangerous": write_count(dangerous(score, danger)),
+        "dangerous": write_count(count_dangerous(score, danger)),
         "share": _write_percent(score.share, words),
-        "dangerous_share": _write_percent(100 * dangerous(score, danger) / score.rows, words),
+        "dangerous_share": _write_percent(100 * count_dangerous(score, danger) / score.rows, words),
         "interval": f"{words.digits(low, 1)}–{words.digits(high, 1)}%",
     }
 

@@ -10,12 +10,12 @@ from fieldcard.rule import Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.search import Search
-from fieldcard.verify.folds import Trial
+from fieldcard.verify.folds import Holdout
 
 MOST_TRIED = 10
 
 
-def describe_rows(holdout: Trial) -> TemplateData:
+def describe_rows(holdout: Holdout) -> TemplateData:
     dataset = holdout.dataset
     return {
         "read": write_count(len(dataset) + sum(each.count for each in dataset.left_out)),

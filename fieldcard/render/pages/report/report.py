@@ -13,7 +13,7 @@ from fieldcard.render.pages.report import accuracy, method
 from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import Names
-from fieldcard.render.summary import equation_lines
+from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
 from fieldcard.rule.search import Search
@@ -38,7 +38,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
     half = (page.text_width - GUTTER) / 2
     new_svg = partial(Svg, fonts=assets.fonts, digits=words.digits)
     judged, estimates = evidence.judged
-    lines = equation_lines(spec, rule)
+    lines = write_equation(rule)
     over, under = rule.loss.over, rule.loss.under
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for each in result.subgroups]
