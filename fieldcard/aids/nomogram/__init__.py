@@ -18,7 +18,7 @@ PAGE_SIZES = (ChartSize(190, 128, 5.5), ChartSize(190, 146, 5.5), ChartSize(216,
 
 def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = False) -> AidKind:
     def make(chart: type[Straightedge | Rulers], size: ChartSize, rule: Rule) -> Aid:
-        return chart.of(rule, size, next(s for s in SYSTEMS if (s != rule.system) == other_units))
+        return chart(rule, size, next(s for s in SYSTEMS if (s != rule.system) == other_units))
 
     designs = [
         {

@@ -1,7 +1,7 @@
 """What every kind of nomogram shares: its size, its units, and the last step of reading it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -21,13 +21,12 @@ class ChartSize(NamedTuple):
     label_gap: float
 
 
-@dataclass(frozen=True)
 class Nomogram(ABC):
     """A chart of a rule, in one size and one system of units."""
 
-    rule: Rule
-    size: ChartSize
-    system: str  # of the scales; the rule's own unless these are the second scales of a chart
+    def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
+        self.rule, self.size = rule, size
+        self.system = system  # of the scales; the rule's own unless these are the second scales of a chart
 
     @abstractmethod
     def base(self, readings: list[Floats], slip: float) -> Floats:
@@ -38,7 +37,7 @@ class Nomogram(ABC):
         return self.size.width
 
     def unit(self, own: str) -> str:
-        return _unit(self.rule, self.system, own)
+        return own if self.system == self.rule.system else unit_in(self.system, own)
 
     @property
     def effects(self) -> tuple[tuple[float, ...], ...]:
@@ -60,26 +59,21 @@ class Nomogram(ABC):
         estimate = equation.adjusted(self.base(readings, slip), rule.groups(animals))
         return convert(estimate, self.unit(rule.target.unit), rule.target.unit)
 
+    def _graduate_result(self, totals: Floats) -> Scale:
+        """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""
+        own = self.rule.target.unit
+        bases = convert(self.rule.split.result(totals), own, self.unit(own))
+        return Scale.of_curve(np.linspace(0, self.size.length, len(totals)), bases, self.size.label_gap)
 
-def _unit(rule: Rule, system: str, own: str) -> str:
-    return own if system == rule.system else unit_in(system, own)
-
-
-def graduate_result(rule: Rule, size: ChartSize, system: str, totals: Floats) -> Scale:
-    """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""
-    bases = convert(rule.split.result(totals), rule.target.unit, _unit(rule, system, rule.target.unit))
-    return Scale.of_curve(np.linspace(0, size.length, len(totals)), bases, size.label_gap)
-
-
-def graduate(rule: Rule, size: ChartSize, system: str, measure: Measure, place: Place) -> Scale:
-    """Graduate a measure's valid range in the system's unit. `place` takes values in the measure's own."""
-    unit = _unit(rule, system, measure.unit)
-    low, high, step = measure.low, measure.high, measure.step
-    if unit != measure.unit and (other := known_unit(unit)):
-        low, high = convert(low, measure.unit, unit), convert(high, measure.unit, unit)
-        step = min(other.read_to, 10.0 ** magnitude((high - low) / 100))
-        low, high = round(ceil(low / step) * step, 9), round(floor(high / step) * step, 9)
-    return Scale.between(low, high, lambda v: place(convert(v, unit, measure.unit)), size.label_gap, step)
+    def _graduate_measure(self, measure: Measure, place: Place) -> Scale:
+        """Graduate a measure's valid range in the chart's unit. `place` takes values in the measure's own."""
+        own, unit = measure.unit, self.unit(measure.unit)
+        low, high, step = measure.low, measure.high, measure.step
+        if unit != own and (other := known_unit(unit)):
+            low, high = convert(low, own, unit), convert(high, own, unit)
+            step = min(other.read_to, 10.0 ** magnitude((high - low) / 100))
+            low, high = round(ceil(low / step) * step, 9), round(floor(high / step) * step, 9)
+        return Scale.between(low, high, lambda v: place(convert(v, unit, own)), self.size.label_gap, step)
 
 
 def draw_slips(count: int, slip: float, seed: int) -> Floats:

@@ -1,12 +1,9 @@
 """Charts that need no straight-edge: a double-sided scale for one measure, a points chart for more."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, is_logarithmic, sweep_measures
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips, graduate, graduate_result
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.rule import Floats, Measure, Rule
@@ -23,45 +20,34 @@ def points_per_unit(rule: Rule, most: float) -> float:
     return next(list_round_steps(limit, limit / 10))
 
 
-@dataclass(frozen=True)
 class Rulers(Nomogram):
     """Every ruler runs the full height, so a measure that matters little is as easy to read as any."""
 
-    rulers: tuple[Ruler, ...]  # from each measure to its points; a lone measure goes straight to the result
-    total: Ruler | None  # from the sum of the points to the result
-
-    @classmethod
-    def of(cls, rule: Rule, size: ChartSize, system: str) -> Self:
+    def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
+        super().__init__(rule, size, system)
+        self.rulers: list[Ruler] = []  # from each measure to its points; a lone one goes to the result
+        self.total: Ruler | None = None  # from the sum of the points to the result
         along, curves = np.linspace(0, size.length, SAMPLES), sweep_measures(rule)
         rate = points_per_unit(rule, MOST_POINTS)
-        alone = len(rule.measures) == 1
-        rulers = []
         for measure, part, added in zip(rule.measures, rule.split.parts, curves, strict=True):
-            given = graduate(rule, size, system, measure, _evenly(part, measure, size.length))
-            if alone:
-                found = graduate_result(rule, size, system, added)
+            given = self._graduate_measure(measure, _evenly(part, measure, size.length))
+            if len(curves) == 1:
+                found = self._graduate_result(added)
             else:
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
                 finest = min(1 if size.width < 100 else 0.1, 10.0 ** magnitude(points.max() / 25))
                 found = Scale.of_curve(along, points, size.label_gap, finest)
-            rulers.append(Ruler(given, found))
-        total = None
-        if not alone:
+            self.rulers.append(Ruler(given, found))
+        if len(curves) > 1:
             least, most = find_total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
             sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
-            totals = np.linspace(least, least + top / rate, SAMPLES)
-            total = Ruler(sums, graduate_result(rule, size, system, totals))
-        chart = cls(rule, size, system, tuple(rulers), total)
-        beside = 0 if system == rule.system else cls.of(rule, size, rule.system).least_width
-        if chart.least_width + beside > size.width:
+            self.total = Ruler(sums, self._graduate_result(np.linspace(least, least + top / rate, SAMPLES)))
+        self.all = [*self.rulers, self.total] if self.total else self.rulers
+        beside = 0 if system == rule.system else Rulers(rule, size, rule.system).least_width
+        if self.least_width + beside > size.width:
             raise Unsuitable("its scales do not fit side by side")
-        return chart
-
-    @property
-    def all(self) -> tuple[Ruler, ...]:
-        return (*self.rulers, self.total) if self.total else self.rulers
 
     @property
     def least_width(self) -> float:

@@ -4,15 +4,13 @@ Each measure's scale runs the full height. A line between two scales then crosse
 so a sum stands at the weighted mean of their places across the page.
 """
 
-from dataclasses import dataclass
 from itertools import permutations
-from typing import Self
 
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips, graduate, graduate_result
-from fieldcard.aids.scale import Place, Scale
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
+from fieldcard.aids.scale import Place
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.expression.split import Part
 
@@ -20,41 +18,30 @@ CLOSEST = 2.5  # mm between two lines whose labels face away from each other
 SLOTS = 9  # places across the page that a measure may take
 
 
-@dataclass(frozen=True)
 class Straightedge(Nomogram):
     """A chart that is read by laying a straight-edge across its scales."""
 
-    order: tuple[int, ...]  # in which the measures are joined
-    scales: tuple[Scale, ...]  # of the measures
-    across: tuple[float, ...]  # of the measures, from 0 to 1
-    sums: tuple[float, ...]  # across: each turning line, and last the result
-    result: Scale
-
-    @classmethod
-    def of(cls, rule: Rule, size: ChartSize, system: str) -> Self:
+    def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
+        super().__init__(rule, size, system)
         curves = sweep_measures(rule)
         if len(curves) < 2 or any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in curves):
             raise Unsuitable(
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
-
-        scales = tuple(
-            graduate(rule, size, system, measure, _by_effect(part, curve, size.length))
+        self.scales = [
+            self._graduate_measure(measure, _by_effect(part, curve, size.length))
             for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
-        )
+        ]
         least, most = find_total_range(rule)
-        result = graduate_result(rule, size, system, np.linspace(least, most, SAMPLES))
-        order, across, sums = _arrange(np.array([np.ptp(curve) for curve in curves]))
-        chart = cls(rule, size, system, order, scales, across, sums, result)
-        closest = np.diff(sorted(across + sums)).min() * (size.width - 2 * chart.room)
+        self.result = self._graduate_result(np.linspace(least, most, SAMPLES))
+        self.room = max(scale.room for scale in (*self.scales, self.result))
+        # The measures are joined in `order`. `across` places each of them on the page, from 0 to 1,
+        # and `sums` places each turning line, and last the result.
+        self.order, self.across, self.sums = _arrange(np.array([np.ptp(curve) for curve in curves]))
+        closest = np.diff(sorted(self.across + self.sums)).min() * (size.width - 2 * self.room)
         sides = 1 if system == rule.system else 2  # of each line that have ticks
-        if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * chart.room + 1):
+        if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
             raise Unsuitable("its scales would stand too close together")
-        return chart
-
-    @property
-    def room(self) -> float:
-        return max(scale.room for scale in (*self.scales, self.result))
 
     def path(self, readings: list[Floats], slip: float = 0) -> list[tuple[tuple[float, Floats], ...]]:
         """List where each laying of the straight-edge starts, ends and crosses, as (across, mm up)."""
