@@ -58,7 +58,12 @@ class CardBuild:
         watched = (*studied, *translation_inputs(spec))
         key = fingerprint((stamp.read_state(studied), self.conditions.program, options.units, options.paper))
         self.stamp = stamp.Stamp(
-            repr(self.conditions), watched, stamp.read_state(watched), press=self.conditions.press, study=key
+            repr(self.conditions),
+            watched,
+            stamp.read_state(watched),
+            press=self.conditions.press,
+            study=key,
+            review_by=str(spec.card.review_by or ""),
         )
 
     def _open_folder(self) -> None:
@@ -103,6 +108,7 @@ class CardBuild:
         outcome, saved, verification = self.outcome, study.saved, study.verification
         outcome.rule, outcome.verification = saved, verification
         outcome.notes, outcome.error, self.study = list(study.notes), None, study
+        outcome.note_overdue_review(self.stamp.review_by)
         if self.folder.name != self.spec.name:
             outcome.notes.append(
                 f"This set has a folder of its own, apart from {self.options.out / self.spec.name}."

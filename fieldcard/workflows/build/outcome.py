@@ -1,6 +1,7 @@
 """What a build did for one card."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,3 +26,10 @@ class Outcome:
     summary: list[str] = field(default_factory=list)  # the rule, and its uses, in words
     notes: list[str] = field(default_factory=list)
     error: FieldcardError | None = None
+
+    def note_overdue_review(self, review_by: str) -> None:
+        """Add a note if the day of the card's review, an ISO date or empty, has passed."""
+        if review_by and date.fromisoformat(review_by) < date.today():
+            self.notes.append(
+                f"This card was due for review by {review_by}. Check it again, then set a later review_by."
+            )

@@ -36,6 +36,7 @@ def run(
             if stage == "build" and not (options.force or options.check) and stamp.holds(repr(conditions)):
                 outcome.folder = options.out / Path(stamp.outputs[0]).parent.name
                 outcome.inputs = [*stamp.watched, *stamp.read]
+                outcome.note_overdue_review(stamp.review_by)
             else:
                 pending.append((outcome, path))
     if pending:

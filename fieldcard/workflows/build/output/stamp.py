@@ -40,6 +40,7 @@ class Stamp(NamedTuple):
     last_state: str = ""  # of those two, when the build ended
     press: str = ""  # of what shapes a PDF's bytes but not its source
     study: str = ""  # of what the rule, its verification and the report came from
+    review_by: str = ""  # the day of the card's review, which can pass while no file changes
 
     def holds(self, conditions: str) -> bool:
         return (
