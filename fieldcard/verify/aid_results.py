@@ -186,7 +186,7 @@ class AidVerifier:
         held_out, errors = out_of_fold or judged, Errors.in_percent(*judged)
         score = errors.within(tolerance)
         folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
-        spots = WeakSpots.of(self.rule, self.share, self.row_groups, *held_out)
+        spots = WeakSpots(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
         checks = (*gates.apply_accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
         accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))

@@ -75,7 +75,7 @@ def verify_rule(
         likely=_find_likely_range(rows, estimates),
         errs_safe=bool(danger) and (not published or _is_shown_to_err_safe(danger, *judged, tolerance)),
         checked=_find_checked_ranges(rule, holdout.dataset) if published else {},
-        subgroups=WeakSpots.of(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
+        subgroups=WeakSpots(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
         tested=_summarise(*judged, tolerance) if holdout.method == "test rows" else None,
         comparisons=(_summarise(rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),

@@ -1,9 +1,7 @@
 """The weak-spot gate: no size or level may clearly fall short of what the card says of them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import ceil, floor
-from typing import Self
 
 import numpy as np
 
@@ -19,25 +17,20 @@ from fieldcard.verify.subgroups import MOST_LEVELS, RowGroup, divide_rows
 MARGIN = 5  # points by which a whole interval must miss a gate's limit
 
 
-@dataclass(frozen=True)
 class WeakSpots:
     """One aid's held-out errors in each subgroup."""
 
-    rule: Rule
-    danger: str | None
-    share: float
-    parts: tuple[tuple[RowGroup, Errors], ...]
-
-    @classmethod
-    def of(cls, rule: Rule, share: float, parts: list[RowGroup], rows: Dataset, estimates: Floats) -> Self:
-        """Gather each part's errors. An animal with no estimate is left out, as the card claims nothing."""
+    def __init__(
+        self, rule: Rule, share: float, groups: Sequence[RowGroup], rows: Dataset, estimates: Floats
+    ) -> None:
+        """Gather each group's errors. An animal with no estimate is left out, as the card claims nothing."""
+        self.rule, self.share, self.danger = rule, share, rule.loss.danger
+        self.parts: list[tuple[RowGroup, Errors]] = []
         errors, known = percent_error(rows.actual, estimates), ~np.isnan(estimates)
-        found = []
-        for part in parts:
+        for part in groups:
             if len(chosen := part.rows[known[part.rows]]):
                 labels = (None if each is None else each[chosen] for each in (rows.individuals, rows.herds))
-                found.append((part, Errors.of(errors[chosen], *labels)))
-        return cls(rule, rule.loss.danger, share, tuple(found))
+                self.parts.append((part, Errors.of(errors[chosen], *labels)))
 
     def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
         """Return those that are always listed, and the weakest of the others that are weak."""
@@ -81,7 +74,7 @@ class WeakSpots:
 
     def _passes(self, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
         score = Errors.in_percent(rows, estimates).within(tolerance)
-        spots = self.of(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
+        spots = WeakSpots(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
         return gates.is_accurate(score, self.danger, self.share) and not spots.weak(tolerance)
 
     def _describe(self, part: RowGroup, score: Score) -> Subgroup:
