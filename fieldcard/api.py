@@ -1,19 +1,17 @@
 """The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
 
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fieldcard.rule.card import read_rule
 from fieldcard.verify.verification import verification_for
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
+from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 from fieldcard.workflows.validate.run import recalibrate, validate
-
-if TYPE_CHECKING:
-    from fieldcard.workflows.build.card_build import Stage
-    from fieldcard.workflows.diff.verdict import Difference
 
 __all__ = [
     "Outcome",
@@ -49,16 +47,9 @@ def render(card: str | Path, **options: Any) -> Outcome:
     return _one("render", card, options)
 
 
-def diff(old: str | Path, new: str | Path) -> "Difference":
-    """Whether cards printed from the old rule need replacing."""
-    from fieldcard.workflows.diff import verdict as difference
-
-    return difference.diff(old, new)
-
-
-def _one(stage: "Stage", card: str | Path, options: dict[str, Any]) -> Outcome:
+def _one(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:
     for key, value in options.items():
-        if key in ("out", "data") and value is not None:
+        if key in ("out", "data") and isinstance(value, str | os.PathLike):
             options[key] = Path(value)
         elif key in ("lang", "only", "paper"):
             options[key] = (value,) if isinstance(value, str) else tuple(value)

@@ -49,6 +49,14 @@ class InputError(FieldcardError):
     """A spec, data file, translation, template or option cannot be used."""
 
 
+class PageError(InputError):
+    """A page could not be printed. A change to one of the files that it asked for may cure that."""
+
+    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
 class VerificationError(FieldcardError):
     """A rule or an aid has not passed its gates, so it may not be printed."""
 

@@ -9,6 +9,7 @@ from fieldcard.bundled import PACKAGE
 ORDER = [
     "errors",
     "fingerprint",
+    "file_fingerprints",
     "bundled",
     "rule",
     "spec",

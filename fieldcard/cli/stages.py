@@ -5,19 +5,16 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fieldcard.bundled import list_bundled_cards
 from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import progress_bar, show
-from fieldcard.workflows.build.options import CHOICES, Options
+from fieldcard.workflows.build.options import CHOICES, Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
-
-if TYPE_CHECKING:
-    from fieldcard.workflows.build.card_build import Stage
 
 
 def _choice(name: str) -> click.Choice[str]:
@@ -68,7 +65,7 @@ _printing = _options(
 )
 
 
-def _run(stage: "Stage", cards: tuple[str, ...], as_json: bool, options: Options) -> list[Outcome]:
+def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, options: Options) -> list[Outcome]:
     started = time.perf_counter()
     with progress_bar() as progress:
         outcomes = run(stage, cards, options, progress)
@@ -93,9 +90,9 @@ def build(cards: tuple[str, ...], as_json: bool, watch: bool, **options: Any) ->
     chosen = Options(**options)
     if not watch:
         raise SystemExit(_exit_code(_run("build", cards, as_json, chosen)))
-    from fieldcard.workflows.build.watch import watch as watch_inputs
+    from fieldcard.workflows.build.watch import build_on_change
 
-    for _ in watch_inputs(cards, chosen, partial(_run, "build", cards, as_json, chosen)):
+    for _ in build_on_change(partial(_run, "build", cards, as_json, chosen)):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)
 
 

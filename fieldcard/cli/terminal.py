@@ -33,7 +33,9 @@ def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
     if as_json:
         from fieldcard.rule.json_files import to_json
 
-        click.echo(to_json({"cards": list(map(vars, outcomes))}), nl=False)
+        click.echo(
+            to_json({"cards": [vars(each) | {"inputs": [*each.inputs]} for each in outcomes]}), nl=False
+        )
     for outcome in outcomes:
         if not as_json:
             _show(outcome)

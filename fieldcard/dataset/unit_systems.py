@@ -47,6 +47,8 @@ def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
     if unit == measure.unit:
         return measure
     index, part = next((i, part) for i, part in enumerate(spec.measure) if part.column == measure.column)
+    if part.is_unclear(measure.unit, (measure.low, measure.high)):
+        raise InputError(f"{spec.where('measure', index, 'unit')}: {part.temperature_question}")
     points = convert(np.array([measure.low, measure.high, measure.typical]), measure.unit, unit)
     step = find_stated_step(part, system, spec.own_system) or find_instrument_step(unit, *points[:2].tolist())
     low, high, middle = round_to_step(points, step).tolist()

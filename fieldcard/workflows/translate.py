@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from fieldcard.dataset.locate import find_data
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.codes import normalise_code, same_language
 from fieldcard.language.files import po_file, po_files
@@ -26,7 +25,13 @@ from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.folders import find_folders
-from fieldcard.workflows.build.stages import Study, fit_and_verify, has_saved_rule, open_verified_card
+from fieldcard.workflows.build.stages import (
+    Study,
+    can_verify,
+    fit_and_verify,
+    has_saved_rule,
+    open_verified_card,
+)
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceTex
 
 def _study(spec: Spec, options: Options) -> Study:
     built = next(iter(find_folders(spec, options.out)), None)
-    if spec.data and not find_data(spec, options.data) and built and not has_saved_rule(spec):
+    if built and not can_verify(spec, options) and not has_saved_rule(spec):
         return open_verified_card(spec, options, built)
     return fit_and_verify(spec, options)
 

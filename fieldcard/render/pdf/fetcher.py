@@ -9,8 +9,8 @@ from urllib.request import DataHandler, Request, url2pathname
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from fieldcard.bundled import CARDS, TEMPLATES
+from fieldcard.file_fingerprints import Fingerprints, fingerprint_content
 from fieldcard.render.assets import MAX_BYTES
-from fieldcard.render.pdf.files_read import content_fingerprint
 
 # Pages see the card's folder under this name, so that its real path never shapes the PDF's bytes.
 _BASE = "/card/folder/"
@@ -26,7 +26,7 @@ class Fetcher(URLFetcher):  # type: ignore[misc]
         self._fail_on_errors = False
         self.folder, self.readable = folder, (folder, TEMPLATES, CARDS)
         self.refused: list[str] = []
-        self.reads: dict[str, str] = {}  # a file that could not be read has an empty fingerprint
+        self.reads: Fingerprints = {}
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         parts = urlsplit(url)
@@ -41,7 +41,7 @@ class Fetcher(URLFetcher):  # type: ignore[misc]
             if is_allowed and path.is_file() and path.stat().st_size <= MAX_BYTES:
                 kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
                 content = path.read_bytes()
-                self.reads[name] = content_fingerprint(name, content)
+                self.reads[name] = fingerprint_content(name, content)
                 # Given a file: address for a picture, WeasyPrint would open that path itself.
                 address = url if kind == "text/css" else "picture:"
                 return URLFetcherResponse(address, content, {"Content-Type": kind})

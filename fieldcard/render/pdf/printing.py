@@ -14,12 +14,12 @@ from weasyprint import CSS, HTML
 from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
 
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, PageError
+from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.render.assets import SYSTEM_FONTS, stylesheet
 from fieldcard.render.document import Document
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
-from fieldcard.render.pdf.files_read import PageError, Reads
 from fieldcard.render.pdf.page_checks import find_page_faults
 from fieldcard.render.pdf.system_libraries import font_advice
 
@@ -30,7 +30,7 @@ _FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 class Printed(NamedTuple):
     pdf: bytes
     pages: int
-    reads: Reads
+    reads: Fingerprints  # by path from the spec's folder
 
 
 @cache

@@ -1,6 +1,5 @@
 """What printing needs from the operating system, and how to get it."""
 
-import ctypes.util
 import io
 import sys
 import unicodedata
@@ -18,11 +17,6 @@ _DEBIAN_PANGO = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbu
 
 
 def load_weasyprint() -> None:
-    search = ctypes.util.find_library
-    if sys.platform == "linux":
-        # WeasyPrint tries each library's Windows names first, and each miss runs ldconfig, gcc and ld.
-        # Its Linux names need no search, so skipping it saves a fifth of a small build.
-        ctypes.util.find_library = lambda name: None
     try:
         # Without Pango, the import prints a banner before it fails; without fonts, it warns.
         with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
@@ -30,8 +24,6 @@ def load_weasyprint() -> None:
     except OSError:
         command = _PANGO.get(sys.platform, _DEBIAN_PANGO)
         raise InputError(f"Printing needs the Pango library. Install it with: {command}") from None
-    finally:
-        ctypes.util.find_library = search
 
 
 def font_advice(character: str) -> str:

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from fieldcard.dataset.locate import find_data, list_data_paths
-from fieldcard.errors import FieldcardError, InputError, VerificationError
+from fieldcard.dataset.locate import list_data_paths
+from fieldcard.errors import FieldcardError, InputError, PageError, VerificationError
+from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.files import own_folder
-from fieldcard.render.pdf.files_read import PageError, are_unchanged
 from fieldcard.render.summary import summarise_rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.json_files import to_saved_json
@@ -19,16 +18,16 @@ from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import rule_fingerprint
-from fieldcard.workflows.build import stages as studies
-from fieldcard.workflows.build.options import Conditions, Options
+from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output import stamp
 from fieldcard.workflows.build.output.folders import (
     choose_folder,
     describe_maker,
     find_folders,
     remember_maker,
 )
+from fieldcard.workflows.build.output.last_build import LastBuild, read_last_build, write_last_build
 from fieldcard.workflows.build.output.manifest import FILE_NAME as MANIFEST
 from fieldcard.workflows.build.output.manifest import Manifest, Product, read_manifest, read_product
 from fieldcard.workflows.build.output.publish import lock_folder, publish
@@ -36,7 +35,6 @@ from fieldcard.workflows.build.print_tasks import REPORT, PrintTask, plan_pages,
 from fieldcard.workflows.build.stages import Study
 from fieldcard.workflows.build.workers import attempt
 
-Stage = Literal["build", "fit", "verify", "render"]
 RULE = "rule.json"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
 
@@ -47,24 +45,12 @@ class CardBuild:
     spec: Spec
     options: Options
     outcome: Outcome
-    conditions: Conditions
+    installation: str
 
     def __post_init__(self) -> None:
-        spec, options = self.spec, self.options
         self._open_folder()
-        self.earlier = stamp.read_stamp(spec.path, options.out, options.units)
-        # Taken before any input is read, so that a save during the build is noticed by the next.
-        studied = study_inputs(spec, options)
-        watched = (*studied, *translation_inputs(spec))
-        key = fingerprint((stamp.read_state(studied), self.conditions.program, options.units, options.paper))
-        self.stamp = stamp.Stamp(
-            repr(self.conditions),
-            watched,
-            stamp.read_state(watched),
-            press=self.conditions.press,
-            study=key,
-            review_by=str(spec.card.review_by or ""),
-        )
+        # These are taken before any input is read, so that a save during the build is noticed by the next.
+        self.outcome.inputs = fingerprint_files(_list_inputs(self.spec, self.options)) | self.outcome.inputs
 
     def _open_folder(self) -> None:
         """Choose the folder, and read what it holds."""
@@ -89,26 +75,20 @@ class CardBuild:
             if are_unchanged(product.reads, spec.folder)
         }
 
-    def study_job(self) -> Callable[[], Study]:
-        whole = all(name in self.current for name in (RULE, VERIFICATION, *({REPORT} & self.entries.keys())))
-        if self.stage == "build" and whole and not (self.options.force or self.options.check):
-            reported = REPORT in self.existing or not self.options.wants("report")
-            if reported and self.earlier.study == self._study_key(self.existing):
-                return partial(studies.open_verified_card, self.spec, self.options, self.folder)
-        jobs: dict[Stage, Callable[[], Study]] = {
-            "build": partial(studies.fit_and_verify, self.spec, self.options),
-            "fit": partial(studies.fit_card, self.spec, self.options),
-            "verify": partial(studies.verify_card, self.spec, self.options, self.rule_folder),
-            "render": partial(studies.open_verified_card, self.spec, self.options, self.rule_folder),
-        }
-        return jobs[self.stage]
+    def choose_job(self) -> Callable[[], Study]:
+        if self.stage in ("build", "fit"):
+            return partial(
+                stages.fit_card if self.stage == "fit" else stages.fit_and_verify, self.spec, self.options
+            )
+        job = stages.verify_card if self.stage == "verify" else stages.open_verified_card
+        return partial(job, self.spec, self.options, self.rule_folder)
 
     def plan(self, study: Study) -> None:
         """Decide what the folder should hold."""
         outcome, saved, verification = self.outcome, study.saved, study.verification
         outcome.rule, outcome.verification = saved, verification
         outcome.notes, outcome.error, self.study = list(study.notes), None, study
-        outcome.note_overdue_review(self.stamp.review_by)
+        outcome.note_overdue_review(str(self.spec.card.review_by or ""))
         if self.folder.name != self.spec.name:
             outcome.notes.append(
                 f"This set has a folder of its own, apart from {self.options.out / self.spec.name}."
@@ -142,9 +122,10 @@ class CardBuild:
             self.spec, study, self.options, outcome.card, earlier, outcome.notes, pages=pages
         )
 
-    def print_jobs(self) -> list[Callable[[], Product]]:
+    def list_print_jobs(self) -> list[Callable[[], Product]]:
         options = self.options
-        afresh = options.force or self.earlier.press not in ("", self.stamp.press)
+        last = read_last_build(self.spec.path, options.out, options.units)
+        afresh = options.force or (last and last.installation != self.installation)
         existing = {} if afresh and not options.check else self.current
         return [partial(task.produce, existing.get(task.path), check=options.check) for task in self.tasks]
 
@@ -170,15 +151,10 @@ class CardBuild:
 
     def _collect(self, printed: list[Product | FieldcardError]) -> None:
         outcome = self.outcome
-        names = [name for each in printed if isinstance(each, PageError) for name in each.names]
-        names += [
-            name
-            for each in (*printed, *self.products.values())
-            if isinstance(each, Product)
-            for name in each.reads
-        ]
-        self.read = [str(self.spec.folder / name) for name in sorted(set(names))]
-        outcome.inputs = [*self.stamp.watched, *self.read]
+        for each in (*printed, *self.products.values()):
+            names = each.names if isinstance(each, PageError) else ()
+            reads = each.reads if isinstance(each, Product) else fingerprint_files(names, self.spec.folder)
+            outcome.inputs |= {str(self.spec.folder / name): mark for name, mark in reads.items()}
         for task, product in zip(self.tasks, printed, strict=True):
             if isinstance(product, Product):
                 self.products[task.path] = product
@@ -191,7 +167,7 @@ class CardBuild:
     def _publish(self) -> None:
         spec, outcome = self.spec, self.outcome
         inputs = {*outcome.inputs} - {*_saved_files(spec.folder)} | {*_parent_files(spec)}
-        if RULE not in self.entries and spec.data and not find_data(spec, self.options.data):
+        if RULE not in self.entries and not stages.can_verify(spec, self.options):
             inputs |= {*_saved_files(spec.folder)}
         products, maker = self.products, describe_maker(spec, self.study.saved.system)
         if outcome.error and _holds_cards(self.manifest):
@@ -199,7 +175,7 @@ class CardBuild:
         outcome.written, outcome.removed = publish(self.folder, products, maker, map(Path, inputs))
         remember_maker(spec, self.folder)
         if self.stage == "build" and not outcome.error:
-            self._stamp()
+            self._remember()
 
     def _beside_earlier_cards(self) -> dict[str, Product]:
         files = {
@@ -222,21 +198,13 @@ class CardBuild:
         if self.outcome.stale and not self.outcome.error:
             self.outcome.error = VerificationError(f"{self.folder} is out of date. Run `fieldcard build`.")
 
-    def _study_key(self, products: dict[str, Product]) -> str:
-        """The inputs, with the rule that they gave."""
-        return self.stamp.study + fingerprint(products[RULE].files[RULE])
-
-    def _stamp(self) -> None:
-        spec, options, products = self.spec, self.options, self.products.values()
-        files = (MANIFEST, *(path for product in products for path in product.files))
-        # What the pages read is known only now, so it is looked at again after its state is taken.
-        outputs, read = tuple(str(self.folder.resolve() / path) for path in files), tuple(self.read)
-        key = self._study_key(self.products)
-        done = self.stamp._replace(
-            outputs=outputs, read=read, last_state=stamp.read_state(outputs + read), study=key
-        )
-        if all(are_unchanged(product.reads, spec.folder) for product in products):
-            stamp.write_stamp(spec.path, options.out, options.units, done)
+    def _remember(self) -> None:
+        options, folder = self.options, self.folder
+        paths = (MANIFEST, *(path for product in self.products.values() for path in product.files))
+        outputs = fingerprint_files(folder / path for path in paths)
+        inputs, due = self.outcome.inputs, str(self.spec.card.review_by or "")
+        build = LastBuild(options.describe(), self.installation, str(folder), inputs, outputs, due)
+        write_last_build(self.spec.path, options.out, options.units, build)
 
 
 def _holds_cards(manifest: Manifest) -> bool:
@@ -257,16 +225,12 @@ def _rule_source(saved: Card) -> str:
     return fingerprint(replace(saved, rules=rules, searches=searches))
 
 
-def study_inputs(spec: Spec, options: Options) -> list[str]:
-    """Every file that can change the rule, its verification or the report's text."""
-    data = [options.data] if options.data else list_data_paths(spec) if spec.data else []
+def _list_inputs(spec: Spec, options: Options) -> list[str]:
+    """List the files that can change a card, but for those that only its pages load."""
+    data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
-    paths = (spec.path, *data, *named, spec.folder / "templates")
+    paths = (*data, *named, spec.folder / "templates", own_folder(spec) / "*.po")
     return [*(str(path.absolute()) for path in paths), *_parent_files(spec), *_saved_files(spec.folder)]
-
-
-def translation_inputs(spec: Spec) -> list[str]:
-    return [str(own_folder(spec).absolute() / "*.po")]
 
 
 def _parent_files(spec: Spec) -> list[str]:

@@ -3,12 +3,15 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, Literal
 
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.render.paper import KINDS, PAPERS
-from fieldcard.workflows.build.output.stamp import press_state, program_state
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Stage = Literal["build", "fit", "verify", "render"]
 ONLY = (*KINDS, "report")
 CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
 
@@ -16,7 +19,7 @@ CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial")
 @dataclass(frozen=True)
 class Options:
     out: Path = Path("output")
-    data: Path | None = None
+    data: "Path | pd.DataFrame | None" = None
     lang: tuple[str, ...] = ()
     only: tuple[str, ...] = ()
     paper: tuple[str, ...] = ()
@@ -31,6 +34,14 @@ class Options:
 
     def wants(self, kind: str) -> bool:
         return not self.only or kind in self.only
+
+    def describe(self) -> str:
+        """Write all that the caller chose and that can change what a build gives."""
+        return repr((replace(self, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
+
+    @property
+    def has_frame(self) -> bool:
+        return not isinstance(self.data, Path | None)
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():
@@ -48,18 +59,3 @@ class Options:
                 )
         if self.impose and self.bleed:
             raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")
-
-
-class Conditions(NamedTuple):
-    """All but a card's own files that can change what a build gives."""
-
-    options: Options
-    data_folder: str | None
-    here: Path
-    program: str
-    press: str
-
-    @classmethod
-    def of(cls, options: Options) -> Self:
-        shaping = replace(options, force=False, workers=1)
-        return cls(shaping, os.environ.get("FIELDCARD_DATA"), Path.cwd(), program_state(), press_state())

@@ -1,11 +1,14 @@
 """What a build did for one card."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcard.errors import FieldcardError
+from fieldcard.file_fingerprints import Fingerprints
 
 if TYPE_CHECKING:
     from fieldcard.rule.card import Card
@@ -21,7 +24,7 @@ class Outcome:
     written: list[Path] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     stale: list[Path] = field(default_factory=list)  # what a check found out of date
-    inputs: list[str] = field(default_factory=list)  # the files that can change it, whether they exist or not
+    inputs: Fingerprints = field(default_factory=dict)  # the files that can change it, as they were found
     pages: dict[Path, int] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)  # the rule, and its uses, in words
     notes: list[str] = field(default_factory=list)
@@ -30,6 +33,11 @@ class Outcome:
     def note_overdue_review(self, review_by: str) -> None:
         """Add a note if the day of the card's review, an ISO date or empty, has passed."""
         if review_by and date.fromisoformat(review_by) < date.today():
-            self.notes.append(
-                f"This card was due for review by {review_by}. Check it again, then set a later review_by."
-            )
+            self.notes.append(f"This card was due for review by {review_by}. Check it, and set a later date.")
+
+    @contextmanager
+    def catch_error(self) -> Iterator[None]:
+        try:
+            yield
+        except FieldcardError as error:
+            self.error = error

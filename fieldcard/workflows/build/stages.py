@@ -60,13 +60,13 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
     for system, rule in saved.rules.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         dataset, fresh = datasets[system], fits[system][1]
-        tested = (
-            dataset is not None
-            and split_for_training(spec, dataset)[1] is not None
-            and not spec.model.formula
-        )
-        rules[system] = fitted = replace(fresh, printed=rule.printed) if tested else fresh
-        if fitted.numbers_code != rule.numbers_code or not _same_fit(fitted, rule):
+        tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
+        rules[system] = replace(fresh, printed=rule.printed)
+        if not (
+            rules[system].numbers_code == rule.numbers_code
+            and _agree(fresh, rule, exact=True)
+            and (tested or _agree(fresh, rule, exact=False))
+        ):
             raise InputError(
                 f"{folder / 'rule.json'} is not what this spec and data give. Run `fieldcard fit` again."
             )
@@ -74,7 +74,7 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
 
 
 def fit_and_verify(spec: Spec, options: Options) -> Study:
-    if has_saved_rule(spec) and not _can_verify(spec, options) and "report" not in options.only:
+    if has_saved_rule(spec) and not can_verify(spec, options) and "report" not in options.only:
         study = open_verified_card(spec, options, spec.folder)
         notes = ("No data here, so the saved rule is used.", *study.notes)
         return Study(study.saved, study.verification, notes=notes)
@@ -95,7 +95,7 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> Study:
         )
     notes: tuple[str, ...] = ()
     if verification.format < FORMAT:
-        if _can_verify(spec, options):
+        if can_verify(spec, options):
             return verify_card(spec, options, folder)
         results = {
             system: migrate_result(spec, saved.rule(system), result)
@@ -114,8 +114,8 @@ def has_saved_rule(spec: Spec) -> bool:
     return saved and spec.model.recalibrate != "rule.json"
 
 
-def _can_verify(spec: Spec, options: Options) -> bool:
-    return not spec.data or bool(find_data(spec, options.data))
+def can_verify(spec: Spec, options: Options) -> bool:
+    return not spec.data or not isinstance(options.data, Path | None) or bool(find_data(spec, options.data))
 
 
 def _systems(spec: Spec, options: Options) -> list[str]:
@@ -131,7 +131,7 @@ def _systems(spec: Spec, options: Options) -> list[str]:
 
 
 def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
-    if not spec.data and not options.data:
+    if not spec.data and options.data is None:
         check_comparisons(spec)
         return dict.fromkeys(systems)
     from fieldcard.dataset.load import load_dataset
@@ -216,11 +216,10 @@ def _saved(spec: Spec, options: Options, folder: Path) -> Card:
     return replace(saved, system=saved.rule(options.units).system)
 
 
-def _same_fit(fresh: Rule, saved: Rule) -> bool:
+def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
     animals = sample_animals(fresh)
-    return bool(
-        np.allclose(fresh.estimate(animals, exact=True), saved.estimate(animals, exact=True), rtol=1e-6)
-    )
+    first, second = (rule.estimate(animals, exact=exact) for rule in (fresh, saved))
+    return bool(np.allclose(first, second, rtol=1e-6 if exact else 1e-12))
 
 
 def _first(datasets: Datasets) -> Dataset | None:

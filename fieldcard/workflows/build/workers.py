@@ -11,9 +11,9 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
 from fieldcard.errors import FieldcardError, InputError
+from fieldcard.workflows.build.run import Progress
 
 _Result = TypeVar("_Result")
-Progress = Callable[[int, int], None]
 
 
 def run_all(

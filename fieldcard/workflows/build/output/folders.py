@@ -8,8 +8,8 @@ from fieldcard.errors import InputError
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.build.fingerprints import fit_fingerprint
+from fieldcard.workflows.build.output.last_build import read_spec_path, write_spec_path
 from fieldcard.workflows.build.output.manifest import Maker, read_manifest
-from fieldcard.workflows.build.output.stamp import read_spec_path, write_spec_path
 
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldcard.errors import InputError
+from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
-from fieldcard.render.pdf.files_read import Reads
 from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.workflows.build.output.own_files import language_of_ours, written_by_us
 
@@ -31,9 +31,9 @@ class PrintSettings:
 @dataclass(frozen=True)
 class ManifestEntry:
     source: str  # fingerprint of what went into it; the same on any machine
-    files: dict[str, str]  # by path in the card's folder: the fingerprint of its bytes
+    files: Fingerprints  # by path in the card's folder
     settings: PrintSettings | None = None
-    reads: dict[str, str] = field(default_factory=dict)  # the pictures, styles and fonts that the page loaded
+    reads: Fingerprints = field(default_factory=dict)  # the pictures, styles and fonts that the page loaded
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Product:
     files: dict[str, bytes]
     settings: PrintSettings | None = None
     pages: int = 0
-    reads: Reads = field(default_factory=dict)
+    reads: Fingerprints = field(default_factory=dict)
 
     @property
     def entry(self) -> ManifestEntry:
