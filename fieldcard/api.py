@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fieldcard.rule.card import read_rule
 from fieldcard.verify.verification import verification_for
@@ -11,7 +11,9 @@ from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
 from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
-from fieldcard.workflows.validate.run import recalibrate, validate
+
+if TYPE_CHECKING:
+    from fieldcard.workflows.validate.run import recalibrate, validate
 
 __all__ = [
     "Outcome",
@@ -45,6 +47,15 @@ def verify(card: str | Path, **options: Any) -> Outcome:
 def render(card: str | Path, **options: Any) -> Outcome:
     """Print the verified rule."""
     return _one("render", card, options)
+
+
+def __getattr__(name: str) -> Any:
+    """Load `validate` and `recalibrate` when they are first used, since they bring in pandas."""
+    if name not in ("validate", "recalibrate"):
+        raise AttributeError(name)
+    from fieldcard.workflows.validate import run as validating
+
+    return getattr(validating, name)
 
 
 def _one(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:

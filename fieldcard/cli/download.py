@@ -1,13 +1,15 @@
-"""fieldcard download"""
+"""The `download` command."""
 
 import json
 
 import click
 
+from fieldcard.cli.options import json_option
+
 
 @click.command("download")
 @click.argument("card")
-@click.option("--json", "as_json", is_flag=True, help="Write the result as JSON.")
+@json_option
 def command(card: str, as_json: bool) -> None:
     """Fetch a card's data file, and check it against its checksum.
 

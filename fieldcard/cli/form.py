@@ -1,4 +1,4 @@
-"""form."""
+"""The `form` command."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""fieldcard new"""
+"""The `new` command."""
 
 import json
 import sys
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fieldcard.cli.options import encoding_option, sheet_option
 from fieldcard.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 @click.option("--adjust", "adjusts", metavar="COLUMN", multiple=True, help="What is ticked. Repeatable.")
 @click.option("--loss", type=click.Choice(LOSSES), help="Which kind of miss does more harm.")
 @click.option("--unit", "units", metavar="COLUMN=UNIT", multiple=True, help="A column's unit. Repeatable.")
-@click.option("--sheet", help="The sheet of a workbook.")
-@click.option("--encoding", help="The encoding of a CSV file, such as cp1250.")
+@sheet_option
+@encoding_option
 @click.option(
     "-o",
     "--output",

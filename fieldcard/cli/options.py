@@ -7,6 +7,11 @@ from typing import Any
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+sheet_option = click.option("--sheet", help="The sheet of a workbook.")
+encoding_option = click.option("--encoding", help="The encoding of a CSV file, such as cp1251.")
+decimal_option = click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark in the file."
+)
 
 
 def out_option(description: str) -> Callable[[Any], Any]:

@@ -1,10 +1,11 @@
-"""fieldcard predict"""
+"""The `predict` command."""
 
 import os.path
 from pathlib import Path
 
 import click
 
+from fieldcard.cli.options import decimal_option, encoding_option, sheet_option
 from fieldcard.errors import InputError
 
 
@@ -14,9 +15,9 @@ from fieldcard.errors import InputError
 @click.option("--units", type=click.Choice(["metric", "imperial"]), help="Which of the card's rules to use.")
 @click.option("--rank", is_flag=True, help="Sort by difference, with the furthest below expected first.")
 @click.option("--range", "with_range", is_flag=True, help="Add the likely range, as low and high.")
-@click.option("--sheet", help="The sheet of a workbook.")
-@click.option("--encoding", help="Such as cp1251, if the text comes out wrong.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is ambiguous.")
+@sheet_option
+@encoding_option
+@decimal_option
 @click.option("--json", "as_json", is_flag=True, help="Write JSON in place of CSV.")
 def command(
     rule: Path, animals: tuple[str, ...], rank: bool, with_range: bool, as_json: bool, **options: str | None

@@ -1,4 +1,4 @@
-"""build, fit, verify and render."""
+"""The `build`, `fit`, `verify` and `render` commands."""
 
 import os
 import time

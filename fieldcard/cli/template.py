@@ -1,4 +1,4 @@
-"""template."""
+"""The `template` command."""
 
 import json
 

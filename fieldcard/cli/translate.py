@@ -1,4 +1,4 @@
-"""translate."""
+"""The `translate` command."""
 
 import json
 from pathlib import Path

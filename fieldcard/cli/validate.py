@@ -1,4 +1,4 @@
-"""validate."""
+"""The `validate` command."""
 
 import time
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fieldcard.cli.options import json_option, out_option
+from fieldcard.cli.options import decimal_option, encoding_option, json_option, out_option, sheet_option
 from fieldcard.cli.terminal import show, show_gates, show_table
 from fieldcard.workflows.build.options import CHOICES
 
@@ -36,9 +36,9 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
 )
 @click.option("--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline.")
 @click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'.")
-@click.option("--sheet", help="The sheet of a workbook.")
-@click.option("--encoding", help="Such as cp1251, if the text comes out wrong.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is ambiguous.")
+@sheet_option
+@encoding_option
+@decimal_option
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try.")
 @click.option("--tolerance", type=float, help="Percent. By default, the one that the rule was verified at.")
 @click.option("--share", type=float, help="Percent of animals that must be within the tolerance.")

@@ -1,22 +1,19 @@
 """Does this card fit our animals? Keywords are the command line's options."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pandas import DataFrame
 
 from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.validate.local_animals import LocalAnimals
+from fieldcard.workflows.validate.recalibrate import build_local_card
+from fieldcard.workflows.validate.request import Request, in_options
+from fieldcard.workflows.validate.validation import Validation, validate_rule
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
-    from fieldcard.workflows.validate.validation import Validation
-
-
-def validate(rule: str | Path, data: "str | Path | DataFrame", **options: Any) -> "Validation":
+def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> Validation:
     """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
-    from fieldcard.workflows.validate.local_animals import LocalAnimals
-    from fieldcard.workflows.validate.request import Request, in_options
-    from fieldcard.workflows.validate.validation import validate_rule
-
     with in_options():
         herd = LocalAnimals.read(Path(rule), data, Request(**options))
         dataset = herd.load()
@@ -28,7 +25,7 @@ def validate(rule: str | Path, data: "str | Path | DataFrame", **options: Any) -
 
 def recalibrate(
     rule: str | Path,
-    data: "str | Path | DataFrame",
+    data: str | Path | DataFrame,
     folder: str | Path,
     population: str,
     out: str | Path = "output",
@@ -38,10 +35,6 @@ def recalibrate(
 
     If the local rule fails its gates, the outcome holds the error, and only its report is kept.
     """
-    from fieldcard.workflows.validate.local_animals import LocalAnimals
-    from fieldcard.workflows.validate.recalibrate import build_local_card
-    from fieldcard.workflows.validate.request import Request, in_options
-
     with in_options():
         herd = LocalAnimals.read(Path(rule), data, Request(**options))
         return build_local_card(herd, Path(folder), population, Path(out))
