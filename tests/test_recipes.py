@@ -66,10 +66,8 @@ def insert(path, after, line):
 
 
 def run_copy(package, *arguments):
-    command, environment = (
-        [sys.executable, "-m", "fieldcard", *arguments],
-        {"PYTHONPATH": str(package.parent)},
-    )
+    command = [sys.executable, "-m", "fieldcard", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
     return subprocess.check_output(command, cwd=package.parent, env=environment, text=True)
 
 
