@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fieldcard.rule.card import read_rule
-from fieldcard.verify.verification import verification_for
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
@@ -69,5 +69,5 @@ def _one(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:
         raise outcome.error
     if outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded
         outcome.rule = read_rule(outcome.folder)
-        outcome.verification = verification_for(outcome.folder, outcome.rule)
+        outcome.verification = read_verification(outcome.folder, outcome.rule)
     return outcome

@@ -48,7 +48,7 @@ class Scale:
     @property
     def widest(self) -> float:
         """The width in mm of its widest label."""
-        return max(width_of(plain(tick.value)) for tick in self.ticks if tick.labelled)
+        return max(measure_width(plain(tick.value)) for tick in self.ticks if tick.labelled)
 
     @property
     def room(self) -> float:
@@ -77,7 +77,7 @@ class Ruler:
         return self.found.value_at(self.given.place(values) + slip)
 
 
-def width_of(number: str) -> float:
+def measure_width(number: str) -> float:
     """Return the width in mm at 8 pt, allowing for the fourth decimal that "1.234" is printed with."""
     whole, _, decimals = number.partition(".")
     padded = len(decimals) == 3 and whole.lstrip("-−") != "0"

@@ -8,7 +8,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value, round_to_step
 from fieldcard.errors import InputError
 from fieldcard.rule import Animals, Measure, Target
-from fieldcard.rule.units import convert, unit_in
+from fieldcard.rule.units import choose_unit, convert
 from fieldcard.spec import Spec
 
 
@@ -21,7 +21,7 @@ def convert_dataset(dataset: Dataset, spec: Spec, system: str) -> Dataset:
     for old, new in zip(dataset.measures, measures, strict=True):
         if new.unit != old.unit:
             readings[old.column] = round_to_step(convert(readings[old.column], old.unit, new.unit), new.step)
-    unit = unit_in(system, dataset.target.unit)
+    unit = choose_unit(system, dataset.target.unit)
     actual = convert(dataset.actual, dataset.target.unit, unit)
     return replace(
         dataset,
@@ -35,7 +35,7 @@ def convert_dataset(dataset: Dataset, spec: Spec, system: str) -> Dataset:
 
 def check_convertible(spec: Spec, system: str, unit: str) -> None:
     """Stop if this system or a second scale converts the target's unit, and the spec does not say how."""
-    moves = system != spec.own_system and unit_in(system, unit) != unit
+    moves = system != spec.own_system and choose_unit(system, unit) != unit
     if spec.target.is_unclear(unit) and (moves or spec.card.both_units):
         raise InputError(f"{spec.where('target', 'unit')}: {spec.target.temperature_question}")
 
@@ -43,7 +43,7 @@ def check_convertible(spec: Spec, system: str, unit: str) -> None:
 def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
     """Convert a measure. The ends of its range are rounded as readings are, so no animal falls outside."""
     check_convertible(spec, system, spec.target.unit)
-    unit = unit_in(system, measure.unit)
+    unit = choose_unit(system, measure.unit)
     if unit == measure.unit:
         return measure
     index, part = next((i, part) for i, part in enumerate(spec.measure) if part.column == measure.column)

@@ -56,7 +56,7 @@ class Minimum:
         return np.append(removable, rest), np.vstack([root.T, np.zeros(len(root))])
 
 
-def negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -> float:
+def find_negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -> float:
     """Return the loss of missing every row by this share of its value."""
     return loss(actual, actual * (1 + share), link) if actual.all() else float(np.mean((share * actual) ** 2))
 
@@ -110,7 +110,11 @@ def minimise_loss(
         # The solver also stops where it is stuck, so the proof of a minimum is that no step would gain.
         best = evaluate(*found)
         gain = np.sum(best.condensed[0][:-1] ** 2)
-        if gain <= max(10 * precision, 1e-8) * best.loss + negligible_loss(loss, link, actual, 1e-9) < np.inf:
+        if (
+            gain
+            <= max(10 * precision, 1e-8) * best.loss + find_negligible_loss(loss, link, actual, 1e-9)
+            < np.inf
+        ):
             return best
     raise Unfit("does not converge")
 

@@ -19,7 +19,7 @@ from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.search import Search, Tried
+from fieldcard.rule.search_record import Search, Tried
 from fieldcard.spec.schema import Spec
 
 MAX_FINALISTS = 6

@@ -24,10 +24,10 @@ from fieldcard.rule.expression.conversion import convert_equation
 from fieldcard.rule.expression.parser import FormulaError, parse_formula
 from fieldcard.rule.expression.simplify import simplify
 from fieldcard.rule.expression.split import Split, is_straight
-from fieldcard.rule.expression.tree import Expression, columns_in, numbers_in, sample_grid
+from fieldcard.rule.expression.tree import Expression, list_columns, list_numbers, sample_grid
 from fieldcard.rule.forms import FORMS
-from fieldcard.rule.search import Search
-from fieldcard.rule.units import convert, known_unit, unit_in
+from fieldcard.rule.search_record import Search
+from fieldcard.rule.units import choose_unit, convert, known_unit
 from fieldcard.spec.columns import MeasureSpec
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 
@@ -40,7 +40,7 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     measures = [_read_stated_measure(part, spec.own_system) for part in spec.measure]
     unit = spec.target.unit
     if system != spec.own_system:
-        measures, unit = [convert_measure(m, spec, system) for m in measures], unit_in(system, unit)
+        measures, unit = [convert_measure(m, spec, system) for m in measures], choose_unit(system, unit)
     target = Target(spec.target.column, unit, positive=False)
     rule = _build_exact_rule(FitSettings.from_spec(spec), system, target, measures)
     # A formula that is positive for a typical animal must be so for all. A temperature need not.
@@ -81,13 +81,13 @@ def _build_exact_rule(
         written = parse_formula(text, list(units))
         effects = tuple(part.values or () for part in settings.adjust)
         equation = Equation(_simplify(written), effects, settings.model.adjust or "add")
-        columns = columns_in(equation.expression)
+        columns = list_columns(equation.expression)
         used = tuple(with_direction(measure, settings) for measure in measures if measure.column in columns)
         if not 0 < len(used) <= MOST_MEASURES:
             raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
         ends = {m.column: convert(np.array([m.low, m.high]), m.unit, units[m.column]) for m in measures}
-        check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in columns_in(written)})
+        check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in list_columns(written)})
         changes = {m.column: (units[m.column], m.unit) for m in used}
         equation = convert_equation(equation, (settings.target.unit, target.unit), changes)
         expression, split = check_formula(equation.expression, {m.column: (m.low, m.high) for m in used})
@@ -104,7 +104,7 @@ def _build_exact_rule(
 def _simplify(written: Expression) -> Expression:
     with suppress(ArithmeticError, ValueError):
         expression = simplify(written)
-        if all(not number or 1e-60 < abs(number) < 1e60 for number in numbers_in(expression)):
+        if all(not number or 1e-60 < abs(number) < 1e60 for number in list_numbers(expression)):
             return expression
     raise FormulaError("it divides by zero, takes an impossible log or root, or has a wild number. Check it.")
 

@@ -22,7 +22,7 @@ from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
 from fieldcard.rule.expression.conversion import convert_equation, rename_columns
 from fieldcard.rule.expression.parser import FormulaError
 from fieldcard.rule.expression.tree import evaluate
-from fieldcard.rule.search import Search, Tried
+from fieldcard.rule.search_record import Search, Tried
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest
 

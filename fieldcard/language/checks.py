@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fieldcard.language.plurals import Plurals, fill_unneeded
 from fieldcard.language.po import PoEntry
 from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
-from fieldcard.language.review import checked_mark, is_checked
+from fieldcard.language.review import is_checked, write_checked_mark
 from fieldcard.language.unit_names import SYMBOLS, list_unit_names, simplify_spelling
 
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
@@ -54,8 +54,8 @@ def find_translation_problem(
     if changes and not is_checked(entry):
         return (
             f"{' It also '.join(dict.fromkeys(change.message for change in changes))} Or check that it means "
-            f'the same, and then give the entry the comment "{checked_mark(entry)}", or write yes under '
-            '"Checked" in the spreadsheet.'
+            f'the same, and then give the entry the comment "{write_checked_mark(entry)}", or write yes '
+            'under "Checked" in the spreadsheet.'
         )
     return None
 

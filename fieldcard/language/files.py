@@ -10,16 +10,16 @@ from fieldcard.spec import Spec
 SHIPPED = TEMPLATES / "locale"
 
 
-def own_folder(spec: Spec) -> Path:
+def find_locale_folder(spec: Spec) -> Path:
     """Return the folder in which the user's translations of this card are kept."""
     return Path() if is_bundled(spec.path) else spec.folder
 
 
-def codes_in(folder: Path) -> list[str]:
+def list_codes_in(folder: Path) -> list[str]:
     return sorted({normalise_code(path.stem) for path in _named_by_code(folder)})
 
 
-def po_file(folder: Path, code: str) -> Path | None:
+def find_po_file(folder: Path, code: str) -> Path | None:
     """Find a language's file, however its name spells the code: pt-br.po is pt_BR's."""
     found = [path for path in _named_by_code(folder) if normalise_code(path.stem) == code]
     if len(found) > 1:
@@ -29,9 +29,9 @@ def po_file(folder: Path, code: str) -> Path | None:
     return found[0] if found else None
 
 
-def po_files(code: str, own: Path) -> list[Path]:
+def list_po_files(code: str, own: Path) -> list[Path]:
     """Return the shipped files and those in the user's folder. Each overrides those before it."""
-    paths = (po_file(folder, each) for folder in (SHIPPED, own) for each in list_inherited_codes(code))
+    paths = (find_po_file(folder, each) for folder in (SHIPPED, own) for each in list_inherited_codes(code))
     return [path for path in paths if path]
 
 

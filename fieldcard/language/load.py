@@ -1,19 +1,19 @@
 """Find and read a language's PO files."""
 
 from fieldcard.language.codes import normalise_code, same_language
-from fieldcard.language.files import SHIPPED, codes_in, own_folder, po_files
+from fieldcard.language.files import SHIPPED, find_locale_folder, list_codes_in, list_po_files
 from fieldcard.language.language import Language, LanguageSettings
 from fieldcard.spec import Spec
 
 
 def read_language_settings(spec: Spec) -> LanguageSettings:
     written_in = normalise_code(spec.card.written_in, spec.where("card", "written_in"))
-    return LanguageSettings(own_folder(spec), written_in, spec.card.digits, spec.title)
+    return LanguageSettings(find_locale_folder(spec), written_in, spec.card.digits, spec.title)
 
 
 def load_language(code: str, spec: Spec) -> Language:
     code = normalise_code(code)
-    paths = po_files(code, own_folder(spec))
+    paths = list_po_files(code, find_locale_folder(spec))
     if code == "en" and not paths:
         return Language()
     # These bring in Babel, which plain English does without.
@@ -23,7 +23,7 @@ def load_language(code: str, spec: Spec) -> Language:
     return build_language(code, [read_po(path) for path in paths], read_language_settings(spec))
 
 
-def language_codes(asked: tuple[str, ...], spec: Spec) -> list[str]:
+def list_language_codes(asked: tuple[str, ...], spec: Spec) -> list[str]:
     """Return the languages to print: those asked for, or else the spec's."""
     place = "--lang" if asked else spec.where("card", "languages")
     codes: list[str] = []
@@ -35,7 +35,7 @@ def language_codes(asked: tuple[str, ...], spec: Spec) -> list[str]:
 def _all_codes(spec: Spec) -> list[str]:
     """The title decides, so that a gap further down is refused by name, and no language drops out unseen."""
     written_in = read_language_settings(spec).written_in
-    codes = dict.fromkeys(["en", *codes_in(SHIPPED), *codes_in(own_folder(spec))])
+    codes = dict.fromkeys(["en", *list_codes_in(SHIPPED), *list_codes_in(find_locale_folder(spec))])
     return [
         code
         for code in codes

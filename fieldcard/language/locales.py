@@ -44,7 +44,7 @@ class Numerals(NamedTuple):
     digits: str
 
 
-def known_locale(code: str) -> Locale | None:
+def find_locale(code: str) -> Locale | None:
     for each in reversed(list_inherited_codes(code)):
         try:
             return Locale.parse(each)
@@ -54,7 +54,7 @@ def known_locale(code: str) -> Locale | None:
 
 
 def numerals(code: str, *, native: bool = False) -> Numerals:
-    locale = known_locale(code) or Locale(FALLBACK)
+    locale = find_locale(code) or Locale(FALLBACK)
     system = locale.other_numbering_systems.get("native") if native else None
     if system not in _ZEROS:
         return Numerals(locale.number_symbols["latn"]["decimal"], "0123456789")
@@ -65,12 +65,12 @@ def numerals(code: str, *, native: bool = False) -> Numerals:
 @cache
 def unit_first(code: str) -> bool:
     """Tell whether the language puts a unit before its number, as in Swahili's "miaka 5"."""
-    locale = known_locale(code) or Locale(FALLBACK)
+    locale = find_locale(code) or Locale(FALLBACK)
     return format_unit(5, "duration-year", locale=locale).endswith("5")
 
 
-def plural_forms(code: str) -> str:
+def find_plural_forms(code: str) -> str:
     """The Plural-Forms header for a new file."""
     from babel.messages.plurals import get_plural
 
-    return get_plural(known_locale(code) or FALLBACK).plural_forms
+    return get_plural(find_locale(code) or FALLBACK).plural_forms

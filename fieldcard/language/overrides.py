@@ -11,11 +11,11 @@ from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.codes import is_code, normalise_code, same_language
 from fieldcard.language.files import SHIPPED
 from fieldcard.language.language import Language, LanguageSettings
-from fieldcard.language.locales import NUMBERS_LIKE, known_locale, numerals, unit_first
-from fieldcard.language.plurals import Plurals, fill_unneeded, plurals_of, recast
+from fieldcard.language.locales import NUMBERS_LIKE, find_locale, numerals, unit_first
+from fieldcard.language.plurals import Plurals, fill_unneeded, find_plurals, recast
 from fieldcard.language.po import Catalogue, PoEntry
 from fieldcard.language.review import find_reviewer, is_model_made
-from fieldcard.language.strings import product_strings
+from fieldcard.language.strings import load_product_strings
 from fieldcard.language.words import is_symbol
 
 _ENGLISH = Notation("en", ".")
@@ -32,10 +32,10 @@ def overlay_catalogues(
 ) -> dict[str, FoundTranslation]:
     """Return the last translation of each source text, with its plural forms in the given order."""
     found: dict[str, FoundTranslation] = {}
-    product = {source.text for source in product_strings().values()}
+    product = {source.text for source in load_product_strings().values()}
     english = same_language(settings.written_in, "en")
     for catalogue in catalogues:
-        own_plurals, reviewed = plurals_of(catalogue), bool(find_reviewer(catalogue))
+        own_plurals, reviewed = find_plurals(catalogue), bool(find_reviewer(catalogue))
         for source, entry in catalogue.translations.items():
             # The bundled cards' words are English. In another language, the same spelling is another word.
             if english or catalogue.path.parent != SHIPPED or source in product or is_symbol(source):
@@ -49,12 +49,12 @@ def overlay_catalogues(
 def build_language(code: str, catalogues: Sequence[Catalogue], settings: LanguageSettings) -> Language:
     """Check every translation in the files, and keep those that are safe to print."""
     ruled = [catalogue for catalogue in catalogues if "Plural-Forms" in catalogue.header]
-    plurals = plurals_of(ruled[-1] if ruled else Catalogue(settings.folder))
+    plurals = find_plurals(ruled[-1] if ruled else Catalogue(settings.folder))
     found = overlay_catalogues(catalogues, plurals, settings)
     like = numbers_like(code, catalogues)
     written = Notation(settings.written_in, numerals(settings.written_in).decimal)
     translated = Notation(code, numerals(like).decimal)
-    counted = {source.text: source.plural for source in product_strings().values()}
+    counted = {source.text: source.plural for source in load_product_strings().values()}
     messages: dict[str, tuple[str, ...]] = {}
     unusable = {
         source: f'{entry.place}: "{source}" has no translation.'
@@ -94,7 +94,7 @@ def numbers_like(code: str, catalogues: Sequence[Catalogue]) -> str:
     """Return the language whose decimal mark and digits are used."""
     for catalogue in reversed(catalogues):
         if stated := catalogue.header.get(NUMBERS_LIKE):
-            if not (is_code(stated) and known_locale(normalise_code(stated))):
+            if not (is_code(stated) and find_locale(normalise_code(stated))):
                 raise InputError(
                     f'{catalogue.path}: {NUMBERS_LIKE}, "{stated[:40]}", is not a known language. '
                     'Write "en" for 2.5, or "fr" for 2,5.'

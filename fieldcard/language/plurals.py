@@ -22,7 +22,7 @@ class Plurals(NamedTuple):
         return ", ".join(map(str, counts[:3])) + "…" * (len(counts) > 3)
 
 
-def plurals_of(catalogue: Catalogue) -> Plurals:
+def find_plurals(catalogue: Catalogue) -> Plurals:
     """From the header; a file with none has English plurals, as in gettext."""
     stated = catalogue.header.get("Plural-Forms", "nplurals=2; plural=n != 1;")
     try:

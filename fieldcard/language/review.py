@@ -6,7 +6,7 @@ from datetime import date
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.locales import NUMBERS_LIKE
-from fieldcard.language.plurals import plurals_of
+from fieldcard.language.plurals import find_plurals
 from fieldcard.language.po import Catalogue, PoEntry
 
 REVIEWED_BY = "X-Reviewed-By"
@@ -28,15 +28,15 @@ def record_review(catalogue: Catalogue, name: str, day: date) -> Catalogue:
 
 
 def is_model_made(entry: PoEntry, catalogue: Catalogue) -> bool:
-    return catalogue.header.get("X-Model-Made") == "yes" or model_mark(entry) in entry.comments
+    return catalogue.header.get("X-Model-Made") == "yes" or write_model_mark(entry) in entry.comments
 
 
-def model_mark(entry: PoEntry) -> str:
+def write_model_mark(entry: PoEntry) -> str:
     """Return the comment that goes with a model's text into a user's file, until that text is changed."""
     return f"# Model-made, unless since changed ({fingerprint(sorted(set(entry.forms)))[:8]})."
 
 
-def checked_mark(entry: PoEntry) -> str:
+def write_checked_mark(entry: PoEntry) -> str:
     """Return the comment by which a translator vouches for an entry, until either text is changed."""
     forms = sorted({form.strip() for form in entry.forms} - {""})
     return f"# Checked {fingerprint((entry.source, forms))[:6]}"
@@ -44,7 +44,9 @@ def checked_mark(entry: PoEntry) -> str:
 
 def is_checked(entry: PoEntry) -> bool:
     # Poedit adds its own "#" to what is typed in a comment. Older marks start with "Order checked".
-    return any(checked_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments)
+    return any(
+        write_checked_mark(entry).lstrip("# ").casefold() in line.casefold() for line in entry.comments
+    )
 
 
 def _text_fingerprint(catalogue: Catalogue) -> str:
@@ -52,4 +54,4 @@ def _text_fingerprint(catalogue: Catalogue) -> str:
     texts = sorted((e.source, e.plural or "", e.forms, e.fuzzy) for e in catalogue.translations.values())
     # A file without marks adds nothing here, so a review that was recorded before there were marks holds.
     marked = sorted(source for source, entry in catalogue.translations.items() if is_checked(entry))
-    return fingerprint((texts, plurals_of(catalogue).counts, catalogue.header.get(NUMBERS_LIKE), *marked))
+    return fingerprint((texts, find_plurals(catalogue).counts, catalogue.header.get(NUMBERS_LIKE), *marked))

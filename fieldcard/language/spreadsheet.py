@@ -15,9 +15,9 @@ from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.table import cell_text, clip_text, tidy
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fingerprint import fingerprint
-from fieldcard.language.plurals import plurals_of
+from fieldcard.language.plurals import find_plurals
 from fieldcard.language.po import Catalogue, PoEntry, keep_as_comments
-from fieldcard.language.review import checked_mark, is_checked, is_model_made
+from fieldcard.language.review import is_checked, is_model_made, write_checked_mark
 
 _WIDTHS = (48, 16, 56, 13, 60, 16, 12)
 _SENT_MARK = re.compile(r"[Cc]hecked [0-9a-f]{6}")
@@ -86,7 +86,7 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
         entry = entries[source]
         # An older sheet does not vouch for later work in the PO file.
         if entry.forms[form].strip() == text and not is_checked(entry):
-            entries[source] = replace(entry, comments=(*entry.comments, checked_mark(entry)))
+            entries[source] = replace(entry, comments=(*entry.comments, write_checked_mark(entry)))
     return replace(catalogue, entries=entries)
 
 
@@ -96,7 +96,7 @@ def _heads(catalogue: Catalogue) -> _Row:
 
 
 def _rows(catalogue: Catalogue) -> Iterator[tuple[PoEntry, int, _Row]]:
-    plurals = plurals_of(catalogue)
+    plurals = find_plurals(catalogue)
     for entry in catalogue.entries.values():
         by_model = entry.translated and is_model_made(entry, catalogue)
         note = f"{entry.note} Model-made: check it." if by_model else entry.note
@@ -104,7 +104,7 @@ def _rows(catalogue: Catalogue) -> Iterator[tuple[PoEntry, int, _Row]]:
             source = entry.plural if entry.plural and plurals.counts[form] != (1,) else entry.source
             counts = f"for {plurals.examples(form)}" if entry.plural else ""
             seal = _seal(_storable(text.strip()), entry.fuzzy)
-            mark = checked_mark(entry).lstrip("# ") if is_checked(entry) else ""
+            mark = write_checked_mark(entry).lstrip("# ") if is_checked(entry) else ""
             yield (
                 entry,
                 form,

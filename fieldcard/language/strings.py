@@ -14,6 +14,6 @@ class SourceText(NamedTuple):
 
 
 @cache
-def product_strings() -> dict[str, SourceText]:
+def load_product_strings() -> dict[str, SourceText]:
     entries = tomllib.loads((TEMPLATES / "strings.toml").read_text(encoding="utf-8"))
     return {key: SourceText(**entry) for key, entry in entries.items()}

@@ -6,7 +6,7 @@ from functools import cache
 
 from babel.units import format_unit
 
-from fieldcard.language.locales import FALLBACK, known_locale
+from fieldcard.language.locales import FALLBACK, find_locale
 
 # By CLDR's name, which starts with the quantity: the symbols, which mean the same in every language.
 _SYMBOLS = {
@@ -65,7 +65,7 @@ def simplify_spelling(text: str) -> str:
 def list_unit_names(code: str) -> dict[str, str]:
     """Return the unit for each symbol, each English name, and each name in this language."""
     names = {name: unit for unit, spellings in _OTHER_NAMES.items() for name in spellings.split()}
-    for locale in dict.fromkeys(map(known_locale, (FALLBACK, "en_GB", code))):
+    for locale in dict.fromkeys(map(find_locale, (FALLBACK, "en_GB", code))):
         for length in ("short", "long") if locale else ():
             for unit in (*_SYMBOLS, *_WITHOUT_SYMBOL):
                 written = (format_unit(count, unit, length, locale=locale) for count in _COUNTS)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from fieldcard.language.language import LanguageSettings
-from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, known_locale, plural_forms
+from fieldcard.language.locales import FALLBACK, NUMBERS_LIKE, find_locale, find_plural_forms
 from fieldcard.language.overrides import FoundTranslation, overlay_catalogues
-from fieldcard.language.plurals import plurals_of
+from fieldcard.language.plurals import find_plurals
 from fieldcard.language.po import Catalogue, PoEntry
-from fieldcard.language.review import checked_mark, is_checked, model_mark
-from fieldcard.language.strings import SourceText, product_strings
+from fieldcard.language.review import is_checked, write_checked_mark, write_model_mark
+from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.words import is_symbol
 
 _ADVICE = (
@@ -28,7 +28,7 @@ def update_catalogue(
 ) -> Catalogue:
     """`inherited` are the files that `own` overrides. Its empty entries start from their text."""
     own = replace(own, header=_header(own, inherited, code), comments=own.comments or _ADVICE)
-    plurals = plurals_of(own)
+    plurals = find_plurals(own)
     found = overlay_catalogues(inherited, plurals, settings)
     texts = {source.text for source in printed}
     # Another card in the same folder may print these, so they stay as they are.
@@ -37,7 +37,7 @@ def update_catalogue(
         for text, entry in own.entries.items()
         if text not in texts and (entry.translated or entry.comments)
     }
-    entries, product = {}, {source.text for source in product_strings().values()}
+    entries, product = {}, {source.text for source in load_product_strings().values()}
     for source in printed:
         entry = own.entries.get(source.text) or _suggestion(source, others, found)
         if not entry.translated and source.text in found:
@@ -57,9 +57,9 @@ def _header(own: Catalogue, inherited: Sequence[Catalogue], code: str) -> dict[s
         "MIME-Version": "1.0",
         "Content-Type": "",
         "Content-Transfer-Encoding": "8bit",
-        "Plural-Forms": above.get("Plural-Forms") or plural_forms(code),
+        "Plural-Forms": above.get("Plural-Forms") or find_plural_forms(code),
     }
-    if NUMBERS_LIKE in above or not known_locale(code):
+    if NUMBERS_LIKE in above or not find_locale(code):
         header[NUMBERS_LIKE] = above.get(NUMBERS_LIKE, FALLBACK)
     return {**header, **own.header, "Language": code, "Content-Type": "text/plain; charset=UTF-8"}
 
@@ -73,13 +73,13 @@ def _suggestion(
     if not close:
         return PoEntry(source.text)
     old = others[close[0]]
-    marks = tuple(line for line in old.comments if line == model_mark(old))
+    marks = tuple(line for line in old.comments if line == write_model_mark(old))
     return PoEntry(source.text, old.forms, comments=marks, flags=frozenset(["fuzzy"]))
 
 
 def _started(entry: PoEntry, start: FoundTranslation) -> PoEntry:
-    marks = [model_mark(start.entry)] if start.model_made else []
-    marks += [checked_mark(start.entry)] if is_checked(start.entry) else []
+    marks = [write_model_mark(start.entry)] if start.model_made else []
+    marks += [write_checked_mark(start.entry)] if is_checked(start.entry) else []
     return replace(
         entry,
         forms=start.entry.forms,

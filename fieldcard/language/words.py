@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from fieldcard.errors import InputError
 from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
-from fieldcard.language.strings import SourceText, product_strings
+from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import known_unit
 
@@ -52,7 +52,7 @@ class Words:
 
     def say(self, key: str, /, **values: object) -> Markup:
         """One of the product's sentences. A `count` picks the plural form."""
-        source = product_strings()[key]
+        source = load_product_strings()[key]
         count = values.get("count")
         forms = self._forms(source, "en")
         if forms and source.plural and isinstance(count, int):
@@ -115,7 +115,7 @@ class Words:
 
     def notice(self) -> list[Markup]:
         """The line, in this language and in English, for as long as what was printed is unreviewed."""
-        strings = product_strings()
+        strings = load_product_strings()
         unreviewed = (self.language.unreviewed & self.used.keys()) - {strings[k].text for k in STATUS_KEYS}
         if not unreviewed:
             return []

@@ -11,7 +11,7 @@ from fieldcard.fingerprint import fingerprint
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets, stylesheet
 from fieldcard.render.paper import Paper
-from fieldcard.render.templating import fill, make_environment, shipped_environment
+from fieldcard.render.templating import fill, load_shipped_environment, make_environment
 
 TemplateData = dict[str, object]  # text, numbers, lists and functions, which only a template looks inside
 
@@ -45,7 +45,9 @@ class Document:
     @cached_property
     def _environment(self) -> Environment:
         """A card's own templates are compiled once for each document, so that an edit is never missed."""
-        return make_environment(self.assets.templates) if self.assets.templates else shipped_environment()
+        return (
+            make_environment(self.assets.templates) if self.assets.templates else load_shipped_environment()
+        )
 
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:

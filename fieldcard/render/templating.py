@@ -52,7 +52,7 @@ def make_environment(own: Path | None) -> Environment:
 
 
 @cache
-def shipped_environment() -> Environment:
+def load_shipped_environment() -> Environment:
     return make_environment(None)
 
 

@@ -7,7 +7,7 @@ from fieldcard.errors import InputError
 from fieldcard.rule.format_1 import migrate_card
 from fieldcard.rule.json_files import describe_damage, parse_content, read_content
 from fieldcard.rule.rule import Rule
-from fieldcard.rule.search import Search
+from fieldcard.rule.search_record import Search
 
 FORMAT = 2
 FILE_NAME = "rule.json"

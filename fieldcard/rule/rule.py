@@ -13,7 +13,7 @@ from fieldcard.rule.animals import Animals, Floats, Ints
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.equation import Equation
 from fieldcard.rule.expression.split import Split, split_into_parts
-from fieldcard.rule.expression.tree import columns_in
+from fieldcard.rule.expression.tree import list_columns
 from fieldcard.rule.forms import FORMS, Link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
@@ -81,7 +81,7 @@ class Rule:
         for equation in (self.printed, self.exact):
             if list(map(len, equation.effects)) != sizes:
                 raise ValueError("each group needs one effect")
-            if not self.measures or columns_in(equation.expression) - self.ranges.keys():
+            if not self.measures or list_columns(equation.expression) - self.ranges.keys():
                 raise ValueError("the equation may use only the rule's measures")
 
     @property

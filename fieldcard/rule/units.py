@@ -136,7 +136,7 @@ def find_unit(name: str) -> Unit | None:
     return _BY_SPELLING.get("t" if name.strip() == "Mg" else _spelling(name))
 
 
-def unit_parts(name: str) -> list[Unit | str]:
+def split_into_units(name: str) -> list[Unit | str]:
     """Split a unit such as "litres per day" into its parts. A part that is not known stays as text."""
     if unit := find_unit(name.replace(" per ", "/")):
         return [unit]
@@ -144,7 +144,7 @@ def unit_parts(name: str) -> list[Unit | str]:
 
 
 def same_unit(first: str, second: str) -> bool:
-    return unit_parts(first) == unit_parts(second)
+    return split_into_units(first) == split_into_units(second)
 
 
 def comparable(first: str, second: str) -> bool:
@@ -166,7 +166,7 @@ def as_difference(name: str) -> str:
     return f"Δ{unit.symbol}" if unit and is_temperature(name) and not unit.is_difference else name
 
 
-def unit_in(system: str, name: str) -> str:
+def choose_unit(system: str, name: str) -> str:
     """Return the unit that a card in this system uses in place of the named one."""
     unit = known_unit(name)
     return unit.counterpart if unit and unit.system != system else name

@@ -46,11 +46,11 @@ _EXAMPLES = {
 }
 
 
-def section_in(annotation: Any) -> type[Section] | None:
+def find_section(annotation: Any) -> type[Section] | None:
     """The kind of table that a setting holds, if it holds any."""
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
-    return next(filter(None, map(section_in, get_args(annotation))), None)
+    return next(filter(None, map(find_section, get_args(annotation))), None)
 
 
 def explain_errors(error: ValidationError, settings: dict[str, Any]) -> Iterator[Mistake]:
@@ -91,7 +91,7 @@ def _section(keys: SettingPath) -> type[Section]:
     section: type[Section] = Spec
     for key in keys:
         if field := section.model_fields.get(str(key)):
-            section = section_in(field.annotation) or section
+            section = find_section(field.annotation) or section
     return section
 
 

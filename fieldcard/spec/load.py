@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from fieldcard.errors import InputError
-from fieldcard.spec.error_messages import explain_errors, section_in
+from fieldcard.spec.error_messages import explain_errors, find_section
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.schema import Spec
 from fieldcard.spec.section import Mistake, Section, SettingPath
@@ -90,7 +90,7 @@ def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
         with suppress(ValidationError):
             return section.model_validate(table)
 
-    sections = {name: section_in(field.annotation) for name, field in Spec.model_fields.items()}
+    sections = {name: find_section(field.annotation) for name, field in Spec.model_fields.items()}
     return {name: valid(section, settings.get(name)) for name, section in sections.items() if section}
 
 

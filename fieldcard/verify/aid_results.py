@@ -156,7 +156,7 @@ class AidVerifier:
         result = self._apply_accuracy_gates(name, design, self.holdout) if self.holdout else AidResult(False)
         holds_at, error = result.holds_at, None
         if isinstance(aid, Steps) and self.holdout:
-            fidelity = gates.rounding_gate(self._test.rounding_excess(aid))
+            fidelity = gates.apply_rounding_gate(self._test.rounding_excess(aid))
         else:
             is_printed = not self.holdout and not isinstance(aid, Steps)  # its worst reading goes on paper
             reading = self._longer_test.read(aid) if is_printed else self._reading(name, design)
@@ -189,7 +189,9 @@ class AidVerifier:
         spots = WeakSpots(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
         checks = (*gates.apply_accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
-        accurate_at = gates.least_tolerance(errors, lambda each: gates.is_accurate(each, danger, self.share))
+        accurate_at = gates.find_least_tolerance(
+            errors, lambda each: gates.is_accurate(each, danger, self.share)
+        )
         stresses = {}
         for stress, read in list_careless_readings(self._aid(name, design, self.rule), self.rule).items():
             careless = holdout.estimate_judged(self.make_reader(name, design, read))

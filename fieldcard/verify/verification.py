@@ -25,11 +25,11 @@ class Verification:
         return replace(self, seal=fingerprint(replace(self, seal="")))
 
 
-def rule_fingerprint(saved: Card) -> str:
+def fingerprint_rules(saved: Card) -> str:
     return fingerprint((saved.rules, saved.spec, saved.data))
 
 
-def verification_for(rule_path: Path, saved: Card) -> Verification | None:
+def read_verification(rule_path: Path, saved: Card) -> Verification | None:
     """The verification beside a rule.json, if there is one and it is of this very rule."""
     path = (rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME
     try:
@@ -38,5 +38,5 @@ def verification_for(rule_path: Path, saved: Card) -> Verification | None:
     except InputError:
         return None
     whole = found.seal == fingerprint(content | {"seal": ""})
-    of_this_rule = found.rule in (rule_fingerprint(saved), saved.format_1_fingerprint or None)
+    of_this_rule = found.rule in (fingerprint_rules(saved), saved.format_1_fingerprint or None)
     return found if whole and of_this_rule else None

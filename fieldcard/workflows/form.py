@@ -12,7 +12,7 @@ from fieldcard.rule import Rule
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.atomic_write import write_atomically
-from fieldcard.workflows.build.fingerprints import fit_fingerprint
+from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.folders import find_folders
 from fieldcard.workflows.validate.parent_card import ParentCard
@@ -55,7 +55,7 @@ def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     return (
         spec.name,
         spec,
-        next((saved.rule() for saved in built if saved.spec == fit_fingerprint(spec)), None),
+        next((saved.rule() for saved in built if saved.spec == fingerprint_fit_settings(spec)), None),
     )
 
 

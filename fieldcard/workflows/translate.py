@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.codes import normalise_code, same_language
-from fieldcard.language.files import po_file, po_files
+from fieldcard.language.files import find_po_file, list_po_files
 from fieldcard.language.language import Language
 from fieldcard.language.load import read_language_settings
 from fieldcard.language.locales import NUMBERS_LIKE
@@ -14,7 +14,7 @@ from fieldcard.language.overrides import build_language
 from fieldcard.language.po import Catalogue, as_saved, read_po, write_po
 from fieldcard.language.review import REVIEWED_BY, find_reviewer, record_review
 from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
-from fieldcard.language.strings import SourceText, product_strings
+from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
 from fieldcard.render.job import Job
@@ -26,7 +26,7 @@ from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.folders import find_folders
 from fieldcard.workflows.build.stages import (
-    Study,
+    FittedCard,
     can_verify,
     fit_and_verify,
     has_saved_rule,
@@ -65,8 +65,8 @@ def translate(
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
     printed = list_printed_text(spec, code, options)
     settings = read_language_settings(spec)
-    path = po_file(settings.folder, code) or settings.folder / f"{code}.po"
-    inherited = [read_po(each) for each in po_files(code, settings.folder) if each != path]
+    path = find_po_file(settings.folder, code) or settings.folder / f"{code}.po"
+    inherited = [read_po(each) for each in list_po_files(code, settings.folder) if each != path]
     own = update_catalogue(
         read_po(path) if path.exists() else Catalogue(path), inherited, code, printed, settings
     )
@@ -105,16 +105,16 @@ def translate(
 
 def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
-    study = _study(spec, options)
-    assert study.verification
-    results, language = study.verification.systems, Language(code)
+    fitted = _open_or_fit(spec, options)
+    assert fitted.verification
+    results, language = fitted.verification.systems, Language(code)
     if not any(result.passed for result in results.values()):
-        raise VerificationError(explain_rule_failure(results[study.saved.system], study.saved.system))
+        raise VerificationError(explain_rule_failure(results[fitted.saved.system], fitted.saved.system))
     used: dict[str, SourceText] = {}
     for system, result in results.items():
         for kind, papers in KINDS.items():
             for paper in papers:
-                job = Job(spec, study.saved.rule(system), result, language, kind, paper)
+                job = Job(spec, fitted.saved.rule(system), result, language, kind, paper)
                 if job.passed(job.main_aid):
                     pages = build_document(job)
                     for layout in pages.layouts:
@@ -126,11 +126,11 @@ def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceTex
     for key in STATUS_KEYS:
         words.say(key)
     # The card's own text first, then the templates' in their order, then the symbols, which can be left.
-    order = {source.text: rank for rank, source in enumerate(product_strings().values(), 1)}
+    order = {source.text: rank for rank, source in enumerate(load_product_strings().values(), 1)}
     return sorted((used | words.used).values(), key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))
 
 
-def _study(spec: Spec, options: Options) -> Study:
+def _open_or_fit(spec: Spec, options: Options) -> FittedCard:
     built = next(iter(find_folders(spec, options.out)), None)
     if built and not can_verify(spec, options) and not has_saved_rule(spec):
         return open_verified_card(spec, options, built)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.scale import Scale, width_of
+from fieldcard.aids.scale import Scale, measure_width
 
 AT = np.linspace(0, 100, 4001)
 
@@ -55,4 +55,4 @@ def test_a_constant_or_endless_curve_is_unsuitable(values):
 
 
 def test_room_is_kept_for_the_nought_that_tells_decimals_from_thousands():
-    assert width_of("1.234") == width_of("1.2345") > width_of("0.234")
+    assert measure_width("1.234") == measure_width("1.2345") > measure_width("0.234")

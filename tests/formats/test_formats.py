@@ -11,7 +11,7 @@ from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
 from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
-from fieldcard.workflows.build.fingerprints import fit_fingerprint, verdict_fingerprint
+from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
 from tests.herd import edit, goats, text
 
 FIRST = Path(__file__).parent / "1"
@@ -35,7 +35,7 @@ def test_the_rule_and_its_verification_open_whole():
             buck = girth * 80 + length * 70 + equation["constant"] + equation["effects"][0][1]
             assert opened({"Girth": 80, "Length": 70}, [1]) == pytest.approx(buck, rel=1e-12)
     assert holds(json.loads(to_json(saved)), rule | {"format": 2})
-    assert holds(json.loads(to_json(api.verification_for(FIRST, saved))), verification)
+    assert holds(json.loads(to_json(api.read_verification(FIRST, saved))), verification)
     assert saved.rule().code == "RQN-MMQ"
     found = api.predict(FIRST, {"Girth": 80, "Length": 70, "Sex": "buck"})
     assert found.verified and found.estimate[0] == round(80 * 0.97 + 70 * 0.54 - 66 + 4, 6)
@@ -44,8 +44,8 @@ def test_the_rule_and_its_verification_open_whole():
 def test_the_spec_opens_and_still_matches_its_rule():
     spec, saved = load_spec(FIRST / "card.toml"), api.read_rule(FIRST)
     assert (spec.dose.mg_per_ml, spec.verify.tolerance_in("imperial")) == (20, 12)
-    assert fit_fingerprint(spec) == saved.spec
-    assert verdict_fingerprint(spec) == api.verification_for(FIRST, saved).spec
+    assert fingerprint_fit_settings(spec) == saved.spec
+    assert fingerprint_gate_settings(spec) == api.read_verification(FIRST, saved).spec
 
 
 def test_the_translation_opens():

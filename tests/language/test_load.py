@@ -6,8 +6,8 @@ from babel import Locale
 
 from fieldcard.bundled import find_spec
 from fieldcard.errors import InputError
-from fieldcard.language.load import language_codes, load_language
-from fieldcard.language.strings import product_strings
+from fieldcard.language.load import list_language_codes, load_language
+from fieldcard.language.strings import load_product_strings
 from fieldcard.language.words import Words
 from fieldcard.spec import load_spec
 
@@ -16,7 +16,7 @@ SHIPPED = ["am", "ar", "es", "fr", "hi", "pt", "sw"]
 
 def test_codes_are_normalised_without_repeats(folder):
     asked = ("pt-BR", "pt_br", "SW", "sw", "sr-latn", "es-419")
-    assert language_codes(asked, folder.spec) == ["pt_BR", "sw", "sr_Latn", "es_419"]
+    assert list_language_codes(asked, folder.spec) == ["pt_BR", "sw", "sr_Latn", "es_419"]
 
 
 @pytest.mark.parametrize(
@@ -31,20 +31,20 @@ def test_a_code_cannot_name_a_path(folder, code):
 
 @pytest.mark.parametrize("card", ["donkeys", "donkeys-antibiotic", "donkeys-tape", "penguins"])
 def test_all_is_eight_languages_for_an_animal_card(folder, card):
-    assert language_codes(("all",), load_spec(find_spec(card))) == ["en", *SHIPPED]
+    assert list_language_codes(("all",), load_spec(find_spec(card))) == ["en", *SHIPPED]
 
 
 def test_all_takes_only_languages_that_have_the_cards_text(folder):
     folder.write_po("so", 'msgid "Goat weight"\nmsgstr "Miisaanka riyaha"')
     folder.write_po("om", 'msgid "Goat weight"\nmsgstr ""')
     (folder.path / "so - Copy.po").write_text("not read")
-    assert language_codes(("all",), folder.spec) == ["en", "so"]
+    assert list_language_codes(("all",), folder.spec) == ["en", "so"]
 
 
 @pytest.mark.parametrize("code", SHIPPED)
 def test_a_shipped_language_is_whole_and_marked_model_made(folder, code):
     language = load_language(code, folder.spec)
-    assert {source.text for source in product_strings().values()} - language.messages.keys() == set()
+    assert {source.text for source in load_product_strings().values()} - language.messages.keys() == set()
     assert not language.unusable
     assert language.model_made == language.unreviewed == language.messages.keys()
     assert language.rtl == (Locale(code).text_direction == "rtl")

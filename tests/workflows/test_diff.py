@@ -21,7 +21,7 @@ from fieldcard.rule import (
 from fieldcard.rule.card import Card
 from fieldcard.rule.json_files import to_json
 from fieldcard.verify.record import AidResult, DoseResult, SystemResult
-from fieldcard.verify.verification import Verification, rule_fingerprint
+from fieldcard.verify.verification import Verification, fingerprint_rules
 from fieldcard.workflows.diff import largest_change as largest
 from fieldcard.workflows.diff.verdict import diff
 from tests.equations import curve, linear, logged, make_equation
@@ -46,7 +46,7 @@ def save(tmp_path):
         (folder / "rule.json").write_bytes(to_json(saved))
         aids = {"steps": AidResult(passed, accuracy=91)}
         result = SystemResult(passed, rule.code, tolerance, 90, "test rows", 99, None, aids, dose)
-        verification = Verification(1, passed, rule_fingerprint(saved), "", {rule.system: result})
+        verification = Verification(1, passed, fingerprint_rules(saved), "", {rule.system: result})
         (folder / "verification.json").write_bytes(to_json(verification.sealed()))
         return folder
 

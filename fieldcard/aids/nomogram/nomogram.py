@@ -10,7 +10,7 @@ import numpy as np
 from fieldcard.aids.scale import Place, Scale
 from fieldcard.rule import Animals, Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
-from fieldcard.rule.units import convert, known_unit, unit_in
+from fieldcard.rule.units import choose_unit, convert, known_unit
 
 
 class ChartSize(NamedTuple):
@@ -37,7 +37,7 @@ class Nomogram(ABC):
         return self.size.width
 
     def unit(self, own: str) -> str:
-        return own if self.system == self.rule.system else unit_in(self.system, own)
+        return own if self.system == self.rule.system else choose_unit(self.system, own)
 
     @property
     def effects(self) -> tuple[tuple[float, ...], ...]:

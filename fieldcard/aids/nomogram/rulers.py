@@ -14,7 +14,7 @@ MOST_POINTS = 99  # for one measure, so that labels stay narrow
 SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
 
 
-def points_per_unit(rule: Rule, most: float) -> float:
+def count_points_per_unit(rule: Rule, most: float) -> float:
     """Choose a round number of points for each unit of the sum, so that no measure gets over `most`."""
     limit = most / max(float(np.ptp(added)) for added in sweep_measures(rule))
     return next(list_round_steps(limit, limit / 10))
@@ -28,7 +28,7 @@ class Rulers(Nomogram):
         self.rulers: list[Ruler] = []  # from each measure to its points; a lone one goes to the result
         self.total: Ruler | None = None  # from the sum of the points to the result
         along, curves = np.linspace(0, size.length, SAMPLES), sweep_measures(rule)
-        rate = points_per_unit(rule, MOST_POINTS)
+        rate = count_points_per_unit(rule, MOST_POINTS)
         for measure, part, added in zip(rule.measures, rule.split.parts, curves, strict=True):
             given = self._graduate_measure(measure, _evenly(part, measure, size.length))
             if len(curves) == 1:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Unsuitable, find_total_range, is_logarithmic, sweep_measures
-from fieldcard.aids.nomogram.rulers import points_per_unit
+from fieldcard.aids.nomogram.rulers import count_points_per_unit
 from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude
@@ -80,7 +80,7 @@ class LookupTable:
         points: tuple[Floats, ...] = ()
         totals = None
         if len(axes) > 2 or prod(len(axis.values) for axis in axes) > MOST_CELLS:
-            rate = points_per_unit(rule, 2 * divisions)
+            rate = count_points_per_unit(rule, 2 * divisions)
             points = tuple(
                 np.rint(np.round(rate * (part(axis.values) - curve.min()), 6))
                 for part, axis, curve in zip(rule.split.parts, axes, curves, strict=True)

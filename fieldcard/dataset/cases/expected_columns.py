@@ -9,7 +9,14 @@ from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units
 from fieldcard.dataset.reading.table import Column, Table, header_key
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Adjustment, Rule
-from fieldcard.rule.units import as_difference, comparable, find_unit, is_temperature, same_unit, unit_parts
+from fieldcard.rule.units import (
+    as_difference,
+    comparable,
+    find_unit,
+    is_temperature,
+    same_unit,
+    split_into_units,
+)
 from fieldcard.rule.wording import Wording
 
 Role = Literal["target", "measure", "adjust"]
@@ -122,13 +129,13 @@ def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, want
         # If the text is in a saved rule's own name for the column, its spec has answered for it.
         in_name = not expected.place and unit in find_stated_units(expected.name)
         return not (expected.file_unit or in_name)
-    parts = [part for part in unit_parts(wanted) if not isinstance(part, str)]
+    parts = [part for part in split_into_units(wanted) if not isinstance(part, str)]
     if expected.file_unit and unit.text == "m" and any(part.quantity == "time" for part in parts):
         return False
     adds_unit = header_key(column.header) != header_key(expected.name) and split_unit(column.header)[1]
     if unit.certain or adds_unit:
         return True
-    if len(unit_parts(wanted)) > 1 and known in parts:
+    if len(split_into_units(wanted)) > 1 and known in parts:
         return False
     # After an age, "m" is months or minutes.
     return any(

@@ -66,7 +66,7 @@ def find_rare_levels(part: AdjustSpec, rows: Dataset, least: int) -> Mask:
     if (numbers := quantities(part, levels)) is not None:
         return _find_beyond_gap(numbers, counts, least) | _find_beyond_gap(-numbers, counts, least)
     rare = counts < least
-    order = scale_order(levels)
+    order = find_scale_order(levels)
     if order is not None and not rare.all() and count_animals_needed(rows) == LEAST_IN_SMALL_HERD:
         # A small herd is thin all along a scale, and a score between two judged ones is bounded by them.
         judged = np.flatnonzero(~rare[order])
@@ -86,7 +86,7 @@ def quantities(part: AdjustSpec, levels: Levels) -> Floats | None:
     return _parse_numbers(levels.names) if many and not part.groups else None
 
 
-def scale_order(levels: Levels) -> Ints | None:
+def find_scale_order(levels: Levels) -> Ints | None:
     """Return the levels from lowest to highest, or None if they are words."""
     spans = [span for span in map(level_span, levels.names) if span]
     if len(spans) < len(levels.names):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fieldcard.rule import Equation
 from fieldcard.rule.digits import MAX_DIGITS, decimal, is_short, magnitude, significant
 from fieldcard.rule.expression.build import multiply_through
-from fieldcard.rule.expression.tree import call, numbers_in
+from fieldcard.rule.expression.tree import call, list_numbers
 
 MAX_PLACES = 7
 
@@ -15,13 +15,13 @@ def fits_display(equation: Equation) -> bool:
         len(decimal(number).normalize().as_tuple().digits) <= MAX_DIGITS
         and _count_places(number) <= MAX_PLACES
         and magnitude(number) <= MAX_PLACES
-        for number in numbers_in(equation.expression)
+        for number in list_numbers(equation.expression)
     )
 
 
 def rescale_for_display(equation: Equation) -> Equation:
     """Add a last division by a power of ten, if that cures a number with too many decimal places."""
-    numbers = numbers_in(equation.expression) or [1.0]
+    numbers = list_numbers(equation.expression) or [1.0]
     places, room = max(map(_count_places, numbers)), MAX_DIGITS - 1 - magnitude(max(map(abs, numbers)))
     if places <= MAX_PLACES or room < 1:
         return equation

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.minimise import Unfit, negligible_loss
+from fieldcard.fit.minimise import Unfit, find_negligible_loss
 from fieldcard.fit.rounding.display_limits import fits_display, rescale_for_display
 from fieldcard.fit.rounding.grids import BEAM, Grid, find_closest_points, list_grids
 from fieldcard.fit.sense import find_fit_problem
@@ -17,7 +17,7 @@ from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.expression.keys import write_keys
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.rule.search import Rounding, Search
+from fieldcard.rule.search_record import Rounding, Search
 
 # Percent that rounding may add to the training loss. None is above the rounding gate.
 ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
@@ -39,7 +39,7 @@ class RoundingScorer:
         self._exact = self.score(rule.exact).loss
         self._allowed = self._exact * (1 + ALLOWANCE[rounding] / 100 - 1e-9)
         # Data with no scatter leave no loss to take a percentage of.
-        self._perfect = negligible_loss(rule.loss, rule.link, train.actual, 1e-6)
+        self._perfect = find_negligible_loss(rule.loss, rule.link, train.actual, 1e-6)
 
     def score(self, equation: Equation) -> RoundedEquation:
         estimates = equation(self.train.animals.measures, self._groups)

@@ -8,13 +8,13 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.direction import find_wrong_direction
-from fieldcard.fit.minimise import ROUGH, Unfit, negligible_loss
+from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
 from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.solving import cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
 from fieldcard.rule import Link, Loss
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.search import Tried
+from fieldcard.rule.search_record import Tried
 
 MAX_LISTED = 36
 # What a card asks of its user is priced as the share of the loss that it must save to earn its place.
@@ -45,7 +45,7 @@ class CandidateScores:
     def __init__(self, rows: Dataset, loss: Loss) -> None:
         self.rows, self.loss = rows, loss
         self.candidates: dict[Shape, Candidate] = {}
-        self._perfect = negligible_loss(loss, "identity", rows.actual, 1e-6)
+        self._perfect = find_negligible_loss(loss, "identity", rows.actual, 1e-6)
 
     def pick_best(self, shapes: Iterable[Shape]) -> Shape:
         """Return the best shape that runs the right way, if any does.

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.filters.rare_levels import find_rare_levels, quantities, scale_order
+from fieldcard.dataset.filters.rare_levels import find_rare_levels, find_scale_order, quantities
 from fieldcard.fit.selection.stated_groups import make_grouping
 from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import Grouping
@@ -81,7 +81,7 @@ def _make_finest_groups(settings: FitSettings, index: int, rows: Dataset) -> Dra
         finest = [Group(low=low, high=high) for low, high in pairwise(edges)]
         finest_of_level, ordered = np.searchsorted(edges, numbers, side="right") - 1, True
     else:
-        scale = scale_order(levels)
+        scale = find_scale_order(levels)
         order, ordered = np.arange(len(levels.names)) if scale is None else scale, scale is not None
         order = order[~find_rare_levels(part, rows, 1)[order]]
         finest = [Group((levels.names[level],)) for level in order]

@@ -14,7 +14,7 @@ from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import find_span, name_band
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.levels import level_key, level_number, level_span, level_text
-from fieldcard.rule.units import known_unit, unit_in
+from fieldcard.rule.units import choose_unit, known_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec
 
@@ -34,7 +34,7 @@ def build_form(spec: Spec, rule: Rule | None, paper: str) -> Document:
         return {"header": header(part.column, unit), "label": _unless_same(part.label, part.column)}
 
     def measured(part: ColumnSpec) -> TemplateData:
-        stated = part.unit if system == spec.own_system else unit_in(system, part.unit)
+        stated = part.unit if system == spec.own_system else choose_unit(system, part.unit)
         return column(part, units.get(part.column, stated))
 
     used = [measure for measure in spec.measure if not rule or measure.column in units]

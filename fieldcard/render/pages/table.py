@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.aids.scale import width_of
+from fieldcard.aids.scale import measure_width
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import Layout, TemplateData
@@ -90,8 +90,8 @@ def _cut_two_way(
     names: list[Markup], target: Markup, heads: list[list[str]], rows: list[list[str]], paper: Paper
 ) -> list[Block]:
     zoom = max(1, paper.zoom / 1.17)
-    widest = zoom * max(width_of(text) for texts in (heads[1], *rows) for text in texts)
-    stub = max(18 * zoom, zoom * max(map(width_of, heads[0])) + 4)
+    widest = zoom * max(measure_width(text) for texts in (heads[1], *rows) for text in texts)
+    stub = max(18 * zoom, zoom * max(map(measure_width, heads[0])) + 4)
     most = max(1, int((paper.text_width - stub) / (widest + CELL_PADDING)))
     across = ceil(len(heads[1]) / ceil(len(heads[1]) / most))
     shared = {"two_way": True, "down": names[0], "across": names[1], "found": target, "stub": f"{stub:.1f}mm"}

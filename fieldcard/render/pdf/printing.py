@@ -21,7 +21,7 @@ from fieldcard.render.document import Document
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 from fieldcard.render.pdf.page_checks import find_page_faults
-from fieldcard.render.pdf.system_libraries import font_advice
+from fieldcard.render.pdf.system_libraries import advise_font
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 _FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
@@ -39,7 +39,7 @@ def _fonts(families: tuple[str, ...], process: int) -> Any:
     fonts = FontConfiguration()
     # With no font at all, Pango crashes.
     if not fontconfig.FcConfigGetFonts(fonts._config, fontconfig.FcSetSystem).nfont:
-        raise InputError(f"No fonts are installed. {font_advice('A')}")
+        raise InputError(f"No fonts are installed. {advise_font('A')}")
     return fonts
 
 
@@ -83,7 +83,7 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
     for record in complaints:
         if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
             character = str(record.args[0])
-            raise InputError(f"{document.name}: no font has {character!r}. {font_advice(character)}")
+            raise InputError(f"{document.name}: no font has {character!r}. {advise_font(character)}")
         if "alt description" in str(record.msg) and isinstance(record.args, tuple):
             picture = str(record.args[0])[:200]
             raise InputError(

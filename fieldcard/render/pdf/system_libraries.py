@@ -26,7 +26,7 @@ def load_weasyprint() -> None:
         raise InputError(f"Printing needs the Pango library. Install it with: {command}") from None
 
 
-def font_advice(character: str) -> str:
+def advise_font(character: str) -> str:
     name = unicodedata.name(character, "")
     east_asian = any(script in name for script in ("CJK", "HIRAGANA", "KATAKANA", "HANGUL"))
     package = "fonts-noto-cjk" if east_asian else "fonts-noto-core"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fieldcard.rule.digits import is_short
 from fieldcard.rule.expression.build import add_up, build_polynomial, multiply_out, raise_to, scale_by
-from fieldcard.rule.expression.tree import Call, Expression, Piecewise, Signed, call, columns_in, evaluate
+from fieldcard.rule.expression.tree import Call, Expression, Piecewise, Signed, call, evaluate, list_columns
 
 Powers = tuple[tuple[Expression, float], ...]  # a product of bases, each with its exponent; empty for 1
 Sum = Mapping[Powers, float]  # each product, with its coefficient
@@ -19,7 +19,7 @@ def simplify(expression: Expression) -> Expression:
 
 
 def _as_sum(node: Expression) -> Sum:
-    if not columns_in(node):
+    if not list_columns(node):
         return _collect([((), float(evaluate(node, {})))])
     match node:
         case Call("+" | "−" as operator, (left, right)):
@@ -29,7 +29,7 @@ def _as_sum(node: Expression) -> Sum:
             return _times(_as_sum(left), _as_sum(right))
         case Call("÷", (left, right)):
             return _times(_as_sum(left), _power(_as_sum(right), -1))
-        case Call("^", (base, exponent)) if not columns_in(exponent):
+        case Call("^", (base, exponent)) if not list_columns(exponent):
             return _power(_as_sum(base), float(evaluate(exponent, {})))
         case Call("ln", (argument,)):
             size, rest = _take_out_size(_as_sum(argument))

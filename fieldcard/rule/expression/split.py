@@ -14,9 +14,9 @@ from fieldcard.rule.expression.tree import (
     Expression,
     Ranges,
     call,
-    columns_in,
     evaluate,
     list_addends,
+    list_columns,
     list_factors,
     rewrite,
     walk,
@@ -99,7 +99,7 @@ def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
     outer: Expression = _TOTAL
     while isinstance(expression, Call):
         operation, operands = expression.operation, expression.operands
-        varying = [each for each in operands if columns_in(each)]
+        varying = [each for each in operands if list_columns(each)]
         # A last factor, or the power of a sum, stays outside, and leaves the parts' numbers as they are.
         scales = operation in ("×", "÷") or (operation == "^" and list_addends(operands[0])[1:])
         if not (scales and varying == [operands[0]]):
@@ -120,7 +120,7 @@ def _try_split(expression: Expression, outer: Expression, samples: Samples, *, l
         return None
     by_column: dict[str, list[tuple[int, Expression]]] = {column: [] for column in (*samples, _TOTAL)}
     for weight, term in terms:
-        by_column[min(columns_in(term), default=_TOTAL)].append((1, multiply_out([(1, term), (1, weight)])))
+        by_column[min(list_columns(term), default=_TOTAL)].append((1, multiply_out([(1, term), (1, weight)])))
     total = add_up([(1, _TOTAL), *by_column.pop(_TOTAL)])
     if logs:
         sign = float(np.sign(evaluate(expression, {column: x[:1] for column, x in samples.items()}))[0])
@@ -137,10 +137,10 @@ def _try_split(expression: Expression, outer: Expression, samples: Samples, *, l
 def _terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[float, Expression]]:
     """Yield weighted terms, of at most one measure each, that add up to the node."""
     for sign, addend in list_addends(node):
-        varying = [factor for factor in list_factors(addend) if columns_in(factor[1])]
+        varying = [factor for factor in list_factors(addend) if list_columns(factor[1])]
         fixed = multiply_out(factor for factor in list_factors(addend) if factor not in varying)
         match varying:
-            case _ if len(columns_in(addend)) < 2:
+            case _ if len(list_columns(addend)) < 2:
                 yield sign * weight, addend
             case [(1, Call("ln", (argument,)))]:
                 yield from _log_terms(argument, sign * weight * float(evaluate(fixed, {})), samples)
@@ -162,7 +162,7 @@ def _log_terms(node: Expression, weight: float, samples: Samples) -> Iterator[tu
                 yield from _terms(exponent, sign * weight * float(np.log(base)), samples)
             case _:
                 side = float(np.sign(evaluate(factor, samples)).mean())
-                if len(columns_in(factor)) > 1 or abs(side) != 1:
+                if len(list_columns(factor)) > 1 or abs(side) != 1:
                     raise _MixedError
                 yield sign * weight, call("ln", multiply_out([(1, factor), (1, side)]))
 

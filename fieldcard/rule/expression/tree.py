@@ -76,12 +76,12 @@ def walk(expression: Expression) -> Iterator[Expression]:
         yield from walk(operand)
 
 
-def columns_in(expression: Expression) -> set[str]:
+def list_columns(expression: Expression) -> set[str]:
     named = (node.column if isinstance(node, Piecewise) else node for node in walk(expression))
     return {node for node in named if isinstance(node, str)}
 
 
-def numbers_in(expression: Expression) -> list[float]:
+def list_numbers(expression: Expression) -> list[float]:
     return [node for node in walk(expression) if isinstance(node, float)]
 
 

@@ -44,7 +44,7 @@ def is_accurate(found: Score, danger: str | None, share: float) -> bool:
     return all(gate.passed for gate in apply_accuracy_gates(found, danger, share, ""))
 
 
-def rounding_gate(excess: float) -> Gate:
+def apply_rounding_gate(excess: float) -> Gate:
     passed = bool(excess <= ROUNDING_EXCESS)
     return Gate("rounding", passed, f"{excess:+.2f}% training loss", f"at most +{ROUNDING_EXCESS}%")
 
@@ -54,10 +54,10 @@ def find_tolerance_that_holds(
 ) -> int | None:
     """Return the least whole percent at which the accuracy and safe-side gates pass."""
     errors = _errors(actual, estimates, rows)
-    return least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
+    return find_least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
 
 
-def least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int = 1) -> int | None:
+def find_least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int = 1) -> int | None:
     """Return the least whole percent from `start` up at which the errors' score passes."""
     if passes(errors.within(start)):
         return start

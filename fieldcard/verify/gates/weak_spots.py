@@ -59,7 +59,7 @@ class WeakSpots:
     def find_tolerance_that_holds(self, start: int | None) -> int | None:
         """Return the least whole percent from `start` up at which no subgroup is weak."""
         for _, errors in self.parts:
-            start = start and gates.least_tolerance(errors, self._is_sound, start)
+            start = start and gates.find_least_tolerance(errors, self._is_sound, start)
         return start
 
     def supported_range(self, rows: Dataset, estimates: Floats, tolerance: float) -> SupportedRange | None:

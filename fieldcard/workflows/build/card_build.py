@@ -10,14 +10,14 @@ from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import FieldcardError, InputError, PageError, VerificationError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.fingerprint import fingerprint
-from fieldcard.language.files import own_folder
+from fieldcard.language.files import find_locale_folder
 from fieldcard.render.summary import summarise_rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
-from fieldcard.verify.verification import rule_fingerprint
+from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.build import stages
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
@@ -32,7 +32,7 @@ from fieldcard.workflows.build.output.manifest import FILE_NAME as MANIFEST
 from fieldcard.workflows.build.output.manifest import Manifest, Product, read_manifest, read_product
 from fieldcard.workflows.build.output.publish import lock_folder, publish
 from fieldcard.workflows.build.print_tasks import REPORT, PrintTask, plan_pages, plan_report
-from fieldcard.workflows.build.stages import Study
+from fieldcard.workflows.build.stages import FittedCard
 from fieldcard.workflows.build.workers import attempt
 
 RULE = "rule.json"
@@ -75,7 +75,7 @@ class CardBuild:
             if are_unchanged(product.reads, spec.folder)
         }
 
-    def choose_job(self) -> Callable[[], Study]:
+    def choose_job(self) -> Callable[[], FittedCard]:
         if self.stage in ("build", "fit"):
             return partial(
                 stages.fit_card if self.stage == "fit" else stages.fit_and_verify, self.spec, self.options
@@ -83,11 +83,11 @@ class CardBuild:
         job = stages.verify_card if self.stage == "verify" else stages.open_verified_card
         return partial(job, self.spec, self.options, self.rule_folder)
 
-    def plan(self, study: Study) -> None:
+    def plan(self, fitted: FittedCard) -> None:
         """Decide what the folder should hold."""
-        outcome, saved, verification = self.outcome, study.saved, study.verification
+        outcome, saved, verification = self.outcome, fitted.saved, fitted.verification
         outcome.rule, outcome.verification = saved, verification
-        outcome.notes, outcome.error, self.study = list(study.notes), None, study
+        outcome.notes, outcome.error, self.fitted = list(fitted.notes), None, fitted
         outcome.note_overdue_review(str(self.spec.card.review_by or ""))
         if self.folder.name != self.spec.name:
             outcome.notes.append(
@@ -98,20 +98,22 @@ class CardBuild:
         result = verification.systems[saved.system] if verification else None
         outcome.summary = summarise_rule(saved.rule(), result)
         if not verification or not result:
-            if RULE in self.existing and rule_fingerprint(read_rule(self.folder)) == rule_fingerprint(saved):
+            if RULE in self.existing and fingerprint_rules(read_rule(self.folder)) == fingerprint_rules(
+                saved
+            ):
                 self.products = self.existing | self.products
             return
         verification = replace(verification, passed=result.passed).sealed()
         source = fingerprint(verification.systems)
         self.products[VERIFICATION] = Product(source, {VERIFICATION: to_saved_json(verification)})
         if REPORT in self.entries or not result.passed or self.options.wants("report"):
-            self.tasks += plan_report(self.spec, study, self.options, outcome.card)
+            self.tasks += plan_report(self.spec, fitted, self.options, outcome.card)
         if self.stage == "render" and "report" in self.options.only:
             raise InputError(
                 "The report needs the data, so `fieldcard verify` and `fieldcard build` print it."
             )
         unchanged = VERIFICATION in self.entries and self.entries[VERIFICATION].source == source
-        if not study.evidence and unchanged and REPORT in self.existing:
+        if not fitted.evidence and unchanged and REPORT in self.existing:
             self.products[REPORT] = self.existing[REPORT]
         if not result.passed:
             outcome.error = VerificationError(explain_rule_failure(result, saved.system))
@@ -119,7 +121,7 @@ class CardBuild:
         earlier = [entry.settings for entry in self.entries.values() if entry.settings]
         pages = self.stage != "verify"
         self.tasks += plan_pages(
-            self.spec, study, self.options, outcome.card, earlier, outcome.notes, pages=pages
+            self.spec, fitted, self.options, outcome.card, earlier, outcome.notes, pages=pages
         )
 
     def list_print_jobs(self) -> list[Callable[[], Product]]:
@@ -144,7 +146,7 @@ class CardBuild:
         """Another build has changed the folder since. Its PDFs are kept, or are brought up to this rule."""
         printed = self.products
         self._open_folder()
-        self.plan(self.study)
+        self.plan(self.fitted)
         reusable = self.current | printed
         jobs = [partial(task.produce, reusable.get(task.path), check=False) for task in self.tasks]
         self._collect([attempt(job) for job in jobs])
@@ -169,7 +171,7 @@ class CardBuild:
         inputs = {*outcome.inputs} - {*_saved_files(spec.folder)} | {*_parent_files(spec)}
         if RULE not in self.entries and not stages.can_verify(spec, self.options):
             inputs |= {*_saved_files(spec.folder)}
-        products, maker = self.products, describe_maker(spec, self.study.saved.system)
+        products, maker = self.products, describe_maker(spec, self.fitted.saved.system)
         if outcome.error and _holds_cards(self.manifest):
             products, maker = self._beside_earlier_cards(), self.manifest.maker or maker
         outcome.written, outcome.removed = publish(self.folder, products, maker, map(Path, inputs))
@@ -229,7 +231,7 @@ def _list_inputs(spec: Spec, options: Options) -> list[str]:
     """List the files that can change a card, but for those that only its pages load."""
     data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
-    paths = (*data, *named, spec.folder / "templates", own_folder(spec) / "*.po")
+    paths = (*data, *named, spec.folder / "templates", find_locale_folder(spec) / "*.po")
     return [*(str(path.absolute()) for path in paths), *_parent_files(spec), *_saved_files(spec.folder)]
 
 

@@ -11,7 +11,7 @@ from fieldcard.spec import Spec
 from fieldcard.spec.columns import WORDING
 
 
-def data_fingerprint(dataset: Dataset | None) -> str:
+def fingerprint_data(dataset: Dataset | None) -> str:
     """Of the values, so that a file gives one fingerprint however it was saved."""
     if not dataset:
         return ""
@@ -21,14 +21,14 @@ def data_fingerprint(dataset: Dataset | None) -> str:
     return fingerprint(b"".join(column.astype("<f4").tobytes() for column in columns))
 
 
-def fit_fingerprint(spec: Spec) -> str:
+def fingerprint_fit_settings(spec: Spec) -> str:
     shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
     wording = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
     return _of_settings(spec, shaping, wording)
 
 
-def verdict_fingerprint(spec: Spec) -> str:
+def fingerprint_gate_settings(spec: Spec) -> str:
     return _of_settings(spec, {"verify": True, "dose": True, "card": {"both_units"}}, {})
 
 

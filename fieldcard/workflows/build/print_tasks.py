@@ -8,7 +8,7 @@ from functools import partial
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.language import Language
-from fieldcard.language.load import language_codes, load_language
+from fieldcard.language.load import list_language_codes, load_language
 from fieldcard.render.document import Document
 from fieldcard.render.job import Job
 from fieldcard.render.pages.registry import build_document
@@ -17,12 +17,12 @@ from fieldcard.render.paper import KINDS, PAPERS, choose_paper
 from fieldcard.render.pdf.imposition import impose
 from fieldcard.render.pdf.previews import draw_previews
 from fieldcard.render.pdf.system_libraries import load_weasyprint
-from fieldcard.render.templating import shipped_environment
+from fieldcard.render.templating import load_shipped_environment
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_aid_failure
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.manifest import PrintSettings, Product
-from fieldcard.workflows.build.stages import Study
+from fieldcard.workflows.build.stages import FittedCard
 
 REPORT = "report.pdf"
 
@@ -63,23 +63,23 @@ def warm_up(kinds: tuple[str, ...], *, fonts: bool) -> None:
         from fieldcard.render.pdf import printing as press
 
         press.warm_up(fonts=fonts)
-    environment = shipped_environment()
+    environment = load_shipped_environment()
     for name in environment.list_templates(["html"]):
         if name.startswith(("parts/", "base.", "macros.", *kinds)):
             environment.get_template(name)
 
 
-def plan_report(spec: Spec, study: Study, options: Options, card: str) -> Iterator[PrintTask]:
-    if study.evidence and study.verification:
-        saved, paper = study.saved, choose_paper("sheet", options.paper)
-        result = study.verification.systems[saved.system]
-        make = partial(build_report, spec, saved, result, study.evidence, paper)
+def plan_report(spec: Spec, fitted: FittedCard, options: Options, card: str) -> Iterator[PrintTask]:
+    if fitted.evidence and fitted.verification:
+        saved, paper = fitted.saved, choose_paper("sheet", options.paper)
+        result = fitted.verification.systems[saved.system]
+        make = partial(build_report, spec, saved, result, fitted.evidence, paper)
         yield PrintTask(REPORT, make, PrintSettings("report", "en", saved.system, paper), card)
 
 
 def plan_pages(
     spec: Spec,
-    study: Study,
+    fitted: FittedCard,
     options: Options,
     card: str,
     earlier: list[PrintSettings],
@@ -88,14 +88,14 @@ def plan_pages(
     pages: bool,
 ) -> list[PrintTask]:
     """The PDFs that are asked for, and those already in the folder, which must not be left out of date."""
-    assert study.verification
-    results = study.verification.systems
+    assert fitted.verification
+    results = fitted.verification.systems
     languages: dict[str, Language] = {}
 
     def job(settings: PrintSettings) -> Job:
         if settings.lang not in languages:
             languages[settings.lang] = load_language(settings.lang, spec)
-        rule, result = study.saved.rule(settings.units), results[settings.units]
+        rule, result = fitted.saved.rule(settings.units), results[settings.units]
         return Job(
             spec,
             rule,
@@ -108,7 +108,7 @@ def plan_pages(
         )
 
     tasks: dict[str, PrintTask] = {}
-    for settings in _asked(spec, study.saved.system, options) if pages else ():
+    for settings in _asked(spec, fitted.saved.system, options) if pages else ():
         each = job(settings)
         if each.passed(each.main_aid):
             path = f"{each.language.code}/{settings.kind}.pdf"
@@ -120,7 +120,7 @@ def plan_pages(
             with suppress(InputError):
                 if settings.paper in PAPERS and (each := job(settings)).passed(each.main_aid):
                     tasks[path] = PrintTask(path, partial(build_document, each), settings, card, asked=False)
-    result = results[study.saved.system]
+    result = results[fitted.saved.system]
     for name, aid in result.aids.items():
         if not aid.passed:
             verb = "are" if name.endswith("s") else "is"
@@ -129,7 +129,7 @@ def plan_pages(
 
 
 def _asked(spec: Spec, units: str, options: Options) -> Iterator[PrintSettings]:
-    for lang in language_codes(options.lang, spec):
+    for lang in list_language_codes(options.lang, spec):
         for kind in KINDS:
             if options.wants(kind):
                 imposed = options.impose if kind == "card" else None

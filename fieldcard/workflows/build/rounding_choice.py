@@ -9,7 +9,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.search import ALLOWANCE
 from fieldcard.rule import Rule
-from fieldcard.rule.search import Search
+from fieldcard.rule.search_record import Search
 from fieldcard.spec import Spec
 from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.gates.reading import ReadingTest

@@ -39,11 +39,11 @@ def run_together(
     warm = partial(warm_up, options.only or ONLY, fonts=alone) if prints else None
     found = run_all([build.choose_job() for build in builds], options.workers, meanwhile=warm)
     planned = []
-    for build, study in zip(builds, found, strict=True):
+    for build, fitted in zip(builds, found, strict=True):
         with build.outcome.catch_error():
-            if isinstance(study, FieldcardError):
-                raise study
-            build.plan(study)
+            if isinstance(fitted, FieldcardError):
+                raise fitted
+            build.plan(fitted)
             planned.append(build)
     jobs = [pair for build in planned for pair in zip(build.tasks, build.list_print_jobs(), strict=True)]
     jobs.sort(key=lambda pair: -SLOWNESS[pair[0].settings.kind])

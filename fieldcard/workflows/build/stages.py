@@ -18,15 +18,19 @@ from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FORMAT, Card, read_rule
-from fieldcard.rule.search import Search
+from fieldcard.rule.search_record import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.compare_formulas import check_comparisons
 from fieldcard.verify.folds import split_for_training
 from fieldcard.verify.verdict import Evidence, verify_rule
-from fieldcard.verify.verification import Verification, rule_fingerprint, verification_for
-from fieldcard.workflows.build.fingerprints import data_fingerprint, fit_fingerprint, verdict_fingerprint
-from fieldcard.workflows.build.format_1 import migrate_result
+from fieldcard.verify.verification import Verification, fingerprint_rules, read_verification
+from fieldcard.workflows.build.fingerprints import (
+    fingerprint_data,
+    fingerprint_fit_settings,
+    fingerprint_gate_settings,
+)
+from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 from fieldcard.workflows.build.wording import gather_wording, read_drawing
@@ -36,23 +40,23 @@ Fits = dict[str, tuple[Spec, Rule, Search]]  # the spec is the one that the fold
 
 
 @dataclass(frozen=True)
-class Study:
+class FittedCard:
     saved: Card
     verification: Verification | None = None
     evidence: Evidence | None = None  # for the system that is printed
     notes: tuple[str, ...] = ()
 
 
-def fit_card(spec: Spec, options: Options) -> Study:
+def fit_card(spec: Spec, options: Options) -> FittedCard:
     datasets = _datasets(spec, options, _systems(spec, options))
     saved = _with_wording(spec, _to_save(spec, options, datasets, _fits(spec, datasets)))
-    return Study(saved, notes=_notes(saved, datasets))
+    return FittedCard(saved, notes=_notes(saved, datasets))
 
 
-def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
+def verify_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
     saved = _saved(spec, options, folder)
     datasets = _datasets(spec, options, list(saved.rules))
-    if saved.data != data_fingerprint(_first(datasets)):
+    if saved.data != fingerprint_data(_first(datasets)):
         raise InputError(
             f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
         )
@@ -73,22 +77,22 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> Study:
     return _verify(spec, replace(saved, rules=rules), datasets, fits)
 
 
-def fit_and_verify(spec: Spec, options: Options) -> Study:
+def fit_and_verify(spec: Spec, options: Options) -> FittedCard:
     if has_saved_rule(spec) and not can_verify(spec, options) and "report" not in options.only:
-        study = open_verified_card(spec, options, spec.folder)
-        notes = ("No data here, so the saved rule is used.", *study.notes)
-        return Study(study.saved, study.verification, notes=notes)
+        fitted = open_verified_card(spec, options, spec.folder)
+        notes = ("No data here, so the saved rule is used.", *fitted.notes)
+        return FittedCard(fitted.saved, fitted.verification, notes=notes)
     datasets = _datasets(spec, options, _systems(spec, options))
     fits = _fits(spec, datasets)
     return _verify(spec, _to_save(spec, options, datasets, fits), datasets, fits)
 
 
-def open_verified_card(spec: Spec, options: Options, folder: Path) -> Study:
+def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
     """Open a saved card, and give it the spec's words as they are now."""
     check_comparisons(spec)
     saved = _saved(spec, options, folder)
-    verification = verification_for(folder, saved)
-    if not verification or verification.spec != verdict_fingerprint(spec):
+    verification = read_verification(folder, saved)
+    if not verification or verification.spec != fingerprint_gate_settings(spec):
         raise VerificationError(
             f"{folder / 'rule.json'} is not verified, or was edited after verification, or the spec's gates "
             "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
@@ -105,7 +109,7 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> Study:
         notes = (
             "This rule was verified before there was a gate for weak spots. Build it again with its data.",
         )
-    return Study(*_complete(spec, saved, verification), notes=notes)
+    return FittedCard(*_complete(spec, saved, verification), notes=notes)
 
 
 def has_saved_rule(spec: Spec) -> bool:
@@ -165,22 +169,24 @@ def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Ca
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
-        spec=fit_fingerprint(spec),
-        data=data_fingerprint(_first(datasets)),
+        spec=fingerprint_fit_settings(spec),
+        data=fingerprint_data(_first(datasets)),
         system=options.units or next(iter(fits)),
         rules={system: rule for system, (_, rule, _) in fits.items()},
         searches={system: search for system, (_, _, search) in fits.items()},
     )
 
 
-def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> Study:
+def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> FittedCard:
     found = {
         system: verify_rule(spec, rule, datasets[system], partial(refit_rule, fits[system][0]))
         for system, rule in saved.rules.items()
     }
     results = {system: result for system, (result, _) in found.items()}
-    verification = Verification(FORMAT, results[saved.system].passed, "", verdict_fingerprint(spec), results)
-    return Study(*_complete(spec, saved, verification), found[saved.system][1], _notes(saved, datasets))
+    verification = Verification(
+        FORMAT, results[saved.system].passed, "", fingerprint_gate_settings(spec), results
+    )
+    return FittedCard(*_complete(spec, saved, verification), found[saved.system][1], _notes(saved, datasets))
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
@@ -204,12 +210,12 @@ def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card
         rules[system] = replace(saved.rules[system], doses=doses)
         results[system] = replace(result, code=rules[system].code)
     saved = replace(saved, rules=rules)
-    return saved, replace(verification, rule=rule_fingerprint(saved), systems=results).sealed()
+    return saved, replace(verification, rule=fingerprint_rules(saved), systems=results).sealed()
 
 
 def _saved(spec: Spec, options: Options, folder: Path) -> Card:
     saved = read_rule(folder / "rule.json")
-    if saved.spec != fit_fingerprint(spec):
+    if saved.spec != fingerprint_fit_settings(spec):
         raise InputError(
             f"{spec.path} has changed since {folder / 'rule.json'} was fitted. Run `fieldcard build`."
         )

@@ -8,7 +8,7 @@ from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.verify.record import SystemResult
-from fieldcard.workflows.diff.largest_change import shared_range
+from fieldcard.workflows.diff.largest_change import find_shared_range
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_measures
 
 NONE = "none"
@@ -87,7 +87,7 @@ def _compare_ranges(old: Measure | None, new: Measure | None) -> Change:
     before, after = (
         f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
     )
-    narrower = not (old and new) or shared_range(old, new) != (old.low, old.high) or old.unit != new.unit
+    narrower = not (old and new) or find_shared_range(old, new) != (old.low, old.high) or old.unit != new.unit
     return Change(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
 
 

@@ -59,7 +59,7 @@ def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
     return LargestChange(significant(after - before, 9), before, after, old.target.unit, at)
 
 
-def shared_range(old: Measure, new: Measure) -> tuple[float, float]:
+def find_shared_range(old: Measure, new: Measure) -> tuple[float, float]:
     low, high = (significant(convert(end, new.unit, old.unit), 10) for end in (new.low, new.high))
     return max(old.low, low), min(old.high, high)
 
@@ -67,7 +67,7 @@ def shared_range(old: Measure, new: Measure) -> tuple[float, float]:
 def _marks(old: Measure | None, new: Measure | None) -> _Axis:
     lead = old or new
     assert lead
-    low, high = shared_range(old, new) if old and new else (lead.low, lead.high)
+    low, high = find_shared_range(old, new) if old and new else (lead.low, lead.high)
     first, last = ceil(low / lead.step - 1e-6), floor(high / lead.step + 1e-6)
     marks = np.unique(np.linspace(first, last, int(np.clip(last - first + 1, 0, MOST_MARKS))).round())
     values = np.unique(np.round([low, *marks * lead.step, high], 10)) if low <= high else np.empty(0)

@@ -8,7 +8,7 @@ from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.dose_table import DoseTable
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.verification import verification_for
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.changes import (
     Change,
     Doses,
@@ -79,7 +79,7 @@ def diff(old: str | Path, new: str | Path) -> Difference:
 def _sides(path: Path) -> dict[str, _Side]:
     """The system that is printed comes first."""
     card = read_rule(path)
-    results = verification.systems if (verification := verification_for(path, card)) else {}
+    results = verification.systems if (verification := read_verification(path, card)) else {}
     return {
         system: _Side(card, card.rule(system), results.get(system)) for system in (card.system, *card.rules)
     }

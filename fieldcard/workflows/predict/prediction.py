@@ -19,7 +19,7 @@ from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
-from fieldcard.verify.verification import verification_for
+from fieldcard.verify.verification import read_verification
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -118,7 +118,7 @@ def predict(
     A rule counts as verified only when it is given by its path, with its verification beside it.
     """
     saved = rule if isinstance(rule, Card) else read_rule(Path(rule))
-    verification = None if isinstance(rule, Card) else verification_for(Path(rule), saved)
+    verification = None if isinstance(rule, Card) else read_verification(Path(rule), saved)
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None
     inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]

@@ -9,7 +9,7 @@ from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.wording import Wording
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.verification import verification_for
+from fieldcard.verify.verification import read_verification
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class ParentCard:
     @classmethod
     def read(cls, path: Path, units: str | None = None) -> Self:
         saved = worded = read_rule(path)
-        rule, verification = saved.rule(units), verification_for(path, saved)
+        rule, verification = saved.rule(units), read_verification(path, saved)
         if not rule.wording:
             bundled = (
                 read_rule(CARDS / name)

@@ -14,7 +14,7 @@ from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import comparable, convert
 from fieldcard.spec.columns import Keep
-from fieldcard.verify.verification import verification_for
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
@@ -81,7 +81,7 @@ def _check_free(folder: Path, output: Path) -> None:
             f"{folder} is already there, and is never overwritten. Give --recalibrate a new folder."
         )
     if (output / "rule.json").exists():
-        earlier = verification_for(output, read_rule(output))
+        earlier = read_verification(output, read_rule(output))
         if not earlier or earlier.passed:
             raise InputError(
                 f"{output} holds another card, which this one would replace. Give --recalibrate another "

@@ -72,7 +72,7 @@ class Request:
 
 
 @contextmanager
-def in_options() -> Iterator[None]:
+def word_cures_as_options() -> Iterator[None]:
     try:
         yield
     except FieldcardError as error:

@@ -8,13 +8,13 @@ from pandas import DataFrame
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.validate.local_animals import LocalAnimals
 from fieldcard.workflows.validate.recalibrate import build_local_card
-from fieldcard.workflows.validate.request import Request, in_options
+from fieldcard.workflows.validate.request import Request, word_cures_as_options
 from fieldcard.workflows.validate.validation import Validation, validate_rule
 
 
 def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> Validation:
     """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
-    with in_options():
+    with word_cures_as_options():
         herd = LocalAnimals.read(Path(rule), data, Request(**options))
         dataset = herd.load()
     parent = herd.parent
@@ -35,6 +35,6 @@ def recalibrate(
 
     If the local rule fails its gates, the outcome holds the error, and only its report is kept.
     """
-    with in_options():
+    with word_cures_as_options():
         herd = LocalAnimals.read(Path(rule), data, Request(**options))
         return build_local_card(herd, Path(folder), population, Path(out))

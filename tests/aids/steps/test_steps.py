@@ -20,14 +20,14 @@ from fieldcard.aids.steps.steps import Steps
 from fieldcard.aids.trend import find_trends
 from fieldcard.rule import Animals, Loss, Measure, Rule, Target
 from fieldcard.rule.expression.keys import Line
-from fieldcard.rule.expression.tree import columns_in
+from fieldcard.rule.expression.tree import list_columns
 from tests.equations import curve, linear, logged, make_equation
 
 
 def rule_of(equation, low=2, high=9, adjustments=()):
     measures = tuple(
         Measure(f"x{i}", "", low, high, 0.5, 5)
-        for i in range(int(max(columns_in(equation.expression), default="x0")[1]) + 1)
+        for i in range(int(max(list_columns(equation.expression), default="x0")[1]) + 1)
     )
     return Rule(
         "metric", "any", Loss("relative"), Target("y", "", False), measures, adjustments, equation, equation

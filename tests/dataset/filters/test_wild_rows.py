@@ -7,7 +7,7 @@ from fieldcard.dataset.split import split_dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import percent_error
-from fieldcard.rule.expression.tree import numbers_in
+from fieldcard.rule.expression.tree import list_numbers
 from tests.fit.herds import dataset_of, herd, spec_of
 
 SPEC = spec_of("weight", ["girth", "length"], ["pen"])
@@ -51,7 +51,7 @@ def test_the_trout(data_dir):
     rows = dataset_of(spec, pd.read_csv(data_dir / "trout.csv"))
     train, test = split_dataset(rows, 20, 42)
     rule, search = fit_rule(spec, train)
-    assert numbers_in(rule.printed.expression) == [2.9, 63000]
+    assert list_numbers(rule.printed.expression) == [2.9, 63000]
     within = np.abs(percent_error(test.actual, rule.estimate(test.animals))) <= 10
     assert 100 * within.mean() == pytest.approx(64.4, abs=1.5)
     assert "(length_1_mm 43, weight_g 101)" in search.notes[0]

@@ -13,7 +13,7 @@ from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import percent_error
 from fieldcard.rule.digits import plain
 from fieldcard.rule.expression.build import take_out_factor
-from fieldcard.rule.expression.tree import numbers_in
+from fieldcard.rule.expression.tree import list_numbers
 from tests.equations import text_of
 from tests.fit.herds import BOOK, at, dataset_of, donkey_split, donkeys, fitted, herd, loss_of, spec_of
 
@@ -24,7 +24,7 @@ LOSSES = st.sampled_from(["relative", "anaesthetic", "antibiotic", "least-square
 def test_the_donkey_rule(data_dir):
     train, test = donkey_split(DONKEYS, data_dir)
     rule, search = fit_rule(DONKEYS, train)
-    assert numbers_in(rule.exact.expression) == approx([1.97, 1.01, 175.25], abs=0.006)
+    assert list_numbers(rule.exact.expression) == approx([1.97, 1.01, 175.25], abs=0.006)
     assert sum(rule.exact.effects, ()) == approx((-6.33, -5.11, 0, 7.36, 20.05, -6.49, -3.47, 0), abs=0.01)
     assert text_of(rule.printed) == "Girth × 2 + Length − 177"
     assert rule.printed.effects == ((-6, -5, 0, 7, 20), (-6, -3, 0))
@@ -52,7 +52,7 @@ def test_a_rounded_exponent_has_the_rest_refitted():
     x = random.uniform(90, 130, 200)
     spec = spec_of("y", ["x"], form="power")
     rule = fitted(spec, {"x": x, "y": x**2.12 / 380 * np.exp(random.normal(0, 0.12, 200))})
-    assert numbers_in(rule.exact.expression)[0] == approx(2.12, abs=0.1)
+    assert list_numbers(rule.exact.expression)[0] == approx(2.12, abs=0.1)
     assert text_of(rule.printed).startswith("x^2 ÷ ")
     assert at(rule, 110, exact=False) == approx(110**2.12 / 380, rel=0.04)
 
@@ -104,7 +104,7 @@ def test_a_power_law_is_the_one_that_brute_force_finds(seed, loss):
         divisors = with_digits(divisor_digits, 10, 10**6)[:, None]
         near = [
             with_digits(digits, exponent - 0.25 / digits**2 - 0.15, exponent + 0.3)
-            for exponent in numbers_in(rule.exact.expression)[:2]
+            for exponent in list_numbers(rule.exact.expression)[:2]
         ]
         pairs = product(*near) if digits == 2 else product(with_digits(1, 0.1, 4), repeat=2)
         return min(best_loss(rule, y, a**p * b**q / divisors) for p, q in pairs)
@@ -139,7 +139,7 @@ def test_the_spec_can_ask_for_a_simpler_or_a_finer_rule():
     assert all(
         number % 5 == 0
         for number in (
-            numbers_in(rules["simpler"].printed.expression)[-1],
+            list_numbers(rules["simpler"].printed.expression)[-1],
             *rules["simpler"].printed.effects[0],
         )
     )
@@ -164,7 +164,7 @@ def test_every_band_of_a_spline_can_be_keyed(degree):
     rows = dataset_of(spec, {"x": x, "y": (20 + np.sqrt(x)) * random.normal(1, 0.02, 400)})
     rule, _ = fit_rule(spec, rows)
     assert rule.exact.expression.knots == approx(np.percentile(x, [25, 50, 75]))
-    numbers = numbers_in(rule.printed.expression)
+    numbers = list_numbers(rule.printed.expression)
     assert all(len(plain(abs(number)).replace(".", "")) <= 8 for number in numbers)
     assert loss_of(rule, rows) <= 1.02 * loss_of(rule, rows, exact=True)
     assert find_sense_problem(rule, rows) is None

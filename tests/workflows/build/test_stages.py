@@ -136,7 +136,7 @@ def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
     assert len(pages(outcome.folder / "en/card.pdf")) == 2
     if (CARDS / name / "rule.json").exists():
         saved = api.read_rule(CARDS / name)
-        assert api.verification_for(CARDS / name, saved).systems == outcome.verification.systems
+        assert api.read_verification(CARDS / name, saved).systems == outcome.verification.systems
 
 
 def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from fieldcard.render.parts.names import Names
 from fieldcard.rule import Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.rule.search import Search
+from fieldcard.rule.search_record import Search
 from fieldcard.verify.folds import Holdout
 
 MOST_TRIED = 10

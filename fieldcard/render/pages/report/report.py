@@ -16,7 +16,7 @@ from fieldcard.render.parts.names import Names
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
-from fieldcard.rule.search import Search
+from fieldcard.rule.search_record import Search
 from fieldcard.rule.wording import ColumnWording
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec

@@ -7,7 +7,7 @@ from fieldcard.bundled import CARDS, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec, load_spec
-from fieldcard.workflows.build.fingerprints import fit_fingerprint
+from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
 from fieldcard.workflows.build.output.last_build import read_spec_path, write_spec_path
 from fieldcard.workflows.build.output.manifest import Maker, read_manifest
 
@@ -15,7 +15,9 @@ from fieldcard.workflows.build.output.manifest import Maker, read_manifest
 def describe_maker(spec: Spec, units: str | None) -> Maker:
     default = next(iter(spec.card.units), spec.own_system)
     units = units or default
-    return Maker(spec.path.resolve().name, spec.title, fit_fingerprint(spec), units, units == default)
+    return Maker(
+        spec.path.resolve().name, spec.title, fingerprint_fit_settings(spec), units, units == default
+    )
 
 
 def remember_maker(spec: Spec, folder: Path) -> None:
@@ -67,7 +69,7 @@ def _is_own(maker: Maker, spec: Spec, folder: Path) -> bool:
 
 
 def _likeness(maker: Maker, spec: Spec) -> int:
-    return (maker.title == spec.title) + (maker.settings == fit_fingerprint(spec))
+    return (maker.title == spec.title) + (maker.settings == fingerprint_fit_settings(spec))
 
 
 def _read_maker(folder: Path, spec: Spec) -> Maker | None:

@@ -8,7 +8,7 @@ from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
-from fieldcard.workflows.build.output.own_files import language_of_ours, written_by_us
+from fieldcard.workflows.build.output.own_files import is_own_file, read_own_language
 
 FILE_NAME = ".manifest.json"
 FORMAT = 1
@@ -90,8 +90,8 @@ def _without_manifest(folder: Path) -> dict[str, ManifestEntry]:
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         language = "en" if pdf.parent == folder else pdf.parent.name.replace("_", "-")
-        if kind in (*KINDS, "report") and language_of_ours(pdf) == language:
-            previews = filter(written_by_us, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png"))
+        if kind in (*KINDS, "report") and read_own_language(pdf) == language:
+            previews = filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png"))
             entries[name] = ManifestEntry(
                 "", {path.relative_to(folder).as_posix(): "" for path in (pdf, *previews)}
             )

@@ -13,9 +13,9 @@ _Answer = TypeVar("_Answer")
 _MARKS = re.compile(rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard')
 
 
-def written_by_us(path: Path) -> bool:
+def is_own_file(path: Path) -> bool:
     if path.suffix == ".pdf":
-        return language_of_ours(path) is not None
+        return read_own_language(path) is not None
     with path.open("rb") as file:
         return bool(_MARKS.search(file.read(200)))
 
@@ -27,7 +27,7 @@ def is_annotated(path: Path) -> bool:
     )
 
 
-def language_of_ours(path: Path) -> str | None:
+def read_own_language(path: Path) -> str | None:
     """A PDF's language, if the product printed it."""
     return _ask(
         path,

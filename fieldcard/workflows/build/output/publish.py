@@ -26,7 +26,7 @@ from fieldcard.workflows.build.output.manifest import (
     Product,
     read_manifest,
 )
-from fieldcard.workflows.build.output.own_files import is_annotated, written_by_us
+from fieldcard.workflows.build.output.own_files import is_annotated, is_own_file
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def publish(
                 f"{folder / path} is one of this card's inputs, and the build would replace it. Copy it "
                 "elsewhere and name the copy in the spec, or choose another folder with -o."
             )
-        if path not in (*own, FILE_NAME) and (real / path).exists() and not written_by_us(real / path):
+        if path not in (*own, FILE_NAME) and (real / path).exists() and not is_own_file(real / path):
             raise InputError(
                 f"{folder / path} is in the way, and fieldcard did not write it. "
                 "Move it, or choose another folder with -o."
