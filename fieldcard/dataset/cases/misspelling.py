@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
-from fieldcard.dataset.reading.header_words import drop_accents
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
+from fieldcard.dataset.reading.table import drop_accents
 from fieldcard.rule.levels import level_key, level_span
 
 _FEW_LEVELS = 8  # among more, a single letter is as likely to be a code of its own

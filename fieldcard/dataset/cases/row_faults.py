@@ -84,7 +84,7 @@ def find_rows_without_box(boxes: Adjustment, levels: Levels) -> RowFault:
 
 
 def quote_levels(levels: Levels, rows: Mask) -> str:
-    codes = np.unique(levels.codes[rows])
+    codes = sorted(set(levels.codes[rows].tolist()))  # np.unique would import numpy.ma, which is slow
     quoted = ", ".join(f'"{clip_text(levels.names[code])}"' for code in codes[:5])
     return f"{quoted}, …" if len(codes) > 5 else quoted
 

@@ -1,19 +1,15 @@
 """Tell what a column holds from its header's words, in the languages that herd records are kept in."""
 
 import re
-import unicodedata
 
 from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.table import drop_accents
 
 
 def split_words(header: str) -> str:
     """Return lower-case words without accents, such as "body weight 2" for "BodyWeight2 (kg)"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[_.\-/:]", " ", split_unit(header)[0])
     return " ".join(drop_accents(spaced.casefold()).split())
-
-
-def drop_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
 
 
 def _any_word(words: str, otherwise: str = "(?!)") -> re.Pattern[str]:

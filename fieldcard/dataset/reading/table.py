@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.dataset.reading.header_units import split_unit as split_unit
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
@@ -48,6 +48,10 @@ def to_cell(value: object) -> Cell:
 
 def cell_text(cell: Cell) -> str:
     return tidy(cell) if isinstance(cell, str) else plain(cell)
+
+
+def drop_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
 
 
 def header_key(header: str) -> str:

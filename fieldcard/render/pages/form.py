@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 from markupsafe import Markup
 
-from fieldcard.dataset.reading.table import split_unit
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words

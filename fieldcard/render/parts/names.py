@@ -7,7 +7,7 @@ from typing import Self
 
 from markupsafe import Markup
 
-from fieldcard.dataset.reading.table import split_unit
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.language.words import Words
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.digits import plain

@@ -9,8 +9,9 @@ import numpy as np
 
 from fieldcard.dataset.cases.cases import require_column
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
+from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import Column, Table, clip_text, header_key, split_unit
+from fieldcard.dataset.reading.table import Column, Table, clip_text, header_key
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.units import known_unit
 from fieldcard.workflows.validate.parent_card import ParentCard
