@@ -11,6 +11,7 @@ from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
 from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
 from tests.herd import edit, goats, text
 
@@ -35,7 +36,7 @@ def test_the_rule_and_its_verification_open_whole():
             buck = girth * 80 + length * 70 + equation["constant"] + equation["effects"][0][1]
             assert opened({"Girth": 80, "Length": 70}, [1]) == pytest.approx(buck, rel=1e-12)
     assert holds(json.loads(to_json(saved)), rule | {"format": 2})
-    assert holds(json.loads(to_json(api.read_verification(FIRST, saved))), verification)
+    assert holds(json.loads(to_json(read_verification(FIRST, saved))), verification)
     assert saved.rule().code == "RQN-MMQ"
     found = api.predict(FIRST, {"Girth": 80, "Length": 70, "Sex": "buck"})
     assert found.verified and found.estimate[0] == round(80 * 0.97 + 70 * 0.54 - 66 + 4, 6)
@@ -45,7 +46,7 @@ def test_the_spec_opens_and_still_matches_its_rule():
     spec, saved = load_spec(FIRST / "card.toml"), api.read_rule(FIRST)
     assert (spec.dose.mg_per_ml, spec.verify.tolerance_in("imperial")) == (20, 12)
     assert fingerprint_fit_settings(spec) == saved.spec
-    assert fingerprint_gate_settings(spec) == api.read_verification(FIRST, saved).spec
+    assert fingerprint_gate_settings(spec) == read_verification(FIRST, saved).spec
 
 
 def test_the_translation_opens():
@@ -85,3 +86,16 @@ def test_a_card_of_format_1_prints_without_its_data(tmp_path):
         each in printed for each in ("errs low", "About 91 in 100", "Pregnant", built.rule.rule().code)
     )
     assert (built.rule.format, api.diff(folder, built.folder).replace) == (2, False)
+
+
+def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
+    folder = shutil.copytree(FIRST.parent / "2", tmp_path / "goats")
+    saved = api.read_rule(folder)
+    for name, opened in (("rule", saved), ("verification", read_verification(folder, saved))):
+        assert holds(json.loads(to_json(opened)), json.loads((folder / f"{name}.json").read_bytes()))
+    found = api.predict(folder, {"Girth": 84, "Length": 62, "Sex": "buck"})
+    assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
+    assert load_language("fr", load_spec(folder / "card.toml")).messages["Goat weight"] == (
+        "Poids de la chèvre",
+    )
+    assert "3C3-NA6" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
