@@ -95,7 +95,6 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
         assert holds(json.loads(to_json(opened)), json.loads((folder / f"{name}.json").read_bytes()))
     found = api.predict(folder, {"Girth": 84, "Length": 62, "Sex": "buck"})
     assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
-    assert load_language("fr", load_spec(folder / "card.toml")).messages["Goat weight"] == (
-        "Poids de la chèvre",
-    )
+    french = load_language("fr", load_spec(folder / "card.toml"))
+    assert french.messages["Goat weight"] == ("Poids de la chèvre",)
     assert "3C3-NA6" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
