@@ -34,7 +34,7 @@ from fieldcard.spec.columns import ColumnSpec, TargetSpec
 
 def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
     """Read the spec's own data file, or the file or DataFrame that is given in its place."""
-    source = data_file if isinstance(data_file, pd.DataFrame) else require_data(spec, data_file)
+    source = require_data(spec, data_file) if isinstance(data_file, Path | None) else data_file
     if not (data := spec.data):
         name = source.name if isinstance(source, Path) else "herd.csv"
         raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')

@@ -1,6 +1,7 @@
 """Files saved by each release must open whole in every later one. Never edit the numbered folders."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -98,3 +99,14 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
     french = load_language("fr", load_spec(folder / "card.toml"))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",)
     assert "3C3-NA6" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
+
+
+def test_printing_a_card_of_format_1_keeps_its_doses_though_the_data_are_at_hand(first_card, tmp_path):
+    def render(name):
+        shutil.copytree(FIRST, tmp_path / name / "goats", ignore=shutil.ignore_patterns("*.toml", "*.po"))
+        printed = text(api.render(first_card, out=tmp_path / name, only="card").folder / "en/card.pdf")
+        return re.findall(r"[\d.]+ mL", printed)
+
+    without_data = render("a")
+    (first_card / "goats.csv").write_text(goats())
+    assert render("b") == without_data and len(without_data) > 10

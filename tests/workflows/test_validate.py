@@ -260,3 +260,15 @@ def test_only_an_untouched_form_is_replaced():
     for content in (path.read_bytes() + b"% filled in\n", b"%PDF someone else's", b""):
         path.write_bytes(content)
         assert (run("form", "ours").exit_code, path.read_bytes()) == (2, content)
+
+
+def test_a_named_index_reaches_the_local_card():
+    frame = pd.read_csv(herd(40, scale=0.9, noise=0.02)).rename_axis("Tag").set_index("BCS", append=True)
+    outcome = recalibrate(KENYA, frame, "hills", "Made for hill donkeys.")
+    assert not outcome.error and list(pd.read_csv("hills/animals.csv"))[:2] == ["Tag", "BCS"]
+
+
+@pytest.mark.parametrize("data", [{"Weight": [100]}, [{"Weight": 100}]])
+def test_data_of_another_type_are_refused(data):
+    with pytest.raises(InputError, match="path or a DataFrame"):
+        validate(KENYA, data)

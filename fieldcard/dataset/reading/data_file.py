@@ -36,6 +36,8 @@ def read_table(
     """
     if isinstance(source, pd.DataFrame):
         return replace(_read_frame(source, wanted), decimal=decimal)
+    if not isinstance(source, Path):
+        raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
     table, decoding = read_with_decoding(source, wanted, sheet=sheet, encoding=encoding)
     decoding.check_words(table, wanted)
     return replace(table, decimal=decimal)
@@ -67,13 +69,17 @@ def _read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Table:
         name, numbers = "the DataFrame", frame.index.to_numpy(np.intp)
     check_shape(name, *frame.shape)
     depth, columns = frame.columns.nlevels, []
-    for level, label in enumerate(frame.index.names):
-        index = frame.index.get_level_values(level)
-        if label not in frame.columns if label is not None else index.dtype.kind not in "iu":
-            columns.append(_list_cells((*[None] * (depth - 1), label), index.to_series()))
+    for index in map(frame.index.get_level_values, list_naming_levels(frame)):
+        columns.append(_list_cells((*[None] * (depth - 1), index.name), index.to_series()))
     columns += [_list_cells(label if depth > 1 else (label,), values) for label, values in frame.items()]
     grid = pd.DataFrame(dict(enumerate(columns)), dtype=object)
     return _build_table(name, grid, wanted, numbers=np.concatenate([np.zeros(depth, np.intp), numbers]))
+
+
+def list_naming_levels(frame: pd.DataFrame) -> list[int]:
+    """List the levels of the index that count as columns: those that do more than number the rows."""
+    levels = enumerate(map(frame.index.get_level_values, range(frame.index.nlevels)))
+    return [i for i, x in levels if (x.dtype.kind not in "iu" if x.name is None else x.name not in frame)]
 
 
 def _list_cells(headers: object, values: pd.Series) -> NDArray[np.object_]:

@@ -100,15 +100,16 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard
     notes: tuple[str, ...] = ()
     if verification.format < FORMAT:
         if can_verify(spec, options):
-            return verify_card(spec, options, folder)
+            again = verify_card(spec, options, folder)
+            # Verifying can choose other dose bands, and printing alone must never change an approved dose.
+            if not (spec.dose and again.verification and again.verification.passed):
+                return again
         results = {
             system: migrate_result(spec, saved.rule(system), result)
             for system, result in verification.systems.items()
         }
         verification = replace(verification, systems=results)
-        notes = (
-            "This rule was verified before there was a gate for weak spots. Build it again with its data.",
-        )
+        notes = ("This rule was verified by an earlier release. Build it again with its data.",)
     return FittedCard(*_complete(spec, saved, verification), notes=notes)
 
 

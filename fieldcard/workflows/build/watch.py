@@ -1,4 +1,4 @@
-"""Build cards again whenever one of their inputs is saved."""
+"""Build cards again whenever an input is saved, or an output is damaged."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -6,10 +6,10 @@ from pathlib import Path
 
 import watchfiles
 
-from fieldcard.file_fingerprints import are_unchanged
+from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.workflows.build.outcome import Outcome
 
-PATIENCE = 1000  # ms until the inputs are read anyway, since a shared drive may report no changes
+PATIENCE = 1000  # ms until the files are read anyway, since a shared drive may report no changes
 
 
 def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
@@ -17,13 +17,14 @@ def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
     with suppress(KeyboardInterrupt):
         while True:
             outcomes = build()
-            if not (inputs := {path: mark for each in outcomes for path, mark in each.inputs.items()}):
+            if not (seen := {path: mark for each in outcomes for path, mark in each.inputs.items()}):
                 raise SystemExit(2)  # no spec was found, which the build has said
+            seen |= fingerprint_files(each.folder for each in outcomes if each.folder)
             yield
-            while are_unchanged(inputs):
+            while are_unchanged(seen):
                 # Folders are watched, since an editor may save a file by renaming another.
                 folders = filter(
-                    Path.is_dir, {each for path in map(Path, inputs) for each in (path, path.parent)}
+                    Path.is_dir, {each for path in map(Path, seen) for each in (path, path.parent)}
                 )
                 next(
                     watchfiles.watch(*folders, recursive=False, rust_timeout=PATIENCE, yield_on_timeout=True)

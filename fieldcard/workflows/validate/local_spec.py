@@ -7,6 +7,7 @@ from typing import Any
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.cases.cases import CaseColumn
+from fieldcard.dataset.reading.data_file import list_naming_levels
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.rule.units import is_temperature, same_unit
 from fieldcard.spec.toml_writing import toml_value
@@ -37,7 +38,8 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         near = Path("..") / data.relative_to(beside) if data.is_relative_to(beside) else data
     else:
         near = Path(ROWS)
-        files[ROWS] = herd.source.to_csv(index=False, decimal=request.decimal or ".").encode()
+        frame = herd.source.reset_index(list_naming_levels(herd.source), col_level=-1)
+        files[ROWS] = frame.to_csv(index=False, decimal=request.decimal or ".").encode()
         request = replace(request, sheet=None, encoding=None, decimal=request.decimal or ".")
     target, measures, adjustments = (
         [_column_settings(herd, column) for column in herd.cases.having(role)]

@@ -142,7 +142,7 @@ def test_an_unchanged_build_loads_nothing_heavy(card, tmp_path):
         assert not [name for name in ("numpy", "pydantic", "weasyprint", "jinja2") if name in result.stderr]
 
 
-def test_watch_sees_a_save_by_renaming_and_outlives_a_mistake(card, tmp_path):
+def test_watch_sees_a_save_by_renaming_and_a_lost_pdf_and_outlives_a_mistake(card, tmp_path):
     command = [
         sys.executable,
         "-m",
@@ -164,6 +164,8 @@ def test_watch_sees_a_save_by_renaming_and_outlives_a_mistake(card, tmp_path):
                     time.sleep(0.02)
                     (card / "swap").write_text(saved)
                     (card / "swap").replace(card / "card.toml")
+            (tmp_path / "out/goats/en/nomogram.pdf").unlink()
+            assert any("Watching" in line for line in watcher.stderr)
         finally:
             watcher.kill()
     assert "Kid weight" in text(tmp_path / "out/goats/en/nomogram.pdf")
