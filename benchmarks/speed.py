@@ -102,7 +102,7 @@ def alone(folder: Path) -> None:
     head, *rows = children.read_text().splitlines()
     (folder / "many.csv").write_text("\n".join([head, *rows * 10]))
     sizes = [("children", children), ("many", folder / "many.csv")]
-    small, large = (card(folder, name, data, ("weight", "height"), "auto", 25) for name, data in sizes)
+    small, large = (card(folder, name, data, ("weight", "height"), "auto", 40) for name, data in sizes)
     rule = "output/donkeys/rule.json"
     jobs: dict[str, Command] = {
         "the English donkey pack, with its report": ["build", "donkeys", "--force"],
