@@ -71,7 +71,8 @@ def test_the_commands_work_in_order(desk, page):
     for arguments in commands(page):
         arguments = arguments[: arguments.index(">")] if ">" in arguments else arguments
         # Printing every page of every language is tested elsewhere.
-        result = run(*arguments, *["--only", "card"] * ("all" in arguments))
+        translated = arguments[0] == "build" and "--lang" in arguments and "--only" not in arguments
+        result = run(*arguments, *["--only", "card"] * translated)
         misfit = arguments[0] == "validate" and "--recalibrate" not in arguments
         assert result.exit_code == misfit, (arguments, result.output)
         for path in desk.glob("*.po"):
