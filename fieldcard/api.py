@@ -31,22 +31,22 @@ __all__ = [
 
 def build(card: str | Path, **options: Any) -> Outcome:
     """Fit, verify and print."""
-    return _one("build", card, options)
+    return _run_stage("build", card, options)
 
 
 def fit(card: str | Path, **options: Any) -> Outcome:
     """Write rule.json."""
-    return _one("fit", card, options)
+    return _run_stage("fit", card, options)
 
 
 def verify(card: str | Path, **options: Any) -> Outcome:
     """Put the fitted rule through the gates; write verification.json and the report."""
-    return _one("verify", card, options)
+    return _run_stage("verify", card, options)
 
 
 def render(card: str | Path, **options: Any) -> Outcome:
     """Print the verified rule."""
-    return _one("render", card, options)
+    return _run_stage("render", card, options)
 
 
 def __getattr__(name: str) -> Any:
@@ -58,7 +58,7 @@ def __getattr__(name: str) -> Any:
     return getattr(validating, name)
 
 
-def _one(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:
+def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:
     for key, value in options.items():
         if key in ("out", "data") and isinstance(value, str | os.PathLike):
             options[key] = Path(value)

@@ -9,7 +9,7 @@ Fingerprints = dict[str, str]  # by the path of a file or a folder; empty for on
 
 
 def fingerprint_content(name: str, content: bytes) -> str:
-    """A picture or a style sheet gives the same fingerprint whichever line endings it was saved with."""
+    """Fingerprint a file's bytes. The line endings of an SVG or a style sheet make no difference."""
     is_text = name.lower().endswith((".svg", ".css"))
     return sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()[:24]
 

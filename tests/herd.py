@@ -10,6 +10,16 @@ from click.testing import CliRunner
 
 from fieldcard.cli import cli
 
+GIRTH_SPEC = """title = "Goats"
+[data]
+file = "goats.csv"
+[target]
+column = "Weight"
+unit = "kg"
+[[measure]]
+column = "Girth"
+unit = "cm"
+"""
 SPEC = """\
 title = "Goat weight"
 

@@ -111,9 +111,13 @@ def _simplify(written: Expression) -> Expression:
 
 def _name_form(split: Split) -> str:
     """Name the fitted form that has the formula's link and curves, if one does."""
-    straight = list(map(is_straight, split.samples.values(), split.curves))
-    logged = map(is_straight, (np.log(abs(x) + 1e-300) for x in split.samples.values()), split.curves)
-    curve = "line" if all(straight) else "log" if all(map(max, straight, logged)) else ""
+    curve = "line"
+    for x, added in zip(split.samples.values(), split.curves, strict=True):
+        if not is_straight(x, added):
+            with np.errstate(divide="ignore"):
+                if not is_straight(np.log(abs(x)), added):
+                    return "formula"
+            curve = "log"
     return next((name for name, parts in FORMS.items() if parts == (split.link, curve)), "formula")
 
 

@@ -25,10 +25,8 @@ class Errors:
 
     @classmethod
     def of(cls, values: Floats, individuals: Ints | None = None, herds: Ints | None = None) -> Self:
-        weights, animals = None, len(values)
-        if individuals is not None:
-            _, animal, repeats = np.unique(individuals, return_inverse=True, return_counts=True)
-            weights, animals = 1 / repeats[animal], len(repeats)
+        weights = weigh_rows(individuals)
+        animals = len(values) if weights is None else round(weights.sum())
         effect = 1.0 if herds is None else _herd_effect(values, weights, herds)
         independent = max(1, round(animals / effect))
         return cls(values, weights, animals, independent if independent < animals else None)
@@ -52,6 +50,11 @@ class Errors:
         if self.weights is None:
             return int(np.count_nonzero(chosen))
         return round(float(self.weights[chosen].sum()), 6)
+
+
+def weigh_rows(individuals: Ints | None) -> Floats | None:
+    """Return a weight for each row, so that the rows of one animal sum to 1. None means equal weights."""
+    return None if individuals is None else 1 / np.bincount(individuals)[individuals]
 
 
 def _herd_effect(errors: Floats, weights: Floats | None, herds: Ints) -> float:

@@ -18,17 +18,8 @@ from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verdict import verify_rule
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.stages import fit_and_verify
+from tests.herd import GIRTH_SPEC as SPEC
 
-SPEC = """title = "Goats"
-[data]
-file = "goats.csv"
-[target]
-column = "Weight"
-unit = "kg"
-[[measure]]
-column = "Girth"
-unit = "cm"
-"""
 POWER = '[model]\nform = "power"\n'
 DUCT = """title = "Duct"
 [target]

@@ -12,6 +12,7 @@ from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.files import find_locale_folder
 from fieldcard.render.summary import summarise_rule
+from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec
@@ -35,7 +36,6 @@ from fieldcard.workflows.build.print_tasks import REPORT, PrintTask, plan_pages,
 from fieldcard.workflows.build.stages import FittedCard
 from fieldcard.workflows.build.workers import attempt
 
-RULE = "rule.json"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
-from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
+from fieldcard.file_fingerprints import fingerprint_files
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.output.last_build import describe_installation, read_last_build
@@ -23,9 +23,8 @@ def run(
     for outcome in outcomes:
         with outcome.catch_error():
             path = find_spec(outcome.card)
-            last = read_last_build(path, options.out, options.units)
-            same = last and (last.request, last.installation) == (options.describe(), installation)
-            if may_skip and last and same and are_unchanged(last.inputs | last.outputs):
+            last = read_last_build(path, options.out, options.units) if may_skip else None
+            if last and last.holds(options.describe(), installation):
                 outcome.folder, outcome.inputs = Path(last.folder), last.inputs
                 outcome.note_overdue_review(last.review_by)
             else:

@@ -48,19 +48,19 @@ class FittedCard:
 
 
 def fit_card(spec: Spec, options: Options) -> FittedCard:
-    datasets = _datasets(spec, options, _systems(spec, options))
-    saved = _with_wording(spec, _to_save(spec, options, datasets, _fits(spec, datasets)))
-    return FittedCard(saved, notes=_notes(saved, datasets))
+    datasets = _load_datasets(spec, options, _list_systems(spec, options))
+    saved = _with_wording(spec, _make_card(spec, options, datasets, _fit_each(spec, datasets)))
+    return FittedCard(saved, notes=_list_notes(saved, datasets))
 
 
 def verify_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
-    saved = _saved(spec, options, folder)
-    datasets = _datasets(spec, options, list(saved.rules))
-    if saved.data != fingerprint_data(_first(datasets)):
+    saved = _read_saved_card(spec, options, folder)
+    datasets = _load_datasets(spec, options, list(saved.rules))
+    if saved.data != fingerprint_data(_first_dataset(datasets)):
         raise InputError(
             f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
         )
-    fits, rules = _fits(spec, datasets), {}
+    fits, rules = _fit_each(spec, datasets), {}
     for system, rule in saved.rules.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         dataset, fresh = datasets[system], fits[system][1]
@@ -82,15 +82,15 @@ def fit_and_verify(spec: Spec, options: Options) -> FittedCard:
         fitted = open_verified_card(spec, options, spec.folder)
         notes = ("No data here, so the saved rule is used.", *fitted.notes)
         return FittedCard(fitted.saved, fitted.verification, notes=notes)
-    datasets = _datasets(spec, options, _systems(spec, options))
-    fits = _fits(spec, datasets)
-    return _verify(spec, _to_save(spec, options, datasets, fits), datasets, fits)
+    datasets = _load_datasets(spec, options, _list_systems(spec, options))
+    fits = _fit_each(spec, datasets)
+    return _verify(spec, _make_card(spec, options, datasets, fits), datasets, fits)
 
 
 def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
     """Open a saved card, and give it the spec's words as they are now."""
     check_comparisons(spec)
-    saved = _saved(spec, options, folder)
+    saved = _read_saved_card(spec, options, folder)
     verification = read_verification(folder, saved)
     if not verification or verification.spec != fingerprint_gate_settings(spec):
         raise VerificationError(
@@ -123,7 +123,7 @@ def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or bool(find_data(spec, options.data))
 
 
-def _systems(spec: Spec, options: Options) -> list[str]:
+def _list_systems(spec: Spec, options: Options) -> list[str]:
     listed: list[str] = [*spec.card.units] or [spec.own_system]
     systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
@@ -135,7 +135,7 @@ def _systems(spec: Spec, options: Options) -> list[str]:
     return systems
 
 
-def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
+def _load_datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
     if not spec.data and options.data is None:
         check_comparisons(spec)
         return dict.fromkeys(systems)
@@ -147,7 +147,7 @@ def _datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
     return {system: convert_dataset(dataset, spec, system) for system in systems}
 
 
-def _fits(spec: Spec, datasets: Datasets) -> Fits:
+def _fit_each(spec: Spec, datasets: Datasets) -> Fits:
     return {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
 
 
@@ -165,13 +165,13 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, 
     return repeated, rule, search
 
 
-def _to_save(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Card:
+def _make_card(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Card:
     return Card(
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
         spec=fingerprint_fit_settings(spec),
-        data=fingerprint_data(_first(datasets)),
+        data=fingerprint_data(_first_dataset(datasets)),
         system=options.units or next(iter(fits)),
         rules={system: rule for system, (_, rule, _) in fits.items()},
         searches={system: search for system, (_, _, search) in fits.items()},
@@ -187,7 +187,9 @@ def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> FittedCa
     verification = Verification(
         FORMAT, results[saved.system].passed, "", fingerprint_gate_settings(spec), results
     )
-    return FittedCard(*_complete(spec, saved, verification), found[saved.system][1], _notes(saved, datasets))
+    return FittedCard(
+        *_complete(spec, saved, verification), found[saved.system][1], _list_notes(saved, datasets)
+    )
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
@@ -214,7 +216,7 @@ def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card
     return saved, replace(verification, rule=fingerprint_rules(saved), systems=results).sealed()
 
 
-def _saved(spec: Spec, options: Options, folder: Path) -> Card:
+def _read_saved_card(spec: Spec, options: Options, folder: Path) -> Card:
     saved = read_rule(folder / "rule.json")
     if saved.spec != fingerprint_fit_settings(spec):
         raise InputError(
@@ -229,12 +231,12 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
     return bool(np.allclose(first, second, rtol=1e-6 if exact else 1e-12))
 
 
-def _first(datasets: Datasets) -> Dataset | None:
+def _first_dataset(datasets: Datasets) -> Dataset | None:
     return next(iter(datasets.values()))
 
 
-def _notes(saved: Card, datasets: Datasets) -> tuple[str, ...]:
-    dataset = _first(datasets)
+def _list_notes(saved: Card, datasets: Datasets) -> tuple[str, ...]:
+    dataset = _first_dataset(datasets)
     if not dataset:
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]

@@ -16,6 +16,7 @@ from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
+from fieldcard.verify.counting import weigh_rows
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
@@ -83,7 +84,7 @@ def validate_rule(
 
     score, checks = apply_gates(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
-    weights = _row_weights(dataset)
+    weights = weigh_rows(dataset.individuals)
     covered = round(float(100 * np.average(row_filter.kept, weights=weights)), 6)
     found_share = f"{int(covered)}% get an estimate"
     checks.append(Gate("coverage", covered >= LEAST_COVERED, found_share, f"at least {LEAST_COVERED}%"))
@@ -94,9 +95,11 @@ def validate_rule(
             aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
     errors = percent_error(actual, estimates)
     known = np.isfinite(errors)
+    weights = weigh_rows(inside.individuals)
+    weights = None if weights is None else weights[known]
     means = (
-        float(np.average(each[known], weights=_row_weights(inside)[known])) if known.any() else 0
-        for each in (errors, actual - estimates)
+        float(np.average(x[known], weights=weights)) if known.any() else 0
+        for x in (errors, actual - estimates)
     )
     percent, amount = (significant(mean, 4) for mean in means)
     result = Validation(
@@ -140,13 +143,6 @@ def _within_limits(rule: Rule, dataset: Dataset) -> RowFilter:
             "right one, and state any other unit with --unit NAME=UNIT."
         )
     return row_filter
-
-
-def _row_weights(dataset: Dataset) -> Floats:
-    """An animal's rows share one vote."""
-    if dataset.individuals is None:
-        return np.ones(len(dataset))
-    return 1 / np.bincount(dataset.individuals)[dataset.individuals]
 
 
 def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: int) -> Iterator[str]:

@@ -16,17 +16,9 @@ from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.stages import fit_and_verify
+from tests.herd import GIRTH_SPEC
 
-SPEC = """title = "Goats & <kids>"
-[data]
-file = "goats.csv"
-[target]
-column = "Weight"
-unit = "kg"
-[[measure]]
-column = "Girth"
-unit = "cm"
-"""
+SPEC = GIRTH_SPEC.replace("Goats", "Goats & <kids>")
 DOSE = """[dose]
 drug = "Testazine"
 mg_per_kg = 2

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from platformdirs import user_cache_path
 
 from fieldcard.bundled import PACKAGE, TEMPLATES
-from fieldcard.file_fingerprints import Fingerprints, fingerprint_content
+from fieldcard.file_fingerprints import Fingerprints, are_unchanged, fingerprint_content
 
 _FONT_FOLDERS = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "C:/Windows/Fonts"),
@@ -29,6 +29,11 @@ class LastBuild(NamedTuple):
     inputs: Fingerprints
     outputs: Fingerprints
     review_by: str  # this day can pass while no file changes
+
+    def holds(self, request: str, installation: str) -> bool:
+        """Say whether a build would give the same files again."""
+        same = (self.request, self.installation) == (request, installation)
+        return same and are_unchanged(self.inputs | self.outputs)
 
 
 def describe_installation() -> str:
