@@ -27,9 +27,10 @@ def _fingerprint_path(path: Path) -> str:
     try:
         if path.is_file():
             return fingerprint_content(path.name, path.read_bytes())
-        folder, pattern = (path.parent, path.name) if path.name.startswith("*") else (path, "**/*.*")
+        folder, pattern = (path.parent, path.name) if path.name.startswith("*") else (path, "**")
         # Unlike Path.glob, this goes into linked folders.
-        names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+        found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+        names = sorted(name for name in found if (folder / name).is_file())
     except (OSError, ValueError):
         return ""
     return fingerprint_content("", repr(fingerprint_files(names, folder)).encode()) if names else ""

@@ -57,7 +57,7 @@ def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
     yield compare("Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", widened)
     claimed, found = old.steps.accuracy, new.steps.accuracy
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
-    was, now = (share and f"{share} in 100" for share in (claimed, found))
+    was, now = (NONE if share is None else f"{share} in 100" for share in (claimed, found))
     yield compare("Accuracy claimed", was, now, overclaimed and new.tolerance >= old.tolerance)
     if old.dose and new.dose:
         was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (old.dose, new.dose))
