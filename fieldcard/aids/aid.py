@@ -1,6 +1,6 @@
 """What all aids have in common."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -13,6 +13,14 @@ SAMPLES = 4097
 class Aid(Protocol):
     def read(self, animals: Animals) -> Floats:
         """Return the estimates that a careful person gets from the paper, and NaN where it gives none."""
+
+
+@runtime_checkable
+class BandedAid(Aid, Protocol):
+    """An aid with the dose bands beside its last scale, where a reader sees the band without the weight."""
+
+    def locate(self, animals: Animals) -> Floats:
+        """Return the weight at the very spot that the reader reaches, before it is read as a number."""
 
 
 class Unsuitable(Exception):

@@ -72,7 +72,7 @@ def _show(outcome: Outcome) -> None:
 
 def _show_gates(result: "SystemResult") -> None:
     click.echo()
-    show_gates([*result.steps.gates, *(result.dose.gates if result.dose else ())], f"on {result.method}")
+    show_gates(result.gates, f"on {result.method}")
     rows = [
         (
             name,

@@ -15,5 +15,5 @@ class SourceText(NamedTuple):
 
 @cache
 def load_product_strings() -> dict[str, SourceText]:
-    entries = tomllib.loads((TEMPLATES / "strings.toml").read_text(encoding="utf-8"))
-    return {key: SourceText(**entry) for key, entry in entries.items()}
+    text = "".join(path.read_text(encoding="utf-8") for path in sorted(TEMPLATES.glob("strings/*.toml")))
+    return {key: SourceText(**entry) for key, entry in tomllib.loads(text).items()}

@@ -90,7 +90,8 @@ class Assets:
 
 
 def stylesheet() -> str:
-    return (TEMPLATES / "style.css").read_text(encoding="utf-8")
+    """Join the shipped styles. base.css is first by its name, so that the others can override it."""
+    return "".join(path.read_text(encoding="utf-8") for path in sorted(TEMPLATES.glob("styles/*.css")))
 
 
 def _colours(accent: str) -> tuple[str, str, str]:

@@ -11,6 +11,7 @@ from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document
 from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
+from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.names import Names, write_letter
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
@@ -18,7 +19,6 @@ from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_aid_failure
-from fieldcard.verify.gates.doses import find_verified_table
 from fieldcard.verify.record import SystemResult
 
 
@@ -56,7 +56,12 @@ class Job:
         inputs = self.gather_inputs()
         paper, layouts, data = build_page(inputs)
         data |= describe_rule(inputs) | describe_steps(inputs)
-        data |= {"kind": self.kind, "draft": self.draft, "letter": write_letter}
+        data |= {
+            "doses": describe_doses(inputs),
+            "kind": self.kind,
+            "draft": self.draft,
+            "letter": write_letter,
+        }
         name, template = f"{self.language.code}/{self.kind}.pdf", f"{self.kind}.html"
         return Document(
             name, template, data, layouts, paper, inputs.words, inputs.assets, (self.rule.code,), self.bleed
@@ -66,6 +71,5 @@ class Job:
         rule, result = self.rule, self.result
         assert rule.wording
         words, assets = Words(self.language, rule.wording.written_in), Assets.of(self.spec)
-        doses = find_verified_table(self.spec, rule, result.dose) if result.dose else None
         names, paper = Names.of(rule, words), PAPERS[self.paper]
-        return PageInputs(rule, rule.wording, result, doses, words, names, assets, paper, self.main_aid)
+        return PageInputs(rule, rule.wording, result, words, names, assets, paper, self.main_aid)

@@ -10,7 +10,7 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.equation import Equation
 from fieldcard.rule.expression.split import Split, split_into_parts
 from fieldcard.rule.expression.tree import list_columns
@@ -72,7 +72,7 @@ class Rule:
     origin: Origin | None = None
     pair_limits: tuple[PairLimit, ...] = ()
     wording: Wording | None = None  # format 1 did not save it
-    doses: tuple[DoseTable, ...] = ()  # known once the rule is verified
+    doses: DoseChart | None = None  # known once the rule has passed its verification
     tolerance: float | None = None  # percent, as the card states it
     format_1_code: str = ""  # the code that its cards bear, if it was opened from format 1
 

@@ -32,6 +32,7 @@ class Wording:
     issued: date | None = None
     review_by: date | None = None
     templates: str = ""  # a fingerprint of the card's own templates, if it has any
+    not_for_use: bool = False
 
     def of(self, column: str) -> ColumnWording:
         return next(each for each in self.columns if each.column == column)
@@ -40,4 +41,5 @@ class Wording:
     def instructions(self) -> tuple[object, ...]:
         """List the parts that change what a reader does, in an order that does not depend on the spec's."""
         columns = [(c.label, c.how, c.mark, sorted(c.names), sorted(c.guide)) for c in self.columns]
-        return self.title, columns, self.purpose, self.population, sorted(self.cautions), self.drawing
+        words = self.title, self.purpose, self.population, sorted(self.cautions), self.not_for_use
+        return *words, columns, self.drawing

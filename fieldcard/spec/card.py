@@ -9,7 +9,7 @@ from fieldcard.spec.section import Day, Mistake, Name, Section, System, Text
 
 
 class CardSpec(Section):
-    purpose: Text = Field("", description="What the card is for. By default, it follows from the loss.")
+    purpose: Text = Field("", description="What the card is for. By default, the doses or the loss say.")
     population: Text = Field("", description="Which animals the data came from.")
     credit: Text = Field("", description="Who collected the data.")
     cautions: tuple[Text, ...] = Field((), description='Each is listed under "Do not use".')
@@ -20,6 +20,7 @@ class CardSpec(Section):
     logo: Name | None = Field(None, description="An SVG, PNG or JPEG.")
     issued: Day | None = Field(None, description="The day on which the card is issued.")
     review_by: Day | None = Field(None, description="The day by which it must be checked again.")
+    not_for_use: bool = Field(False, description="Mark every side as an example that must not be used.")
     organisation: Text = ""
     contact: Text = ""
     accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")

@@ -14,9 +14,11 @@ _NUMBER = r"(?:\d+(?: \d{3}(?!\d))*(?:[.,]\d+)*|(?<!\w)[.,]\d+)"
 _MASS = "|".join(sorted(_MG, key=len, reverse=True))
 _PERCENT = r"(?:%|per ?cent\b|pour ?cent\b|por ci?ento\b)"
 _PER = "per|in|par|pour|dans|por|para|en|em|cada|pro|je|kwa|katika|في|لكل|в|на"
+_MASSES = rf"(?P<masses>(?:{_NUMBER} ?(?:{_MASS})? ?[/+] ?)*{_NUMBER} ?(?P<mass>{_MASS}))s?"
+_TABLET = re.compile(rf"{_MASSES}(?![^\W\d]| ?/ ?kg)")
 _STRENGTH = re.compile(
     rf"(?P<percents>{_NUMBER}(?: ?{_PERCENT}? ?[/+] ?{_NUMBER})*)[ -]?{_PERCENT}(?: ?[wmp]/v)?"
-    rf"|(?P<masses>(?:{_NUMBER} ?(?:{_MASS})? ?[/+] ?)*{_NUMBER} ?(?P<mass>{_MASS}))s?"
+    rf"|{_MASSES}"
     # Before a spoonful, any word means "per". Before more, it may be part of the name of a bottle.
     rf" ?(?:[/.·]|(?:(?:{_PER}) ?){{1,2}}|(?:[^\W\d]+ ){{1,2}}(?=\d ?[^\W\d])|)"
     rf" ?(?P<volume>{_NUMBER})? ?(?P<unit>{'|'.join(_ML)})s?(?![^\W\d])"
@@ -30,11 +32,12 @@ _TRACE = 0.01  # of the first drug's strength: anything weaker is an additive, s
 
 class Strength(NamedTuple):
     text: str
-    mg_per_ml: tuple[float, ...]  # each that it can mean: one for each drug of a combination, and their sum
+    mg: tuple[float, ...]  # each that it can mean: one for each drug of a combination, and their sum
     diluted: bool = False
+    unit: str = "mL"
 
-    def admits(self, mg_per_ml: float) -> bool:
-        return any(isclose(meaning, mg_per_ml, rel_tol=0.01) for meaning in self.mg_per_ml)
+    def admits(self, mg: float) -> bool:
+        return any(isclose(meaning, mg, rel_tol=0.01) for meaning in self.mg)
 
 
 def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
@@ -42,10 +45,7 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
 
     A combination may be dosed by any one of its drugs, or by their sum.
     """
-    name = " ".join(unicodedata.normalize("NFKC", name).translate(_SAME_SIGNS).lower().split())
-    name = re.sub(r"(?<=\d)[·∙⋅•'’](?=\d)|(?<= )·(?=\d)", ".", name)
-    name = re.sub(r"\bp\. ?100\b", "%", name)
-    name = re.sub(rf"(?<!\d )(?<!\S)%({_NUMBER})", r"\1%", name)  # as Turkish and Arabic write it
+    name = _tidy(name)
     # "In 0.9% saline" is what the drug is dissolved in.
     matches = [
         m
@@ -57,7 +57,7 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
         return None
     if diluted := _after_dilution(name, matches):
         return None if diluted.admits(mg_per_ml) else diluted
-    found = [pair for pair in found if max(pair[1].mg_per_ml) >= _TRACE * min(found[0][1].mg_per_ml)]
+    found = [pair for pair in found if max(pair[1].mg) >= _TRACE * min(found[0][1].mg)]
     for (first, one), (second, other) in pairwise(found):
         # "10% (100 mg/mL)" says one thing twice, so both must be right.
         gap, rest = name[first.end() : second.start()], name[second.end() :]
@@ -65,8 +65,28 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
         if restated and not (one.admits(mg_per_ml) and other.admits(mg_per_ml)):
             return other if one.admits(mg_per_ml) else one
     strengths = [strength for _, strength in found]
-    total = Strength(name, (sum(strength.mg_per_ml[0] for strength in strengths),))
+    total = Strength(name, (sum(strength.mg[0] for strength in strengths),))
     return None if any(each.admits(mg_per_ml) for each in (*strengths, total)) else strengths[0]
+
+
+def find_tablet_disagreement(name: str, mg_per_tablet: float) -> Strength | None:
+    """Return a strength in the name that rules out `mg_per_tablet`: another mass, or that of a liquid."""
+    name = _tidy(name)
+    for liquid in _STRENGTH.finditer(name):
+        if meanings := _meanings(liquid):
+            return Strength(liquid[0], meanings)
+    if not (matches := list(_TABLET.finditer(name))):
+        return None
+    drugs = [drug for match in matches for drug in _list_masses(match["masses"], match["mass"])]
+    named = Strength(name[matches[0].start() : matches[-1].end()], _with_sums(drugs), unit="tablet")
+    return None if named.admits(mg_per_tablet) else named
+
+
+def _tidy(name: str) -> str:
+    name = " ".join(unicodedata.normalize("NFKC", name).translate(_SAME_SIGNS).lower().split())
+    name = re.sub(r"(?<=\d)[·∙⋅•'’](?=\d)|(?<= )·(?=\d)", ".", name)
+    name = re.sub(r"\bp\. ?100\b", "%", name)
+    return re.sub(rf"(?<!\d )(?<!\S)%({_NUMBER})", r"\1%", name)  # as Turkish and Arabic write it
 
 
 def _after_dilution(name: str, matches: list[re.Match[str]]) -> Strength | None:
@@ -94,19 +114,21 @@ def _after_dilution(name: str, matches: list[re.Match[str]]) -> Strength | None:
 def _meanings(match: re.Match[str]) -> tuple[float, ...]:
     if match["parts"]:
         return (1000 / _parts(match),) if _parts(match) >= _LEAST_PARTS else ()
-    meanings = []
-    for ml in filter(None, _values(match["volume"] or "1")):
-        drugs = [
-            [
-                10 * value
-                if match["percents"]
-                else value * _MG[mass or match["mass"]] / ml / _ML[match["unit"]]
-                for value in _values(number)
-            ]
-            for number, mass in re.findall(rf"({_NUMBER}) ?({_MASS})?", match["percents"] or match["masses"])
-        ]
-        meanings += [*(value for drug in drugs for value in drug), *map(sum, product(*drugs[:6]))]
-    return tuple(dict.fromkeys(meanings))
+    if match["percents"]:
+        return tuple(10 * mg for mg in _with_sums(_list_masses(match["percents"], "mg")))
+    masses = _with_sums(_list_masses(match["masses"], match["mass"]))
+    volumes = [ml * _ML[match["unit"]] for ml in _values(match["volume"] or "1") if ml]
+    return tuple(dict.fromkeys(mg / ml for ml in volumes for mg in masses))
+
+
+def _list_masses(text: str, last_unit: str) -> list[list[float]]:
+    """Return the mg that each number can mean. One with no unit of its own has the last one's."""
+    found = re.findall(rf"({_NUMBER}) ?({_MASS})?", text)
+    return [[value * _MG[unit or last_unit] for value in _values(number)] for number, unit in found]
+
+
+def _with_sums(drugs: list[list[float]]) -> tuple[float, ...]:
+    return tuple(dict.fromkeys([*(mg for drug in drugs for mg in drug), *map(sum, product(*drugs[:6]))]))
 
 
 def _parts(ratio: re.Match[str]) -> float:

@@ -96,7 +96,7 @@ def _section(keys: SettingPath) -> type[Section]:
 
 
 def _heading(name: str | int) -> str:
-    return f"[[{name}]]" if Ellipsis in get_args(Spec.model_fields[str(name)].annotation) else f"[{name}]"
+    return f"[[{name}]]" if "tuple[" in str(Spec.model_fields[str(name)].annotation) else f"[{name}]"
 
 
 def _unknown(keys: SettingPath) -> str:

@@ -26,7 +26,7 @@ _SYNTAX_CURES = (
     (r"=\s*(True|False|TRUE|FALSE)\b", "Write true or false in small letters."),
     (
         r"^\s*\[\w+\]",
-        "A table such as [data] appears once; measures and adjustments are [[measure]] and [[adjust]].",
+        "A table such as [data] appears once. For several, write [[measure]], [[adjust]] or [[dose]].",
     ),
     (r"""=\s*[^\s\d"'\[{+-]""", 'Put text in quotes, as in unit = "cm".'),
     ("", "Each setting is given once, as name = value, with its quotes and brackets closed."),

@@ -15,11 +15,13 @@ from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec
 from fieldcard.spec.dose import DoseSpec
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
-from fieldcard.spec.section import Mistake, Section, Text
+from fieldcard.spec.section import Mistake, Section, SettingPath, Text
 
 MOST_MEASURES = 4
 MOST_OPTIONAL_MEASURES = 8
 MOST_ADJUSTMENTS = 8
+MOST_DRUGS = 6
+_PREDICTED = ("estimate", "exact", "status", "difference", "low", "high", "band")
 _FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
 
 
@@ -33,7 +35,7 @@ class Spec(Section):
     model: ModelSpec = Field(default_factory=ModelSpec)
     compare: tuple[CompareSpec, ...] = ()
     verify: VerifySpec = Field(default_factory=VerifySpec)
-    dose: DoseSpec | None = None
+    dose: tuple[DoseSpec, ...] | DoseSpec = ()  # a single [dose] is one drug
     card: CardSpec = Field(default_factory=CardSpec)
     _source: SpecFile = PrivateAttr(SpecFile(Path("card.toml")))
 
@@ -63,6 +65,13 @@ class Spec(Section):
         units = (known_unit(part.unit) for part in (self.target, *self.measure))
         return next((unit.system for unit in units if unit), "metric")
 
+    @property
+    def drugs(self) -> dict[SettingPath, DoseSpec]:
+        """Each drug, by the path to its table."""
+        if isinstance(self.dose, DoseSpec):
+            return {("dose",): self.dose}
+        return {("dose", index): drug for index, drug in enumerate(self.dose)}
+
     def column(self, column: str) -> ColumnSpec:
         return next(part for part in (self.target, *self.measure, *self.adjust) if part.column == column)
 
@@ -78,9 +87,19 @@ class Spec(Section):
             )
         yield from self._column_mistakes()
         yield from self._formula_mistakes()
+        yield from self._dose_mistakes()
+
+    def _dose_mistakes(self) -> Iterator[Mistake]:
         unit = known_unit(self.target.unit)
         if self.dose and not (unit and unit.quantity == "mass"):
-            yield ("dose",), "a dose table needs a weight. Set the unit of [target] to kg, g, lb or oz."
+            yield ("dose",), "a dose chart needs a weight. Set the unit of [target] to kg, g, lb or oz."
+        if len(self.drugs) > MOST_DRUGS:
+            yield ("dose",), f"there are {len(self.drugs)} drugs, and the limit is {MOST_DRUGS}. Remove some."
+        taken = set(_PREDICTED)  # `predict` heads a column with each drug's name
+        for keys, drug in self.drugs.items():
+            if (name := " ".join(drug.drug.casefold().split())) in taken:
+                yield (*keys, "drug"), f'the name "{drug.drug}" is taken. Add its strength or its use to it.'
+            taken.add(name)
 
     def _column_mistakes(self) -> Iterator[Mistake]:
         seen = {self.target.column.casefold().strip(): "the target"}

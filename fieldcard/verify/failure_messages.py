@@ -7,8 +7,8 @@ from fieldcard.verify.record import AidResult, SystemResult
 
 def explain_rule_failure(result: SystemResult, system: str) -> str:
     steps = result.steps
-    if steps.passed and result.dose:
-        return explain_dose_failure(result.dose)
+    if steps.passed and result.doses:
+        return explain_dose_failure(result.doses)
     cause = explain_aid_failure(steps, result.tolerance)
     message = f"The {system} rule failed, so no card was printed. {cause}"
     widest = max(aid.holds_at or 0 for aid in result.aids.values())

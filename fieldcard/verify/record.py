@@ -1,11 +1,11 @@
 """What was checked in one unit system, and what was found."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fieldcard.aids.steps import STEPS
 from fieldcard.rule import Group
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.dose_chart import DoseChart
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 Interval = tuple[float, float]  # percent: the 95% limits of a score's share
@@ -107,17 +107,21 @@ class AidResult:
 
 @dataclass(frozen=True)
 class DoseResult:
-    """The dose table that was chosen, and what doses the animals really get from it."""
+    """What doses of one drug the animals really get from the chart."""
 
-    band_width: float
     low: float  # mg/kg: the safe range, or else the tolerance around the dose
     high: float
     gates: tuple[Gate, ...]
-    score: Score | None
-    accuracy: int | None
-    table: str  # fingerprint of the drug, its strength, and every band's volume
-    printed: DoseTable | None = None  # format 1 kept only the fingerprint
+    drug: str = ""
+    score: Score | None = None  # by the printed aid that does worst
+    accuracy: int | None = None
     interval: Interval = UNKNOWN
+    given: tuple[
+        float, ...
+    ] = ()  # mg/kg by that aid: the least, the 5th, 50th and 95th percentiles, the most
+    # Format 1 saved these two in place of the chart.
+    band_width: float | None = None
+    table: str = ""
 
     @property
     def passed(self) -> bool:
@@ -136,7 +140,8 @@ class SystemResult:
     rows: int  # kept from the data
     likely: tuple[int, int] | None  # percent to add to the estimate, to span 9 in 10 held-out animals
     aids: dict[str, AidResult]
-    dose: DoseResult | None = None
+    doses: tuple[DoseResult, ...] = ()
+    dose_chart: DoseChart | None = None  # None if no chart is safe, or none was asked for
     errs_safe: bool = False  # it was fitted to miss on its loss's safe side, or the data show that it does
     # By column: what a formula's data span, where that is clearly less than its range.
     checked: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -148,6 +153,14 @@ class SystemResult:
     @property
     def steps(self) -> AidResult:
         return self.aids[STEPS.id]
+
+    @property
+    def gates(self) -> list[Gate]:
+        """The gates that decide whether anything is printed."""
+        named = (
+            replace(g, name=f"{dose.drug or 'dose'} {g.name}") for dose in self.doses for g in dose.gates
+        )
+        return [*self.steps.gates, *named]
 
     def allows(self, aid: str) -> bool:
         """Say whether the aid with this id may be printed."""

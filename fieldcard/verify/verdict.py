@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 
 from fieldcard.aids.doses import DOSES
-from fieldcard.aids.doses.dosing import Dosing
+from fieldcard.aids.doses.dosing import list_dosings
 from fieldcard.aids.kind import AidKind, Extras
 from fieldcard.aids.registry import AID_KINDS
 from fieldcard.aids.steps import STEPS
@@ -20,7 +20,7 @@ from fieldcard.verify.compare_formulas import evaluate_comparison
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Holdout, Refit
 from fieldcard.verify.gates.accuracy import is_accurate
-from fieldcard.verify.gates.doses import verify_doses
+from fieldcard.verify.gates.doses import DoseVerdict, verify_doses
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_firmness, find_lower_bound, find_share_interval
 from fieldcard.verify.record import AidResult, Comparison, SystemResult
@@ -46,20 +46,21 @@ def verify_rule(
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
     verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
     extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
-    aids, dose = _verify_estimating_aids(verifier, extras), None
-    steps = aids[STEPS.id]
+    aids = _verify_estimating_aids(verifier, extras)
+    steps, dosed = aids[STEPS.id], DoseVerdict(None, (), aids)
     if DOSES.applies(rule, extras) and steps.passed:
-        dose, aids = verify_doses(Dosing.of(rule, spec), verifier, aids)
+        dosed = verify_doses(list_dosings(rule, spec), verifier, aids)
     result = SystemResult(
-        passed=steps.passed and (not dose or dose.passed),
+        passed=steps.passed and dosed.passed,
         code=rule.code,
         tolerance=tolerance,
         share=share,
         method=holdout.method if holdout else "no data",
         rows=len(dataset) if dataset else 0,
         likely=None,
-        aids=aids,
-        dose=dose,
+        aids=dosed.aids,
+        doses=dosed.doses,
+        dose_chart=dosed.chart,
     )
     if not holdout or not steps.score:
         return result, None

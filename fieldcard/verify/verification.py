@@ -6,7 +6,7 @@ from pathlib import Path
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.card import FORMAT, Card
-from fieldcard.rule.json_files import parse_content, read_content
+from fieldcard.rule.json_files import Content, parse_content, read_content
 from fieldcard.verify.record import SystemResult
 
 FILE_NAME = "verification.json"
@@ -34,9 +34,18 @@ def read_verification(rule_path: Path, saved: Card) -> Verification | None:
     path = (rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME
     try:
         content = read_content(path, FORMAT)
-        found = parse_content(content, Verification, path)
-    except InputError:
+        found = parse_content(_migrate(content), Verification, path)
+    except (InputError, LookupError, TypeError, AttributeError):
         return None
     whole = found.seal == fingerprint(content | {"seal": ""})
     of_this_rule = found.rule in (fingerprint_rules(saved), saved.format_1_fingerprint or None)
     return found if whole and of_this_rule else None
+
+
+def _migrate(content: Content) -> Content:
+    """Format 1 had room for the result of one drug."""
+    systems = {name: dict(result) for name, result in content["systems"].items()}
+    for result in systems.values():
+        if dose := result.pop("dose", None):
+            result["doses"] = [dose]
+    return content | {"systems": systems}

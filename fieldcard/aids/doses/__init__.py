@@ -1,9 +1,10 @@
-"""Dose tables, by band of weight."""
+"""The dose chart: amounts of each drug, by band of weight."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.doses.dosing import read_volumes
 from fieldcard.aids.kind import AidKind
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
@@ -11,17 +12,16 @@ from fieldcard.rule import Animals, Floats, Rule
 
 @dataclass(frozen=True)
 class DoseLookup:
-    """The dose table that is saved with a verified rule, entered with the steps' estimate."""
+    """The dose chart that is saved with a verified rule, entered with the steps' estimate."""
 
     rule: Rule
 
-    def __post_init__(self) -> None:
-        if not self.rule.doses:
-            raise Unsuitable("the rule has no verified dose table")
-
     def read(self, animals: Animals) -> Floats:
-        """Return each animal's dose in mL, or NaN where the card gives none."""
-        return read_volumes(self.rule.doses[0], Steps.of(self.rule).read(animals))
+        """Return a row of amounts for each drug, with NaN where the card gives none."""
+        if not (chart := self.rule.doses):
+            raise Unsuitable("the rule has no verified dose chart")
+        bands = chart.find_bands(Steps.of(self.rule).read(animals))
+        return np.array([drug.amount_in(bands) for drug in chart.drugs])
 
 
 DOSES = AidKind("doses", [{"bands": DoseLookup}], applies=lambda rule, extras: extras.doses, gives="dose")

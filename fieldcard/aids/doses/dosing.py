@@ -1,143 +1,139 @@
-"""Design a dose table, which gives mL by band of estimated weight, and read it as a person would."""
+"""Work out how much of one drug a band of weights should get."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import floor, inf, log
-from typing import TYPE_CHECKING, Self
+from math import floor, inf
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.aids.aid import SAMPLES, find_total_range
-from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule
-from fieldcard.rule.digits import magnitude, plain, significant
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.dose_chart import DoseChart, Drug
 from fieldcard.rule.units import convert
 
 if TYPE_CHECKING:
     from fieldcard.spec import Spec
     from fieldcard.spec.dose import DoseSpec
 
-BAND_WIDTH = 0.08  # about how much a fine band spans, as a share of its weight
-MOST_BANDS = 90
-# The most that one syringe mark may be, as a share of a middling animal's dose and of the lightest's.
+# The most that one step may be, as a share of a middling animal's dose and of the lightest's.
 COARSEST = (0.10, 0.25)
 _SAFE_SIDE = {"over": "low", "under": "high"}
 
 
 @dataclass(frozen=True)
 class Dosing:
-    """One drug, and the weights that a card can estimate. Weights are in the card's unit."""
+    """One drug, and the weights that a card can estimate. Weights are in the card's unit.
+
+    Amounts are counted in steps: the marks of a syringe, or the pieces of a tablet.
+    """
 
     drug: "DoseSpec"
-    side: str | None  # "low" or "high": which way volumes are rounded
+    side: str | None  # "low" or "high": which way amounts are rounded
     kg: float  # in one of the card's unit
     lightest: float
     heaviest: float
 
-    @classmethod
-    def of(cls, rule: Rule, spec: "Spec") -> Self:
-        drug = spec.dose
-        assert drug
-        side = _SAFE_SIDE.get(rule.loss.danger or "", drug.safe_side)
-        if drug.safe_side not in (None, side):
-            raise InputError(
-                f"{spec.where('dose', 'safe_side')}: {drug.drug} should err {drug.safe_side}, but the loss "
-                f"makes this rule err {side}. Use a card whose loss suits the drug."
-            )
-        dosing = cls(drug, side, convert(1.0, rule.target.unit, "kg"), *_weights(rule))
-        if dosing.lightest <= 0:
-            raise InputError(f"{spec.where('dose')}: a dose table needs estimates that are all above zero.")
-        least_mg = dosing.lightest * dosing.kg * drug.mg_per_kg
-        undosed = dosing.heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= dosing.lightest
-        if undosed or (drug.max_mg or inf) < least_mg * (1 - 1e-9):
-            raise InputError(
-                f"{spec.where('dose', 'max_mg')}: max_mg = {drug.max_mg:g} is too little for even the "
-                f"lightest animal on the card, whose dose is {plain(significant(least_mg, 3))} mg. "
-                "Check max_mg, which is for a whole animal."
-            )
-        if not drug.safe_range:
-            dosing._refuse_coarse_syringe(spec.where("dose", "syringe_step"))
-        return dosing
-
     @property
-    def most_marks(self) -> float:
-        """The syringe marks that max_mg allows."""
+    def most_steps(self) -> float:
+        """The steps that max_mg allows."""
         drug = self.drug
-        return floor(drug.max_mg / drug.mg_per_ml / drug.syringe_step + 1e-9) if drug.max_mg else inf
+        return floor(drug.max_mg / drug.strength / drug.step + 1e-9) if drug.max_mg else inf
 
-    def marks(self, mg_per_kg: float, weights: Floats) -> Floats:
-        """Return the syringe marks, not yet whole, that give these weights this dose."""
-        return np.round(weights * self.kg * mg_per_kg / self.drug.mg_per_ml / self.drug.syringe_step, 9)
+    def count_steps(self, mg_per_kg: float, weights: Floats) -> Floats:
+        """Return the steps, not yet whole, that give these weights this dose."""
+        return np.round(weights * self.kg * mg_per_kg / self.drug.strength / self.drug.step, 9)
 
-    def stated_marks(self, starts: Floats, ends: Floats) -> Floats:
-        """Return the whole marks for the stated dose, at the end of each band where an error is worse."""
-        dose = self.drug.mg_per_kg
+    def count_stated_steps(self, starts: Floats, ends: Floats) -> Floats:
+        """Return the whole steps for the stated dose, at the end of each band where an error is worse."""
+        dose = self.drug.dose
         if self.side == "low":
-            return np.floor(self.marks(dose, starts))
-        if self.side == "high":
-            return np.ceil(self.marks(dose, ends))
-        return np.rint(self.marks(dose, (starts + ends) / 2))
+            steps = np.floor(self.count_steps(dose, starts))
+        elif self.side == "high":
+            steps = np.ceil(self.count_steps(dose, ends))
+        else:
+            steps = np.rint(self.count_steps(dose, (starts + ends) / 2))
+        return np.minimum(steps, self.most_steps)
 
-    def heaviest_dosed(self, mg_per_kg: float) -> float:
+    def find_heaviest_dosed(self, mg_per_kg: float = 0) -> float:
         """Return the weight past which max_mg gives under this dose, or too little if it must err high."""
-        least = max(mg_per_kg, self.drug.mg_per_kg if self.side == "high" else 0)
-        ml = self.most_marks * self.drug.syringe_step
-        return round(ml * self.drug.mg_per_ml / least / self.kg, 9) if least else inf
+        least = max(mg_per_kg, self.drug.dose if self.side == "high" else 0)
+        mg = self.most_steps * self.drug.step * self.drug.strength
+        return round(mg / least / self.kg, 9) if least else inf
 
-    def table(self, edges: Floats, marks: Floats, resolution: float, *, cut: bool) -> DoseTable:
-        """Join neighbouring bands that have one volume. `cut` says that max_mg ends the table early."""
-        drug, starts = self.drug, np.flatnonzero(np.diff(marks, prepend=-1))
-        return DoseTable(
-            drug.drug,
-            drug.route,
-            drug.mg_per_kg,
-            drug.mg_per_ml,
-            drug.approved_by,
-            edges=tuple(np.append(edges[starts], edges[-1]).tolist()),
-            volumes=tuple(np.round(marks[starts] * drug.syringe_step, 6).tolist()),
-            max_mg=drug.max_mg,
-            resolution=resolution,
-            last_is_maximum=bool(marks[-1] == self.most_marks),
-            ends_at_maximum=cut,
-        )
+    def describe_step(self, step: float) -> str:
+        if self.drug.unit == "mL":
+            return f"marks of {plain(step)} mL"
+        return {1: "whole tablets", 0.5: "half tablets"}.get(step, "quarter tablets")
 
-    def fine_table(self, width: float = BAND_WIDTH) -> DoseTable:
-        """Make narrow bands, which keep near the stated dose where nothing says how far from it is safe."""
-        edges = _edges(self.lightest, self.heaviest, width)
-        if (limit := self.heaviest_dosed(0)) < edges[-1]:
-            step = min(1, 10.0 ** magnitude(np.diff(edges).min()))
-            end = round(floor(limit / step + 1e-9) * step, 9)
-            edges = np.append(edges[edges < end], end) if end > edges[0] else np.array([edges[0] - step, end])
-        marks = np.minimum(self.stated_marks(edges[:-1], edges[1:]), self.most_marks)
-        resolution = min(1, 10.0 ** magnitude(np.diff(edges).min()))
-        return self.table(edges, marks, resolution, cut=bool(edges[-1] <= self.heaviest))
-
-    def _refuse_coarse_syringe(self, where: str) -> None:
+    def find_mistake(self) -> tuple[str, str] | None:
+        """Return a setting with which no chart can be made, and why."""
         drug = self.drug
+        if drug.safe_side not in (None, self.side):
+            return "safe_side", (
+                f"{drug.drug} should err {drug.safe_side}, but the loss makes this rule err {self.side}. "
+                'Use a card whose loss suits the drug, or loss = "relative" for drugs of both kinds.'
+            )
+        least_mg = self.lightest * self.kg * drug.dose
+        undosed = self.find_heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= self.lightest
+        if undosed or not self.most_steps or (drug.max_mg or inf) < least_mg * (1 - 1e-9):
+            return "max_mg", (
+                f"max_mg = {drug.max_mg:g} is too little for even the lightest animal on the card, whose "
+                f"dose is {plain(significant(least_mg, 3))} mg. Check max_mg, which is for a whole animal."
+            )
         for weight, limit in zip(((self.lightest + self.heaviest) / 2, self.lightest), COARSEST, strict=True):
-            volume = min(weight * self.kg * drug.mg_per_kg, drug.max_mg or inf) / drug.mg_per_ml
-            if drug.syringe_step > limit * volume:
-                raise InputError(
-                    f"{where}: marks of {plain(drug.syringe_step)} mL are too coarse for a dose of "
-                    f"{volume:.2g} mL. Use a finer syringe or a weaker solution, or state the drug's "
-                    "safe_range, which then decides."
+            amount = min(weight * self.kg * drug.dose, drug.max_mg or inf) / drug.strength
+            if not drug.safe_range and drug.step > limit * amount:
+                return drug.step_key, (
+                    f"{self.describe_step(drug.step)} are too coarse for a dose of {amount:.2g} {drug.unit}. "
+                    "State the drug's safe_range, which then decides, or use finer steps or a weaker product."
                 )
+        return None
 
 
-def read_volumes(table: DoseTable, estimates: Floats) -> Floats:
-    """Look up each estimate. Between two rows it takes the lighter, and outside the rows it gets NaN."""
-    band = np.searchsorted(table.edges, estimates * (1 + 1e-12), side="right")
-    return np.where(is_too_heavy(table, estimates), np.nan, np.array([np.nan, *table.volumes, np.nan])[band])
+def list_dosings(rule: Rule, spec: "Spec") -> list[Dosing]:
+    """Set each of a spec's drugs beside a rule's weights, and refuse one that cannot be dosed by them."""
+    lightest, heaviest = _find_weights(rule)
+    if lightest <= 0:
+        raise InputError(f"{spec.where('dose')}: a dose chart needs estimates that are all above zero.")
+    dosings = []
+    for keys, drug in spec.drugs.items():
+        side = _SAFE_SIDE.get(rule.loss.danger or "", drug.safe_side)
+        dosings.append(Dosing(drug, side, convert(1.0, rule.target.unit, "kg"), lightest, heaviest))
+        if mistake := dosings[-1].find_mistake():
+            raise InputError(f"{spec.where(*keys, mistake[0])}: {mistake[1]}")
+    return dosings
 
 
-def is_too_heavy(table: DoseTable, estimates: Floats) -> NDArray[np.bool_]:
-    """Say whether each estimate is above the last weight that the table names."""
-    return estimates * (1 - 1e-12) > table.rows[-1][1]
+def make_chart(dosings: Sequence[Dosing], edges: Floats, steps: Floats, resolution: float) -> DoseChart:
+    """Make a chart from a row of steps for each drug, with 0 once it has ended. Like bands are joined."""
+    starts = np.flatnonzero(np.diff(steps, prepend=-1).any(axis=0))
+    drugs = []
+    for dosing, own in zip(dosings, steps[:, starts], strict=True):
+        drug, given = dosing.drug, own[own > 0]
+        drugs.append(
+            Drug(
+                drug.drug,
+                drug.route,
+                drug.mg_per_kg or significant(drug.dose, 3),
+                drug.strength,
+                drug.unit,
+                drug.step,
+                drug.approved_by,
+                amounts=tuple(np.round(given * drug.step, 6).tolist()),
+                withdrawal=drug.withdrawal.periods if drug.withdrawal else (),
+                percent=drug.percent,
+                max_mg=drug.max_mg,
+                last_is_maximum=bool(given[-1] == dosing.most_steps),
+                ends_at_maximum=bool(len(given) < len(own) or edges[-1] <= dosing.heaviest),
+            )
+        )
+    return DoseChart(tuple(np.append(edges[starts], edges[-1]).tolist()), resolution, tuple(drugs))
 
 
-def _weights(rule: Rule) -> tuple[float, float]:
+def _find_weights(rule: Rule) -> tuple[float, float]:
     """Return the least and greatest estimates that the card can give."""
     equation = rule.printed
     groups = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
@@ -145,17 +141,3 @@ def _weights(rule: Rule) -> tuple[float, float]:
     bases = rule.split.result(np.linspace(least, greatest, SAMPLES))
     lightest, heaviest = equation.adjusted(np.array([bases.min(), bases.max()]), groups)
     return float(lightest), float(heaviest)
-
-
-def _edges(lightest: float, heaviest: float, width: float) -> Floats:
-    width = max(width, 2 * log(heaviest / lightest) / MOST_BANDS)
-
-    def step_at(weight: float) -> float:
-        return next(list_round_steps(weight * width, weight * width / 10))
-
-    first = step_at(lightest)
-    edges = [round(floor(lightest / first) * first, 9)]
-    while edges[-1] <= heaviest:
-        step = step_at(edges[-1])
-        edges.append(list_multiples(step, edges[-1] + step / 2, edges[-1] + 2 * step)[0])
-    return np.array(edges)

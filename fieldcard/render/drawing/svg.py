@@ -31,15 +31,25 @@ class Svg:
     _label_boxes: list[LabelBox] = field(default_factory=list)
     _paths: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _labels: list[str] = field(default_factory=list)
+    _backgrounds: list[str] = field(default_factory=list)
 
     def line(self, *points: Point, weight: float = 0.3, style: str = "") -> None:
         """Draw a line with extra SVG attributes in `style`. Like lines share a path, which prints faster."""
         path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
         self._paths[f'stroke-width="{weight:.2f}" {style}'].append(path)
 
+    def background(self, path: str, style: str) -> None:
+        """Draw a path with these SVG attributes under all lines and labels, and over earlier backgrounds."""
+        self._backgrounds.append(f'<path {style} d="{path}"/>')
+
     def label(self, text: str, x: float, y: float, anchor: str = "middle") -> None:
         """Write a label that is centred in height on y."""
         self._write(text, x, y, LABEL_SIZE * self.zoom, f'text-anchor="{anchor}"')
+
+    def bold_label(self, text: str, x: float, y: float, size: float) -> None:
+        """Write digits in bold, centred on a point, in type of this size in mm."""
+        width = 0.572 * size * len(text)
+        self._write(text, x - width / 2, y, size, f'textLength="{width:.3f}" font-weight="bold"')
 
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
@@ -97,6 +107,7 @@ class Svg:
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{height}mm" '
             f'viewBox="0 0 {width} {height}" font-family={quoteattr(",".join(self.fonts))}>'
+            f"{''.join(self._backgrounds)}"
             f'<g fill="none" stroke="#000">{paths}</g>{"".join(self._labels)}</svg>'
         )
         source = "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

@@ -1,97 +1,222 @@
-"""The dose table, as data for the templates."""
+"""The dose chart and its drugs, as data for the templates."""
 
 from collections.abc import Callable
-from math import ceil
+from functools import partial
+from math import ceil, modf
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from fieldcard.aids.sample_animals import make_example
 from fieldcard.language.words import Words, pad_three_decimals
-from fieldcard.render.paper import Paper
+from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.parts.notes import write_checked_ranges
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.pairs import PairRows, arrange_in_columns
 from fieldcard.rule.digits import plain
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.dose_chart import DoseChart, Drug, Food, Withdrawal
 
-# In ems of the page's type, as style.css sets them.
-_ROW = 1.42
-_LINE = 1.24
-_CHARACTER = 0.56
-_FRAME = 8.5  # the table's head and rules, and the space between the paragraphs
-_SHORT = 12  # rows: a table this short is one list, in larger type
+FOODS: tuple[Food, ...] = ("meat", "milk", "eggs")
+_FRACTIONS = {0.25: "¼", 0.5: "½", 0.75: "¾", 0: ""}
+# In ems of the chart's type, as styles/doses.css sets them.
+_LETTER = 0.6
+_PADDING = 0.7
+_MARK = 2.7
 
 
-class DoseSides(NamedTuple):
-    """What every side of the dose table says, and the rows to share among the sides."""
+class DrugText(NamedTuple):
+    """All that must stand on any side or strip that holds one of a drug's amounts."""
 
-    heading: Markup
-    order: list[Markup]
+    name: Markup
     strength: Markup
-    given: Markup
-    found: Markup
-    notes: list[Markup]
-    approved: Markup
-    short: bool
-    most_rows: int  # that should fit down one side
-    sides: Callable[[float], list[PairRows]]  # given the most rows down a side
+    dose: Markup
+    route: Markup
+    withdrawal: list[Markup]  # for each of the chart's foods
+    amounts: list[Markup]  # for each band, with its unit, or saying that there is none
+    at_maximum: list[bool]  # for each band
 
 
-def describe_doses(inputs: PageInputs, paper: Paper) -> DoseSides | None:
-    words, names, table, result = inputs.words, inputs.names, inputs.doses, inputs.result.dose
-    if not (table and result):
+class BandText(NamedTuple):
+    weights: Markup  # without their unit
+    alt: str
+    mark: Callable[[float, float], SvgImage]  # given its width and height in mm
+
+
+class ChartBlock(NamedTuple):
+    """One table of the chart: some of its drugs, and rows of the bands that stand side by side."""
+
+    drugs: list[DrugText]
+    rows: list[list[int]]
+    widths: list[str]  # of the band's mark, its weights, and each drug
+    columns: int
+
+
+class ChartLayout(NamedTuple):
+    blocks: list[ChartBlock]
+    style: str
+    mark_size: tuple[float, float]
+
+
+class DoseText(NamedTuple):
+    """What the templates know as `doses`."""
+
+    weight: Markup  # the heading of the bands' weights
+    foods: list[Markup]  # those for which any drug has a withdrawal period
+    drugs: list[DrugText]
+    bands: list[BandText]
+    notes: Callable[
+        [], list[Markup]
+    ]  # a function, so that only a page that prints them needs them translated
+    example: int  # the band of the calculator steps' example, or -1
+    arrange: Callable[..., ChartLayout]
+
+
+def describe_doses(inputs: PageInputs) -> DoseText | None:
+    words, chart = inputs.words, inputs.rule.doses
+    if not chart:
         return None
-    target = inputs.rule.target
-    notes = _write_notes(table, words, target.unit)
-    if result.accuracy is not None:
-        reach = _write_amount(words, "/kg", result.low, result.high)
-        notes.append(words.say("dose_accuracy", count=result.accuracy, range=reach))
-        notes += write_checked_ranges(inputs, [target.column, *inputs.rule.ranges])
-    pairs = [
-        (_write_weights(words, first, last), words.with_unit(words.number(volume), "mL"))
-        for first, last, volume in table.rows
+    foods = [food for food in FOODS if any(food in dict(drug.withdrawal) for drug in chart.drugs)]
+
+    def draw_mark(index: int, width: float, height: float) -> SvgImage:
+        svg = Svg(width, height, inputs.assets.fonts, words.digits)
+        draw_band(
+            svg, index, (0.1, 0.1, width - 0.1, height - 0.1), max(2.85, min(0.62 * height, 0.4 * width))
+        )
+        return svg.image()
+
+    bands = [
+        BandText(_write_weights(words, *span), words.digits(index + 1), partial(draw_mark, index))
+        for index, span in enumerate(chart.spans)
     ]
-    em = paper.type_size * 25.4 / 72
-    widest = max(7, *(len(cell.striptags()) for pair in pairs for cell in pair))
-    most_across = max(1, min(4, int(paper.text_width / em / (2 * (widest * _CHARACTER + 0.7)))))
-    if table.last_is_maximum:
-        pairs[-1] = pairs[-1][0], pairs[-1][1] + Markup("<small>{}</small>").format(words.say("dose_maximum"))
-
-    def sides(most_rows: float) -> list[PairRows]:
-        size = ceil(len(pairs) / ceil(len(pairs) / (most_across * int(most_rows))))
-        across = min(most_across, ceil(size / min(_SHORT, most_rows)))
-        return [arrange_in_columns(pairs[i : i + size], across) for i in range(0, len(pairs), size)]
-
-    name = words.say("dose", drug=words.proper(table.drug))
-    order = [_write_amount(words, "/kg", table.mg_per_kg), words.text(table.route, "How a drug is given.")]
-    strength = words.say("dose_strength", concentration=_write_amount(words, "/mL", table.mg_per_ml))
-    approved = words.say("dose_approved", names=words.proper(table.approved_by))
-    title = words.text(inputs.wording.title, "The title of the card.")
-    texts = [title, Markup(" · ").join(order), strength, Markup(" ").join(notes), approved]
-    per_line = paper.text_width / em / _CHARACTER
-    lines: float = sum(ceil(len(text.striptags()) / per_line) for text in texts)
-    lines += 1.25 * ceil(1.35 * len(name.striptags()) / per_line) + 2 * table.last_is_maximum
-    most_rows = max(1, int(((paper.height - paper.margin - paper.foot) / em - _FRAME - lines * _LINE) / _ROW))
-    given = names.heading(target.column)
-    short = len(pairs) <= min(_SHORT, most_rows / 1.7)
-    return DoseSides(name, order, strength, given, words.unit("mL"), notes, approved, short, most_rows, sides)
+    drugs = [_describe_drug(words, drug, foods, len(bands)) for drug in chart.drugs]
+    return DoseText(
+        inputs.names.heading(inputs.rule.target.column),
+        [words.say(f"food_{food}") for food in foods],
+        drugs,
+        bands,
+        partial(_write_notes, inputs, chart),
+        int(chart.find_bands(inputs.steps.read(make_example(inputs.rule)))[0]),
+        partial(_arrange, drugs, bands),
+    )
 
 
-def _write_notes(table: DoseTable, words: Words, unit: str) -> list[Markup]:
-    first, last = table.edges[0], table.rows[-1][1]
-    weights = words.with_unit(_write_weights(words, first, last), unit)
-    limits = [Markup("{} {}.").format(words.say("use_only"), weights)]
-    if table.ends_at_maximum:
-        limits.append(words.say("dose_none_above", weight=words.with_unit(words.number(last), unit)))
-    most = [words.say("dose_most", amount=_write_amount(words, "", table.max_mg))] if table.max_mg else []
-    return [*most, words.say("dose_read"), Markup("<b>{}</b>").format(Markup(" ").join(limits))]
+def write_amount(words: Words, drug: Drug, amount: float) -> Markup:
+    """Write an amount with its unit, as "0.5 mL" or "1½ tablets"."""
+    if drug.unit == "mL":
+        return words.with_unit(words.number(amount), "mL")
+    return words.say("tablets", count=ceil(amount), amount=write_tablets(words, amount))
+
+
+def write_tablets(words: Words, amount: float) -> Markup:
+    part, whole = modf(amount)
+    return words.unmirrored((words.digits(whole) if whole else "") + _FRACTIONS[part])
+
+
+def write_strength(words: Words, drug: Drug) -> Markup:
+    """Write a strength in symbols alone. That of a tablet is its mg."""
+    if drug.unit == "tablet":
+        return _write_mg(words, "", drug.strength)
+    return _write_mg(words, "/mL", drug.strength)
+
+
+def _describe_drug(words: Words, drug: Drug, foods: list[Food], bands: int) -> DrugText:
+    strength, periods = write_strength(words, drug), dict(drug.withdrawal)
+    if drug.unit == "tablet":
+        strength = words.say("tablet_strength", amount=strength)
+    elif drug.percent and "%" not in drug.name:
+        strength = Markup("{} = {}").format(words.number(drug.percent, after="%"), strength)
+    amounts = [write_amount(words, drug, amount) for amount in drug.amounts]
+    amounts += [words.say("dose_none") for _ in range(bands - len(amounts))]
+    held = [drug.last_is_maximum and amount == drug.amounts[-1] for amount in drug.amounts]
+    return DrugText(
+        words.proper(drug.name),
+        strength,
+        _write_mg(words, "/kg", drug.mg_per_kg),
+        words.text(drug.route, "How a drug is given."),
+        [_write_withdrawal(words, periods.get(food)) for food in foods],
+        amounts,
+        held + [False] * (bands - len(held)),
+    )
+
+
+def _write_withdrawal(words: Words, days: Withdrawal | None) -> Markup:
+    """A period that was not stated says so, since a blank would pass for none."""
+    if isinstance(days, int):
+        return words.say("days", count=days)
+    return words.say("food_never" if days else "food_unstated")
+
+
+def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:
+    words, unit, notes = inputs.words, inputs.rule.target.unit, []
+    for drug, result in zip(chart.drugs, inputs.result.doses, strict=True):
+        said = [words.say("dose_most", amount=_write_mg(words, "", drug.max_mg))] if drug.max_mg else []
+        if drug.ends_at_maximum:
+            last = words.number(chart.spans[len(drug.amounts) - 1][1])
+            said.append(words.say("dose_none_above", weight=words.with_unit(last, unit)))
+        if result.accuracy is not None:
+            reach = _write_mg(words, "/kg", result.low, result.high)
+            said.append(words.say("dose_accuracy", count=result.accuracy, range=reach))
+        if said:
+            name = Markup("<b>{}:</b> ").format(words.proper(drug.name)) if chart.drugs[1:] else Markup()
+            notes.append(name + Markup(" ").join(said))
+    if any(result.accuracy is not None for result in inputs.result.doses):
+        notes += write_checked_ranges(inputs, [inputs.rule.target.column, *inputs.rule.ranges])
+    approvers: dict[str, list[str]] = {}
+    for drug in chart.drugs:
+        approvers.setdefault(drug.approved_by, []).append(drug.name)
+    names = [f"{who} ({', '.join(drugs)})" if len(approvers) > 1 else who for who, drugs in approvers.items()]
+    return [*notes, words.say("dose_approved", names=words.proper("; ".join(names)))]
+
+
+def _arrange(
+    drugs: list[DrugText], bands: list[BandText], width: float, height: float, least: float, most: float
+) -> ChartLayout:
+    """Set the chart in this width in mm, with type from `least` to `most` pt, in rows that share `height`.
+
+    Drugs that do not fit side by side get another table. Long charts of narrow rows go in several columns.
+    """
+
+    def measure(texts: list[Markup], scale: float = 1) -> float:
+        words = (word for text in texts for word in text.striptags().replace("\xa0", "_").split())
+        return _PADDING + _LETTER * scale * max(map(len, words))
+
+    weights = measure([band.weights for band in bands]) + 0.4
+    needs = [
+        max(
+            measure([drug.name, drug.strength, drug.route, *drug.withdrawal], 0.93),
+            measure([Markup(each.striptags().replace(" ", "_")) for each in drug.amounts], 0.87),
+        )
+        for drug in drugs
+    ]
+    room = width / (least * 25.4 / 72)  # in ems, at the least size
+    for count in range(1, len(drugs) + 1):
+        size = ceil(len(drugs) / count)
+        groups = [slice(start, start + size) for start in range(0, len(drugs), size)]
+        widest = _MARK + weights + max(sum(needs[group]) for group in groups)
+        if widest <= room:
+            break
+    lowest = 1.16 * least * 25.4 / 72
+    across = max(1, min(int(room / widest), ceil(len(bands) * len(groups) * lowest / max(height, lowest))))
+    down = ceil(len(bands) / across)
+    row = max(lowest, min(height / len(groups) / down, 2.1 * most * 25.4 / 72))
+    points = max(least, min(most, least * room / across / widest, row / 1.45 * 72 / 25.4))
+    em, blocks = points * 25.4 / 72, []
+    for group in groups:
+        spare = width / em / across - _MARK - weights - sum(needs[group])
+        ems = [_MARK, *(need + spare / (len(needs[group]) + 1) for need in (weights, *needs[group]))]
+        rows = [list(range(first, len(bands), down)) for first in range(down)]
+        blocks.append(
+            ChartBlock(drugs[group], rows, [f"{each * em:.2f}mm" for each in ems], across * len(ems))
+        )
+    mark_size = (_MARK - 0.3) * em, row - min(1.4, 0.3 + (row - lowest) / 3)
+    return ChartLayout(blocks, f"font-size:{points:.2f}pt;--row:{row:.2f}mm", mark_size)
 
 
 def _write_weights(words: Words, first: float, last: float) -> Markup:
     return words.span(first, last) if last > first else words.number(first)
 
 
-def _write_amount(words: Words, per: str, *mg: float) -> Markup:
+def _write_mg(words: Words, per: str, *mg: float) -> Markup:
     """Write an amount or a range of them, in mcg where mg would need a string of zeros or a padding one."""
 
     def is_padded(scale: int) -> bool:

@@ -24,6 +24,7 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
     cautions = [words.text(text, "An item in the list after 'Do not use:'.") for text in wording.cautions]
     credits = (("formula_credit", rule.origin and rule.origin.citation), ("data_credit", wording.credit))
     dates = (("issued", wording.issued), ("review_by", wording.review_by))
+    example = words.say("not_for_use") if wording.not_for_use else Markup()
     return {
         "title": words.text(wording.title, "The title of the card."),
         "purpose": _write_purpose(inputs),
@@ -34,7 +35,10 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
         "credits": [words.say(key, names=words.proper(names)) for key, names in credits if names],
         "dates": [words.say(key, date=words.proper(day.isoformat())) for key, day in dates if day],
         "organisation": [words.proper(text) for text in inputs.assets.organisation],
-        "version": words.say("version", code=words.proper(rule.code)),
+        "not_for_use": example,
+        "version": Markup(" ").join(
+            filter(None, [example, words.say("version", code=words.proper(rule.code))])
+        ),
     }
 
 
@@ -73,13 +77,18 @@ def write_checked_ranges(inputs: PageInputs, columns: Iterable[str]) -> list[Mar
 
 
 def _write_purpose(inputs: PageInputs) -> Markup:
-    words, loss, stated = inputs.words, inputs.rule.loss, inputs.wording.purpose
-    lines = [words.text(stated, "Under the title: what the card is for.")] if stated else []
-    if inputs.result.errs_safe and loss.name in ("anaesthetic", "antibiotic"):
-        lines.append(words.say(f"purpose_{loss.name}"))
-    elif inputs.result.errs_safe:
-        lines.append(words.say("errs_low" if loss.danger == "over" else "errs_high"))
-    return Markup(" ").join(lines) or words.say("estimate_only")
+    """Say what the card is for, and which way it leans. A loss names the use only if nothing else does."""
+    words, loss, leans = inputs.words, inputs.rule.loss, inputs.result.errs_safe
+    if stated := inputs.wording.purpose:
+        use = words.text(stated, "Under the title: what the card is for.")
+    elif inputs.rule.doses:
+        use = words.say("purpose_doses")
+    elif leans and loss.name in ("anaesthetic", "antibiotic"):
+        use = words.say(f"purpose_{loss.name}")
+    else:
+        use = words.say("estimate_only")
+    lean = words.say("kept_low" if loss.danger == "over" else "kept_high") if leans else ""
+    return Markup("<b>{}</b> {}").format(use, lean)
 
 
 def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:

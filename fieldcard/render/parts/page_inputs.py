@@ -17,7 +17,6 @@ from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import Names
 from fieldcard.rule import Rule
-from fieldcard.rule.dose_table import DoseTable
 from fieldcard.rule.wording import Wording
 from fieldcard.verify.record import SystemResult
 
@@ -39,7 +38,6 @@ class PageInputs:
     rule: Rule
     wording: Wording
     result: SystemResult
-    doses: DoseTable | None
     words: Words
     names: Names
     assets: Assets

@@ -3,10 +3,9 @@
 from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
-from fieldcard.render.document import Layout, TemplateData
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.doses import DoseSides, describe_doses
 from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_keyed_example
@@ -17,7 +16,7 @@ ROW_HEIGHT = 7.5  # mm, of a write-in row
 def build_steps_page(inputs: PageInputs, paper: Paper, drawing_width: float, pages: int) -> Page:
     """Build all but the chart. `pages` is how many it should take without a dose table."""
     assets, steps, uses = inputs.assets, inputs.steps, inputs.wording.uses
-    doses, last = describe_doses(inputs, paper), 2 if steps.work else 1
+    last = 2 if steps.work else 1
     heading = 11 * paper.zoom  # of the write-in rows
 
     def drawing_room(narrow: bool) -> tuple[float, float]:
@@ -37,14 +36,13 @@ def build_steps_page(inputs: PageInputs, paper: Paper, drawing_width: float, pag
             *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),
             *(write_likely_range(inputs.result, inputs.words) if "range" in uses else []),
         ],
-        "doses": doses,
         "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
         "drawing_room": drawing_room,
         "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
         "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
         "rows_in": rows_in,
     }
-    return Page(paper, _list_layouts_with_doses(pages, doses), data)
+    return Page(paper, list_layouts(pages + bool(inputs.rule.doses), pages + 12), data)
 
 
 def describe_pocket_chart(
@@ -59,15 +57,3 @@ def describe_pocket_chart(
     accuracy = "" if count is None else inputs.words.say("accuracy_chart", count=count)
     drawing = NomogramDrawing(inputs, chart).describe(width, 130 * paper.zoom)
     return drawing | {"slim": slim, "accuracy": accuracy}
-
-
-def _list_layouts_with_doses(pages: int, doses: DoseSides | None) -> tuple[Layout, ...]:
-    """Give the dose table as many more sides as it needs, with fewer rows on each if they do not fit."""
-    if not doses:
-        return list_layouts(pages, pages + 2)
-    usual = pages + len(doses.sides(doses.most_rows))
-    fewer = [max(1, int(share * doses.most_rows)) for share in (0.8, 0.5, 0.2)]
-    return (
-        *list_layouts(usual, usual + 2),
-        *(Layout("flowing", pages + 2 + len(doses.sides(rows)), False, {"doses": rows}) for rows in fewer),
-    )

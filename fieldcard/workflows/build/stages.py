@@ -209,8 +209,7 @@ def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card
     """Give each rule its words and its verified doses, and tie the verification to the whole."""
     saved, rules, results = _with_wording(spec, saved), {}, {}
     for system, result in verification.systems.items():
-        doses = (result.dose.printed,) if result.dose and result.dose.printed else ()
-        rules[system] = replace(saved.rules[system], doses=doses)
+        rules[system] = replace(saved.rules[system], doses=result.dose_chart if result.passed else None)
         results[system] = replace(result, code=rules[system].code)
     saved = replace(saved, rules=rules)
     return saved, replace(verification, rule=fingerprint_rules(saved), systems=results).sealed()

@@ -52,6 +52,7 @@ def gather_wording(spec: Spec, rule: Rule, drawing: Drawing | None) -> Wording:
         issued=card.issued,
         review_by=card.review_by,
         templates=fingerprint(templates) if templates else "",
+        not_for_use=card.not_for_use,
     )
 
 

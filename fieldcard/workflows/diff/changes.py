@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from fieldcard.rule import Adjustment, Group, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.verify.record import SystemResult
 from fieldcard.workflows.diff.largest_change import find_shared_range
@@ -14,7 +15,7 @@ from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_
 NONE = "none"
 CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
 
-Doses = DoseTable | str  # format 1 kept only a fingerprint; empty for a card with no doses
+Doses = DoseChart | str  # format 1 kept only a fingerprint; empty for a card with no doses
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,10 @@ def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
     was, now = (NONE if share is None else f"{share} in 100" for share in (claimed, found))
     yield compare("Accuracy claimed", was, now, overclaimed and new.tolerance >= old.tolerance)
-    if old.dose and new.dose:
-        was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (old.dose, new.dose))
-        yield compare("Range that doses are judged by", was, now)
+    for before, after in product(old.doses, new.doses):
+        if before.drug in ("", after.drug):
+            was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (before, after))
+            yield compare(f"Range that {after.drug or 'the drug'} is judged by", was, now)
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
             yield compare(name.capitalize(), "passed", "left out", True)
@@ -115,11 +117,16 @@ def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
 
 
 def compare_doses(old: Doses, new: Doses) -> Iterator[Change]:
-    """A new table outdates nothing. Any change to an old one does, except to who approved it."""
-    if not isinstance(old, DoseTable) or not isinstance(new, DoseTable):
-        was, now = (each.fingerprint if isinstance(each, DoseTable) else each for each in (old, new))
+    """A new drug outdates nothing. Any change to an old one does, except to who approved it."""
+    if not isinstance(old, DoseChart) or not isinstance(new, DoseChart):
+        was, now = (each.format_1_fingerprint if isinstance(each, DoseChart) else each for each in (old, new))
         if was != now:
-            yield compare("Dose table", was and "as printed", now and "changed", was)
+            yield compare("Dose chart", was and "as printed", now and "changed", was)
         return
-    for field, was in vars(old).items():
-        yield compare(f"Dose: {field}", was, getattr(new, field), field != "approved_by")
+    was, now = (", ".join(f"{plain(low)}–{plain(high)}" for low, high in each.spans) for each in (old, new))
+    yield compare("Dose bands", was, now, True)
+    before, after = ({drug.name: drug for drug in chart.drugs} for chart in (old, new))
+    yield compare("Drugs", ", ".join(before), ", ".join(after), before.keys() - after.keys())
+    for name in (name for name in before if name in after):
+        for field, value in vars(before[name]).items():
+            yield compare(f"{name}: {field}", value, getattr(after[name], field), field != "approved_by")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
-from fieldcard.rule.dose_table import DoseTable
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.changes import (
@@ -51,9 +51,9 @@ class _Side(NamedTuple):
     @property
     def doses(self) -> Doses | None:
         """None if it is not known whether the card has any."""
-        if self.rule.doses:
-            return self.rule.doses[0]
-        return (self.result.dose.table if self.result.dose else "") if self.result else None
+        if not self.result:
+            return self.rule.doses
+        return self.result.dose_chart or "".join(dose.table for dose in self.result.doses)
 
 
 def diff(old: str | Path, new: str | Path) -> Difference:
@@ -138,10 +138,12 @@ def _compare_sides(before: _Side, after: _Side) -> CardDifference:
 
 
 def _fails_as_printed(before: _Side, after: _Side) -> bool:
-    """A new dose table that fails says nothing against old cards that had other doses, or none."""
+    """A new dose chart that fails says nothing against old cards that had other doses, or none."""
     assert after.result
     if not after.result.steps.passed:
         return True
-    if isinstance(before.doses, DoseTable) and isinstance(after.doses, DoseTable):
-        return (before.doses.drug, before.doses.mg_per_kg) == (after.doses.drug, after.doses.mg_per_kg)
+    if isinstance(before.doses, DoseChart) and isinstance(after.doses, DoseChart):
+        failed = {dose.drug for dose in after.result.doses if not dose.passed}
+        stated = {(drug.name, drug.mg_per_kg) for drug in after.doses.drugs if drug.name in failed}
+        return any((drug.name, drug.mg_per_kg) in stated for drug in before.doses.drugs)
     return bool(before.doses)

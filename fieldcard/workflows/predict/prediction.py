@@ -51,10 +51,26 @@ class Prediction:
         return [self.statuses.names[code] for code in self.statuses.codes.tolist()]
 
     @property
-    def write_likely_range(self) -> tuple[Floats, Floats]:
+    def likely_range(self) -> tuple[Floats, Floats]:
         low, high = self.likely or (np.nan, np.nan)
         ends = self.estimate + np.outer([low, high], np.abs(self.estimate) / 100)
         return _round_to_digits(ends[0], RANGE_DIGITS), _round_to_digits(ends[1], RANGE_DIGITS)
+
+    @property
+    def band(self) -> Floats:
+        """Each row's dose band, numbered from 1 as on paper."""
+        bands = (
+            self.rule.doses.find_bands(self.estimate) if self.rule.doses else np.full(len(self.estimate), -1)
+        )
+        return np.where(bands < 0, np.nan, bands + 1.0)
+
+    @property
+    def doses(self) -> dict[str, Floats]:
+        """The mL or tablets of each drug, by its name."""
+        if not (chart := self.rule.doses):
+            return {}
+        bands = chart.find_bands(self.estimate)
+        return {drug.name: drug.amount_in(bands) for drug in chart.drugs}
 
     def ranking(self) -> Ints:
         """Return the row indices with the furthest below expected first, and rows with no difference last."""
@@ -75,7 +91,9 @@ class Prediction:
         if self.difference is not None:
             answers.append(_number_column("difference", self.difference))
         if with_range:
-            answers += map(_number_column, ("low", "high"), self.write_likely_range)
+            answers += map(_number_column, ("low", "high"), self.likely_range)
+        if doses := self.doses:
+            answers += map(_number_column, ("band", *doses), (self.band, *doses.values()))
         taken, repeated = {answer.header for answer in answers}, []
         for column in self.table.columns:
             header = column.header
@@ -91,16 +109,25 @@ class Prediction:
         missed = int(np.isnan(self.estimate).sum())
         if not self.verified:
             notes.append("This rule is unverified: do not dose by it. `fieldcard verify` checks a rule.")
+        if self.rule.wording and self.rule.wording.not_for_use:
+            notes.append("This card is only an example. It is not for use.")
         if (due := self.rule.wording and self.rule.wording.review_by) and due < date.today():
             notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
         if one_animal and self.likely and not missed:
-            low, high = (plain(end[0]) for end in self.write_likely_range)
+            low, high = (plain(end[0]) for end in self.likely_range)
             notes.append(f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}".strip())
         if with_range and not self.likely:
             notes.append("There is no likely range, because this rule's accuracy has not been checked.")
         if missed:
             count = f"No estimate for {missed:,} of {len(self.table):,} rows; the status column says why."
             notes.append(f"No estimate: {self.status[0]}." if one_animal else count)
+        for drug in self.rule.doses.drugs if self.rule.doses else ():
+            undosed = int(np.isnan(self.doses[drug.name]).sum()) - missed
+            unit = "mL" if drug.unit == "mL" else "tablets"
+            notes.append(
+                f"{drug.name} is in {unit}, at {plain(drug.strength)} mg/{drug.unit}."
+                + (f" The chart gives no dose for the weight in {undosed:,} of the rows." if undosed else "")
+            )
         return notes
 
 

@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 import pytest
+from fieldcard.aids.doses.bands import find_safe_tables
 
 from fieldcard import api
-from fieldcard.aids.doses.bands import find_safe_tables
 from fieldcard.aids.doses.dosing import Dosing, read_volumes
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import sample_animals

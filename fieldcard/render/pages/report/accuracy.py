@@ -1,14 +1,17 @@
 """The report's figures of accuracy: for the verdict, each aid and each published formula."""
 
+from collections.abc import Iterable
+
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.rule import Rule
+from fieldcard.rule.digits import significant
 from fieldcard.spec.dose import DoseSpec
 from fieldcard.verify.gates.accuracy import count_dangerous
-from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
+from fieldcard.verify.record import Comparison, Interval, Score, SystemResult
 
 
 def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
@@ -40,7 +43,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
     score, folded = steps.score, steps.cross_validated
     assert score and result.firmness
     second = folded if result.method == "test rows" else None
-    checks = (*steps.gates, *(result.dose.gates if result.dose else ()))
+    checks = result.gates
     return describe_score(score, steps.interval, danger, words) | {
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
@@ -97,11 +100,18 @@ def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> Templ
     }
 
 
-def describe_doses_given(drug: DoseSpec | None, dose: DoseResult | None, words: Words) -> TemplateData | None:
-    if not (drug and dose and dose.score):
-        return None
-    return describe_score(dose.score, dose.interval, None, words) | {
-        "drug": drug.model_dump(),
-        "range": words.span(dose.low, dose.high),
-        "gated": bool(drug.safe_range),
-    }
+def describe_doses_given(drugs: Iterable[DoseSpec], result: SystemResult, words: Words) -> list[TemplateData]:
+    """Describe what the judged animals would really get of each drug."""
+    stated = {drug.drug: drug for drug in drugs}
+    return [
+        describe_score(dose.score, dose.interval, None, words)
+        | {
+            "name": dose.drug,
+            "stated": words.number(significant(stated[dose.drug].dose, 4)),
+            "range": words.span(dose.low, dose.high),
+            "gated": bool(stated[dose.drug].safe_range),
+            "given": list(map(words.number, dose.given)),
+        }
+        for dose in result.doses
+        if dose.score
+    ]

@@ -68,17 +68,13 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "errs_safe": result.errs_safe,
         "margin": MARGIN,
         "verdict": accuracy.describe_verdict(rule, result, words),
-        "gates": [
-            (prefix + gate.name, gate.figure.replace("-0.", "−0."), gate.limit, gate.passed)
-            for prefix, each in (("", result.steps), ("dose ", result.dose))
-            for gate in (each.gates if each else ())
-        ],
+        "gates": [(g.name, g.figure.replace("-0.", "−0."), g.limit, g.passed) for g in result.gates],
         "plots": draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars),
         "comparison": accuracy.describe_comparison(rule, result, words),
-        "dose": accuracy.describe_doses_given(spec.dose, result.dose, words),
+        "doses": accuracy.describe_doses_given(spec.drugs.values(), result, words),
         "rows": method.describe_rows(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
