@@ -20,9 +20,12 @@ from fieldcard.rule.expression.keys import (
     Choice,
     Key,
     Line,
+    count_keystrokes,
     write_keys,
 )
 from fieldcard.rule.expression.tree import sample_grid
+
+MOST_EASY_KEYSTROKES = 30
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,12 @@ class Steps:
         """The keys it needs that a four-function calculator lacks."""
         pressed = {key for step in self.work if isinstance(step, Line) for key in step.keys}
         return [text for text in SCIENTIFIC_KEYS if Key("key", text) in pressed]
+
+    @property
+    def is_hard_work(self) -> bool:
+        """Whether it takes a table of bands, a scientific key or many keys, so that another aid is easier."""
+        banded = any(isinstance(step, Choice) for step in self.work)
+        return banded or bool(self.scientific_keys) or count_keystrokes(self.work) > MOST_EASY_KEYSTROKES
 
     @property
     def needs_sign_key(self) -> bool:

@@ -6,7 +6,7 @@ Every "=" has an operation waiting, so there is nothing for a calculator to repe
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import inf, prod
 from typing import Literal, NamedTuple
@@ -79,16 +79,17 @@ class Working(NamedTuple):
 
     @property
     def keystrokes(self) -> int:
-        """Count the presses on the longest way through. A box counts as one, however long its number is."""
+        return count_keystrokes(self.work)
 
-        def count(lines: tuple[Line, ...]) -> int:
-            presses = (len(text) if kind == "digits" else 1 for line in lines for kind, text in line.keys)
-            return sum(presses) + len(lines)  # each line ends with "="
 
-        return sum(
-            max(count(band.lines) for band in step.bands) if isinstance(step, Choice) else count((step,))
-            for step in self.work
-        )
+def count_keystrokes(work: Iterable[Line | Choice]) -> int:
+    """Count the presses on the longest way through. A box counts as one, however long its number is."""
+    return sum(
+        max(count_keystrokes(band.lines) for band in step.bands)
+        if isinstance(step, Choice)
+        else sum(len(text) if kind == "digits" else 1 for kind, text in (*step.keys, EQUALS))
+        for step in work
+    )
 
 
 def write_keys(expression: Expression, ranges: Ranges) -> Working:

@@ -122,6 +122,20 @@ def test_only_power_and_log_keys_are_called_scientific():
     assert Steps.of(rule_of(make_equation("identity", 1, (curve((1, 2)),)))).scientific_keys == []
 
 
+@pytest.mark.parametrize(
+    ("terms", "hard"),
+    [
+        ((linear(2), linear(1)), False),
+        ((curve((-6.4, 0.037)),), False),
+        ((logged(20),), True),
+        ((curve((2,), 0, (5,), (1,)),), True),
+        ((curve((-6.4, 0.037)), curve((1.25, 0.012))), True),
+    ],
+)
+def test_bands_scientific_keys_and_many_keys_are_hard_work(terms, hard):
+    assert Steps.of(rule_of(make_equation("identity", 290, terms))).is_hard_work == hard
+
+
 def test_there_is_no_estimate_outside_the_valid_range():
     steps = Steps.of(rule_of(make_equation("identity", 1, (linear(2),))))
     found = steps.read(Animals({"x0": np.array([1.9, 2, 9, 9.1, np.nan])}, {}))
