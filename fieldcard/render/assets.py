@@ -97,7 +97,7 @@ def stylesheet() -> str:
 def _colours(accent: str) -> tuple[str, str, str]:
     """Return the accent, a pale wash of it, and whichever of black and white reads on it."""
     red, green, blue = channels = ImageColor.getrgb(accent)[:3]
-    tint = "#" + bytes(round(255 - 0.09 * (255 - channel)) for channel in channels).hex()
+    tint = "#" + bytes(round(255 - 0.13 * (255 - channel)) for channel in channels).hex()
     return accent, tint, "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff"
 
 

@@ -11,6 +11,7 @@ from fieldcard.fingerprint import fingerprint
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets, stylesheet
 from fieldcard.render.paper import Paper
+from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.render.templating import fill, load_shipped_environment, make_environment
 
 TemplateData = dict[str, object]  # text, numbers, lists and functions, which only a template looks inside
@@ -61,6 +62,7 @@ class Document:
             "n": self.words.number,
             "notice": self.words.notice,
             "room": room,
+            "widest": lambda text, least: round(max(least, measure_longest_word(text)), 1),
             "layout": layout.name,
             "brief": layout.brief,
             "lang": language.tag,

@@ -1,8 +1,9 @@
-"""card.pdf: the pocket card, with the calculator steps on its front and a chart on its back."""
+"""card.pdf: the pocket card, with the calculator steps on its front and the doses or a chart on its back."""
 
+from fieldcard.render.document import Layout
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.steps_page import build_steps_page, describe_pocket_chart
+from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart, describe_steps_page
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -10,9 +11,14 @@ def build_page(inputs: PageInputs) -> Page:
     if paper.width > pocket.width:  # the same card, enlarged
         growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
         paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
-    _, (roomy, tight, *flowing), data = build_steps_page(inputs, paper, 0.52 * paper.text_width, pages=2)
+    data = describe_steps_page(inputs, paper, 0.5 * paper.text_width, 0.48 * paper.height)
     # A lone scale leaves room for the notes beside it.
     chart = describe_pocket_chart(inputs, paper, paper.text_width, slim=len(inputs.rule.measures) == 1)
-    # Before a side is added, the notes move to the front, and leave the back to a tall chart.
-    notes_first = [tight._replace(brief=True)] if chart else []
-    return Page(paper, (roomy, tight, *notes_first, *flowing), data | {"chart": chart})
+    data |= {
+        "chart": chart,
+        "chart_leads": bool(chart) and inputs.steps.is_hard_work and not inputs.rule.adjustments,
+    }
+    # Before a side is added, the notes go to the back, and then the steps may run onto it.
+    notes_last = [Layout("tight", 2, brief=True)] if inputs.wording.uses else []
+    more = Layout("packed", 2), Layout("packed", 3), Layout("flowing", MOST_SIDES)
+    return Page(paper, (Layout("roomy", 2), Layout("tight", 2), *notes_last, *more), data)

@@ -11,6 +11,7 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import Svg, SvgImage
+from fieldcard.render.parts.dose_layout import ChartLayout, DrugText, arrange_chart
 from fieldcard.render.parts.notes import write_checked_ranges
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.digits import plain
@@ -18,43 +19,12 @@ from fieldcard.rule.dose_chart import DoseChart, Drug, Food, Withdrawal
 
 FOODS: tuple[Food, ...] = ("meat", "milk", "eggs")
 _FRACTIONS = {0.25: "¼", 0.5: "½", 0.75: "¾", 0: ""}
-# In ems of the chart's type, as styles/doses.css sets them.
-_LETTER = 0.6
-_PADDING = 0.7
-_MARK = 2.7
-
-
-class DrugText(NamedTuple):
-    """All that must stand on any side or strip that holds one of a drug's amounts."""
-
-    name: Markup
-    strength: Markup
-    dose: Markup
-    route: Markup
-    withdrawal: list[Markup]  # for each of the chart's foods
-    amounts: list[Markup]  # for each band, with its unit, or saying that there is none
-    at_maximum: list[bool]  # for each band
 
 
 class BandText(NamedTuple):
     weights: Markup  # without their unit
     alt: str
     mark: Callable[[float, float], SvgImage]  # given its width and height in mm
-
-
-class ChartBlock(NamedTuple):
-    """One table of the chart: some of its drugs, and rows of the bands that stand side by side."""
-
-    drugs: list[DrugText]
-    rows: list[list[int]]
-    widths: list[str]  # of the band's mark, its weights, and each drug
-    columns: int
-
-
-class ChartLayout(NamedTuple):
-    blocks: list[ChartBlock]
-    style: str
-    mark_size: tuple[float, float]
 
 
 class DoseText(NamedTuple):
@@ -68,7 +38,7 @@ class DoseText(NamedTuple):
         [], list[Markup]
     ]  # a function, so that only a page that prints them needs them translated
     example: int  # the band of the calculator steps' example, or -1
-    arrange: Callable[..., ChartLayout]
+    arrange: Callable[[float, float, float, float], ChartLayout]
 
 
 def describe_doses(inputs: PageInputs) -> DoseText | None:
@@ -96,7 +66,7 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         bands,
         partial(_write_notes, inputs, chart),
         int(chart.find_bands(inputs.steps.read(make_example(inputs.rule)))[0]),
-        partial(_arrange, drugs, bands),
+        partial(arrange_chart, drugs, [band.weights for band in bands]),
     )
 
 
@@ -124,7 +94,7 @@ def _describe_drug(words: Words, drug: Drug, foods: list[Food], bands: int) -> D
     if drug.unit == "tablet":
         strength = words.say("tablet_strength", amount=strength)
     elif drug.percent and "%" not in drug.name:
-        strength = Markup("{} = {}").format(words.number(drug.percent, after="%"), strength)
+        strength = Markup("{} ({})").format(words.number(drug.percent, after="%"), strength)
     amounts = [write_amount(words, drug, amount) for amount in drug.amounts]
     amounts += [words.say("dose_none") for _ in range(bands - len(amounts))]
     held = [drug.last_is_maximum and amount == drug.amounts[-1] for amount in drug.amounts]
@@ -166,50 +136,6 @@ def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:
         approvers.setdefault(drug.approved_by, []).append(drug.name)
     names = [f"{who} ({', '.join(drugs)})" if len(approvers) > 1 else who for who, drugs in approvers.items()]
     return [*notes, words.say("dose_approved", names=words.proper("; ".join(names)))]
-
-
-def _arrange(
-    drugs: list[DrugText], bands: list[BandText], width: float, height: float, least: float, most: float
-) -> ChartLayout:
-    """Set the chart in this width in mm, with type from `least` to `most` pt, in rows that share `height`.
-
-    Drugs that do not fit side by side get another table. Long charts of narrow rows go in several columns.
-    """
-
-    def measure(texts: list[Markup], scale: float = 1) -> float:
-        words = (word for text in texts for word in text.striptags().replace("\xa0", "_").split())
-        return _PADDING + _LETTER * scale * max(map(len, words))
-
-    weights = measure([band.weights for band in bands]) + 0.4
-    needs = [
-        max(
-            measure([drug.name, drug.strength, drug.route, *drug.withdrawal], 0.93),
-            measure([Markup(each.striptags().replace(" ", "_")) for each in drug.amounts], 0.87),
-        )
-        for drug in drugs
-    ]
-    room = width / (least * 25.4 / 72)  # in ems, at the least size
-    for count in range(1, len(drugs) + 1):
-        size = ceil(len(drugs) / count)
-        groups = [slice(start, start + size) for start in range(0, len(drugs), size)]
-        widest = _MARK + weights + max(sum(needs[group]) for group in groups)
-        if widest <= room:
-            break
-    lowest = 1.16 * least * 25.4 / 72
-    across = max(1, min(int(room / widest), ceil(len(bands) * len(groups) * lowest / max(height, lowest))))
-    down = ceil(len(bands) / across)
-    row = max(lowest, min(height / len(groups) / down, 2.1 * most * 25.4 / 72))
-    points = max(least, min(most, least * room / across / widest, row / 1.45 * 72 / 25.4))
-    em, blocks = points * 25.4 / 72, []
-    for group in groups:
-        spare = width / em / across - _MARK - weights - sum(needs[group])
-        ems = [_MARK, *(need + spare / (len(needs[group]) + 1) for need in (weights, *needs[group]))]
-        rows = [list(range(first, len(bands), down)) for first in range(down)]
-        blocks.append(
-            ChartBlock(drugs[group], rows, [f"{each * em:.2f}mm" for each in ems], across * len(ems))
-        )
-    mark_size = (_MARK - 0.3) * em, row - min(1.4, 0.3 + (row - lowest) / 3)
-    return ChartLayout(blocks, f"font-size:{points:.2f}pt;--row:{row:.2f}mm", mark_size)
 
 
 def _write_weights(words: Words, first: float, last: float) -> Markup:

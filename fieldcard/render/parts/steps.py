@@ -1,6 +1,7 @@
 """The calculator steps, tick boxes and worked example, as data for the templates."""
 
-from math import ceil
+from functools import partial
+from math import ceil, isfinite
 
 from markupsafe import Markup
 
@@ -10,7 +11,8 @@ from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import find_span, name_level
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.rule import Adjustment, Floats, Group, Rule
+from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
+from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import EQUALS, LETTERS, POWER, Key, Line
 from fieldcard.rule.units import known_unit
@@ -43,30 +45,40 @@ def _describe_measures(inputs: PageInputs) -> list[TemplateData]:
 def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
     rule, words, names = inputs.rule, inputs.words, inputs.names
 
-    def describe(letter: str, adjustment: Adjustment, values: tuple[float, ...]) -> TemplateData:
+    def describe(
+        letter: str, adjustment: Adjustment, values: tuple[float, ...], ticked: Ints
+    ) -> TemplateData:
         stated = inputs.wording.of(adjustment.column)
         labels = [names.group(adjustment, group) for group in adjustment.groups]
         longest = max(len(label.striptags()) for label in labels)
         most = MOST_ACROSS if longest <= 10 else 3 if longest <= 30 else 1
+        across = ceil(len(labels) / ceil(len(labels) / most))
         return {
             "letter": letter,
             "name": names.column(adjustment.column),
             "heading": names.heading(adjustment.column),
             "choices": [
-                {"name": label, "value": write_effect(rule, words, value)}
-                for label, value in zip(labels, values, strict=True)
+                {
+                    "name": label,
+                    "value": write_effect(rule, words, value),
+                    "word": partial(write_score_word, words, stated, adjustment, index),
+                    "in_example": index == ticked[0],
+                }
+                for index, (label, value) in enumerate(zip(labels, values, strict=True))
             ],
-            "across": ceil(len(labels) / ceil(len(labels) / most)),
+            "across": across,
+            "share": round(76 / across, 1),
+            "pictures": {name_level(words, level): "" for level, _ in stated.guide},
             # These two are functions, so that only a page that prints them needs them translated.
             "how": lambda: words.text(stated.how, "How to judge a trait."),
             "guide": lambda: [
-                (name_level(words, level), words.text(text, "What one score of a trait looks like."))
-                for level, text in stated.guide
+                (name_level(words, level), words.text(text, GUIDE_NOTE)) for level, text in stated.guide
             ],
             "explained": bool(stated.how or stated.guide),
         }
 
-    return list(map(describe, inputs.steps.effects, rule.adjustments, rule.printed.effects))
+    ticked = rule.groups(make_example(rule))
+    return list(map(describe, inputs.steps.effects, rule.adjustments, rule.printed.effects, ticked))
 
 
 def write_effect(rule: Rule, words: Words, value: float) -> Markup:
@@ -83,6 +95,12 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
     if steps.total:
         captions.setdefault(steps.base, words.say("subtotal"))
 
+    boxes = steps.boxes(make_example(rule))
+
+    def write_sample(box: str) -> str:
+        """Write what the example puts in a box, exactly as the calculator shows it."""
+        return pad_three_decimals(plain(boxes[box][0])).replace("-", "−") if isfinite(boxes[box][0]) else "–"
+
     def line(line: Line) -> list[TemplateData]:
         return [
             {
@@ -90,6 +108,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
                 "text": pad_three_decimals(text),
                 "caption": captions.get(text, "") if kind == "box" else "",
                 "answer": kind == "box" and text == steps.answer,
+                "sample": write_sample(text) if kind == "box" else "",
             }
             for kind, text in (*line.keys, EQUALS, Key("box", line.into))
         ]
@@ -130,23 +149,6 @@ def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
         name = names.group(adjustment, group if find_span((group,)) else Group(group.levels[:1]))
         values.append(names.value(adjustment.column, name))
     return values
-
-
-def describe_keyed_example(inputs: PageInputs) -> TemplateData:
-    """Write each line with the example's numbers in its boxes, exactly as the calculator shows them."""
-    steps = inputs.steps
-    boxes = steps.boxes(make_example(inputs.rule))
-
-    def written(line: Line) -> str:
-        keys = (*line.keys, EQUALS, Key("box", line.into))
-        texts = [plain(boxes[text][0]) if kind == "box" else text for kind, text in keys]
-        texts = [
-            f"({t})" if t[0] == "-" and i and texts[i - 1] not in "+=" else t for i, t in enumerate(texts)
-        ]
-        return pad_three_decimals(" ".join(texts).replace("+ -", "− ").replace("-", "−"))
-
-    sums = [written(line) for line, used in steps.list_lines(boxes) if used[0]]
-    return {"sums": sums, "answer": _write_answer(inputs, boxes[steps.answer][0], digits=3)}
 
 
 def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData:

@@ -7,53 +7,63 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.notes import write_likely_range, write_trends
-from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
-from fieldcard.render.parts.steps import describe_keyed_example
+from fieldcard.render.parts.page_inputs import PageInputs
 
+MOST_SIDES = 24  # enough for six drugs in the finest bands
 ROW_HEIGHT = 7.5  # mm, of a write-in row
 
 
-def build_steps_page(inputs: PageInputs, paper: Paper, drawing_width: float, pages: int) -> Page:
-    """Build all but the chart. `pages` is how many it should take without a dose table."""
+def describe_steps_page(
+    inputs: PageInputs, paper: Paper, drawing_width: float, dose_height: float
+) -> TemplateData:
+    """Describe all but the chart. The sizes, in mm, are the most for the drawing and for the doses' rows."""
     assets, steps, uses = inputs.assets, inputs.steps, inputs.wording.uses
-    last = 2 if steps.work else 1
+    worked = (2 if steps.work else 1) + (2 if steps.total else 0)
     heading = 11 * paper.zoom  # of the write-in rows
 
     def drawing_room(narrow: bool) -> tuple[float, float]:
         width = drawing_width * (0.82 if narrow else 1)
         tallest = min(width / assets.drawing_shape, 0.85 * width)
-        return min(29 * paper.zoom, tallest), tallest
+        return min((24 if narrow else 28) * paper.zoom, tallest), tallest
+
+    def dose_room(roomy: bool) -> tuple[float, float, float, float]:
+        largest = (1.25 if paper.width < 200 else 1.7) if roomy else 1.1
+        return paper.text_width, dose_height, 0.9 * paper.type_size, largest * paper.type_size
 
     def rows_in(height: float) -> range:
         rows = int((height - heading + 0.1) / ROW_HEIGHT)
         return range(rows if rows > 1 else 0)
 
-    data: TemplateData = {
-        "example": describe_keyed_example(inputs),
+    return {
         "has_table": inputs.result.allows(TABLE.id),
         "compare": "compare" in uses,
         "insights": [
             *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),
             *(write_likely_range(inputs.result, inputs.words) if "range" in uses else []),
         ],
-        "step_numbers": {"tick": last + 1, "total": last + 2, "compare": last + (3 if steps.total else 1)},
+        "step_numbers": {
+            "tick": worked - 1,
+            "total": worked,
+            "dose": worked + 1,
+            "compare": worked + 1 + bool(inputs.rule.doses),
+        },
+        "dose_room": dose_room,
         "drawing_room": drawing_room,
         "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
         "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
         "rows_in": rows_in,
     }
-    return Page(paper, list_layouts(pages + bool(inputs.rule.doses), pages + 12), data)
 
 
 def describe_pocket_chart(
     inputs: PageInputs, paper: Paper, width: float, *, slim: bool
 ) -> TemplateData | None:
-    """Describe the chart, if it passed. A slim one takes about half the width."""
-    if not inputs.result.allows(POCKET_NOMOGRAM.id):
+    """Describe the chart, if it passed and no doses take its place. A slim one takes about half the width."""
+    if inputs.rule.doses or not inputs.result.allows(POCKET_NOMOGRAM.id):
         return None
     chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
     count = inputs.result.aids[POCKET_NOMOGRAM.id].accuracy
     width = max(width / 2, chart.least_width) if slim else width
     accuracy = "" if count is None else inputs.words.say("accuracy_chart", count=count)
-    drawing = NomogramDrawing(inputs, chart).describe(width, 130 * paper.zoom)
+    drawing = NomogramDrawing(inputs, chart).describe(width, paper.height)
     return drawing | {"slim": slim, "accuracy": accuracy}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from weasyprint.formatting_structure.boxes import BlockContainerBox, ReplacedBox, TextBox
+from weasyprint.formatting_structure.boxes import BlockContainerBox, ReplacedBox, TableBox, TextBox
 
 from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, walk
 
@@ -39,6 +39,8 @@ def find_page_faults(
                     marks.append(mark := _mark(box))
                     if fault := _misplaced(mark, box, parents):
                         yield f'on page {number}, "{mark.text}" {fault}'
+            elif isinstance(box, TableBox) and _lacks_head_or_foot(box):
+                yield f"on page {number}, a table has no room for its head and foot"
             elif isinstance(box, ReplacedBox):
                 left, top, name = box.content_box_x(), box.content_box_y(), box.element.get("alt")
                 mark = TextExtent(top, top + box.height, left, left + box.width, name or "a picture")
@@ -61,6 +63,12 @@ def _texts(element: Any) -> Iterator[str]:
         for child in element:
             yield from _texts(child)
             yield child.tail or ""
+
+
+def _lacks_head_or_foot(table: LayoutBox) -> bool:
+    """WeasyPrint leaves these off a page on which they do not fit, and a dose would lose its drug."""
+    written = {part.tag for part in table.element} & {"thead", "tfoot"}
+    return bool(written - {group.element_tag for group in table.children})
 
 
 def _is_watermark(parents: Parents) -> bool:

@@ -1,0 +1,101 @@
+"""Fit the dose chart to a page: its tables, its columns, the size of its type and the height of its rows."""
+
+from math import ceil
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from fieldcard.render.parts.text_width import measure_longest_word
+
+POINT = 25.4 / 72  # mm
+# In ems of the chart's type, as styles/doses.css sets them.
+_PADDING = 0.6
+_MARK = 2.6
+_LOWEST_ROW = 1.17
+_HIGHEST_ROW = 3.3
+
+
+class DrugText(NamedTuple):
+    """All that must stand on any side or strip that holds one of a drug's amounts."""
+
+    name: Markup
+    strength: Markup
+    dose: Markup
+    route: Markup
+    withdrawal: list[Markup]  # for each of the chart's foods
+    amounts: list[Markup]  # for each band, with its unit, or saying that there is none
+    at_maximum: list[bool]  # for each band
+
+
+class ChartBlock(NamedTuple):
+    """One table of the chart: some of its drugs, and rows of the bands that stand side by side."""
+
+    drugs: list[DrugText]
+    rows: list[list[int]]
+    widths: list[str]  # of the band's mark, its weights, and each drug
+    columns: int
+
+
+class ChartRow(NamedTuple):
+    style: str
+    mark_size: tuple[float, float]
+
+
+class ChartLayout(NamedTuple):
+    blocks: list[ChartBlock]
+    em: float  # mm
+
+    @property
+    def room(self) -> tuple[float, float]:
+        """The least and greatest height of all its rows together, in mm."""
+        rows = sum(len(block.rows) for block in self.blocks)
+        return rows * _LOWEST_ROW * self.em, rows * _HIGHEST_ROW * self.em
+
+    def row(self, height: float) -> ChartRow:
+        """Size one row, so that all of them take as near this height in mm as they can."""
+        least, most = self.room
+        ems = _LOWEST_ROW * min(max(height, least), most) / least
+        mark_size = (_MARK - 0.2) * self.em, (ems - 0.07 - 0.25 * (ems - _LOWEST_ROW)) * self.em
+        return ChartRow(f"font-size:{self.em / POINT:.2f}pt;--row:{ems * self.em:.2f}mm", mark_size)
+
+
+def arrange_chart(
+    drugs: list[DrugText], weights: list[Markup], width: float, height: float, least: float, most: float
+) -> ChartLayout:
+    """Set the chart in this width in mm, in type from `least` to `most` pt, with rows that suit `height`.
+
+    Drugs that do not fit side by side get another table. Long charts of narrow rows go in several columns.
+    """
+    stub = _PADDING + max(measure_longest_word(*weights), 3.6)
+    needs = [
+        _PADDING
+        + max(
+            1.08 * measure_longest_word(drug.name, *(text.replace(" ", "\xa0") for text in drug.amounts)),
+            measure_longest_word(drug.strength, drug.dose, drug.route, *drug.withdrawal),
+        )
+        for drug in drugs
+    ]
+    room = width / (least * POINT)  # in ems, at the least size
+    for count in range(1, len(drugs) + 1):
+        size = ceil(len(drugs) / count)
+        groups = [slice(start, start + size) for start in range(0, len(drugs), size)]
+        if (widest := _MARK + stub + max(sum(needs[group]) for group in groups)) <= room:
+            break
+    lowest = len(groups) * _LOWEST_ROW * least * POINT
+    across = max(1, min(int(room / widest), ceil(len(weights) * lowest / max(height, lowest))))
+    down = ceil(len(weights) / across)
+    across = ceil(len(weights) / down)
+    em = max(least * POINT, min(most * POINT, width / across / widest, height / len(groups) / down / 1.5))
+    rows, blocks = [list(range(first, len(weights), down)) for first in range(down)], []
+    for group in groups:
+        wanted = [stub, *needs[group]]
+        spare = (width / em / across - _MARK - sum(wanted)) / len(wanted)
+        # A word that is too long for any column is broken, and takes no room from the weights.
+        ems = (
+            [need + spare for need in wanted]
+            if spare > 0
+            else [stub, *wanted[1:-1], wanted[-1] + spare * len(wanted)]
+        )
+        widths = [f"{each * em:.2f}mm" for each in (_MARK, *ems)]
+        blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths)))
+    return ChartLayout(blocks, em)
