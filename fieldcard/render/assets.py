@@ -1,4 +1,4 @@
-"""A card's own look: its drawing, logo, fonts and templates, all of which must lie in its folder."""
+"""A card's own look: its pictures, logo, fonts and templates, all of which must lie in its folder."""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageColor
 from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.render.font_faces import FontFace, borrow_bold, read_faces
+from fieldcard.rule.levels import level_key
 from fieldcard.spec import Spec
 
 SYSTEM_FONTS = (
@@ -24,7 +25,9 @@ SYSTEM_FONTS = (
     "sans-serif",
 )
 MAX_BYTES = 30_000_000
+MAX_LEVEL_BYTES = 5_000_000  # of all the levels' pictures, which must fit in rule.json beside the drawing
 _PICTURES = (".svg", ".png", ".jpg", ".jpeg")
+_FONTS = (".ttf", ".otf", ".woff", ".woff2")
 
 
 class Look(NamedTuple):
@@ -52,14 +55,15 @@ class Assets:
     look: Look
     drawing_shape: float  # width over height
     organisation: tuple[str, ...]  # its name and its contact, where they are given
+    level_pictures: dict[str, dict[str, str]]  # for every adjustment's column, an address by level key
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
         card, folder = spec.card, spec.folder
 
-        def find(key: str, name: str, suffixes: tuple[str, ...]) -> Path:
+        def find(where: str, name: str, suffixes: tuple[str, ...]) -> Path:
             path = (folder / name.replace("\0", "")).resolve()
-            place = f'{spec.where("card", key)}: "{name}"'
+            place = f'{where}: "{name}"'
             if not path.is_relative_to(CARDS if is_bundled(spec.path) else folder):
                 raise InputError(f"{place} is outside the card's folder. Copy the file beside the spec.")
             if not path.is_file() or path.suffix.lower() not in suffixes:
@@ -69,11 +73,23 @@ class Assets:
                 raise InputError(f"{place} is over {MAX_BYTES // 10**6} MB. Use a smaller file.")
             return path
 
-        drawing = find("drawing", card.drawing, _PICTURES) if card.drawing else None
+        drawing = find(spec.where("card", "drawing"), card.drawing, _PICTURES) if card.drawing else None
         if card.logo:
-            find("logo", card.logo, _PICTURES)
+            find(spec.where("card", "logo"), card.logo, _PICTURES)
         shape = _shape(drawing, spec.where("card", "drawing")) if drawing else 1
-        font_files = {name: find("fonts", name, (".ttf", ".otf", ".woff", ".woff2")) for name in card.fonts}
+        level_pictures: dict[str, dict[str, str]] = {}
+        size = 0
+        for index, adjust in enumerate(spec.adjust):
+            level_pictures[adjust.column] = {level_key(k): quote(name) for k, name in adjust.pictures.items()}
+            for level, name in adjust.pictures.items():
+                where = spec.where("adjust", index, "pictures", level)
+                _shape(picture := find(where, name, _PICTURES), where)
+                if (size := size + picture.stat().st_size) > MAX_LEVEL_BYTES:
+                    raise InputError(
+                        f"{where}: the levels' pictures come to over {MAX_LEVEL_BYTES // 10**6} MB. "
+                        "They are printed small, so use smaller files."
+                    )
+        font_files = {name: find(spec.where("card", "fonts"), name, _FONTS) for name in card.fonts}
         faces = read_faces(font_files, spec.where("card", "fonts"))
         own = folder / "templates"
         fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
@@ -86,7 +102,7 @@ class Assets:
             *borrow_bold(faces, SYSTEM_FONTS, stylesheet()),
         )
         organisation = tuple(filter(None, (card.organisation, card.contact)))
-        return cls(folder, own if own.is_dir() else None, fonts, look, shape, organisation)
+        return cls(folder, own if own.is_dir() else None, fonts, look, shape, organisation, level_pictures)
 
 
 def stylesheet() -> str:

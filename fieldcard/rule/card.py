@@ -33,6 +33,7 @@ class Card:
     searches: dict[str, Search]
     drawing: Drawing | None = None
     format_1_fingerprint: str = ""  # of its rules as they were saved, if it was opened from format 1
+    pictures: tuple[Drawing, ...] = ()  # of levels; a rule's wording knows each by its fingerprint
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system

@@ -12,7 +12,7 @@ from fieldcard.rule.units import as_difference, convert, find_unit, is_temperatu
 from fieldcard.spec.section import Level, Mistake, Name, Number, Positive, Section, System, Text
 
 # The settings that only change how a column is worded on paper.
-WORDING = {"label", "how", "mark", "names", "guide"}
+WORDING = {"label", "how", "mark", "names", "guide", "pictures"}
 _DIFFERENCE = re.compile(
     r"[Δ∆]|(?<![a-z])(rise|diff|difference|differential|delta|dt|change|drop|fall|increase|decrease|gain|"
     r"excess|range|swing|spread|gradient|depression|anomaly|deviation|écart|diferencia)s?(?![a-z])",
@@ -170,6 +170,7 @@ class AdjustSpec(ColumnSpec):
     names: dict[str, Text] = Field({}, description="What to print for a level, in place of the data's text.")
     how: Text = Field("", description="How to judge it; printed on the sheet.")
     guide: dict[str, Text] = Field({}, description="What each level looks like; printed on the sheet.")
+    pictures: dict[str, Name] = Field({}, description="A small SVG, PNG or JPEG of each level.")
     values: tuple[Number, ...] | None = Field(None, description="With a formula: what each group adds.")
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
 
@@ -186,6 +187,10 @@ class AdjustSpec(ColumnSpec):
     def mistakes(self) -> Iterator[Mistake]:
         if self.data_unit and not same_unit(self.data_unit, self.unit):
             yield ("data_unit",), "an adjustment is never converted. Set unit to the one in the file."
+        spelt: dict[str, str] = {}
+        for level in self.pictures:
+            if (first := spelt.setdefault(level_key(level), level)) != level:
+                yield ("pictures", level), f'"{first}" and "{level}" are the same level. Keep one picture.'
         if self.groups is None:
             if self.values is not None:
                 yield ("values",), "values needs groups, to say which levels each value is for."

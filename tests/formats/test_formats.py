@@ -78,7 +78,7 @@ def test_a_card_of_format_1_with_no_doses_is_kept_when_only_its_code_changes(tmp
 
 def test_a_card_of_format_1_prints_without_its_data(tmp_path):
     folder = shutil.copytree(FIRST.parent / "1-donkeys", tmp_path / "donkeys")
-    for name in ("card.toml", "donkey.svg"):
+    for name in ("card.toml", "donkey.svg", *(f"condition-{score}.svg" for score in range(1, 6))):
         shutil.copy(CARDS / "donkeys" / name, folder)
     edit(folder / "card.toml", 'file = "donkeys.csv"', 'file = "elsewhere.csv"')
     built = api.build(folder, out=tmp_path / "out")

@@ -231,6 +231,7 @@ def _list_inputs(spec: Spec, options: Options) -> list[str]:
     """List the files that can change a card, but for those that only its pages load."""
     data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
+    named += [spec.folder / name for adjust in spec.adjust for name in adjust.pictures.values()]
     paths = (*data, *named, spec.folder / "templates", find_locale_folder(spec) / "*.po")
     return [*(str(path.absolute()) for path in paths), *_parent_files(spec), *_saved_files(spec.folder)]
 

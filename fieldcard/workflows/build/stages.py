@@ -33,7 +33,7 @@ from fieldcard.workflows.build.fingerprints import (
 from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
-from fieldcard.workflows.build.wording import gather_wording, read_drawing
+from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
 
 Datasets = dict[str, Dataset | None]
 Fits = dict[str, tuple[Spec, Rule, Search]]  # the spec is the one that the folds must repeat
@@ -193,16 +193,17 @@ def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> FittedCa
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
-    drawing = read_drawing(spec)
+    drawing, pictures = read_drawing(spec), read_pictures(spec)
     rules = {
         system: replace(
-            rule, wording=gather_wording(spec, rule, drawing), tolerance=spec.verify.tolerance_in(system)
+            rule,
+            wording=gather_wording(spec, rule, drawing, pictures),
+            tolerance=spec.verify.tolerance_in(system),
         )
         for system, rule in saved.rules.items()
     }
-    return replace(
-        saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules, drawing=drawing
-    )
+    saved = replace(saved, drawing=drawing, pictures=tuple(pictures.values()))
+    return replace(saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules)
 
 
 def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card, Verification]:

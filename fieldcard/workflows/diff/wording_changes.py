@@ -50,3 +50,8 @@ def _compare_columns(old: ColumnWording, new: ColumnWording) -> Iterator[Change]
         for level in before | after:
             outdates = what == "Name" or level in after
             yield compare(f"{what} for {name} {level}", before.get(level), after.get(level), outdates)
+    before, after = dict(old.pictures), dict(new.pictures)
+    for level in before | after:
+        if before.get(level) != after.get(level):
+            printed, other = before.get(level) and "as printed", after.get(level) and "another picture"
+            yield compare(f"Picture for {name} {level}", printed, other, printed and other)

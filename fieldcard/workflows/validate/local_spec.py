@@ -81,6 +81,7 @@ def _column_settings(herd: LocalAnimals, column: CaseColumn) -> Settings:
         "label": settings["label"] if settings.get("label", header) != header else "",
         "unit": (column.unit if differs else unit).removeprefix("Δ"),
         "data_unit": column.file_unit.removeprefix("Δ") if stated and (unit or differs) else "",
+        "pictures": herd.parent.pictures(column.name),
         "was": column.name if column.name != header else "",
     }
 

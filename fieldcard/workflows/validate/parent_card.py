@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from fieldcard.bundled import CARDS, list_bundled_cards
+from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.wording import Wording
@@ -58,10 +59,17 @@ class ParentCard:
         """The settings under [card] that a rescaled card takes over."""
         settings = {key: getattr(self.wording, key, "") for key in ("purpose", "credit", "cautions", "uses")}
         settings["written_in"] = self.wording and self.wording.written_in != "en" and self.wording.written_in
-        settings["drawing"] = next(iter(self.files()), "")
+        settings["drawing"] = self.worded.drawing and f"drawing{Path(self.worded.drawing.name).suffix}"
         return {key: value for key, value in settings.items() if value}
+
+    def pictures(self, column: str) -> dict[str, str]:
+        """Name the file for each level of a column that has a picture."""
+        names = {fingerprint(content): name for name, content in self.files().items()}
+        shown = self.wording.of(column).pictures if self.wording else ()
+        return {level: names[mark] for level, mark in shown if mark in names}
 
     def files(self) -> dict[str, bytes]:
         """The files that those settings name."""
-        drawing = self.worded.drawing
-        return {f"drawing{Path(drawing.name).suffix}": drawing.content} if drawing else {}
+        stems = {f"picture-{number}": each for number, each in enumerate(self.worded.pictures, 1)}
+        stems |= {"drawing": self.worded.drawing} if self.worded.drawing else {}
+        return {stem + Path(each.name).suffix: each.content for stem, each in stems.items()}
