@@ -58,6 +58,38 @@ syringe_step = 0.1
 approved_by = "Example Veterinary Board"
 """
 
+DRUGS = """
+[[dose]]
+drug = "Examplazole 10%"
+percent = 10
+mg_per_kg = 10
+syringe_step = 0.5
+safe_range = [6, 15]
+withdrawal = { meat = 14, milk = 4 }
+route = "By mouth"
+approved_by = "Example Animal Aid"
+
+[[dose]]
+drug = "Fictamycin"
+mg_per_ml = 200
+per_weight = "1 mL per 10 kg"
+syringe_step = 0.2
+safe_range = [12, 30]
+withdrawal = { meat = 28, milk = "never" }
+route = "Into a muscle"
+approved_by = "Example Animal Aid"
+
+[[dose]]
+drug = "Samplectin"
+mg_per_tablet = 200
+per_weight = "1 tablet per 40 kg"
+tablet_step = 0.5
+safe_range = [4, 12]
+withdrawal = { meat = 1 }
+route = "By mouth"
+approved_by = "Example Animal Aid"
+"""
+
 
 def goats(rows=300, noise=0.04, seed=1):
     random = np.random.RandomState(seed)

@@ -37,6 +37,8 @@ def test_the_rule_and_its_verification_open_whole():
             buck = girth * 80 + length * 70 + equation["constant"] + equation["effects"][0][1]
             assert opened({"Girth": 80, "Length": 70}, [1]) == pytest.approx(buck, rel=1e-12)
     assert holds(json.loads(to_json(saved)), rule | {"format": 2})
+    for result in verification["systems"].values():
+        result["doses"] = [result.pop("dose")]
     assert holds(json.loads(to_json(read_verification(FIRST, saved))), verification)
     assert saved.rule().code == "RQN-MMQ"
     found = api.predict(FIRST, {"Girth": 80, "Length": 70, "Sex": "buck"})
@@ -67,7 +69,7 @@ def test_diff_judges_the_two_formats_by_content(first_card, tmp_path):
     found = api.diff(FIRST, rebuilt)
     card = found.cards[0]
     assert (card.old_code, card.largest.change) == ("RQN-MMQ", 0) and card.new_code != card.old_code
-    assert {change.what for change in card.changes if change.outdates} <= {"Dose table"}
+    assert {change.what for change in card.changes if change.outdates} <= {"Dose chart"}
     assert "nothing has changed" not in card.verdict and "landmarks or cautions" in found.notes[0]
 
 
@@ -84,7 +86,7 @@ def test_a_card_of_format_1_prints_without_its_data(tmp_path):
     built = api.build(folder, out=tmp_path / "out")
     printed = text(built.folder / "en/card.pdf")
     assert all(
-        each in printed for each in ("errs low", "About 91 in 100", "Pregnant", built.rule.rule().code)
+        each in printed for each in ("kept low", "About 91 in 100", "Pregnant", built.rule.rule().code)
     )
     assert (built.rule.format, api.diff(folder, built.folder).replace) == (2, False)
 

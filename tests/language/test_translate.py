@@ -24,7 +24,7 @@ def test_the_file_holds_what_the_card_prints_with_notes(folder):
         "Cut out the {count} strip.",
         "DRAFT",
     } <= entries.keys()
-    assert "Dose: {drug}" not in entries
+    assert "Band" not in entries
     assert all(entry.note and not entry.translated for entry in entries.values())
     assert (done["untranslated"], done["numbers_like"]) == (done["entries"], "en")
     assert sorted(path.name for path in folder.path.iterdir()) == ["card.toml", "tuv.po"]

@@ -155,14 +155,18 @@ class Proof:
         true = self.equation.base(self.values)
         # A spline's bands are printed to the 8 digits that can be typed.
         assert found == pytest.approx(true, rel=1e-7, abs=1e-9 * np.ptp(true))
-        sums, answer = self.example(pages)
-        base = self.equation.base(self.equation.typical)
-        assert sums[-2 if self.equation.effects else -1][1] == pytest.approx(base, rel=1e-4)
-        assert float(answer) == pytest.approx(sums[-1][1], rel=5.1e-3)
+        # The example under the boxes is what the printed keys give.
+        samples = working.read_samples(pages)
+        worked = {letter: samples[letter] for letter in "ABCD"[: len(self.values)]}
+        assert working.follow(lines, worked) == pytest.approx(samples[lines[-1][2]], rel=1e-4)
         if self.equation.effects:
-            ((_, keys, _),) = working.key_lines(pages, "Add it up" if self.equation.adds else "Multiply")
+            ((_, keys, box),) = working.key_lines(pages, "Add it up" if self.equation.adds else "Multiply")
             assert keys[0] == lines[-1][2]
             assert keys[1::2] == ["+" if self.equation.adds else "×"] * len(self.equation.effects)
+            assert all(
+                samples[key] in row for key, row in zip(keys[2::2], self.equation.effects, strict=True)
+            )
+            assert working.work(keys, samples) == pytest.approx(samples[box], rel=1e-6)
         if self.results["pocket nomogram"].passed:
             self.chart(pages, "pocket nomogram")
         return pages

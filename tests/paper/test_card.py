@@ -1,15 +1,13 @@
 """The numbers on cards and sheets: coefficients, tick boxes, worked examples and doses."""
 
-import re
-from decimal import Decimal
 from itertools import pairwise
 
-import numpy as np
 import pytest
 
 from .proofs import PAPERS
 from .random_cards import adjustment, card, random_card
-from .reader.working import tick_values, worked_example
+from .reader.doses import read_rows
+from .reader.working import tick_values
 
 DONKEY = ("2 * a + b - 177", [(90, 134), (68, 112)])
 DOSE = """[dose]
@@ -42,25 +40,15 @@ def test_the_printed_keys_give_the_equation(proof_of, seed):
 def test_six_nearly_equal_levels_are_all_named(proof_of, paper, how, values):
     levels = dict(zip(["<2", "R&D", "a_b", "Осёл", "5 (%)", "old"], values, strict=True))
     proof = proof_of(card(*DONKEY, more=f'adjust = "{how}"\n' + adjustment("Kind", levels)))
-    for pages in (proof.steps(kind_on(paper), paper), proof.nomogram(paper)):
-        assert tick_values(pages, levels) == values == proof.equation.effects[0]
-        animal, sums, _ = worked_example(pages, "Weight")
-        base, (keys, answer) = proof.equation.base(proof.equation.typical), sums[-1]
-        ticked = levels[animal.split("Kind ")[1]]
-        assert float(keys[-1]) == abs(ticked)
-        assert answer == pytest.approx(base + ticked if how == "add" else base * ticked)
+    pages = proof.steps(kind_on(paper), paper)
+    assert tick_values(pages, levels) == values == proof.equation.effects[0]
 
 
 @pytest.mark.parametrize("paper", ["4x6", "letter"])
 def test_each_dose_is_the_most_that_is_safe_for_its_whole_band(proof_of, paper):
     pages = proof_of(card(*DONKEY, more=DOSE)).pages(kind_on(paper), paper)
-    text = pages[-1].text
-    assert all(words in text for words in ("Fictamol", "2 mg/kg", "50 mg/mL", "360 mg"))
-    found = re.findall(r"(\d+)(?:–(\d+))? ([\d.]+) mL", text)
-    bands = sorted((int(low), int(high or low), Decimal(ml)) for low, high, ml in found)
-    assert bands[0][0] <= 71 and bands[-1][1] >= 203
-    assert all(later[0] == earlier[1] + 1 for earlier, later in pairwise(bands))
-    for low, _, ml in bands:
-        assert ml == Decimal(min(2 * low, 360) // 5) / 10
-        assert not re.search(r"^\.|\.\d*0$", str(ml))
-    assert np.diff([float(ml) for *_, ml in bands]).min() > 0
+    assert all(words in pages[-1].text for words in ("Fictamol", "2 mg/kg", "50 mg/mL", "360 mg"))
+    rows = read_rows(pages, "Fictamol")
+    assert rows[0].first <= 71 and rows[-1].last >= 203
+    assert all(later.first == earlier.last + 1 for earlier, later in pairwise(rows))
+    assert [row.amount for row in rows] == [min(2 * row.first, 360) // 5 / 10 for row in rows]

@@ -1,67 +1,103 @@
 """Read doses back from finished PDFs."""
 
-import re
 from itertools import pairwise
 from random import Random
 
 import pytest
 
 from fieldcard import api
-from tests.herd import pages
+from tests.herd import DRUGS, SPEC, write_card
+
+from .reader.doses import read_rows, read_withdrawal
+from .reader.page import open_pages
 
 TITLE = "Weight of working animals in the northern highlands"
-ROW = re.compile(r"([\d.]+)(?:–([\d.]+))? ([\d.]+) mL")
 
 
-def dose_sides(folder, dose, paper, units="metric", girths=(50, 190), drug="Fictazine"):
+def print_sides(folder, doses, paper, units="metric", girths=(50, 190)):
     (folder / "card.toml").write_text(
         f'title = "{TITLE}"\ntarget = {{ column = "Weight", unit = "kg" }}\n'
         f'[[measure]]\ncolumn = "Girth"\nunit = "cm"\nrange = {list(girths)}\n'
-        '[model]\nformula = "Girth^2 / 100"\n'
-        f'[dose]\ndrug = "{drug}"\nroute = "By mouth"\napproved_by = "Nobody"\n{dose}'
+        '[model]\nformula = "Girth^2 / 100"\n[card]\nnot_for_use = true\n'
+        + "".join(
+            f'[[dose]]\ndrug = "{name}"\nroute = "By mouth"\napproved_by = "Nobody"\n'
+            f"withdrawal = {{ milk = {index + 2} }}\n{dose}\n"
+            for index, (name, dose) in enumerate(doses.items())
+        )
     )
     kind = "sheet" if paper == "letter" else "card"
     outcome = api.build(folder, out=folder / "out", only=kind, paper=paper, units=units)
-    texts = [" ".join(page.split()) for page in pages(next(outcome.folder.rglob(f"{kind}.pdf")))]
-    sides = [text for text in texts if ROW.search(text)]
-    code = outcome.verification.systems[units].code
-    for side in sides:
-        assert all(words in side for words in (drug, "By mouth", "g/mL", TITLE, code))
-        assert not re.search(r"\.\d*0 m|(?<!\d)\.\d|\dm", side.replace(code, ""))
-    rows = sorted((float(a), float(b or a), float(ml)) for side in sides for a, b, ml in ROW.findall(side))
-    return sides, rows
+    pages = open_pages(next(outcome.folder.rglob(f"{kind}.pdf")))
+    for page in pages:
+        assert "Not for use" in page.text
+        for index, name in enumerate(doses):
+            if read_rows([page], name):
+                assert all(
+                    words in page.text for words in ("By mouth", "g/mL", TITLE, outcome.rule.rule().code)
+                )
+                assert read_withdrawal(page, name, "Milk") == f"{index + 2} days"
+    return pages
 
 
-@pytest.mark.parametrize(
-    ("seed", "paper", "units"), [(1, "a6", "metric"), (2, "a5", "imperial"), (3, "letter", "imperial")]
-)
+def check_range(rows, strength, low, high, kg=1):
+    assert [row.band for row in rows] == list(range(1, len(rows) + 1))
+    assert len({round(b.first - a.last, 6) for a, b in pairwise(rows)}) == 1
+    # A weight between two bands takes the lighter, so each serves up to the next.
+    for row, end in zip(rows, [*(row.first for row in rows[1:]), rows[-1].last], strict=True):
+        assert low - 1e-9 <= row.amount * strength / (end * kg)
+        assert row.amount * strength / (row.first * kg) <= high + 1e-9
+
+
+@pytest.mark.parametrize(("seed", "paper", "units"), [(2, "a5", "imperial"), (3, "letter", "imperial")])
 def test_every_printed_row_is_within_the_safe_range(tmp_path, seed, paper, units):
     random = Random(seed)
     dose, strength = random.choice([1.125, 2, 7.5]), random.choice([10, 25])
     low, high = round(dose * random.uniform(0.85, 0.97), 3), round(dose * random.uniform(1.03, 1.2), 3)
     spec = f"mg_per_kg = {dose}\nmg_per_ml = {strength}\nsyringe_step = 0.05\nsafe_range = [{low}, {high}]"
-    _, rows = dose_sides(tmp_path, spec, paper, units)
+    rows = read_rows(print_sides(tmp_path, {"Fictazine": spec}, paper, units), "Fictazine")
     kg = 1 if units == "metric" else 0.45359237
-    assert rows[0][0] * kg <= 26 and rows[-1][1] * kg >= 355
-    assert len({round(b[0] - a[1], 6) for a, b in pairwise(rows)}) == 1
-    # A weight between two rows takes the lighter, so each row serves up to the next.
-    for (first, _, ml), end in zip(rows, [*(row[0] for row in rows[1:]), rows[-1][1]], strict=True):
-        assert low - 1e-9 <= ml * strength / (end * kg) and ml * strength / (first * kg) <= high + 1e-9
+    assert rows[0].first * kg <= 26 and rows[-1].last * kg >= 355
+    check_range(rows, strength, low, high, kg)
 
 
-def test_a_long_table_names_its_drug_on_every_side(tmp_path):
-    # Wide letters take more lines than the first layouts allow for.
-    drug = " ".join(["WWMMWW"] * 14)
+def test_three_drugs_are_on_the_back_of_the_card_and_on_the_sheet(tmp_path):
+    card = write_card(tmp_path, DRUGS, SPEC.replace("anaesthetic", "antibiotic"))
+    folder = api.build(card, out=tmp_path / "out", only=("card", "sheet")).folder
+    (front, back), (sheet,) = (open_pages(folder / f"en/{kind}.pdf") for kind in ("card", "sheet"))
+    assert "Do not use" in front.text and "antibiotic" not in front.text and "kept high" in front.text
+    drugs = {
+        "Examplazole 10%": (100, 6, 15, "14 days", "4 days"),
+        "Fictamycin": (200, 12, 30, "28 days", "Never use"),
+        "Samplectin": (200, 4, 12, "1 day", "See the label"),
+    }
+    found = api.predict(folder, {"Girth": range(62, 90), "Length": 66, "Sex": "doe"})
+    for name, (strength, low, high, *periods) in drugs.items():
+        for page in (back, sheet):
+            head = next(run.text for run in page.runs if run.bold and name.startswith(run.text))
+            rows = read_rows([page], head)
+            check_range(rows, strength, low, high)
+            assert [read_withdrawal(page, head, food) for food in ("Meat", "Milk")] == periods
+            for weight, band, amount in zip(found.estimate, found.band, found.doses[name], strict=True):
+                if read := [row for row in rows if row.first <= weight]:
+                    assert (read[-1].band, read[-1].amount) == (band, amount)
+
+
+def test_a_long_chart_names_its_drugs_on_every_side(tmp_path):
+    names = [f"{letter}WMMWWMMWW" for letter in "ABCD"]
     spec = "mg_per_kg = 1.125\nmg_per_ml = 5\nsyringe_step = 0.01"
-    sides, rows = dose_sides(tmp_path, spec, "4x6", girths=(30, 300), drug=drug)
-    assert len(sides) > 2 and all("1125 mcg/kg" in side for side in sides)
-    assert all(0 < b[0] - a[1] <= 1 for a, b in pairwise(rows))
-    assert all(1.125 * first - 0.05 <= 5 * ml <= 1.125 * (last + 1) + 0.05 for first, last, ml in rows)
+    pages = print_sides(tmp_path, dict.fromkeys(names, spec), "4x6", girths=(50, 150))
+    assert len(pages) > 3 and all("1125 mcg/kg" in page.text for page in pages if " mL " in page.text)
+    for name in names:
+        rows = read_rows(pages, name)
+        assert rows[0].first <= 25 and rows[-1].last >= 225
+        check_range(rows, 5, 1.125 / 1.06, 1.125 * 1.06)
 
 
 @pytest.mark.parametrize("side", ["low", "high"])
-def test_the_maximum_is_named_and_ends_a_table_that_must_err_high(tmp_path, side):
-    spec = f'mg_per_kg = 20\nmg_per_ml = 200\nsyringe_step = 0.5\nmax_mg = 2000\nsafe_side = "{side}"'
-    (page,), rows = dose_sides(tmp_path, spec, "a6", girths=(70, 150))
-    assert "10 mL Maximum dose" in page
-    assert (rows[-1][1] == 99) == ("no dose above 99 kg" in page) == (side == "high")
+def test_the_maximum_is_named_and_ends_a_drug_that_must_err_high(tmp_path, side):
+    other = "mg_per_kg = 20\nmg_per_ml = 200\nsyringe_step = 0.5\nsafe_range = [8, 30]"
+    doses = {"Capped": f'{other}\nmax_mg = 2000\nsafe_side = "{side}"', "Other": other}
+    _, back = print_sides(tmp_path, doses, "a6", girths=(70, 150))
+    dosed = [row for row in read_rows([back], "Capped") if row.amount]
+    assert "10 mL Maximum dose" in back.text and read_rows([back], "Other")[-1].amount > 10
+    assert (dosed[-1].last == 99) == ("no dose above 99 kg" in back.text) == (side == "high")

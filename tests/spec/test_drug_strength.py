@@ -88,7 +88,7 @@ def test_other_numbers_in_a_name_are_no_strength(name):
     ("additive", "mg_per_ml"), [("1:100,000", 0.01), ("1:100,000", 10), ("5 mcg/mL", 0.005)]
 )
 def test_an_additive_is_not_the_drug(additive, mg_per_ml):
-    assert find_disagreement(f"Fictocaine 2% with fictaline {additive}", mg_per_ml).mg_per_ml == (20,)
+    assert find_disagreement(f"Fictocaine 2% with fictaline {additive}", mg_per_ml).mg == (20,)
 
 
 def test_a_name_that_contradicts_itself_agrees_with_nothing():

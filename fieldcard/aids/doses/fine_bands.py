@@ -11,7 +11,7 @@ from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude
 from fieldcard.rule.dose_chart import DoseChart
 
-BAND_WIDTH = 0.08  # the most that a fine band spans, as a share of its weight
+BAND_WIDTH = 0.08  # about how much a fine band spans, as a share of its weight
 MOST_BANDS = 90
 
 

@@ -110,7 +110,7 @@ def _dose_bands(dosing: Dosing, aim: Aim, starts: Floats, ends: Floats) -> tuple
     if dosing.drug.safe_range:
         steps, strays = _choose_safe_steps(dosing, aim, starts, ends)
     else:
-        steps = dosing.count_stated_steps(starts, ends)
+        steps = dosing.count_stated_steps(*np.broadcast_arrays(starts, ends))
         strays = np.where((ends <= starts * (1 + find_fine_width(dosing) + 1e-9)) & (steps > 0), 0, np.inf)
     limit = dosing.find_heaviest_dosed(aim[0])
     undosed = _UNDOSED * np.log(np.maximum(min(limit, dosing.heaviest) / starts, 1))

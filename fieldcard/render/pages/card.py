@@ -14,11 +14,15 @@ def build_page(inputs: PageInputs) -> Page:
     data = describe_steps_page(inputs, paper, 0.5 * paper.text_width, 0.48 * paper.height)
     # A lone scale leaves room for the notes beside it.
     chart = describe_pocket_chart(inputs, paper, paper.text_width, slim=len(inputs.rule.measures) == 1)
-    data |= {
-        "chart": chart,
-        "chart_leads": bool(chart) and inputs.steps.is_hard_work and not inputs.rule.adjustments,
-    }
-    # Before a side is added, the notes go to the back, and then the steps may run onto it.
-    notes_last = [Layout("tight", 2, brief=True)] if inputs.wording.uses else []
-    more = Layout("packed", 2), Layout("packed", 3), Layout("flowing", MOST_SIDES)
-    return Page(paper, (Layout("roomy", 2), Layout("tight", 2), *notes_last, *more), data)
+    leads = bool(chart) and inputs.steps.is_hard_work and not inputs.rule.adjustments
+    # Before a side is added, a chart stops leading, the notes go to the back, and then steps may run onto it.
+    layouts = (
+        Layout("roomy", 2),
+        Layout("tight", 2),
+        *[Layout("roomy", 2, brief=True)] * leads,
+        *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses)),
+        Layout("packed", 2),
+        Layout("packed", 3),
+        Layout("flowing", MOST_SIDES),
+    )
+    return Page(paper, layouts, data | {"chart": chart, "chart_leads": leads})

@@ -12,12 +12,13 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import find_span, name_level
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
+from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import EQUALS, LETTERS, POWER, Key, Line
 from fieldcard.rule.units import known_unit
 
-MOST_ACROSS = 6  # tick boxes in one row
+TICKS_WIDTH = 20  # ems for a row of tick boxes, in the narrowest column that holds one
 
 
 def describe_steps(inputs: PageInputs) -> TemplateData:
@@ -50,9 +51,8 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
     ) -> TemplateData:
         stated = inputs.wording.of(adjustment.column)
         labels = [names.group(adjustment, group) for group in adjustment.groups]
-        longest = max(len(label.striptags()) for label in labels)
-        most = MOST_ACROSS if longest <= 10 else 3 if longest <= 30 else 1
-        across = ceil(len(labels) / ceil(len(labels) / most))
+        effects = [write_effect(rule, words, value) for value in values]
+        across = _count_across(labels, effects)
         return {
             "letter": letter,
             "name": names.column(adjustment.column),
@@ -60,14 +60,14 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
             "choices": [
                 {
                     "name": label,
-                    "value": write_effect(rule, words, value),
+                    "value": effect,
                     "word": partial(write_score_word, words, stated, adjustment, index),
                     "in_example": index == ticked[0],
                 }
-                for index, (label, value) in enumerate(zip(labels, values, strict=True))
+                for index, (label, effect) in enumerate(zip(labels, effects, strict=True))
             ],
             "across": across,
-            "share": round(76 / across, 1),
+            "share": 76 // across,
             "pictures": {name_level(words, level): "" for level, _ in stated.guide},
             # These two are functions, so that only a page that prints them needs them translated.
             "how": lambda: words.text(stated.how, "How to judge a trait."),
@@ -79,6 +79,14 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
 
     ticked = rule.groups(make_example(rule))
     return list(map(describe, inputs.steps.effects, rule.adjustments, rule.printed.effects, ticked))
+
+
+def _count_across(labels: list[Markup], effects: list[Markup]) -> int:
+    """Choose how many tick boxes stand in a row, so that no word is broken and the rows are even."""
+    longest = max(len(label.striptags()) for label in labels)
+    width = max(measure_longest_word(*labels), 1.1 + 1.15 * measure_longest_word(*effects)) + 0.3
+    most = max(1, min(6 if longest <= 10 else 3 if longest <= 30 else 1, int(TICKS_WIDTH / width)))
+    return ceil(len(labels) / ceil(len(labels) / most))
 
 
 def write_effect(rule: Rule, words: Words, value: float) -> Markup:

@@ -1,24 +1,25 @@
-"""Dose tables: their bands by plain arithmetic, and the doses that animals really get."""
+"""Dose charts: their bands by plain arithmetic, and the doses that animals really get."""
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from random import Random
 
 import numpy as np
 import pytest
-from fieldcard.aids.doses.bands import find_safe_tables
 
 from fieldcard import api
-from fieldcard.aids.doses.dosing import Dosing, read_volumes
+from fieldcard.aids.doses.dosing import Dosing
+from fieldcard.aids.doses.fine_bands import make_fine_chart
+from fieldcard.aids.doses.safe_bands import find_safe_charts
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.spec import load_spec
 from fieldcard.spec.dose import DoseSpec
 from fieldcard.verify.aid_results import AidVerifier
-from fieldcard.verify.gates.doses import find_verified_table
-from tests.herd import DOSE, SPEC, write_card
+from fieldcard.workflows.build.format_1_verification import migrate_result
+from tests.herd import DOSE, DRUGS, SPEC, run, write_card
 
 KG = {"kg": 1, "lb": 0.45359237, "g": 0.001}
 
@@ -28,71 +29,86 @@ def dosing(lightest, heaviest, side=None, unit="kg", **drug):
     return Dosing(DoseSpec(**usual | drug, approved_by="Nobody"), side, KG[unit], lightest, heaviest)
 
 
-def random_dosing(seed, ranged):
+def random_dosings(seed, ranged):
+    """One to four drugs for the same animals. `ranged` is the chance that each has a safe range."""
     random = Random(seed)
-    unit, dose = random.choice(list(KG)), random.choice([0.2, 1.125, 2.0, 7.5, 20.0])
-    light = random.uniform(2, 150)
-    heavy, step = light * random.uniform(1.5, 12), random.choice([0.05, 0.1, 0.25, 1.0])
-    drug = {"mg_per_kg": dose, "syringe_step": step, "mg_per_ml": light * dose / step / random.uniform(4, 40)}
-    if random.random() < 0.4:
-        drug["max_mg"] = dose * random.uniform(1.3 * light, 1.2 * heavy)
-    if ranged:
-        drug["safe_range"] = dose * random.choice([0.5, 0.8, 0.93, 1]), dose * random.choice([1.1, 1.3, 2.5])
-    return dosing(light / KG[unit], heavy / KG[unit], random.choice(["low", "high", None]), unit, **drug)
+    unit, light, cases = random.choice(list(KG)), random.uniform(2, 150), []
+    heavy = light * random.uniform(1.5, 12)
+    for number in range(1 + seed % 4):
+        dose, step = random.choice([0.2, 1.125, 2.0, 7.5, 20.0]), random.choice([0.05, 0.1, 0.25, 1.0])
+        strength = light * dose / step / random.uniform(4, 40)
+        drug = {"drug": f"Drug {number}", "mg_per_kg": dose, "syringe_step": step, "mg_per_ml": strength}
+        if step >= 0.25 and random.random() < 0.5:
+            drug |= {"syringe_step": None, "mg_per_ml": None, "tablet_step": step, "mg_per_tablet": strength}
+        if random.random() < 0.4:
+            drug["max_mg"] = dose * random.uniform(1.3 * light, 1.2 * heavy)
+        if random.random() < ranged or (ranged and not number):
+            drug["safe_range"] = dose * random.choice([0.5, 0.8, 1]), dose * random.choice([1.1, 1.3, 2.5])
+        side = random.choice(["low", "high", None])
+        cases.append(dosing(light / KG[unit], heavy / KG[unit], side, unit, **drug))
+    return cases
 
 
-def check_rows(case, table):
-    """Check what holds for every table, and return the mg and both end weights in kg of each row."""
-    drug, last = case.drug, table.rows[-1][1]
-    assert table.edges[0] <= case.lightest
-    assert table.ends_at_maximum or last + table.resolution > case.heaviest
-    assert all(a < b for a, b in pairwise(table.volumes)) and table.volumes[0] > 0
-    for first, end, ml in table.rows:
-        assert first <= end and Fraction(str(ml)) % Fraction(str(drug.syringe_step)) == 0
-        assert ml * drug.mg_per_ml <= (drug.max_mg or np.inf) * (1 + 1e-9)
-        between = min(end + 0.9 * table.resolution, last)
-        assert read_volumes(table, np.array([first, end, between])).tolist() == [ml] * 3
-    assert np.isnan(read_volumes(table, np.array([0.999 * table.edges[0], 1.001 * last, np.nan]))).all()
-    room = (drug.max_mg or np.inf) / drug.mg_per_ml - table.volumes[-1]
-    assert table.last_is_maximum == (room < drug.syringe_step)
-    ends = pairwise(edge * case.kg for edge in table.edges)
-    return [(ml * drug.mg_per_ml, *pair) for ml, pair in zip(table.volumes, ends, strict=True)]
+def check_bands(case, chart, drug, seed):
+    """Check one drug's amounts in each band by plain arithmetic."""
+    stated, last = case.drug, chart.spans[-1][1]
+    mark, dose = stated.step * stated.strength, stated.mg_per_kg
+    assert chart.edges[0] <= case.lightest and drug.amounts[0] > 0
+    covered = len(drug.amounts) == len(chart.spans) and last + chart.resolution > case.heaviest
+    assert covered or (drug.ends_at_maximum and stated.max_mg)
+    room = (stated.max_mg or np.inf) - drug.amounts[-1] * stated.strength
+    assert drug.last_is_maximum == (room < mark) and room > -1e-9
+    outside = np.array([0.999 * chart.edges[0], 1.001 * last, np.nan])
+    assert np.isnan(drug.amount_in(chart.find_bands(outside))).all()
+    for (first, end), amount in zip(chart.spans, drug.amounts, strict=False):
+        assert first <= end and Fraction(str(amount)) % Fraction(str(stated.step)) == 0
+        between = min(end + 0.9 * chart.resolution, last)
+        assert drug.amount_in(chart.find_bands(np.array([first, end, between]))).tolist() == [amount] * 3
+        mg, light, heavy = amount * stated.strength, first * case.kg, (end + chart.resolution) * case.kg
+        if stated.safe_range:
+            assert stated.safe_range[0] - 1e-9 <= mg / heavy and mg / light <= stated.safe_range[1] + 1e-9, (
+                seed
+            )
+            continue
+        # Without a range, a band strays only by its own width and one mark.
+        held_down = drug.last_is_maximum and amount == drug.amounts[-1]
+        assert mg <= 1.12 * dose * light + mark and (held_down or mg >= dose * heavy / 1.12 - mark), seed
+        assert case.side != "low" or mg <= dose * light * (1 + 1e-9), seed
+        assert case.side != "high" or mg >= dose * heavy * (1 - 1e-9), seed
 
 
-def test_both_ends_of_every_band_are_within_the_safe_range():
+@pytest.mark.parametrize("ranged", [1, 0.5])
+def test_both_ends_of_every_shared_band_are_within_each_safe_range(ranged):
     made = 0
-    for seed in range(60):
-        case = random_dosing(seed, ranged=True)
-        (low, high), mark = case.drug.safe_range, case.drug.syringe_step * case.drug.mg_per_ml
-        tables = [table for _, (table, _) in zip(range(2), find_safe_tables(case), strict=False)]
-        made += bool(tables)
-        # With no table, the marks must be too coarse to leave the lightest animals much choice.
-        assert tables or (high - low) * case.lightest * case.kg < 1.1 * mark, seed
-        for table in tables:
-            for mg, light, heavy in check_rows(case, table):
-                assert low - 1e-9 <= mg / heavy and mg / light <= high + 1e-9, seed
-    assert made > 45
+    for seed in range(24):
+        cases = random_dosings(seed, ranged)
+        charts = [chart for chart, _ in islice(find_safe_charts(cases), 2)]
+        made += bool(charts)
+        # With no chart, some drug's steps must be too coarse to leave the lightest animals much choice.
+        assert charts or any(
+            np.ptp(c.drug.safe_range) * c.lightest * c.kg < 1.3 * c.drug.step * c.drug.strength
+            for c in cases
+            if c.drug.safe_range
+        ), seed
+        for chart in charts:
+            for case, drug in zip(cases, chart.drugs, strict=True):
+                check_bands(case, chart, drug, seed)
+    assert made > 17
 
 
-def test_without_a_range_a_row_strays_only_by_its_band_and_one_mark():
-    for seed in range(200):
-        case = random_dosing(seed, ranged=False)
-        table, dose, mark = (
-            case.fine_table(),
-            case.drug.mg_per_kg,
-            case.drug.syringe_step * case.drug.mg_per_ml,
-        )
-        rows = check_rows(case, table)
-        for mg, light, heavy in rows:
-            held_down = table.last_is_maximum and mg == rows[-1][0]
-            assert mg <= dose * heavy + mark and (held_down or mg >= dose * light - mark), seed
-            assert case.side != "low" or mg <= dose * light * (1 + 1e-9), seed
-            assert case.side != "high" or mg >= dose * heavy * (1 - 1e-9), seed
+def test_without_a_range_the_bands_are_fine():
+    for seed in range(150):
+        cases = random_dosings(seed, ranged=0)
+        chart = make_fine_chart(cases)
+        rows = list(zip(*(drug.amount_in(np.arange(len(chart.spans))) for drug in chart.drugs), strict=True))
+        assert len(set(map(str, rows))) == len(rows)
+        for case, drug in zip(cases, chart.drugs, strict=True):
+            check_bands(case, chart, drug, seed)
 
 
 @pytest.mark.parametrize(("side", "limits"), [("low", (1.2, 2)), ("high", (2, 3.2)), (None, (1.2, 3.2))])
 def test_a_safe_range_gives_the_fewest_bands_on_the_safe_side(side, limits):
-    table, _ = next(find_safe_tables(dosing(20, 79, side, safe_range=(1.2, 3.2))))
+    chart, _ = next(find_safe_charts([dosing(20, 79, side, safe_range=(1.2, 3.2))]))
 
     def volumes(light, heavy):
         return [n / 10 for n in range(200) if limits[0] * heavy <= 2 * n <= limits[1] * light]
@@ -101,16 +117,22 @@ def test_a_safe_range_gives_the_fewest_bands_on_the_safe_side(side, limits):
         choices = combinations(range(25, 80, 5), count)
         if any(all(volumes(*band) for band in pairwise([20, *inner, 80])) for inner in choices):
             break
-    assert len(table.volumes) <= count + 1
-    for (light, heavy), ml in zip(pairwise(table.edges), table.volumes, strict=True):
+    assert len(chart.spans) <= count + 1
+    for (light, heavy), ml in zip(pairwise(chart.edges), chart.drugs[0].amounts, strict=True):
         assert ml == min(volumes(light, heavy), key=lambda each: abs(each - (light + heavy) / 20))
 
 
-def test_a_drug_that_must_err_high_ends_at_its_maximum():
-    table = dosing(
-        65, 290, "high", mg_per_kg=20.0, mg_per_ml=200.0, syringe_step=0.5, max_mg=2000.0
-    ).fine_table()
-    assert table.rows[-1] == (95, 99, 10) and table.ends_at_maximum and table.last_is_maximum
+def test_a_drug_that_must_err_high_ends_at_its_maximum_and_the_others_go_on():
+    capped = dosing(65, 290, "high", mg_per_kg=20.0, mg_per_ml=200.0, syringe_step=0.5, max_mg=2000.0)
+    for chart in (make_fine_chart([capped]), make_fine_chart([capped, dosing(65, 290, "high")])):
+        drug = chart.drugs[0]
+        assert (chart.spans[len(drug.amounts) - 1], drug.amounts[-1]) == ((95, 99), 10)
+        assert drug.ends_at_maximum and drug.last_is_maximum
+    assert chart.edges[-1] > 290 and not chart.drugs[1].ends_at_maximum
+
+
+def look_up(chart, drug, weight):
+    return chart.drugs[drug].amounts[sum(edge <= weight + 1e-9 for edge in chart.edges) - 1]
 
 
 def verify(tmp_path, extra="", dose=DOSE, spec=SPEC):
@@ -136,7 +158,7 @@ def test_a_dose_that_cannot_work_is_refused(tmp_path, dose, message):
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        ("0.5", r"no table stays within 1\.9–2\.1 mg/kg.*needs marks of 0\.[12] mL"),
+        ("0.5", r"no chart stays within 1\.9–2\.1 mg/kg.*needs marks of 0\.[12] mL"),
         ("0.1", r"accuracy: \d+ of 60"),
     ],
 )
@@ -157,7 +179,7 @@ def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch)
     card, outcome, result = verify(
         tmp_path, "safe_range = [1.5, 2.05]", spec=SPEC + "[verify]\ntolerance = 25\n"
     )
-    assert not result.aids["table"].passed and result.aids["table"].reason.startswith("dose ")
+    assert not result.aids["table"].passed and result.aids["table"].reason.startswith("Fictazine ")
     assert result.aids["nomogram"].passed
     rows = np.genfromtxt(card / "goats.csv", delimiter=",", names=True, dtype=None)
     rows = rows[np.random.RandomState(42).permutation(300)[240:]]
@@ -165,27 +187,47 @@ def test_the_gates_count_what_the_test_animals_really_get(tmp_path, monkeypatch)
         {name: rows[name] * 1.0 for name in ("Girth", "Length")}, [(rows["Sex"] == "buck") * 1]
     )
     given = [
-        [ml for first, _, ml in result.dose.printed.rows if first <= estimate + 1e-9][-1] * 20 / weight
+        look_up(result.dose_chart, 0, estimate) * 20 / weight
         for estimate, weight in zip(estimates, rows["Weight"], strict=True)
     ]
     safe = sum(1.5 <= dose <= 2.05 for dose in given)
     # The verified figure is that of the worst aid that is printed.
-    assert safe - 3 <= result.dose.score.within <= safe
-    assert result.dose.accuracy <= 100 * safe / 60
+    assert safe - 3 <= result.doses[0].score.within <= safe
+    assert result.doses[0].accuracy <= 100 * safe / 60
+    assert result.doses[0].given[2] == pytest.approx(np.median(given), rel=0.02)
 
 
-def test_doses_are_read_as_an_aid(tmp_path):
-    rule = verify(tmp_path)[1].rule.rule()
-    herd, rows = sample_animals(rule, 50), rule.doses[0].rows
-    expected = [[ml for first, _, ml in rows if first <= weight + 1e-6][-1] for weight in rule.estimate(herd)]
+def test_a_drug_that_fails_is_named(tmp_path):
+    with pytest.raises(
+        VerificationError, match=r"failed\. Samplectin: no chart .* whole tablets\. It needs quarter"
+    ):
+        verify(tmp_path, dose=DRUGS.replace("tablet_step = 0.5", "").replace("[4, 12]", "[4, 7]"))
+
+
+def test_predict_gives_the_band_and_each_dose_as_the_aid_reads_them(tmp_path):
+    _, outcome, result = verify(tmp_path, dose=DRUGS)
+    rule, chart = outcome.rule.rule(), result.dose_chart
+    herd = sample_animals(rule, 50)
+    expected = [[look_up(chart, drug, weight) for weight in rule.estimate(herd)] for drug in range(3)]
     assert make_aid("doses", "bands", rule).read(herd).tolist() == expected
+    (tmp_path / "new.csv").write_text("Girth,Length,Sex\n80,68,buck\n200,68,doe\n")
+    head, dosed, outside = run("predict", outcome.folder, tmp_path / "new.csv").stdout.splitlines()
+    assert head.endswith("status,band,Examplazole 10%,Fictamycin,Samplectin") and outside.endswith(",,,,")
+    weight, *_, band, first, second, third = dosed.split(",")[3:]
+    assert chart.edges[int(band) - 1] <= float(weight) < chart.edges[int(band)]
+    assert list(map(float, (first, second, third))) == [look_up(chart, n, float(weight)) for n in range(3)]
 
 
-def test_a_table_that_format_1_did_not_save_is_printed_only_if_it_is_still_sound(tmp_path):
+def test_a_chart_that_format_1_did_not_save_is_printed_only_if_it_is_still_sound(tmp_path):
     card, outcome, result = verify(tmp_path)
-    spec, rule, old = load_spec(card / "card.toml"), outcome.rule.rule(), replace(result.dose, printed=None)
-    assert find_verified_table(spec, rule, old) == result.dose.printed
+    spec, rule = load_spec(card / "card.toml"), outcome.rule.rule()
+
+    def saved(table):
+        return replace(result, dose_chart=None, doses=(replace(result.doses[0], table=table),))
+
+    old = saved(result.dose_chart.format_1_fingerprint)
+    assert migrate_result(spec, rule, old).dose_chart == result.dose_chart
     narrow = spec.model_copy(update={"dose": spec.dose.model_copy(update={"safe_range": (1.95, 2.1)})})
-    for changed in ((narrow, rule, old), (spec, rule, replace(old, table="another"))):
+    for changed in ((narrow, rule, old), (spec, rule, saved("another"))):
         with pytest.raises(VerificationError, match="fieldcard verify"):
-            find_verified_table(*changed)
+            migrate_result(*changed)

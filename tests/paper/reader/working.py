@@ -10,7 +10,7 @@ from .page import MM, NUMBER
 KEYS = {"+": "+", "−": "-", "×": "*", "÷": "/", "xʸ": "**"}
 FUNCTIONS = {"ln": math.log, "eˣ": math.exp}
 RANGE = re.compile(rf"({NUMBER.pattern}) ?– ?(?P<high>{NUMBER.pattern})")
-NEXT_PART = re.compile("Tick one box|Example|Compare fairly")
+NEXT_PART = re.compile("Tick one box|Compare fairly|Find the weight|How to judge|No calculator|Name$|Version")
 
 
 def work(tokens, boxes):
@@ -48,16 +48,10 @@ def key_lines(pages, heading):
     head = next(run for run in page.runs if run.text == heading)
     rem = head.points / 1.11 * MM
     below = [run for run in page.runs if run.y > head.y + rem and not run.drawn]
-    # On a sheet, the chart or the example stands to the right.
-    beside = [
-        r.left
-        for r in page.runs
-        if r.text.startswith(("No calculator", "Example")) and r.left > page.width / 3
-    ]
-    below = [run for run in below if run.left < min(beside, default=page.width) - 1]
-    ends = [
-        run.y for run in below if NEXT_PART.match(run.text) or run.text.startswith(("Use only", "Version"))
-    ]
+    # On a sheet, the steps are one of two columns, and end under the word that names their example.
+    legend = min((run for run in page.runs if run.text == "Example"), key=lambda run: abs(run.y - head.y))
+    below = [run for run in below if head.left - 3 * rem < run.left < legend.right + rem]
+    ends = [page.height, *(run.y for run in below if NEXT_PART.match(run.text))]
     below = [run for run in below if run.y < min(ends) - rem]
     prose = [
         run.y
@@ -95,7 +89,21 @@ def _is_keys(run, plain_too):
         w in KEYS or w in FUNCTIONS or re.fullmatch(rf"=|[A-Za-z]|{NUMBER.pattern}", w)
         for w in run.text.split()
     )
-    return all(known) and (run.bold or (plain_too and not run.text.isalpha()))
+    return all(known) and (run.bold or (plain_too and not run.text.isalpha() and not run.is_number))
+
+
+def read_samples(pages):
+    """The example's number under each lettered box."""
+    samples = {}
+    for page in pages:
+        runs = [run for run in page.runs if not run.drawn]
+        for box in (run for run in runs if run.bold and re.fullmatch("[A-Z]", run.text)):
+            rem = box.points / 0.9 * MM
+            for run in runs:
+                under = 1.55 * rem < run.y - box.y < 2.25 * rem and 0 < run.x - box.x < 3.5 * rem
+                if under and run.is_number and not run.bold:
+                    samples[box.text] = float(number(run.text))
+    return samples
 
 
 def follow(lines, boxes, banded="A"):
