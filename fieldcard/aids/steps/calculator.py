@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.rule import Floats
-from fieldcard.rule.expression.keys import DISPLAY_DIGITS, EQUALS, SCIENTIFIC_KEYS, Key
+from fieldcard.rule.expression.keys import DISPLAY_DIGITS, EQUALS, POWER, Key
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
 
 _POWERS = 10.0 ** np.arange(DISPLAY_DIGITS + 1)
@@ -88,7 +88,7 @@ class Calculator:
     def _is_due(self, waiting: str, pressed: str) -> bool:
         if not self.kind.takes_formulas:
             return True
-        if waiting in SCIENTIFIC_KEYS:
+        if waiting in (POWER.text, *_FUNCTIONS):
             return False
         return _OPERATIONS[waiting].precedence >= _OPERATIONS[pressed].precedence
 

@@ -1,5 +1,6 @@
 """Calculator steps: measure into boxes, work each line, then apply the ticked adjustments."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +13,7 @@ from fieldcard.aids.steps.calculator import KINDS, SIGN, Calculator
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.expression.keys import (
     EQUALS,
+    FUNCTION_KEYS,
     LETTERS,
     MINUS,
     PLUS,
@@ -41,8 +43,10 @@ class Steps:
 
     @classmethod
     def of(cls, rule: Rule) -> Self:
-        work, base, taken = write_keys(rule.printed.expression, rule.ranges)
-        measures, letters = tuple(LETTERS[: len(rule.measures)]), iter(LETTERS[taken:])
+        labels = [each.label for each in rule.wording.columns] if rule.wording else []
+        names = re.findall(r"[^\W_]+", " ".join(labels))
+        work, base, spare = write_keys(rule.printed.expression, rule.ranges, names)
+        measures, letters = tuple(LETTERS[: len(rule.measures)]), iter(spare)
         effects = tuple(next(letters) for _ in rule.adjustments)
         join = PLUS if rule.printed.adjust == "add" else TIMES
         keys = (Key("box", base), *(key for effect in effects for key in (join, Key("box", effect))))
@@ -54,9 +58,13 @@ class Steps:
 
     @property
     def scientific_keys(self) -> list[str]:
-        """The keys it needs that a four-function calculator lacks."""
-        pressed = {key for step in self.work if isinstance(step, Line) for key in step.keys}
-        return [text for text in SCIENTIFIC_KEYS if Key("key", text) in pressed]
+        """The keys it needs that a cheap calculator lacks."""
+        return self._find_pressed(SCIENTIFIC_KEYS)
+
+    @property
+    def function_keys(self) -> list[str]:
+        """The keys it needs that are printed before their number, and often pressed after it."""
+        return self._find_pressed(FUNCTION_KEYS)
 
     @property
     def is_hard_work(self) -> bool:
@@ -121,6 +129,10 @@ class Steps:
             for band, end in zip(step.bands, ends, strict=True):
                 inside = (boxes[step.box] >= band.low) & (boxes[step.box] < end)
                 yield from ((line, inside) for line in band.lines)
+
+    def _find_pressed(self, texts: tuple[str, ...]) -> list[str]:
+        pressed = {key for step in self.work if isinstance(step, Line) for key in step.keys}
+        return [text for text in texts if Key("key", text) in pressed]
 
     def _fill(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
         boxes = dict(given)

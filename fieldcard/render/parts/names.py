@@ -114,8 +114,14 @@ def _name_band_and_numbers(
 def name_band(words: Words, adjustment: Adjustment, low: float, high: float) -> Markup:
     """Name the band from `low` up to but not including `high`, so that no value has two boxes or none."""
     if not adjustment.whole:
-        return words.unmirrored(f"{words.digits(low)} – <{words.digits(high)}")
+        return name_range(words, low, high, holds_high=False)
     return words.number(low) if high - low == 1 else words.span(low, high - 1)
+
+
+def name_range(words: Words, low: float, high: float, *, holds_high: bool) -> Markup:
+    if holds_high:
+        return words.span(low, high)
+    return words.unmirrored(f"{words.digits(low)} – <{words.digits(high)}")
 
 
 def name_level(words: Words, level: str) -> Markup:

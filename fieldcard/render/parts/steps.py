@@ -9,13 +9,13 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.calculator import SIGN
 from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.document import TemplateData
-from fieldcard.render.parts.names import find_span, name_level
+from fieldcard.render.parts.names import find_span, name_level, name_range
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain
-from fieldcard.rule.expression.keys import EQUALS, LETTERS, POWER, Key, Line
+from fieldcard.rule.expression.keys import EQUALS, LETTERS, Key, Line
 from fieldcard.rule.units import known_unit
 
 TICKS_WIDTH = 20  # ems for a row of tick boxes, in the narrowest column that holds one
@@ -129,7 +129,11 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
             kept.add(step.into)
         else:
             bands = [
-                {"range": words.span(b.low, b.high), "lines": list(map(line, b.lines))} for b in step.bands
+                {
+                    "range": name_range(words, b.low, b.high, holds_high=b.holds_high),
+                    "lines": list(map(line, b.lines)),
+                }
+                for b in step.bands
             ]
             work.append({"box": step.box, "bands": bands, "boxes": [line(x)[-1] for x in step.longest]})
             kept.update(each.into for each in step.longest)
@@ -139,7 +143,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
         "work": work,
         "total": line(steps.total) if steps.total else None,
         "scientific": steps.scientific_keys,
-        "functions": [key for key in steps.scientific_keys if key != POWER.text],
+        "functions": steps.function_keys,
         "sign_key": SIGN.text if steps.needs_sign_key else "",
         "adds": rule.printed.adjust == "add",
         "columns": [(name, captions.get(name, "")) for name in sorted(kept, key=LETTERS.index)],

@@ -1,8 +1,8 @@
-"""Turn an expression into lines of keys that are right on any calculator.
+"""Turn an expression into lines of keys that read like sums, and are right on any calculator.
 
-A product only ever starts a line or follows "=", so operator precedence has nothing to reorder. A function
-only ever stands just before "=", so it makes no difference whether it is pressed before or after its number.
-Every "=" has an operation waiting, so there is nothing for a calculator to repeat.
+A line has one "=", at its end. A product only ever starts a line, so operator precedence has nothing to
+reorder. A function only ever ends a line, so it makes no difference whether it is pressed before or after its
+number. Every "=" has an operation waiting, so there is nothing for a calculator to repeat.
 """
 
 from collections import Counter
@@ -11,26 +11,27 @@ from dataclasses import dataclass
 from math import inf, prod
 from typing import Literal, NamedTuple
 
-import numpy as np
-
+from fieldcard.errors import InputError
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.expression.build import multiply_out
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
+from fieldcard.rule.expression.reshape import find_peak, reshape_for_keys
 from fieldcard.rule.expression.tree import (
     Call,
     Expression,
     Piecewise,
     Ranges,
     Signed,
-    evaluate,
+    call,
     list_addends,
     list_factors,
-    sample_grid,
     walk,
 )
 
 DISPLAY_DIGITS = 8
-# No I, O or X, which pass for a digit or a key.
-LETTERS = "ABCDEFGHJKLMNPQRSTUVWYZabdefghkmnpqrstuvwyz"
+# No I, O or X, which pass for a digit or a key, and no small letter that is read out like a measure's.
+LETTERS = "ABCDEFGHJKLMNPQRSTUVWYZefghkmnpqrstuvwyz"
+_KEPT_LETTERS = 9  # for up to eight adjustments, and their total
 
 
 class Key(NamedTuple):
@@ -43,7 +44,8 @@ class Key(NamedTuple):
 Keys = tuple[Key, ...]
 PLUS, MINUS, TIMES, OVER, POWER = (Key("key", operator.key) for operator in OPERATORS.values())
 EQUALS = Key("key", "=")
-SCIENTIFIC_KEYS = (POWER.text, *(function.key for function in FUNCTIONS.values()))
+FUNCTION_KEYS = tuple(function.key for function in FUNCTIONS.values())
+SCIENTIFIC_KEYS = tuple(key for key in (POWER.text, *FUNCTION_KEYS) if key != FUNCTIONS["sqrt"].key)
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Band:
     low: float
     high: float
     lines: tuple[Line, ...]
+    holds_high: bool  # only the last band does: any other's `high` belongs to the next
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Choice:
 class Working(NamedTuple):
     work: tuple[Line | Choice, ...]
     result: str  # the letter of the box that holds the expression's value
-    letters: int  # how many it takes, with those of the measures
+    spare: str  # the letters that are still free
 
     @property
     def keystrokes(self) -> int:
@@ -92,19 +95,28 @@ def count_keystrokes(work: Iterable[Line | Choice]) -> int:
     )
 
 
-def write_keys(expression: Expression, ranges: Ranges) -> Working:
-    """Write the lines for an expression. The measures take the first letters, in their ranges' order."""
-    writer = _Writer(ranges, expression, len(ranges))
+def write_keys(expression: Expression, ranges: Ranges, names: Iterable[str] = ()) -> Working:
+    """Write the lines for an expression. The measures take the first letters, in their ranges' order.
+
+    No other box takes a letter that is one of the `names`, as a measure called "D" or "h" would make it.
+    """
+    named = {name.casefold() for name in names}
+    spare = "".join(letter for letter in LETTERS[len(ranges) :] if letter.casefold() not in named)
+    expression = reshape_for_keys(expression, ranges)
+    writer = _Writer(ranges, expression, spare)
     result = writer.box(expression)
-    return Working(tuple(writer.work), result.text, writer.taken)
+    return Working(tuple(writer.work), result.text, writer.spare)
 
 
 class _Writer:
-    def __init__(self, ranges: Ranges, expression: Expression, taken: int) -> None:
-        self.ranges, self.taken = ranges, taken
+    def __init__(self, ranges: Ranges, expression: Expression, spare: str) -> None:
+        self.ranges, self.spare = ranges, spare
         self.work: list[Line | Choice] = []
         self.boxes: dict[Expression, Key] = {c: Key("box", LETTERS[i]) for i, c in enumerate(ranges)}
-        self.uses = Counter(walk(expression))
+        # A part that is used twice gets a box, and is worked once. So what it holds is used once.
+        self.uses = Counter(
+            part for node in set(walk(expression)) if isinstance(node, Call) for part in node.operands
+        )
 
     def box(self, node: Expression) -> Key:
         """Return the one key that enters the node's value, after any lines that must work it out first."""
@@ -115,58 +127,84 @@ class _Writer:
                 self.work.append(self._choice(node))
             else:
                 keys = self._keys(node)
-                self.work.append(_line(keys, LETTERS[self.taken]))
-            self.boxes[node], self.taken = Key("box", LETTERS[self.taken]), self.taken + 1
+                self.work.append(_line(keys, self._next_letter))
+            self.boxes[node], self.spare = Key("box", self._next_letter), self.spare[1:]
         return self.boxes[node]
 
+    @property
+    def _next_letter(self) -> str:
+        if len(self.spare) <= _KEPT_LETTERS:
+            raise InputError("The rule takes more boxes to work out than a card has letters. Simplify it.")
+        return self.spare[0]
+
     def _keys(self, node: Expression) -> Keys:
-        if isinstance(node, float):
-            return (_digits(0), MINUS, _digits(node)) if node < 0 else (_digits(node),)
-        if not isinstance(node, Call):
-            return (self.box(node),)
-        if node.operation in ("+", "−"):
-            return self._chain([addend for addend in list_addends(node) if addend[1] != 0], PLUS, MINUS)
-        factors = [each for factor in list_factors(node) for each in _typeable(*factor)]
-        if factors[1:]:
-            return self._product(factors)
-        if node.operation in FUNCTIONS:
-            # A product puts its factor in place of this 1, as in "93 × eˣ B".
-            return _digits(1), TIMES, Key("key", FUNCTIONS[node.operation].key), self.box(node.operands[0])
-        return self.box(node.operands[0]), POWER, self.box(node.operands[1])
+        match node:
+            case float():
+                return (_digits(0), MINUS, _digits(node)) if node < 0 else (_digits(node),)
+            case Call("+" | "−"):
+                return self._sum([addend for addend in list_addends(node) if addend[1] != 0])
+            case Call(operation) if operation in ("×", "÷") or _list_typed_factors(node)[1:]:
+                return self._product(_list_typed_factors(node))
+            case Call("^", (base, exponent)):
+                return self.box(base), POWER, self.box(exponent)
+            case Call():
+                return _digits(1), TIMES, *self._function(node)
+        return (self.box(node),)
+
+    def _sum(self, addends: list[Signed]) -> Keys:
+        """One product can start the line, and one function can end it. The other addends need boxes."""
+        addends.sort(key=lambda addend: -addend[0])
+        others, last = self._take_function(addends)
+        addends, last = (others, last) if others and others[0][0] > 0 else (addends, None)  # never "0 −"
+        added = [part for sign, part in addends if sign > 0]
+        lead = next(filter(self._is_plain_product, reversed(added)), None)
+        if lead is None:
+            keys = self._chain(addends, PLUS, MINUS)
+        else:
+            addends.remove((1, lead))
+            rest = self._follow(addends, PLUS, MINUS)
+            keys = (*self._keys(lead), *rest)
+        return (*keys, PLUS if last[0] > 0 else MINUS, *self._function(last[1])) if last else keys
 
     def _product(self, factors: list[Signed]) -> Keys:
-        points = sample_grid(self.ranges)
         varying = [factor for sign, factor in factors if sign > 0 and not isinstance(factor, float)]
-        sizes = {factor: float(np.abs(evaluate(factor, points)).max()) for factor in varying}
+        sizes = {factor: find_peak(factor, self.ranges) for factor in varying}
         # Dividing last keeps the most digits. A product that would overflow is divided first.
         if prod(sizes[factor] for factor in varying) >= 10**DISPLAY_DIGITS:
             factors.remove(largest := (1, max(sizes, key=sizes.__getitem__)))
             rest = sorted(factors, key=lambda factor: not isinstance(factor[1], float))
-            return self._join(largest[1], rest, TIMES, OVER)
-        return self._chain(factors, TIMES, OVER)
+            return self._chain([largest, *rest], TIMES, OVER)
+        factors.sort(key=lambda factor: -factor[0])
+        rest, last = self._take_function(factors)
+        if not last:
+            return self._chain(factors, TIMES, OVER)
+        if last[0] > 0 and (divisors := [factor for factor in rest if factor[0] < 0]):
+            return self._chain([(1, multiply_out(factors[: -len(divisors)])), *divisors], TIMES, OVER)
+        return *self._chain(rest, TIMES, OVER), TIMES if last[0] > 0 else OVER, *self._function(last[1])
 
     def _chain(self, parts: list[Signed], forward: Key, inverse: Key) -> Keys:
-        """Join parts in one line. One of them can be worked on the spot; the others need boxes."""
-        leaders = [part for sign, part in parts if sign > 0]
-        rest = sorted(parts, key=lambda part: -part[0])
-        if not leaders:
-            return self._join(1.0 if forward == TIMES else 0.0, rest, forward, inverse)
-        lead = next(filter(self._is_inline, reversed(leaders)), leaders[0])
-        rest.remove((1, lead))
-        return self._join(lead, rest, forward, inverse)
+        if not parts or parts[0][0] < 0:
+            parts = [(1, 1.0 if forward == TIMES else 0.0), *parts]
+        return self._follow(parts, forward, inverse)[1:]
 
-    def _join(self, lead: Expression, rest: list[Signed], forward: Key, inverse: Key) -> Keys:
-        entries = [(forward if sign > 0 else inverse, self.box(part)) for sign, part in rest]
-        keys = self._keys(lead) if self._is_inline(lead) else (self.box(lead),)
-        bare_function = len(keys) == 4 and keys[:2] == (_digits(1), TIMES)
-        if bare_function and entries[:1] and entries[0][0] == TIMES:
-            keys = (entries.pop(0)[1], *keys[1:])
-        # An "=" settles what is pending, so that what follows applies to all of it.
-        last_equals = max((i for i, key in enumerate(keys) if key == EQUALS), default=0)
-        pending = {key.text for key in keys[last_equals:] if key.kind == "key"}
-        if entries and pending & {*SCIENTIFIC_KEYS, *("+−" if forward == TIMES else "")}:
-            keys += (EQUALS,)
-        return keys + tuple(key for entry in entries for key in entry)
+    def _follow(self, parts: list[Signed], forward: Key, inverse: Key) -> Keys:
+        return tuple(k for sign, part in parts for k in (forward if sign > 0 else inverse, self.box(part)))
+
+    def _function(self, node: Call) -> Keys:
+        return Key("key", FUNCTIONS[node.operation].key), self.box(node.operands[0])
+
+    def _take_function(self, parts: list[Signed]) -> tuple[list[Signed], tuple[int, Call] | None]:
+        """Set apart the last function that needs no box of its own."""
+        for index, (sign, part) in reversed(list(enumerate(parts))):
+            others = parts[:index] + parts[index + 1 :]
+            once = self._is_inline(part) and (sign, part) not in others
+            if once and isinstance(part, Call) and part.operation in FUNCTIONS:
+                return others, (sign, part)
+        return parts, None
+
+    def _is_plain_product(self, node: Expression) -> bool:
+        factors = _list_typed_factors(node)
+        return self._is_inline(node) and len(factors) > 1 and not self._take_function(factors)[1]
 
     def _is_inline(self, node: Expression) -> bool:
         return isinstance(node, Call) and self.uses[node] < 2 and node not in self.boxes
@@ -177,21 +215,26 @@ class _Writer:
         found = []
         for start, end, piece in zip((-inf, *node.knots), (*node.knots, inf), node.operands, strict=True):
             if start < high and end > low:
-                writer = _Writer(self.ranges, piece, self.taken)
+                writer = _Writer(self.ranges, piece, self.spare)
                 found.append((max(start, low), min(end, high), writer._keys(piece), writer))
-        self.taken = max(writer.taken for *_, writer in found)
+        self.spare = min((writer.spare for *_, writer in found), key=len)
         bands = []
         for start, end, keys, writer in found:
             earlier = [line for line in writer.work if isinstance(line, Line)]
-            bands.append(Band(start, end, (*earlier, _line(keys, LETTERS[self.taken]))))
+            bands.append(Band(start, end, (*earlier, _line(keys, self._next_letter)), end == high))
         return Choice(self.boxes[node.column].text, tuple(bands))
 
 
+def _list_typed_factors(node: Expression) -> list[Signed]:
+    return [each for factor in list_factors(node) for each in _typeable(*factor) if each[1] != 1]
+
+
 def _typeable(sign: int, factor: Expression) -> Iterator[Signed]:
-    """A square or a cube needs no power key. And 0.00000142 cannot be typed, but × 1.42 ÷ 1000000 can."""
+    """A × A and A × √A need no power key. And 0.00000142 cannot be typed, but × 1.42 ÷ 1000000 can."""
     match factor:
-        case Call("^", (base, float(exponent))) if exponent in (2, 3):
+        case Call("^", (base, float(exponent))) if exponent in (1.5, 2, 2.5, 3):
             yield from [(sign, base)] * int(exponent)
+            yield from [(sign, call("sqrt", base))] * (not exponent.is_integer())
         case float() if 0 < factor < 1 and _digits(factor).text != plain(factor):
             shift = 10.0 ** min(DISPLAY_DIGITS - 1, -magnitude(factor))
             yield from ((sign, factor * shift), (-sign, shift))

@@ -24,5 +24,6 @@ OPERATORS = {
 FUNCTIONS = {
     "ln": Operation(np.log, "ln"),
     "exp": Operation(np.exp, "eˣ"),
+    "sqrt": Operation(np.sqrt, "√"),  # only in keys: a rule holds a root as the power 0.5
 }
 OPERATIONS = OPERATORS | FUNCTIONS

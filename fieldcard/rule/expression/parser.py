@@ -11,13 +11,13 @@ from fieldcard.rule.expression.tree import Expression, call
 
 MAX_LENGTH = 500
 MAX_DEPTH = 30
-# Functions that are written with others, so that they need no key of their own.
+# Functions that are written with others, so that an expression has few kinds of operation.
 _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
     "log": lambda x: call("ln", x),
     "log10": lambda x: call("÷", call("ln", x), log(10)),
     "sqrt": lambda x: call("^", x, 0.5),
 }
-_NAMES = sorted([*FUNCTIONS, *_SHORTHANDS], key=len, reverse=True)
+_NAMES = sorted(FUNCTIONS | _SHORTHANDS, key=len, reverse=True)
 _SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt"}
 _RAISED = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"

@@ -18,7 +18,7 @@ from tests.aids.steps.test_steps import rule_of
 from tests.equations import curve, linear, logged, make_equation
 
 OPERATIONS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv, "xʸ": math.pow}
-FUNCTIONS = {"ln": math.log, "eˣ": math.exp}
+FUNCTIONS = {"ln": math.log, "eˣ": math.exp, "√": math.sqrt}
 
 
 class Pocket:
@@ -29,7 +29,7 @@ class Pocket:
 
     def work(self, line):
         before = None
-        for key in re.sub(r"(ln|eˣ) ([\d.]+(?: ±)?)", r"\2 \1", line).split():
+        for key in re.sub(r"(ln|eˣ|√) ([\d.]+(?: ±)?)", r"\2 \1", line).split():
             if key in FUNCTIONS:
                 self.window = FUNCTIONS[key](self.window)
             elif key == "±":
@@ -56,7 +56,7 @@ class School:
         for part in line.split("=")[:-1]:
             text = re.sub(r"([\d.]+) ±", r"(-\1)", part.strip())
             text = f"({self.window!r}) {text}" if text.split()[0] in OPERATIONS else text
-            text = text.replace("xʸ", "**(").replace("ln", "log(").replace("eˣ", "exp(")
+            text = text.replace("xʸ", "**(").replace("ln", "log(").replace("eˣ", "exp(").replace("√", "sqrt(")
             text = text.translate(str.maketrans("−×÷", "-*/"))
             self.window = eval(text + ")" * (text.count("(") - text.count(")")), vars(math).copy())
         return self.window
@@ -77,6 +77,7 @@ def follow(steps, calculator, boxes):
             lines = next(band.lines for band in step.bands if band.low <= boxes[step.box] <= band.high)
             assert {line.into for line in lines} <= {line.into for line in step.longest}
         for line in lines:
+            assert line.into not in boxes and all(key.text != "=" for key in line.keys)
             boxes[line.into] = calculator.work(" ".join([*map(typed, line.keys), "="]))
     return boxes[steps.answer]
 
@@ -135,7 +136,8 @@ def test_the_steps_work_as_typed_on_calculators_that_are_never_cleared(form):
     [
         (make_equation("identity", 50, (linear(2),)), -5, True),  # a temperature
         (make_equation("identity", -50, (linear(2),)), 2, False),  # only the answer is negative
-        (make_equation("log", 0, (linear(-0.2),)), 2, True),  # e to a negative power
+        (make_equation("log", 0, (linear(-0.2),)), 2, False),  # it divides by e to a positive power
+        (make_equation("identity", 290, (curve((-6.4, 0.037)),)), 2, False),  # each term is positive
         (make_equation("identity", 0, (curve((1, 2), 5),)), 2, True),  # the distance from an origin
         (make_equation("identity", 1, (linear(2),), effects=((0, -6),)), 2, False),  # "+ −6" works
     ],

@@ -18,9 +18,16 @@ from fieldcard.aids.steps.calculator import (
 )
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.aids.trend import find_trends
-from fieldcard.rule import Animals, Loss, Measure, Rule, Target
+from fieldcard.errors import InputError
+from fieldcard.language.language import Language
+from fieldcard.language.words import Words
+from fieldcard.render.parts.names import name_range
+from fieldcard.rule import Animals, Equation, Loss, Measure, Rule, Target
 from fieldcard.rule.expression.keys import Line
+from fieldcard.rule.expression.parser import parse_formula
+from fieldcard.rule.expression.simplify import simplify
 from fieldcard.rule.expression.tree import list_columns
+from fieldcard.rule.wording import ColumnWording, Wording
 from tests.equations import curve, linear, logged, make_equation
 
 
@@ -104,16 +111,80 @@ def test_an_overflow_gives_no_answer():
         (make_equation("identity", -177, (linear(2), linear(1))), ["A × 2 + B − 177"]),
         (make_equation("identity", 208, (linear(-0.7),)), ["A × 0.7", "208 − B"]),
         (make_equation("log", 0, (linear(0.02),), factor=93), ["A × 0.02", "93 × eˣ B"]),
-        (make_equation("identity", -5, (logged(20),)), ["20 × ln A = − 5"]),
-        (make_equation("identity", 290, (curve((-6.4, 0.037)),)), ["A × 0.037 − 6.4 = × A + 290"]),
+        (make_equation("identity", -5, (logged(20),)), ["20 × ln A", "B − 5"]),
+        (make_equation("identity", 290, (curve((-6.4, 0.037)),)), ["A × 6.4", "A × A × 0.037 + 290 − B"]),
         (
             make_equation("log", 0, (logged(2.12), logged(0.688)), factor=3801, divides=True),
-            ["A xʸ 2.12", "B xʸ 0.688 = × C ÷ 3801"],
+            ["A xʸ 2.12", "B xʸ 0.688", "C × D ÷ 3801"],
         ),
     ],
 )
 def test_lines_are_what_a_person_would_write(equation, lines):
     assert written(rule_of(equation)) == lines
+
+
+def formula_rule(text, low=50, high=130):
+    return rule_of(Equation(simplify(parse_formula(text, ["x0", "x1"]))), low, high)
+
+
+@pytest.mark.parametrize(
+    ("formula", "lines"),
+    [
+        ("x0^2 * x1 / 300", ["A × A × B ÷ 300"]),
+        ("sqrt(x0 * x1 / 3600)", ["A × B ÷ 3600", "1 × √ C"]),
+        ("x0^1.5 / 3", ["A × √ A", "B ÷ 3"]),
+        ("5 / sqrt(x0)", ["5 ÷ √ A"]),
+        ("sqrt(x0) + 3", ["3 + √ A"]),
+        ("sqrt(x0) - 3", ["1 × √ A", "B − 3"]),
+        ("ln(x0)^2", ["1 × ln A", "B × B"]),
+        ("55 * x0 - 0.7 * x0^2 + 4600", ["A × A × 0.7", "A × 55 + 4600 − B"]),
+        ("400 * (1 - exp(-0.02 * x0))^3", ["A × 0.02", "1 ÷ eˣ B", "1 − C", "D × D × D × 400"]),
+    ],
+)
+def test_a_formula_reads_like_a_sum(formula, lines):
+    rule = formula_rule(formula)
+    steps, animals = Steps.of(rule), sample_animals(rule, 40)
+    assert written(rule) == lines and steps.disagreements(animals) == 0 and not steps.needs_sign_key
+    np.testing.assert_allclose(steps.read(animals), rule.estimate(animals), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("formula", "low", "high"),
+    [
+        ("900000 * x0^2 + 30 * x0", 0.00011, 0.00097),
+        ("0.001 * x0^2 - 400 * x0", 390000, 410000),
+        ("5 - exp(-0.5 * x0)", 1, 90),
+        ("sqrt(x0 * x1) / 3000", 1, 3),
+    ],
+)
+def test_a_plainer_shape_is_not_taken_where_it_would_overflow_or_lose_digits(formula, low, high):
+    rule = formula_rule(formula, low, high)
+    rule = replace(rule, measures=tuple(replace(m, step=low / 11) for m in rule.measures))
+    animals = sample_animals(rule, 40)
+    np.testing.assert_allclose(Steps.of(rule).read(animals), rule.estimate(animals), rtol=1e-4, atol=2e-7)
+
+
+def test_the_root_key_is_on_any_calculator_but_may_follow_its_number():
+    steps = Steps.of(formula_rule("sqrt(x0 * x1 / 3600)"))
+    assert (steps.scientific_keys, steps.function_keys, steps.is_hard_work) == ([], ["√"], False)
+
+
+def test_no_box_takes_a_letter_that_is_the_name_of_a_measure():
+    columns = ColumnWording("y", "Volume"), ColumnWording("x0", "D (cm)"), ColumnWording("x1", "c")
+    rule = replace(formula_rule("x0^2.1 * x1^0.7"), wording=Wording("Timber", columns))
+    assert [line.into for line in Steps.of(rule).work] == ["E", "F", "G"]
+
+
+def test_a_formula_with_more_boxes_than_letters_is_refused():
+    with pytest.raises(InputError, match="more boxes"):
+        Steps.of(formula_rule("+".join(f"ln(x0+{n})" for n in range(20))))
+
+
+def test_each_value_lies_in_one_band_of_a_spline():
+    (choice,) = Steps.of(rule_of(make_equation("identity", 1, (curve((2,), 0, (4, 6), (1, 1)),)))).work
+    words = Words(Language())
+    named = [name_range(words, b.low, b.high, holds_high=b.holds_high).striptags() for b in choice.bands]
+    assert named == ["2 – <4", "4 – <6", "6–9"]
 
 
 def test_only_power_and_log_keys_are_called_scientific():

@@ -8,8 +8,8 @@ from .counting import number, require
 from .page import MM, NUMBER
 
 KEYS = {"+": "+", "−": "-", "×": "*", "÷": "/", "xʸ": "**"}
-FUNCTIONS = {"ln": math.log, "eˣ": math.exp}
-RANGE = re.compile(rf"({NUMBER.pattern}) ?– ?(?P<high>{NUMBER.pattern})")
+FUNCTIONS = {"ln": math.log, "eˣ": math.exp, "√": math.sqrt}
+RANGE = re.compile(rf"({NUMBER.pattern}) ?– ?<?(?P<high>{NUMBER.pattern})")
 NEXT_PART = re.compile("Tick one box|Compare fairly|Find the weight|How to judge|No calculator|Name$|Version")
 
 
@@ -133,7 +133,7 @@ def worked_example(pages, target):
     runs = runs[next(i for i, run in enumerate(runs) if run.text == "Example") + 1 :]
     end = next(i for i, run in enumerate(runs) if run.bold and run.text.startswith(target))
     answer = NUMBER.search(" ".join(run.text for run in runs[end : end + 2]).removeprefix(target))[0]
-    token = rf"\(?{NUMBER.pattern}\)?|[=+−×÷]|xʸ|ln|eˣ"
+    token = rf"\(?{NUMBER.pattern}\)?|[=+−×÷]|xʸ|ln|eˣ|√"
     start = next(
         (
             i
