@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DONKEYS := donkeys donkeys-antibiotic donkeys-tape
+DONKEYS := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing
 
 .PHONY: cards test lint refresh benchmark calibration setup system
 

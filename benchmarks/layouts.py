@@ -35,7 +35,7 @@ MEASURES = {
     "Body length": "From the point of the shoulder to the pin bone.",
     "Height": "From the ground to the top of the withers.",
 }
-ADJUSTMENTS = {
+ADJUSTMENTS: dict[str, dict[object, float]] = {
     "Body condition": {1: 0.88, 2: 0.94, 3: 1, 4: 1.06, 5: 1.13},
     "Sex": {"Female": 1, "Male": 1.07, "Castrated": 1.03},
     "Age": {"Young": 0.92, "Adult": 1},
@@ -119,11 +119,11 @@ def try_card(kinds: list[str], seed: int) -> str:
         folder = Path(scratch)
         small, fine = write_card(folder, seed)
         try:
-            built = api.build(folder, out=folder / "out", only=kinds, workers=1)
+            api.build(folder, out=folder / "out", only=kinds, workers=1)
         except FieldcardError as error:
             print(seed, error, flush=True)
             return "refused for layout" if isinstance(error, PageError) else "refused by a gate"
-        sides = len(pypdf.PdfReader(built.folder / "en/card.pdf").pages)
+        sides = len(pypdf.PdfReader(next(folder.rglob("card.pdf"))).pages)
     found = f"{'small' if small else 'large'} card, {'fine' if fine else 'few'} bands: {sides} sides"
     if small and sides > 2:
         print(seed, found, flush=True)

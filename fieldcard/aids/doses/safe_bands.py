@@ -22,7 +22,7 @@ _STRAY = 300  # for each unit of log dose by which a band leaves the doses aimed
 _UNROUND = 0.1  # for each unit of log(edge / its round step)
 _OVERHANG = 2  # for each unit of log weight by which the chart passes the card's estimates
 _UNDOSED = 30  # for each unit of log weight by which a drug ends before its maximum makes it
-_UNEVEN = 0.02  # for the square of a band's log width, which settles ties
+_UNEVEN = 0.5  # for the square of a band's log width, so that none is a sliver
 _FINER_GRID = 1.5
 
 

@@ -15,12 +15,12 @@ def build_page(inputs: PageInputs) -> Page:
     # A lone scale leaves room for the notes beside it.
     chart = describe_pocket_chart(inputs, paper, paper.text_width, slim=len(inputs.rule.measures) == 1)
     leads = bool(chart) and inputs.steps.is_hard_work and not inputs.rule.adjustments
-    # Before a side is added, a chart stops leading, the notes go to the back, and then steps may run onto it.
+    # Before a side is added, a chart stops leading, the notes change sides, and then the steps may run on.
     layouts = (
         Layout("roomy", 2),
         Layout("tight", 2),
         *[Layout("roomy", 2, brief=True)] * leads,
-        *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses)),
+        *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses or inputs.rule.doses)),
         Layout("packed", 2),
         Layout("packed", 3),
         Layout("flowing", MOST_SIDES),

@@ -9,16 +9,17 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.calculator import SIGN
 from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.document import TemplateData
-from fieldcard.render.parts.names import find_span, name_level, name_range
+from fieldcard.render.parts.names import find_span, name_range
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import EQUALS, LETTERS, Key, Line
+from fieldcard.rule.levels import level_key
 from fieldcard.rule.units import known_unit
 
-TICKS_WIDTH = 20  # ems for a row of tick boxes, in the narrowest column that holds one
+TICKS_WIDTH = 21.3  # ems for a row of tick boxes, in the narrowest column that holds one
 
 
 def describe_steps(inputs: PageInputs) -> TemplateData:
@@ -51,6 +52,8 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
     ) -> TemplateData:
         stated = inputs.wording.of(adjustment.column)
         labels = [names.group(adjustment, group) for group in adjustment.groups]
+        column, pictures = adjustment.column, inputs.assets.level_pictures[adjustment.column]
+        levels = {level_key(level): level for level in (*pictures, *dict(stated.guide))}
         effects = [write_effect(rule, words, value) for value in values]
         across = _count_across(labels, effects)
         return {
@@ -68,13 +71,16 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
             ],
             "across": across,
             "share": 76 // across,
-            "pictures": {name_level(words, level): "" for level, _ in stated.guide},
-            # These two are functions, so that only a page that prints them needs them translated.
+            # These are functions, so that only a page that prints them needs them translated.
+            "pictures": lambda: {
+                names.level(column, level): pictures.get(key, "") for key, level in levels.items()
+            },
             "how": lambda: words.text(stated.how, "How to judge a trait."),
             "guide": lambda: [
-                (name_level(words, level), words.text(text, GUIDE_NOTE)) for level, text in stated.guide
+                (names.level(column, level), words.text(dict(stated.guide).get(level, ""), GUIDE_NOTE))
+                for level in levels.values()
             ],
-            "explained": bool(stated.how or stated.guide),
+            "explained": bool(stated.how or levels),
         }
 
     ticked = rule.groups(make_example(rule))
@@ -84,7 +90,7 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
 def _count_across(labels: list[Markup], effects: list[Markup]) -> int:
     """Choose how many tick boxes stand in a row, so that no word is broken and the rows are even."""
     longest = max(len(label.striptags()) for label in labels)
-    width = max(measure_longest_word(*labels), 1.1 + 1.15 * measure_longest_word(*effects)) + 0.3
+    width = max(measure_longest_word(*labels), 1.05 + 1.11 * measure_longest_word(*effects)) + 0.2
     most = max(1, min(6 if longest <= 10 else 3 if longest <= 30 else 1, int(TICKS_WIDTH / width)))
     return ceil(len(labels) / ceil(len(labels) / most))
 

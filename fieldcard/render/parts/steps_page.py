@@ -27,7 +27,7 @@ def describe_steps_page(
         return min((24 if narrow else 28) * paper.zoom, tallest), tallest
 
     def dose_room(roomy: bool) -> tuple[float, float, float, float]:
-        largest = (1.25 if paper.width < 200 else 1.7) if roomy else 1.1
+        largest = (1.25 if roomy else 1.1) * (1 if paper.width < 200 else 1.36)
         return paper.text_width, dose_height, 0.9 * paper.type_size, largest * paper.type_size
 
     def rows_in(height: float) -> range:
