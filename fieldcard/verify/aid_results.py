@@ -97,7 +97,10 @@ class AidVerifier:
 
     def _reading(self, name: str, design: str) -> Reading:
         if (key := (name, design)) not in self._readings:
-            self._readings[key] = self._test.read(self._aid(name, design, self.rule))
+            reading = self._test.read(aid := self._aid(name, design, self.rule))
+            # Without data the longer test is the judge, so it must also settle a close call.
+            is_close = not self.holdout and 0.94 * self.tolerance < 3 * reading.usual <= self.tolerance
+            self._readings[key] = self._longer_test.read(aid) if is_close else reading
         return self._readings[key]
 
     def _choose_design(self, name: str, only: str) -> str:

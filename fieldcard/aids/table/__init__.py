@@ -6,14 +6,26 @@ from fieldcard.aids.kind import AidKind, Designs, allow_between_steps
 from fieldcard.aids.table.lookup_table import LookupTable
 
 
-def _design(divisions: int, *, fine: bool = False) -> Designs:
+def _size_by_lines(lines: int) -> Designs:
+    """For one or two measures. A grid of up to 46 lines fits one A4 page, and each 66 more take another."""
+    return {f"{lines}-lines": partial(LookupTable.in_lines, lines=lines)}
+
+
+def _size_by_divisions(divisions: int, *, fine: bool = False) -> Designs:
+    """For three or four measures, and for any rule that needs more digits than a list or grid has."""
     return {f"{divisions}-divisions": partial(LookupTable.of, divisions=divisions, fine=fine)}
 
 
 TABLE = AidKind(
     "table",
-    [_design(divisions) for divisions in (25, 50, 100, 200, 400, 800)],
-    [allow_between_steps(_design(divisions, fine=True)) for divisions in (25, 50, 100, 200, 400)],
+    [
+        *map(_size_by_lines, (24, 34, 46, 56, 110, 180, 320, 700)),
+        *map(_size_by_divisions, (25, 50, 100, 200, 400, 800)),
+    ],
+    [
+        *(allow_between_steps(_size_by_lines(lines)) for lines in (46, 110, 180, 320, 700, 1500)),
+        *(allow_between_steps(_size_by_divisions(count, fine=True)) for count in (25, 50, 100, 200, 400)),
+    ],
     guards_rounding=True,
 )
 KINDS = (TABLE,)

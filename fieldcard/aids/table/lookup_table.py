@@ -1,19 +1,21 @@
-"""Lookup tables: one-way, two-way, and add-up points tables for more measures."""
+"""Lookup tables: a list for one measure, a grid for two, and points to add for more."""
 
 from dataclasses import dataclass
 from math import prod
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Unsuitable, find_total_range, is_logarithmic, sweep_measures
 from fieldcard.aids.nomogram.rulers import count_points_per_unit
+from fieldcard.aids.table.headings import can_pair, choose_headings, count_digits
 from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
-from fieldcard.rule.digits import magnitude
+from fieldcard.rule.digits import magnitude, plain
 
-MOST_CELLS = 8000  # a larger grid gives way to a points table
+MOST_CELLS = 8000  # in a grid that is not sized to its pages
+MOST_COLUMNS = 8  # of final estimates in a list, one for each way to tick the boxes
+SHORTEST_LIST = 56  # rows that even a pocket card has room for
 MOST_ROWS = 900
 LEAST_DIVISIONS = 11  # for a measure that matters little
 
@@ -22,8 +24,14 @@ LEAST_DIVISIONS = 11  # for a measure that matters little
 class TableAxis:
     """The numbers that head the rows or columns. A reader takes the nearest."""
 
-    values: Floats
+    values: Floats  # at which the cells are worked out
     ties_up: bool
+    paired: bool = False  # a value such as 68.5 is headed by the whole numbers on both sides of it
+
+    @classmethod
+    def in_pairs(cls, values: Floats, *, ties_up: bool) -> Self:
+        """Join each of these whole numbers to the one after it, unless that is a heading itself."""
+        return cls(values + np.append(np.diff(values) - 1, 0) / 2, ties_up, paired=True)
 
     @classmethod
     def of(cls, measure: Measure, divisions: float, *, logarithmic: bool, ties_up: bool) -> Self:
@@ -36,9 +44,15 @@ class TableAxis:
         return cls(np.array([tick.value for tick in graduation.ticks()], dtype=np.float64), ties_up)
 
     @property
+    def spans(self) -> tuple[Floats, Floats]:
+        """The first and the last number of each heading."""
+        return (np.floor(self.values), np.ceil(self.values)) if self.paired else (self.values, self.values)
+
+    @property
     def edges(self) -> Floats:
         """Halfway between neighbours, with the two ends."""
-        return np.concatenate([self.values[:1], (self.values[:-1] + self.values[1:]) / 2, self.values[-1:]])
+        firsts, lasts = self.spans
+        return np.concatenate([firsts[:1], (lasts[:-1] + firsts[1:]) / 2, lasts[-1:]])
 
     def nearest(self, sought: Floats) -> Ints:
         nudge = 1e-6 * np.diff(self.values).min() * (1 if self.ties_up else -1)
@@ -55,6 +69,32 @@ class LookupTable:
     totals: TableAxis | None  # of the points
     cells: Floats  # over the axes, or over the totals; NaN is left blank
     places: Ints  # each cell's decimal places
+    by_boxes: bool = False  # its cells are final estimates, with one more axis for each adjustment
+
+    @classmethod
+    def in_lines(cls, rule: Rule, lines: int) -> Self:
+        """Make the list or grid that reads best in this many lines of an A4 page."""
+        if len(rule.measures) > 2 or (len(rule.measures) == 1 and lines < SHORTEST_LIST):
+            raise Unsuitable("this size of table is for another number of measures")
+        divisions = min(lines, 100) if lines < 400 else 400  # which decides how many digits a cell has
+        rough = _work_out(rule, [np.linspace(m.low, m.high, 9) for m in rule.measures])
+        cells, places = _round_cells(rough, divisions)
+        ends = (cells.argmin(), cells.argmax(), np.abs(cells).argmin())
+        width = max(count_digits(plain(cells.flat[end], int(places.flat[end]))) for end in ends)
+        headings, ties_up = choose_headings(rule, lines, width), _goes_up_at_ties(rule, sweep_measures(rule))
+        axes = tuple(
+            TableAxis.in_pairs(values, ties_up=ties_up)
+            if len(headings) == 2 and can_pair(measure, values)
+            else TableAxis(values, ties_up)
+            for measure, values in zip(rule.measures, headings, strict=True)
+        )
+        bases = _work_out(rule, [axis.values for axis in axes])
+        boxes = [len(row) for row in rule.printed.effects]
+        if len(axes) == 1 and boxes and prod(boxes) <= MOST_COLUMNS:
+            finals = rule.printed.adjusted(bases.reshape(-1, *[1] * len(boxes)), list(np.indices(boxes)))
+            return cls(rule, axes, (), None, *_round_cells(finals, divisions), by_boxes=True)
+        cells, places = _round_cells(bases, divisions)
+        return cls(rule, axes, (), None, _blank_unlikely_cells(rule, axes, cells), places)
 
     @classmethod
     def of(cls, rule: Rule, divisions: int, *, fine: bool = False) -> Self:
@@ -65,9 +105,7 @@ class LookupTable:
         curves = sweep_measures(rule)
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
-        # Halfway between two rows, the reader goes the way that is safer for the strongest measure.
-        strongest = curves[int(np.argmax(travel))]
-        ties_up = (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
+        ties_up = _goes_up_at_ties(rule, curves)
         axes = tuple(
             TableAxis.of(
                 m,
@@ -79,7 +117,7 @@ class LookupTable:
         )
         points: tuple[Floats, ...] = ()
         totals = None
-        if len(axes) > 2 or prod(len(axis.values) for axis in axes) > MOST_CELLS:
+        if len(axes) > 2:
             rate = count_points_per_unit(rule, 2 * divisions)
             points = tuple(
                 np.rint(np.round(rate * (part(axis.values) - curve.min()), 6))
@@ -89,19 +127,19 @@ class LookupTable:
             step = next(step for step in (1, 2, 5, 10, 20) if most - least < step * (MOST_ROWS - 2))
             totals = TableAxis(np.array([least, *list_multiples(step, least, most), most], float), ties_up)
             bases = rule.split.result(find_total_range(rule)[0] + totals.values / rate)
+        elif prod(len(axis.values) for axis in axes) > MOST_CELLS:
+            raise Unsuitable(f"it would need over {MOST_CELLS} cells")
         else:
-            bases = rule.split.result(rule.split.total(np.meshgrid(*(a.values for a in axes), indexing="ij")))
+            bases = _work_out(rule, [axis.values for axis in axes])
         if max(len(axis.values) for axis in axes) > MOST_ROWS:
             raise Unsuitable(f"it would need over {MOST_ROWS} rows")
-        if not np.isfinite(bases).all():
-            raise Unsuitable("its estimates are not finite over the whole range")
-        places = _places(bases, divisions)
-        # Three decimals are printed as four, so that they cannot pass for thousands. The fourth must be true.
-        places += (places == 3) & (np.abs(bases[places == 3]) > 0.999).any()
-        cells = np.floor(bases * 10.0**places + 0.5 + 1e-7) / 10.0**places
-        if cells.ndim == 2:
-            cells = np.where(_unlikely_cells(rule, axes), np.nan, cells)
-        return cls(rule, axes, points, totals, cells, places)
+        cells, places = _round_cells(bases, divisions)
+        return cls(rule, axes, points, totals, _blank_unlikely_cells(rule, axes, cells), places)
+
+    @property
+    def is_final(self) -> bool:
+        """Say whether a cell is the answer, with no sum left to do."""
+        return self.by_boxes or not self.rule.adjustments
 
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
         """Return the index of each animal's cell."""
@@ -112,13 +150,38 @@ class LookupTable:
         return (self.totals.nearest(np.sum(points, axis=0)),)
 
     def read(self, animals: Animals) -> Floats:
-        readings = self.rule.readings(animals)
-        bases = np.where(np.isnan(readings).any(axis=0), np.nan, self.cells[self.cell(readings)])
-        return self.rule.printed.adjusted(bases, self.rule.groups(animals))
+        readings, groups = self.rule.readings(animals), self.rule.groups(animals)
+        missing = np.isnan(readings).any(axis=0)
+        if self.by_boxes:
+            missing |= np.min(groups, axis=0) < 0
+            return np.where(missing, np.nan, self.cells[(*self.cell(readings), *groups)])
+        return self.rule.printed.adjusted(np.where(missing, np.nan, self.cells[self.cell(readings)]), groups)
 
 
-def _unlikely_cells(rule: Rule, axes: tuple[TableAxis, ...]) -> NDArray[np.bool_]:
-    """Mark the cells of a two-way table in which every animal would be unlikely."""
+def _goes_up_at_ties(rule: Rule, curves: list[Floats]) -> bool:
+    """Halfway between two rows, the reader goes the way that is safer for the strongest measure."""
+    strongest = max(curves, key=lambda curve: float(np.abs(np.diff(curve)).sum()))
+    return (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
+
+
+def _work_out(rule: Rule, headings: list[Floats]) -> Floats:
+    return rule.split.result(rule.split.total(np.meshgrid(*headings, indexing="ij")))
+
+
+def _round_cells(values: Floats, divisions: int) -> tuple[Floats, Ints]:
+    """Return the cells as they are printed, and each one's decimal places."""
+    if not np.isfinite(values).all():
+        raise Unsuitable("its estimates are not finite over the whole range")
+    places = _places(values, divisions)
+    # Three decimals are printed as four, so that they cannot pass for thousands. The fourth must be true.
+    places += (places == 3) & (np.abs(values[places == 3]) > 0.999).any()
+    return np.floor(values * 10.0**places + 0.5 + 1e-7) / 10.0**places, places
+
+
+def _blank_unlikely_cells(rule: Rule, axes: tuple[TableAxis, ...], cells: Floats) -> Floats:
+    """Empty the cells of a two-way table in which every animal would be unlikely."""
+    if len(axes) != 2:
+        return cells
     corners = np.meshgrid(*(axis.edges for axis in axes), indexing="ij")
     sides = [~rule.footprint.covers(*corners)] if rule.footprint else []
     for limit in rule.pair_limits:
@@ -128,7 +191,7 @@ def _unlikely_cells(rule: Rule, axes: tuple[TableAxis, ...]) -> NDArray[np.bool_
     blank = np.zeros([len(axis.values) for axis in axes], bool)
     for out in sides:
         blank |= out[1:, 1:] & out[1:, :-1] & out[:-1, 1:] & out[:-1, :-1]
-    return blank
+    return np.where(blank, np.nan, cells)
 
 
 def _places(bases: Floats, divisions: int) -> Ints:

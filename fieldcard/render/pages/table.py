@@ -1,109 +1,172 @@
-"""table.pdf: a lookup table, cut into blocks that fit the width of the page."""
+"""table.pdf: a lookup table on one page where it fits, and otherwise on as many as it needs."""
 
-from itertools import groupby
-from math import ceil, isnan
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import ceil, prod
+from typing import cast
 
 import numpy as np
 from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.aids.scale import measure_width
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.names import with_unit_after
+from fieldcard.render.parts.grid import Grid
+from fieldcard.render.parts.net_effects import describe_net_effects, find_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.pairs import arrange_in_columns
+from fieldcard.render.parts.pairs import LEADING, Pairs
 from fieldcard.render.parts.steps import describe_looked_up_example
-from fieldcard.rule import Floats
+from fieldcard.render.parts.table_cells import DIGIT, POINT, Block, find_example, write_reading_rule
+from fieldcard.rule.digits import plain
 
-CELL_PADDING = 1.7  # mm
-PAIR_WIDTH = 44  # mm for a value and its estimate, with their headings
-
-Block = tuple[int, TemplateData]  # its number of rows, and what the template prints
+# The least, the usual and the greatest height of a line in mm. The last two grow with the paper.
+GRID_LINES = 3.12, 3.2, 6.4
+LIST_LINES = 3.5, 3.9, 7.6
+BLOCK_HEAD = 11  # mm
+LARGEST_TYPE = 11.5  # pt, before it grows with the paper
+REMINDER_TYPE = 8  # pt, of the limits at the head of each later page
 
 
 def build_page(inputs: PageInputs) -> Page:
     paper, table = inputs.paper, inputs.make_aid(TABLE.id, LookupTable)
-    blocks = _cut_into_blocks(inputs, table)
-    base = table.cells[table.cell(inputs.rule.readings(make_example(inputs.rule)))]
-    keys = ["read_table_points"] if table.totals else []
-    keys.append("read_table_up" if table.axes[0].ties_up else "read_table_down")
-    keys += ["blank_cells"] if np.isnan(table.cells).any() else []
+    net = None if table.is_final else describe_net_effects(inputs, paper.text_width)
+    height = _estimate_room(inputs, table)
+    is_grid = len(table.axes) == 2
+    least, usual, most = GRID_LINES if is_grid else LIST_LINES
+    usual, most = usual * paper.zoom, most * paper.zoom
+    blocks = _cut_grid(inputs, table) if is_grid else _cut_lists(inputs, table, height, usual)
+    lines = sum(block.lines for block in blocks["tight"])
+    spare = height - len(blocks["tight"]) * BLOCK_HEAD
+
+    def set_out(layout: str, room: Callable[[str, float, float], float]) -> list[TemplateData]:
+        if layout not in ("roomy", "tight"):
+            return [block.describe(usual) for block in blocks[layout]]
+        line = room("table", lines * (usual if layout == "roomy" else least), lines * most) / lines
+        return [block.describe(line) for block in blocks["tight"]]
+
+    # A layout that is far too small is not worth the time that it takes to try.
+    layouts = [Layout("roomy", 1)] if lines * usual < spare else []
+    layouts += [Layout("tight", 1)] if lines * least < spare + 45 else []
+    most_pages = 30 + 2 * len(blocks["plain"]) + sum(block.lines for block in blocks["plain"]) // 10
+    layouts += [Layout(name, most_pages, elastic=False) for name in ("flowing", "plain")]
+    keys = ["read_table_points"] * bool(table.totals) + ["blank_cells"] * bool(np.isnan(table.cells).any())
     data: TemplateData = {
-        "blocks": [block for _, block in blocks],
-        "instructions": [inputs.words.say(key) for key in keys],
-        # The typical values of two measures need not make a typical animal.
-        "example": None if np.isnan(base[0]) else describe_looked_up_example(inputs, base),
+        "set_out": set_out,
+        "body_size": lambda layout: max(9, (0.86 if layout == "tight" else 0.92) * paper.type_size),
+        "instructions": [write_reading_rule(inputs, table), *map(inputs.words.say, keys)],
+        "is_final": table.is_final,
+        "net": net,
+        "example": _describe_example(inputs, table, is_net=bool(net)),
+        "wide": paper.text_width > 150,
+        "dose_room": _make_dose_room(inputs),
+        "reminder_height": partial(_estimate_reminder, paper),
     }
-    rows = sum(count + 6 for count, _ in blocks)
-    most_pages = 2 + len(blocks) + int(rows * 7 * paper.zoom / (paper.height - 40))
-    return Page(paper, (Layout("flowing", most_pages, elastic=False),), data)
+    return Page(paper, tuple(layouts), data)
 
 
-def _cut_into_blocks(inputs: PageInputs, table: LookupTable) -> list[Block]:
-    rule, words, paper = inputs.rule, inputs.words, inputs.paper
-    names = [inputs.names.heading(m.column) for m in rule.measures]
-    target = inputs.names.heading(rule.target.column)
-    if rule.adjustments:  # they are on the first page only, so a cell must not pass for the answer
-        target = with_unit_after(words.say("subtotal"), words, rule.target.unit)
-    cells = [
-        "" if isnan(value) else words.digits(value, places)
-        for value, places in zip(table.cells.ravel().tolist(), table.places.ravel().tolist(), strict=True)
-    ]
+def _estimate_room(inputs: PageInputs, table: LookupTable) -> float:
+    """Guess the height in mm that one page leaves for the table."""
+    rule, paper = inputs.rule, inputs.paper
+    taken = 72 + 3 * len(rule.measures) + (8 * len(rule.adjustments) if table.by_boxes else 0)
+    if not table.is_final:
+        boxes = sorted(len(adjustment.groups) for adjustment in rule.adjustments)
+        taken += 18 + 4 * prod(boxes[:-1])
+    if rule.doses:
+        taken += 50 + 4 * len(rule.doses.drugs) + 4 * min(20, len(rule.doses.spans))
+    return paper.height - paper.margin - paper.foot - taken * paper.zoom
 
-    def texts(values: Floats) -> list[str]:
-        return [words.digits(value) for value in values.tolist()]
 
-    heads = [texts(axis.values) for axis in table.axes]
-    if table.cells.ndim == 2:
-        rows = [cells[i : i + len(heads[1])] for i in range(0, len(cells), len(heads[1]))]
-        if len(heads[1]) > len(heads[0]):
-            names, heads, rows = names[::-1], heads[::-1], [list(row) for row in zip(*rows, strict=True)]
-        return _cut_two_way(names, target, heads, rows, paper)
+def _cut_grid(inputs: PageInputs, table: LookupTable) -> dict[str, list[Block]]:
+    """Cut a grid into blocks for each layout."""
+    width, largest = inputs.paper.text_width, LARGEST_TYPE * inputs.paper.zoom
+    grid = Grid.of(inputs, table, width)
+    blocks = grid.cut(width, largest)
+    return {"tight": blocks, "flowing": blocks, "plain": replace(grid, joined=False).cut(width, largest)}
+
+
+def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: float) -> dict[str, list[Block]]:
+    """Cut the list, and any lists of points before it, into blocks for each layout."""
+    paper, words, last = inputs.paper, inputs.words, Pairs.of(inputs, table)
+    width, largest = paper.text_width, LARGEST_TYPE * paper.zoom
     lists = [
-        (name, words.say("points"), head, texts(points))
-        for name, head, points in zip(names, heads, table.points, strict=False)
+        Pairs(
+            inputs.names.heading(column),
+            words.say("points"),
+            [words.digits(value) for value in axis.values.tolist()],
+            [[words.digits(value)] for value in points.tolist()],
+            last.heading_size,
+            example=(row, 0),
+        )
+        for column, axis, points, row in zip(
+            inputs.rule.ranges, table.axes, table.points, _find_example_rows(table), strict=False
+        )
     ]
-    lists.append(
-        (words.say("total"), target, texts(table.totals.values), cells)
-        if table.totals
-        else (names[0], target, heads[0], cells)
-    )
-    return [block for each in lists for block in _cut_one_way(*each, paper)]
+
+    def choose_sides(pairs: Pairs) -> int:
+        """Take the fewest sides that let the type be as large as it can be on one page."""
+        most = max(1, pairs.count_sides(width))
+
+        def find_size(sides: int) -> float:
+            line = (height - BLOCK_HEAD) / ceil(len(pairs.keys) / sides)
+            return min(pairs.fit_type(width, sides, largest), line / LEADING / POINT)
+
+        fewest = max(1, min(2, pairs.count_sides(width, largest)))
+        return most if lists or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
+
+    # Two blocks fill a page of a wall's size, so that little is left empty where one will not fit.
+    tallest = max(4, int(((paper.height - 45) / (2 if paper.height > 250 else 1) - 2 * BLOCK_HEAD) / line))
+    whole, flowing = [], []
+    for pairs in (*lists, last):
+        whole += pairs.cut(width, choose_sides(pairs), len(pairs.keys), largest)
+        flowing += pairs.cut(width, max(1, pairs.count_sides(width, 8 * paper.zoom)), tallest, largest)
+    return {"tight": whole, "flowing": flowing, "plain": flowing}
 
 
-def _cut_one_way(
-    given: Markup, found: Markup, keys: list[str], cells: list[str], paper: Paper
-) -> list[Block]:
-    """Set a list in pairs of columns. No block is taller than a page, so the order never breaks."""
-    across = int(paper.text_width / (PAIR_WIDTH * min(1, paper.zoom) * max(1, paper.zoom / 1.2)))
-    tallest = int((paper.height - 60) / (6 * paper.zoom))
-    pairs = list(zip(keys, cells, strict=True))
-    size = ceil(len(pairs) / ceil(len(pairs) / (across * tallest)))
-    blocks = [arrange_in_columns(pairs[start : start + size], across) for start in range(0, len(pairs), size)]
-    return [(len(rows), {"two_way": False, "given": given, "found": found, "rows": rows}) for rows in blocks]
+def _find_example_rows(table: LookupTable) -> list[int]:
+    readings = table.rule.readings(make_example(table.rule))
+    return [int(axis.nearest(x)[0]) for axis, x in zip(table.axes, readings, strict=True)]
 
 
-def _cut_two_way(
-    names: list[Markup], target: Markup, heads: list[list[str]], rows: list[list[str]], paper: Paper
-) -> list[Block]:
-    zoom = max(1, paper.zoom / 1.17)
-    widest = zoom * max(measure_width(text) for texts in (heads[1], *rows) for text in texts)
-    stub = max(18 * zoom, zoom * max(map(measure_width, heads[0])) + 4)
-    most = max(1, int((paper.text_width - stub) / (widest + CELL_PADDING)))
-    across = ceil(len(heads[1]) / ceil(len(heads[1]) / most))
-    shared = {"two_way": True, "down": names[0], "across": names[1], "found": target, "stub": f"{stub:.1f}mm"}
+def _describe_example(inputs: PageInputs, table: LookupTable, *, is_net: bool) -> TemplateData | None:
+    rule, words, animal = inputs.rule, inputs.words, make_example(inputs.rule)
+    if not (place := find_example(inputs, table)):
+        return None
+    cell, answer = table.cells.reshape(len(table.cells), -1)[place], table.read(animal)
+    found = words.digits(cell, int(table.places.reshape(len(table.cells), -1)[place]))
+    example = describe_looked_up_example(inputs, np.array([cell]))
+    sums, result = cast("list[Markup]", example["sums"]), example["answer"]
+    if table.is_final:
+        sums, result = [], inputs.names.value(rule.target.column, words.unmirrored(found))
+    elif is_net:
+        effect = float(find_net_effects(rule)[tuple(rule.groups(animal))][0])
+        sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
+        total = words.digits(float(plain(answer[0], 12)))
+        sums = [words.unmirrored(f"{found} {sign} {words.digits(abs(effect))} = {total}")]
+    if points := [each[row] for each, row in zip(table.points, _find_example_rows(table), strict=False)]:
+        sums.insert(
+            0, words.unmirrored(f"{' + '.join(map(words.digits, points))} = {words.digits(sum(points))}")
+        )
+    if rule.doses and (band := int(rule.doses.find_bands(answer)[0])) >= 0:
+        band_name = words.say("band") + "\N{NO-BREAK SPACE}" + words.number(band + 1)
+        result = Markup("{}&emsp;{}").format(result, band_name)
+    return {"sums": sums, "answer": result}
 
-    def block(columns: slice) -> TemplateData:
-        cells = [(head, _join_blanks(row[columns])) for head, row in zip(heads[0], rows, strict=True)]
-        return {**shared, "heads": heads[1][columns], "rows": cells}
 
-    return [(len(rows), block(slice(start, start + across))) for start in range(0, len(heads[1]), across)]
+def _make_dose_room(inputs: PageInputs) -> Callable[[str], tuple[float, float, float, float]]:
+    paper, bands = inputs.paper, len(inputs.rule.doses.spans) if inputs.rule.doses else 0
+
+    def find_room(layout: str) -> tuple[float, float, float, float]:
+        height = min(bands * (4.4 if layout == "tight" else 6), 90 if layout in ("roomy", "tight") else 150)
+        return paper.text_width, height * paper.zoom, 9, 11 * paper.zoom
+
+    return find_room
 
 
-def _join_blanks(cells: list[str]) -> list[tuple[str, int]]:
-    """Give each cell its span. Blank neighbours become one, since each costs as much to lay out."""
-    runs = [list(run) for _, run in groupby(cells, key=bool)]
-    return [each for run in runs for each in ([(text, 1) for text in run] if run[0] else [("", len(run))])]
+def _estimate_reminder(paper: Paper, text: Markup, layout: str) -> float:
+    """Return the top margin in mm that holds this text. The last layout allows for the widest letters."""
+    width = len(text.striptags()) * DIGIT * REMINDER_TYPE * (2 if layout == "plain" else 1.1)
+    lines = ceil(width / paper.text_width) + (layout == "plain")
+    return round(paper.margin + 3 + lines * 1.25 * REMINDER_TYPE * POINT, 1)

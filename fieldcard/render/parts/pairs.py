@@ -1,12 +1,147 @@
-"""Set pairs of cells, such as a weight and its dose, in columns that are read downward."""
+"""A list that pairs each value with what is found for it, set in columns that are read downward."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import groupby, product
 from math import ceil
+from typing import Self
 
-PairRows = list[list[tuple[str, str]]]
+from markupsafe import Markup
+
+from fieldcard.aids.table.headings import count_digits
+from fieldcard.aids.table.lookup_table import LookupTable
+from fieldcard.render.document import TemplateData
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.table_cells import (
+    DIGIT,
+    LEAST_TYPE,
+    POINT,
+    Block,
+    find_bands,
+    find_example,
+    measure_longest_word,
+    name_boxes,
+    name_cells,
+    tint_cell,
+    write_cells,
+)
+from fieldcard.rule import Ints
+
+GUTTER = 2.5  # mm between two sides, as styles/table.css sets it
+MARK = 7.2  # mm for a band's mark, which holds two digits
+APART = 1.2  # mm of that which are left white, so that the mark cannot pass for the next column's
+PADDING = 1.2  # digits around a cell
+FEWEST_LINES = 4  # in a side
+LEADING = 1.3  # the least height of a line, in ems
 
 
-def arrange_in_columns(pairs: Sequence[tuple[str, str]], across: int) -> PairRows:
-    down = ceil(len(pairs) / across)
-    columns = ceil(len(pairs) / down)
-    return [[*pairs[row::down], ("", "")][:columns] for row in range(down)]
+@dataclass(frozen=True)
+class Pairs:
+    """A whole list. A side is a run of its rows under their own headings."""
+
+    given: Markup
+    found: Markup
+    keys: list[str]
+    cells: list[list[str]]  # for each key, one cell, or one for each way to tick the boxes
+    heading_size: float  # pt
+    boxes: tuple[tuple[Markup, list[Markup]], ...] = ()  # each adjustment's name, and those of its boxes
+    bands: Ints | None = None
+    example: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, inputs: PageInputs, table: LookupTable) -> Self:
+        """List the estimates by the one measure, or by the total of the points."""
+        rule, words, names = inputs.rule, inputs.words, inputs.names
+        ticked = rule.adjustments if table.by_boxes else ()
+        return cls(
+            words.say("total") if table.totals else names.heading(rule.measures[0].column),
+            name_cells(inputs, table),
+            [words.digits(value) for value in (table.totals or table.axes[0]).values.tolist()],
+            write_cells(inputs, table),
+            max(9, 0.86 * inputs.paper.type_size),
+            tuple((names.heading(each.column), name_boxes(inputs, each)) for each in ticked),
+            find_bands(inputs, table),
+            find_example(inputs, table),
+        )
+
+    def count_sides(self, width: float, size: float = LEAST_TYPE) -> int:
+        """Count the sides that fit this width in mm, with cells in type of this size."""
+        return int((width + GUTTER) / (sum(self._measure_columns(size)) + GUTTER))
+
+    def fit_type(self, width: float, sides: int, largest: float) -> float:
+        """Return the largest size of type at which this many sides fit the width."""
+        sizes = (largest - step / 2 for step in range(int(2 * (largest - LEAST_TYPE)) + 1))
+        return next((size for size in sizes if self.count_sides(width, size) >= sides), LEAST_TYPE)
+
+    def cut(self, width: float, sides: int, tallest: int, largest: float) -> list[Block]:
+        """Cut the list into even blocks of at most `tallest` lines, so that its order never breaks."""
+        count = len(self.keys)
+        down = ceil(count / sides / ceil(count / (sides * tallest)))
+        down = max(down, min(count, tallest, FEWEST_LINES))
+        runs = [range(start, min(count, start + down)) for start in range(0, count, down)]
+        describe = partial(
+            self._describe, (width + GUTTER) / sides - GUTTER, self.fit_type(width, sides, largest)
+        )
+        return [Block(down, partial(describe, runs[at : at + sides])) for at in range(0, len(runs), sides)]
+
+    @cached_property
+    def _digits(self) -> tuple[float, float]:
+        return max(map(count_digits, self.keys)), max(count_digits(c) for row in self.cells for c in row)
+
+    def _measure_columns(self, size: float) -> list[float]:
+        """Return the least width in mm of the keys, and of each column of cells with its bands."""
+        key, cell = ((digits + PADDING) * DIGIT * size for digits in self._digits)
+        letter, count = DIGIT * self.heading_size, len(self.cells[0])
+        names = [name for _, each in self.boxes for name in each]
+        shared = measure_longest_word(self.found, *(name for name, _ in self.boxes)) / count
+        heading = letter * (max(shared, 0.92 * measure_longest_word(*names)) + 0.5)
+        cell += 0 if self.bands is None else MARK
+        return [max(key, letter * (measure_longest_word(self.given) + 0.5)), *[max(cell, heading)] * count]
+
+    def _describe(self, width: float, largest: float, runs: list[range], line: float) -> TemplateData:
+        size = max(LEAST_TYPE, min(largest, line / LEADING / POINT))
+        needs, mark = self._measure_columns(size), 0 if self.bands is None else MARK
+        key, *cells = (
+            need + (width - sum(needs)) / len(needs) if width > sum(needs) else need * width / sum(needs)
+            for need in needs
+        )
+        widths = [key, *(each for cell in cells for each in ((cell - mark, mark) if mark else (cell,)))]
+        ways = list(product(*(names for _, names in self.boxes)))
+        heads = []
+        for depth in range(1, len(self.boxes) + 1):
+            spans = [(way[-1], len(list(run))) for way, run in groupby(way[:depth] for way in ways)]
+            heads.append([(box, count * (2 if mark else 1)) for box, count in spans])
+        return {
+            "grid": False,
+            "given": self.given,
+            "found": self.found,
+            "heads": heads,
+            "traits": Markup(" / ").join(name for name, _ in self.boxes),
+            "head_lines": 2 + len(heads) if heads else 1,
+            "columns": len(widths) - 1,
+            "widths": [f"{each:.2f}mm" for each in widths],
+            "style": f"width:{width:.2f}mm;font-size:{size:.2f}pt;--line:{line:.2f}mm;"
+            f"--heading:{self.heading_size:.2f}pt",
+            "banded": bool(mark),
+            "sides": [[(self.keys[row], self._describe_row(run, row, line)) for row in run] for run in runs],
+        }
+
+    def _describe_row(self, run: range, row: int, line: float) -> list[TemplateData]:
+        """A band's mark is in the first of its rows, and reaches down over the rest."""
+        described = []
+        for column, text in enumerate(self.cells[row]):
+            cell: TemplateData = {"text": text, "in_example": (row, column) == self.example, "rows": 0}
+            if self.bands is not None:
+                bands = self.bands[:, column]
+                cell["style"] = tint_cell(int(bands[row]))
+                if row == run.start or bands[row - 1] != bands[row]:
+                    rows = (
+                        next((at for at in range(row, run.stop) if bands[at] != bands[row]), run.stop) - row
+                    )
+                    cell |= {
+                        "rows": rows,
+                        "band": int(bands[row]),
+                        "size": (MARK - APART, rows * line - 0.02),
+                    }
+            described.append(cell)
+        return described

@@ -1,0 +1,226 @@
+"""A two-way table, cut into blocks that fit the page and hold no empty row or column.
+
+Neighbouring cells are set as one line of text, which WeasyPrint lays out several times faster.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from math import ceil
+from typing import NamedTuple, Self
+
+import numpy as np
+from markupsafe import Markup
+
+from fieldcard.aids.table.headings import GAP, HEAD_LINES, STUB_GAP, count_columns, count_digits
+from fieldcard.aids.table.lookup_table import LookupTable, TableAxis
+from fieldcard.render.document import TemplateData
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.table_cells import (
+    DIGIT,
+    LEAST_TYPE,
+    POINT,
+    Block,
+    find_bands,
+    find_example,
+    name_cells,
+    tint_cell,
+    write_cells,
+)
+from fieldcard.rule import Ints
+
+RULED = 5  # columns between two upright lines, which lead the eye down
+LEADING = 1.11  # the least height of a line, in ems
+MOST_BANDS = 12  # more would be too narrow to hold their marks, and the dose chart gives them anyway
+MARKED = 9  # rows between two lines of band marks
+MARK_LINE = 4.4  # mm, the least height of such a line
+SPACE = 0.26  # ems
+LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"  # or numbers in Arabic digits would change places
+
+
+class _Run(NamedTuple):
+    """Neighbouring cells that look alike."""
+
+    text: str
+    columns: int
+    classes: str
+    style: str = ""
+    band: int = -1  # whose mark it holds
+
+
+class _Side(NamedTuple):
+    name: Markup
+    heads: list[list[str]]  # each has one number, or two
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A whole grid. `joined` is false where each cell must be set by itself."""
+
+    down: _Side
+    across: _Side
+    found: Markup
+    cells: list[list[str]]
+    bands: Ints | None
+    example: tuple[int, int] | None
+    rtl: bool
+    joined: bool = True
+
+    @classmethod
+    def of(cls, inputs: PageInputs, table: LookupTable, width: float) -> Self:
+        """Set the first measure down the page, unless the grid is much shorter the other way round."""
+
+        def describe(column: str, axis: TableAxis) -> _Side:
+            spans = zip(*(ends.tolist() for ends in axis.spans), strict=True)
+            heads = [[inputs.words.digits(value) for value in sorted(set(span))] for span in spans]
+            return _Side(inputs.names.heading(column), heads)
+
+        first, second = map(describe, inputs.rule.ranges, table.axes)
+        bands, example = find_bands(inputs, table), find_example(inputs, table)
+        if bands is not None and len(np.unique(bands[bands >= 0])) > MOST_BANDS:
+            bands = None
+        cells, rtl = write_cells(inputs, table), inputs.words.language.rtl
+        upright = cls(first, second, name_cells(inputs, table), cells, bands, example, rtl)
+        turned = replace(
+            upright,
+            down=second,
+            across=first,
+            cells=[list(row) for row in zip(*cells, strict=True)],
+            bands=None if bands is None else bands.T,
+            example=example and (example[1], example[0]),
+        )
+        lines = [sum(block.lines + HEAD_LINES for block in each.cut(width, 0)) for each in (upright, turned)]
+        return turned if lines[0] > 40 and lines[1] < (0.85 if lines[1] > 60 else 1) * lines[0] else upright
+
+    def cut(self, width: float, largest: float) -> list[Block]:
+        """Cut the grid for this width in mm. Its type grows to at most `largest` pt."""
+        filled = np.array(self.cells) != ""
+        used = np.flatnonzero(filled.any(axis=0)).tolist()
+        across = ceil(len(used) / ceil(len(used) / count_columns(width / DIGIT / LEAST_TYPE, *self._digits)))
+        blocks = []
+        for start in range(0, len(used), across):
+            columns = used[start : start + across]
+            rows = np.flatnonzero(filled[:, columns].any(axis=1)).tolist()
+            marked = self._choose_marked_rows(rows, columns)
+            describe = partial(self._describe, rows, columns, marked, width, across, largest)
+            blocks.append(Block(len(rows) + ceil(1.3 * len(marked)), describe))
+        return blocks
+
+    @cached_property
+    def _digits(self) -> tuple[float, float]:
+        """The widths of the longest heading of a row, and of the longest cell."""
+        stub = max(count_digits("–".join(head)) for head in self.down.heads)
+        return stub, max(count_digits(text) for row in (*self.cells, *self.across.heads) for text in row)
+
+    def _choose_marked_rows(self, rows: list[int], columns: list[int]) -> set[int]:
+        """Choose the rows that get a line of band marks above them, so that no band goes without one."""
+        if self.bands is None:
+            return set()
+        bands, marked = self.bands[:, columns], set(rows[MARKED // 2 :: MARKED])
+        for band in np.unique(bands[bands >= 0]):
+            if band not in bands[sorted(marked)]:
+                marked.add(int((bands == band).sum(axis=1).argmax()))
+        return marked
+
+    def _describe(
+        self,
+        rows: list[int],
+        columns: list[int],
+        marked: set[int],
+        width: float,
+        across: int,
+        largest: float,
+        line: float,
+    ) -> TemplateData:
+        stub, cell = self._digits
+        airy = width / DIGIT / (stub + 2 * STUB_GAP + across * (cell + 1.7 * GAP))
+        size = max(LEAST_TYPE, min(largest, airy, line / 1.25 / POINT))
+        digit = DIGIT * size
+        spare = width - digit * (stub + STUB_GAP + across * (cell + GAP))
+        stub_width = digit * (stub + STUB_GAP) + max(0, min(spare / 5, 3 * digit))
+        pitch = (width - stub_width) / across
+        lines = []
+        for row in rows:
+            above = row - 1 if row > rows[0] else row
+            if row in marked:
+                lines.append(("", self._describe_marks(row, above, columns)))
+            head = self._keep_order("–", self.down.heads[row])
+            lines.append((head, self._describe_row(row, row if row in marked else above, columns)))
+        depth = max(len(self.across.heads[column]) for column in columns)
+        heads = [[[*head, ""][at] for head in self.across.heads] for at in range(depth)]
+        groups = [list(run) for _, run in groupby(columns, lambda column: self._group(column, columns))]
+        spacing = pitch - cell * digit - SPACE * size * POINT
+        mark_line = max(MARK_LINE, line)
+        return {
+            "grid": True,
+            "down": self.down.name,
+            "across": self.across.name,
+            "found": self.found,
+            "banded": self.bands is not None,
+            "stub": f"{stub_width:.2f}mm",
+            "columns": len(columns),
+            "span": len(columns) + 1,
+            "style": f"width:{stub_width + pitch * len(columns):.2f}mm;font-size:{size:.2f}pt;"
+            f"--line:{line:.2f}mm;--mark-line:{mark_line:.2f}mm;--spacing:{spacing:.3f}mm",
+            "heads": [
+                [_Run(self._join(texts, run), len(run), self._rule(run[0], columns)) for run in groups]
+                for texts in heads
+            ],
+            "lines": lines,
+            "mark_size": lambda count: (min(count * pitch - 0.7, 16), mark_line - 0.6),
+        }
+
+    def _describe_row(self, row: int, above: int, columns: list[int]) -> list[_Run]:
+        def look(column: int) -> tuple[object, ...]:
+            alike = self._band(row, column), self._band(above, column), (row, column) == self.example
+            return self._group(column, columns), bool(self.cells[row][column]), *alike
+
+        runs = []
+        for _, group in groupby(columns, look):
+            run = list(group)
+            text = self._join(self.cells[row], run) if self.cells[row][run[0]] else ""
+            classes, style = self._paint(row, above, run[0], columns)
+            runs.append(_Run(text, len(run), classes + " ringed" * ((row, run[0]) == self.example), style))
+        return runs
+
+    def _describe_marks(self, row: int, above: int, columns: list[int]) -> list[_Run]:
+        """Carry a row's bands up into one more line, with a mark in the middle of each."""
+        runs = []
+        for band, group in groupby(columns, partial(self._band, row)):
+            alike = groupby(group, lambda column: self._band(above, column))
+            parts = [list(part) for _, part in alike]
+            for part in parts:
+                held = band if part is max(parts, key=len) else -1
+                runs.append(_Run("", len(part), *self._paint(row, above, part[0], columns), held))
+        return runs
+
+    def _paint(self, row: int, above: int, column: int, columns: list[int]) -> tuple[str, str]:
+        """Return a cell's classes and style. A heavy line runs wherever one band meets another."""
+        band, classes = self._band(row, column), self._rule(column, columns)
+        if column != columns[0] and band != self._band(row, column - 1):
+            classes = "band-side"
+        if band != self._band(above, column):
+            classes += " band-top"
+        return classes, tint_cell(band) if band >= 0 else ""
+
+    def _band(self, row: int, column: int) -> int:
+        return -1 if self.bands is None else int(self.bands[row, column])
+
+    def _group(self, column: int, columns: list[int]) -> int:
+        return (column - columns[0]) // (RULED if self.joined else 1)
+
+    def _rule(self, column: int, columns: list[int]) -> str:
+        return "" if (column - columns[0]) % RULED else "ruled"
+
+    def _join(self, texts: list[str], columns: list[int]) -> str:
+        """Pad each number to the width of a cell, and set them in the page's direction."""
+        padded = []
+        for column in columns[:: -1 if self.rtl else 1]:
+            whole, half = divmod(self._digits[1] - count_digits(texts[column]), 1)
+            padded.append(
+                "\N{FIGURE SPACE}" * int(whole) + "\N{PUNCTUATION SPACE}" * (half > 0) + texts[column]
+            )
+        return self._keep_order(" ", padded)
+
+    def _keep_order(self, between: str, numbers: list[str]) -> str:
+        return (LEFT_TO_RIGHT * self.rtl + between).join(numbers)

@@ -1,0 +1,69 @@
+"""A small grid of what the boxes do together, so that one sum applies them all."""
+
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from fieldcard.aids.sample_animals import make_example
+from fieldcard.render.document import TemplateData
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.steps import write_effect
+from fieldcard.render.parts.table_cells import DIGIT, measure_longest_word, name_boxes
+from fieldcard.rule import Floats, Rule
+
+MOST_ROWS = 60  # a longer grid is harder work than one longer sum
+BESIDE = 0.6  # the share of the width that it takes where the sum stands beside it
+
+
+def find_net_effects(rule: Rule) -> Floats:
+    """Return the one number to add or multiply by, with an axis for each adjustment."""
+    boxes = [len(row) for row in rule.printed.effects]
+    nothing = np.full(boxes, float(rule.printed.adjust == "multiply"))
+    return np.round(rule.printed.adjusted(nothing, list(np.indices(boxes))), 12)
+
+
+def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | None:
+    """Set one adjustment across, and the others down, each within the one before. None if it is too long."""
+    rule, words = inputs.rule, inputs.words
+    counts = [len(adjustment.groups) for adjustment in rule.adjustments]
+    if prod(counts) > MOST_ROWS * max(counts):
+        return None
+    names = [inputs.names.heading(adjustment.column) for adjustment in rule.adjustments]
+    boxes = [name_boxes(inputs, adjustment) for adjustment in rule.adjustments]
+    effects, letter = find_net_effects(rule), DIGIT * max(9, 0.9 * inputs.paper.type_size)
+    digits = 1 + max(len(words.digits(effect)) for effect in effects.ravel().tolist())
+
+    def measure(across: int | None) -> float:
+        down = sum(measure_longest_word(names[i], *boxes[i]) + 1.5 for i in range(len(names)) if i != across)
+        cells = [digits] if across is None else [max(digits, measure_longest_word(b)) for b in boxes[across]]
+        return letter * (down + sum(cells) + len(cells))
+
+    widest_first = sorted(range(len(counts)), key=lambda index: -counts[index])
+    across = next((index for index in widest_first if measure(index) <= width), None)
+    down = [index for index in range(len(counts)) if index != across]
+    if prod(counts[index] for index in down) > MOST_ROWS:
+        return None
+    example, rows = tuple(int(group[0]) for group in rule.groups(make_example(rule))), []
+    for way in product(*(range(counts[index]) for index in down)):
+        ticks = (
+            [way] if across is None else [(*way[:across], at, *way[across:]) for at in range(counts[across])]
+        )
+        rows.append(
+            {
+                "starts": len(way) > 1 and not way[-1],
+                "heads": [
+                    (boxes[index][way[depth]], prod(counts[inner] for inner in down[depth + 1 :]))
+                    for depth, index in enumerate(down)
+                    if not any(way[depth + 1 :])
+                ],
+                "cells": [(write_effect(rule, words, float(effects[at])), at == example) for at in ticks],
+            }
+        )
+    return {
+        "down": [names[index] for index in down],
+        "across": "" if across is None else names[across],
+        "columns": [""] if across is None else boxes[across],
+        "rows": rows,
+        "beside": width > 150 and measure(across) <= BESIDE * width,
+    }

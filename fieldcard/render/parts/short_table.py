@@ -1,0 +1,47 @@
+"""The lookup table of a rule with one measure, where it is short enough for a card or a sheet."""
+
+from math import ceil
+
+from fieldcard.aids.table import TABLE
+from fieldcard.aids.table.lookup_table import LookupTable
+from fieldcard.render.document import TemplateData
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.pairs import Pairs
+from fieldcard.render.parts.table_cells import write_reading_rule
+
+LEAST_LINE = 3.5  # mm
+MOST_LINE = 6.5
+
+
+def describe_short_table(inputs: PageInputs, width_mm: float, most_rows: int) -> TemplateData | None:
+    """Describe the verified table, unless it needs more than this width and this many rows under its head.
+
+    Its rows take from LEAST_LINE mm each, and stretch into the page's spare height.
+    """
+    if len(inputs.rule.measures) != 1 or not inputs.result.allows(TABLE.id):
+        return None
+    table, words = inputs.make_aid(TABLE.id, LookupTable), inputs.words
+    pairs, zoom = Pairs.of(inputs, table), inputs.paper.zoom
+    sides = ceil(len(pairs.keys) / max(1, most_rows))
+    if most_rows < 1 or sides > pairs.count_sides(width_mm):
+        return None
+    # More sides leave each row more height, so long as the type need not shrink for them.
+    sides = max(sides, min(pairs.count_sides(width_mm, 12 * zoom), len(pairs.keys) // 8))
+    (block,) = pairs.cut(width_mm, sides, most_rows, 11 * zoom)
+    result = inputs.result.aids[TABLE.id]
+
+    def write_accuracy() -> str:
+        if result.accuracy is not None:
+            return words.say("accuracy_table", count=result.accuracy)
+        error = result.reading_error
+        return "" if error is None else words.say("table_reading_error", error=words.number(error, after="%"))
+
+    return {
+        "is_final": table.is_final,
+        "rows": block.lines,
+        "room": (block.lines * LEAST_LINE, block.lines * MOST_LINE * zoom),
+        # These are functions, so that only a page that prints them needs them translated.
+        "how": lambda: write_reading_rule(inputs, table),
+        "accuracy": write_accuracy,
+        "set_out": lambda height: block.describe(height / block.lines),
+    }

@@ -1,0 +1,92 @@
+"""What the lists and grids of a lookup table share: the text of their cells, and each cell's dose band."""
+
+from collections.abc import Callable
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from fieldcard.aids.sample_animals import make_example
+from fieldcard.aids.table.lookup_table import LookupTable
+from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.bands import COLOURS
+from fieldcard.render.parts.names import with_unit_after
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.score_words import write_score_word
+from fieldcard.rule import Adjustment, Ints
+
+POINT = 25.4 / 72  # mm
+DIGIT = 0.572 * POINT  # mm for each pt of type size
+LEAST_TYPE = 8.02  # pt
+
+
+class Block(NamedTuple):
+    """A part of a table that has its own headings."""
+
+    lines: int
+    describe: Callable[[float], TemplateData]  # given the height of a line in mm
+
+
+def write_cells(inputs: PageInputs, table: LookupTable) -> list[list[str]]:
+    """Write the cells in rows, one for each heading of the first measure or for each total of points."""
+    values, places = (each.reshape(len(each), -1).tolist() for each in (table.cells, table.places))
+    return [
+        ["" if isnan(value) else inputs.words.digits(value, count) for value, count in zip(*row, strict=True)]
+        for row in zip(values, places, strict=True)
+    ]
+
+
+def find_bands(inputs: PageInputs, table: LookupTable) -> Ints | None:
+    """Return each cell's dose band, or -1, in the same rows. A subtotal has no band."""
+    if not (inputs.rule.doses and table.is_final):
+        return None
+    return inputs.rule.doses.find_bands(table.cells.reshape(len(table.cells), -1))
+
+
+def tint_cell(band: int) -> str:
+    """Return the style of a cell in its band's colour, made paler so that digits survive a photocopy."""
+    pale = bytes((value + 255) // 2 for value in bytes.fromhex(COLOURS[band % len(COLOURS)][1:]))
+    return f"background:#{pale.hex() if band >= 0 else 'fff'}"
+
+
+def find_example(inputs: PageInputs, table: LookupTable) -> tuple[int, int] | None:
+    """Return the row and column of the example's cell. Typical measures need not make a likely animal."""
+    animal = make_example(inputs.rule)
+    index = table.cell(inputs.rule.readings(animal))
+    index += tuple(inputs.rule.groups(animal)) if table.by_boxes else ()
+    if np.isnan(table.cells[index][0]):
+        return None
+    return divmod(int(np.ravel_multi_index(index, table.cells.shape)[0]), table.cells[0].size)
+
+
+def name_cells(inputs: PageInputs, table: LookupTable) -> Markup:
+    if table.is_final:
+        return inputs.names.heading(inputs.rule.target.column)
+    return with_unit_after(inputs.words.say("subtotal"), inputs.words, inputs.rule.target.unit)
+
+
+def name_boxes(inputs: PageInputs, adjustment: Adjustment) -> list[Markup]:
+    """Name each of an adjustment's boxes, after its word if it is a score that has one."""
+    stated = inputs.wording.of(adjustment.column)
+    return [
+        Markup(" ").join(
+            filter(
+                None,
+                [
+                    write_score_word(inputs.words, stated, adjustment, at),
+                    inputs.names.group(adjustment, group),
+                ],
+            )
+        )
+        for at, group in enumerate(adjustment.groups)
+    ]
+
+
+def measure_longest_word(*texts: Markup) -> float:
+    """Return about how many digits wide the longest word is in bold."""
+    return 1.05 * max((len(word) for text in texts for word in text.striptags().split()), default=0)
+
+
+def write_reading_rule(inputs: PageInputs, table: LookupTable) -> Markup:
+    return inputs.words.say("read_table_up" if table.axes[0].ties_up else "read_table_down")
