@@ -6,7 +6,7 @@ from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.kind import AidKind
 from fieldcard.rule import Rule
 
-_FOLDERS = ("steps", "nomogram", "table", "tape", "doses")
+_FOLDERS = ("steps", "nomogram", "table", "tape", "pictures", "doses")
 
 AID_KINDS: dict[str, AidKind] = {
     kind.id: kind for folder in _FOLDERS for kind in import_module(f"fieldcard.aids.{folder}").KINDS

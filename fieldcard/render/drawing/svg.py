@@ -51,6 +51,10 @@ class Svg:
         width = 0.572 * size * len(text)
         self._write(text, x - width / 2, y, size, f'textLength="{width:.3f}" font-weight="bold"')
 
+    def centred_label(self, text: str, x: float, y: float, size: float, *, bold: bool = False) -> None:
+        """Write digits and Latin symbols at their own widths, centred on a point."""
+        self._write(text, x, y, size, 'text-anchor="middle"' + ' font-weight="bold"' * bold)
+
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
         width = size * sum(0.27 if char in ".,٫" else 0.572 for char in text)

@@ -1,0 +1,72 @@
+"""Ranges of one measure, which lead to a dose band with no arithmetic."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.steps.steps import Steps
+from fieldcard.rule import Animals, Floats, Levels, Rule
+from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.units import known_unit
+
+MOST_BOXES = 5
+MOST_MARKS = 100_000
+
+
+class Range(NamedTuple):
+    """The marks from the first to the last, both included."""
+
+    first: float
+    last: float
+    band: int  # -1 where the chart has none
+
+
+def has_ranges(rule: Rule) -> bool:
+    unit, boxes = known_unit(rule.measures[0].unit), [len(each.groups) for each in rule.adjustments]
+    is_one_length = len(rule.measures) == 1 and unit is not None and unit.quantity == "length"
+    return is_one_length and len(boxes) <= 1 and sum(boxes) <= MOST_BOXES
+
+
+@dataclass(frozen=True)
+class MeasureRanges:
+    """A reader takes the mark at or below the measurement, and the page gives the band of its estimate."""
+
+    steps: Steps
+    marks: Floats  # the round values of the measure, and both ends of its valid range
+
+    @classmethod
+    def of(cls, rule: Rule, *, parts: int) -> Self:
+        """Set out this many marks to each of the measure's steps."""
+        if not has_ranges(rule):
+            raise Unsuitable("pictures need one measure, which is a length, and a few boxes at most")
+        (measure,) = rule.measures
+        gap = significant(measure.step / parts, 9)
+        if (parts > 1 and gap != significant(gap, 2)) or (measure.high - measure.low) / gap > MOST_MARKS:
+            raise Unsuitable(f"no tape has marks {plain(gap)} {measure.unit} apart")
+        inner = np.round(np.arange(ceil(measure.low / gap), floor(measure.high / gap) + 1) * gap, 9)
+        marks = np.clip([measure.low, *inner, measure.high], measure.low, measure.high)
+        return cls(Steps.of(rule), np.unique(marks))
+
+    def read(self, animals: Animals) -> Floats:
+        (x,) = self.steps.rule.readings(animals)
+        below = self.marks[np.searchsorted(self.marks, x + 1e-9, side="right") - 1]
+        column = self.steps.rule.measures[0].column
+        return self.steps.read(Animals({column: np.where(np.isnan(x), np.nan, below)}, animals.levels))
+
+    def list_ranges(self, chart: DoseChart) -> list[list[Range]]:
+        """For each tick box, or once if there are none, divide all the marks into runs of one band."""
+        rule, marks, columns = self.steps.rule, self.marks, []
+        boxes = [
+            {adjustment.column: Levels((group.sample,), np.zeros(len(marks), np.intp))}
+            for adjustment in rule.adjustments
+            for group in adjustment.groups
+        ]
+        for levels in boxes or [{}]:
+            bands = chart.find_bands(self.read(Animals({rule.measures[0].column: marks}, levels)))
+            runs = np.split(np.arange(len(marks)), np.flatnonzero(np.diff(bands)) + 1)
+            columns.append([Range(float(marks[r[0]]), float(marks[r[-1]]), int(bands[r[0]])) for r in runs])
+        return columns

@@ -1,0 +1,92 @@
+"""The table of pictures.pdf that leads from the tape to a band."""
+
+from typing import NamedTuple, Self
+
+from markupsafe import Markup
+
+from fieldcard.aids.pictures.measure_ranges import Range
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.rule.units import known_unit
+
+POINT = 25.4 / 72  # mm
+LEAST_TYPE = 8  # pt
+MOST_PICTURES = 2  # over one column
+_PADDING = 1.2  # mm, of a cell
+
+
+class Heading(NamedTuple):
+    name: Markup
+    pictures: list[str]
+    picture_width: float  # the most, in mm
+
+
+class RangeTable(NamedTuple):
+    """It has a column for each tick box, or a single one."""
+
+    headings: list[Heading]  # none without an adjustment
+    cells: dict[int, list[list[Markup]]]  # by band, each column's lines; -1 is for no dose
+    column_width: float  # mm
+    type_size: float  # pt
+
+    @classmethod
+    def of(
+        cls, inputs: PageInputs, columns: list[list[Range]], widths: tuple[float, float], most_type: float
+    ) -> Self:
+        """Fit the columns to their usual width in mm, or else to their greatest, or else on more lines."""
+        usual, most = (width / len(columns) for width in widths)
+        for lines in (1, 2, 3):
+            cells = _write_cells(inputs, columns, lines)
+            texts = [line for band, row in cells.items() for cell in row for line in cell if band >= 0]
+            per_point = POINT * measure_longest_word(*texts or [Markup("0")])
+            if (least := LEAST_TYPE * per_point + _PADDING) <= most:
+                break
+        width = max(usual, least)
+        size = max(LEAST_TYPE, min(most_type, 0.9 * (width - _PADDING) / per_point))
+        return cls(_list_headings(inputs, width - _PADDING), cells, width, size)
+
+    @property
+    def bands(self) -> list[int]:
+        """The bands that some measurement reaches."""
+        return sorted(band for band in self.cells if band >= 0)
+
+    def measure_row(self, band: int) -> float:
+        """Return the least height in mm of a band's row."""
+        return max(5.6, max(map(len, self.cells[band])) * 1.15 * self.type_size * POINT + _PADDING)
+
+
+def _write_cells(inputs: PageInputs, columns: list[list[Range]], lines: int) -> dict[int, list[list[Markup]]]:
+    words, known = inputs.words, known_unit(inputs.rule.measures[0].unit)
+    assert known
+    unit = Markup('<span class="unit">{}</span>').format(words.unit(known.symbol))
+
+    def write(text: str, start: str = "") -> list[Markup]:
+        parts = [words.unmirrored(part) for part in ([start, text] if lines > 1 else [start + text]) if part]
+        return [*parts, unit] if lines > 2 else [*parts[:-1], parts[-1] + "\N{NO-BREAK SPACE}" + unit]
+
+    def write_range(run: Range) -> list[Markup]:
+        return write(words.digits(run.last), f"{words.digits(run.first)}–" if run.first < run.last else "")
+
+    cells: dict[int, list[list[Markup]]] = {-1: [[] for _ in columns]}
+    for index, runs in enumerate(columns):
+        dosed = [run for run in runs if run.band >= 0] or runs
+        low, high = dosed[0].first, dosed[-1].last
+        cells[-1][index] += write(f"<{words.digits(low)}")
+        for run in (run for run in runs if low <= run.first <= high):
+            cells.setdefault(run.band, [[] for _ in columns])[index] += write_range(run)
+        cells[-1][index] += write(f">{words.digits(high)}")
+    if all(cell == cells[-1][0] for cell in cells[-1]) and lines < 3 and len(cells[-1][0]) == 2:
+        cells[-1] = [[Markup("\N{EM SPACE} ").join(cells[-1][0])]]
+    return cells
+
+
+def _list_headings(inputs: PageInputs, width: float) -> list[Heading]:
+    headings = []
+    for adjustment in inputs.rule.adjustments:
+        pictures = inputs.assets.level_pictures[adjustment.column]
+        boxes = adjustment.groups_of(list(pictures))
+        for index, group in enumerate(adjustment.groups):
+            own = [address for address, box in zip(pictures.values(), boxes, strict=True) if box == index]
+            shown = own if len(own) <= MOST_PICTURES else [own[0], own[-1]]
+            headings.append(Heading(inputs.names.group(adjustment, group), shown, width / max(1, len(shown))))
+    return headings
