@@ -1,19 +1,85 @@
 """Made-up animals: one for the worked example, and a spread across the whole valid range."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Aid
+from fieldcard.aids.steps.steps import Steps
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Animals, Floats, Ints, Levels, Measure, Rule
+from fieldcard.rule.digits import magnitude, significant
+from fieldcard.rule.expression.tree import Piecewise, walk
+
+_BAND_MARGIN = 0.2  # of a dose band's width
 
 
 def make_example(rule: Rule) -> Animals:
-    """Make a typical animal, one tick box off each baseline so that it shows the adjustments at work."""
-    measures = {m.column: np.array([m.typical], dtype=np.float64) for m in rule.measures}
-    ticked = [a.baseline - 1 if a.baseline else min(1, len(a.groups) - 1) for a in rule.adjustments]
-    return _make_animals(rule, measures, [np.array([group]) for group in ticked])
+    """Make the likely animal nearest the typical one that shows every step and tick box at work.
+
+    It keeps clear of the edges of the dose bands, so an aid's design must not depend on it.
+    """
+    reach = 12 if len(rule.measures) < 3 else 3
+    axes = [_list_marks_near_typical(m, reach) for m in rule.measures]
+    measures = {m.column: x.ravel() for m, x in zip(rule.measures, np.meshgrid(*axes), strict=True)}
+    distance = sum(np.abs(measures[m.column] - m.typical) / (m.high - m.low) for m in rule.measures)
+    animals = _make_animals(rule, measures, [np.full(np.size(distance), box) for box in _choose_boxes(rule)])
+    faults = _is_near_band_edge(rule, animals), _is_trivial(rule, animals), _is_off_card(rule, animals)
+    return animals.take(np.lexsort((np.round(distance, 9), *faults))[:1])
+
+
+def _list_marks_near_typical(m: Measure, reach: int) -> Floats:
+    """List values that are about as round as the typical one, and up to `reach` strides from it."""
+    size = min(m.high - m.low, abs(m.typical) or np.inf)
+    steps = 10.0 ** (magnitude(size) - 1) / m.step
+    stride = m.step * (steps if steps > 1 and abs(steps - round(steps)) < 1e-6 else 1)
+    marks = np.array([significant(m.typical + n * stride, 9) for n in range(-reach, reach + 1)])
+    return marks[(marks >= m.low) & (marks <= m.high)]
+
+
+def _choose_boxes(rule: Rule) -> list[int]:
+    """Tick the box nearest each baseline that has an effect, and that does not undo the ones before it."""
+    neutral, chosen = float(rule.printed.adjust == "multiply"), []
+    net = neutral
+    for adjustment, effects in zip(rule.adjustments, rule.printed.effects, strict=True):
+        nets = [net * effect if neutral else net + effect for effect in effects]
+        ranks = [
+            (effect == neutral, abs(after - neutral) < 1e-9, abs(box - adjustment.baseline))
+            for box, (effect, after) in enumerate(zip(effects, nets, strict=True))
+        ]
+        chosen.append(ranks.index(min(ranks)))
+        net = nets[chosen[-1]]
+    return chosen
+
+
+def _is_off_card(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
+    estimates = rule.estimate(animals)
+    off = rule.unlikely(animals) | ~np.isfinite(estimates) | (rule.target.positive & (estimates <= 0))
+    return off | ~rule.footprint.covers(*rule.readings(animals)[:2]) if rule.footprint else off
+
+
+def _is_trivial(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
+    """Mark the animals that put 0 or 1 in a box, have two equal measures, or sit on a knot or a limit."""
+    steps, values = Steps.of(rule), animals.measures
+    boxes = [box for letter, box in steps.boxes(animals).items() if letter not in steps.effects]
+    splines = [node for node in walk(rule.printed.expression) if isinstance(node, Piecewise)]
+    edges = [*rule.ranges.items(), *((spline.column, spline.knots) for spline in splines)]
+    trivial = [np.isin(np.abs(box), (0, 1)) for box in boxes]
+    trivial += [np.isin(values[column], marks) for column, marks in edges]
+    trivial += [first == second for first, second in combinations(values.values(), 2)]
+    return np.asarray(np.any(trivial, axis=0))
+
+
+def _is_near_band_edge(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
+    """Near an edge, a chart and the steps could give the example two different doses."""
+    if not rule.doses:
+        return np.zeros(len(animals), bool)
+    edges, estimates = rule.doses.edges, rule.estimate(animals)
+    share = np.interp(estimates, edges, range(len(edges))) % 1
+    dosed = [np.isfinite(drug.amount_in(rule.doses.find_bands(estimates))) for drug in rule.doses.drugs]
+    return np.asarray((np.minimum(share, 1 - share) < _BAND_MARGIN) | ~np.all(dosed, axis=0))
 
 
 def sample_animals(rule: Rule, count: int = 500) -> Animals:

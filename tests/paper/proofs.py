@@ -8,7 +8,7 @@ import pytest
 
 from fieldcard import api
 from fieldcard.aids.registry import make_aid
-from fieldcard.aids.sample_animals import sample_animals
+from fieldcard.aids.sample_animals import make_example, sample_animals
 from fieldcard.rule import Animals
 
 from .reader import tapes, working
@@ -36,6 +36,7 @@ class Proof:
     def pages(self, kind, paper):
         outcome = api.build(self.card, out=self.out, only=kind, paper=paper, lang="en")
         self.rule, self.equation = outcome.rule.rule(), Equation(outcome.folder / "rule.json")
+        self.equation.typical = [float(x[0]) for x in make_example(self.rule).measures.values()]
         self.results = outcome.verification.systems[outcome.rule.system].aids
         animals = self.animals or sample_animals(self.rule)
         self.herd = animals.take(np.flatnonzero(np.isfinite(self.rule.estimate(animals))))

@@ -161,8 +161,9 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
 
 def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
     rule, names = inputs.rule, inputs.names
-    values = [names.value(m.column, inputs.words.number(m.typical)) for m in rule.measures]
-    for adjustment, (index,) in zip(rule.adjustments, rule.groups(make_example(rule)), strict=True):
+    example = make_example(rule)
+    values = [names.value(column, inputs.words.number(x[0])) for column, x in example.measures.items()]
+    for adjustment, (index,) in zip(rule.adjustments, rule.groups(example), strict=True):
         group = adjustment.groups[index]
         name = names.group(adjustment, group if find_span((group,)) else Group(group.levels[:1]))
         values.append(names.value(adjustment.column, name))
