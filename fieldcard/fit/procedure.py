@@ -8,6 +8,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
 from fieldcard.fit.direction import with_direction
+from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.fit.input_checks import check_model, check_rows
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula
@@ -86,4 +87,4 @@ def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tupl
 
 def refit_rule(spec: Spec, rows: Dataset) -> Rule:
     """Repeat the whole procedure for one fold of a cross-validation."""
-    return fit_rule(spec, rows, trade_off=False)[0]
+    return merge_equal_boxes(fit_rule(spec, rows, trade_off=False)[0], rows.animals)

@@ -1,8 +1,9 @@
 """An adjustment is a row of tick boxes on a card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -25,6 +26,13 @@ class Group:
         """Return a level that belongs to this group."""
         return self.levels[0] if self.levels else plain(self.low or 0)
 
+    def join(self, later: "Group") -> "Group | None":
+        """Return one box for both, unless they are bands with a gap, or a band and named levels."""
+        if self.low is None and later.low is None:
+            return Group(self.levels + later.levels)
+        touching = not (self.levels or later.levels) and self.high == later.low
+        return Group((), self.low, later.high) if touching else None
+
 
 @dataclass(frozen=True)
 class Adjustment:
@@ -44,6 +52,23 @@ class Adjustment:
 
     def groups_of(self, names: Sequence[str]) -> Ints:
         return self.group_of(Levels(tuple(names), np.arange(len(names))))
+
+    def merge_neighbours(self, effects: Sequence[float]) -> tuple[Self, list[list[int]]]:
+        """Join neighbours that have the same effect, and list the old groups that each new one holds.
+
+        A row in which all are the same stays as it is, since one box would leave nothing to choose.
+        """
+        groups, runs = [self.groups[0]], [[0]]
+        for index, group in enumerate(self.groups[1:], 1):
+            same = effects[index] == effects[index - 1] and len(set(effects)) > 1
+            if same and (joined := groups[-1].join(group)):
+                groups[-1] = joined
+                runs[-1].append(index)
+            else:
+                groups.append(group)
+                runs.append([index])
+        baseline = next(index for index, run in enumerate(runs) if self.baseline in run)
+        return replace(self, groups=tuple(groups), baseline=baseline), runs
 
     def _by_number(self, numbers: Floats) -> Ints:
         """An age of 3 belongs to "2-5". So does 5, even beside "5-10", which is then printed ">5–10"."""

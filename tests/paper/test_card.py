@@ -35,7 +35,7 @@ def test_the_printed_keys_give_the_equation(proof_of, seed):
 @pytest.mark.parametrize("paper", ["a6", "a4"])
 @pytest.mark.parametrize(
     ("how", "values"),
-    [("add", [-0.2, -0.1, 0, 0.1, 0.1, 0.3]), ("multiply", [0.98, 0.99, 1, 1.01, 1.01, 1.02])],
+    [("add", [-0.2, -0.1, 0, 0.1, 0.2, 0.3]), ("multiply", [0.98, 0.99, 1, 1.01, 1.02, 1.03])],
 )
 def test_six_nearly_equal_levels_are_all_named(proof_of, paper, how, values):
     levels = dict(zip(["<2", "R&D", "a_b", "Осёл", "5 (%)", "old"], values, strict=True))

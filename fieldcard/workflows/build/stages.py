@@ -14,6 +14,7 @@ from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
+from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
@@ -65,7 +66,10 @@ def verify_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         dataset, fresh = datasets[system], fits[system][1]
         tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
-        rules[system] = replace(fresh, printed=rule.printed)
+        if fresh.adjustments != rule.adjustments:  # they are the same in a rule saved with its boxes unmerged
+            fresh = _merge_boxes(spec, fresh, dataset)
+        same_boxes = fresh.adjustments == rule.adjustments
+        rules[system] = replace(fresh, printed=rule.printed) if same_boxes else fresh
         if not (
             rules[system].numbers_code == rule.numbers_code
             and _agree(fresh, rule, exact=True)
@@ -165,6 +169,10 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, 
     return repeated, rule, search
 
 
+def _merge_boxes(spec: Spec, rule: Rule, dataset: Dataset | None) -> Rule:
+    return merge_equal_boxes(rule, split_for_training(spec, dataset)[0].animals if dataset else None)
+
+
 def _make_card(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Card:
     return Card(
         format=FORMAT,
@@ -173,7 +181,7 @@ def _make_card(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> 
         spec=fingerprint_fit_settings(spec),
         data=fingerprint_data(_first_dataset(datasets)),
         system=options.units or next(iter(fits)),
-        rules={system: rule for system, (_, rule, _) in fits.items()},
+        rules={system: _merge_boxes(spec, rule, datasets[system]) for system, (_, rule, _) in fits.items()},
         searches={system: search for system, (_, _, search) in fits.items()},
     )
 
