@@ -1,14 +1,16 @@
 """What a card's columns and levels are called on paper."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 from typing import Self
 
 from markupsafe import Markup
 
 from fieldcard.dataset.reading.header_units import split_unit
-from fieldcard.language.words import Words
+from fieldcard.language.words import Words, is_symbol
 from fieldcard.rule import Adjustment, Group, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_number, level_span
@@ -16,6 +18,9 @@ from fieldcard.rule.units import known_unit
 from fieldcard.rule.wording import ColumnWording
 
 _NOTE = "The name of something that is measured, judged or estimated. Keep it short."
+# An underscore, a dot that is no decimal point, or the start of a word in "bodyLength" or "MUACLeft".
+_BREAK = re.compile(r"_|(?<!\d)\.|\.(?!\d)|(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z][0-9]|[A-Z]{2})(?=[A-Z][a-z]{2})")
+_ACRONYMS = ("bcs", "bmi", "bsa", "bw", "dbh", "muac", "pcv")
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,18 @@ class Names:
         return cls(words, {each.column: each for each in rule.wording.columns}, units)
 
     def column(self, column: str) -> Markup:
-        """Name a column. A unit in its header is dropped, since the card may be in another."""
+        return self.words.text(self.label(column), _NOTE)
+
+    def label(self, column: str) -> str:
+        """Name a column before translation. Its header's unit is dropped: the card may be in another."""
         label, own = self.columns[column].label, self.units[column]
         name, unit = split_unit(label)
         repeated = unit and own and (unit == own or (known_unit(unit) and known_unit(own)))
-        return self.words.text(name if repeated else label, _NOTE)
+        name, language = name if repeated else label, self.words.language
+        # A drafted or recalibrated spec can hold a header as its label.
+        is_header = label in (column, split_unit(column)[0]) or "_" in label
+        is_translated = name in language.messages or name in language.unusable
+        return tidy_header(name) if is_header and not is_translated else name
 
     def heading(self, column: str) -> Markup:
         return with_unit_after(self.column(column), self.words, self.units[column])
@@ -59,6 +71,19 @@ class Names:
         if span and (name := _name_as_range(self.words, adjustment, group, *span)):
             return name
         return Markup(" / ").join(self.level(adjustment.column, level) for level in group.levels)
+
+
+def tidy_header(header: str) -> str:
+    """Write "body.weight", "body_weight" or "bodyWeight" as "Body weight". Acronyms and symbols stay."""
+    if " " in header:
+        words = header.replace("_", " ").split()
+    else:
+        words = [word for word in _BREAK.split(header) if word]
+        words[1:] = [word.lower() if word[1:].islower() else word for word in words[1:]]
+    words = [word.upper() if word.lower() in _ACRONYMS else word for word in words]
+    if words and words[0].islower() and sum(map(str.isalpha, words[0])) > 1 and not is_symbol(words[0]):
+        words[0] = words[0].capitalize()
+    return " ".join(words) or header
 
 
 def write_letter(name: str) -> Markup:
@@ -84,7 +109,12 @@ def _name_as_range(
     """Join a box's numeric levels into one range, unless that would take in another box's values."""
     others = [level_span(v) for other in adjustment.groups for v in other.levels if v not in group.levels]
     overlaps = any(other and low < other[1] and other[0] < high for other in others)
-    if overlaps or (low, high) == (-inf, inf) or any(char.isalpha() for char in "".join(group.levels)):
+    if (
+        overlaps
+        or _has_gap(adjustment, group)
+        or (low, high) == (-inf, inf)
+        or any(char.isalpha() for char in "".join(group.levels))
+    ):
         return None
     own = adjustment.groups_of(group.levels[:1])[0]
     has_low, has_high = adjustment.groups_of([plain(x) if abs(x) < inf else "" for x in (low, high)]) == own
@@ -95,6 +125,17 @@ def _name_as_range(
     if high == inf:
         return words.unmirrored(f"{'≥' if has_low else '>'}{words.digits(low)}")
     return words.span(low, high, before="" if has_low else ">")
+
+
+def _has_gap(adjustment: Adjustment, group: Group) -> bool:
+    """Tell whether the box's levels skip values, as 1, 2 and 5 do. A range would take those in."""
+
+    def list_gaps(*groups: Group) -> list[float]:
+        spans = sorted(span for each in groups for level in each.levels if (span := level_span(level)))
+        return [later[0] - earlier[1] for earlier, later in pairwise(spans)]
+
+    usual = max(1, min(list_gaps(*adjustment.groups), default=0))
+    return any(gap > usual * (1 + 1e-9) for gap in list_gaps(group))
 
 
 def _name_band_and_numbers(

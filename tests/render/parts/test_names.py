@@ -1,6 +1,7 @@
 """A tick box's label must take in just the values that the rule gives to that box."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -30,6 +31,8 @@ def labels(*groups):
         ([["2-5"], ["5-10"]], ["2–5", ">5–10"]),
         ([["<1", "1", "2"], ["3", "4"]], ["≤2", "3–4"]),
         ([["1", "3"], ["2", "unknown"]], ["1 / 3", "2 / unknown"]),
+        ([["1.5", "2", "2.5"], ["3"]], ["1.5–2.5", "3"]),
+        ([["0-2", "10-15"], ["15-20"]], ["0–2 / 10–15", ">15–20"]),
         ([["1,000-2,000"], ["2.000-3.000"]], ["1,000-2,000", "2.000-3.000"]),
         ([["<-5"], [">=7"], ["9+"]], ["<−5", "≥7", "9+"]),
     ],
@@ -62,7 +65,37 @@ def test_every_value_falls_under_the_label_of_its_own_box_and_no_other(levels, c
 
 @pytest.mark.parametrize(
     ("column", "printed"),
-    [("Girth (mm)", "Girth (in)"), ("girth_cm", "girth (in)"), ("Girth (%)", "Girth (%) (in)")],
+    [("Girth (mm)", "Girth (in)"), ("girth_cm", "Girth (in)"), ("Girth (%)", "Girth (%) (in)")],
 )
 def test_a_heading_names_one_unit(column, printed):
     assert names(column, "in").heading(column).striptags() == printed
+
+
+@pytest.mark.parametrize(
+    ("header", "printed"),
+    [
+        ("body.weight", "Body weight"),
+        ("heart_girth_cm", "Heart girth"),
+        ("bodyLength", "Body length"),
+        ("Body.Length.2.5", "Body length 2.5"),
+        ("MUACLeft", "MUAC left"),
+        ("left_muac", "Left MUAC"),
+        ("soil_pH", "Soil pH"),
+        ("poids_à_jeun", "Poids à jeun"),
+        *((same, same) for same in ("BCS", "pH", "h", "x1", "Wt. of Jersey calf", "محيط الصدر", "_")),
+    ],
+)
+def test_a_raw_header_is_tidied(header, printed):
+    assert names(header, "cm").column(header) == printed
+
+
+def test_a_label_is_printed_as_it_was_written():
+    named = Names(Words(Language()), {"w": ColumnWording("w", "eGFR.adj")}, {"w": ""})
+    assert named.column("w") == "eGFR.adj"
+
+
+@pytest.mark.parametrize("source", ["body.weight", "Body weight"])
+def test_a_translation_of_the_header_or_of_its_tidy_form_is_used(source):
+    words = Words(Language("fr", messages={source: ("Poids vif",)}))
+    assert replace(names("body.weight"), words=words).column("body.weight") == "Poids vif"
+    assert list(words.used) == [source] and not words.missing

@@ -46,7 +46,7 @@ def describe_search(search: Search, words: Words) -> TemplateData:
 def describe_numbers(rule: Rule, names: Names) -> TemplateData:
     """Write the expression and each tick box's effect twice: as fitted, to five figures, and as printed."""
     exact, printed = rule.exact.change_numbers(lambda number: significant(number, 5)), rule.printed
-    labels = {column: each.label for column, each in names.columns.items()}
+    labels = {column: names.label(column) for column in names.columns}
     numbers = []
     for adjustment, *rows in zip(rule.adjustments, exact.effects, printed.effects, strict=True):
         for group, fitted, rounded in zip(adjustment.groups, *rows, strict=True):
