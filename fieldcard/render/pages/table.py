@@ -116,12 +116,15 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
         fewest = max(1, min(2, pairs.count_sides(width, largest)))
         return most if lists or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
 
-    # Two blocks fill a page of a wall's size, so that little is left empty where one will not fit.
-    tallest = max(4, int(((paper.height - 45) / (2 if paper.height > 250 else 1) - 2 * BLOCK_HEAD) / line))
+    page = paper.height - paper.margin - paper.foot - (BLOCK_HEAD + 5 * len(last.boxes) + 3) * paper.zoom
+    limits = len(inputs.wording.cautions) + len(inputs.rule.measures) + len(inputs.rule.adjustments)
+    # A block is never split, so the first is cut to fit under the steps, and each later one to fill a page.
+    first = 0 if lists else int((page - (72 + 5 * limits) * paper.zoom) / line)
+    tallest = max(4, int((page - 16 - 2 * limits) / line / (2 if lists else 1)))
     whole, flowing = [], []
     for pairs in (*lists, last):
-        whole += pairs.cut(width, choose_sides(pairs), len(pairs.keys), largest)
-        flowing += pairs.cut(width, max(1, pairs.count_sides(width, 8 * paper.zoom)), tallest, largest)
+        whole += pairs.cut(width, choose_sides(pairs), largest, len(pairs.keys))
+        flowing += pairs.cut(width, max(1, pairs.count_sides(width, 8 * paper.zoom)), largest, tallest, first)
     return {"tight": whole, "flowing": flowing, "plain": flowing}
 
 

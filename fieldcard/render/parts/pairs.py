@@ -31,6 +31,7 @@ GUTTER = 2.5  # mm between two sides, as styles/table.css sets it
 MARK = 7.2  # mm for a band's mark, which holds two digits
 APART = 1.2  # mm of that which are left white, so that the mark cannot pass for the next column's
 PADDING = 1.2  # digits around a cell
+NARROW = 150  # mm, under which a side may have its two headings one above the other
 FEWEST_LINES = 4  # in a side
 LEADING = 1.3  # the least height of a line, in ems
 
@@ -66,29 +67,34 @@ class Pairs:
 
     def count_sides(self, width: float, size: float = LEAST_TYPE) -> int:
         """Count the sides that fit this width in mm, with cells in type of this size."""
-        return int((width + GUTTER) / (sum(self._measure_columns(size)) + GUTTER))
+        needs = self._measure_columns(size, stacked=width < NARROW and not self.boxes)
+        return int((width + GUTTER) / (sum(needs) + GUTTER))
 
     def fit_type(self, width: float, sides: int, largest: float) -> float:
         """Return the largest size of type at which this many sides fit the width."""
         sizes = (largest - step / 2 for step in range(int(2 * (largest - LEAST_TYPE)) + 1))
         return next((size for size in sizes if self.count_sides(width, size) >= sides), LEAST_TYPE)
 
-    def cut(self, width: float, sides: int, tallest: int, largest: float) -> list[Block]:
-        """Cut the list into even blocks of at most `tallest` lines, so that its order never breaks."""
-        count = len(self.keys)
-        down = ceil(count / sides / ceil(count / (sides * tallest)))
-        down = max(down, min(count, tallest, FEWEST_LINES))
-        runs = [range(start, min(count, start + down)) for start in range(0, count, down)]
+    def cut(self, width: float, sides: int, largest: float, tallest: int, first: int = 0) -> list[Block]:
+        """Cut the list into blocks of at most `tallest` lines, after one of `first` lines if that is given."""
+        count, start, blocks = len(self.keys), 0, []
         describe = partial(
             self._describe, (width + GUTTER) / sides - GUTTER, self.fit_type(width, sides, largest)
         )
-        return [Block(down, partial(describe, runs[at : at + sides])) for at in range(0, len(runs), sides)]
+        while left := count - start:
+            most = first if first >= FEWEST_LINES and not start else tallest
+            down = min(most, max(ceil(left / sides), min(left, FEWEST_LINES)))
+            stop = min(count, start + sides * down)
+            runs = [range(at, min(stop, at + down)) for at in range(start, stop, down)]
+            blocks.append(Block(down, partial(describe, runs)))
+            start = stop
+        return blocks
 
     @cached_property
     def _digits(self) -> tuple[float, float]:
         return max(map(count_digits, self.keys)), max(count_digits(c) for row in self.cells for c in row)
 
-    def _measure_columns(self, size: float) -> list[float]:
+    def _measure_columns(self, size: float, *, stacked: bool) -> list[float]:
         """Return the least width in mm of the keys, and of each column of cells with its bands."""
         key, cell = ((digits + PADDING) * DIGIT * size for digits in self._digits)
         letter, count = DIGIT * self.heading_size, len(self.cells[0])
@@ -96,11 +102,15 @@ class Pairs:
         shared = measure_longest_word(self.found, *(name for name, _ in self.boxes)) / count
         heading = letter * (max(shared, 0.92 * measure_longest_word(*names)) + 0.5)
         cell += 0 if self.bands is None else MARK
+        if stacked:
+            lacking = max(0, letter * measure_longest_word(self.given, self.found) - key - cell)
+            return [key + lacking / 2, cell + lacking / 2]
         return [max(key, letter * (measure_longest_word(self.given) + 0.5)), *[max(cell, heading)] * count]
 
     def _describe(self, width: float, largest: float, runs: list[range], line: float) -> TemplateData:
         size = max(LEAST_TYPE, min(largest, line / LEADING / POINT))
-        needs, mark = self._measure_columns(size), 0 if self.bands is None else MARK
+        stacked = not self.boxes and sum(self._measure_columns(size, stacked=False)) > width
+        needs, mark = self._measure_columns(size, stacked=stacked), 0 if self.bands is None else MARK
         key, *cells = (
             need + (width - sum(needs)) / len(needs) if width > sum(needs) else need * width / sum(needs)
             for need in needs
@@ -116,6 +126,8 @@ class Pairs:
             "given": self.given,
             "found": self.found,
             "heads": heads,
+            "stacked": stacked,
+            "span": len(widths),
             "traits": Markup(" / ").join(name for name, _ in self.boxes),
             "head_lines": 2 + len(heads) if heads else 1,
             "columns": len(widths) - 1,
