@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import find_spec
-from fieldcard.cli.options import json_option
+from fieldcard.cli.options import json_option, out_option
 from fieldcard.workflows.build.options import CHOICES, Options
 
 if TYPE_CHECKING:
@@ -24,23 +24,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--reviewed-by", metavar="NAME", help="Record who has checked the text as it now stands.")
 @click.option("--data", type=_FILE, help="A data file, in place of the spec's.")
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Also cover this system of units.")
-@click.option(
-    "-o",
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="output",
-    help="Where the card was built. It is only read, and only if the data are not here.",
-)
+@out_option("Where the card was built. It is only read, and only if the data are not here.")
 @json_option
-def command(
-    card: str,
-    codes: tuple[str, ...],
-    out: Path,
-    data: Path | None,
-    units: str | None,
-    as_json: bool,
-    **steps: Any,
-) -> None:
+def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write or update CODE.po, which holds every text that CARD prints. Work already in it is kept.
 
     The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
@@ -52,7 +38,8 @@ def command(
     if len(codes) > 1:
         raise click.UsageError("Give one --lang at a time.")
     spec = load_spec(find_spec(card))
-    done = translate(spec, codes[0], Options(out=out, data=data, units=units), **steps)
+    options = Options(**{name: given.pop(name) for name in ("out", "data", "units")})
+    done = translate(spec, codes[0], options, **given)
     click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(_lines(done, spec.argument)))
 
 

@@ -7,10 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from fieldcard.language.plurals import Plurals, fill_unneeded
-from fieldcard.language.po import PoEntry
+from fieldcard.language.catalogue import Plurals, PoEntry
 from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
-from fieldcard.language.review import is_checked, write_checked_mark
 from fieldcard.language.unit_names import SYMBOLS, list_unit_names, simplify_spelling
 
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
@@ -36,25 +34,18 @@ def find_translation_problem(
 ) -> str | None:
     """Return what is wrong and its cure, as the rest of a sentence that starts with the source text."""
     counts = ((),) if entry.plural is None else plurals.counts
-    forms = fill_unneeded(entry, plurals).forms
-    if len(forms) != len(counts) or not all(form.strip() for form in forms):
+    if len(entry.forms) != len(counts) or not all(form.strip() for form in entry.forms):
         return f"needs {len(counts)} plural forms, as the header's Plural-Forms says. Fill in each of them."
-    source = entry.plural or entry.source
-    changes = [
-        change
-        for text, its_counts in zip(forms, counts, strict=True)
-        for changes in (
-            _changed_figures(source, text, written, translated, its_counts if entry.plural else None),
-            _changed_quantities(source, text, written, translated),
-        )
-        for change in changes
-    ]
+    source, changes = entry.plural or entry.source, list[_Change]()
+    for text, its_counts in zip(entry.forms, counts, strict=True):
+        changes += _changed_figures(source, text, written, translated, its_counts if entry.plural else None)
+        changes += _changed_quantities(source, text, written, translated)
     if certain := [change.message for change in changes if change.certain]:
         return certain[0]
-    if changes and not is_checked(entry):
+    if changes and not entry.find_checked_mark():
         return (
             f"{' It also '.join(dict.fromkeys(change.message for change in changes))} Or check that it means "
-            f'the same, and then give the entry the comment "{write_checked_mark(entry)}", or write yes '
+            f'the same, and then give the entry the comment "# {entry.write_checked_mark()}", or write yes '
             'under "Checked" in the spreadsheet.'
         )
     return None

@@ -4,16 +4,12 @@ import re
 
 from fieldcard.errors import InputError
 
-_CODE = re.compile(r"(?!all$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}", re.ASCII | re.IGNORECASE)
-
-
-def is_code(text: str) -> bool:
-    return bool(_CODE.fullmatch(text))
+CODE = re.compile(r"(?!all$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}", re.ASCII | re.IGNORECASE)
 
 
 def normalise_code(text: str, place: str = "--lang") -> str:
-    """As gettext spells it: "pt-br" is "pt_BR", and "sr-latn" is "sr_Latn"."""
-    if not is_code(text):
+    """Spell a code as gettext does: "pt-br" is "pt_BR", and "sr-latn" is "sr_Latn"."""
+    if not CODE.fullmatch(text):
         raise InputError(
             f'{place}: "{text[:40]}" is not a language code. '
             'Use two or three letters, such as "sw" or "tuv", and if need be a country, as in "pt-BR".'
@@ -23,7 +19,7 @@ def normalise_code(text: str, place: str = "--lang") -> str:
 
 
 def list_inherited_codes(code: str) -> list[str]:
-    """The codes whose text this one inherits, then itself: "pt", "pt_BR"."""
+    """List the codes whose text this one inherits, and then itself: "pt", "pt_BR"."""
     parts = code.split("_")
     return ["_".join(parts[: end + 1]) for end in range(len(parts))]
 

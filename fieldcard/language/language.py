@@ -4,12 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from gettext import c2py
 from pathlib import Path
+from typing import NamedTuple
+
+from fieldcard.bundled import TEMPLATES
+
+SHIPPED = TEMPLATES / "locale"
 
 
-@dataclass(frozen=True)
-class LanguageSettings:
-    """The little that translating needs to know of a card."""
+class LanguageSettings(NamedTuple):
+    """The language that is wanted, and the little that translating needs to know of a card."""
 
+    code: str
     folder: Path  # where the user's translations are kept
     written_in: str
     digits: str  # "latin" or "native"

@@ -5,14 +5,13 @@ Each line is checked first, because polib reads an unclosed "10 mL as "10 m", an
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polib
 
 from fieldcard.errors import InputError
+from fieldcard.language.catalogue import Catalogue, PoEntry
 
 MOST_BYTES = 2_000_000
 _LINE = re.compile(r'(msgid|msgid_plural|msgstr|msgstr\[\d\])?\s*("(?:[^"\\]|\\["\\ntrvbf])*+")')
@@ -27,82 +26,31 @@ class _Lines(str):
         return self.split("\n")
 
 
-@dataclass(frozen=True)
-class PoEntry:
-    source: str
-    forms: tuple[str, ...] = ()  # the translation, or one for each plural form
-    plural: str | None = None
-    note: str = ""  # for the translator
-    comments: tuple[str, ...] = ()  # by the translator; whole lines, with their "#"
-    flags: frozenset[str] = frozenset()
-    obsolete: bool = False
-    place: str = field(default="", compare=False)  # file and line, to start a message
-    as_read: polib.POEntry | None = field(default=None, compare=False)  # keeps an editor's own records
-
-    @property
-    def translated(self) -> bool:
-        return any(form.strip() for form in self.forms)
-
-    @property
-    def fuzzy(self) -> bool:
-        return "fuzzy" in self.flags
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    path: Path
-    header: Mapping[str, str] = field(default_factory=dict)
-    entries: Mapping[str, PoEntry] = field(default_factory=dict)  # by source text
-    comments: tuple[str, ...] = ()
-
-    @property
-    def translations(self) -> dict[str, PoEntry]:
-        return {source: e for source, e in self.entries.items() if e.translated and not e.obsolete}
-
-
 def read_po(path: Path) -> Catalogue:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Delete its unused entries.")
     try:
-        return _catalogue(path, path.read_text(encoding="utf-8-sig"))
+        return parse_po(path, path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
 
 
-def as_saved(catalogue: Catalogue) -> Catalogue:
-    """Return the catalogue with each entry's place as it will be in the written file."""
-    return _catalogue(catalogue.path, write_po(catalogue))
-
-
 def write_po(catalogue: Catalogue) -> str:
     file = polib.POFile(wrapwidth=0)
-    file.header, file.metadata = _without_hashes(catalogue.comments), dict(catalogue.header)
+    file.header, file.metadata = catalogue.comments, dict(catalogue.header)
     for entry in catalogue.entries.values():
         saved = copy(entry.as_read) if entry.as_read else polib.POEntry()
         saved.msgid, saved.msgid_plural, saved.obsolete = entry.source, entry.plural or "", entry.obsolete
         saved.msgstr = "".join(entry.forms)
         saved.msgstr_plural = dict(enumerate(entry.forms)) if entry.plural else {}
-        saved.comment, saved.tcomment = entry.note, _without_hashes(entry.comments)
+        saved.comment, saved.tcomment = entry.note, entry.comments
         saved.flags = sorted(entry.flags)
         file.append(saved)
     return str(file)
 
 
-def keep_as_comments(entry: PoEntry) -> tuple[str, ...]:
-    """Return comments that keep a translation which is being replaced."""
-    return tuple(f'# Earlier: "{polib.escape(form)}"' for form in entry.forms if form.strip())
-
-
-def _without_hashes(comments: tuple[str, ...]) -> str:
-    return "\n".join(line[2:] for line in comments)
-
-
-def _with_hashes(comment: str) -> tuple[str, ...]:
-    return tuple(f"# {line}".rstrip() for line in comment.split("\n") if comment)
-
-
-def _catalogue(path: Path, text: str) -> Catalogue:
+def parse_po(path: Path, text: str) -> Catalogue:
     lines, starts = _check_lines(path, text)
     # Without a header, polib would take the first entry's comments for the file's.
     header = [] if 'msgid ""\nmsgstr' in "\n".join(lines) else ['msgid ""', 'msgstr ""']
@@ -116,7 +64,7 @@ def _catalogue(path: Path, text: str) -> Catalogue:
             forms=tuple(plurals or [read.msgstr]),
             plural=read.msgid_plural if plurals else None,
             note=read.comment,
-            comments=_with_hashes(read.tcomment),
+            comments=read.tcomment,
             flags=frozenset(filter(None, read.flags)),
             obsolete=bool(read.obsolete),
             place=f"{path}, line {line}",
@@ -128,10 +76,10 @@ def _catalogue(path: Path, text: str) -> Catalogue:
                 f'{entry.place}: "{entry.source}" is already at {earlier.place}. Delete one of the two.'
             )
         if earlier:  # the obsolete one lives on as a comment
-            entry, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
-            entry = replace(entry, comments=(*entry.comments, *keep_as_comments(old)))
+            new, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
+            entry = new.keep_earlier(old.forms)
         entries[entry.source] = entry
-    return Catalogue(path, file.metadata, entries, _with_hashes(file.header))
+    return Catalogue(path, file.metadata, entries, file.header)
 
 
 def _check_lines(path: Path, text: str) -> tuple[list[str], list[int]]:

@@ -15,9 +15,7 @@ from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.table import cell_text, clip_text, tidy
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fingerprint import fingerprint
-from fieldcard.language.plurals import find_plurals
-from fieldcard.language.po import Catalogue, PoEntry, keep_as_comments
-from fieldcard.language.review import is_checked, is_model_made, write_checked_mark
+from fieldcard.language.catalogue import Catalogue, PoEntry
 
 _WIDTHS = (48, 16, 56, 13, 60, 16, 12)
 _SENT_MARK = re.compile(r"[Cc]hecked [0-9a-f]{6}")
@@ -34,7 +32,7 @@ class _Row(NamedTuple):
     sent: str  # hidden; tells a row that was edited from one that is merely older than the PO file
 
 
-def to_workbook(catalogue: Catalogue, *, rtl: bool) -> bytes:
+def write_workbook(catalogue: Catalogue, *, rtl: bool) -> bytes:
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "Translation", "A2"
@@ -55,8 +53,8 @@ def to_workbook(catalogue: Catalogue, *, rtl: bool) -> bytes:
     return content.getvalue()
 
 
-def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
-    """With the rows that were edited. An empty cell erases nothing, and replaced text stays as a comment."""
+def import_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
+    """Take in the edited rows. An empty cell erases nothing, and replaced text stays as a comment."""
     known = {_key(row): (entry, form, row) for entry, form, row in _rows(catalogue)}
     edits: dict[str, dict[int, _Row]] = {}
     vouched: dict[str, tuple[int, str]] = {}
@@ -85,8 +83,8 @@ def with_spreadsheet(catalogue: Catalogue, path: Path) -> Catalogue:
     for source, (form, text) in vouched.items():
         entry = entries[source]
         # An older sheet does not vouch for later work in the PO file.
-        if entry.forms[form].strip() == text and not is_checked(entry):
-            entries[source] = replace(entry, comments=(*entry.comments, write_checked_mark(entry)))
+        if entry.forms[form].strip() == text and not entry.find_checked_mark():
+            entries[source] = entry.add_comments(entry.write_checked_mark())
     return replace(catalogue, entries=entries)
 
 
@@ -96,20 +94,16 @@ def _heads(catalogue: Catalogue) -> _Row:
 
 
 def _rows(catalogue: Catalogue) -> Iterator[tuple[PoEntry, int, _Row]]:
-    plurals = find_plurals(catalogue)
-    for entry in catalogue.entries.values():
-        by_model = entry.translated and is_model_made(entry, catalogue)
+    plurals = catalogue.find_plurals()
+    for entry in (entry for entry in catalogue.entries.values() if not entry.obsolete):
+        by_model = entry.translated and catalogue.is_model_made(entry)
         note = f"{entry.note} Model-made: check it." if by_model else entry.note
-        for form, text in enumerate([] if entry.obsolete else entry.forms[: len(plurals.counts)]):
-            source = entry.plural if entry.plural and plurals.counts[form] != (1,) else entry.source
-            counts = f"for {plurals.examples(form)}" if entry.plural else ""
-            seal = _seal(_storable(text.strip()), entry.fuzzy)
-            mark = write_checked_mark(entry).lstrip("# ") if is_checked(entry) else ""
-            yield (
-                entry,
-                form,
-                _Row(source, counts, text.strip(), "yes" if entry.fuzzy else "", note, mark, seal),
-            )
+        for form, (text, counts) in enumerate(zip(entry.forms, plurals.counts, strict=False)):
+            source = entry.plural if entry.plural and counts != (1,) else entry.source
+            examples = ", ".join(map(str, counts[:3] or (0,))) + ("…" if counts[3:] else "")
+            label, needs_work = f"for {examples}" if entry.plural else "", "yes" if entry.fuzzy else ""
+            mark, seal = entry.find_checked_mark(), _seal(_storable(text.strip()), entry.fuzzy)
+            yield entry, form, _Row(source, label, text.strip(), needs_work, note, mark, seal)
 
 
 def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]:
@@ -131,10 +125,9 @@ def _filled_rows(catalogue: Catalogue, path: Path) -> Iterator[tuple[str, _Row]]
 
 def _edited(entry: PoEntry, rows: Mapping[int, _Row]) -> PoEntry:
     forms = tuple(rows[form].translation if form in rows else text for form, text in enumerate(entry.forms))
-    gone = replace(entry, forms=tuple(text for text in entry.forms if text not in forms))
+    gone = tuple(text for text in entry.forms if text not in forms)
     flags = entry.flags | {"fuzzy"} if any(map(_marked, rows.values())) else entry.flags - {"fuzzy"}
-    comments = tuple(dict.fromkeys([*entry.comments, *keep_as_comments(gone)]))
-    return replace(entry, forms=forms, comments=comments, flags=flags)
+    return replace(entry, forms=forms, flags=flags).keep_earlier(gone)
 
 
 def _key(row: _Row) -> tuple[str, str]:

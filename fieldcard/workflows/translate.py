@@ -5,15 +5,13 @@ from datetime import date
 from pathlib import Path
 
 from fieldcard.errors import InputError, VerificationError
-from fieldcard.language.codes import normalise_code, same_language
-from fieldcard.language.files import find_po_file, list_po_files
+from fieldcard.language.catalogue import NUMBERS_LIKE, REVIEWED_BY, Catalogue
+from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
-from fieldcard.language.load import read_language_settings
-from fieldcard.language.locales import NUMBERS_LIKE
+from fieldcard.language.load import find_po_file, list_po_files, read_language_settings
 from fieldcard.language.overrides import build_language
-from fieldcard.language.po import Catalogue, as_saved, read_po, write_po
-from fieldcard.language.review import REVIEWED_BY, find_reviewer, record_review
-from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
+from fieldcard.language.po import parse_po, read_po, write_po
+from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
 from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
@@ -60,33 +58,29 @@ def translate(
     reviewed_by: str | None = None,
 ) -> Translation:
     """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
-    code = normalise_code(code)
-    if same_language(code, "en") and same_language(code, spec.card.written_in):
+    settings = read_language_settings(code, spec)
+    code = settings.code
+    if same_language(code, "en") and same_language(code, settings.written_in):
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
     printed = list_printed_text(spec, code, options)
-    settings = read_language_settings(spec)
     path = find_po_file(settings.folder, code) or settings.folder / f"{code}.po"
-    inherited = [read_po(each) for each in list_po_files(code, settings.folder) if each != path]
-    own = update_catalogue(
-        read_po(path) if path.exists() else Catalogue(path), inherited, code, printed, settings
-    )
+    inherited = [read_po(each) for each in list_po_files(settings) if each != path]
+    own = update_catalogue(read_po(path) if path.exists() else Catalogue(path), inherited, printed, settings)
     if sheet_in:
-        own = with_spreadsheet(own, sheet_in)
-    language = build_language(code, [*inherited, as_saved(own)], settings)
+        own = import_spreadsheet(own, sheet_in)
+    # Read back, each entry has the line that it will have in the written file.
+    language = build_language([*inherited, parse_po(path, write_po(own))], settings)
     needed = [source.text for source in printed if not is_symbol(source.text)]
     empty = [text for text in needed if not own.entries[text].translated]
-    problems = [
-        language.unusable[source.text]
-        for source in printed
-        if source.text in language.unusable and source.text not in empty
-    ]
+    filled = (source.text for source in printed if source.text not in empty)
+    problems = [language.unusable[text] for text in filled if text in language.unusable]
     if reviewed_by is not None:
         if empty or problems:
             gaps = problems + [f'"{text}" has no translation.' for text in empty]
             raise InputError(
                 f"{path} cannot be reviewed until it is finished. {len(gaps)} to do; first, {gaps[0]}"
             )
-        own = record_review(own, reviewed_by, date.today())
+        own = own.record_review(reviewed_by, date.today())
     files = {sheet_out: _workbook(own, sheet_out, language)} if sheet_out else {}
     files[path] = write_po(own).encode()
     return Translation(
@@ -97,8 +91,8 @@ def translate(
         untranslated=len(empty),
         model_made=len(language.model_made.intersection(needed)),
         problems=problems,
-        reviewed_by=find_reviewer(own),
-        review_void=REVIEWED_BY in own.header and not find_reviewer(own),
+        reviewed_by=own.find_reviewer(),
+        review_void=REVIEWED_BY in own.header and not own.find_reviewer(),
         numbers_like=own.header.get(NUMBERS_LIKE),
     )
 
@@ -140,6 +134,6 @@ def _open_or_fit(spec: Spec, options: Options) -> FittedCard:
 def _workbook(own: Catalogue, path: Path, language: Language) -> bytes:
     if path.suffix.lower() != ".xlsx":
         raise InputError(f'--export: "{path}" must end in .xlsx.')
-    if path.exists() and with_spreadsheet(own, path) != own:
+    if path.exists() and import_spreadsheet(own, path) != own:
         raise InputError(f"{path} holds work that is not in {own.path}. --import it, or choose another name.")
-    return to_workbook(own, rtl=language.rtl)
+    return write_workbook(own, rtl=language.rtl)

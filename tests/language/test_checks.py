@@ -3,19 +3,19 @@ from pathlib import Path
 
 import pytest
 
+from fieldcard.language.catalogue import Catalogue, PoEntry
 from fieldcard.language.checks import Notation, find_translation_problem
-from fieldcard.language.files import SHIPPED
+from fieldcard.language.language import SHIPPED
 from fieldcard.language.load import load_language
-from fieldcard.language.plurals import find_plurals
-from fieldcard.language.po import Catalogue, PoEntry, read_po
-from fieldcard.language.review import write_checked_mark
+from fieldcard.language.po import read_po
 
 
 def plurals(header="nplurals=2; plural=n != 1;"):
-    return find_plurals(Catalogue(Path("x.po"), {"Plural-Forms": header}))
+    return Catalogue(Path("x.po"), {"Plural-Forms": header}).find_plurals()
 
 
 def problem(entry, plurals, source_mark, mark, code="fr"):
+    entry = entry.recast(plurals, plurals)
     return find_translation_problem(entry, plurals, Notation("en", source_mark), Notation(code, mark))
 
 
@@ -96,7 +96,7 @@ def test_a_form_for_zero_or_for_millions_may_be_empty():
 
 def judge(code, source, text, *, marked=False):
     entry = PoEntry(source, (text,))
-    entry = replace(entry, comments=(write_checked_mark(entry),) if marked else ())
+    entry = replace(entry, comments=entry.write_checked_mark() if marked else "")
     return problem(entry, plurals(), ".", "," if code in ("fr", "es", "de", "ru") else ".", code)
 
 

@@ -10,8 +10,7 @@ from openpyxl import load_workbook
 
 from fieldcard.language.load import load_language
 from fieldcard.language.po import read_po
-from fieldcard.language.review import find_reviewer, record_review
-from fieldcard.language.spreadsheet import to_workbook, with_spreadsheet
+from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
 
 SOURCE, TURNED = "meat 14 days, milk 4", "lait 4 jours, viande 14"
 
@@ -42,26 +41,26 @@ def test_the_mark_holds_until_the_translation_is_edited(folder, mark):
 
 def test_a_review_covers_the_mark(folder, mark):
     path = Path("fr.po")
-    header = record_review(read_po(path), "A. Diallo", date(2027, 1, 1)).header
-    assert find_reviewer(replace(read_po(path), header=header))
+    header = read_po(path).record_review("A. Diallo", date(2027, 1, 1)).header
+    assert replace(read_po(path), header=header).find_reviewer()
     problem(folder, comment=mark)
-    assert not find_reviewer(replace(read_po(path), header=header))
+    assert not replace(read_po(path), header=header).find_reviewer()
 
 
 def test_a_spreadsheet_sets_the_mark_and_does_not_carry_it_over_an_edit(folder, mark):
     def through_sheet(catalogue, **cells):
-        Path("fr.xlsx").write_bytes(to_workbook(catalogue, rtl=False))
+        Path("fr.xlsx").write_bytes(write_workbook(catalogue, rtl=False))
         book = load_workbook("fr.xlsx")
         for cell, text in cells.items():
             book.active[cell] = text
         book.save("fr.xlsx")
-        return with_spreadsheet(catalogue, Path("fr.xlsx"))
+        return import_spreadsheet(catalogue, Path("fr.xlsx"))
 
     marked = through_sheet(read_po(Path("fr.po")), F2="Yes")
-    assert marked.entries[SOURCE].comments == (mark,)
+    assert f"# {marked.entries[SOURCE].comments}" == mark
     assert through_sheet(marked) == marked
     edited = through_sheet(marked, C2="viande 4 jours, lait 14").entries[SOURCE]
-    assert "another order" in problem(folder, edited.forms[0], "\n".join(edited.comments))
+    assert "another order" in problem(folder, edited.forms[0], "# " + edited.comments.replace("\n", "\n# "))
 
 
 @pytest.mark.parametrize("code", ["hi", "am"])

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldcard.errors import InputError
-from fieldcard.language.files import SHIPPED
-from fieldcard.language.po import Catalogue, PoEntry, as_saved, read_po, write_po
+from fieldcard.language.catalogue import Catalogue, PoEntry
+from fieldcard.language.language import SHIPPED
+from fieldcard.language.po import parse_po, read_po, write_po
 
 GOOD = 'msgid ""\nmsgstr "Language: so\\n"\n\n# mine\n#, fuzzy\nmsgid "Age"\nmsgstr ""\n"Da\' "\n"\\"da\\""\n'
 
@@ -25,7 +26,7 @@ def read(tmp_path, content):
 def test_however_it_was_saved(tmp_path, content):
     catalogue = read(tmp_path, content)
     assert catalogue.header == {"Language": "so"}
-    assert catalogue.entries == {"Age": PoEntry("Age", ('Da\' "da"',), None, "", ("# mine",), {"fuzzy"})}
+    assert catalogue.entries == {"Age": PoEntry("Age", ('Da\' "da"',), None, "", "mine", {"fuzzy"})}
 
 
 @pytest.mark.parametrize(
@@ -53,12 +54,12 @@ def test_a_broken_file_is_refused_with_its_place(tmp_path, content, said):
 
 def test_an_obsolete_twin_is_kept_as_a_comment(tmp_path):
     entry = read(tmp_path, 'msgid "a"\nmsgstr "new"\n\n#~ msgid "a"\n#~ msgstr "old"').entries["a"]
-    assert (entry.forms, entry.comments, entry.obsolete) == (("new",), ('# Earlier: "old"',), False)
+    assert (entry.forms, entry.comments, entry.obsolete) == (("new",), 'Earlier: "old"', False)
 
 
 def test_comments_survive_wherever_they_stand(tmp_path):
     entry = read(tmp_path, '#mine\nmsgid "a"\nmsgstr "10"\n#| "0"\n# last').entries["a"]
-    assert (entry.forms, entry.comments) == (("10",), ("# mine",))
+    assert (entry.forms, entry.comments) == (("10",), "mine")
     assert entry.place.endswith("line 2")
 
 
@@ -70,7 +71,8 @@ def test_a_previous_source_stays_next_to_its_entry(tmp_path):
 @given(st.text(min_size=1), st.lists(st.text(), min_size=1, max_size=6), st.booleans())
 def test_any_text_survives_saving(source, forms, obsolete):
     entry = PoEntry(source, tuple(forms), source if forms[1:] else None, obsolete=obsolete)
-    assert as_saved(Catalogue(Path("so.po"), {}, {source: entry})).entries == {source: entry}
+    path = Path("so.po")
+    assert parse_po(path, write_po(Catalogue(path, {}, {source: entry}))).entries == {source: entry}
 
 
 def test_agrees_with_babel_in_both_directions(tmp_path):

@@ -40,7 +40,7 @@ def test_edits_come_back_and_replaced_text_is_remembered(sent):
         "الصدر",
         "الوزن",
     ]
-    assert '# Earlier: "محيط الصدر"' in entries["Girth"].comments
+    assert 'Earlier: "محيط الصدر"' in entries["Girth"].comments
     assert entries["Measure"].fuzzy
     assert entries["Cut out the {count} strip."].forms[1:3] == ("قصّ الشريط.", "شريطان")
 
