@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fieldcard.bundled import find_spec
 from fieldcard.cli.options import json_option, out_option
 from fieldcard.workflows.build.options import CHOICES, Options
-
-if TYPE_CHECKING:
-    from fieldcard.workflows.translate import Translation
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -40,17 +37,11 @@ def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> N
     spec = load_spec(find_spec(card))
     options = Options(**{name: given.pop(name) for name in ("out", "data", "units")})
     done = translate(spec, codes[0], options, **given)
-    click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(_lines(done, spec.argument)))
-
-
-def _lines(done: "Translation", card: str) -> list[str]:
     lines = [f"wrote {path}" for path in done.written] or [f"{done.file} is up to date."]
     made = f", {done.model_made} of them by a model" if done.model_made else ""
     lines += [f"{done.entries - done.untranslated} of {done.entries} texts are translated{made}."]
-    if done.numbers_like:
-        lines.append(
-            f'Numbers are written as in "{done.numbers_like}". X-Numbers-Like in the file sets this.'
-        )
+    if like := done.numbers_like:
+        lines.append(f'Numbers are written as in "{like}". X-Numbers-Like in the file sets this.')
     lines += done.problems
     if done.review_void:
         lines.append("The text has changed since it was reviewed, so that review is void.")
@@ -60,4 +51,5 @@ def _lines(done: "Translation", card: str) -> list[str]:
         lines.append(f"Reviewed by {done.reviewed_by}.")
     else:
         lines.append("Cards say that it is not reviewed until you record who checked it, with --reviewed-by.")
-    return [*lines, f"Then print it: fieldcard build {card} --lang {done.language}"]
+    lines.append(f"Then print it: fieldcard build {spec.argument} --lang {done.language}")
+    click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(lines))

@@ -17,8 +17,8 @@ MAX_DEGREE = 5
 MAX_KNOTS = 8
 
 
-def check_rows(settings: FitSettings, train: Dataset) -> None:
-    """Check what any fit needs, even that of a single scale factor."""
+def check_inputs(settings: FitSettings, train: Dataset) -> None:
+    """Check that the rows suit the loss, that the columns vary and differ, and that the form suits them."""
     if len(train) < 2 + SPARE_ROWS:
         raise InputError(
             f"{settings.where('data')}: there are only {len(train)} rows to fit to, once some are set aside"
@@ -30,10 +30,8 @@ def check_rows(settings: FitSettings, train: Dataset) -> None:
             ' percentage, which means nothing below zero. Set loss = "least-squares" under [model], or'
             " correct the row."
         )
-
-
-def check_model(settings: FitSettings, train: Dataset) -> None:
-    """Check that the columns vary and differ, and that the stated form suits them."""
+    if settings.model.recalibrate:  # a single scale factor needs no more
+        return
     _check_columns(settings, train)
     _check_adjustments(settings, train)
     form, degree = settings.model.form, settings.model.degree

@@ -62,13 +62,7 @@ def find_negligible_loss(loss: Loss, link: Link, actual: Floats, share: float) -
 
 
 def minimise_loss(
-    model: Model,
-    start: Floats,
-    actual: Floats,
-    loss: Loss,
-    link: Link,
-    precision: float,
-    linear: bool = False,
+    model: Model, start: Floats, actual: Floats, loss: Loss, link: Link, precision: float, linear: bool
 ) -> Minimum:
     """Improve the numbers until a step gains less than `precision`, as a share of the loss.
 
@@ -109,12 +103,8 @@ def minimise_loss(
             ).x
         # The solver also stops where it is stuck, so the proof of a minimum is that no step would gain.
         best = evaluate(*found)
-        gain = np.sum(best.condensed[0][:-1] ** 2)
-        if (
-            gain
-            <= max(10 * precision, 1e-8) * best.loss + find_negligible_loss(loss, link, actual, 1e-9)
-            < np.inf
-        ):
+        allowed = max(10 * precision, 1e-8) * best.loss + find_negligible_loss(loss, link, actual, 1e-9)
+        if np.sum(best.condensed[0][:-1] ** 2) <= allowed < np.inf:
             return best
     raise Unfit("does not converge")
 

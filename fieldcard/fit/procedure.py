@@ -7,8 +7,7 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
-from fieldcard.fit.direction import with_direction
-from fieldcard.fit.input_checks import check_model, check_rows
+from fieldcard.fit.input_checks import check_inputs
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula
 from fieldcard.fit.recalibration import recalibrate_rule
@@ -16,7 +15,7 @@ from fieldcard.fit.rounding.search import round_rule
 from fieldcard.fit.selection.candidates import Candidate, list_tried
 from fieldcard.fit.selection.search import rank_candidates
 from fieldcard.fit.sense import find_fit_problem
-from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
 from fieldcard.rule.search_record import Search, Tried
@@ -33,9 +32,7 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     """
     settings = FitSettings.from_spec(spec)
     if not settings.model.formula:
-        check_rows(settings, train)
-        if not settings.model.recalibrate:
-            check_model(settings, train)
+        check_inputs(settings, train)
     wild = find_wild_rows(train)
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
     rows = replace(rows, measures=tuple(with_direction(measure, settings) for measure in rows.measures))

@@ -11,12 +11,11 @@ from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
-from fieldcard.fit.direction import with_direction
 from fieldcard.fit.formula_checks import check_for_gaps, check_formula
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline
-from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import MAX_DIGITS, significant

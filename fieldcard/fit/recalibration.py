@@ -7,13 +7,12 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.direction import with_direction
 from fieldcard.fit.minimise import EXACT, Unfit, minimise_loss
 from fieldcard.fit.rounding.display_limits import shorten_numbers
 from fieldcard.fit.rounding.grids import Grid
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels
-from fieldcard.fit.settings import FitSettings
+from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Equation, Floats, Origin, Rule
 from fieldcard.rule.card import read_rule
@@ -121,4 +120,5 @@ def _fit_scale(rule: Rule, train: Dataset) -> float:
         scaled = scaling * np.exp(logs[0])
         return scaled + fixed, scaled[None, :]
 
-    return exp(minimise_loss(model, np.zeros(1), train.actual, rule.loss, rule.link, EXACT).numbers[0])
+    best = minimise_loss(model, np.zeros(1), train.actual, rule.loss, rule.link, EXACT, linear=False)
+    return exp(best.numbers[0])

@@ -7,7 +7,6 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows
-from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.rule import Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.split import Part, is_straight
@@ -18,6 +17,7 @@ _RIPPLE = 0.25  # of the scatter: a rise or fall below this misleads nobody
 _SHOWN = 2  # standard errors: a trend that the data show
 _BEYOND_DOUBT = 3  # the same, for a stretch that runs against the curve's largest one
 _MIN_ROWS = 5
+_BACKWARDS = "In these rows {} has only a backwards effect: remove that [[measure]], mark it optional = true"
 
 
 def find_sense_problem(rule: Rule, train: Dataset | None) -> str | None:
@@ -34,6 +34,31 @@ def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | 
     with np.errstate(all="ignore"):
         fault = _find_impossible(rule) or find_wrong_direction(rule)
         return fault or (_find_unsupported(rule, rows, groups) if rows else None)
+
+
+@np.errstate(all="ignore")
+def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
+    """Say where the printed rule runs against a measure's direction, and return None if it never does."""
+    split = rule.split
+    for index, (measure, x) in enumerate(zip(rule.measures, split.samples.values(), strict=True)):
+        if not measure.direction:
+            continue
+        # A square turns where its root is zero, so the other terms are tried at both their extremes.
+        extremes = (np.array([[c.min()], [c.max()]]) for i, c in enumerate(split.curves) if i != index)
+        bases = split.result(sum(extremes, np.zeros((2, 1))) + split.curves[index])
+        steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
+        wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
+        if not wrong.any():
+            continue
+        start = int(np.argmax(wrong))
+        end = start + int(np.argmin(np.append(wrong[start:], False)))
+        runs, must = ("falls", "rise") if measure.direction == "rises" else ("rises", "fall")
+        fault = f"it {runs} {_quote_stretch(measure, x[start], x[end])}, where it must {must}"
+        if not (cure and wrong.all()):
+            return fault
+        advice = "Check the rule's signs" if rule.origin else _BACKWARDS.format(measure.column)
+        return f'{fault}. {advice}, or state direction = "{runs}" for it if that is right'
+    return None
 
 
 def _find_impossible(rule: Rule) -> str | None:
@@ -103,10 +128,8 @@ def _find_wiggle(part: Part, measure: Measure, x: Floats, residuals: Floats) -> 
         needed = _SHOWN if rise * largest > 0 else _BEYOND_DOUBT
         if enough and np.sign(rise) * _measure_trend(x[inside], seen[inside]) >= needed:
             continue
-        return (
-            f"it {'rises' if rise > 0 else 'falls'} as {measure.column} goes from {_quote(scale[start], '')}"
-            f" to {_quote(scale[end], measure.unit)}, and the data do not show that"
-        )
+        stretch = _quote_stretch(measure, scale[start], scale[end])
+        return f"it {'rises' if rise > 0 else 'falls'} {stretch}, and the data do not show that"
     return None
 
 
@@ -114,6 +137,10 @@ def _measure_trend(x: Floats, y: Floats) -> float:
     """Return the slope of y on x, in standard errors."""
     correlation = np.corrcoef(x, y)[0, 1]
     return float(correlation * np.sqrt((len(x) - 2) / max(1 - correlation**2, 1e-12)))
+
+
+def _quote_stretch(measure: Measure, start: float, end: float) -> str:
+    return f"as {measure.column} goes from {_quote(start, '')} to {_quote(end, measure.unit)}"
 
 
 def _quote(value: float, unit: str, digits: int = 4) -> str:

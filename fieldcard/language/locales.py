@@ -1,5 +1,6 @@
-"""How a language writes numbers, from the Unicode CLDR data in Babel."""
+"""How a language writes numbers and names units, from the Unicode CLDR data in Babel."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,51 @@ from fieldcard.language.codes import list_inherited_codes
 FALLBACK = "en"
 # Babel names a set of digits by the code of its script, but for these.
 _DIGIT_NAMES = {"arab": "Arabic-Indic", "arabext": "Extended Arabic-Indic", "tamldec": "Tamil"}
+# By CLDR's name, which starts with the quantity: the symbols, which mean the same in every language.
+_SYMBOLS = {
+    "mass-microgram": "mcg μg ug",
+    "mass-milligram": "mg",
+    "mass-gram": "g",
+    "mass-kilogram": "kg",
+    "mass-ounce": "oz",
+    "mass-pound": "lb lbs",
+    "volume-milliliter": "ml cc",
+    "volume-centiliter": "cl",
+    "volume-deciliter": "dl",
+    "volume-liter": "l",
+    "volume-cubic-meter": "m3",
+    "volume-cubic-foot": "ft3",
+    "length-millimeter": "mm",
+    "length-centimeter": "cm",
+    "length-meter": "m",
+    "length-kilometer": "km",
+    "length-foot": "ft",
+    "temperature-celsius": "°c",
+    "temperature-fahrenheit": "°f",
+    "concentr-percent": "% ٪",
+}
+_WITHOUT_SYMBOL = (
+    *("length-inch", "length-yard", "length-mile", "mass-tonne", "mass-stone", "volume-gallon"),
+    *(f"volume-{name}" for name in ("teaspoon", "tablespoon", "drop")),
+    *(f"duration-{name}" for name in ("second", "minute", "hour", "day", "week", "month", "year")),
+)
+# Common spellings that CLDR lacks.
+_OTHER_NAMES = {
+    "mass-milligram": "مجم ملجم ملغم",
+    "mass-gram": "غ غم جم",
+    "mass-kilogram": "kilo kilos كغ كجم ኪግ",
+    "mass-pound": "पाउंड",
+    "volume-milliliter": "cm3 mls مل",
+    "length-centimeter": "ሳሜ सेमी",
+    "length-meter": "م",
+    "length-foot": "ጫማ",
+    "length-inch": "pulg",
+    "duration-hour": "h hrs",
+}
+SYMBOLS = {symbol: unit for unit, symbols in _SYMBOLS.items() for symbol in symbols.split()}
+SYMBOLS |= {"iu": "activity-unit", "ui": "activity-unit"}
+_COUNTS = (1, 2, 3, 5, 11, 100)  # between them, they take every plural form
+_SHORTEST_STEM = 4  # letters; a name this long is known with any ending
 
 
 def find_locale(code: str) -> Locale | None:
@@ -41,3 +87,33 @@ def unit_first(code: str) -> bool:
     """Tell whether the language puts a unit before its number, as in Swahili's "miaka 5"."""
     locale = find_locale(code) or Locale(FALLBACK)
     return format_unit(5, "duration-year", locale=locale).endswith("5")
+
+
+def simplify_spelling(text: str) -> str:
+    """Drop the case, the dots of abbreviations and the Arabic vowel signs."""
+    text = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", text)).casefold()
+    return re.sub("(?<=[^\\d\\s])[.॰]|[\u064b-\u0652]|(?<=°) ", "", text)
+
+
+@cache
+def list_unit_names(code: str) -> dict[str, str]:
+    """Return the unit for each symbol, each English name, and each name in this language."""
+    names = {name: unit for unit, spellings in _OTHER_NAMES.items() for name in spellings.split()}
+    for locale in dict.fromkeys(map(find_locale, (FALLBACK, "en_GB", code))):
+        for length in ("short", "long") if locale else ():
+            for unit in (*_SYMBOLS, *_WITHOUT_SYMBOL):
+                written = (format_unit(count, unit, length, locale=locale) for count in _COUNTS)
+                names |= {simplify_spelling(re.sub(r"\d+", "", text)).strip(): unit for text in written}
+    return {name: unit for name, unit in names.items() if name} | SYMBOLS
+
+
+@cache
+def compile_unit_names(code: str) -> re.Pattern[str]:
+    """Return a pattern whose first group is any name of a unit, in simplified spelling."""
+    names = sorted(list_unit_names(code), key=len, reverse=True)
+    letter = r"(?:[^\W\d\u0e00-\u0eff\u2e80-\ud7ff]|[\u0900-\u0963'’])"  # of a script that has spaces
+    ends = (
+        re.escape(name) + ("" if len(name) >= _SHORTEST_STEM or name in "%٪" else f"(?!{letter})")
+        for name in names
+    )
+    return re.compile(rf"(?<!{letter})({'|'.join(ends)}){letter}*")

@@ -5,8 +5,7 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
-from fieldcard.language.locales import unit_first
-from fieldcard.language.unit_names import compile_unit_names, list_unit_names, simplify_spelling
+from fieldcard.language.locales import compile_unit_names, list_unit_names, simplify_spelling, unit_first
 
 BRACES = re.compile(r"\{[^{}]*\}")
 _NUMBER = re.compile(r"((?<![^\s(<>≤≥])[-−])?(\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+|\d+)((?:[.,٫٬]\d+)*)")

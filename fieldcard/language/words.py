@@ -41,7 +41,7 @@ def is_symbol(unit: str) -> bool:
 
 
 class Words:
-    """Keeps a record of what it was asked for, which is what a translator must supply."""
+    """It keeps a record of what it was asked for, which is what a translator must supply."""
 
     def __init__(self, language: Language, written_in: str = "en") -> None:
         self.language = language
@@ -51,7 +51,7 @@ class Words:
         self._local = str.maketrans("0123456789.-", f"{language.digits}{language.decimal}−")
 
     def say(self, key: str, /, **values: object) -> Markup:
-        """One of the product's sentences. A `count` picks the plural form."""
+        """Write one of the product's sentences. A `count` picks the plural form."""
         source = load_product_strings()[key]
         count = values.get("count")
         forms = self._forms(source, "en")
@@ -64,7 +64,7 @@ class Words:
         return Markup().join(filled[p] if i % 2 else self._running(p) for i, p in enumerate(parts))
 
     def text(self, text: str, note: str = "Text from the card's spec or templates.") -> Markup:
-        """The spec's own words. Text with no letters, such as "<2", is the same in every language."""
+        """Write the spec's own words. Text with no letters, such as "<2", is the same in any language."""
         if not any(char.isalpha() for char in text):
             return self._running(text)
         forms = self._forms(SourceText(text, note), self.written_in)
@@ -80,7 +80,7 @@ class Words:
         return self.text(unit, "A unit, printed after a number or as a heading.")
 
     def digits(self, value: float, places: int | None = None, *, signed: bool = False) -> str:
-        """Plain text, for scales and table cells."""
+        """Write a number as plain text, for scales and table cells."""
         text = pad_three_decimals(plain(value, places))
         return ("+" if signed and float(text) > 0 else "") + text.translate(self._local)
 
@@ -101,20 +101,16 @@ class Words:
         """Keep the text left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""
         if self.language.rtl:
             marked = _ARABIC_NUMBER.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
-            return Markup('<span class="{}" dir="ltr">{}</span>').format(
-                "ltr wraps" if wraps else "ltr", marked
-            )
-        return (
-            Markup('<span class="whole">{}</span>').format(text) if {"–", "/"} & set(text) else escape(text)
-        )
+            return Markup('<span class="ltr{}" dir="ltr">{}</span>').format(" wraps" if wraps else "", marked)
+        return Markup('<span class="whole">{}</span>' if {"–", "/"} & set(text) else "{}").format(text)
 
     def proper(self, text: str) -> Markup:
-        """A name, an address or a citation, which no one translates."""
+        """Write a name, an address or a citation, which no one translates."""
         latin = self.language.rtl and not re.search("[\u0590-\u08ff]", text)
         return self.unmirrored(text, wraps=True) if latin else escape(text)
 
     def notice(self) -> list[Markup]:
-        """The line, in this language and in English, for as long as what was printed is unreviewed."""
+        """Warn, in this language and in English, for as long as what was printed is unreviewed."""
         strings = load_product_strings()
         unreviewed = (self.language.unreviewed & self.used.keys()) - {strings[k].text for k in STATUS_KEYS}
         if not unreviewed:

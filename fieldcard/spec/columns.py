@@ -27,10 +27,6 @@ _SURROUNDINGS = re.compile(r"\b(air|ambient|outdoors?|outside|room|water|soil|we
 _LARGEST_USUAL_DIFFERENCE = 15  # °C
 
 
-def _split_words(name: str) -> str:
-    return re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name)
-
-
 class Keep(Section):
     min: Number | None = None
     max: Number | None = None
@@ -58,10 +54,8 @@ class DataSpec(Section):
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.url and not self.sha256:
-            yield (
-                ("url",),
-                "a url needs a sha256, so that the download can be checked. Add the file's SHA-256.",
-            )
+            cure = "Add the file's SHA-256."
+            yield ("url",), f"a url needs a sha256, so that the download can be checked. {cure}"
         if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             yield ("sha256",), "sha256 must be 64 hexadecimal digits. Copy it again."
 
@@ -112,10 +106,8 @@ class TargetSpec(ColumnSpec):
         try:
             convert(1.0, self.data_unit or self.unit, self.unit)
         except InputError as error:
-            yield (
-                ("data_unit",),
-                str(error) if self.unit else "data_unit needs a unit to convert to. Add one.",
-            )
+            no_unit = "data_unit needs a unit to convert to. Add one."
+            yield ("data_unit",), str(error) if self.unit else no_unit
 
 
 class MeasureSpec(TargetSpec):
@@ -133,15 +125,18 @@ class MeasureSpec(TargetSpec):
     )
     was: str = Field("", description="Its column in the rule being recalibrated, if that differs.")
 
+    @property
+    def _words(self) -> str:
+        return re.sub("(?<=[a-z])(?=[A-Z])|_", " ", f"{self.column} {self.label}")
+
     def is_difference(self, unit: str) -> bool:
-        named = _DIFFERENCE.search(_split_words(f"{self.column} {self.label}"))
-        return bool(named and not self.temperature) or super().is_difference(unit)
+        return bool(_DIFFERENCE.search(self._words) and not self.temperature) or super().is_difference(unit)
 
     def is_unclear(self, unit: str, span: tuple[float, float] | None = None) -> bool:
         """Tell whether its words or its range could be those of a difference. `span` is the data's range."""
         if not super().is_unclear(unit):
             return False
-        name = _split_words(f"{self.column} {self.label}")
+        name = self._words
         if _DIFFERENCE.search(self.how) or _COMPARISON.search(f"{name} {self.how}"):
             return True
         if _SURROUNDINGS.search(name):

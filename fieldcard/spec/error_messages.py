@@ -47,7 +47,7 @@ _EXAMPLES = {
 
 
 def find_section(annotation: Any) -> type[Section] | None:
-    """The kind of table that a setting holds, if it holds any."""
+    """Return the kind of table that a setting holds, if it holds any."""
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
     return next(filter(None, map(find_section, get_args(annotation))), None)
@@ -58,28 +58,18 @@ def explain_errors(error: ValidationError, settings: dict[str, Any]) -> Iterator
     for detail in error.errors():
         found[_keys(detail, settings)].append(detail)
     outer = {keys[:length] for keys in found for length in range(len(keys))}
-    meant = {
-        (*keys[:-1], name)
-        for keys, details in found.items()
-        if details[0]["type"] == "extra_forbidden"
-        for name in _section(keys[:-1]).model_fields
-        if f'"{name}"' in _unknown(keys)
-    }
+    unknown = {keys: _unknown(keys) for keys in found if found[keys][0]["type"] == "extra_forbidden"}
     for keys, details in found.items():
-        kind = details[0]["type"]
         # One slip is reported once: not again for the table around it, nor as the key that was meant.
-        if keys in outer or (kind == "missing" and keys in meant):
-            continue
-        if kind == "extra_forbidden":
-            yield keys, _unknown(keys)
-        elif kind == "missing":
-            yield keys, _missing(keys)
-        else:
-            yield keys, _wrong(keys, details)
+        if details[0]["type"] == "missing":
+            if not any(slip[:-1] == keys[:-1] and f'"{keys[-1]}"' in said for slip, said in unknown.items()):
+                yield keys, _missing(keys)
+        elif keys not in outer:
+            yield keys, unknown.get(keys) or _wrong(keys, details)
 
 
 def _keys(detail: ErrorDetails, node: Any) -> SettingPath:
-    """pydantic's path, without its names for the alternatives that it tried."""
+    """Return pydantic's path, without its names for the alternatives that it tried."""
     keys: SettingPath = ()
     for key in detail["loc"]:
         if key in (node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()):
@@ -133,10 +123,7 @@ def _wrong(keys: SettingPath, details: list[ErrorDetails]) -> str:
     subject = f"each item of {name}" if isinstance(keys[-1], int) else name
     example = next((f" For example: {_EXAMPLES[str(k)]}" for k in keys[1:] if k in _EXAMPLES), "")
     hint = did_you_mean(given, re.findall('"(.*?)"', wanted)) if isinstance(given, str) else ""
-    given = (
-        given.removesuffix("T00:00")
-        if details[0]["type"].startswith("date") and isinstance(given, str)
-        else given
-    )
+    if details[0]["type"].startswith("date") and isinstance(given, str):
+        given = given.removesuffix("T00:00")
     shown = json.dumps(given, ensure_ascii=False, default=str)
     return f"{subject} must be {wanted}, not {shown if len(shown) < 60 else 'this'}.{hint or example}"

@@ -2,29 +2,31 @@
 
 import re
 import tomllib
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from fieldcard.spec.section import SettingPath
 
 _STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n]", re.DOTALL)
+_OWN_LINE = '\n"\ud800" = {}\n'  # a header's line goes under a key that no UTF-8 file can hold
 
 
-@dataclass(frozen=True)
-class SpecFile:
+class SpecFile(NamedTuple):
     path: Path
     text: str = ""  # valid TOML; empty for a spec that was built in memory
 
-    def line(self, keys: SettingPath) -> int | None:
-        """Of the setting, or else of the nearest table around it."""
-        for length in range(len(keys), 0, -1):
-            if line := _lines(self.text).get(keys[:length]):
-                return line
-        return None
+    def line(self, keys: SettingPath) -> int:
+        """Return the line of the setting, or else of the nearest table around it, or else 0."""
+        node = whole = _number_settings(self.text)
+        with suppress(LookupError, TypeError):
+            for key in keys:
+                node = node[key]
+        while node is not whole and not isinstance(node, int):  # a table starts where its first part does
+            node = node[0] if isinstance(node, list) else next(iter(node.values()))
+        return 0 if node is whole else int(node)
 
     def where(self, keys: SettingPath) -> str:
         line = self.line(keys)
@@ -32,46 +34,16 @@ class SpecFile:
 
 
 @lru_cache(maxsize=4)
-def _lines(text: str) -> dict[SettingPath, int]:
-    lines: dict[SettingPath, int] = {}
-    repeats: Counter[SettingPath] = Counter()
-    table: SettingPath = ()
-    for line, start in _statements(text):
-        if start.startswith("["):
-            *outer, last = _names(start)
-            table = ()
-            for name in outer:
-                table = (*table, name)
-                table += (repeats[table] - 1,) if repeats[table] else ()
-            table = (*table, last)
-            if start.startswith("[["):
-                repeats[table] += 1
-                table = (*table, repeats[table] - 1)
-            keys = table
-        else:
-            keys = (*table, *_names(f"{start} = 0"))
-        for length in range(len(keys)):
-            lines.setdefault(keys[: length + 1], line)
-    return lines
-
-
-def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """The line of each table header, and of each key."""
-    line, start, depth, in_value = 1, 0, 0, False
+def _number_settings(text: str) -> Any:
+    """Parse the spec again, with each value replaced by the number of its line."""
+    statements, line, start, depth, in_value = [], 1, 0, 0, False
     for token in _TOKEN.finditer(text + "\n"):
         mark = token[0]
         depth += (mark in ("[", "{")) - (mark in ("]", "}"))
         if not depth and not in_value and mark in ("=", "]"):
-            yield line, text[start : token.end()].removesuffix("=").strip()
+            statements += [text[start : token.end()], f"{line}\n" if mark == "=" else _OWN_LINE.format(line)]
             in_value = True
         if not depth and mark == "\n":
             start, in_value = token.end(), False
         line += mark.count("\n")
-
-
-def _names(statement: str) -> list[str]:
-    names, node = [], tomllib.loads(statement)
-    while isinstance(node, dict) and node:
-        ((name, node),) = node.items()
-        names.append(name)
-    return names
+    return tomllib.loads("".join(statements))

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.spec.error_messages import explain_errors, find_section
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.schema import Spec
@@ -39,17 +39,14 @@ def load_spec(path: Path) -> Spec:
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise InputError(
-                f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec. Name a card.toml."
-            )
-        return parse_spec(content.decode("utf-8-sig"), path)
+        if len(content) <= MOST_BYTES:
+            return parse_spec(content.decode("utf-8-sig"), path)
+        fault = f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec. Name a card.toml."
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. `fieldcard new DATA` writes a spec.") from None
+        fault = f"{path}: {error.strerror}. `fieldcard new DATA` writes a spec."
     except UnicodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text. Save it again, with the encoding set to UTF-8."
-        ) from None
+        fault = f"{path} is not UTF-8 text. Save it again, with the encoding set to UTF-8."
+    raise InputError(fault)
 
 
 def parse_spec(text: str, path: Path) -> Spec:
@@ -58,12 +55,16 @@ def parse_spec(text: str, path: Path) -> Spec:
     try:
         spec = Spec.model_validate(settings)
     except ValidationError as error:
-        raise _refusal(
-            source, [*explain_errors(error, settings), *_mistakes(_valid_tables(settings))]
-        ) from None
-    if mistakes := list(_mistakes(spec)):
-        raise _refusal(source, mistakes)
-    return spec.at(path, source.text)
+        mistakes = [*explain_errors(error, settings), *_mistakes(_valid_tables(settings))]
+    else:
+        if not (mistakes := list(_mistakes(spec))):
+            return spec.at(path, source.text)
+    mistakes.sort(key=lambda mistake: source.line(mistake[0]))
+    # A mistake's message holds its own cure, which only the spec's author can apply.
+    found = dict.fromkeys((source.where(keys), message) for keys, message in mistakes)
+    problems = [Problem("setting", place, message, "") for place, message in found]
+    more = [f"There are {len(problems) - MOST_REPORTED} more."] if problems[MOST_REPORTED:] else []
+    raise InputError(*problems[:MOST_REPORTED], *more)
 
 
 def _settings(source: SpecFile) -> dict[str, Any]:
@@ -82,7 +83,7 @@ def _settings(source: SpecFile) -> dict[str, Any]:
 
 
 def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
-    """The tables that are sound in themselves, so that a slip in one does not hide another's."""
+    """Return the tables that are sound in themselves, so that a slip in one does not hide another's."""
 
     def valid(section: type[Section], table: Any) -> Any:
         if isinstance(table, list):
@@ -103,10 +104,3 @@ def _mistakes(node: object, keys: SettingPath = ()) -> Iterator[Mistake]:
         parts = node.items() if isinstance(node, dict) else enumerate(node)
     for key, part in parts:
         yield from _mistakes(part, (*keys, key))
-
-
-def _refusal(source: SpecFile, mistakes: list[Mistake]) -> InputError:
-    mistakes = sorted(mistakes, key=lambda mistake: source.line(mistake[0]) or 0)
-    lines = list(dict.fromkeys(f"{source.where(keys)}: {message}" for keys, message in mistakes))
-    more = [f"There are {len(lines) - MOST_REPORTED} more."] if lines[MOST_REPORTED:] else []
-    return InputError("\n".join(lines[:MOST_REPORTED] + more))

@@ -63,7 +63,6 @@ class VerifySpec(Section):
     seed: Whole = Field(42, ge=0, lt=2**32)
 
     def tolerance_in(self, system: str) -> float:
-        stated = self.tolerance
-        return float(
-            {str(k): v for k, v in stated.items()}.get(system, 10) if isinstance(stated, dict) else stated
-        )
+        if isinstance(self.tolerance, dict):
+            return float(next((value for name, value in self.tolerance.items() if name == system), 10))
+        return float(self.tolerance)

@@ -38,7 +38,7 @@ class Spec(Section):
     _source: SpecFile = PrivateAttr(SpecFile(Path("card.toml")))
 
     def at(self, path: Path, text: str = "") -> Self:
-        """This spec, as read from the given file."""
+        """Return this spec, as read from the given file."""
         folder = path.resolve().parent.name.lstrip(".") or "card"
         placed = self.model_copy(update={"name": self.name or folder})
         placed._source = SpecFile(path, text)
@@ -67,15 +67,13 @@ class Spec(Section):
         return next(part for part in (self.target, *self.measure, *self.adjust) if part.column == column)
 
     def where(self, *keys: str | int) -> str:
-        """The place of a setting, to start a message: "card.toml, line 14" for ("measure", 0, "column")."""
+        """Name a setting's place, to start a message: "card.toml, line 14" for ("measure", 0, "column")."""
         return self._source.where(keys)
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.name and not _FOLDER_NAME.fullmatch(self.name):
-            yield (
-                ("name",),
-                'name must be a plain folder name, with no slash and no dot first, such as "goats".',
-            )
+            plain = "a plain folder name, with no slash and no dot first"
+            yield ("name",), f'name must be {plain}, such as "goats".'
         yield from self._column_mistakes()
         yield from self._formula_mistakes()
         unit = known_unit(self.target.unit)
@@ -84,17 +82,10 @@ class Spec(Section):
 
     def _column_mistakes(self) -> Iterator[Mistake]:
         seen = {self.target.column.casefold().strip(): "the target"}
-        for table, role, parts in (
-            ("measure", "a measure", self.measure),
-            ("adjust", "an adjustment", self.adjust),
-        ):
-            for index, part in enumerate(parts):
-                key = part.column.casefold().strip()
-                if key in seen:
-                    yield (
-                        (table, index, "column"),
-                        f'"{part.column}" is already {seen[key]}. Use a column once.',
-                    )
+        for table, role in {"measure": "a measure", "adjust": "an adjustment"}.items():
+            for index, part in enumerate(getattr(self, table)):
+                if taken := seen.get(key := part.column.casefold().strip()):
+                    yield (table, index, "column"), f'"{part.column}" is already {taken}. Use a column once.'
                 seen.setdefault(key, role)
         optional = sum(measure.optional for measure in self.measure)
         for table, count, most, what, cure in (

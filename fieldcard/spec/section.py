@@ -24,5 +24,5 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     def mistakes(self) -> Iterator[Mistake]:
-        """Settings of this table that are each valid, but do not fit together."""
+        """Yield the settings of this table that are each valid, but do not fit together."""
         return iter(())

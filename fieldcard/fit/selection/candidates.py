@@ -7,9 +7,8 @@ from math import inf, log
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.direction import find_wrong_direction
 from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
-from fieldcard.fit.sense import find_fit_problem
+from fieldcard.fit.sense import find_fit_problem, find_wrong_direction
 from fieldcard.fit.solving import cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
 from fieldcard.rule import Link, Loss

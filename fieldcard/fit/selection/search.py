@@ -1,19 +1,13 @@
 """Choose the measures, the form, the adjustments and their groups, from the training rows alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.filters.rare_levels import (
-    MOST_LOST,
-    MOST_LOST_TO_OPTIONAL,
-    count_animals_needed,
-    find_rare_levels,
-    quantities,
-)
+from fieldcard.dataset.filters import rare_levels
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.selection.candidates import Candidate, CandidateScores
 from fieldcard.fit.selection.draft_groups import draft_groups
@@ -36,8 +30,10 @@ _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("
 
 def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
     """Return every shape that was tried, with the best sensible one first."""
-    scores = CandidateScores(_sample(train, FORM_ROWS), settings.model.scoring)
-    chooser = _Chooser(settings, train, scores, _sample_levels(settings, train))
+    shuffled = np.random.RandomState(0).permutation(len(train))
+    sample = train if len(train) <= FORM_ROWS else train.take(np.sort(shuffled[:FORM_ROWS]))
+    scores = CandidateScores(sample, settings.model.scoring)
+    chooser = _Chooser(settings, train, scores, _sample_levels(settings, train, shuffled))
     usable = {i: part for i, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
     groupings = [make_stated_grouping(settings, i, train) for i, part in usable.items() if part.groups]
     free = {part.column for part in usable.values() if not part.groups}
@@ -72,8 +68,11 @@ class _Chooser:
                 bests.append(self._make_shape(form, measures, groupings))
         self.scores.pick_best(bests)
         shape = self.scores.pick_best(shape for shape in bests if shape.link == "identity")
-        for index in range(len(shape.curves)):
-            shape = self.scores.pick_best([shape, *self._swap_curve(shape, index)])
+        for index, measure in enumerate(self._list_measures(shape)):
+            before, after = shape.curves[:index], shape.curves[index + 1 :]
+            swaps = (make_curve(form, measure, self.settings, self.train, degree) for form, degree in _SWAPS)
+            others = [replace(shape, curves=(*before, curve, *after)) for curve in swaps]
+            shape = self.scores.pick_best([shape, *others])
 
     def regroup(self, shape: Shape, columns: set[str]) -> Shape:
         """Merge these columns' levels afresh. A single group is kept only to shut out the other levels."""
@@ -121,13 +120,6 @@ class _Chooser:
             chosen = self._list_measures(path[-1])
         return self.scores.pick_best(path)
 
-    def _swap_curve(self, shape: Shape, index: int) -> Iterator[Shape]:
-        measure = self._list_measures(shape)[index]
-        for form, degree in _SWAPS:
-            curves = list(shape.curves)
-            curves[index] = make_curve(form, measure, self.settings, self.train, degree)
-            yield replace(shape, curves=tuple(curves))
-
     def _make_shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> Shape:
         link = FORMS[form].link
         adjust = self.settings.model.adjust or ("multiply" if link == "log" else "add")
@@ -148,30 +140,22 @@ class _Chooser:
 
 def _is_too_thin(part: AdjustSpec, train: Dataset) -> bool:
     """Say whether too many animals have a level too rare to judge for the adjustment to be of use."""
-    least, most = (count_animals_needed(train), MOST_LOST_TO_OPTIONAL) if part.optional else (2, MOST_LOST)
-    return bool(find_rare_levels(part, train, least)[train.animals.levels[part.column].codes].mean() > most)
+    least = rare_levels.count_animals_needed(train) if part.optional else 2
+    rare = rare_levels.find_rare_levels(part, train, least)[train.animals.levels[part.column].codes]
+    return bool(rare.mean() > (rare_levels.MOST_LOST_TO_OPTIONAL if part.optional else rare_levels.MOST_LOST))
 
 
-def _sample(rows: Dataset, size: int) -> Dataset:
-    return rows if len(rows) <= size else rows.take(np.sort(_shuffle(rows)[:size]))
-
-
-def _sample_levels(settings: FitSettings, rows: Dataset) -> Dataset:
+def _sample_levels(settings: FitSettings, rows: Dataset, shuffled: Ints) -> Dataset:
     """Take a sample that has rows of every named level, since a level with none gets no group."""
     if len(rows) <= LEVEL_ROWS:
         return rows
-    order = _shuffle(rows)
-    taken = [order[:LEVEL_ROWS]]
+    taken = [shuffled[:LEVEL_ROWS]]
     for part in settings.adjust:
         levels = rows.animals.levels[part.column]
-        if quantities(part, levels) is None and not _is_too_thin(part, rows):
+        if rare_levels.quantities(part, levels) is None and not _is_too_thin(part, rows):
             short = np.bincount(levels.codes[taken[0]], minlength=len(levels.names)) < ROWS_A_LEVEL
-            spare = order[short[levels.codes[order]]]
+            spare = shuffled[short[levels.codes[shuffled]]]
             spare = spare[np.argsort(levels.codes[spare], kind="stable")]
             codes = levels.codes[spare]
             taken.append(spare[np.arange(len(spare)) - np.searchsorted(codes, codes) < ROWS_A_LEVEL])
     return rows.take(np.unique(np.concatenate(taken)))
-
-
-def _shuffle(rows: Dataset) -> Ints:
-    return np.random.RandomState(0).permutation(len(rows))
