@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fieldcard.bundled import find_spec
-from fieldcard.cli.options import json_option
+from fieldcard.cli.options import json_option, out_option
 from fieldcard.workflows.build.options import CHOICES, Options
-
-if TYPE_CHECKING:
-    from fieldcard.workflows.translate import Translation
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -24,23 +21,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--reviewed-by", metavar="NAME", help="Record who has checked the text as it now stands.")
 @click.option("--data", type=_FILE, help="A data file, in place of the spec's.")
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Also cover this system of units.")
-@click.option(
-    "-o",
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="output",
-    help="Where the card was built. It is only read, and only if the data are not here.",
-)
+@out_option("Where the card was built. It is only read, and only if the data are not here.")
 @json_option
-def command(
-    card: str,
-    codes: tuple[str, ...],
-    out: Path,
-    data: Path | None,
-    units: str | None,
-    as_json: bool,
-    **steps: Any,
-) -> None:
+def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write or update CODE.po, which holds every text that CARD prints. Work already in it is kept.
 
     The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
@@ -52,18 +35,13 @@ def command(
     if len(codes) > 1:
         raise click.UsageError("Give one --lang at a time.")
     spec = load_spec(find_spec(card))
-    done = translate(spec, codes[0], Options(out=out, data=data, units=units), **steps)
-    click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(_lines(done, spec.argument)))
-
-
-def _lines(done: "Translation", card: str) -> list[str]:
+    options = Options(**{name: given.pop(name) for name in ("out", "data", "units")})
+    done = translate(spec, codes[0], options, **given)
     lines = [f"wrote {path}" for path in done.written] or [f"{done.file} is up to date."]
     made = f", {done.model_made} of them by a model" if done.model_made else ""
     lines += [f"{done.entries - done.untranslated} of {done.entries} texts are translated{made}."]
-    if done.numbers_like:
-        lines.append(
-            f'Numbers are written as in "{done.numbers_like}". X-Numbers-Like in the file sets this.'
-        )
+    if like := done.numbers_like:
+        lines.append(f'Numbers are written as in "{like}". X-Numbers-Like in the file sets this.')
     lines += done.problems
     if done.review_void:
         lines.append("The text has changed since it was reviewed, so that review is void.")
@@ -73,4 +51,5 @@ def _lines(done: "Translation", card: str) -> list[str]:
         lines.append(f"Reviewed by {done.reviewed_by}.")
     else:
         lines.append("Cards say that it is not reviewed until you record who checked it, with --reviewed-by.")
-    return [*lines, f"Then print it: fieldcard build {card} --lang {done.language}"]
+    lines.append(f"Then print it: fieldcard build {spec.argument} --lang {done.language}")
+    click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(lines))

@@ -1,65 +1,85 @@
-"""How a language writes numbers and plurals, from the Unicode CLDR data in Babel."""
+"""How a language writes numbers and names units, from the Unicode CLDR data in Babel."""
 
+import re
+import unicodedata
+from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
 from babel.units import format_unit
 
 from fieldcard.language.codes import list_inherited_codes
 
-NUMBERS_LIKE = "X-Numbers-Like"  # the header field that names the language whose numbers to use
 FALLBACK = "en"
-# Babel names a language's digits, but does not list them. Unicode keeps each set in order from its zero.
-_ZEROS = {
-    "adlm": 0x1E950,
-    "arab": 0x660,
-    "arabext": 0x6F0,
-    "beng": 0x9E6,
-    "cakm": 0x11136,
-    "deva": 0x966,
-    "gujr": 0xAE6,
-    "guru": 0xA66,
-    "java": 0xA9D0,
-    "khmr": 0x17E0,
-    "knda": 0xCE6,
-    "laoo": 0xED0,
-    "mlym": 0xD66,
-    "mong": 0x1810,
-    "mtei": 0xABF0,
-    "mymr": 0x1040,
-    "nkoo": 0x7C0,
-    "olck": 0x1C50,
-    "orya": 0xB66,
-    "tamldec": 0xBE6,
-    "telu": 0xC66,
-    "thai": 0xE50,
-    "tibt": 0xF20,
-    "vaii": 0xA620,
+# Babel names a set of digits by the code of its script, but for these.
+_DIGIT_NAMES = {"arab": "Arabic-Indic", "arabext": "Extended Arabic-Indic", "tamldec": "Tamil"}
+# By CLDR's name, which starts with the quantity: the symbols, which mean the same in every language.
+_SYMBOLS = {
+    "mass-microgram": "mcg μg ug",
+    "mass-milligram": "mg",
+    "mass-gram": "g",
+    "mass-kilogram": "kg",
+    "mass-ounce": "oz",
+    "mass-pound": "lb lbs",
+    "volume-milliliter": "ml cc",
+    "volume-centiliter": "cl",
+    "volume-deciliter": "dl",
+    "volume-liter": "l",
+    "volume-cubic-meter": "m3",
+    "volume-cubic-foot": "ft3",
+    "length-millimeter": "mm",
+    "length-centimeter": "cm",
+    "length-meter": "m",
+    "length-kilometer": "km",
+    "length-foot": "ft",
+    "temperature-celsius": "°c",
+    "temperature-fahrenheit": "°f",
+    "concentr-percent": "% ٪",
 }
-
-
-class Numerals(NamedTuple):
-    decimal: str
-    digits: str
+_WITHOUT_SYMBOL = (
+    *("length-inch", "length-yard", "length-mile", "mass-tonne", "mass-stone", "volume-gallon"),
+    *(f"volume-{name}" for name in ("teaspoon", "tablespoon", "drop")),
+    *(f"duration-{name}" for name in ("second", "minute", "hour", "day", "week", "month", "year")),
+)
+# Common spellings that CLDR lacks.
+_OTHER_NAMES = {
+    "mass-milligram": "مجم ملجم ملغم",
+    "mass-gram": "غ غم جم",
+    "mass-kilogram": "kilo kilos كغ كجم ኪግ",
+    "mass-pound": "पाउंड",
+    "volume-milliliter": "cm3 mls مل",
+    "length-centimeter": "ሳሜ सेमी",
+    "length-meter": "م",
+    "length-foot": "ጫማ",
+    "length-inch": "pulg",
+    "duration-hour": "h hrs",
+}
+SYMBOLS = {symbol: unit for unit, symbols in _SYMBOLS.items() for symbol in symbols.split()}
+SYMBOLS |= {"iu": "activity-unit", "ui": "activity-unit"}
+_COUNTS = (1, 2, 3, 5, 11, 100)  # between them, they take every plural form
+_SHORTEST_STEM = 4  # letters; a name this long is known with any ending
 
 
 def find_locale(code: str) -> Locale | None:
     for each in reversed(list_inherited_codes(code)):
-        try:
+        with suppress(UnknownLocaleError, ValueError):
             return Locale.parse(each)
-        except (UnknownLocaleError, ValueError):
-            continue
     return None
 
 
-def numerals(code: str, *, native: bool = False) -> Numerals:
+def find_numerals(code: str, *, native: bool = False) -> tuple[str, str]:
+    """Return a language's decimal mark and its ten digits."""
     locale = find_locale(code) or Locale(FALLBACK)
-    system = locale.other_numbering_systems.get("native") if native else None
-    if system not in _ZEROS:
-        return Numerals(locale.number_symbols["latn"]["decimal"], "0123456789")
-    symbols = {**locale.number_symbols["latn"], **locale.number_symbols.get(system, {})}
-    return Numerals(symbols["decimal"], "".join(chr(_ZEROS[system] + digit) for digit in range(10)))
+    symbols = locale.number_symbols
+    if native and (system := locale.other_numbering_systems.get("native")):
+        from fontTools.unicodedata import script_name
+
+        with suppress(KeyError):  # the script has no digits of its own
+            name = _DIGIT_NAMES.get(system) or script_name(system.title())
+            zero = ord(unicodedata.lookup(f"{name} digit zero"))
+            decimal = symbols.get(system, {}).get("decimal", symbols["latn"]["decimal"])
+            return decimal, "".join(map(chr, range(zero, zero + 10)))
+    return symbols["latn"]["decimal"], "0123456789"
 
 
 @cache
@@ -69,8 +89,31 @@ def unit_first(code: str) -> bool:
     return format_unit(5, "duration-year", locale=locale).endswith("5")
 
 
-def find_plural_forms(code: str) -> str:
-    """The Plural-Forms header for a new file."""
-    from babel.messages.plurals import get_plural
+def simplify_spelling(text: str) -> str:
+    """Drop the case, the dots of abbreviations and the Arabic vowel signs."""
+    text = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", text)).casefold()
+    return re.sub("(?<=[^\\d\\s])[.॰]|[\u064b-\u0652]|(?<=°) ", "", text)
 
-    return get_plural(find_locale(code) or FALLBACK).plural_forms
+
+@cache
+def list_unit_names(code: str) -> dict[str, str]:
+    """Return the unit for each symbol, each English name, and each name in this language."""
+    names = {name: unit for unit, spellings in _OTHER_NAMES.items() for name in spellings.split()}
+    for locale in dict.fromkeys(map(find_locale, (FALLBACK, "en_GB", code))):
+        for length in ("short", "long") if locale else ():
+            for unit in (*_SYMBOLS, *_WITHOUT_SYMBOL):
+                written = (format_unit(count, unit, length, locale=locale) for count in _COUNTS)
+                names |= {simplify_spelling(re.sub(r"\d+", "", text)).strip(): unit for text in written}
+    return {name: unit for name, unit in names.items() if name} | SYMBOLS
+
+
+@cache
+def compile_unit_names(code: str) -> re.Pattern[str]:
+    """Return a pattern whose first group is any name of a unit, in simplified spelling."""
+    names = sorted(list_unit_names(code), key=len, reverse=True)
+    letter = r"(?:[^\W\d\u0e00-\u0eff\u2e80-\ud7ff]|[\u0900-\u0963'’])"  # of a script that has spaces
+    ends = (
+        re.escape(name) + ("" if len(name) >= _SHORTEST_STEM or name in "%٪" else f"(?!{letter})")
+        for name in names
+    )
+    return re.compile(rf"(?<!{letter})({'|'.join(ends)}){letter}*")

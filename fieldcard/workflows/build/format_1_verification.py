@@ -5,8 +5,8 @@ from dataclasses import replace
 from fieldcard.aids.doses.dosing import list_dosings
 from fieldcard.aids.doses.fine_bands import BAND_WIDTH, make_fine_chart
 from fieldcard.errors import VerificationError
-from fieldcard.fit.direction import with_direction
 from fieldcard.fit.sense import find_sense_problem
+from fieldcard.fit.settings import with_direction
 from fieldcard.rule import Rule
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.spec import Spec
