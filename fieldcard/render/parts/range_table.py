@@ -11,6 +11,7 @@ from fieldcard.rule.units import known_unit
 
 POINT = 25.4 / 72  # mm
 LEAST_TYPE = 8  # pt
+HEADING_TYPE = 9  # as styles/pictures.css sets it
 MOST_PICTURES = 2  # over one column
 _PADDING = 1.2  # mm, of a cell
 
@@ -18,7 +19,7 @@ _PADDING = 1.2  # mm, of a cell
 class Heading(NamedTuple):
     name: Markup
     pictures: list[str]
-    picture_width: float  # the most, in mm
+    picture_width: float  # mm
 
 
 class RangeTable(NamedTuple):
@@ -41,7 +42,8 @@ class RangeTable(NamedTuple):
             per_point = POINT * measure_longest_word(*texts or [Markup("0")])
             if (least := LEAST_TYPE * per_point + _PADDING) <= most:
                 break
-        width = max(usual, least)
+        names = (inputs.names.group(each, group) for each in inputs.rule.adjustments for group in each.groups)
+        width = max(usual, least, min(most, HEADING_TYPE * POINT * measure_longest_word(*names) + _PADDING))
         size = max(LEAST_TYPE, min(most_type, 0.9 * (width - _PADDING) / per_point))
         return cls(_list_headings(inputs, width - _PADDING), cells, width, size)
 

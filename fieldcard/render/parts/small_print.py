@@ -1,0 +1,62 @@
+"""The words of pictures.pdf, which are for the person who hands it out."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+from markupsafe import Markup
+
+from fieldcard.render.parts.doses import DoseText
+from fieldcard.render.parts.notes import describe_rule
+from fieldcard.render.parts.page_inputs import PageInputs
+
+
+class SmallPrint(NamedTuple):
+    """Its paragraphs are known before the page is laid out, so that the pictures can take the rest."""
+
+    shared: list[Markup]
+    drugs: list[Markup]  # one for each drug
+    credits: list[Markup]  # as parts/credits.html prints them
+
+    @classmethod
+    def of(cls, inputs: PageInputs, doses: DoseText, *, is_brief: bool) -> Self:
+        """A brief one leaves the way to measure to the drawing."""
+        words, names, rule = inputs.words, inputs.names, inputs.rule
+        said: dict[str, Any] = describe_rule(inputs)
+        example = said["not_for_use"] and Markup('<span class="not-for-use">{}</span>').format(
+            said["not_for_use"]
+        )
+        column = rule.measures[0].column
+        how = words.text(inputs.wording.of(column).how, "How to take a measurement.")
+        purpose = words.text(inputs.wording.purpose, "Under the title: what the card is for.")
+        method = [
+            _bold(names.heading(column)),
+            Markup() if is_brief and inputs.assets.look.drawing else how,
+            words.say("pictures_between"),
+            *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
+            words.say("dose_strength"),
+        ]
+        shared = [
+            _join([example, _bold(said["title"]) + " ·", purpose, *said["population"], said["accuracy"]]),
+            said["cautions"] and _join([_bold(words.say("do_not_use")), _join(said["cautions"], " · ")]),
+            _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")]),
+            _join(method),
+        ]
+        drugs = []
+        for drug in doses.drugs:
+            held = [amount for amount, is_held in zip(drug.amounts, drug.at_maximum, strict=True) if is_held]
+            facts = [drug.route, *(words.say("dose_most", amount=amount) for amount in held[:1])]
+            if periods := [
+                food + ": " + days for food, days in zip(doses.foods, drug.withdrawal, strict=True)
+            ]:
+                facts.append(_join([words.say("pictures_wait"), _join(periods, " · ")]))
+            drugs.append(_join([_bold(drug.name + ":"), _join(facts, " · ")]))
+        credits = (said["organisation"], said["credits"], said["dates"], words.notice())
+        return cls(list(filter(None, shared)), drugs, [_join(each, " · ") for each in credits if each])
+
+
+def _bold(text: Markup) -> Markup:
+    return Markup("<b>{}</b>").format(text)
+
+
+def _join(texts: Iterable[Markup], between: str = " ") -> Markup:
+    return Markup.escape(between).join(filter(None, texts))
