@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.table.headings import GAP, HEAD_LINES, STUB_GAP, count_columns, count_digits
 from fieldcard.aids.table.lookup_table import LookupTable, TableAxis
+from fieldcard.render.assets import SYSTEM_FONTS
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.table_cells import (
@@ -55,7 +56,7 @@ class _Side(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """A whole grid. `joined` is false where each cell must be set by itself."""
+    """A whole grid."""
 
     down: _Side
     across: _Side
@@ -64,7 +65,7 @@ class Grid:
     bands: Ints | None
     example: tuple[int, int] | None
     rtl: bool
-    joined: bool = True
+    joined: bool  # neighbouring cells share a line of text, which needs digits of one known width
 
     @classmethod
     def of(cls, inputs: PageInputs, table: LookupTable, width: float) -> Self:
@@ -80,7 +81,8 @@ class Grid:
         if bands is not None and len(np.unique(bands[bands >= 0])) > MOST_BANDS:
             bands = None
         cells, rtl = write_cells(inputs, table), inputs.words.language.rtl
-        upright = cls(first, second, name_cells(inputs, table), cells, bands, example, rtl)
+        joined = inputs.words.digits(0) == "0" and inputs.assets.fonts == SYSTEM_FONTS
+        upright = cls(first, second, name_cells(inputs, table), cells, bands, example, rtl, joined)
         turned = replace(
             upright,
             down=second,
@@ -214,6 +216,8 @@ class Grid:
 
     def _join(self, texts: list[str], columns: list[int]) -> str:
         """Pad each number to the width of a cell, and set them in the page's direction."""
+        if not self.joined:
+            return texts[columns[0]]
         padded = []
         for column in columns[:: -1 if self.rtl else 1]:
             whole, half = divmod(self._digits[1] - count_digits(texts[column]), 1)
