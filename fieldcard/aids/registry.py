@@ -5,6 +5,7 @@ from importlib import import_module
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.kind import AidKind
 from fieldcard.rule import Rule
+from fieldcard.rule.expression.split import NoSplitError
 
 _FOLDERS = ("steps", "nomogram", "table", "tape", "pictures", "doses")
 
@@ -18,7 +19,10 @@ def make_aid(kind: str, design: str, rule: Rule) -> Aid:
     designs = AID_KINDS[kind].all_designs if kind in AID_KINDS else {}
     if not (make := designs.get(migrate_design_id(design))):
         raise Unsuitable(f'there is no design "{design}"')
-    return make(rule)
+    try:
+        return make(rule)
+    except NoSplitError as error:
+        raise Unsuitable(str(error)) from None
 
 
 def migrate_design_id(saved: str) -> str:

@@ -22,8 +22,7 @@ class Trend(NamedTuple):
 
 
 def find_trends(rule: Rule) -> list[Trend]:
-    split = rule.split
-    if split.turns:
+    if not rule.splits or (split := rule.split).turns:
         return []  # which way it runs with one measure depends on the others
     link, found = split.link, []
     for measure, part, curve in zip(rule.measures, split.parts, split.curves, strict=True):

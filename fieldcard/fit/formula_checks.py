@@ -1,48 +1,100 @@
-"""Check that a published formula has a value all over its ranges, and can be put on paper."""
+"""Check that a published formula has a value all over its ranges, and means what its author did."""
+
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from fieldcard.rule.expression import tree
+from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.parser import FormulaError
 from fieldcard.rule.expression.simplify import simplify
-from fieldcard.rule.expression.split import Split, split_into_parts
-from fieldcard.rule.expression.tree import Call, Expression, Ranges, call, evaluate, sample_grid
+from fieldcard.rule.expression.tree import (
+    Call,
+    Expression,
+    Ranges,
+    call,
+    evaluate,
+    find_least,
+    list_columns,
+    list_factors,
+    rewrite,
+    sample_grid,
+    walk,
+)
 
-# A divisor that comes this close to zero, as a share of its span, may be zero between two sample points.
-NEAR_ZERO = 1e-3
+# A number that shrinks by this much as the search closes in on it is zero.
+_VANISHES = 1e-5
+_DEGREES = ("°", "º", "deg", "degree", "degrees")
 
 
 def check_for_gaps(expression: Expression, ranges: Ranges) -> None:
     """Raise FormulaError if the formula has no value somewhere in its ranges."""
+    for cause, place in _find_gaps(expression, ranges):
+        # The search stops a hair from a round number.
+        near = {c: round(x / (step := (ranges[c][1] - ranges[c][0]) / 1e5)) * step for c, x in place.items()}
+        where = " and ".join(f"{column} is {plain(significant(x, 4))}" for column, x in near.items())
+        raise FormulaError(f"it gives no number where {where}, since it {cause} there. Narrow the `range`.")
+
+
+def check_angles(expression: Expression, units: Mapping[str, str]) -> None:
+    """Refuse a measure in degrees that is taken for radians, which would give wrong numbers in silence."""
+    angles = (
+        node.operands[0] for node in walk(expression) if isinstance(node, Call) and "°" in node.operation
+    )
+    for angle in angles:
+        ones = dict.fromkeys(list_columns(angle), np.array(1.0))
+        for column in (column for column in ones if units[column].casefold() in _DEGREES):
+            if abs(evaluate(angle, ones | {column: np.array(2.0)}) - evaluate(angle, ones)) > 10:
+                raise FormulaError(
+                    f"{column} is in degrees, but sin, cos and tan take radians. Write {column} * pi / 180."
+                )
+
+
+def avoid_negative_squares(expression: Expression, ranges: Ranges) -> Expression:
+    return rewrite(expression, lambda node: _square_positive(node, ranges))
+
+
+def _find_gaps(expression: Expression, ranges: Ranges) -> Iterator[tuple[str, dict[str, float]]]:
+    """Yield each fault with its place, from the innermost operation out."""
+    for node in reversed(
+        [node for node in walk(expression) if isinstance(node, Call) and list_columns(node)]
+    ):
+        first = node.operands[0]
+        if node.operation == "ln" or (node.operation == "^" and not _is_whole(node.operands[1], ranges)):
+            least, place = _search(first, ranges)
+            if least < 0:
+                yield f"takes a {'log' if node.operation == 'ln' else 'root'} of a negative number", place
+        for cause, part in _list_nonzero(node, ranges):
+            for factor in (factor for _, factor in list_factors(part) if list_columns(factor)):
+                size = call("abs", factor)
+                least, place = _search(size, ranges)
+                if least <= max(_VANISHES * evaluate(size, sample_grid(ranges)).min(), 1e-14):
+                    yield cause, place
     points = sample_grid(ranges)
-    gaps = ~np.isfinite(evaluate(expression, points))
-    for node in tree.walk(expression):
-        if not (isinstance(node, Call) and node.operation in ("÷", "ln")):
-            continue
-        for _, factor in tree.list_factors(node.operands[-1]):
-            divisor = factor.operands[0] if isinstance(factor, Call) and factor.operation == "^" else factor
-            values = evaluate(divisor, points) + np.zeros(len(gaps))
-            nearest = np.argmin(np.abs(values))
-            dips = abs(values[nearest]) < NEAR_ZERO * np.ptp(values) and tree.list_addends(divisor)[1:]
-            gaps[nearest] |= bool(dips) or values.min() <= 0 <= values.max()
-    if gaps.any():
-        place = " and ".join(f"{column} is {x[np.argmax(gaps)]:g}" for column, x in points.items())
-        raise FormulaError(
-            f"it gives no number at or near where {place}. It may divide by zero there, or take a log or a"
-            " root of too small a number. Narrow the `range`."
-        )
+    if (gaps := ~np.isfinite(evaluate(expression, points))).any():
+        yield "divides by zero, or grows too large", {c: float(x[np.argmax(gaps)]) for c, x in points.items()}
 
 
-def check_formula(expression: Expression, ranges: Ranges) -> tuple[Expression, Split]:
-    """Return the formula as it is to be keyed, and its parts."""
-    check_for_gaps(expression, ranges)
-    expression = tree.rewrite(expression, lambda node: _square_positive(node, ranges))
-    if not (split := split_into_parts(expression, ranges)):
-        raise FormulaError(
-            "it does not split into one part for each measure. A card can hold a sum of such parts, a product"
-            " of parts that are never zero, or a function of either. Narrow the `range` if one is zero."
-        )
-    return expression, split
+def _list_nonzero(node: Call, ranges: Ranges) -> Iterator[tuple[str, Expression]]:
+    """Yield what must not be zero for this one operation to have a value."""
+    first, last = node.operands[0], node.operands[-1]
+    if node.operation == "÷":
+        yield "divides by zero", last
+    elif node.operation == "ln":
+        yield "takes the log of zero", first
+    elif node.operation == "tan°":
+        yield "takes the tangent of a right angle", call("cos°", first)
+    elif node.operation == "^" and (evaluate(last, sample_grid(ranges)) < 0).any():
+        yield "divides by zero", first
+
+
+def _search(expression: Expression, ranges: Ranges) -> tuple[float, dict[str, float]]:
+    """Search the ranges of only the measures that it holds, so that no other is named."""
+    own = {column: ends for column, ends in ranges.items() if column in list_columns(expression)}
+    return find_least(expression, own or ranges)
+
+
+def _is_whole(exponent: Expression, ranges: Ranges) -> bool:
+    return bool((evaluate(exponent, sample_grid(ranges)) % 1 == 0).all())
 
 
 def _square_positive(node: Expression, ranges: Ranges) -> Expression:

@@ -11,7 +11,7 @@ from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
-from fieldcard.fit.formula_checks import check_for_gaps, check_formula
+from fieldcard.fit.formula_checks import avoid_negative_squares, check_angles, check_for_gaps
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline
@@ -20,16 +20,18 @@ from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import MAX_DIGITS, significant
 from fieldcard.rule.expression.conversion import convert_equation
+from fieldcard.rule.expression.keys import write_keys
 from fieldcard.rule.expression.parser import FormulaError, parse_formula
-from fieldcard.rule.expression.simplify import simplify
-from fieldcard.rule.expression.split import Split, is_straight
-from fieldcard.rule.expression.tree import Expression, list_columns, list_numbers, sample_grid
+from fieldcard.rule.expression.simplify import factor_out, fold_numbers, simplify
+from fieldcard.rule.expression.split import Split, is_straight, split_into_parts
+from fieldcard.rule.expression.tree import Expression, Ranges, list_columns, list_numbers, sample_grid
 from fieldcard.rule.forms import FORMS
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.units import choose_unit, convert, known_unit
 from fieldcard.spec.columns import MeasureSpec
 from fieldcard.spec.schema import MOST_MEASURES, Spec
 
+_KEYS_IN_A_BOX = 8  # writing a number down and typing it again is about this much work
 _MAX_SHIFT = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
 
 
@@ -47,7 +49,7 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     typical = {measure.column: np.array(measure.typical) for measure in rule.measures}
     middle = rule.exact(typical, [np.array(adjustment.baseline) for adjustment in rule.adjustments])
     positive = bool(middle > 0) and not (known and known.quantity == "temperature")
-    target = replace(rule.target, positive=positive and not _turns_at_zero(rule.split))
+    target = replace(rule.target, positive=positive and not (rule.splits and _turns_at_zero(rule.split)))
     return replace(rule, target=target, printed=next(_list_printed_equations(rule)))
 
 
@@ -78,6 +80,7 @@ def _build_exact_rule(
     adjustments = tuple(_read_stated_adjustment(settings, index) for index in range(len(settings.adjust)))
     try:
         written = parse_formula(text, list(units))
+        check_angles(written, units)
         effects = tuple(part.values or () for part in settings.adjust)
         equation = Equation(_simplify(written), effects, settings.model.adjust or "add")
         columns = list_columns(equation.expression)
@@ -87,16 +90,21 @@ def _build_exact_rule(
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
         ends = {m.column: convert(np.array([m.low, m.high]), m.unit, units[m.column]) for m in measures}
         check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in list_columns(written)})
-        changes = {m.column: (units[m.column], m.unit) for m in used}
-        equation = convert_equation(equation, (settings.target.unit, target.unit), changes)
-        expression, split = check_formula(equation.expression, {m.column: (m.low, m.high) for m in used})
-        if adjustments and split.link == "log" and not settings.model.adjust:
+        changes = {m.column: (units[m.column], m.unit) for m in measures}
+        conversion = (settings.target.unit, target.unit), changes
+        equation = convert_equation(equation, *conversion)
+        ranges = {m.column: (m.low, m.high) for m in used}
+        check_for_gaps(equation.expression, ranges)
+        as_written = convert_equation(replace(equation, expression=fold_numbers(written)), *conversion)
+        expression = _choose_fewest_keys([equation.expression, as_written.expression], ranges)
+        split = split_into_parts(expression, ranges)
+        if adjustments and not (split and split.link != "log") and not settings.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
     except FormulaError as error:
         place = settings.where("model", "formula")
         raise InputError(f"{place}: this formula cannot be used: {error}") from None
     exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
-    origin, form = Origin(settings.model.citation, text), _name_form(split)
+    origin, form = Origin(settings.model.citation, text), _name_form(split) if split else "formula"
     return Rule(system, form, settings.model.scoring, target, used, adjustments, exact, exact, None, origin)
 
 
@@ -106,6 +114,18 @@ def _simplify(written: Expression) -> Expression:
         if all(not number or 1e-60 < abs(number) < 1e60 for number in list_numbers(expression)):
             return expression
     raise FormulaError("it divides by zero, takes an impossible log or root, or has a wild number. Check it.")
+
+
+def _choose_fewest_keys(shapes: list[Expression], ranges: Ranges) -> Expression:
+    """Choose among shapes of one formula, and its first shape in nested form."""
+    shapes = [*shapes, factor_out(shapes[0])]
+    shapes = [avoid_negative_squares(shape, ranges) for shape in shapes if list_columns(shape) == set(ranges)]
+
+    def count_keys(shape: Expression) -> float:
+        working = write_keys(shorten_numbers(Equation(shape), 4).expression, ranges)
+        return working.keystrokes + _KEYS_IN_A_BOX * len(working.work)
+
+    return min(shapes, key=count_keys)
 
 
 def _name_form(split: Split) -> str:

@@ -10,6 +10,7 @@ from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows
 from fieldcard.rule import Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.split import Part, is_straight
+from fieldcard.rule.expression.tree import evaluate, find_least, sample_grid
 
 _POINTS = 401
 _OVERSHOOT = 0.5  # of the data's whole spread: how far beyond it a curve may go
@@ -39,13 +40,10 @@ def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | 
 @np.errstate(all="ignore")
 def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
     """Say where the printed rule runs against a measure's direction, and return None if it never does."""
-    split = rule.split
-    for index, (measure, x) in enumerate(zip(rule.measures, split.samples.values(), strict=True)):
+    for index, measure in enumerate(rule.measures):
         if not measure.direction:
             continue
-        # A square turns where its root is zero, so the other terms are tried at both their extremes.
-        extremes = (np.array([[c.min()], [c.max()]]) for i, c in enumerate(split.curves) if i != index)
-        bases = split.result(sum(extremes, np.zeros((2, 1))) + split.curves[index])
+        x, bases = _sweep_measure(rule, index)
         steps = np.diff(bases) * (1 if measure.direction == "rises" else -1)
         wrong = np.asarray((steps < -1e-12 * np.abs(bases[:, 1:])).any(axis=0))
         if not wrong.any():
@@ -61,20 +59,43 @@ def find_wrong_direction(rule: Rule, *, cure: bool = False) -> str | None:
     return None
 
 
-def _find_impossible(rule: Rule) -> str | None:
-    equation, split = rule.printed, rule.split
+def _sweep_measure(rule: Rule, index: int) -> tuple[Floats, Floats]:
+    """Return one measure across its range, and a row of estimates along it for some values of the others."""
+    column = rule.measures[index].column
+    x = np.linspace(*rule.ranges[column], _POINTS)
+    if not rule.splits:
+        others = sample_grid({name: ends for name, ends in rule.ranges.items() if name != column})
+        return x, evaluate(
+            rule.printed.expression, {name: y[:, None] for name, y in others.items()} | {column: x}
+        )
+    # A square turns where its root is zero, so the other terms are tried at both their extremes.
+    split = rule.split
+    extremes = (np.array([[c.min()], [c.max()]]) for i, c in enumerate(split.curves) if i != index)
+    return x, split.result(sum(extremes, np.zeros((2, 1))) + split.curves[index])
+
+
+def _list_extreme_points(rule: Rule) -> dict[str, Floats]:
+    """Return points among which are the rule's least estimate, and any that is no number."""
+    if not rule.splits:
+        return {
+            column: np.array([x]) for column, x in find_least(rule.printed.expression, rule.ranges)[1].items()
+        }
     # From where every part is least to where every part is greatest, the total takes all its values.
-    path = {
+    return {
         column: np.linspace(x[np.argmin(curve)], x[np.argmax(curve)], len(x))
-        for (column, x), curve in zip(split.samples.items(), split.curves, strict=True)
+        for (column, x), curve in zip(rule.split.samples.items(), rule.split.curves, strict=True)
     }
+
+
+def _find_impossible(rule: Rule) -> str | None:
+    equation, path = rule.printed, _list_extreme_points(rule)
 
     def place(point: np.intp | int) -> str:
         return " and ".join(f"{m.column} is {_quote(path[m.column][point], m.unit)}" for m in rule.measures)
 
     # Squared, a negative root would pass for a real weight. Only a published formula may mean that.
     published = rule.origin and rule.origin.formula
-    if rule.link == "sqrt" and split.turns and (rule.target.positive or not published):
+    if rule.link == "sqrt" and rule.split.turns and (rule.target.positive or not published):
         return f"its square root goes below zero where {place(0)}"
     estimates = equation(path, [np.array(np.argmin(effects)) for effects in equation.effects])
     if not np.isfinite(estimates).all():
@@ -87,6 +108,8 @@ def _find_impossible(rule: Rule) -> str | None:
 
 def _find_unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None) -> str | None:
     """Find where a curved part turns, or runs away, with no support from the rows."""
+    if not rule.splits:
+        return None
     equation, split = rule.printed, rule.split
     curved = [
         (part, measure)

@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.equation import Equation
-from fieldcard.rule.expression.split import Split, split_into_parts
+from fieldcard.rule.expression.split import NoSplitError, Split, split_into_parts
 from fieldcard.rule.expression.tree import list_columns
 from fieldcard.rule.forms import FORMS, Link
 from fieldcard.rule.loss import Loss
@@ -89,11 +88,19 @@ class Rule:
         return {measure.column: (measure.low, measure.high) for measure in self.measures}
 
     @cached_property
+    def _split(self) -> Split | None:
+        return split_into_parts(self.printed.expression, self.ranges)
+
+    @property
+    def splits(self) -> bool:
+        """Whether some function of the printed expression is a sum of one-measure parts, as for any fit."""
+        return self._split is not None
+
+    @property
     def split(self) -> Split:
-        """Split the printed expression into a sum of one-measure parts."""
-        if found := split_into_parts(self.printed.expression, self.ranges):
-            return found
-        raise InputError("The rule's equation does not split into one part for each measure. Fit it again.")
+        if not self._split:
+            raise NoSplitError("its formula does not split into one part for each measure")
+        return self._split
 
     @property
     def link(self) -> Link:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fieldcard.aids.aid import SAMPLES, find_total_range
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import DoseChart, Drug
+from fieldcard.rule.expression.tree import find_extremes
 from fieldcard.rule.units import convert
 
 if TYPE_CHECKING:
@@ -137,7 +137,5 @@ def _find_weights(rule: Rule) -> tuple[float, float]:
     """Return the least and greatest estimates that the card can give."""
     equation = rule.printed
     groups = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
-    least, greatest = find_total_range(rule)
-    bases = rule.split.result(np.linspace(least, greatest, SAMPLES))
-    lightest, heaviest = equation.adjusted(np.array([bases.min(), bases.max()]), groups)
+    lightest, heaviest = equation.adjusted(np.array(find_extremes(equation.expression, rule.ranges)), groups)
     return float(lightest), float(heaviest)

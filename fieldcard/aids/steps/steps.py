@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from typing import Self
 
@@ -25,6 +26,7 @@ from fieldcard.rule.expression.keys import (
     count_keystrokes,
     write_keys,
 )
+from fieldcard.rule.expression.operations import PICKS
 from fieldcard.rule.expression.tree import sample_grid
 
 MOST_EASY_KEYSTROKES = 30
@@ -86,6 +88,7 @@ class Steps:
         return any(
             key.kind == "box" and before != PLUS and (used & (boxes[key.text] < 0)).any()
             for line, used in self.list_lines(boxes)
+            if not line.pick
             for before, key in pairwise((EQUALS, *line.keys))
         )
 
@@ -115,7 +118,9 @@ class Steps:
                 alike &= trait == trait[first]
             left &= ~alike
             theirs = {letter: box[alike] for letter, box in boxes.items()}
-            count += _count_differing([line for line, used in lines if used[first]], theirs, sign_key)
+            count += _count_differing(
+                [line for line, used in lines if used[first] and not line.pick], theirs, sign_key
+            )
         return count
 
     def list_lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
@@ -137,9 +142,15 @@ class Steps:
     def _fill(self, given: Mapping[str, Floats]) -> dict[str, Floats]:
         boxes = dict(given)
         for line, used in self.list_lines(given):
-            answer = Calculator().work(line.keys, boxes)
+            answer = _pick(line, boxes) if line.pick else Calculator().work(line.keys, boxes)
             boxes[line.into] = np.where(used, answer, boxes.get(line.into, np.nan))
         return boxes
+
+
+def _pick(line: Line, boxes: Mapping[str, Floats]) -> Floats:
+    numbers = [boxes[text] if kind == "box" else np.array(float(text)) for kind, text in line.keys]
+    pick = PICKS[line.pick]
+    return reduce(pick.apply, numbers) if pick.operands == 2 else pick.apply(*numbers)
 
 
 def _count_differing(lines: list[Line], boxes: Mapping[str, Floats], sign_key: bool) -> int:

@@ -15,7 +15,7 @@ from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain
-from fieldcard.rule.expression.keys import EQUALS, LETTERS, Key, Line
+from fieldcard.rule.expression.keys import EQUALS, LETTERS, Line
 from fieldcard.rule.levels import level_key
 from fieldcard.rule.units import known_unit
 
@@ -124,14 +124,14 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
                 "answer": kind == "box" and text == steps.answer,
                 "sample": write_sample(text) if kind == "box" else "",
             }
-            for kind, text in (*line.keys, EQUALS, Key("box", line.into))
+            for kind, text in (*line.keys, ("arrow", "→") if line.pick else EQUALS, ("box", line.into))
         ]
 
     work: list[TemplateData] = []
     kept = set(letters)
     for step in steps.work:
         if isinstance(step, Line):
-            work.append({"line": line(step), "bands": None})
+            work.append({"line": line(step), "bands": None, "pick": step.pick})
             kept.add(step.into)
         else:
             bands = [
@@ -150,6 +150,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
         "total": line(steps.total) if steps.total else None,
         "scientific": steps.scientific_keys,
         "functions": steps.function_keys,
+        "degrees": bool({"sin", "cos", "tan"} & set(steps.function_keys)),
         "sign_key": SIGN.text if steps.needs_sign_key else "",
         "adds": rule.printed.adjust == "add",
         "columns": [(name, captions.get(name, "")) for name in sorted(kept, key=LETTERS.index)],

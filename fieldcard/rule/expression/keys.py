@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from fieldcard.errors import InputError
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.build import multiply_out
-from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
+from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS, PICKS
 from fieldcard.rule.expression.reshape import find_peak, reshape_for_keys
 from fieldcard.rule.expression.tree import (
     Call,
@@ -52,6 +52,7 @@ SCIENTIFIC_KEYS = tuple(key for key in (POWER.text, *FUNCTION_KEYS) if key != FU
 class Line:
     keys: Keys
     into: str  # the letter of the box that takes the answer
+    pick: str = ""  # if it is one of PICKS, its keys are only the numbers to pick from
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,9 @@ class _Writer:
         if node not in self.boxes:
             if isinstance(node, Piecewise):
                 self.work.append(self._choice(node))
+            elif isinstance(node, Call) and node.operation in PICKS:
+                keys = tuple(map(self.box, _list_picked(node, node.operation)))
+                self.work.append(Line(keys, self._next_letter, node.operation))
             else:
                 keys = self._keys(node)
                 self.work.append(_line(keys, self._next_letter))
@@ -147,7 +151,7 @@ class _Writer:
                 return self._product(_list_typed_factors(node))
             case Call("^", (base, exponent)):
                 return self.box(base), POWER, self.box(exponent)
-            case Call():
+            case Call(operation) if operation in FUNCTIONS:
                 return _digits(1), TIMES, *self._function(node)
         return (self.box(node),)
 
@@ -223,6 +227,13 @@ class _Writer:
             earlier = [line for line in writer.work if isinstance(line, Line)]
             bands.append(Band(start, end, (*earlier, _line(keys, self._next_letter)), end == high))
         return Choice(self.boxes[node.column].text, tuple(bands))
+
+
+def _list_picked(node: Expression, pick: str) -> list[Expression]:
+    """List what min or max picks from, however it is nested."""
+    if not (isinstance(node, Call) and node.operation == pick):
+        return [node]
+    return [each for operand in node.operands for each in _list_picked(operand, pick)]
 
 
 def _list_typed_factors(node: Expression) -> list[Signed]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from math import log
+from functools import partial, reduce
+from math import log, pi
 from typing import NamedTuple
 
 from fieldcard.errors import did_you_mean
-from fieldcard.rule.expression.operations import FUNCTIONS
+from fieldcard.rule.expression.operations import FUNCTIONS, OPERATIONS, PICKS
 from fieldcard.rule.expression.tree import Expression, call
 
 MAX_LENGTH = 500
@@ -16,9 +17,17 @@ _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
     "log": lambda x: call("ln", x),
     "log10": lambda x: call("÷", call("ln", x), log(10)),
     "sqrt": lambda x: call("^", x, 0.5),
+    "sin": lambda x: call("sin°", call("×", x, 180 / pi)),
+    "cos": lambda x: call("cos°", call("×", x, 180 / pi)),
+    "tan": lambda x: call("tan°", call("×", x, 180 / pi)),
 }
-_NAMES = sorted(FUNCTIONS | _SHORTHANDS, key=len, reverse=True)
+_NAMES = sorted(FUNCTIONS | PICKS | _SHORTHANDS, key=len, reverse=True)
 _SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt"}
+_COMMA = (
+    "Write thousands with no separator, as in 10840, and decimals with a point. "
+    "In min and max, put a space after each comma."
+)
+_UNOPENED = 'a ")" has no "(" before it. Check the brackets.'
 _RAISED = {"²": 2.0, "³": 3.0}
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
@@ -40,7 +49,7 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
     parser = _Parser(_tokens(text, columns))
     tree = parser.group(0)
     if parser.tokens:
-        raise FormulaError('a ")" has no "(" before it. Check the brackets.')
+        raise FormulaError(f'"," cannot stand here. {_COMMA}' if parser.tokens[-1] == "," else _UNOPENED)
     return tree
 
 
@@ -50,7 +59,7 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
     column = "|".join(re.escape(name) + r"(?![^\W²³])" * name[-1:].isalnum() for name in names)
     pattern = re.compile(
         rf"(?P<function>(?:{'|'.join(_NAMES)})(?=\s*\())|(?P<column>{column})|(?P<number>{_NUMBER})"
-        r"|(?P<sign>\*\*|[-+*/^()×·÷−–√²³])|(?P<word>[^\W\d]\w*)|\S",
+        r"|(?P<sign>\*\*|[-+*/^()×·÷−–√²³]|(?<!\d),|,(?!\d))|(?P<pi>(?:pi|π)(?![^\W²³]))|(?P<word>[^\W\d]\w*)|\S",
         re.IGNORECASE,
     )
     spelled = {name.casefold(): name for name in names}
@@ -61,6 +70,8 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
             tokens.append(_Column(found if found in names else spelled.get(found.casefold(), found)))
         elif match["number"]:
             tokens.append(float(found))
+        elif match["pi"]:
+            tokens.append(pi)
         elif found in _RAISED:
             tokens += ["^", _RAISED[found]]
         elif match["function"] or match["sign"]:
@@ -71,8 +82,7 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
                 f" ({', '.join(sorted(_NAMES))}).{did_you_mean(found, columns)}"
             )
         else:
-            comma = "Write thousands with no separator, as in 10840, and decimals with a point."
-            cure = comma if found == "," else "Use only + - * / ^ and round brackets."
+            cure = _COMMA if found == "," else "Use only + - * / ^ and round brackets."
             raise FormulaError(f'"{found}" cannot be part of a formula. {cure}')
     return tokens
 
@@ -82,11 +92,11 @@ class _Parser:
         self.tokens = list(reversed(tokens))
 
     def group(self, depth: int) -> Expression:
-        """Read a sum, which must run to a closing bracket or to the end."""
+        """Read a sum, which must run to a comma, a closing bracket or the end."""
         tree = self._product(depth)
         while sign := self._take("+", "−"):
             tree = call(sign, tree, self._product(depth))
-        if self.tokens and (extra := self.tokens[-1]) != ")":
+        if self.tokens and (extra := self.tokens[-1]) not in (")", ","):
             raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.')
         return tree
 
@@ -108,18 +118,31 @@ class _Parser:
         if function := self._take(*_NAMES):
             if self.tokens[-1:] == ["sqrt"]:
                 raise FormulaError("one √ follows another. Put brackets after each.")
+            if function in OPERATIONS and OPERATIONS[function].operands == 2:
+                self._take("(")
+                return reduce(partial(call, function), self._arguments(depth, function))
             argument = self._atom(depth + 1)
             return _SHORTHANDS[function](argument) if function in _SHORTHANDS else call(function, argument)
         if self._take("("):
-            tree = self.group(depth + 1)
-            if not self._take(")"):
-                raise FormulaError('a "(" is never closed. Check the brackets.')
-            return tree
+            return self._arguments(depth)[0]
         token = self.tokens.pop() if self.tokens else ""
         if isinstance(token, str):
             where = f'before "{token}"' if token else "at the end"
             raise FormulaError(f"a number or a measure is missing {where}. Add it.")
         return token.name if isinstance(token, _Column) else token
+
+    def _arguments(self, depth: int, of_several: str = "") -> list[Expression]:
+        """Read up to a closing bracket: one sum, or several for the function that is named."""
+        found = [self.group(depth + 1)]
+        while self._take(","):
+            found.append(self.group(depth + 1))
+        if not self._take(")"):
+            raise FormulaError('a "(" is never closed. Check the brackets.')
+        if of_several and not found[1:]:
+            raise FormulaError(f"{of_several} needs two values or more, with a comma between each two.")
+        if found[1:] and not of_several:
+            raise FormulaError(f'"," cannot stand here. {_COMMA}')
+        return found
 
     def _take(self, *signs: str) -> str | None:
         return str(self.tokens.pop()) if self.tokens and self.tokens[-1] in signs else None

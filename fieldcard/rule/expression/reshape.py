@@ -60,11 +60,11 @@ def _divide_under_root(node: Expression, ranges: Ranges) -> Expression:
 
 
 def _divide_by_growth(node: Expression, ranges: Ranges) -> Expression:
-    """Turn exp(0 − A) into 1 ÷ exp(A), which needs no negative number."""
+    """Turn exp(0 − A) into 1 ÷ exp(A), and any such power likewise, which needs no negative number."""
     match node:
-        case Call("exp", (argument,)):
+        case Call("exp" | "^" as operation, (*base, argument)) if not isinstance(argument, float):
             terms = [(-sign, term) for sign, term in list_addends(argument) if term != 0]
-            growth = call("exp", add_up(terms))
+            growth = call(operation, *base, add_up(terms))
             if all(sign > 0 for sign, _ in terms) and find_peak(growth, ranges) < _ROOMY:
                 return call("÷", 1.0, growth)
     return node

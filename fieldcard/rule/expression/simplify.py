@@ -1,13 +1,23 @@
 """Gather an expression's numbers together, so that it has as few as it can. Its value never changes."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from fieldcard.rule.digits import is_short
 from fieldcard.rule.expression.build import add_up, build_polynomial, multiply_out, raise_to, scale_by
-from fieldcard.rule.expression.tree import Call, Expression, Piecewise, Signed, call, evaluate, list_columns
+from fieldcard.rule.expression.tree import (
+    Call,
+    Expression,
+    Piecewise,
+    Signed,
+    call,
+    evaluate,
+    list_addends,
+    list_columns,
+    rewrite,
+)
 
 Powers = tuple[tuple[Expression, float], ...]  # a product of bases, each with its exponent; empty for 1
 Sum = Mapping[Powers, float]  # each product, with its coefficient
@@ -16,6 +26,27 @@ Sum = Mapping[Powers, float]  # each product, with its coefficient
 def simplify(expression: Expression) -> Expression:
     """Raise ArithmeticError or ValueError if a part that holds no measure has no value."""
     return _rebuild(_as_sum(expression))
+
+
+def fold_numbers(expression: Expression) -> Expression:
+    """Work out the parts that hold no measure, and leave the rest as it was written."""
+    return rewrite(expression, lambda node: node if list_columns(node) else float(evaluate(node, {})))
+
+
+def factor_out(expression: Expression) -> Expression:
+    """Take what most terms share out of a sum, again and again, as Horner's scheme does for one measure."""
+
+    def nest(terms: Sum) -> Expression:
+        shared = Counter(base for powers in terms for base, exponent in powers if exponent >= 1)
+        if not shared or (found := shared.most_common(1)[0])[1] < 2:
+            return _rebuild(terms)
+        with_it = {powers: c for powers, c in terms.items() if dict(powers).get(found[0], 0) >= 1}
+        lowered = [_times({powers: c}, {((found[0], -1),): 1}) for powers, c in with_it.items()]
+        product = call("×", nest(_collect(pair for each in lowered for pair in each.items())), found[0])
+        rest = {powers: c for powers, c in terms.items() if powers not in with_it}
+        return add_up([(1, product), *(each for each in list_addends(nest(rest)) if each[1] != 0)])
+
+    return nest(_as_sum(expression))
 
 
 def _as_sum(node: Expression) -> Sum:
@@ -103,6 +134,7 @@ def _rebuild(terms: Sum) -> Expression:
 
 def _scale_as_written(expression: Expression, multiplier: float) -> Signed:
     """Divide, where that is the way to write the number exactly, or without leading zeros."""
+    multiplier = float(f"{multiplier:.14g}")  # so that π ÷ 180 × 180 ÷ π is 1
     small, short_divisor = abs(multiplier) < 0.01, is_short(1 / multiplier)
     divides = small and short_divisor if is_short(multiplier) else small or short_divisor
     return scale_by(expression, 1 / multiplier if divides else multiplier, divides=divides)

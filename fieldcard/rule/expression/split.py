@@ -9,6 +9,7 @@ import numpy as np
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.expression.build import add_up, multiply_out
+from fieldcard.rule.expression.numeric_split import Curve, split_by_slopes
 from fieldcard.rule.expression.tree import (
     Call,
     Expression,
@@ -32,14 +33,19 @@ class Part(NamedTuple):
     """What one measure adds to the total."""
 
     column: str
-    expression: Expression
+    expression: Expression | Curve
 
     def __call__(self, values: Floats) -> Floats:
+        if isinstance(self.expression, Curve):
+            return self.expression(values)
         return evaluate(self.expression, {self.column: values}) + 0 * values
 
     @property
     def is_logarithmic(self) -> bool:
         """Say whether the measure enters only through its log."""
+        if isinstance(self.expression, Curve):
+            x, y = self.expression
+            return bool(x[0] > 0) and is_straight(np.log(x), y, 1e-4)
         nodes = list(walk(self.expression))
         return nodes.count(self.column) == nodes.count(call("ln", self.column))
 
@@ -49,14 +55,14 @@ class Split:
     """The expression is `outer` of the sum of the parts, signed so that it rises with that sum."""
 
     parts: tuple[Part, ...]  # one for each measure, in the order of the samples
-    outer: Expression
+    outer: Expression | Curve
     samples: Samples
 
     def total(self, measures: Sequence[Floats]) -> Floats:
         return np.asarray(sum(part(values) for part, values in zip(self.parts, measures, strict=True)))
 
     def result(self, totals: Floats) -> Floats:
-        return evaluate(self.outer, {_TOTAL: totals})
+        return self.outer(totals) if isinstance(self.outer, Curve) else evaluate(self.outer, {_TOTAL: totals})
 
     @cached_property
     def curves(self) -> list[Floats]:
@@ -83,10 +89,14 @@ class Split:
         return bool((np.diff(self.result(self.totals)) < 0).any())
 
 
-def is_straight(x: Floats, y: Floats) -> bool:
+def is_straight(x: Floats, y: Floats, within: float = 1e-7) -> bool:
     with np.errstate(all="ignore"):
         line = y[0] + (y[-1] - y[0]) * (x - x[0]) / (x[-1] - x[0])
-        return bool(np.abs(y - line).max() <= 1e-7 * np.ptp(y))
+        return bool(np.abs(y - line).max() <= within * np.ptp(y))
+
+
+class NoSplitError(Exception):
+    """An aid needs an expression's parts, and it has none."""
 
 
 class _MixedError(Exception):
@@ -94,8 +104,16 @@ class _MixedError(Exception):
 
 
 def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
-    """Return None if no function of the expression, among those tried, is a sum of one-measure parts."""
+    """Return None if no function of the expression is a sum of one-measure parts."""
     samples = {column: np.linspace(low, high, _POINTS) for column, (low, high) in ranges.items()}
+    if (split := _split_as_written(expression, samples)) or len(ranges) < 2:
+        return split
+    if not (found := split_by_slopes(expression, ranges)):
+        return None
+    return Split(tuple(Part(*each) for each in found[0].items()), found[1], samples)
+
+
+def _split_as_written(expression: Expression, samples: Samples) -> Split | None:
     outer: Expression = _TOTAL
     while isinstance(expression, Call):
         operation, operands = expression.operation, expression.operands
@@ -125,12 +143,12 @@ def _try_split(expression: Expression, outer: Expression, samples: Samples, *, l
     if logs:
         sign = float(np.sign(evaluate(expression, {column: x[:1] for column, x in samples.items()}))[0])
         total = multiply_out([(1, call("exp", total)), (1, sign)])
-    parts = tuple(Part(column, add_up(each)) for column, each in by_column.items())
-    split = Split(parts, _inside(outer, total), samples)
+    sums, outer = {column: add_up(each) for column, each in by_column.items()}, _inside(outer, total)
+    split = Split(tuple(Part(*each) for each in sums.items()), outer, samples)
     least, greatest = split.result(split.totals[[0, -1]])
     if least > greatest:  # negate the parts, so that the result rises with their sum
-        parts = tuple(Part(part.column, call("−", 0.0, part.expression)) for part in parts)
-        return Split(parts, _inside(split.outer, call("−", 0.0, _TOTAL)), samples)
+        parts = tuple(Part(column, call("−", 0.0, each)) for column, each in sums.items())
+        return Split(parts, _inside(outer, call("−", 0.0, _TOTAL)), samples)
     return split
 
 

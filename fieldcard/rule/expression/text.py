@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fieldcard.rule.digits import plain
-from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
+from fieldcard.rule.expression.operations import OPERATORS
 from fieldcard.rule.expression.tree import Call, Expression, Piecewise
 
 
@@ -13,8 +13,8 @@ def write_expression(expression: Expression, labels: Mapping[str, str]) -> str:
     def write(node: Expression, least: int = 0) -> str:
         """`least` is the lowest precedence that needs no brackets here."""
         match node:
-            case Call(name, (argument,)) if name in FUNCTIONS:
-                return f"{name}({write(argument)})"
+            case Call(name, arguments) if name not in OPERATORS:
+                return f"{name}({', '.join(map(write, arguments))})"
             case Call(operator, (left, right)):
                 rank = OPERATORS[operator].precedence
                 sign = operator if operator == "^" else f" {operator} "

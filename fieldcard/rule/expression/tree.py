@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fieldcard.rule.animals import Floats
-from fieldcard.rule.expression.operations import FUNCTIONS, OPERATIONS
+from fieldcard.rule.expression.operations import OPERATIONS
 
 
 @dataclass(frozen=True)
 class Call:
-    """An operator with its two operands, or a function with its one."""
+    """An operator or a function, with its operands."""
 
     operation: str
     operands: tuple["Expression", ...]
 
     def __post_init__(self) -> None:
-        needed = 1 if self.operation in FUNCTIONS else 2
-        if self.operation not in OPERATIONS or len(self.operands) != needed:
+        if self.operation not in OPERATIONS or len(self.operands) != OPERATIONS[self.operation].operands:
             raise ValueError(f'there is no operation "{self.operation}" on {len(self.operands)} operands')
 
 
@@ -67,6 +66,28 @@ def sample_grid(ranges: Ranges) -> dict[str, Floats]:
     count = max(int(2500 ** (1 / len(ranges))), 2)
     axes = [np.append(np.linspace(low, high, count), np.clip(0, low, high)) for low, high in ranges.values()]
     return {column: x.ravel() for column, x in zip(ranges, np.meshgrid(*axes), strict=True)}
+
+
+def find_least(expression: Expression, ranges: Ranges) -> tuple[float, dict[str, float]]:
+    """Return the least value within the ranges and its place, by closing in on the lowest point of a grid."""
+    box = dict(ranges)
+    count = max(int(2500 ** (1 / len(ranges))), 2)
+    for _ in range(int(30 / np.log(max(count - 1, 4) / 3)) + 1):
+        points = sample_grid(box)
+        values = evaluate(expression, points) + np.zeros_like(next(iter(points.values())))
+        lowest = int(np.argmin(values))  # NaN counts as the lowest
+        place = {column: float(x[lowest]) for column, x in points.items()}
+        for column, (low, high) in box.items():
+            reach = 1.5 * (high - low) / (count - 1)
+            box[column] = (
+                max(ranges[column][0], place[column] - reach),
+                min(ranges[column][1], place[column] + reach),
+            )
+    return float(values[lowest]), place
+
+
+def find_extremes(expression: Expression, ranges: Ranges) -> tuple[float, float]:
+    return find_least(expression, ranges)[0], -find_least(call("−", 0.0, expression), ranges)[0]
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
