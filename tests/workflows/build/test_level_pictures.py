@@ -1,6 +1,7 @@
 """A spec can supply a small picture for each level of an adjustment."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -8,6 +9,7 @@ from fieldcard import api
 from fieldcard.errors import InputError
 from fieldcard.render.assets import Assets
 from fieldcard.spec import load_spec
+from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.validate.parent_card import ParentCard
 from tests.herd import SPEC, edit, run, write_card
 
@@ -43,7 +45,10 @@ def test_a_changed_picture_changes_the_code_but_not_the_fit(original, tmp_path):
     assert addresses == {"Sex": {"doe": "a%20doe.svg", "buck": "buck.svg"}}
 
 
-def test_a_recalibrated_card_keeps_the_pictures(original, tmp_path):
+def test_a_recalibrated_card_keeps_the_pictures(original, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "fieldcard.workflows.validate.recalibrate.Options", partial(Options, only=("nomogram",))
+    )
     folder, output = original
     local = ("--recalibrate", tmp_path / "local", "--population", "Made for others.", "-o", tmp_path / "out")
     assert run("validate", output / "rule.json", folder / "goats.csv", *local).exit_code == 0
