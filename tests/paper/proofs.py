@@ -16,7 +16,6 @@ from .reader.charts import open_chart, tick_errors
 from .reader.counting import number, require
 from .reader.equation import Equation, convert
 from .reader.page import NUMBER, open_pages
-from .reader.tables import Tables
 
 PAPERS = {"a6": (105, 148), "4x6": (101.6, 152.4), "a5": (148, 210)}
 PAPERS |= {"a4": (210, 297), "letter": (215.9, 279.4), "a3": (297, 420)}
@@ -103,20 +102,6 @@ class Proof:
             "second scales",
             convert(self.adjusted(chart.read(values), effects), units[-1], self.equation.unit),
         )
-
-    def table(self, paper):
-        pages = self.pages("table", paper)
-        tables = Tables(pages, self.equation, self.names)
-        tables.check_cells()
-        self.herd = self.herd.take(np.arange(len(self.herd))[:150])
-        self.same_as(
-            "table", self.adjusted(np.array([tables.read(*a) for a in np.transpose(self.values)[:150]]))
-        )
-        require(
-            ("An empty cell" in pages[0].text) == ("blank" in tables.shape), "empty cells are not explained"
-        )
-        self.looked_up(pages, [tables.read(*self.equation.typical)])
-        return pages, tables
 
     def tape(self, paper):
         pages = self.pages("tape", paper)

@@ -8,6 +8,7 @@ from fieldcard.spec.load import load_spec
 
 from .proofs import Proof
 from .reader.working import tick_values
+from .table_proof import prove_table
 
 
 @pytest.fixture
@@ -27,11 +28,11 @@ def test_donkeys(bundled):
         proof.steps("card", "a6"),
         proof.steps("sheet", "a4"),
         proof.nomogram("a4"),
-        proof.table("a4")[0],
     ]
     assert len(proof.values[0]) == 541
     for pages in printed:
         assert tick_values(pages, boxes, after="Body") == [v for row in proof.equation.effects for v in row]
+    assert len(prove_table(proof, "a4")[0]) == 1
 
 
 def test_donkeys_tape(bundled):

@@ -12,6 +12,7 @@ from .random_cards import adjustment, card, fitted_card, random_card
 from .reader.charts import Rulers, Straightedge, open_chart
 from .reader.counting import Misprint
 from .reader.working import tick_values
+from .table_proof import prove_table
 
 DONKEY = ("2 * a + b - 177", [(90, 134), (68, 112)])
 LOOSE = "[verify]\ntolerance = 25\n"
@@ -63,7 +64,7 @@ def test_a_fitted_spline_that_turns_back(proof_of, tmp_path, degree):
     found = open_chart(proof.nomogram("a4"), proof.equation).lines[0].right.values
     assert 0 < found.argmax() < len(found) - 1
     proof.steps("card", "a6")
-    proof.table("a5")
+    prove_table(proof, "a5")
 
 
 def test_kg_and_lb_share_a_scale(proof_of):

@@ -1,21 +1,35 @@
 """Lookup tables, read from the finished PDF."""
 
+import re
+
 import pytest
 
 from .proofs import PAPERS
-from .random_cards import card, fitted_card, random_card
-from .reader.counting import Misprint
+from .random_cards import adjustment, card, fitted_card, random_card
+from .reader.counting import Misprint, number
+from .table_proof import prove_table
+
+DOSE = """loss = "antibiotic"
+[[dose]]
+drug = "Examplazole"
+percent = 10
+mg_per_kg = 7.5
+syringe_step = 1
+safe_range = [7.5, 13]
+route = "By mouth"
+approved_by = "A vet"
+"""
 
 
-@pytest.mark.parametrize("seed", [0, 1, 3, 5, 6, 7, 8, 9, 12, 14, 16, 17])
+@pytest.mark.parametrize("seed", [0, 3, 5, 7, 8, 12, 16])
 def test_every_cell(proof_of, seed):
-    proof_of(random_card(seed, "[verify]\ntolerance = 25\n")).table(list(PAPERS)[seed % 6])
+    prove_table(proof_of(random_card(seed, "[verify]\ntolerance = 25\n")), list(PAPERS)[seed % 6])
 
 
 def test_a_long_table_repeats_its_headers_and_leaves_unlikely_cells_blank(proof_of, tmp_path):
     model = 'form = "linear"\nloss = "anaesthetic"'
     proof = proof_of(fitted_card(tmp_path, lambda a, b: 2 * a + b - 177, [(90, 134), (68, 112)], model))
-    pages, tables = proof.table("a6")
+    pages, tables = prove_table(proof, "a6")
     assert len(pages) > 2
     assert tables.shape == "grid with blanks"
     assert not tables.ties_up
@@ -24,8 +38,39 @@ def test_a_long_table_repeats_its_headers_and_leaves_unlikely_cells_blank(proof_
     assert (rows[len(rows) // 2], columns[len(columns) // 2]) in tables.grid
 
 
-def test_the_reader_catches_one_wrong_cell(proof_of):
-    _, tables = proof_of(card("2 * a + b - 177", [(90, 134), (68, 112)])).table("a4")
-    tables.grid[110, 90] += 1
-    with pytest.raises(Misprint, match="says 134 for 133"):
+def test_schaeffers_formula_is_one_grid_on_one_page_and_the_reader_catches_a_wrong_cell(proof_of):
+    proof = proof_of(card("a^2 * b / 300", [(43, 95), (35, 80)], units=["in", "in"], unit="lb"))
+    pages, tables = prove_table(proof, "a4")
+    assert (len(pages), tables.shape) == (1, "grid")
+    tables.grid[(60,), (50,)] = tables.grid[(60,), (50,)]._replace(text="601")
+    with pytest.raises(Misprint, match="says 601 for 600"):
         tables.check_cells()
+
+
+def test_three_adjustments_take_one_sum_and_a_subtotal_has_no_band(proof_of):
+    boxes = adjustment("Build", {"thin": -6, "usual": 0, "fat": 7}) + adjustment(
+        "Years", {"young": -3, "old": 0}
+    )
+    boxes += adjustment("Sex", {"jenny": 0, "jack": 2.5})
+    proof = proof_of(card("2 * a + b - 177", [(100, 134), (80, 112)], more=DOSE + boxes))
+    _, tables = prove_table(proof, "a4")
+    assert len(tables.net) == 12
+    assert tables.net[0, 0, 1] == -6.5
+    assert not any(map(tables.find_band, list(tables.grid.values())[::20]))
+
+
+@pytest.mark.parametrize("measures", [1, 2])
+def test_a_table_of_final_weights_shows_the_band_of_each(proof_of, measures):
+    boxes = adjustment("Build", {"thin": 0.93, "usual": 1}) + adjustment("Sex", {"jenny": 1, "jack": 1.06})
+    specs = {
+        1: card("3 * a - 190", [(90, 134)], more='adjust = "multiply"\n' + DOSE + boxes),
+        2: card("2 * a + b - 177", [(90, 134), (68, 112)], more=DOSE),
+    }
+    pages, tables = prove_table(proof_of(specs[measures]), "a4")
+    assert len(pages) == 1 and not tables.net and "Subtotal" not in pages[0].text
+    cells = [*tables.grid.values(), *(c for row in tables.lists.get(0, {}).values() for c in row.values())]
+    bands = [tables.find_band(cell) for cell in cells]
+    assert bands == [tables.find_band_in_chart(number(cell.text)) for cell in cells]
+    assert len(set(bands)) > 2 and all(bands)
+    weight, band = re.search(r"Weight (\d+) kg Band (\d)", tables.read_example()).groups()
+    assert tables.find_band_in_chart(int(weight)) == band

@@ -9,7 +9,8 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.steps import write_effect
-from fieldcard.render.parts.table_cells import DIGIT, measure_longest_word, name_boxes
+from fieldcard.render.parts.table_cells import BOLD, POINT, name_boxes
+from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Floats, Rule
 
 MOST_ROWS = 60  # a longer grid is harder work than one longer sum
@@ -31,13 +32,13 @@ def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | Non
         return None
     names = [inputs.names.heading(adjustment.column) for adjustment in rule.adjustments]
     boxes = [name_boxes(inputs, adjustment) for adjustment in rule.adjustments]
-    effects, letter = find_net_effects(rule), DIGIT * max(9, 0.9 * inputs.paper.type_size)
-    digits = 1 + max(len(words.digits(effect)) for effect in effects.ravel().tolist())
+    effects, em = find_net_effects(rule), BOLD * POINT * max(9, 0.92 * inputs.paper.type_size)
+    digits = measure_longest_word(*(write_effect(rule, words, effect) for effect in effects.ravel().tolist()))
 
     def measure(across: int | None) -> float:
-        down = sum(measure_longest_word(names[i], *boxes[i]) + 1.5 for i in range(len(names)) if i != across)
+        down = sum(measure_longest_word(names[i], *boxes[i]) + 0.8 for i in range(len(names)) if i != across)
         cells = [digits] if across is None else [max(digits, measure_longest_word(b)) for b in boxes[across]]
-        return letter * (down + sum(cells) + len(cells))
+        return em * (down + sum(cells) + 0.6 * len(cells))
 
     widest_first = sorted(range(len(counts)), key=lambda index: -counts[index])
     across = next((index for index in widest_first if measure(index) <= width), None)

@@ -13,23 +13,24 @@ from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.table_cells import (
+    BOLD,
     DIGIT,
     LEAST_TYPE,
     POINT,
     Block,
     find_bands,
     find_example,
-    measure_longest_word,
     name_boxes,
     name_cells,
     tint_cell,
     write_cells,
 )
+from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Ints
 
 GUTTER = 2.5  # mm between two sides, as styles/table.css sets it
-MARK = 7.2  # mm for a band's mark, which holds two digits
-APART = 1.2  # mm of that which are left white, so that the mark cannot pass for the next column's
+MARK = 7.6  # mm for a band's mark, which holds two digits
+APART = 1.7  # mm of that which are left white, so that the mark cannot pass for the next column's
 PADDING = 1.2  # digits around a cell
 NARROW = 150  # mm, under which a side may have its two headings one above the other
 FEWEST_LINES = 4  # in a side
@@ -76,14 +77,15 @@ class Pairs:
         return next((size for size in sizes if self.count_sides(width, size) >= sides), LEAST_TYPE)
 
     def cut(self, width: float, sides: int, largest: float, tallest: int, first: int = 0) -> list[Block]:
-        """Cut the list into blocks of at most `tallest` lines, after one of `first` lines if that is given."""
+        """Cut the list into blocks of at most `tallest` lines. The first may have a limit of its own."""
         count, start, blocks = len(self.keys), 0, []
         describe = partial(
             self._describe, (width + GUTTER) / sides - GUTTER, self.fit_type(width, sides, largest)
         )
         while left := count - start:
-            most = first if first >= FEWEST_LINES and not start else tallest
-            down = min(most, max(ceil(left / sides), min(left, FEWEST_LINES)))
+            down = max(ceil(left / sides / ceil(left / sides / tallest)), min(left, tallest, FEWEST_LINES))
+            if first >= FEWEST_LINES and not start:
+                down = min(first, max(down, ceil(left / sides)))
             stop = min(count, start + sides * down)
             runs = [range(at, min(stop, at + down)) for at in range(start, stop, down)]
             blocks.append(Block(down, partial(describe, runs)))
@@ -97,15 +99,15 @@ class Pairs:
     def _measure_columns(self, size: float, *, stacked: bool) -> list[float]:
         """Return the least width in mm of the keys, and of each column of cells with its bands."""
         key, cell = ((digits + PADDING) * DIGIT * size for digits in self._digits)
-        letter, count = DIGIT * self.heading_size, len(self.cells[0])
+        em, count = BOLD * POINT * self.heading_size, len(self.cells[0])
         names = [name for _, each in self.boxes for name in each]
         shared = measure_longest_word(self.found, *(name for name, _ in self.boxes)) / count
-        heading = letter * (max(shared, 0.92 * measure_longest_word(*names)) + 0.5)
+        heading = em * (max(shared, measure_longest_word(*names) / BOLD) + 0.3)
         cell += 0 if self.bands is None else MARK
         if stacked:
-            lacking = max(0, letter * measure_longest_word(self.given, self.found) - key - cell)
+            lacking = max(0, em * measure_longest_word(self.given, self.found) - key - cell)
             return [key + lacking / 2, cell + lacking / 2]
-        return [max(key, letter * (measure_longest_word(self.given) + 0.5)), *[max(cell, heading)] * count]
+        return [max(key, em * (measure_longest_word(self.given) + 0.3)), *[max(cell, heading)] * count]
 
     def _describe(self, width: float, largest: float, runs: list[range], line: float) -> TemplateData:
         size = max(LEAST_TYPE, min(largest, line / LEADING / POINT))

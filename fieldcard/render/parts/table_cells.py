@@ -18,6 +18,7 @@ from fieldcard.rule import Adjustment, Ints
 
 POINT = 25.4 / 72  # mm
 DIGIT = 0.572 * POINT  # mm for each pt of type size
+BOLD = 1.06  # times as wide as regular type
 LEAST_TYPE = 8.02  # pt
 
 
@@ -69,23 +70,14 @@ def name_cells(inputs: PageInputs, table: LookupTable) -> Markup:
 def name_boxes(inputs: PageInputs, adjustment: Adjustment) -> list[Markup]:
     """Name each of an adjustment's boxes, after its word if it is a score that has one."""
     stated = inputs.wording.of(adjustment.column)
-    return [
-        Markup(" ").join(
-            filter(
-                None,
-                [
-                    write_score_word(inputs.words, stated, adjustment, at),
-                    inputs.names.group(adjustment, group),
-                ],
-            )
+    names = []
+    for box, group in enumerate(adjustment.groups):
+        word, name = (
+            write_score_word(inputs.words, stated, adjustment, box),
+            inputs.names.group(adjustment, group),
         )
-        for at, group in enumerate(adjustment.groups)
-    ]
-
-
-def measure_longest_word(*texts: Markup) -> float:
-    """Return about how many digits wide the longest word is in bold."""
-    return 1.05 * max((len(word) for text in texts for word in text.striptags().split()), default=0)
+        names.append(Markup('<span class="score-word">{}</span> {}').format(word, name) if word else name)
+    return names
 
 
 def write_reading_rule(inputs: PageInputs, table: LookupTable) -> Markup:

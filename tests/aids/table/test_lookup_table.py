@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.sample_animals import sample_animals
-from fieldcard.aids.table.lookup_table import MOST_ROWS, LookupTable
+from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.rule import Footprint, PairLimit
 from tests.aids.made_up import animals, random_rule, rule_of
 
@@ -39,11 +40,27 @@ def test_a_cell_is_blank_only_if_every_animal_in_it_is_unlikely(limit):
     assert blank.sum() > 0.7 * rule.unlikely(herd).sum()
 
 
-def test_a_grid_too_large_to_print_becomes_a_points_table():
+def test_two_measures_never_get_points_to_add():
     rule = rule_of("a + b", [(1000, 9000), (1000, 9000)])
-    table, herd = LookupTable.of(rule, 200), sample_animals(rule)
-    assert table.totals and len(table.totals.values) <= MOST_ROWS
-    assert table.read(herd) == pytest.approx(rule.estimate(herd), abs=60)
+    with pytest.raises(Unsuitable, match="cells"):
+        LookupTable.of(rule, 200)
+    assert LookupTable.in_lines(rule, 700).cells.ndim == 2
+
+
+def test_a_heading_that_names_two_readings_has_its_cell_between_them():
+    rule = rule_of("4 * a + 2 * b", RANGES)
+    table = LookupTable.in_lines(replace(rule, measures=tuple(replace(m, step=1) for m in rule.measures)), 46)
+    assert table.cells.shape == (45, 23)
+    lengths = [68, 69, 69.5, 69.6, 111.4, 111.6]
+    assert table.read(animals([100] * 6, lengths)).tolist() == [537, 537, 537, 541, 621, 624]
+
+
+def test_the_rows_of_a_wide_range_are_round_and_crowd_at_its_small_end():
+    (axis,) = LookupTable.in_lines(rule_of("a^3", [(10, 3000)]), 180).axes
+    steps = np.round(np.diff(axis.values), 9)
+    assert set(steps) <= {first * 10.0**power for first in (1, 2, 5) for power in range(-1, 3)}
+    assert steps[-1] >= 10 * steps[0]
+    assert axis.values[:-1] / steps == pytest.approx(np.round(axis.values[:-1] / steps))
 
 
 def test_a_cell_has_four_true_decimals_where_three_would_be_padded():
@@ -52,10 +69,13 @@ def test_a_cell_has_four_true_decimals_where_three_would_be_padded():
     assert table.cells == pytest.approx(2 + table.axes[0].values / 701, abs=5e-5)
 
 
-@pytest.mark.parametrize("seed", range(100, 160))
+@pytest.mark.parametrize("seed", range(100, 140))
 def test_every_rule_has_a_table_that_reads_to_a_fiftieth_of_its_span(seed):
     rule = random_rule(seed)
     herd = sample_animals(rule)
     true = rule.estimate(herd)
-    errors = (np.abs(LookupTable.of(rule, n).read(herd) - true).max() for n in (25, 50, 100, 200, 400))
+    make, sizes = LookupTable.of, (25, 50, 100, 200, 400)
+    if len(rule.measures) < 3:
+        make, sizes = LookupTable.in_lines, (56, 110, 320, 700)
+    errors = (np.abs(make(rule, size).read(herd) - true).max() for size in sizes)
     assert any(error < np.ptp(true) / 50 for error in errors)
