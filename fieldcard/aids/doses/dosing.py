@@ -138,4 +138,4 @@ def _find_weights(rule: Rule) -> tuple[float, float]:
     equation = rule.printed
     groups = [np.array([np.argmin(effects), np.argmax(effects)]) for effects in equation.effects]
     lightest, heaviest = equation.adjusted(np.array(find_extremes(equation.expression, rule.ranges)), groups)
-    return float(lightest), float(heaviest)
+    return significant(lightest, 10), significant(heaviest, 10)  # 399.99999999999994 must not end a chart

@@ -1,9 +1,16 @@
 """card.pdf: the pocket card, with the calculator steps on its front and the doses or a chart on its back."""
 
+from typing import cast
+
 from fieldcard.render.document import Layout
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.page_inputs import Page, PageInputs
+from fieldcard.render.parts.short_table import describe_short_table
 from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart, describe_steps_page
+
+LEADING_HEIGHT = 80  # mm: a taller chart does not fit the front
+LEADING_ROWS = 19  # of a table on the front
+BACK_ROWS = 28
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -12,10 +19,20 @@ def build_page(inputs: PageInputs) -> Page:
         growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
         paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
     data = describe_steps_page(inputs, paper, 0.5 * paper.text_width, 0.48 * paper.height)
+    rule, width = inputs.rule, paper.text_width
+    leads = inputs.steps.is_hard_work and not rule.adjustments
     # A lone scale leaves room for the notes beside it.
-    chart = describe_pocket_chart(inputs, paper, paper.text_width, slim=len(inputs.rule.measures) == 1)
-    leads = bool(chart) and inputs.steps.is_hard_work and not inputs.rule.adjustments
-    # Before a side is added, a chart stops leading, the notes change sides, and then the steps may run on.
+    chart = (
+        describe_pocket_chart(inputs, paper, width, slim=len(rule.measures) == 1)
+        if leads or not rule.doses
+        else None
+    )
+    chart_leads = leads and chart is not None and cast("float", chart["least"]) < LEADING_HEIGHT * paper.zoom
+    table = None
+    if not chart_leads and (leads or not (chart or rule.doses)):
+        table = describe_short_table(inputs, width, LEADING_ROWS if leads else BACK_ROWS)
+    leads = chart_leads or (leads and bool(table))
+    # Before a side is added, an aid stops leading, the notes change sides, and then the steps may run on.
     layouts = (
         Layout("roomy", 2),
         Layout("tight", 2),
@@ -25,4 +42,4 @@ def build_page(inputs: PageInputs) -> Page:
         Layout("packed", 3),
         Layout("flowing", MOST_SIDES),
     )
-    return Page(paper, layouts, data | {"chart": chart, "chart_leads": leads})
+    return Page(paper, layouts, data | {"chart": chart, "short_table": table, "aid_leads": leads})

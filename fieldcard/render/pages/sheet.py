@@ -2,15 +2,25 @@
 
 from fieldcard.render.document import Layout
 from fieldcard.render.parts.page_inputs import Page, PageInputs
+from fieldcard.render.parts.short_table import describe_short_table
 from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart, describe_steps_page
 
 
 def build_page(inputs: PageInputs) -> Page:
-    paper = inputs.paper
-    chart = describe_pocket_chart(inputs, paper, 0.475 * paper.text_width, slim=False)
+    rule, paper = inputs.rule, inputs.paper
+    half = 0.475 * paper.text_width
+    chart = None if rule.doses else describe_pocket_chart(inputs, paper, half, slim=False)
+    # Short steps leave room for the table.
+    has_room = not (rule.adjustments or inputs.assets.look.drawing)
+    width, rows = (half, 30) if chart else (paper.text_width, 14)
+    table = describe_short_table(inputs, width, rows) if has_room else None
     data = describe_steps_page(inputs, paper, 0.38 * paper.text_width, 0.25 * paper.height)
-    data |= {"chart": chart, "chart_leads": inputs.steps.is_hard_work and not inputs.rule.adjustments}
-    doses_apart = [Layout("roomy", 2, brief=True)] if inputs.rule.doses else []
+    data |= {
+        "chart": chart,
+        "short_table": table,
+        "aid_leads": inputs.steps.is_hard_work and not rule.adjustments,
+    }
+    doses_apart = [Layout("roomy", 2, brief=True)] if rule.doses else []
     return Page(
         paper, (Layout("roomy", 1), Layout("tight", 1), *doses_apart, Layout("flowing", MOST_SIDES)), data
     )

@@ -141,7 +141,10 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
                 }
                 for b in step.bands
             ]
-            work.append({"box": step.box, "bands": bands, "boxes": [line(x)[-1] for x in step.longest]})
+            entered = line(Line((), step.box))[-1]
+            work.append(
+                {"box": step.box, "bands": bands, "boxes": [entered, *(line(x)[-1] for x in step.longest)]}
+            )
             kept.update(each.into for each in step.longest)
     units = [known_unit(measure.unit) for measure in rule.measures]
     return {

@@ -58,8 +58,8 @@ def describe_steps_page(
 def describe_pocket_chart(
     inputs: PageInputs, paper: Paper, width: float, *, slim: bool
 ) -> TemplateData | None:
-    """Describe the chart, if it passed and no doses take its place. A slim one takes about half the width."""
-    if inputs.rule.doses or not inputs.result.allows(POCKET_NOMOGRAM.id):
+    """Describe the chart, if it passed. A slim one takes about half the width."""
+    if not inputs.result.allows(POCKET_NOMOGRAM.id):
         return None
     chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
     count = inputs.result.aids[POCKET_NOMOGRAM.id].accuracy
