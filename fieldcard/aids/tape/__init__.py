@@ -7,7 +7,7 @@ from fieldcard.aids.tape.weigh_tape import Tape, has_tape
 
 TAPE = AidKind(
     "tape",
-    [{"plain": partial(Tape.of, fine=False)}, {"fine": partial(Tape.of, fine=True)}],
+    [{"lanes": partial(Tape.of, fine=False)}, {"fine-lanes": partial(Tape.of, fine=True)}],
     applies=lambda rule, extras: has_tape(rule),
     needs="A tape needs a rule with one measure, and that a length.",
 )

@@ -1,18 +1,31 @@
-"""A weigh tape: the estimate is marked at its true distance from the start."""
+"""A weigh tape: each lane's estimates are marked at their true distance from the start."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable
-from fieldcard.aids.scale import DIGIT_WIDTH, Scale
-from fieldcard.rule import Animals, Floats, Rule
-from fieldcard.rule.digits import plain
+from fieldcard.aids.scale import Scale
+from fieldcard.aids.tape.lane_plan import LanePlan, merge_boxes, plan_lanes
+from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.rule.units import convert, known_unit
 
 LONGEST = 4000  # mm
 SHORTEST = 50
+ROOMY = 250  # mm: a longer scale has its labels further apart, so that they can be larger
+
+
+class Lane(NamedTuple):
+    boxes: tuple[tuple[int, ...], ...]  # for each adjustment that has lanes, those that read this one
+    scale: Scale  # mm from the end of the tape
+
+    def interpolate(self, places: Floats) -> Floats:
+        """Return the value at each very spot, taking it to run evenly from one tick to the next."""
+        values, at = np.array([tick[:2] for tick in self.scale.ticks]).T
+        return np.asarray(np.interp(places, at, values))
 
 
 def has_tape(rule: Rule) -> bool:
@@ -23,25 +36,83 @@ def has_tape(rule: Rule) -> bool:
 @dataclass(frozen=True)
 class Tape:
     rule: Rule
-    scale: Scale  # mm from the start of the tape
+    plan: LanePlan
+    lanes: tuple[Lane, ...]
+    reach: tuple[float, float]  # the measure's valid range, in mm
 
     @classmethod
     def of(cls, rule: Rule, *, fine: bool) -> Self:
         if not has_tape(rule):
             raise Unsuitable("a tape needs a rule with one measure, and that a length")
-        (measure,) = rule.measures
+        (measure,), equation = rule.measures, rule.printed
         x = np.linspace(measure.low, measure.high, SAMPLES)
         at = convert(x, measure.unit, "mm")
+        reach = float(at[0]), float(at[-1])
         if at[0] < 0 or at[-1] > LONGEST or at[-1] - at[0] < SHORTEST:
             raise Unsuitable(f"a tape must span {SHORTEST} mm or more, and end within {LONGEST // 1000} m")
         bases = rule.split.result(rule.split.total([x]))
-        finest = 0 if fine else float(np.abs(bases).min()) / 200
-        # Labels lie along the tape, so their length sets the gap.
-        draft = Scale.of_curve(at, bases, 12, finest)
-        longest = max(len(plain(tick.value)) for tick in draft.ticks if tick.labelled)
-        return cls(rule, Scale.of_curve(at, bases, max(12, 1.5 * DIGIT_WIDTH * (longest + 2)), finest))
+        plan = plan_lanes(equation, at, bases)
+        if plan.started is not None:
+            # The lanes run on, so that the whole range can be read from every start line.
+            at = np.linspace(at[0], at[-1] + max(plan.shifts) - min(plan.shifts), SAMPLES)
+            shares = (at + min(plan.shifts) - reach[0]) / (reach[1] - reach[0])
+            first, last = bases[[0, -1]]
+            adds = equation.adjust == "add"
+            bases = first + (last - first) * shares if adds else first * (last / first) ** shares
+        lanes = []
+        for boxes in product(*(merge_boxes(equation.effects[i]) for i in plan.laned)):
+            effects = [equation.effects[i][each[0]] for i, each in zip(plan.laned, boxes, strict=True)]
+            values = bases + sum(effects) if equation.adjust == "add" else bases * np.prod(effects)
+            lanes.append(Lane(boxes, _graduate(at, values, fine=fine)))
+        return cls(rule, plan, tuple(lanes), reach)
+
+    @property
+    def starts(self) -> list[float]:
+        """For each box of the adjustment that has start lines, its line's mm from the end of the tape."""
+        return [shift - min(self.plan.shifts) for shift in self.plan.shifts]
 
     def read(self, animals: Animals) -> Floats:
-        (x,) = self.rule.readings(animals)
-        bases = self.scale.value_at(convert(x, self.rule.measures[0].unit, "mm"))
-        return self.rule.printed.adjusted(bases, self.rule.groups(animals))
+        return self._add_rest(self.read_lanes(animals), animals)
+
+    def locate(self, animals: Animals) -> Floats:
+        """Where a sum is left, no band stands beside a lane, and so the reader goes by the number."""
+        return self.read(animals) if self.plan.summed else self._look_up(animals, Lane.interpolate)
+
+    def read_lanes(self, animals: Animals) -> Floats:
+        """Return the number that each animal's lane shows."""
+        return self._look_up(animals, lambda lane, places: lane.scale.value_at(places))
+
+    def _look_up(self, animals: Animals, read: Callable[[Lane, Floats], Floats]) -> Floats:
+        (x,), groups = self.rule.readings(animals), self.rule.groups(animals)
+        places = convert(x, self.rule.measures[0].unit, "mm")
+        if self.plan.started is not None:
+            places = places + _pick(self.starts, groups[self.plan.started])
+        found = np.full(len(x), np.nan)
+        for lane in self.lanes:
+            own = np.ones(len(x), bool)
+            for index, boxes in zip(self.plan.laned, lane.boxes, strict=True):
+                own &= np.isin(groups[index], boxes)
+            found[own] = read(lane, places[own])
+        return found
+
+    def _add_rest(self, found: Floats, animals: Animals) -> Floats:
+        equation, groups = self.rule.printed, self.rule.groups(animals)
+        for index in self.plan.summed:
+            effect = _pick(list(equation.effects[index]), groups[index])
+            found = found + effect if equation.adjust == "add" else found * effect
+        return found
+
+
+def _pick(numbers: list[float], boxes: Ints) -> Floats:
+    """Return each box's number, and NaN for an animal that has no box."""
+    return np.array([*numbers, np.nan])[boxes]
+
+
+def _graduate(at: Floats, values: Floats, *, fine: bool) -> Scale:
+    """Labels lie along the tape, so their width sets the gap. It lets one move aside for a join."""
+    finest = 0 if fine else float(np.abs(values).min()) / 200
+    least = 12 if at[-1] - at[0] > ROOMY else 7
+    scale, gap = Scale.of_curve(at, values, least, finest), float(least)
+    while (needed := 1.5 * scale.widest) > gap:
+        scale = Scale.of_curve(at, values, gap := needed, finest)
+    return scale

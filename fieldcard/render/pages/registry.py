@@ -27,9 +27,10 @@ PDF_KINDS = {
     "table": PdfKind("table", ("wall", "pocket"), slowness=4),
     "tape": PdfKind("tape", ("wall",)),
     "pictures": PdfKind("pictures", ("wall", "pocket"), slowness=1),
+    "tape-roll": PdfKind("tape", ("wall",)),
 }
 SLOWNESS = {"report": 3} | {name: kind.slowness for name, kind in PDF_KINDS.items()}
 
 
 def build_document(job: "Job") -> "Document":
-    return job.assemble(import_module(f"fieldcard.render.pages.{job.kind}").build_page)
+    return job.assemble(import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}").build_page)

@@ -1,0 +1,143 @@
+"""The rows of a tape from top to bottom, and what stands along each of them. All lengths are in mm."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from math import floor
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.aids.scale import measure_width
+from fieldcard.aids.tape.lane_plan import SHORT_SCALE
+from fieldcard.aids.tape.weigh_tape import Lane, Tape
+from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE
+from fieldcard.rule.digits import plain
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.units import convert, known_unit
+
+WIDTH = 45  # with the doses or several lanes
+NARROW = 40
+HEAD = 3.6  # the row with the strip's number and the version
+EDGE = 5.2  # the row that measures length
+LIMITS = 3.2  # the row with the ends of each start line's range
+NAME = 3.4  # the height of a lane's name
+BAND_NUMBER = 3.2
+LEAST_SCALE = 4.7  # ticks and 8 pt labels
+LARGEST = 1.6  # times 8 pt
+
+
+class BandRun(NamedTuple):
+    index: int
+    start: float
+    stop: float
+
+
+class Edge(NamedTuple):
+    """The edge that measures length."""
+
+    unit: str
+    size: float  # mm in its unit
+    block: float  # mm: the black and white blocks
+    parts: int  # into which ticks divide a block
+    every: int  # blocks from one label to the next
+
+
+def measure_band_number(index: int) -> float:
+    return LABEL_SIZE * (0.572 * len(str(index + 1)) + 0.6) + 0.6
+
+
+def find_band_runs(lane: Lane, chart: DoseChart) -> list[BandRun]:
+    """Return the stretches of a lane that lie in each band, just as `Tape.locate` reads them."""
+    values, at = np.array([tick[:2] for tick in lane.scale.ticks]).T
+    cuts = {float(at[0]), float(at[-1])}
+    for edge in (*chart.edges[:-1], chart.spans[-1][1]):
+        (crossed,) = np.nonzero((values[:-1] < edge) != (values[1:] < edge))
+        shares = (edge - values[crossed]) / np.diff(values)[crossed]
+        cuts.update((at[crossed] + shares * np.diff(at)[crossed]).tolist())
+    spans = [(a, b) for a, b in pairwise(sorted(cuts)) if b - a > 1e-6]
+    bands = chart.find_bands(lane.interpolate(np.mean(spans, axis=1))).tolist()
+    return [BandRun(band, *span) for band, span in zip(bands, spans, strict=True) if band >= 0]
+
+
+@dataclass(frozen=True)
+class Geometry:
+    tape: Tape
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Where the lanes begin and end."""
+        return self.tape.reach[0], self.tape.reach[1] + max(self.tape.starts)
+
+    @property
+    def is_short(self) -> bool:
+        """Short lanes are named at their ends, and long ones all along."""
+        return self.span[1] - self.span[0] <= SHORT_SCALE
+
+    @cached_property
+    def bands(self) -> list[list[BandRun]]:
+        """Each lane's bands, or none if a sum is left or any band is too narrow for its number."""
+        chart, none = self.tape.rule.doses, [list[BandRun]() for _ in self.tape.lanes]
+        if not chart or self.tape.plan.summed:
+            return none
+        runs = [find_band_runs(lane, chart) for lane in self.tape.lanes]
+        # The first and last can be slivers, whose numbers stand past the end of the lane.
+        inner = (run for lane in runs for run in lane[1:-1])
+        return runs if all(r.stop - r.start >= measure_band_number(r.index) for r in inner) else none
+
+    @property
+    def has_bands(self) -> bool:
+        return any(self.bands)
+
+    @property
+    def top(self) -> float:
+        """Where the first lane begins."""
+        return HEAD + LIMITS * (self.tape.plan.started is not None)
+
+    @property
+    def width(self) -> float:
+        least = WIDTH if self.tape.rule.doses or self.tape.lanes[1:] else NARROW
+        return max(least, self.top + len(self.tape.lanes) * (self._least_bar + LEAST_SCALE) + EDGE)
+
+    @property
+    def lane(self) -> float:
+        """The height of a lane."""
+        return (self.width - self.top - EDGE) / len(self.tape.lanes)
+
+    @property
+    def bar(self) -> float:
+        """The height of the bar from which a lane's ticks hang. It holds its name and its bands."""
+        roomy = NAME + BAND_NUMBER if self.has_bands and not self.is_short else 0
+        return max(self._least_bar, 0.36 * self.lane * self.has_bands, roomy * (self.lane >= roomy + 5))
+
+    @property
+    def _least_bar(self) -> float:
+        if self.is_short:
+            return BAND_NUMBER if self.has_bands else 0.8
+        return NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
+
+    @cached_property
+    def zoom(self) -> float:
+        """How many times 8 pt the labels are: as large as the lanes' height and the labels' gaps allow."""
+        zooms = [LARGEST, (self.lane - self.bar) / LEAST_SCALE]
+        for lane in self.tape.lanes:
+            labels = [(t.at, measure_width(plain(t.value))) for t in lane.scale.ticks if t.labelled]
+            zooms += [(b - a) / (1.5 * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
+        return max(1, min(zooms))
+
+    @property
+    def tick(self) -> float:
+        """The length of the longest tick."""
+        return min(9, self.lane - self.bar - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8), 0.45 * self.lane)
+
+    @cached_property
+    def edge(self) -> Edge:
+        unit, small = known_unit(self.tape.rule.measures[0].unit), self.span[1] <= 400
+        if unit and unit.symbol in ("in", "ft", "yd"):
+            return Edge("in", inch := convert(1, "in", "mm"), inch, 8 if small else 4, 1 if small else 2)
+        name, size = ("mm", 1) if unit and unit.symbol == "mm" else ("cm", 10)
+        return Edge(name, size, 10, 10 if small else 2, 2 if small else 5)
+
+    def list_edge_labels(self) -> list[float]:
+        step = self.edge.block * self.edge.every
+        return [step * count for count in range(1, floor(self.span[1] / step + 1e-9) + 1)]

@@ -1,0 +1,120 @@
+"""Set a tape's words and doses in panels that are as high as the tape, and as long as they need."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from fieldcard.language.words import Words
+from fieldcard.render.parts.doses import DoseText
+from fieldcard.render.tape.text_size import LEADING, POINT, measure_height, measure_line
+from fieldcard.render.tape.wording import Paragraph, Topic
+
+LONGEST = 232  # mm: what a strip holds on the smallest paper
+MOST_BANDS = 12  # a longer chart is no use on a tape
+MOST_DOSE_PANELS = 4
+# As styles/tape.css sets them: a paragraph's type size in pt, and its indent and the space above it in mm.
+_STYLES = {
+    "title": (15, 0, 0),
+    "heading": (9.5, 0, 0.8),
+    "entry": (9, 3.5, 0),
+    "step": (9, 6, 0.9),
+    "example": (9.3, 2.4, 1.6),
+    "small": (7, 0, 0),
+    "": (9, 0, 0.6),
+}
+_FRAMES = {"warning": (4.8, 2.4)}  # mm across and down
+_CELL_POINTS, _CELL_PADDING, _MARK_HEIGHT = 8.3, 2.4, 4.6  # its 8 pt type is partly bold
+
+
+class Panel(NamedTuple):
+    style: str
+    width: float  # the least, in mm
+    paragraphs: tuple[Paragraph, ...] = ()
+    optional: bool = False
+    drugs: tuple[int, ...] = ()  # for a part of the dose chart
+    bands: tuple[int, ...] = ()
+    shares: tuple[str, ...] = ()  # of its width, for each column
+
+
+def fit_topic(topic: Topic, height: float, allowance: float) -> list[Panel]:
+    """Set a topic in as few panels as will hold it. Text is taken to be `allowance` times its usual width."""
+    across, down = _FRAMES.get(topic.style, (0, 0))
+
+    def fits(paragraphs: list[Paragraph], width: float) -> bool:
+        sizes = [(text, *_STYLES[style]) for style, text in paragraphs]
+        heights = (measure_height(t, pt, (width - across - left) / allowance) + up for t, pt, left, up in sizes)
+        return sum(heights) + down <= height
+
+    def find_width(paragraphs: list[Paragraph]) -> int | None:
+        return next((width for width in range(56, LONGEST + 1, 4) if fits(paragraphs, width)), None)
+
+    runs: list[list[Paragraph]] = [[]]
+    heading: list[Paragraph] = []
+    for paragraph in topic.paragraphs:
+        if runs[-1] and not fits([*runs[-1], paragraph], LONGEST):
+            if runs[-1][-1].style == "heading":
+                runs[-1].pop()
+            # A list that runs on must say again what it is a list of.
+            runs.append(heading * (paragraph.style != "heading"))
+        heading = [paragraph] if paragraph.style == "heading" else heading
+        runs[-1].append(paragraph)
+    return [Panel(topic.style, find_width(run) or 0, tuple(run), topic.optional) for run in runs if run]
+
+
+def fit_doses(doses: DoseText, words: Words, species: Markup, height: float, allowance: float) -> list[Panel]:
+    """Set the chart with a row for each drug, in as few panels as will hold it, or in none if it is too big."""
+    if len(doses.bands) > MOST_BANDS:
+        return []
+    for count in range(1, MOST_DOSE_PANELS + 1):
+        for rows in (n for n in range(count, 0, -1) if count % n == 0):
+            panels = [
+                _fit_table(doses, words, species, (drugs, bands), height, allowance)
+                for drugs in _divide(len(doses.drugs), rows)
+                for bands in _divide(len(doses.bands), count // rows)
+            ]
+            if all(panel.width for panel in panels):
+                return panels
+    return []
+
+
+def _divide(count: int, parts: int) -> Iterator[tuple[int, ...]]:
+    size = ceil(count / parts)
+    return (tuple(range(count)[first : first + size]) for first in range(0, count, size))
+
+
+def _fit_table(
+    doses: DoseText,
+    words: Words,
+    species: Markup,
+    part: tuple[tuple[int, ...], tuple[int, ...]],
+    height: float,
+    allowance: float,
+) -> Panel:
+    """Return the narrowest panel that holds these drugs and bands. Its width is 0 if none does."""
+    drugs, bands = [doses.drugs[i] for i in part[0]], part[1]
+    line = 8 * POINT * LEADING
+
+    def measure(*texts: Markup) -> float:
+        return _CELL_PADDING + allowance * max(measure_line(text, _CELL_POINTS) for text in texts)
+
+    def wrap(text: Markup, width: float) -> float:
+        return measure_height(text, 8, (width - _CELL_PADDING) / allowance)
+
+    cells = [doses.bands[band].weights for band in bands] + [d.amounts[b] for d in drugs for b in bands]
+    held = [words.say("dose_maximum") for drug in drugs for band in bands if drug.at_maximum[band]]
+    band = max(13, measure(*cells, *held))
+    foods = [measure(food, *(d.withdrawal[i] for d in drugs)) for i, food in enumerate(doses.foods)]
+    if foods:
+        spare = max(0, measure(words.say("withdrawal")) / 2 + 6 - sum(foods))
+        foods = [width + spare / len(foods) for width in foods]
+    facts = [(d.name + " " + d.strength, d.dose + " | " + d.route) for d in drugs]
+    heading = species + " " + words.say("dose_strength")
+    for first in range(ceil(measure(doses.weight)), int(LONGEST - band * len(bands) - sum(foods)) + 1, 3):
+        columns = [first, *[band] * len(bands), *foods]
+        head = wrap(heading, first + band * len(bands)) + _MARK_HEIGHT + line + 1.2
+        if head + sum(wrap(a, first) + wrap(b, first) + 0.6 for a, b in facts) <= height:
+            shares = tuple(f"{100 * width / sum(columns):.2f}%" for width in columns)
+            return Panel("chart", sum(columns), (Paragraph("", heading),), False, *part, shares)
+    return Panel("chart", 0)

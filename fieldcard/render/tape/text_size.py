@@ -1,0 +1,33 @@
+"""Estimate how much of a tape some text takes, since its place is settled before it is laid out."""
+
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from fieldcard.render.parts.text_width import measure_longest_word
+
+POINT = 25.4 / 72  # mm
+LEADING = 1.2  # as styles/tape.css sets it
+_SPACE = 0.27  # ems
+
+
+def measure_line(text: Markup, points: float) -> float:
+    """Return the width in mm of this text on one line."""
+    return (sum(width + _SPACE for width in _measure_words(text)) - _SPACE) * points * POINT
+
+
+def measure_height(text: Markup, points: float, width: float) -> float:
+    """Return the height in mm of this text when it is wrapped to this width."""
+    room, lines, used = width / (points * POINT), 1, 0.0
+    for word in _measure_words(text):
+        if used and used + word > room:
+            lines, used = lines + 1, 0
+        # A word that is longer than a line is broken.
+        lines, used = lines + int(word // room), used + word % room + _SPACE
+    return lines * points * POINT * LEADING
+
+
+@lru_cache(maxsize=1024)
+def _measure_words(text: Markup) -> list[float]:
+    words = Markup(text.replace("\xa0", "_")).striptags().split()
+    return [measure_longest_word(Markup.escape(word)) for word in words]

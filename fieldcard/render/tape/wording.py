@@ -1,0 +1,215 @@
+"""The words that a tape carries, since it travels without its page."""
+
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from markupsafe import Markup
+
+from fieldcard.aids.sample_animals import make_example
+from fieldcard.aids.tape.lane_plan import merge_boxes
+from fieldcard.aids.tape.weigh_tape import Lane, Tape
+from fieldcard.render.parts.names import with_unit_after, write_letter
+from fieldcard.render.parts.notes import describe_rule
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
+from fieldcard.render.parts.steps import write_effect
+from fieldcard.render.tape.text_size import measure_line
+from fieldcard.rule import Group
+
+START_LETTERS = "ABCDE"
+LANE_LETTERS = "PQRSTU"
+NAME_POINTS = 8
+LONGEST_NAME = 85  # mm: lanes and start lines with longer names get letters, and a key
+
+
+class Paragraph(NamedTuple):
+    style: str  # its class in styles/tape.css
+    text: Markup
+
+
+class Topic(NamedTuple):
+    """Paragraphs that belong together."""
+
+    style: str
+    paragraphs: list[Paragraph]
+    optional: bool = False  # it is printed only where the tape is blank anyway
+
+
+class TapeWording(NamedTuple):
+    """All but the doses."""
+
+    identity: Markup  # stands on every strip
+    species: Markup
+    lanes: list[Markup]
+    starts: dict[float, Markup]  # by mm from the end of the tape
+    topics: list[Topic]
+
+
+def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> TapeWording:
+    """`bands` says that they stand beside the lanes, and `doses` that their amounts are on the tape."""
+    words, told = inputs.words, describe_rule(inputs)
+    title, version, purpose, accuracy, warning = (
+        cast(Markup, told[key]) for key in ("title", "version", "purpose", "accuracy", "not_for_use")
+    )
+    cautions, ranges, population = (cast(list[Markup], told[k]) for k in ("cautions", "ranges", "population"))
+    lanes, lane_key = _shorten([_name_lane(inputs, tape, lane) for lane in tape.lanes], LANE_LETTERS)
+    starts = _name_starts(inputs, tape)
+    start_names, start_key = _shorten(list(starts.values()), START_LETTERS)
+    if not start_key:
+        start_names = [write_letter(a) + " " + b for a, b in zip(START_LETTERS, start_names, strict=False)]
+    about = [Paragraph("title", title), Paragraph("", purpose), Paragraph("", Markup(" ").join(population))]
+    about.insert(1, Paragraph("", warning and Markup('<span class="not-for-use">{}</span>').format(warning)))
+    limits = _list(words.say("do_not_use"), cautions) + _list(words.say("use_only"), ranges)
+    checks = [Paragraph("", accuracy), Paragraph("", _explain_edge(inputs, tape))]
+    topics = [
+        Topic("about", about),
+        Topic("warning", limits),
+        Topic("steps", _write_steps(inputs, tape, bands=bands, doses=doses)),
+        Topic("key", [*start_key, *lane_key]),
+        *(Topic("effects", _list_effects(inputs, index)) for index in tape.plan.summed),
+        Topic("notes", [Paragraph("example", _write_example(inputs, tape)), *checks]),
+        *_write_guides(inputs),
+    ]
+    kept = [topic._replace(paragraphs=[p for p in topic.paragraphs if p.text]) for topic in topics]
+    return TapeWording(
+        _join([title if len(title) < 40 else Markup(), _bold(version)]),
+        Markup("{} {}").format(_bold(title + "."), Markup(" ").join(population)),
+        [_join([name, _name_result(inputs, tape, alone=not name)]) for name in lanes],
+        dict(zip(starts, start_names, strict=True)),
+        [topic for topic in kept if topic.paragraphs],
+    )
+
+
+def _bold(text: Markup) -> Markup:
+    return Markup("<b>{}</b>").format(text)
+
+
+def _join(texts: list[Markup]) -> Markup:
+    """Part short phrases with a bar, since a dot would pass for an Arabic zero."""
+    return Markup(" | ").join(filter(None, texts))
+
+
+def _list(heading: Markup, items: list[Markup]) -> list[Paragraph]:
+    return [Paragraph("heading", heading), *(Paragraph("entry", item) for item in items)] if items else []
+
+
+def _shorten(names: list[Markup], letters: str) -> tuple[list[Markup], list[Paragraph]]:
+    """Return the names to print, and the key to them if they had to become letters."""
+    if all(measure_line(name, NAME_POINTS) <= LONGEST_NAME for name in names):
+        return names, []
+    marks = [write_letter(letter) for letter in letters[: len(names)]]
+    return marks, [Paragraph("", mark + " " + name) for mark, name in zip(marks, names, strict=True)]
+
+
+def _name_boxes(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Markup:
+    """Name boxes that share an effect, by one range where they are neighbours."""
+    adjustment, names = inputs.rule.adjustments[index], inputs.names
+    groups = [adjustment.groups[box] for box in boxes]
+    if all(group.levels for group in groups):
+        groups = [Group(tuple(level for group in groups for level in group.levels))]
+    elif all(a.high == b.low and not a.levels for a, b in pairwise(groups)):
+        groups = [Group((), groups[0].low, groups[-1].high)]
+    return Markup(" / ").join(names.group(adjustment, group) for group in groups)
+
+
+def _name_choice(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Markup:
+    adjustment = inputs.rule.adjustments[index]
+    name = inputs.names.value(adjustment.column, _bold(_name_boxes(inputs, index, boxes)))
+    stated = inputs.wording.of(adjustment.column)
+    scores = [write_score_word(inputs.words, stated, adjustment, box) for box in boxes]
+    # A word for the lowest or the highest box describes the others only if they adjoin it.
+    word = Markup().join(scores) if boxes[-1] - boxes[0] < len(boxes) else ""
+    return Markup("{} ({})").format(name, word) if word else name
+
+
+def _name_lane(inputs: PageInputs, tape: Tape, lane: Lane) -> Markup:
+    pairs = zip(tape.plan.laned, lane.boxes, strict=True)
+    return _join([_name_choice(inputs, i, boxes) for i, boxes in pairs if _varies(inputs, i)])
+
+
+def _varies(inputs: PageInputs, index: int) -> bool:
+    return len(set(inputs.rule.printed.effects[index])) > 1
+
+
+def _name_result(inputs: PageInputs, tape: Tape, *, alone: bool) -> Markup:
+    words, target = inputs.words, inputs.rule.target
+    if tape.plan.summed:
+        return _bold(with_unit_after(words.say("subtotal"), words, target.unit))
+    return _bold(inputs.names.heading(target.column) if alone or not target.unit else words.unit(target.unit))
+
+
+def _name_starts(inputs: PageInputs, tape: Tape) -> dict[float, Markup]:
+    if (index := tape.plan.started) is None:
+        return {}
+    merged = sorted(merge_boxes(inputs.rule.printed.effects[index]), key=lambda boxes: tape.starts[boxes[0]])
+    return {tape.starts[boxes[0]]: _name_choice(inputs, index, boxes) for boxes in merged}
+
+
+def _explain_edge(inputs: PageInputs, tape: Tape) -> Markup:
+    if tape.plan.started is None:
+        return inputs.words.say("tape_edge")
+    return inputs.words.say("tape_edge_from", letter=write_letter(START_LETTERS[0]))
+
+
+def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> list[Paragraph]:
+    rule, words, names, plan = inputs.rule, inputs.words, inputs.names, tape.plan
+    column = rule.measures[0].column
+    how = words.text(inputs.wording.of(column).how, "How to take a measurement.")
+    traits = [names.column(rule.adjustments[i].column) for i in plan.laned if _varies(inputs, i)]
+    steps = [words.say("tape_measure", measure=_bold(names.column(column))) + " " + how]
+    if traits:
+        steps.append(words.say("tape_row", traits=_bold(Markup(", ").join(traits))))
+    steps.append(words.say("tape_number"))
+    if plan.started is not None:
+        trait = _bold(names.column(rule.adjustments[plan.started].column))
+        steps.insert(0, words.say("tape_fold", trait=trait))
+        steps[-1] += " " + words.say("tape_between")
+    if plan.summed:
+        steps.append(words.say("then_add" if rule.printed.adjust == "add" else "then_multiply"))
+    if rule.doses:
+        found = words.say("tape_band") if bands else words.say("dose_give") + "."
+        steps.append(found if doses else found + " " + words.say("tape_chart_elsewhere"))
+    step = Markup('<b class="number">{}</b>{}')
+    return [Paragraph("step", step.format(words.number(n), text)) for n, text in enumerate(steps, 1)]
+
+
+def _list_effects(inputs: PageInputs, index: int) -> list[Paragraph]:
+    rule, effects = inputs.rule, inputs.rule.printed.effects[index]
+    entries = [
+        _name_boxes(inputs, index, boxes) + ": " + _bold(write_effect(rule, inputs.words, effects[boxes[0]]))
+        for boxes in merge_boxes(effects)
+    ]
+    return _list(inputs.names.heading(rule.adjustments[index].column), entries)
+
+
+def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
+    rule, words, names, animal = inputs.rule, inputs.words, inputs.names, make_example(inputs.rule)
+    (measure,), groups, answer = rule.measures, rule.groups(animal), tape.read(animal)
+    said = [names.value(measure.column, words.number(measure.typical))]
+    for index, (adjustment, effects) in enumerate(zip(rule.adjustments, rule.printed.effects, strict=True)):
+        boxes = next(boxes for boxes in merge_boxes(effects) if groups[index][0] in boxes)
+        said += [names.value(adjustment.column, _name_boxes(inputs, index, boxes))] * _varies(inputs, index)
+    keys = [words.digits(tape.read_lanes(animal)[0])]
+    for effect in (rule.printed.effects[index][groups[index][0]] for index in tape.plan.summed):
+        sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
+        keys += [sign, words.digits(abs(effect))]
+    if tape.plan.summed:
+        said.append(words.unmirrored(" ".join([*keys, "=", words.digits(answer[0])]), wraps=True))
+    said.append(_bold(names.value(rule.target.column, words.number(answer[0]))))
+    if rule.doses and (band := rule.doses.find_bands(answer)[0]) >= 0:
+        said.append(_bold(words.say("band") + " " + words.number(band + 1)))
+    return _bold(words.say("example") + ": ") + Markup("; ").join(said)
+
+
+def _write_guides(inputs: PageInputs) -> list[Topic]:
+    words, names, topics = inputs.words, inputs.names, []
+    for index, column in enumerate(adjustment.column for adjustment in inputs.rule.adjustments):
+        scores = [
+            Paragraph("", _bold(names.level(column, level)) + " " + words.text(text, GUIDE_NOTE))
+            for level, text in inputs.wording.of(column).guide
+        ]
+        if scores and _varies(inputs, index):
+            heading = Paragraph("heading", words.say("how_to_judge", trait=names.column(column)))
+            how = Paragraph("", words.text(inputs.wording.of(column).how, "How to judge a trait."))
+            topics.append(Topic("guide", [heading, how, *scores], optional=True))
+    return topics
