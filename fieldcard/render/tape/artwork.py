@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from math import ceil, floor
+from math import floor
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -23,7 +23,7 @@ from fieldcard.render.tape.drawing import (
     find_gaps,
     measure_label,
 )
-from fieldcard.render.tape.geometry import BAND_NUMBER, EDGE, HEAD, NAME, Geometry, measure_band_number
+from fieldcard.render.tape.geometry import EDGE, HEAD, NAME, Geometry, measure_band_number
 from fieldcard.render.tape.panels import Panel, fit_doses, fit_topic
 from fieldcard.render.tape.strips import GAP, Span, lay_out
 from fieldcard.render.tape.text_size import measure_line
@@ -76,31 +76,30 @@ def draw_check_ruler(inputs: PageInputs, length: int) -> TemplateData:
 def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout: str) -> Artwork:
     allowance, height = ALLOWANCES[layout], geometry.width - HEAD - EDGE - 2 * PADDING
     wording, panels = _fit_panels(inputs, geometry, height, layout)
-    name = 2 + allowance * max(measure_line(text, NAME_POINTS) for text in wording.lanes) * 1.04
+    name = min(100, 2 + allowance * max(measure_line(text, NAME_POINTS) for text in wording.lanes) * 1.04)
     first, last = geometry.span
-    ends = PAST_ENDS + name * geometry.is_short
-    starts = wording.starts or {0: Markup("<b>{}</b>").format(inputs.words.say("tape_start"))}
+    start = Markup("<b>{}</b>").format(inputs.words.say("tape_start"))
+    starts = {at: start + " " + text for at, text in wording.starts.items()} or {0: start}
     flags = [
         Tag("start", (at + 4.4, at + 7 + allowance * measure_line(text, 10)), HEAD + START_ROW * row, text)
         for row, (at, text) in enumerate(starts.items())
     ]
     edge = _label_edge(inputs, geometry, allowance)
     free_from = max(flag.span[1] for flag in flags) + GAP / 2
-    strips, placed = lay_out(
-        [panel for panel in panels if panel.width],
-        (first - ends, last + ends),
-        free_from,
-        [*_list_labels(inputs, geometry, ends), *(tag.span for tag in edge)],
-        longest,
-    )
+    # Short lanes are named before their start if there is room, and at both ends if they are not very short.
+    before = geometry.is_short and first - PAST_ENDS - name > free_from - GAP / 2
+    after = geometry.is_short and (not before or 90 < last - first < 210 - 2 * name)
+    marked = first - PAST_ENDS - name * before, last + PAST_ENDS + name * after
+    labels = [*_list_labels(inputs, geometry, marked), *(tag.span for tag in edge)]
+    strips, placed = lay_out([panel for panel in panels if panel.width], marked, free_from, labels, longest)
     if flags[0].span[1] > first - PAST_ENDS:
         flags = []  # the lanes begin at the very start, whose arrow is then its only mark
     described = []
     for number, strip in enumerate(strips, 1):
-        names = _place_names(geometry, wording, strip, name, free_from)
+        names = _place_names(geometry, wording, strip, name, marked)
         identity = Markup("{} ").format(inputs.words.number(number)) if strips[1:] else Markup()
         tags = [*flags, *edge, *(tag for lane in names for tag in lane)]
-        tags += _place_identity(strip, wording.identity, max(geometry.tape.starts) * (number == 1))
+        tags += _place_identity(strip, wording, max(geometry.tape.starts) * (number == 1), allowance)
         described.append(
             {
                 "image": _draw(inputs, geometry, strip, names, glued=number < len(strips)),
@@ -149,21 +148,19 @@ def _label_edge(inputs: PageInputs, geometry: Geometry, allowance: float) -> lis
     return tags
 
 
-def _list_labels(inputs: PageInputs, geometry: Geometry, ends: float) -> Iterator[Span]:
+def _list_labels(inputs: PageInputs, geometry: Geometry, marked: Span) -> Iterator[Span]:
     """Yield the stretches that a join should not cross."""
-    first, last = geometry.span
+    first = geometry.span[0]
     for lane in geometry.tape.lanes:
         for tick in (tick for tick in lane.scale.ticks if tick.labelled):
             half = measure_label(inputs.words.digits(tick.value), geometry.zoom) / 2 + CLEAR
             yield tick.at - half, tick.at + half
-    if geometry.is_short:
-        yield first - ends, last + ends
-    else:
-        yield from ((first - ends, first + max(geometry.tape.starts) + 5), (geometry.tape.reach[1] - 5, last + ends))
+    yield marked[0], first + max(geometry.tape.starts) + 5
+    yield geometry.tape.reach[1] - 5, marked[1]
 
 
 def _place_names(
-    geometry: Geometry, wording: TapeWording, strip: Span, width: float, free_from: float
+    geometry: Geometry, wording: TapeWording, strip: Span, width: float, marked: Span
 ) -> list[list[Tag]]:
     """Name each lane on this strip: at the ends of a short lane, and all along a long one."""
     first, last = geometry.span
@@ -177,10 +174,10 @@ def _place_names(
             top += (geometry.lane - NAME) / 2
             before = Tag("before", (first - PAST_ENDS + 3 - width, first - PAST_ENDS + 3), top, text)
             after = Tag("after", (last + PAST_ENDS - 3, last + PAST_ENDS - 3 + width), top, text)
-            found.append([before, after] if before.span[0] > free_from - GAP / 2 else [after])
+            found.append([tag for tag in (before, after) if _is_on(tag.span, marked)])
             continue
-        count = max(1, min(ceil((stop - start) / NAME_EVERY), floor((stop - start) / (width + 12))))
-        covered = runs if geometry.bar < NAME + BAND_NUMBER else []
+        count = max(1, min(round((stop - start) / NAME_EVERY + 0.2), floor((stop - start) / (width + 12))))
+        covered = runs if geometry.names_cover_bands else []
         spans: list[Span] = []
         for wanted in (start + (stop - start) * (i + 0.5) / count - width / 2 for i in range(count)):
             lefts = (min(max(wanted + step, strip[0] + 1), strip[1] - 1 - width) for step in _STEPS)
@@ -189,7 +186,7 @@ def _place_names(
             left = min(free, default=None, key=lambda at: _count_hidden(covered, [*spans, (at, at + width)]))
             if left is not None and not (spans and _count_hidden(covered, [*spans, (left, left + width)])):
                 spans.append((left, left + width))
-        found.append([Tag("lane", span, top, text) for span in spans])
+        found.append([Tag("lane covering" if covered else "lane", span, top, text) for span in spans])
     return found
 
 
@@ -205,11 +202,15 @@ def _count_hidden(runs: Sequence[tuple[int, float, float]], names: list[Span]) -
     )
 
 
-def _place_identity(strip: Span, identity: Markup, free_from: float) -> list[Tag]:
+def _place_identity(strip: Span, wording: TapeWording, free_from: float, allowance: float) -> Iterator[Tag]:
+    """Head the strip with its title and version, or with as much of them as it has room for."""
     count = max(1, round((strip[1] - strip[0]) / IDENTITY_EVERY))
     length = (strip[1] - strip[0]) / count
-    lefts = [strip[0] + length * i for i in range(count)]
-    return [Tag("identity", (max(left + 8, free_from + 2), left + length - 1), 0.4, identity) for left in lefts]
+    for left in (strip[0] + length * i for i in range(count)):
+        span = max(left + 8, free_from + 2), left + length - 1
+        fitting = (t for t in wording.identities if allowance * measure_line(t, 6.9) < span[1] - span[0])
+        if text := next(fitting, None):
+            yield Tag("identity", span, 0.4, text)
 
 
 def _draw(
@@ -221,7 +222,7 @@ def _draw(
     svg.draw_edge()
     for row, (lane, runs, tags) in enumerate(zip(geometry.tape.lanes, geometry.bands, names, strict=True)):
         top = geometry.top + row * geometry.lane
-        svg.draw_lane(lane, top, tinted=not geometry.has_bands)
+        svg.draw_lane(lane, top)
         svg.draw_bands(runs, top, [tag.span for tag in tags])
     svg.draw_starts()
     return svg.image()

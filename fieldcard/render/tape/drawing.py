@@ -8,7 +8,6 @@ from fieldcard.aids.tape.weigh_tape import Lane
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Svg
 from fieldcard.render.tape.geometry import (
-    BAND_NUMBER,
     EDGE,
     HEAD,
     LIMITS,
@@ -64,7 +63,8 @@ class StripDrawing(Svg):
         start, stop = self.strip[0], min(self.strip[1], self.geometry.span[1])
         if start >= stop:
             return
-        self._rule((start, bottom - BLOCK), (stop, bottom - BLOCK), weight=0.18)
+        for height in (BLOCK, EDGE):
+            self._rule((start, bottom - height), (stop, bottom - height), weight=0.18)
         for count in range(floor(start / edge.block), ceil(stop / edge.block)):
             left, right = max(start, count * edge.block), min(stop, (count + 1) * edge.block)
             if count % 2:
@@ -72,7 +72,7 @@ class StripDrawing(Svg):
         step = edge.block / edge.parts
         for count in range(ceil(start / step), floor(stop / step + 1e-9) + 1):
             labelled, half = count % (edge.parts * edge.every) == 0, 2 * count % edge.parts == 0
-            length = EDGE - 0.7 if labelled else BLOCK + 0.7 if half else BLOCK + 0.4
+            length = EDGE - 1.2 if labelled else BLOCK + 0.7 if half else BLOCK + 0.4
             self._rule((count * step, bottom - length), (count * step, bottom - BLOCK), weight=0.18)
 
     def draw_starts(self) -> None:
@@ -92,14 +92,14 @@ class StripDrawing(Svg):
                     x, y = self._place(place + way * 1.9, HEAD + LIMITS / 2 + 0.2)
                     self.bold_label(START_LETTERS[row], x, y, LABEL_SIZE)
 
-    def draw_lane(self, lane: Lane, top: float, *, tinted: bool) -> None:
+    def draw_lane(self, lane: Lane, top: float) -> None:
         geometry, ticks = self.geometry, lane.scale.ticks
         start, stop = max(self.strip[0], geometry.span[0]), min(self.strip[1], geometry.span[1])
         if start >= stop:
             return
         line, size = top + geometry.bar, LABEL_SIZE * geometry.zoom
-        if tinted:
-            self._fill(start, top, stop, line, "#e2e2e2")
+        if geometry.name_row or not geometry.has_bands:
+            self._fill(start, top, stop, line, "#e6e6e6")
         self._rule((start, line), (stop, line), weight=0.3)
         for tick in (tick for tick in ticks if self._holds(tick.at)):
             share, weight = _TICKS[0 if tick.labelled else max(1, tick.rank)]
@@ -111,10 +111,10 @@ class StripDrawing(Svg):
 
     def draw_bands(self, runs: Sequence[BandRun], top: float, names: Sequence[Span]) -> None:
         """Draw a lane's bands, and number them wherever its `names` leave room."""
-        geometry, bottom = self.geometry, top + self.geometry.bar
-        under = geometry.bar >= NAME + BAND_NUMBER and not geometry.is_short
-        room = geometry.bar - NAME * under if under or geometry.is_short else NAME
-        middle, size = (bottom - room / 2 if under else top + room / 2), min(6, max(LABEL_SIZE, 0.8 * room))
+        geometry, covered = self.geometry, self.geometry.names_cover_bands
+        top, bottom = top + geometry.name_row, top + geometry.bar
+        room = NAME if covered else bottom - top
+        middle, size = top + room / 2, min(6, max(LABEL_SIZE, 0.8 * room))
         for run in runs:
             start, stop = max(run.start, self.strip[0]), min(run.stop, self.strip[1])
             if start >= stop:
@@ -127,7 +127,7 @@ class StripDrawing(Svg):
                 beside = run.start - least / 2 if run == runs[0] else run.stop + least / 2
                 if self.strip[0] < beside - least / 2 and beside + least / 2 < self.strip[1]:
                     self._number_band(run.index, beside, middle, LABEL_SIZE)
-            for left, right in find_gaps((start, stop), () if under else names):
+            for left, right in find_gaps((start, stop), names if covered else ()):
                 count = max(1, round((right - left) / 45)) * (right - left >= least)
                 for at in (left + (right - left) * (i + 0.5) / count for i in range(count)):
                     self._number_band(run.index, at, middle, min(size, LABEL_SIZE * (right - left) / least))

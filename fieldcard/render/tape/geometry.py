@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from math import floor
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +16,14 @@ from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.units import convert, known_unit
 
-WIDTH = 45  # with the doses or several lanes
-NARROW = 40
+WIDTHS = (40, 45, 47)  # with one lane, with several, and with doses
 HEAD = 3.6  # the row with the strip's number and the version
 EDGE = 5.2  # the row that measures length
 LIMITS = 3.2  # the row with the ends of each start line's range
 NAME = 3.4  # the height of a lane's name
 BAND_NUMBER = 3.2
 LEAST_SCALE = 4.7  # ticks and 8 pt labels
+BETWEEN = 0.7  # of white under each lane
 LARGEST = 1.6  # times 8 pt
 
 
@@ -96,8 +96,8 @@ class Geometry:
 
     @property
     def width(self) -> float:
-        least = WIDTH if self.tape.rule.doses or self.tape.lanes[1:] else NARROW
-        return max(least, self.top + len(self.tape.lanes) * (self._least_bar + LEAST_SCALE) + EDGE)
+        least = WIDTHS[2 if self.tape.rule.doses else len(self.tape.lanes) > 1]
+        return max(least, ceil(self.top + len(self.tape.lanes) * (self._least_bar + LEAST_SCALE) + EDGE))
 
     @property
     def lane(self) -> float:
@@ -105,10 +105,21 @@ class Geometry:
         return (self.width - self.top - EDGE) / len(self.tape.lanes)
 
     @property
+    def names_cover_bands(self) -> bool:
+        """Say whether the lanes are too many for their names to have rows of their own."""
+        return self.has_bands and not self.is_short and self.lane < NAME + BAND_NUMBER + LEAST_SCALE
+
+    @property
+    def name_row(self) -> float:
+        """The height of the row above a lane's bands."""
+        return NAME * (self.has_bands and not self.is_short and not self.names_cover_bands)
+
+    @property
     def bar(self) -> float:
-        """The height of the bar from which a lane's ticks hang. It holds its name and its bands."""
-        roomy = NAME + BAND_NUMBER if self.has_bands and not self.is_short else 0
-        return max(self._least_bar, 0.36 * self.lane * self.has_bands, roomy * (self.lane >= roomy + 5))
+        """How far below a lane's top its ticks hang. Its name and its bands stand above them."""
+        if not self.has_bands or self.names_cover_bands:
+            return self._least_bar
+        return self.name_row + max(BAND_NUMBER, 0.34 * (self.lane - self.name_row))
 
     @property
     def _least_bar(self) -> float:
@@ -116,10 +127,15 @@ class Geometry:
             return BAND_NUMBER if self.has_bands else 0.8
         return NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
 
+    @property
+    def _scale(self) -> float:
+        """The height of a lane's ticks and labels."""
+        return max(LEAST_SCALE, self.lane - self.bar - BETWEEN)
+
     @cached_property
     def zoom(self) -> float:
         """How many times 8 pt the labels are: as large as the lanes' height and the labels' gaps allow."""
-        zooms = [LARGEST, (self.lane - self.bar) / LEAST_SCALE]
+        zooms = [LARGEST, self._scale / LEAST_SCALE]
         for lane in self.tape.lanes:
             labels = [(t.at, measure_width(plain(t.value))) for t in lane.scale.ticks if t.labelled]
             zooms += [(b - a) / (1.5 * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
@@ -128,7 +144,7 @@ class Geometry:
     @property
     def tick(self) -> float:
         """The length of the longest tick."""
-        return min(9, self.lane - self.bar - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8), 0.45 * self.lane)
+        return min(9, self._scale - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
 
     @cached_property
     def edge(self) -> Edge:

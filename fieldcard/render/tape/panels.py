@@ -106,14 +106,16 @@ def _fit_table(
     held = [words.say("dose_maximum") for drug in drugs for band in bands if drug.at_maximum[band]]
     band = max(13, measure(*cells, *held))
     foods = [measure(food, *(d.withdrawal[i] for d in drugs)) for i, food in enumerate(doses.foods)]
-    if foods:
-        spare = max(0, measure(words.say("withdrawal")) / 2 + 6 - sum(foods))
+    if foods:  # their heading takes one line
+        spare = max(0, measure(words.say("withdrawal")) - sum(foods))
         foods = [width + spare / len(foods) for width in foods]
     facts = [(d.name + " " + d.strength, d.dose + " | " + d.route) for d in drugs]
     heading = species + " " + words.say("dose_strength")
-    for first in range(ceil(measure(doses.weight)), int(LONGEST - band * len(bands) - sum(foods)) + 1, 3):
+    most = LONGEST - band * len(bands) - sum(foods)
+    least = max(measure(doses.weight), min(most, 65, measure(*(line for fact in facts for line in fact))))
+    for first in range(int(least), int(most) + 1, 3):
         columns = [first, *[band] * len(bands), *foods]
-        head = wrap(heading, first + band * len(bands)) + _MARK_HEIGHT + line + 1.2
+        head = wrap(heading, sum(columns)) + _MARK_HEIGHT + line + 1.2
         if head + sum(wrap(a, first) + wrap(b, first) + 0.6 for a, b in facts) <= height:
             shares = tuple(f"{100 * width / sum(columns):.2f}%" for width in columns)
             return Panel("chart", sum(columns), (Paragraph("", heading),), False, *part, shares)

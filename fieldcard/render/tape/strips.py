@@ -12,7 +12,7 @@ Span = tuple[float, float]  # mm from the end of the tape
 GAP = 6  # mm between panels
 INSET = 3  # mm between a panel and a join
 SHORTEST = 110  # mm, so that every strip has room for its names and version
-SEARCHED = 45  # mm by which a strip may be shortened to find a join that is clear of labels
+SEARCHED = 32  # mm by which a strip may be shortened to find a join that is clear of labels
 WIDEST = 1.45  # a panel grows by no more than this to fill its strip
 
 
@@ -53,16 +53,16 @@ def lay_out(
 
     Nothing may stand before `free_from`. A roll is one strip, whose `longest` is infinite.
     """
-    joins = [0.0]
-    while joins[-1] + longest < marked[1]:
-        joins.append(_choose_join(joins[-1], longest, labels))
+    widest = max(panel.width for panel in panels) + 2 * INSET
+    joins = _choose_joins(marked, longest, labels, widest)
     shelves = [
         Shelf(max(start + INSET, free_from), min(stop - INSET, marked[0] - INSET))
         for start, stop in zip(joins, [*joins[1:], inf], strict=True)
     ]
     tail = [Shelf(marked[1] + INSET, joins[-1] + longest - INSET)]
-    for panel in sorted(panels, key=lambda panel: panel.optional):
-        shelf = next((s for s in (*shelves, *tail * (not panel.optional)) if s.holds(panel)), None)
+    for panel in () if _spread(panels, shelves) else sorted(panels, key=lambda panel: panel.optional):
+        open_tail = [shelf for shelf in tail if shelf.panels or not panel.optional]
+        shelf = next((shelf for shelf in (*shelves, *open_tail) if shelf.holds(panel)), None)
         if not shelf and not panel.optional:
             joins.append(joins[-1] + longest)
             tail.append(shelf := Shelf(joins[-1] + INSET, joins[-1] + longest - INSET))
@@ -76,14 +76,58 @@ def lay_out(
     return list(zip(joins, [*joins[1:], end], strict=True)), placed
 
 
-def _choose_join(start: float, longest: float, labels: Sequence[Span]) -> float:
+def _spread(panels: Sequence[Panel], shelves: list[Shelf]) -> bool:
+    """Put all the panels on the shelves, in order and evenly, and say whether that could be done."""
+    for share in (0.5, 0.6, 0.7, 0.8, 0.9, 1):
+        waiting = list(panels)
+        for shelf in shelves:
+            shelf.panels.clear()
+            most = share * (shelf.stop - shelf.start)
+            while waiting and shelf.holds(waiting[0]):
+                if shelf.panels and shelf.used + waiting[0].width > most:
+                    break
+                shelf.panels.append(waiting.pop(0))
+        if not waiting:
+            return True
+    for shelf in shelves:
+        shelf.panels.clear()
+    return False
+
+
+def _choose_joins(marked: Span, longest: float, labels: Sequence[Span], widest: float) -> list[float]:
+    """Return where each strip starts. The marked stretch is shared evenly among as few as can hold it."""
+
+    def join(joins: list[float], reach: float) -> None:
+        joins.append(_find_clear_place(joins[-1] + SHORTEST / 2, min(reach, joins[-1] + longest), labels))
+
+    def finish(joins: list[float]) -> list[float]:
+        while (left := marked[1] - joins[-1]) > longest:
+            even = left / ceil(left / (longest - SEARCHED / 4))
+            join(joins, joins[-1] + even + SEARCHED / 2)
+        return joins
+
+    full = [0.0]
+    while full[-1] + longest < marked[0]:
+        join(full, inf)
+    if marked[1] - full[-1] <= longest or marked[0] < SHORTEST / 2:
+        return finish(full)
+    # A join just before the marks leaves fewer joins among them. Short lanes must have it, for their names.
+    fresh, blank = [0.0], len(full)
+    for strips_left in range(blank, 1, -1):
+        join(fresh, fresh[-1] + max(widest, (marked[0] - fresh[-1]) / strips_left) + SEARCHED / 4)
+    if SHORTEST / 2 < marked[0] - fresh[-1] <= longest:
+        join(fresh, marked[0])
+        if marked[1] - fresh[-1] <= longest or len(finish(fresh)) <= len(finish([*full])):
+            return fresh
+    if marked[1] - marked[0] <= longest - 2:
+        return [*full, np.floor(marked[0]) - 0.25]
+    return finish(full)
+
+
+def _find_clear_place(nearest: float, furthest: float, labels: Sequence[Span]) -> float:
     """Return the furthest of the joins for which labels have to move aside the least."""
     left, right = np.array(labels).T
-    last = np.floor(start + longest)
     # A join stays off the half millimetres, and so off the ticks of the edge.
-    joins = np.arange(last - 0.25, last - SEARCHED, -0.5)
-    # It may also come just before any stretch that is too long to be moved aside.
-    joins = np.append(joins, [at - 0.25 for at in np.floor(left[right - left > SEARCHED])])
-    joins = joins[(joins > start + SHORTEST) & (joins < last)]
+    joins = np.arange(np.floor(furthest) - 0.25, max(nearest - 2, furthest - SEARCHED), -0.5)
     moves = np.minimum(joins[:, None] - left, right - joins[:, None]).max(axis=1).clip(0)
     return float(joins[np.argmin(moves.round(6))])

@@ -38,7 +38,7 @@ class Topic(NamedTuple):
 class TapeWording(NamedTuple):
     """All but the doses."""
 
-    identity: Markup  # stands on every strip
+    identities: list[Markup]  # the first that fits heads each strip
     species: Markup
     lanes: list[Markup]
     starts: dict[float, Markup]  # by mm from the end of the tape
@@ -72,8 +72,8 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
     ]
     kept = [topic._replace(paragraphs=[p for p in topic.paragraphs if p.text]) for topic in topics]
     return TapeWording(
-        _join([title if len(title) < 40 else Markup(), _bold(version)]),
-        Markup("{} {}").format(_bold(title + "."), Markup(" ").join(population)),
+        [_join([title, _bold(version)]), _bold(version)],
+        Markup("{} {} {}.").format(_bold(title + "."), Markup(" ").join(population), version),
         [_join([name, _name_result(inputs, tape, alone=not name)]) for name in lanes],
         dict(zip(starts, start_names, strict=True)),
         [topic for topic in kept if topic.paragraphs],
