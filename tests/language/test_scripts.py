@@ -216,7 +216,7 @@ def longer(text):
 
 @pytest.mark.parametrize("kind", list(KINDS))
 def test_layouts_hold_with_text_40_percent_longer(folder, kind):
-    card = "donkeys-tape" if kind == "tape" else "donkeys"
+    card = "donkeys-tape" if kind.startswith("tape") else "donkeys"
     folder.translate("qps", card=card)
     folder.fill("qps", rest=longer)
     pdf = printed("qps", kind, card)

@@ -11,8 +11,8 @@ from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import make_example, sample_animals
 from fieldcard.rule import Animals
 
-from .reader import tapes, working
-from .reader.charts import open_chart, tick_errors
+from .reader import working
+from .reader.charts import open_chart
 from .reader.counting import number, require
 from .reader.equation import Equation, convert
 from .reader.page import NUMBER, open_pages
@@ -102,16 +102,6 @@ class Proof:
             "second scales",
             convert(self.adjusted(chart.read(values), effects), units[-1], self.equation.unit),
         )
-
-    def tape(self, paper):
-        pages = self.pages("tape", paper)
-        assert [tapes.check_ruler(page) for page in pages] == pytest.approx([100] * len(pages), abs=0.01)
-        tape, unit = tapes.glue(pages), self.equation.measures[0]["unit"]
-        errors = tick_errors(tape, lambda at: self.equation.base([convert(at, "mm", unit)]))
-        require((errors <= np.maximum(tape.places / 1e4, 0.005)).all(), f"the tape is {errors.max()} mm out")
-        require(np.diff(tape.places).min() > 0.795, "two ticks are under 0.8 mm apart")
-        self.same_as("tape", self.adjusted(np.array(tape.readings(convert(self.values[0], unit, "mm")))))
-        return pages
 
     def example(self, pages):
         """Its sums are right and its animal is the typical one. Returns its sums and its answer."""

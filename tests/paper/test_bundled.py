@@ -9,6 +9,7 @@ from fieldcard.spec.load import load_spec
 from .proofs import Proof
 from .reader.working import tick_values
 from .table_proof import prove_table
+from .tape_proof import prove_tape
 
 
 @pytest.fixture
@@ -36,7 +37,10 @@ def test_donkeys(bundled):
 
 
 def test_donkeys_tape(bundled):
-    assert len(bundled("donkeys-tape").tape("a4")) == 1
+    lanes = {0: ["1.5–2.5", "3", "3.5", "4"]}
+    tape = prove_tape(bundled("donkeys-tape"), "a4", lanes=lanes, starts=(1, ["<2", "2–5", ">5"]))
+    assert len(tape.lanes) == 4
+    assert "Subtotal" not in tape.text
 
 
 def test_race_times_turn_back(bundled):

@@ -10,12 +10,12 @@ import numpy as np
 from fieldcard.aids.aid import SAMPLES, Unsuitable
 from fieldcard.aids.scale import Scale
 from fieldcard.aids.tape.lane_plan import LanePlan, merge_boxes, plan_lanes
+from fieldcard.aids.tape.lane_scale import graduate_lane
 from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.rule.units import convert, known_unit
 
 LONGEST = 4000  # mm
 SHORTEST = 50
-ROOMY = 250  # mm: a longer scale has its labels further apart, so that they can be larger
 
 
 class Lane(NamedTuple):
@@ -59,11 +59,11 @@ class Tape:
             first, last = bases[[0, -1]]
             adds = equation.adjust == "add"
             bases = first + (last - first) * shares if adds else first * (last / first) ** shares
-        lanes = []
-        for boxes in product(*(merge_boxes(equation.effects[i]) for i in plan.laned)):
+        lanes, choices = [], list(product(*(merge_boxes(equation.effects[i]) for i in plan.laned)))
+        for boxes in choices:
             effects = [equation.effects[i][each[0]] for i, each in zip(plan.laned, boxes, strict=True)]
             values = bases + sum(effects) if equation.adjust == "add" else bases * np.prod(effects)
-            lanes.append(Lane(boxes, _graduate(at, values, fine=fine)))
+            lanes.append(Lane(boxes, graduate_lane(at, values, few=len(choices) <= 2, fine=fine)))
         return cls(rule, plan, tuple(lanes), reach)
 
     @property
@@ -106,13 +106,3 @@ class Tape:
 def _pick(numbers: list[float], boxes: Ints) -> Floats:
     """Return each box's number, and NaN for an animal that has no box."""
     return np.array([*numbers, np.nan])[boxes]
-
-
-def _graduate(at: Floats, values: Floats, *, fine: bool) -> Scale:
-    """Labels lie along the tape, so their width sets the gap. It lets one move aside for a join."""
-    finest = 0 if fine else float(np.abs(values).min()) / 200
-    least = 12 if at[-1] - at[0] > ROOMY else 7
-    scale, gap = Scale.of_curve(at, values, least, finest), float(least)
-    while (needed := 1.5 * scale.widest) > gap:
-        scale = Scale.of_curve(at, values, gap := needed, finest)
-    return scale

@@ -26,8 +26,8 @@ PDF_KINDS = {
     "nomogram": PdfKind("nomogram", ("wall", "pocket"), pocket_aid="pocket nomogram"),
     "table": PdfKind("table", ("wall", "pocket"), slowness=4),
     "tape": PdfKind("tape", ("wall",)),
-    "pictures": PdfKind("pictures", ("wall", "pocket"), slowness=1),
     "tape-roll": PdfKind("tape", ("wall",)),
+    "pictures": PdfKind("pictures", ("wall", "pocket"), slowness=1),
 }
 SLOWNESS = {"report": 3} | {name: kind.slowness for name, kind in PDF_KINDS.items()}
 

@@ -14,6 +14,6 @@ def build_page(inputs: PageInputs) -> Page:
     data: TemplateData = {
         "artwork": prepare_artwork(inputs, paper.text_width - OVERLAP - 2 * BORDER),
         "ruler": draw_check_ruler(inputs, CHECK_LENGTH),
-        "chart_room": (paper.text_width, 100, 9, 11),
+        "chart_room": (paper.text_width, 55, 9, 11),
     }
     return Page(paper, list_tape_layouts(MOST_PAGES), data)

@@ -94,7 +94,7 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
     strips, placed = lay_out([panel for panel in panels if panel.width], marked, free_from, labels, longest)
     if flags[0].span[1] > first - PAST_ENDS:
         flags = []  # the lanes begin at the very start, whose arrow is then its only mark
-    described = []
+    described: list[TemplateData] = []
     for number, strip in enumerate(strips, 1):
         names = _place_names(geometry, wording, strip, name, marked)
         identity = Markup("{} ").format(inputs.words.number(number)) if strips[1:] else Markup()
@@ -104,7 +104,9 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
             {
                 "image": _draw(inputs, geometry, strip, names, glued=number < len(strips)),
                 "number": identity,
-                "tags": [(tag, _position(tag.span, tag.top, strip)) for tag in tags if _is_on(tag.span, strip)],
+                "tags": [
+                    (tag, _position(tag.span, tag.top, strip)) for tag in tags if _is_on(tag.span, strip)
+                ],
                 "panels": [
                     (panel, _position(span, HEAD + PADDING, strip) + f";height:{height:.2f}mm")
                     for span, panel in placed
@@ -143,8 +145,8 @@ def _label_edge(inputs: PageInputs, geometry: Geometry, allowance: float) -> lis
     words, edge, tags = inputs.words, geometry.edge, []
     for at in geometry.list_edge_labels():
         text = words.with_unit(words.number(round(at / edge.size)), edge.unit)
-        width = min(allowance * measure_line(text, 8) + 1, edge.block * edge.every - 0.5)
-        tags.append(Tag("length", (at - 0.6 - width, at - 0.6), geometry.width - EDGE + 0.1, text))
+        width = min(allowance * measure_line(text, 8) + 1, edge.block * edge.every - 1)
+        tags.append(Tag("length", (at - 0.6 - width, at + 0.2), geometry.width - EDGE + 0.1, text))
     return tags
 
 
@@ -233,4 +235,6 @@ def _is_on(span: Span, strip: Span) -> bool:
 
 
 def _position(span: Span, top: float, strip: Span) -> str:
-    return f"left:{BORDER + span[0] - strip[0]:.2f}mm;top:{BORDER + top:.2f}mm;width:{span[1] - span[0]:.2f}mm"
+    return (
+        f"left:{BORDER + span[0] - strip[0]:.2f}mm;top:{BORDER + top:.2f}mm;width:{span[1] - span[0]:.2f}mm"
+    )

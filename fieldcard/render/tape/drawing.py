@@ -23,6 +23,7 @@ BORDER = 0.5  # mm round the picture, so that the cutting line is not clipped
 OVERLAP = 12  # mm that are glued under the next strip
 START_ROW = 5.2  # mm for the name of each start line
 CLEAR = 0.5  # mm between a label and a join
+START_BAR = 1  # mm: the black end of the tape
 BLOCK = 1.2  # mm: the height of the edge's blocks
 _TICKS = ((1, 0.3), (0.72, 0.22), (0.48, 0.18))  # each rank's share of the longest, and its weight
 
@@ -81,9 +82,11 @@ class StripDrawing(Svg):
         for row, at in enumerate(sorted(set(tape.starts))):
             if self._holds(at):
                 # A line is broken where the names of the earlier ones cross it.
-                names = (HEAD, HEAD + START_ROW * row) if row else (0, 0)
-                for top, bottom in find_gaps((0, width - EDGE * bool(row)), [names]):
-                    self._fill(max(0, at - 0.3), top, at + 0.3 + 0.7 * (not row), bottom, "#000")
+                names = HEAD, HEAD + START_ROW * row
+                for top, bottom in find_gaps((0, width - EDGE), [names]) if row else ():
+                    self._rule((at, top), (at, bottom), weight=0.6)
+                if not row:
+                    self._fill(0, 0, START_BAR, width, "#000")
                 self._point(at, HEAD + START_ROW * (row + 0.5), 3.6)
             for end, way in zip(tape.reach, (1, -1), strict=True) if tape.plan.started is not None else ():
                 if self._holds(place := at + end):
@@ -119,18 +122,18 @@ class StripDrawing(Svg):
             start, stop = max(run.start, self.strip[0]), min(run.stop, self.strip[1])
             if start >= stop:
                 continue
-            draw_band(self, run.index, (*self._place(start, top), *self._place(stop, bottom)), 0)
+            draw_band(self, run.band, (*self._place(start, top), *self._place(stop, bottom)), 0)
             for at in filter(self._holds, (run.start, run.stop)):
                 self._rule((at, top), (at, bottom), weight=0.5)
-            least = measure_band_number(run.index)
+            least = measure_band_number(run.band)
             if run.stop - run.start < least and run in (runs[0], runs[-1]):
                 beside = run.start - least / 2 if run == runs[0] else run.stop + least / 2
                 if self.strip[0] < beside - least / 2 and beside + least / 2 < self.strip[1]:
-                    self._number_band(run.index, beside, middle, LABEL_SIZE)
+                    self._number_band(run.band, beside, middle, LABEL_SIZE)
             for left, right in find_gaps((start, stop), names if covered else ()):
                 count = max(1, round((right - left) / 45)) * (right - left >= least)
                 for at in (left + (right - left) * (i + 0.5) / count for i in range(count)):
-                    self._number_band(run.index, at, middle, min(size, LABEL_SIZE * (right - left) / least))
+                    self._number_band(run.band, at, middle, min(size, LABEL_SIZE * (right - left) / least))
 
     def _number_band(self, index: int, at: float, middle: float, size: float) -> None:
         text = self.digits(index + 1)
@@ -140,7 +143,7 @@ class StripDrawing(Svg):
 
     def _keep_clear(self, at: float, half: float) -> float:
         """Move a label aside if a join would cut it."""
-        return min(max(at, self.strip[0] + half + CLEAR), self.strip[1] - half - CLEAR)
+        return min(max(at, max(self.strip[0], START_BAR) + half + CLEAR), self.strip[1] - half - CLEAR)
 
     def _holds(self, at: float) -> bool:
         return self.strip[0] <= at < self.strip[1]

@@ -10,6 +10,7 @@ import numpy as np
 
 from fieldcard.aids.scale import measure_width
 from fieldcard.aids.tape.lane_plan import SHORT_SCALE
+from fieldcard.aids.tape.lane_scale import LABEL_ROOM
 from fieldcard.aids.tape.weigh_tape import Lane, Tape
 from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE
 from fieldcard.rule.digits import plain
@@ -24,11 +25,11 @@ NAME = 3.4  # the height of a lane's name
 BAND_NUMBER = 3.2
 LEAST_SCALE = 4.7  # ticks and 8 pt labels
 BETWEEN = 0.7  # of white under each lane
-LARGEST = 1.6  # times 8 pt
+LARGEST = 2  # times 8 pt
 
 
 class BandRun(NamedTuple):
-    index: int
+    band: int
     start: float
     stop: float
 
@@ -83,7 +84,7 @@ class Geometry:
         runs = [find_band_runs(lane, chart) for lane in self.tape.lanes]
         # The first and last can be slivers, whose numbers stand past the end of the lane.
         inner = (run for lane in runs for run in lane[1:-1])
-        return runs if all(r.stop - r.start >= measure_band_number(r.index) for r in inner) else none
+        return runs if all(r.stop - r.start >= measure_band_number(r.band) for r in inner) else none
 
     @property
     def has_bands(self) -> bool:
@@ -138,13 +139,13 @@ class Geometry:
         zooms = [LARGEST, self._scale / LEAST_SCALE]
         for lane in self.tape.lanes:
             labels = [(t.at, measure_width(plain(t.value))) for t in lane.scale.ticks if t.labelled]
-            zooms += [(b - a) / (1.5 * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
+            zooms += [(b - a) / (LABEL_ROOM * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
         return max(1, min(zooms))
 
     @property
     def tick(self) -> float:
         """The length of the longest tick."""
-        return min(9, self._scale - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
+        return min(12, self._scale - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
 
     @cached_property
     def edge(self) -> Edge:

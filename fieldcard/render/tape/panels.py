@@ -44,7 +44,9 @@ def fit_topic(topic: Topic, height: float, allowance: float) -> list[Panel]:
 
     def fits(paragraphs: list[Paragraph], width: float) -> bool:
         sizes = [(text, *_STYLES[style]) for style, text in paragraphs]
-        heights = (measure_height(t, pt, (width - across - left) / allowance) + up for t, pt, left, up in sizes)
+        heights = (
+            measure_height(t, pt, (width - across - left) / allowance) + up for t, pt, left, up in sizes
+        )
         return sum(heights) + down <= height
 
     def find_width(paragraphs: list[Paragraph]) -> int | None:
@@ -64,7 +66,7 @@ def fit_topic(topic: Topic, height: float, allowance: float) -> list[Panel]:
 
 
 def fit_doses(doses: DoseText, words: Words, species: Markup, height: float, allowance: float) -> list[Panel]:
-    """Set the chart with a row for each drug, in as few panels as will hold it, or in none if it is too big."""
+    """Set the chart with a row for each drug, in as few panels as hold it, or in none if it is too big."""
     if len(doses.bands) > MOST_BANDS:
         return []
     for count in range(1, MOST_DOSE_PANELS + 1):

@@ -78,7 +78,7 @@ def lay_out(
 
 def _spread(panels: Sequence[Panel], shelves: list[Shelf]) -> bool:
     """Put all the panels on the shelves, in order and evenly, and say whether that could be done."""
-    for share in (0.5, 0.6, 0.7, 0.8, 0.9, 1):
+    for share in (0.7, 0.8, 0.9, 1):
         waiting = list(panels)
         for shelf in shelves:
             shelf.panels.clear()
@@ -114,7 +114,7 @@ def _choose_joins(marked: Span, longest: float, labels: Sequence[Span], widest: 
     # A join just before the marks leaves fewer joins among them. Short lanes must have it, for their names.
     fresh, blank = [0.0], len(full)
     for strips_left in range(blank, 1, -1):
-        join(fresh, fresh[-1] + max(widest, (marked[0] - fresh[-1]) / strips_left) + SEARCHED / 4)
+        join(fresh, fresh[-1] + max(widest, (marked[0] - fresh[-1]) / strips_left) + SEARCHED / 2)
     if SHORTEST / 2 < marked[0] - fresh[-1] <= longest:
         join(fresh, marked[0])
         if marked[1] - fresh[-1] <= longest or len(finish(fresh)) <= len(finish([*full])):

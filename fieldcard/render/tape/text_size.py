@@ -1,5 +1,6 @@
 """Estimate how much of a tape some text takes, since its place is settled before it is laid out."""
 
+import re
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -9,6 +10,9 @@ from fieldcard.render.parts.text_width import measure_longest_word
 POINT = 25.4 / 72  # mm
 LEADING = 1.2  # as styles/tape.css sets it
 _SPACE = 0.27  # ems
+_JOINED = re.compile(
+    "[\u0620-\u06ff\u0900-\u097f]"
+)  # Arabic and Devanagari letters join, and so take less room
 
 
 def measure_line(text: Markup, points: float) -> float:
@@ -30,4 +34,4 @@ def measure_height(text: Markup, points: float, width: float) -> float:
 @lru_cache(maxsize=1024)
 def _measure_words(text: Markup) -> list[float]:
     words = Markup(text.replace("\xa0", "_")).striptags().split()
-    return [measure_longest_word(Markup.escape(word)) for word in words]
+    return [measure_longest_word(Markup.escape(w)) * (0.82 if _JOINED.search(w) else 1) for w in words]
