@@ -1,6 +1,7 @@
 """The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,8 @@ from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
-    from fieldcard.workflows.validate.run import recalibrate, validate
+    from fieldcard.workflows.validate.recalibrate import recalibrate
+    from fieldcard.workflows.validate.validate import validate
 
 __all__ = [
     "Outcome",
@@ -53,9 +55,7 @@ def __getattr__(name: str) -> Any:
     """Load `validate` and `recalibrate` when they are first used, since they bring in pandas."""
     if name not in ("validate", "recalibrate"):
         raise AttributeError(name)
-    from fieldcard.workflows.validate import run as validating
-
-    return getattr(validating, name)
+    return getattr(import_module(f"fieldcard.workflows.validate.{name}"), name)
 
 
 def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:

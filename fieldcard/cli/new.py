@@ -50,25 +50,20 @@ def command(
     as_json: bool,
 ) -> None:
     """Write a commented card.toml for your own data file."""
-    from fieldcard.dataset.reading.data_file import read_with_decoding
-    from fieldcard.workflows.new.column_kinds import pick_column, survey_columns
+    from fieldcard.dataset.reading.data_file import read_table
+    from fieldcard.dataset.reading.delimited import check_words
+    from fieldcard.workflows.new.column_kinds import survey_columns
     from fieldcard.workflows.new.draft import check_unwritten, write_draft
     from fieldcard.workflows.new.proposal import guess_target, propose_draft
 
     check_unwritten(folder)
     asking = _at_terminal() and not as_json
     wanted = [*filter(None, [target]), *measures, *adjusts]
-    table, decoding = read_with_decoding(data, wanted, sheet=sheet, encoding=encoding)
+    table = read_table(data, wanted, sheet=sheet, encoding=encoding)
     columns = survey_columns(table, dict(map(_parse_unit, units)))
     target = target or _choose_target(columns, guess_target(columns), asking)
-    draft = propose_draft(
-        table,
-        columns,
-        pick_column(table, columns, target, "--target"),
-        [pick_column(table, columns, name, "--measure") for name in measures],
-        [pick_column(table, columns, name, "--adjust") for name in adjusts],
-    )
-    decoding.check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
+    draft = propose_draft(table, columns, target, measures, adjusts)
+    check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
     if asking:
         draft = replace(draft, target=_ask_unit(draft.target), measures=tuple(map(_ask_unit, draft.measures)))
         loss = loss or _ask_purpose(draft.loss)

@@ -11,7 +11,7 @@ from fieldcard.cli.terminal import show, show_gates, show_table
 from fieldcard.workflows.build.options import CHOICES
 
 if TYPE_CHECKING:
-    from fieldcard.workflows.validate.validation import Validation
+    from fieldcard.workflows.validate.validate import Validation
 
 
 def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -59,8 +59,8 @@ def command(
 
     --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
     """
+    from fieldcard.api import recalibrate, validate
     from fieldcard.rule.json_files import to_json
-    from fieldcard.workflows.validate.run import recalibrate, validate
 
     if folder:
         started = time.perf_counter()

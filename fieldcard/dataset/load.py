@@ -11,19 +11,17 @@ from fieldcard.dataset.cases.cases import CaseColumn, Cases, read_cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role
 from fieldcard.dataset.cases.row_faults import find_rows_without_box, quote_levels
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
 from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.filters.row_filter import write_row_list
-from fieldcard.dataset.filters.usable_rows import check_rows_remain, find_individuals, find_readable_rows
+from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
 from fieldcard.dataset.locate import require_data
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
 from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
-from fieldcard.dataset.reading.levels import select_levels
-from fieldcard.dataset.reading.table import Mask, Table
-from fieldcard.dataset.repeats.herds import find_herds
+from fieldcard.dataset.reading.table import Mask
+from fieldcard.dataset.repeats.recurring_animals import find_herds
 from fieldcard.errors import InputError
-from fieldcard.rule import Animals, Floats, Target
+from fieldcard.rule import Animals, Floats
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span
@@ -41,12 +39,6 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
     wanted = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
     wanted += [*data.keep, *filter(None, [data.together])]
     table = read_table(source, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
-    return _build_dataset(spec, table)
-
-
-def _build_dataset(spec: Spec, table: Table) -> Dataset:
-    """Check a table against a spec, and keep the rows that can be used."""
-    assert spec.data
     cases = read_cases(table, _list_spec_columns(spec))
     units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
@@ -54,7 +46,7 @@ def _build_dataset(spec: Spec, table: Table) -> Dataset:
         for column in cases.columns
         if units[column.name] != column.expected.unit
     ]
-    row_filter = find_readable_rows(cases, spec.data.keep, lambda name: spec.where("data", "keep", name))
+    row_filter = find_readable_rows(cases, data.keep, lambda name: spec.where("data", "keep", name))
     measured, steps = {}, {}
     for part, column in zip(spec.measure, cases.having("measure"), strict=True):
         values, steps[part.column] = round_readings(part, column.values, row_filter.kept, spec.own_system)
@@ -62,18 +54,12 @@ def _build_dataset(spec: Spec, table: Table) -> Dataset:
         if part.range:
             outside = (values < part.range[0]) | (values > part.range[1])
             row_filter.leave_out(outside, f"{part.column} is outside {_span(part.range)}")
-    check_rows_remain(table, row_filter)
-    refuse_impossible_rows(cases, spec.data.keep, row_filter.kept, spec.where("data", "keep"))
+    dataset = build_dataset(cases, data.keep, row_filter, spec.where("data", "keep"), spec.own_system)
     if not spec.model.formula:
         _check_boxes(cases, row_filter.kept)
-
     rows = np.flatnonzero(row_filter.kept)
-    actual = cases.columns[0].values[rows]
-    animals = Animals(
-        {name: values[rows] for name, values in measured.items()},
-        {name: select_levels(found, rows) for name, found in cases.animals.levels.items()},
-    )
-    _check_spread(spec, cases, {spec.target.column: actual, **animals.measures})
+    animals = Animals({name: values[rows] for name, values in measured.items()}, dataset.animals.levels)
+    _check_spread(spec, cases, {spec.target.column: dataset.actual, **animals.measures})
     measures = []
     for part in spec.measure:
         name, values, valid = part.column, animals.measures[part.column], part.range
@@ -85,19 +71,16 @@ def _build_dataset(spec: Spec, table: Table) -> Dataset:
                     "the data have no animals beyond that, so the rule could not be checked there."
                 )
         measures.append(build_measure(name, units[name], values, steps[name], valid))
-    individuals, recurring = find_individuals(cases, rows)
-    herds, joined = find_herds(table, rows, individuals, spec.data.together, spec.where("data", "together"))
-    return Dataset(
-        system=spec.own_system,
-        target=Target(spec.target.column, units[spec.target.column], bool(np.all(actual > 0))),
+    herds, joined = find_herds(
+        table, rows, dataset.individuals, data.together, spec.where("data", "together")
+    )
+    return replace(
+        dataset,
+        target=replace(dataset.target, unit=units[spec.target.column]),
         measures=tuple(measures),
         animals=animals,
-        actual=actual,
-        rows=table.rows[rows],
         herds=herds,
-        left_out=tuple(row_filter.left_out),
-        individuals=individuals,
-        notes=(*notes, *recurring, *joined),
+        notes=(*notes, *dataset.notes, *joined),
         level_units={name: units[name] for name in animals.levels},
     )
 
@@ -112,7 +95,7 @@ def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     yield expected(spec.target, "target")
     for index, measure in enumerate(spec.measure):
         column = expected(measure, "measure", index)
-        yield replace(column, optional=measure.optional, has_range=bool(measure.range))
+        yield replace(column, optional=measure.optional, valid=measure.range)
     parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):
@@ -161,8 +144,7 @@ def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
         f'{column.expected.place}: "{column.name}" is {plain(x[0])} in every row that is used ({len(x):,}), '
         "so nothing can be learnt from it. Choose another column, or add more varied animals."
         for column in cases.columns
-        if (x := values.get(column.name)) is not None
-        and not (spec.model.formula and column.expected.has_range)
+        if (x := values.get(column.name)) is not None and not (spec.model.formula and column.expected.valid)
         if np.ptp(x) <= 1e-9 * max(np.abs(x).max(), 1e-3)
     ]
     if constant:

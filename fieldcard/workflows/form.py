@@ -44,7 +44,7 @@ def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     if path.suffix.lower() == ".json" or is_output:
         parent = ParentCard.read(path)
         name = (path.resolve() if is_output else path.resolve().parent).name or "card"
-        return name, _bare_spec(parent), parent.rule
+        return name, parent.to_spec(), parent.rule
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
     built = (
@@ -56,19 +56,6 @@ def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
         spec.name,
         spec,
         next((saved.rule() for saved in built if saved.spec == fingerprint_fit_settings(spec)), None),
-    )
-
-
-def _bare_spec(parent: ParentCard) -> Spec:
-    rule = parent.rule
-    return Spec.model_validate(
-        {
-            "title": parent.saved.title,
-            "card": parent.look() | {"drawing": None},
-            "target": parent.table(rule.target.column),
-            "measure": [parent.table(measure.column) for measure in rule.measures],
-            "adjust": [parent.table(adjustment.column) for adjustment in rule.adjustments],
-        }
     )
 
 

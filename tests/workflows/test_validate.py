@@ -10,13 +10,13 @@ import pdfplumber
 import pytest
 from click.testing import CliRunner
 
+from fieldcard.api import recalibrate, validate
 from fieldcard.bundled import CARDS
 from fieldcard.cli import cli
 from fieldcard.errors import InputError
 from fieldcard.render.pages.form import header
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.expression.build import take_out_factor
-from fieldcard.workflows.validate.run import recalibrate, validate
 
 KENYA = CARDS / "donkeys" / "rule.json"
 HEADERS = ("Weight", "Girth", "Length", "BCS", "Age")

@@ -67,15 +67,8 @@ def read_cases(table: Table, expected: Iterable[ExpectedColumn]) -> Cases:
     return Cases(table, tuple(columns))
 
 
-def require_column(table: Table, header: str, place: str) -> Column:
-    if column := table.find(header):
-        return column
-    cause = table.lacks(header)
-    raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
-
-
 def _read_column(table: Table, expected: ExpectedColumn, earlier: list[CaseColumn]) -> CaseColumn:
-    cells = require_column(table, expected.header, expected.place)
+    cells = table.require(expected.header, expected.place)
     if twin := next((other.name for other in earlier if other.cells is cells), None):
         cause = f'"{expected.name}" and "{twin}" are one column: "{cells.header}" cannot be both.'
         raise InputError(Problem("one column", expected.place, cause, "Use it once."))

@@ -17,7 +17,7 @@ from fieldcard.rule.units import (
     same_unit,
     split_into_units,
 )
-from fieldcard.rule.wording import Wording
+from fieldcard.rule.wording import ColumnWording, Wording
 
 Role = Literal["target", "measure", "adjust"]
 
@@ -34,7 +34,8 @@ class ExpectedColumn:
     boxes: Adjustment | None = None  # if the tick boxes are settled already
     place: str = ""  # its line in a spec; empty for a saved rule
     optional: bool = False  # the fit may leave it out
-    has_range: bool = False  # the user has said which values are real
+    valid: tuple[float, float] | None = None  # the range of a measure, if its spec or its rule gives one
+    words: ColumnWording | None = None  # what a saved card says of it
 
     @property
     def levels(self) -> list[str]:
@@ -42,19 +43,25 @@ class ExpectedColumn:
         return [level for group in self.boxes.groups for level in group.levels] if self.boxes else []
 
 
+def list_column_names(rule: Rule) -> list[str]:
+    return [rule.target.column, *(m.column for m in rule.measures), *(a.column for a in rule.adjustments)]
+
+
 def list_rule_columns(rule: Rule, table: Table, wording: Wording | None) -> list[ExpectedColumn]:
     """List the target, the measures and the adjustments. Each is sought by its name, or else by its label."""
-    columns = [ExpectedColumn(rule.target.column, "target", "", rule.target.unit)]
-    columns += [ExpectedColumn(measure.column, "measure", "", measure.unit) for measure in rule.measures]
-    columns += [ExpectedColumn(each.column, "adjust", "", each.unit, boxes=each) for each in rule.adjustments]
-    names = {header_key(column.name) for column in columns}
+    names = set(map(header_key, list_column_names(rule)))
 
-    def header(name: str) -> str:
-        label = wording.of(name).label if wording else ""
-        usable = label and header_key(label) not in names
-        return label if usable and not table.find(name) and table.find(label) else name
+    def expect(name: str, role: Role, unit: str) -> ExpectedColumn:
+        words = wording.of(name) if wording else ColumnWording(name, "")
+        usable = words.label and header_key(words.label) not in names
+        header = words.label if usable and not table.find(name) and table.find(words.label) else name
+        return ExpectedColumn(name, role, header, unit, words=words)
 
-    return [replace(column, header=header(column.name)) for column in columns]
+    return [
+        expect(rule.target.column, "target", rule.target.unit),
+        *(replace(expect(m.column, "measure", m.unit), valid=(m.low, m.high)) for m in rule.measures),
+        *(replace(expect(each.column, "adjust", each.unit), boxes=each) for each in rule.adjustments),
+    ]
 
 
 def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tuple[str, str]:
@@ -78,8 +85,8 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
             raise InputError(_conflict(expected, column, table, text, source, wanted))
         source = text
     source = source or wanted
-    converts = expected.role != "adjust" and comparable(source, wanted) and not _is_unclear(expected, wanted)
-    if not same_unit(source, wanted) and not converts:
+    converts = expected.role != "adjust" and comparable(source, wanted)
+    if not same_unit(source, wanted) and (not converts or _is_unclear(expected, wanted)):
         raise InputError(_conflict(expected, column, table, source, wanted, wanted))
     return source, wanted
 
@@ -144,9 +151,20 @@ def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, want
 
 
 def _is_unclear(expected: ExpectedColumn, wanted: str) -> bool:
-    """Tell whether this is a saved rule's target temperature, which may be a reading or a difference."""
-    is_reading = is_temperature(wanted) and not wanted.startswith("Δ")
-    return is_reading and expected.role == "target" and not (expected.file_unit or expected.place)
+    """Tell whether this temperature of a saved rule may be either a reading or a difference.
+
+    A saved rule marks a difference, but not a reading. So a measure is judged as if its spec had not said.
+    """
+    if not (expected.words and is_temperature(wanted)) or wanted.startswith("Δ"):
+        return False
+    if expected.role == "target":
+        return not expected.file_unit
+    from fieldcard.spec.columns import MeasureSpec  # late, since one animal seldom has a use for pydantic
+
+    part = MeasureSpec.model_construct(
+        column=expected.name, label=expected.words.label, how=expected.words.how
+    )
+    return part.is_difference(wanted) or part.is_unclear(wanted, expected.valid)
 
 
 def _conflict(
@@ -168,7 +186,10 @@ def _conflict(
         kind, cause = "other unit", f'{cause}, and cannot be converted: the card needs "{wanted}".'
         cure = f'Set unit = "{symbol}", or convert the column and correct its header.'
     elif _is_unclear(expected, wanted):
-        kind, cause = "temperature", f"{cause}, and a reading converts otherwise than a difference."
+        kind = "temperature" if expected.role == "target" else "other unit"
+        cause += (
+            ". The card does not say whether it is a reading or a difference, and they convert differently."
+        )
         cure, suggested = "Convert the column, and correct its header.", symbol
     else:
         kind, cause = "unit conflict", f"{cause}."

@@ -92,7 +92,7 @@ def _find_impossible(
             wild[kept] = find_impossible_values(x, values[closest][kept])
         elif name not in measures:
             wild[kept] = find_missing_codes(x)
-        elif not measures[name].has_range:
+        elif not measures[name].valid:
             wild[kept] = find_impossible_values(x, values[target][kept])
         # Nothing weighs 0, so it is a code for "not recorded".
         unit = find_unit(cases.having("target")[0].unit)

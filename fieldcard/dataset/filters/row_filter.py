@@ -15,6 +15,9 @@ class RowFilter:
         self.kept = filled.copy()  # an empty row is no animal, so it is not counted
         self.left_out: list[LeftOut] = []
 
+    def __str__(self) -> str:
+        return "; ".join(f"in {out.count:,}, {out.reason}" for out in self.left_out)
+
     def leave_out(self, unwanted: Mask, reason: str) -> None:
         rows = self.rows[unwanted & self.kept]
         if len(rows):

@@ -1,20 +1,23 @@
 """Choose the cases that a rule is fitted to or judged on. No row is left out without being counted."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from fieldcard.dataset.cases.cases import CaseColumn, Cases, require_column
+from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_slipped_rows, find_unreadable_cells
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
 from fieldcard.dataset.filters.row_filter import RowFilter
-from fieldcard.dataset.reading.levels import read_levels
+from fieldcard.dataset.reading.levels import read_levels, select_levels
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
 from fieldcard.dataset.reading.table import Mask, Table, clip_text
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Ints
+from fieldcard.rule import Animals, Target
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_text
 from fieldcard.spec.columns import Keep
@@ -47,29 +50,35 @@ def find_readable_rows(
     return row_filter
 
 
-def check_rows_remain(table: Table, row_filter: RowFilter) -> None:
-    if not row_filter.left_out and not row_filter.kept.any():
+def build_dataset(
+    cases: Cases, keeps: Mapping[str, Keep], row_filter: RowFilter, keep_place: str, system: str
+) -> Dataset:
+    """Take the rows that are left, unless there are none or some cannot be animals. It has no ranges yet."""
+    table, target, rows = cases.table, cases.columns[0], np.flatnonzero(row_filter.kept)
+    if not row_filter.left_out and not len(rows):
         raise InputError(f"{table.name} has no rows under its header. It needs a row for each animal.")
-    if not row_filter.kept.any():
-        reasons = "; ".join(f"in {out.count:,}, {out.reason}" for out in row_filter.left_out)
-        cure = "Check those columns, and the spec's keep."
-        raise InputError(Problem("no rows", table.name, f"no rows are left ({reasons}).", cure))
-
-
-def find_individuals(cases: Cases, rows: Ints) -> tuple[Ints | None, tuple[str, ...]]:
-    """Number these rows by their animal, and say what was found. Give None if no animal recurs."""
-    values = {c.name: c.values[rows] for c in (*cases.having("target"), *cases.having("measure"))}
-    found = find_recurring(cases.table, rows, values, {column.cells.header for column in cases.columns})
-    if not found:
-        return None, ()
+    if not len(rows):
+        cause, cure = f"no rows are left ({row_filter}).", "Check those columns, and the spec's keep."
+        raise InputError(Problem("no rows", table.name, cause, cure))
+    refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place)
+    actual, measures = target.values[rows], cases.animals.take(rows).measures
+    levels = {name: select_levels(found, rows) for name, found in cases.animals.levels.items()}
+    weighed, left_out = Target(target.name, target.unit, bool(np.all(actual > 0))), tuple(row_filter.left_out)
+    dataset = Dataset(
+        system, weighed, (), Animals(measures, levels), actual, table.rows[rows], None, left_out
+    )
+    used = {column.cells.header for column in cases.columns}
+    if not (found := find_recurring(table, rows, {target.name: actual, **measures}, used)):
+        return dataset
+    dataset = replace(dataset, herds=found.individuals, individuals=found.individuals)
     sign = f'as "{clip_text(found.column)}" shows' if found.column else "since rows are copies of one another"
-    count = len(np.unique(found.individuals))
-    return found.individuals, (f"The {len(rows):,} rows are of {count:,} animals, {sign}. Each counts once.",)
+    note = f"The {len(rows):,} rows are of {dataset.count_animals():,} animals, {sign}. Each counts once."
+    return replace(dataset, notes=(note,))
 
 
 def _read_keep_column(cases: Cases, name: str, place: str) -> CaseColumn:
     """Read a column that `keep` names as numbers in the file's own unit."""
-    cells = require_column(cases.table, name, place)
+    cells = cases.table.require(name, place)
     read = next((column for column in cases.columns if column.cells is cells), None)
     numbers = read.numbers if read else read_numbers(cases.table, cells, cells.stated_unit)
     return CaseColumn(ExpectedColumn(name, "measure", name), cells, "", "", numbers, numbers.values, None)

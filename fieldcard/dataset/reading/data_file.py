@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fieldcard.dataset.reading.delimited import find_delimiter, read_cells
-from fieldcard.dataset.reading.encoding import Decoding, decode
+from fieldcard.dataset.reading.delimited import check_words, decode, find_delimiter, read_cells
 from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
 from fieldcard.dataset.reading.size_limits import MOST_BYTES, TOP_ROWS, check_shape
 from fieldcard.dataset.reading.table import Column, Table, cell_text, to_cell
@@ -38,28 +37,21 @@ def read_table(
         return replace(_read_frame(source, wanted), decimal=decimal)
     if not isinstance(source, Path):
         raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
-    table, decoding = read_with_decoding(source, wanted, sheet=sheet, encoding=encoding)
-    decoding.check_words(table, wanted)
-    return replace(table, decimal=decimal)
-
-
-def read_with_decoding(
-    path: Path, wanted: Collection[str], *, sheet: str | None, encoding: str | None
-) -> tuple[Table, Decoding]:
-    """Read a table for a caller that will check its words later, once it knows which columns it uses."""
-    content = _read_bytes(path)
+    content, name = _read_bytes(source), source.name
     if content.startswith(_WORKBOOK_STARTS):
-        title, cells, notes = read_sheet(content, path.name, sheet, wanted)
-        table = _build_table(path.name, pd.DataFrame(cells, dtype=object), wanted)
+        title, cells, notes = read_sheet(content, name, sheet, wanted)
+        table = _build_table(name, pd.DataFrame(cells, dtype=object), wanted)
         notes += (*table.unit_notes, *find_units_in_lines([title], [c.header for c in table.columns]))
-        return replace(table, sheet=title, unit_notes=notes), Decoding("utf-8")
-    text, decoding = decode(content, path.name, encoding)
-    delimiter = find_delimiter(text, path.name, wanted)
-    grid, lengths = read_cells(text, path.name, delimiter)
-    table = _build_table(path.name, grid, wanted, lengths=lengths)
+        return replace(table, decimal=decimal, sheet=title, unit_notes=notes)
+    text, encodings = decode(content, name, encoding)
+    delimiter = find_delimiter(text, name, wanted)
+    grid, lengths = read_cells(text, name, delimiter)
+    table = _build_table(name, grid, wanted, lengths=lengths)
+    table = replace(table, decimal=decimal, points_may_group=delimiter != ",", encodings=encodings)
     if '"' in text:
         _check_quotes(table, delimiter)
-    return replace(table, points_may_group=delimiter != ","), decoding
+    check_words(table, wanted)
+    return table
 
 
 def _read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Table:
@@ -93,16 +85,12 @@ def _list_cells(headers: object, values: pd.Series) -> NDArray[np.object_]:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            too_large = path.stat().st_size > MOST_BYTES
-            content = b"" if too_large else file.read(MOST_BYTES + 1)  # a pipe has no size
+        with path.open("rb") as file:  # a pipe has no size, so what is read is measured too
+            if path.stat().st_size <= MOST_BYTES and len(content := file.read(MOST_BYTES + 1)) <= MOST_BYTES:
+                return content
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a CSV file or a workbook.") from None
-    if too_large or len(content) > MOST_BYTES:
-        raise InputError(
-            f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB. Use a sample of its rows."
-        )
-    return content
+    raise InputError(f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB. Use a sample of its rows.")
 
 
 def _build_table(

@@ -1,21 +1,26 @@
-"""Read the cells of a CSV or TSV file."""
+"""Read the cells of a CSV or TSV file, whatever its encoding and its delimiter."""
 
 import csv
 import io
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from fieldcard.dataset.reading.header_rows import count_named, find_header_row
 from fieldcard.dataset.reading.numbers import is_number
 from fieldcard.dataset.reading.size_limits import TOP_ROWS, check_shape
+from fieldcard.dataset.reading.table import Table, clip_text
 from fieldcard.errors import InputError
 from fieldcard.rule import Ints
 
 DELIMITERS = "\t;|,"  # on a tie the comma loses, since it may be a decimal mark
 _SAMPLE = 200_000  # characters
+# What spreadsheets save in.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", *(f"cp{page}" for page in range(1250, 1259))]
+_CURE = 'give --encoding {0}, or in a spec, under [data], write: encoding = "{0}"'
 
 
 def find_delimiter(text: str, name: str, wanted: Collection[str]) -> str:
@@ -68,3 +73,45 @@ def _read_rows(content: bytes, name: str, delimiter: str) -> Iterator[list[str]]
             f"{name}, near line {reader.line_num}: a cell has over {csv.field_size_limit():,} characters. "
             'Look above it for a quote (") that is not closed.'
         ) from None
+
+
+def check_words(table: Table, headers: Collection[str]) -> None:
+    """Stop if the likely encodings read the header or a cell of one of these columns in different ways."""
+    for column in filter(None, map(table.find, headers if table.encodings[1:] else ())):
+        for word in filterfalse(str.isascii, map(str, (column.header, *column.cells))):
+            content = word.encode(table.encodings[0], "replace")
+            readings: dict[str, str] = {}
+            for encoding in table.encodings:
+                readings.setdefault(content.decode(encoding, "replace"), encoding)
+            if len(readings) > 1:
+                shown = "".join(f'\n  {name}: "{clip_text(text)}"' for text, name in readings.items())
+                raise InputError(
+                    f'{table.name}, column "{column.header}": the file does not say how its letters are '
+                    f"encoded, and a word could be any of these:{shown}\nSave the file as CSV in UTF-8. "
+                    f"Or name the right encoding: for the first, {_CURE.format(table.encodings[0])}"
+                )
+
+
+def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str, ...]]:
+    """Return the text, and the likely encodings, starting with the one that was used."""
+    check_shape(name, max(content.count(b"\n"), content.count(b"\r")), 1)
+    best, *rivals = [encoding] if encoding else _guess_encodings(content)
+    try:
+        text = content.decode(best)
+    except (LookupError, ValueError):
+        text = "\0"
+    if "\0" in text:
+        raise InputError(
+            f'{name} cannot be read as "{best}": it holds bytes that are not text. Save it as CSV in UTF-8, '
+            f"or as xlsx. Or name its encoding: for example, {_CURE.format('cp1252')}"
+        )
+    return text.removeprefix("\ufeff").replace("\r\r\n", "\n").removesuffix("\x1a"), (best, *rivals)
+
+
+def _guess_encodings(content: bytes) -> list[str]:
+    """List the likeliest encodings. Text in a code page is hardly ever valid UTF-8, so UTF-8 has no rival."""
+    guesses = list(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1))
+    if not guesses or any(guess.encoding == "utf_8" for guess in guesses):
+        return ["utf-8"]
+    most_chaos, least_coherence = guesses[0].chaos + 0.01, guesses[0].coherence - 0.2
+    return [g.encoding for g in guesses if g.chaos <= most_chaos and g.coherence >= least_coherence]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.header_units import split_unit
-from fieldcard.errors import InputError, did_you_mean
+from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import find_unit, same_unit
@@ -114,6 +114,7 @@ class Table:
     sheet: str | None = None
     points_may_group: bool = False  # it may be from a place that writes 1.234 for 1234
     unit_notes: tuple[UnitNote, ...] = ()
+    encodings: tuple[str, ...] = ()  # the one that it was read in, and then any that are as likely
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -138,6 +139,12 @@ class Table:
             if found:
                 return found[0]
         return None
+
+    def require(self, header: str, place: str) -> Column:
+        if (column := self.find(header)) and column.header:
+            return column
+        cause = self.lacks(header)
+        raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
 
     def lacks(self, header: str) -> str:
         """Say that there is no such column, and which may have been meant."""

@@ -1,4 +1,4 @@
-"""Find the rows that are of one animal, so that each animal is counted once."""
+"""Find the rows that are of one animal, so that it counts once, and those that are of one herd."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fieldcard.dataset.reading.header_words import AGE, ANIMAL, CALENDAR, HERD, ID, TRAIT, split_words
-from fieldcard.dataset.reading.levels import is_date
+from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, parse_number
 from fieldcard.dataset.reading.table import Column, Table, cell_text
-from fieldcard.dataset.repeats.copied_rows import Sizes, find_copies, is_sorted
+from fieldcard.dataset.repeats.copied_rows import Sizes, find_copies, is_sorted, join_pairs
+from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints
 
 _LEAST_PAIRS = 4
@@ -149,3 +150,30 @@ def _grows(groups: Ints, values: Floats) -> bool:
     steps = np.diff(values[order, 0])[np.diff(groups[order]) == 0]
     by_size = any(is_sorted(column, 0.98) for column in values.T)
     return len(steps) >= 20 and bool(np.mean(steps > 0) > 0.85) and not by_size
+
+
+def find_herds(
+    table: Table, rows: Ints, individuals: Ints | None, together: str | None, place: str
+) -> tuple[Ints | None, tuple[str, ...]]:
+    """Number the rows by their herd, with a note if herds had to be joined. No animal is in two herds."""
+    if not together:
+        return individuals, ()
+    levels = read_levels(table, table.require(together, place))
+    codes = levels.codes[rows]
+    # A row with no value is a herd of its own.
+    codes = np.where(codes < 0, len(levels.names) + np.arange(len(rows)), codes)
+    herds = np.unique(codes, return_inverse=True)[1]
+    if not herds.any():
+        raise InputError(
+            f"{place}: every row has the same value there, so none could be set aside to test the rule. "
+            "Name another column, or remove the line."
+        )
+    if individuals is None:
+        return herds, ()
+    count = herds.max() + 1
+    joined = join_pairs(count + individuals.max() + 1, herds, count + individuals)[herds]
+    if joined.max() == herds.max():
+        return herds, ()
+    if not joined.any():
+        return individuals, (f'Animals recur under every "{together}", so rows are kept together by animal.',)
+    return joined, (f'Values of "{together}" that share an animal are kept together.',)

@@ -1,7 +1,7 @@
-"""What each column of an unknown file seems to be. These are guesses, for a person to confirm."""
+"""Guess what each column of an unknown file is, for a person to confirm."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -66,23 +66,12 @@ def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColum
         raise InputError(
             f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
         )
-    stated = {_header(table, name, "--unit"): unit for name, unit in units.items()}
+    stated = {table.require(name, "--unit").header: unit for name, unit in units.items()}
     labels = make_labels(table)
     return [
         _survey(table, column, labels[column.header], stated.get(column.header, column.stated_unit))
         for column in headed
     ]
-
-
-def pick_column(table: Table, columns: Sequence[SurveyedColumn], name: str, option: str) -> SurveyedColumn:
-    header = _header(table, name, option)
-    return next(column for column in columns if column.header == header)
-
-
-def _header(table: Table, name: str, option: str) -> str:
-    if not ((column := table.find(name)) and column.header):
-        raise InputError(f"{option}: {table.lacks(name)}")
-    return column.header
 
 
 def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColumn:

@@ -1,9 +1,9 @@
-"""A first spec, written out with comments for a person to edit."""
+"""Write out a first spec, with comments, for a person to edit."""
 
 import json
 import os.path
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +12,24 @@ from fieldcard.bundled import SPEC_NAME
 from fieldcard.errors import InputError
 from fieldcard.spec.load import parse_spec
 from fieldcard.spec.schema import Spec
-from fieldcard.spec.toml_writing import toml_value
+from fieldcard.spec.toml_writing import toml_value, write_toml
 
 SCHEMA_NAME = "card.schema.json"
+_HEAD = "# A line that starts with # is a note. Remove the # from a setting to use it."
+_ELSEWHERE = "Give another folder with -o DIR."
+_NOTES = {
+    "title": "The heading of the card.",
+    "keep": "These rows were turned down in review.",
+    "together": "Rows that share it are never split between fit and test.",
+    "target": "What the card estimates.",
+    "measure": "What is measured in the field.",
+    "adjust": "Tick boxes that adjust the estimate.",
+    "label": "Its name on the card.",
+    "# unit": "The file does not give its unit, and the card should.",
+    "optional": "The fit leaves it out unless it helps.",
+    "loss": '"anaesthetic" errs low, "antibiotic" errs high, and "relative" favours neither side.',
+    "verify": "No card is printed unless `share` percent of test rows are within `tolerance` percent.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,9 +55,7 @@ class Draft:
 def check_unwritten(folder: Path) -> Path:
     path = folder / SPEC_NAME
     if os.path.lexists(path):
-        raise InputError(
-            f"{path} is already there, and is never overwritten. Give another folder with -o DIR."
-        )
+        raise InputError(f"{path} is already there, and is never overwritten. {_ELSEWHERE}")
     return path
 
 
@@ -52,7 +65,7 @@ def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], fol
     data, home = data.absolute(), folder.absolute()
     # Beside the spec, the two can be moved together.
     file = data.relative_to(home) if data.is_relative_to(home) else data
-    text = "\n".join(_lines(draft, file.as_posix(), reading)) + "\n"
+    text = _write_text(draft, {"file": file.as_posix(), **reading})
     try:
         spec, content = parse_spec(text, path), text.encode()
     except (InputError, UnicodeError) as error:
@@ -65,64 +78,30 @@ def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], fol
         with path.open("xb") as card:
             card.write(content)
     except OSError as error:
-        raise InputError(
-            f"{error.filename or path}: {error.strerror}. Give another folder with -o DIR."
-        ) from None
+        raise InputError(f"{error.filename or path}: {error.strerror}. {_ELSEWHERE}") from None
     return spec
 
 
-def _lines(draft: Draft, file: str, reading: Mapping[str, str | None]) -> Iterator[str]:
+def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
+    def describe(part: DraftColumn, example: str = "") -> dict[str, object]:
+        unit = {"unit": part.unit} if part.unit else {"# unit": example}
+        label = part.label if part.label != part.column else ""
+        return {"column": part.column, "label": label, **unit, "optional": part.optional or None}
+
     title = draft.target.label.replace("_", " ")
-    yield f"#:schema ./{SCHEMA_NAME}"
-    yield "# A line that starts with # is a note. Remove the # from a setting to use it."
-    yield _setting("title", title[:1].upper() + title[1:], "the heading of the card")
-    yield "\n[data]"
-    yield _setting("file", file)
-    yield from (_setting(key, value) for key, value in reading.items() if value is not None)
-    if draft.without:
-        keep = {column: {"without": levels} for column, levels in draft.without.items()}
-        yield _setting("keep", keep, "these rows were turned down in review")
-    if draft.together:
-        yield _setting("together", draft.together, "rows that share it are never split between fit and test")
-    yield "\n# What the card estimates.\n[target]"
-    yield from _column(draft.target, "kg")
-    yield "\n# What is measured in the field."
-    for index, measure in enumerate(draft.measures):
-        yield "\n[[measure]]" if index else "[[measure]]"
-        yield from _column(measure, "cm")
-        yield '# how = "Where and how to take it."'
-    for index, adjustment in enumerate(draft.adjustments):
-        yield "\n[[adjust]]" if index else "\n# Tick boxes that adjust the estimate.\n[[adjust]]"
-        yield from _column(adjustment, None)
-    yield "\n[model]"
-    yield '# "anaesthetic" errs low, "antibiotic" errs high, and "relative" favours neither side.'
-    yield _setting("loss", draft.loss)
-    yield "\n# No card is printed unless `share` percent of test rows are within `tolerance` percent."
-    yield "[verify]\ntolerance = 10\nshare = 90"
-    yield '\n[card]\n# population = "Which animals these were, and where."\n# credit = "Who measured them."'
-    if draft.passed_over:
-        yield "\n# Columns that are not used:"
-        yield from (
-            f"#   {toml_value(name)} {_printable(why)}" for name, why in list(draft.passed_over.items())[:100]
-        )
-    yield from (f"\n# Warning: {_printable(warning)}" for warning in draft.warnings)
-
-
-def _column(part: DraftColumn, example: str | None) -> Iterator[str]:
-    yield _setting("column", part.column)
-    if part.label != part.column:
-        yield _setting("label", part.label, "its name on the card")
-    if part.unit:
-        yield _setting("unit", part.unit)
-    elif example:
-        yield "# " + _setting("unit", example, "the file does not say; the card should")
-    if part.optional:
-        yield _setting("optional", True, "the fit leaves it out unless it helps")
-
-
-def _setting(key: str, value: object, note: str = "") -> str:
-    return f"{key} = {toml_value(value)}" + (f"  # {note}" if note else "")
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
+    keep = {column: {"without": levels} for column, levels in draft.without.items()}
+    settings = {
+        "title": title[:1].upper() + title[1:],
+        "data": {**data, "keep": keep, "together": draft.together},
+        "target": describe(draft.target, "kg"),
+        "measure": [describe(part, "cm") | {"# how": "Where and how to take it."} for part in draft.measures],
+        "adjust": list(map(describe, draft.adjustments)),
+        "model": {"loss": draft.loss},
+        "verify": {"tolerance": 10, "share": 90},
+        "card": {"# population": "Which animals these were, and where.", "# credit": "Who measured them."},
+    }
+    unused = [f"#   {toml_value(name)} {why}" for name, why in draft.passed_over.items()][:100]
+    remarks = ["", "# Columns that are not used:", *unused] if unused else []
+    remarks += [f"# Warning: {warning}" for warning in draft.warnings]
+    ending = "".join("".join(filter(str.isprintable, line)) + "\n" for line in remarks)
+    return f"#:schema ./{SCHEMA_NAME}\n{_HEAD}\n{write_toml(settings, _NOTES)}{ending}"

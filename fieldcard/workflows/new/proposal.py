@@ -1,4 +1,4 @@
-"""Which columns of an unknown file a first spec should use, and why it passes over the others."""
+"""Choose the columns of an unknown file that a first spec uses, and say why it passes over the others."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,11 +17,12 @@ from fieldcard.workflows.new.column_kinds import SurveyedColumn
 from fieldcard.workflows.new.draft import Draft, DraftColumn
 from fieldcard.workflows.new.form_exports import find_rejected
 
+Columns = Sequence[SurveyedColumn]
 MOST_OFFERED = 4  # of measures, and of adjustments
 LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
 
 
-def guess_target(columns: Sequence[SurveyedColumn]) -> SurveyedColumn | None:
+def guess_target(columns: Columns) -> SurveyedColumn | None:
     """Return the one column that is a weight, if there is one, leaving aside repeat weighings."""
     weights = [column for column in columns if column.kind == "number" and column.is_weight]
     # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
@@ -30,13 +31,13 @@ def guess_target(columns: Sequence[SurveyedColumn]) -> SurveyedColumn | None:
 
 
 def propose_draft(
-    table: Table,
-    columns: Sequence[SurveyedColumn],
-    target: SurveyedColumn,
-    measures: Sequence[SurveyedColumn],
-    adjustments: Sequence[SurveyedColumn],
+    table: Table, columns: Columns, estimated: str, measured: Sequence[str], ticked: Sequence[str]
 ) -> Draft:
     """Use the columns that the user named. Where they named none, offer the fit a choice."""
+    by_header = {column.header: column for column in columns}
+    target = by_header[table.require(estimated, "--target").header]
+    measures = [by_header[table.require(name, "--measure").header] for name in measured]
+    adjustments = [by_header[table.require(name, "--adjust").header] for name in ticked]
     for column in (target, *measures):
         if not column.numeric:
             raise InputError(
@@ -49,10 +50,8 @@ def propose_draft(
     passed = {
         c.header: why for c in others if (why := c.note or leaks.get(c.header) or _explain_gaps(c, target))
     }
-    passed = (
-        _find_copies([*measures, *adjustments, *(c for c in others if c.header not in passed)], named)
-        | passed
-    )
+    candidates = [*measures, *adjustments, *(c for c in others if c.header not in passed)]
+    passed = _find_copies(candidates, named) | passed
     usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
     animal = _find_animal_column(table, target, measures, usable, named)
     if animal in {column.header for column in usable}:
@@ -71,11 +70,7 @@ def propose_draft(
         )
     used = {column.header for column in (*offered, *boxes)}
     warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
-    passed |= {
-        f"column {place}": "has no header"
-        for place, column in enumerate(table.columns, 1)
-        if not column.header
-    }
+    passed |= {f"column {place}": "has no header" for place, c in enumerate(table.columns, 1) if not c.header}
     rejected = find_rejected(table)
     warnings += [
         f'"{header}" is "{level}" in {count:,} of the rows. They are left out by keep, under [data].'
@@ -95,11 +90,7 @@ def propose_draft(
 
 
 def _find_animal_column(
-    table: Table,
-    target: SurveyedColumn,
-    measures: Sequence[SurveyedColumn],
-    usable: Sequence[SurveyedColumn],
-    named: set[str],
+    table: Table, target: SurveyedColumn, measures: Columns, usable: Columns, named: set[str]
 ) -> str:
     """Return the header of the column that names recurring animals, or nothing."""
     numbers = [column for column in usable if column.kind == "number"]
@@ -112,7 +103,7 @@ def _find_animal_column(
     return (found and found.column) or ""
 
 
-def _choose_together(columns: Sequence[SurveyedColumn], animal: str) -> str | None:
+def _choose_together(columns: Columns, animal: str) -> str | None:
     """Prefer a herd, since a card is used on other herds. There must be enough to set some aside."""
     by_header = {column.header: column for column in columns}
     for column in columns:
@@ -123,15 +114,11 @@ def _choose_together(columns: Sequence[SurveyedColumn], animal: str) -> str | No
         # An animal that changed herds would be on both sides of the split.
         if animal not in by_header or column.values.groupby(by_header[animal].values).nunique().max() <= 1:
             return column.header
-    ids = (c.header for c in columns if ID.search(c.words) and c.note == "is a name or an id" and _recurs(c))
-    return animal or next(ids, None)
+    ids = (c for c in columns if ID.search(c.words) and c.note == "is a name or an id")
+    return animal or next((c.header for c in ids if 20 <= c.values.nunique() < 0.8 * c.values.count()), None)
 
 
-def _recurs(column: SurveyedColumn) -> bool:
-    return bool(20 <= column.values.nunique() < 0.8 * column.values.count())
-
-
-def _find_copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str, str]:
+def _find_copies(columns: Columns, named: set[str]) -> dict[str, str]:
     """Find the columns that say what an earlier one says, in other units or other words."""
     first: dict[bytes, str] = {}
     copies = {}
@@ -143,7 +130,7 @@ def _find_copies(columns: Sequence[SurveyedColumn], named: set[str]) -> dict[str
     return copies
 
 
-def _choose_best_few(columns: Sequence[SurveyedColumn], target: SurveyedColumn) -> list[SurveyedColumn]:
+def _choose_best_few(columns: Columns, target: SurveyedColumn) -> list[SurveyedColumn]:
     """Choose in turn the column that adds most to those before it, so that two alike are not both chosen."""
     ranks = pd.concat([c.values for c in (target, *columns)], axis=1, ignore_index=True).dropna().rank()
     centred = (ranks - ranks.mean()).to_numpy()
@@ -170,9 +157,7 @@ def _explain_gaps(column: SurveyedColumn, target: SurveyedColumn) -> str:
     return f"has a value in only {shared:,} of {rows:,} rows" if shared < LEAST_SHARED * rows else ""
 
 
-def _warn_if_exact(
-    measures: Sequence[SurveyedColumn], target: SurveyedColumn, leaks: Mapping[str, str]
-) -> list[str]:
+def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str, str]) -> list[str]:
     """Real measurements never fit exactly; a column that was worked out from the target does."""
     frame = pd.concat([column.values for column in (target, *measures)], axis=1).dropna()
     if len(frame) < 5 * frame.shape[1] or any(column.header in leaks for column in measures):

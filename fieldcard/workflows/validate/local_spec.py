@@ -1,19 +1,16 @@
 """Write the card folder of a rule that is scaled to local animals."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.cases.cases import CaseColumn
 from fieldcard.dataset.reading.data_file import list_naming_levels
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.rule.units import is_temperature, same_unit
-from fieldcard.spec.toml_writing import toml_value
+from fieldcard.spec import Spec
+from fieldcard.spec.toml_writing import write_toml
 from fieldcard.workflows.validate.local_animals import LocalAnimals
 
-Settings = dict[str, Any]
 PARENT = "parent-rule.json"
 ROWS = "animals.csv"  # holds the rows that came as a DataFrame
 _COMMENTS = {
@@ -31,75 +28,47 @@ _COMMENTS = {
 
 def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict[str, bytes]:
     """Return the content of each file, by its name in the folder."""
-    parent, loss, request = herd.parent, herd.parent.rule.loss, herd.request
-    files = {PARENT: to_saved_json(parent.saved)} | parent.files()
+    parent, loss, request, spec = herd.parent, herd.parent.rule.loss, herd.request, herd.parent.to_spec()
+    files = {PARENT: to_saved_json(parent.saved)}
+    card = {"population": population} | spec.card.model_dump(exclude_defaults=True)
+    if drawing := parent.worded.drawing:
+        card["drawing"] = f"drawing{Path(drawing.name).suffix}"
+        files[card["drawing"]] = drawing.content
     if isinstance(herd.source, Path):
-        data, beside = herd.source.resolve(), folder.resolve().parent
-        near = Path("..") / data.relative_to(beside) if data.is_relative_to(beside) else data
+        path, beside = herd.source.resolve(), folder.resolve().parent
+        near = Path("..") / path.relative_to(beside) if path.is_relative_to(beside) else path
+        data = {"file": near.as_posix()} | {k: getattr(request, k) for k in ("sheet", "encoding", "decimal")}
     else:
-        near = Path(ROWS)
+        data = {"file": ROWS, "decimal": request.decimal or "."}
         frame = herd.source.reset_index(list_naming_levels(herd.source), col_level=-1)
-        files[ROWS] = frame.to_csv(index=False, decimal=request.decimal or ".").encode()
-        request = replace(request, sheet=None, encoding=None, decimal=request.decimal or ".")
-    target, measures, adjustments = (
-        [_column_settings(herd, column) for column in herd.cases.having(role)]
-        for role in ("target", "measure", "adjust")
-    )
+        files[ROWS] = frame.to_csv(index=False, decimal=data["decimal"]).encode()
+    keeps = {name: keep.model_dump(exclude_defaults=True) for name, keep in herd.keeps.items()}
+    scoring = {"over": loss.over, "under": loss.under} if loss.name == "custom" else loss.name
     settings = {
-        "title": parent.saved.title,
-        "data": {
-            "file": near.as_posix(),
-            "keep": {name: keep.model_dump(exclude_defaults=True) for name, keep in herd.keeps.items()},
-            "sheet": request.sheet,
-            "encoding": request.encoding,
-            "decimal": request.decimal,
-        },
-        "target": target[0] | {"was": ""},
-        "measure": measures,
-        "adjust": adjustments,
-        "model": {
-            "recalibrate": PARENT,
-            "loss": {"over": loss.over, "under": loss.under} if loss.name == "custom" else loss.name,
-        },
+        "title": spec.title,
+        "data": data | {"keep": keeps},
+        "target": _describe_column(spec, herd.cases.columns[0]) | {"was": ""},
+        "measure": [_describe_column(spec, column) for column in herd.cases.having("measure")],
+        "adjust": [_describe_column(spec, column) for column in herd.cases.having("adjust")],
+        "model": {"recalibrate": PARENT, "loss": scoring},
         "verify": {"tolerance": herd.tolerance, "share": herd.share},
-        "card": {"population": population} | parent.look(),
+        "card": card,
     }
-    return {SPEC_NAME: _spec_text(settings, _COMMENTS).encode()} | files
+    return {SPEC_NAME: write_toml(settings, _COMMENTS).encode()} | files
 
 
-def _column_settings(herd: LocalAnimals, column: CaseColumn) -> Settings:
+def _describe_column(parent: Spec, column: CaseColumn) -> dict[str, object]:
     """Describe the column so that a build reads it just as it was read here."""
-    settings, header, unit = herd.parent.table(column.name), column.cells.header, column.expected.unit
+    part, header, unit = parent.column(column.name), column.cells.header, column.expected.unit
     differs = not same_unit(column.file_unit, column.unit)
     stated = differs or column.expected.file_unit or not same_unit(column.cells.stated_unit or unit, unit)
-    if column.expected.role != "adjust" and is_temperature(unit):
-        settings["temperature"] = "difference" if unit.startswith("Δ") else "reading"
-        if not (differs or unit.startswith("Δ")):
-            del settings["temperature"]  # the earlier card may never have said
-    return settings | {
+    # Unless the column was converted, the earlier card may never have said that it is a reading.
+    kind = "difference" if unit.startswith("Δ") else "reading" if differs and is_temperature(unit) else ""
+    return part.model_dump(exclude_defaults=True) | {
         "column": header,
-        "label": settings["label"] if settings.get("label", header) != header else "",
+        "label": part.label if part.label != header else "",
         "unit": (column.unit if differs else unit).removeprefix("Δ"),
         "data_unit": column.file_unit.removeprefix("Δ") if stated and (unit or differs) else "",
+        "temperature": "" if column.expected.role == "adjust" else kind,
         "was": column.name if column.name != header else "",
     }
-
-
-def _spec_text(settings: Settings, comments: Mapping[str, str]) -> str:
-    """A card.toml. A comment goes above the first setting or table that has its key."""
-    unused = dict(comments)
-
-    def lines(table: Settings) -> Iterator[str]:
-        for key, value in table.items():
-            if value in (None, "", {}, [], ()):
-                continue
-            nested = table is settings and not isinstance(value, str)
-            yield from [""] * nested
-            yield from (f"# {line}" for line in unused.pop(key, "").splitlines())
-            if not nested:
-                yield f"{key} = {toml_value(value)}"
-            for index, part in enumerate(value if isinstance(value, list) else [value]) if nested else ():
-                yield "\n" * bool(index) + (f"[[{key}]]" if isinstance(value, list) else f"[{key}]")
-                yield from lines(part)
-
-    return "\n".join(lines(settings)) + "\n"

@@ -1,15 +1,18 @@
-"""A saved card, as the starting point for checking it on other animals."""
+"""Read a saved card as the starting point for checking it on other animals."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from fieldcard.bundled import CARDS, list_bundled_cards
-from fieldcard.rule import Rule
+from fieldcard.bundled import CARDS
+from fieldcard.rule import Adjustment, Measure, Rule, Target
 from fieldcard.rule.card import Card, read_rule
-from fieldcard.rule.wording import Wording
+from fieldcard.rule.wording import ColumnWording, Wording
+from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
+
+_INHERITED = ("purpose", "credit", "cautions", "uses", "written_in")
 
 
 @dataclass(frozen=True)
@@ -18,50 +21,33 @@ class ParentCard:
     rule: Rule
     result: SystemResult | None  # if its verification lies beside it
     worded: Card  # the same card; or, for a bundled one of format 1, today's, which has its words
+    wording: Wording | None
 
     @classmethod
     def read(cls, path: Path, units: str | None = None) -> Self:
         saved = worded = read_rule(path)
         rule, verification = saved.rule(units), read_verification(path, saved)
         if not rule.wording:
-            bundled = (
-                read_rule(CARDS / name)
-                for name in list_bundled_cards()
-                if (CARDS / name / "rule.json").is_file()
-            )
-            worded = next(
-                (card for card in bundled if card.rule().numbers_code == saved.rule().numbers_code), saved
-            )
-        return cls(saved, rule, verification.systems[rule.system] if verification else None, worded)
+            bundled, code = map(read_rule, sorted(CARDS.glob("*/rule.json"))), saved.rule().numbers_code
+            worded = next((card for card in bundled if card.rule().numbers_code == code), saved)
+        result = verification.systems[rule.system] if verification else None
+        return cls(saved, rule, result, worded, rule.wording or worded.rule().wording)
 
-    @property
-    def wording(self) -> Wording | None:
-        return self.rule.wording or self.worded.rule().wording
+    def to_spec(self) -> Spec:
+        """Describe the card's columns, and the words that a rescaled card takes over."""
 
-    @property
-    def units(self) -> dict[str, str]:
-        """For each of the rule's columns: the target, the measures, then the adjustments."""
-        rule = self.rule
-        measured = {rule.target.column: rule.target.unit} | {m.column: m.unit for m in rule.measures}
-        return measured | {adjustment.column: adjustment.unit for adjustment in rule.adjustments}
+        def describe(part: Target | Measure | Adjustment) -> dict[str, object]:
+            words = self.wording.of(part.column) if self.wording else ColumnWording(part.column, part.column)
+            settings = {"column": part.column, "label": words.label, "unit": part.unit, "how": words.how}
+            more = {"mark": words.mark, "names": dict(words.names), "guide": dict(words.guide)}
+            return {key: value for key, value in {**settings, **more}.items() if value}
 
-    def table(self, column: str) -> dict[str, Any]:
-        """The settings that describe a column in a spec."""
-        settings: dict[str, Any] = {"column": column, "label": column, "unit": self.units[column]}
-        if self.wording:
-            words = self.wording.of(column)
-            settings |= {"label": words.label, "how": words.how, "mark": words.mark}
-            settings |= {"names": dict(words.names), "guide": dict(words.guide)}
-        return {key: value for key, value in settings.items() if value or key == "unit"}
-
-    def look(self) -> dict[str, Any]:
-        """The settings under [card] that a rescaled card takes over."""
-        settings = {key: getattr(self.wording, key, "") for key in ("purpose", "credit", "cautions", "uses")}
-        settings["written_in"] = self.wording and self.wording.written_in != "en" and self.wording.written_in
-        settings["drawing"] = next(iter(self.files()), "")
-        return {key: value for key, value in settings.items() if value}
-
-    def files(self) -> dict[str, bytes]:
-        """The files that those settings name."""
-        drawing = self.worded.drawing
-        return {f"drawing{Path(drawing.name).suffix}": drawing.content} if drawing else {}
+        return Spec.model_validate(
+            {
+                "title": self.saved.title,
+                "card": {key: getattr(self.wording, key) for key in _INHERITED if self.wording},
+                "target": describe(self.rule.target),
+                "measure": list(map(describe, self.rule.measures)),
+                "adjust": list(map(describe, self.rule.adjustments)),
+            }
+        )

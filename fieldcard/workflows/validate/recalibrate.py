@@ -1,9 +1,11 @@
-"""From another population's rule and some weighed local animals, to a card folder and its verified card."""
+"""Make a card folder and its verified card from another population's rule and some weighed local animals."""
 
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.dataset import Dataset
@@ -18,23 +20,35 @@ from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
-from fieldcard.workflows.validate.column_mapping import option
-from fieldcard.workflows.validate.local_animals import LocalAnimals
+from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
-from fieldcard.workflows.validate.validation import find_scale_needed
+from fieldcard.workflows.validate.request import Request, word_cures_as_options, write_option
 
 # A scale past this, either way, is nearer to pounds for kilograms than to another breed.
 LIKE_ANOTHER_UNIT = 1.6
 
 
-def build_local_card(herd: LocalAnimals, folder: Path, population: str, out: Path) -> Outcome:
+@word_cures_as_options()
+def recalibrate(
+    rule: str | Path,
+    data: str | Path | DataFrame,
+    folder: str | Path,
+    population: str,
+    out: str | Path = "output",
+    **options: Any,
+) -> Outcome:
+    """Scale a saved rule to local animals: write a new card folder, and build it.
+
+    If the local rule fails its gates, the outcome holds the error, and only its report is kept.
+    """
+    herd, folder, out = LocalAnimals(rule, data, Request(**options)), Path(folder), Path(out)
     if not population.strip():
         raise InputError(
             "A card must name the animals that it is for. Add a sentence such as: "
             '--population "Made for donkeys in Morocco."'
         )
     _check_free(folder, out / folder.resolve().name)
-    herd = _without_strays(herd, herd.load())
+    _leave_out_strays(herd, herd.load())
     _check_animals(herd, herd.load())
     files = write_local_files(herd, folder, population)
     fresh = not folder.exists()
@@ -89,22 +103,18 @@ def _check_free(folder: Path, output: Path) -> None:
             )
 
 
-def _without_strays(herd: LocalAnimals, dataset: Dataset) -> LocalAnimals:
-    """Levels that have no box on the parent's card have none on the new one."""
-    keeps = dict(herd.keeps)
+def _leave_out_strays(herd: LocalAnimals, dataset: Dataset) -> None:
+    """Add to `keep` the levels that have no box on the parent's card, so the new card has none for them."""
     for column in herd.cases.having("adjust"):
         boxes, names = column.expected.boxes, dataset.animals.levels[column.name].names
-        assert boxes
-        if stray := [name for name, group in zip(names, boxes.groups_of(names), strict=True) if group < 0]:
-            keep = keeps.get(column.cells.header, Keep())
-            keeps[column.cells.header] = keep.model_copy(update={"without": (*keep.without, *stray)})
-    return replace(herd, keeps=keeps)
+        if stray := boxes and list(compress(names, boxes.groups_of(names) < 0)):
+            keep = herd.keeps.get(column.cells.header, Keep())
+            herd.keeps[column.cells.header] = keep.model_copy(update={"without": (*keep.without, *stray)})
 
 
 def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
     name, target = herd.cases.table.name, herd.cases.columns[0]
-    animals = len(dataset if dataset.individuals is None else np.unique(dataset.individuals))
-    if animals < MIN_TEST_ROWS:
+    if (animals := dataset.count_animals()) < MIN_TEST_ROWS:
         reasons = [f"{out.count} left out: {out.reason}." for out in dataset.left_out]
         raise InputError(
             f"{name} has {animals} usable animals, and recalibrating takes at least {MIN_TEST_ROWS}. "
@@ -113,13 +123,15 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
             *reasons,
         )
     # Pounds taken for kilograms would pass every gate, and double every dose.
-    scale, unit = find_scale_needed(herd.parent.rule, dataset), target.expected.unit
+    valid, unit = take_valid_rows(herd.parent.rule, dataset)[0], target.expected.unit
+    with np.errstate(all="ignore"):
+        scale = float(np.nanmedian(valid.actual / herd.parent.rule.estimate(valid.animals)))
     in_header = any(
-        comparable(each.text, unit) for each in find_stated_units(target.cells.header, target.cells.unit)
+        comparable(u.text, unit) for u in find_stated_units(target.cells.header, target.cells.unit)
     )
     if unit and not (in_header or target.expected.file_unit or _is_like_one(scale)):
         fitting = (
-            f"If it is in {other}, add: {option('--unit', target.name, other)}"
+            f"If it is in {other}, add: {write_option('--unit', target.name, other)}"
             for other in ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m", "ft")
             if comparable(other, unit) and _is_like_one(convert(scale, other, unit))
         )
@@ -127,7 +139,7 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
             f'{name}: "{target.cells.header}" is about {scale:.2g} times the '
             "card's estimate, as if it were in another unit. State its unit.",
             *fitting,
-            f"Only if you are sure that it is in {unit}, add: {option('--unit', target.name, unit)}",
+            f"Only if you are sure that it is in {unit}, add: {write_option('--unit', target.name, unit)}",
         )
 
 

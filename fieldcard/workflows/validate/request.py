@@ -1,15 +1,24 @@
-"""What a caller says about their own file, and how to cure its problems with options."""
+"""Apply what a caller says about their file to a rule's columns. A guess is offered, and never used."""
 
 import re
+import shlex
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from pydantic import ValidationError
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
-from fieldcard.errors import FieldcardError, InputError
-from fieldcard.spec.columns import DataSpec, Keep
+from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
+from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.header_words import WEIGHT, split_words
+from fieldcard.dataset.reading.numbers import read_numbers
+from fieldcard.dataset.reading.table import Column, Table, clip_text, header_key
+from fieldcard.errors import FieldcardError, InputError, did_you_mean
+from fieldcard.rule.units import comparable
+from fieldcard.spec.columns import Keep
+from fieldcard.workflows.validate.parent_card import ParentCard
 
 _CURES = {
     "decimal": 'Say which mark is the decimal one: --decimal "," or --decimal "."',
@@ -46,26 +55,18 @@ class Request:
         if self.decimal not in (None, ".", ","):
             raise InputError('--decimal must be "." or ",".')
 
-    def keeps(self) -> dict[str, Keep]:
+    def read_keeps(self) -> dict[str, Keep]:
         text = re.sub(r"^\s*keep\s*=", "", self.keep or "{}").strip()
         try:
-            data = {
-                "file": "-",
-                "keep": tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")["keep"],
-            }
-        except (ValueError, RecursionError):
-            raise InputError(
-                "--keep cannot be read. Write it as in a spec: --keep '{ Girth = { min = 80, max = 150 } }'"
-            ) from None
-        try:
-            keeps = DataSpec.model_validate(data).keep
+            limits = tomllib.loads(f"keep = {text if text[:1] == '{' else '{' + text + '}'}")["keep"]
+            keeps = TypeAdapter(dict[str, Keep]).validate_python(limits)
         except ValidationError as error:
-            slips = (
-                f"--keep: {'.'.join(map(str, each['loc'][1:3]))}: {each['msg']}." for each in error.errors()
-            )
-            raise InputError(
-                *slips, "A column takes min and max as numbers, and levels and without as lists."
-            ) from None
+            slips = (f"--keep: {'.'.join(map(str, e['loc'][:2]))}: {e['msg']}." for e in error.errors())
+            cure = "A column takes min and max as numbers, and levels and without as lists."
+            raise InputError(*slips, cure) from None
+        except (ValueError, RecursionError):
+            example = "--keep '{ Girth = { min = 80, max = 150 } }'"
+            raise InputError(f"--keep cannot be read. Write it as in a spec: {example}") from None
         if mistakes := [f"--keep: {message}" for keep in keeps.values() for _, message in keep.mistakes()]:
             raise InputError(*mistakes)
         return keeps
@@ -77,3 +78,70 @@ def word_cures_as_options() -> Iterator[None]:
         yield
     except FieldcardError as error:
         raise error.with_cures(_CURES) from None
+
+
+def map_columns(parent: ParentCard, table: Table, request: Request) -> list[ExpectedColumn]:
+    """Apply the options to what the rule expects. An adjustment that was not recorded is left out."""
+    expected = {each.name: each for each in list_rule_columns(parent.rule, table, parent.wording)}
+    adjustments = [adjustment.column for adjustment in parent.rule.adjustments]
+    absent = {_match_name("--not-recorded", name, adjustments) for name in request.not_recorded}
+    given = {_match_name("--column", name, expected): header for name, header in request.column.items()}
+    if both := sorted(absent & given.keys()):
+        raise InputError(f'"{both[0]}" has both --column and --not-recorded. Remove one.')
+    found = {name: table.require(header, f"--column {name}") for name, header in given.items()}
+    for name, each in expected.items():
+        if name not in given and name not in absent and (column := table.find(each.header)):
+            found[name] = column
+    if missing := [each for name, each in expected.items() if name not in found and name not in absent]:
+        free = [c for c in table.columns if c.header and not any(c is used for used in found.values())]
+        raise InputError(*_explain_mapping(table, missing, free))
+    names = {column.header: name for name, column in found.items()} | {name: name for name in found}
+    stated = {names[_match_name("--unit", name, names)]: unit for name, unit in request.unit.items()}
+    return [
+        replace(each, header=found[name].header, file_unit=stated.get(name, ""))
+        for name, each in expected.items()
+        if name in found
+    ]
+
+
+def write_option(flag: str, name: str, value: str = "") -> str:
+    """Write an option so that it can be pasted into a shell."""
+    return f"{flag} {shlex.quote(f'{name}={value}' if value else name)}"
+
+
+def _match_name(flag: str, name: str, known: Collection[str]) -> str:
+    if found := next((each for each in known if header_key(each) == header_key(name)), None):
+        return found
+    cure = did_you_mean(name, known) or f" It can be: {', '.join(known) or 'nothing, for this rule'}."
+    raise InputError(f'{flag}: "{name}" is not a column that it can name.{cure}')
+
+
+def _explain_mapping(table: Table, missing: list[ExpectedColumn], free: list[Column]) -> Iterator[str]:
+    listed = ", ".join(f'"{clip_text(column.header)}"' for column in free[:30]) or "none"
+    names = " or ".join(each.name for each in missing)
+    yield f"{table.name} has no column named {names}. Its other columns are: {listed}."
+    options = []
+    for each in missing:
+        guess = _guess_column(table, each, free)
+        free = [column for column in free if column is not guess]
+        if each.role == "adjust" and not guess:
+            options.append(write_option("--not-recorded", each.name))
+        else:
+            options.append(write_option("--column", each.name, guess.header if guess else "HEADER"))
+    yield f"Say which is which. Check these guesses, then add them:\n  {' '.join(options)}"
+
+
+def _guess_column(table: Table, expected: ExpectedColumn, free: list[Column]) -> Column | None:
+    """Of the headers that hold the name, or that it holds, choose the one with most values in range."""
+    key, (low, high) = header_key(split_unit(expected.name)[0]), expected.valid or (0, -1)
+
+    def is_alike(column: Column) -> bool:
+        other = header_key(split_unit(column.header)[0])
+        is_weight = comparable(expected.unit, "kg") and WEIGHT.search(split_words(column.header))
+        return bool(is_weight) or key in other or (len(other) > 2 and other in key)
+
+    def count_valid(column: Column) -> int:
+        values = read_numbers(table, column).values
+        return int(np.sum((values >= low) & (values <= high)))
+
+    return max(filter(is_alike, free), key=count_valid, default=None)

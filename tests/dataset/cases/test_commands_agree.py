@@ -64,10 +64,10 @@ def readers(rule, path, units):
     """Each returns the Dataset that its command works from."""
 
     def validating():
-        return LocalAnimals.read(rule, path, Request()).load()
+        return LocalAnimals(rule, path, Request()).load()
 
     def recalibrating():
-        files = write_local_files(LocalAnimals.read(rule, path, Request()), path.parent, "Made for others.")
+        files = write_local_files(LocalAnimals(rule, path, Request()), path.parent, "Made for others.")
         for name, content in files.items():
             (path.parent / name).write_bytes(content)
         return load_dataset(parse_spec(files["card.toml"].decode(), path.parent / "card.toml"))

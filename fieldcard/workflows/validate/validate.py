@@ -1,19 +1,19 @@
-"""How a finished rule does on animals that had no part in making it."""
+"""Find how a finished rule does on animals that had no part in making it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
-from fieldcard.dataset.cases.row_faults import find_rows_outside_limits
-from fieldcard.dataset.dataset import Dataset, LeftOut
-from fieldcard.dataset.filters.row_filter import RowFilter
+from fieldcard.dataset.dataset import LeftOut
 from fieldcard.dataset.split import MIN_TEST_ROWS
-from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule, percent_error
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.counting import weigh_rows
@@ -22,13 +22,15 @@ from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
 from fieldcard.verify.record import Gate, Score
 from fieldcard.verify.subgroups import divide_rows
+from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
+from fieldcard.workflows.validate.request import Request, word_cures_as_options
 
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
 
 
 @dataclass(frozen=True)
 class Bias:
-    """Means of actual minus estimate. Below zero, the card reads high."""
+    """These are means of actual minus estimate. Below zero, the card reads high."""
 
     percent: float  # of the estimate
     amount: float
@@ -61,91 +63,67 @@ class Validation:
     notes: tuple[str, ...] = ()
 
 
-def validate_rule(
-    rule: Rule,
-    dataset: Dataset,
-    columns: Mapping[str, str],
-    designs: Mapping[str, str],
-    tolerance: float,
-    share: float,
-) -> Validation:
-    """The dataset has the rule's names and units. `designs` are those of the printed aids."""
-    row_filter = _within_limits(rule, dataset)
-    inside = dataset.take(np.flatnonzero(row_filter.kept))
-    animals, actual = inside.animals, inside.actual
+@word_cures_as_options()
+def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> Validation:
+    """Put a saved rule through the gates on other animals. A misfit is a result, not an error.
 
-    estimates = Steps.of(rule).read(animals)
-    parts = divide_rows(rule, inside, estimates)
+    The keywords are the command line's options.
+    """
+    herd = LocalAnimals(rule, data, Request(**options))
+    dataset, card, tolerance, share = herd.load(), herd.parent.rule, herd.tolerance, herd.share
+    inside, row_filter = take_valid_rows(card, dataset)
+    animals, actual = inside.animals, inside.actual
+    estimates = Steps.of(card).read(animals)
+    parts = divide_rows(card, inside, estimates)
 
     def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
         score = gates.score_estimates(actual, readings, tolerance, inside)
-        checks = gates.apply_accuracy_gates(score, rule.loss.danger, share, f"{plain(tolerance)}%")
-        return score, [*checks, WeakSpots(rule, share, parts, inside, readings).gate(tolerance)]
+        checks = gates.apply_accuracy_gates(score, card.loss.danger, share, f"{plain(tolerance)}%")
+        return score, [*checks, WeakSpots(card, share, parts, inside, readings).gate(tolerance)]
 
     score, checks = apply_gates(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
-    weights = weigh_rows(dataset.individuals)
-    covered = round(float(100 * np.average(row_filter.kept, weights=weights)), 6)
+    covered = round(float(100 * np.average(row_filter.kept, weights=weigh_rows(dataset.individuals))), 6)
     found_share = f"{int(covered)}% get an estimate"
     checks.append(Gate("coverage", covered >= LEAST_COVERED, found_share, f"at least {LEAST_COVERED}%"))
-    aids = dict.fromkeys(designs, AidScore(False, None))
-    for name, design in designs.items():
-        with suppress(Unsuitable):
-            found, its_gates = apply_gates(make_aid(name, design, rule).read(animals))
-            aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
-    errors = percent_error(actual, estimates)
+    aids = {}
+    for name, aid in herd.parent.result.aids.items() if herd.parent.result else ():
+        if aid.passed and name != "steps":
+            aids[name] = AidScore(False, None)
+            with suppress(Unsuitable):
+                found, its_gates = apply_gates(make_aid(name, aid.design, card).read(animals))
+                aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
+    errors, weights = percent_error(actual, estimates), weigh_rows(inside.individuals)
     known = np.isfinite(errors)
-    weights = weigh_rows(inside.individuals)
     weights = None if weights is None else weights[known]
-    means = (
-        float(np.average(x[known], weights=weights)) if known.any() else 0
+    percent, amount = (
+        significant(float(np.average(x[known], weights=weights)), 4) if known.any() else 0.0
         for x in (errors, actual - estimates)
     )
-    percent, amount = (significant(mean, 4) for mean in means)
     result = Validation(
         passed=all(gate.passed for gate in checks),
         verdict=(),
-        code=rule.code,
-        system=rule.system,
+        code=card.code,
+        system=card.system,
         tolerance=tolerance,
         share=share,
         score=score,
         interval=find_share_interval(score),
         gates=tuple(checks),
-        bias=Bias(percent, amount, rule.target.unit),
-        holds_at=WeakSpots(rule, share, parts, inside, estimates).find_tolerance_that_holds(
-            gates.find_tolerance_that_holds(actual, estimates, rule.loss, share, inside)
+        bias=Bias(percent, amount, card.target.unit),
+        holds_at=WeakSpots(card, share, parts, inside, estimates).find_tolerance_that_holds(
+            gates.find_tolerance_that_holds(actual, estimates, card.loss, share, inside)
         ),
         aids=aids,
         left_out=dataset.left_out,
         outside=tuple(row_filter.left_out),
-        columns=dict(columns),
+        columns={column.name: column.cells.header for column in herd.cases.columns},
         notes=dataset.notes,
     )
-    return replace(result, verdict=tuple(_in_words(result, rule, columns, len(dataset))))
+    return replace(result, verdict=tuple(_in_words(result, card, len(dataset))))
 
 
-def find_scale_needed(rule: Rule, dataset: Dataset) -> float:
-    """Return a typical actual value over its estimate, among the animals that the card is valid for."""
-    inside = dataset.take(np.flatnonzero(_within_limits(rule, dataset).kept))
-    with np.errstate(all="ignore"):
-        return float(np.nanmedian(inside.actual / rule.estimate(inside.animals)))
-
-
-def _within_limits(rule: Rule, dataset: Dataset) -> RowFilter:
-    row_filter = RowFilter(dataset.rows, np.ones(len(dataset), bool))
-    for fault in find_rows_outside_limits(rule, dataset.animals):
-        row_filter.leave_out(fault.rows, fault.detail or fault.status)
-    if not row_filter.kept.any():
-        reasons = "; ".join(f"in {out.count:,}, {out.reason}" for out in row_filter.left_out)
-        raise InputError(
-            f"The card gives no estimate for any of these rows ({reasons}). Check that each column is the "
-            "right one, and state any other unit with --unit NAME=UNIT."
-        )
-    return row_filter
-
-
-def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: int) -> Iterator[str]:
+def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     score, bias, (low, high) = found.score, found.bias, found.interval
     outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
     failed = {gate.name for gate in found.gates if not gate.passed}
@@ -154,7 +132,7 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: in
     elif not enough:
         yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
     elif found.passed:
-        yield f"This card fits these animals{', as far as they are within its limits' * bool(outside)}."
+        yield f"This card fits these animals{', as far as they are within its limits' if outside else ''}."
     else:
         yield "This card does not fit these animals. Do not use it for them."
     yield (
@@ -173,7 +151,7 @@ def _in_words(found: Validation, rule: Rule, recorded: Collection[str], rows: in
         count = f"{outside} of {rows} rows" if found.notes else f"{outside} of {rows}"
         yield f"Outside the card's limits, with no estimate to judge: {count}."
     yield from found.notes
-    if assumed := [a.column for a in rule.adjustments if a.column not in recorded]:
+    if assumed := [a.column for a in rule.adjustments if a.column not in found.columns]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
     if enough and not failed & {"coverage", "weak spot"} and is_close(score, rule.loss.danger, found.share):
         yield "The verdict is close: another sample of this size could give the other one."
