@@ -8,7 +8,7 @@ from typing import Self
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing that is wrong. Its cure is worded for a spec, and a command with options can word its own."""
+    """This is one thing that is wrong. Its cure is worded for a spec, and a command can word its own."""
 
     kind: str
     place: str
@@ -35,14 +35,11 @@ class FieldcardError(Exception):
 
     def with_cures(self, cures: Mapping[str, str]) -> Self:
         """Return this error with a command's own cures: for each kind, a template of the problem's values."""
-        return type(self)(
-            *(
-                replace(part, cure=cures[part.kind].format_map(part.values))
-                if isinstance(part, Problem) and part.kind in cures
-                else part
-                for part in self.args
-            )
-        )
+        parts = list(self.args)
+        for index, part in enumerate(parts):
+            if isinstance(part, Problem) and part.kind in cures:
+                parts[index] = replace(part, cure=cures[part.kind].format_map(part.values))
+        return type(self)(*parts)
 
 
 class InputError(FieldcardError):
@@ -64,7 +61,7 @@ class VerificationError(FieldcardError):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message, with its leading space; empty if nothing is close."""
+    """Return a sentence to append to a message, with its leading space, or nothing if no name is close."""
     by_folded = {name.casefold(): name for name in known}
     close = get_close_matches(word.casefold(), by_folded, n=1)
     return f' Did you mean "{by_folded[close[0]]}"?' if close else ""

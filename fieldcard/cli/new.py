@@ -12,7 +12,6 @@ from fieldcard.cli.options import encoding_option, sheet_option
 from fieldcard.errors import InputError
 
 if TYPE_CHECKING:
-    from fieldcard.workflows.new.column_kinds import SurveyedColumn
     from fieldcard.workflows.new.draft import Draft, DraftColumn
 
 LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
@@ -28,13 +27,7 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 @sheet_option
 @encoding_option
 @click.option(
-    "-o",
-    "--output",
-    "folder",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    default=".",
-    help="Where to write card.toml. By default, here.",
+    "-o", "--output", metavar="DIR", type=Path, default=".", help="Where card.toml goes. By default, here."
 )
 @click.option("--json", "as_json", is_flag=True, help="Write the result as JSON, and ask nothing.")
 def command(
@@ -46,7 +39,7 @@ def command(
     units: tuple[str, ...],
     sheet: str | None,
     encoding: str | None,
-    folder: Path,
+    output: Path,
     as_json: bool,
 ) -> None:
     """Write a commented card.toml for your own data file."""
@@ -54,21 +47,21 @@ def command(
     from fieldcard.dataset.reading.delimited import check_words
     from fieldcard.workflows.new.column_kinds import survey_columns
     from fieldcard.workflows.new.draft import check_unwritten, write_draft
-    from fieldcard.workflows.new.proposal import guess_target, propose_draft
+    from fieldcard.workflows.new.proposal import choose_target, propose_draft
 
-    check_unwritten(folder)
+    check_unwritten(output)
     asking = _at_terminal() and not as_json
     wanted = [*filter(None, [target]), *measures, *adjusts]
     table = read_table(data, wanted, sheet=sheet, encoding=encoding)
     columns = survey_columns(table, dict(map(_parse_unit, units)))
-    target = target or _choose_target(columns, guess_target(columns), asking)
+    target = target or choose_target(columns, _ask_target if asking else None)
     draft = propose_draft(table, columns, target, measures, adjusts)
     check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
     if asking:
         draft = replace(draft, target=_ask_unit(draft.target), measures=tuple(map(_ask_unit, draft.measures)))
         loss = loss or _ask_purpose(draft.loss)
     draft = replace(draft, loss=loss or draft.loss)
-    spec = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, folder)
+    spec = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, output)
     following = f"fieldcard build {spec.argument}"
     if as_json:
         click.echo(json.dumps({"spec": str(spec.path), **asdict(draft), "next": following}))
@@ -88,21 +81,9 @@ def _parse_unit(option: str) -> tuple[str, str]:
     return column, unit.strip()
 
 
-def _choose_target(columns: "list[SurveyedColumn]", guess: "SurveyedColumn | None", asking: bool) -> str:
-    headers = [column.header for column in columns if column.numeric and column.kind != "other"]
-    if asking and headers:
-        choice = click.Choice(headers, case_sensitive=False)
-        return str(
-            click.prompt(
-                "Which column should the card estimate?", type=choice, default=guess and guess.header
-            )
-        )
-    if guess:
-        return guess.header
-    listed = ", ".join(f'"{header}"' for header in headers[:30]) or "none"
-    raise InputError(
-        f"Say which column the card should estimate, with --target. The columns of numbers are: {listed}."
-    )
+def _ask_target(headers: list[str], guess: str | None) -> str:
+    choice = click.Choice(headers, case_sensitive=False)
+    return str(click.prompt("Which column should the card estimate?", type=choice, default=guess))
 
 
 def _ask_unit(part: "DraftColumn") -> "DraftColumn":
@@ -124,17 +105,12 @@ def _summarise(draft: "Draft", path: Path) -> None:
         return ", ".join(f"{p.column} (optional)" if p.optional else p.column for p in parts) or "none"
 
     click.echo(f"Wrote {path}")
-    click.echo(f"  target       {draft.target.column}")
-    click.echo(f"  measures     {names(draft.measures)}")
-    click.echo(f"  adjustments  {names(draft.adjustments)}")
-    click.echo(f"  loss         {draft.loss}")
-    if draft.together:
-        click.echo(f"  together     {draft.together}")
-    for column, why in draft.passed_over.items():
-        click.echo(f'  not used     "{column}" {why}')
+    chosen = {"target": draft.target.column, "measures": names(draft.measures)}
+    chosen |= {"adjustments": names(draft.adjustments), "loss": draft.loss, "together": draft.together or ""}
+    unused = [("not used", f'"{column}" {why}') for column, why in draft.passed_over.items()]
+    click.echo("\n".join(f"  {key:<13}{text}" for key, text in (*chosen.items(), *unused) if text))
     for warning in draft.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if bare := [part.column for part in (draft.target, *draft.measures) if not part.unit]:
-        click.echo(
-            f"The file gives no unit for {', '.join(bare)}. Set each unit in {path}, so the card shows it."
-        )
+        cure = f"Set each unit in {path}, so the card shows it."
+        click.echo(f"The file gives no unit for {', '.join(bare)}. {cure}")

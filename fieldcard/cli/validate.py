@@ -1,6 +1,7 @@
 """The `validate` command."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ from fieldcard.workflows.build.options import CHOICES
 if TYPE_CHECKING:
     from fieldcard.workflows.validate.validate import Validation
 
+_RECALIBRATE = "Scale the rule to these animals: write a new card folder, and build it."
+
 
 def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in given)}
@@ -21,19 +24,14 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
     return pairs
 
 
+_pair_option = partial(click.option, multiple=True, callback=_pairs)
+
+
 @click.command()
 @click.argument("rule", type=click.Path(path_type=Path))
 @click.argument("data", type=click.Path(path_type=Path))
-@click.option(
-    "--column",
-    multiple=True,
-    callback=_pairs,
-    metavar="NAME=HEADER",
-    help="Your column for one of the rule's.",
-)
-@click.option(
-    "--unit", multiple=True, callback=_pairs, metavar="NAME=UNIT", help="The unit of a column of yours."
-)
+@_pair_option("--column", metavar="NAME=HEADER", help="Your column for one of the rule's.")
+@_pair_option("--unit", metavar="NAME=UNIT", help="The unit of a column of yours.")
 @click.option("--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline.")
 @click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'.")
 @sheet_option
@@ -42,13 +40,7 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try.")
 @click.option("--tolerance", type=float, help="Percent. By default, the one that the rule was verified at.")
 @click.option("--share", type=float, help="Percent of animals that must be within the tolerance.")
-@click.option(
-    "--recalibrate",
-    "folder",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Scale the rule to these animals: write a new card folder, and build it.",
-)
+@click.option("--recalibrate", "folder", type=Path, metavar="DIR", help=_RECALIBRATE)
 @click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')
 @out_option("With --recalibrate, the new card gets a folder in here.")
 @json_option
@@ -94,9 +86,8 @@ def _show(found: "Validation") -> None:
     ]
     if rows:
         show_table(("aid", "within tolerance", ""), rows)
-    click.echo(
-        "  Columns: " + ", ".join(f'{name} is "{header}"' for name, header in found.columns.items()) + "."
-    )
+    columns = ", ".join(f'{name} is "{header}"' for name, header in found.columns.items())
+    click.echo(f"  Columns: {columns}.")
     for kind, reasons in (("with no estimate", found.outside), ("left out", found.left_out)):
         for each in reasons:
             click.echo(f"  {each.count} {kind}: {each.reason} ({write_row_list(each.rows, each.count)}).")

@@ -88,27 +88,24 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
 def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     """List the target, the measures and the adjustments."""
 
-    def expected(part: ColumnSpec, role: Role, *index: int) -> ExpectedColumn:
+    def expect(part: ColumnSpec, role: Role, *index: int) -> ExpectedColumn:
         place = spec.where(role, *index, "column")
         return ExpectedColumn(part.column, role, part.column, part.unit, part.data_unit, place=place)
 
-    yield expected(spec.target, "target")
+    yield expect(spec.target, "target")
     for index, measure in enumerate(spec.measure):
-        column = expected(measure, "measure", index)
-        yield replace(column, optional=measure.optional, valid=measure.range)
+        yield replace(expect(measure, "measure", index), optional=measure.optional, valid=measure.range)
     parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):
-        column = replace(expected(part, "adjust", index), optional=part.optional)
-        if boxes := inherited.get(part.was or part.column):
-            if part.unit and boxes.unit and not same_unit(part.unit, boxes.unit):
-                raise InputError(
-                    f"{column.place}: the earlier rule has its boxes in {boxes.unit}, not {part.unit}. "
-                    f'Convert the column, and set unit = "{boxes.unit}".'
-                )
-            yield replace(column, unit=part.unit or boxes.unit, boxes=boxes)
-        else:
-            yield replace(column, boxes=build_stated_boxes(part))
+        column, boxes = expect(part, "adjust", index), inherited.get(part.was or part.column)
+        if boxes and part.unit and boxes.unit and not same_unit(part.unit, boxes.unit):
+            raise InputError(
+                f"{column.place}: the earlier rule has its boxes in {boxes.unit}, not {part.unit}. "
+                f'Convert the column, and set unit = "{boxes.unit}".'
+            )
+        unit = part.unit or (boxes.unit if boxes else "")
+        yield replace(column, optional=part.optional, unit=unit, boxes=boxes or build_stated_boxes(part))
 
 
 def _choose_card_unit(spec: Spec, column: CaseColumn) -> str:
@@ -140,14 +137,15 @@ def _check_boxes(cases: Cases, kept: Mask) -> None:
 
 
 def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
-    constant = [
-        f'{column.expected.place}: "{column.name}" is {plain(x[0])} in every row that is used ({len(x):,}), '
-        "so nothing can be learnt from it. Choose another column, or add more varied animals."
-        for column in cases.columns
-        if (x := values.get(column.name)) is not None and not (spec.model.formula and column.expected.valid)
-        if np.ptp(x) <= 1e-9 * max(np.abs(x).max(), 1e-3)
+    fitted = [
+        c.expected for c in cases.columns if not (c.levels or (spec.model.formula and c.expected.valid))
     ]
-    if constant:
+    if constant := [
+        f'{each.place}: "{each.name}" is {plain(x[0])} in every row that is used ({len(x):,}), '
+        "so nothing can be learnt from it. Choose another column, or add more varied animals."
+        for each in fitted
+        if np.ptp(x := values[each.name]) <= 1e-9 * max(np.abs(x).max(), 1e-3)
+    ]:
         raise InputError(*constant)
 
 

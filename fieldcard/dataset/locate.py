@@ -30,11 +30,9 @@ def list_data_paths(spec: Spec) -> list[Path]:
 
 def find_data(spec: Spec, override: Path | None = None) -> Path | None:
     # os.path.isfile, since Path.is_file raises on a name that is too long or a folder that is closed.
-    if override is None:
-        return next(filter(os.path.isfile, list_data_paths(spec)), None)
-    if not os.path.isfile(override):  # noqa: PTH113
+    if override and not os.path.isfile(override):  # noqa: PTH113
         raise InputError(f"{override}: there is no such file. Give --data the path of a data file.")
-    return override
+    return override or next(filter(os.path.isfile, list_data_paths(spec)), None)
 
 
 def require_data(spec: Spec, override: Path | None = None) -> Path:

@@ -19,17 +19,13 @@ RATIO_MUST_GAIN = 1.25  # a ratio takes a calculator, so it must rule out this m
 def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
     """Limit each later measure against the first. The limits take in every row that is given."""
     first, *others = rule.measures
-    limits = []
+    best = {}
     for other in others:
-        grid = np.meshgrid(*(np.linspace(m.low, m.high, 41) for m in (first, other)))
-        pairs = {first.column: grid[0], other.column: grid[1]}
-        best, most = None, 0.0
+        grid, needed = np.meshgrid(*(np.linspace(m.low, m.high, 41) for m in (first, other))), LEAST_EXCLUDED
         for limit in _list_candidates(first, other, dataset):
-            excluded = float(limit.excludes(pairs).mean())
-            if excluded >= max(LEAST_EXCLUDED, RATIO_MUST_GAIN * most):
-                best, most = limit, excluded
-        limits += [best] if best else []
-    return tuple(limits)
+            if (excluded := limit.excludes({first.column: grid[0], other.column: grid[1]}).mean()) >= needed:
+                best[other.column], needed = limit, RATIO_MUST_GAIN * excluded
+    return tuple(best.values())
 
 
 def _list_candidates(first: Measure, second: Measure, dataset: Dataset) -> Iterator[PairLimit]:

@@ -23,14 +23,9 @@ def convert_dataset(dataset: Dataset, spec: Spec, system: str) -> Dataset:
             readings[old.column] = round_to_step(convert(readings[old.column], old.unit, new.unit), new.step)
     unit = choose_unit(system, dataset.target.unit)
     actual = convert(dataset.actual, dataset.target.unit, unit)
-    return replace(
-        dataset,
-        system=system,
-        target=Target(dataset.target.column, unit, bool(np.all(actual > 0))),
-        measures=measures,
-        animals=Animals(readings, dataset.animals.levels),
-        actual=actual,
-    )
+    target = Target(dataset.target.column, unit, bool(np.all(actual > 0)))
+    animals = Animals(readings, dataset.animals.levels)
+    return replace(dataset, system=system, target=target, measures=measures, animals=animals, actual=actual)
 
 
 def check_convertible(spec: Spec, system: str, unit: str) -> None:

@@ -110,8 +110,7 @@ def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wa
 
 def _possible_meaning(name: str) -> str:
     """Return "lb" for a unit such as "livres", which is a pound in some places and 500 g in others."""
-    unit = find_unit(name)
-    return unit.counterpart if unit and not unit.size else ""
+    return unit.counterpart if (unit := find_unit(name)) and not unit.size else ""
 
 
 def _likely_unit(stated: list[StatedUnit]) -> str:

@@ -50,7 +50,10 @@ def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
         return False
     if long in (f"{short}s", f"{short}es", f"{short[:-1]}ies", f"{short[:-1]}ves"):
         return True
-    first, second = _differing_parts(short, long)
+    first, second = short, long
+    for _ in range(2):  # take off the start that they share, and then the end
+        shared = next((i for i, char in enumerate(first) if char != second[i : i + 1]), len(first))
+        first, second = first[shared:][::-1], second[shared:][::-1]
     at_end = short[:-1] == long[: len(short) - 1]
     if at_end and {first, second} == {"a", "o"}:  # the two sexes, as in novillo and novilla
         return False
@@ -63,11 +66,3 @@ def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
 
 def _letters(level: str) -> str:
     return "".join(char for char in level_key(level) if unicodedata.category(char)[0] in "LMN")
-
-
-def _differing_parts(first: str, second: str) -> tuple[str, str]:
-    """Return what is left of each, without the start and the end that they share."""
-    for _ in range(2):
-        shared = next((i for i, char in enumerate(first) if char != second[i : i + 1]), len(first))
-        first, second = first[shared:][::-1], second[shared:][::-1]
-    return first, second

@@ -11,7 +11,7 @@ from fieldcard.dataset.dataset import LISTED_ROWS
 from fieldcard.dataset.filters.row_filter import name_rows, write_row_list
 from fieldcard.dataset.reading.levels import is_date
 from fieldcard.dataset.reading.numbers import explain_bad_number
-from fieldcard.dataset.reading.table import Mask, Table, clip_text
+from fieldcard.dataset.reading.table import Mask, Table, clip_text, quote_all
 from fieldcard.errors import Problem
 from fieldcard.rule import Adjustment, Animals, Levels, Rule
 from fieldcard.rule.digits import plain
@@ -85,8 +85,7 @@ def find_rows_without_box(boxes: Adjustment, levels: Levels) -> RowFault:
 
 def quote_levels(levels: Levels, rows: Mask) -> str:
     codes = sorted(set(levels.codes[rows].tolist()))  # np.unique would import numpy.ma, which is slow
-    quoted = ", ".join(f'"{clip_text(levels.names[code])}"' for code in codes[:5])
-    return f"{quoted}, …" if len(codes) > 5 else quoted
+    return quote_all([levels.names[code] for code in codes], 5)
 
 
 def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator[RowFault]:
@@ -118,15 +117,13 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
         return np.isin(levels.codes, [i for i, name in enumerate(levels.names) if name in names]) & among
 
     has_bands = any(level_span(name) and level_number(name) is None for name in (*used, *listed))
-    dates = rows_of({name for name in unlisted if is_date(name) or (has_bands and _is_day_number(name))})
+    days = {name for name in unlisted if has_bands and name.isdecimal() and len(name) == 5}
+    dates = rows_of({*filter(is_date, unlisted), *(day for day in days if int(day) in _DAY_NUMBERS)})
     if dates.any():
         first = int(dates.argmax())
-        problem = Problem(
-            "date",
-            table.place(column.cells, first),
-            f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).',
-            "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and retype them.",
-        )
+        cause = f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).'
+        cure = "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and retype them."
+        problem = Problem("date", table.place(column.cells, first), cause, cure)
         yield RowFault(f"{column.name} is a date", dates, (problem,))
     doubtful = rows_of(unlisted) & column.numbers.ambiguous
     if numeric[among].mean() > _MOSTLY_NUMBERS:
@@ -135,15 +132,9 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
     slips = find_misspellings(used, unlisted)
     for odd, usual in slips.items():
         status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
-        problem = Problem(
-            "misspelt level",
-            f'{name_rows(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"',
-            f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.',
-            "Write them alike, or list the levels in `groups` under its [[adjust]].",
-        )
+        place = f'{name_rows(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"'
+        cause = f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.'
+        cure = "Write them alike, or list the levels in `groups` under its [[adjust]]."
+        problem = Problem("misspelt level", place, cause, cure)
         # Every slip for one level has the same status, so each fault holds the rows of them all.
         yield RowFault(status, rows_of({name for name in slips if slips[name] == usual}), (problem,))
-
-
-def _is_day_number(level: str) -> bool:
-    return level.isdecimal() and len(level) == 5 and int(level) in _DAY_NUMBERS

@@ -34,14 +34,11 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
     findings: list[str | Problem] = []
     values = {c.expected.header: c.numbers.values for c in cases.columns if _is_screened(c, kept)}
 
-    def amend(name: str, **limits: object) -> None:
-        name, keep = _find_keep(keeps, table, name)
-        keeps[name] = keep.model_copy(update=limits)
-
     for header, labels, rows in _find_summaries(table, kept):
         findings.append(f'{name_rows(table, rows)}: "{labels[0]}" looks like a summary, not an animal.')
         if header:
-            amend(header, without=(*_find_keep(keeps, table, header)[1].without, *labels))
+            key, keep = _find_keep(keeps, table, header)
+            keeps[key] = keep.model_copy(update={"without": (*keep.without, *labels)})
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
     while kept.any() and (found := next(_find_impossible(cases, stated, values, kept), None)):
@@ -54,10 +51,10 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
             f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest, "
             f"which run from {plain(low)} to {plain(high)}."
         )
-        if (odd < low).any():
-            amend(name, min=_choose_limit(low, odd[odd < low].max()))
-        if (odd > high).any():
-            amend(name, max=0 - _choose_limit(-high, -odd[odd > high].min()))
+        limits = {"min": _choose_limit(low, odd[odd < low].max())} if odd.min() < low else {}
+        limits |= {"max": 0 - _choose_limit(-high, -odd[odd > high].min())} if odd.max() > high else {}
+        key, keep = _find_keep(keeps, table, name)
+        keeps[key] = keep.model_copy(update=limits)
     if findings:
         place = "in place of the keep that is there" if stated else "under [data]"
         text = toml_value({name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()})
@@ -83,7 +80,7 @@ def _find_keep(keeps: Mapping[str, Keep], table: Table, name: str) -> tuple[str,
 def _find_impossible(
     cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask
 ) -> Iterator[tuple[str, Mask]]:
-    target = cases.having("target")[0].expected.header
+    target, known = cases.columns[0].expected.header, find_unit(cases.columns[0].unit)
     measures = {column.expected.header: column.expected for column in cases.having("measure")}
     for name in values:
         x, wild = values[name][kept], np.zeros(len(kept), bool)
@@ -95,8 +92,7 @@ def _find_impossible(
         elif not measures[name].valid:
             wild[kept] = find_impossible_values(x, values[target][kept])
         # Nothing weighs 0, so it is a code for "not recorded".
-        unit = find_unit(cases.having("target")[0].unit)
-        if name == target and unit and unit.quantity == "mass" and np.mean(x <= 0) < 0.1:
+        if name == target and known and known.quantity == "mass" and np.mean(x <= 0) < 0.1:
             wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
         keep, middle = _find_keep(keeps, cases.table, name)[1], np.median(x)
@@ -110,9 +106,7 @@ def _find_summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], 
     last = np.flatnonzero(kept)[-_LAST_ROWS:]
     for column in table.columns:
         labels = {code: cell_text(column.cells[code]) for code in column.codes[last].tolist()}
-        once = [
-            c for c, text in labels.items() if _SUMMARY.fullmatch(text) and (column.codes == c).sum() == 1
-        ]
+        once = [c for c in labels if _SUMMARY.fullmatch(labels[c]) and (column.codes == c).sum() == 1]
         # "Max" is also an animal's name, so alone it is not enough.
         if once and [header_key(labels[code]) for code in once] != ["max"]:
             yield column.header, [labels[code] for code in once], np.isin(column.codes, once) & kept

@@ -89,9 +89,8 @@ def quantities(part: AdjustSpec, levels: Levels) -> Floats | None:
 def find_scale_order(levels: Levels) -> Ints | None:
     """Return the levels from lowest to highest, or None if they are words."""
     spans = [span for span in map(level_span, levels.names) if span]
-    if len(spans) < len(levels.names):
-        return None
-    return np.array(sorted(range(len(spans)), key=spans.__getitem__), dtype=np.intp)
+    order = sorted(range(len(spans)), key=spans.__getitem__)
+    return np.array(order, np.intp) if len(spans) == len(levels.names) else None
 
 
 @lru_cache(maxsize=8)  # every fold asks again, and there may be a name for each row
@@ -126,8 +125,7 @@ def _is_worth_the_rows(dataset: Dataset, codes: Ints, rare: Mask) -> bool:
     """Say whether the fit might keep an optional adjustment, judging by a plane through the rows."""
     if rare.mean() > MOST_LOST_TO_OPTIONAL:
         return False
-    columns = np.array([dataset.actual, *dataset.animals.measures.values()])
-    columns = np.array([np.log(x) if x.min() > 0 else x for x in columns])
+    columns = [np.log(x) if x.min() > 0 else x for x in (dataset.actual, *dataset.animals.measures.values())]
     losses = []
     for level in (np.zeros_like(codes), np.unique(codes, return_inverse=True)[1]):
         y, *x = (column - (np.bincount(level, column) / np.bincount(level))[level] for column in columns)
@@ -147,12 +145,9 @@ def _leave_out(dataset: Dataset, part: AdjustSpec, rare: Mask, least: int) -> Da
     all_levels = dict(kept.animals.levels)
     if quantities(part, levels) is not None:  # bands reach as far as the names do
         all_levels[part.column] = select_levels(levels, np.flatnonzero(~rare))
-    return replace(
-        kept,
-        measures=tuple(_narrow_range(measure, dataset, kept) for measure in dataset.measures),
-        animals=Animals(kept.animals.measures, all_levels),
-        left_out=(*dataset.left_out, counted),
-    )
+    measures = tuple(_narrow_range(measure, dataset, kept) for measure in dataset.measures)
+    animals = Animals(kept.animals.measures, all_levels)
+    return replace(kept, measures=measures, animals=animals, left_out=(*dataset.left_out, counted))
 
 
 def _narrow_range(measure: Measure, dataset: Dataset, kept: Dataset) -> Measure:

@@ -14,7 +14,7 @@ from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.reading.levels import read_levels, select_levels
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
-from fieldcard.dataset.reading.table import Mask, Table, clip_text
+from fieldcard.dataset.reading.table import Table, clip_text
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Target
@@ -45,8 +45,13 @@ def find_readable_rows(
     faults = [fault for column in columns for fault in find_unreadable_cells(table, column, row_filter.kept)]
     if faults:
         raise InputError(*(problem for fault in faults for problem in fault.problems))
-    for column in cases.having("adjust"):
-        _check_level_count(table, column, row_filter.kept)
+    for column in cases.columns:
+        count = len(np.unique(column.levels.codes[row_filter.kept])) if column.levels else 0
+        if count > MOST_LEVELS and column.numbers.unreadable[row_filter.kept].any():
+            place = f'{table.name}, column "{clip_text(column.cells.header)}"'
+            cause = f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}."
+            cure = "If it is a name or a note, remove its [[adjust]] from the spec."
+            raise InputError(Problem("too many levels", place, cause, cure))
     return row_filter
 
 
@@ -114,13 +119,3 @@ def _leave_out_missing(row_filter: RowFilter, columns: list[CaseColumn]) -> None
             f"{max(gaps):,} of {usable.sum():,} rows, and {lost:,} rows would be lost. "
             f"Remove that [[{worst.role}]]; or, to use only the rows that have it, remove its optional line."
         )
-
-
-def _check_level_count(table: Table, column: CaseColumn, kept: Mask) -> None:
-    if column.levels and column.numbers.unreadable[kept].any():
-        count = len(np.unique(column.levels.codes[kept]))
-        if count > MOST_LEVELS:
-            place = f'{table.name}, column "{clip_text(column.cells.header)}"'
-            cause = f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}."
-            cure = "If it is a name or a note, remove its [[adjust]] from the spec."
-            raise InputError(Problem("too many levels", place, cause, cure))

@@ -4,6 +4,7 @@ They are found by a robust fit of a flexible curve, so the answer does not depen
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -127,9 +128,7 @@ def _design(rows: Dataset, logs: bool) -> Floats:
     degree = int(np.clip(len(rows) // (ROWS_A_NUMBER * 2 * max(len(measures), 1)), 1, 3))
     columns = [np.ones(len(rows))]
     for x in measures:
-        scaled = (x - x.mean()) / x.std()
-        for power in range(degree):
-            columns.append(scaled * columns[-1] if power else scaled)
+        columns += accumulate([(x - x.mean()) / x.std()] * degree, np.multiply)
     for levels in rows.animals.levels.values():
         counts = np.bincount(levels.codes)
         if np.count_nonzero(counts) <= MOST_LEVELS:

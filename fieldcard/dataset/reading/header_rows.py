@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from itertools import accumulate, chain, repeat, zip_longest
+from itertools import chain, repeat, zip_longest
 from string import digits
 
 from fieldcard.dataset.reading.header_units import split_unit
@@ -115,8 +115,10 @@ def _continues_header(
 
 def _spread(row: Sequence[Cell]) -> list[str]:
     """Carry each cell over the empty ones to its right, as it would be shown if it were merged."""
-    texts = [*map(cell_text, row), *[""] * 20]
-    return list(accumulate(texts, lambda left, text: text or left))
+    texts: list[str] = []
+    for cell in [*row, *[""] * 20]:
+        texts.append(cell_text(cell) or (texts[-1] if texts else ""))
+    return texts
 
 
 def _stack(upper: Sequence[Cell], lower: Sequence[Cell], wanted: Collection[str]) -> list[str]:

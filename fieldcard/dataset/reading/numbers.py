@@ -105,9 +105,8 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
         cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'
         cure = 'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
         return Problem("decimal", place, cause, cure)
-    return Problem(
-        "not a number", place, f'"{text}" is not a number.', "Correct the cell, or leave it empty."
-    )
+    cure = "Correct the cell, or leave it empty."
+    return Problem("not a number", place, f'"{text}" is not a number.', cure)
 
 
 def _strip_number(text: str, unit: str) -> str:
@@ -126,9 +125,8 @@ def _strip_number(text: str, unit: str) -> str:
 
 def _find_decimal_mark(table: Table, cells: Iterable[Cell]) -> str | None:
     """Return the stated mark, or else the one that these cells show, or else the rest of the file's."""
-    if table.decimal:
-        return table.decimal
-    marks = _list_marks(cells) or _list_marks(cell for other in table.columns for cell in other.cells[:2000])
+    whole_file = (cell for other in table.columns for cell in other.cells[:2000])
+    marks = set(table.decimal or "") or _list_marks(cells) or _list_marks(whole_file)
     return marks.pop() if len(marks) == 1 else None
 
 

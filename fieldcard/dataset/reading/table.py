@@ -126,19 +126,15 @@ class Table:
 
     def find(self, header: str) -> Column | None:
         """Find a column by its exact header, or else in any letter case, or else with any unit."""
-        for found in (
-            [column for column in self.columns if column.header == tidy(header)],
-            [column for column in self.columns if header_key(column.header) == header_key(header)],
-            [column for column in self.columns if _same_name(column.header, header)],
-        ):
-            if len(found) > 1:
-                names = ", ".join(f'"{column.header}"' for column in found)
-                raise InputError(
-                    f'{self.name} has more than one column for "{header}": {names}. Rename all but one.'
-                )
-            if found:
-                return found[0]
-        return None
+        found = (
+            [column for column in self.columns if column.header == tidy(header)]
+            or [column for column in self.columns if header_key(column.header) == header_key(header)]
+            or [column for column in self.columns if _same_name(column.header, header)]
+        )
+        if len(found) > 1:
+            cause = f'has more than one column for "{header}": {quote_all([c.header for c in found])}.'
+            raise InputError(f"{self.name} {cause} Rename all but one.")
+        return found[0] if found else None
 
     def require(self, header: str, place: str) -> Column:
         if (column := self.find(header)) and column.header:
@@ -150,12 +146,18 @@ class Table:
         """Say that there is no such column, and which may have been meant."""
         headers = [column.header for column in self.columns if column.header]
         longer = [h for h in headers if header_key(header) and header_key(header) in header_key(h)]
-        listed = ", ".join(f'"{clip_text(h)}"' for h in headers[:30]) + (", ..." if headers[30:] else "")
         hint = did_you_mean(header, headers) or (f' Did you mean "{longer[0]}"?' if len(longer) == 1 else "")
-        return f'there is no column "{header}" in {self.name}.{hint or f" Its columns are: {listed}."}'
+        hint = hint or f" Its columns are: {quote_all(headers)}."
+        return f'there is no column "{header}" in {self.name}.{hint}'
 
     def place(self, column: Column, index: int) -> str:
         return f'{self.name}, row {self.rows[index]}, column "{column.header}"'
+
+
+def quote_all(texts: Sequence[str], most: int = 30) -> str:
+    """Quote the first few of these texts, as a list for a message."""
+    quoted = ", ".join(f'"{clip_text(text)}"' for text in texts[:most]) or "none"
+    return f"{quoted}, …" if len(texts) > most else quoted
 
 
 def clip_text(text: str) -> str:

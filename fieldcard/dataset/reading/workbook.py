@@ -1,5 +1,6 @@
 """Read the rows of a sheet in an xlsx, xls or ods file."""
 
+import html
 import io
 import re
 import zlib
@@ -12,15 +13,27 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from fieldcard.dataset.reading.header_rows import count_named
 from fieldcard.dataset.reading.size_limits import MOST_COLUMNS, MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import LEAST_ID, Cell, UnitNote, header_key, to_cell
-from fieldcard.dataset.reading.unit_notes import find_units_in_formats
+from fieldcard.dataset.reading.table import (
+    LEAST_ID,
+    Cell,
+    UnitNote,
+    clip_text,
+    header_key,
+    quote_all,
+    to_cell,
+)
 from fieldcard.errors import InputError, did_you_mean
+from fieldcard.rule.units import find_unit
 
 _EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _XLSX_STYLE = re.compile(rb'(<(?:\w+:)?xf [^>]*?numFmtId=)"\d+"')
 _XLS_STYLES = re.compile(rb"(?s)(?:\xe0\0\x14\0.{20}){4,}")  # XF records, whose bytes 6 and 7 are the format
+_XLSX_FORMAT = re.compile(r'formatCode="([^"]*)"')
+_ODS_FORMAT = re.compile(r"<number:number [^>]*>(?:</number:number>)?\s*<number:text>([^<]*)")
+_XLS_FORMAT = re.compile(rb"(?s)\x1e\x04.\0..(.)\0([\0\1])")  # a FORMAT record's length, and if it is UTF-16
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _DAMAGE = (CalamineError, BadZipFile, zlib.error, ParseError, OSError, EOFError, RuntimeError, ValueError)
+_RESAVE = "Save it again as xlsx or CSV."
 _CURE = 'Choose with --sheet "{0}", or in a spec, under [data], with: sheet = "{0}"'
 
 
@@ -35,15 +48,11 @@ def read_sheet(
         if content.startswith(b"PK"):
             _check_size(ZipFile(io.BytesIO(content)), name)
         found = _read_if_dates_fit(content, name, sheet, wanted)
-        found = found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted)
-        notes = tuple(find_units_in_formats(content))
+        if found := found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted):
+            return *found, tuple(_find_units_in_formats(content))
     except _DAMAGE:
-        raise InputError(
-            f"{name} is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV."
-        ) from None
-    if not found:
-        raise InputError(f"{name} has a cell that cannot be read. Save it again as xlsx or CSV.")
-    return *found, notes
+        raise InputError(f"{name} is damaged, has a password, or is not a workbook. {_RESAVE}") from None
+    raise InputError(f"{name} has a cell that cannot be read. {_RESAVE}")
 
 
 def _read_if_dates_fit(
@@ -53,9 +62,7 @@ def _read_if_dates_fit(
     is_ods = content.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(content)).namelist()
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles, hidden = _list_titles(book, name, sheet)
-        sheets = [book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles]
-        found = _choose_sheet([each for each in sheets if each.end], name, wanted, hidden)
+        found = _choose_sheet(book, name, sheet, wanted, merged=not is_ods)
         rows: list[Any] = found.to_python(skip_empty_area=False)
     except BaseException as error:
         # A panic in calamine is no Exception, and its class cannot be imported.
@@ -112,46 +119,38 @@ def _check_size(archive: ZipFile, name: str) -> None:
             check_shape(place, int(extent[2]), min(columns, MOST_COLUMNS))
 
 
-def _list_titles(book: CalamineWorkbook, name: str, sheet: str | None) -> tuple[list[str], list[str]]:
-    """List the sheets that may be read, and the hidden ones that were passed over."""
-    metadata = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
-    visible = [meta.name for meta in metadata if meta.visible == SheetVisibleEnum.Visible]
-    hidden = [meta.name for meta in metadata if meta.name not in visible]
-    if sheet is None:
-        return visible, hidden
-    titles = visible + hidden
-    if alike := [title for title in titles if header_key(title) == header_key(sheet)]:
-        return [sheet if sheet in alike else alike[0]], []
-    raise InputError(
-        f'{name} has no sheet "{sheet}".{did_you_mean(sheet, titles)} Its sheets are: {_quoted(titles)}. '
-        "Give one with --sheet, or in a spec, under [data], as sheet."
-    )
-
-
 def _choose_sheet(
-    sheets: list[CalamineSheet], name: str, wanted: Collection[str], hidden: list[str]
+    book: CalamineWorkbook, name: str, stated: str | None, wanted: Collection[str], *, merged: bool
 ) -> CalamineSheet:
-    def score(sheet: CalamineSheet) -> tuple[int, bool]:
-        rows, columns = sheet.end or (0, 0)
-        check_shape(name, rows + 1, columns + 1)
-        top = list(map(_to_cells, sheet.to_python(nrows=TOP_ROWS)))
-        return max((count_named(row, wanted) for row in top), default=0), sheet.height > 1 and sheet.width > 1
-
-    scores = list(map(score, sheets))
-    best = [sheet for sheet, found in zip(sheets, scores, strict=True) if found == max(scores)]
-    if hidden and (not best or (wanted and not max(scores)[0])):
+    metadata = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+    titles = [meta.name for meta in metadata if meta.visible == SheetVisibleEnum.Visible]
+    hidden = [meta.name for meta in metadata if meta.name not in titles]
+    if stated is not None:
+        titles += hidden
+        if not (alike := [title for title in titles if header_key(title) == header_key(stated)]):
+            raise InputError(
+                f'{name} has no sheet "{stated}".{did_you_mean(stated, titles)} Its sheets are: '
+                f"{quote_all(titles)}. Give one with --sheet, or in a spec, under [data], as sheet."
+            )
+        titles, hidden = [stated if stated in alike else alike[0]], []
+    sheets, scores = {title: book.get_sheet_by_name(title, load_merged_cells=merged) for title in titles}, {}
+    for title, sheet in sheets.items():
+        if sheet.end:
+            check_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
+            named = (count_named(_to_cells(row), wanted) for row in sheet.to_python(nrows=TOP_ROWS))
+            scores[title] = max(named, default=0), sheet.height > 1 and sheet.width > 1
+    best = [title for title in scores if scores[title] == max(scores.values())]
+    if hidden and (not best or (wanted and not scores[best[0]][0])):
         raise InputError(
             f"{name} has no visible sheet with the columns that are needed. A hidden sheet is read only by "
-            f"name, and it has these: {_quoted(hidden)}. {_CURE.format(hidden[0])}"
+            f"name, and it has these: {quote_all(hidden)}. {_CURE.format(hidden[0])}"
         )
     if not best:
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
     if len(best) > 1:
-        raise InputError(
-            f"{name} has more than one sheet that could be meant: {_quoted([sheet.name for sheet in best])}. "
-            f"{_CURE.format(best[0].name)}"
-        )
-    return best[0]
+        cure = _CURE.format(best[0])
+        raise InputError(f"{name} has more than one sheet that could be meant: {quote_all(best)}. {cure}")
+    return sheets[best[0]]
 
 
 def _to_cells(row: Sequence[object]) -> list[Cell]:
@@ -161,5 +160,25 @@ def _to_cells(row: Sequence[object]) -> list[Cell]:
     ]
 
 
-def _quoted(titles: list[str]) -> str:
-    return ", ".join(f'"{title}"' for title in titles)
+def _find_units_in_formats(workbook: bytes) -> Iterator[UnitNote]:
+    """Find number formats such as 0.0 "lb", which show a unit that the cell itself does not hold."""
+    for code in _list_formats(workbook):
+        for section in code.split(";"):
+            literal = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)', section))).strip(" ()[]")
+            if re.search("[0#]|General", section) and find_unit(literal):
+                yield UnitNote(literal, f"the number format {clip_text(section)}", ())
+
+
+def _list_formats(workbook: bytes) -> Iterator[str]:
+    """Calamine does not report number formats, so they are read from the file's own records."""
+    if not workbook.startswith(b"PK"):
+        for record in _XLS_FORMAT.finditer(workbook):
+            width, encoding = (2, "utf-16-le") if ord(record[2]) else (1, "latin-1")
+            yield workbook[record.end() : record.end() + width * ord(record[1])].decode(encoding, "replace")
+        return
+    archive = ZipFile(io.BytesIO(workbook))
+    for part in archive.namelist():
+        if part.endswith(("styles.xml", "content.xml")):
+            xml = archive.read(part).decode(errors="replace")
+            yield from map(html.unescape, _XLSX_FORMAT.findall(xml))
+            yield from (f'0"{html.unescape(text)}"' for text in _ODS_FORMAT.findall(xml))

@@ -5,8 +5,6 @@ measures and the same weights, related as closely, but in which no animal recurs
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -21,28 +19,19 @@ _WIDEST = 2  # the same, for rows whose places show that they are of one animal
 _RUN = 5  # rows in sequence that show a pasted block
 
 
-@dataclass(frozen=True)
 class Sizes:
     """This holds the target and the measures of each row, with the target first."""
 
-    values: Floats
-    scaled: Floats  # logarithms, where a column is all positive
-    residuals: Floats  # of the scaled target, from a plain fit to the measures
-
-    @classmethod
-    def from_values(cls, values: Floats) -> Self:
+    def __init__(self, values: Floats) -> None:
         scaled = np.column_stack([np.log(column) if column.min() > 0 else column for column in values.T])
         measures = (scaled[:, 1:] - scaled[:, 1:].mean(axis=0)) / (scaled[:, 1:].std(axis=0) + 1e-12)
         sample = np.random.RandomState(0).permutation(len(values))[:_MOST_FITTED]
         curved = len(np.unique(values[sample], axis=0)) > 15 * values.shape[1]
         basis = np.column_stack([np.ones(len(values)), measures, *([measures**2] if curved else [])])
-        fitted = basis @ np.linalg.lstsq(basis[sample], scaled[sample, 0])[0]
-        return cls(values, scaled, scaled[:, 0] - fitted)
-
-    @property
-    def scales(self) -> Floats:
-        """Return the factor that turns a relative difference into each scaled column's own terms."""
-        return np.where(self.values.min(axis=0) > 0, 1, np.abs(self.values).mean(axis=0))
+        self.values, self.scaled = values, scaled
+        self.residuals = scaled[:, 0] - basis @ np.linalg.lstsq(basis[sample], scaled[sample, 0])[0]
+        # Each factor turns a relative difference into its scaled column's own terms.
+        self.scales = np.where(values.min(axis=0) > 0, 1, np.abs(values).mean(axis=0))
 
     def shuffle_target(self, seed: int) -> Floats:
         """Deal the same targets out again, by swapping residuals among animals of about one size."""
@@ -109,7 +98,9 @@ def _find_near_copies(sizes: Sizes, shuffled: list[Floats]) -> Iterator[tuple[fl
         apart = np.abs(scaled[first, 1:] - scaled[second, 1:]).max(axis=1, initial=0)
         return first, second, np.maximum(apart, np.abs(targets[:, first] - targets[:, second]))
 
-    for lag in _list_lags(sizes):
+    # An animal's next row may be just below, or in the next round of the whole herd, unless rows are sorted.
+    lags = [1, *(count // rounds for rounds in range(2, 7) if count % rounds == 0 and count > rounds)]
+    for lag in () if any(is_sorted(column, 0.85) for column in sizes.values.T) else lags:
         first, second, apart = compare(np.arange(count - lag), np.arange(lag, count))
         # Animals of one batch are alike too, but then so are rows a little further on.
         further = lag + min(25, count // 4)
@@ -130,14 +121,6 @@ def _find_near_copies(sizes: Sizes, shuffled: list[Floats]) -> Iterator[tuple[fl
                 firsts = np.unique(groups, return_index=True)[1][groups]
                 if np.mean(np.abs(scaled - scaled[firsts]).max(axis=1) > 3 * closeness) < 0.03:
                     yield max(_count_excess(like, expected, count), closeness), groups
-
-
-def _list_lags(sizes: Sizes) -> list[int]:
-    """List how far down an animal's next row may be: just below, or in the next round of the whole herd."""
-    count = len(sizes.values)
-    if any(is_sorted(column, 0.85) for column in sizes.values.T):
-        return []
-    return [1, *(count // rounds for rounds in range(2, 7) if count % rounds == 0 and count > rounds)]
 
 
 def join_pairs(count: int, first: Ints, second: Ints) -> Ints:

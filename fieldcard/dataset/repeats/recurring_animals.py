@@ -38,7 +38,7 @@ def find_recurring(
     """
     if len(rows) <= _LEAST_PAIRS:
         return None
-    sizes = Sizes.from_values(np.column_stack([*values.values()]))
+    sizes = Sizes(np.column_stack([*values.values()]))
     found = []
     for column in table.columns:
         if column.header not in used and _could_name_animals(column):

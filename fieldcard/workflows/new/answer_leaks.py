@@ -1,4 +1,4 @@
-"""Which columns could not be had in the field without already knowing the answer."""
+"""Find the columns that could not be had in the field without already knowing the answer."""
 
 import re
 

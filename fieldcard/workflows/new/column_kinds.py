@@ -20,6 +20,7 @@ ColumnKind = Literal["number", "score", "category", "other"]
 LEAST_FILLED = 0.8
 MOST_SCORES = 9  # a number with no more values than this is a score or a code
 MOST_BOXES = 12
+_PHONE = re.compile(r"\b(phone|telephone|tel|mobile)\b")
 _SAMPLE = 500  # different cells
 
 
@@ -83,27 +84,18 @@ def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColu
     steps = values.dropna().diff().dropna()
     texts = [cell_text(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
     counts_up = numeric and values.min() <= 1 and len(steps) > 5 and (steps == 1).mean() > 0.95
-    is_id = bool(ID.search(words)) or (counts_up and not re.search("day|week|age|time", words))
-    is_id |= bool(re.search(r"\b(phone|telephone|tel|mobile)\b", words)) or (
-        numeric and values.min() > 1e8 and not unit
-    )
-    note = ""
-    if bookkeeping := explain_bookkeeping(table, column.header):
-        note = bookkeeping
-    elif count < LEAST_FILLED * len(values):
-        note = f"has a value in only {count:,} of {len(values):,} rows"
-    elif distinct < 2:
-        note = "is the same in every row"
-    elif (
-        sum(map(is_date, texts)) > 0.8 * len(texts)
-        or CALENDAR.search(words)
-        or (has_months and words == "day")
-    ):
-        note = "is a date"
-    elif is_id or HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES)):
-        note = "is a name or an id"
-    elif not numeric and distinct > MOST_BOXES:
-        note = f"has {distinct:,} levels, too many for tick boxes"
+    is_id = ID.search(words) or (counts_up and not re.search("day|week|age|time", words))
+    is_phone = _PHONE.search(words) or (numeric and values.min() > 1e8 and not unit)
+    is_name = HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES))
+    is_calendar = CALENDAR.search(words) or (has_months and words == "day")
+    reasons = {
+        f"has a value in only {count:,} of {len(values):,} rows": count < LEAST_FILLED * len(values),
+        "is the same in every row": distinct < 2,
+        "is a date": is_calendar or sum(map(is_date, texts)) > 0.8 * len(texts),
+        "is a name or an id": is_id or is_phone or is_name,
+        f"has {distinct:,} levels, too many for tick boxes": not numeric and distinct > MOST_BOXES,
+    }
+    note = explain_bookkeeping(table, column.header) or next(filter(reasons.get, reasons), "")
     is_score = distinct <= MOST_SCORES and distinct < count / 2 and not known
     kind: ColumnKind = "other" if note else "category" if not numeric else "score" if is_score else "number"
     return SurveyedColumn(column.header, unit, kind, values, numeric, note, label)

@@ -1,4 +1,4 @@
-"""What KoboToolbox and ODK add to the answers of a form when they export it."""
+"""Recognise what KoboToolbox and ODK add to the answers of a form when they export it."""
 
 import re
 from collections import Counter
@@ -14,35 +14,32 @@ _BOOKKEEPING = re.compile(
     r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)",
     re.IGNORECASE,
 )
-_PLACE = re.compile(r"\b(gps|geopoint|latitude?|longitude?|altitude?|coordinates)\b|^(lat|lon|lng)$")
-_RECORDER = re.compile(
-    r"\b(enumerator|interviewer|surveyor|collector|recorder|observer|enqueteur|encuestador|entrevistador"
-    r"|(submitted|recorded|measured|entered) by)\b"
-)
 _APPROVAL = re.compile(r"\b(validation status|review state|approval)\b")
+_ABOUT_THE_RECORD = {
+    "is a GPS reading": r"\b(gps|geopoint|latitude?|longitude?|altitude?|coordinates)\b|^(lat|lon|lng)$",
+    "says who took the record": r"\b(enumerator|interviewer|surveyor|collector|recorder|observer|enqueteur"
+    r"|encuestador|entrevistador|(submitted|recorded|measured|entered) by)\b",
+    "says whether the record was approved": _APPROVAL.pattern,
+}
 _REJECTED = re.compile(r"(validation status )?(not approved|rejected)")
 
 
 def explain_bookkeeping(table: Table, header: str) -> str:
     """Say why the column is about the record and not the animal. Return nothing if it is about the animal."""
-    words = split_words(header)
-    if _PLACE.search(words):
-        return "is a GPS reading"
-    if _RECORDER.search(words):
-        return "says who took the record"
-    if _APPROVAL.search(words):
-        return "says whether the record was approved"
+    for reason, pattern in _ABOUT_THE_RECORD.items():
+        if re.search(pattern, split_words(header)):
+            return reason
     return "was added by the form" if _BOOKKEEPING.fullmatch(header) and _is_export(table) else ""
 
 
-def find_rejected(table: Table) -> dict[str, dict[str, int]]:
+def find_rejected(table: Table) -> dict[str, Counter[str]]:
     """Count the rows that a reviewer turned down, by column and then by the words that say so."""
     found: dict[str, Counter[str]] = {}
     for column in table.columns:
         for code, cell in enumerate(column.cells if _APPROVAL.search(split_words(column.header)) else ()):
             if _REJECTED.fullmatch(split_words(text := cell_text(cell))):
                 found.setdefault(column.header, Counter())[text] += int((column.codes == code).sum())
-    return {header: dict(counts) for header, counts in found.items()}
+    return found
 
 
 def make_labels(table: Table) -> dict[str, str]:
@@ -50,8 +47,8 @@ def make_labels(table: Table) -> dict[str, str]:
     names = {column.header: split_unit(column.header)[0] for column in table.columns}
     if _is_export(table):
         # ODK Central joins groups with a hyphen, and KoboToolbox with a slash.
-        hyphens = any(header == "meta-instanceID" for header in names)
-        short = {header: re.split("[/-]" if hyphens else "/", name)[-1] for header, name in names.items()}
+        marks = "[/-]" if "meta-instanceID" in names else "/"
+        short = {header: re.split(marks, name)[-1] for header, name in names.items()}
     else:
         groups = Counter(name.partition("/")[0] for name in names.values() if "/" in name)
         short = {h: name.split("/")[-1] for h, name in names.items() if groups[name.partition("/")[0]] > 1}

@@ -1,13 +1,13 @@
 """Choose the columns of an unknown file that a first spec uses, and say why it passes over the others."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
-from fieldcard.dataset.reading.table import Table
+from fieldcard.dataset.reading.table import Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.dataset.split import FOLDS
 from fieldcard.errors import InputError
@@ -22,12 +22,17 @@ MOST_OFFERED = 4  # of measures, and of adjustments
 LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
 
 
-def guess_target(columns: Columns) -> SurveyedColumn | None:
-    """Return the one column that is a weight, if there is one, leaving aside repeat weighings."""
+def choose_target(columns: Columns, ask: Callable[[list[str], str | None], str] | None) -> str:
+    """Ask for the target, if there is someone to ask. The guess is the one weight, apart from its repeats."""
+    headers = [column.header for column in columns if column.numeric and column.kind != "other"]
     weights = [column for column in columns if column.kind == "number" and column.is_weight]
     # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
     weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
-    return weights[0] if weights and all(is_repeat_of(other, weights[0]) for other in weights[1:]) else None
+    guess = weights[0].header if weights and all(is_repeat_of(c, weights[0]) for c in weights[1:]) else None
+    if chosen := ask(headers, guess) if ask and headers else guess:
+        return chosen
+    listed = f"The columns of numbers are: {quote_all(headers)}."
+    raise InputError(f"Say which column the card should estimate, with --target. {listed}")
 
 
 def propose_draft(
@@ -65,9 +70,8 @@ def propose_draft(
     boxes = [] if adjustments else [c for c in usable if c.header not in taken][:MOST_OFFERED]
     if not (measures or offered):
         reasons = "".join(f'\n  "{header}" {why}' for header, why in passed.items())
-        raise InputError(
-            f'No column looks like a measure of "{target.header}". Name one with --measure.{reasons}'
-        )
+        cause = f'No column looks like a measure of "{target.header}".'
+        raise InputError(f"{cause} Name one with --measure.{reasons}")
     used = {column.header for column in (*offered, *boxes)}
     warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
     passed |= {f"column {place}": "has no header" for place, c in enumerate(table.columns, 1) if not c.header}
@@ -165,9 +169,6 @@ def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str
     for values in (frame.to_numpy(), np.log(frame[frame > 0].dropna().to_numpy())):
         centred = values - values.mean(axis=0) if len(values) > len(frame) / 2 else np.zeros((1, 2))
         if _unexplained(centred) < 5e-4 * np.sum(centred[:, 0] ** 2):
-            names = ", ".join(f'"{column.header}"' for column in measures)
-            return [
-                f'{names} give "{target.header}" almost exactly. If one was worked out from it, '
-                "that gives the answer away: remove it."
-            ]
+            found = f'{quote_all([c.header for c in measures])} give "{target.header}" almost exactly.'
+            return [f"{found} If one was worked out from it, that gives the answer away: remove it."]
     return []

@@ -43,10 +43,8 @@ def recalibrate(
     """
     herd, folder, out = LocalAnimals(rule, data, Request(**options)), Path(folder), Path(out)
     if not population.strip():
-        raise InputError(
-            "A card must name the animals that it is for. Add a sentence such as: "
-            '--population "Made for donkeys in Morocco."'
-        )
+        example = '--population "Made for donkeys in Morocco."'
+        raise InputError(f"A card must name the animals that it is for. Add a sentence such as: {example}")
     _check_free(folder, out / folder.resolve().name)
     _leave_out_strays(herd, herd.load())
     _check_animals(herd, herd.load())
@@ -97,10 +95,8 @@ def _check_free(folder: Path, output: Path) -> None:
     if (output / "rule.json").exists():
         earlier = read_verification(output, read_rule(output))
         if not earlier or earlier.passed:
-            raise InputError(
-                f"{output} holds another card, which this one would replace. Give --recalibrate another "
-                "name, or choose another place with -o."
-            )
+            cure = "Give --recalibrate another name, or choose another place with -o."
+            raise InputError(f"{output} holds another card, which this one would replace. {cure}")
 
 
 def _leave_out_strays(herd: LocalAnimals, dataset: Dataset) -> None:

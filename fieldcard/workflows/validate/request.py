@@ -14,7 +14,7 @@ from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_c
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import WEIGHT, split_words
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import Column, Table, clip_text, header_key
+from fieldcard.dataset.reading.table import Column, Table, header_key, quote_all
 from fieldcard.errors import FieldcardError, InputError, did_you_mean
 from fieldcard.rule.units import comparable
 from fieldcard.spec.columns import Keep
@@ -117,8 +117,7 @@ def _match_name(flag: str, name: str, known: Collection[str]) -> str:
 
 
 def _explain_mapping(table: Table, missing: list[ExpectedColumn], free: list[Column]) -> Iterator[str]:
-    listed = ", ".join(f'"{clip_text(column.header)}"' for column in free[:30]) or "none"
-    names = " or ".join(each.name for each in missing)
+    names, listed = " or ".join(each.name for each in missing), quote_all([c.header for c in free])
     yield f"{table.name} has no column named {names}. Its other columns are: {listed}."
     options = []
     for each in missing:

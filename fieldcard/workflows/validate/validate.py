@@ -100,6 +100,7 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
         significant(float(np.average(x[known], weights=weights)), 4) if known.any() else 0.0
         for x in (errors, actual - estimates)
     )
+    overall = gates.find_tolerance_that_holds(actual, estimates, card.loss, share, inside)
     result = Validation(
         passed=all(gate.passed for gate in checks),
         verdict=(),
@@ -111,9 +112,7 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
         interval=find_share_interval(score),
         gates=tuple(checks),
         bias=Bias(percent, amount, card.target.unit),
-        holds_at=WeakSpots(card, share, parts, inside, estimates).find_tolerance_that_holds(
-            gates.find_tolerance_that_holds(actual, estimates, card.loss, share, inside)
-        ),
+        holds_at=WeakSpots(card, share, parts, inside, estimates).find_tolerance_that_holds(overall),
         aids=aids,
         left_out=dataset.left_out,
         outside=tuple(row_filter.left_out),
