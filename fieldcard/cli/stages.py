@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import click
 
 from fieldcard.bundled import list_bundled_cards
 from fieldcard.cli.options import json_option, out_option
-from fieldcard.cli.terminal import progress_bar, show
+from fieldcard.cli.terminal import show, show_progress
 from fieldcard.workflows.build.options import CHOICES, Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
@@ -26,16 +25,7 @@ def _complete_card(ctx: click.Context, parameter: click.Parameter, start: str) -
     return [name for name in (*folders, *list_bundled_cards()) if name.startswith(start)]
 
 
-def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def apply(function: Any) -> Any:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return apply
-
-
-_common = _options(
+_COMMON = (
     click.argument("cards", nargs=-1, metavar="[CARD]...", shell_complete=_complete_card),
     out_option("Each card gets a folder in here."),
     click.option("--units", type=_choice("units"), help="The system of units. By default, the spec's."),
@@ -44,8 +34,8 @@ _common = _options(
     ),
     json_option,
 )
-_data = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
-_printing = _options(
+_DATA = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
+_PRINTING = (
     click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable."),
     click.option("--only", multiple=True, type=_choice("only"), help="Print just this PDF. Repeatable."),
     click.option(
@@ -63,55 +53,49 @@ _printing = _options(
     click.option("--draft", is_flag=True, help="Print an unfinished translation, watermarked."),
     click.option("--force", is_flag=True, help="Redo everything, changed or not."),
 )
+_REBUILDING = (
+    click.option("--check", is_flag=True, help="Write nothing; exit 1 if the output is out of date."),
+    click.option("--watch", is_flag=True, help="Build again whenever an input is saved."),
+)
 
 
-def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, options: Options) -> list[Outcome]:
-    started = time.perf_counter()
-    with progress_bar() as progress:
-        outcomes = run(stage, cards, options, progress)
-    show(outcomes, time.perf_counter() - started, as_json=as_json)
-    return outcomes
+def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = False, **chosen: Any) -> None:
+    options = Options(**chosen)
 
+    def run_once() -> list[Outcome]:
+        started = time.perf_counter()
+        outcomes = run(stage, cards, options, show_progress)
+        show(outcomes, time.perf_counter() - started, as_json=as_json)
+        return outcomes
 
-def _exit_code(outcomes: list[Outcome]) -> int:
-    return max(outcome.error.exit_code if outcome.error else 0 for outcome in outcomes)
-
-
-@click.command()
-@_options(_common, _data, _printing)
-@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the output is out of date.")
-@click.option("--watch", is_flag=True, help="Build again whenever an input is saved.")
-def build(cards: tuple[str, ...], as_json: bool, watch: bool, **options: Any) -> None:
-    """Fit, verify and print cards, redoing only what has changed.
-
-    CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the
-    card.toml here, or else every bundled card.
-    """
-    chosen = Options(**options)
     if not watch:
-        raise SystemExit(_exit_code(_run("build", cards, as_json, chosen)))
+        raise SystemExit(max(outcome.error.exit_code if outcome.error else 0 for outcome in run_once()))
     from fieldcard.workflows.build.watch import build_on_change
 
-    for _ in build_on_change(partial(_run, "build", cards, as_json, chosen)):
+    for _ in build_on_change(run_once):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)
 
 
-@click.command()
-@_options(_common, _data)
-def fit(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Fit and round a rule, and write rule.json. If the rule changes, the old one's PDFs are removed."""
-    raise SystemExit(_exit_code(_run("fit", cards, as_json, Options(**options))))
+def _make_command(stage: Stage, options: list[Any], description: str) -> click.Command:
+    command = click.Command(stage, callback=partial(_run, stage), help=description)
+    for add_option in (*_COMMON, *options):
+        add_option(command)
+    return command
 
 
-@click.command()
-@_options(_common, _data)
-def verify(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Put a fitted rule and its aids through the gates; write verification.json and report.pdf."""
-    raise SystemExit(_exit_code(_run("verify", cards, as_json, Options(**options))))
-
-
-@click.command()
-@_options(_common, _printing)
-def render(cards: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Print a verified rule. It needs no data."""
-    raise SystemExit(_exit_code(_run("render", cards, as_json, Options(**options))))
+build = _make_command(
+    "build",
+    [_DATA, *_PRINTING, *_REBUILDING],
+    "Fit, verify and print cards, redoing only what has changed.\n\n"
+    "CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the "
+    "card.toml here, or else every bundled card.",
+)
+fit = _make_command(
+    "fit",
+    [_DATA],
+    "Fit and round a rule, and write rule.json. If it changes, the old one's PDFs are removed.",
+)
+verify = _make_command(
+    "verify", [_DATA], "Put a rule and its aids through the gates; write verification.json and report.pdf."
+)
+render = _make_command("render", [*_PRINTING], "Print a verified rule. It needs no data.")

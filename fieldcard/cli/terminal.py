@@ -1,8 +1,7 @@
 """Show what a build did."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,29 +12,19 @@ if TYPE_CHECKING:
     from fieldcard.verify.record import Gate, SystemResult
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """It appears only at a terminal, and only once there is something to count."""
-    bars: list[Any] = []
-    with ExitStack() as stack:
-
-        def advance(done: int, total: int) -> None:
-            if sys.stderr.isatty() and total > 1:
-                if not bars:
-                    bar = click.progressbar(length=total, label="Printing", show_pos=True, file=sys.stderr)
-                    bars.append(stack.enter_context(bar))
-                bars[0].update(1)
-
-        yield advance
+def show_progress(results: Iterable[Any], total: int) -> Iterator[Any]:
+    """Pass results on, and count them in a bar if there are several and a terminal to show it."""
+    hidden = total < 2 or not sys.stderr.isatty()
+    with click.progressbar(results, total, "Printing", hidden=hidden, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
     if as_json:
         from fieldcard.rule.json_files import to_json
 
-        click.echo(
-            to_json({"cards": [vars(each) | {"inputs": [*each.inputs]} for each in outcomes]}), nl=False
-        )
+        cards = [vars(each) | {"inputs": [*each.inputs]} for each in outcomes]
+        click.echo(to_json({"cards": cards}), nl=False)
     for outcome in outcomes:
         if not as_json:
             _show(outcome)
@@ -49,20 +38,16 @@ def _show(outcome: Outcome) -> None:
     if outcome.error and not outcome.rule:
         return
     rule = outcome.rule.rule() if outcome.rule else None
-    click.secho(
-        outcome.card + (f"  {rule.form}, {rule.system}, version {rule.code}" if rule else ""), bold=True
-    )
+    version = f"  {rule.form}, {rule.system}, version {rule.code}" if rule else ""
+    click.secho(outcome.card + version, bold=True)
     for line in outcome.summary:
         click.echo(f"  {line}")
     if outcome.verification and rule:
         _show_gates(outcome.verification.systems[rule.system])
     for note in outcome.notes:
         click.echo(f"  {note}")
-    for verb, paths in (
-        ("wrote", outcome.written),
-        ("removed", outcome.removed),
-        ("out of date:", outcome.stale),
-    ):
+    listed = {"wrote": outcome.written, "removed": outcome.removed, "out of date:": outcome.stale}
+    for verb, paths in listed.items():
         for path in paths:
             pages = outcome.pages.get(path, 0) if verb == "wrote" else 0
             click.echo(f"  {verb} {path}" + (f" ({pages} pages)" if pages > 1 else ""))
@@ -73,24 +58,18 @@ def _show(outcome: Outcome) -> None:
 def _show_gates(result: "SystemResult") -> None:
     click.echo()
     show_gates([*result.steps.gates, *(result.dose.gates if result.dose else ())], f"on {result.method}")
-    rows = [
-        (
-            name,
-            f"{aid.score.within} of {aid.score.rows}",
-            f"{aid.accuracy} in 100" if aid.passed else "–",
-            _verdict(aid.passed),
-        )
-        for name, aid in result.aids.items()
-        if aid.score
-    ]
+    rows = []
+    for name, aid in result.aids.items():
+        if aid.score:
+            claim = f"{aid.accuracy} in 100" if aid.passed else "–"
+            rows.append((name, f"{aid.score.within} of {aid.score.rows}", claim, _verdict(aid.passed)))
     if rows:
         show_table(("aid", "within tolerance", "printed as", ""), rows)
 
 
 def show_gates(gates: Sequence["Gate"], judged: str) -> None:
-    show_table(
-        ("gate", judged, "limit", ""), [(g.name, g.figure, g.limit, _verdict(g.passed)) for g in gates]
-    )
+    rows = [(gate.name, gate.figure, gate.limit, _verdict(gate.passed)) for gate in gates]
+    show_table(("gate", judged, "limit", ""), rows)
 
 
 def show_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -1,18 +1,31 @@
-"""What a rule and a verification depend on. Wording is left out: changing it calls for no new fit.
+"""Fingerprint a saved rule, and the data and settings that it and its verification depend on.
 
-So are settings at their defaults, so that a setting added later outdates no saved file.
+Settings at their defaults are left out, so that a setting added later outdates no saved file.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fingerprint import fingerprint
+from fieldcard.rule.card import Card
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import WORDING
 
 
+def fingerprint_card(saved: Card) -> str:
+    """Fingerprint all but the unrounded numbers, whose last digits can differ between machines."""
+    rules = {system: replace(rule, exact=rule.printed) for system, rule in saved.rules.items()}
+    searches = {}
+    for system, search in saved.searches.items():
+        tried = tuple(replace(each, loss=None) for each in search.tried)
+        roundings = tuple(replace(each, loss=0, excess=0) for each in search.roundings)
+        searches[system] = replace(search, tried=tried, roundings=roundings)
+    return fingerprint(replace(saved, rules=rules, searches=searches))
+
+
 def fingerprint_data(dataset: Dataset | None) -> str:
-    """Of the values, so that a file gives one fingerprint however it was saved."""
+    """Fingerprint the values, so that a file gives one fingerprint however it was saved."""
     if not dataset:
         return ""
     animals = dataset.animals
@@ -22,15 +35,16 @@ def fingerprint_data(dataset: Dataset | None) -> str:
 
 
 def fingerprint_fit_settings(spec: Spec) -> str:
+    """Fingerprint the settings that shape the rule. A change of wording calls for no new fit."""
     shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
     wording = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
-    return _of_settings(spec, shaping, wording)
+    return _fingerprint_settings(spec, shaping, wording)
 
 
 def fingerprint_gate_settings(spec: Spec) -> str:
-    return _of_settings(spec, {"verify": True, "dose": True, "card": {"both_units"}}, {})
+    return _fingerprint_settings(spec, {"verify": True, "dose": True, "card": {"both_units"}}, {})
 
 
-def _of_settings(spec: Spec, include: dict[str, Any], exclude: dict[str, Any]) -> str:
+def _fingerprint_settings(spec: Spec, include: dict[str, Any], exclude: dict[str, Any]) -> str:
     return fingerprint(spec.model_dump(mode="json", include=include, exclude=exclude, exclude_defaults=True))

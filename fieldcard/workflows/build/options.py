@@ -1,9 +1,10 @@
 """What a caller can ask of a build."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.render.paper import KINDS, PAPERS
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Stage = Literal["build", "fit", "verify", "render"]
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]  # passes results on, and is told how many will come
 ONLY = (*KINDS, "report")
 CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
 
@@ -38,10 +40,6 @@ class Options:
     def describe(self) -> str:
         """Write all that the caller chose and that can change what a build gives."""
         return repr((replace(self, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
-
-    @property
-    def has_frame(self) -> bool:
-        return not isinstance(self.data, Path | None)
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():

@@ -1,8 +1,9 @@
 """Find a card's rule and its verification: by fitting and verifying, or from files saved earlier."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
+from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.units import known_unit
@@ -24,67 +26,46 @@ from fieldcard.spec import Spec
 from fieldcard.verify.compare_formulas import check_comparisons
 from fieldcard.verify.folds import split_for_training
 from fieldcard.verify.verdict import Evidence, verify_rule
+from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import Verification, fingerprint_rules, read_verification
-from fieldcard.workflows.build.fingerprints import (
-    fingerprint_data,
-    fingerprint_fit_settings,
-    fingerprint_gate_settings,
-)
+from fieldcard.workflows.build import fingerprints
 from fieldcard.workflows.build.format_1_verification import migrate_result
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 from fieldcard.workflows.build.wording import gather_wording, read_drawing
 
-Datasets = dict[str, Dataset | None]
-Fits = dict[str, tuple[Spec, Rule, Search]]  # the spec is the one that the folds must repeat
 
-
-@dataclass(frozen=True)
-class FittedCard:
+class FittedCard(NamedTuple):
     saved: Card
     verification: Verification | None = None
     evidence: Evidence | None = None  # for the system that is printed
     notes: tuple[str, ...] = ()
 
 
-def fit_card(spec: Spec, options: Options) -> FittedCard:
-    datasets = _load_datasets(spec, options, _list_systems(spec, options))
-    saved = _with_wording(spec, _make_card(spec, options, datasets, _fit_each(spec, datasets)))
-    return FittedCard(saved, notes=_list_notes(saved, datasets))
+class _Fit(NamedTuple):
+    """A rule in one system of units, with what it was fitted to."""
+
+    dataset: Dataset | None
+    repeated: Spec  # the one that the folds must repeat
+    rule: Rule
+    search: Search
 
 
-def verify_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
-    saved = _read_saved_card(spec, options, folder)
-    datasets = _load_datasets(spec, options, list(saved.rules))
-    if saved.data != fingerprint_data(_first_dataset(datasets)):
-        raise InputError(
-            f"The data have changed since {folder / 'rule.json'} was fitted. Run `fieldcard fit` again."
-        )
-    fits, rules = _fit_each(spec, datasets), {}
-    for system, rule in saved.rules.items():
-        # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
-        dataset, fresh = datasets[system], fits[system][1]
-        tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
-        rules[system] = replace(fresh, printed=rule.printed)
-        if not (
-            rules[system].numbers_code == rule.numbers_code
-            and _agree(fresh, rule, exact=True)
-            and (tested or _agree(fresh, rule, exact=False))
-        ):
-            raise InputError(
-                f"{folder / 'rule.json'} is not what this spec and data give. Run `fieldcard fit` again."
-            )
-    return _verify(spec, replace(saved, rules=rules), datasets, fits)
+def run_stage(stage: Stage, spec: Spec, options: Options, folder: Path) -> FittedCard:
+    """Do a stage's work, but for printing. `verify` and `render` go on from the rule in `folder`."""
+    if stage == "fit":
+        saved, fits = _fit_card(spec, options)
+        return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
+    if stage == "build":
+        return fit_and_verify(spec, options)
+    return (_verify_saved_card if stage == "verify" else open_verified_card)(spec, options, folder)
 
 
 def fit_and_verify(spec: Spec, options: Options) -> FittedCard:
     if has_saved_rule(spec) and not can_verify(spec, options) and "report" not in options.only:
         fitted = open_verified_card(spec, options, spec.folder)
-        notes = ("No data here, so the saved rule is used.", *fitted.notes)
-        return FittedCard(fitted.saved, fitted.verification, notes=notes)
-    datasets = _load_datasets(spec, options, _list_systems(spec, options))
-    fits = _fit_each(spec, datasets)
-    return _verify(spec, _make_card(spec, options, datasets, fits), datasets, fits)
+        return fitted._replace(notes=("No data here, so the saved rule is used.", *fitted.notes))
+    return _verify(spec, *_fit_card(spec, options))
 
 
 def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
@@ -92,38 +73,38 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard
     check_comparisons(spec)
     saved = _read_saved_card(spec, options, folder)
     verification = read_verification(folder, saved)
-    if not verification or verification.spec != fingerprint_gate_settings(spec):
+    if not verification or verification.spec != fingerprints.fingerprint_gate_settings(spec):
         raise VerificationError(
-            f"{folder / 'rule.json'} is not verified, or was edited after verification, or the spec's gates "
+            f"{folder / RULE} is not verified, or was edited after verification, or the spec's gates "
             "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
         )
-    notes: tuple[str, ...] = ()
-    if verification.format < FORMAT:
-        if can_verify(spec, options):
-            again = verify_card(spec, options, folder)
-            # Verifying can choose other dose bands, and printing alone must never change an approved dose.
-            if not (spec.dose and again.verification and again.verification.passed):
-                return again
-        results = {
-            system: migrate_result(spec, saved.rule(system), result)
-            for system, result in verification.systems.items()
-        }
-        verification = replace(verification, systems=results)
-        notes = ("This rule was verified by an earlier release. Build it again with its data.",)
-    return FittedCard(*_complete(spec, saved, verification), notes=notes)
+    if verification.format >= FORMAT:
+        return _complete(spec, saved, verification)
+    if can_verify(spec, options):
+        again = _verify_saved_card(spec, options, folder)
+        # Verifying can choose other dose bands, and printing alone must never change an approved dose.
+        if not (spec.dose and again.verification and again.verification.passed):
+            return again
+    results = {
+        name: migrate_result(spec, saved.rule(name), old) for name, old in verification.systems.items()
+    }
+    note = "This rule was verified by an earlier release. Build it again with its data."
+    return _complete(spec, saved, replace(verification, systems=results))._replace(notes=(note,))
 
 
 def has_saved_rule(spec: Spec) -> bool:
-    """Whether the card was handed on with its rule, so that it can be printed without its data."""
-    saved = all((spec.folder / name).is_file() for name in ("rule.json", "verification.json"))
-    return saved and spec.model.recalibrate != "rule.json"
+    """Say whether the card was handed on with its rule, so that it can be printed without its data."""
+    return (
+        all((spec.folder / name).is_file() for name in (RULE, VERIFICATION))
+        and spec.model.recalibrate != RULE
+    )
 
 
 def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or bool(find_data(spec, options.data))
 
 
-def _list_systems(spec: Spec, options: Options) -> list[str]:
+def _fit_card(spec: Spec, options: Options) -> tuple[Card, dict[str, _Fit]]:
     listed: list[str] = [*spec.card.units] or [spec.own_system]
     systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
@@ -132,14 +113,26 @@ def _list_systems(spec: Spec, options: Options) -> list[str]:
             'such as unit = "kg".'
         )
     check_convertible(spec, spec.own_system, spec.target.unit)
-    return systems
+    datasets = _load_datasets(spec, options, systems)
+    fits = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
+    saved = Card(
+        format=FORMAT,
+        title=spec.title,
+        population=spec.card.population,
+        spec=fingerprints.fingerprint_fit_settings(spec),
+        data=fingerprints.fingerprint_data(datasets[systems[0]]),
+        system=options.units or systems[0],
+        rules={system: fit.rule for system, fit in fits.items()},
+        searches={system: fit.search for system, fit in fits.items()},
+    )
+    return saved, fits
 
 
-def _load_datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets:
+def _load_datasets(spec: Spec, options: Options, systems: list[str]) -> dict[str, Dataset | None]:
     if not spec.data and options.data is None:
         check_comparisons(spec)
         return dict.fromkeys(systems)
-    from fieldcard.dataset.load import load_dataset
+    from fieldcard.dataset.load import load_dataset  # late, since printing a saved card needs no pandas
 
     dataset = load_dataset(spec, options.data)
     check_comparisons(spec, dataset)
@@ -147,13 +140,9 @@ def _load_datasets(spec: Spec, options: Options, systems: list[str]) -> Datasets
     return {system: convert_dataset(dataset, spec, system) for system in systems}
 
 
-def _fit_each(spec: Spec, datasets: Datasets) -> Fits:
-    return {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
-
-
-def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, Search]:
+def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     if not dataset:
-        return spec, build_formula_rule(spec, system), Search()
+        return _Fit(None, spec, build_formula_rule(spec, system), Search())
     train = split_for_training(spec, dataset)[0]
     repeated, rule, search = fit_for_paper(spec, train)
     search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))
@@ -162,66 +151,62 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> tuple[Spec, Rule, 
     if rule.origin and spec.model.recalibrate:
         parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
-    return repeated, rule, search
+    return _Fit(dataset, repeated, rule, search)
 
 
-def _make_card(spec: Spec, options: Options, datasets: Datasets, fits: Fits) -> Card:
-    return Card(
-        format=FORMAT,
-        title=spec.title,
-        population=spec.card.population,
-        spec=fingerprint_fit_settings(spec),
-        data=fingerprint_data(_first_dataset(datasets)),
-        system=options.units or next(iter(fits)),
-        rules={system: rule for system, (_, rule, _) in fits.items()},
-        searches={system: search for system, (_, _, search) in fits.items()},
-    )
+def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
+    saved, cure = _read_saved_card(spec, options, folder), "Run `fieldcard fit` again."
+    datasets = _load_datasets(spec, options, list(saved.rules))
+    if saved.data != fingerprints.fingerprint_data(next(iter(datasets.values()))):
+        raise InputError(f"The data have changed since {folder / RULE} was fitted. {cure}")
+    fits, rules = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}, {}
+    for system, (dataset, _, fresh, _) in fits.items():
+        # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
+        tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
+        rule = saved.rules[system]
+        rules[system] = replace(fresh, printed=rule.printed)
+        same_fit = rules[system].numbers_code == rule.numbers_code and _agree(fresh, rule, exact=True)
+        if not (same_fit and (tested or _agree(fresh, rule, exact=False))):
+            raise InputError(f"{folder / RULE} is not what this spec and data give. {cure}")
+    return _verify(spec, replace(saved, rules=rules), fits)
 
 
-def _verify(spec: Spec, saved: Card, datasets: Datasets, fits: Fits) -> FittedCard:
-    found = {
-        system: verify_rule(spec, rule, datasets[system], partial(refit_rule, fits[system][0]))
-        for system, rule in saved.rules.items()
-    }
-    results = {system: result for system, (result, _) in found.items()}
-    verification = Verification(
-        FORMAT, results[saved.system].passed, "", fingerprint_gate_settings(spec), results
-    )
-    return FittedCard(
-        *_complete(spec, saved, verification), found[saved.system][1], _list_notes(saved, datasets)
-    )
+def _verify(spec: Spec, saved: Card, fits: dict[str, _Fit]) -> FittedCard:
+    results, evidence = {}, {}
+    for system, fit in fits.items():
+        refit = partial(refit_rule, fit.repeated)
+        results[system], evidence[system] = verify_rule(spec, saved.rules[system], fit.dataset, refit)
+    gates = fingerprints.fingerprint_gate_settings(spec)
+    fitted = _complete(spec, saved, Verification(FORMAT, results[saved.system].passed, "", gates, results))
+    return fitted._replace(evidence=evidence[saved.system], notes=_list_notes(saved, fits))
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
-    drawing = read_drawing(spec)
-    rules = {
-        system: replace(
-            rule, wording=gather_wording(spec, rule, drawing), tolerance=spec.verify.tolerance_in(system)
-        )
-        for system, rule in saved.rules.items()
-    }
+    drawing, rules = read_drawing(spec), {}
+    for system, rule in saved.rules.items():
+        wording = gather_wording(spec, rule, drawing)
+        rules[system] = replace(rule, wording=wording, tolerance=spec.verify.tolerance_in(system))
     return replace(
         saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules, drawing=drawing
     )
 
 
-def _complete(spec: Spec, saved: Card, verification: Verification) -> tuple[Card, Verification]:
+def _complete(spec: Spec, saved: Card, verification: Verification) -> FittedCard:
     """Give each rule its words and its verified doses, and tie the verification to the whole."""
     saved, rules, results = _with_wording(spec, saved), {}, {}
     for system, result in verification.systems.items():
         doses = (result.dose.printed,) if result.dose and result.dose.printed else ()
         rules[system] = replace(saved.rules[system], doses=doses)
         results[system] = replace(result, code=rules[system].code)
-    saved = replace(saved, rules=rules)
-    return saved, replace(verification, rule=fingerprint_rules(saved), systems=results).sealed()
+    saved, passed = replace(saved, rules=rules), results[saved.system].passed
+    verification = replace(verification, passed=passed, rule=fingerprint_rules(saved), systems=results)
+    return FittedCard(saved, verification.sealed())
 
 
 def _read_saved_card(spec: Spec, options: Options, folder: Path) -> Card:
-    saved = read_rule(folder / "rule.json")
-    if saved.spec != fingerprint_fit_settings(spec):
-        raise InputError(
-            f"{spec.path} has changed since {folder / 'rule.json'} was fitted. Run `fieldcard build`."
-        )
+    saved = read_rule(folder / RULE)
+    if saved.spec != fingerprints.fingerprint_fit_settings(spec):
+        raise InputError(f"{spec.path} has changed since {folder / RULE} was fitted. Run `fieldcard build`.")
     return replace(saved, system=saved.rule(options.units).system)
 
 
@@ -231,13 +216,8 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
     return bool(np.allclose(first, second, rtol=1e-6 if exact else 1e-12))
 
 
-def _first_dataset(datasets: Datasets) -> Dataset | None:
-    return next(iter(datasets.values()))
-
-
-def _list_notes(saved: Card, datasets: Datasets) -> tuple[str, ...]:
-    dataset = _first_dataset(datasets)
-    if not dataset:
+def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[str, ...]:
+    if not (dataset := next(iter(fits.values())).dataset):
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."

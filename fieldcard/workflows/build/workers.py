@@ -5,42 +5,31 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
 from fieldcard.errors import FieldcardError, InputError
-from fieldcard.workflows.build.run import Progress
 
 _Result = TypeVar("_Result")
 
 
 def run_all(
-    jobs: Sequence[Callable[[], _Result]],
-    workers: int,
-    *,
-    meanwhile: Callable[[], None] | None = None,
-    progress: Progress | None = None,
-) -> list[_Result | FieldcardError]:
-    """Each job's result, or the error that a user caused in it. `meanwhile` runs here while the jobs do."""
-    report = progress or (lambda done, total: None)
+    jobs: Sequence[Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
+) -> Iterator[_Result | FieldcardError]:
+    """Yield each job's result, or the error that a user caused in it. `meanwhile` runs here as they work."""
     if workers < 2 or len(jobs) + bool(meanwhile) < 2:
-        results = []
-        for job in jobs:
-            results.append(attempt(job))
-            report(len(results), len(jobs))
-        return results
+        yield from map(attempt, jobs)
+        return
     # A forked worker starts with this process's imports, which take longer than most jobs.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, initializer=_end_with_parent)
     try:
-        futures = [pool.submit(attempt, job) for job in jobs]
+        results = pool.map(attempt, jobs)
         if meanwhile:
             meanwhile()
-        for done, _ in enumerate(as_completed(futures), 1):
-            report(done, len(jobs))
-        return [future.result() for future in futures]
+        yield from results
     except BrokenProcessPool:
         raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
     finally:

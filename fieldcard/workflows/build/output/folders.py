@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fieldcard.bundled import CARDS, is_bundled
 from fieldcard.errors import InputError
-from fieldcard.rule.card import read_rule
+from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
 from fieldcard.workflows.build.output.last_build import read_spec_path, write_spec_path
@@ -14,10 +14,8 @@ from fieldcard.workflows.build.output.manifest import Maker, read_manifest
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:
     default = next(iter(spec.card.units), spec.own_system)
-    units = units or default
-    return Maker(
-        spec.path.resolve().name, spec.title, fingerprint_fit_settings(spec), units, units == default
-    )
+    settings = fingerprint_fit_settings(spec)
+    return Maker(spec.path.resolve().name, spec.title, settings, units or default, units in (None, default))
 
 
 def remember_maker(spec: Spec, folder: Path) -> None:
@@ -27,18 +25,15 @@ def remember_maker(spec: Spec, folder: Path) -> None:
 
 
 def find_folders(spec: Spec, out: Path) -> dict[Path, Maker]:
-    """The folders in `out` that this spec made, in any system of units."""
-    names = [
-        name + units
-        for name in (spec.name, f"{spec.name}-{spec.path.resolve().stem}")
-        for units in ("", "-metric", "-imperial")
-    ]
-    makers = {out / name: _read_maker(out / name, spec) for name in names}
+    """Find the folders in `out` that this spec made, in any system of units."""
+    names = (spec.name, f"{spec.name}-{spec.path.resolve().stem}")
+    folders = [out / (name + units) for name in names for units in ("", "-metric", "-imperial")]
+    makers = {folder: _read_maker(folder, spec) for folder in folders}
     return {folder: maker for folder, maker in makers.items() if maker and _is_own(maker, spec, folder)}
 
 
 def choose_folder(spec: Spec, out: Path, units: str | None) -> Path:
-    """The folder that this spec made in these units, or else the plainest name that is free."""
+    """Return the folder that this spec made in these units, or else the plainest name that is free."""
     wanted, own = describe_maker(spec, units), find_folders(spec, out)
     same = [folder for folder, maker in own.items() if maker.units == wanted.units]
     # If both follow the spec and yet differ, then the spec was edited, and its cards are to be replaced.
@@ -77,7 +72,7 @@ def _read_maker(folder: Path, spec: Spec) -> Maker | None:
     if maker := read_manifest(folder).maker:
         return maker
     try:
-        saved = read_rule(folder / "rule.json")
+        saved = read_rule(folder / FILE_NAME)
     except InputError:
         return None
     specs = [spec]

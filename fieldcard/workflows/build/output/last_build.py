@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from fieldcard.bundled import PACKAGE, TEMPLATES
 from fieldcard.file_fingerprints import Fingerprints, are_unchanged, fingerprint_content
+from fieldcard.workflows.build.options import Options
 
 _FONT_FOLDERS = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "C:/Windows/Fonts"),
@@ -27,13 +28,13 @@ class LastBuild(NamedTuple):
     installation: str
     folder: str
     inputs: Fingerprints
-    outputs: Fingerprints
+    outputs: Fingerprints  # by path in the folder
     review_by: str  # this day can pass while no file changes
 
     def holds(self, request: str, installation: str) -> bool:
         """Say whether a build would give the same files again."""
         same = (self.request, self.installation) == (request, installation)
-        return same and are_unchanged(self.inputs | self.outputs)
+        return same and are_unchanged(self.inputs) and are_unchanged(self.outputs, Path(self.folder))
 
 
 def describe_installation() -> str:
@@ -46,30 +47,31 @@ def describe_installation() -> str:
     return fingerprint_content("", repr(dates).encode())
 
 
-def read_last_build(spec_path: Path, out: Path, units: str | None) -> LastBuild | None:
+def read_last_build(spec_path: Path, options: Options) -> LastBuild | None:
     try:
-        return LastBuild(*json.loads(_cache_file(spec_path.resolve(), out.resolve(), units).read_bytes()))
+        return LastBuild(*json.loads(_cache_file(spec_path, options.out, options.units).read_bytes()))
     except (OSError, ValueError, TypeError):
         return None
 
 
-def write_last_build(spec_path: Path, out: Path, units: str | None, build: LastBuild) -> None:
-    _write(_cache_file(spec_path.resolve(), out.resolve(), units), json.dumps(build).encode())
+def write_last_build(spec_path: Path, options: Options, build: LastBuild) -> None:
+    _write(_cache_file(spec_path, options.out, options.units), json.dumps(build).encode())
 
 
 def read_spec_path(folder: Path) -> Path | None:
     """Return the path of the spec that last made this output folder on this machine."""
     try:
-        return Path(os.fsdecode(_cache_file(folder.resolve()).read_bytes()))
+        return Path(os.fsdecode(_cache_file(folder).read_bytes()))
     except OSError:
         return None
 
 
 def write_spec_path(folder: Path, spec_path: Path) -> None:
-    _write(_cache_file(folder.resolve()), os.fsencode(spec_path))
+    _write(_cache_file(folder), os.fsencode(spec_path))
 
 
 def _cache_file(*key: Path | str | None) -> Path:
+    key = tuple(part.resolve() if isinstance(part, Path) else part for part in key)
     return user_cache_path("fieldcard") / "builds" / fingerprint_content("", repr(key).encode())
 
 

@@ -1,22 +1,26 @@
 """The record of which files the product wrote, and from what. No other file is ever deleted."""
 
+import logging
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from fieldcard.errors import InputError
 from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
-from fieldcard.workflows.build.output.own_files import is_own_file, read_own_language
 
-FILE_NAME = ".manifest.json"
+MANIFEST = ".manifest.json"
 FORMAT = 1
+_OWN_MARKS = re.compile(rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard')
 
 
 @dataclass(frozen=True)
 class PrintSettings:
-    """Enough to print a PDF again as it was asked for."""
+    """These are enough to print a PDF again as it was asked for."""
 
     kind: str
     lang: str
@@ -54,27 +58,27 @@ class Manifest:
     maker: Maker | None = None
 
 
-@dataclass(frozen=True)
-class Product:
-    """An entry, with the contents of its files."""
-
-    source: str
-    files: dict[str, bytes]
-    settings: PrintSettings | None = None
+class Product(NamedTuple):
+    entry: ManifestEntry
+    contents: dict[str, bytes]  # empty if the files are in the folder already
     pages: int = 0
-    reads: Fingerprints = field(default_factory=dict)
 
-    @property
-    def entry(self) -> ManifestEntry:
-        marks = {path: fingerprint(data) for path, data in self.files.items()}
-        return ManifestEntry(self.source, marks, self.settings, dict(sorted(self.reads.items())))
+
+def make_product(
+    source: str,
+    files: dict[str, bytes],
+    settings: PrintSettings | None = None,
+    reads: Fingerprints | None = None,
+) -> Product:
+    marks = {path: fingerprint(data) for path, data in files.items()}
+    return Product(ManifestEntry(source, marks, settings, dict(sorted((reads or {}).items()))), files)
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        manifest = parse_content(read_content(folder / FILE_NAME, FORMAT), Manifest, folder)
+        manifest = parse_content(read_content(folder / MANIFEST, FORMAT), Manifest, folder)
     except InputError:
-        return Manifest(FORMAT, _without_manifest(folder))
+        return Manifest(FORMAT, _recognise_cards(folder))
     root = folder.resolve()
     entries = {
         name: entry
@@ -84,27 +88,37 @@ def read_manifest(folder: Path) -> Manifest:
     return Manifest(FORMAT, entries, manifest.maker)
 
 
-def _without_manifest(folder: Path) -> dict[str, ManifestEntry]:
+def _recognise_cards(folder: Path) -> dict[str, ManifestEntry]:
     """A copy of the folder can lose its hidden file. Its old cards must still not outlive their rule."""
     entries = {}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         language = "en" if pdf.parent == folder else pdf.parent.name.replace("_", "-")
-        if kind in (*KINDS, "report") and read_own_language(pdf) == language:
-            previews = filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png"))
-            entries[name] = ManifestEntry(
-                "", {path.relative_to(folder).as_posix(): "" for path in (pdf, *previews)}
-            )
+        if kind in (*KINDS, "report") and inspect_pdf(pdf)[0] == language:
+            files = (pdf, *filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png")))
+            entries[name] = ManifestEntry("", {path.relative_to(folder).as_posix(): "" for path in files})
     return entries
 
 
-def read_product(folder: Path, entry: ManifestEntry) -> Product:
-    """An entry's files as they are now. If any is damaged or missing, it has no source."""
-    try:
-        files = {path: (folder / path).read_bytes() for path in entry.files if (folder / path).is_file()}
-    except OSError as error:
-        raise InputError(
-            f"{error.filename} could not be read: {error.strerror}. Close it if it is open, and try again."
-        ) from None
-    product = Product(entry.source, files, entry.settings, reads=entry.reads)
-    return product if product.entry == entry else Product("", files, entry.settings)
+def is_own_file(path: Path) -> bool:
+    """Know one of the product's files by its content, for when the manifest does not list it."""
+    if path.suffix == ".pdf":
+        return bool(inspect_pdf(path)[0])
+    with path.open("rb") as file:
+        return bool(_OWN_MARKS.search(file.read(200)))
+
+
+def inspect_pdf(path: Path) -> tuple[str, bool]:
+    """Return a PDF's language if the product printed it, and whether someone has signed or annotated it."""
+    import pypdf  # late, since few builds meet a PDF that the manifest does not vouch for
+
+    language, annotated, logger = "", False, logging.getLogger("pypdf")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    with suppress(pypdf.errors.PyPdfError, OSError, ValueError, KeyError):
+        pdf = pypdf.PdfReader(path)
+        annotated = any(page.get("/Annots") for page in pdf.pages)
+        if pdf.metadata and pdf.metadata.creator == "fieldcard":
+            language = str(pdf.root_object["/Lang"])
+    logger.setLevel(level)
+    return language, annotated

@@ -18,15 +18,8 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.workflows.atomic_write import write_to_disk
-from fieldcard.workflows.build.output.manifest import (
-    FILE_NAME,
-    FORMAT,
-    Maker,
-    Manifest,
-    Product,
-    read_manifest,
-)
-from fieldcard.workflows.build.output.own_files import is_annotated, is_own_file
+from fieldcard.workflows.build.output import manifest
+from fieldcard.workflows.build.output.manifest import MANIFEST, Maker, Manifest, Product
 
 
 @contextmanager
@@ -45,49 +38,51 @@ def lock_folder(folder: Path) -> Iterator[None]:
 
 
 def publish(
-    folder: Path, products: Mapping[str, Product], maker: Maker | None = None, inputs: Iterable[Path] = ()
+    folder: Path, products: Mapping[str, Product], maker: Maker | None = None, inputs: Iterable[str] = ()
 ) -> tuple[list[Path], list[Path]]:
-    """Make these the product's only files in a locked folder. Returns the files written and those removed."""
-    files = {path: data for product in products.values() for path, data in product.files.items()}
-    entries = {name: products[name].entry for name in sorted(products)}
-    real = folder.resolve()
-    own = {path: mark for entry in read_manifest(real).entries.values() for path, mark in entry.files.items()}
-    removed = sorted(own.keys() - files.keys())
-    files[FILE_NAME] = to_saved_json(Manifest(FORMAT, entries, maker))
-    changed = {path: data for path, data in files.items() if not _holds(real / path, data)}
-    # Some disks take no notice of case.
-    read = {os.path.realpath(path).casefold() for path in inputs}
-    for path in (*changed, *removed):
+    """Make these the product's only files in a locked folder. Return the files written and those removed."""
+    real, entries = folder.resolve(), {name: products[name].entry for name in sorted(products)}
+    earlier = manifest.read_manifest(real).entries.values()
+    own = {path: mark for entry in earlier for path, mark in entry.files.items()}
+    removed = sorted(own.keys() - {path for entry in entries.values() for path in entry.files})
+    files = {path: data for product in products.values() for path, data in product.contents.items()}
+    files[MANIFEST] = to_saved_json(Manifest(manifest.FORMAT, entries, maker))
+    changed: dict[str, bytes] = {}
+    read = {os.path.realpath(path).casefold() for path in inputs}  # some disks take no notice of case
+    for path in (*files, *removed):
+        old = _read_earlier(real / path)
+        if path in files and old == files[path]:
+            continue
         if os.path.realpath(real / path).casefold() in read:
             raise InputError(
                 f"{folder / path} is one of this card's inputs, and the build would replace it. Copy it "
                 "elsewhere and name the copy in the spec, or choose another folder with -o."
             )
-        if path not in (*own, FILE_NAME) and (real / path).exists() and not is_own_file(real / path):
+        if old is not None and path not in (*own, MANIFEST) and not manifest.is_own_file(real / path):
             raise InputError(
                 f"{folder / path} is in the way, and fieldcard did not write it. "
                 "Move it, or choose another folder with -o."
             )
-    changed |= _annotated(real, {path: own[path] for path in (*changed, *removed) if path in own})
+        if path in files:
+            changed[path] = files[path]
+        # The product prints no annotations. A PDF that someone has signed is theirs, and gets another name.
+        edited = old and path.endswith(".pdf") and (mark := fingerprint(old)) != own.get(path)
+        if old and edited and manifest.inspect_pdf(real / path)[1]:
+            changed[f"{path.removesuffix('.pdf')}-annotated-{mark[:6]}.pdf"] = old
     if changed:
         _replace(real, changed, removed)
-    return [folder / path for path in changed if path != FILE_NAME], [folder / path for path in removed]
+    return [folder / path for path in changed if path != MANIFEST], [folder / path for path in removed]
 
 
-def _annotated(folder: Path, going: Mapping[str, str]) -> dict[str, bytes]:
-    """A report that someone has signed on screen is theirs, and is kept under another name."""
-    found = {path: (folder / path).read_bytes() for path in going if (folder / path).is_file()}
-    return {
-        f"{path.removesuffix('.pdf')}-annotated-{mark[:6]}.pdf": data
-        for path, data in found.items()
-        if (mark := fingerprint(data)) != going[path] and is_annotated(folder / path)
-    }
-
-
-def _holds(path: Path, data: bytes) -> bool:
+def _read_earlier(path: Path) -> bytes | None:
     if path.is_dir():
         raise IsADirectoryError(0, f"{path.name} is a folder")
-    return path.is_file() and path.read_bytes() == data
+    try:
+        return path.read_bytes() if path.is_file() else None
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be read: {error.strerror}. Close it if it is open, and try again."
+        ) from None
 
 
 def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> None:
@@ -136,8 +131,8 @@ def _apply(folder: Path, scratch: Path, changed: list[str], removed: list[str], 
     """
     going = [path for path in (*removed, *changed) if os.path.lexists(folder / path)]
     # The manifest goes last and comes first, so that a kill leaves no file that it does not list.
-    moves = [(path, folder, scratch / "old") for path in sorted(going, key=FILE_NAME.__eq__)]
-    moves += [(path, scratch / "fresh", folder) for path in sorted(changed, key=FILE_NAME.__ne__)]
+    moves = [(path, folder, scratch / "old") for path in sorted(going, key=MANIFEST.__eq__)]
+    moves += [(path, scratch / "fresh", folder) for path in sorted(changed, key=MANIFEST.__ne__)]
     with ExitStack() as undo:
         for path, source, target in moves:
             try:
