@@ -21,11 +21,11 @@ COMMANDS = {
     "render": ("stages:render", "Print a verified rule."),
     "predict": ("predict:command", "Estimate from a rule, for one animal or a file of them."),
     "validate": ("validate:command", "See how a rule does on other animals, or rescale it to them."),
-    "form": ("form:command", "Print a blank form for recording weighed animals."),
+    "form": ("card_files:form", "Print a blank form for recording weighed animals."),
     "diff": ("diff:command", "Say whether cards in the field need replacing."),
     "translate": ("translate:command", "Write or update the file that holds a card's translation."),
-    "template": ("template:command", "Copy a template beside your spec, to change it."),
-    "download": ("download:command", "Fetch a card's data. No other command uses the network."),
+    "template": ("card_files:template", "Copy a template beside your spec, to change it."),
+    "download": ("card_files:download", "Fetch a card's data. No other command uses the network."),
     "completion": ("completion:command", "Print a script that completes commands in your shell."),
 }
 
@@ -56,11 +56,9 @@ class _Commands(click.Group):
                 click.echo(json.dumps({"error": error.format_message()}))
             raise
         except (FieldcardError, OSError) as error:
-            message = (
-                f"{error.filename}: {error.strerror}."
-                if isinstance(error, OSError) and error.filename
-                else str(error)
-            )
+            message = str(error)
+            if isinstance(error, OSError) and error.filename:
+                message = f"{error.filename}: {error.strerror}."
             if as_json:
                 click.echo(json.dumps({"error": message}))
             click.echo(message, err=True)

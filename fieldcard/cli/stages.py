@@ -93,7 +93,7 @@ build = _make_command(
 fit = _make_command(
     "fit",
     [_DATA],
-    "Fit and round a rule, and write rule.json. If it changes, the old one's PDFs are removed.",
+    "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed.",
 )
 verify = _make_command(
     "verify", [_DATA], "Put a rule and its aids through the gates; write verification.json and report.pdf."

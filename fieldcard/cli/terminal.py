@@ -1,7 +1,7 @@
 """Show what a build did."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from fieldcard.verify.record import Gate, SystemResult
 
 
-def show_progress(results: Iterable[Any], total: int) -> Iterator[Any]:
-    """Pass results on, and count them in a bar if there are several and a terminal to show it."""
-    hidden = total < 2 or not sys.stderr.isatty()
-    with click.progressbar(results, total, "Printing", hidden=hidden, show_pos=True, file=sys.stderr) as bar:
+def show_progress(pdfs: list[Any]) -> Iterator[Any]:
+    """Go through the PDFs, and count them in a bar if there are several and a terminal to show it."""
+    hidden = len(pdfs) < 2 or not sys.stderr.isatty()
+    with click.progressbar(pdfs, label="Printing", hidden=hidden, show_pos=True, file=sys.stderr) as bar:
         yield from bar
 
 

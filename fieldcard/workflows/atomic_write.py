@@ -7,7 +7,7 @@ from fieldcard.errors import InputError
 
 
 def write_to_disk(path: Path, content: bytes) -> None:
-    """Synced, so that a full disk shows now and not after the file has taken an old one's place."""
+    """Write and sync, so that a full disk shows now and not after the file has taken an old one's place."""
     with path.open("wb") as file:
         file.write(content)
         file.flush()
@@ -15,7 +15,7 @@ def write_to_disk(path: Path, content: bytes) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> bool:
-    """Written aside first, so that a full disk or a kill leaves the old file whole."""
+    """Write aside first, so that a full disk or a kill leaves the old file whole. Say whether it changed."""
     if path.is_file() and path.read_bytes() == content:
         return False
     real = path.resolve()

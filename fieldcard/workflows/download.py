@@ -1,11 +1,9 @@
 """Fetch a spec's data file. Nothing else in fieldcard uses the network."""
 
-from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 from socket import gaierror
 from ssl import SSLCertVerificationError
-from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import requests
@@ -14,6 +12,7 @@ from fieldcard.dataset.locate import locate_download
 from fieldcard.dataset.reading.size_limits import MOST_BYTES
 from fieldcard.errors import InputError
 from fieldcard.spec import Spec
+from fieldcard.workflows.atomic_write import write_atomically
 
 TIMEOUT = 30  # seconds of silence
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -33,7 +32,7 @@ _FAILURES: tuple[tuple[type[Exception] | tuple[type[Exception], ...], str], ...]
 )
 
 
-def download(spec: Spec) -> tuple[Path, bool]:
+def download_data(spec: Spec) -> tuple[Path, bool]:
     """Return the file in the cache, and whether it was fetched. A wrong or partial file is never kept."""
     path, place = locate_download(spec), spec.where("data", "url")
     if not (path and spec.data and spec.data.url and spec.data.sha256):
@@ -49,9 +48,7 @@ def download(spec: Spec) -> tuple[Path, bool]:
                 "so it was not kept. Try again; if the file has really changed, check it and update sha256."
             )
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            (partial := Path(folder, path.name)).write_bytes(content)
-            partial.replace(path)
+        write_atomically(path, content)
     except OSError as error:
         raise InputError(f"{path.parent} cannot be written to: {error.strerror or error}") from None
     return path, True
@@ -70,16 +67,12 @@ def _fetch(url: str, place: str) -> bytes:
                 if len(content) > MOST_BYTES:
                     raise InputError(f"{place}: the file is over the limit of {MOST_BYTES // 10**6} MB.")
     except (OSError, ValueError) as error:  # every error of requests is an OSError
-        causes = list(_list_causes(error))
+        causes: list[BaseException] = [error]
+        while earlier := causes[-1].__cause__ or causes[-1].__context__:
+            causes.append(earlier)
         known = (text for kind, text in _FAILURES if any(isinstance(cause, kind) for cause in causes))
         raise InputError(
             f"{place}: {url} could not be fetched: {next(known, f'{error}. Check the url')}, "
             "or get the file by hand and give it with --data."
         ) from None
     return bytes(content)
-
-
-def _list_causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__ or error.__context__

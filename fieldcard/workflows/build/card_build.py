@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -27,81 +26,59 @@ from fieldcard.workflows.build import stages
 from fieldcard.workflows.build.fingerprints import fingerprint_card
 from fieldcard.workflows.build.options import ONLY, Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output import folders
-from fieldcard.workflows.build.output.last_build import LastBuild, read_last_build, write_last_build
-from fieldcard.workflows.build.output.manifest import (
-    MANIFEST,
-    PrintSettings,
-    Product,
-    make_product,
-    read_manifest,
-)
+from fieldcard.workflows.build.output import folders, manifest
+from fieldcard.workflows.build.output.last_build import LastBuild
+from fieldcard.workflows.build.output.manifest import PrintSettings, Product, make_product, read_manifest
 from fieldcard.workflows.build.output.publish import lock_folder, publish
 from fieldcard.workflows.build.print_tasks import PrintTask, plan_pages, warm_up
-from fieldcard.workflows.build.workers import attempt, run_all
+from fieldcard.workflows.build.workers import start_jobs
 
 REPORT = "report.pdf"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
 
 
 def build_cards(
-    stage: Stage,
-    cards: list[tuple[Outcome, Path]],
-    options: Options,
-    installation: str,
-    progress: Progress,
-    named: bool,
+    stage: Stage, cards: list[tuple[Outcome, LastBuild]], options: Options, track: Progress, *, named: bool
 ) -> None:
     """Fill in each outcome. A bundled card that the user did not name is passed over if it lacks its data."""
-    builds = []
-    for outcome, path in cards:
+    builds, planned = [], []
+    for outcome, last in cards:
         with outcome.catch_error():
-            spec = load_spec(path)
-            if (
-                named
-                or not is_bundled(path)
-                or stages.has_saved_rule(spec)
-                or stages.can_verify(spec, options)
-            ):
-                builds.append(CardBuild(stage, spec, options, outcome, installation))
+            spec = load_spec(last.spec_path)
+            is_wanted = named or not is_bundled(spec.path)
+            if is_wanted or stages.has_saved_rule(spec) or stages.can_verify(spec, options):
+                builds.append(CardBuild(stage, spec, options, outcome, last))
             else:
                 outcome.notes = [f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."]
+    prints = stage != "fit" and not options.check
     # Pango may start threads when it loads fonts, so they are loaded early only where no fork will follow.
     alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2 and "all" not in options.lang
-    warm = partial(warm_up, options.only or ONLY, fonts=alone)
-    fits = [partial(stages.run_stage, stage, build.spec, options, build.rule_folder) for build in builds]
-    found = run_all(fits, options.workers, None if stage == "fit" or options.check else warm)
-    printed: dict[CardBuild, dict[str, Product | FieldcardError]] = {}
-    for build, fitted in list(zip(builds, found, strict=True)):
+    warm = partial(warm_up, options.only or ONLY, fonts=alone) if prints else None
+    fits = {each: partial(stages.run_stage, stage, each.spec, options, each.rule_folder) for each in builds}
+    with start_jobs(fits, options.workers, warm) as fitted:
+        for build in builds:
+            with build.outcome.catch_error():
+                build.plan(fitted[build]())
+                planned.append(build)
+    pdfs = [(build, path) for build in planned for path in build.tasks]
+    slowest_first = sorted(pdfs, key=lambda pdf: -SLOWNESS[pdf[0].tasks[pdf[1]].settings.kind])
+    with start_jobs({pdf: pdf[0].make_job(pdf[1]) for pdf in slowest_first}, options.workers) as printed:
+        for build, path in track(pdfs):
+            build.collect(path, printed[build, path])
+    for build in planned:
         with build.outcome.catch_error():
-            if isinstance(fitted, FieldcardError):
-                raise fitted
-            build.plan(fitted)
-            printed[build] = {}
-    tasks = [(build, path, task) for build in printed for path, task in build.tasks.items()]
-    tasks.sort(key=lambda each: -SLOWNESS[each[2].settings.kind])
-    results = run_all([build.make_job(path) for build, path, _ in tasks], options.workers)
-    for (build, path, _), result in zip(tasks, progress(results, len(tasks)), strict=True):
-        printed[build][path] = result
-    for build, products in printed.items():
-        with build.outcome.catch_error():
-            build.finish(products)
+            build.finish()
 
 
-@dataclass(eq=False)
 class CardBuild:
     """One card on its way through a stage."""
 
-    stage: Stage
-    spec: Spec
-    options: Options
-    outcome: Outcome
-    installation: str
-
-    def __post_init__(self) -> None:
+    def __init__(self, stage: Stage, spec: Spec, options: Options, outcome: Outcome, last: LastBuild) -> None:
+        self.stage, self.spec, self.options, self.outcome, self.last = stage, spec, options, outcome, last
+        self.print_error: FieldcardError | None = None
         self._open_folder()
         # These are taken before any input is read, so that a save during the build is noticed by the next.
-        self.outcome.inputs = fingerprint_files(_list_inputs(self.spec, self.options)) | self.outcome.inputs
+        outcome.inputs = fingerprint_files(_list_inputs(spec, options)) | outcome.inputs
 
     def _open_folder(self) -> None:
         """Choose the folder, and find which of its files are as they were written."""
@@ -152,26 +129,36 @@ class CardBuild:
             outcome.error = VerificationError(explain_rule_failure(result, saved.system))
             return
         earlier = [entry.settings for entry in entries.values() if entry.settings]
-        self.tasks |= plan_pages(
-            spec, saved, verification, None if self.stage == "verify" else options, earlier
-        )
+        asked = None if self.stage == "verify" else options
+        self.tasks |= plan_pages(spec, saved, verification, asked, earlier)
         for name, aid in result.aids.items():
             if not aid.passed:
-                verb = "are" if name.endswith("s") else "is"
-                outcome.notes.append(
-                    f"The {name} {verb} left out. {explain_aid_failure(aid, result.tolerance)}"
-                )
+                subject = f"The {name} are" if name.endswith("s") else f"The {name} is"
+                outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result.tolerance)}")
 
     def make_job(self, path: str, printed: Product | None = None) -> Callable[[], Product]:
         """Return the job that gives one PDF. It may reuse one just `printed`, or the one in the folder."""
-        options, last = self.options, read_last_build(self.spec.path, self.options)
-        afresh = not options.check and (options.force or (last and last.installation != self.installation))
-        earlier = printed or (None if afresh or not self._is_current(path) else self.intact[path])
-        return partial(self.tasks[path].produce, path, self.outcome.card, earlier, check=options.check)
+        check = self.options.check
+        afresh = not check and (self.options.force or self.last.is_reinstalled)
+        earlier = printed or (None if afresh else self._find_current(path))
+        return partial(self.tasks[path].produce, path, self.outcome.card, earlier, check=check)
 
-    def finish(self, printed: dict[str, Product | FieldcardError]) -> None:
+    def collect(self, path: str, job: Callable[[], Product]) -> None:
+        """Take one PDF from its job. If it fails, the files that it asked for are inputs all the same."""
+        try:
+            self.products[path] = job()
+            self.outcome.pages[self.folder / path] = self.products[path].pages
+        except FieldcardError as error:
+            names = error.names if isinstance(error, PageError) else ()
+            self.outcome.inputs |= fingerprint_files(self.spec.folder / name for name in names)
+            if self.tasks[path].asked:
+                self.print_error = self.print_error or error
+            else:
+                self.outcome.notes.append(f"{path} is out of date, and cannot be printed again. {error}")
+
+    def finish(self) -> None:
         """Publish the products, or for a check, compare them with the folder."""
-        self._collect(printed)
+        self._close_printing()
         if self.options.check:
             self._check()
         elif not self.outcome.error or self.stage != "render":
@@ -181,33 +168,27 @@ class CardBuild:
                     new = {path: product for path, product in self.products.items() if product.contents}
                     self._open_folder()
                     self.plan(self.fitted)
-                    self._collect({path: attempt(self.make_job(path, new.get(path))) for path in self.tasks})
+                    for path in self.tasks:
+                        self.collect(path, self.make_job(path, new.get(path)))
+                    self._close_printing()
                 self._publish()
 
-    def _is_current(self, path: str) -> bool:
-        """Say whether a file is intact, and so is every picture, style and font that it loaded."""
-        return path in self.intact and are_unchanged(self.intact[path].entry.reads, self.spec.folder)
+    def _find_current(self, path: str) -> Product | None:
+        """Return a product that is intact in the folder, if all that its page loaded is unchanged too."""
+        found = self.intact.get(path)
+        return found if found and are_unchanged(found.entry.reads, self.spec.folder) else None
 
-    def _collect(self, printed: dict[str, Product | FieldcardError]) -> None:
-        outcome, home = self.outcome, self.spec.folder
-        for each in (*printed.values(), *self.products.values()):
-            names = each.names if isinstance(each, PageError) else ()
-            reads = each.entry.reads if isinstance(each, Product) else fingerprint_files(names, home)
-            outcome.inputs |= {str(home / name): mark for name, mark in reads.items()}
-        for path, task in self.tasks.items():
-            if isinstance(product := printed[path], Product):
-                self.products[path], outcome.pages[self.folder / path] = product, product.pages
-            elif task.asked:
-                raise outcome.error or product
-            else:
-                outcome.notes.append(f"{path} is out of date, and cannot be printed again. {product}")
+    def _close_printing(self) -> None:
+        """Count all that the pages loaded among the inputs, and stop if a PDF that was asked for failed."""
+        for entry, _, _ in self.products.values():
+            self.outcome.inputs |= {str(self.spec.folder / name): mark for name, mark in entry.reads.items()}
+        if self.print_error:
+            raise self.outcome.error or self.print_error
 
     def _check(self) -> None:
         for name in sorted({*self.products, *self.manifest.entries} - {FAILED}):
-            wanted = self.products.get(name)
-            if not (
-                wanted and self._is_current(name) and wanted.entry.source == self.intact[name].entry.source
-            ):
+            wanted, found = self.products.get(name), self._find_current(name)
+            if not (wanted and found and wanted.entry.source == found.entry.source):
                 self.outcome.stale.append(self.folder / name)
         if self.outcome.stale and not self.outcome.error:
             self.outcome.error = VerificationError(f"{self.folder} is out of date. Run `fieldcard build`.")
@@ -220,22 +201,18 @@ class CardBuild:
             protected -= {*_list_saved_files(spec.folder)} - {*_list_parent_files(spec)}
         products, maker = self.products, folders.describe_maker(spec, self.fitted.saved.system)
         if outcome.error and _holds_cards(folder):
-            files = {
-                f"{FAILED}/{path}": data for each in products.values() for path, data in each.contents.items()
-            }
+            new = [pair for product in products.values() for pair in product.contents.items()]
+            files = {f"{FAILED}/{path}": data for path, data in new}
             products = {name: Product(entry, {}) for name, entry in self.manifest.entries.items()}
             products[FAILED], maker = make_product("", files), self.manifest.maker or maker
             outcome.notes.append(f"The earlier cards are untouched. This attempt is in {folder / FAILED}.")
         outcome.written, outcome.removed = publish(folder, products, maker, protected)
         folders.remember_maker(spec, folder)
         if self.stage == "build" and not outcome.error:
-            outputs = {path: mark for each in products.values() for path, mark in each.entry.files.items()}
-            outputs |= fingerprint_files([MANIFEST], folder)
-            due = str(spec.card.review_by or "")
-            build = LastBuild(
-                options.describe(), self.installation, str(folder), outcome.inputs, outputs, due
-            )
-            write_last_build(spec.path, options, build)
+            outputs = fingerprint_files([folder / manifest.MANIFEST])
+            for entry, _, _ in products.values():
+                outputs |= {str(folder / path): mark for path, mark in entry.files.items()}
+            self.last.save(outcome, outputs, str(spec.card.review_by or ""))
 
 
 def _holds_cards(folder: Path) -> bool:
@@ -247,11 +224,8 @@ def _list_inputs(spec: Spec, options: Options) -> list[str]:
     data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
     paths = (*data, *named, spec.folder / "templates", find_locale_folder(spec) / "*.po")
-    return [
-        *(str(path.absolute()) for path in paths),
-        *_list_parent_files(spec),
-        *_list_saved_files(spec.folder),
-    ]
+    saved = (*_list_parent_files(spec), *_list_saved_files(spec.folder))
+    return [*(str(path.absolute()) for path in paths), *saved]
 
 
 def _list_parent_files(spec: Spec) -> list[str]:

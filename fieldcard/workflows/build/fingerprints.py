@@ -38,13 +38,10 @@ def fingerprint_fit_settings(spec: Spec) -> str:
     """Fingerprint the settings that shape the rule. A change of wording calls for no new fit."""
     shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
-    wording = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
-    return _fingerprint_settings(spec, shaping, wording)
+    wording: Any = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
+    return fingerprint(spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True))
 
 
 def fingerprint_gate_settings(spec: Spec) -> str:
-    return _fingerprint_settings(spec, {"verify": True, "dose": True, "card": {"both_units"}}, {})
-
-
-def _fingerprint_settings(spec: Spec, include: dict[str, Any], exclude: dict[str, Any]) -> str:
-    return fingerprint(spec.model_dump(mode="json", include=include, exclude=exclude, exclude_defaults=True))
+    gates: dict[str, Any] = {"verify": True, "dose": True, "card": {"both_units"}}
+    return fingerprint(spec.model_dump(mode="json", include=gates, exclude_defaults=True))

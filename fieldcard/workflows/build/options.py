@@ -1,8 +1,7 @@
 """What a caller can ask of a build."""
 
-import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Stage = Literal["build", "fit", "verify", "render"]
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]  # passes results on, and is told how many will come
+Progress = Callable[[list[Any]], Iterable[Any]]  # goes through the PDFs, and can show how far it is
 ONLY = (*KINDS, "report")
 CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
 
@@ -36,10 +35,6 @@ class Options:
 
     def wants(self, kind: str) -> bool:
         return not self.only or kind in self.only
-
-    def describe(self) -> str:
-        """Write all that the caller chose and that can change what a build gives."""
-        return repr((replace(self, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():

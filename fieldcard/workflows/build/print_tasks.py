@@ -21,7 +21,7 @@ from fieldcard.rule.card import Card
 from fieldcard.spec import Spec
 from fieldcard.verify.verification import Verification
 from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.output.manifest import PrintSettings, Product, make_product
+from fieldcard.workflows.build.output.manifest import ManifestEntry, PrintSettings, Product, make_product
 
 
 class PrintTask(NamedTuple):
@@ -47,7 +47,8 @@ class PrintTask(NamedTuple):
             files[f"{stem}-imposed.pdf"] = impose(pdf, self.settings.impose)
         if self.settings.png:
             files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
-        return make_product(source, files, self.settings, reads)._replace(pages=pages)
+        marks, reads = make_product(source, files).entry.files, dict(sorted(reads.items()))
+        return Product(ManifestEntry(source, marks, self.settings, reads), files, pages)
 
 
 def warm_up(kinds: tuple[str, ...], *, fonts: bool) -> None:

@@ -5,42 +5,38 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import TypeVar
 
-from fieldcard.errors import FieldcardError, InputError
+from fieldcard.errors import InputError
 
+_Key = TypeVar("_Key")
 _Result = TypeVar("_Result")
 
 
-def run_all(
-    jobs: Sequence[Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
-) -> Iterator[_Result | FieldcardError]:
-    """Yield each job's result, or the error that a user caused in it. `meanwhile` runs here as they work."""
+@contextmanager
+def start_jobs(
+    jobs: dict[_Key, Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
+) -> Iterator[dict[_Key, Callable[[], _Result]]]:
+    """Give each job a function that returns its result or raises its error. `meanwhile` runs as they work."""
     if workers < 2 or len(jobs) + bool(meanwhile) < 2:
-        yield from map(attempt, jobs)
+        yield jobs
         return
     # A forked worker starts with this process's imports, which take longer than most jobs.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(min(workers, len(jobs)), context, initializer=_end_with_parent)
     try:
-        results = pool.map(attempt, jobs)
+        futures = {key: pool.submit(job) for key, job in jobs.items()}
         if meanwhile:
             meanwhile()
-        yield from results
+        yield {key: future.result for key, future in futures.items()}
     except BrokenProcessPool:
         raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def attempt(job: Callable[[], _Result]) -> _Result | FieldcardError:
-    try:
-        return job()
-    except FieldcardError as error:
-        return error
 
 
 def _end_with_parent() -> None:

@@ -98,11 +98,11 @@ def test_a_build_never_replaces_the_rule_that_it_starts_from(card, parent):
 def test_two_builds_at_once_both_keep_their_pdfs_under_one_rule(card, tmp_path, monkeypatch, loss):
     options, finish = {"out": tmp_path / "out", "only": "nomogram", "draft": True}, CardBuild.finish
 
-    def finish_after_another(build, printed):
+    def finish_after_another(build):
         monkeypatch.undo()
         edit(card / "card.toml", "anaesthetic", loss)
         api.build(card, lang="sw", **options)
-        finish(build, printed)
+        finish(build)
 
     monkeypatch.setattr(CardBuild, "finish", finish_after_another)
     folder = api.build(card, lang="fr", **options).folder

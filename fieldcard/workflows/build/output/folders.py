@@ -8,20 +8,20 @@ from fieldcard.errors import InputError
 from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
-from fieldcard.workflows.build.output.last_build import read_spec_path, write_spec_path
+from fieldcard.workflows.build.output.last_build import recall, remember
 from fieldcard.workflows.build.output.manifest import Maker, read_manifest
 
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:
     default = next(iter(spec.card.units), spec.own_system)
-    settings = fingerprint_fit_settings(spec)
-    return Maker(spec.path.resolve().name, spec.title, settings, units or default, units in (None, default))
+    units, settings = units or default, fingerprint_fit_settings(spec)
+    return Maker(spec.path.resolve().name, spec.title, settings, units, units == default)
 
 
 def remember_maker(spec: Spec, folder: Path) -> None:
     """A bundled card is the same card in every installation, so its path is kept from the bundle down."""
     path = spec.path.resolve()
-    write_spec_path(folder, path.relative_to(CARDS) if is_bundled(path) else path)
+    remember(folder.resolve(), str(path.relative_to(CARDS) if is_bundled(path) else path))
 
 
 def find_folders(spec: Spec, out: Path) -> dict[Path, Maker]:
@@ -55,7 +55,7 @@ def choose_folder(spec: Spec, out: Path, units: str | None) -> Path:
 
 def _is_own(maker: Maker, spec: Spec, folder: Path) -> bool:
     path = spec.path.resolve()
-    if (known := read_spec_path(folder)) and (CARDS / known).is_file():
+    if (known := recall(folder.resolve())) and (CARDS / known).is_file():
         return (CARDS / known).samefile(path)
     # The project was moved, or came from another machine, so only the manifest can tell.
     if maker.spec != path.name:

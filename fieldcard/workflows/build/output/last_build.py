@@ -7,14 +7,16 @@ import json
 import os
 import sysconfig
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from fieldcard.bundled import PACKAGE, TEMPLATES
 from fieldcard.file_fingerprints import Fingerprints, are_unchanged, fingerprint_content
 from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.outcome import Outcome
 
 _FONT_FOLDERS = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "C:/Windows/Fonts"),
@@ -23,18 +25,33 @@ _FONT_FOLDERS = (
 )
 
 
-class LastBuild(NamedTuple):
-    request: str  # the options, and where they were given
-    installation: str
-    folder: str
-    inputs: Fingerprints
-    outputs: Fingerprints  # by path in the folder
-    review_by: str  # this day can pass while no file changes
+class LastBuild:
+    """The record of what a spec's last build read and wrote, in one output folder and system of units."""
 
-    def holds(self, request: str, installation: str) -> bool:
-        """Say whether a build would give the same files again."""
-        same = (self.request, self.installation) == (request, installation)
-        return same and are_unchanged(self.inputs) and are_unchanged(self.outputs, Path(self.folder))
+    def __init__(self, spec_path: Path, options: Options, installation: str) -> None:
+        self.spec_path, self.options, self.installation = spec_path, options, installation
+        self.key = (spec_path.resolve(), options.out.resolve(), options.units)
+        chosen = replace(options, force=False, workers=1)  # these two change no file
+        self.request = repr((chosen, os.environ.get("FIELDCARD_DATA"), Path.cwd()))
+        self.record = recall(self.key) or {}
+        self.is_reinstalled = self.record.get("installation", installation) != installation
+
+    def restore(self, outcome: Outcome) -> bool:
+        """Say whether a build would give the same files again, and if so, fill in its outcome."""
+        record, options = self.record, self.options
+        is_asked_afresh = options.force or options.check or not isinstance(options.data, Path | None)
+        if is_asked_afresh or self.is_reinstalled or record.get("request") != self.request:
+            return False
+        if not are_unchanged(record["inputs"] | record["outputs"]):
+            return False
+        outcome.folder, outcome.inputs = Path(record["folder"]), record["inputs"]
+        outcome.note_overdue_review(record["review_by"])  # this day can pass while no file changes
+        return True
+
+    def save(self, outcome: Outcome, outputs: Fingerprints, review_by: str) -> None:
+        record = {"request": self.request, "installation": self.installation, "review_by": review_by}
+        files = {"folder": str(outcome.folder), "inputs": outcome.inputs, "outputs": outputs}
+        remember(self.key, record | files)
 
 
 def describe_installation() -> str:
@@ -47,36 +64,16 @@ def describe_installation() -> str:
     return fingerprint_content("", repr(dates).encode())
 
 
-def read_last_build(spec_path: Path, options: Options) -> LastBuild | None:
-    try:
-        return LastBuild(*json.loads(_cache_file(spec_path, options.out, options.units).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
+def recall(key: object) -> Any:
+    with suppress(OSError, ValueError):
+        return json.loads(_locate(key).read_bytes())
 
 
-def write_last_build(spec_path: Path, options: Options, build: LastBuild) -> None:
-    _write(_cache_file(spec_path, options.out, options.units), json.dumps(build).encode())
+def remember(key: object, value: object) -> None:
+    with suppress(OSError):  # a build can do without the cache
+        _locate(key).parent.mkdir(parents=True, exist_ok=True)
+        _locate(key).write_text(json.dumps(value), encoding="ascii")
 
 
-def read_spec_path(folder: Path) -> Path | None:
-    """Return the path of the spec that last made this output folder on this machine."""
-    try:
-        return Path(os.fsdecode(_cache_file(folder).read_bytes()))
-    except OSError:
-        return None
-
-
-def write_spec_path(folder: Path, spec_path: Path) -> None:
-    _write(_cache_file(folder), os.fsencode(spec_path))
-
-
-def _cache_file(*key: Path | str | None) -> Path:
-    key = tuple(part.resolve() if isinstance(part, Path) else part for part in key)
-    return user_cache_path("fieldcard") / "builds" / fingerprint_content("", repr(key).encode())
-
-
-def _write(path: Path, content: bytes) -> None:
-    # A build can do without the cache.
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+def _locate(key: object) -> Path:
+    return user_cache_path("fieldcard") / "builds" / f"{fingerprint_content('', repr(key).encode())}.json"

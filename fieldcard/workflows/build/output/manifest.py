@@ -64,14 +64,8 @@ class Product(NamedTuple):
     pages: int = 0
 
 
-def make_product(
-    source: str,
-    files: dict[str, bytes],
-    settings: PrintSettings | None = None,
-    reads: Fingerprints | None = None,
-) -> Product:
-    marks = {path: fingerprint(data) for path, data in files.items()}
-    return Product(ManifestEntry(source, marks, settings, dict(sorted((reads or {}).items()))), files)
+def make_product(source: str, files: dict[str, bytes]) -> Product:
+    return Product(ManifestEntry(source, {path: fingerprint(data) for path, data in files.items()}), files)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -79,13 +73,10 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = parse_content(read_content(folder / MANIFEST, FORMAT), Manifest, folder)
     except InputError:
         return Manifest(FORMAT, _recognise_cards(folder))
-    root = folder.resolve()
-    entries = {
-        name: entry
-        for name, entry in manifest.entries.items()
-        if all((root / path).parent.resolve().is_relative_to(root) for path in entry.files)
-    }
-    return Manifest(FORMAT, entries, manifest.maker)
+    for name, entry in list(manifest.entries.items()):
+        if not all((folder / path).parent.resolve().is_relative_to(folder.resolve()) for path in entry.files):
+            del manifest.entries[name]  # a manifest has no say over files outside its folder
+    return manifest
 
 
 def _recognise_cards(folder: Path) -> dict[str, ManifestEntry]:

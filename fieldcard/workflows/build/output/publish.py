@@ -75,14 +75,11 @@ def publish(
 
 
 def _read_earlier(path: Path) -> bytes | None:
-    if path.is_dir():
-        raise IsADirectoryError(0, f"{path.name} is a folder")
     try:
-        return path.read_bytes() if path.is_file() else None
+        return path.read_bytes() if path.is_file() or path.is_dir() else None
     except OSError as error:
-        raise InputError(
-            f"{path} could not be read: {error.strerror}. Close it if it is open, and try again."
-        ) from None
+        cure = "Move it" if path.is_dir() else "Close it if it is open"
+        raise InputError(f"{path} could not be read: {error.strerror}. {cure}, and try again.") from None
 
 
 def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> None:
@@ -96,20 +93,16 @@ def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> 
         if not folder.exists():
             fresh.rename(folder)
         elif _stand_in(folder, aside):
-            before = _contents(aside)
+            before = set(aside.rglob("*"))
             _apply(aside, scratch, list(changed), removed, folder)
             _exchange(folder, aside)
-            for name in sorted(_contents(aside) - before):  # saved into the snapshot in that instant
+            for late in sorted(set(aside.rglob("*")) - before):  # saved into the snapshot in that instant
                 with suppress(OSError):
-                    (aside / name).rename(folder / name)
+                    late.rename(folder / late.relative_to(aside))
         else:
             _apply(folder, scratch, list(changed), removed, folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _contents(folder: Path) -> set[Path]:
-    return {path.relative_to(folder) for path in folder.rglob("*")}
 
 
 def _stand_in(folder: Path, aside: Path) -> bool:

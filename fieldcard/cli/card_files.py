@@ -1,0 +1,78 @@
+"""The commands that get one file for a card: `download`, `form` and `template`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from fieldcard.bundled import TEMPLATES, find_spec, is_bundled
+from fieldcard.cli.options import json_option, out_option
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.render.paper import WALL
+
+
+@click.command()
+@click.argument("card")
+@json_option
+def download(card: str, as_json: bool) -> None:
+    """Fetch a card's data file, and check it against its checksum.
+
+    This is the only command that uses the network.
+    """
+    from fieldcard.spec import load_spec
+    from fieldcard.workflows.download import download_data
+
+    spec = load_spec(find_spec(card))
+    path, fetched = download_data(spec)
+    if as_json:
+        click.echo(json.dumps({"file": str(path), "downloaded": fetched}))
+    else:
+        click.echo(f"{'Downloaded' if fetched else 'Already downloaded:'} {path}")
+        click.echo(f"Next: fieldcard build {spec.argument}")
+
+
+@click.command()
+@click.argument("card")
+@out_option("The folder to write it in.")
+@click.option("--paper", type=click.Choice(WALL, case_sensitive=False), default=WALL[0], show_default=True)
+@json_option
+def form(card: str, out: Path, paper: str, as_json: bool) -> None:
+    """Print a blank form for recording weighed animals, to type up for `fieldcard validate`.
+
+    CARD is a spec file, a folder that holds card.toml, the name of a bundled card, or a rule.json.
+    """
+    from fieldcard.workflows.form import print_form
+
+    path = print_form(card, out, paper)
+    click.echo(json.dumps({"written": str(path)}) if as_json else f"wrote {path}")
+
+
+@click.command()
+@click.argument("card")
+@click.argument("name", required=False)
+@json_option
+def template(card: str, name: str | None, as_json: bool) -> None:
+    """Copy the template NAME into templates/ beside CARD's spec, where it replaces the shipped one.
+
+    Without NAME, list the templates.
+    """
+    spec = find_spec(card)
+    names = sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.rglob("*.html"))
+    if not name:
+        click.echo(json.dumps({"templates": names}) if as_json else "\n".join(names))
+        return
+    spellings = (name, f"{name}.html", f"parts/{name}", f"parts/{name}.html")
+    found = next((each for each in spellings if each in names), None)
+    if not found:
+        hint = did_you_mean(name, names)
+        raise InputError(f'There is no template "{name}".{hint} Leave the name out to list them.')
+    if is_bundled(spec):
+        raise InputError(
+            f"{card} is a bundled card. Copy {spec.parent} to a folder of your own, and name that."
+        )
+    copy = spec.parent / "templates" / found
+    if copy.exists():
+        raise InputError(f"{copy} is already there. Edit it, or delete it to start again.")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes((TEMPLATES / found).read_bytes())
+    click.echo(json.dumps({"written": str(copy)}) if as_json else f"wrote {copy}")
