@@ -9,7 +9,7 @@ from fieldcard.render.pages.form import build_form
 from fieldcard.render.paper import choose_paper
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.rule import Rule
-from fieldcard.rule.card import read_rule
+from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
@@ -24,7 +24,7 @@ _MOST_BYTES = 100_000_000
 def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") -> Path:
     """Write OUT/<card>-form.pdf. `card` is a CARD, a rule.json, or the folder that holds one."""
     options = Options(out=Path(out), paper=(paper,))
-    name, spec, rule = _subject(Path(card), options.out)
+    name, spec, rule = _find_subject(Path(card), options.out)
     path = options.out / f"{name}-form.pdf"
     if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
         raise InputError(
@@ -35,35 +35,30 @@ def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") 
 
     pdf = print_document(build_form(spec, rule, choose_paper("sheet", options.paper))).pdf
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, _marked(pdf))
+    write_atomically(path, _add_mark(pdf))
     return path
 
 
-def _subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
-    is_output = (path / "rule.json").is_file() and not (path / SPEC_NAME).is_file()
+def _find_subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
+    is_output = (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
     if path.suffix.lower() == ".json" or is_output:
         parent = ParentCard.read(path)
         name = (path.resolve() if is_output else path.resolve().parent).name or "card"
         return name, parent.to_spec(), parent.rule
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
-    built = (
-        read_rule(folder)
-        for folder in (*find_folders(spec, out), spec.folder)
-        if (folder / "rule.json").is_file()
-    )
-    return (
-        spec.name,
-        spec,
-        next((saved.rule() for saved in built if saved.spec == fingerprint_fit_settings(spec)), None),
-    )
+    for folder in (*find_folders(spec, out), spec.folder):
+        saved = read_rule(folder) if (folder / FILE_NAME).is_file() else None
+        if saved and saved.spec == fingerprint_fit_settings(spec):
+            return spec.name, spec, saved.rule()
+    return spec.name, spec, None
 
 
-def _marked(pdf: bytes) -> bytes:
+def _add_mark(pdf: bytes) -> bytes:
     return pdf + _MARK + fingerprint(pdf).encode() + b"\n"
 
 
 def _is_untouched_form(path: Path) -> bool:
     """A form that someone has filled in on screen is theirs."""
     content = path.read_bytes() if path.is_file() and path.stat().st_size < _MOST_BYTES else b""
-    return content == _marked(content.rpartition(_MARK)[0])
+    return content == _add_mark(content.rpartition(_MARK)[0])

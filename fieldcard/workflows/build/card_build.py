@@ -10,7 +10,7 @@ from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import FieldcardError, InputError, PageError, VerificationError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.fingerprint import fingerprint
-from fieldcard.language.files import find_locale_folder
+from fieldcard.language.load import find_locale_folder
 from fieldcard.render.pages.registry import SLOWNESS
 from fieldcard.render.pages.report.report import build_report
 from fieldcard.render.paper import choose_paper

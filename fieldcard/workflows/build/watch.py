@@ -1,6 +1,6 @@
 """Build cards again whenever an input is saved, or an output is damaged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import watchfiles
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.workflows.build.outcome import Outcome
 
-WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
+LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
 
 def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
@@ -22,6 +22,10 @@ def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
             seen |= fingerprint_files(each.folder for each in outcomes if each.folder)
             yield
             while are_unchanged(seen):
-                # The folders are watched, since an editor may save a file by renaming another.
-                folders = {each for path in map(Path, seen) for each in (path, path.parent) if each.is_dir()}
-                next(watchfiles.watch(*folders, recursive=False, rust_timeout=WAIT, yield_on_timeout=True))
+                _wait_for_a_save(seen)
+
+
+def _wait_for_a_save(paths: Iterable[str]) -> None:
+    """Watch the folders around the files, since an editor may save a file by renaming another."""
+    folders = {each for path in map(Path, paths) for each in (path, path.parent) if each.is_dir()}
+    next(watchfiles.watch(*folders, recursive=False, rust_timeout=LONGEST_WAIT, yield_on_timeout=True))
