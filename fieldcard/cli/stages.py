@@ -13,7 +13,7 @@ from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import show, show_progress
 from fieldcard.workflows.build.options import CHOICES, Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.run import run
+from fieldcard.workflows.build.run import build_on_change, run
 
 
 def _choice(name: str) -> click.Choice[str]:
@@ -70,8 +70,6 @@ def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = Fals
 
     if not watch:
         raise SystemExit(max(outcome.error.exit_code if outcome.error else 0 for outcome in run_once()))
-    from fieldcard.workflows.build.watch import build_on_change
-
     for _ in build_on_change(run_once):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)
 

@@ -6,14 +6,12 @@ from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.pages.form import build_form
-from fieldcard.render.paper import choose_paper
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
-from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.folders import find_folders
 from fieldcard.workflows.validate.parent_card import ParentCard
 
@@ -21,11 +19,10 @@ _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is 
 _MOST_BYTES = 100_000_000
 
 
-def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") -> Path:
+def print_form(card: str, out: Path, paper: str) -> Path:
     """Write OUT/<card>-form.pdf. `card` is a CARD, a rule.json, or the folder that holds one."""
-    options = Options(out=Path(out), paper=(paper,))
-    name, spec, rule = _find_subject(Path(card), options.out)
-    path = options.out / f"{name}-form.pdf"
+    name, spec, rule = _find_subject(Path(card), out)
+    path = out / f"{name}-form.pdf"
     if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
         raise InputError(
             f"{path} is there already, and is not a blank form. Move it, or choose a folder with -o."
@@ -33,7 +30,7 @@ def print_form(card: str | Path, out: str | Path = "output", paper: str = "a4") 
     load_weasyprint()
     from fieldcard.render.pdf.printing import print_document
 
-    pdf = print_document(build_form(spec, rule, choose_paper("sheet", options.paper))).pdf
+    pdf = print_document(build_form(spec, rule, paper)).pdf
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, _add_mark(pdf))
     return path

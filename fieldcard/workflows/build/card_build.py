@@ -145,20 +145,23 @@ class CardBuild:
 
     def collect(self, path: str, job: Callable[[], Product]) -> None:
         """Take one PDF from its job. If it fails, the files that it asked for are inputs all the same."""
+        outcome, home = self.outcome, self.spec.folder
         try:
-            self.products[path] = job()
-            self.outcome.pages[self.folder / path] = self.products[path].pages
+            product = self.products[path] = job()
+            outcome.pages[self.folder / path] = product.pages
+            outcome.inputs |= {str(home / name): mark for name, mark in product.entry.reads.items()}
         except FieldcardError as error:
             names = error.names if isinstance(error, PageError) else ()
-            self.outcome.inputs |= fingerprint_files(self.spec.folder / name for name in names)
+            outcome.inputs |= fingerprint_files(home / name for name in names)
             if self.tasks[path].asked:
-                self.print_error = self.print_error or error
+                self.print_error = self.print_error or outcome.error or error
             else:
-                self.outcome.notes.append(f"{path} is out of date, and cannot be printed again. {error}")
+                outcome.notes.append(f"{path} is out of date, and cannot be printed again. {error}")
 
     def finish(self) -> None:
         """Publish the products, or for a check, compare them with the folder."""
-        self._close_printing()
+        if self.print_error:
+            raise self.print_error
         if self.options.check:
             self._check()
         elif not self.outcome.error or self.stage != "render":
@@ -170,20 +173,14 @@ class CardBuild:
                     self.plan(self.fitted)
                     for path in self.tasks:
                         self.collect(path, self.make_job(path, new.get(path)))
-                    self._close_printing()
+                    if self.print_error:
+                        raise self.print_error
                 self._publish()
 
     def _find_current(self, path: str) -> Product | None:
         """Return a product that is intact in the folder, if all that its page loaded is unchanged too."""
         found = self.intact.get(path)
         return found if found and are_unchanged(found.entry.reads, self.spec.folder) else None
-
-    def _close_printing(self) -> None:
-        """Count all that the pages loaded among the inputs, and stop if a PDF that was asked for failed."""
-        for entry, _, _ in self.products.values():
-            self.outcome.inputs |= {str(self.spec.folder / name): mark for name, mark in entry.reads.items()}
-        if self.print_error:
-            raise self.outcome.error or self.print_error
 
     def _check(self) -> None:
         for name in sorted({*self.products, *self.manifest.entries} - {FAILED}):

@@ -1,13 +1,16 @@
 """Start a stage for some cards. A build that has nothing to do ends here, before anything slow is loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
-from fieldcard.file_fingerprints import fingerprint_files
+from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.workflows.build.options import Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.output.last_build import LastBuild, describe_installation
+
+LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
 
 def run(stage: Stage, cards: Sequence[str | Path], options: Options, track: Progress = iter) -> list[Outcome]:
@@ -26,3 +29,24 @@ def run(stage: Stage, cards: Sequence[str | Path], options: Options, track: Prog
 
         build_cards(stage, pending, options, track, named=bool(cards))
     return outcomes
+
+
+def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
+    """Build now and whenever an input is saved or an output is damaged. Yield after each build."""
+    with suppress(KeyboardInterrupt):
+        while True:
+            outcomes = build()
+            if not (seen := {path: mark for each in outcomes for path, mark in each.inputs.items()}):
+                raise SystemExit(2)  # no spec was found, which the build has said
+            seen |= fingerprint_files(each.folder for each in outcomes if each.folder)
+            yield
+            while are_unchanged(seen):
+                _wait_for_a_save(seen)
+
+
+def _wait_for_a_save(paths: Iterable[str]) -> None:
+    """Watch the folders around the files, since an editor may save a file by renaming another."""
+    import watchfiles
+
+    folders = {each for path in map(Path, paths) for each in (path, path.parent) if each.is_dir()}
+    next(watchfiles.watch(*folders, recursive=False, rust_timeout=LONGEST_WAIT, yield_on_timeout=True))

@@ -17,6 +17,8 @@ from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
+from fieldcard.fit.sense import find_sense_problem
+from fieldcard.fit.settings import with_direction
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
@@ -25,11 +27,12 @@ from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.compare_formulas import check_comparisons
 from fieldcard.verify.folds import split_for_training
+from fieldcard.verify.intervals import find_claim
+from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verdict import Evidence, verify_rule
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import Verification, fingerprint_rules, read_verification
 from fieldcard.workflows.build import fingerprints
-from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 from fieldcard.workflows.build.wording import gather_wording, read_drawing
@@ -85,9 +88,7 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard
         # Verifying can choose other dose bands, and printing alone must never change an approved dose.
         if not (spec.dose and again.verification and again.verification.passed):
             return again
-    results = {
-        name: migrate_result(spec, saved.rule(name), old) for name, old in verification.systems.items()
-    }
+    results = {key: _migrate_result(spec, saved.rule(key), old) for key, old in verification.systems.items()}
     note = "This rule was verified by an earlier release. Build it again with its data."
     return _complete(spec, saved, replace(verification, systems=results))._replace(notes=(note,))
 
@@ -208,6 +209,21 @@ def _read_saved_card(spec: Spec, options: Options, folder: Path) -> Card:
     if saved.spec != fingerprints.fingerprint_fit_settings(spec):
         raise InputError(f"{spec.path} has changed since {folder / RULE} was fitted. Run `fieldcard build`.")
     return replace(saved, system=saved.rule(options.units).system)
+
+
+def _migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult:
+    """Bring a result of format 1 as near to today's gates and claims as can be done without its data."""
+    directed = replace(rule, measures=tuple(with_direction(measure, spec) for measure in rule.measures))
+    if result.passed and (problem := find_sense_problem(directed, None)):
+        raise VerificationError(
+            f"{spec.path}: the saved rule may no longer be printed, since {problem}. "
+            "Build it again with its data."
+        )
+    aids = {
+        name: replace(aid, accuracy=find_claim(aid.score, aid.cross_validated))
+        for name, aid in result.aids.items()
+    }
+    return replace(result, aids=aids, errs_safe=bool(rule.loss.danger) and not spec.model.formula)
 
 
 def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -19,8 +19,8 @@ _Result = TypeVar("_Result")
 
 @contextmanager
 def start_jobs(
-    jobs: dict[_Key, Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
-) -> Iterator[dict[_Key, Callable[[], _Result]]]:
+    jobs: Mapping[_Key, Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
+) -> Iterator[Mapping[_Key, Callable[[], _Result]]]:
     """Give each job a function that returns its result or raises its error. `meanwhile` runs as they work."""
     if workers < 2 or len(jobs) + bool(meanwhile) < 2:
         yield jobs

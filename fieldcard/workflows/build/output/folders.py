@@ -55,8 +55,8 @@ def choose_folder(spec: Spec, out: Path, units: str | None) -> Path:
 
 def _is_own(maker: Maker, spec: Spec, folder: Path) -> bool:
     path = spec.path.resolve()
-    if (known := recall(folder.resolve())) and (CARDS / known).is_file():
-        return (CARDS / known).samefile(path)
+    if (known := CARDS / str(recall(folder.resolve()) or "")).is_file():
+        return known.samefile(path)
     # The project was moved, or came from another machine, so only the manifest can tell.
     if maker.spec != path.name:
         return not (spec.folder / maker.spec).is_file() and _likeness(maker, spec) == 2

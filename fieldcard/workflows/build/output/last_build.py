@@ -39,10 +39,9 @@ class LastBuild:
     def restore(self, outcome: Outcome) -> bool:
         """Say whether a build would give the same files again, and if so, fill in its outcome."""
         record, options = self.record, self.options
-        is_asked_afresh = options.force or options.check or not isinstance(options.data, Path | None)
-        if is_asked_afresh or self.is_reinstalled or record.get("request") != self.request:
+        if options.force or options.check or self.is_reinstalled or not isinstance(options.data, Path | None):
             return False
-        if not are_unchanged(record["inputs"] | record["outputs"]):
+        if record.get("request") != self.request or not are_unchanged(record["inputs"] | record["outputs"]):
             return False
         outcome.folder, outcome.inputs = Path(record["folder"]), record["inputs"]
         outcome.note_overdue_review(record["review_by"])  # this day can pass while no file changes
