@@ -9,10 +9,11 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from fieldcard.errors import FieldcardError
 
-# Name: where it is defined, and its line in --help.
+# For each command: its module (none for this one) and name, and its line in --help.
 COMMANDS = {
     "new": ("new:command", "Write a commented card.toml for your own data file."),
     "build": ("stages:build", "Fit, verify and print cards."),
@@ -26,7 +27,7 @@ COMMANDS = {
     "translate": ("translate:command", "Write or update the file that holds a card's translation."),
     "template": ("card_files:template", "Copy a template beside your spec, to change it."),
     "download": ("card_files:download", "Fetch a card's data. No other command uses the network."),
-    "completion": ("completion:command", "Print a script that completes commands in your shell."),
+    "completion": (":completion", "Print a script that completes commands in your shell."),
 }
 
 
@@ -38,7 +39,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module, name = COMMANDS[cmd_name][0].split(":")
-        command: click.Command = getattr(import_module(f"fieldcard.cli.{module}"), name)
+        command: click.Command = getattr(import_module(f".{module}", __name__), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -72,6 +73,20 @@ def cli() -> None:
 
     Exit status: 0 done, 1 verification failed, 2 bad input or usage.
     """
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def completion(shell: str, as_json: bool) -> None:
+    """Print a script that completes commands in your shell.
+
+    For bash, add this to ~/.bashrc:  eval "$(fieldcard completion bash)"
+    """
+    kind = get_completion_class(shell)
+    assert kind
+    script = kind(cli, {}, "fieldcard", "_FIELDCARD_COMPLETE").source()
+    click.echo(json.dumps({"script": script}) if as_json else script)
 
 
 def main() -> None:

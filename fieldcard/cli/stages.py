@@ -15,9 +15,7 @@ from fieldcard.workflows.build.options import CHOICES, Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import build_on_change, run
 
-
-def _choice(name: str) -> click.Choice[str]:
-    return click.Choice(CHOICES[name], case_sensitive=False)
+_CHOICES = {name: click.Choice(values, case_sensitive=False) for name, values in CHOICES.items()}
 
 
 def _complete_card(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
@@ -28,7 +26,7 @@ def _complete_card(ctx: click.Context, parameter: click.Parameter, start: str) -
 _COMMON = (
     click.argument("cards", nargs=-1, metavar="[CARD]...", shell_complete=_complete_card),
     out_option("Each card gets a folder in here."),
-    click.option("--units", type=_choice("units"), help="The system of units. By default, the spec's."),
+    click.option("--units", type=_CHOICES["units"], help="The system of units. By default, the spec's."),
     click.option(
         "--workers", type=click.IntRange(1), default=min(os.cpu_count() or 1, 4), help="Processes to use."
     ),
@@ -37,13 +35,13 @@ _COMMON = (
 _DATA = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
 _PRINTING = (
     click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable."),
-    click.option("--only", multiple=True, type=_choice("only"), help="Print just this PDF. Repeatable."),
+    click.option("--only", multiple=True, type=_CHOICES["only"], help="Print just this PDF. Repeatable."),
     click.option(
-        "--paper", multiple=True, type=_choice("paper"), help="Used by each PDF it suits. Repeatable."
+        "--paper", multiple=True, type=_CHOICES["paper"], help="Used by each PDF it suits. Repeatable."
     ),
     click.option(
         "--impose",
-        type=_choice("impose"),
+        type=_CHOICES["impose"],
         is_flag=False,
         flag_value="a4",
         help="Also lay cards out on this paper (a4 if not given), with cut marks.",
@@ -89,9 +87,7 @@ build = _make_command(
     "card.toml here, or else every bundled card.",
 )
 fit = _make_command(
-    "fit",
-    [_DATA],
-    "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed.",
+    "fit", [_DATA], "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed."
 )
 verify = _make_command(
     "verify", [_DATA], "Put a rule and its aids through the gates; write verification.json and report.pdf."

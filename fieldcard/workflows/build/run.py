@@ -32,7 +32,7 @@ def run(stage: Stage, cards: Sequence[str | Path], options: Options, track: Prog
 
 
 def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
-    """Build now and whenever an input is saved or an output is damaged. Yield after each build."""
+    """Build now, and whenever an input is saved or an output is damaged. Yield after each build."""
     with suppress(KeyboardInterrupt):
         while True:
             outcomes = build()

@@ -95,10 +95,8 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard
 
 def has_saved_rule(spec: Spec) -> bool:
     """Say whether the card was handed on with its rule, so that it can be printed without its data."""
-    return (
-        all((spec.folder / name).is_file() for name in (RULE, VERIFICATION))
-        and spec.model.recalibrate != RULE
-    )
+    is_saved = all((spec.folder / name).is_file() for name in (RULE, VERIFICATION))
+    return is_saved and spec.model.recalibrate != RULE
 
 
 def can_verify(spec: Spec, options: Options) -> bool:
