@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from fieldcard.bundled import is_bundled
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import FieldcardError, InputError, PageError, VerificationError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
@@ -24,14 +26,14 @@ from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.build import stages
 from fieldcard.workflows.build.fingerprints import fingerprint_card
-from fieldcard.workflows.build.options import ONLY, Options, Progress, Stage
+from fieldcard.workflows.build.options import Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.output import folders, manifest
 from fieldcard.workflows.build.output.last_build import LastBuild
 from fieldcard.workflows.build.output.manifest import PrintSettings, Product, make_product, read_manifest
 from fieldcard.workflows.build.output.publish import lock_folder, publish
 from fieldcard.workflows.build.print_tasks import PrintTask, plan_pages, warm_up
-from fieldcard.workflows.build.workers import start_jobs
+from fieldcard.workflows.build.workers import Submit, start_workers
 
 REPORT = "report.pdf"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
@@ -51,23 +53,36 @@ def build_cards(
             else:
                 outcome.notes = [f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."]
     prints = stage != "fit" and not options.check
-    # Pango may start threads when it loads fonts, so they are loaded early only where no fork will follow.
-    alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2 and "all" not in options.lang
-    warm = partial(warm_up, options.only or ONLY, fonts=alone) if prints else None
-    fits = {each: partial(stages.run_stage, stage, each.spec, options, each.rule_folder) for each in builds}
-    with start_jobs(fits, options.workers, warm) as fitted:
+    workers = min(options.workers, len(builds)) if options.workers > 1 and len(builds) + prints > 1 else 0
+    with start_workers(workers) as submit:
+        data = _load_ahead(builds[0].spec, options, submit) if workers == 1 and stage == "build" else None
+        run = partial(stages.run_stage, stage, options, data)
+        fitted = {build: submit(partial(run, build.spec, build.rule_folder)) for build in builds}
+        if workers and prints:
+            warm_up(options, len(builds))
         for build in builds:
             with build.outcome.catch_error():
                 build.plan(fitted[build]())
                 planned.append(build)
     pdfs = [(build, path) for build in planned for path in build.tasks]
     slowest_first = sorted(pdfs, key=lambda pdf: -SLOWNESS[pdf[0].tasks[pdf[1]].settings.kind])
-    with start_jobs({pdf: pdf[0].make_job(pdf[1]) for pdf in slowest_first}, options.workers) as printed:
+    workers = min(options.workers, len(pdfs))
+    with start_workers(workers if workers > 1 else 0) as submit:
+        printed = {(build, path): submit(build.make_job(path)) for build, path in slowest_first}
         for build, path in track(pdfs):
             build.collect(path, printed[build, path])
     for build in planned:
         with build.outcome.catch_error():
             build.finish()
+
+
+def _load_ahead(spec: Spec, options: Options, submit: Submit) -> Dataset | None:
+    """Read a lone card's data here while its worker loads the solver, which least squares seldom needs."""
+    with suppress(InputError):  # the worker will meet it again, in its turn
+        if spec.data and spec.model.loss != "least-squares" and stages.can_verify(spec, options):
+            submit(stages.load_solver)
+            return stages.load_data(spec, options)
+    return None
 
 
 class CardBuild:

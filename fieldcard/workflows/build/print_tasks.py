@@ -20,7 +20,7 @@ from fieldcard.render.templating import load_shipped_environment
 from fieldcard.rule.card import Card
 from fieldcard.spec import Spec
 from fieldcard.verify.verification import Verification
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.options import ONLY, Options
 from fieldcard.workflows.build.output.manifest import ManifestEntry, PrintSettings, Product, make_product
 
 
@@ -51,16 +51,18 @@ class PrintTask(NamedTuple):
         return Product(ManifestEntry(source, marks, self.settings, reads), files, pages)
 
 
-def warm_up(kinds: tuple[str, ...], *, fonts: bool) -> None:
+def warm_up(options: Options, cards: int) -> None:
     """Load what printing needs, while the fit runs on another core."""
+    # Pango may start threads when it loads fonts, so they are loaded early only where no fork will follow.
+    alone = cards == len(options.only) == 1 and len(options.lang) < 2 and "all" not in options.lang
     with suppress(InputError):  # printing will say so, if there turns out to be anything to print
         load_weasyprint()
         from fieldcard.render.pdf import printing
 
-        printing.warm_up(fonts=fonts)
+        printing.warm_up(fonts=alone)
     environment = load_shipped_environment()
     for name in environment.list_templates(["html"]):
-        if name.startswith(("parts/", "base.", "macros.", *kinds)):
+        if name.startswith(("parts/", "base.", "macros.", *(options.only or ONLY))):
             environment.get_template(name)
 
 

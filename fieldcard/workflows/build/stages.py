@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,21 +55,24 @@ class _Fit(NamedTuple):
     search: Search
 
 
-def run_stage(stage: Stage, spec: Spec, options: Options, folder: Path) -> FittedCard:
-    """Do a stage's work, but for printing. `verify` and `render` go on from the rule in `folder`."""
+def run_stage(stage: Stage, options: Options, data: Dataset | None, spec: Spec, folder: Path) -> FittedCard:
+    """Do a stage's work, but for printing. `verify` and `render` go on from the rule in `folder`.
+
+    `data` is the spec's dataset, if it has been loaded already.
+    """
     if stage == "fit":
-        saved, fits = _fit_card(spec, options)
+        saved, fits = _fit_card(spec, options, data)
         return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
     if stage == "build":
-        return fit_and_verify(spec, options)
+        return fit_and_verify(spec, options, data)
     return (_verify_saved_card if stage == "verify" else open_verified_card)(spec, options, folder)
 
 
-def fit_and_verify(spec: Spec, options: Options) -> FittedCard:
+def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
     if has_saved_rule(spec) and not can_verify(spec, options) and "report" not in options.only:
         fitted = open_verified_card(spec, options, spec.folder)
         return fitted._replace(notes=("No data here, so the saved rule is used.", *fitted.notes))
-    return _verify(spec, *_fit_card(spec, options))
+    return _verify(spec, *_fit_card(spec, options, data))
 
 
 def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
@@ -103,7 +107,19 @@ def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or bool(find_data(spec, options.data))
 
 
-def _fit_card(spec: Spec, options: Options) -> tuple[Card, dict[str, _Fit]]:
+def load_solver() -> None:
+    import_module("scipy.optimize")
+
+
+def load_data(spec: Spec, options: Options) -> Dataset | None:
+    if not spec.data and options.data is None:
+        return None
+    from fieldcard.dataset.load import load_dataset  # late, since printing a saved card needs no pandas
+
+    return load_dataset(spec, options.data)
+
+
+def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _Fit]]:
     listed: list[str] = [*spec.card.units] or [spec.own_system]
     systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
@@ -112,7 +128,7 @@ def _fit_card(spec: Spec, options: Options) -> tuple[Card, dict[str, _Fit]]:
             'such as unit = "kg".'
         )
     check_convertible(spec, spec.own_system, spec.target.unit)
-    datasets = _load_datasets(spec, options, systems)
+    datasets = _prepare_datasets(spec, data or load_data(spec, options), systems)
     fits = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
     saved = Card(
         format=FORMAT,
@@ -127,14 +143,10 @@ def _fit_card(spec: Spec, options: Options) -> tuple[Card, dict[str, _Fit]]:
     return saved, fits
 
 
-def _load_datasets(spec: Spec, options: Options, systems: list[str]) -> dict[str, Dataset | None]:
-    if not spec.data and options.data is None:
-        check_comparisons(spec)
-        return dict.fromkeys(systems)
-    from fieldcard.dataset.load import load_dataset  # late, since printing a saved card needs no pandas
-
-    dataset = load_dataset(spec, options.data)
+def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -> dict[str, Dataset | None]:
     check_comparisons(spec, dataset)
+    if dataset is None:
+        return dict.fromkeys(systems)
     dataset = leave_out_rare_levels(spec, dataset)
     return {system: convert_dataset(dataset, spec, system) for system in systems}
 
@@ -155,7 +167,7 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
 
 def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
     saved, cure = _read_saved_card(spec, options, folder), "Run `fieldcard fit` again."
-    datasets = _load_datasets(spec, options, list(saved.rules))
+    datasets = _prepare_datasets(spec, load_data(spec, options), list(saved.rules))
     if saved.data != fingerprints.fingerprint_data(next(iter(datasets.values()))):
         raise InputError(f"The data have changed since {folder / RULE} was fitted. {cure}")
     fits, rules = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}, {}

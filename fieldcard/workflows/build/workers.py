@@ -5,34 +5,28 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any
 
 from fieldcard.errors import InputError
 
-_Key = TypeVar("_Key")
-_Result = TypeVar("_Result")
+Submit = Callable[[Callable[[], Any]], Callable[[], Any]]  # starts a job, and returns a way to its result
 
 
 @contextmanager
-def start_jobs(
-    jobs: Mapping[_Key, Callable[[], _Result]], workers: int, meanwhile: Callable[[], None] | None = None
-) -> Iterator[Mapping[_Key, Callable[[], _Result]]]:
-    """Give each job a function that returns its result or raises its error. `meanwhile` runs as they work."""
-    if workers < 2 or len(jobs) + bool(meanwhile) < 2:
-        yield jobs
+def start_workers(count: int) -> Iterator[Submit]:
+    """Yield a function that starts jobs. With no workers, each runs here when its result is asked for."""
+    if not count:
+        yield lambda job: job
         return
     # A forked worker starts with this process's imports, which take longer than most jobs.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, initializer=_end_with_parent)
+    pool = ProcessPoolExecutor(count, context, initializer=_end_with_parent)
     try:
-        futures = {key: pool.submit(job) for key, job in jobs.items()}
-        if meanwhile:
-            meanwhile()
-        yield {key: future.result for key, future in futures.items()}
+        yield lambda job: pool.submit(job).result
     except BrokenProcessPool:
         raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
     finally:
