@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.header_units import split_unit
-from fieldcard.errors import InputError, did_you_mean
+from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import find_unit, same_unit
@@ -114,6 +114,7 @@ class Table:
     sheet: str | None = None
     points_may_group: bool = False  # it may be from a place that writes 1.234 for 1234
     unit_notes: tuple[UnitNote, ...] = ()
+    encodings: tuple[str, ...] = ()  # the one that it was read in, and then any that are as likely
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -125,30 +126,38 @@ class Table:
 
     def find(self, header: str) -> Column | None:
         """Find a column by its exact header, or else in any letter case, or else with any unit."""
-        for found in (
-            [column for column in self.columns if column.header == tidy(header)],
-            [column for column in self.columns if header_key(column.header) == header_key(header)],
-            [column for column in self.columns if _same_name(column.header, header)],
-        ):
-            if len(found) > 1:
-                names = ", ".join(f'"{column.header}"' for column in found)
-                raise InputError(
-                    f'{self.name} has more than one column for "{header}": {names}. Rename all but one.'
-                )
-            if found:
-                return found[0]
-        return None
+        found = (
+            [column for column in self.columns if column.header == tidy(header)]
+            or [column for column in self.columns if header_key(column.header) == header_key(header)]
+            or [column for column in self.columns if _same_name(column.header, header)]
+        )
+        if len(found) > 1:
+            cause = f'has more than one column for "{header}": {quote_all([c.header for c in found])}.'
+            raise InputError(f"{self.name} {cause} Rename all but one.")
+        return found[0] if found else None
+
+    def require(self, header: str, place: str) -> Column:
+        if (column := self.find(header)) and column.header:
+            return column
+        cause = self.lacks(header)
+        raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
 
     def lacks(self, header: str) -> str:
         """Say that there is no such column, and which may have been meant."""
         headers = [column.header for column in self.columns if column.header]
         longer = [h for h in headers if header_key(header) and header_key(header) in header_key(h)]
-        listed = ", ".join(f'"{clip_text(h)}"' for h in headers[:30]) + (", ..." if headers[30:] else "")
         hint = did_you_mean(header, headers) or (f' Did you mean "{longer[0]}"?' if len(longer) == 1 else "")
-        return f'there is no column "{header}" in {self.name}.{hint or f" Its columns are: {listed}."}'
+        hint = hint or f" Its columns are: {quote_all(headers)}."
+        return f'there is no column "{header}" in {self.name}.{hint}'
 
     def place(self, column: Column, index: int) -> str:
         return f'{self.name}, row {self.rows[index]}, column "{column.header}"'
+
+
+def quote_all(texts: Sequence[str], most: int = 30) -> str:
+    """Quote the first few of these texts, as a list for a message."""
+    quoted = ", ".join(f'"{clip_text(text)}"' for text in texts[:most]) or "none"
+    return f"{quoted}, …" if len(texts) > most else quoted
 
 
 def clip_text(text: str) -> str:

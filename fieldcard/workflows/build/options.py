@@ -1,9 +1,9 @@
 """What a caller can ask of a build."""
 
-import os
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.render.paper import KINDS, PAPERS
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Stage = Literal["build", "fit", "verify", "render"]
+Progress = Callable[[list[Any]], Iterable[Any]]  # goes through the PDFs, and can show how far it is
 ONLY = (*KINDS, "report")
 CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
 
@@ -34,14 +35,6 @@ class Options:
 
     def wants(self, kind: str) -> bool:
         return not self.only or kind in self.only
-
-    def describe(self) -> str:
-        """Write all that the caller chose and that can change what a build gives."""
-        return repr((replace(self, force=False, workers=1), os.environ.get("FIELDCARD_DATA"), Path.cwd()))
-
-    @property
-    def has_frame(self) -> bool:
-        return not isinstance(self.data, Path | None)
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():

@@ -1,37 +1,52 @@
 """Start a stage for some cards. A build that has nothing to do ends here, before anything slow is loaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
-from fieldcard.file_fingerprints import fingerprint_files
-from fieldcard.workflows.build.options import Options, Stage
+from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
+from fieldcard.workflows.build.options import Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output.last_build import describe_installation, read_last_build
+from fieldcard.workflows.build.output.last_build import LastBuild, describe_installation
 
-Progress = Callable[[int, int], None]  # is told how many jobs are done, and out of how many
+LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
 
-def run(
-    stage: Stage, cards: Sequence[str | Path], options: Options, progress: Progress | None = None
-) -> list[Outcome]:
+def run(stage: Stage, cards: Sequence[str | Path], options: Options, track: Progress = iter) -> list[Outcome]:
     """Return one outcome for each card. A card that fails has its error there, and stops no other."""
     names = cards or ([SPEC_NAME] if Path(SPEC_NAME).is_file() else list_bundled_cards())
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(names)]
     installation, pending = describe_installation(), []
-    may_skip = stage == "build" and not (options.force or options.check or options.has_frame)
     for outcome in outcomes:
         with outcome.catch_error():
-            path = find_spec(outcome.card)
-            last = read_last_build(path, options.out, options.units) if may_skip else None
-            if last and last.holds(options.describe(), installation):
-                outcome.folder, outcome.inputs = Path(last.folder), last.inputs
-                outcome.note_overdue_review(last.review_by)
-            else:
-                outcome.inputs = fingerprint_files([path.absolute()])
-                pending.append((outcome, path))
+            last = LastBuild(find_spec(outcome.card), options, installation)
+            if not (stage == "build" and last.restore(outcome)):
+                outcome.inputs = fingerprint_files([last.spec_path.absolute()])
+                pending.append((outcome, last))
     if pending:
-        from fieldcard.workflows.build.schedule import run_together
+        from fieldcard.workflows.build.card_build import build_cards
 
-        run_together(stage, pending, options, installation, progress, named=bool(cards))
+        build_cards(stage, pending, options, track, named=bool(cards))
     return outcomes
+
+
+def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
+    """Build now, and whenever an input is saved or an output is damaged. Yield after each build."""
+    with suppress(KeyboardInterrupt):
+        while True:
+            outcomes = build()
+            if not (seen := {path: mark for each in outcomes for path, mark in each.inputs.items()}):
+                raise SystemExit(2)  # no spec was found, which the build has said
+            seen |= fingerprint_files(each.folder for each in outcomes if each.folder)
+            yield
+            while are_unchanged(seen):
+                _wait_for_a_save(seen)
+
+
+def _wait_for_a_save(paths: Iterable[str]) -> None:
+    """Watch the folders around the files, since an editor may save a file by renaming another."""
+    import watchfiles
+
+    folders = {each for path in map(Path, paths) for each in (path, path.parent) if each.is_dir()}
+    next(watchfiles.watch(*folders, recursive=False, rust_timeout=LONGEST_WAIT, yield_on_timeout=True))

@@ -5,53 +5,32 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any
 
-from fieldcard.errors import FieldcardError, InputError
-from fieldcard.workflows.build.run import Progress
+from fieldcard.errors import InputError
 
-_Result = TypeVar("_Result")
+Submit = Callable[[Callable[[], Any]], Callable[[], Any]]  # starts a job, and returns a way to its result
 
 
-def run_all(
-    jobs: Sequence[Callable[[], _Result]],
-    workers: int,
-    *,
-    meanwhile: Callable[[], None] | None = None,
-    progress: Progress | None = None,
-) -> list[_Result | FieldcardError]:
-    """Each job's result, or the error that a user caused in it. `meanwhile` runs here while the jobs do."""
-    report = progress or (lambda done, total: None)
-    if workers < 2 or len(jobs) + bool(meanwhile) < 2:
-        results = []
-        for job in jobs:
-            results.append(attempt(job))
-            report(len(results), len(jobs))
-        return results
+@contextmanager
+def start_workers(count: int) -> Iterator[Submit]:
+    """Yield a function that starts jobs. With no workers, each runs here when its result is asked for."""
+    if not count:
+        yield lambda job: job
+        return
     # A forked worker starts with this process's imports, which take longer than most jobs.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, initializer=_end_with_parent)
+    pool = ProcessPoolExecutor(count, context, initializer=_end_with_parent)
     try:
-        futures = [pool.submit(attempt, job) for job in jobs]
-        if meanwhile:
-            meanwhile()
-        for done, _ in enumerate(as_completed(futures), 1):
-            report(done, len(jobs))
-        return [future.result() for future in futures]
+        yield lambda job: pool.submit(job).result
     except BrokenProcessPool:
         raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def attempt(job: Callable[[], _Result]) -> _Result | FieldcardError:
-    try:
-        return job()
-    except FieldcardError as error:
-        return error
 
 
 def _end_with_parent() -> None:
