@@ -23,7 +23,7 @@ TABLE = AidKind(
         *map(_size_by_divisions, (25, 50, 100, 200, 400, 800)),
     ],
     [
-        *(allow_between_steps(_size_by_lines(lines)) for lines in (46, 110, 180, 320, 700, 1500)),
+        *(allow_between_steps(_size_by_lines(lines)) for lines in (46, 110, 180, 320, 460, 700, 1500)),
         *(allow_between_steps(_size_by_divisions(count, fine=True)) for count in (25, 50, 100, 200, 400)),
     ],
     guards_rounding=True,

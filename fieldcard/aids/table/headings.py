@@ -121,7 +121,7 @@ def _list_choices(measure: Measure, sweep: _Sweep, most: int, uneven: float) -> 
     # Rows must not thin out altogether where a curve turns.
     gaps = np.maximum(np.diff(sweep.change), 0.3 * sweep.change[-1] * np.diff(sweep.x) / (high - low))
     paced = _Sweep(sweep.x, np.concatenate([[0], np.cumsum(gaps)]))
-    for count in np.geomspace(max(FEWEST, most / 12), most, 12):
+    for count in np.geomspace(1.2 * most**0.5, most, 8 + int(most**0.4)):
         values = _crowd(measure, paced, paced.change[-1] / count)
         if len(values) > most:
             break

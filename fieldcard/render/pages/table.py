@@ -48,7 +48,8 @@ def build_page(inputs: PageInputs) -> Page:
         return [block.describe(line) for block in blocks["tight"]]
 
     # A layout that is far too small is not worth the time that it takes to try.
-    layouts = [Layout("roomy", 1)] if lines * usual < spare else []
+    guides = sum(bool(inputs.wording.of(each.column).guide) for each in inputs.rule.adjustments)
+    layouts = [Layout("roomy", 1)] if lines * usual + (10 + 35 * guides) * paper.zoom < spare else []
     layouts += [Layout("tight", 1)] if lines * least < spare + 45 else []
     most_pages = 30 + 2 * len(blocks["plain"]) + sum(block.lines for block in blocks["plain"]) // 10
     layouts += [Layout(name, most_pages, elastic=False) for name in ("flowing", "plain")]

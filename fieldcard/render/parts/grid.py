@@ -163,7 +163,9 @@ class Grid:
             "columns": len(columns),
             "span": len(columns) + 1,
             "style": f"width:{stub_width + pitch * len(columns):.2f}mm;font-size:{size:.2f}pt;"
-            f"--line:{line:.2f}mm;--mark-line:{mark_line:.2f}mm;--spacing:{spacing:.3f}mm",
+            f"word-spacing:{spacing * self.joined:.3f}mm",
+            "line": f"{line:.2f}mm",
+            "mark_line": f"{mark_line:.2f}mm",
             "heads": [
                 [_Run(self._join(texts, run), len(run), self._rule(run[0], columns)) for run in groups]
                 for texts in heads

@@ -134,8 +134,9 @@ class Pairs:
             "head_lines": 2 + len(heads) if heads else 1,
             "columns": len(widths) - 1,
             "widths": [f"{each:.2f}mm" for each in widths],
-            "style": f"width:{width:.2f}mm;font-size:{size:.2f}pt;--line:{line:.2f}mm;"
-            f"--heading:{self.heading_size:.2f}pt",
+            "style": f"width:{width:.2f}mm;font-size:{size:.2f}pt",
+            "heading_size": f"{self.heading_size:.2f}pt",
+            "line": f"{line:.2f}mm",
             "banded": bool(mark),
             "sides": [[(self.keys[row], self._describe_row(run, row, line)) for row in run] for run in runs],
         }
