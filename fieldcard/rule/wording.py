@@ -43,6 +43,4 @@ class Wording:
         """List the parts that change what a reader does, in an order that does not depend on the spec's."""
         columns = [(c.label, c.how, c.mark, sorted(c.names), sorted(c.guide)) for c in self.columns]
         words = self.title, self.purpose, self.population, sorted(self.cautions), self.not_for_use
-        pictures = [(c.label, sorted(c.pictures)) for c in self.columns if c.pictures]
-        # A card with no pictures keeps the code that it had before they could be given.
-        return *words, columns, self.drawing, *pictures
+        return *words, columns, self.drawing, [sorted(c.pictures) for c in self.columns]

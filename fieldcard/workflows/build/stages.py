@@ -16,6 +16,7 @@ from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
+from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
@@ -33,7 +34,7 @@ from fieldcard.workflows.build import fingerprints
 from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
-from fieldcard.workflows.build.wording import gather_wording, read_drawing
+from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
 
 
 class FittedCard(NamedTuple):
@@ -134,7 +135,7 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
         spec=fingerprints.fingerprint_fit_settings(spec),
         data=fingerprints.fingerprint_data(datasets[systems[0]]),
         system=options.units or systems[0],
-        rules={system: fit.rule for system, fit in fits.items()},
+        rules={system: _merge_boxes(spec, fit) for system, fit in fits.items()},
         searches={system: fit.search for system, fit in fits.items()},
     )
     return saved, fits
@@ -162,6 +163,12 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     return _Fit(dataset, repeated, rule, search)
 
 
+def _merge_boxes(spec: Spec, fit: _Fit) -> Rule:
+    return merge_equal_boxes(
+        fit.rule, split_for_training(spec, fit.dataset)[0].animals if fit.dataset else None
+    )
+
+
 def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
     saved, cure = _read_saved_card(spec, options, folder), "Run `fieldcard fit` again."
     datasets = _prepare_datasets(spec, load_data(spec, options), list(saved.rules))
@@ -172,7 +179,11 @@ def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
         rule = saved.rules[system]
-        rules[system] = replace(fresh, printed=rule.printed)
+        if fresh.adjustments != rule.adjustments:  # they are the same in a rule saved with its boxes unmerged
+            fresh = _merge_boxes(spec, fits[system])
+        rules[system] = (
+            replace(fresh, printed=rule.printed) if fresh.adjustments == rule.adjustments else fresh
+        )
         same_fit = rules[system].numbers_code == rule.numbers_code and _agree(fresh, rule, exact=True)
         if not (same_fit and (tested or _agree(fresh, rule, exact=False))):
             raise InputError(f"{folder / RULE} is not what this spec and data give. {cure}")
@@ -190,13 +201,12 @@ def _verify(spec: Spec, saved: Card, fits: dict[str, _Fit]) -> FittedCard:
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
-    drawing, rules = read_drawing(spec), {}
+    drawing, pictures, rules = read_drawing(spec), read_pictures(spec), {}
     for system, rule in saved.rules.items():
-        wording = gather_wording(spec, rule, drawing)
+        wording = gather_wording(spec, rule, drawing, pictures)
         rules[system] = replace(rule, wording=wording, tolerance=spec.verify.tolerance_in(system))
-    return replace(
-        saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules, drawing=drawing
-    )
+    saved = replace(saved, drawing=drawing, pictures=tuple(pictures.values()))
+    return replace(saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules)
 
 
 def _complete(spec: Spec, saved: Card, verification: Verification) -> FittedCard:

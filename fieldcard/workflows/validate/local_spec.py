@@ -29,7 +29,7 @@ _COMMENTS = {
 def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict[str, bytes]:
     """Return the content of each file, by its name in the folder."""
     parent, loss, request, spec = herd.parent, herd.parent.rule.loss, herd.request, herd.parent.to_spec()
-    files = {PARENT: to_saved_json(parent.saved)}
+    files = {PARENT: to_saved_json(parent.saved)} | parent.pictures
     card = {"population": population} | spec.card.model_dump(exclude_defaults=True)
     if drawing := parent.worded.drawing:
         card["drawing"] = f"drawing{Path(drawing.name).suffix}"

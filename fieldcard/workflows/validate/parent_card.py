@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from fieldcard.bundled import CARDS
+from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Adjustment, Measure, Rule, Target
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.wording import ColumnWording, Wording
@@ -12,7 +13,7 @@ from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
 
-_INHERITED = ("purpose", "credit", "cautions", "uses", "written_in")
+_INHERITED = ("purpose", "credit", "cautions", "uses", "written_in", "not_for_use")
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,22 @@ class ParentCard:
         result = verification.systems[rule.system] if verification else None
         return cls(saved, rule, result, worded, rule.wording or worded.rule().wording)
 
+    @property
+    def pictures(self) -> dict[str, bytes]:
+        """The content of each level's picture, by the file name that `to_spec` gives it."""
+        numbered = enumerate(self.worded.pictures, 1)
+        return {f"picture-{number}{Path(each.name).suffix}": each.content for number, each in numbered}
+
     def to_spec(self) -> Spec:
         """Describe the card's columns, and the words that a rescaled card takes over."""
+        files = {fingerprint(content): name for name, content in self.pictures.items()}
 
         def describe(part: Target | Measure | Adjustment) -> dict[str, object]:
             words = self.wording.of(part.column) if self.wording else ColumnWording(part.column, part.column)
             settings = {"column": part.column, "label": words.label, "unit": part.unit, "how": words.how}
             more = {"mark": words.mark, "names": dict(words.names), "guide": dict(words.guide)}
-            return {key: value for key, value in {**settings, **more}.items() if value}
+            pictures = {level: files[mark] for level, mark in words.pictures if mark in files}
+            return {key: value for key, value in {**settings, **more, "pictures": pictures}.items() if value}
 
         return Spec.model_validate(
             {
