@@ -1,6 +1,7 @@
 """The `new` command."""
 
 import json
+import shlex
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -18,7 +19,9 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 
 
 @click.command("new")
-@click.argument("data", type=click.Path(path_type=Path))
+@click.argument("data", type=click.Path(path_type=Path), required=False)
+@click.option("--formula", help='A published formula, in place of DATA: "BMI = Weight / Height^2".')
+@click.option("--range", "ranges", metavar="NAME=LOW..HIGH", multiple=True, help="For --formula. Repeatable.")
 @click.option("--target", metavar="COLUMN", help="What the card estimates.")
 @click.option("--measure", "measures", metavar="COLUMN", multiple=True, help="What is measured. Repeatable.")
 @click.option("--adjust", "adjusts", metavar="COLUMN", multiple=True, help="What is ticked. Repeatable.")
@@ -31,7 +34,9 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 )
 @click.option("--json", "as_json", is_flag=True, help="Write the result as JSON, and ask nothing.")
 def command(
-    data: Path,
+    data: Path | None,
+    formula: str | None,
+    ranges: tuple[str, ...],
     target: str | None,
     measures: tuple[str, ...],
     adjusts: tuple[str, ...],
@@ -42,7 +47,7 @@ def command(
     output: Path,
     as_json: bool,
 ) -> None:
-    """Write a commented card.toml for your own data file."""
+    """Write a commented card.toml for your own data file, or for a formula."""
     from fieldcard.dataset.reading.data_file import read_table
     from fieldcard.dataset.reading.delimited import check_words
     from fieldcard.workflows.new.column_kinds import survey_columns
@@ -51,9 +56,20 @@ def command(
 
     check_unwritten(output)
     asking = _at_terminal() and not as_json
+    if formula and not (data or adjusts or loss):
+        given = dict(_parse_pair("--range", each, "Girth=90..134") for each in ranges)
+        _start_from_formula(
+            formula, target, measures, _parse_units(units), given, output, asking=asking, as_json=as_json
+        )
+        return
+    if not data or formula or ranges:
+        raise InputError(
+            "Give either a data file, or --formula. "
+            "Only the first takes --adjust and --loss, and only the second --range."
+        )
     wanted = [*filter(None, [target]), *measures, *adjusts]
     table = read_table(data, wanted, sheet=sheet, encoding=encoding)
-    columns = survey_columns(table, dict(map(_parse_unit, units)))
+    columns = survey_columns(table, _parse_units(units))
     target = target or choose_target(columns, _ask_target if asking else None)
     draft = propose_draft(table, columns, target, measures, adjusts)
     check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])
@@ -61,12 +77,12 @@ def command(
         draft = replace(draft, target=_ask_unit(draft.target), measures=tuple(map(_ask_unit, draft.measures)))
         loss = loss or _ask_purpose(draft.loss)
     draft = replace(draft, loss=loss or draft.loss)
-    spec = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, output)
-    following = f"fieldcard build {spec.argument}"
+    path = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, output)
+    following = f"fieldcard build {shlex.quote(str(path))}"
     if as_json:
-        click.echo(json.dumps({"spec": str(spec.path), **asdict(draft), "next": following}))
+        click.echo(json.dumps({"spec": str(path), **asdict(draft), "next": following}))
     else:
-        _summarise(draft, spec.path)
+        _summarise(draft, path)
         click.echo(f"Next: {following}")
 
 
@@ -74,11 +90,54 @@ def _at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _parse_unit(option: str) -> tuple[str, str]:
-    column, _, unit = option.rpartition("=")
+def _start_from_formula(
+    formula: str,
+    target: str | None,
+    measures: tuple[str, ...],
+    units: dict[str, str],
+    typed: dict[str, str],
+    output: Path,
+    *,
+    asking: bool,
+    as_json: bool,
+) -> None:
+    from fieldcard.workflows.new.formula_draft import FormulaDraft, parse_range
+
+    draft = FormulaDraft.of(formula, target, measures)
+    draft.check_names(units | typed)
+    ranges = {name: parse_range(text) for name, text in typed.items()}
+    for name in (*draft.measures, draft.target) if asking else ():
+        units[name] = units.get(name) or _ask_for_unit(name)
+        while name not in (*ranges, draft.target):
+            try:
+                ranges[name] = parse_range(click.prompt(f'The range of "{name}", such as 10..120'))
+            except InputError as error:
+                click.echo(error)
+    path = draft.write(units, ranges, output)
+    following, missing = (
+        f"fieldcard build {shlex.quote(str(path))}",
+        [m for m in draft.measures if m not in ranges],
+    )
+    if as_json:
+        click.echo(
+            json.dumps({"spec": str(path), **asdict(draft), "needs_range": missing, "next": following})
+        )
+    else:
+        first = f"set the range of {', '.join(missing)} in that file, then run " if missing else ""
+        click.echo(f"Wrote {path}\nNext: {first}{following}")
+
+
+def _parse_units(options: tuple[str, ...]) -> dict[str, str]:
+    return dict(_parse_pair("--unit", each, "Girth=cm") for each in options)
+
+
+def _parse_pair(option: str, typed: str, example: str) -> tuple[str, str]:
+    column, _, value = typed.rpartition("=")
     if not column:
-        raise InputError(f'--unit "{option}" is not COLUMN=UNIT. Write it as in --unit Girth=cm.')
-    return column, unit.strip()
+        raise InputError(
+            f'{option} "{typed}" is not COLUMN={option[2:].upper()}. Write it as in {option} {example}.'
+        )
+    return column, value.strip()
 
 
 def _ask_target(headers: list[str], guess: str | None) -> str:
@@ -87,8 +146,12 @@ def _ask_target(headers: list[str], guess: str | None) -> str:
 
 
 def _ask_unit(part: "DraftColumn") -> "DraftColumn":
-    question = f'The unit of "{part.column}", such as kg or cm (Enter for none)'
-    return replace(part, unit=part.unit or click.prompt(question, default="", show_default=False).strip())
+    return replace(part, unit=part.unit or _ask_for_unit(part.column))
+
+
+def _ask_for_unit(name: str) -> str:
+    question = f'The unit of "{name}", such as kg or cm (Enter for none)'
+    return str(click.prompt(question, default="", show_default=False)).strip()
 
 
 def _ask_purpose(default: str) -> str:

@@ -53,6 +53,16 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
     return tree
 
 
+def find_names(text: str, known: Sequence[str] = ()) -> list[str]:
+    """List the measures in a formula, in order: the known ones, and each other word that is no function."""
+    longest_first = sorted(known, key=len, reverse=True)
+    named = "".join(f"{re.escape(name)}(?![^\\W²³])|" for name in longest_first)
+    words = re.findall(
+        rf"{_NUMBER}|(?:{'|'.join(_NAMES)})\s*\(|({named}[^\W\d²³][^\W²³]*)", text, re.IGNORECASE
+    )
+    return list(dict.fromkeys(word for word in words if word.casefold() not in ("", "pi", "π")))
+
+
 def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
     # Columns are matched as they are spelled, longest first, so they may hold spaces, brackets or any script.
     names = sorted(columns, key=len, reverse=True)

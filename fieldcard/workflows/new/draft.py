@@ -3,7 +3,7 @@
 import json
 import os.path
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,15 +59,21 @@ def check_unwritten(folder: Path) -> Path:
     return path
 
 
-def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path) -> Spec:
+def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path) -> Path:
     """Write the spec. `reading` holds the settings that the data file was read with, such as its sheet."""
-    path = check_unwritten(folder)
     data, home = data.absolute(), folder.absolute()
     # Beside the spec, the two can be moved together.
     file = data.relative_to(home) if data.is_relative_to(home) else data
-    text = _write_text(draft, {"file": file.as_posix(), **reading})
+    return save_spec(_write_text(draft, {"file": file.as_posix(), **reading}), folder)
+
+
+def save_spec(text: str, folder: Path, check: Callable[[str, Path], object] = parse_spec) -> Path:
+    """Save a new spec, with its schema beside it, unless `check` finds a mistake in it."""
+    path = check_unwritten(folder)
+    text = f"#:schema ./{SCHEMA_NAME}\n{_HEAD}\n{text}"
     try:
-        spec, content = parse_spec(text, path), text.encode()
+        check(text, path)
+        content = text.encode()
     except (InputError, UnicodeError) as error:
         reasons = re.sub(rf"(?m)^{re.escape(str(path))}(, line \d+)?: ", "  ", str(error))
         raise InputError(f"Nothing was written, because:\n{reasons}") from None
@@ -79,7 +85,7 @@ def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], fol
             card.write(content)
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}. {_ELSEWHERE}") from None
-    return spec
+    return path
 
 
 def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
@@ -104,4 +110,4 @@ def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
     remarks = ["", "# Columns that are not used:", *unused] if unused else []
     remarks += [f"# Warning: {warning}" for warning in draft.warnings]
     ending = "".join("".join(filter(str.isprintable, line)) + "\n" for line in remarks)
-    return f"#:schema ./{SCHEMA_NAME}\n{_HEAD}\n{write_toml(settings, _NOTES)}{ending}"
+    return write_toml(settings, _NOTES) + ending
