@@ -15,6 +15,7 @@ from fieldcard.rule.digits import magnitude, plain
 
 MOST_CELLS = 8000  # in a grid that is not sized to its pages
 MOST_COLUMNS = 8  # of final estimates in a list, one for each way to tick the boxes
+MOST_FINALS = 400  # in all those columns, or subtotals and one sum take far less paper
 SHORTEST_LIST = 56  # rows that even a pocket card has room for
 MOST_ROWS = 900
 LEAST_DIVISIONS = 11  # for a measure that matters little
@@ -90,7 +91,7 @@ class LookupTable:
         )
         bases = _work_out(rule, [axis.values for axis in axes])
         boxes = [len(row) for row in rule.printed.effects]
-        if len(axes) == 1 and boxes and prod(boxes) <= MOST_COLUMNS:
+        if len(axes) == 1 and boxes and prod(boxes) <= min(MOST_COLUMNS, MOST_FINALS / len(bases)):
             finals = rule.printed.adjusted(bases.reshape(-1, *[1] * len(boxes)), list(np.indices(boxes)))
             return cls(rule, axes, (), None, *_round_cells(finals, divisions), by_boxes=True)
         cells, places = _round_cells(bases, divisions)

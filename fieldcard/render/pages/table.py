@@ -117,15 +117,16 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
         fewest = max(1, min(2, pairs.count_sides(width, largest)))
         return most if lists or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
 
-    page = paper.height - paper.margin - paper.foot - (BLOCK_HEAD + 5 * len(last.boxes) + 3) * paper.zoom
+    page = paper.height - paper.margin - paper.foot - (BLOCK_HEAD + 5 * len(last.traits) + 3) * paper.zoom
     limits = len(inputs.wording.cautions) + len(inputs.rule.measures) + len(inputs.rule.adjustments)
     # A block is never split, so the first is cut to fit under the steps, and each later one to fill a page.
     first = 0 if lists else int((page - (72 + 5 * limits) * paper.zoom) / line)
     tallest = max(4, int((page - 16 - 2 * limits) / line / (2 if lists else 1)))
     whole, flowing = [], []
-    for pairs in (*lists, last):
+    for pairs in (*lists, *last.split_columns(width)):
         whole += pairs.cut(width, choose_sides(pairs), largest, len(pairs.keys))
         flowing += pairs.cut(width, max(1, pairs.count_sides(width, 8 * paper.zoom)), largest, tallest, first)
+        first = 0
     return {"tight": whole, "flowing": flowing, "plain": flowing}
 
 

@@ -1,6 +1,6 @@
 """A list that pairs each value with what is found for it, set in columns that are read downward."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby, product
 from math import ceil
@@ -46,7 +46,8 @@ class Pairs:
     keys: list[str]
     cells: list[list[str]]  # for each key, one cell, or one for each way to tick the boxes
     heading_size: float  # pt
-    boxes: tuple[tuple[Markup, list[Markup]], ...] = ()  # each adjustment's name, and those of its boxes
+    traits: tuple[Markup, ...] = ()  # the adjustments' names, if their boxes head the columns
+    ways: tuple[tuple[Markup, ...], ...] = ()  # the boxes that head each column
     bands: Ints | None = None
     example: tuple[int, int] | None = None
 
@@ -61,15 +62,35 @@ class Pairs:
             [words.digits(value) for value in (table.totals or table.axes[0]).values.tolist()],
             write_cells(inputs, table),
             max(9, 0.86 * inputs.paper.type_size),
-            tuple((names.heading(each.column), name_boxes(inputs, each)) for each in ticked),
+            tuple(names.heading(each.column) for each in ticked),
+            tuple(product(*(name_boxes(inputs, each) for each in ticked))),
             find_bands(inputs, table),
             find_example(inputs, table),
         )
 
     def count_sides(self, width: float, size: float = LEAST_TYPE) -> int:
         """Count the sides that fit this width in mm, with cells in type of this size."""
-        needs = self._measure_columns(size, stacked=width < NARROW and not self.boxes)
+        needs = self._measure_columns(size, stacked=width < NARROW and not self.traits)
         return int((width + GUTTER) / (sum(needs) + GUTTER))
+
+    def split_columns(self, width: float) -> list[Self]:
+        """Halve the columns between lists, until each list fits this width in mm."""
+        count = len(self.cells[0])
+        if count == 1 or self.count_sides(width):
+            return [self]
+
+        def take(start: int, stop: int) -> Self:
+            row, column = self.example or (0, -1)
+            return replace(
+                self,
+                cells=[cells[start:stop] for cells in self.cells],
+                ways=self.ways[start:stop],
+                bands=None if self.bands is None else self.bands[:, start:stop],
+                example=(row, column - start),
+            )
+
+        halves = take(0, ceil(count / 2)), take(ceil(count / 2), count)
+        return [part for half in halves for part in half.split_columns(width)]
 
     def fit_type(self, width: float, sides: int, largest: float) -> float:
         """Return the largest size of type at which this many sides fit the width."""
@@ -100,8 +121,8 @@ class Pairs:
         """Return the least width in mm of the keys, and of each column of cells with its bands."""
         key, cell = ((digits + PADDING) * DIGIT * size for digits in self._digits)
         em, count = BOLD * POINT * self.heading_size, len(self.cells[0])
-        names = [name for _, each in self.boxes for name in each]
-        shared = measure_longest_word(self.found, *(name for name, _ in self.boxes)) / count
+        names = [name for way in self.ways for name in way]
+        shared = measure_longest_word(self.found, *self.traits) / count
         heading = em * (max(shared, measure_longest_word(*names) / BOLD) + 0.3)
         cell += 0 if self.bands is None else MARK
         if stacked:
@@ -111,17 +132,16 @@ class Pairs:
 
     def _describe(self, width: float, largest: float, runs: list[range], line: float) -> TemplateData:
         size = max(LEAST_TYPE, min(largest, line / LEADING / POINT))
-        stacked = not self.boxes and sum(self._measure_columns(size, stacked=False)) > width
+        stacked = not self.traits and sum(self._measure_columns(size, stacked=False)) > width
         needs, mark = self._measure_columns(size, stacked=stacked), 0 if self.bands is None else MARK
         key, *cells = (
             need + (width - sum(needs)) / len(needs) if width > sum(needs) else need * width / sum(needs)
             for need in needs
         )
         widths = [key, *(each for cell in cells for each in ((cell - mark, mark) if mark else (cell,)))]
-        ways = list(product(*(names for _, names in self.boxes)))
         heads = []
-        for depth in range(1, len(self.boxes) + 1):
-            spans = [(way[-1], len(list(run))) for way, run in groupby(way[:depth] for way in ways)]
+        for depth in range(1, len(self.traits) + 1):
+            spans = [(way[-1], len(list(run))) for way, run in groupby(way[:depth] for way in self.ways)]
             heads.append([(box, count * (2 if mark else 1)) for box, count in spans])
         return {
             "grid": False,
@@ -130,7 +150,7 @@ class Pairs:
             "heads": heads,
             "stacked": stacked,
             "span": len(widths),
-            "traits": Markup(" / ").join(name for name, _ in self.boxes),
+            "traits": Markup(" / ").join(self.traits),
             "head_lines": 2 + len(heads) if heads else 1,
             "columns": len(widths) - 1,
             "widths": [f"{each:.2f}mm" for each in widths],
