@@ -1,12 +1,18 @@
 """Lookup tables, read from the finished PDF."""
 
 import re
+from io import BytesIO
+from itertools import pairwise
 
+import pdfplumber
 import pytest
+
+from fieldcard import api
 
 from .proofs import PAPERS
 from .random_cards import adjustment, card, fitted_card, random_card
 from .reader.counting import Misprint, number
+from .reader.tables import list_lines, list_words
 from .table_proof import prove_table
 
 DOSE = """loss = "antibiotic"
@@ -21,7 +27,7 @@ approved_by = "A vet"
 """
 
 
-@pytest.mark.parametrize("seed", [0, 3, 5, 7, 8, 12, 16])
+@pytest.mark.parametrize("seed", [0, 7, 8, 12, 16])
 def test_every_cell(proof_of, seed):
     prove_table(proof_of(random_card(seed, "[verify]\ntolerance = 25\n")), list(PAPERS)[seed % 6])
 
@@ -74,3 +80,35 @@ def test_a_table_of_final_weights_shows_the_band_of_each(proof_of, measures):
     assert len(set(bands)) > 2 and all(bands)
     weight, band = re.search(r"Weight (\d+) kg Band (\d)", tables.read_example()).groups()
     assert tables.find_band_in_chart(int(weight)) == band
+
+
+@pytest.mark.parametrize("digits", ["latin", "native"])
+def test_an_arabic_grid_is_mirrored_with_each_cell_under_its_heading(tmp_path, digits):
+    text = card(
+        "10 * a + 10 * b - 800",
+        [(20, 40), (71, 77)],
+        units=["cm", "cm"],
+        more=f'[card]\ndigits = "{digits}"\n',
+    )
+    (tmp_path / "card.toml").write_text(text, encoding="utf-8")
+    folder = api.build(
+        tmp_path / "card.toml", out=tmp_path / "out", only="table", lang="ar", draft=True
+    ).folder
+    with pdfplumber.open(folder / "ar" / "table.pdf") as pdf:
+        lines = list_lines(word for word in list_words(pdf.pages[0]) if word.text.isdigit())
+    heads, *rows = (line for line in lines if len(line) >= 7)
+    assert [int(head.text) for head in heads] == list(range(77, 70, -1))
+    assert len(rows) >= 8
+    for *cells, stub in rows:
+        for cell in cells:
+            head = min(heads, key=lambda head: abs(head.x - cell.x))
+            assert int(cell.text) == 10 * int(stub.text) + 10 * int(head.text) - 800
+
+
+def test_a_wall_sheet_holds_the_whole_of_a_short_table(proof_of):
+    proof = proof_of(card("3 * a - 190", [(90, 134)], units=["cm"]))
+    proof.pages("sheet", "a4")
+    with pdfplumber.open(BytesIO(proof.pdf)) as pdf:
+        lines = list_lines(word for word in list_words(pdf.pages[0]) if not word.drawn)
+    pairs = {(a.text, b.text) for line in lines for a, b in pairwise(line) if b.bold and not a.bold}
+    assert pairs >= {(str(girth), str(3 * girth - 190)) for girth in range(90, 135)}

@@ -1,6 +1,7 @@
 """Lookup tables: a list for one measure, a grid for two, and points to add for more."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Self
 
@@ -16,6 +17,7 @@ from fieldcard.rule.digits import magnitude, plain
 MOST_CELLS = 8000  # in a grid that is not sized to its pages
 MOST_COLUMNS = 8  # of final estimates in a list, one for each way to tick the boxes
 MOST_FINALS = 400  # in all those columns, or subtotals and one sum take far less paper
+MOST_NET_EFFECTS = 240  # a longer grid of them is harder work than one longer sum
 SHORTEST_LIST = 56  # rows that even a pocket card has room for
 MOST_ROWS = 900
 LEAST_DIVISIONS = 11  # for a measure that matters little
@@ -71,6 +73,7 @@ class LookupTable:
     cells: Floats  # over the axes, or over the totals; NaN is left blank
     places: Ints  # each cell's decimal places
     by_boxes: bool = False  # its cells are final estimates, with one more axis for each adjustment
+    net_places: int = 12  # of the number that stands for several boxes
 
     @classmethod
     def in_lines(cls, rule: Rule, lines: int) -> Self:
@@ -95,7 +98,10 @@ class LookupTable:
             finals = rule.printed.adjusted(bases.reshape(-1, *[1] * len(boxes)), list(np.indices(boxes)))
             return cls(rule, axes, (), None, *_round_cells(finals, divisions), by_boxes=True)
         cells, places = _round_cells(bases, divisions)
-        return cls(rule, axes, (), None, _blank_unlikely_cells(rule, axes, cells), places)
+        net_places = 4 if rule.printed.adjust == "multiply" and boxes[1:] else cls.net_places
+        return cls(
+            rule, axes, (), None, _blank_unlikely_cells(rule, axes, cells), places, net_places=net_places
+        )
 
     @classmethod
     def of(cls, rule: Rule, divisions: int, *, fine: bool = False) -> Self:
@@ -142,6 +148,16 @@ class LookupTable:
         """Say whether a cell is the answer, with no sum left to do."""
         return self.by_boxes or not self.rule.adjustments
 
+    @cached_property
+    def net_effects(self) -> Floats | None:
+        """The one number to add to a cell or multiply it by, with an axis for each adjustment."""
+        printed = self.rule.printed
+        boxes = [len(row) for row in printed.effects]
+        if self.is_final or prod(boxes) > MOST_NET_EFFECTS:
+            return None
+        nothing = np.full(boxes, float(printed.adjust == "multiply"))
+        return np.round(printed.adjusted(nothing, list(np.indices(boxes))), self.net_places)
+
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
         """Return the index of each animal's cell."""
         rows = tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
@@ -152,11 +168,14 @@ class LookupTable:
 
     def read(self, animals: Animals) -> Floats:
         readings, groups = self.rule.readings(animals), self.rule.groups(animals)
-        missing = np.isnan(readings).any(axis=0)
+        missing = np.any([*np.isnan(readings), *(group < 0 for group in groups)], axis=0)
         if self.by_boxes:
-            missing |= np.min(groups, axis=0) < 0
             return np.where(missing, np.nan, self.cells[(*self.cell(readings), *groups)])
-        return self.rule.printed.adjusted(np.where(missing, np.nan, self.cells[self.cell(readings)]), groups)
+        found = np.where(missing, np.nan, self.cells[self.cell(readings)])
+        if self.net_effects is None:
+            return self.rule.printed.adjusted(found, groups)
+        net = self.net_effects[tuple(groups)]
+        return found + net if self.rule.printed.adjust == "add" else found * net
 
 
 def _goes_up_at_ties(rule: Rule, curves: list[Floats]) -> bool:

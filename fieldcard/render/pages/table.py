@@ -15,7 +15,7 @@ from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.grid import Grid
-from fieldcard.render.parts.net_effects import describe_net_effects, find_net_effects
+from fieldcard.render.parts.net_effects import describe_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import LEADING, Pairs
 from fieldcard.render.parts.steps import describe_looked_up_example
@@ -32,7 +32,8 @@ REMINDER_TYPE = 8  # pt, of the limits at the head of each later page
 
 def build_page(inputs: PageInputs) -> Page:
     paper, table = inputs.paper, inputs.make_aid(TABLE.id, LookupTable)
-    net = None if table.is_final else describe_net_effects(inputs, paper.text_width)
+    effects = table.net_effects
+    net = None if effects is None else describe_net_effects(inputs, effects, paper.text_width)
     height = _estimate_room(inputs, table)
     is_grid = len(table.axes) == 2
     least, usual, most = GRID_LINES if is_grid else LIST_LINES
@@ -60,7 +61,7 @@ def build_page(inputs: PageInputs) -> Page:
         "instructions": [write_reading_rule(inputs, table), *map(inputs.words.say, keys)],
         "is_final": table.is_final,
         "net": net,
-        "example": _describe_example(inputs, table, is_net=bool(net)),
+        "example": _describe_example(inputs, table),
         "wide": paper.text_width > 150,
         "dose_room": _make_dose_room(inputs),
         "reminder_height": partial(_estimate_reminder, paper),
@@ -122,12 +123,13 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
     # A block is never split, so the first is cut to fit under the steps, and each later one to fill a page.
     first = 0 if lists else int((page - (72 + 5 * limits) * paper.zoom) / line)
     tallest = max(4, int((page - 16 - 2 * limits) / line / (2 if lists else 1)))
-    whole, flowing = [], []
+    blocks: dict[str, list[Block]] = {"tight": [], "flowing": [], "plain": []}
     for pairs in (*lists, *last.split_columns(width)):
-        whole += pairs.cut(width, choose_sides(pairs), largest, len(pairs.keys))
-        flowing += pairs.cut(width, max(1, pairs.count_sides(width, 8 * paper.zoom)), largest, tallest, first)
-        first = 0
-    return {"tight": whole, "flowing": flowing, "plain": flowing}
+        sides = max(1, pairs.count_sides(width, 8 * paper.zoom))
+        blocks["tight"] += pairs.cut(width, choose_sides(pairs), largest, len(pairs.keys))
+        blocks["flowing"] += pairs.cut(width, sides, largest, tallest, 0 if blocks["flowing"] else first)
+        blocks["plain"] += pairs.cut(width, sides, largest, ceil(tallest / 3))  # under the longest headings
+    return blocks
 
 
 def _find_example_rows(table: LookupTable) -> list[int]:
@@ -135,7 +137,7 @@ def _find_example_rows(table: LookupTable) -> list[int]:
     return [int(axis.nearest(x)[0]) for axis, x in zip(table.axes, readings, strict=True)]
 
 
-def _describe_example(inputs: PageInputs, table: LookupTable, *, is_net: bool) -> TemplateData | None:
+def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | None:
     rule, words, animal = inputs.rule, inputs.words, make_example(inputs.rule)
     if not (place := find_example(inputs, table)):
         return None
@@ -145,8 +147,8 @@ def _describe_example(inputs: PageInputs, table: LookupTable, *, is_net: bool) -
     sums, result = cast("list[Markup]", example["sums"]), example["answer"]
     if table.is_final:
         sums, result = [], inputs.names.value(rule.target.column, words.unmirrored(found))
-    elif is_net:
-        effect = float(find_net_effects(rule)[tuple(rule.groups(animal))][0])
+    elif table.net_effects is not None:
+        effect = float(table.net_effects[tuple(rule.groups(animal))][0])
         sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
         total = words.digits(float(plain(answer[0], 12)))
         sums = [words.unmirrored(f"{found} {sign} {words.digits(abs(effect))} = {total}")]

@@ -1,9 +1,6 @@
 """A small grid of what the boxes do together, so that one sum applies them all."""
 
 from itertools import product
-from math import prod
-
-import numpy as np
 
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
@@ -11,28 +8,19 @@ from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.steps import write_effect
 from fieldcard.render.parts.table_cells import BOLD, POINT, name_boxes
 from fieldcard.render.parts.text_width import measure_longest_word
-from fieldcard.rule import Floats, Rule
+from fieldcard.rule import Floats
 
-MOST_ROWS = 60  # a longer grid is harder work than one longer sum
 BESIDE = 0.6  # the share of the width that it takes where the sum stands beside it
+SHORT_NAME = 20  # letters: a box's name that is longer needs the whole width
 
 
-def find_net_effects(rule: Rule) -> Floats:
-    """Return the one number to add or multiply by, with an axis for each adjustment."""
-    boxes = [len(row) for row in rule.printed.effects]
-    nothing = np.full(boxes, float(rule.printed.adjust == "multiply"))
-    return np.round(rule.printed.adjusted(nothing, list(np.indices(boxes))), 12)
-
-
-def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | None:
-    """Set one adjustment across, and the others down, each within the one before. None if it is too long."""
+def describe_net_effects(inputs: PageInputs, effects: Floats, width: float) -> TemplateData:
+    """Set one adjustment across, and the others down, each within the one before."""
     rule, words = inputs.rule, inputs.words
     counts = [len(adjustment.groups) for adjustment in rule.adjustments]
-    if prod(counts) > MOST_ROWS * max(counts):
-        return None
     names = [inputs.names.heading(adjustment.column) for adjustment in rule.adjustments]
     boxes = [name_boxes(inputs, adjustment) for adjustment in rule.adjustments]
-    effects, em = find_net_effects(rule), BOLD * POINT * max(9, 0.92 * inputs.paper.type_size)
+    em = BOLD * POINT * max(9, 0.92 * inputs.paper.type_size)
     digits = measure_longest_word(*(write_effect(rule, words, effect) for effect in effects.ravel().tolist()))
 
     def measure(across: int | None) -> float:
@@ -40,11 +28,10 @@ def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | Non
         cells = [digits] if across is None else [max(digits, measure_longest_word(b)) for b in boxes[across]]
         return em * (down + sum(cells) + 0.6 * len(cells))
 
+    longest = max(len(box.striptags()) for each in boxes for box in each)
     widest_first = sorted(range(len(counts)), key=lambda index: -counts[index])
     across = next((index for index in widest_first if measure(index) <= width), None)
     down = [index for index in range(len(counts)) if index != across]
-    if prod(counts[index] for index in down) > MOST_ROWS:
-        return None
     example, rows = tuple(int(group[0]) for group in rule.groups(make_example(rule))), []
     for way in product(*(range(counts[index]) for index in down)):
         ticks = (
@@ -53,11 +40,8 @@ def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | Non
         rows.append(
             {
                 "starts": len(way) > 1 and not way[-1],
-                "heads": [
-                    (boxes[index][way[depth]], prod(counts[inner] for inner in down[depth + 1 :]))
-                    for depth, index in enumerate(down)
-                    if not any(way[depth + 1 :])
-                ],
+                # Each row names all of its boxes, since a page may break above any row.
+                "heads": [boxes[index][box] for index, box in zip(down, way, strict=True)],
                 "cells": [(write_effect(rule, words, float(effects[at])), at == example) for at in ticks],
             }
         )
@@ -66,5 +50,5 @@ def describe_net_effects(inputs: PageInputs, width: float) -> TemplateData | Non
         "across": "" if across is None else names[across],
         "columns": [""] if across is None else boxes[across],
         "rows": rows,
-        "beside": width > 150 and measure(across) <= BESIDE * width,
+        "beside": width > 150 and measure(across) <= BESIDE * width and longest <= SHORT_NAME,
     }

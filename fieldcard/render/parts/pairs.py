@@ -73,13 +73,13 @@ class Pairs:
         needs = self._measure_columns(size, stacked=width < NARROW and not self.traits)
         return int((width + GUTTER) / (sum(needs) + GUTTER))
 
-    def split_columns(self, width: float) -> list[Self]:
+    def split_columns(self, width: float) -> list["Pairs"]:
         """Halve the columns between lists, until each list fits this width in mm."""
         count = len(self.cells[0])
         if count == 1 or self.count_sides(width):
             return [self]
 
-        def take(start: int, stop: int) -> Self:
+        def take(start: int, stop: int) -> Pairs:
             row, column = self.example or (0, -1)
             return replace(
                 self,

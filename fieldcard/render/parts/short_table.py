@@ -12,6 +12,7 @@ from fieldcard.render.parts.table_cells import write_reading_rule
 LEAST_LINE = 3.5  # mm
 MOST_LINE = 6.5
 AMPLE_SIDE = 38  # mm
+AMPLE_ROWS = 20
 
 
 def describe_short_table(inputs: PageInputs, width_mm: float, most_rows: int) -> TemplateData | None:
@@ -27,7 +28,8 @@ def describe_short_table(inputs: PageInputs, width_mm: float, most_rows: int) ->
     if most_rows < 1 or sides > pairs.count_sides(width_mm):
         return None
     # More sides leave each row more height, so long as the type need not shrink for them.
-    sides = max(sides, min(int(width_mm / AMPLE_SIDE / zoom), pairs.count_sides(width_mm, 11 * zoom)))
+    wanted = max(int(width_mm / AMPLE_SIDE / zoom), ceil(len(pairs.keys) / AMPLE_ROWS))
+    sides = max(sides, min(wanted, pairs.count_sides(width_mm, 11 * zoom)))
     (block,) = pairs.cut(width_mm, sides, 11 * zoom, most_rows)
     result = inputs.result.aids[TABLE.id]
 

@@ -31,7 +31,8 @@ class Block(NamedTuple):
 
 def write_cells(inputs: PageInputs, table: LookupTable) -> list[list[str]]:
     """Write the cells in rows, one for each heading of the first measure or for each total of points."""
-    values, places = (each.reshape(len(each), -1).tolist() for each in (table.cells, table.places))
+    values: list[list[float]] = table.cells.reshape(len(table.cells), -1).tolist()
+    places: list[list[int]] = table.places.reshape(len(values), -1).tolist()
     return [
         ["" if isnan(value) else inputs.words.digits(value, count) for value, count in zip(*row, strict=True)]
         for row in zip(values, places, strict=True)
@@ -58,7 +59,7 @@ def find_example(inputs: PageInputs, table: LookupTable) -> tuple[int, int] | No
     index += tuple(inputs.rule.groups(animal)) if table.by_boxes else ()
     if np.isnan(table.cells[index][0]):
         return None
-    return divmod(int(np.ravel_multi_index(index, table.cells.shape)[0]), table.cells[0].size)
+    return divmod(int(np.ravel_multi_index(index, table.cells.shape)[0]), int(table.cells[0].size))
 
 
 def name_cells(inputs: PageInputs, table: LookupTable) -> Markup:

@@ -8,6 +8,7 @@ from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.rule import Footprint, PairLimit
 from tests.aids.made_up import animals, random_rule, rule_of
+from tests.paper.random_cards import adjustment
 
 RANGES = [(90, 134), (68, 112)]
 
@@ -61,6 +62,14 @@ def test_the_rows_of_a_wide_range_are_round_and_crowd_at_its_small_end():
     assert set(steps) <= {first * 10.0**power for first in (1, 2, 5) for power in range(-1, 3)}
     assert steps[-1] >= 10 * steps[0]
     assert axis.values[:-1] / steps == pytest.approx(np.round(axis.values[:-1] / steps))
+
+
+def test_a_table_is_read_with_the_rounded_factor_that_it_prints():
+    boxes = "".join(adjustment(name, {"usual": 1, "other": 0.93}) for name in ("Coat", "Build", "Sex"))
+    rule = rule_of("2 * a + b", RANGES, more='adjust = "multiply"\n' + boxes)
+    table, herd = LookupTable.in_lines(rule, 24), sample_animals(rule)
+    factors = table.read(herd) / table.cells[table.cell(rule.readings(herd))]
+    assert np.unique(factors.round(9)).tolist() == [0.8044, 0.8649, 0.93, 1]
 
 
 def test_a_cell_has_four_true_decimals_where_three_would_be_padded():

@@ -41,7 +41,7 @@ class Fill(NamedTuple):
         return word.page == self.page and left < (x or word.x) < right and top < word.y - 0.8 < bottom
 
 
-def _list_words(page):
+def list_words(page):
     words, joins = [], False
     for char in page.chars:
         left, right, y = char["x0"] * MM, char["x1"] * MM, (page.height - char["matrix"][5]) * MM
@@ -57,7 +57,7 @@ def _list_words(page):
     return words
 
 
-def _list_lines(words):
+def list_lines(words):
     lines = []
     for word in sorted(words, key=lambda word: word.y):
         if not lines or word.y > lines[-1][0].y + 0.7:
@@ -92,10 +92,10 @@ class Tables:
         """Sort the lines of words by the step that they are under."""
         step = ""
         for page in pages:
-            words = _list_words(page)
+            words = list_words(page)
             self.marks += [word for word in words if word.drawn]
             # The limits at the head of a later page are in type of just 8 pt.
-            for line in _list_lines(word for word in words if not word.drawn and word.points > 8.005):
+            for line in list_lines(word for word in words if not word.drawn and word.points > 8.005):
                 bold = _join(word for word in line if word.bold)
                 step = next((name for start, name in STEPS.items() if start in bold), step)
                 self.steps.setdefault(step, []).append(line)
