@@ -61,10 +61,11 @@ def test_strips_and_roll_give_the_weight_the_band_and_the_dose(proof_of):
 
 
 def test_no_band_stands_beside_a_number_that_is_not_final(proof_of):
-    tape = prove_tape(proof_of(goat(("Build", BUILD), ("Sex", SEX))), "a4", lanes=BUILD_LANES, summed=[1])
+    proof = proof_of(goat(("Build", BUILD), ("Sex", SEX), ("Age", {"Kid": -1.5, "Adult": 0})))
+    tape = prove_tape(proof, "a4", lanes=BUILD_LANES, summed=[1, 2])
     assert not any(lane.band_ends or lane.band_numbers for lane in tape.lanes)
     assert "Subtotal" in tape.text
-    assert "Buck: +2" in tape.text
+    assert "Buck | Kid: +0.5" in tape.text
     assert tape.find_dose("Examplazole", 1)[0]
 
 

@@ -1,6 +1,7 @@
 """Put a tape together: its drawing, and the words that are laid over it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from math import floor
 from typing import NamedTuple
@@ -94,15 +95,20 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
     strips, placed = lay_out([panel for panel in panels if panel.width], marked, free_from, labels, longest)
     if flags[0].span[1] > first - PAST_ENDS:
         flags = []  # the lanes begin at the very start, whose arrow is then its only mark
+    names = [_place_names(geometry, wording, strip, name, marked) for strip in strips]
+    for row, runs in enumerate(geometry.bands):
+        covering = [tag.span for each in names for tag in each[row]] * geometry.names_cover_bands
+        if _count_hidden(runs, [*covering, *((join, join) for join, _ in strips)]):
+            # A band without its number is no use, so the reader goes by the weight.
+            return _make_artwork(inputs, replace(geometry, may_band=False), longest, layout)
     described: list[TemplateData] = []
-    for number, strip in enumerate(strips, 1):
-        names = _place_names(geometry, wording, strip, name, marked)
+    for number, (strip, own) in enumerate(zip(strips, names, strict=True), 1):
         identity = Markup("{} ").format(inputs.words.number(number)) if strips[1:] else Markup()
-        tags = [*flags, *edge, *(tag for lane in names for tag in lane)]
+        tags = [*flags, *edge, *(tag for lane in own for tag in lane)]
         tags += _place_identity(strip, wording, max(geometry.tape.starts) * (number == 1), allowance)
         described.append(
             {
-                "image": _draw(inputs, geometry, strip, names, glued=number < len(strips)),
+                "image": _draw(inputs, geometry, strip, own, glued=number < len(strips)),
                 "number": identity,
                 "tags": [
                     (tag, _position(tag.span, tag.top, strip)) for tag in tags if _is_on(tag.span, strip)
@@ -157,6 +163,9 @@ def _list_labels(inputs: PageInputs, geometry: Geometry, marked: Span) -> Iterat
         for tick in (tick for tick in lane.scale.ticks if tick.labelled):
             half = measure_label(inputs.words.digits(tick.value), geometry.zoom) / 2 + CLEAR
             yield tick.at - half, tick.at + half
+    for band, start, stop in (run for runs in geometry.bands for run in runs):
+        if stop - start < 2 * measure_band_number(band):
+            yield start, stop
     yield marked[0], first + max(geometry.tape.starts) + 5
     yield geometry.tape.reach[1] - 5, marked[1]
 

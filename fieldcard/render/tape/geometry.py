@@ -48,22 +48,23 @@ def measure_band_number(index: int) -> float:
     return LABEL_SIZE * (0.572 * len(str(index + 1)) + 0.6) + 0.6
 
 
-def find_band_runs(lane: Lane, chart: DoseChart) -> list[BandRun]:
+def find_band_runs(lane: Lane, chart: DoseChart, span: tuple[float, float]) -> list[BandRun]:
     """Return the stretches of a lane that lie in each band, just as `Tape.locate` reads them."""
     values, at = np.array([tick[:2] for tick in lane.scale.ticks]).T
-    cuts = {float(at[0]), float(at[-1])}
+    cuts = set(span)
     for edge in (*chart.edges[:-1], chart.spans[-1][1]):
         (crossed,) = np.nonzero((values[:-1] < edge) != (values[1:] < edge))
         shares = (edge - values[crossed]) / np.diff(values)[crossed]
         cuts.update((at[crossed] + shares * np.diff(at)[crossed]).tolist())
-    spans = [(a, b) for a, b in pairwise(sorted(cuts)) if b - a > 1e-6]
-    bands = chart.find_bands(lane.interpolate(np.mean(spans, axis=1))).tolist()
-    return [BandRun(band, *span) for band, span in zip(bands, spans, strict=True) if band >= 0]
+    parts = [(a, b) for a, b in pairwise(sorted(cuts)) if b - a > 1e-6]
+    bands = chart.find_bands(lane.interpolate(np.mean(parts, axis=1))).tolist()
+    return [BandRun(band, *part) for band, part in zip(bands, parts, strict=True) if band >= 0]
 
 
 @dataclass(frozen=True)
 class Geometry:
     tape: Tape
+    may_band: bool = True
 
     @property
     def span(self) -> tuple[float, float]:
@@ -79,9 +80,9 @@ class Geometry:
     def bands(self) -> list[list[BandRun]]:
         """Each lane's bands, or none if a sum is left or any band is too narrow for its number."""
         chart, none = self.tape.rule.doses, [list[BandRun]() for _ in self.tape.lanes]
-        if not chart or self.tape.plan.summed:
+        if not chart or not self.may_band or self.tape.plan.summed:
             return none
-        runs = [find_band_runs(lane, chart) for lane in self.tape.lanes]
+        runs = [find_band_runs(lane, chart, self.span) for lane in self.tape.lanes]
         # The first and last can be slivers, whose numbers stand past the end of the lane.
         inner = (run for lane in runs for run in lane[1:-1])
         return runs if all(r.stop - r.start >= measure_band_number(r.band) for r in inner) else none

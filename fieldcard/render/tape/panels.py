@@ -12,7 +12,7 @@ from fieldcard.render.tape.text_size import LEADING, POINT, measure_height, meas
 from fieldcard.render.tape.wording import Paragraph, Topic
 
 LONGEST = 232  # mm: what a strip holds on the smallest paper
-MOST_BANDS = 12  # a longer chart is no use on a tape
+MOST_BANDS = 20  # a longer chart is no use on a tape
 MOST_DOSE_PANELS = 4
 # As styles/tape.css sets them: a paragraph's type size in pt, and its indent and the space above it in mm.
 _STYLES = {

@@ -10,9 +10,7 @@ from fieldcard.render.parts.text_width import measure_longest_word
 POINT = 25.4 / 72  # mm
 LEADING = 1.2  # as styles/tape.css sets it
 _SPACE = 0.27  # ems
-_JOINED = re.compile(
-    "[\u0620-\u06ff\u0900-\u097f]"
-)  # Arabic and Devanagari letters join, and so take less room
+_JOINED = re.compile("[\u0620-\u06ff]")  # Arabic letters join, and so take less room
 
 
 def measure_line(text: Markup, points: float) -> float:

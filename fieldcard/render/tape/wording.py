@@ -1,6 +1,8 @@
 """The words that a tape carries, since it travels without its page."""
 
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import pairwise, product
+from math import prod
 from typing import NamedTuple, cast
 
 from markupsafe import Markup
@@ -15,10 +17,12 @@ from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.steps import write_effect
 from fieldcard.render.tape.text_size import measure_line
 from fieldcard.rule import Group
+from fieldcard.rule.equation import Equation
 
 START_LETTERS = "ABCDE"
 LANE_LETTERS = "PQRSTU"
 NAME_POINTS = 8
+MOST_NET = 16  # entries in a list that gives the net effect of several adjustments
 LONGEST_NAME = 85  # mm: lanes and start lines with longer names get letters, and a key
 
 
@@ -66,7 +70,7 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
         Topic("warning", limits),
         Topic("steps", _write_steps(inputs, tape, bands=bands, doses=doses)),
         Topic("key", [*start_key, *lane_key]),
-        *(Topic("effects", _list_effects(inputs, index)) for index in tape.plan.summed),
+        *(Topic("effects", _list_effects(inputs, listed)) for listed in _group_sums(tape)),
         Topic("notes", [Paragraph("example", _write_example(inputs, tape)), *checks]),
         *_write_guides(inputs),
     ]
@@ -173,13 +177,26 @@ def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) ->
     return [Paragraph("step", step.format(words.number(n), text)) for n, text in enumerate(steps, 1)]
 
 
-def _list_effects(inputs: PageInputs, index: int) -> list[Paragraph]:
-    rule, effects = inputs.rule, inputs.rule.printed.effects[index]
-    entries = [
-        _name_boxes(inputs, index, boxes) + ": " + _bold(write_effect(rule, inputs.words, effects[boxes[0]]))
-        for boxes in merge_boxes(effects)
-    ]
-    return _list(inputs.names.heading(rule.adjustments[index].column), entries)
+def _group_sums(tape: Tape) -> list[tuple[int, ...]]:
+    """Put the adjustments that are left in one list, so that there is one sum, unless it would be long."""
+    summed, effects = tape.plan.summed, tape.rule.printed.effects
+    is_short = summed and prod(len(set(effects[index])) for index in summed) <= MOST_NET
+    return [summed] if is_short else [(index,) for index in summed]
+
+
+def _find_net_effect(equation: Equation, boxes: Iterable[tuple[int, int]]) -> float:
+    effects = [equation.effects[index][box] for index, box in boxes]
+    return round(sum(effects) if equation.adjust == "add" else prod(effects), 12)
+
+
+def _list_effects(inputs: PageInputs, listed: tuple[int, ...]) -> list[Paragraph]:
+    rule, entries = inputs.rule, []
+    for choice in product(*(merge_boxes(rule.printed.effects[index]) for index in listed)):
+        pairs = list(zip(listed, choice, strict=True))
+        effect = _find_net_effect(rule.printed, ((index, boxes[0]) for index, boxes in pairs))
+        name = _join([_name_boxes(inputs, index, boxes) for index, boxes in pairs])
+        entries.append(name + ": " + _bold(write_effect(rule, inputs.words, effect)))
+    return _list(_join([inputs.names.heading(rule.adjustments[index].column) for index in listed]), entries)
 
 
 def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
@@ -190,7 +207,8 @@ def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
         boxes = next(boxes for boxes in merge_boxes(effects) if groups[index][0] in boxes)
         said += [names.value(adjustment.column, _name_boxes(inputs, index, boxes))] * _varies(inputs, index)
     keys = [words.digits(tape.read_lanes(animal)[0])]
-    for effect in (rule.printed.effects[index][groups[index][0]] for index in tape.plan.summed):
+    for listed in _group_sums(tape):
+        effect = _find_net_effect(rule.printed, ((index, groups[index][0]) for index in listed))
         sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
         keys += [sign, words.digits(abs(effect))]
     if tape.plan.summed:
