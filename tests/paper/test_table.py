@@ -12,6 +12,7 @@ from fieldcard import api
 from .proofs import PAPERS
 from .random_cards import adjustment, card, fitted_card, random_card
 from .reader.counting import Misprint, number
+from .reader.page import NUMBER
 from .reader.tables import list_lines, list_words
 from .table_proof import prove_table
 
@@ -86,7 +87,7 @@ def test_a_table_of_final_weights_shows_the_band_of_each(proof_of, measures):
 def test_an_arabic_grid_is_mirrored_with_each_cell_under_its_heading(tmp_path, digits):
     text = card(
         "10 * a + 10 * b - 800",
-        [(20, 40), (71, 77)],
+        [(20, 27), (71, 77)],
         units=["cm", "cm"],
         more=f'[card]\ndigits = "{digits}"\n',
     )
@@ -95,14 +96,15 @@ def test_an_arabic_grid_is_mirrored_with_each_cell_under_its_heading(tmp_path, d
         tmp_path / "card.toml", out=tmp_path / "out", only="table", lang="ar", draft=True
     ).folder
     with pdfplumber.open(folder / "ar" / "table.pdf") as pdf:
-        lines = list_lines(word for word in list_words(pdf.pages[0]) if word.text.isdigit())
-    heads, *rows = (line for line in lines if len(line) >= 7)
-    assert [int(head.text) for head in heads] == list(range(77, 70, -1))
-    assert len(rows) >= 8
+        words = [word._replace(text=word.text.replace("٫", ".")) for word in list_words(pdf.pages[0])]
+    lines = list_lines(word for word in words if NUMBER.fullmatch(word.text))
+    heads, *rows = (line for line in lines if len(line) >= 13)
+    assert [float(head.text) for head in heads] == [77 - half / 2 for half in range(13)]
+    assert len(rows) == 15
     for *cells, stub in rows:
         for cell in cells:
             head = min(heads, key=lambda head: abs(head.x - cell.x))
-            assert int(cell.text) == 10 * int(stub.text) + 10 * int(head.text) - 800
+            assert float(cell.text) == 10 * float(stub.text) + 10 * float(head.text) - 800
 
 
 def test_a_wall_sheet_holds_the_whole_of_a_short_table(proof_of):
