@@ -9,7 +9,8 @@ from fieldcard.render.tape.artwork import draw_check_ruler, list_tape_layouts, p
 from fieldcard.render.tape.drawing import BORDER
 
 MARGIN = 5  # mm
-BELOW = 24  # mm for the check line and the notes to the printer
+BELOW = 19  # mm for the check line and the notes to the printer
+LINE = 5  # mm for each further line
 SHORTEST = 280  # mm, which those notes need
 CHECK_LENGTHS = (1000, 500, 200)  # mm: the longest that fits shows the smallest error of scale
 
@@ -21,7 +22,12 @@ def build_page(inputs: PageInputs) -> Page:
         """Describe the page, whose length is that of the tape in this layout."""
         tape = artwork(layout)
         length = max(SHORTEST, tape.length + 2 * BORDER)
-        below = BELOW + 5 * ceil(sum(len(text) + 200 for _, text in tape.left_off) / 100)
+        small_print = (
+            *inputs.assets.organisation,
+            inputs.wording.credit,
+            *(text for _, text in tape.left_off),
+        )
+        below = BELOW + LINE * sum(ceil(len(text) / 120) for text in small_print)
         size = " × ".join(words.digits(round(side, 1)) for side in (tape.length, tape.width))
         return {
             "page": f"{length + 2 * MARGIN:.0f}mm {ceil(tape.width + below) + 2 * MARGIN}mm",

@@ -66,12 +66,12 @@ class Geometry:
     tape: Tape
     may_band: bool = True
 
-    @property
+    @cached_property
     def span(self) -> tuple[float, float]:
         """Where the lanes begin and end."""
         return self.tape.reach[0], self.tape.reach[1] + max(self.tape.starts)
 
-    @property
+    @cached_property
     def is_short(self) -> bool:
         """Short lanes are named at their ends, and long ones all along."""
         return self.span[1] - self.span[0] <= SHORT_SCALE
@@ -87,49 +87,49 @@ class Geometry:
         inner = (run for lane in runs for run in lane[1:-1])
         return runs if all(r.stop - r.start >= measure_band_number(r.band) for r in inner) else none
 
-    @property
+    @cached_property
     def has_bands(self) -> bool:
         return any(self.bands)
 
-    @property
+    @cached_property
     def top(self) -> float:
         """Where the first lane begins."""
         return HEAD + LIMITS * (self.tape.plan.started is not None)
 
-    @property
+    @cached_property
     def width(self) -> float:
         least = WIDTHS[2 if self.tape.rule.doses else len(self.tape.lanes) > 1]
         return max(least, ceil(self.top + len(self.tape.lanes) * (self._least_bar + LEAST_SCALE) + EDGE))
 
-    @property
+    @cached_property
     def lane(self) -> float:
         """The height of a lane."""
         return (self.width - self.top - EDGE) / len(self.tape.lanes)
 
-    @property
+    @cached_property
     def names_cover_bands(self) -> bool:
         """Say whether the lanes are too many for their names to have rows of their own."""
         return self.has_bands and not self.is_short and self.lane < NAME + BAND_NUMBER + LEAST_SCALE
 
-    @property
+    @cached_property
     def name_row(self) -> float:
         """The height of the row above a lane's bands."""
         return NAME * (self.has_bands and not self.is_short and not self.names_cover_bands)
 
-    @property
+    @cached_property
     def bar(self) -> float:
         """How far below a lane's top its ticks hang. Its name and its bands stand above them."""
         if not self.has_bands or self.names_cover_bands:
             return self._least_bar
         return self.name_row + max(BAND_NUMBER, 0.34 * (self.lane - self.name_row))
 
-    @property
+    @cached_property
     def _least_bar(self) -> float:
         if self.is_short:
             return BAND_NUMBER if self.has_bands else 0.8
         return NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
 
-    @property
+    @cached_property
     def _scale(self) -> float:
         """The height of a lane's ticks and labels."""
         return max(LEAST_SCALE, self.lane - self.bar - BETWEEN)
@@ -143,7 +143,7 @@ class Geometry:
             zooms += [(b - a) / (LABEL_ROOM * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
         return max(1, min(zooms))
 
-    @property
+    @cached_property
     def tick(self) -> float:
         """The length of the longest tick."""
         return min(12, self._scale - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))

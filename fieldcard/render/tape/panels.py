@@ -111,7 +111,7 @@ def _fit_table(
     if foods:  # their heading takes one line
         spare = max(0, measure(words.say("withdrawal")) - sum(foods))
         foods = [width + spare / len(foods) for width in foods]
-    facts = [(d.name + " " + d.strength, d.dose + " | " + d.route) for d in drugs]
+    facts = [(d.name + " | " + d.strength, d.dose + " | " + d.route) for d in drugs]
     heading = species + " " + words.say("dose_strength")
     most = LONGEST - band * len(bands) - sum(foods)
     least = max(measure(doses.weight), min(most, 65, measure(*(line for fact in facts for line in fact))))

@@ -84,7 +84,8 @@ def _spread(panels: Sequence[Panel], shelves: list[Shelf]) -> bool:
             shelf.panels.clear()
             most = share * (shelf.stop - shelf.start)
             while waiting and shelf.holds(waiting[0]):
-                if shelf.panels and shelf.used + waiting[0].width > most:
+                # The limits stay as near the start as they can.
+                if shelf.panels and shelf.used + waiting[0].width > most and waiting[0].style != "warning":
                     break
                 shelf.panels.append(waiting.pop(0))
         if not waiting:
