@@ -33,7 +33,7 @@ def test_donkeys(bundled):
     assert len(proof.values[0]) == 541
     for pages in printed:
         assert tick_values(pages, boxes, after="Body") == [v for row in proof.equation.effects for v in row]
-    assert len(prove_table(proof, "a4")[0]) == 1
+    assert len(prove_table(proof, "a4", [boxes[:5], boxes[5:]])[0]) == 1
 
 
 def test_donkeys_tape(bundled):

@@ -190,9 +190,7 @@ class Tables:
     def read_example(self):
         """Return the words in the example's tinted panel."""
         words = [word for line in self.steps[""] for word in line]
-        heading = next(
-            word for word in words if word.text == "Example" and word.bold and self._find_tint(word)
-        )
+        heading = next(a for a, b in pairwise(words) if a.text == "Example" and a.bold and b.text != "only.")
         panel = [fill for fill in self.fills if fill.holds(heading)][-1]
         return _join(filter(panel.holds, words))
 
