@@ -114,8 +114,8 @@ def print_time(name: str, work: Callable[[], object]) -> None:
 
 
 def prepare_rounding(spec: Spec, train: Dataset) -> Callable[[], object]:
-    fit = solve(rank_candidates(FitSettings.from_spec(spec), train)[0].shape, train, spec.model.scoring)
-    return partial(round_rule, fit.build_rule(train, spec.model.scoring), fit, train, "standard")
+    fit = solve(rank_candidates(FitSettings.from_spec(spec), train)[0].shape, train, spec.loss)
+    return partial(round_rule, fit.build_rule(train, spec.loss), fit, train, "standard")
 
 
 def main() -> None:

@@ -130,7 +130,7 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Claim | None:
     judge = AidVerifier(
         rule,
         trial,
-        spec.verify.tolerance_in(rule.system),
+        spec.tolerance_in(rule.system),
         spec.verify.share,
         find_sense_problem(rule, trial.train),
     )

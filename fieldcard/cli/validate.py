@@ -39,6 +39,7 @@ _pair_option = partial(click.option, multiple=True, callback=_pairs)
 @decimal_option
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try.")
 @click.option("--tolerance", type=float, help="Percent. By default, the one that the rule was verified at.")
+@click.option("--within", type=float, help="A tolerance in the card's own unit, in place of percent.")
 @click.option("--share", type=float, help="Percent of animals that must be within the tolerance.")
 @click.option("--recalibrate", "folder", type=Path, metavar="DIR", help=_RECALIBRATE)
 @click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')

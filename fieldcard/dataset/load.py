@@ -54,7 +54,8 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
         if part.range:
             outside = (values < part.range[0]) | (values > part.range[1])
             row_filter.leave_out(outside, f"{part.column} is outside {_span(part.range)}")
-    dataset = build_dataset(cases, data.keep, row_filter, spec.where("data", "keep"), spec.own_system)
+    place, signed = spec.where("data", "keep"), spec.loss.absolute
+    dataset = build_dataset(cases, data.keep, row_filter, place, spec.own_system, signed=signed)
     if not spec.model.formula:
         _check_boxes(cases, row_filter.kept)
     rows = np.flatnonzero(row_filter.kept)
@@ -116,7 +117,8 @@ def _choose_card_unit(spec: Spec, column: CaseColumn) -> str:
     in_name = any(same_unit(stated.text, unit) for stated in find_stated_units(part.name))
     if in_name or (column.levels and not any(map(level_span, column.levels.names))):
         return ""
-    if spec.model.formula or (not column.levels and (spec.compare or spec.model.knots)):
+    has_numbers = spec.compare or spec.model.knots or (spec.verify.within and part is spec.target)
+    if spec.model.formula or (has_numbers and not column.levels):
         raise InputError(
             f'{column.expected.place}: the file gives "{column.name}" in {unit}, and the spec names no '
             f'unit for its own numbers. If they are for {unit} too, add unit = "{unit}".'

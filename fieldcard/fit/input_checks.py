@@ -24,11 +24,12 @@ def check_inputs(settings: FitSettings, train: Dataset) -> None:
             f"{settings.where('data')}: there are only {len(train)} rows to fit to, once some are set aside"
             " to judge the rule. Measure more animals; 30 is a useful least."
         )
-    if settings.model.scoring.name != "least-squares" and train.actual.min() < 0:
+    if settings.loss.is_in_percent and train.actual.min() < 0:
         raise InputError(
             f"{_describe_lowest(settings, train, train.target.column, train.actual)}, and this loss is a"
-            ' percentage, which means nothing below zero. Set loss = "least-squares" under [model], or'
-            " correct the row."
+            " percentage, which means nothing below zero. Correct the row; or, if it is right, state"
+            " a tolerance in the target's own unit under [verify], such as `within = 2`. To keep"
+            ' one in percent, set loss = "least-squares" under [model].'
         )
     if settings.model.recalibrate:  # a single scale factor needs no more
         return

@@ -115,6 +115,9 @@ def _compare_rows(actual: Floats, estimate: Floats, loss: Loss, link: Link) -> t
         linked = apply_link(link, estimate)
         slope = 1 / estimate if link == "log" else 0.5 / linked if link == "sqrt" else np.ones_like(linked)
         return apply_link(link, actual) - linked, -slope
+    if loss.absolute:
+        weight = np.where(actual < estimate, loss.over**0.5, loss.under**0.5)
+        return weight * (actual - estimate), -weight
     # Percent error has a pole at an estimate of zero, and no step may jump across it.
     estimate = np.where(estimate > 0, estimate, np.nan)
     ratio = actual / estimate

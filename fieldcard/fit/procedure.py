@@ -37,6 +37,8 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     wild = find_wild_rows(train)
     rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
     rows = replace(rows, measures=tuple(with_direction(measure, settings) for measure in rows.measures))
+    if settings.loss.absolute:
+        rows = replace(rows, target=replace(rows.target, positive=rows.target.is_weight))
     if settings.model.formula:
         rule, search = apply_formula(settings, rows)
     elif settings.model.recalibrate:
@@ -48,7 +50,7 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
 
 def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
     """Fit the best candidates to all the rows in turn, until one has rounded numbers that pass."""
-    candidates, loss = rank_candidates(settings, train), settings.model.scoring
+    candidates, loss = rank_candidates(settings, train), settings.loss
     best: tuple[Rule, Search, Candidate] | None = None
     for place, candidate in enumerate(candidates[:MAX_FINALISTS]):
         if best and candidate.fault:

@@ -44,11 +44,12 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
         measures, unit = [convert_measure(m, spec, system) for m in measures], choose_unit(system, unit)
     target = Target(spec.target.column, unit, positive=False)
     rule = _build_exact_rule(FitSettings.from_spec(spec), system, target, measures)
-    # A formula that is positive for a typical animal must be so for all. A temperature need not.
+    # A formula that is positive for a typical animal must be so for all. A temperature need not,
+    # nor one with a tolerance in its own unit.
     known = known_unit(unit)
     typical = {measure.column: np.array(measure.typical) for measure in rule.measures}
     middle = rule.exact(typical, [np.array(adjustment.baseline) for adjustment in rule.adjustments])
-    positive = bool(middle > 0) and not (known and known.quantity == "temperature")
+    positive = bool(middle > 0) and not (rule.loss.absolute or (known and known.quantity == "temperature"))
     target = replace(rule.target, positive=positive and not (rule.splits and _turns_at_zero(rule.split)))
     return replace(rule, target=target, printed=next(_list_printed_equations(rule)))
 
@@ -105,7 +106,7 @@ def _build_exact_rule(
         raise InputError(f"{place}: this formula cannot be used: {error}") from None
     exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
     origin, form = Origin(settings.model.citation, text), _name_form(split) if split else "formula"
-    return Rule(system, form, settings.model.scoring, target, used, adjustments, exact, exact, None, origin)
+    return Rule(system, form, settings.loss, target, used, adjustments, exact, exact, None, origin)
 
 
 def _simplify(written: Expression) -> Expression:

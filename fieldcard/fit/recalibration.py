@@ -1,7 +1,9 @@
-"""Scale another population's rule to local animals, by one fitted factor."""
+"""Scale another population's rule to local animals by one fitted factor, or shift one that may cross zero."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,25 +18,37 @@ from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Equation, Floats, Origin, Rule
 from fieldcard.rule.card import read_rule
-from fieldcard.rule.digits import MAX_DIGITS, plain, significant
+from fieldcard.rule.digits import MAX_DIGITS, magnitude, plain, significant
 from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
 from fieldcard.rule.expression.conversion import convert_equation, rename_columns
 from fieldcard.rule.expression.parser import FormulaError
-from fieldcard.rule.expression.tree import evaluate
+from fieldcard.rule.expression.tree import evaluate, list_addends
 from fieldcard.rule.search_record import Search, Tried
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest
 
 
+class _Change(NamedTuple):
+    """The one fitted change to a parent's equation."""
+
+    name: str
+    exact: Equation
+    rounded: Iterator[list[Equation]]  # ever finer: the nearest ones on either side
+
+
 def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
-    """Keep the parent rule's printed numbers, and fit and round one factor for these rows."""
+    """Keep the parent rule's printed numbers, and fit and round one more for these rows."""
     place, rounding = settings.where("model", "recalibrate"), settings.model.rounding
     saved = read_rule(settings.folder / str(settings.model.recalibrate))
     parent = saved.rules.get(train.system) or saved.rule()
     try:
         origin = Origin(population=saved.population, code=parent.code)
         rule = replace(_localise(parent, settings, train), origin=origin)
-        scale = _fit_scale(rule, train)
+        # A factor would hold the estimate still at zero, which is no special place on such a scale.
+        shifts = rule.loss.absolute and not rule.target.positive
+        if shifts and rule.link != "identity":
+            rule = replace(rule, form="formula")
+        change = _shift(rule, train) if shifts else _scale(rule, train, rounding)
     except FormulaError as error:
         raise InputError(f"{place}: that rule cannot be used: {error}") from None
     except Unfit as reason:
@@ -42,6 +56,23 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
             f"{place}: that rule cannot be scaled to these animals: it {reason}."
             " Check the units and the columns, or fit a new rule."
         ) from None
+    scorer = RoundingScorer(replace(rule, exact=change.exact), train, rule.groups(train.animals), rounding)
+    options = []
+    for nearest in change.rounded:
+        options.append(min(map(scorer.score, nearest), key=lambda option: option.loss))
+        if scorer.is_close(options[-1].loss):
+            break
+    unchanged = significant(scorer.score(rule.exact).loss, 5)
+    tried = (
+        Tried(f"rule {parent.code}, {change.name}", None, "chosen"),
+        Tried(f"rule {parent.code}, unchanged", unchanged, "made for other animals"),
+    )
+    rule, search = scorer.choose(options[-1], options)
+    return rule, replace(search, tried=tried)
+
+
+def _scale(rule: Rule, train: Dataset, rounding: str) -> _Change:
+    scale = _fit_scale(rule, train)
     unscaled, old = take_out_factor(rule.exact.expression)
     multiplier = old * scale
     divides = multiplier < 0.1
@@ -49,23 +80,35 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
     def with_factor(value: float) -> Equation:
         return replace(rule.exact, expression=add_up([scale_by(unscaled, value, divides=divides)]))
 
-    exact = with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
-    scorer = RoundingScorer(replace(rule, exact=exact), train, rule.groups(train.animals), rounding)
-    options = []
-    for digits in range(1 if rounding == "simpler" else 2, MAX_DIGITS + 1):
+    def round_factor(digits: int) -> list[Equation]:
         grid = Grid(10 ** (digits - 1), -300, divides)
         either = grid.find_nearest(np.array([multiplier]), 1)[0][0]
-        both = [scorer.score(with_factor(grid.make_factor(value).value)) for value in either]
-        options.append(min(both, key=lambda option: option.loss))
-        if scorer.is_close(options[-1].loss):
-            break
-    unchanged = significant(scorer.score(rule.exact).loss, 5)
-    tried = (
-        Tried(f"rule {parent.code}, scaled by {plain(significant(scale, 3))}", None, "chosen"),
-        Tried(f"rule {parent.code}, unchanged", unchanged, "made for other animals"),
-    )
-    rule, search = scorer.choose(options[-1], options)
-    return rule, replace(search, tried=tried)
+        return [with_factor(grid.make_factor(value).value) for value in either]
+
+    exact = with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
+    rounded = map(round_factor, range(1 if rounding == "simpler" else 2, MAX_DIGITS + 1))
+    return _Change(f"scaled by {plain(significant(scale, 3))}", exact, rounded)
+
+
+def _shift(rule: Rule, train: Dataset) -> _Change:
+    equation, groups = rule.exact, rule.groups(train.animals)
+    estimates = equation(train.animals.measures, groups)
+    slopes = equation.adjusted(np.ones(len(train)), groups) - equation.adjusted(np.zeros(len(train)), groups)
+
+    def model(shift: Floats) -> tuple[Floats, Floats]:
+        return estimates + slopes * shift[0], slopes[None, :]
+
+    shift = minimise_loss(model, np.zeros(1), train.actual, rule.loss, "identity", EXACT, False).numbers[0]
+    addends = list_addends(equation.expression)
+    constant = shift + sum(sign * each for sign, each in addends if isinstance(each, float))
+
+    def with_constant(value: float) -> Equation:
+        varying = (addend for addend in addends if not isinstance(addend[1], float))
+        return replace(equation, expression=add_up(varying, significant(value, EXACT_DIGITS)))
+
+    steps = 10.0 ** (magnitude(constant) - np.arange(MAX_DIGITS))
+    rounded = ([with_constant(step * (constant // step + side)) for side in (0, 1)] for step in steps)
+    return _Change(f"shifted by {plain(significant(shift, 3))}", with_constant(constant), rounded)
 
 
 def _localise(parent: Rule, settings: FitSettings, train: Dataset) -> Rule:
@@ -93,7 +136,7 @@ def _localise(parent: Rule, settings: FitSettings, train: Dataset) -> Rule:
     equation = replace(parent.printed, expression=expression, effects=tuple(effects))
     units = {new.column: (old.unit, new.unit) for old, new in pairs}
     equation = convert_equation(equation, (parent.target.unit, train.target.unit), units)
-    exact, loss = shorten_numbers(equation, _CONVERTED_DIGITS), settings.model.scoring
+    exact, loss = shorten_numbers(equation, _CONVERTED_DIGITS), settings.loss
     return Rule(train.system, parent.form, loss, train.target, local, tuple(adjustments), exact, exact)
 
 

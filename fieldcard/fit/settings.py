@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from fieldcard.rule import Measure
+from fieldcard.rule import Loss, Measure
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.method import ModelSpec
@@ -32,11 +32,13 @@ class FitSettings:
     where: Callable[..., str]  # names a setting's place from its keys, as `Spec.where` does
     data_file: str  # as messages name it
     folder: Path  # `model.recalibrate` is relative to it
+    loss: Loss
 
     @classmethod
     def from_spec(cls, spec: Spec) -> Self:
         data_file = str(spec.data.file) if spec.data else spec.where()
-        return cls(spec.model, spec.target, spec.measure, spec.adjust, spec.where, data_file, spec.folder)
+        tables = spec.model, spec.target, spec.measure, spec.adjust
+        return cls(*tables, spec.where, data_file, spec.folder, spec.loss)
 
 
 def with_direction(measure: Measure, spec: Spec | FitSettings, inherited: str = "") -> Measure:

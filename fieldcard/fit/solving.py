@@ -139,7 +139,7 @@ def _choose_start(design: DesignMatrix, actual: Floats, loss: Loss) -> Floats:
     link = design.shape.link
     linked = apply_link(link, actual)
     base = design.basis @ linked
-    must_be_positive = link == "sqrt" or (link == "identity" and loss.name != "least-squares")
+    must_be_positive = link == "sqrt" or (link == "identity" and loss.is_in_percent)
     if must_be_positive and (base @ design.basis <= 0.2 * linked).any():
         base = design.basis.sum(axis=1) * linked.mean()
     return np.concatenate([base, np.zeros(len(design.indicators))])

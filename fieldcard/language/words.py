@@ -9,6 +9,7 @@ from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
 from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.rule.digits import plain
+from fieldcard.rule.error_unit import ErrorUnit
 from fieldcard.rule.units import known_unit
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -96,6 +97,11 @@ class Words:
         if unit and self.language.unit_first and not (is_symbol(unit) or unit in DOSE_UNITS):
             return self.unit(unit) + "\N{NO-BREAK SPACE}" + number
         return number + "\N{NO-BREAK SPACE}" + self.unit(unit) if unit else number
+
+    def error(self, value: float, unit: ErrorUnit, *, signed: bool = False) -> Markup:
+        """Write an error or a tolerance, such as "10%" or "2 °C"."""
+        number = self.number(value, signed=signed, after="" if unit.absolute else "%")
+        return self.with_unit(number, unit.unit)
 
     def unmirrored(self, text: str, *, wraps: bool = False) -> Markup:
         """Keep the text left to right, and on one line. Unmarked, Arabic would turn "−6" into "6−"."""

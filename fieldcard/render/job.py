@@ -47,7 +47,7 @@ class Job:
     def explain_refusal(self) -> InputError | VerificationError:
         """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
         if aid := self.result.aids.get(self.main_aid):
-            cause = explain_aid_failure(aid, self.result.tolerance)
+            cause = explain_aid_failure(aid, self.result)
             return VerificationError(f"The {self.main_aid} cannot be printed. {cause}")
         return InputError(f"{AID_KINDS[self.main_aid].needs} Leave out `--only {self.kind}`.")
 

@@ -6,22 +6,22 @@ from typing import Literal
 import numpy as np
 
 from fieldcard.rule.animals import Floats
+from fieldcard.rule.error_unit import ErrorUnit
 from fieldcard.rule.forms import Link, apply_link
-
-
-def percent_error(actual: Floats, estimate: Floats) -> Floats:
-    """The error is a percentage of the estimate, which sets the dose. An overestimate is negative."""
-    with np.errstate(all="ignore"):
-        return 100 * (actual - estimate) / np.abs(estimate)
 
 
 @dataclass(frozen=True)
 class Loss:
-    """Mean squared percent error, weighted by side; or, for "least-squares", squares on the link scale."""
+    """Mean squared error, weighted by side; or, for "least-squares", squares on the link scale."""
 
     name: Literal["relative", "anaesthetic", "antibiotic", "least-squares", "custom"]
     over: float = 1
     under: float = 1
+    absolute: bool = False  # errors are plain differences, and not percentages
+
+    @property
+    def is_in_percent(self) -> bool:
+        return self.name != "least-squares" and not self.absolute
 
     @property
     def danger(self) -> Literal["over", "under"] | None:
@@ -32,7 +32,7 @@ class Loss:
         with np.errstate(all="ignore"):
             if self.name == "least-squares":
                 return (apply_link(link, actual) - apply_link(link, estimate)) ** 2
-            error = percent_error(actual, estimate)
+            error = ErrorUnit(self.absolute).measure(actual, estimate)
             return np.where(error < 0, self.over, self.under) * error**2
 
     def __call__(self, actual: Floats, estimate: Floats, link: Link) -> float:

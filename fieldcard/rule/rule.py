@@ -11,11 +11,13 @@ from fieldcard.rule.adjustments import Adjustment
 from fieldcard.rule.animals import Animals, Floats, Ints
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.equation import Equation
+from fieldcard.rule.error_unit import PERCENT, ErrorUnit
 from fieldcard.rule.expression.split import NoSplitError, Split, split_into_parts
 from fieldcard.rule.expression.tree import list_columns
 from fieldcard.rule.forms import FORMS, Link
 from fieldcard.rule.loss import Loss
 from fieldcard.rule.pair_limits import Footprint, PairLimit
+from fieldcard.rule.units import find_unit
 from fieldcard.rule.wording import Wording
 
 # No 0, 1, I, L, O or U: the code is read from photocopies and over the phone.
@@ -26,7 +28,12 @@ _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 class Target:
     column: str
     unit: str
-    positive: bool  # every value in the data was above zero
+    positive: bool  # the estimate must be above zero, as every value in the data was
+
+    @property
+    def is_weight(self) -> bool:
+        """A weight stays above zero under any tolerance. A change in weight need not."""
+        return self.positive and bool((unit := find_unit(self.unit)) and unit.quantity == "mass")
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class Rule:
     pair_limits: tuple[PairLimit, ...] = ()
     wording: Wording | None = None  # format 1 did not save it
     doses: DoseChart | None = None  # known once the rule has passed its verification
-    tolerance: float | None = None  # percent, as the card states it
+    tolerance: float | None = None  # in the error unit, as the card states it
     format_1_code: str = ""  # the code that its cards bear, if it was opened from format 1
 
     def __post_init__(self) -> None:
@@ -106,6 +113,10 @@ class Rule:
     def link(self) -> Link:
         """A least-squares loss is taken on this scale."""
         return FORMS[self.form].link if self.form in FORMS else "identity"
+
+    @property
+    def error_unit(self) -> ErrorUnit:
+        return ErrorUnit(True, self.target.unit) if self.loss.absolute else PERCENT
 
     def readings(self, animals: Animals) -> list[Floats]:
         """Return each measure's values, with NaN outside its valid range, where there is no estimate."""

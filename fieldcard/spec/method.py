@@ -1,11 +1,10 @@
 """The tables that say how to fit and judge: [model], [[compare]] and [verify]."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.spec.section import Mistake, Name, Number, Positive, Section, System, Text, Whole
 
 Form = Literal["auto", "linear", "polynomial", "spline", "exponential", "power", "root-log"]
@@ -28,12 +27,6 @@ class ModelSpec(Section):
     recalibrate: Name | None = Field(
         None, description="A rule.json to scale to this data, in place of a fit."
     )
-
-    @property
-    def scoring(self) -> Loss:
-        if isinstance(self.loss, Weights):
-            return Loss("custom", self.loss.over, self.loss.under)
-        return NAMED_LOSSES[self.loss]
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.degree is not None and self.form not in ("polynomial", "spline"):
@@ -58,11 +51,19 @@ class CompareSpec(Section):
 
 class VerifySpec(Section):
     tolerance: Positive | dict[System, Positive] = Field(10, description="Percent; or one figure per system.")
+    within: Positive | Annotated[dict[System, Positive], Field(min_length=1)] | None = Field(
+        None, description="A tolerance in the target's own unit, in place of percent; or one per system."
+    )
     share: Number = Field(90, ge=50, le=100, description="Percent of test rows that must be within it.")
     holdout: Number = Field(20, ge=0, le=50, description="Percent of rows set aside; 0 cross-validates.")
     seed: Whole = Field(42, ge=0, lt=2**32)
 
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.within and "tolerance" in self.model_fields_set:
+            yield ("within",), "tolerance is in percent, and within is in the target's unit. Remove one."
+
     def tolerance_in(self, system: str) -> float:
+        """Return the percentage, which holds unless `within` is stated."""
         if isinstance(self.tolerance, dict):
             return float(next((value for name, value in self.tolerance.items() if name == system), 10))
         return float(self.tolerance)

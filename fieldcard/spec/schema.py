@@ -3,13 +3,16 @@
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, PrivateAttr
 
 from fieldcard.bundled import is_bundled
-from fieldcard.rule.units import known_unit
+from fieldcard.rule.digits import significant
+from fieldcard.rule.loss import NAMED_LOSSES, Loss
+from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
 from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import DoseSpec
@@ -72,6 +75,21 @@ class Spec(Section):
             return {("dose",): self.dose}
         return {("dose", index): drug for index, drug in enumerate(self.dose)}
 
+    @property
+    def loss(self) -> Loss:
+        stated = self.model.loss
+        loss = NAMED_LOSSES[stated] if isinstance(stated, str) else Loss("custom", stated.over, stated.under)
+        return replace(loss, absolute=bool(self.verify.within))
+
+    def tolerance_in(self, system: str) -> float:
+        """Return the figure that this system's gates apply, and that its card prints."""
+        if not (within := self.verify.within):
+            return self.verify.tolerance_in(system)
+        stated = {*within.items()} if isinstance(within, dict) else {(self.own_system, within)}
+        source, amount = min(stated, key=lambda pair: pair[0] != system)
+        old, new = (as_difference(choose_unit(each, self.target.unit)) for each in (source, system))
+        return float(amount) if old == new else significant(convert(amount, old, new), 3)
+
     def column(self, column: str) -> ColumnSpec:
         return next(part for part in (self.target, *self.measure, *self.adjust) if part.column == column)
 
@@ -91,6 +109,9 @@ class Spec(Section):
         unit = known_unit(self.target.unit)
         if self.dose and not (unit and unit.quantity == "mass"):
             yield ("dose",), "a dose chart needs a weight. Set the unit of [target] to kg, g, lb or oz."
+        if self.dose and self.verify.within:
+            cause = "a dose is in proportion to the weight, so its card needs a tolerance in percent."
+            yield ("verify", "within"), f"{cause} Use tolerance in place of within, or remove the doses."
         if len(self.drugs) > MOST_DRUGS:
             yield ("dose",), f"there are {len(self.drugs)} drugs, and the limit is {MOST_DRUGS}. Remove some."
         taken = set(_PREDICTED)  # `predict` heads a column with each drug's name

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from math import ceil, isfinite
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +15,14 @@ from fieldcard.aids.sample_animals import fingerprint_readings, sample_animals
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
-from fieldcard.rule.digits import plain
 from fieldcard.verify.careless_reading import CarelessReading, list_careless_readings
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.folds import Holdout, Reader
+from fieldcard.verify.folds import Estimated, Holdout, Reader
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.reading import TRIED_FOR_PRINT, Reading, ReadingTest
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_claim, find_share_interval
-from fieldcard.verify.record import UNKNOWN, AidResult, Gate
+from fieldcard.verify.record import UNKNOWN, AidResult, Gate, Score
 from fieldcard.verify.subgroups import RowGroup, divide_rows
 
 AS_GOOD = 1.25  # a coarser design is taken if its usual error is within this ratio of the best one's
@@ -43,7 +42,7 @@ class AidVerifier:
 
     rule: Rule
     holdout: Holdout | None  # None for a formula without data
-    tolerance: float
+    tolerance: float  # in the rule's error unit
     share: float
     sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
@@ -146,7 +145,7 @@ class AidVerifier:
             return True
         danger = self.rule.loss.danger
         found, own = (
-            Errors.in_percent(*self.holdout.estimate_without_test_rows(read)).within(self.tolerance)
+            self._score(self.holdout.estimate_without_test_rows(read))
             for read in (self.make_reader(name, design), Rule.estimate)
         )
         return gates.is_accurate(found, danger, self.share) or (
@@ -154,17 +153,20 @@ class AidVerifier:
             and gates.count_dangerous(found, danger) <= gates.count_dangerous(own, danger)
         )
 
+    def _score(self, estimated: Estimated) -> Score:
+        return Errors.in_unit(self.rule.error_unit, *estimated).within(self.tolerance)
+
     def _apply_gates(self, name: str, design: str) -> AidResult:
         aid = self._aid(name, design, self.rule)
         result = self._apply_accuracy_gates(name, design, self.holdout) if self.holdout else AidResult(False)
-        holds_at, error = result.holds_at, None
+        holds_at, error, unit = result.holds_at, None, self.rule.error_unit
         if isinstance(aid, Steps) and self.holdout:
             fidelity = gates.apply_rounding_gate(self._test.rounding_excess(aid))
         else:
             is_printed = not self.holdout and not isinstance(aid, Steps)  # its worst reading goes on paper
             reading = self._longer_test.read(aid) if is_printed else self._reading(name, design)
-            fidelity, needed = reading.gate(self.tolerance), reading.tolerance_needed
-            holds_at = max(holds_at, ceil(needed)) if holds_at and isfinite(needed) else None
+            fidelity, needed = reading.gate(self.tolerance, unit), reading.tolerance_needed
+            holds_at = max(holds_at, unit.round_up(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)
         sense = Gate("sense", not self.sense_problem, self.sense_problem or "sound", "finite, no wiggle")
         checks = [*result.gates, fidelity, sense]
@@ -184,21 +186,19 @@ class AidVerifier:
 
     def _apply_accuracy_gates(self, name: str, design: str, holdout: Holdout) -> AidResult:
         """Return the part of a result that comes from the accuracy, safe-side and weak-spot gates."""
-        tolerance, danger = self.tolerance, self.rule.loss.danger
+        tolerance, unit, danger = self.tolerance, self.rule.error_unit, self.rule.loss.danger
         judged, out_of_fold = holdout.estimate(self.make_reader(name, design))
-        held_out, errors = out_of_fold or judged, Errors.in_percent(*judged)
+        held_out, errors = out_of_fold or judged, Errors.in_unit(unit, *judged)
         score = errors.within(tolerance)
-        folded = Errors.in_percent(*out_of_fold).within(tolerance) if out_of_fold else None
+        folded = self._score(out_of_fold) if out_of_fold else None
         spots = WeakSpots(self.rule, self.share, self.row_groups, *held_out)
         weak_spot = spots.gate(tolerance)
-        checks = (*gates.apply_accuracy_gates(score, danger, self.share, f"{plain(tolerance)}%"), weak_spot)
-        accurate_at = gates.find_least_tolerance(
-            errors, lambda each: gates.is_accurate(each, danger, self.share)
-        )
+        checks = (*gates.apply_accuracy_gates(score, danger, self.share, unit.write(tolerance)), weak_spot)
+        accurate_at = gates.find_tolerance_that_holds(errors, unit, danger, self.share)
         stresses = {}
         for stress, read in list_careless_readings(self._aid(name, design, self.rule), self.rule).items():
             careless = holdout.estimate_judged(self.make_reader(name, design, read))
-            stresses[stress] = round(Errors.in_percent(*careless).within(tolerance).share, 1)
+            stresses[stress] = round(self._score(careless).share, 1)
         can_narrow = name == STEPS.id and not weak_spot.passed
         return AidResult(
             passed=all(gate.passed for gate in checks),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Floats, Ints, percent_error
+from fieldcard.rule import ErrorUnit, Floats, Ints
 from fieldcard.verify.record import Score
 
 EDGE = 1e-9  # an error of exactly the tolerance is within it
@@ -32,8 +32,8 @@ class Errors:
         return cls(values, weights, animals, independent if independent < animals else None)
 
     @classmethod
-    def in_percent(cls, rows: Dataset, estimates: Floats) -> Self:
-        return cls.of(percent_error(rows.actual, estimates), rows.individuals, rows.herds)
+    def in_unit(cls, unit: ErrorUnit, rows: Dataset, estimates: Floats) -> Self:
+        return cls.of(unit.measure(rows.actual, estimates), rows.individuals, rows.herds)
 
     def score(self, low: float, high: float) -> Score:
         """Count the errors outside two limits. A part of an animal is rounded against the rule."""

@@ -4,34 +4,40 @@ from fieldcard.rule.digits import plain
 from fieldcard.verify.gates.doses import explain_dose_failure
 from fieldcard.verify.record import AidResult, SystemResult
 
+USE_WITHIN = (
+    "The target reaches zero, where no percentage holds. If it really can be zero or less, state a "
+    "tolerance in its own unit under [verify], such as `within = 2`."
+)
+
 
 def explain_rule_failure(result: SystemResult, system: str) -> str:
     steps = result.steps
     if steps.passed and result.doses:
         return explain_dose_failure(result.doses)
-    cause = explain_aid_failure(steps, result.tolerance)
+    cause = explain_aid_failure(steps, result)
     message = f"The {system} rule failed, so no card was printed. {cause}"
     widest = max(aid.holds_at or 0 for aid in result.aids.values())
     if steps.holds_at and widest > steps.holds_at > result.tolerance:
-        message += f" The charts and tables, which are read less finely, need up to {widest}."
-    return message
+        message += f" The charts and tables, which are read less finely, need up to {plain(widest)}."
+    return f"{message} {USE_WITHIN}" if result.needs_within else message
 
 
-def explain_aid_failure(aid: AidResult, tolerance: float) -> str:
+def explain_aid_failure(aid: AidResult, result: SystemResult) -> str:
     failed = {gate.name for gate in aid.gates if not gate.passed}
-    cures = []
+    unit, cures = result.error_unit, []
+    tolerance = unit.write(result.tolerance)
     if failed & {"accuracy", "safe side", "weak spot"}:
         cures.append(
-            f"A tolerance of {aid.holds_at}% would hold, in place of {plain(tolerance)}%. "
-            f"If that is good enough for this use, set `tolerance = {aid.holds_at}` under [verify], "
-            "and the card will say so."
+            f"A tolerance of {unit.write(aid.holds_at)} would hold, in place of {tolerance}. "
+            f"If that is good enough for this use, set `{unit.setting} = {plain(aid.holds_at)}` "
+            "under [verify], and the card will say so."
             if aid.holds_at
             else "No tolerance would hold, since too many rows get no estimate, or one of zero."
         )
     if cut := aid.supported:
         low, high = plain(cut.low), plain(cut.high)
         cures.append(
-            f"Or keep {plain(tolerance)}% and narrow the card, since those with {cut.column} from {low} "
+            f"Or keep {tolerance} and narrow the card, since those with {cut.column} from {low} "
             f"to {f'{high} {cut.unit}'.strip()} pass: set `range = [{low}, {high}]` under that [[measure]]."
         )
     if "rounding" in failed:

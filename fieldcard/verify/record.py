@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fieldcard.aids.steps import STEPS
-from fieldcard.rule import Group
+from fieldcard.rule import PERCENT, ErrorUnit, Group
 from fieldcard.rule.dose_chart import DoseChart
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
@@ -59,7 +59,7 @@ class Comparison:
 
     score: Score
     of_actual: tuple[tuple[float, Score], ...]  # within each of these percents of the actual value
-    bias: float | None = None  # the median error, in percent
+    bias: float | None = None  # the median error
     formula: str = ""
     citation: str = ""
     interval: Interval = UNKNOWN
@@ -95,10 +95,10 @@ class AidResult:
     score: Score | None = None  # on the rows that the gates judge
     cross_validated: Score | None = None
     accuracy: int | None = None  # the figure on paper, in 100
-    holds_at: int | None = None  # the least whole tolerance that passes
+    holds_at: int | float | None = None  # the least round tolerance that passes
     stresses: dict[str, float] = field(default_factory=dict)  # percent within it, if read carelessly
     readings: str = ""  # fingerprint of what it reads across the valid range
-    # Percent: the furthest that it reads from the rule. None for the steps, and if estimates can be zero.
+    # The furthest that it reads from the rule. None for the steps, and for percent of what can be zero.
     reading_error: float | None = None
     supported: SupportedRange | None = None  # for steps with a weak spot at an end of a range
     interval: Interval = UNKNOWN
@@ -138,7 +138,7 @@ class SystemResult:
     share: float
     method: Method
     rows: int  # kept from the data
-    likely: tuple[int, int] | None  # percent to add to the estimate, to span 9 in 10 held-out animals
+    likely: tuple[int | float, int | float] | None  # the errors that span 9 in 10 held-out animals
     aids: dict[str, AidResult]
     doses: tuple[DoseResult, ...] = ()
     dose_chart: DoseChart | None = None  # None if no chart is safe, or none was asked for
@@ -149,6 +149,8 @@ class SystemResult:
     tested: Comparison | None = None  # the rule on its test rows
     comparisons: tuple[Comparison, ...] = ()  # on every row: the rule held out, then each [[compare]]
     firmness: Firmness | None = None
+    error_unit: ErrorUnit = PERCENT  # of the tolerance, and of every error here
+    needs_within: bool = False  # errors are in percent, although the target reaches zero
 
     @property
     def steps(self) -> AidResult:

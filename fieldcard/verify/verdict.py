@@ -12,8 +12,9 @@ from fieldcard.aids.registry import AID_KINDS
 from fieldcard.aids.steps import STEPS
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.rule import ErrorUnit, Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
+from fieldcard.rule.expression.tree import evaluate, sample_grid
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.compare_formulas import evaluate_comparison
@@ -42,7 +43,7 @@ def verify_rule(
 ) -> tuple[SystemResult, Evidence | None]:
     """Put a rule and each aid that applies to it through the gates. Without data there is no evidence."""
     holdout = Holdout.of(spec, rule, dataset, refit) if dataset else None
-    tolerance, share = spec.verify.tolerance_in(rule.system), spec.verify.share
+    tolerance, unit, share = spec.tolerance_in(rule.system), rule.error_unit, spec.verify.share
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
     verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
     extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
@@ -61,24 +62,26 @@ def verify_rule(
         aids=dosed.aids,
         doses=dosed.doses,
         dose_chart=dosed.chart,
+        error_unit=unit,
+        needs_within=not unit.absolute and _reaches_zero(rule, dataset),
     )
     if not holdout or not steps.score:
         return result, None
     judged, out_of_fold = holdout.estimate(verifier.make_reader(STEPS.id, steps.design))
     rows, estimates = out_of_fold or judged
     formulas = (
-        _summarise(rows, evaluate_comparison(spec, each, rows), tolerance, each.formula, each.citation)
+        _summarise(unit, rows, evaluate_comparison(spec, each, rows), tolerance, each.formula, each.citation)
         for each in spec.compare
     )
     published, danger = bool(spec.model.formula), rule.loss.danger
     result = replace(
         result,
-        likely=_find_likely_range(rows, estimates),
-        errs_safe=bool(danger) and (not published or _is_shown_to_err_safe(danger, *judged, tolerance)),
+        likely=_find_likely_range(unit, rows, estimates),
+        errs_safe=bool(danger) and (not published or _is_shown_to_err_safe(rule, *judged, tolerance)),
         checked=_find_checked_ranges(rule, holdout.dataset) if published else {},
         subgroups=WeakSpots(rule, share, verifier.row_groups, rows, estimates).subgroups(tolerance),
-        tested=_summarise(*judged, tolerance) if holdout.method == "test rows" else None,
-        comparisons=(_summarise(rows, estimates, tolerance), *formulas),
+        tested=_summarise(unit, *judged, tolerance) if holdout.method == "test rows" else None,
+        comparisons=(_summarise(unit, rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
     )
     return result, Evidence(holdout, judged)
@@ -107,20 +110,20 @@ def _verify_together(
 
 
 def _summarise(
-    rows: Dataset, estimates: Floats, tolerance: float, formula: str = "", citation: str = ""
+    unit: ErrorUnit, rows: Dataset, estimates: Floats, tolerance: float, formula: str = "", citation: str = ""
 ) -> Comparison:
-    errors = Errors.in_percent(rows, estimates)
+    errors = Errors.in_unit(unit, rows, estimates)
     score, known = errors.within(tolerance), errors.values[np.isfinite(errors.values)]
     # With the two exchanged, the error is a share of the actual value.
     of_actual = Errors.of(percent_error(estimates, rows.actual), rows.individuals)
-    clinical = tuple((limit, of_actual.within(limit)) for limit in CLINICAL_LIMITS)
-    bias = round(float(np.median(known)), 3) if known.size else None
+    clinical = tuple((limit, of_actual.within(limit)) for limit in CLINICAL_LIMITS if not unit.absolute)
+    bias = round(float(np.median(known)), 9 if unit.absolute else 3) if known.size else None
     return Comparison(score, clinical, bias, formula, citation, find_share_interval(score))
 
 
-def _is_shown_to_err_safe(danger: str | None, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
+def _is_shown_to_err_safe(rule: Rule, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
     """Say whether a formula clearly errs on the safe side for most animals, and passes the safe-side gate."""
-    errors = Errors.in_percent(rows, estimates)
+    errors, danger = Errors.in_unit(rule.error_unit, rows, estimates), rule.loss.danger
     sides = errors.within(0)
     safe = sides.under if danger == "over" else sides.over
     return find_lower_bound(safe, sides) > 50 and is_accurate(errors.within(tolerance), danger, share=0)
@@ -144,9 +147,17 @@ def _find_checked_ranges(rule: Rule, rows: Dataset) -> dict[str, tuple[float, fl
     return checked
 
 
-def _find_likely_range(rows: Dataset, estimates: Floats) -> tuple[int, int] | None:
-    errors = percent_error(rows.actual, estimates)
+def _find_likely_range(unit: ErrorUnit, rows: Dataset, estimates: Floats) -> tuple[float, float] | None:
+    errors = unit.measure(rows.actual, estimates)
     if not np.isfinite(errors).any():
         return None
-    low, high = np.percentile(errors[np.isfinite(errors)], [5, 95]).round(6)
-    return floor(low), ceil(high)
+    low, high = np.percentile(errors[np.isfinite(errors)], [5, 95]).round(9 if unit.absolute else 6)
+    return 0 - unit.round_up(-low, abs(high)), unit.round_up(high, abs(low))
+
+
+def _reaches_zero(rule: Rule, rows: Dataset | None) -> bool:
+    """Say whether the data or a formula reach zero. A fit that goes there alone may be merely a poor one."""
+    values = rows.actual if rows else np.empty(0)
+    if rule.origin and rule.origin.formula and not (rows and rule.target.is_weight):
+        values = np.append(values, evaluate(rule.printed.expression, sample_grid(rule.ranges)))
+    return bool(values.min() <= 0 <= values.max())

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from fieldcard import api
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import VerificationError
+from fieldcard.rule import PERCENT
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec import load_spec
+from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.record import Score
@@ -20,7 +22,9 @@ from tests.herd import SPEC, edit, text, write_card
 
 def test_error_is_relative_to_the_estimate_and_no_estimate_is_a_miss():
     actual = np.array([110, 90, 111, 89, 100.0])
-    assert gates.score_estimates(actual, np.array([100, 100, 100, 100, np.nan]), 10) == Score(5, 2, 1, 1)
+    assert Errors.of(PERCENT.measure(actual, np.array([100, 100, 100, 100, np.nan]))).within(10) == Score(
+        5, 2, 1, 1
+    )
 
 
 @given(
@@ -31,12 +35,13 @@ def test_error_is_relative_to_the_estimate_and_no_estimate_is_a_miss():
 )
 def test_the_tolerance_that_holds_is_the_least_that_passes(seed, rows, loss, share):
     actual, estimates = np.random.RandomState(seed).normal(100, 9, rows).round(), np.full(rows, 100.0)
+    errors = Errors.of(PERCENT.measure(actual, estimates))
 
     def passes(tolerance):
-        found = gates.score_estimates(actual, estimates, tolerance)
+        found = errors.within(tolerance)
         return all(gate.passed for gate in gates.apply_accuracy_gates(found, loss.danger, share, ""))
 
-    assert gates.find_tolerance_that_holds(actual, estimates, loss, share) == next(
+    assert gates.find_tolerance_that_holds(errors, PERCENT, loss.danger, share) == next(
         filter(passes, range(1, 100))
     )
 

@@ -28,7 +28,9 @@ _SUMMARY = re.compile(
 _LAST_ROWS = 8
 
 
-def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask, keep_place: str) -> None:
+def refuse_impossible_rows(
+    cases: Cases, stated: Mapping[str, Keep], kept: Mask, keep_place: str, signed: bool
+) -> None:
     """Stop with a `keep` that adds the summary rows and the impossible values to the stated one."""
     table, keeps, kept = cases.table, dict(stated), kept.copy()
     findings: list[str | Problem] = []
@@ -41,7 +43,7 @@ def refuse_impossible_rows(cases: Cases, stated: Mapping[str, Keep], kept: Mask,
             keeps[key] = keep.model_copy(update={"without": (*keep.without, *labels)})
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
-    while kept.any() and (found := next(_find_impossible(cases, stated, values, kept), None)):
+    while kept.any() and (found := next(_find_impossible(cases, stated, values, kept, signed), None)):
         name, wild = found
         kept &= ~wild
         rest, odd = values[name][kept], values[name][wild]
@@ -78,7 +80,7 @@ def _find_keep(keeps: Mapping[str, Keep], table: Table, name: str) -> tuple[str,
 
 
 def _find_impossible(
-    cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask
+    cases: Cases, keeps: Mapping[str, Keep], values: Mapping[str, Floats], kept: Mask, signed: bool
 ) -> Iterator[tuple[str, Mask]]:
     target, known = cases.columns[0].expected.header, find_unit(cases.columns[0].unit)
     measures = {column.expected.header: column.expected for column in cases.having("measure")}
@@ -92,7 +94,7 @@ def _find_impossible(
         elif not measures[name].valid:
             wild[kept] = find_impossible_values(x, values[target][kept])
         # Nothing weighs 0, so it is a code for "not recorded".
-        if name == target and known and known.quantity == "mass" and np.mean(x <= 0) < 0.1:
+        if name == target and not signed and known and known.quantity == "mass" and np.mean(x <= 0) < 0.1:
             wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
         keep, middle = _find_keep(keeps, cases.table, name)[1], np.median(x)

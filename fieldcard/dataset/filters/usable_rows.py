@@ -56,16 +56,25 @@ def find_readable_rows(
 
 
 def build_dataset(
-    cases: Cases, keeps: Mapping[str, Keep], row_filter: RowFilter, keep_place: str, system: str
+    cases: Cases,
+    keeps: Mapping[str, Keep],
+    row_filter: RowFilter,
+    keep_place: str,
+    system: str,
+    *,
+    signed: bool,
 ) -> Dataset:
-    """Take the rows that are left, unless there are none or some cannot be animals. It has no ranges yet."""
+    """Take the rows that are left, unless there are none or some cannot be animals. It has no ranges yet.
+
+    A `signed` target may be zero or less, whatever its unit.
+    """
     table, target, rows = cases.table, cases.columns[0], np.flatnonzero(row_filter.kept)
     if not row_filter.left_out and not len(rows):
         raise InputError(f"{table.name} has no rows under its header. It needs a row for each animal.")
     if not len(rows):
         cause, cure = f"no rows are left ({row_filter}).", "Check those columns, and the spec's keep."
         raise InputError(Problem("no rows", table.name, cause, cure))
-    refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place)
+    refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place, signed)
     actual, measures = target.values[rows], cases.animals.take(rows).measures
     levels = {name: select_levels(found, rows) for name, found in cases.animals.levels.items()}
     weighed, left_out = Target(target.name, target.unit, bool(np.all(actual > 0))), tuple(row_filter.left_out)

@@ -32,7 +32,7 @@ def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
     """Return every shape that was tried, with the best sensible one first."""
     shuffled = np.random.RandomState(0).permutation(len(train))
     sample = train if len(train) <= FORM_ROWS else train.take(np.sort(shuffled[:FORM_ROWS]))
-    scores = CandidateScores(sample, settings.model.scoring)
+    scores = CandidateScores(sample, settings.loss)
     chooser = _Chooser(settings, train, scores, _sample_levels(settings, train, shuffled))
     usable = {i: part for i, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
     groupings = [make_stated_grouping(settings, i, train) for i, part in usable.items() if part.groups]
@@ -128,7 +128,8 @@ class _Chooser:
 
     def _is_possible(self, form: str, measures: Sequence[Measure]) -> bool:
         logs = FORMS[form].curve != "log" or all(measure.low > 0 for measure in measures)
-        return logs and (FORMS[form].link == "identity" or self.train.target.positive)
+        positive = self.train.actual.min() > 0 if self.settings.loss.absolute else self.train.target.positive
+        return logs and (FORMS[form].link == "identity" or bool(positive))
 
     def _list_required(self) -> list[Measure]:
         pairs = zip(self.train.measures, self.settings.measure, strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame, draw_dot, draw_ticks
 from fieldcard.render.drawing.svg import Svg, SvgImage
-from fieldcard.rule import Floats, Rule, percent_error
+from fieldcard.rule import PERCENT, ErrorUnit, Floats, Rule
 from fieldcard.verify.record import Interval
 
 NewSvg = Callable[[float, float], Svg]  # of a width and a height in mm
@@ -17,11 +17,16 @@ _BAR_MARGIN = 3  # mm at each end, for half a label
 
 
 def draw_scatter_plots(
-    new_svg: NewSvg, size: tuple[float, float], actual: Floats, estimates: Floats, tolerance: float
+    new_svg: NewSvg,
+    size: tuple[float, float],
+    actual: Floats,
+    estimates: Floats,
+    tolerance: float,
+    unit: ErrorUnit = PERCENT,
 ) -> TemplateData:
     drawn = np.isfinite(estimates)
     actual, estimates = actual[drawn], estimates[drawn]
-    errors = np.nan_to_num(percent_error(actual, estimates), posinf=1e9, neginf=-1e9)
+    errors = np.nan_to_num(unit.measure(actual, estimates), posinf=1e9, neginf=-1e9)
     missed = (np.abs(errors).round(9) > tolerance).astype(np.float64)
     axis = _target_axis(actual, estimates)
     along = axis.points()
@@ -30,13 +35,13 @@ def draw_scatter_plots(
     against.dots(estimates, actual, missed)
     against.curve(along, along)
     for side in (-1, 1):
-        against.curve(along, along + side * tolerance / 100 * np.abs(along), dashed=True)
+        against.curve(along, unit.add(along, side * tolerance), dashed=True)
 
     # A few wild errors must not squeeze all the others into a line.
     usual = np.percentile(np.abs(errors), 99.5, method="higher") if errors.size else 0
-    reach = float(np.clip(usual, 2 * tolerance, max(6 * tolerance, 100)))
+    reach = float(np.clip(usual, 2 * tolerance, max(6 * tolerance, 0 if unit.absolute else 100)))
     reach = PlotAxis.around(-reach, reach).high
-    lowest = -100 if (errors >= -100).all() and tolerance <= 100 < reach else -reach
+    lowest = -100 if not unit.absolute and (errors >= -100).all() and tolerance <= 100 < reach else -reach
     spread = PlotFrame(new_svg(*size), axis, PlotAxis(lowest, reach))
     spread.dots(estimates, errors, missed)
     for level in (0, -tolerance, tolerance):
@@ -61,13 +66,16 @@ def _target_axis(actual: Floats, estimates: Floats) -> PlotAxis:
     return PlotAxis.around(min(low, float(near.min())), max(high, float(near.max())))
 
 
-def draw_loss_curve(svg: Svg, rule: Rule, tolerance: float) -> SvgImage:
+def draw_loss_curve(svg: Svg, rule: Rule, tolerance: float, actual: Floats) -> SvgImage:
     """Plot what a miss of each size costs, as a multiple of the cheaper miss of the tolerance."""
-    reach = min(PlotAxis.around(-2 * tolerance, 2 * tolerance).high, 80)
+    reach = min(PlotAxis.around(-2 * tolerance, 2 * tolerance).high, np.inf if rule.loss.absolute else 80)
+    # On a link's scale, the cost of a plain difference depends on the estimate, which must stay above it.
+    typical = max(float(np.median(actual)), 1.25 * reach) if rule.loss.absolute else 1.0
     marked = min(tolerance, reach)
 
     def cost(errors: Floats) -> Floats:
-        return rule.loss.each(1 + errors / 100, np.ones(len(errors)), rule.link)
+        estimates = np.full(len(errors), typical)
+        return rule.loss.each(rule.error_unit.add(estimates, errors), estimates, rule.link)
 
     across, edges = PlotAxis(-reach, reach), np.array([-marked, marked], dtype=np.float64)
     unit = cost(edges).min()

@@ -60,13 +60,13 @@ def _write_population(inputs: PageInputs) -> list[Markup]:
 def _write_accuracy(inputs: PageInputs) -> Markup:
     words, result, aid = inputs.words, inputs.result, inputs.main_aid
     if (count := result.aids[aid].accuracy) is not None:
-        claim = words.say("accuracy", count=count, tolerance=words.number(result.tolerance, after="%"))
+        claim = words.say("accuracy", count=count, tolerance=words.error(result.tolerance, result.error_unit))
         return Markup(" ").join([claim, *write_checked_ranges(inputs, inputs.rule.ranges)])
     unchecked = Markup("<b>{}</b>").format(words.say("unchecked"))
     aid, key = (POCKET_NOMOGRAM.id, "chart_reading_error") if aid == STEPS.id else (aid, "reading_error")
     if not result.allows(aid) or (error := result.aids[aid].reading_error) is None:
         return unchecked
-    return unchecked + " " + words.say(key, error=words.number(error, after="%"))
+    return unchecked + " " + words.say(key, error=words.error(error, result.error_unit))
 
 
 def write_checked_ranges(inputs: PageInputs, columns: Iterable[str]) -> list[Markup]:
@@ -108,7 +108,7 @@ def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:
 def write_likely_range(result: SystemResult, words: Words) -> list[Markup]:
     if not result.likely:
         return []
-    low, high = (words.number(percent, signed=True, after="%") for percent in result.likely)
+    low, high = (words.error(end, result.error_unit, signed=True) for end in result.likely)
     return [words.say("likely", low=low, high=high)]
 
 

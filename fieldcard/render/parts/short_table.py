@@ -36,8 +36,8 @@ def describe_short_table(inputs: PageInputs, width_mm: float, most_rows: int) ->
     def write_accuracy() -> str:
         if result.accuracy is not None:
             return words.say("accuracy_table", count=result.accuracy)
-        error = result.reading_error
-        return "" if error is None else words.say("table_reading_error", error=words.number(error, after="%"))
+        error, unit = result.reading_error, inputs.result.error_unit
+        return "" if error is None else words.say("table_reading_error", error=words.error(error, unit))
 
     return {
         "is_final": table.is_final,

@@ -2,25 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from math import ceil
 
 import numpy as np
 
-from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Floats, Loss, percent_error
+from fieldcard.rule import ErrorUnit
 from fieldcard.rule.digits import plain
-from fieldcard.verify.counting import Errors
+from fieldcard.verify.counting import EDGE, Errors
 from fieldcard.verify.record import Gate, Score
 
 DANGEROUS_SHARE = 5  # percent of rows that may miss on the dangerous side
 ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
-
-
-def score_estimates(
-    actual: Floats, estimates: Floats, tolerance: float, rows: Dataset | None = None
-) -> Score:
-    """Count the estimates within the tolerance, over it and under it. Each animal counts once."""
-    return _errors(actual, estimates, rows).within(tolerance)
 
 
 def count_dangerous(score: Score, danger: str | None) -> int:
@@ -50,23 +41,19 @@ def apply_rounding_gate(excess: float) -> Gate:
 
 
 def find_tolerance_that_holds(
-    actual: Floats, estimates: Floats, loss: Loss, share: float, rows: Dataset | None = None
-) -> int | None:
-    """Return the least whole percent at which the accuracy and safe-side gates pass."""
-    errors = _errors(actual, estimates, rows)
-    return find_least_tolerance(errors, lambda found: is_accurate(found, loss.danger, share))
+    errors: Errors, unit: ErrorUnit, danger: str | None, share: float
+) -> float | None:
+    """Return the least round tolerance at which the accuracy and safe-side gates pass."""
+    return find_least_tolerance(errors, unit, lambda found: is_accurate(found, danger, share))
 
 
-def find_least_tolerance(errors: Errors, passes: Callable[[Score], bool], start: int = 1) -> int | None:
-    """Return the least whole percent from `start` up at which the errors' score passes."""
-    if passes(errors.within(start)):
+def find_least_tolerance(
+    errors: Errors, unit: ErrorUnit, passes: Callable[[Score], bool], start: float = EDGE
+) -> float | None:
+    """Return the least round tolerance from `start` up at which the errors' score passes."""
+    if passes(errors.within(start := unit.round_up(start))):
         return start
-    largest = np.abs(errors.values[np.isfinite(errors.values)]).max(initial=0)
-    tolerances = range(start, ceil(min(largest, 1e15)) + 1)
-    index = bisect_left(tolerances, True, key=lambda tolerance: passes(errors.within(tolerance)))
-    return tolerances[index] if index < len(tolerances) else None
-
-
-def _errors(actual: Floats, estimates: Floats, rows: Dataset | None) -> Errors:
-    values = percent_error(actual, estimates)
-    return Errors.of(values, rows.individuals, rows.herds) if rows else Errors.of(values)
+    sizes = np.abs(errors.values) - EDGE
+    sizes = np.unique(sizes[(sizes > start) & (sizes < 1e15)])
+    index = bisect_left(sizes, True, key=lambda size: passes(errors.within(unit.round_up(size))))
+    return unit.round_up(sizes[index]) if index < len(sizes) else None

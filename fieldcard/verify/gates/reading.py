@@ -10,8 +10,7 @@ from fieldcard.aids.aid import Aid
 from fieldcard.aids.sample_animals import move_animals, sample_between_marks
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
-from fieldcard.rule import Animals, Floats, Rule
-from fieldcard.rule.digits import plain
+from fieldcard.rule import Animals, ErrorUnit, Floats, Rule
 from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.record import Gate
 
@@ -23,7 +22,7 @@ BETWEEN_ROWS = 0.05  # of a measure's range: how far an animal is moved to get i
 
 @dataclass(frozen=True)
 class Reading:
-    """What one design costs. The errors are in percent of the rule's answer."""
+    """What one design costs. The errors are from the rule's answer, in its error unit."""
 
     excess: float | None  # percent above the exact fit's training loss; None without data
     usual: float  # 95% of readings are within this
@@ -43,15 +42,15 @@ class Reading:
             return max(self.tolerance_needed, 1.2 * self.worst) <= tolerance
         return (self.costs_little or self.usual <= tolerance / 10) and self.tolerance_needed <= tolerance
 
-    def gate(self, tolerance: float) -> Gate:
-        figure = f"{USUAL_SHARE}% of readings within {self.usual:.2f}% of the rule"
-        figure += f", all within {self.worst:.2f}%"
-        limit = f"{USUAL_SHARE}% within {tolerance / 3:.2f}%"
+    def gate(self, tolerance: float, unit: ErrorUnit) -> Gate:
+        figure = f"{USUAL_SHARE}% of readings within {unit.write_rounded(self.usual)} of the rule"
+        figure += f", all within {unit.write_rounded(self.worst)}"
+        limit = f"{USUAL_SHARE}% within {unit.write_rounded(tolerance / 3)}"
         if self.excess is not None:
             figure = f"{self.excess:+.2f}% training loss; {figure}"
             limit = f"+{ROUNDING_EXCESS}%, or else {limit}"
         passed = self.tolerance_needed <= tolerance
-        return Gate("reading", passed, figure, f"{limit}; all within {plain(tolerance)}%")
+        return Gate("reading", passed, figure, f"{limit}; all within {unit.write(tolerance)}")
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,12 @@ class ReadingTest:
 
     def stated_error(self, reading: Reading) -> float | None:
         """Return the worst error, rounded up. No percent holds for estimates that can be zero."""
-        if self._floor or np.isinf(reading.worst):
+        unit = self.rule.error_unit
+        if np.isinf(reading.worst) or (self._floor and not unit.absolute):
             return None
         # A search can stop a little short of the very worst reading.
+        if unit.absolute:
+            return unit.round_up(1.03 * reading.worst)
         return ceil(10 * 1.03 * reading.worst + 0.01) / 10
 
     def _answers(self, animals: Animals) -> Floats:
@@ -104,6 +106,8 @@ class ReadingTest:
 
     def _errors(self, aid: Aid, animals: Animals) -> Floats:
         answers = self._answers(animals)
+        if self.rule.error_unit.absolute:
+            return np.abs(aid.read(animals) - answers)
         with np.errstate(all="ignore"):
             shares = np.abs(aid.read(animals) - answers) / np.maximum(np.abs(answers), self._floor)
         return np.asarray(100 * shares)
@@ -137,8 +141,9 @@ class ReadingTest:
         measures = {c: np.where(stays, before.measures[c], x) for c, x in after.measures.items()}
         after = replace(after, measures=measures)
         old, new = (self.rule.estimate(each, exact=True) for each in (before, after))
+        in_proportion = self.rule.target.positive and not self.rule.error_unit.absolute
         with np.errstate(all="ignore"):
-            moved = actual[chosen] * new / old if self.rule.target.positive else actual[chosen] + new - old
+            moved = actual[chosen] * new / old if in_proportion else actual[chosen] + new - old
         return after, moved
 
     def _excess(self, aid: Aid, animals: Animals, actual: Floats) -> float:

@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Floats, Measure, Rule, percent_error
+from fieldcard.rule import Floats, Measure, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
@@ -26,7 +26,7 @@ class WeakSpots:
         """Gather each group's errors. An animal with no estimate is left out, as the card claims nothing."""
         self.rule, self.share, self.danger = rule, share, rule.loss.danger
         self.parts: list[tuple[RowGroup, Errors]] = []
-        errors, known = percent_error(rows.actual, estimates), ~np.isnan(estimates)
+        errors, known = rule.error_unit.measure(rows.actual, estimates), ~np.isnan(estimates)
         for part in groups:
             if len(chosen := part.rows[known[part.rows]]):
                 labels = (None if each is None else each[chosen] for each in (rows.individuals, rows.herds))
@@ -52,14 +52,15 @@ class WeakSpots:
         figure = f"none among {len(self.parts)} sizes and levels"
         if weak := self.weak(tolerance):
             score, danger = weak[0].score, self.danger
-            figure = f"{self._name(weak[0])}: {score.within} of {score.rows} within {plain(tolerance)}%"
+            limit = self.rule.error_unit.write(tolerance)
+            figure = f"{self._name(weak[0])}: {score.within} of {score.rows} within {limit}"
             figure += f", {gates.count_dangerous(score, danger)} {danger} it" if danger else ""
         return Gate("weak spot", not weak, figure, f"none clearly {MARGIN} points short")
 
-    def find_tolerance_that_holds(self, start: int | None) -> int | None:
-        """Return the least whole percent from `start` up at which no subgroup is weak."""
+    def find_tolerance_that_holds(self, start: float | None) -> float | None:
+        """Return the least round tolerance from `start` up at which no subgroup is weak."""
         for _, errors in self.parts:
-            start = start and gates.find_least_tolerance(errors, self._is_sound, start)
+            start = start and gates.find_least_tolerance(errors, self.rule.error_unit, self._is_sound, start)
         return start
 
     def supported_range(self, rows: Dataset, estimates: Floats, tolerance: float) -> SupportedRange | None:
@@ -73,7 +74,7 @@ class WeakSpots:
         return best
 
     def _passes(self, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
-        score = Errors.in_percent(rows, estimates).within(tolerance)
+        score = Errors.in_unit(self.rule.error_unit, rows, estimates).within(tolerance)
         spots = WeakSpots(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
         return gates.is_accurate(score, self.danger, self.share) and not spots.weak(tolerance)
 

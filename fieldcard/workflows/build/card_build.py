@@ -21,7 +21,7 @@ from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec, load_spec
-from fieldcard.verify.failure_messages import explain_aid_failure, explain_rule_failure
+from fieldcard.verify.failure_messages import USE_WITHIN, explain_aid_failure, explain_rule_failure
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.build import stages
@@ -146,10 +146,12 @@ class CardBuild:
         earlier = [entry.settings for entry in entries.values() if entry.settings]
         asked = None if self.stage == "verify" else options
         self.tasks |= plan_pages(spec, saved, verification, asked, earlier)
+        if result.needs_within:
+            outcome.notes.append(USE_WITHIN)
         for name, aid in result.aids.items():
             if not aid.passed:
                 subject = f"The {name} are" if name.endswith("s") else f"The {name} is"
-                outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result.tolerance)}")
+                outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result)}")
 
     def make_job(self, path: str, printed: Product | None = None) -> Callable[[], Product]:
         """Return the job that gives one PDF. It may reuse one just `printed`, or the one in the folder."""

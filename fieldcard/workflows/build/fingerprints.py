@@ -39,7 +39,10 @@ def fingerprint_fit_settings(spec: Spec) -> str:
     shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
     wording: Any = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
-    return fingerprint(spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True))
+    settings = spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True)
+    # The size of `within` has no say in a fit, but it changes the loss by being there.
+    table = settings.pop("verify", {}) | {"within": spec.loss.absolute}
+    return fingerprint(settings | {"verify": table})
 
 
 def fingerprint_gate_settings(spec: Spec) -> str:

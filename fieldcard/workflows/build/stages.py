@@ -204,7 +204,7 @@ def _with_wording(spec: Spec, saved: Card) -> Card:
     drawing, pictures, rules = read_drawing(spec), read_pictures(spec), {}
     for system, rule in saved.rules.items():
         wording = gather_wording(spec, rule, drawing, pictures)
-        rules[system] = replace(rule, wording=wording, tolerance=spec.verify.tolerance_in(system))
+        rules[system] = replace(rule, wording=wording, tolerance=spec.tolerance_in(system))
     saved = replace(saved, drawing=drawing, pictures=tuple(pictures.values()))
     return replace(saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules)
 

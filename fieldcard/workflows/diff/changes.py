@@ -54,8 +54,10 @@ def compare_rules(old: Rule, new: Rule) -> list[Change]:
 
 
 def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
-    widened = new.tolerance > old.tolerance
-    yield compare("Tolerance", f"{plain(old.tolerance)}%", f"{plain(new.tolerance)}%", widened)
+    # A tolerance in another unit may be wider for some estimates.
+    widened = new.tolerance > old.tolerance or new.error_unit != old.error_unit
+    was, now = (result.error_unit.write(result.tolerance) for result in (old, new))
+    yield compare("Tolerance", was, now, widened)
     claimed, found = old.steps.accuracy, new.steps.accuracy
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
     was, now = (NONE if share is None else f"{share} in 100" for share in (claimed, found))
@@ -103,7 +105,8 @@ def _compare_boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[C
 
 
 def _name_loss(loss: Loss) -> str:
-    return f"over {plain(loss.over)}, under {plain(loss.under)}" if loss.name == "custom" else loss.name
+    name = f"over {plain(loss.over)}, under {plain(loss.under)}" if loss.name == "custom" else loss.name
+    return f"{name}, under `within`" if loss.absolute else name
 
 
 def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[Change]:

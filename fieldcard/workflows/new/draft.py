@@ -28,7 +28,9 @@ _NOTES = {
     "# unit": "The file does not give its unit, and the card should.",
     "optional": "The fit leaves it out unless it helps.",
     "loss": '"anaesthetic" errs low, "antibiotic" errs high, and "relative" favours neither side.',
-    "verify": "No card is printed unless `share` percent of test rows are within `tolerance` percent.",
+    "verify": "No card is printed unless `share` percent of test rows are within the tolerance.",
+    "tolerance": "In percent of the estimate.",
+    "within": "The tolerance, in the target's own unit. State how large an error you can accept.",
 }
 
 
@@ -50,6 +52,7 @@ class Draft:
     without: Mapping[str, tuple[str, ...]]  # by column, the values whose rows are left out
     passed_over: Mapping[str, str]  # by column, the reason
     warnings: tuple[str, ...]
+    within: float | None = None  # for a target that reaches zero
 
 
 def check_unwritten(folder: Path) -> Path:
@@ -103,7 +106,7 @@ def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
         "measure": [describe(part, "cm") | {"# how": "Where and how to take it."} for part in draft.measures],
         "adjust": list(map(describe, draft.adjustments)),
         "model": {"loss": draft.loss},
-        "verify": {"tolerance": 10, "share": 90},
+        "verify": ({"within": draft.within} if draft.within else {"tolerance": 10}) | {"share": 90},
         "card": {"# population": "Which animals these were, and where.", "# credit": "Who measured them."},
     }
     unused = [f"#   {toml_value(name)} {why}" for name, why in draft.passed_over.items()][:100]

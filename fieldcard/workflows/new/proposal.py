@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
 from fieldcard.dataset.reading.table import Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
@@ -81,11 +82,15 @@ def propose_draft(
         for header, levels in rejected.items()
         for level, count in levels.items()
     ]
+    low, high = target.values.quantile([0.02, 0.98])
     return Draft(
         target=_to_draft(target),
         measures=(*map(_to_draft, measures), *(_to_draft(c, optional=len(offered) > 1) for c in offered)),
         adjustments=(*map(_to_draft, adjustments), *(_to_draft(c, optional=True) for c in boxes)),
-        loss="relative" if target.values.quantile(0.02) > 0 else "least-squares",
+        loss="relative" if low > 0 else "least-squares",
+        within=next(list_round_steps((high - low) / 10, (high - low) / 100))
+        if low <= 0 and low < high
+        else None,
         together=_choose_together(others, animal),
         without={header: tuple(levels) for header, levels in rejected.items()},
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},

@@ -17,7 +17,7 @@ from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import read_verification
 
@@ -43,7 +43,7 @@ class Prediction:
     statuses: Levels
     difference: Floats | None  # actual minus estimate; None without the target's column
     verified: bool
-    likely: tuple[int, int] | None  # percent to add to the estimate; None if the accuracy was not checked
+    likely: tuple[float, float] | None  # the errors at its ends; None if the accuracy was not checked
 
     @property
     def status(self) -> list[str]:
@@ -52,9 +52,12 @@ class Prediction:
 
     @property
     def likely_range(self) -> tuple[Floats, Floats]:
-        low, high = self.likely or (np.nan, np.nan)
-        ends = self.estimate + np.outer([low, high], np.abs(self.estimate) / 100)
-        return _round_to_digits(ends[0], RANGE_DIGITS), _round_to_digits(ends[1], RANGE_DIGITS)
+        unit, errors = self.rule.error_unit, self.likely or (np.nan, np.nan)
+        low, high = (unit.add(self.estimate, error) for error in errors)
+        if unit.absolute and self.likely:  # four digits of 1013.25 could hide a whole range of ±0.3
+            places = 2 - magnitude(max(map(abs, errors)))
+            return low.round(places), high.round(places)
+        return _round_to_digits(low, RANGE_DIGITS), _round_to_digits(high, RANGE_DIGITS)
 
     @property
     def band(self) -> Floats:

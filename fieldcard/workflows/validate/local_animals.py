@@ -31,14 +31,22 @@ class LocalAnimals:
             self.source, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal
         )
         self.cases, self.keeps = read_cases(table, map_columns(parent, table, request)), request.read_keeps()
-        usual = parent.result.tolerance if parent.result else VerifySpec().tolerance_in(parent.rule.system)
-        self.tolerance = float(request.tolerance or usual)
+        own, absolute = (
+            parent.rule,
+            bool(request.within or (parent.rule.loss.absolute and not request.tolerance)),
+        )
+        self.rule = replace(own, loss=replace(own.loss, absolute=absolute))  # as it is judged here
+        usual = parent.result.tolerance if parent.result else own.loss.absolute and own.tolerance
+        self.tolerance = float(
+            request.within or request.tolerance or usual or VerifySpec().tolerance_in(own.system)
+        )
         self.share = float(request.share or (parent.result or VerifySpec()).share)
 
     def load(self) -> Dataset:
         """Return the usable rows under the rule's names. An unrecorded adjustment is at its baseline."""
-        row_filter, rule = find_readable_rows(self.cases, self.keeps, lambda _: "--keep"), self.parent.rule
-        dataset = build_dataset(self.cases, self.keeps, row_filter, "--keep", rule.system)
+        row_filter, rule = find_readable_rows(self.cases, self.keeps, lambda _: "--keep"), self.rule
+        signed = rule.loss.absolute and not rule.target.positive
+        dataset = build_dataset(self.cases, self.keeps, row_filter, "--keep", rule.system, signed=signed)
         baselines = {
             boxes.column: Levels((boxes.groups[boxes.baseline].sample,), np.zeros(len(dataset), np.intp))
             for boxes in rule.adjustments

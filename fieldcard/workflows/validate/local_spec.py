@@ -18,8 +18,8 @@ _COMMENTS = {
     "keep": "Rows outside these limits are left out, and counted.",
     "data_unit": "The unit in the file. It is converted to the card's.",
     "was": "What the earlier rule calls this column.",
-    "recalibrate": "One factor is fitted to the local animals. The earlier rule's other numbers stay.",
-    "verify": "At least `share` percent of animals must be within `tolerance` percent. The card prints both.",
+    "recalibrate": "One number is fitted to the local animals. The earlier rule's other numbers stay.",
+    "verify": "At least `share` percent of animals must be within the tolerance. The card prints both.",
     "card": 'Each caution on the earlier card must be here, as in: cautions = ["Pregnant animals"]',
     "population": "Printed on every page, beside the earlier rule's population.",
     "credit": "Add whoever weighed the local animals.",
@@ -51,7 +51,7 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         "measure": [_describe_column(spec, column) for column in herd.cases.having("measure")],
         "adjust": [_describe_column(spec, column) for column in herd.cases.having("adjust")],
         "model": {"recalibrate": PARENT, "loss": scoring},
-        "verify": {"tolerance": herd.tolerance, "share": herd.share},
+        "verify": {herd.rule.error_unit.setting: herd.tolerance, "share": herd.share},
         "card": card,
     }
     return {SPEC_NAME: write_toml(settings, _COMMENTS).encode()} | files

@@ -74,15 +74,15 @@ def recalibrate(
 def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
     """Word a failure that a wider tolerance cures. No spec is left to edit, so the cure is an option."""
     for result in outcome.verification.systems.values() if outcome.verification else ():
-        steps = result.steps
+        steps, unit = result.steps, result.error_unit
         if not steps.passed and steps.holds_at and steps.holds_at > result.tolerance:
             widest = max(aid.holds_at or 0 for aid in result.aids.values())
-            charts = f" The charts and tables need up to {widest}." if widest > steps.holds_at else ""
+            charts = f" The charts and tables need up to {plain(widest)}." if widest > steps.holds_at else ""
             return VerificationError(
                 f"The local rule failed, so no card was printed: {steps.reason}. A tolerance of "
-                f"{steps.holds_at}% would hold, in place of {plain(result.tolerance)}%. "
-                f"If that is good enough for this use, run this again with --tolerance {steps.holds_at}, "
-                f"and the card will say so.{charts}"
+                f"{unit.write(steps.holds_at)} would hold, in place of {unit.write(result.tolerance)}. "
+                "If that is good enough for this use, run this again with "
+                f"--{unit.setting} {plain(steps.holds_at)}, and the card will say so.{charts}"
             )
     return None
 
@@ -120,8 +120,11 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
         )
     # Pounds taken for kilograms would pass every gate, and double every dose.
     valid, unit = take_valid_rows(herd.parent.rule, dataset)[0], target.expected.unit
+    actual, estimates = valid.actual, herd.rule.estimate(valid.animals)
+    # Near zero a ratio says nothing, but the spread still shows the unit.
+    by_spread = herd.rule.loss.absolute and not herd.rule.target.positive
     with np.errstate(all="ignore"):
-        scale = float(np.nanmedian(valid.actual / herd.parent.rule.estimate(valid.animals)))
+        scale = float(actual.std() / np.nanstd(estimates) if by_spread else np.nanmedian(actual / estimates))
     in_header = any(
         comparable(u.text, unit) for u in find_stated_units(target.cells.header, target.cells.unit)
     )
@@ -131,9 +134,10 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
             for other in ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m", "ft")
             if comparable(other, unit) and _is_like_one(convert(scale, other, unit))
         )
+        ratio = "varies {:.2g} times as much as" if by_spread else "is about {:.2g} times"
         raise InputError(
-            f'{name}: "{target.cells.header}" is about {scale:.2g} times the '
-            "card's estimate, as if it were in another unit. State its unit.",
+            f'{name}: "{target.cells.header}" {ratio.format(scale)} '
+            "the card's estimate, as if it were in another unit. State its unit.",
             *fitting,
             f"Only if you are sure that it is in {unit}, add: {write_option('--unit', target.name, unit)}",
         )

@@ -45,11 +45,16 @@ class Request:
     decimal: str | None = None
     units: str | None = None
     tolerance: float | None = None
+    within: float | None = None
     share: float | None = None
 
     def __post_init__(self) -> None:
         if self.tolerance is not None and not 0 < self.tolerance < 1e15:
             raise InputError("--tolerance must be a percentage above 0, such as 10.")
+        if self.within is not None and not 1e-9 <= self.within < 1e15:
+            raise InputError("--within must be an amount above 0 in the card's unit, such as 2.")
+        if self.tolerance and self.within:
+            raise InputError("--tolerance is in percent, and --within is in the card's unit. Give only one.")
         if self.share is not None and not 50 <= self.share <= 100:
             raise InputError("--share must be a percentage from 50 to 100, such as 90.")
         if self.decimal not in (None, ".", ","):

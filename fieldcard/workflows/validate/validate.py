@@ -14,9 +14,9 @@ from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.dataset import LeftOut
 from fieldcard.dataset.split import MIN_TEST_ROWS
-from fieldcard.rule import Floats, Rule, percent_error
-from fieldcard.rule.digits import plain, significant
-from fieldcard.verify.counting import weigh_rows
+from fieldcard.rule import PERCENT, ErrorUnit, Floats, Rule
+from fieldcard.rule.digits import significant
+from fieldcard.verify.counting import Errors, weigh_rows
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
@@ -32,7 +32,7 @@ LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card 
 class Bias:
     """These are means of actual minus estimate. Below zero, the card reads high."""
 
-    percent: float  # of the estimate
+    percent: float | None  # of the estimate; None if errors are in the target's unit
     amount: float
     unit: str
 
@@ -55,12 +55,13 @@ class Validation:
     interval: tuple[float, float]
     gates: tuple[Gate, ...]
     bias: Bias
-    holds_at: int | None
+    holds_at: float | None
     aids: dict[str, AidScore]
     left_out: tuple[LeftOut, ...]  # unusable rows, and those that `keep` drops
     outside: tuple[LeftOut, ...]  # real animals for which the card gives no estimate
     columns: dict[str, str]  # the file's header for each of the rule's columns
     notes: tuple[str, ...] = ()
+    error_unit: ErrorUnit = PERCENT  # of `tolerance` and `holds_at`
 
 
 @word_cures_as_options()
@@ -70,15 +71,15 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
     The keywords are the command line's options.
     """
     herd = LocalAnimals(rule, data, Request(**options))
-    dataset, card, tolerance, share = herd.load(), herd.parent.rule, herd.tolerance, herd.share
+    dataset, card, tolerance, share = herd.load(), herd.rule, herd.tolerance, herd.share
     inside, row_filter = take_valid_rows(card, dataset)
-    animals, actual = inside.animals, inside.actual
+    animals, actual, unit = inside.animals, inside.actual, card.error_unit
     estimates = Steps.of(card).read(animals)
     parts = divide_rows(card, inside, estimates)
 
     def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
-        score = gates.score_estimates(actual, readings, tolerance, inside)
-        checks = gates.apply_accuracy_gates(score, card.loss.danger, share, f"{plain(tolerance)}%")
+        score = Errors.in_unit(unit, inside, readings).within(tolerance)
+        checks = gates.apply_accuracy_gates(score, card.loss.danger, share, unit.write(tolerance))
         return score, [*checks, WeakSpots(card, share, parts, inside, readings).gate(tolerance)]
 
     score, checks = apply_gates(estimates)
@@ -93,37 +94,38 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
             with suppress(Unsuitable):
                 found, its_gates = apply_gates(make_aid(name, aid.design, card).read(animals))
                 aids[name] = AidScore(all(gate.passed for gate in its_gates), found)
-    errors, weights = percent_error(actual, estimates), weigh_rows(inside.individuals)
-    known = np.isfinite(errors)
-    weights = None if weights is None else weights[known]
-    percent, amount = (
+    errors = Errors.in_unit(unit, inside, estimates)
+    known = np.isfinite(errors.values)
+    weights = None if errors.weights is None else errors.weights[known]
+    mean, amount = (
         significant(float(np.average(x[known], weights=weights)), 4) if known.any() else 0.0
-        for x in (errors, actual - estimates)
+        for x in (errors.values, actual - estimates)
     )
-    overall = gates.find_tolerance_that_holds(actual, estimates, card.loss, share, inside)
+    overall = gates.find_tolerance_that_holds(errors, unit, card.loss.danger, share)
     result = Validation(
         passed=all(gate.passed for gate in checks),
         verdict=(),
-        code=card.code,
+        code=herd.parent.rule.code,
         system=card.system,
         tolerance=tolerance,
         share=share,
         score=score,
         interval=find_share_interval(score),
         gates=tuple(checks),
-        bias=Bias(percent, amount, card.target.unit),
+        bias=Bias(None if unit.absolute else mean, amount, card.target.unit),
         holds_at=WeakSpots(card, share, parts, inside, estimates).find_tolerance_that_holds(overall),
         aids=aids,
         left_out=dataset.left_out,
         outside=tuple(row_filter.left_out),
         columns={column.name: column.cells.header for column in herd.cases.columns},
         notes=dataset.notes,
+        error_unit=unit,
     )
     return replace(result, verdict=tuple(_in_words(result, card, len(dataset))))
 
 
 def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
-    score, bias, (low, high) = found.score, found.bias, found.interval
+    score, bias, unit, (low, high) = found.score, found.bias, found.error_unit, found.interval
     outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
     failed = {gate.name for gate in found.gates if not gate.passed}
     if "coverage" in failed:
@@ -135,15 +137,15 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     else:
         yield "This card does not fit these animals. Do not use it for them."
     yield (
-        f"{score.within} of {score.rows} are within {plain(found.tolerance)}% of the estimate "
+        f"{score.within} of {score.rows} are within {unit.write(found.tolerance)} of the estimate "
         f"({score.share:.1f}%; {CONFIDENCE}% interval {low:.1f}–{high:.1f}%). "
         f"It is too high for {score.over}, and too low for {score.under}."
     )
-    amount = f"{plain(significant(abs(bias.amount), 2))} {bias.unit}".strip()
-    yield (
-        f"Bias: on average the card reads {abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} "
-        f"({amount} {'over' if bias.amount < 0 else 'under'})."
-    )
+    amount = ErrorUnit(True, bias.unit).write(significant(abs(bias.amount), 2))
+    reads = f"{amount} {'over' if bias.amount < 0 else 'under'}"
+    if bias.percent is not None:
+        reads = f"{abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} ({reads})"
+    yield f"Bias: on average the card reads {reads}."
     if failed == {"weak spot"}:
         yield "It holds for the animals as a whole, but clearly fails for one size or level: see the gates."
     if outside:
@@ -157,4 +159,4 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
         yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
     if failed and not failed & {"animals", "coverage"} and found.holds_at:
-        yield f"As it is, the card holds here at a tolerance of {found.holds_at}%."
+        yield f"As it is, the card holds here at a tolerance of {unit.write(found.holds_at)}."

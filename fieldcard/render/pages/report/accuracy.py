@@ -8,7 +8,7 @@ from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.rule import Rule
-from fieldcard.rule.digits import significant
+from fieldcard.rule.digits import magnitude, significant
 from fieldcard.spec.dose import DoseSpec
 from fieldcard.verify.gates.accuracy import count_dangerous
 from fieldcard.verify.record import Comparison, Interval, Score, SystemResult
@@ -51,7 +51,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
         "close": result.firmness.close,
         "accurate": result.firmness.spare_misses >= 0,
         "to_fail": result.firmness.spare_misses + 1,
-        "holds_at": steps.holds_at,
+        "holds_at": steps.holds_at and words.error(steps.holds_at, result.error_unit),
         "supported": (cut := steps.supported)
         and {"column": cut.column, "span": words.with_unit(words.span(cut.low, cut.high), cut.unit)},
         "independent": (folded or score).independent,
@@ -84,10 +84,15 @@ def describe_aids(rule: Rule, result: SystemResult, bars: Bars, words: Words) ->
 
 
 def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> TemplateData:
+    def write_bias(bias: float) -> Markup:
+        if not result.error_unit.absolute:
+            return words.number(bias, 1, signed=True, after="%")
+        return words.error(round(bias, 2 - magnitude(result.tolerance)), result.error_unit, signed=True)
+
     def row(found: Comparison) -> TemplateData:
         return describe_score(found.score, found.interval, rule.loss.danger, words) | {
             "clinical": [_write_percent(score.share, words) for _, score in found.of_actual],
-            "bias": "–" if found.bias is None else words.number(found.bias, 1, signed=True, after="%"),
+            "bias": "–" if found.bias is None else write_bias(found.bias),
             "citation": found.citation,
         }
 

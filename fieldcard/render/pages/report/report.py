@@ -37,7 +37,8 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2
     new_svg = partial(Svg, fonts=assets.fonts, digits=words.digits)
-    judged, estimates = evidence.judged
+    (judged, estimates), unit = evidence.judged, rule.error_unit
+    plots = draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance, unit)
     lines = write_equation(rule)
     over, under = rule.loss.over, rule.loss.under
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
@@ -60,7 +61,9 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
             for m in rule.measures
         ],
         "method": result.method,
-        "tolerance": words.number(result.tolerance, after="%"),
+        "tolerance": words.error(result.tolerance, unit),
+        "absolute": unit.absolute,
+        "error_unit": words.unit(unit.unit),
         "required": words.number(result.share, after="%"),
         "allowed": words.number(DANGEROUS_SHARE, after="%"),
         "confidence": words.number(CONFIDENCE, after="%"),
@@ -69,7 +72,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "margin": MARGIN,
         "verdict": accuracy.describe_verdict(rule, result, words),
         "gates": [(g.name, g.figure.replace("-0.", "−0."), g.limit, g.passed) for g in result.gates],
-        "plots": draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance),
+        "plots": plots,
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars),
@@ -80,7 +83,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
             "name": rule.loss.name,
             "times": words.number(max(over, under) / min(over, under)),
             "link": rule.link,
-            "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance),
+            "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance, judged.actual),
         },
         "search": method.describe_search(saved.searches.get(rule.system, Search()), words),
         **method.describe_numbers(rule, names),
