@@ -1,22 +1,29 @@
 """Show what a build did."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fieldcard.bundled import list_bundled_cards
 from fieldcard.workflows.build.outcome import Outcome
 
 if TYPE_CHECKING:
     from fieldcard.verify.record import Gate, SystemResult
 
 
-def show_progress(pdfs: list[Any]) -> Iterator[Any]:
-    """Go through the PDFs, and count them in a bar if there are several and a terminal to show it."""
-    hidden = len(pdfs) < 2 or not sys.stderr.isatty()
-    with click.progressbar(pdfs, label="Printing", hidden=hidden, show_pos=True, file=sys.stderr) as bar:
-        yield from bar
+def show_progress(jobs: list[Any], label: str) -> Iterable[Any]:
+    """Go through the jobs, and count them in a bar if there are several and a terminal to show it."""
+    if len(jobs) < 2 or not sys.stderr.isatty():
+        return jobs
+    from rich import console, progress
+
+    # With no thread of its own, since the workers are forked.
+    return progress.track(
+        jobs, label, auto_refresh=False, console=console.Console(stderr=True), transient=True
+    )
 
 
 def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
@@ -26,12 +33,38 @@ def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
         cards = [vars(each) | {"inputs": [*each.inputs]} for each in outcomes]
         click.echo(to_json({"cards": cards}), nl=False)
     for outcome in outcomes:
-        if not as_json:
+        if not as_json and len(outcomes) == 1:
             _show(outcome)
+        elif not (as_json or outcome.passed_over):
+            _show_line(outcome, max(len(each.card) for each in outcomes))
         if outcome.error:
             click.secho(str(outcome.error), fg="red", err=True)
+    if not as_json and (passed_over := [outcome.card for outcome in outcomes if outcome.passed_over]):
+        click.echo(
+            f"Passed over, with no data here: {', '.join(passed_over)}. `fieldcard download CARD` gets it."
+        )
     if not as_json and any(outcome.written for outcome in outcomes):
         click.secho(f"Took {seconds:.1f} s.", dim=True)
+
+
+def _show_line(outcome: Outcome, width: int) -> None:
+    """Sum one of several cards up in a line. What its maker should know goes to the error stream."""
+    rule, said = outcome.rule and outcome.rule.rule(), []
+    if rule:
+        said.append(f"version {rule.code}")
+    if rule and outcome.verification and not outcome.error:
+        result = outcome.verification.systems[rule.system]
+        said.append("not checked" if result.steps.accuracy is None else f"{result.steps.accuracy} in 100")
+    changed = f"{len(outcome.written)} written" + (
+        f", {len(outcome.removed)} removed" if outcome.removed else ""
+    )
+    state = changed if outcome.written or outcome.removed else "up to date"
+    said.append(_verdict(False) if outcome.error else f"{outcome.folder}: {state}")
+    click.echo("  ".join([click.style(outcome.card.ljust(width), bold=True), *said]))
+    notes = [] if outcome.card in list_bundled_cards() and not Path(outcome.card).exists() else outcome.notes
+    for note in (*notes, *(f"out of date: {path}" for path in outcome.stale)):
+        if not note.endswith("rows used."):
+            click.echo(f"{outcome.card}: {note}", err=True)
 
 
 def _show(outcome: Outcome) -> None:

@@ -51,7 +51,7 @@ def build_cards(
             if is_wanted or stages.has_saved_rule(spec) or stages.can_verify(spec, options):
                 builds.append(CardBuild(stage, spec, options, outcome, last))
             else:
-                outcome.notes = [f"Passed over: no data here. `fieldcard download {outcome.card}` gets it."]
+                outcome.passed_over, outcome.notes = True, ["Passed over: no data here."]
     prints = stage != "fit" and not options.check
     workers = min(options.workers, len(builds)) if options.workers > 1 and len(builds) + prints > 1 else 0
     with start_workers(workers) as submit:
@@ -60,7 +60,7 @@ def build_cards(
         fitted = {build: submit(partial(run, build.spec, build.rule_folder)) for build in builds}
         if workers and prints:
             warm_up(options, len(builds))
-        for build in builds:
+        for build in track(builds, "Verifying"):
             with build.outcome.catch_error():
                 build.plan(fitted[build]())
                 planned.append(build)
@@ -69,7 +69,7 @@ def build_cards(
     workers = min(options.workers, len(pdfs))
     with start_workers(workers if workers > 1 else 0) as submit:
         printed = {(build, path): submit(build.make_job(path)) for build, path in slowest_first}
-        for build, path in track(pdfs):
+        for build, path in track(pdfs, "Printing"):
             build.collect(path, printed[build, path])
     for build in planned:
         with build.outcome.catch_error():

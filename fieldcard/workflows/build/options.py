@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Stage = Literal["build", "fit", "verify", "render"]
-Progress = Callable[[list[Any]], Iterable[Any]]  # goes through the PDFs, and can show how far it is
+Progress = Callable[[list[Any], str], Iterable[Any]]  # goes through jobs, and can show how far it is
 ONLY = (*KINDS, "report")
 CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
 

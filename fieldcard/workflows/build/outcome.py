@@ -28,6 +28,7 @@ class Outcome:
     pages: dict[Path, int] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)  # the rule, and its uses, in words
     notes: list[str] = field(default_factory=list)
+    passed_over: bool = False  # it is a bundled card that was not asked for by name, and has no data here
     error: FieldcardError | None = None
 
     def note_overdue_review(self, review_by: str) -> None:

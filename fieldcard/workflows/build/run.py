@@ -13,7 +13,9 @@ from fieldcard.workflows.build.output.last_build import LastBuild, describe_inst
 LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
 
-def run(stage: Stage, cards: Sequence[str | Path], options: Options, track: Progress = iter) -> list[Outcome]:
+def run(
+    stage: Stage, cards: Sequence[str | Path], options: Options, track: Progress = lambda jobs, _: jobs
+) -> list[Outcome]:
     """Return one outcome for each card. A card that fails has its error there, and stops no other."""
     names = cards or ([SPEC_NAME] if Path(SPEC_NAME).is_file() else list_bundled_cards())
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(names)]
