@@ -1,5 +1,6 @@
 """Turn a spec's data file into the Dataset that its rule is fitted to."""
 
+import os.path
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,31 +15,33 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
-from fieldcard.dataset.locate import require_data
+from fieldcard.dataset.joined_files import add_file_column, join_tables, name_files
+from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
 from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
-from fieldcard.dataset.reading.table import Mask
+from fieldcard.dataset.reading.levels import select_levels
+from fieldcard.dataset.reading.table import Mask, Table
 from fieldcard.dataset.repeats.recurring_animals import find_herds
 from fieldcard.errors import InputError
-from fieldcard.rule import Animals, Floats
+from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_span
 from fieldcard.rule.units import as_difference, same_unit
 from fieldcard.spec import Spec
-from fieldcard.spec.columns import ColumnSpec, TargetSpec
+from fieldcard.spec.columns import FILE_COLUMN, ColumnSpec, DataSpec, SheetSpec, TargetSpec
 
 
 def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
     """Read the spec's own data file, or the file or DataFrame that is given in its place."""
-    source = require_data(spec, data_file) if isinstance(data_file, Path | None) else data_file
+    if isinstance(data_file, Path) and not os.path.exists(data_file):  # noqa: PTH110
+        raise InputError(f"{data_file}: there is no such file. Give --data the path of a data file.")
     if not (data := spec.data):
-        name = source.name if isinstance(source, Path) else "herd.csv"
+        name = data_file.name if isinstance(data_file, Path) else "herd.csv"
         raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')
-    wanted = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
-    wanted += [*data.keep, *filter(None, [data.together])]
-    table = read_table(source, wanted, sheet=data.sheet, encoding=data.encoding, decimal=data.decimal)
+    is_joined = data_file is None and len(data.sources) > 1
+    table = _read_files(spec, data) if is_joined else _read_file(spec, data, data.sources[0], data_file)
     cases = read_cases(table, _list_spec_columns(spec))
     units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
@@ -59,7 +62,14 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
     if not spec.model.formula:
         _check_boxes(cases, row_filter.kept)
     rows = np.flatnonzero(row_filter.kept)
-    animals = Animals({name: values[rows] for name, values in measured.items()}, dataset.animals.levels)
+    levels = dict(dataset.animals.levels)
+    if is_joined and not any(column.cells.header == FILE_COLUMN for column in cases.columns):
+        # Every level is scored, so a file whose animals the rule does not suit will show.
+        files = table.require(FILE_COLUMN, "")
+        levels[FILE_COLUMN] = select_levels(Levels(tuple(map(str, files.cells)), files.codes), rows)
+    if is_joined:
+        notes.append(f"These rows are from {table.name}.")
+    animals = Animals({name: values[rows] for name, values in measured.items()}, levels)
     _check_spread(spec, cases, {spec.target.column: dataset.actual, **animals.measures})
     measures = []
     for part in spec.measure:
@@ -82,8 +92,32 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
         animals=animals,
         herds=herds,
         notes=(*notes, *dataset.notes, *joined),
-        level_units={name: units[name] for name in animals.levels},
+        level_units={name: units.get(name, "") for name in animals.levels},
     )
+
+
+def _list_wanted(spec: Spec, data: DataSpec) -> list[str]:
+    parts = (spec.target, *spec.measure, *spec.adjust)
+    return [*(part.column for part in parts), *data.keep, *filter(None, [data.together])]
+
+
+def _read_file(
+    spec: Spec, data: DataSpec, source: SheetSpec, given: Path | pd.DataFrame | None = None
+) -> Table:
+    found = find_data(spec, source.file) if given is None else given
+    sheet = source.sheet if given is None else data.sheet
+    return read_table(
+        found, _list_wanted(spec, data), sheet=sheet, encoding=data.encoding, decimal=data.decimal
+    )
+
+
+def _read_files(spec: Spec, data: DataSpec) -> Table:
+    """Check each file alone first, so that a fault is named by its own file and row."""
+    tables, parts = [_read_file(spec, data, source) for source in data.sources], []
+    for table in map(add_file_column, tables, name_files(tables)):
+        parts.append(read_cases(table, _list_spec_columns(spec)))
+        find_readable_rows(parts[-1], data.keep, lambda name: spec.where("data", "keep", name))
+    return join_tables(parts, _list_wanted(spec, data))
 
 
 def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:

@@ -13,36 +13,39 @@ def locate_download(spec: Spec) -> Path | None:
     """Return where a download goes. The checksum is in the path, so two cards' "data.csv" never meet."""
     if not spec.data or not spec.data.sha256:
         return None
-    return user_cache_path("fieldcard") / "data" / spec.data.sha256[:16].lower() / Path(spec.data.file).name
+    name = Path(spec.data.sources[0].file).name
+    return user_cache_path("fieldcard") / "data" / spec.data.sha256[:16].lower() / name
 
 
 def list_data_paths(spec: Spec) -> list[Path]:
-    """List the places to look for the data file, in order."""
-    if not spec.data:
-        return []
-    places = [spec.folder / spec.data.file]
+    """List every place in which any of the data files is sought."""
+    return [
+        place for each in (spec.data.sources if spec.data else ()) for place in _list_places(spec, each.file)
+    ]
+
+
+def has_data(spec: Spec, override: Path | None = None) -> bool:
+    # os.path.isfile, since Path.is_file raises on a name that is too long or a folder that is closed.
+    return bool(override) or any(map(os.path.isfile, list_data_paths(spec)))
+
+
+def find_data(spec: Spec, name: str) -> Path:
+    """Return the first place that holds one of the spec's data files."""
+    assert spec.data
+    if found := next(filter(os.path.isfile, _list_places(spec, name)), None):
+        return found
+    places = " or ".join(dict.fromkeys(str(place.parent) for place in _list_places(spec, name)))
+    cure = f"Get it with: fieldcard download {spec.argument}" if spec.data.url else "Correct the name"
+    raise InputError(
+        f'{spec.where("data", "file")}: "{name}" is not in {places}.\n'
+        f"{cure}\nOr give its path with --data FILE."
+    )
+
+
+def _list_places(spec: Spec, name: str) -> list[Path]:
+    places = [spec.folder / name]
     if folder := os.environ.get("FIELDCARD_DATA"):
-        places += [Path(folder) / spec.data.file, Path(folder) / Path(spec.data.file).name]
+        places += [Path(folder) / name, Path(folder) / Path(name).name]
     if cached := locate_download(spec):
         places.append(cached)
     return list(dict.fromkeys(places))
-
-
-def find_data(spec: Spec, override: Path | None = None) -> Path | None:
-    # os.path.isfile, since Path.is_file raises on a name that is too long or a folder that is closed.
-    if override and not os.path.isfile(override):  # noqa: PTH113
-        raise InputError(f"{override}: there is no such file. Give --data the path of a data file.")
-    return override or next(filter(os.path.isfile, list_data_paths(spec)), None)
-
-
-def require_data(spec: Spec, override: Path | None = None) -> Path:
-    if found := find_data(spec, override):
-        return found
-    if not spec.data:
-        raise InputError(f'{spec.where()}: there is no data file. Add a [data] table with file = "...".')
-    places = " or ".join(dict.fromkeys(str(place.parent) for place in list_data_paths(spec)))
-    cure = f"Get it with: fieldcard download {spec.argument}" if spec.data.url else "Correct the name"
-    raise InputError(
-        f'{spec.where("data", "file")}: "{spec.data.file}" is not in {places}.\n'
-        f"{cure}\nOr give its path with --data FILE."
-    )

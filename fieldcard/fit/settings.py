@@ -36,7 +36,11 @@ class FitSettings:
 
     @classmethod
     def from_spec(cls, spec: Spec) -> Self:
-        data_file = str(spec.data.file) if spec.data else spec.where()
+        data_file = (
+            " and ".join(dict.fromkeys(each.file for each in spec.data.sources))
+            if spec.data
+            else spec.where()
+        )
         tables = spec.model, spec.target, spec.measure, spec.adjust
         return cls(*tables, spec.where, data_file, spec.folder, spec.loss)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,8 @@ from fieldcard.rule.levels import level_key
 from fieldcard.rule.units import as_difference, convert, find_unit, is_temperature, same_unit
 from fieldcard.spec.section import Level, Mistake, Name, Number, Positive, Section, System, Text
 
+MOST_FILES = 50
+FILE_COLUMN = "File"  # says which file or sheet a row is from, if there are several
 # The settings that only change how a column is worded on paper.
 WORDING = {"label", "how", "mark", "names", "guide", "pictures"}
 _DIFFERENCE = re.compile(
@@ -40,8 +42,15 @@ class Keep(Section):
             yield ("levels",), "levels is empty, so no row is kept. List the values to keep."
 
 
+class SheetSpec(Section):
+    file: Name
+    sheet: str | None = None
+
+
 class DataSpec(Section):
-    file: Name = Field(description="Beside the spec, or an absolute path; else in $FIELDCARD_DATA.")
+    file: Name | Annotated[tuple[Name | SheetSpec, ...], Field(min_length=1, max_length=MOST_FILES)] = Field(
+        description="One or several. Each is beside the spec, or an absolute path; else in $FIELDCARD_DATA."
+    )
     keep: dict[str, Keep] = Field({}, description="Which rows to use, by column, in the file's own units.")
     sheet: str | None = Field(None, description="The sheet of a workbook.")
     encoding: str | None = Field(None, description='Such as "cp1251", if the text comes out wrong.')
@@ -52,7 +61,16 @@ class DataSpec(Section):
     url: str | None = Field(None, description="Where `fieldcard download` gets the file.")
     sha256: str | None = Field(None, description="The checksum that a download must have.")
 
+    @property
+    def sources(self) -> list[SheetSpec]:
+        """Each file, with its own sheet or else the one that they share."""
+        listed = [self.file] if isinstance(self.file, str) else self.file
+        named = (SheetSpec(file=each) if isinstance(each, str) else each for each in listed)
+        return [SheetSpec(file=each.file, sheet=each.sheet or self.sheet) for each in named]
+
     def mistakes(self) -> Iterator[Mistake]:
+        if self.url and self.sources[1:]:
+            yield ("url",), "a url gets one file, but there are several. Remove it."
         if self.url and not self.sha256:
             cure = "Add the file's SHA-256."
             yield ("url",), f"a url needs a sha256, so that the download can be checked. {cure}"

@@ -210,11 +210,11 @@ def test_where_data_are_looked_for(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="fieldcard download"):
         load_dataset(spec)
     with pytest.raises(InputError, match="no such file"):
-        find_data(spec, tmp_path / "absent.csv")
+        load_dataset(spec, tmp_path / "absent.csv")
     for place in (locate_download(spec), tmp_path / "shared" / "goats.csv", tmp_path / "goats.csv"):
         place.parent.mkdir(parents=True, exist_ok=True)
         place.touch()
-        assert find_data(spec) == place
+        assert find_data(spec, "goats.csv") == place
 
 
 def test_loading_data_does_not_import_scipy():

@@ -69,7 +69,7 @@ def test_every_mistake_is_reported_once_with_its_line():
         (FORMULA.replace("[[measure]]", "[measure]"), "a line [[measure]]"),
         (SPEC.replace('"kg"', '"cm"') + DOSE, "needs a weight"),
         (SPEC + DOSE.replace("0.1", "0.125"), "at most 2 decimals"),
-        (SPEC + DOSE + "safe_range = [3, 4]", "around mg_per_kg"),
+        (SPEC + DOSE + "safe_range = [3, 4]", "around the dose of 2 mg/kg"),
         (SPEC.replace('"kg"', "“kg”"), "line 8: Invalid value. Use straight quotes"),
         (SPEC.replace('"kg"', "kg"), "Put text in quotes"),
         (SPEC.replace("goats.csv", r"C:\Users\goats.csv"), "write / in place of"),

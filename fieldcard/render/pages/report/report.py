@@ -19,7 +19,7 @@ from fieldcard.rule.card import Card
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.wording import ColumnWording
 from fieldcard.spec import Spec
-from fieldcard.spec.columns import AdjustSpec
+from fieldcard.spec.columns import FILE_COLUMN, AdjustSpec
 from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE
 from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
@@ -32,7 +32,7 @@ GUTTER = 8  # mm between columns
 
 def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Evidence, paper: str) -> Document:
     words, assets, rule = Words(Language()), Assets.of(spec), saved.rule()
-    wording, names = rule.wording, _name_columns(rule, spec.adjust, words)
+    wording, names = rule.wording, _name_columns(rule, (AdjustSpec(column=FILE_COLUMN), *spec.adjust), words)
     assert wording
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2

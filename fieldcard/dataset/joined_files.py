@@ -1,0 +1,90 @@
+"""Join the tables of several files or sheets into one, by the names of their columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from fieldcard.dataset.cases.cases import Cases
+from fieldcard.dataset.reading.numbers import read_numbers
+from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Table, header_key
+from fieldcard.errors import InputError
+from fieldcard.rule.digits import magnitude
+from fieldcard.rule.units import same_unit
+from fieldcard.spec.columns import FILE_COLUMN
+
+
+def name_files(tables: Sequence[Table]) -> list[str]:
+    """Name each table as briefly as tells it from the others."""
+    for names in (
+        [PurePath(table.name).stem for table in tables],
+        [table.sheet or "" for table in tables],
+        [f"{table.name} {table.sheet or ''}".strip() for table in tables],
+    ):
+        if all(names) and len(set(map(header_key, names))) == len(names):
+            return names
+    twice = max(names, key=names.count)
+    raise InputError(f'Two of the data files are both "{twice}". List each once, and give each its own name.')
+
+
+def add_file_column(table: Table, name: str) -> Table:
+    """Give each row that has any cell the name of its file."""
+    if table.find(FILE_COLUMN):
+        raise InputError(
+            f'{table.name} has a column "{FILE_COLUMN}", which is for the names of the files. Rename it.'
+        )
+    return replace(
+        table, columns=(*table.columns, Column(FILE_COLUMN, ["", name], table.filled.astype(np.intp)))
+    )
+
+
+def join_tables(parts: Sequence[Cases], wanted: Collection[str]) -> Table:
+    """Join tables that have each been read alone, so that each keeps its own decimal mark and headers."""
+    tables = [part.table for part in parts]
+    _check_units(parts)
+    found: dict[str, list[Column | None]] = {name: [t.require(name, "") for t in tables] for name in wanted}
+    taken = {id(column) for columns in found.values() for column in columns}
+    for index, table in enumerate(tables):
+        # A column that no setting names may still show which rows are of one animal.
+        for column in (column for column in table.columns if id(column) not in taken):
+            found.setdefault(f" {header_key(column.header)}", [None] * len(tables))[index] = column
+    units = [{id(each.cells): each.file_unit for each in part.columns} for part in parts]
+    columns = {id(each[0] or each): _join_columns(tables, each, units) for each in found.values()}
+    stride = 10 ** (magnitude(max(table.rows.max(initial=1) for table in tables)) + 1)
+    starts = ", ".join(f"{stride * number} for {table.name}" for number, table in enumerate(tables, 1))
+    return Table(
+        f"the data files (whose row numbers start from {starts})",
+        tuple(columns.values()),
+        rows=np.concatenate([table.rows + stride * number for number, table in enumerate(tables, 1)]),
+        overfull=np.concatenate([table.overfull for table in tables]),
+        points_may_group=any(table.points_may_group for table in tables),
+    )
+
+
+def _check_units(parts: Sequence[Cases]) -> None:
+    for part in parts[1:]:
+        for first, other in zip(parts[0].columns, part.columns, strict=True):
+            if not same_unit(first.file_unit, other.file_unit):
+                raise InputError(
+                    f'{first.expected.place}: "{first.name}" is in {first.file_unit or "no stated unit"} in '
+                    f"{parts[0].table.name}, but in {other.file_unit or 'no stated unit'} in "
+                    f"{part.table.name}. Convert one of them, or state the unit that they share."
+                )
+
+
+def _join_columns(
+    tables: Sequence[Table], columns: Sequence[Column | None], units: Sequence[dict[int, str]]
+) -> Column:
+    """Put one column's cells end to end. Those that their own file reads as numbers become numbers."""
+    cells: list[Cell] = []
+    for table, column, unit in zip(tables, columns, units, strict=True):
+        own = np.array(column.cells, object)[column.codes] if column else np.full(len(table), "", object)
+        if column and column.header != FILE_COLUMN:
+            values = read_numbers(table, column, unit.get(id(column), "")).values
+            own = np.where(np.abs(values) < LEAST_ID, values, own)
+        cells += own.tolist()
+    codes, distinct = pd.factorize(np.array(cells, object), use_na_sentinel=False)
+    first = next(column for column in columns if column)
+    return Column(first.header, distinct.tolist(), codes, first.unit)
