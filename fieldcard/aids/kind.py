@@ -1,7 +1,7 @@
 """What the registry knows of each kind of aid."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -31,10 +31,12 @@ class AidKind:
     gives: Literal["estimate", "dose"] = "estimate"  # what its `read` returns, which decides its gates
     drawn_on: "AidKind | None" = None  # another aid, with which it must pass in one design
     guards_rounding: bool = False  # a rule is rounded more finely if that is what it takes to keep this aid
+    preferred: Designs = field(default_factory=dict)  # easier to use, so taken whenever one is good enough
 
     @property
     def all_designs(self) -> Designs:
-        return {name: make for rivals in (*self.designs, *self.last_resorts) for name, make in rivals.items()}
+        groups = *self.designs, *self.last_resorts, self.preferred
+        return {name: make for rivals in groups for name, make in rivals.items()}
 
 
 def allow_between_steps(designs: Designs) -> Designs:

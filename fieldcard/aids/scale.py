@@ -65,6 +65,11 @@ class Scale:
         marked, at = np.array([tick[:2] for tick in self.ticks]).T
         return _to_half_division(places, at, marked)
 
+    def exact_value_at(self, places: Floats) -> Floats:
+        """Return the value at each very spot, before it is read as a number."""
+        marked, at = np.array([tick[:2] for tick in self.ticks]).T
+        return np.asarray(np.interp(places, at, marked))
+
 
 @dataclass(frozen=True)
 class Ruler:

@@ -103,7 +103,7 @@ class AidVerifier:
         return self._readings[key]
 
     def _choose_design(self, name: str, only: str) -> str:
-        """Return the coarsest design that is ample, or else the one that reads best."""
+        """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
         kind = AID_KINDS[name]
         if kind is STEPS:
             return next(iter(kind.all_designs))
@@ -114,6 +114,19 @@ class AidVerifier:
             fails = reading.tolerance_needed > self.tolerance
             ample = reading.is_ample(self.tolerance) and self._keeps_accuracy(name, design)
             return _Rank(not ample, fails, round(reading.tolerance_needed if fails else reading.usual, 6))
+
+        if only in kind.preferred:
+            self._aid(name, only, self.rule)
+            return only
+        passing = []
+        for design in () if only else kind.preferred:
+            with suppress(Unsuitable):
+                if not rank(design).can_improve:
+                    return design
+                if not rank(design).fails and self._keeps_accuracy(name, design):
+                    passing.append(design)
+        if passing:
+            return next(d for d in passing if rank(d).error <= AS_GOOD * min(map(rank, passing)).error)
 
         tried: list[str] = []
         reason = ""

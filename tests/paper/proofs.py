@@ -11,7 +11,9 @@ from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import make_example, sample_animals
 from fieldcard.rule import Animals
 
+from .adjusted_proof import prove_adjusted_chart
 from .reader import working
+from .reader.adjusted_chart import is_adjusted
 from .reader.charts import open_chart
 from .reader.counting import number, require
 from .reader.equation import Equation, convert
@@ -70,6 +72,8 @@ class Proof:
         )
 
     def chart(self, pages, name):
+        if is_adjusted(pages):
+            return prove_adjusted_chart(self, pages, name)
         chart = open_chart(pages, self.equation)
         chart.check_legible()
         require((error := chart.misalignment(self.values)) <= ALIGNMENT, f"the chart is {error:.3f} mm out")
@@ -89,6 +93,8 @@ class Proof:
     def nomogram(self, paper):
         pages = self.pages("nomogram", paper)
         chart = self.chart(pages, "pocket nomogram" if paper in ("a6", "4x6", "a5") else "nomogram")
+        if is_adjusted(pages):
+            return pages
         # A crowded pocket page gives its example as the dashed line alone.
         if paper not in ("a6", "4x6") or any(run.text.startswith("Example") for run in pages[0].runs):
             self.looked_up(pages, chart.read(np.reshape(self.equation.typical, (-1, 1))))

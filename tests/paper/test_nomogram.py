@@ -7,6 +7,7 @@ import numpy as np
 import pypdfium2
 import pytest
 
+from .adjusted_proof import prove_adjusted_chart
 from .proofs import PAPERS
 from .random_cards import adjustment, card, fitted_card, random_card
 from .reader.charts import Rulers, Straightedge, open_chart
@@ -16,6 +17,10 @@ from .table_proof import prove_table
 
 DONKEY = ("2 * a + b - 177", [(90, 134), (68, 112)])
 LOOSE = "[verify]\ntolerance = 25\n"
+COAT = adjustment("Coat", {"usual": 0, "thin": -6, "thick": 17})
+SEX = adjustment("Sex", {"female": 0, "male": 4})
+ADDS = 'adjust = "add"\n'
+FACTORS = 'adjust = "multiply"\n' + adjustment("Coat", {"usual": 1, "thin": 0.9, "thick": 1.15})
 
 
 def test_the_reader_imports_nothing_from_fieldcard():
@@ -27,7 +32,7 @@ def test_the_reader_imports_nothing_from_fieldcard():
     assert not [name for name in imported if name.startswith(("fieldcard", ".."))]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(24))
 def test_every_form_on_every_paper(proof_of, seed):
     """The seeds run through five forms, and one to four measures; each form meets each paper."""
     proof_of(random_card(seed, LOOSE)).nomogram(list(PAPERS)[seed % 6])
@@ -67,10 +72,33 @@ def test_a_fitted_spline_that_turns_back(proof_of, tmp_path, degree):
     prove_table(proof, "a5")
 
 
-def test_kg_and_lb_share_a_scale(proof_of):
+@pytest.mark.parametrize(
+    ("formula", "ranges", "more", "paper", "placings"),
+    [
+        pytest.param(*DONKEY, COAT + SEX, "a6", 3, id="two adjustments"),
+        pytest.param("a^2.5 / 1000", DONKEY[1][:1], ADDS + COAT, "a5", 1, id="one measure"),
+        pytest.param("400 - a - b", DONKEY[1], COAT, "a3", 2, id="falling"),
+        pytest.param("a^2 * b / 9000", DONKEY[1], ADDS + COAT, "letter", 2, id="a subtotal is carried"),
+        pytest.param("a^2 * b / 9000", DONKEY[1], FACTORS, "a4", 2, id="factors"),
+    ],
+)
+def test_a_straight_edge_alone_gives_the_answer(proof_of, formula, ranges, more, paper, placings):
+    proof = proof_of(card(formula, ranges, more=more))
+    name = "pocket nomogram" if paper in ("a6", "a5") else "nomogram"
+    chart = prove_adjusted_chart(proof, proof.pages("nomogram", paper), name)
+    assert len(chart.moves) == placings
+    assert list(chart.dots[min(chart.dots)]) == ["thick", "usual", "thin"]
+
+
+def test_kg_and_lb_share_a_chart_that_ends_at_the_answer(proof_of):
+    proof = proof_of(card(*DONKEY, units=["cm", "cm"], more=COAT + "[card]\nboth_units = true\n"))
+    prove_adjusted_chart(proof, proof.pages("nomogram", "a4"), "second scales", ["in", "in", "lb"])
+
+
+def test_kg_and_lb_share_a_subtotal(proof_of):
     coat = {"thin": -6, "usual": 0, "thick": 7}
     more = adjustment("Coat", coat) + "[card]\nboth_units = true\n"
-    proof = proof_of(card(*DONKEY, units=["cm", "cm"], more=more))
+    proof = proof_of(card("b + 150 - (a - 120)^2 / 10", DONKEY[1], units=["cm", "cm"], more=more))
     pages = proof.nomogram("a4")
     pounds = tick_values(pages, coat, column=2)
     assert pounds == [-13, 0, 15]

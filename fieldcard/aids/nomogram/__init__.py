@@ -5,6 +5,7 @@ from functools import partial
 
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.kind import AidKind, allow_between_steps
+from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -14,10 +15,12 @@ from fieldcard.rule.units import SYSTEMS
 # The pocket sizes fit A6 and 4 × 6 in, and the page sizes fit A4 and Letter.
 POCKET_SIZES = (ChartSize(56, 90, 3.7), ChartSize(76, 90, 3.7), ChartSize(104, 90, 3.7))
 PAGE_SIZES = (ChartSize(190, 128, 5.5), ChartSize(190, 146, 5.5), ChartSize(216, 146, 5.5))
+# The shortest chart that takes in the adjustments leaves room on its page for a dose chart.
+ADJUSTED_SIZES = {POCKET_SIZES: (ChartSize(76, 90, 3.7),), PAGE_SIZES: (ChartSize(130, 146, 4.5), *PAGE_SIZES[1:])}
 
 
 def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = False) -> AidKind:
-    def make(chart: type[Straightedge | Rulers], size: ChartSize, rule: Rule) -> Aid:
+    def make(chart: type[Straightedge | Rulers | AdjustedStraightedge], size: ChartSize, rule: Rule) -> Aid:
         return chart(rule, size, next(s for s in SYSTEMS if (s != rule.system) == other_units))
 
     designs = [
@@ -27,7 +30,11 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
         }
         for size in sizes
     ]
-    return AidKind(kind, designs, list(map(allow_between_steps, designs)), guards_rounding=not other_units)
+    adjusted = {
+        f"adjusted-{size.length}x{size.width}": partial(make, AdjustedStraightedge, size)
+        for size in ADJUSTED_SIZES[sizes]
+    }
+    return AidKind(kind, designs, list(map(allow_between_steps, designs)), preferred=adjusted, guards_rounding=not other_units)
 
 
 POCKET_NOMOGRAM = _define("pocket nomogram", POCKET_SIZES)

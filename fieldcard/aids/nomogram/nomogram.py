@@ -50,14 +50,16 @@ class Nomogram(ABC):
         return tuple(tuple(round(ratio * effect, places) for effect in row) for row in printed.effects)
 
     def read(self, animals: Animals, slip: float = 0) -> Floats:
-        rule = self.rule
-        readings = [
-            convert(x, measure.unit, self.unit(measure.unit))
-            for x, measure in zip(rule.readings(animals), rule.measures, strict=True)
-        ]
-        equation = replace(rule.printed, effects=self.effects)
-        estimate = equation.adjusted(self.base(readings, slip), rule.groups(animals))
-        return convert(estimate, self.unit(rule.target.unit), rule.target.unit)
+        equation = replace(self.rule.printed, effects=self.effects)
+        base = self.base(self._list_readings(animals), slip)
+        return self._to_own_unit(equation.adjusted(base, self.rule.groups(animals)))
+
+    def _list_readings(self, animals: Animals) -> list[Floats]:
+        pairs = zip(self.rule.readings(animals), self.rule.measures, strict=True)
+        return [convert(x, measure.unit, self.unit(measure.unit)) for x, measure in pairs]
+
+    def _to_own_unit(self, estimates: Floats) -> Floats:
+        return convert(estimates, self.unit(self.rule.target.unit), self.rule.target.unit)
 
     def _graduate_result(self, totals: Floats) -> Scale:
         """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""

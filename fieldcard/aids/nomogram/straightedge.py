@@ -11,11 +11,12 @@ import numpy as np
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import Place
-from fieldcard.rule import Floats, Rule
+from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.expression.split import Part
 
 CLOSEST = 2.5  # mm between two lines whose labels face away from each other
 SLOTS = 9  # places across the page that a measure may take
+Placing = tuple[tuple[float, Floats], ...]
 
 
 class Straightedge(Nomogram):
@@ -29,7 +30,7 @@ class Straightedge(Nomogram):
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
         self.scales = [
-            self._graduate_measure(measure, _by_effect(part, curve, size.length))
+            self._graduate_measure(measure, place_by_effect(part, curve, size.length))
             for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
         ]
         least, most = find_total_range(rule)
@@ -43,13 +44,13 @@ class Straightedge(Nomogram):
         if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
             raise Unsuitable("its scales would stand too close together")
 
-    def path(self, readings: list[Floats], slip: float = 0) -> list[tuple[tuple[float, Floats], ...]]:
+    def path(self, readings: list[Floats], slip: float = 0) -> list[Placing]:
         """List where each laying of the straight-edge starts, ends and crosses, as (across, mm up)."""
         first, *others = (
             (self.across[i], self.scales[i].place(readings[i]) + draw_slips(len(readings[i]), slip, i))
             for i in self.order
         )
-        path: list[tuple[tuple[float, Floats], ...]] = []
+        path: list[Placing] = []
         for other, crossing in zip(others, self.sums, strict=True):
             share = (crossing - first[0]) / (other[0] - first[0])
             path.append((first, other, (crossing, first[1] + share * (other[1] - first[1]))))
@@ -59,8 +60,14 @@ class Straightedge(Nomogram):
     def base(self, readings: list[Floats], slip: float) -> Floats:
         return self.result.value_at(self.path(readings, slip)[-1][2][1])
 
+    def locate(self, animals: Animals) -> Floats:
+        if self.rule.adjustments:  # no band stands beside a subtotal
+            return self.read(animals)
+        up = self.path(self._list_readings(animals))[-1][2][1]
+        return self._to_own_unit(self.result.exact_value_at(up))
 
-def _by_effect(part: Part, curve: Floats, length: float) -> Place:
+
+def place_by_effect(part: Part, curve: Floats, length: float) -> Place:
     least, span = curve.min(), np.ptp(curve)
     return lambda x: length * (part(x) - least) / span
 

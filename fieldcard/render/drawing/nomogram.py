@@ -1,25 +1,33 @@
 """Draw a nomogram into the room that its page has."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
 
+from fieldcard.aids.nomogram.adjusted import NAME_ROOM, AdjustedStraightedge
+from fieldcard.aids.nomogram.arrangement import BAND_ROOM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.nomogram.rulers import SHORT_TICKS, Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.scale import TICK_ROOM, Scale
 from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.box_names import Name, NameColumn
 from fieldcard.render.drawing.scale_titles import Title, Titles
-from fieldcard.render.drawing.svg import Point, Svg
+from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
 from fieldcard.render.parts.names import with_unit_after, write_letter
 from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.rule.dose_chart import DoseChart
 
 LEFT, RIGHT = (-1, 0), (1, 0)
 END_ROOM = 1.7  # mm above and below the scales, for half a label
 RULER_GAP = 3  # mm
+LEADER = 5  # mm from a dot to its name
+BAND_HEIGHT = 3.2  # mm that a band needs for its number
 EM = 3.18  # mm, of 9 pt type
 _BOTH_UNITS = Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>')
 
@@ -41,6 +49,21 @@ class ChartFrame:
     def scale(self, scale: Scale, x: float, toward: Point, reach: float = 1) -> None:
         self.svg.scale(scale.ticks, partial(self.point, x), toward, reach=reach)
 
+    def bands(self, doses: DoseChart, scale: Scale, x: float, toward: Point) -> None:
+        """Draw the dose bands against a line. One that the scale's end cuts short can lose its number."""
+        edges = [self.point(x, up)[1] for up in _place_bands(doses, scale)]
+        left, right = sorted((x, x + toward[0] * (BAND_ROOM - 0.5) * self.svg.zoom))
+        for index, (bottom, top) in enumerate(pairwise(edges)):
+            if bottom > top:
+                size = min(LABEL_SIZE * 1.15 * self.svg.zoom, (bottom - top) * LABEL_SIZE / BAND_HEIGHT)
+                draw_band(self.svg, index, (left, top, right, bottom), size if size > LABEL_SIZE - 1e-6 else 0)
+
+
+def _place_bands(doses: DoseChart, scale: Scale) -> list[float]:
+    """Return the height of each band's edge, just as `locate` reads the scale."""
+    marked, at = np.array([tick[:2] for tick in scale.ticks]).T
+    return list(map(float, np.interp([*doses.edges[:-1], doses.spans[-1][1]], marked, at)))
+
 
 @dataclass(frozen=True)
 class NomogramDrawing:
@@ -52,12 +75,38 @@ class NomogramDrawing:
 
     @property
     def least_height(self) -> float:
-        return self.nomogram.size.length + 2 * END_ROOM
+        names = sum(self._list_names(1).heights) if isinstance(self.nomogram, AdjustedStraightedge) else 0
+        return max(self.nomogram.size.length + 2 * END_ROOM, names)
+
+    @property
+    def ends_at_answer(self) -> bool:
+        return isinstance(self.nomogram, AdjustedStraightedge) or not self.inputs.rule.adjustments
+
+    @cached_property
+    def bands(self) -> DoseChart | None:
+        """The dose bands are drawn beside a final answer, if that side is free and each can be numbered."""
+        chart, doses = self.nomogram, self.inputs.rule.doses
+        if not doses or self.second or not self.ends_at_answer:
+            return None
+        if isinstance(chart, Straightedge):
+            lines = np.array(chart.across + chart.sums[:-1])
+            nearest = np.abs(lines - chart.sums[-1]).min() * (chart.size.width - 2 * chart.room)
+            if nearest < BAND_ROOM + 1 + chart.room * (len(chart.scales) > 2):
+                return None
+        elif not isinstance(chart, AdjustedStraightedge):
+            return None
+        if np.diff([tick.value for tick in chart.result.ticks]).min() <= 0:
+            return None
+        heights = np.diff(_place_bands(doses, chart.result))
+        return doses if (heights[heights > 0][1:-1] >= BAND_HEIGHT).all() else None
 
     def describe(self, width: float, tallest: float) -> TemplateData:
         drawn = cache(partial(self._draw, width))
         return {
             "instructions": self._write_instructions(),
+            "ends_at_answer": self.ends_at_answer,
+            "leaves_column": self.nomogram.least_width < 68,
+            "has_bands": bool(self.bands),
             "least": self.least_height,
             "most": max(tallest, self.least_height),
             "width": f"{width:.2f}mm",
@@ -67,6 +116,8 @@ class NomogramDrawing:
     def _write_instructions(self) -> list[Markup]:
         say, chart, result = self.inputs.words.say, self.nomogram, write_letter(self.inputs.steps.base)
         letters = [write_letter(name) for name in self.inputs.steps.measures]
+        if isinstance(chart, AdjustedStraightedge):
+            return self._write_placings(chart)
         if len(letters) == 1:
             return [say("read_ruler", first=letters[0], result=result)]
         if not isinstance(chart, Straightedge):
@@ -80,30 +131,53 @@ class NomogramDrawing:
             say("read_last_turn", next=others[-1], result=result),
         ]
 
+    def _write_placings(self, chart: AdjustedStraightedge) -> list[Markup]:
+        """Write one instruction for each placing of the straight-edge."""
+        say, steps = self.inputs.words.say, self.inputs.steps
+        joined = [steps.measures[i] for i in chart.order] + [steps.effects[i] for i in chart.turns]
+        first, *ends = map(write_letter, joined)
+        subtotal, written, line = write_letter(steps.base), [], 0
+        start: Markup | None = first  # None where the placing starts from a pencil mark
+        for count, end in enumerate(ends, 1):
+            lay = say("lay_from_scale", first=start, second=end) if start else say("lay_from_mark", next=end)
+            if count == len(ends):
+                then = say("read_crossing", result=write_letter(steps.answer))
+            elif chart.carry and count == len(chart.scales) - 1:
+                then = say("read_crossing", result=subtotal) + " " + say("carry_subtotal", result=subtotal)
+                start = subtotal
+            else:
+                start, line = None, line + 1
+                then = say("mark_crossing", line=line)
+            written.append(lay + " " + then)
+        return written
+
     def _draw(self, width: float, height: float) -> TemplateData:
         size = self.nomogram.size
         zoom = max(1, min(width / size.width, height / self.least_height, 1.1 * width / 128, 1.5))
         svg = Svg(width, height, self.inputs.assets.fonts, self.inputs.words.digits, zoom)
         titles = Titles(width, EM * max(zoom, self.inputs.paper.zoom))
-        if isinstance(self.nomogram, Straightedge):
+        rows: TemplateData
+        if isinstance(self.nomogram, AdjustedStraightedge):
+            rows = self._draw_adjusted(self.nomogram, svg, titles)
+        elif isinstance(self.nomogram, Straightedge):
             rows = {"above": titles.above(*self._draw_straightedge(self.nomogram, svg)), "below": []}
         else:
             above, below = self._draw_rulers(svg)
             rows = {"above": titles.above(above, []), "below": [titles.row(below)] if below else []}
-        return {**svg.image(), **rows}
+        return {**svg.image(), "names": [], **rows}
 
-    def _title(self, index: int | None, *charts: Nomogram | None) -> tuple[str, Markup]:
+    def _title(self, index: int | None, *charts: Nomogram | None, final: bool = False) -> tuple[str, Markup]:
         """Title a measure's scale, or the result's. With two systems, the units stand as their ticks do."""
         rule, words, steps = self.inputs.rule, self.inputs.words, self.inputs.steps
         part = rule.target if index is None else rule.measures[index]
         units = list(dict.fromkeys(chart.unit(part.unit) for chart in charts if chart))
-        is_subtotal = index is None and steps.total  # it must not pass for the answer
+        is_subtotal = index is None and steps.total and not final  # it must not pass for the answer
         name = words.say("subtotal") if is_subtotal else self.inputs.names.column(part.column)
         if len(units) == 1:
             text = with_unit_after(name, words, units[0])
         else:
             text = name + _BOTH_UNITS.format(*map(words.unit, units))
-        return steps.base if index is None else steps.measures[index], text
+        return (steps.answer if final else steps.base) if index is None else steps.measures[index], text
 
     def _draw_straightedge(self, chart: Straightedge, svg: Svg) -> tuple[list[Title], list[Title]]:
         """Draw the chart, and return the titles of the scales and the numbers of the turning lines."""
@@ -128,6 +202,8 @@ class NomogramDrawing:
                 if each:
                     scale = each.result if index is None else each.scales[index]
                     ChartFrame(svg, each.size.length).scale(scale, x, toward)
+            if index is None and self.bands:
+                frame.bands(self.bands, chart.result, x, (-side[0], 0))
             titles.append(Title(x, *self._title(index, *charts[:: -side[0]])))
         for laying in chart.path(self.inputs.rule.readings(make_example(self.inputs.rule))):
             start, end, crossing = (frame.point(x_of(across), float(up[0])) for across, up in laying)
@@ -135,6 +211,73 @@ class NomogramDrawing:
             for centre in (start, end, crossing):
                 svg.ring(centre)
         return titles, turning
+
+    def _draw_adjusted(self, chart: AdjustedStraightedge, svg: Svg, titles: Titles) -> TemplateData:
+        """Draw the chart, and return its titles, the numbers of its turning lines, and its boxes' names."""
+        frame, count = ChartFrame(svg, chart.size.length), len(chart.scales)
+        charts = [each for each in (chart, self.second) if isinstance(each, AdjustedStraightedge)]
+        left, right = max(each.room for each in charts) * svg.zoom, svg.width - NAME_ROOM * svg.zoom
+
+        def x_of(across: float) -> float:
+            return left + across * (right - left)
+
+        def draw(across: float, scales: list[Scale], index: int | None, final: bool = False) -> Title:
+            side = RIGHT if across else LEFT
+            frame.line(x_of(across), 0.6 if final else 0.35)
+            for scale, toward in zip(scales, (side, (-side[0], 0)), strict=False):
+                frame.scale(scale, x_of(across), toward)
+            return Title(x_of(across), *self._title(index, *charts[:: -side[0]], final=final))
+
+        above = [draw(chart.across[i], [each.scales[i] for each in charts], i) for i in range(count)]
+        above.append(draw(chart.sums[-1], [each.result for each in charts], None, final=True))
+        turning = list(chart.sums[:-1])
+        if chart.carry:
+            for i, across in enumerate((turning.pop(count - 2), chart.across[-1])):
+                above.append(draw(across, [each.carry[i] for each in charts if each.carry], None))
+        for across in turning:
+            frame.line(x_of(across), 0.2)
+        if self.bands:
+            frame.bands(self.bands, chart.result, x_of(chart.sums[-1]), LEFT)
+        names = self._draw_dots(chart, frame, right)
+        rule, example = self.inputs.rule, make_example(self.inputs.rule)
+        for placing in chart.path(rule.readings(example), rule.groups(example)):
+            start, end, crossing = (frame.point(x_of(across), float(up[0])) for across, up in placing)
+            svg.dashes(start, end)
+            svg.ring(end, 1.15 if placing[1][0] == 1 else 0.75)
+            svg.ring(crossing)
+            if placing[0][0] in chart.across:
+                svg.ring(start)
+        numbers = [Title(x_of(across), "", self.inputs.words.number(n)) for n, across in enumerate(turning, 1)]
+        # A title must not reach over a turning line. If it would, the titles become a key.
+        rows = titles.above(above, [])
+        if len(rows) > 1 or any(abs(a.x - b.x) < 4.5 * titles.em for a in above for b in numbers):
+            rows = titles.above(above, numbers)
+        return {"above": rows, "below": [titles.row(sorted(numbers))] if numbers else [], "names": names}
+
+    def _list_names(self, zoom: float) -> NameColumn:
+        """List each adjustment's title, and then its boxes from the greatest effect down."""
+        rule, names, listed = self.inputs.rule, self.inputs.names, []
+        rows = zip(self.inputs.steps.effects, rule.adjustments, rule.printed.effects, strict=True)
+        for letter, adjustment, effects in rows:
+            listed.append(Name(names.heading(adjustment.column), letter))
+            boxes = np.argsort(np.negative(effects), kind="stable")
+            listed += [Name(names.group(adjustment, adjustment.groups[box])) for box in boxes]
+        return NameColumn(listed, (NAME_ROOM - LEADER - 0.5) * zoom, EM * zoom)
+
+    def _draw_dots(self, chart: AdjustedStraightedge, frame: ChartFrame, x: float) -> list[TemplateData]:
+        """Draw each adjustment's scale, with a line from each dot to its name."""
+        svg, column = frame.svg, self._list_names(frame.svg.zoom)
+        wanted: list[float] = []
+        for dots in chart.dots:
+            downs = sorted(frame.point(x, up)[1] for up in dots.tolist())
+            svg.line((x, downs[0]), (x, downs[-1]), weight=0.35)
+            wanted += [downs[0] - sum(column.heights[len(wanted) : len(wanted) + 2]) / 2, *downs]
+        middles, reach = column.spread(wanted, svg.height), LEADER * svg.zoom
+        for name, down, middle in zip(column.names, wanted, middles, strict=True):
+            if not name.letter:
+                svg.dot((x, down))
+                svg.line((x, down), (x + 0.75 * reach, middle), (x + reach, middle), weight=0.2)
+        return column.describe(x + reach + 0.5 * svg.zoom, middles)
 
     def _draw_rulers(self, svg: Svg) -> tuple[list[Title], list[Title]]:
         """Draw the rulers, and return the titles for above and for below."""

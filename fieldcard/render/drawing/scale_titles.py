@@ -22,6 +22,13 @@ class Title(NamedTuple):
     side: int = 0  # -1 ends at x, 1 starts there, 0 is centred on it
 
 
+def estimate_word_widths(text: Markup, letter: str) -> list[float]:
+    """Estimate the width in em of the ringed letter, if there is one, and of each word."""
+    words = text.replace(Markup("<br>"), " ").striptags().split()
+    widths = [sum(NARROW if "a" <= char <= "z" or char in "()_" else WIDE for char in word) for word in words]
+    return [BADGE, *widths] if letter else widths
+
+
 @dataclass(frozen=True)
 class Titles:
     """Sets the titles of one chart, given its width and the size of its type."""
@@ -55,12 +62,7 @@ class Titles:
 
     def _widths(self, title: Title) -> tuple[float, float]:
         """Estimate a title's width in mm with a word on each line, and with all on one line."""
-        text = title.text.replace(Markup("<br>"), " ").striptags()
-        words = [
-            sum(NARROW if "a" <= char <= "z" or char in "()_" else WIDE for char in word)
-            for word in text.split()
-        ]
-        words += [BADGE] if title.letter else []
+        words = estimate_word_widths(title.text, title.letter)
         return self.em * max(words, default=0), self.em * (sum(words) + 0.3 * (len(words) - 1))
 
     def _edges(self, titles: list[Title]) -> list[float]:

@@ -48,7 +48,8 @@ class Svg:
 
     def bold_label(self, text: str, x: float, y: float, size: float) -> None:
         """Write digits in bold, centred on a point, in type of this size in mm."""
-        width = 0.572 * size * len(text)
+        width, half = 0.572 * size * len(text), DIGIT_HEIGHT * size / 2
+        self._label_boxes.append((x - width / 2, y - half, x + width / 2, y + half))
         self._write(text, x - width / 2, y, size, f'textLength="{width:.3f}" font-weight="bold"')
 
     def centred_label(self, text: str, x: float, y: float, size: float, *, bold: bool = False) -> None:
@@ -99,10 +100,15 @@ class Svg:
                 self.line(*ends, weight=0.35 * self.zoom, style='stroke-dasharray="1.6 1.1"')
             done = max(done, leave)
 
-    def ring(self, centre: Point) -> None:
-        x, y, r = *centre, 0.75 * self.zoom
+    def ring(self, centre: Point, radius: float = 0.75) -> None:
+        self._circle(centre, radius * self.zoom, f'stroke-width="{0.28 * self.zoom:.2f}"')
+
+    def dot(self, centre: Point) -> None:
+        self._circle(centre, 0.5 * self.zoom, 'stroke-width="0.20" fill="#000"')
+
+    def _circle(self, centre: Point, r: float, look: str) -> None:
         arcs = "".join(f"a{r:.3f} {r:.3f} 0 1 0 {across:.3f} 0" for across in (2 * r, -2 * r))
-        self._paths[f'stroke-width="{0.28 * self.zoom:.2f}"'].append(f"M{x - r:.3f} {y:.3f}{arcs}")
+        self._paths[look].append(f"M{centre[0] - r:.3f} {centre[1]:.3f}{arcs}")
 
     def image(self) -> SvgImage:
         """Finish the picture as an image, which skips the page's CSS, which is most of the cost."""

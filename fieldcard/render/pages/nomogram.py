@@ -1,12 +1,16 @@
 """nomogram.pdf: the chart on a page of its own."""
 
 from fieldcard.aids.nomogram import NOMOGRAM, SECOND_SCALES
+from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.render.document import Layout, TemplateData
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_looked_up_example, write_effect
+from fieldcard.rule.digits import significant
+
+MOST_SIDES = 24  # enough for six drugs in the finest bands
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -19,15 +23,29 @@ def build_page(inputs: PageInputs) -> Page:
     data: TemplateData = {
         "beside": beside,
         "chart": NomogramDrawing(inputs, chart, second).describe(width, paper.height),
-        "example": describe_looked_up_example(inputs, chart.base(rule.readings(make_example(rule)), 0)),
+        "example": _describe_example(inputs, chart),
+        "dose_room": lambda alone: (
+            paper.text_width,
+            paper.height * (0.5 if alone else 0.09),
+            0.9 * paper.type_size,
+            (1.4 if alone else 1) * paper.type_size,
+        ),
         "second": None,
     }
     if second:
         values = [[write_effect(rule, words, value) for value in row] for row in second.effects]
         data["second"] = {"unit": words.unit(second.unit(rule.target.unit)), "values": values}
-    # Beside its notes, the chart's room is known well enough to save measuring it.
-    height = paper.height - paper.margin - paper.foot - 37 * paper.zoom
-    has_room = beside and height > chart.size.length + 4
-    quick = [Layout("roomy", 1, False, {"chart": height})] if has_room else []
-    roomy, tight, flowing = list_layouts(1, 2)
-    return Page(paper, (*quick, roomy, tight, tight._replace(brief=True), flowing), data)
+    roomy, tight, flowing = list_layouts(1, MOST_SIDES if rule.doses else 2)
+    layouts = [roomy, tight, tight._replace(brief=True)]
+    if rule.doses:
+        apart = [each._replace(name=f"{each.name} overleaf", most_pages=2) for each in layouts]
+        layouts = [*layouts[:2], *apart] if beside else apart
+    return Page(paper, (*layouts, flowing), data)
+
+
+def _describe_example(inputs: PageInputs, chart: Nomogram) -> TemplateData:
+    rule, example = inputs.rule, make_example(inputs.rule)
+    if not isinstance(chart, AdjustedStraightedge):
+        return describe_looked_up_example(inputs, chart.base(rule.readings(example), 0))
+    answer = inputs.words.number(significant(float(chart.read(example)[0]), 9))
+    return {"sums": [], "answer": inputs.names.value(rule.target.column, answer)}

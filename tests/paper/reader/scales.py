@@ -66,11 +66,12 @@ def find_lines(page):
     ticks = [s.box for s in solid if abs(s.y0 - s.y1) < SAME and s.length < LONGEST_TICK]
     lines = []
     for x, top, _, bottom in upright:
-        labels = [run for run in page.runs if run.drawn and top - 3 < run.y < bottom + 3]
+        labels = [run for run in page.runs if run.drawn and not run.bold and top - 3 < run.y < bottom + 3]
         sides = [_side(x, bottom, ticks, labels, side) for side in (-1, 1)]
         lines.append(Line(x, top, bottom, *sides))
     claimed = sorted(label for line in lines for scale in line.scales for label in scale.labels)
-    require(not lines or claimed == sorted(r for r in page.runs if r.drawn), "a label has no tick, or two")
+    drawn = sorted(run for run in page.runs if run.drawn and not run.bold)  # a band's number is bold
+    require(not lines or claimed == drawn, "a label has no tick, or two")
     return lines
 
 

@@ -1,0 +1,146 @@
+"""A straight-edge chart that ends at the answer: each adjustment is one more scale, with a dot for each box.
+
+Adjustments add up on an even scale, or on a log scale if they multiply. Where the measures do not add up
+on that same scale, the reader carries their subtotal across to a scale on which they do.
+"""
+
+import numpy as np
+
+from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
+from fieldcard.aids.nomogram.arrangement import BAND_ROOM, LEAST_GAP, USUAL_ROOM, arrange, find_least_gap
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
+from fieldcard.aids.nomogram.straightedge import Placing, place_by_effect
+from fieldcard.aids.scale import Scale
+from fieldcard.rule import Animals, Floats, Ints, Rule
+from fieldcard.rule.units import convert
+
+MOST_PLACINGS = 4
+MOST_ADJUSTMENTS = 3
+PENCIL = 0.5  # mm: a mark on a turning line is made, and found again, to the nearest step of this size
+NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
+TITLE_ROWS = 2.5  # the height of an adjustment's title, in rows of names
+
+
+class AdjustedStraightedge(Nomogram):
+    """A chart on which a straight-edge alone gives the final estimate."""
+
+    def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
+        super().__init__(rule, size, system)
+        curves, count = sweep_measures(rule), len(rule.adjustments)
+        if not 0 < count <= MOST_ADJUSTMENTS or len(curves) - 1 + count > MOST_PLACINGS:
+            raise Unsuitable("it has no adjustments, or too many for a straight-edge")
+        totals = np.linspace(*find_total_range(rule), SAMPLES)
+        linked = self._link(rule.split.result(totals))
+        effects = [self._link(np.array(row)) for row in rule.printed.effects]
+        if any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in (*curves, linked)) or linked[0] > linked[-1]:
+            raise Unsuitable("a straight-edge needs effects that never turn")
+        if not all(np.ptp(row) for row in effects):
+            raise Unsuitable("an adjustment has no effect that can be drawn")
+        low, span = float(linked[0]), float(np.ptp(linked))
+        is_even = np.abs(linked - np.linspace(low, low + span, SAMPLES)).max() < 1e-6 * span
+
+        def place_subtotal(subtotals: Floats) -> Floats:
+            return size.length * (self._link(subtotals) - low) / span
+
+        places = [place_by_effect(p, c, size.length) for p, c in zip(rule.split.parts, curves, strict=True)]
+        if len(curves) == 1:
+            places = [lambda x: place_subtotal(rule.split.result(rule.split.parts[0](x)))]
+        self.scales = list(map(self._graduate_measure, rule.measures, places))
+        # A subtotal is read on the first of these scales, and found again on the second.
+        self.carry: tuple[Scale, Scale] | None = None
+        if len(curves) > 1 and not is_even:
+            self.carry = self._graduate_result(totals), self._graduate(0, size.length, low, low + span)
+
+        tops, tallest = self._share_height()
+        spans, moves = np.array([np.ptp(c) for c in curves]), np.array([np.ptp(row) for row in effects])
+        width = size.width - NAME_ROOM - USUAL_ROOM
+        # The strongest adjustment is joined last, as it leaves the most room beside the answer.
+        self.turns: list[int] = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
+        shares, most = moves[self.turns] / span, tallest[self.turns] / size.length
+        self.order, self.across, self.sums, joined = arrange(
+            spans / spans.sum(), float(bool(self.carry)), shares, most, width
+        )
+        heights = np.array(joined)[np.argsort(self.turns)]
+        lengths = size.length * heights
+        feet = tops - (tallest + lengths) / 2
+        # The height in mm of each box's dot.
+        self.dots = [
+            foot + length * (row - row.min()) / np.ptp(row)
+            for foot, length, row in zip(feet, lengths, effects, strict=True)
+        ]
+        weights = np.array([span, *(moves / heights)])
+        foot, top = (np.average(ends, weights=weights) for ends in ([0, *feet], [size.length, *feet + lengths]))
+        least = low + sum(row.min() for row in effects)
+        self.result = self._graduate(foot, top, least, least + span + moves.sum())
+        self.room = max(scale.room for scale in (*self.scales, *(self.carry or ()), self.result))
+        if not self._fits(size.width):
+            raise Unsuitable("its scales would stand too close together")
+
+    @property
+    def least_width(self) -> float:
+        return next((w for w in range(60, int(self.size.width), 2) if self._fits(w)), self.size.width)
+
+    def path(self, readings: list[Floats], groups: list[Ints], slip: float = 0) -> list[Placing]:
+        """List where each placing of the straight-edge starts, ends and crosses, as (across, mm up)."""
+        stops = [(self.across[i], self.scales[i].place(readings[i])) for i in self.order]
+        stops += [(1.0, np.append(self.dots[i], np.nan)[groups[i]]) for i in self.turns]
+        start, *ends = ((x, up + draw_slips(len(up), slip, i)) for i, (x, up) in enumerate(stops))
+        path: list[Placing] = []
+        for end, crossing in zip(ends, self.sums, strict=True):
+            up = start[1] + (end[1] - start[1]) * (crossing - start[0]) / (end[0] - start[0])
+            path.append((start, end, (crossing, up)))
+            if self.carry and len(path) == len(self.scales) - 1:
+                start = self.across[-1], self.carry[1].place(self.carry[0].value_at(up))
+            else:
+                start = crossing, PENCIL * np.rint(np.round(up / PENCIL, 6))
+        return path
+
+    def base(self, readings: list[Floats], slip: float) -> Floats:
+        groups = [np.full(len(readings[0]), each.baseline) for each in self.rule.adjustments]
+        return self.result.value_at(self.path(readings, groups, slip)[-1][2][1])
+
+    def read(self, animals: Animals, slip: float = 0) -> Floats:
+        return self._to_own_unit(self.result.value_at(self._reach(animals, slip)))
+
+    def locate(self, animals: Animals) -> Floats:
+        return self._to_own_unit(self.result.exact_value_at(self._reach(animals, 0)))
+
+    def _reach(self, animals: Animals, slip: float) -> Floats:
+        return self.path(self._list_readings(animals), self.rule.groups(animals), slip)[-1][2][1]
+
+    def _link(self, values: Floats) -> Floats:
+        """Put values on the scale on which the adjustments add up."""
+        if self.rule.printed.adjust == "add":
+            return values
+        if not (values > 0).all():
+            raise Unsuitable("its adjustments multiply a number that is not above zero")
+        return np.log(values)
+
+    def _graduate(self, foot: float, top: float, least: float, most: float) -> Scale:
+        """Graduate estimates between two heights, given their ends on the adjustments' scale."""
+        linked, own = np.linspace(least, most, SAMPLES), self.rule.target.unit
+        values = convert(linked if self.rule.printed.adjust == "add" else np.exp(linked), own, self.unit(own))
+        return Scale.of_curve(np.linspace(foot, top, SAMPLES), values, self.size.label_gap)
+
+    def _share_height(self) -> tuple[Floats, Floats]:
+        """Return the top, and the greatest length, of each adjustment's scale in mm."""
+        rows = np.array([len(each.groups) - 1 for each in self.rule.adjustments])
+        title = (TITLE_ROWS + 1) * self.size.label_gap
+        tallest = (self.size.length - len(rows) * title) * rows / rows.sum()
+        if (tallest < rows * self.size.label_gap).any():
+            raise Unsuitable("its adjustments have too many boxes to name on a scale")
+        return self.size.length + self.size.label_gap / 2 - np.cumsum(tallest + title) + tallest, tallest
+
+    def _fits(self, whole_width: float) -> bool:
+        """Ticks stand right of each line but the first. Second scales take the other side too."""
+        is_second = self.system != self.rule.system
+        first = AdjustedStraightedge(self.rule, self.size, self.rule.system) if is_second else self
+        width = whole_width - NAME_ROOM - max(self.room, first.room)
+        own, other = first.room, self.room * is_second
+        rooms = [(other, own) if x else (own, other) for x in self.across]
+        rooms += [(0, 0)] * (len(self.sums) - 1) + [(max(other, BAND_ROOM), own)]
+        if self.carry:
+            rooms[len(self.across) + len(self.scales) - 2] = other, own
+        left, right = np.array(rooms).T
+        gap = find_least_gap(width * np.array(self.across + self.sums), left, right, width)
+        return bool(gap >= (1 if is_second else LEAST_GAP))
