@@ -23,12 +23,14 @@ def prove_adjusted_chart(proof, pages, name, units=None):
         for letter, effects, groups in zip(
             sorted(chart.dots), equation.effects, rule.groups(animals), strict=True
         ):
-            names = dict(zip(np.argsort(np.negative(effects), kind="stable"), chart.dots[letter], strict=True))
+            names = dict(
+                zip(np.argsort(np.negative(effects), kind="stable"), chart.dots[letter], strict=True)
+            )
             boxes.append([names[group] for group in groups])
         return chart.follow(list(map(convert, values, own, shown)), boxes)
 
     line, scale, points = follow(proof.herd)
-    reached, aid = line.bottom - points[-1][1], proof.aid(name)
+    reached, aid = np.clip(line.bottom - points[-1][1], *scale.places[[0, -1]]), proof.aid(name)
     slack = (0.02 + PENCIL * (len(chart.moves) - 1)) * line.length / aid.size.length
 
     def miss(weights):

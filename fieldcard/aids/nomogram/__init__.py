@@ -16,7 +16,10 @@ from fieldcard.rule.units import SYSTEMS
 POCKET_SIZES = (ChartSize(56, 90, 3.7), ChartSize(76, 90, 3.7), ChartSize(104, 90, 3.7))
 PAGE_SIZES = (ChartSize(190, 128, 5.5), ChartSize(190, 146, 5.5), ChartSize(216, 146, 5.5))
 # The shortest chart that takes in the adjustments leaves room on its page for a dose chart.
-ADJUSTED_SIZES = {POCKET_SIZES: (ChartSize(76, 90, 3.7),), PAGE_SIZES: (ChartSize(130, 146, 4.5), *PAGE_SIZES[1:])}
+ADJUSTED_SIZES = {
+    POCKET_SIZES: (ChartSize(76, 90, 3.7),),
+    PAGE_SIZES: (ChartSize(130, 146, 4.5), *PAGE_SIZES[1:]),
+}
 
 
 def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = False) -> AidKind:
@@ -34,7 +37,13 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
         f"adjusted-{size.length}x{size.width}": partial(make, AdjustedStraightedge, size)
         for size in ADJUSTED_SIZES[sizes]
     }
-    return AidKind(kind, designs, list(map(allow_between_steps, designs)), preferred=adjusted, guards_rounding=not other_units)
+    return AidKind(
+        kind,
+        designs,
+        list(map(allow_between_steps, designs)),
+        preferred=adjusted,
+        guards_rounding=not other_units,
+    )
 
 
 POCKET_NOMOGRAM = _define("pocket nomogram", POCKET_SIZES)

@@ -32,7 +32,10 @@ class AdjustedStraightedge(Nomogram):
         totals = np.linspace(*find_total_range(rule), SAMPLES)
         linked = self._link(rule.split.result(totals))
         effects = [self._link(np.array(row)) for row in rule.printed.effects]
-        if any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in (*curves, linked)) or linked[0] > linked[-1]:
+        if (
+            any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in (*curves, linked))
+            or linked[0] > linked[-1]
+        ):
             raise Unsuitable("a straight-edge needs effects that never turn")
         if not all(np.ptp(row) for row in effects):
             raise Unsuitable("an adjustment has no effect that can be drawn")
@@ -69,7 +72,9 @@ class AdjustedStraightedge(Nomogram):
             for foot, length, row in zip(feet, lengths, effects, strict=True)
         ]
         weights = np.array([span, *(moves / heights)])
-        foot, top = (np.average(ends, weights=weights) for ends in ([0, *feet], [size.length, *feet + lengths]))
+        foot, top = (
+            np.average(ends, weights=weights) for ends in ([0, *feet], [size.length, *feet + lengths])
+        )
         least = low + sum(row.min() for row in effects)
         self.result = self._graduate(foot, top, least, least + span + moves.sum())
         self.room = max(scale.room for scale in (*self.scales, *(self.carry or ()), self.result))

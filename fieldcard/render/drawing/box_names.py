@@ -29,7 +29,9 @@ class NameColumn:
 
     @property
     def heights(self) -> list[float]:
-        return [self.em * (LINE * self._count_lines(n) + (TITLE_SPACE if n.letter else 0.1)) for n in self.names]
+        return [
+            self.em * (LINE * self._count_lines(n) + (TITLE_SPACE if n.letter else 0.1)) for n in self.names
+        ]
 
     def spread(self, wanted: list[float], height: float) -> list[float]:
         """Return the middle of each name, as near to where it is wanted as its neighbours allow."""

@@ -56,7 +56,9 @@ class ChartFrame:
         for index, (bottom, top) in enumerate(pairwise(edges)):
             if bottom > top:
                 size = min(LABEL_SIZE * 1.15 * self.svg.zoom, (bottom - top) * LABEL_SIZE / BAND_HEIGHT)
-                draw_band(self.svg, index, (left, top, right, bottom), size if size > LABEL_SIZE - 1e-6 else 0)
+                draw_band(
+                    self.svg, index, (left, top, right, bottom), size if size > LABEL_SIZE - 1e-6 else 0
+                )
 
 
 def _place_bands(doses: DoseChart, scale: Scale) -> list[float]:
@@ -247,7 +249,9 @@ class NomogramDrawing:
             svg.ring(crossing)
             if placing[0][0] in chart.across:
                 svg.ring(start)
-        numbers = [Title(x_of(across), "", self.inputs.words.number(n)) for n, across in enumerate(turning, 1)]
+        numbers = [
+            Title(x_of(across), "", self.inputs.words.number(n)) for n, across in enumerate(turning, 1)
+        ]
         # A title must not reach over a turning line. If it would, the titles become a key.
         rows = titles.above(above, [])
         if len(rows) > 1 or any(abs(a.x - b.x) < 4.5 * titles.em for a in above for b in numbers):
