@@ -21,6 +21,7 @@ def proof_of(tmp_path):
     def make(text, **options):
         (tmp_path / "card.toml").write_text(text, encoding="utf-8")
         names = re.findall(r'\[\[measure]]\n.*\nlabel = "(.*)"', text)
+        names = [name.replace("_", " ").capitalize() if "_" in name else name for name in names]
         return Proof(tmp_path / "card.toml", tmp_path / "out", names, **options)
 
     return make

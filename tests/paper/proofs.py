@@ -80,8 +80,9 @@ class Proof:
         self.same_as(name, self.adjusted(chart.read(self.values)))
         for index, (letter, measure) in enumerate(zip("ABCD", self.equation.measures, strict=False)):
             title = next(title for title in chart.titles if title.mark == letter)
-            label = self.names[index].replace("_", " ").lower()  # a header is tidied
-            require(title.words.lower().startswith(label), f"{label} is printed as {title.words}")
+            require(
+                title.words.startswith(self.names[index]), f"{self.names[index]} is printed as {title.words}"
+            )
             ends = [sorted(scale.values[[0, -1]]) for scale in title.line.scales]
             require([measure["low"], measure["high"]] in ends, f"{letter} does not span its range")
         for point in chart.example():

@@ -28,8 +28,9 @@ def test_donkeys(bundled):
     printed = [
         proof.steps("card", "a6"),
         proof.steps("sheet", "a4"),
-        proof.nomogram("a4"),
     ]
+    dots = proof.chart(proof.pages("nomogram", "a4"), "nomogram").dots
+    assert [list(names) for names in dots.values()] == [boxes[4::-1], boxes[:4:-1]]
     assert len(proof.values[0]) == 541
     for pages in printed:
         assert tick_values(pages, boxes, after="Body") == [v for row in proof.equation.effects for v in row]
@@ -47,3 +48,9 @@ def test_race_times_turn_back(bundled):
     proof = bundled("race-times")
     proof.steps("card", "4x6")
     proof.nomogram("letter")
+
+
+def test_the_nomogram_has_the_dose_bands_against_its_last_scale(bundled):
+    proof = bundled("donkeys-dosing")
+    chart = proof.chart(proof.pages("nomogram", "a4"), "nomogram")
+    assert [number for number, _, _ in chart.find_bands(chart.lines[-1])] == [1, 2, 3]

@@ -58,7 +58,7 @@ class NameColumn:
         ]
 
     def _count_lines(self, name: Name) -> int:
-        lines, used, room = 0, np.inf, self.width / self.em
+        lines, used, room = 0, np.inf, self.width / self.em - 0.3
         for word in estimate_word_widths(name.text, name.letter):
             if used + 0.3 + word <= room:
                 used += 0.3 + word
