@@ -102,7 +102,7 @@ def _verify_together(
     verifier: AidVerifier, base: AidKind, added: AidKind, preferred: str
 ) -> dict[str, AidResult]:
     """Find one design in which both aids of a shared chart pass."""
-    for design in (preferred, *base.all_designs):
+    for design in dict.fromkeys((preferred, *base.preferred, *base.all_designs)):
         pair = {kind.id: verifier.result(kind.id, design) for kind in (base, added)}
         if all(result.passed for result in pair.values()):
             return pair

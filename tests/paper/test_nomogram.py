@@ -91,7 +91,7 @@ def test_a_straight_edge_alone_gives_the_answer(proof_of, formula, ranges, more,
 
 
 def test_kg_and_lb_share_a_chart_that_ends_at_the_answer(proof_of):
-    proof = proof_of(card(*DONKEY, units=["cm", "cm"], more=COAT + "[card]\nboth_units = true\n"))
+    proof = proof_of(card(*DONKEY, units=["cm", "cm"], more=COAT + SEX + "[card]\nboth_units = true\n"))
     prove_adjusted_chart(proof, proof.pages("nomogram", "a4"), "second scales", ["in", "in", "lb"])
 
 

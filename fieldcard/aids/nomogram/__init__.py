@@ -5,7 +5,7 @@ from functools import partial
 
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.kind import AidKind, allow_between_steps
-from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge
+from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge, TwoSidedStraightedge
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -37,6 +37,8 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
         f"adjusted-{size.length}x{size.width}": partial(make, AdjustedStraightedge, size)
         for size in ADJUSTED_SIZES[sizes]
     }
+    if sizes == PAGE_SIZES:
+        adjusted["adjusted-two-sided-190x146"] = partial(make, TwoSidedStraightedge, sizes[1])
     return AidKind(
         kind,
         designs,

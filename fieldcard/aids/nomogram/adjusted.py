@@ -18,11 +18,14 @@ MOST_PLACINGS = 4
 MOST_ADJUSTMENTS = 3
 PENCIL = 0.5  # mm: a mark on a turning line is made, and found again, to the nearest step of this size
 NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
+LETTERS_IN_LINE = 10
 TITLE_ROWS = 2.5  # the height of an adjustment's title, in rows of names
 
 
 class AdjustedStraightedge(Nomogram):
     """A chart on which a straight-edge alone gives the final estimate."""
+
+    spare: float = 0  # mm kept free behind each scale
 
     def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
         super().__init__(rule, size, system)
@@ -61,7 +64,7 @@ class AdjustedStraightedge(Nomogram):
         self.turns: list[int] = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
         shares, most = moves[self.turns] / span, tallest[self.turns] / size.length
         self.order, self.across, self.sums, joined = arrange(
-            spans / spans.sum(), float(bool(self.carry)), shares, most, width
+            spans / spans.sum(), float(bool(self.carry)), shares, most, width, self.spare
         )
         heights = np.array(joined)[np.argsort(self.turns)]
         lengths = size.length * heights
@@ -132,14 +135,16 @@ class AdjustedStraightedge(Nomogram):
         rows = np.array([len(each.groups) - 1 for each in self.rule.adjustments])
         title = (TITLE_ROWS + 1) * self.size.label_gap
         tallest = (self.size.length - len(rows) * title) * rows / rows.sum()
-        if (tallest < rows * self.size.label_gap).any():
+        names = ["".join(group.levels) for each in self.rule.adjustments for group in each.groups]
+        lines = sum(1 + sum(map(str.isalpha, name)) // LETTERS_IN_LINE for name in names)
+        if (tallest < rows * self.size.label_gap).any() or lines * self.size.label_gap > self.size.length:
             raise Unsuitable("its adjustments have too many boxes to name on a scale")
         return self.size.length + self.size.label_gap / 2 - np.cumsum(tallest + title) + tallest, tallest
 
     def _fits(self, whole_width: float) -> bool:
         """Ticks stand right of each line but the first. Second scales take the other side too."""
         is_second = self.system != self.rule.system
-        first = AdjustedStraightedge(self.rule, self.size, self.rule.system) if is_second else self
+        first = type(self)(self.rule, self.size, self.rule.system) if is_second else self
         width = whole_width - NAME_ROOM - max(self.room, first.room)
         own, other = first.room, self.room * is_second
         rooms = [(other, own) if x else (own, other) for x in self.across]
@@ -149,3 +154,9 @@ class AdjustedStraightedge(Nomogram):
         left, right = np.array(rooms).T
         gap = find_least_gap(width * np.array(self.across + self.sums), left, right, width)
         return bool(gap >= (1 if is_second else LEAST_GAP))
+
+
+class TwoSidedStraightedge(AdjustedStraightedge):
+    """The same chart, with room on the other side of each line for the other system of units."""
+
+    spare = 12

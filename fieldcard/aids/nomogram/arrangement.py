@@ -29,8 +29,13 @@ class Arrangement(NamedTuple):
     heights: tuple[float, ...]  # of each adjustment's scale, as a share of the chart's
 
 
-def arrange(spans: Floats, carried: float, effects: Floats, tallest: Floats, width: float) -> Arrangement:
-    """Find the tallest adjustments with ample room. `carried` is the span of a carried subtotal, or 0."""
+def arrange(
+    spans: Floats, carried: float, effects: Floats, tallest: Floats, width: float, spare: float
+) -> Arrangement:
+    """Find the tallest adjustments with ample room.
+
+    `carried` is the span of a carried subtotal, or 0. `spare` mm are kept free behind every scale.
+    """
     count = len(spans)
     layouts = _list_layouts(count, bool(carried))
     heights = tallest * np.array(list(product(SHORTENINGS, repeat=len(effects))))
@@ -46,9 +51,11 @@ def arrange(spans: Floats, carried: float, effects: Floats, tallest: Floats, wid
         lines = np.concatenate([np.broadcast_to(earlier, (len(heights), *earlier.shape)), later], axis=2)
         left, right = np.zeros((2, *lines.shape))
         right[..., : layouts.shape[1]] = USUAL_ROOM * (layouts > 0)
+        left[..., : layouts.shape[1]] = spare * (layouts > 0)
+        right[..., : layouts.shape[1]] += spare * (layouts == 0)
         if carried:
-            right[..., earlier.shape[1] - 1] = USUAL_ROOM
-        left[..., -1], right[..., -1] = BAND_ROOM, USUAL_ROOM
+            left[..., earlier.shape[1] - 1], right[..., earlier.shape[1] - 1] = spare, USUAL_ROOM
+        left[..., -1], right[..., -1] = max(BAND_ROOM, spare), USUAL_ROOM
         gaps = find_least_gap(lines * width, left, right, width).round(6)
         best = gaps.max(axis=1)
         # Height is given up for ample room only while there is much room to gain.
