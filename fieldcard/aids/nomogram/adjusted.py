@@ -15,7 +15,7 @@ from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.rule.units import convert
 
 MOST_PLACINGS = 4
-MOST_ADJUSTMENTS = 3
+MOST_OF_EACH = 3  # measures, and adjustments
 PENCIL = 0.5  # mm: a mark on a turning line is made, and found again, to the nearest step of this size
 NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
 LETTERS_IN_LINE = 10
@@ -30,8 +30,8 @@ class AdjustedStraightedge(Nomogram):
     def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
         super().__init__(rule, size, system)
         curves, count = sweep_measures(rule), len(rule.adjustments)
-        if not 0 < count <= MOST_ADJUSTMENTS or len(curves) - 1 + count > MOST_PLACINGS:
-            raise Unsuitable("it has no adjustments, or too many for a straight-edge")
+        if not count or max(count, len(curves)) > MOST_OF_EACH or len(curves) - 1 + count > MOST_PLACINGS:
+            raise Unsuitable("it has no adjustments, or would take too many placings of a straight-edge")
         totals = np.linspace(*find_total_range(rule), SAMPLES)
         linked = self._link(rule.split.result(totals))
         effects = [self._link(np.array(row)) for row in rule.printed.effects]
