@@ -10,6 +10,8 @@ _ROOT = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 TEMPLATES = _ROOT / "templates"
 CARDS = _ROOT / "data"
 SPEC_NAME = "card.toml"
+# The cards for use in the field. The other bundled cards are samples and teaching examples.
+READY_CARDS = ("cattle", "zebu", "sheep", "goats", "pigs", "horses", "donkeys")
 
 
 def list_bundled_cards() -> list[str]:
