@@ -138,7 +138,7 @@ class AidVerifier:
                 try:
                     aid = self._aid(name, design, self.rule)
                 except Unsuitable as error:
-                    reason = str(error)
+                    reason = str(error) or reason
                     continue
                 # Three parallel scales take one move, so they win whenever they are ample.
                 if isinstance(aid, Straightedge) and len(aid.scales) == 2 and not rank(design).can_improve:

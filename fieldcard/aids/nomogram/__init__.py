@@ -6,6 +6,7 @@ from functools import partial
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.kind import AidKind, allow_between_steps
 from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge, TwoSidedStraightedge
+from fieldcard.aids.nomogram.curved import CurvedStraightedge
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -39,10 +40,14 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
     }
     if sizes == PAGE_SIZES:
         adjusted["adjusted-two-sided-190x146"] = partial(make, TwoSidedStraightedge, sizes[1])
+    last_resorts = list(map(allow_between_steps, designs))
+    if not other_units:
+        curved = [{f"curved-{s.length}x{s.width}": partial(CurvedStraightedge, size=s)} for s in sizes]
+        last_resorts += [*curved, *map(allow_between_steps, curved)]
     return AidKind(
         kind,
         designs,
-        list(map(allow_between_steps, designs)),
+        last_resorts,
         preferred=adjusted,
         guards_rounding=not other_units,
     )

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.nomogram.adjusted import NAME_ROOM, AdjustedStraightedge
 from fieldcard.aids.nomogram.arrangement import BAND_ROOM
+from fieldcard.aids.nomogram.curved import CurvedStraightedge
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.nomogram.rulers import SHORT_TICKS, Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -17,6 +18,7 @@ from fieldcard.aids.scale import TICK_ROOM, Scale
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.box_names import Name, NameColumn
+from fieldcard.render.drawing.curved_nomogram import draw_curved, has_room_for_bands
 from fieldcard.render.drawing.scale_titles import Title, Titles
 from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
 from fieldcard.render.parts.names import with_unit_after, write_letter
@@ -90,6 +92,8 @@ class NomogramDrawing:
         chart, doses = self.nomogram, self.inputs.rule.doses
         if not doses or self.second or not self.ends_at_answer:
             return None
+        if isinstance(chart, CurvedStraightedge):
+            return doses if has_room_for_bands(chart, doses) else None
         if isinstance(chart, Straightedge):
             lines = np.array(chart.across + chart.sums[:-1])
             nearest = np.abs(lines - chart.sums[-1]).min() * (chart.size.width - 2 * chart.room)
@@ -120,6 +124,8 @@ class NomogramDrawing:
         letters = [write_letter(name) for name in self.inputs.steps.measures]
         if isinstance(chart, AdjustedStraightedge):
             return self._write_placings(chart)
+        if isinstance(chart, CurvedStraightedge):
+            return [say("read_straightedge", first=letters[0], second=letters[1], result=result)]
         if len(letters) == 1:
             return [say("read_ruler", first=letters[0], result=result)]
         if not isinstance(chart, Straightedge):
@@ -161,6 +167,11 @@ class NomogramDrawing:
         rows: TemplateData
         if isinstance(self.nomogram, AdjustedStraightedge):
             rows = self._draw_adjusted(self.nomogram, svg, titles)
+        elif isinstance(self.nomogram, CurvedStraightedge):
+            example = self.inputs.rule.readings(make_example(self.inputs.rule))
+            tops = zip(draw_curved(svg, self.nomogram, example, self.bands), (0, 1, None), strict=True)
+            named = [Title(x, *self._title(index, self.nomogram)) for x, index in tops]
+            rows = {"above": titles.above(named, []), "below": []}
         elif isinstance(self.nomogram, Straightedge):
             rows = {"above": titles.above(*self._draw_straightedge(self.nomogram, svg)), "below": []}
         else:

@@ -56,6 +56,10 @@ class Svg:
         """Write digits and Latin symbols at their own widths, centred on a point."""
         self._write(text, x, y, size, 'text-anchor="middle"' + ' font-weight="bold"' * bold)
 
+    def number(self, value: float, centre: Point) -> None:
+        """Write a scale's label around a point."""
+        self._figures(self.digits(value), *centre, "middle", LABEL_SIZE * self.zoom)
+
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
         width = size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
