@@ -17,7 +17,7 @@ from fieldcard.rule.units import SYSTEMS
 POCKET_SIZES = (ChartSize(56, 90, 3.7), ChartSize(76, 90, 3.7), ChartSize(104, 90, 3.7))
 PAGE_SIZES = (ChartSize(190, 128, 5.5), ChartSize(190, 146, 5.5), ChartSize(216, 146, 5.5))
 # The shortest chart that takes in the adjustments leaves room on its page for a dose chart.
-ADJUSTED_SIZES = {
+ADJUSTED_SIZES: dict[tuple[ChartSize, ...], tuple[ChartSize, ...]] = {
     POCKET_SIZES: (ChartSize(76, 90, 3.7),),
     PAGE_SIZES: (ChartSize(130, 146, 4.5), *PAGE_SIZES[1:]),
 }

@@ -32,7 +32,8 @@ class AdjustedStraightedge(Nomogram):
         curves, count = sweep_measures(rule), len(rule.adjustments)
         if not count or max(count, len(curves)) > MOST_OF_EACH or len(curves) - 1 + count > MOST_PLACINGS:
             raise Unsuitable("it has no adjustments, or would take too many placings of a straight-edge")
-        totals = np.linspace(*find_total_range(rule), SAMPLES)
+        first, last = find_total_range(rule)
+        totals = np.linspace(first, last, SAMPLES)
         linked = self._link(rule.split.result(totals))
         effects = [self._link(np.array(row)) for row in rule.printed.effects]
         if (
