@@ -78,4 +78,4 @@ def find_least_gap(places: Floats, left: Floats, right: Floats, end: float) -> F
 def _list_layouts(count: int, carries: bool) -> Floats:
     """One measure stands at the left edge, and a carried subtotal stands right of them all."""
     slots = [p for p in permutations(range(SLOTS), count + carries) if 0 in p]
-    return np.array([p for p in slots if not carries or p[-1] == max(p)]) / SLOTS
+    return np.asarray(np.array([p for p in slots if not carries or p[-1] == max(p)]) / SLOTS)

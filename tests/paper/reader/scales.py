@@ -63,6 +63,8 @@ def find_lines(page):
     """From left to right. Places are in mm up from the foot of the line."""
     solid = [stroke for stroke in page.strokes if not stroke.dashed]
     upright = sorted(s.box for s in solid if abs(s.x0 - s.x1) < SAME and s.length > 50)
+    # The side of a dose band is shorter than the chart's lines.
+    upright = [box for box in upright if box[3] - box[1] > max(b[3] - b[1] for b in upright) - 1]
     ticks = [s.box for s in solid if abs(s.y0 - s.y1) < SAME and s.length < LONGEST_TICK]
     lines = []
     for x, top, _, bottom in upright:

@@ -43,6 +43,8 @@ def _title_runs(page, lines):
 
     def belongs(run):
         aside = len(run.text) == 1 and run.left > right + 4
+        if run.text.endswith("."):  # a sentence, such as the chart's heading
+            return False
         return run.baseline < lines[0].top and not aside and (run.bold or re.search(r"^\(|\)$|\|", run.text))
 
     over = [i for i, run in enumerate(runs) if belongs(run) and run.right > left and run.left < right]

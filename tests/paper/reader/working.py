@@ -130,7 +130,9 @@ def tick_values(pages, names, column=1, after=""):
 def worked_example(pages, target):
     """The words that describe the animal, each sum as (keys, stated answer), and the final answer."""
     runs = [run for page in pages for run in page.runs if not run.drawn]
-    runs = runs[next(i for i, run in enumerate(runs) if run.text == "Example") + 1 :]
+    head = next(run for run in runs if run.text == "Example")
+    (own,) = [page.runs for page in pages if head in page.runs]
+    runs = runs[runs.index(head) + 1 :]
     end = next(i for i, run in enumerate(runs) if run.bold and run.text.startswith(target))
     answer = NUMBER.search(" ".join(run.text for run in runs[end : end + 2]).removeprefix(target))[0]
     token = rf"\(?{NUMBER.pattern}\)?|[=+−×÷]|xʸ|ln|eˣ|√"
@@ -143,5 +145,7 @@ def worked_example(pages, target):
         end,
     )
     sums = statements(" ".join(run.text for run in runs[start:end]).split())
-    animal = " ".join(run.text for run in runs[:start])
+    # A list's items are set after the rest of the page, so they are found by their place.
+    listed = [r for r in own if r.left > head.left - 1 and head.y - 1 < r.y < runs[end].y and not r.drawn]
+    animal = " ".join(run.text for run in listed)
     return animal, [(keys, float(number(stated))) for keys, stated in sums], number(answer)
