@@ -26,9 +26,9 @@ def build_page(inputs: PageInputs) -> Page:
         "example": _describe_example(inputs, chart),
         "dose_room": lambda alone: (
             paper.text_width,
-            paper.height * (0.5 if alone else 0.09),
+            paper.height * ((0.5 if beside else 0.16) if alone else 0.09),
             0.9 * paper.type_size,
-            (1.4 if alone else 1) * paper.type_size,
+            (1.4 if alone and beside else 1) * paper.type_size,
         ),
         "second": None,
     }
