@@ -1,5 +1,6 @@
 """Why something may not be printed, and what would cure it."""
 
+from fieldcard.aids.table import GRIDS, MOST_PAGES
 from fieldcard.rule.digits import plain
 from fieldcard.verify.gates.doses import explain_dose_failure
 from fieldcard.verify.record import AidResult, SystemResult
@@ -43,6 +44,11 @@ def explain_aid_failure(aid: AidResult, result: SystemResult) -> str:
     if "rounding" in failed:
         cures.append("Run `fieldcard fit` for numbers that pass.")
     if "reading" in failed and not cures:
+        if aid.design.startswith(f"{GRIDS}-"):
+            cures.append(
+                "Its formula does not split, so every combination of the measures needs a cell of its own, "
+                f"and {MOST_PAGES} pages hold too few."
+            )
         cures.append("It cannot be read that finely. Narrow a measure's `range`, or widen the tolerance.")
     if "sense" in failed:
         cures.append("Choose another form under [model], or narrow the range with `range` or `keep`.")

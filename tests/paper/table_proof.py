@@ -14,10 +14,10 @@ from .reader.working import work
 _NUMBER = r"−?[\d.]+"
 
 
-def prove_table(proof, paper, boxes=None):
+def prove_table(proof, paper, boxes=None, reader=Tables):
     """`boxes` names each adjustment's boxes, where they are not printed as their levels."""
     pages, rule = proof.pages("table", paper), proof.rule
-    tables = Tables(proof.pdf, proof.equation, proof.names, boxes or list(map(_name_boxes, rule.adjustments)))
+    tables = reader(proof.pdf, proof.equation, proof.names, boxes or list(map(_name_boxes, rule.adjustments)))
     tables.check_cells()
     proof.herd = proof.herd.take(np.flatnonzero(~rule.unlikely(proof.herd))[:150])
     proof.same_as("table", [tables.read(*animal) for animal in _list_animals(rule, proof.herd)])

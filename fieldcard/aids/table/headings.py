@@ -1,8 +1,9 @@
 """Choose the round values that head a table's rows and columns, so that it reads best in the room it has."""
 
-from collections.abc import Iterator
-from itertools import product
-from math import ceil, floor
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from math import ceil, floor, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,16 @@ from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.rule import Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.expression.tree import evaluate
 
 LINE = 117  # digits of 8 pt across an A4 page
 GAP = 0.7  # digits between two cells
 STUB_GAP = 1.4  # digits around a row's heading
 HEAD_LINES = 4  # what each further block of a grid spends on its headings
+LISTED = 5  # rows of a list, set side by side, that take the room of one line of a grid
+MOST_ROWS = 900
+POINTS_WIDTH = 3  # digits
+WORTH_KEEPING = {4: 0.9, 5: 0.5}  # by the number of axes; all their choices would make millions of sets
 FEWEST = 5  # steps, for a measure that matters little
 # A step that changes along the way must cut the squared error by this ratio. A list has rows to spare.
 UNEVEN_LIST, UNEVEN_NARROW, UNEVEN_WIDE = 2.5, 1.6, 1.15
@@ -26,6 +32,15 @@ class _Choice(NamedTuple):
     error: float  # the mean square of the share by which one step changes the estimate
     width: float  # of the longest value, in digits
     stub: float  # the same, where two readings share a row
+
+
+class _Sizes(NamedTuple):
+    """All the choices for one measure, along an axis of their own so that every combination is weighed."""
+
+    headings: Floats
+    error: Floats
+    width: Floats
+    stub: Floats
 
 
 class _Sweep(NamedTuple):
@@ -53,53 +68,123 @@ def can_pair(measure: Measure, values: Floats) -> bool:
     return measure.step == 1 and not (values % 1).any() and values[0] >= 0 and np.diff(values).max() == 2
 
 
+def work_out(rule: Rule, headings: Sequence[Floats]) -> Floats:
+    """Return the estimate before adjustments for every combination of the measures' values."""
+    mesh = np.meshgrid(*headings, indexing="ij")
+    return evaluate(rule.printed.expression, dict(zip(rule.ranges, mesh, strict=True))) + 0 * mesh[0]
+
+
 def choose_headings(rule: Rule, lines: int, cell_width: float) -> list[Floats]:
-    """Return the headings for each of one or two measures, in a table of at most this many lines."""
-    choices = []
-    for index, measure in enumerate(rule.measures):
-        uneven = UNEVEN_WIDE if measure.high > 2 * measure.low else UNEVEN_NARROW
-        uneven = uneven if rule.measures[1:] else UNEVEN_LIST
-        choices.append(list(_list_choices(measure, _sweep(rule, index), lines, uneven)))
+    """Return each measure's headings, for a list, a grid or a set of grids of at most this many lines."""
 
-    def count_lines(down: _Choice, across: _Choice) -> int:
-        blocks = ceil(len(across.values) / count_columns(LINE, down.stub, max(cell_width, across.width)))
-        return blocks * (len(down.values) + HEAD_LINES) - HEAD_LINES
+    def weigh(sizes: list[_Sizes]) -> tuple[Floats, Floats]:
+        cells = np.asarray(prod(each.headings for each in sizes))
+        sets = [
+            _count_grid_lines(down, across, cell_width) * (cells / down.headings / across.headings)
+            for down, across in combinations(sizes, 2)
+        ]
+        return (np.min(np.broadcast_arrays(*sets), axis=0) - HEAD_LINES if sets else cells), cells
 
-    def cost(chosen: tuple[_Choice, ...]) -> float:
-        # More cells must earn their place, or a measure that matters little would fill the page.
-        cells = np.prod([len(each.values) for each in chosen])
-        return float(sum(each.error for each in chosen) * cells**0.3)
+    most = lines if len(rule.measures) < 3 else min(lines, 120)
+    return _choose([_list_measure_choices(rule, i, most) for i in range(len(rule.measures))], lines, weigh)
 
-    fitting = [
-        chosen
-        for chosen in product(*choices)
-        if len(chosen) == 1 or min(count_lines(*chosen), count_lines(*chosen[::-1])) <= lines
-    ]
-    if not fitting:
+
+def choose_point_headings(
+    rule: Rule, groups: Sequence[tuple[int, ...]], lines: int, estimates: Floats
+) -> list[Floats]:
+    """Return each measure's headings and then the totals', given the estimate for each total from zero up."""
+
+    def weigh(sizes: list[_Sizes]) -> tuple[Floats, Floats]:
+        needed = sum(
+            _count_grid_lines(sizes[first], sizes[others[0]], POINTS_WIDTH)
+            if others
+            else sizes[first].headings / LISTED + HEAD_LINES
+            for first, *others in (*groups, (-1,))
+        )
+        return np.asarray(needed - HEAD_LINES), np.asarray(needed)
+
+    most, totals = min(3 * lines, MOST_ROWS), np.arange(len(estimates), dtype=np.float64)
+    choices = [_list_measure_choices(rule, index, most) for index in range(len(rule.measures))]
+    sweep = _Sweep(totals, np.append(0, np.cumsum(np.abs(_find_shares(rule, estimates)))))
+    choices.append(list(_list_choices(Measure("", "", 0, totals[-1], 1, 0), sweep, most, UNEVEN_LIST)))
+    return _choose(choices, lines, weigh)
+
+
+def _choose(
+    choices: list[list[_Choice]], lines: int, weigh: Callable[[list[_Sizes]], tuple[Floats, Floats]]
+) -> list[Floats]:
+    """Take the best combination that fits. `weigh` gives the lines that each needs, and its bulk."""
+    if ratio := WORTH_KEEPING.get(len(choices)):
+        choices = [_drop_outdone(each, ratio) for each in choices]
+    sizes = []
+    for each, places in zip(choices, np.ix_(*(range(len(each)) for each in choices)), strict=True):
+        facts = np.array([(len(choice.values), *choice[1:]) for choice in each]).reshape(-1, 4)
+        sizes.append(_Sizes(*facts.T[:, places]))
+    needed, bulk = weigh(sizes)
+    if not (needed <= lines).any():
         raise Unsuitable(f"it would need over {lines} rows")
-    return [each.values for each in min(fitting, key=cost)]
+    # More cells must earn their place, or a measure that matters little would fill the page.
+    costs = np.where(needed <= lines, sum(each.error for each in sizes) * bulk**0.3, np.inf)
+    best = np.unravel_index(costs.argmin(), costs.shape)
+    return [each[at].values for each, at in zip(choices, best, strict=True)]
 
 
-def _spread(measure: Measure, count: int) -> Floats:
+def _drop_outdone(choices: list[_Choice], ratio: float) -> list[_Choice]:
+    """Keep only the choices whose error is under this share of every shorter one's."""
+    kept: list[_Choice] = []
+    for choice in sorted(choices, key=lambda choice: (len(choice.values), choice.error)):
+        if not kept or choice.error < ratio * kept[-1].error:
+            kept.append(choice)
+    return kept
+
+
+def _count_grid_lines(first: _Sizes, second: _Sizes, cell_width: float) -> Floats:
+    """Count a grid's lines with its headings, whichever way round it is shorter."""
+
+    def count(down: _Sizes, across: _Sizes) -> Floats:
+        columns = np.floor((LINE - down.stub - STUB_GAP) / (np.maximum(cell_width, across.width) + GAP))
+        return np.asarray(np.ceil(across.headings / np.maximum(1, columns)) * (down.headings + HEAD_LINES))
+
+    return np.minimum(count(first, second), count(second, first))
+
+
+def _list_measure_choices(rule: Rule, index: int, most: int) -> list[_Choice]:
+    measure = rule.measures[index]
+    uneven = UNEVEN_WIDE if measure.high > 2 * measure.low else UNEVEN_NARROW
+    return list(
+        _list_choices(measure, _sweep(rule, index), most, uneven if rule.measures[1:] else UNEVEN_LIST)
+    )
+
+
+def spread_measure(measure: Measure, count: int) -> Floats:
     space = np.geomspace if measure.low > 0 else np.linspace
     return np.asarray(space(measure.low, measure.high, count), dtype=np.float64)
 
 
+@lru_cache(16)
 def _sweep(rule: Rule, index: int) -> _Sweep:
-    spreads = [_spread(m, 513 if i == index else 7) for i, m in enumerate(rule.measures)]
-    mesh = [np.moveaxis(x, index, 0).reshape(513, -1) for x in np.meshgrid(*spreads, indexing="ij")]
-    with np.errstate(all="ignore"):
-        bases = rule.split.result(rule.split.total(mesh))
+    spreads = [spread_measure(m, 513 if i == index else 7) for i, m in enumerate(rule.measures)]
+    bases, *mesh = (
+        np.moveaxis(x, index, 0).reshape(513, -1)
+        for x in (work_out(rule, spreads), *np.meshgrid(*spreads, indexing="ij"))
+    )
     if not np.isfinite(bases).all() or not np.ptp(bases, axis=0).any():
         raise Unsuitable(f'"{rule.measures[index].column}" has no effect that can be drawn')
-    # Near zero any slip is a large share, so a tenth of the span stands in for the value there.
-    least = np.ptp(bases) / 10 if bases.min() <= 0 <= bases.max() else 0
-    shares = np.diff(bases, axis=0) / np.maximum(np.abs(bases[1:]), least)
+    shares = _find_shares(rule, bases)
     likely = np.ones(shares.shape)
     for limit in rule.pair_limits:
         likely[limit.excludes(dict(zip(rule.ranges, mesh, strict=True)))[1:]] = 1e-9
     steps = np.sqrt(np.average(shares**2, axis=1, weights=likely))
     return _Sweep(spreads[index], np.concatenate([[0], np.cumsum(steps)]))
+
+
+def _find_shares(rule: Rule, bases: Floats) -> Floats:
+    """Return the change from each row of estimates to the next, as the rule's errors are counted."""
+    if rule.error_unit.absolute:
+        return np.diff(bases, axis=0)
+    # Near zero any slip is a large share, so a tenth of the span stands in for the value there.
+    least = np.ptp(bases) / 10 if bases.min() <= 0 <= bases.max() else 0
+    return np.asarray(np.diff(bases, axis=0) / np.maximum(np.abs(bases[1:]), least))
 
 
 def _list_choices(measure: Measure, sweep: _Sweep, most: int, uneven: float) -> Iterator[_Choice]:

@@ -1,4 +1,4 @@
-"""Lookup tables: a list for one measure, a grid for two, and points to add for more."""
+"""Lookup tables: a list for one measure, a grid for two, and points to add or a set of grids for more."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +9,17 @@ import numpy as np
 
 from fieldcard.aids.aid import Unsuitable, find_total_range, is_logarithmic, sweep_measures
 from fieldcard.aids.nomogram.rulers import count_points_per_unit
-from fieldcard.aids.table.headings import can_pair, choose_headings, count_digits
-from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples
+from fieldcard.aids.table.headings import (
+    MOST_ROWS,
+    can_pair,
+    choose_headings,
+    choose_point_headings,
+    count_digits,
+    spread_measure,
+    work_out,
+)
+from fieldcard.aids.table.part_sums import Group, find_part_sum
+from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples, list_round_steps
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain
 
@@ -19,7 +28,7 @@ MOST_COLUMNS = 8  # of final estimates in a list, one for each way to tick the b
 MOST_FINALS = 400  # in all those columns, or subtotals and one sum take far less paper
 MOST_NET_EFFECTS = 240  # a longer grid of them is harder work than one longer sum
 SHORTEST_LIST = 56  # rows that even a pocket card has room for
-MOST_ROWS = 900
+MOST_POINTS = 999  # for one part
 LEAST_DIVISIONS = 11  # for a measure that matters little
 
 
@@ -35,6 +44,10 @@ class TableAxis:
     def in_pairs(cls, values: Floats, *, ties_up: bool) -> Self:
         """Join each of these whole numbers to the one after it, unless that is a heading itself."""
         return cls(values + np.append(np.diff(values) - 1, 0) / 2, ties_up, paired=True)
+
+    @classmethod
+    def in_grid(cls, measure: Measure, values: Floats, *, ties_up: bool) -> Self:
+        return cls.in_pairs(values, ties_up=ties_up) if can_pair(measure, values) else cls(values, ties_up)
 
     @classmethod
     def of(cls, measure: Measure, divisions: float, *, logarithmic: bool, ties_up: bool) -> Self:
@@ -68,7 +81,7 @@ class LookupTable:
 
     rule: Rule
     axes: tuple[TableAxis, ...]  # one for each measure
-    points: tuple[Floats, ...]  # for each axis of a points table; otherwise none
+    points: dict[Group, Floats]  # over the axes of each part, in a points table; otherwise none
     totals: TableAxis | None  # of the points
     cells: Floats  # over the axes, or over the totals; NaN is left blank
     places: Ints  # each cell's decimal places
@@ -80,27 +93,73 @@ class LookupTable:
         """Make the list or grid that reads best in this many lines of an A4 page."""
         if len(rule.measures) > 2 or (len(rule.measures) == 1 and lines < SHORTEST_LIST):
             raise Unsuitable("this size of table is for another number of measures")
-        divisions = min(lines, 100) if lines < 400 else 400  # which decides how many digits a cell has
-        rough = _work_out(rule, [np.linspace(m.low, m.high, 9) for m in rule.measures])
+        return cls._tabulate(rule, lines)
+
+    @classmethod
+    def in_grids(cls, rule: Rule, lines: int) -> Self:
+        """Make a grid of two measures for each heading of the others, in this many lines in all."""
+        if len(rule.measures) < 3 or rule.splits:
+            raise Unsuitable("a set of grids is for three measures or more that do not split")
+        return cls._tabulate(rule, lines)
+
+    @classmethod
+    def in_parts(cls, rule: Rule, lines: int) -> Self:
+        """Make a list or a grid of points for each part of the rule, and a list of their totals."""
+        # Only one grid can leave the cells of unlikely animals blank.
+        is_wide_pair = len(rule.measures) == 2 and not (rule.pair_limits or rule.footprint)
+        if rule.splits != is_wide_pair:
+            raise Unsuitable("this kind of table is for another kind of formula")
+        parts = find_part_sum(rule)
+
+        def add(group: Group, values: list[Floats]) -> Floats:
+            return parts.part(group, np.meshgrid(*(values[index] for index in group), indexing="ij"))
+
+        sweeps = [add(group, [spread_measure(m, 129) for m in rule.measures]) for group in parts.groups]
+        if not all(np.isfinite(added).all() and np.ptp(added) for added in sweeps):
+            raise Unsuitable("a measure has no effect that can be drawn")
+        limit = MOST_POINTS / max(float(np.ptp(added)) for added in sweeps)
+        rate, least = next(list_round_steps(limit, limit / 10)), sum(added.min() for added in sweeps)
+        tops = [round(rate * np.ptp(added)) for added in sweeps]
+        estimates = parts.result(least + np.arange(sum(tops) + 1) / rate)
+        if not np.isfinite(estimates).all():
+            raise Unsuitable("its estimates are not finite over the whole range")
+        *headings, totals = choose_point_headings(rule, parts.groups, lines, estimates)
+        ties_up, listed = _goes_up_at_ties(rule), [group[0] for group in parts.groups if not group[1:]]
+        axes = tuple(
+            TableAxis(values, ties_up) if index in listed else TableAxis.in_grid(m, values, ties_up=ties_up)
+            for index, (m, values) in enumerate(zip(rule.measures, headings, strict=True))
+        )
+        values = [axis.values for axis in axes]
+        points = {
+            group: np.clip(np.rint(np.round(rate * (add(group, values) - added.min()), 6)), 0, top)
+            for group, added, top in zip(parts.groups, sweeps, tops, strict=True)
+        }
+        cells, places = _round_cells(estimates[totals.astype(int)], 100)
+        return cls(rule, axes, points, TableAxis(totals, ties_up), cells, places)
+
+    @classmethod
+    def _tabulate(cls, rule: Rule, lines: int) -> Self:
+        divisions = min(lines, 100) if lines < 400 or rule.measures[2:] else 400  # decides a cell's digits
+        rough = work_out(rule, [np.linspace(m.low, m.high, 9) for m in rule.measures])
         cells, places = _round_cells(rough, divisions)
         ends = (cells.argmin(), cells.argmax(), np.abs(cells).argmin())
         width = max(count_digits(plain(cells.flat[end], int(places.flat[end]))) for end in ends)
-        headings, ties_up = choose_headings(rule, lines, width), _goes_up_at_ties(rule, sweep_measures(rule))
+        headings, ties_up = choose_headings(rule, lines, width), _goes_up_at_ties(rule)
         axes = tuple(
-            TableAxis.in_pairs(values, ties_up=ties_up)
-            if len(headings) == 2 and can_pair(measure, values)
+            TableAxis.in_grid(measure, values, ties_up=ties_up)
+            if headings[1:]
             else TableAxis(values, ties_up)
             for measure, values in zip(rule.measures, headings, strict=True)
         )
-        bases = _work_out(rule, [axis.values for axis in axes])
+        bases = work_out(rule, [axis.values for axis in axes])
         boxes = [len(row) for row in rule.printed.effects]
         if len(axes) == 1 and boxes and prod(boxes) <= min(MOST_COLUMNS, MOST_FINALS / len(bases)):
             finals = rule.printed.adjusted(bases.reshape(-1, *[1] * len(boxes)), list(np.indices(boxes)))
-            return cls(rule, axes, (), None, *_round_cells(finals, divisions), by_boxes=True)
+            return cls(rule, axes, {}, None, *_round_cells(finals, divisions), by_boxes=True)
         cells, places = _round_cells(bases, divisions)
         net_places = 4 if rule.printed.adjust == "multiply" and boxes[1:] else cls.net_places
         return cls(
-            rule, axes, (), None, _blank_unlikely_cells(rule, axes, cells), places, net_places=net_places
+            rule, axes, {}, None, _blank_unlikely_cells(rule, axes, cells), places, net_places=net_places
         )
 
     @classmethod
@@ -112,7 +171,7 @@ class LookupTable:
         curves = sweep_measures(rule)
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
-        ties_up = _goes_up_at_ties(rule, curves)
+        ties_up = _goes_up_at_ties(rule)
         axes = tuple(
             TableAxis.of(
                 m,
@@ -122,22 +181,22 @@ class LookupTable:
             )
             for m, f, t in zip(rule.measures, rule.split.parts, travel, strict=True)
         )
-        points: tuple[Floats, ...] = ()
+        points: dict[Group, Floats] = {}
         totals = None
         if len(axes) > 2:
             rate = count_points_per_unit(rule, 2 * divisions)
-            points = tuple(
-                np.rint(np.round(rate * (part(axis.values) - curve.min()), 6))
-                for part, axis, curve in zip(rule.split.parts, axes, curves, strict=True)
-            )
-            least, most = sum(p.min() for p in points), sum(p.max() for p in points)
+            points = {
+                (index,): np.rint(np.round(rate * (part(axes[index].values) - curves[index].min()), 6))
+                for index, part in enumerate(rule.split.parts)
+            }
+            least, most = sum(p.min() for p in points.values()), sum(p.max() for p in points.values())
             step = next(step for step in (1, 2, 5, 10, 20) if most - least < step * (MOST_ROWS - 2))
             totals = TableAxis(np.array([least, *list_multiples(step, least, most), most], float), ties_up)
             bases = rule.split.result(find_total_range(rule)[0] + totals.values / rate)
         elif prod(len(axis.values) for axis in axes) > MOST_CELLS:
             raise Unsuitable(f"it would need over {MOST_CELLS} cells")
         else:
-            bases = _work_out(rule, [axis.values for axis in axes])
+            bases = work_out(rule, [axis.values for axis in axes])
         if max(len(axis.values) for axis in axes) > MOST_ROWS:
             raise Unsuitable(f"it would need over {MOST_ROWS} rows")
         cells, places = _round_cells(bases, divisions)
@@ -158,13 +217,19 @@ class LookupTable:
         nothing = np.full(boxes, float(printed.adjust == "multiply"))
         return np.round(printed.adjusted(nothing, list(np.indices(boxes))), self.net_places)
 
+    def find_rows(self, readings: list[Floats]) -> tuple[Ints, ...]:
+        """Return the index of each animal's heading, for each measure."""
+        return tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
+
+    def find_points(self, readings: list[Floats]) -> list[Floats]:
+        rows = self.find_rows(readings)
+        return [each[tuple(rows[index] for index in group)] for group, each in self.points.items()]
+
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
         """Return the index of each animal's cell."""
-        rows = tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
         if not self.totals:
-            return rows
-        points = [each[row] for each, row in zip(self.points, rows, strict=True)]
-        return (self.totals.nearest(np.sum(points, axis=0)),)
+            return self.find_rows(readings)
+        return (self.totals.nearest(np.sum(self.find_points(readings), axis=0)),)
 
     def read(self, animals: Animals) -> Floats:
         readings, groups = self.rule.readings(animals), self.rule.groups(animals)
@@ -178,14 +243,15 @@ class LookupTable:
         return found + net if self.rule.printed.adjust == "add" else found * net
 
 
-def _goes_up_at_ties(rule: Rule, curves: list[Floats]) -> bool:
+def _goes_up_at_ties(rule: Rule) -> bool:
     """Halfway between two rows, the reader goes the way that is safer for the strongest measure."""
+    if rule.splits:
+        curves = sweep_measures(rule)
+    else:
+        bases = work_out(rule, [np.linspace(m.low, m.high, 9) for m in rule.measures])
+        curves = [np.moveaxis(bases, index, 0).reshape(9, -1).mean(axis=1) for index in range(bases.ndim)]
     strongest = max(curves, key=lambda curve: float(np.abs(np.diff(curve)).sum()))
     return (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
-
-
-def _work_out(rule: Rule, headings: list[Floats]) -> Floats:
-    return rule.split.result(rule.split.total(np.meshgrid(*headings, indexing="ij")))
 
 
 def _round_cells(values: Floats, divisions: int) -> tuple[Floats, Ints]:

@@ -19,7 +19,14 @@ from fieldcard.render.parts.net_effects import describe_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import LEADING, Pairs
 from fieldcard.render.parts.steps import describe_looked_up_example
-from fieldcard.render.parts.table_cells import DIGIT, POINT, Block, find_example, write_reading_rule
+from fieldcard.render.parts.table_cells import (
+    DIGIT,
+    POINT,
+    Block,
+    find_example,
+    find_example_rows,
+    write_reading_rule,
+)
 from fieldcard.rule.digits import plain
 
 # The least, the usual and the greatest height of a line in mm. The last two grow with the paper.
@@ -35,10 +42,10 @@ def build_page(inputs: PageInputs) -> Page:
     effects = table.net_effects
     net = None if effects is None else describe_net_effects(inputs, effects, paper.text_width)
     height = _estimate_room(inputs, table)
-    is_grid = len(table.axes) == 2
+    is_grid = len(table.axes) > 1 and not table.totals
     least, usual, most = GRID_LINES if is_grid else LIST_LINES
     usual, most = usual * paper.zoom, most * paper.zoom
-    blocks = _cut_grid(inputs, table) if is_grid else _cut_lists(inputs, table, height, usual)
+    blocks = _cut_grids(inputs, table) if is_grid else _cut_lists(inputs, table, height, usual)
     lines = sum(block.lines for block in blocks["tight"])
     spare = height - len(blocks["tight"]) * BLOCK_HEAD
 
@@ -54,11 +61,10 @@ def build_page(inputs: PageInputs) -> Page:
     layouts += [Layout("tight", 1)] if lines * least < spare + 45 else []
     most_pages = 30 + 2 * len(blocks["plain"]) + sum(block.lines for block in blocks["plain"]) // 10
     layouts += [Layout(name, most_pages, elastic=False) for name in ("flowing", "plain")]
-    keys = ["read_table_points"] * bool(table.totals) + ["blank_cells"] * bool(np.isnan(table.cells).any())
     data: TemplateData = {
         "set_out": set_out,
         "body_size": lambda layout: max(9, (0.86 if layout == "tight" else 0.92) * paper.type_size),
-        "instructions": [write_reading_rule(inputs, table), *map(inputs.words.say, keys)],
+        "instructions": _write_instructions(inputs, table),
         "is_final": table.is_final,
         "net": net,
         "example": _describe_example(inputs, table),
@@ -67,6 +73,17 @@ def build_page(inputs: PageInputs) -> Page:
         "reminder_height": partial(_estimate_reminder, paper),
     }
     return Page(paper, tuple(layouts), data)
+
+
+def _write_instructions(inputs: PageInputs, table: LookupTable) -> list[Markup]:
+    say = inputs.words.say
+    sentences = [say("read_table_set")] if len(table.axes) > 2 and not table.totals else []
+    sentences.append(write_reading_rule(inputs, table))
+    if table.totals:
+        sentences.append(
+            say("read_table_parts" if len(table.points) < len(table.axes) else "read_table_points")
+        )
+    return [*sentences, say("blank_cells")] if np.isnan(table.cells).any() else sentences
 
 
 def _estimate_room(inputs: PageInputs, table: LookupTable) -> float:
@@ -81,30 +98,32 @@ def _estimate_room(inputs: PageInputs, table: LookupTable) -> float:
     return paper.height - paper.margin - paper.foot - taken * paper.zoom
 
 
-def _cut_grid(inputs: PageInputs, table: LookupTable) -> dict[str, list[Block]]:
-    """Cut a grid into blocks for each layout."""
+def _cut_grids(inputs: PageInputs, table: LookupTable) -> dict[str, list[Block]]:
+    """Cut the grids of estimates, or of points, into blocks for each layout."""
     width, largest = inputs.paper.text_width, LARGEST_TYPE * inputs.paper.zoom
-    grid = Grid.of(inputs, table, width)
-    blocks = grid.cut(width, largest)
-    return {"tight": blocks, "flowing": blocks, "plain": replace(grid, joined=False).cut(width, largest)}
+    grids = [Grid.of_points(inputs, table, group, width) for group in table.points if group[1:]]
+    if len(table.axes) > 1 and not table.totals:
+        grids = Grid.list_estimates(inputs, table, width)
+    blocks = [block for grid in grids for block in grid.cut(width, largest)]
+    apart = [block for grid in grids for block in replace(grid, joined=False).cut(width, largest)]
+    return {"tight": blocks, "flowing": [*blocks], "plain": apart}
 
 
 def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: float) -> dict[str, list[Block]]:
-    """Cut the list, and any lists of points before it, into blocks for each layout."""
+    """Cut the list, and any grids and lists of points before it, into blocks for each layout."""
     paper, words, last = inputs.paper, inputs.words, Pairs.of(inputs, table)
     width, largest = paper.text_width, LARGEST_TYPE * paper.zoom
     lists = [
         Pairs(
-            inputs.names.heading(column),
+            inputs.names.heading(inputs.rule.measures[index].column),
             words.say("points"),
-            [words.digits(value) for value in axis.values.tolist()],
+            [words.digits(value) for value in table.axes[index].values.tolist()],
             [[words.digits(value)] for value in points.tolist()],
             last.heading_size,
-            example=(row, 0),
+            example=(find_example_rows(table)[index], 0),
         )
-        for column, axis, points, row in zip(
-            inputs.rule.ranges, table.axes, table.points, _find_example_rows(table), strict=False
-        )
+        for (index, *others), points in table.points.items()
+        if not others
     ]
 
     def choose_sides(pairs: Pairs) -> int:
@@ -116,25 +135,20 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
             return min(pairs.fit_type(width, sides, largest), line / LEADING / POINT)
 
         fewest = max(1, min(2, pairs.count_sides(width, largest)))
-        return most if lists or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
+        return most if table.points or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
 
     page = paper.height - paper.margin - paper.foot - (BLOCK_HEAD + 5 * len(last.traits) + 3) * paper.zoom
     limits = len(inputs.wording.cautions) + len(inputs.rule.measures) + len(inputs.rule.adjustments)
     # A block is never split, so the first is cut to fit under the steps, and each later one to fill a page.
-    first = 0 if lists else int((page - (72 + 5 * limits) * paper.zoom) / line)
-    tallest = max(4, int((page - 16 - 2 * limits) / line / (2 if lists else 1)))
-    blocks: dict[str, list[Block]] = {"tight": [], "flowing": [], "plain": []}
+    first = 0 if table.points else int((page - (72 + 5 * limits) * paper.zoom) / line)
+    tallest = max(4, int((page - 16 - 2 * limits) / line / (2 if table.points else 1)))
+    blocks = _cut_grids(inputs, table)
     for pairs in (*lists, *last.split_columns(width)):
         sides = max(1, pairs.count_sides(width, 8 * paper.zoom))
         blocks["tight"] += pairs.cut(width, choose_sides(pairs), largest, len(pairs.keys))
         blocks["flowing"] += pairs.cut(width, sides, largest, tallest, 0 if blocks["flowing"] else first)
         blocks["plain"] += pairs.cut(width, sides, largest, ceil(tallest / 3))  # under the longest headings
     return blocks
-
-
-def _find_example_rows(table: LookupTable) -> list[int]:
-    readings = table.rule.readings(make_example(table.rule))
-    return [int(axis.nearest(x)[0]) for axis, x in zip(table.axes, readings, strict=True)]
 
 
 def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | None:
@@ -152,7 +166,7 @@ def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | 
         sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
         total = words.digits(float(plain(answer[0], 12)))
         sums = [words.unmirrored(f"{found} {sign} {words.digits(abs(effect))} = {total}")]
-    if points := [each[row] for each, row in zip(table.points, _find_example_rows(table), strict=False)]:
+    if points := [float(each[0]) for each in table.find_points(rule.readings(animal))]:
         sums.insert(
             0, words.unmirrored(f"{' + '.join(map(words.digits, points))} = {words.digits(sum(points))}")
         )

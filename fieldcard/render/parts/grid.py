@@ -5,7 +5,7 @@ Neighbouring cells are set as one line of text, which WeasyPrint lays out severa
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import combinations, groupby
 from math import ceil
 from typing import NamedTuple, Self
 
@@ -13,7 +13,7 @@ import numpy as np
 from markupsafe import Markup
 
 from fieldcard.aids.table.headings import GAP, HEAD_LINES, STUB_GAP, count_columns, count_digits
-from fieldcard.aids.table.lookup_table import LookupTable, TableAxis
+from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.assets import SYSTEM_FONTS
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.page_inputs import PageInputs
@@ -24,6 +24,7 @@ from fieldcard.render.parts.table_cells import (
     Block,
     find_bands,
     find_example,
+    find_example_rows,
     name_cells,
     tint_cell,
     write_cells,
@@ -54,6 +55,12 @@ class _Side(NamedTuple):
     heads: list[list[str]]  # each has one number, or two
 
 
+def _describe_side(inputs: PageInputs, table: LookupTable, index: int) -> _Side:
+    spans = zip(*(ends.tolist() for ends in table.axes[index].spans), strict=True)
+    heads = [[inputs.words.digits(value) for value in sorted(set(span))] for span in spans]
+    return _Side(inputs.names.heading(inputs.rule.measures[index].column), heads)
+
+
 @dataclass(frozen=True)
 class Grid:
     """A whole grid."""
@@ -66,33 +73,81 @@ class Grid:
     example: tuple[int, int] | None
     rtl: bool
     joined: bool  # neighbouring cells share a line of text, which needs digits of one known width
+    title: Markup | None = None  # the values of the other measures, if it is one of a set
 
     @classmethod
-    def of(cls, inputs: PageInputs, table: LookupTable, width: float) -> Self:
-        """Set the first measure down the page, unless the grid is much shorter the other way round."""
-
-        def describe(column: str, axis: TableAxis) -> _Side:
-            spans = zip(*(ends.tolist() for ends in axis.spans), strict=True)
-            heads = [[inputs.words.digits(value) for value in sorted(set(span))] for span in spans]
-            return _Side(inputs.names.heading(column), heads)
-
-        first, second = map(describe, inputs.rule.ranges, table.axes)
-        bands, example = find_bands(inputs, table), find_example(inputs, table)
+    def list_estimates(cls, inputs: PageInputs, table: LookupTable, width: float) -> list[Self]:
+        """List one grid of two measures for each heading of any others, in the way that is shortest."""
+        shape, columns = table.cells.shape, list(inputs.rule.ranges)
+        cells, found = np.reshape(write_cells(inputs, table), shape), name_cells(inputs, table)
+        bands, in_example = find_bands(inputs, table), np.zeros(shape, bool)
+        if example := find_example(inputs, table):
+            in_example.reshape(len(cells), -1)[example] = True
         if bands is not None and len(np.unique(bands[bands >= 0])) > MOST_BANDS:
             bands = None
-        cells, rtl = write_cells(inputs, table), inputs.words.language.rtl
+        sides = [_describe_side(inputs, table, index) for index in range(len(shape))]
+
+        def make(pair: tuple[int, int], place: tuple[int, ...]) -> Self:
+            heads = dict(zip((index for index in range(len(shape)) if index not in pair), place, strict=True))
+            at = tuple(heads.get(index, slice(None)) for index in range(len(shape)))
+            title = Markup("&emsp;").join(
+                inputs.names.value(
+                    columns[index], inputs.words.unmirrored("–".join(sides[index].heads[head]))
+                )
+                for index, head in heads.items()
+            )
+            return replace(
+                cls._of(inputs, sides[pair[0]], sides[pair[1]], found, cells[at].tolist()),
+                bands=None if bands is None else bands.reshape(shape)[at],
+                example=next(((row, column) for row, column in np.argwhere(in_example[at]).tolist()), None),
+                title=title,
+            )
+
+        def list_places(pair: tuple[int, int]) -> list[tuple[int, ...]]:
+            return list(np.ndindex(*(count for index, count in enumerate(shape) if index not in pair)))
+
+        def count_lines(pair: tuple[int, int]) -> int:
+            grid, places = make(pair, list_places(pair)[0]), list_places(pair)
+            return len(places) * min(grid._count_lines(width), grid._turn()._count_lines(width))
+
+        pairs = list(combinations(range(len(shape)), 2))
+        pair = min(pairs, key=count_lines) if pairs[1:] else pairs[0]
+        grids = [make(pair, place) for place in list_places(pair)]
+        return [grid._turn() for grid in grids] if grids[0]._is_better_turned(width, len(grids)) else grids
+
+    @classmethod
+    def of_points(cls, inputs: PageInputs, table: LookupTable, group: tuple[int, ...], width: float) -> Self:
+        down, across = (_describe_side(inputs, table, index) for index in group)
+        cells = [list(map(inputs.words.digits, row)) for row in table.points[group].tolist()]
+        rows = find_example_rows(table)
+        grid = cls._of(inputs, down, across, inputs.words.say("points"), cells)
+        grid = replace(grid, example=(rows[group[0]], rows[group[1]]))
+        return grid._turn() if grid._is_better_turned(width, 1) else grid
+
+    @classmethod
+    def _of(
+        cls, inputs: PageInputs, down: _Side, across: _Side, found: Markup, cells: list[list[str]]
+    ) -> Self:
         joined = inputs.words.digits(0) == "0" and inputs.assets.fonts == SYSTEM_FONTS
-        upright = cls(first, second, name_cells(inputs, table), cells, bands, example, rtl, joined)
-        turned = replace(
-            upright,
-            down=second,
-            across=first,
-            cells=[list(row) for row in zip(*cells, strict=True)],
-            bands=None if bands is None else bands.T,
-            example=example and (example[1], example[0]),
+        return cls(down, across, found, cells, None, None, inputs.words.language.rtl, joined)
+
+    def _turn(self) -> Self:
+        return replace(
+            self,
+            down=self.across,
+            across=self.down,
+            cells=[list(row) for row in zip(*self.cells, strict=True)],
+            bands=None if self.bands is None else self.bands.T,
+            example=self.example and (self.example[1], self.example[0]),
         )
-        lines = [sum(block.lines + HEAD_LINES for block in each.cut(width, 0)) for each in (upright, turned)]
-        return turned if lines[0] > 40 and lines[1] < (0.85 if lines[1] > 60 else 1) * lines[0] else upright
+
+    def _count_lines(self, width: float) -> int:
+        return sum(block.lines + HEAD_LINES for block in self.cut(width, 0))
+
+    def _is_better_turned(self, width: float, grids: int) -> bool:
+        """The first measure runs down the page, unless the grid is much shorter the other way round."""
+        upright, turned = (grids * each._count_lines(width) for each in (self, self._turn()))
+        return upright > 40 and turned < (0.85 if turned > 60 and grids == 1 else 1) * upright
 
     def cut(self, width: float, largest: float) -> list[Block]:
         """Cut the grid for this width in mm. Its type grows to at most `largest` pt."""
@@ -105,7 +160,7 @@ class Grid:
             rows = np.flatnonzero(filled[:, columns].any(axis=1)).tolist()
             marked = self._choose_marked_rows(rows, columns)
             describe = partial(self._describe, rows, columns, marked, width, across, largest)
-            blocks.append(Block(len(rows) + ceil(1.3 * len(marked)), describe))
+            blocks.append(Block(len(rows) + ceil(1.3 * len(marked)) + 2 * bool(self.title), describe))
         return blocks
 
     @cached_property
@@ -155,6 +210,7 @@ class Grid:
         mark_line = max(MARK_LINE, line)
         return {
             "grid": True,
+            "title": self.title,
             "down": self.down.name,
             "across": self.across.name,
             "found": self.found,

@@ -62,6 +62,11 @@ def find_example(inputs: PageInputs, table: LookupTable) -> tuple[int, int] | No
     return divmod(int(np.ravel_multi_index(index, table.cells.shape)[0]), int(table.cells[0].size))
 
 
+def find_example_rows(table: LookupTable) -> list[int]:
+    """Return the index of the example's heading for each measure."""
+    return [int(rows[0]) for rows in table.find_rows(table.rule.readings(make_example(table.rule)))]
+
+
 def name_cells(inputs: PageInputs, table: LookupTable) -> Markup:
     if table.is_final:
         return inputs.names.heading(inputs.rule.target.column)

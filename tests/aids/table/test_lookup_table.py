@@ -41,11 +41,40 @@ def test_a_cell_is_blank_only_if_every_animal_in_it_is_unlikely(limit):
     assert blank.sum() > 0.7 * rule.unlikely(herd).sum()
 
 
-def test_two_measures_never_get_points_to_add():
+def test_a_design_for_a_grid_never_gives_points_to_add():
     rule = rule_of("a + b", [(1000, 9000), (1000, 9000)])
     with pytest.raises(Unsuitable, match="cells"):
         LookupTable.of(rule, 200)
     assert LookupTable.in_lines(rule, 700).cells.ndim == 2
+
+
+def test_two_measures_get_points_only_where_no_cell_would_be_blank():
+    rule = rule_of("159 / sqrt(a * b)", [(1, 1000), (10, 10000)])
+    assert list(LookupTable.in_parts(rule, 110).points) == [(0,), (1,)]
+    with pytest.raises(Unsuitable):
+        LookupTable.in_parts(replace(rule, pair_limits=(PairLimit("a", "÷", "b", 0.1, 2),)), 110)
+
+
+@pytest.mark.parametrize(
+    ("formula", "groups"),
+    [
+        ("10^(1 + 0.1*a - 0.01*b*c + 0.05*b^2 + 0.1*c)", [(0,), (1, 2)]),
+        ("-b^2 * (a^2 + c^2) / (a + c)", [(0, 2), (1,)]),
+        ("100 / sqrt(a^b + b + c^2 * d + d^2 + c)", [(0, 1), (2, 3)]),
+        ("a * b * (c^2 + d^2) / (c + d)", [(0,), (1,), (2, 3)]),
+    ],
+)
+def test_the_parts_of_a_formula_that_splits_in_part_give_its_answers(formula, groups):
+    rule = rule_of(formula, [(2, 4)] * sum(map(len, groups)))
+    table, herd = LookupTable.in_parts(rule, 180), sample_animals(rule)
+    assert list(table.points) == groups
+    assert table.read(herd) == pytest.approx(rule.estimate(herd), rel=0.06)
+
+
+def test_measures_that_all_work_together_have_no_parts():
+    rule = rule_of("a*b + b*c + a*c + a^2", [(2, 4)] * 3)
+    with pytest.raises(Unsuitable, match="does not split into parts"):
+        LookupTable.in_parts(rule, 180)
 
 
 def test_a_heading_that_names_two_readings_has_its_cell_between_them():

@@ -66,6 +66,21 @@ def list_lines(words):
     return [sorted(line, key=lambda word: word.x) for line in lines]
 
 
+def list_cells(lines):
+    """Yield each cell of one block of a grid, after the numbers that head its row and its column."""
+    tops = [line for line in lines[:2] if all(word.bold for word in line)]
+    columns = {
+        top.right: tuple(number(w.text) for line in tops for w in line if abs(w.right - top.right) < 0.5)
+        for top in tops[0]
+    }
+    for head, *cells in lines[len(tops) :]:
+        require(head.bold and not any(cell.bold for cell in cells), "a row has no heading")
+        require(cells, f"the row for {head.text} is empty")
+        for cell in cells:
+            (column,) = [values for right, values in columns.items() if abs(right - cell.right) < 0.5]
+            yield tuple(map(number, head.text.split("–"))), column, cell
+
+
 def _join(words):
     return " ".join(word.text for word in words)
 
@@ -85,7 +100,7 @@ class Tables:
         if "In the cells" in text:
             self._read_grid()
         else:
-            self._read_lists()
+            self._read_lists(self._list_blocks())
         self.net = self._read_net()
 
     def _divide(self, pages):
@@ -128,26 +143,15 @@ class Tables:
         for heading, lines in self._list_blocks():
             words = _join(heading).lower()
             turned = words.rfind(self.names[0]) > words.rfind(self.names[1])
-            tops = [line for line in lines[:2] if all(word.bold for word in line)]
-            columns = {
-                top.right: tuple(
-                    number(w.text) for line in tops for w in line if abs(w.right - top.right) < 0.5
-                )
-                for top in tops[0]
-            }
-            self.heads[not turned].update(columns.values())
-            for head, *cells in lines[len(tops) :]:
-                require(head.bold and not any(cell.bold for cell in cells), "a row has no heading")
-                require(cells, f"the row for {head.text} is empty")
-                self.heads[turned].add(row := tuple(map(number, head.text.split("–"))))
-                for cell in cells:
-                    (column,) = [values for right, values in columns.items() if abs(right - cell.right) < 0.5]
-                    key = (column, row) if turned else (row, column)
-                    require(key not in self.grid, f"{key} is printed twice")
-                    self.grid[key] = cell
+            for row, column, cell in list_cells(lines):
+                self.heads[turned].add(row)
+                self.heads[not turned].add(column)
+                key = (column, row) if turned else (row, column)
+                require(key not in self.grid, f"{key} is printed twice")
+                self.grid[key] = cell
 
-    def _read_lists(self):
-        for heading, lines in self._list_blocks():
+    def _read_lists(self, blocks):
+        for heading, lines in blocks:
             first = [
                 word for word in heading if word.page == lines[0][0].page and word.y > lines[0][0].y - 22
             ]
@@ -251,7 +255,7 @@ class Tables:
             )
         if self.grid:
             middles = np.array([[float(sum(head) / len(head)) for head in key] for key in self.grid])
-            return _agree(self.grid.values(), equation.base(middles.T))
+            return check_rounding(self.grid.values(), equation.base(middles.T))
         keys = [np.array(list(self.lists[index]), dtype=float)[:, 0] for index in sorted(self.lists)]
         if count == 1:
             rows, base = list(self.lists[0].values()), equation.base(keys)
@@ -260,7 +264,7 @@ class Tables:
                 effects = [row[box] for row, box in zip(equation.effects, way, strict=False)]
                 cells += [row[way] for row in rows]
                 true += list(base + sum(effects) if equation.adds else base * np.prod(effects))
-            return _agree(cells, true)
+            return check_rounding(cells, true)
         ranges = [equation.term_range(index) for index in range(count)]
         printed = [[float(number(row[()].text)) for row in self.lists[at].values()] for at in range(count)]
         rate = float(f"{max(map(max, printed)) / np.ptp(ranges, axis=1).max():.1g}")
@@ -268,7 +272,7 @@ class Tables:
             points = rate * (equation.term(index, keys[index]) - ranges[index][0])
             require(np.abs(points - printed[index]).max() < 0.52, "wrong points")
         totals = equation.of_total(sum(low for low, _ in ranges) + keys[-1] / rate)
-        return _agree([row[()] for row in self.lists[count].values()], totals)
+        return check_rounding([row[()] for row in self.lists[count].values()], totals)
 
     @property
     def shape(self):
@@ -277,7 +281,7 @@ class Tables:
         return "grid" if len(self.grid) == len(self.heads[0]) * len(self.heads[1]) else "grid with blanks"
 
 
-def _agree(cells, true):
+def check_rounding(cells, true):
     span = np.ptp(true)
     for word, value in zip(cells, true, strict=True):
         cell = number(word.text)
