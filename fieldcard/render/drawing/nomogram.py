@@ -10,6 +10,7 @@ from markupsafe import Markup
 from fieldcard.aids.nomogram.adjusted import NAME_ROOM, AdjustedStraightedge
 from fieldcard.aids.nomogram.arrangement import BAND_ROOM
 from fieldcard.aids.nomogram.curved import CurvedStraightedge
+from fieldcard.aids.nomogram.curves.curve_chart import CurveChart
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.nomogram.rulers import SHORT_TICKS, Rulers
 from fieldcard.aids.nomogram.straightedge import Straightedge
@@ -18,6 +19,7 @@ from fieldcard.aids.scale import TICK_ROOM, Scale
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.box_names import Name, NameColumn
+from fieldcard.render.drawing.curve_chart import CurveDrawing
 from fieldcard.render.drawing.curved_nomogram import draw_curved, has_room_for_bands
 from fieldcard.render.drawing.scale_titles import Title, Titles
 from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
@@ -121,6 +123,8 @@ class NomogramDrawing:
 
     def _write_instructions(self) -> list[Markup]:
         say, chart, result = self.inputs.words.say, self.nomogram, write_letter(self.inputs.steps.base)
+        if isinstance(chart, CurveChart):
+            return self._curves(chart).write_instructions()
         letters = [write_letter(name) for name in self.inputs.steps.measures]
         if isinstance(chart, AdjustedStraightedge):
             return self._write_placings(chart)
@@ -160,6 +164,8 @@ class NomogramDrawing:
         return written
 
     def _draw(self, width: float, height: float) -> TemplateData:
+        if isinstance(self.nomogram, CurveChart):
+            return self._curves(self.nomogram).draw(width, height)
         size = self.nomogram.size
         zoom = max(1, min(width / size.width, height / self.least_height, 1.1 * width / 128, 1.5))
         svg = Svg(width, height, self.inputs.assets.fonts, self.inputs.words.digits, zoom)
@@ -178,6 +184,9 @@ class NomogramDrawing:
             above, below = self._draw_rulers(svg)
             rows = {"above": titles.above(above, []), "below": [titles.row(below)] if below else []}
         return {**svg.image(), "names": [], **rows}
+
+    def _curves(self, chart: CurveChart) -> CurveDrawing:
+        return CurveDrawing(self.inputs, chart, lambda index: self._title(index, chart))
 
     def _title(self, index: int | None, *charts: Nomogram | None, final: bool = False) -> tuple[str, Markup]:
         """Title a measure's scale, or the result's. With two systems, the units stand as their ticks do."""

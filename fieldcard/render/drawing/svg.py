@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from math import atan2, degrees
 from xml.sax.saxutils import escape, quoteattr
 
 from fieldcard.aids.ticks import Tick
@@ -60,9 +61,19 @@ class Svg:
         """Write a scale's label around a point."""
         self._figures(self.digits(value), *centre, "middle", LABEL_SIZE * self.zoom)
 
+    def slanted_label(self, text: str, start: Point, end: Point) -> None:
+        """Write a label along the middle of a line, the right way up."""
+        (x0, y0), (x1, y1) = sorted((start, end))
+        x, y, size = (x0 + x1) / 2, (y0 + y1) / 2, LABEL_SIZE * self.zoom
+        width, turn = _measure_figures(text, size), degrees(atan2(y1 - y0, x1 - x0))
+        turn -= 180 * (turn > 80)  # an upright label reads upward
+        self._label_boxes.append((x0 - 0.5, min(y0, y1) - 0.5, x1 + 0.5, max(y0, y1) + 0.5))
+        how = f'textLength="{width:.3f}" transform="rotate({turn:.2f} {x:.3f} {y:.3f})"'
+        self._write(text, x - width / 2, y, size, how)
+
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
-        width = size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
+        width = _measure_figures(text, size)
         # A label at the very start of a level scale is moved in, or half of it would be cut off.
         left, half = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle")), DIGIT_HEIGHT * size / 2
         self._label_boxes.append((left, y - half, left + width, y + half))
@@ -126,6 +137,10 @@ class Svg:
         )
         source = "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
         return {"src": source, "style": f"width:{width}mm;height:{height}mm"}
+
+
+def _measure_figures(text: str, size: float) -> float:
+    return size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
 
 
 def _crossing(start: Point, end: Point, box: LabelBox) -> tuple[float, float] | None:

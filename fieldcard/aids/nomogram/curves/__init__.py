@@ -1,0 +1,1 @@
+"""Charts of labelled curves on a grid, alone or in a chain."""

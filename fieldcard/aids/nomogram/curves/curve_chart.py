@@ -1,0 +1,118 @@
+"""A chart of labelled curves on a grid, with one panel for two measures and a chain of panels for more.
+
+The panels stand one above another. The last two share their upright grid lines, so a reader goes straight
+down from one to the other. With four measures, a first panel gives a number that the reader carries.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.nomogram.curves.axis import Axis
+from fieldcard.aids.nomogram.curves.links import Values
+from fieldcard.aids.nomogram.curves.panel import Panel
+from fieldcard.aids.nomogram.curves.plans import Plan, rank_plans
+from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
+from fieldcard.aids.scale import Scale, measure_width
+from fieldcard.rule import Floats, Rule
+from fieldcard.rule.digits import plain
+from fieldcard.rule.forms import FORMS
+
+# In mm.
+TICK_ROOM = 2.6  # between an axis and its labels
+FOOT = 4.8  # under a panel, for its labels
+BETWEEN = 5  # two panels that share their grid lines
+TITLES = 14  # between two panels that do not
+LABEL_SPACE = 2  # between two labels that stand side by side
+SHORTEST = 22  # side of a panel
+TRIES = 4
+
+
+class Grid(NamedTuple):
+    tick_gap: float  # mm
+    keeps_steps: bool  # no division or curve is finer than a measure's own step
+
+
+class CurveChart(Nomogram):
+    """It can show any function of two measures, and any formula that is a chain of such functions."""
+
+    def __init__(self, rule: Rule, size: ChartSize, grid: Grid) -> None:
+        super().__init__(rule, size, rule.system)
+        self.grid, count = grid, len(rule.measures)
+        if count < 2 or rule.form in FORMS:  # a fitted rule splits, and reads better on parallel scales
+            raise Unsuitable
+        height = size.length - (FOOT, BETWEEN, FOOT + BETWEEN + TITLES)[count - 2]
+        if height < SHORTEST * (count - 1):
+            raise Unsuitable("its chain of charts does not fit")
+        ranked = rank_plans(rule, size.width - 14, height, grid.tick_gap)
+        if not ranked:
+            raise Unsuitable("its formula cannot be worked out two quantities at a time")
+        tried = []
+        for plans in ranked[:TRIES]:
+            with suppress(Unsuitable):
+                self._lay_out(plans)
+                tried.append((self._measure_error(plans), self.panels, self.left, self.right))
+        if not tried:
+            raise Unsuitable("its curves would be too close together to label")
+        _, self.panels, self.left, self.right = min(tried, key=itemgetter(0))
+
+    def follow(self, readings: list[Floats], slip: float = 0) -> Values:
+        """Return the measures, and what is read from each panel."""
+        values = dict(enumerate(readings))
+        for seed, panel in enumerate(self.panels):
+            values[panel.link.output] = panel.read(values, draw_slips(len(readings[0]), slip, seed))
+        return values
+
+    def base(self, readings: list[Floats], slip: float) -> Floats:
+        return self.follow(readings, slip)[self.panels[-1].link.output]
+
+    def _measure_error(self, plans: tuple[Plan, ...]) -> float:
+        """Read the surveyed animals, and weigh the usual error and the worst as the reading gate does."""
+        values, last = {i: x for plan in plans for i, x in plan.survey.values.items()}, plans[-1].survey
+        found = self.base([values[i] for i in range(len(self.rule.measures))], 0)
+        errors = last.weight * np.abs(found - values[last.link.output])
+        return round(float(max(3 * np.percentile(errors, 95), errors.max())), 6)
+
+    def _lay_out(self, plans: tuple[Plan, ...]) -> None:
+        shared = plans[-1].across if len(plans) > 1 else None
+        ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap) for plan in plans]
+        ends = [self._widen(p.across, p.axes[0]) for p in plans if p.across != shared]
+        overhang = max((measure_width(plain(end)) / 2 for a in ends for end in (a.low, a.high)), default=0)
+        # The room beside the panels, in mm.
+        self.left = max(overhang + 1, *(scale.widest + TICK_ROOM for _, scale in ups))
+        self.right = overhang + 1
+        self.panels = []
+        for plan, (up, up_scale) in zip(plans, ups, strict=True):
+            across = replace(plan.axes[0], length=self.size.width - self.left - self.right)
+            if plan.across == shared:
+                across = across.widen()
+                scale = across.divide_evenly(1.25 * self.grid.tick_gap)
+            else:
+                across, scale = self._graduate_across(plan.across, across)
+            axes, scales = {plan.across: across, plan.up: up}, {plan.across: scale, plan.up: up_scale}
+            self.panels.append(Panel(plan, axes, scales, self._find_finest(plan.curves)))
+
+    def _find_finest(self, quantity: int) -> float:
+        if quantity >= len(self.rule.measures):
+            return 0
+        return self.rule.measures[quantity].step / (1 if self.grid.keeps_steps else 100)
+
+    def _widen(self, quantity: int, axis: Axis) -> Axis:
+        """Only the result's axis needs round ends. The others have them."""
+        return axis.widen() if quantity == 2 * len(self.rule.measures) - 2 else axis
+
+    def _graduate(self, quantity: int, axis: Axis, label_gap: float) -> tuple[Axis, Scale]:
+        axis = self._widen(quantity, axis)
+        label_gap = max(label_gap, 3.5 * self.grid.tick_gap)
+        return axis, axis.graduate(self.grid.tick_gap, label_gap, self._find_finest(quantity))
+
+    def _graduate_across(self, quantity: int, axis: Axis) -> tuple[Axis, Scale]:
+        """Labels that stand side by side need a gap that depends on how wide they turn out."""
+        gap = self.size.label_gap + LABEL_SPACE
+        while (found := self._graduate(quantity, axis, gap))[1].widest + LABEL_SPACE > gap:
+            gap = found[1].widest + LABEL_SPACE
+        return found

@@ -1,0 +1,172 @@
+"""Choose which quantities are the axes of each link, and which axes are logarithmic.
+
+Every choice is scored from the formula's slopes, by how far a reader's small slips would move the answer.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import permutations, product
+from math import hypot
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.aids.nomogram.curves.axis import Axis
+from fieldcard.aids.nomogram.curves.links import Chain, Link, Values, list_chains
+from fieldcard.aids.sample_animals import sample_between_marks
+from fieldcard.rule import Floats, Rule
+
+CURVE_GAP = 2.1  # mm between curves where they are labelled
+CLOSEST = 0.9  # mm between curves of the output where they crowd
+CORNER = 3  # mm from a corner, in which a curve of the output is too short to label
+LOGARITHM_COST = 1.12  # an even axis is easier to read, so a logarithmic one must gain this much
+SHARES = {1: [(1.0,)], 2: [(0.5, 0.5), (0.34, 0.66)], 3: [(0.32, 0.3, 0.38)]}  # of the height, for each link
+_STRETCHES = 20  # of a family of curves, each with its own spacing
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A link's quantities and slopes for a spread of animals."""
+
+    link: Link
+    values: Values
+    slopes: Values  # of the output, in each quantity
+    weight: Floats  # the error in the answer, as a share, for a unit of error in the output
+
+    @cached_property
+    def stretches(self) -> dict[int, np.ndarray]:
+        """For each quantity, the animals in equal groups from its low end to its high end."""
+        return {i: np.argsort(x, kind="stable").reshape(_STRETCHES, -1) for i, x in self.values.items()}
+
+    def can_be_curves(self, quantity: int) -> bool:
+        """The curves of an input would cross where its effect turns."""
+        slopes = self.slopes[quantity]
+        return bool(min(slopes.max(), -slopes.min()) <= 1e-6 * np.abs(slopes).max())
+
+
+class Plan(NamedTuple):
+    """One way to draw a link."""
+
+    survey: Survey
+    across: int
+    up: int
+    curves: int
+    axes: tuple[Axis, Axis]
+
+    def estimate_steps(self) -> tuple[Floats, Floats]:
+        """Return values of the curves' quantity, and the least step from curve to curve at each."""
+        values, slopes, groups = self.survey.values, self.survey.slopes, self.survey.stretches[self.curves]
+        in_a_mm = self._measure_steepness() / (np.abs(slopes[self.curves]) + 1e-300)
+        usual, crowded = np.sort(in_a_mm[groups])[:, [groups.shape[1] // 2, -groups.shape[1] // 10]].T
+        middles, steps = groups[:, groups.shape[1] // 2], CURVE_GAP * usual
+        if self.curves == self.survey.link.output:
+            # Its first and last curves are short, so one animal can speak for each.
+            first, last = groups[0, 0], groups[-1, -1]
+            middles = np.r_[first, middles, last]
+            steps = np.r_[
+                CURVE_GAP * in_a_mm[first], np.maximum(steps, CLOSEST * crowded), CURVE_GAP * in_a_mm[last]
+            ]
+        low, high = self.survey.link.spans[self.curves]
+        return values[self.curves][middles], steps.clip((high - low) / 1e7, high - low)
+
+    def estimate_error(self, tick_gap: float) -> float:
+        survey, steepness = self.survey, self._measure_steepness()
+        steps = np.interp(survey.values[self.curves], *self.estimate_steps())
+        # Half divisions on the axes, and quarters between two curves.
+        between = np.maximum(np.abs(survey.slopes[self.curves]) * steps / 4, steepness * CURVE_GAP / 5)
+        if self.curves == survey.link.output:
+            (low, high), outputs = survey.link.spans[self.curves], survey.values[self.curves]
+            between = np.maximum(between, CORNER * steepness - np.minimum(outputs - low, high - outputs))
+        errors = np.sort(survey.weight * np.hypot(steepness * tick_gap / 2, between))
+        usual = np.sqrt(np.mean(errors[len(errors) // 2 : -len(errors) // 100] ** 2))
+        cost = LOGARITHM_COST ** sum(axis.logarithmic for axis in self.axes)
+        return float(f"{max(usual, errors[-2] / 4) * cost:.6g}")
+
+    def _measure_steepness(self) -> Floats:
+        """Return how much the output changes in a mm straight across the curves."""
+        values, slopes = self.survey.values, self.survey.slopes
+        pairs = zip((self.across, self.up), self.axes, strict=True)
+        across, up = (slopes[i] * axis.measure_rate(values[i]) for i, axis in pairs)
+        return np.asarray(np.hypot(across, up))
+
+
+def rank_plans(rule: Rule, width: float, height: float, tick_gap: float) -> list[tuple[Plan, ...]]:
+    """List the ways to draw a rule, best first. Its last two links share the axis that runs across."""
+    ranked: list[tuple[float, tuple[Plan, ...]]] = []
+    for surveys in _survey_chains(rule):
+        shared = surveys[-2].link.output if len(surveys) > 1 else None
+        for shares in SHARES[len(surveys)]:
+            scored = [
+                [
+                    (plan.estimate_error(tick_gap), plan)
+                    for plan in _list_plans(each, width, height * share, shared)
+                ]
+                for each, share in zip(surveys, shares, strict=True)
+            ]
+            for choice in product(*(sorted(each, key=itemgetter(0))[:6] for each in scored)):
+                errors, plans = zip(*choice, strict=True)
+                if len({plan.axes[0] for plan in plans[-2:]}) == 1:
+                    ranked.append((hypot(*errors), plans))
+    # Of those that differ only in their axes, the best stands for all.
+    unlike: dict[object, tuple[Plan, ...]] = {}
+    for _, plans in sorted(ranked, key=itemgetter(0)):
+        unlike.setdefault(tuple((plan.survey, plan.curves) for plan in plans), plans)
+    return list(unlike.values())
+
+
+def _list_plans(survey: Survey, width: float, height: float, shared: int | None) -> Iterator[Plan]:
+    link = survey.link
+
+    def list_axes(quantity: int, length: float) -> list[Axis]:
+        low, high = link.spans[quantity]
+        return [Axis(low, high, length, log) for log in (False, True) if not log or high > 2 * low > 0]
+
+    for across, up, curves in permutations(link.spans):
+        # A reader starts at the bottom and ends at the side, unless the grid leads on to another link.
+        is_placed = across == shared if shared in link.spans else across != link.output
+        if is_placed and survey.can_be_curves(curves):
+            for axes in product(list_axes(across, width), list_axes(up, height)):
+                yield Plan(survey, across, up, curves, axes)
+
+
+@lru_cache(maxsize=4)
+def _survey_chains(rule: Rule) -> list[list[Survey]]:
+    samples = sample_between_marks(rule, 20 * _STRETCHES)
+    measures = {i: np.concatenate([s.measures[c] for s in samples]) for i, c in enumerate(rule.ranges)}
+    corners = np.array(list(product(*rule.ranges.values())))
+    for i, x in measures.items():
+        x[: len(corners)] = corners[:, i]  # where curves are fewest, and readings often worst
+    surveys = (_survey(rule, chain, measures) for chain in list_chains(rule))
+    return [each for each in surveys if all(np.isfinite(survey.weight).all() for survey in each)]
+
+
+@np.errstate(all="ignore")
+def _survey(rule: Rule, chain: Chain, measures: Values) -> list[Survey]:
+    values = dict(measures)
+    for link in chain:
+        values[link.output] = link.function({i: values[i] for i in link.inputs}).clip(
+            *link.spans[link.output]
+        )
+    answers = np.abs(values[chain[-1].output])
+    low, high = chain[-1].spans[chain[-1].output]
+    is_clear_of_zero = low * high > 0 and (rule.target.positive or answers.min() > (high - low) / 100)
+    sizes = np.maximum(answers, 0 if is_clear_of_zero else (high - low) / 10)
+    weights = {
+        chain[-1].output: np.full(len(sizes), 1 / (high - low)) if rule.error_unit.absolute else 1 / sizes
+    }
+    surveys: list[Survey] = []
+    for link in reversed(chain):
+        slopes = {i: _find_slope(link, values, i) for i in link.inputs} | {link.output: np.ones(len(answers))}
+        weights |= {i: weights[link.output] * np.abs(slopes[i]) for i in link.inputs}
+        surveys.insert(0, Survey(link, {i: values[i] for i in link.spans}, slopes, weights[link.output]))
+    return surveys
+
+
+def _find_slope(link: Link, values: Values, quantity: int) -> Floats:
+    (low, high), x = link.spans[quantity], values[quantity]
+    reach = 1e-3 * (np.minimum(x, high - low) if low > 0 else high - low)
+    ends = np.maximum(x - reach, low), np.minimum(x + reach, high)
+    before, after = (link.function({i: values[i] for i in link.inputs} | {quantity: end}) for end in ends)
+    return np.asarray((after - before) / (ends[1] - ends[0]))

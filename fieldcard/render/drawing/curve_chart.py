@@ -1,0 +1,166 @@
+"""Draw a chart of labelled curves into the room that its page has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from markupsafe import Markup
+
+from fieldcard.aids.nomogram.curves.curve_chart import BETWEEN, FOOT, TITLES, CurveChart
+from fieldcard.aids.nomogram.curves.labels import MARGIN, Curve, move_labels
+from fieldcard.aids.nomogram.curves.lines import Points, find_points, measure_along
+from fieldcard.aids.nomogram.curves.links import Values
+from fieldcard.aids.nomogram.curves.panel import Panel
+from fieldcard.aids.sample_animals import make_example
+from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.scale_titles import Title, Titles
+from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
+from fieldcard.render.parts.names import write_letter
+from fieldcard.render.parts.page_inputs import PageInputs
+
+CARRIED = "X"  # the letter of the number that a reader carries from one picture to the next
+END_ROOM = 1.5  # mm above and below a picture's panels, for half a label
+EM = 3.18  # mm, of 9 pt type
+TICK_REACH = 0.7  # of a tick's usual length
+BOLD, THIN = 0.42, 0.24  # mm, of curves
+GRID_GREYS = ("#8c8c8c", "#a8a8a8", "#c8c8c8")
+
+
+@dataclass(frozen=True)
+class PanelFrame:
+    """Stretches one panel to its place in a picture."""
+
+    svg: Svg
+    panel: Panel
+    origin: complex  # its bottom left corner
+    width: float
+    height: float
+
+    def stretch(self, points: Points) -> Points:
+        corner = self.panel.corner
+        across, up = self.width * points.real / corner.real, self.height * points.imag / corner.imag
+        return np.asarray(self.origin + across - 1j * up)
+
+    def point(self, across: float, up: float) -> Point:
+        return _list_points(self.stretch(np.array([complex(across, up)])))[0]
+
+    def draw_grid(self, lead_in: float) -> None:
+        """The upright lines start `lead_in` mm above the panel, where they leave the one before."""
+        svg, panel, corner = self.svg, self.panel, self.panel.corner
+        across, up = panel.scales[panel.across].ticks, panel.scales[panel.up].ticks
+        (left, bottom), (right, top) = self.point(0, 0), self.point(corner.real, corner.imag)
+        for rank, grey in reversed(list(enumerate(GRID_GREYS))):
+            xs = (self.point(tick.at, 0)[0] for tick in across if tick.rank == rank)
+            ys = (self.point(0, tick.at)[1] for tick in up if tick.rank == rank)
+            lines = [f"M{x:.3f} {top - lead_in:.3f}V{bottom:.3f}" for x in xs]
+            lines += [f"M{left:.3f} {y:.3f}H{right:.3f}" for y in ys]
+            svg.background("".join(lines), f'fill="none" stroke="{grey}" stroke-width="0.16"')
+        svg.line((left, top), (left, bottom), (right, bottom), (right, top), (left, top), weight=0.25)
+        svg.scale(up, lambda at: self.point(0, at), (-1, 0), reach=TICK_REACH)
+        if across[0].labelled:
+            svg.scale(across, lambda at: self.point(at, 0), (0, 1), reach=TICK_REACH)
+
+    def draw_curve(self, curve: Curve) -> None:
+        svg, line = self.svg, self.stretch(curve.line)
+        along, half = measure_along(line), curve.half_gap * svg.zoom
+        middle = np.interp(curve.label_at, measure_along(curve.line), along)
+        start, end = find_points(line, middle + np.array([-half, half]))
+        for piece in (np.r_[line[along < middle - half], start], np.r_[end, line[along > middle + half]]):
+            svg.line(*_list_points(piece), weight=(BOLD if curve.is_bold else THIN) * svg.zoom)
+        inset = (end - start) * MARGIN / curve.half_gap / 4
+        blank = "M{:.2f} {:.2f}L{:.2f} {:.2f}".format(
+            *np.ravel(_list_points(np.r_[start + inset, end - inset]))
+        )
+        svg.background(blank, f'stroke="#fff" stroke-width="{0.95 * LABEL_SIZE * svg.zoom:.2f}"')
+        svg.slanted_label(svg.digits(curve.value), *_list_points(np.r_[start, end]))
+
+
+@dataclass(frozen=True)
+class CurveDrawing:
+    """Draws the panels that share grid lines as one picture, and a panel before them as another."""
+
+    inputs: PageInputs
+    chart: CurveChart
+    name: Callable[[int | None], tuple[str, Markup]]  # the letter and title of a measure, or of the result
+
+    def write_instructions(self) -> list[Markup]:
+        panels, sentences = self.chart.panels, []
+        for panel in panels:
+            if panel.across == panel.link.output:
+                key = "read_to_curve" if len(panels) == 2 else "read_to_curve_next"
+            elif len(panels) > 1 and panel is panels[-1]:
+                key = "read_down_to_level" if panel.reads_curves else "read_down_to_curve"
+            else:
+                key = "read_on_curves" if panel.reads_curves else "read_up_to_curve"
+            quantities = {"bottom": panel.across, "side": panel.up, "curves": panel.family}
+            letters = {place: write_letter(self._name(i)[0]) for place, i in quantities.items()}
+            sentences.append(self.inputs.words.say(key, **letters))
+        return [*sentences, self.inputs.words.say("read_between_curves")]
+
+    def draw(self, width: float, height: float) -> TemplateData:
+        panels, size = self.chart.panels, self.chart.size
+        groups = [group for group in (panels[:-2], panels[-2:]) if group]
+        designed = [sum(panel.corner.imag for panel in group) for group in groups]
+        around = [2 * END_ROOM + (FOOT - END_ROOM if len(group) == 1 else BETWEEN) for group in groups]
+        height -= TITLES * (len(groups) - 1)
+        zoom = max(1, min(width / size.width, height / sum(designed + around), 1.1 * width / 128, 1.5))
+        stretch = (height - zoom * sum(around)) / sum(designed)
+        pictures = []
+        for group, own, margins in zip(groups, designed, around, strict=True):
+            svg = Svg(
+                width,
+                stretch * own + zoom * margins,
+                self.inputs.assets.fonts,
+                self.inputs.words.digits,
+                zoom,
+            )
+            self._draw_panels(svg, group, stretch)
+            pictures.append({**svg.image(), **self._set_titles(svg, group)})
+        return {**pictures[-1], "before": pictures[:-1], "names": []}
+
+    @cached_property
+    def _example(self) -> Values:
+        return self.chart.follow(self.inputs.rule.readings(make_example(self.inputs.rule)))
+
+    def _name(self, quantity: int) -> tuple[str, Markup]:
+        if quantity < len(self.inputs.rule.measures):
+            return self.name(quantity)
+        is_result = quantity == self.chart.panels[-1].link.output
+        return self.name(None) if is_result else (CARRIED, self.inputs.words.say("points"))
+
+    def _set_titles(self, svg: Svg, panels: list[Panel]) -> TemplateData:
+        """Each panel's side scale is named at the left, and its curves at the right."""
+        titles, rows = Titles(svg.width, EM * max(svg.zoom, self.inputs.paper.zoom)), []
+        for panel in panels:
+            letter, text = self._name(panel.family)
+            curves = self.inputs.words.say("curves_of", name=write_letter(letter) + " " + text)
+            rows.append([Title(-3, *self._name(panel.up), 1), Title(svg.width + 3, "", curves, -1)])
+        if len(panels) == 1:
+            rows.append([Title(svg.width / 2, *self._name(panels[0].across))])
+        return {"above": [titles.row(rows[0])], "below": [titles.row(rows[1])]}
+
+    def _draw_panels(self, svg: Svg, panels: list[Panel], stretch: float) -> None:
+        left, top = self.chart.left * svg.zoom, END_ROOM * svg.zoom
+        width = svg.width - left - self.chart.right * svg.zoom
+        turns = []
+        for index, panel in enumerate(panels):
+            height = stretch * panel.corner.imag
+            frame = PanelFrame(svg, panel, complex(left, top + height), width, height)
+            frame.draw_grid(index * BETWEEN * svg.zoom)
+            turn = panel.locate(self._example)[0]
+            example = np.array([1j * turn.imag, turn, turn.real + 1j * index * panel.corner.imag])
+            for curve in move_labels(panel.curves, panel.corner, example):
+                frame.draw_curve(curve)
+            turns.append(_list_points(frame.stretch(example)))
+            top += height + BETWEEN * svg.zoom
+        path = turns[0] if len(turns) == 1 else [*turns[0][:2], *turns[1][1::-1]]
+        for start, end in pairwise(path):
+            svg.dashes(start, end)
+        for centre in path:
+            svg.ring(centre)
+
+
+def _list_points(points: Points) -> list[Point]:
+    return list(zip(points.real.tolist(), points.imag.tolist(), strict=True))
