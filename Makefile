@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DONKEYS := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing
+SAVED := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing cattle
+UNCHECKED := zebu sheep goats pigs horses
 
 .PHONY: cards test lint refresh benchmark calibration setup system
 
@@ -15,11 +16,11 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# After a change to a rule or a page. Needs the donkey data: `fieldcard download donkeys`.
+# After a change to a rule or a page. Needs the data from `fieldcard download donkeys` and `fieldcard download cattle`.
 refresh: setup
-	$(BIN)/fieldcard build $(DONKEYS)
+	$(BIN)/fieldcard build $(SAVED) $(UNCHECKED)
 	$(BIN)/fieldcard build donkeys --lang all --only card
-	for card in $(DONKEYS); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
+	for card in $(SAVED); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
 	$(BIN)/python scripts/gallery.py
 
 benchmark: setup
