@@ -6,7 +6,7 @@ from functools import partial
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.kind import AidKind, allow_between_steps
 from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge, TwoSidedStraightedge
-from fieldcard.aids.nomogram.curved import CurvedStraightedge
+from fieldcard.aids.nomogram.curved import list_curved_designs
 from fieldcard.aids.nomogram.curves.designs import PAGE_CURVES, POCKET_CURVES
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.rulers import Rulers
@@ -43,8 +43,7 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
         adjusted["adjusted-two-sided-190x146"] = partial(make, TwoSidedStraightedge, sizes[1])
     last_resorts = list(map(allow_between_steps, designs))
     if not other_units:
-        curved = [{f"curved-{s.length}x{s.width}": partial(CurvedStraightedge, size=s)} for s in sizes]
-        last_resorts += [*curved, *map(allow_between_steps, curved)]
+        last_resorts += list_curved_designs(sizes)
         last_resorts += POCKET_CURVES if sizes == POCKET_SIZES else PAGE_CURVES
     return AidKind(
         kind,

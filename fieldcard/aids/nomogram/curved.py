@@ -1,9 +1,12 @@
 """A straight-edge chart of two measures whose three scales may be curved or slanted."""
 
+from functools import partial
+
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable
-from fieldcard.aids.nomogram.curved_costs import Points
+from fieldcard.aids.kind import Designs, allow_between_steps
+from fieldcard.aids.nomogram.curved_costs import CLOSE, ROOMY, Gap, Points
 from fieldcard.aids.nomogram.curved_layout import ALONG, find_layout, stretch
 from fieldcard.aids.nomogram.curved_marks import CLEAR, CurvedScale, is_legible
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
@@ -19,11 +22,12 @@ LABEL_GAPS = (1, 1.2, 1.5, 1.9, 2.4)  # times the usual gap: labels on a slantin
 class CurvedStraightedge(Nomogram):
     """The measures' scales are on the outside, and the ruler crosses the answer's between them."""
 
-    def __init__(self, rule: Rule, size: ChartSize) -> None:
+    def __init__(self, rule: Rule, size: ChartSize, gaps: tuple[Gap, ...] = ROOMY) -> None:
         super().__init__(rule, size, rule.system)
         if len(rule.measures) != 2:
             raise Unsuitable("")  # the designs before it give the reason
-        self.layout = find_layout(rule.printed.expression, tuple(rule.ranges.items()), rule.error_unit.absolute)
+        ranges = tuple(rule.ranges.items())
+        self.layout = find_layout(rule.printed.expression, ranges, rule.error_unit.absolute, gaps)
         if not self.layout.is_orderly:
             raise Unsuitable("no three scales were found on which a straight-edge gives its answer")
         self.height = size.length + 2 * END_ROOM
@@ -108,3 +112,11 @@ class CurvedStraightedge(Nomogram):
             for curve, parameters in enumerate(self.layout.checks)
         )
         return float(np.abs(self._cross(first, second) - answer).max())
+
+
+def list_curved_designs(sizes: tuple[ChartSize, ...]) -> list[Designs]:
+    """List them from coarse to fine. The last gains a little by letting its scales stand closer."""
+    roomy = [{f"curved-{s.length}x{s.width}": partial(CurvedStraightedge, size=s)} for s in sizes]
+    last = sizes[-1]
+    close = {f"curved-close-{last.length}x{last.width}": partial(CurvedStraightedge, size=last, gaps=CLOSE)}
+    return [*roomy, *map(allow_between_steps, [*roomy, close])]

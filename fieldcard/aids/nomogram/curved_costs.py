@@ -20,10 +20,20 @@ FLATTEST = 6  # the most that a curve may run across for each step up
 EASY_SLANT = 1.2  # the same, up to which labels stand well beside it
 SLOWEST = 0.02  # the least that a curve may rise for each unit of its parameter
 FIRMNESS = 30  # the weight of a limit that is broken
-# The room between the answer's curve and a measure's, and its weight. The answer's labels stand on the
-# right. Dose bands stand on the left, but a chart can do without them.
-GAPS = ((0, 0.025, FIRMNESS), (0, 0.075, 1), (1, 0.11, FIRMNESS))
 STIFFNESS = 0.01  # the weight of a bend, which keeps a scale straight where a bend would gain nothing
+
+
+class Gap(NamedTuple):
+    """The room that is wanted between the answer's curve and a measure's."""
+
+    measure: int
+    least: float
+    weight: float = FIRMNESS
+
+
+# The answer's labels stand on its right. Dose bands stand on its left, but a chart can do without them.
+ROOMY = (Gap(0, 0.04), Gap(0, 0.075, weight=2), Gap(1, 0.11))
+CLOSE = (Gap(0, 0.025), Gap(1, 0.08))
 
 
 def list_terms(parameters: Floats) -> Floats:
@@ -44,12 +54,12 @@ class Residuals(NamedTuple):
 class LayoutCost:
     """The cost of any layout, judged on some rulers that are laid all over the chart."""
 
-    def __init__(self, parameters: Floats, harm: Floats) -> None:
+    def __init__(self, parameters: Floats, harm: Floats, gaps: tuple[Gap, ...]) -> None:
         """For each ruler, take its three parameters and the error that a unit of the answer's would make."""
         self.terms = np.stack([list_terms(each) for each in parameters])
         self.slopes = list_slopes(parameters[2])
         self.spots = list_terms(np.linspace(-1, 1, 65))
-        self.harm = harm
+        self.harm, self.gaps = harm, gaps
         self.linear, self.wanted, self.is_limit = _list_linear_costs()
 
     def weigh_slips(self, curves: Points) -> None:
@@ -91,7 +101,7 @@ class LayoutCost:
         points = curves @ self.spots.T
         gaps = points[2, ::2, None] - points[:2, None, :]
         nearest = np.abs(gaps).argmin(axis=2)
-        for side, least, weight in GAPS:
+        for side, least, weight in self.gaps:
             gap = gaps[side, np.arange(gaps.shape[1]), nearest[side]]
             near = np.flatnonzero(np.abs(gap) < least)
             way = np.outer([side - 1, -side, 1], weight * gap[near] / np.abs(gap[near]))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curved_costs import TERMS, WIDTH, LayoutCost, Points, list_terms
+from fieldcard.aids.nomogram.curved_costs import TERMS, WIDTH, Gap, LayoutCost, Points, list_terms
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.tree import Expression, evaluate
 
@@ -77,8 +77,15 @@ def stretch(points: Points, across: float, up: float) -> Points:
     return np.asarray(points.real * across + 1j * points.imag * up)
 
 
-@lru_cache(maxsize=32)  # every size of a chart has the same layout, when it is verified and when it is printed
-def find_layout(expression: Expression, ranges: tuple[tuple[str, tuple[float, float]], ...], absolute: bool) -> Layout:
+@lru_cache(
+    maxsize=32
+)  # every size of a chart has the same layout, when it is verified and when it is printed
+def find_layout(
+    expression: Expression,
+    ranges: tuple[tuple[str, tuple[float, float]], ...],
+    absolute: bool,
+    gaps: tuple[Gap, ...],
+) -> Layout:
     """A slip costs the error that it makes: in the answer's unit if `absolute`, or else as a share of it."""
     (first, first_range), (second, second_range) = ranges
 
@@ -87,7 +94,7 @@ def find_layout(expression: Expression, ranges: tuple[tuple[str, tuple[float, fl
 
     spans = _find_spans(formula, Span(*first_range), Span(*second_range))
     parameters = _lay_rulers(formula, spans, RULERS)
-    cost = LayoutCost(parameters, _measure_harm(spans[2], parameters[2], absolute))
+    cost = LayoutCost(parameters, _measure_harm(spans[2], parameters[2], absolute), gaps)
     curves = _start_straight(parameters)
     for strictness in STRICTNESS:
         cost.weigh_slips(curves)
@@ -103,7 +110,9 @@ def _find_spans(formula: Formula, first: Span, second: Span) -> tuple[Span, ...]
         raise Unsuitable("a measure has no effect that can be drawn")
     rises = (answers[-1] - answers[0]).sum(), (answers[:, -1] - answers[:, 0]).sum()
     even = 1e-9 * np.abs(answers).max()
-    turned = (Span(*span[:: -1 if rise < -even else 1]) for span, rise in zip((first, second), rises, strict=True))
+    turned = (
+        Span(*span[:: -1 if rise < -even else 1]) for span, rise in zip((first, second), rises, strict=True)
+    )
     return *turned, Span(float(answers.min()), float(answers.max()))
 
 

@@ -17,7 +17,9 @@ BAND_WIDTH = 5.5  # mm, straight across from the answer's curve
 BAND_HEIGHT = 3.2  # mm that a band needs for its number
 
 
-def draw_curved(svg: Svg, chart: CurvedStraightedge, example: list[Floats], doses: DoseChart | None) -> list[float]:
+def draw_curved(
+    svg: Svg, chart: CurvedStraightedge, example: list[Floats], doses: DoseChart | None
+) -> list[float]:
     """Draw the chart with its example and any bands, and return how far across each scale's top is."""
     scales = _stretch_to_fit(chart, svg)
     svg.zoom = scales[0].zoom
@@ -54,7 +56,9 @@ def _stretch_to_fit(chart: CurvedStraightedge, svg: Svg) -> list[CurvedScale]:
         across, up = zoom + share * (widest - zoom), zoom + share * (tallest - zoom)
         spare = room - complex(chart.inner.real * across, chart.inner.imag * up)
         # Any spare height is left below, so that the scales start at their titles.
-        corner = zoom * chart.margins[0] - stretch(chart.margins[0], across, up) + stretch(np.array(spare), 0.5, 1)
+        corner = (
+            zoom * chart.margins[0] - stretch(chart.margins[0], across, up) + stretch(np.array(spare), 0.5, 1)
+        )
         scales = [each.move(across, up, complex(corner), marks) for each in chart.scales]
         if is_legible(scales, svg.width, svg.height):
             break
