@@ -19,8 +19,10 @@ WIDTH = 0.66  # of the layout, whose height is 1
 FLATTEST = 6  # the most that a curve may run across for each step up
 EASY_SLANT = 1.2  # the same, up to which labels stand well beside it
 SLOWEST = 0.02  # the least that a curve may rise for each unit of its parameter
+SHARPEST = 7  # curvature past which a bend costs more, so that a curve does not end in a hook
 FIRMNESS = 30  # the weight of a limit that is broken
 STIFFNESS = 0.01  # the weight of a bend, which keeps a scale straight where a bend would gain nothing
+NODES = np.cos(np.linspace(np.pi, 0, 25))  # the parameters at which a curve's shape is judged
 
 
 class Gap(NamedTuple):
@@ -32,7 +34,7 @@ class Gap(NamedTuple):
 
 
 # The answer's labels stand on its right. Dose bands stand on its left, but a chart can do without them.
-ROOMY = (Gap(0, 0.04), Gap(0, 0.075, weight=2), Gap(1, 0.11))
+ROOMY = (Gap(0, 0.04), Gap(0, 0.075, weight=2), Gap(1, 0.11, weight=2 * FIRMNESS))
 CLOSE = (Gap(0, 0.025), Gap(1, 0.08))
 
 
@@ -40,8 +42,8 @@ def list_terms(parameters: Floats) -> Floats:
     return np.asarray(chebvander(parameters, TERMS - 1))
 
 
-def list_slopes(parameters: Floats) -> Floats:
-    return np.asarray(chebvander(parameters, TERMS - 2) @ chebder(np.eye(TERMS)))
+def list_slopes(parameters: Floats, order: int = 1) -> Floats:
+    return np.asarray(chebvander(parameters, TERMS - 1 - order) @ chebder(np.eye(TERMS), order))
 
 
 class Residuals(NamedTuple):
@@ -59,6 +61,7 @@ class LayoutCost:
         self.terms = np.stack([list_terms(each) for each in parameters])
         self.slopes = list_slopes(parameters[2])
         self.spots = list_terms(np.linspace(-1, 1, 65))
+        self.node_slopes = np.stack([list_slopes(NODES), list_slopes(NODES, 2)])
         self.harm, self.gaps = harm, gaps
         self.linear, self.wanted, self.is_limit = _list_linear_costs()
 
@@ -90,7 +93,7 @@ class LayoutCost:
 
         parts = [Residuals(miss, _spread(by_miss, self.terms)), Residuals(harm, _spread(by_harm, self.terms))]
         parts[1].slopes[:, 2 * TERMS :] -= (2 * harm / heading.imag * normal)[:, None] * self.slopes
-        parts += self._measure_crowding(curves)
+        parts += [*self._measure_crowding(curves), self._measure_hooks(curves)]
         values = (self.linear.conj() @ curves.ravel()).real - self.wanted
         counts = ~self.is_limit | (values < 0)
         parts.append(Residuals(values[counts], self.linear[counts]))
@@ -108,6 +111,18 @@ class LayoutCost:
             terms = self.spots[np.stack([nearest[0, near], nearest[1, near], 2 * near])]
             yield Residuals(weight * (np.abs(gap[near]) - least), _spread(way, terms))
 
+    def _measure_hooks(self, curves: Points) -> Residuals:
+        heading, turn = self.node_slopes @ curves.T
+        bend = (turn / heading).imag / np.abs(heading)
+        node, curve = sharp = np.nonzero(np.abs(bend) > SHARPEST)
+        heading, turn, bend = heading[sharp], turn[sharp], bend[sharp]
+        speed = np.abs(heading)
+        by_slope = np.stack([-1j * turn - 3 * bend * speed * heading, 1j * heading]) / speed**3
+        slopes = np.zeros((len(node), 3, TERMS), complex)
+        slopes[np.arange(len(node)), curve] = (by_slope[..., None] * self.node_slopes[:, node]).sum(axis=0)
+        excess = bend - np.sign(bend) * SHARPEST
+        return Residuals(excess / SHARPEST, slopes.reshape(len(node), 3 * TERMS) / SHARPEST)
+
 
 def _spread(by_point: Points, terms: Floats) -> Points:
     """Turn slopes by a point of each curve into slopes by the coefficients."""
@@ -116,8 +131,7 @@ def _spread(by_point: Points, terms: Floats) -> Points:
 
 def _list_linear_costs() -> tuple[Points, Floats, NDArray[np.bool_]]:
     """List each cost's slopes and its wanted value, and whether that is only the least that it may be."""
-    along = np.cos(np.linspace(np.pi, 0, 25))
-    terms, slopes = FIRMNESS * list_terms(along), FIRMNESS * list_slopes(along)
+    terms, slopes = FIRMNESS * list_terms(NODES), FIRMNESS * list_slopes(NODES)
     costs = []
     for curve in range(3):
         own: list[tuple[Floats | Points, float, bool]] = [

@@ -35,7 +35,7 @@ def build_page(inputs: PageInputs) -> Page:
     if second:
         values = [[write_effect(rule, words, value) for value in row] for row in second.effects]
         data["second"] = {"unit": words.unit(second.unit(rule.target.unit)), "values": values}
-    roomy, tight, flowing = list_layouts(1, MOST_SIDES if rule.doses else 2)
+    roomy, tight, flowing = list_layouts(1, MOST_SIDES if rule.doses else 3)
     layouts = [roomy, tight, tight._replace(brief=True)]
     if rule.doses:
         apart = [each._replace(name=f"{each.name} overleaf", most_pages=2) for each in layouts]

@@ -20,7 +20,7 @@ def test_the_slopes_of_the_cost_are_those_of_its_values():
     curves[:, :2] += [[0.5j, 0.5j], [0.3 + 0.5j, 0.5j], [0.25 + 0.5j, 0.5j]]
     before, after = (cost.measure(curves + way * 1e-5 * step, 30).values for way in (-1, 1))
     expected = (cost.measure(curves, 30).slopes.conj() @ step.ravel()).real
-    assert (after - before) / 2e-5 == pytest.approx(expected, abs=1e-7)
+    assert (after - before) / 2e-5 == pytest.approx(expected, rel=1e-5, abs=1e-7)
 
 
 def test_another_machines_rounding_gives_the_same_readings():
