@@ -97,7 +97,7 @@ class CurveDrawing:
             quantities = {"bottom": panel.across, "side": panel.up, "curves": panel.family}
             letters = {place: write_letter(self._name(i)[0]) for place, i in quantities.items()}
             sentences.append(self.inputs.words.say(key, **letters))
-        return [*sentences, self.inputs.words.say("read_between_curves")]
+        return [sentences[0] + " " + self.inputs.words.say("read_between_curves"), *sentences[1:]]
 
     def draw(self, width: float, height: float) -> TemplateData:
         panels, size = self.chart.panels, self.chart.size

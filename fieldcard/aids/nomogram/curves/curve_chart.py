@@ -51,6 +51,7 @@ class CurveChart(Nomogram):
         ranked = rank_plans(rule, size.width - 14, height, grid.tick_gap)
         if not ranked:
             raise Unsuitable("its formula cannot be worked out two quantities at a time")
+        self._made: dict[tuple[Plan, float], Panel] = {}  # rival chains have panels in common
         tried = []
         for plans in ranked[:TRIES]:
             with suppress(Unsuitable):
@@ -78,23 +79,28 @@ class CurveChart(Nomogram):
         return round(float(max(3 * np.percentile(errors, 95), errors.max())), 6)
 
     def _lay_out(self, plans: tuple[Plan, ...]) -> None:
-        shared = plans[-1].across if len(plans) > 1 else None
-        ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap) for plan in plans]
-        ends = [self._widen(p.across, p.axes[0]) for p in plans if p.across != shared]
+        ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap)[1] for plan in plans]
+        ends = [self._widen(p.across, p.axes[0]) for p in plans if not p.is_shared]
         overhang = max((measure_width(plain(end)) / 2 for a in ends for end in (a.low, a.high)), default=0)
         # The room beside the panels, in mm.
-        self.left = max(overhang + 1, *(scale.widest + TICK_ROOM for _, scale in ups))
+        self.left = max(overhang + 1, *(scale.widest + TICK_ROOM for scale in ups))
         self.right = overhang + 1
-        self.panels = []
-        for plan, (up, up_scale) in zip(plans, ups, strict=True):
-            across = replace(plan.axes[0], length=self.size.width - self.left - self.right)
-            if plan.across == shared:
-                across = across.widen()
-                scale = across.divide_evenly(1.25 * self.grid.tick_gap)
-            else:
-                across, scale = self._graduate_across(plan.across, across)
-            axes, scales = {plan.across: across, plan.up: up}, {plan.across: scale, plan.up: up_scale}
-            self.panels.append(Panel(plan, axes, scales, self._find_finest(plan.curves)))
+        width = self.size.width - self.left - self.right
+        for plan in plans:
+            if (plan, width) not in self._made:
+                self._made[plan, width] = self._make_panel(plan, width)
+        self.panels = [self._made[plan, width] for plan in plans]
+
+    def _make_panel(self, plan: Plan, width: float) -> Panel:
+        across = replace(plan.axes[0], length=width)
+        if plan.is_shared:
+            across = across.widen()
+            scale = across.divide_evenly(1.25 * self.grid.tick_gap)
+        else:
+            across, scale = self._graduate_across(plan.across, across)
+        up, up_scale = self._graduate(plan.up, plan.axes[1], self.size.label_gap)
+        axes, scales = {plan.across: across, plan.up: up}, {plan.across: scale, plan.up: up_scale}
+        return Panel(plan, axes, scales, self._find_finest(plan.curves))
 
     def _find_finest(self, quantity: int) -> float:
         if quantity >= len(self.rule.measures):

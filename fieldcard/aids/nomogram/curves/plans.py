@@ -22,6 +22,7 @@ CURVE_GAP = 2.1  # mm between curves where they are labelled
 CLOSEST = 0.9  # mm between curves of the output where they crowd
 CORNER = 3  # mm from a corner, in which a curve of the output is too short to label
 LOGARITHM_COST = 1.12  # an even axis is easier to read, so a logarithmic one must gain this much
+WORTH_TRYING = 1.8  # times the least score
 SHARES = {1: [(1.0,)], 2: [(0.5, 0.5), (0.34, 0.66)], 3: [(0.32, 0.3, 0.38)]}  # of the height, for each link
 _STRETCHES = 20  # of a family of curves, each with its own spacing
 
@@ -54,6 +55,7 @@ class Plan(NamedTuple):
     up: int
     curves: int
     axes: tuple[Axis, Axis]
+    is_shared: bool  # the axis that runs across has no numbers, and leads from one link to the next
 
     def estimate_steps(self) -> tuple[Floats, Floats]:
         """Return values of the curves' quantity, and the least step from curve to curve at each."""
@@ -81,7 +83,7 @@ class Plan(NamedTuple):
             between = np.maximum(between, CORNER * steepness - np.minimum(outputs - low, high - outputs))
         errors = np.sort(survey.weight * np.hypot(steepness * tick_gap / 2, between))
         usual = np.sqrt(np.mean(errors[len(errors) // 2 : -len(errors) // 100] ** 2))
-        cost = LOGARITHM_COST ** sum(axis.logarithmic for axis in self.axes)
+        cost = LOGARITHM_COST ** sum(axis.logarithmic for axis in self.axes[self.is_shared :])
         return float(f"{max(usual, errors[-2] / 4) * cost:.6g}")
 
     def _measure_steepness(self) -> Floats:
@@ -111,8 +113,10 @@ def rank_plans(rule: Rule, width: float, height: float, tick_gap: float) -> list
                     ranked.append((hypot(*errors), plans))
     # Of those that differ only in their axes, the best stands for all.
     unlike: dict[object, tuple[Plan, ...]] = {}
-    for _, plans in sorted(ranked, key=itemgetter(0)):
-        unlike.setdefault(tuple((plan.survey, plan.curves) for plan in plans), plans)
+    ranked.sort(key=itemgetter(0))
+    for error, plans in ranked:
+        if error <= WORTH_TRYING * ranked[0][0]:
+            unlike.setdefault(tuple((plan.survey, plan.curves) for plan in plans), plans)
     return list(unlike.values())
 
 
@@ -128,7 +132,7 @@ def _list_plans(survey: Survey, width: float, height: float, shared: int | None)
         is_placed = across == shared if shared in link.spans else across != link.output
         if is_placed and survey.can_be_curves(curves):
             for axes in product(list_axes(across, width), list_axes(up, height)):
-                yield Plan(survey, across, up, curves, axes)
+                yield Plan(survey, across, up, curves, axes, across == shared)
 
 
 @lru_cache(maxsize=4)
@@ -153,9 +157,8 @@ def _survey(rule: Rule, chain: Chain, measures: Values) -> list[Survey]:
     low, high = chain[-1].spans[chain[-1].output]
     is_clear_of_zero = low * high > 0 and (rule.target.positive or answers.min() > (high - low) / 100)
     sizes = np.maximum(answers, 0 if is_clear_of_zero else (high - low) / 10)
-    weights = {
-        chain[-1].output: np.full(len(sizes), 1 / (high - low)) if rule.error_unit.absolute else 1 / sizes
-    }
+    weight = np.full(len(sizes), 1 / (high - low)) if rule.error_unit.absolute else 1 / sizes
+    weights = {chain[-1].output: weight}
     surveys: list[Survey] = []
     for link in reversed(chain):
         slopes = {i: _find_slope(link, values, i) for i in link.inputs} | {link.output: np.ones(len(answers))}
