@@ -187,3 +187,9 @@ def test_the_reader_catches_a_label_that_is_missing_wrong_or_touched(proof_of):
     }.items():
         with pytest.raises(Misprint, match=fault):
             open_chart([spoiled], proof.equation).check_legible()
+
+
+def test_a_lone_ruler_gives_most_length_to_the_end_where_its_answer_changes_fastest(proof_of):
+    proof = proof_of(card("100 * a / (a + 20)", [(1, 100)]))
+    proof.nomogram("a6")
+    assert proof.results["pocket nomogram"].design.startswith("spaced-ruler")

@@ -10,6 +10,7 @@ from fieldcard.aids.nomogram.curved import list_curved_designs
 from fieldcard.aids.nomogram.curves.designs import PAGE_CURVES, POCKET_CURVES
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.rulers import Rulers
+from fieldcard.aids.nomogram.spaced_ruler import SpacedRuler
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.rule import Rule
 from fieldcard.rule.units import SYSTEMS
@@ -41,7 +42,8 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
     }
     if sizes == PAGE_SIZES:
         adjusted["adjusted-two-sided-190x146"] = partial(make, TwoSidedStraightedge, sizes[1])
-    last_resorts = list(map(allow_between_steps, designs))
+    spaced = [{f"spaced-ruler-{s.length}x{s.width}": partial(make, SpacedRuler, s)} for s in sizes]
+    last_resorts = [*map(allow_between_steps, designs), *spaced, *map(allow_between_steps, spaced)]
     if not other_units:
         last_resorts += list_curved_designs(sizes)
         last_resorts += POCKET_CURVES if sizes == POCKET_SIZES else PAGE_CURVES

@@ -29,8 +29,9 @@ class Rulers(Nomogram):
         self.total: Ruler | None = None  # from the sum of the points to the result
         along, curves = np.linspace(0, size.length, SAMPLES), sweep_measures(rule)
         rate = count_points_per_unit(rule, MOST_POINTS)
-        for measure, part, added in zip(rule.measures, rule.split.parts, curves, strict=True):
-            given = self._graduate_measure(measure, _evenly(part, measure, size.length))
+        for index, measure in enumerate(rule.measures):
+            place, added = self._space(index, curves[index])
+            given = self._graduate_measure(measure, place)
             if len(curves) == 1:
                 found = self._graduate_result(added)
             else:
@@ -45,7 +46,7 @@ class Rulers(Nomogram):
             sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
             self.total = Ruler(sums, self._graduate_result(np.linspace(least, least + top / rate, SAMPLES)))
         self.all = [*self.rulers, self.total] if self.total else self.rulers
-        beside = 0 if system == rule.system else Rulers(rule, size, rule.system).least_width
+        beside = 0 if system == rule.system else type(self)(rule, size, rule.system).least_width
         if self.least_width + beside > size.width:
             raise Unsuitable("its scales do not fit side by side")
 
@@ -53,6 +54,10 @@ class Rulers(Nomogram):
     def least_width(self) -> float:
         """With its ticks at their shortest."""
         return sum(r.given.widest + r.found.widest + 2 * SHORT_TICKS * TICK_ROOM + 1 for r in self.all)
+
+    def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:
+        """Return where a measure's values stand, and what its part adds at even steps up the ruler."""
+        return _evenly(self.rule.split.parts[index], self.rule.measures[index], self.size.length), added
 
     def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
         return [

@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from .counting import require
 from .equation import convert
@@ -145,6 +146,8 @@ def _ruler_error(line, truth):
         error = np.abs(slope * (spread(given.values) - origin) - given.places).max()
         fits.append((error, slope, origin, undo))
     error, slope, origin, undo = min(fits, key=lambda fit: fit[0])
+    if error > 1:  # it is spaced neither evenly nor by logs, so only its own ticks say where a value stands
+        return tick_errors(line.right, lambda at: truth(CubicSpline(given.places, given.values)(at))).max()
     return max(error, tick_errors(line.right, lambda at: truth(undo(origin + at / slope))).max())
 
 
