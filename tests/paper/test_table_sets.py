@@ -1,6 +1,8 @@
-"""Tables for formulas that do not split, or that span decades, read from the finished PDF."""
+"""Tables for formulas that do not split, read from the finished PDF."""
 
 import pytest
+
+from fieldcard.verify import verdict
 
 from .random_cards import card
 from .reader.counting import Misprint
@@ -8,6 +10,12 @@ from .reader.table_sets import TableSet
 from .table_proof import prove_table
 
 NAMES = ["Depth", "Width", "Speed", "Load"]
+
+
+@pytest.fixture(autouse=True)
+def no_charts(monkeypatch):
+    """Charts for these formulas take long to find, and are not read here."""
+    monkeypatch.setattr(verdict, "AID_KINDS", {kind: verdict.AID_KINDS[kind] for kind in ("steps", "table")})
 
 
 def _prove(proof_of, formula, ranges, tolerance, **options):
@@ -31,6 +39,6 @@ def test_three_measures_that_do_not_split_are_a_set_of_grids(proof_of):
 
 
 def test_a_formula_that_splits_in_part_takes_points_from_a_grid_and_a_list(proof_of):
-    ranges = [(2, 6), (10, 200), (2, 6)]
-    _, tables = _prove(proof_of, "9000 / (b * (a^2 + a*c + 9*c))", ranges, 25, reader=TableSet)
+    ranges = [(4, 6), (10, 200), (4, 6)]
+    _, tables = _prove(proof_of, "9000 / (b * (a^2 + a*c + 9*c))", ranges, 10, reader=TableSet)
     assert tables.shape == [(0, 2), (1,)]

@@ -6,7 +6,7 @@ from fieldcard.aids.kind import AidKind, Designs, allow_between_steps
 from fieldcard.aids.table.lookup_table import LookupTable
 
 GRIDS, PARTS = "grids", "parts"
-MOST_LINES, MOST_PAGES = 620, 12  # for a formula that does not split
+MOST_LINES, MOST_PAGES = 700, 12  # for a formula that does not split
 
 
 def _size_by_lines(lines: int) -> Designs:

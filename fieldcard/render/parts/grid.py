@@ -76,7 +76,7 @@ class Grid:
     title: Markup | None = None  # the values of the other measures, if it is one of a set
 
     @classmethod
-    def list_estimates(cls, inputs: PageInputs, table: LookupTable, width: float) -> list[Self]:
+    def list_estimates(cls, inputs: PageInputs, table: LookupTable, width: float) -> list["Grid"]:
         """List one grid of two measures for each heading of any others, in the way that is shortest."""
         shape, columns = table.cells.shape, list(inputs.rule.ranges)
         cells, found = np.reshape(write_cells(inputs, table), shape), name_cells(inputs, table)
@@ -87,7 +87,7 @@ class Grid:
             bands = None
         sides = [_describe_side(inputs, table, index) for index in range(len(shape))]
 
-        def make(pair: tuple[int, int], place: tuple[int, ...]) -> Self:
+        def make(pair: tuple[int, int], place: tuple[int, ...]) -> "Grid":
             heads = dict(zip((index for index in range(len(shape)) if index not in pair), place, strict=True))
             at = tuple(heads.get(index, slice(None)) for index in range(len(shape)))
             title = Markup("&emsp;").join(
