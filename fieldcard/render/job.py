@@ -19,6 +19,7 @@ from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_aid_failure
+from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.record import SystemResult
 
 
@@ -47,7 +48,8 @@ class Job:
     def explain_refusal(self) -> InputError | VerificationError:
         """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
         if aid := self.result.aids.get(self.main_aid):
-            cause = explain_aid_failure(aid, self.result)
+            narrower = find_narrower_ranges(self.main_aid, self.spec, self.result, self.rule.system)
+            cause = explain_aid_failure(aid, self.result, narrower)
             return VerificationError(f"The {self.main_aid} cannot be printed. {cause}")
         return InputError(f"{AID_KINDS[self.main_aid].needs} Leave out `--only {self.kind}`.")
 

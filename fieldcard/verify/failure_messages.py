@@ -2,6 +2,7 @@
 
 from fieldcard.aids.table import GRIDS, MOST_PAGES
 from fieldcard.rule.digits import plain
+from fieldcard.rule.expression.tree import Ranges
 from fieldcard.verify.gates.doses import explain_dose_failure
 from fieldcard.verify.record import AidResult, SystemResult
 
@@ -23,7 +24,7 @@ def explain_rule_failure(result: SystemResult, system: str) -> str:
     return f"{message} {USE_WITHIN}" if result.needs_within else message
 
 
-def explain_aid_failure(aid: AidResult, result: SystemResult) -> str:
+def explain_aid_failure(aid: AidResult, result: SystemResult, narrower: Ranges | None = None) -> str:
     failed = {gate.name for gate in aid.gates if not gate.passed}
     unit, cures = result.error_unit, []
     tolerance = unit.write(result.tolerance)
@@ -41,13 +42,19 @@ def explain_aid_failure(aid: AidResult, result: SystemResult) -> str:
             f"Or keep {tolerance} and narrow the card, since those with {cut.column} from {low} "
             f"to {f'{high} {cut.unit}'.strip()} pass: set `range = [{low}, {high}]` under that [[measure]]."
         )
+    if narrower:
+        lines = (
+            f'`range = [{plain(low)}, {plain(high)}]` under the [[measure]] "{column}"'
+            for column, (low, high) in narrower.items()
+        )
+        cures.append(f"Its ranges are too wide for so small a chart. It passes with {', and '.join(lines)}.")
     if "rounding" in failed:
         cures.append("Run `fieldcard fit` for numbers that pass.")
     if "reading" in failed and not cures:
         if aid.design.startswith(f"{GRIDS}-"):
             cures.append(
                 "Its formula does not split, so every combination of the measures needs a cell of its own, "
-                f"and {MOST_PAGES} pages hold too few."
+                f"and about {MOST_PAGES} pages hold too few."
             )
         cures.append("It cannot be read that finely. Narrow a measure's `range`, or widen the tolerance.")
     if "sense" in failed:

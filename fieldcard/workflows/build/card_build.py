@@ -22,6 +22,7 @@ from fieldcard.rule.card import read_rule
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec, load_spec
 from fieldcard.verify.failure_messages import USE_WITHIN, explain_aid_failure, explain_rule_failure
+from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.build import stages
@@ -151,7 +152,8 @@ class CardBuild:
         for name, aid in result.aids.items():
             if not aid.passed:
                 subject = f"The {name} are" if name.endswith("s") else f"The {name} is"
-                outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result)}")
+                narrower = find_narrower_ranges(name, spec, result, saved.system)
+                outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result, narrower)}")
 
     def make_job(self, path: str, printed: Product | None = None) -> Callable[[], Product]:
         """Return the job that gives one PDF. It may reuse one just `printed`, or the one in the folder."""
