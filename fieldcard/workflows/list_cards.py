@@ -1,4 +1,4 @@
-"""Describe the bundled cards. Their files are read as plain TOML and JSON, so that the list starts quickly."""
+"""Describe the bundled cards from their plain TOML and JSON, so that the list starts quickly."""
 
 import json
 import tomllib
