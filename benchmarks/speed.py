@@ -32,6 +32,11 @@ from fieldcard.spec import load_spec
 HERE = Path(__file__).resolve().parent
 DATA = Path(os.environ["FIELDCARD_DATA"]).resolve()
 FORMS = ("linear", "polynomial", "spline", "exponential", "power", "root-log", "auto")
+PENDULUM = """title = "Compound pendulum"
+target = { column = "Length", unit = "m" }
+measure = [{ column = "a", unit = "m", range = [0.25, 2] }, { column = "b", unit = "m", range = [0.25, 2] }]
+model.formula = "(a^2 + b^2) / (a + b)"
+"""
 
 
 def pynomo() -> Command | None:
@@ -103,11 +108,18 @@ def alone(folder: Path) -> None:
     (folder / "many.csv").write_text("\n".join([head, *rows * 10]))
     sizes = [("children", children), ("many", folder / "many.csv")]
     small, large = (card(folder, name, data, ("weight", "height"), "auto", 40) for name, data in sizes)
+    (folder / "pendulum.toml").write_text(PENDULUM)
     rule = "output/donkeys/rule.json"
     jobs: dict[str, Command] = {
         "the English donkey pack, with its report": ["build", "donkeys", "--force"],
         "the same, with nothing changed": ["build", "donkeys"],
         "the donkey pack in eight languages": ["build", "donkeys", "--lang", "all", "-o", "all", "--force"],
+        "the curved nomogram of a compound pendulum": [
+            "build",
+            "pendulum.toml",
+            "--only=nomogram",
+            "--force",
+        ],
         "`--help`": ["--help"],
         "`predict`, one animal": ["predict", rule, "Girth=116", "Length=96", "BCS=3", "Age=5-10"],
         "`predict`, 1 million rows": ["predict", rule, herd(folder / "million.csv", 10**6, 0)],

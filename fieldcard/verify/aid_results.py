@@ -98,7 +98,8 @@ class AidVerifier:
         if (key := (name, design)) not in self._readings:
             reading = self._test.read(aid := self._aid(name, design, self.rule))
             # Without data the longer test is the judge, so it must also settle a close call.
-            is_close = not self.holdout and 0.94 * self.tolerance < 3 * reading.usual <= self.tolerance
+            needed = reading.tolerance_needed
+            is_close = not self.holdout and 0.94 * self.tolerance < needed <= self.tolerance
             self._readings[key] = self._longer_test.read(aid) if is_close else reading
         return self._readings[key]
 

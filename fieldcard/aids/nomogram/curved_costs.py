@@ -47,7 +47,7 @@ def list_slopes(parameters: Floats, order: int = 1) -> Floats:
 
 
 class Residuals(NamedTuple):
-    """The cost is the sum of the squares of `values`. A slope is by x in its real part, and by y in the other."""
+    """The cost is the sum of the squares of `values`. A slope's real part is by x, and the other by y."""
 
     values: Floats
     slopes: Points  # by each coefficient of the three curves

@@ -77,9 +77,7 @@ def stretch(points: Points, across: float, up: float) -> Points:
     return np.asarray(points.real * across + 1j * points.imag * up)
 
 
-@lru_cache(
-    maxsize=32
-)  # every size of a chart has the same layout, when it is verified and when it is printed
+@lru_cache(maxsize=32)  # every size of a chart has the same layout
 def find_layout(
     expression: Expression,
     ranges: tuple[tuple[str, tuple[float, float]], ...],
@@ -151,6 +149,7 @@ def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
     for _ in range(MOST_STEPS):
         jacobian, before = now.slopes.view(np.float64), now.values @ now.values
         curvature, slope = jacobian.T @ jacobian, jacobian.T @ now.values
+        damping = max(damping, 1e-13 * curvature.trace())  # or rounding could leave no Cholesky factor
         for retry in range(12):  # noqa: B007
             factor = cho_factor(curvature + damping * np.eye(len(slope)), check_finite=False)
             moved = curves - cho_solve(factor, slope, check_finite=False).view(complex).reshape(curves.shape)

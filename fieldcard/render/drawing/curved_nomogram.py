@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from fieldcard.aids.nomogram.curved import MOST_ERROR, CurvedStraightedge
-from fieldcard.aids.nomogram.curved_costs import Points
+from fieldcard.aids.nomogram.curved_costs import EASY_SLANT, Points
 from fieldcard.aids.nomogram.curved_layout import stretch
 from fieldcard.aids.nomogram.curved_marks import CurvedScale, is_legible
 from fieldcard.render.drawing.bands import draw_band
@@ -42,7 +42,9 @@ def has_room_for_bands(chart: CurvedStraightedge, doses: DoseChart) -> bool:
     other = first if answer.side > 0 else second
     room = np.abs(other.measure_across(answer.vertices.imag) - answer.vertices.real).min()
     heights = np.diff(_place_bands(answer, doses))
-    return bool(room > BAND_WIDTH + 1 and (heights[heights > 0][1:-1] >= BAND_HEIGHT).all())
+    runs = np.diff(answer.vertices)
+    is_upright = (np.abs(runs.real) <= EASY_SLANT * runs.imag).all()  # or the ribbon is too thin for a number
+    return bool(is_upright and room > BAND_WIDTH + 1 and (heights[heights > 0][1:-1] >= BAND_HEIGHT).all())
 
 
 def _stretch_to_fit(chart: CurvedStraightedge, svg: Svg) -> list[CurvedScale]:
@@ -88,7 +90,7 @@ def _place_bands(answer: CurvedScale, doses: DoseChart) -> Floats:
 
 
 def _draw_bands(svg: Svg, answer: CurvedScale, doses: DoseChart) -> None:
-    """Draw each band as a box, and then whiten all but a ribbon against the curve."""
+    """Draw each band as a box, and then trim them all to a ribbon against the curve."""
     edges, reach = _place_bands(answer, doses), -answer.side * BAND_WIDTH * svg.zoom
     for index, (bottom, top) in enumerate(pairwise(edges.tolist())):
         if top > bottom:
@@ -99,8 +101,5 @@ def _draw_bands(svg: Svg, answer: CurvedScale, doses: DoseChart) -> None:
             draw_band(svg, index, box, size)
     heights = np.linspace(edges[0], edges[-1], len(answer.vertices))
     near = answer.measure_across(heights) + 1j * heights
-    for edge, away in ((near, answer.side), (near + reach, -answer.side)):
-        ends = edge[[-1, 0]] + [1j, -1j]
-        outline = _flip(svg, np.concatenate([edge, ends[:1], ends + away * svg.width, ends[1:]]))
-        svg.background("M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in outline) + "Z", 'fill="#fff"')
-    svg.line(*_flip(svg, near + reach), weight=0.2)
+    svg.trim_backgrounds(_flip(svg, np.append(near, near[::-1] + reach)))
+    svg.line(*_flip(svg, np.concatenate([near[:1], near + reach, near[-1:]])), weight=0.2)

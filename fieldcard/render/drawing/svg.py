@@ -43,6 +43,12 @@ class Svg:
         """Draw a path with these SVG attributes under all lines and labels, and over earlier backgrounds."""
         self._backgrounds.append(f'<path {style} d="{path}"/>')
 
+    def trim_backgrounds(self, outline: list[Point]) -> None:
+        """Keep only what is inside an outline, of all the backgrounds so far."""
+        path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in outline) + "Z"
+        clip = f'<defs><clipPath id="trim"><path d="{path}"/></clipPath></defs>'
+        self._backgrounds = [clip, '<g clip-path="url(#trim)">', *self._backgrounds, "</g>"]
+
     def label(self, text: str, x: float, y: float, anchor: str = "middle") -> None:
         """Write a label that is centred in height on y."""
         self._write(text, x, y, LABEL_SIZE * self.zoom, f'text-anchor="{anchor}"')
