@@ -100,7 +100,7 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
     assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
     french = load_language("fr", load_spec(folder / "card.toml"))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",)
-    assert "3C3-NA6" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
+    assert "QFN-K5E" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
 
 
 def test_printing_a_card_of_format_1_keeps_its_doses_though_the_data_are_at_hand(first_card, tmp_path):

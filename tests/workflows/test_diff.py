@@ -39,13 +39,13 @@ def rule(equation=LINE, measures=(GIRTH, LENGTH), adjustments=(AGE,), unit="kg",
 
 @pytest.fixture
 def save(tmp_path):
-    def write(rule, tolerance=10, dose=None, passed=True):
+    def write(rule, tolerance=10, doses=(), passed=True):
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
         folder.mkdir()
         saved = Card(2, "Weight", "", "", "", rule.system, {rule.system: rule}, {})
         (folder / "rule.json").write_bytes(to_json(saved))
         aids = {"steps": AidResult(passed, accuracy=91)}
-        result = SystemResult(passed, rule.code, tolerance, 90, "test rows", 99, None, aids, dose)
+        result = SystemResult(passed, rule.code, tolerance, 90, "test rows", 99, None, aids, doses)
         verification = Verification(1, passed, fingerprint_rules(saved), "", {rule.system: result})
         (folder / "verification.json").write_bytes(to_json(verification.sealed()))
         return folder
@@ -160,14 +160,14 @@ def test_rules_with_no_animal_in_common(save):
 
 
 def test_tolerances_doses_and_failures_count(save):
-    dose = DoseResult(0.08, 1, 2, (), None, None, "a table")
+    dose = DoseResult(1, 2, (), table="a table")
     wider = diff(save(rule()), save(rule(), tolerance=12))
     assert (wider.replace, changes(wider)) == (True, {"Tolerance": ("10%", "12%")})
     assert not diff(save(rule()), save(rule(), tolerance=8)).replace
-    wider = diff(save(rule(), dose=dose), save(rule(), dose=replace(dose, high=3)))
-    assert changes(wider) == {"Range that doses are judged by": ("1 to 2 mg/kg", "1 to 3 mg/kg")}
+    wider = diff(save(rule(), doses=(dose,)), save(rule(), doses=(replace(dose, high=3),)))
+    assert changes(wider) == {"Range that the drug is judged by": ("1 to 2 mg/kg", "1 to 3 mg/kg")}
     assert diff(
-        save(rule(), dose=dose), save(rule(), dose=replace(dose, table="a stronger solution"))
+        save(rule(), doses=(dose,)), save(rule(), doses=(replace(dose, table="a stronger solution"),))
     ).replace
     assert diff(save(rule()), save(rule(), passed=False)).cards[0].verdict.startswith("Withdraw")
     assert not diff(save(rule()), save(rival(0), passed=False)).replace

@@ -16,10 +16,14 @@ class DoseLookup:
 
     rule: Rule
 
+    def __post_init__(self) -> None:
+        if not self.rule.doses:
+            raise Unsuitable("the rule has no verified dose chart")
+
     def read(self, animals: Animals) -> Floats:
         """Return a row of amounts for each drug, with NaN where the card gives none."""
-        if not (chart := self.rule.doses):
-            raise Unsuitable("the rule has no verified dose chart")
+        chart = self.rule.doses
+        assert chart
         bands = chart.find_bands(Steps.of(self.rule).read(animals))
         return np.array([drug.amount_in(bands) for drug in chart.drugs])
 

@@ -131,12 +131,9 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
         return replace(result, aids=result.aids | {"table": table})
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
-    assert "Testazine, IM: 2 mg/kg" in text
-    within = re.search(
-        r"(\d+) of 60 \(\S+; interval \S+\) would get 1.5–2.5 mg/kg, which is the stated safe", text
-    )
-    assert int(within[1]) >= 54
-    assert "Dose accuracy" in text and "Dose dose" not in text
+    row = re.search(r"Testazine 2 1.5–2.5 (\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)", text)
+    assert int(row[1]) >= 54 and float(row[2]) < float(row[3]) < float(row[4])
+    assert "Testazine accuracy" in text
     assert "The table is left out: its cells are too coarse." in text
 
 

@@ -26,7 +26,7 @@ def with_part(tmp_path, html, part="limits", only="card"):
         ('<p style="position:absolute;left:92mm">adrift</p>', '"adrift" leaves the page'),
         ('<p style="display:none">Never on foals</p>', '"Never on foals" is cut off'),
         ('<p style="font-size:4pt">tiny</p>', "smaller than 6.5 pt"),
-        ('<p style="break-before:page">more</p>' * 5, "pages where 4 are allowed"),
+        ('<p style="break-before:page">more</p>' * 25, "pages where 24 are allowed"),
         ("<p>\U00013000\U000f0000</p>", "no font has .* fonts-noto-core"),
     ],
 )
