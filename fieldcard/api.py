@@ -14,6 +14,7 @@ from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
+    from fieldcard.workflows.plan import plan
     from fieldcard.workflows.validate.recalibrate import recalibrate
     from fieldcard.workflows.validate.validate import validate
 
@@ -22,6 +23,7 @@ __all__ = [
     "build",
     "diff",
     "fit",
+    "plan",
     "predict",
     "read_rule",
     "recalibrate",
@@ -52,7 +54,9 @@ def render(card: str | Path, **options: Any) -> Outcome:
 
 
 def __getattr__(name: str) -> Any:
-    """Load `validate` and `recalibrate` when they are first used, since they bring in pandas."""
+    """Load `plan`, `validate` and `recalibrate` when they are first used, since they bring in pandas."""
+    if name == "plan":
+        return import_module("fieldcard.workflows.plan").plan
     if name not in ("validate", "recalibrate"):
         raise AttributeError(name)
     return getattr(import_module(f"fieldcard.workflows.validate.{name}"), name)

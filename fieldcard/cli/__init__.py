@@ -23,6 +23,7 @@ COMMANDS = {
     "render": ("stages:render", "Print a verified rule."),
     "predict": ("predict:command", "Estimate from a rule, for one animal or a file of them."),
     "validate": ("validate:command", "See how a rule does on other animals, or rescale it to them."),
+    "plan": ("plan:command", "Say how many animals to weigh, and of what sizes."),
     "form": ("card_files:form", "Print a blank form for recording weighed animals."),
     "diff": ("diff:command", "Say whether cards in the field need replacing."),
     "translate": ("translate:command", "Write or update the file that holds a card's translation."),

@@ -25,22 +25,36 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
 
 
 _pair_option = partial(click.option, multiple=True, callback=_pairs)
+_HERD_OPTIONS = (
+    _pair_option("--column", metavar="NAME=HEADER", help="Your column for one of the rule's."),
+    _pair_option("--unit", metavar="NAME=UNIT", help="The unit of a column of yours."),
+    click.option(
+        "--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline."
+    ),
+    click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'."),
+    sheet_option,
+    encoding_option,
+    decimal_option,
+    click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try."),
+    click.option(
+        "--tolerance", type=float, help="Percent. By default, the one that the rule was verified at."
+    ),
+    click.option("--within", type=float, help="A tolerance in the card's own unit, in place of percent."),
+    click.option("--share", type=float, help="Percent of animals that must be within the tolerance."),
+)
+
+
+def herd_options(command: Any) -> Any:
+    """Add the options that say how to read a file of weighed animals, and how to judge a card on them."""
+    for add_option in reversed(_HERD_OPTIONS):
+        command = add_option(command)
+    return command
 
 
 @click.command()
 @click.argument("rule", type=click.Path(path_type=Path))
 @click.argument("data", type=click.Path(path_type=Path))
-@_pair_option("--column", metavar="NAME=HEADER", help="Your column for one of the rule's.")
-@_pair_option("--unit", metavar="NAME=UNIT", help="The unit of a column of yours.")
-@click.option("--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline.")
-@click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'.")
-@sheet_option
-@encoding_option
-@decimal_option
-@click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try.")
-@click.option("--tolerance", type=float, help="Percent. By default, the one that the rule was verified at.")
-@click.option("--within", type=float, help="A tolerance in the card's own unit, in place of percent.")
-@click.option("--share", type=float, help="Percent of animals that must be within the tolerance.")
+@herd_options
 @click.option("--recalibrate", "folder", type=Path, metavar="DIR", help=_RECALIBRATE)
 @click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')
 @out_option("With --recalibrate, the new card gets a folder in here.")

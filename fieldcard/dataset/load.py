@@ -35,13 +35,9 @@ from fieldcard.spec.columns import FILE_COLUMN, ColumnSpec, DataSpec, SheetSpec,
 
 def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
     """Read the spec's own data file, or the file or DataFrame that is given in its place."""
-    if isinstance(data_file, Path) and not os.path.exists(data_file):  # noqa: PTH110
-        raise InputError(f"{data_file}: there is no such file. Give --data the path of a data file.")
-    if not (data := spec.data):
-        name = data_file.name if isinstance(data_file, Path) else "herd.csv"
-        raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')
+    table, data = read_spec_table(spec, data_file), spec.data
+    assert data
     is_joined = data_file is None and len(data.sources) > 1
-    table = _read_files(spec, data) if is_joined else _read_file(spec, data, data.sources[0], data_file)
     cases = read_cases(table, _list_spec_columns(spec))
     units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
@@ -94,6 +90,16 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
         notes=(*notes, *dataset.notes, *joined),
         level_units={name: units.get(name, "") for name in animals.levels},
     )
+
+
+def read_spec_table(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Table:
+    if isinstance(data_file, Path) and not os.path.exists(data_file):  # noqa: PTH110
+        raise InputError(f"{data_file}: there is no such file. Give --data the path of a data file.")
+    if not (data := spec.data):
+        name = data_file.name if isinstance(data_file, Path) else "herd.csv"
+        raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')
+    is_joined = data_file is None and len(data.sources) > 1
+    return _read_files(spec, data) if is_joined else _read_file(spec, data, data.sources[0], data_file)
 
 
 def _list_wanted(spec: Spec, data: DataSpec) -> list[str]:

@@ -36,6 +36,7 @@ class Evidence:
 
     holdout: Holdout
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
+    advice: tuple[str, ...] = ()  # why a fit missed its tolerance, and what would help
 
 
 def verify_rule(

@@ -142,7 +142,8 @@ class CardBuild:
         elif REPORT in self.intact and VERIFICATION in entries and entries[VERIFICATION].source == source:
             self.products[REPORT] = self.intact[REPORT]
         if not result.passed:
-            outcome.error = VerificationError(explain_rule_failure(result, saved.system))
+            advice = fitted.evidence.advice if fitted.evidence else ()
+            outcome.error = VerificationError(explain_rule_failure(result, saved.system), *advice)
             return
         earlier = [entry.settings for entry in entries.values() if entry.settings]
         asked = None if self.stage == "verify" else options

@@ -62,8 +62,20 @@ def run_stage(stage: Stage, options: Options, data: Dataset | None, spec: Spec, 
         saved, fits = _fit_card(spec, options, data)
         return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
     if stage == "build":
-        return fit_and_verify(spec, options, data)
-    return (_verify_saved_card if stage == "verify" else open_verified_card)(spec, options, folder)
+        return _with_advice(spec, options, fit_and_verify(spec, options, data))
+    if stage == "verify":
+        return _with_advice(spec, options, _verify_saved_card(spec, options, folder))
+    return open_verified_card(spec, options, folder)
+
+
+def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
+    verification, evidence = fitted.verification, fitted.evidence
+    if not (verification and evidence) or verification.passed:
+        return fitted
+    from fieldcard.workflows.build.advice import advise  # late, since only a failure needs it
+
+    advice = advise(spec, verification.systems[fitted.saved.system], evidence.holdout, options.data)
+    return fitted._replace(evidence=replace(evidence, advice=advice))
 
 
 def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:

@@ -73,6 +73,7 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "verdict": accuracy.describe_verdict(rule, result, words),
         "gates": [(g.name, g.figure.replace("-0.", "−0."), g.limit, g.passed) for g in result.gates],
         "plots": plots,
+        "advice": [paragraph.replace("`", "") for paragraph in evidence.advice],
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars),

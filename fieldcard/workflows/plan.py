@@ -1,0 +1,313 @@
+"""Say how many animals to weigh, and of what sizes, to check a card, to rescale it or to fit a new one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import floor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+from pandas import DataFrame
+from scipy.special import bdtr, ndtri
+
+from fieldcard.aids.ticks import list_round_steps
+from fieldcard.bundled import SPEC_NAME, find_spec
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.wild_rows import find_wild_rows
+from fieldcard.dataset.split import MIN_TEST_ROWS
+from fieldcard.errors import InputError
+from fieldcard.rule import ErrorUnit, Floats, Measure, Rule
+from fieldcard.rule.card import FILE_NAME
+from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.json_files import to_saved_json
+from fieldcard.spec import load_spec
+from fieldcard.spec.method import VerifySpec
+from fieldcard.verify.counting import Errors
+from fieldcard.verify.intervals import find_claim
+from fieldcard.verify.pass_chance import Scatter, Trial, count_allowed_misses, count_numbers, find_inflation
+from fieldcard.verify.record import Score, SystemResult
+from fieldcard.verify.verification import FILE_NAME as VERIFICATION
+from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
+from fieldcard.workflows.validate.parent_card import ParentCard
+from fieldcard.workflows.validate.request import Request, word_cures_as_options
+
+ASSUMED_SCATTER = 10  # percent
+POOR_BY = 10  # points under the share: a check must catch a card that is this poor
+ANIMALS_A_NUMBER = 10  # the least for a fit
+LOST = 5  # records that a plan can spare
+EASY, MOST = 100, 1000  # animals
+LEAST_PILOT = 10
+BANDS = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    """This is the plan for one of the three jobs."""
+
+    animals: int
+    chance: int  # percent, that it passes
+    per_band: tuple[int, ...]
+    claim: int | None  # the figure in 100 that the new card is likely to print
+
+
+@dataclass(frozen=True)
+class Plan:
+    summary: tuple[str, ...]  # in plain words
+    check: Job
+    rescale: Job
+    fit: Job
+    measure: str  # the one that changes the estimate most
+    unit: str
+    bands: tuple[tuple[float, float], ...]  # of that measure; each includes both its ends
+    certainty: float
+    tolerance: float  # that the counts are for, which is wider than the wanted one if no count reaches that
+    wanted_tolerance: float
+    share: float
+    scatter: Scatter  # of the card as it is
+    error_unit: ErrorUnit
+
+
+class _Basis(NamedTuple):
+    """This is what is known of a card before the animals are weighed."""
+
+    rule: Rule
+    tolerance: float
+    share: float
+    scatter: Scatter | None
+    source: str = ""
+    fitted_to: int = 0  # the animals behind the rule, if they also gave its scatter
+    holdout: float = VerifySpec().holdout
+    notes: tuple[str, ...] = ()
+
+
+@word_cures_as_options()
+def plan(
+    card: str | Path,
+    pilot: str | Path | DataFrame | None = None,
+    *,
+    certainty: float = 90,
+    scatter: float | None = None,
+    **options: Any,
+) -> Plan:
+    """Plan from a card's own scatter, from a pilot's or from a stated one.
+
+    The keywords are the command line's options.
+    """
+    request = Request(**options)
+    if not 50 <= certainty <= 99:
+        raise InputError("--certainty must be a percentage from 50 to 99, such as 90.")
+    if scatter is not None and (pilot is not None or not 1e-9 <= scatter < 1e15):
+        raise InputError("--scatter must be above 0, such as 8. It takes the place of a pilot file.")
+    if pilot is None and any(
+        options[key] for key in options.keys() - {"units", "tolerance", "within", "share"}
+    ):
+        raise InputError(
+            "--column, --unit, --keep and the like describe a pilot file. Name one after the card."
+        )
+    basis = _find_basis(Path(card), Path(pilot) if isinstance(pilot, str) else pilot, request)
+    rule, unit = basis.rule, basis.rule.error_unit
+    if (request.tolerance and unit.absolute) or (request.within and not unit.absolute):
+        raise InputError(f"This card's tolerance is {unit.write(basis.tolerance)}. Use --{unit.setting}.")
+    if scatter and not unit.absolute and not 1 <= scatter <= 50:
+        raise InputError("--scatter is a percentage of the estimate, from 1 to 50, such as 8.")
+    if scatter:
+        basis = basis._replace(scatter=Scatter(scatter), source="as you stated", fitted_to=0)
+    if not basis.scatter and unit.absolute:
+        raise InputError("This card was never checked. Give a pilot file, or its scatter with --scatter.")
+    known, wanted = basis.scatter or Scatter(ASSUMED_SCATTER), request.tolerance or request.within
+    check = Trial(known, wanted or basis.tolerance, request.share or basis.share, rule.loss)
+    deviation = known.deviation / (1 if unit.absolute else max(1 + known.bias / 100, 0.01))
+    rescale = replace(
+        check, scatter=replace(known, deviation=deviation), numbers=1, holdout=VerifySpec().holdout
+    )
+    if basis.fitted_to:  # some of that scatter came from having too few animals
+        deviation /= find_inflation(count_numbers(rule), basis.fitted_to)
+    scatter_of_fit = replace(known, deviation=deviation)
+    fit = replace(check, scatter=scatter_of_fit, numbers=count_numbers(rule), holdout=basis.holdout)
+    easy = _find_easy_tolerance((rescale, fit), unit, certainty)
+    is_reached = all(_count_animals(trial, certainty, MOST) for trial in (rescale, fit))
+    tolerance, measure = check.tolerance if is_reached else easy, _find_main_measure(rule)
+    bands = _cut_bands(measure)
+    jobs = [_plan_job(replace(t, tolerance=tolerance), certainty, len(bands)) for t in (check, rescale, fit)]
+    label = rule.wording.of(measure.column).label if rule.wording else measure.column
+    found = Plan(
+        (), *jobs, label, measure.unit, bands, certainty, tolerance, check.tolerance, check.share, known, unit
+    )
+    return replace(found, summary=tuple(_in_words(found, basis, easy)))
+
+
+def _find_basis(path: Path, pilot: Path | DataFrame | None, request: Request) -> _Basis:
+    """Open a saved rule, or make the rule of a spec."""
+    if path.suffix.lower() == ".json" or ((path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()):
+        if pilot is not None:
+            return _measure_pilot(LocalAnimals(path, pilot, request))
+        parent = ParentCard.read(path, request.units)
+        if not parent.result:
+            raise InputError(f"{path} is not verified, so its scatter is not known. Give a pilot file.")
+        return _read_result(parent.rule, parent.result)
+    spec, options = load_spec(find_spec(path)), Options(units=request.units)
+    if not (stages.can_verify(spec, options) or stages.has_saved_rule(spec)):
+        if spec.model.formula and all(measure.range for measure in spec.measure):
+            spec = spec.model_copy(update={"data": None})
+        elif pilot is not None:  # the pilot is all the data that there are
+            options, pilot = replace(options, data=pilot), None
+    fitted = stages.fit_and_verify(spec, options)
+    assert fitted.verification
+    if pilot is not None:
+        with TemporaryDirectory() as folder:
+            Path(folder, FILE_NAME).write_bytes(to_saved_json(fitted.saved))
+            Path(folder, VERIFICATION).write_bytes(to_saved_json(fitted.verification))
+            return _measure_pilot(LocalAnimals(folder, pilot, request))
+    rule = fitted.saved.rule()
+    basis = _read_result(rule, fitted.verification.systems[rule.system])._replace(holdout=spec.verify.holdout)
+    if fitted.evidence:
+        rows, estimates = fitted.evidence.holdout.estimate_all(Rule.estimate)
+        return basis._replace(scatter=_measure_scatter(rule, rows, estimates, basis.tolerance))
+    return basis
+
+
+def _read_result(rule: Rule, result: SystemResult) -> _Basis:
+    basis, score = _Basis(rule, result.tolerance, result.share, None), result.steps.cross_validated
+    if not ((score := score or result.steps.score) and result.likely):
+        return basis
+    low, high = result.likely
+    bias = result.comparisons[0].bias if result.comparisons else None
+    deviation = max((high - low) / (2 * float(ndtri(0.95))), 1e-6 * result.tolerance)
+    scatter = Scatter(
+        deviation, (low + high) / 2 if bias is None else bias, max(score.independent or score.rows, 2)
+    )
+    return basis._replace(
+        scatter=scatter.match(score, result.tolerance),
+        source=f"as on the {score.rows:,} animals that the card was checked on",
+        fitted_to=0 if rule.origin else round(0.8 * score.rows),
+    )
+
+
+def _measure_pilot(herd: LocalAnimals) -> _Basis:
+    dataset = herd.load()
+    rows = take_valid_rows(herd.rule, dataset)[0]
+    scatter = _measure_scatter(herd.rule, rows, herd.rule.estimate(rows.animals), herd.tolerance)
+    source, notes = f"as on the {rows.count_animals():,} animals of the pilot", []
+    if outside := len(dataset) - len(rows):
+        notes.append(f"The card gives no estimate for {outside} more rows, which the plan leaves out.")
+    if not herd.rule.loss.absolute and not 1 / 1.6 < 1 + scatter.bias / 100 < 1.6:
+        notes.append("So large a bias suggests other units or landmarks. Check them, and --unit, first.")
+    return _Basis(herd.rule, herd.tolerance, herd.share, scatter, source, notes=tuple(notes))
+
+
+def _measure_scatter(rule: Rule, rows: Dataset, estimates: Floats, tolerance: float) -> Scatter:
+    errors = Errors.in_unit(rule.error_unit, rows, estimates)
+    values = errors.values[np.isfinite(errors.values) & ~find_wild_rows(rows)]
+    if (animals := min(len(values), errors.animals)) < LEAST_PILOT:
+        raise InputError(
+            f"Only {animals} animals get an estimate, and it takes {LEAST_PILOT} to judge the scatter. "
+            "Weigh more, or plan from a ready card with no pilot."
+        )
+    deviation, worth = (
+        max(float(values.std(ddof=1)), 1e-6 * tolerance),
+        min(errors.independent or animals, animals),
+    )
+    return Scatter(deviation, float(values.mean()), max(worth, 2)).match(errors.within(tolerance), tolerance)
+
+
+def _list_counts(trial: Trial, certainty: float, most: int) -> Iterator[tuple[int, range]]:
+    """Yield each round count that is enough for the job, with the counts around it that must do as well."""
+    least = max(MIN_TEST_ROWS + LOST, ANIMALS_A_NUMBER * trial.numbers)
+    for count in range(least + -least % 10, max(most, least + 9) + 1, 10):
+        around, poor = range(count - LOST, count - LOST + 10), 1 - (trial.share - POOR_BY) / 100
+        passes = (bdtr(count_allowed_misses(n, trial.share), n, poor) for n in around)
+        if trial.numbers or max(passes) <= 1 - certainty / 100:
+            yield count, around
+
+
+def _count_animals(trial: Trial, certainty: float, most: int) -> int | None:
+    """Return the least round count that passes with this certainty, or None if none up to `most` does."""
+    counts = _list_counts(trial, certainty, most)
+    return next((n for n, near in counts if all(100 * trial.find_chance(k) >= certainty for k in near)), None)
+
+
+def _find_easy_tolerance(trials: tuple[Trial, ...], unit: ErrorUnit, certainty: float) -> float:
+    """Return the least round tolerance at which a modest number of animals is enough for each trial."""
+    tolerance = unit.round_up(max(trial.scatter.deviation for trial in trials) / 2)
+    while not all(_count_animals(replace(t, tolerance=tolerance), certainty, EASY) for t in trials):
+        tolerance = unit.round_up(1.01 * tolerance)
+    return tolerance
+
+
+def _plan_job(trial: Trial, certainty: float, bands: int) -> Job:
+    """A check that is unlikely to pass still needs enough animals to catch a poor card."""
+    count = _count_animals(trial, certainty, MOST) or next(_list_counts(trial, certainty, MOST))[0]
+    hits = round(count * (1 - float(np.median(sum(trial.find_miss_rates(count))))))
+    per_band = tuple(count // bands + (band < count % bands) for band in range(bands))
+    claim = find_claim(Score(count, hits, 0, 0)) if trial.numbers else None
+    return Job(count, min(floor(100 * trial.find_chance(count)), 99), per_band, claim)
+
+
+def _find_main_measure(rule: Rule) -> Measure:
+    def find_effect(measure: Measure) -> float:
+        values = {each.column: np.full(9, float(each.typical)) for each in rule.measures}
+        values[measure.column] = np.linspace(measure.low, measure.high, 9)
+        return float(np.ptp(rule.printed(values, [np.full(9, a.baseline) for a in rule.adjustments])))
+
+    return max(rule.measures, key=find_effect)
+
+
+def _cut_bands(measure: Measure) -> tuple[tuple[float, float], ...]:
+    """Cut the range into bands of about equal width, which start at round numbers."""
+    span = measure.high - measure.low
+    step = max(measure.step, next(list_round_steps(span / 12, span / 120)))
+    cuts = (
+        significant(round(x / step) * step, 9)
+        for x in np.linspace(measure.low, measure.high, BANDS + 1)[1:-1]
+    )
+    starts = sorted({measure.low, *(cut for cut in cuts if measure.low < cut < measure.high)})
+    edges = pairwise([*starts, measure.high + measure.step])
+    return tuple((low, significant(high - measure.step, 9)) for low, high in edges)
+
+
+def _in_words(found: Plan, basis: _Basis, easy: float) -> Iterator[str]:
+    unit, check, rescale, fit = found.error_unit, found.check, found.rescale, found.fit
+    tolerance, certainty, bias = unit.write(found.tolerance), plain(found.certainty), found.scatter.bias
+    yield (
+        f"Weigh {check.animals} animals to check this card, {rescale.animals} to rescale it, "
+        f"or {fit.animals} to fit a new one."
+    )
+    goal = f"A card passes if {plain(found.share)} in 100 animals are within {tolerance} of its estimate."
+    if found.tolerance != found.wanted_tolerance:
+        yield (
+            f"These counts are for a tolerance of {tolerance}. At {unit.write(found.wanted_tolerance)}, even "
+            f"{MOST:,} animals would not give every job a {certainty}% chance of passing."
+        )
+        yield (
+            f"If {tolerance} is good enough for your use, add --{unit.setting} {plain(found.tolerance)} to "
+            f"`validate`, or set `{unit.setting} = {plain(found.tolerance)}` under [verify] in a new spec."
+        )
+    jobs = "each job has" if check.chance >= found.certainty else "rescaling and fitting each have"
+    yield f"{goal} With these counts, {jobs} a chance of {certainty}% or more of passing."
+    if check.chance < found.certainty:
+        yield f"As it is, the card's chance of passing the check is {check.chance}%. Plan to rescale it."
+    yield (
+        f"A poor card, with only {plain(found.share - POOR_BY)} in 100 within {tolerance}, has a chance of "
+        f"{certainty}% or more of failing the check."
+    )
+    yield f"A rescaled card is likely to claim about {rescale.claim} in 100, and a new one about {fit.claim}."
+    if max(rescale.animals, fit.animals) > 1.5 * EASY and easy > found.tolerance:
+        yield f"Fewer animals would do for a wider tolerance. Try --{unit.setting} {plain(easy)}."
+    scatter = f"a scatter of {unit.write(significant(found.scatter.deviation, 2))} (one standard deviation)"
+    if abs(bias) > 0.1 * found.scatter.deviation:
+        scatter += f", with the card reading {unit.write(significant(abs(bias), 2))} "
+        scatter += "high" if bias < 0 else "low"
+    if basis.scatter:
+        yield f"The plan takes your animals to have {scatter}, {basis.source}."
+    else:
+        yield (
+            f"There is no check of this card here, so the plan assumes {scatter}, and no bias. That is "
+            "a guess. State your own with --scatter, or weigh 20 animals and name their file after the card."
+        )
+    yield from basis.notes
+    if basis.rule.doses:
+        yield "The dose chart has gates of its own, which this plan does not cover."

@@ -1,0 +1,111 @@
+"""Each made-up herd misses its tolerance for one known reason, and the advice must name that one."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fieldcard.spec import load_spec
+from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.advice import advise
+from fieldcard.workflows.build.options import Options
+from tests.herd import GIRTH_SPEC, run, text
+
+POWER = '[model]\nform = "power"\n'
+
+
+def make_herd(cause, seed=0, rows=None):
+    """Every herd also has columns that say nothing, and two that give the answer away."""
+    random, rows = np.random.RandomState(seed), rows or (30 if cause == "few" else 300)
+    girth, length = random.randint(55, 101, rows), random.randint(55, 81, rows)
+    buck = random.rand(rows) < 0.5
+    scatter = {"few": 0.052, "noise": 0.1, "wild": 0.05, "range": np.where(girth < 68, 0.16, 0.035)}.get(
+        cause, 0.03
+    )
+    effect = {"length": length / 68, "sex": np.where(buck, 1.12, 0.88)}.get(cause, 1)
+    weight = effect * girth**2.6 / 2500 * np.exp(random.normal(0, scatter, rows))
+    if cause == "form":
+        weight *= np.exp(((girth - 78) / 38) ** 2)
+    if cause == "wild":
+        weight[::12] *= 2.2
+    columns = {
+        "Girth": girth,
+        "Length": length,
+        "Sex": np.where(buck, "buck", "doe"),
+        "Weight": weight.round(2),
+    }
+    useless = {"Horn": random.randint(5, 30, rows), "Colour": random.choice(["red", "black", "white"], rows)}
+    return pd.DataFrame(columns | useless | {"Price": (weight * 31).round(), "X7": (weight * 2.2).round(1)})
+
+
+def write_herd(folder, herd, extra=POWER):
+    (folder / "card.toml").write_text(GIRTH_SPEC + extra)
+    herd.to_csv(folder / "goats.csv", index=False)
+    return load_spec(folder / "card.toml")
+
+
+def build(folder, herd, extra=POWER):
+    return stages.run_stage("build", Options(), None, write_herd(folder, herd, extra), folder)
+
+
+def find_advice(folder, cause, seed=0):
+    fitted = build(folder, make_herd(cause, seed))
+    assert not fitted.verification.passed
+    return " ".join(fitted.evidence.advice)
+
+
+def list_cures(advice):
+    cures = {"few": "chance of passing", "form": "another form", "range": "range = ", "wild": "are wild"}
+    named = re.findall(r'the column "(\w+)"', advice)
+    return [*named, *(name for name, words in cures.items() if words in advice)]
+
+
+@pytest.mark.parametrize(
+    ("cause", "column", "table"), [("length", "Length", "measure"), ("sex", "Sex", "adjust")]
+)
+def test_a_missing_column_is_named_and_cures_it(tmp_path, cause, column, table):
+    advice = find_advice(tmp_path, cause)
+    assert list_cures(advice) == [column]
+    assert f'[[{table}]] with `column = "{column}"`' in advice
+    assert build(tmp_path, make_herd(cause), f'[[{table}]]\ncolumn = "{column}"\n{POWER}').verification.passed
+
+
+def test_a_noisy_end_is_cut_off_and_that_cures_it(tmp_path):
+    herd = make_herd("range")
+    advice = run("build", write_herd(tmp_path, herd).path, "-o", tmp_path / "out", "--only", "card").output
+    setting, low = re.search(r"(range = \[(\d+), 100\])", advice).groups()
+    assert 60 <= int(low) <= 72
+    assert list_cures(advice) == ["range"]
+    assert "More animals alone are unlikely to help." in text(tmp_path / "out" / tmp_path.name / "report.pdf")
+    assert build(tmp_path, herd, f"{setting}\n{POWER}").verification.passed
+
+
+def test_plain_scatter_leaves_only_a_wider_tolerance(tmp_path):
+    advice = find_advice(tmp_path, "noise")
+    assert list_cures(advice) == []
+    assert "That leaves a wider tolerance" in advice
+    assert 9 <= float(re.search(r"scatter by about ([\d.]+)%", advice)[1]) <= 11
+
+
+@pytest.mark.parametrize("cause", ["form", "wild"])
+def test_a_wrong_form_and_wild_rows_are_named(tmp_path, cause):
+    assert list_cures(find_advice(tmp_path, cause))[0] == cause
+
+
+def test_a_good_rule_that_failed_by_chance_needs_more_animals(tmp_path):
+    advice = find_advice(tmp_path, "few", seed=7)
+    assert list_cures(advice) == ["few"]
+    count = int(re.search(r"about (\d+) in all", advice)[1])
+    assert count > 40
+    assert build(tmp_path, make_herd("few", seed=7, rows=count)).verification.passed
+
+
+def test_the_test_rows_have_no_say(tmp_path):
+    herd = make_herd("length")
+    fitted, spec = build(tmp_path, herd), load_spec(tmp_path / "card.toml")
+    holdout = fitted.evidence.holdout
+    herd.loc[holdout.test.rows - 2, ["Length", "Horn"]] = [60, 9]
+    holdout.test.actual[:] = 1
+    write_herd(tmp_path, herd)
+    assert advise(spec, fitted.verification.systems["metric"], holdout, None) == fitted.evidence.advice
