@@ -1,7 +1,10 @@
 """Tables for formulas that do not split, read from the finished PDF."""
 
+from dataclasses import replace
+
 import pytest
 
+from fieldcard.aids.registry import AID_KINDS
 from fieldcard.verify import verdict
 
 from .random_cards import card
@@ -25,12 +28,12 @@ def _prove(proof_of, formula, ranges, tolerance, **options):
 
 
 def test_a_formula_of_two_measures_that_turns_is_one_grid(proof_of):
-    pages, tables = _prove(proof_of, "(a^2 + b^2) / (a + b)", [(5, 20), (5, 20)], 25)
+    pages, tables = _prove(proof_of, "(a^2 + b^2) / (a + b)", [(2, 8), (5, 9)], 25)
     assert (len(pages), tables.shape) == (1, "grid")
 
 
 def test_three_measures_that_do_not_split_are_a_set_of_grids(proof_of):
-    _, tables = _prove(proof_of, "a*b + b*c + a*c + 100", [(10, 20), (5, 9), (2, 5)], 20, reader=TableSet)
+    _, tables = _prove(proof_of, "a*b + b*c + a*c + 100", [(15, 20), (5, 9), (2, 5)], 25, reader=TableSet)
     assert tables.shape == [(0, 1, 2)]
     cells = tables.parts[0, 1, 2]
     cells[(20,), (9,), (5,)] = cells[(20,), (9,), (5,)]._replace(text="435")
@@ -38,7 +41,9 @@ def test_three_measures_that_do_not_split_are_a_set_of_grids(proof_of):
         tables.check_cells()
 
 
-def test_a_formula_that_splits_in_part_takes_points_from_a_grid_and_a_list(proof_of):
-    ranges = [(4, 6), (10, 200), (4, 6)]
-    _, tables = _prove(proof_of, "9000 / (b * (a^2 + a*c + 9*c))", ranges, 10, reader=TableSet)
+def test_a_formula_that_splits_in_part_takes_points_from_a_grid_and_a_list(proof_of, monkeypatch):
+    # Ranges so wide that a set of grids would fail take long to read back.
+    monkeypatch.setitem(AID_KINDS, "table", replace(AID_KINDS["table"], designs=()))
+    ranges = [(4, 6), (20, 40), (4, 6)]
+    _, tables = _prove(proof_of, "9000 / (b * (a^2 + a*c + 9*c))", ranges, 20, reader=TableSet)
     assert tables.shape == [(0, 2), (1,)]

@@ -34,7 +34,7 @@ TABLE = AidKind(
     [
         *map(_size_by_lines, (24, 34, 46, 56, 110, 180, 320, 700)),
         *map(_size_by_divisions, (25, 50, 100, 200, 400, 800)),
-        *map(_size_grids, (46, 110, 180)),
+        *map(_size_grids, (46, 80, 110, 180)),
     ],
     [
         *(allow_between_steps(_size_by_lines(lines)) for lines in (46, 110, 180, 320, 460, 700)),

@@ -18,6 +18,7 @@ LINE = 117  # digits of 8 pt across an A4 page
 GAP = 0.7  # digits between two cells
 STUB_GAP = 1.4  # digits around a row's heading
 HEAD_LINES = 4  # what each further block of a grid spends on its headings
+TITLE_LINES = 3  # more, for each block in a set of grids
 LISTED = 5  # rows of a list, set side by side, that take the room of one line of a grid
 MOST_ROWS = 900
 POINTS_WIDTH = 3  # digits
@@ -77,10 +78,12 @@ def work_out(rule: Rule, headings: Sequence[Floats]) -> Floats:
 def choose_headings(rule: Rule, lines: int, cell_width: float) -> list[Floats]:
     """Return each measure's headings, for a list, a grid or a set of grids of at most this many lines."""
 
+    head = HEAD_LINES + TITLE_LINES * (len(rule.measures) > 2)
+
     def weigh(sizes: list[_Sizes]) -> tuple[Floats, Floats]:
         cells = np.asarray(prod(each.headings for each in sizes))
         sets = [
-            _count_grid_lines(down, across, cell_width) * (cells / down.headings / across.headings)
+            _count_grid_lines(down, across, cell_width, head) * (cells / down.headings / across.headings)
             for down, across in combinations(sizes, 2)
         ]
         return (np.min(np.broadcast_arrays(*sets), axis=0) - HEAD_LINES if sets else cells), cells
@@ -138,12 +141,12 @@ def _drop_outdone(choices: list[_Choice], ratio: float) -> list[_Choice]:
     return kept
 
 
-def _count_grid_lines(first: _Sizes, second: _Sizes, cell_width: float) -> Floats:
+def _count_grid_lines(first: _Sizes, second: _Sizes, cell_width: float, head: int = HEAD_LINES) -> Floats:
     """Count a grid's lines with its headings, whichever way round it is shorter."""
 
     def count(down: _Sizes, across: _Sizes) -> Floats:
         columns = np.floor((LINE - down.stub - STUB_GAP) / (np.maximum(cell_width, across.width) + GAP))
-        return np.asarray(np.ceil(across.headings / np.maximum(1, columns)) * (down.headings + HEAD_LINES))
+        return np.asarray(np.ceil(across.headings / np.maximum(1, columns)) * (down.headings + head))
 
     return np.minimum(count(first, second), count(second, first))
 

@@ -31,7 +31,8 @@ class TableSet(Tables):
             if "cells:" not in [word.text for word in heading]:
                 lists.append((heading, lines))
                 continue
-            named = [(word, after) for word, after in pairwise(heading) if word.text.lower() in self.names]
+            words = pairwise([*heading, heading[0]])
+            named = [(word, after) for word, after in words if word.text.lower() in self.names]
             fixed = {
                 self.names.index(word.text.lower()): tuple(map(number, after.text.split("–")))
                 for word, after in named
