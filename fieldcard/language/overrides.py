@@ -21,7 +21,7 @@ def overlay_catalogues(
 ) -> dict[str, PoEntry]:
     """Return the last translation of each source text, with its plural forms in the given order."""
     found: dict[str, PoEntry] = {}
-    product = {source.text for source in load_product_strings().values()}
+    product = {source.text for key, source in load_product_strings().items() if not key.startswith("common_")}
     english = same_language(settings.written_in, "en")
     for catalogue in catalogues:
         own_plurals, reviewed = catalogue.find_plurals(), bool(catalogue.find_reviewer())

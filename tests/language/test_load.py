@@ -35,8 +35,9 @@ def test_all_is_eight_languages_for_an_animal_card(folder, card):
 
 
 def test_all_takes_only_languages_that_have_the_cards_text(folder):
-    folder.write_po("so", 'msgid "Goat weight"\nmsgstr "Miisaanka riyaha"')
-    folder.write_po("om", 'msgid "Goat weight"\nmsgstr ""')
+    folder.write_spec(change=("Goat weight", "Herd weight"))
+    folder.write_po("so", 'msgid "Herd weight"\nmsgstr "Miisaanka riyaha"')
+    folder.write_po("om", 'msgid "Herd weight"\nmsgstr ""')
     (folder.path / "so - Copy.po").write_text("not read")
     assert list_language_codes(("all",), folder.spec) == ["en", "so"]
 
