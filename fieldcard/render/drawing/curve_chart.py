@@ -79,29 +79,35 @@ class PanelFrame:
 
 @dataclass(frozen=True)
 class CurveDrawing:
-    """Draws the panels that share grid lines as one picture, and a panel before them as another."""
+    """Draws the panels that share grid lines as one picture, and every other panel as a picture of its own."""
 
     inputs: PageInputs
     chart: CurveChart
     name: Callable[[int | None], tuple[str, Markup]]  # the letter and title of a measure, or of the result
 
     def write_instructions(self) -> list[Markup]:
-        panels, sentences = self.chart.panels, []
-        for panel in panels:
-            if panel.across == panel.link.output:
-                key = "read_to_curve" if len(panels) == 2 else "read_to_curve_next"
-            elif len(panels) > 1 and panel is panels[-1]:
+        say, sentences = self.inputs.words.say, []
+        for panel in self.chart.panels:
+            is_lower = self.chart.is_joined and panel is self.chart.panels[-1]
+            if is_lower:
                 key = "read_down_to_level" if panel.reads_curves else "read_down_to_curve"
+            elif panel.reads_curves:
+                key = "read_on_curves"
             else:
-                key = "read_on_curves" if panel.reads_curves else "read_up_to_curve"
+                key = "read_up_to_curve" if panel.given == panel.across else "read_to_curve"
             quantities = {"bottom": panel.across, "side": panel.up, "curves": panel.family}
-            letters = {place: write_letter(self._name(i)[0]) for place, i in quantities.items()}
-            sentences.append(self.inputs.words.say(key, **letters))
-        return [sentences[0] + " " + self.inputs.words.say("read_between_curves"), *sentences[1:]]
+            move = say(key, **{place: write_letter(self._name(i)[0]) for place, i in quantities.items()})
+            if not sentences:
+                move += " " + say("read_between_curves")
+            elif not is_lower:
+                move = say("read_next_chart") + " " + move
+            sentences.append(move)
+        return sentences
 
     def draw(self, width: float, height: float) -> TemplateData:
         panels, size = self.chart.panels, self.chart.size
-        groups = [group for group in (panels[:-2], panels[-2:]) if group]
+        last = panels[-2:] if self.chart.is_joined else panels[-1:]
+        groups = [*([panel] for panel in panels if panel not in last), last]
         designed = [sum(panel.corner.imag for panel in group) for group in groups]
         around = [2 * END_ROOM + (FOOT - END_ROOM if len(group) == 1 else BETWEEN) for group in groups]
         height -= TITLES * (len(groups) - 1)

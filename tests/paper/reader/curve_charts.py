@@ -132,9 +132,13 @@ class CurveChart:
 
         def is_inside(points):
             across, up = np.real(points), np.imag(points)
-            return np.all((across > left - SAME) & (across < right + SAME) & (up > foot - SAME) & (up < top + SAME))
+            return np.all(
+                (across > left - SAME) & (across < right + SAME) & (up > foot - SAME) & (up < top + SAME)
+            )
 
-        ticks = [line for line in self.black if len(line) == 2 and is_inside(line[0]) and not is_inside(line[1])]
+        ticks = [
+            line for line in self.black if len(line) == 2 and is_inside(line[0]) and not is_inside(line[1])
+        ]
         side = self._open_scale([t for t in ticks if t[1].real < left - SAME], np.imag)
         bottom = self._open_scale([t for t in ticks if t[1].imag < foot - SAME], np.real)
         grey = [line for line in self.grey if is_inside(line[1])]
@@ -173,7 +177,7 @@ class CurveChart:
             grid.letters = dict(zip(("side", "curves"), row, strict=True))
             if grid.bottom:
                 (grid.letters["bottom"],) = find_row(grid.start.imag, -1)
-        if len(self.grids) > 1:
+        if not self.grids[-1].bottom:
             require(np.allclose(*(grid.uprights for grid in self.grids[-2:])), "the grids do not line up")
 
 
@@ -196,7 +200,9 @@ def _find_shapes(page):
     black, grey, dashes = [], [], []
     for shape in (*page.lines, *page.curves, *page.rects):
         if shape["stroke"] and shape["tag"] == "Figure" and all(move[0] != "c" for move in shape["path"]):
-            line = np.array([complex(x, -y) * MM for _, (x, y) in (move for move in shape["path"] if move[0] != "h")])
+            line = np.array(
+                [complex(x, -y) * MM for _, (x, y) in (move for move in shape["path"] if move[0] != "h")]
+            )
             shade = max(np.ravel(shape["stroking_color"]))
             if shade < 1:
                 (dashes if shape["dash"] and shape["dash"][0] else grey if shade else black).append(line)

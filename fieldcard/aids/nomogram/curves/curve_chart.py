@@ -1,13 +1,12 @@
 """A chart of labelled curves on a grid, with one panel for two measures and a chain of panels for more.
 
-The panels stand one above another. The last two share their upright grid lines, so a reader goes straight
-down from one to the other. With four measures, a first panel gives a number that the reader carries.
+The panels stand one above another. The last two are joined if they can be: they share their upright grid
+lines, so a reader goes straight down from one to the other. Any other panel gives points for the next.
 """
 
 from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.nomogram.curves.axis import Axis
 from fieldcard.aids.nomogram.curves.links import Values
 from fieldcard.aids.nomogram.curves.panel import Panel
-from fieldcard.aids.nomogram.curves.plans import Plan, rank_plans
+from fieldcard.aids.nomogram.curves.plans import Grid, Plan, rank_plans
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import Scale, measure_width
 from fieldcard.rule import Floats, Rule
@@ -26,15 +25,10 @@ from fieldcard.rule.forms import FORMS
 TICK_ROOM = 2.6  # between an axis and its labels
 FOOT = 4.8  # under a panel, for its labels
 BETWEEN = 5  # two panels that share their grid lines
-TITLES = 14  # between two panels that do not
+TITLES = 17  # between two panels that do not
 LABEL_SPACE = 2  # between two labels that stand side by side
 SHORTEST = 22  # side of a panel
 TRIES = 4
-
-
-class Grid(NamedTuple):
-    tick_gap: float  # mm
-    keeps_steps: bool  # no division or curve is finer than a measure's own step
 
 
 class CurveChart(Nomogram):
@@ -45,21 +39,15 @@ class CurveChart(Nomogram):
         self.grid, count = grid, len(rule.measures)
         if count < 2 or rule.form in FORMS:  # a fitted rule splits, and reads better on parallel scales
             raise Unsuitable
-        height = size.length - (FOOT, BETWEEN, FOOT + BETWEEN + TITLES)[count - 2]
-        if height < SHORTEST * (count - 1):
-            raise Unsuitable("its chain of charts does not fit")
-        ranked = rank_plans(rule, size.width - 14, height, grid.tick_gap)
-        if not ranked:
-            raise Unsuitable("its formula cannot be worked out two quantities at a time")
         self._made: dict[tuple[Plan, float], Panel] = {}  # rival chains have panels in common
-        tried = []
-        for plans in ranked[:TRIES]:
-            with suppress(Unsuitable):
-                self._lay_out(plans)
-                tried.append((self._measure_error(plans), self.panels, self.left, self.right))
-        if not tried:
-            raise Unsuitable("its curves would be too close together to label")
-        _, self.panels, self.left, self.right = min(tried, key=itemgetter(0))
+        self.is_joined = count > 2
+        try:
+            self._choose_panels()
+        except Unsuitable:
+            if not self.is_joined:
+                raise
+            self.is_joined = False
+            self._choose_panels()
 
     def follow(self, readings: list[Floats], slip: float = 0) -> Values:
         """Return the measures, and what is read from each panel."""
@@ -70,6 +58,25 @@ class CurveChart(Nomogram):
 
     def base(self, readings: list[Floats], slip: float) -> Floats:
         return self.follow(readings, slip)[self.panels[-1].link.output]
+
+    def _choose_panels(self) -> None:
+        """Lay out the plans that score best, and keep the one that reads best."""
+        links = len(self.rule.measures) - 1
+        apart = links - 1 - self.is_joined
+        height = self.size.length - apart * (FOOT + TITLES) - (BETWEEN if self.is_joined else FOOT)
+        if height < SHORTEST * links:
+            raise Unsuitable("its chain of charts does not fit")
+        ranked = rank_plans(self.rule, self.size.width - 14, height, self.grid, self.is_joined)
+        if not ranked:
+            raise Unsuitable("its formula cannot be worked out two quantities at a time")
+        tried = []
+        for plans in ranked[:TRIES]:
+            with suppress(Unsuitable):
+                self._lay_out(plans)
+                tried.append((self._measure_error(plans), self.panels, self.left, self.right))
+        if not tried:
+            raise Unsuitable("its curves would be too close together to label")
+        _, self.panels, self.left, self.right = min(tried, key=itemgetter(0))
 
     def _measure_error(self, plans: tuple[Plan, ...]) -> float:
         """Read the surveyed animals, and weigh the usual error and the worst as the reading gate does."""

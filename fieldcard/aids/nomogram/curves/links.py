@@ -34,7 +34,8 @@ Chain = tuple[Link, ...]  # the last link takes the output of the one before it
 
 
 @lru_cache(maxsize=4)
-def list_chains(rule: Rule) -> list[Chain]:
+def list_chains(rule: Rule, joined: bool) -> list[Chain]:
+    """List the chains. Unless the last two links are joined, every inner link gives points."""
     columns, whole = list(rule.ranges), rule.printed.expression
 
     def work_out(node: Expression, values: Values) -> Floats:
@@ -43,12 +44,12 @@ def list_chains(rule: Rule) -> list[Chain]:
     written: dict[tuple[int, ...], Function] = {}
     for node in walk(whole):
         written.setdefault(tuple(sorted(map(columns.index, list_columns(node)))), partial(work_out, node))
-    chains = _find_chains(partial(work_out, whole), dict(enumerate(rule.ranges.values())), written)
+    chains = _find_chains(partial(work_out, whole), dict(enumerate(rule.ranges.values())), written, joined)
     return list(islice(chains, MOST_CHAINS))
 
 
 def _find_chains(
-    whole: Function, spans: dict[int, Span], written: Mapping[tuple[int, ...], Function]
+    whole: Function, spans: dict[int, Span], written: Mapping[tuple[int, ...], Function], joined: bool
 ) -> Iterator[Chain]:
     output = max(spans) + 1
     if len(spans) == 2:
@@ -61,11 +62,11 @@ def _find_chains(
             link, least, most = _make_link(inner, {i: spans[i] for i in pair}, output)
             if not np.ptp(link.spans[output]) > 0:
                 continue
-            if len(rest) > 1:
+            if len(rest) > 1 or not joined:
                 link = _turn_into_points(link)
             outer = _make_outer(whole, link, least, most)
             if _agrees(whole, link, outer, spans):
-                later = _find_chains(outer, rest | {output: link.spans[output]}, written)
+                later = _find_chains(outer, rest | {output: link.spans[output]}, written, joined)
                 yield from ((link, *links) for links in later)
                 break
 

@@ -130,19 +130,24 @@ class Panel:
     @np.errstate(all="ignore")
     def _judge_points(self, points: Points) -> Floats:
         """Return what a person reads at each point, from its distances to the curves that are drawn."""
-        levels = np.pad(self.levels, 3, "reflect", reflect_type="odd")
+        levels = np.pad(self.levels, 4, "reflect", reflect_type="odd")
         band = np.searchsorted(self.levels, self._work_out(points))
-        distances = np.full((6, len(points)), np.inf)  # to the three levels below each point, and three above
+        distances = np.full((8, len(points)), np.inf)  # to four levels below each point, and four above
         for curve in self.curves:
-            row = int(np.searchsorted(self.levels, curve.value)) - band + 3
-            near = np.flatnonzero((row > 0) & (row < 5))
-            if len(near):
+            row = int(np.searchsorted(self.levels, curve.value)) - band + 4
+            if len(near := np.flatnonzero((row > 0) & (row < 7))):
                 found = measure_distances(points[near], curve.line)
                 distances[row[near], near] = np.minimum(distances[row[near], near], found)
-        nearest, each = distances.argmin(axis=0).clip(1, 4), np.arange(len(points))
-        way = np.where(nearest < 3, 1, -1)
-        to_nearest, ahead, behind = (distances[nearest + k * way, each] for k in (0, 1, -1))
-        start, next_level, last_level = (levels[band + nearest + k * way] for k in (0, 1, -1))
+        nearest, each = distances.argmin(axis=0).clip(1, 6), np.arange(len(points))
+        way = np.where(nearest < 4, 1, -1)
+        onwards = (np.arange(8)[:, None] - nearest) * way
+        # A curve can be left out in one place, so its neighbour is the nearest that is drawn on each side.
+        sides = [np.where(side, distances, np.inf) for side in (onwards > 0, onwards < 0)]
+        to_nearest, (ahead, behind) = distances[nearest, each], (side.min(axis=0) for side in sides)
+        following = np.where(np.isinf(ahead), nearest + way, sides[0].argmin(axis=0))
+        start, next_level, last_level = (
+            levels[band + i] for i in (nearest, following, sides[1].argmin(axis=0))
+        )
         gap, last_gap = to_nearest + ahead, behind - to_nearest
         between = _judge_by_eye(to_nearest / gap, gap) * (next_level - start)
         # With no next curve in sight, a person carries on at the spacing of the last two, and only by halves.

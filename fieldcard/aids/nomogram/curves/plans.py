@@ -18,13 +18,20 @@ from fieldcard.aids.nomogram.curves.links import Chain, Link, Values, list_chain
 from fieldcard.aids.sample_animals import sample_between_marks
 from fieldcard.rule import Floats, Rule
 
-CURVE_GAP = 2.1  # mm between curves where they are labelled
 CLOSEST = 0.9  # mm between curves of the output where they crowd
 CORNER = 3  # mm from a corner, in which a curve of the output is too short to label
 LOGARITHM_COST = 1.12  # an even axis is easier to read, so a logarithmic one must gain this much
 WORTH_TRYING = 1.8  # times the least score
 SHARES = {1: [(1.0,)], 2: [(0.5, 0.5), (0.34, 0.66)], 3: [(0.32, 0.3, 0.38)]}  # of the height, for each link
 _STRETCHES = 20  # of a family of curves, each with its own spacing
+
+
+class Grid(NamedTuple):
+    """How closely a chart is ruled."""
+
+    tick_gap: float  # mm, at least
+    curve_gap: float  # mm, where the curves are labelled
+    keeps_steps: bool  # no division or curve is finer than a measure's own step
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +58,7 @@ class Plan(NamedTuple):
     """One way to draw a link."""
 
     survey: Survey
+    grid: Grid
     across: int
     up: int
     curves: int
@@ -62,26 +70,30 @@ class Plan(NamedTuple):
         values, slopes, groups = self.survey.values, self.survey.slopes, self.survey.stretches[self.curves]
         in_a_mm = self._measure_steepness() / (np.abs(slopes[self.curves]) + 1e-300)
         usual, crowded = np.sort(in_a_mm[groups])[:, [groups.shape[1] // 2, -groups.shape[1] // 10]].T
-        middles, steps = groups[:, groups.shape[1] // 2], CURVE_GAP * usual
+        middles, steps = groups[:, groups.shape[1] // 2], self.grid.curve_gap * usual
         if self.curves == self.survey.link.output:
             # Its first and last curves are short, so one animal can speak for each.
             first, last = groups[0, 0], groups[-1, -1]
             middles = np.r_[first, middles, last]
             steps = np.r_[
-                CURVE_GAP * in_a_mm[first], np.maximum(steps, CLOSEST * crowded), CURVE_GAP * in_a_mm[last]
+                self.grid.curve_gap * in_a_mm[first],
+                np.maximum(steps, CLOSEST * crowded),
+                self.grid.curve_gap * in_a_mm[last],
             ]
         low, high = self.survey.link.spans[self.curves]
         return values[self.curves][middles], steps.clip((high - low) / 1e7, high - low)
 
-    def estimate_error(self, tick_gap: float) -> float:
+    def estimate_error(self) -> float:
         survey, steepness = self.survey, self._measure_steepness()
         steps = np.interp(survey.values[self.curves], *self.estimate_steps())
         # Half divisions on the axes, and quarters between two curves.
-        between = np.maximum(np.abs(survey.slopes[self.curves]) * steps / 4, steepness * CURVE_GAP / 5)
+        between = np.maximum(
+            np.abs(survey.slopes[self.curves]) * steps / 4, steepness * self.grid.curve_gap / 5
+        )
         if self.curves == survey.link.output:
             (low, high), outputs = survey.link.spans[self.curves], survey.values[self.curves]
             between = np.maximum(between, CORNER * steepness - np.minimum(outputs - low, high - outputs))
-        errors = np.sort(survey.weight * np.hypot(steepness * tick_gap / 2, between))
+        errors = np.sort(survey.weight * np.hypot(steepness * self.grid.tick_gap / 2, between))
         usual = np.sqrt(np.mean(errors[len(errors) // 2 : -len(errors) // 100] ** 2))
         cost = LOGARITHM_COST ** sum(axis.logarithmic for axis in self.axes[self.is_shared :])
         return float(f"{max(usual, errors[-2] / 4) * cost:.6g}")
@@ -94,22 +106,22 @@ class Plan(NamedTuple):
         return np.asarray(np.hypot(across, up))
 
 
-def rank_plans(rule: Rule, width: float, height: float, tick_gap: float) -> list[tuple[Plan, ...]]:
-    """List the ways to draw a rule, best first. Its last two links share the axis that runs across."""
+def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool) -> list[tuple[Plan, ...]]:
+    """List the ways to draw a rule, best first. If joined, its last two links share the axis that runs across."""
     ranked: list[tuple[float, tuple[Plan, ...]]] = []
-    for surveys in _survey_chains(rule):
-        shared = surveys[-2].link.output if len(surveys) > 1 else None
+    for surveys in _survey_chains(rule, joined):
+        shared = surveys[-2].link.output if joined else None
         for shares in SHARES[len(surveys)]:
             scored = [
                 [
-                    (plan.estimate_error(tick_gap), plan)
-                    for plan in _list_plans(each, width, height * share, shared)
+                    (plan.estimate_error(), plan)
+                    for plan in _list_plans(each, grid, width, height * share, shared)
                 ]
                 for each, share in zip(surveys, shares, strict=True)
             ]
             for choice in product(*(sorted(each, key=itemgetter(0))[:6] for each in scored)):
                 errors, plans = zip(*choice, strict=True)
-                if len({plan.axes[0] for plan in plans[-2:]}) == 1:
+                if not joined or plans[-1].axes[0] == plans[-2].axes[0]:
                     ranked.append((hypot(*errors), plans))
     # Of those that differ only in their axes, the best stands for all.
     unlike: dict[object, tuple[Plan, ...]] = {}
@@ -120,7 +132,9 @@ def rank_plans(rule: Rule, width: float, height: float, tick_gap: float) -> list
     return list(unlike.values())
 
 
-def _list_plans(survey: Survey, width: float, height: float, shared: int | None) -> Iterator[Plan]:
+def _list_plans(
+    survey: Survey, grid: Grid, width: float, height: float, shared: int | None
+) -> Iterator[Plan]:
     link = survey.link
 
     def list_axes(quantity: int, length: float) -> list[Axis]:
@@ -132,17 +146,17 @@ def _list_plans(survey: Survey, width: float, height: float, shared: int | None)
         is_placed = across == shared if shared in link.spans else across != link.output
         if is_placed and survey.can_be_curves(curves):
             for axes in product(list_axes(across, width), list_axes(up, height)):
-                yield Plan(survey, across, up, curves, axes, across == shared)
+                yield Plan(survey, grid, across, up, curves, axes, across == shared)
 
 
 @lru_cache(maxsize=4)
-def _survey_chains(rule: Rule) -> list[list[Survey]]:
+def _survey_chains(rule: Rule, joined: bool) -> list[list[Survey]]:
     samples = sample_between_marks(rule, 20 * _STRETCHES)
     measures = {i: np.concatenate([s.measures[c] for s in samples]) for i, c in enumerate(rule.ranges)}
     corners = np.array(list(product(*rule.ranges.values())))
     for i, x in measures.items():
         x[: len(corners)] = corners[:, i]  # where curves are fewest, and readings often worst
-    surveys = (_survey(rule, chain, measures) for chain in list_chains(rule))
+    surveys = (_survey(rule, chain, measures) for chain in list_chains(rule, joined))
     return [each for each in surveys if all(np.isfinite(survey.weight).all() for survey in each)]
 
 
