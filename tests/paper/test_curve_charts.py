@@ -77,7 +77,7 @@ def prove(proof_of, text, formula, ranges, kind, paper):
     ("case", "kind", "paper", "curves"),
     [
         pytest.param(HILLS, "nomogram", "a6", None, id="closed curves"),
-        pytest.param(RIDGE, "nomogram", "a5", "A", id="curves of a measure"),
+        pytest.param(RIDGE, "nomogram", "a3", "A", id="curves of a measure"),
         pytest.param(LOAN, "nomogram", "letter", "C", id="a chain of two"),
         pytest.param(TWO_PAIRS, "nomogram", "a4", "X", id="a chain of three"),
     ],

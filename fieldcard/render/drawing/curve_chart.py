@@ -79,14 +79,15 @@ class PanelFrame:
 
 @dataclass(frozen=True)
 class CurveDrawing:
-    """Draws the panels that share grid lines as one picture, and every other panel as a picture of its own."""
+    """Draws two joined panels as one picture, and every other panel as a picture of its own."""
 
     inputs: PageInputs
     chart: CurveChart
     name: Callable[[int | None], tuple[str, Markup]]  # the letter and title of a measure, or of the result
 
     def write_instructions(self) -> list[Markup]:
-        say, sentences = self.inputs.words.say, []
+        say = self.inputs.words.say
+        sentences: list[Markup] = []
         for panel in self.chart.panels:
             is_lower = self.chart.is_joined and panel is self.chart.panels[-1]
             if is_lower:

@@ -80,7 +80,7 @@ class Grid:
             if facing and not (behind and abs(way[facing[0]]) > 4 * (abs(way[behind[0]]) - near)):
                 other, share = facing[0], near / (near + abs(way[facing[0]]))
             else:
-                other, share = behind[0], -min(1, near / (abs(way[behind[0]]) - near))
+                other, share = behind[0], -min(2, near / (abs(way[behind[0]]) - near))
             found.append(values[first] + np.round(4 * share) / 4 * (values[other] - values[first]))
         return np.array(found)
 

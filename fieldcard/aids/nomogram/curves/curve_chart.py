@@ -34,6 +34,10 @@ TRIES = 4
 class CurveChart(Nomogram):
     """It can show any function of two measures, and any formula that is a chain of such functions."""
 
+    panels: list[Panel]
+    left: float  # mm beside the panels, for labels
+    right: float
+
     def __init__(self, rule: Rule, size: ChartSize, grid: Grid) -> None:
         super().__init__(rule, size, rule.system)
         self.grid, count = grid, len(rule.measures)
@@ -89,7 +93,6 @@ class CurveChart(Nomogram):
         ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap)[1] for plan in plans]
         ends = [self._widen(p.across, p.axes[0]) for p in plans if not p.is_shared]
         overhang = max((measure_width(plain(end)) / 2 for a in ends for end in (a.low, a.high)), default=0)
-        # The room beside the panels, in mm.
         self.left = max(overhang + 1, *(scale.widest + TICK_ROOM for scale in ups))
         self.right = overhang + 1
         width = self.size.width - self.left - self.right

@@ -12,7 +12,7 @@ from fieldcard.rule.digits import plain
 CLEAR = 1.5  # mm from the middle line of a label to any other line
 APART = 3.1  # mm between the middle lines of two labels
 MARGIN = 0.5  # mm between a label and each end of its gap
-STUB = 1.2  # mm of its curve, at least, on each side of a label
+STUB = 0.8  # mm of its curve, at least, on each side of a label
 BEND = 0.3  # mm that a curve may stray from the middle of its label
 PREFERRED = 0.72  # share of the way along a curve
 
@@ -47,7 +47,8 @@ def move_labels(curves: list[Curve], corner: complex, example: Points) -> list[C
     """Move the labels that lie on the example's path, where they have somewhere else to go."""
     moved = list(curves)
     for index, curve in enumerate(curves):
-        if measure_distances(np.linspace(*curve.label, 12), example).min() < APART:
+        start, end = curve.label
+        if measure_distances(np.linspace(start, end, 12), example).min() < APART:
             moved[index] = _place_label(curve, moved[:index] + moved[index + 1 :], corner, [example]) or curve
     return moved
 

@@ -99,9 +99,12 @@ def _find_extreme(function: Function, spans: dict[int, Span], sign: int) -> Valu
     for _ in range(4):
         grid = np.meshgrid(*(np.linspace(*span, 41) for span in box.values()))
         best = np.argmin(sign * function(dict(zip(box, grid, strict=True))))
-        place = {i: x.flat[best] for i, x in zip(box, grid, strict=True)}
+        place = {i: np.asarray(x.flat[best]) for i, x in zip(box, grid, strict=True)}
         reach = {i: (high - low) / 30 for i, (low, high) in box.items()}
-        box = {i: (max(a, place[i] - reach[i]), min(b, place[i] + reach[i])) for i, (a, b) in spans.items()}
+        box = {
+            i: (max(a, place[i].item() - reach[i]), min(b, place[i].item() + reach[i]))
+            for i, (a, b) in spans.items()
+        }
     return place
 
 

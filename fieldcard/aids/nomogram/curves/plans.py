@@ -112,15 +112,12 @@ def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool
     for surveys in _survey_chains(rule, joined):
         shared = surveys[-2].link.output if joined else None
         for shares in SHARES[len(surveys)]:
-            scored = [
-                [
-                    (plan.estimate_error(), plan)
-                    for plan in _list_plans(each, grid, width, height * share, shared)
-                ]
-                for each, share in zip(surveys, shares, strict=True)
-            ]
-            for choice in product(*(sorted(each, key=itemgetter(0))[:6] for each in scored)):
-                errors, plans = zip(*choice, strict=True)
+            scored = []
+            for survey, share in zip(surveys, shares, strict=True):
+                ways = _list_plans(survey, grid, width, height * share, shared)
+                scored.append(sorted(((plan.estimate_error(), plan) for plan in ways), key=itemgetter(0)))
+            for choice in product(*(each[:6] for each in scored)):
+                errors, plans = [error for error, _ in choice], tuple(plan for _, plan in choice)
                 if not joined or plans[-1].axes[0] == plans[-2].axes[0]:
                     ranked.append((hypot(*errors), plans))
     # Of those that differ only in their axes, the best stands for all.
