@@ -132,7 +132,11 @@ def plan(
     is_reached = all(_count_animals(trial, certainty, MOST) for trial in (rescale, fit))
     tolerance, measure = check.tolerance if is_reached else easy, _find_main_measure(rule)
     bands = _cut_bands(measure)
-    jobs = [_plan_job(replace(t, tolerance=tolerance), certainty, len(bands)) for t in (check, rescale, fit)]
+    checked, rescaled, fitted = (
+        _plan_job(replace(trial, tolerance=tolerance), certainty, len(bands))
+        for trial in (check, rescale, fit)
+    )
+    jobs = checked, rescaled, fitted
     label = rule.wording.of(measure.column).label if rule.wording else measure.column
     found = Plan(
         (), *jobs, label, measure.unit, bands, certainty, tolerance, check.tolerance, check.share, known, unit
@@ -191,6 +195,11 @@ def _measure_pilot(herd: LocalAnimals) -> _Basis:
     dataset = herd.load()
     rows = take_valid_rows(herd.rule, dataset)[0]
     scatter = _measure_scatter(herd.rule, rows, herd.rule.estimate(rows.animals), herd.tolerance)
+    if herd.rule.target.is_weight and not herd.rule.loss.absolute and scatter.deviation < 1:
+        raise InputError(
+            "The pilot's weights follow the card almost exactly, as if they were worked out from a tape. "
+            "Give weights from a scale."
+        )
     source, notes = f"as on the {rows.count_animals():,} animals of the pilot", []
     if outside := len(dataset) - len(rows):
         notes.append(f"The card gives no estimate for {outside} more rows, which the plan leaves out.")

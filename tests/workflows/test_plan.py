@@ -106,6 +106,7 @@ def test_slips_are_refused(options, said):
         plan(SAVED, **options)
 
 
-def test_a_tiny_pilot_is_refused():
-    with pytest.raises(InputError, match="Only 6 animals"):
-        plan("goats", make_pilot(6, 4))
+@pytest.mark.parametrize(("animals", "scatter", "said"), [(6, 4, "Only 6 animals"), (20, 0, "from a scale")])
+def test_a_pilot_that_says_nothing_is_refused(animals, scatter, said):
+    with pytest.raises(InputError, match=said):
+        plan("goats", make_pilot(animals, scatter))

@@ -72,8 +72,8 @@ def advise(
         replace(fit.score, rows=train.count_animals()), fit.rule.loss.danger, result.share
     ):
         return (
-            f"Why: {np.sum(~usable)} training rows are wild, or get no estimate. Without them, {fit.figure}. "
-            "Check them against the records.",
+            f"Of the training rows, {np.sum(~usable)} are wild or get no estimate. Without them, "
+            f"{fit.figure}. Check them against the records.",
         )
     cures = [*_try_additions(fit, [*_list_curves(spec, fit), *_list_unused_columns(spec, fit, data)])]
     ranges = _try_ranges(fit)
@@ -94,7 +94,7 @@ def advise(
             "More animals are unlikely to help, and no other column or narrower range was found that does. "
             "That leaves a wider tolerance, or measuring something new."
         )
-    why = f"Why: {cause}. In cross-validation on the training rows, {fit.figure}."
+    why = f"The cause is that {cause}. In cross-validation on the training rows, {fit.figure}."
     return why, *cures, more or "More animals alone are unlikely to help."
 
 
@@ -129,7 +129,7 @@ class _Refit:
     @cached_property
     def held_out(self) -> Floats:
         """These are the misses of each row by the fold that lacks it."""
-        left = self.misses.copy()
+        left: Floats = self.misses.copy()
         for train, held in make_folds(self.rows):
             left[held] -= self.design[held] @ np.linalg.lstsq(self.design[train], self.misses[train])[0]
         return left
@@ -156,6 +156,12 @@ class _Refit:
             return False
         spots = WeakSpots(rule, share, divide_rows(rule, rows, self.estimates), rows, self.estimates)
         return not spots.weak(self.result.tolerance)
+
+    @property
+    def passes_well(self) -> bool:
+        """It has enough room to spare that the next build is likely to pass too."""
+        score = self.score
+        return find_lower_bound(score.within, score, 1 - GOOD_CHANCE) >= self.result.share and self.passes
 
     @property
     def figure(self) -> str:
@@ -194,7 +200,7 @@ def _try_more_animals(trial: Trial, animals: int) -> str:
 def _try_additions(fit: _Refit, additions: list[_Addition]) -> Iterator[str]:
     """Add the most useful in turn, while each saves more than luck could and the rule still fails."""
     chosen: list[_Addition] = []
-    while additions and len(chosen) < MOST_ADDED and not (chosen and fit.passes):
+    while additions and len(chosen) < MOST_ADDED and not (chosen and fit.passes_well):
         fits = [replace(fit, added=(*fit.added, each.terms)) for each in additions]
         losses = [np.mean(each.held_out**2) + 1e-300 for each in fits]
         best = int(np.argmin(losses))
@@ -206,9 +212,11 @@ def _try_additions(fit: _Refit, additions: list[_Addition]) -> Iterator[str]:
     if chosen:
         unit, result = fit.rule.error_unit, fit.result
         holds = find_tolerance_that_holds(fit.errors, unit, fit.rule.loss.danger, result.share) or 0
-        verdict = "which passes" if fit.passes else "which still fails"
+        verdict = "which passes" if fit.passes_well else "which is close to the limit, and may pass or fail"
         if holds > result.tolerance:
-            verdict += f", but about {unit.write(holds)} would hold"
+            verdict = f"which still fails, but about {unit.write(holds)} would hold"
+        elif not fit.passes:
+            verdict = "but a weak spot remains"
         names, cures = " and ".join(each.name for each in chosen), " ".join(each.cure for each in chosen)
         yield f"It would help to use {names}: then {fit.figure}, {verdict}. {cures}"
 
@@ -236,14 +244,14 @@ def _list_unused_columns(spec: Spec, fit: _Refit, data: Path | pd.DataFrame | No
             if column.kind == "number":
                 # A slip of the pen in one row must not hide what the column says.
                 low, high = values.quantile([0.01, 0.99])
-                x = values.clip(low, high).fillna(values.median()).fillna(0).to_numpy()
+                x = values.clip(low, high).fillna(values.median()).fillna(0).to_numpy(np.float64)
                 terms = _standardise(x, logs=not fit.rule.loss.absolute)
             else:
                 terms = pd.get_dummies(values, drop_first=True).to_numpy(float)
             is_measure = column.kind == "number" and len(fit.rule.measures) < MOST_MEASURES
             setting = write_toml({"column": header}, {}).strip()
-            cure = f"Add {'a [[measure]]' if is_measure else 'an [[adjust]]'} with `{setting}`"
-            yield _Addition(f'the column "{header}"', f"{cure}, if it can be had in the field.", terms)
+            cure = f"Add {'a [[measure]]' if is_measure else 'an [[adjust]]'} with `{setting}`."
+            yield _Addition(f'the column "{header}"', cure, terms)
 
 
 def _try_ranges(fit: _Refit) -> list[str]:
@@ -262,10 +270,7 @@ def _try_ranges(fit: _Refit) -> list[str]:
                     found.append((np.flatnonzero(inside), measure, low, high))
     for rows, measure, low, high in sorted(found, key=lambda each: -len(each[0])):
         part = fit.take(rows)
-        if (
-            find_lower_bound(part.score.within, part.score, 1 - GOOD_CHANCE) >= fit.result.share
-            and part.passes
-        ):
+        if part.passes_well:
             span_text = f"from {plain(low)} to {plain(high)} {measure.unit}".strip()
             return [
                 f"A narrower range would help: with {measure.column} {span_text}, {part.figure}, "
