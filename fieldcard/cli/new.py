@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fieldcard.bundled import find_spec
 from fieldcard.cli.options import encoding_option, sheet_option
 from fieldcard.errors import InputError
 
@@ -20,6 +21,8 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 
 @click.command("new")
 @click.argument("data", type=click.Path(path_type=Path), required=False)
+@click.option("--like", metavar="CARD", help="Start from this card, such as goats. With no DATA, copy it.")
+@click.option("--match", "matches", metavar="NAME=COLUMN", multiple=True, help="For --like. Repeatable.")
 @click.option("--formula", help='A published formula, in place of DATA: "BMI = Weight / Height^2".')
 @click.option("--range", "ranges", metavar="NAME=LOW..HIGH", multiple=True, help="For --formula. Repeatable.")
 @click.option("--target", metavar="COLUMN", help="What the card estimates.")
@@ -35,6 +38,8 @@ LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 @click.option("--json", "as_json", is_flag=True, help="Write the result as JSON, and ask nothing.")
 def command(
     data: Path | None,
+    like: str | None,
+    matches: tuple[str, ...],
     formula: str | None,
     ranges: tuple[str, ...],
     target: str | None,
@@ -47,7 +52,7 @@ def command(
     output: Path,
     as_json: bool,
 ) -> None:
-    """Write a commented card.toml for your own data file, or for a formula."""
+    """Write a commented card.toml for your own data file, for a formula, or like another card."""
     from fieldcard.dataset.reading.data_file import read_table
     from fieldcard.dataset.reading.delimited import check_words
     from fieldcard.workflows.new.column_kinds import survey_columns
@@ -56,6 +61,18 @@ def command(
 
     check_unwritten(output)
     asking = _at_terminal() and not as_json
+    if like or matches:
+        about_data = matches or units or loss or sheet or encoding
+        if not like or formula or ranges or target or measures or adjusts or (about_data and not data):
+            raise InputError(
+                "--like CARD takes its columns from that card. With a data file, it also takes "
+                "--match, --unit, --loss, --sheet and --encoding."
+            )
+        named = dict(_parse_pair("--match", each, "Girth=HG") for each in matches)
+        _start_from_card(
+            like, data, named, _parse_units(units), loss, sheet, encoding, output, asking, as_json
+        )
+        return
     if formula and not (data or adjusts or loss):
         given = dict(_parse_pair("--range", each, "Girth=90..134") for each in ranges)
         _start_from_formula(
@@ -64,7 +81,7 @@ def command(
         return
     if not data or formula or ranges:
         raise InputError(
-            "Give either a data file, or --formula. "
+            "Give either a data file, or --formula, or --like. "
             "Only the first takes --adjust and --loss, and only the second --range."
         )
     wanted = [*filter(None, [target]), *measures, *adjusts]
@@ -83,11 +100,55 @@ def command(
         click.echo(json.dumps({"spec": str(path), **asdict(draft), "next": following}))
     else:
         _summarise(draft, path)
+        _list_bare_columns(draft, path)
         click.echo(f"Next: {following}")
 
 
 def _at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _start_from_card(
+    like: str,
+    data: Path | None,
+    matches: dict[str, str],
+    units: dict[str, str],
+    loss: str | None,
+    sheet: str | None,
+    encoding: str | None,
+    output: Path,
+    asking: bool,
+    as_json: bool,
+) -> None:
+    from fieldcard.dataset.reading.data_file import read_table
+    from fieldcard.spec import load_spec
+    from fieldcard.workflows.new.card_copy import copy_card
+    from fieldcard.workflows.new.like_draft import LikeRequest, write_like_draft
+
+    card, draft = load_spec(find_spec(like)), None
+    if data:
+        table = read_table(data, [], sheet=sheet, encoding=encoding)
+        asks = (_ask_column, _ask_for_unit) if asking else (None, None)
+        request = LikeRequest(card, data, table, encoding, matches, units, loss, *asks)
+        path, draft, remarks = write_like_draft(request, output)
+    else:
+        path, remarks = copy_card(card, output)
+    following = f"fieldcard build {shlex.quote(str(path))}"
+    if as_json:
+        chosen = asdict(draft) if draft else {}
+        click.echo(json.dumps({"spec": str(path), **chosen, "remarks": remarks, "next": following}))
+        return
+    if draft:
+        _summarise(draft, path)
+    else:
+        click.echo(f"Wrote {path}")
+    blanks = "your place, logo and doses" if draft else "your logo and doses"
+    click.echo("\n".join([*remarks, f"Next: add {blanks} at the end of that file, then run {following}"]))
+
+
+def _ask_column(name: str, headers: list[str]) -> str:
+    choice = click.Choice(headers, case_sensitive=False)
+    return str(click.prompt(f'Which column is the card\'s "{name}"?', type=choice))
 
 
 def _start_from_formula(
@@ -134,9 +195,8 @@ def _parse_units(options: tuple[str, ...]) -> dict[str, str]:
 def _parse_pair(option: str, typed: str, example: str) -> tuple[str, str]:
     column, _, value = typed.rpartition("=")
     if not column:
-        raise InputError(
-            f'{option} "{typed}" is not COLUMN={option[2:].upper()}. Write it as in {option} {example}.'
-        )
+        shape = "NAME=COLUMN" if option == "--match" else f"COLUMN={option[2:].upper()}"
+        raise InputError(f'{option} "{typed}" is not {shape}. Write it as in {option} {example}.')
     return column, value.strip()
 
 
@@ -174,6 +234,9 @@ def _summarise(draft: "Draft", path: Path) -> None:
     click.echo("\n".join(f"  {key:<13}{text}" for key, text in (*chosen.items(), *unused) if text))
     for warning in draft.warnings:
         click.echo(f"Warning: {warning}", err=True)
+
+
+def _list_bare_columns(draft: "Draft", path: Path) -> None:
     if bare := [part.column for part in (draft.target, *draft.measures) if not part.unit]:
         cure = f"Set each unit in {path}, so the card shows it."
         click.echo(f"The file gives no unit for {', '.join(bare)}. {cure}")

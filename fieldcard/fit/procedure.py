@@ -1,6 +1,7 @@
 """The entry to the fitting stage, which sets wild rows aside, chooses a shape, fits it and rounds it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows, name_wild_rows
 from fieldcard.errors import InputError
 from fieldcard.fit.equal_boxes import merge_equal_boxes
+from fieldcard.fit.formula_choice import choose_formula_or_fit
 from fieldcard.fit.input_checks import check_inputs
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula
@@ -43,6 +45,9 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
         rule, search = apply_formula(settings, rows)
     elif settings.model.recalibrate:
         rule, search = recalibrate_rule(settings, rows)
+    elif rivals := [(index, each) for index, each in enumerate(spec.compare) if each.rescale]:
+        fit, refit = (partial(_choose_rule, settings, trade_off=each) for each in (trade_off, False))
+        rule, search = choose_formula_or_fit(settings, *rivals[0], rows, fit, refit)
     else:
         rule, search = _choose_rule(settings, rows, trade_off)
     return rule, replace(search, notes=name_wild_rows(train, wild, "training"))

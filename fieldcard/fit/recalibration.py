@@ -44,11 +44,7 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
     try:
         origin = Origin(population=saved.population, code=parent.code)
         rule = replace(_localise(parent, settings, train), origin=origin)
-        # A factor would hold the estimate still at zero, which is no special place on such a scale.
-        shifts = rule.loss.absolute and not rule.target.positive
-        if shifts and rule.link != "identity":
-            rule = replace(rule, form="formula")
-        change = _shift(rule, train) if shifts else _scale(rule, train, rounding)
+        return rescale_rule(rule, train, rounding, f"rule {parent.code}")
     except FormulaError as error:
         raise InputError(f"{place}: that rule cannot be used: {error}") from None
     except Unfit as reason:
@@ -56,6 +52,15 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
             f"{place}: that rule cannot be scaled to these animals: it {reason}."
             " Check the units and the columns, or fit a new rule."
         ) from None
+
+
+def rescale_rule(rule: Rule, train: Dataset, rounding: str, name: str) -> tuple[Rule, Search]:
+    """Fit and round one number for these rows. `name` is what the record calls the rule."""
+    # A factor would hold the estimate still at zero, which is no special place on such a scale.
+    shifts = rule.loss.absolute and not rule.target.positive
+    if shifts and rule.link != "identity":
+        rule = replace(rule, form="formula")
+    change = _shift(rule, train) if shifts else _scale(rule, train, rounding)
     scorer = RoundingScorer(replace(rule, exact=change.exact), train, rule.groups(train.animals), rounding)
     options = []
     for nearest in change.rounded:
@@ -64,8 +69,8 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
             break
     unchanged = significant(scorer.score(rule.exact).loss, 5)
     tried = (
-        Tried(f"rule {parent.code}, {change.name}", None, "chosen"),
-        Tried(f"rule {parent.code}, unchanged", unchanged, "made for other animals"),
+        Tried(f"{name}, {change.name}", None, "chosen"),
+        Tried(f"{name}, unchanged", unchanged, "made for other animals"),
     )
     rule, search = scorer.choose(options[-1], options)
     return rule, replace(search, tried=tried)

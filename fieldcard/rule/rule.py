@@ -60,6 +60,7 @@ class Origin:
     population: str = ""  # of the rule that was recalibrated
     code: str = ""
     cautions: tuple[str, ...] = ()  # that rule's, which hold here too unless the spec lists its own
+    is_rescaled: bool = False  # the formula has one number that was fitted to these animals
 
 
 @dataclass(frozen=True)

@@ -28,3 +28,4 @@ class Search:
     tried: tuple[Tried, ...] = ()
     roundings: tuple[Rounding, ...] = ()
     notes: tuple[str, ...] = ()  # what the user should know about this fit, in whole sentences
+    choice: str = ""  # says whether a rescaled formula or the fit did better

@@ -47,6 +47,11 @@ class CompareSpec(Section):
     formula: str = Field(description="In the spec's own columns and units.")
     citation: Text
     add: dict[str, dict[str, Number]] = Field({}, description="By column and level: what to add afterwards.")
+    rescale: bool = Field(False, description="Print it, rescaled, unless the fit is clearly better.")
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.rescale and self.add:
+            yield ("rescale",), "a formula with add cannot be rescaled. Remove one of the two."
 
 
 class VerifySpec(Section):

@@ -140,6 +140,12 @@ class Spec(Section):
         formula = self.model.formula is not None
         if not self.data and not formula:
             yield ("data",), 'there are no data to fit. Add a [data] table with file = "your-file.csv".'
+        for count, index in enumerate(i for i, each in enumerate(self.compare) if each.rescale):
+            if count or formula or self.model.recalibrate:
+                yield (
+                    ("compare", index, "rescale"),
+                    "rescale sets one formula against a new fit. Remove it here.",
+                )
         for index, measure in enumerate(self.measure):
             if formula and not self.data and not measure.range:
                 yield ("measure", index), f'without data, "{measure.column}" needs range = [lowest, highest].'

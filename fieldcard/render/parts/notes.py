@@ -17,12 +17,15 @@ from fieldcard.rule import Rule
 from fieldcard.verify.record import SystemResult
 
 _PLURAL = re.compile(r"(?<=inch)es$|(?<=[a-z]{2}[^isu])s$")
+# Only a name may follow. Other words would go untranslated.
+_PLACE = re.compile(r"Made for animals in ((?:[^\W\d_a-z][\w'’-]*+,? ?)+)\.")
 
 
 def describe_rule(inputs: PageInputs) -> TemplateData:
     rule, wording, words = inputs.rule, inputs.wording, inputs.words
     cautions = [words.text(text, "An item in the list after 'Do not use:'.") for text in wording.cautions]
-    credits = (("formula_credit", rule.origin and rule.origin.citation), ("data_credit", wording.credit))
+    formula = "formula_rescaled" if rule.origin and rule.origin.is_rescaled else "formula_credit"
+    credits = ((formula, rule.origin and rule.origin.citation), ("data_credit", wording.credit))
     dates = (("issued", wording.issued), ("review_by", wording.review_by))
     example = words.say("not_for_use") if wording.not_for_use else Markup()
     return {
@@ -44,7 +47,10 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
 
 def _write_population(inputs: PageInputs) -> list[Markup]:
     words, result, origin, lines = inputs.words, inputs.result, inputs.rule.origin, []
-    if stated := inputs.wording.population:
+    stated = inputs.wording.population
+    if (place := _PLACE.fullmatch(stated)) and stated not in words.language.messages:
+        lines.append(words.say("made_in", place=words.proper(place[1])))
+    elif stated:
         lines.append(words.text(stated, "Which animals or things the card was made for."))
     elif result.rows:
         key = "checked_on" if result.method == "all rows" else "made_from"

@@ -40,6 +40,8 @@ def fingerprint_fit_settings(spec: Spec) -> str:
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
     wording: Any = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
     settings = spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True)
+    if rivals := [(each.formula, each.citation) for each in spec.compare if each.rescale]:
+        settings["compare"] = rivals
     # The size of `within` has no say in a fit, but it changes the loss by being there.
     table = settings.pop("verify", {}) | {"within": spec.loss.absolute}
     return fingerprint(settings | {"verify": table})

@@ -250,4 +250,5 @@ def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[str, ...]:
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
-    return used, *dataset.notes, *saved.searches[saved.system].notes
+    search = saved.searches[saved.system]
+    return used, *dataset.notes, *search.notes, *filter(None, [search.choice])

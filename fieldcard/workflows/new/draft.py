@@ -17,7 +17,7 @@ from fieldcard.spec.toml_writing import toml_value, write_toml
 SCHEMA_NAME = "card.schema.json"
 _HEAD = "# A line that starts with # is a note. Remove the # from a setting to use it."
 _ELSEWHERE = "Give another folder with -o DIR."
-_NOTES = {
+NOTES = {
     "title": "The heading of the card.",
     "keep": "These rows were turned down in review.",
     "together": "Rows that share it are never split between fit and test.",
@@ -64,10 +64,17 @@ def check_unwritten(folder: Path) -> Path:
 
 def write_draft(draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path) -> Path:
     """Write the spec. `reading` holds the settings that the data file was read with, such as its sheet."""
+    return save_spec(_write_text(draft, describe_data(draft, data, reading, folder)), folder)
+
+
+def describe_data(
+    draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path
+) -> dict[str, object]:
     data, home = data.absolute(), folder.absolute()
     # Beside the spec, the two can be moved together.
     file = data.relative_to(home) if data.is_relative_to(home) else data
-    return save_spec(_write_text(draft, {"file": file.as_posix(), **reading}), folder)
+    keep = {column: {"without": levels} for column, levels in draft.without.items()}
+    return {"file": file.as_posix(), **reading, "keep": keep, "together": draft.together}
 
 
 def save_spec(text: str, folder: Path, check: Callable[[str, Path], object] = parse_spec) -> Path:
@@ -91,17 +98,16 @@ def save_spec(text: str, folder: Path, check: Callable[[str, Path], object] = pa
     return path
 
 
-def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
+def _write_text(draft: Draft, data: Mapping[str, object]) -> str:
     def describe(part: DraftColumn, example: str = "") -> dict[str, object]:
         unit = {"unit": part.unit} if part.unit else {"# unit": example}
         label = part.label if part.label != part.column else ""
         return {"column": part.column, "label": label, **unit, "optional": part.optional or None}
 
     title = draft.target.label.replace("_", " ")
-    keep = {column: {"without": levels} for column, levels in draft.without.items()}
     settings = {
         "title": title[:1].upper() + title[1:],
-        "data": {**data, "keep": keep, "together": draft.together},
+        "data": data,
         "target": describe(draft.target, "kg"),
         "measure": [describe(part, "cm") | {"# how": "Where and how to take it."} for part in draft.measures],
         "adjust": list(map(describe, draft.adjustments)),
@@ -113,4 +119,4 @@ def _write_text(draft: Draft, data: Mapping[str, str | None]) -> str:
     remarks = ["", "# Columns that are not used:", *unused] if unused else []
     remarks += [f"# Warning: {warning}" for warning in draft.warnings]
     ending = "".join("".join(filter(str.isprintable, line)) + "\n" for line in remarks)
-    return write_toml(settings, _NOTES) + ending
+    return write_toml(settings, NOTES) + ending

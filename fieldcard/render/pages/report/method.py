@@ -35,6 +35,7 @@ def describe_search(search: Search, words: Words) -> TemplateData:
 
     return {
         "tried": [(t.model, loss(t.loss), t.outcome) for t in search.tried[:MOST_TRIED]],
+        "choice": search.choice,
         "untold": len(search.tried[MOST_TRIED:]),
         "roundings": [
             (r.numbers, r.keystrokes, loss(r.loss), words.digits(r.excess, 2, signed=True) + "%", r.chosen)

@@ -1,0 +1,111 @@
+"""Choose between a fit and a published formula with one fitted number, from the training rows alone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.split import make_folds
+from fieldcard.errors import InputError
+from fieldcard.fit.minimise import Unfit
+from fieldcard.fit.published import apply_formula
+from fieldcard.fit.recalibration import rescale_rule
+from fieldcard.fit.settings import FitSettings
+from fieldcard.rule import Floats, Origin, Rule
+from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.search_record import Search, Tried
+from fieldcard.spec.method import CompareSpec
+
+# No breed is this far from a formula for its species. Pounds for kg are 2.2 times off, and inches more.
+MOST_FACTOR = 1.7
+
+Fitter = Callable[[Dataset], tuple[Rule, Search]]
+
+
+def find_factor(actual: Floats, estimates: Floats) -> float:
+    """Return how many times its estimate the middle animal is."""
+    with np.errstate(all="ignore"):
+        ratios = actual / estimates
+    return float(np.median(ratios[np.isfinite(ratios)])) if np.isfinite(ratios).any() else 0
+
+
+def choose_formula_or_fit(
+    settings: FitSettings, index: int, compare: CompareSpec, train: Dataset, fit: Fitter, refit: Fitter
+) -> tuple[Rule, Search]:
+    """Take the rescaled formula, unless the fit beats it by more than a standard error.
+
+    `refit` gives the same rule as `fit`, and is used for the folds.
+    """
+    published = _build_published_rule(settings, index, compare, train)
+
+    def rescale(rows: Dataset) -> tuple[Rule, Search]:
+        try:
+            return rescale_rule(published, rows, settings.model.rounding, compare.citation)
+        except Unfit as reason:
+            raise InputError(
+                f"{settings.where('compare', index)}: this formula cannot be rescaled: it {reason}."
+                " Check the units, narrow the range, or set rescale = false."
+            ) from None
+
+    scaled, scaling = rescale(train)
+    losses = np.array(list(map(partial(_cross_validate, train), (rescale, refit))))
+    scored = np.isfinite(losses).all(axis=0)
+    if scored.sum() < 2:
+        raise InputError(f"{settings.where('compare', index)}: too few animals to compare it with a fit.")
+    formula_loss, fit_loss = (float(each) for each in losses[:, scored].mean(axis=1))
+    gains = (losses[0] - losses[1])[scored]
+    is_beaten = gains.mean() > _find_standard_error(gains, train.take(np.flatnonzero(scored)))
+
+    name = scaling.tried[0].model
+    if is_beaten:
+        finding, outcome = f"Your own fit does better than {name}, so the card uses your fit.", "it is worse"
+    else:
+        verb = "better than" if formula_loss < fit_loss else "as well as"
+        finding = f"The formula of {name}, does {verb} your own fit, so the card uses it."
+        outcome = "it is worse" if formula_loss < fit_loss else "within a standard error of the formula"
+    figures = [plain(significant(loss, 3)) for loss in (formula_loss, fit_loss)]
+    note = (
+        f"{finding} The cross-validated loss is {figures[0]} for the formula, and {figures[1]} for the fit."
+    )
+    pair = (
+        Tried(name, significant(formula_loss, 5), outcome if is_beaten else "chosen"),
+        Tried(
+            "a fit, chosen afresh in each fold", significant(fit_loss, 5), "chosen" if is_beaten else outcome
+        ),
+    )
+    if not is_beaten:
+        return scaled, replace(scaling, tried=pair, choice=note)
+    rule, search = fit(train)
+    return rule, replace(search, tried=(pair[1], pair[0], *search.tried), choice=note)
+
+
+def _build_published_rule(settings: FitSettings, index: int, compare: CompareSpec, train: Dataset) -> Rule:
+    place = settings.where("compare", index)
+    model = settings.model.model_copy(update={"formula": compare.formula})
+    rule = apply_formula(replace(settings, model=model, adjust=(), where=lambda *_: place), train)[0]
+    factor = find_factor(train.actual, rule.estimate(train.animals))
+    if train.target.positive and not 1 / MOST_FACTOR < factor < MOST_FACTOR:
+        raise InputError(
+            f"{place}: the data are {factor:.2g} times what this formula gives, which is too far to rescale."
+            " A unit is probably wrong, such as inches for cm. Set data_unit under that column."
+        )
+    return replace(rule, origin=Origin(compare.citation, compare.formula, is_rescaled=True))
+
+
+def _cross_validate(train: Dataset, fit: Fitter) -> Floats:
+    """Return each row's loss by the printed rule that was made without it, on one scale for every form."""
+    losses = np.full(len(train), np.nan)
+    for kept, held in make_folds(train):
+        rule, rows = fit(train.take(kept))[0], train.take(held)
+        losses[held] = rule.loss.each(rows.actual, rule.estimate(rows.animals), "identity")
+    return losses
+
+
+def _find_standard_error(gains: Floats, rows: Dataset) -> float:
+    """Return the standard error of the mean. The rows of one herd or animal count as one observation."""
+    together = rows.individuals if rows.herds is None else rows.herds
+    groups = np.arange(len(rows)) if together is None else np.unique(together, return_inverse=True)[1]
+    sums = np.bincount(groups, gains - gains.mean())
+    return float(np.sqrt(np.sum(sums**2) * len(sums) / max(len(sums) - 1, 1)) / len(gains))

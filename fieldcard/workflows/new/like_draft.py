@@ -1,0 +1,195 @@
+"""Write a first spec for a data file, with the words, the drawing and the formula of another card."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fieldcard.dataset.reading.delimited import check_words
+from fieldcard.dataset.reading.header_words import split_words
+from fieldcard.dataset.reading.levels import read_levels
+from fieldcard.dataset.reading.table import Table
+from fieldcard.errors import InputError, did_you_mean
+from fieldcard.rule.expression.parser import find_names
+from fieldcard.rule.units import known_unit
+from fieldcard.spec import Spec
+from fieldcard.spec.columns import WORDING, ColumnSpec
+from fieldcard.spec.method import CompareSpec
+from fieldcard.workflows.new.card_copy import Settings, read_settings, save_card
+from fieldcard.workflows.new.column_kinds import SurveyedColumn, survey_columns
+from fieldcard.workflows.new.column_matching import NONE, AskColumn, ColumnFinder, Matches, check_units
+from fieldcard.workflows.new.draft import NOTES, Draft, DraftColumn, describe_data
+from fieldcard.workflows.new.proposal import propose_draft
+
+TOLERANCE = 20  # percent; a tape seldom weighs livestock to within the default of 10
+_INHERITED = (
+    "purpose",
+    "cautions",
+    "drawing",
+    "uses",
+    "fonts",
+    "languages",
+    "written_in",
+    "digits",
+    "not_for_use",
+)
+_NOTES = NOTES | {
+    "data_unit": "The unit in your file.",
+    "how": "The card says to measure like this. Change it if your animals were measured otherwise.",
+    "compare": "A published formula, which the report sets beside your own fit.",
+    "rescale": "The card uses it, rescaled, unless your fit is clearly better. With false, it uses your fit.",
+    "# population": "Put in the name of your place. This sentence is translated already.",
+}
+_SEXES = {
+    "Male": "m|male|buck|billy|ram|bull|boar|stallion|dume|beberu|macho",
+    "Female": "f|female|doe|nanny|ewe|cow|heifer|sow|gilt|mare|jike|femelle|hembra|femea",
+    "Castrated": "castrate|castrated|wether|steer|ox|barrow|gelding|maksai",
+}
+
+
+@dataclass(frozen=True)
+class LikeRequest:
+    card: Spec
+    data: Path
+    table: Table
+    encoding: str | None
+    matches: Mapping[str, str]  # a header, by the card's name for the column
+    units: Mapping[str, str]  # by header
+    loss: str | None
+    ask_column: AskColumn | None = None
+    ask_unit: Callable[[str], str] | None = None
+
+
+def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, list[str]]:
+    """Return the spec, the columns that it uses, and what its editor should know."""
+    card, table, typed = request.card, request.table, read_settings(request.card)
+    columns = survey_columns(table, request.units)
+    finder, stated = ColumnFinder(card, columns), _read_matches(request, columns)
+    matches = dict(finder.match(stated, request.ask_column))
+    for name, column in matches.items():
+        if request.ask_unit and card.column(name).unit and not column.unit:
+            matches[name] = replace(column, unit=request.ask_unit(column.header))
+    target, *measures = (column.header for column in matches.values())
+    draft = propose_draft(table, columns, target, measures, ())
+    formula = _find_formula(card, matches)
+    check_units(card, matches, formula.formula if formula else "")
+
+    def describe(part: Settings) -> Settings:
+        own, column = card.column(part["column"]), matches[part["column"]]
+        kept = {k: v for k, v in part.items() if k in (*WORDING, "unit", "temperature", "direction")}
+        return {"column": column.header, "label": own.name, "data_unit": own.unit and column.unit} | kept
+
+    boxes = _describe_adjustments(request, finder, stated, typed, draft)
+    check_words(table, [target, *measures, *(part["column"] for part in boxes)])
+    systems = {unit.system if (unit := known_unit(c.unit)) else card.own_system for c in matches.values()}
+    reading = {"sheet": table.sheet, "encoding": request.encoding}
+    loss = request.loss or typed.get("model", {}).get("loss", "relative")
+    gates = {"tolerance": TOLERANCE} if card.model.formula and not card.verify.within else typed.get("verify")
+    settings = {
+        "title": card.title,
+        "data": describe_data(draft, request.data, reading, folder),
+        "target": describe(typed["target"]),
+        "measure": [describe(part) for part in typed["measure"] if part["column"] in matches],
+        "adjust": boxes,
+        "model": {"loss": loss},
+        "compare": [_describe_formula(formula, matches)] if formula else [],
+        "verify": {"share": 90} | (gates or {"tolerance": 10}),
+        "card": {"# population": "Made for animals in PLACE.", "# credit": "Who measured them."}
+        | {key: value for key, value in typed.get("card", {}).items() if key in _INHERITED}
+        | {"units": list(systems - {card.own_system}) if len(systems) == 1 else []},
+    }
+    remarks = [_write_match(card.column(name), column) for name, column in matches.items()]
+    remarks.append(
+        f"The build will set the formula of {formula.citation} beside your own fit."
+        if formula
+        else "The card has no formula for these columns, so yours will be a new fit."
+    )
+    used = [DraftColumn(part["column"], part["label"], part.get("unit", ""), True) for part in boxes]
+    passed = {part.column: "could be added" for part in draft.adjustments} | dict(draft.passed_over)
+    passed = {header: why for header, why in passed.items() if header not in {part.column for part in used}}
+    draft = replace(
+        draft, adjustments=tuple(used), passed_over=passed, loss=loss if isinstance(loss, str) else "custom"
+    )
+    return save_card(card, settings, _NOTES, folder, {}), draft, remarks
+
+
+def _read_matches(request: LikeRequest, columns: list[SurveyedColumn]) -> dict[str, SurveyedColumn | None]:
+    card, by_header = request.card, {column.header: column for column in columns}
+    parts = (card.target, *card.measure, *card.adjust)
+    own = {name.casefold(): part.column for part in parts for name in (part.name, part.column)}
+    stated = {}
+    for name, header in request.matches.items():
+        if not (column := own.get(name.strip().casefold())):
+            names = [part.name for part in parts]
+            raise InputError(
+                f'--match: the card has no "{name}". Its own name comes first, and is one of '
+                f"{', '.join(names)}.{did_you_mean(name, names)}"
+            )
+        is_absent = header.casefold() == NONE
+        stated[column] = None if is_absent else by_header[request.table.require(header, "--match").header]
+    return stated
+
+
+def _find_formula(card: Spec, matches: Matches) -> CompareSpec | None:
+    """Return the card's first published formula that needs the matched measures and nothing else."""
+    text, names = card.model.formula, [part.column for part in card.measure]
+    own = (
+        [CompareSpec(formula=text, citation=card.model.citation or card.title)]
+        if text and not card.adjust
+        else []
+    )
+    usable = (each for each in (*own, *card.compare) if not each.add)
+    for formula in usable:
+        if {name.casefold() for name in find_names(formula.formula, names)} <= set(
+            map(str.casefold, matches)
+        ):
+            return formula
+    return None
+
+
+def _describe_formula(formula: CompareSpec, matches: Matches) -> Settings:
+    headers = {name.casefold(): column.header for name, column in matches.items()}
+    names = "|".join(map(re.escape, sorted(matches, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W²³])", re.IGNORECASE)
+    text = pattern.sub(lambda found: headers[found[0].casefold()], formula.formula)
+    return {"formula": text, "citation": formula.citation, "rescale": True}
+
+
+def _describe_adjustments(
+    request: LikeRequest,
+    finder: ColumnFinder,
+    stated: Mapping[str, SurveyedColumn | None],
+    typed: Settings,
+    draft: Draft,
+) -> list[Settings]:
+    """Offer the fit the card's own tick boxes, and the sex. Any other would need translating."""
+
+    def find(*names: str) -> SurveyedColumn | None:
+        found = [
+            c for c in finder.find(*names) if draft.passed_over.get(c.header) in (None, "could be added")
+        ]
+        return found[0] if len(found) == 1 else None
+
+    boxes = []
+    for part, settings in zip(request.card.adjust, typed.get("adjust", ()), strict=True):
+        if column := stated[part.column] if part.column in stated else find(part.column, part.name):
+            words = {key: value for key, value in settings.items() if key in WORDING}
+            boxes.append({"column": column.header, "label": part.name, "unit": column.unit, **words})
+    sex = find("Sex")
+    if sex and sex.header not in (part["column"] for part in boxes) and request.card.card.written_in == "en":
+        levels = read_levels(request.table, request.table.require(sex.header, "--like")).names
+        groups = {
+            n: [v for v in levels if re.fullmatch(known, split_words(v))] for n, known in _SEXES.items()
+        }
+        names = {level: name for name, group in groups.items() for level in group}
+        if len(names) == len(levels) and len(set(names.values())) > 1:
+            # Two spellings of one sex must share a box.
+            shared = list(filter(None, groups.values())) if len(set(names.values())) < len(names) else []
+            boxes.append({"column": sex.header, "label": "Sex", "names": names, "groups": shared})
+    return [part | {"optional": True} for part in boxes]
+
+
+def _write_match(part: ColumnSpec, column: SurveyedColumn) -> str:
+    unit = f", in {column.unit}" if column.unit else f", taken to be in {part.unit}" if part.unit else ""
+    how = f" Check that it was measured so: {how}" if (how := getattr(part, "how", "")) else ""
+    return f'{part.name} is "{column.header}"{unit}.{how}'
