@@ -56,7 +56,8 @@ class PanelFrame:
             ys = (self.point(0, tick.at)[1] for tick in up if tick.rank == rank)
             lines = [f"M{x:.3f} {top - lead_in:.3f}V{bottom:.3f}" for x in xs]
             lines += [f"M{left:.3f} {y:.3f}H{right:.3f}" for y in ys]
-            svg.background("".join(lines), f'fill="none" stroke="{grey}" stroke-width="0.16"')
+            if lines:
+                svg.background("".join(lines), f'fill="none" stroke="{grey}" stroke-width="0.16"')
         svg.line((left, top), (left, bottom), (right, bottom), (right, top), (left, top), weight=0.25)
         svg.scale(up, lambda at: self.point(0, at), (-1, 0), reach=TICK_REACH)
         if across[0].labelled:

@@ -123,7 +123,7 @@ class CurveChart(Nomogram):
 
     def _graduate(self, quantity: int, axis: Axis, label_gap: float) -> tuple[Axis, Scale]:
         axis = self._widen(quantity, axis)
-        label_gap = max(label_gap, 3.5 * self.grid.tick_gap)
+        label_gap = max(label_gap, 5.1 * self.grid.tick_gap)  # so that five divisions always fit
         return axis, axis.graduate(self.grid.tick_gap, label_gap, self._find_finest(quantity))
 
     def _graduate_across(self, quantity: int, axis: Axis) -> tuple[Axis, Scale]:

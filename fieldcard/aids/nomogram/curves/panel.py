@@ -19,7 +19,7 @@ from fieldcard.rule import Floats, Ints
 
 QUARTERS = 2  # mm between two curves, from which a person can tell quarters of the gap
 IN_SIGHT = 4  # times the gap before it, past which a gap does not look like one between neighbours
-FURTHEST = 2  # gaps beyond the last curve that a person can judge
+FURTHEST = 2  # gaps beyond the last curve that a person can judge, unless they are narrow
 MESH = 1.5  # mm between the points at which a curve is worked out
 FEWEST_CURVES = 3
 
@@ -152,7 +152,8 @@ class Panel:
         gap, last_gap = to_nearest + ahead, behind - to_nearest
         between = _judge_by_eye(to_nearest / gap, gap) * (next_level - start)
         # With no next curve in sight, a person carries on at the spacing of the last two, and only by halves.
-        onward = _judge_by_eye(to_nearest / last_gap, np.minimum(last_gap, TICK_GAP)).clip(0, FURTHEST)
+        onward = _judge_by_eye(to_nearest / last_gap, np.minimum(last_gap, TICK_GAP))
+        onward = onward.clip(0, np.where(last_gap >= 2 * TICK_GAP, FURTHEST, 1))
         limit = np.where(np.isinf(ahead), np.inf, np.abs(next_level - start))
         beyond = way * np.minimum(onward * np.abs(start - last_level), limit)
         return np.asarray(start + np.nan_to_num(np.where(gap > IN_SIGHT * last_gap, beyond, between)))
