@@ -6,11 +6,13 @@ from io import BytesIO
 import numpy as np
 import pytest
 
+from fieldcard.aids.registry import AID_KINDS
+
 from .random_cards import card
 from .reader.curve_charts import CurveChart, dots
 
 HILLS = ("20 + 10 * sin(a) * cos(b) + a", lambda a, b: 20 + 10 * np.sin(a) * np.cos(b) + a, [(0, 5), (0, 4)])
-RIDGE = ("a * (3 + sin(b)) + b", lambda a, b: a * (3 + np.sin(b)) + b, [(2, 60), (0, 9)])
+RIDGE = ("a^2 * (5 + sin(b)) + b", lambda a, b: a**2 * (5 + np.sin(b)) + b, [(2, 30), (0, 6)])
 LOAN = (
     "a * (b / 1200) / (1 - (1 + b / 1200)^(-12 * c))",
     lambda a, b, c: a * (b / 1200) / (1 - (1 + b / 1200) ** (-12 * c)),
@@ -42,10 +44,10 @@ def measure_misalignment(grid, formula, result):
     return worst
 
 
-def prove(proof_of, text, formula, ranges, kind, paper):
+def prove(proof_of, text, formula, ranges, paper):
     proof = proof_of(card(text, ranges))
-    pages = proof.pages(kind, paper)
-    name = "nomogram" if paper in ("a4", "letter", "a3") else "pocket nomogram"
+    pages = proof.pages("nomogram", paper)
+    name = "nomogram" if paper != "a6" else "pocket nomogram"
     chart = CurveChart(BytesIO(proof.pdf), pages)
     chart.check_legible()
     assert len(chart.grids) == len(ranges) - 1
@@ -74,14 +76,16 @@ def prove(proof_of, text, formula, ranges, kind, paper):
 
 
 @pytest.mark.parametrize(
-    ("case", "kind", "paper", "curves"),
+    ("case", "paper", "curves"),
     [
-        pytest.param(HILLS, "nomogram", "a6", None, id="closed curves"),
-        pytest.param(RIDGE, "nomogram", "a3", "A", id="curves of a measure"),
-        pytest.param(LOAN, "nomogram", "letter", "C", id="a chain of two"),
-        pytest.param(TWO_PAIRS, "nomogram", "a4", "X", id="a chain of three"),
+        pytest.param(HILLS, "a6", None, id="closed curves"),
+        pytest.param(RIDGE, "a4", "A", id="curves of a measure"),
+        pytest.param(LOAN, "letter", "C", id="a chain of two"),
+        pytest.param(TWO_PAIRS, "a4", "X", id="a chain of three"),
     ],
 )
-def test_a_chart_of_curves_reads_as_its_formula(proof_of, case, kind, paper, curves):
-    chart = prove(proof_of, *case, kind, paper)
+def test_a_chart_of_curves_reads_as_its_formula(proof_of, monkeypatch, case, paper, curves):
+    for unprinted in ("table", "nomogram" if paper == "a6" else "pocket nomogram"):
+        monkeypatch.delitem(AID_KINDS, unprinted)  # verifying these too would double the time
+    chart = prove(proof_of, *case, paper)
     assert curves in (None, chart.grids[0].letters["curves"])

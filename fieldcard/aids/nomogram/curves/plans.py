@@ -22,7 +22,12 @@ CLOSEST = 0.9  # mm between curves of the output where they crowd
 CORNER = 3  # mm from a corner, in which a curve of the output is too short to label
 LOGARITHM_COST = 1.12  # an even axis is easier to read, so a logarithmic one must gain this much
 WORTH_TRYING = 1.8  # times the least score
-SHARES = {1: [(1.0,)], 2: [(0.5, 0.5), (0.34, 0.66)], 3: [(0.32, 0.3, 0.38)]}  # of the height, for each link
+# The shares of the height that the links of a chain may take.
+SHARES: dict[int, list[tuple[float, ...]]] = {
+    1: [(1.0,)],
+    2: [(0.5, 0.5), (0.34, 0.66)],
+    3: [(0.32, 0.3, 0.38)],
+}
 _STRETCHES = 20  # of a family of curves, each with its own spacing
 
 
@@ -107,7 +112,7 @@ class Plan(NamedTuple):
 
 
 def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool) -> list[tuple[Plan, ...]]:
-    """List the ways to draw a rule, best first. If joined, its last two links share the axis that runs across."""
+    """List the ways to draw a rule, best first. Two joined links share the axis that runs across."""
     ranked: list[tuple[float, tuple[Plan, ...]]] = []
     for surveys in _survey_chains(rule, joined):
         shared = surveys[-2].link.output if joined else None
