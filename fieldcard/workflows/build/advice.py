@@ -129,7 +129,7 @@ class _Refit:
     @cached_property
     def held_out(self) -> Floats:
         """These are the misses of each row by the fold that lacks it."""
-        left: Floats = self.misses.copy()
+        left = self.misses.copy()
         for train, held in make_folds(self.rows):
             left[held] -= self.design[held] @ np.linalg.lstsq(self.design[train], self.misses[train])[0]
         return left
@@ -139,7 +139,8 @@ class _Refit:
         # A one-sided loss leans by a share of the scatter, which least squares would undo.
         lean = self.misses.mean() / self.misses.std() if self.rule.loss.danger else 0
         left = self.held_out + lean * self.held_out.std()
-        return self.rows.actual - left if self.rule.loss.absolute else self.rows.actual / np.exp(left)
+        actual = self.rows.actual
+        return np.asarray(actual - left if self.rule.loss.absolute else actual / np.exp(left), float)
 
     @cached_property
     def errors(self) -> Errors:
@@ -244,7 +245,7 @@ def _list_unused_columns(spec: Spec, fit: _Refit, data: Path | pd.DataFrame | No
             if column.kind == "number":
                 # A slip of the pen in one row must not hide what the column says.
                 low, high = values.quantile([0.01, 0.99])
-                x = values.clip(low, high).fillna(values.median()).fillna(0).to_numpy(np.float64)
+                x = np.asarray(values.clip(low, high).fillna(values.median()).fillna(0), np.float64)
                 terms = _standardise(x, logs=not fit.rule.loss.absolute)
             else:
                 terms = pd.get_dummies(values, drop_first=True).to_numpy(float)
