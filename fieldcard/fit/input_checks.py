@@ -112,14 +112,14 @@ def _check_knots(settings: FitSettings, train: Dataset) -> None:
 
 def _check_logs(settings: FitSettings, train: Dataset, form: str) -> None:
     cure = "Leave such rows out with `keep`, or use another form."
-    (link, curve), actual = FORMS[form], train.actual
+    link, actual = FORMS[form].link, train.actual
     if (link == "log" and actual.min() <= 0) or (link == "sqrt" and actual.min() < 0):
         needs = "log, and there is no log of zero or less" if link == "log" else "square root"
         raise InputError(
             f'{_describe_lowest(settings, train, train.target.column, actual)}, but the "{form}" form'
             f" takes its {needs}. {cure}"
         )
-    for index, measure in enumerate(train.measures if curve == "log" else ()):
+    for index, measure in enumerate(train.measures if FORMS[form].logs_measures else ()):
         column, x = measure.column, train.animals.measures[measure.column]
         if min(x.min(), measure.low) <= 0 and not settings.measure[index].optional:
             found = f'{settings.where("measure", index)}: "{column}" goes down to {plain(measure.low)}'

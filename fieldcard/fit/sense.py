@@ -111,10 +111,12 @@ def _find_unsupported(rule: Rule, train: Dataset, groups: Sequence[Ints] | None)
     if not rule.splits:
         return None
     equation, split = rule.printed, rule.split
+    # A multiple of a log cannot turn, but a polynomial in it can.
+    logs_can_turn = rule.form == "log-polynomial"
     curved = [
         (part, measure)
         for part, measure, curve in zip(split.parts, rule.measures, split.curves, strict=True)
-        if not part.is_logarithmic and not is_straight(split.samples[part.column], curve)
+        if (logs_can_turn or not part.is_logarithmic) and not is_straight(split.samples[part.column], curve)
     ]
     if not curved:
         return None

@@ -7,7 +7,7 @@ Whatever multiplies the estimate (a log link's factor, a multiplying effect) is 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from math import floor
+from math import floor, log
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.settings import FitSettings
 from fieldcard.rule import Adjustment, Equation, Floats, Ints, Link, Measure
-from fieldcard.rule.digits import magnitude, significant
+from fieldcard.rule.digits import MAX_DIGITS, magnitude, significant
 from fieldcard.rule.expression.build import Term, build_form
 from fieldcard.rule.forms import FORMS
 from fieldcard.rule.units import convert
@@ -39,9 +39,12 @@ class Curve:
     degree: int = 1  # 0 for its log
     origin: float = 0
     knots: tuple[float, ...] = ()
+    centre: float = 0  # if it is set, the powers are of ln(measure ÷ centre)
 
     @property
     def kind(self) -> str:
+        if self.centre:
+            return "log-polynomial"
         return "spline" if self.knots else {0: "log", 1: "line"}.get(self.degree, "polynomial")
 
     @property
@@ -52,13 +55,15 @@ class Curve:
         """Return what each of the curve's numbers multiplies."""
         if not self.degree:
             return [np.log(x)]
-        powers = [(x - self.origin) ** power for power in range(1, self.degree + 1)]
+        counted = np.log(x / self.centre) if self.centre else x - self.origin
+        powers = [counted**power for power in range(1, self.degree + 1)]
         return powers + [np.maximum(x - knot, 0) ** self.degree for knot in self.knots]
 
     def build_term(self, numbers: Sequence[Factor]) -> Term:
         values, count = tuple(number.value for number in numbers), max(self.degree, 1)
         logged, divides = not self.degree, numbers[0].divides
-        return Term(self.column, values[:count], logged, divides, self.origin, self.knots, values[count:])
+        powers, bends = values[:count], values[count:]
+        return Term(self.column, powers, logged, divides, self.origin, self.knots, bends, self.centre)
 
 
 @dataclass(frozen=True)
@@ -147,6 +152,13 @@ def make_curve(
         # e to the power of a calendar year is beyond any calculator.
         return Curve(measure.column, 1, _choose_origin(measure, 10 if link == "log" else 1000))
     degree = degree or settings.model.degree or DEFAULT_DEGREE
+    if kind == "log-polynomial":
+        # Of degree 1 it is a power, which takes fewer keys.
+        return (
+            Curve(measure.column, degree, centre=_choose_centre(measure))
+            if degree > 1
+            else Curve(measure.column, 0)
+        )
     knots = choose_knots(measure, settings, rows) if kind == "spline" else ()
     return Curve(measure.column, degree, _choose_origin(measure, 30 ** (1 / degree)), knots)
 
@@ -158,6 +170,15 @@ def choose_knots(measure: Measure, settings: FitSettings, rows: Dataset) -> tupl
         return tuple(sorted({significant(convert(knot, first.unit, measure.unit), 10) for knot in stated}))
     quartiles = {significant(knot, 10) for knot in np.quantile(x, [0.25, 0.5, 0.75])}
     return tuple(sorted(knot for knot in quartiles if x.min() < knot < x.max()))
+
+
+def _choose_centre(measure: Measure) -> float:
+    """Find the roundest number near the middle of the range, on a log scale, so that few terms cancel."""
+    if measure.low <= 0:
+        return 1  # it has no log, which solving will report
+    middle, span = (measure.low * measure.high) ** 0.5, log(measure.high / measure.low)
+    rounded = (significant(middle, digits) for digits in range(1, MAX_DIGITS + 1))
+    return next((centre for centre in rounded if abs(log(centre / middle)) <= span / 4), middle)
 
 
 def _choose_origin(measure: Measure, reach: float) -> float:

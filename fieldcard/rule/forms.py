@@ -11,7 +11,11 @@ Link = Literal["identity", "log", "sqrt"]
 
 class FormParts(NamedTuple):
     link: Link
-    curve: Literal["line", "log", "polynomial", "spline"]
+    curve: Literal["line", "log", "polynomial", "spline", "log-polynomial"]
+
+    @property
+    def logs_measures(self) -> bool:
+        return self.curve in ("log", "log-polynomial")
 
 
 # Among the forms with one link, the simplest comes first.
@@ -21,6 +25,7 @@ FORMS = {
     "spline": FormParts("identity", "spline"),
     "exponential": FormParts("log", "line"),
     "power": FormParts("log", "log"),
+    "log-polynomial": FormParts("log", "log-polynomial"),
     "root-log": FormParts("sqrt", "log"),
 }
 

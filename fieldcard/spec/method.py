@@ -7,7 +7,7 @@ from pydantic import Field
 
 from fieldcard.spec.section import Mistake, Name, Number, Positive, Section, System, Text, Whole
 
-Form = Literal["auto", "linear", "polynomial", "spline", "exponential", "power", "root-log"]
+Form = Literal["auto", "linear", "polynomial", "spline", "exponential", "power", "log-polynomial", "root-log"]
 
 
 class Weights(Section):
@@ -18,7 +18,7 @@ class Weights(Section):
 class ModelSpec(Section):
     form: Form = "auto"
     loss: Literal["relative", "anaesthetic", "antibiotic", "least-squares"] | Weights = "relative"
-    degree: Whole | None = Field(None, ge=1, description="Of a polynomial or a spline.")
+    degree: Whole | None = Field(None, ge=1, description="Of a polynomial, a spline or a log-polynomial.")
     knots: tuple[Number, ...] | None = Field(None, description="Of a spline. By default, the quartiles.")
     adjust: Literal["add", "multiply"] | None = Field(None, description="How adjustments are applied.")
     rounding: Literal["simpler", "standard", "finer"] = "standard"
@@ -29,8 +29,11 @@ class ModelSpec(Section):
     )
 
     def mistakes(self) -> Iterator[Mistake]:
-        if self.degree is not None and self.form not in ("polynomial", "spline"):
-            yield ("degree",), 'degree needs form = "polynomial" or "spline". Set the form, or remove it.'
+        if self.degree is not None and self.form not in ("polynomial", "spline", "log-polynomial"):
+            yield (
+                ("degree",),
+                'degree needs form = "polynomial", "spline" or "log-polynomial". Set the form, or remove it.',
+            )
         if self.form == "spline" and (self.degree or 1) > 3:
             yield ("degree",), "the degree of a spline must be 1, 2 or 3."
         if self.knots is not None and self.form != "spline":

@@ -87,7 +87,8 @@ def test_every_form_under_every_loss_matches_a_plain_fit_of_its_formula(form, ad
     rule, _ = fit_rule(spec, rows)
     columns = [np.ones(len(rows))]
     for x in (data["girth"], data["length"]):
-        columns.append(np.log(x) if form in ("power", "root-log") else x / 100)
+        columns.append(np.log(x / 100) if form in ("power", "log-polynomial", "root-log") else x / 100)
+        columns += [np.log(x / 100) ** 2] * (form == "log-polynomial")
         columns += [(x / 100) ** 2] * (form in ("polynomial", "spline"))
         columns += [
             np.maximum(x - k, 0) ** 2 / 1e4 for k in np.percentile(x, [25, 50, 75]) if form == "spline"
@@ -96,6 +97,7 @@ def test_every_form_under_every_loss_matches_a_plain_fit_of_its_formula(form, ad
     link, unlink = {
         "exponential": (np.log, np.exp),
         "power": (np.log, np.exp),
+        "log-polynomial": (np.log, np.exp),
         "root-log": (np.sqrt, np.square),
     }.get(form, (np.asarray, np.asarray))
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
+from fieldcard.fit.selection.lost_charts import count_lost_charts
 from fieldcard.fit.sense import find_fit_problem, find_wrong_direction
-from fieldcard.fit.solving import cross_validate, solve
+from fieldcard.fit.solving import Fit, cross_validate, solve
 from fieldcard.fit.terms import Curve, Shape
 from fieldcard.rule import Link, Loss
 from fieldcard.rule.digits import plain, significant
@@ -20,11 +21,15 @@ MAX_LISTED = 36
 MEASURE = 0.08  # another trip around the animal with the tape
 SPECIAL_KEY = 0.05  # a power, log or exponential key, which a cheap calculator lacks
 CURVE_NUMBER = 0.02  # each number in a curve beyond a straight line's
+LOG_CURVES = 0.05  # logs to write down, some of them negative, and twice the keys of a power
+LOG_CURVE_NUMBER = 0.005  # such a rule is mostly read from its chart, which draws any curve at no cost
+LOST_CHART = 0.04  # each of two; with neither, the reader has as much to do as for another measure
 ADJUSTMENT = 0.02  # another thing to judge
 GROUP = 0.0025  # another tick box on the card
 # The best of many candidates is also the luckiest. So each number that was free to follow the noise must
 # also save this many rows' loss, as in Akaike's criterion.
 LUCK = 2
+DEGREE_CHOICE = 2  # numbers' worth of luck in picking the degrees of a log-polynomial
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Candidate:
     score: float  # the log of the loss, plus the effort
     fault: str | None
     backwards: bool = False  # it runs against a measure's direction
+    lost_charts: int = 0
 
 
 class CandidateScores:
@@ -57,6 +63,17 @@ class CandidateScores:
         """List every shape so far from best to worst, with the refused ones last."""
         return sorted(self.candidates.values(), key=lambda c: (c.fault is not None, c.score))
 
+    def could_win(self, shape: Shape) -> bool:
+        """Say whether this log-polynomial would be the best if its numbers were free. It is not kept."""
+        try:
+            loss = self._cross_validate(solve(shape, self.rows, self.loss, ROUGH))
+        except Unfit:
+            return False
+        rows, best = len(self.rows), self.rank()[0]
+        numbers = (LOG_CURVE_NUMBER + LUCK / rows) * sum(curve.size - 1 for curve in shape.curves)
+        score = log(max(loss, self._perfect)) + _price_effort(shape, rows) - numbers
+        return bool(best.fault) or score < best.score
+
     def _score(self, shape: Shape) -> Candidate:
         if shape not in self.candidates:
             try:
@@ -64,13 +81,18 @@ class CandidateScores:
             except Unfit as reason:
                 self.candidates[shape] = Candidate(shape, None, inf, f"it {reason}")
             else:
-                loss = cross_validate(fit, self.rows) * self._find_box_cox_factor(shape.link)
-                score = round(log(max(loss, self._perfect)) + _price_effort(shape, len(self.rows)), 7)
-                rule = fit.build_rule(self.rows, self.loss)
-                fault = find_fit_problem(rule, self.rows, shape.find_groups(self.rows))
+                loss = self._cross_validate(fit)
+                rule, groups = fit.build_rule(self.rows, self.loss), shape.find_groups(self.rows)
+                fault = find_fit_problem(rule, self.rows, groups)
+                lost = count_lost_charts(rule, self.rows, groups)
+                effort = _price_effort(shape, len(self.rows)) + LOST_CHART * lost
+                score = round(log(max(loss, self._perfect)) + effort, 7)
                 backwards = bool(fault and find_wrong_direction(rule))
-                self.candidates[shape] = Candidate(shape, loss, score, fault, backwards)
+                self.candidates[shape] = Candidate(shape, loss, score, fault, backwards, lost)
         return self.candidates[shape]
+
+    def _cross_validate(self, fit: Fit) -> float:
+        return cross_validate(fit, self.rows) * self._find_box_cox_factor(fit.shape.link)
 
     def _find_box_cox_factor(self, link: Link) -> float:
         """Return the factor that puts squares on a link's scale into the target's own units."""
@@ -82,10 +104,12 @@ class CandidateScores:
 
 def _price_effort(shape: Shape, rows: int) -> float:
     """Return the share of the loss that this shape must save."""
+    log_curves = shape.form == "log-polynomial"
     return (
         MEASURE * len(shape.curves)
         + SPECIAL_KEY * (shape.link != "identity")
-        + CURVE_NUMBER * sum(curve.size - 1 for curve in shape.curves)
+        + (LOG_CURVES + LUCK * DEGREE_CHOICE / rows) * log_curves
+        + (LOG_CURVE_NUMBER if log_curves else CURVE_NUMBER) * sum(curve.size - 1 for curve in shape.curves)
         + sum(ADJUSTMENT + GROUP * grouping.size for grouping in shape.groupings)
         + LUCK * (shape.base_size + sum(grouping.hidden_numbers for grouping in shape.groupings)) / rows
     )
@@ -133,5 +157,6 @@ def _explain_defeat(candidate: Candidate, winner: Candidate) -> str:
     judged = " and ".join(grouping.column for grouping in theirs.groupings if grouping.column not in used)
     troubles += [f"judging {judged}"] if judged else []
     troubles += ["a scientific calculator"] if ours.link == "identity" != theirs.link else []
+    troubles += ["losing a chart"] if candidate.lost_charts > winner.lost_charts else []
     extra = ", and ".join(troubles) or ("more steps" if theirs.base_size > ours.base_size else "more boxes")
     return f"loss is only {plain(significant(-change, 2))}% lower, which is not worth {extra}"

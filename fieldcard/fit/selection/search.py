@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters import rare_levels
+from fieldcard.fit.input_checks import MAX_DEGREE
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.selection.candidates import Candidate, CandidateScores
 from fieldcard.fit.selection.draft_groups import draft_groups
@@ -24,6 +25,7 @@ from fieldcard.spec.schema import MOST_MEASURES
 FORM_ROWS = 3_000
 LEVEL_ROWS = 20_000
 ROWS_A_LEVEL = 30
+ROWS_A_DEGREE = 50  # of a log-polynomial, whose ends would otherwise rest on a few animals
 # What each measure's curve may be swapped for in a four-function rule, as a form and a degree.
 _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2))
 
@@ -55,7 +57,7 @@ class _Chooser:
     settings: FitSettings
     train: Dataset
     scores: CandidateScores
-    level_rows: Dataset  # the sample on which groups are found
+    level_rows: Dataset  # the sample on which groups and degrees are found
 
     def try_forms(self, groupings: Sequence[Grouping]) -> None:
         """Choose the measures, try each simple form on them, and then try other curves for each one."""
@@ -67,12 +69,36 @@ class _Chooser:
             if parts.curve in ("line", "log") and self._is_possible(form, measures):
                 bests.append(self._make_shape(form, measures, groupings))
         self.scores.pick_best(bests)
-        shape = self.scores.pick_best(shape for shape in bests if shape.link == "identity")
+        self._swap_curves(self.scores.pick_best(s for s in bests if s.link == "identity"), _SWAPS)
+        if self._is_possible("log-polynomial", measures):
+            self._try_log_curves(measures, groupings)
+
+    def _try_log_curves(self, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> None:
+        """Choose each measure's degree, if two trial fits show that it is worth a search."""
+        form, degrees = "log-polynomial", range(1, min(len(self.train) // ROWS_A_DEGREE, MAX_DEGREE) + 1)
+        # A curve with two bends may gain nothing from the second degree.
+        trials = [degree for degree in degrees[1:] if degree in (2, min(4, len(degrees)))]
+        starts = [self._make_shape(form, measures, groupings, degree) for degree in trials]
+        if not any(map(self.scores.could_win, starts)):
+            return
+        # Degrees differ by as little as boxes do, so they too are chosen on the larger sample.
+        is_whole = len(self.train) <= FORM_ROWS
+        chooser = (
+            self if is_whole else replace(self, scores=CandidateScores(self.level_rows, self.scores.loss))
+        )
+        shape = chooser.scores.pick_best(starts)
+        for _ in range(2):  # one measure's best degree depends on the others'
+            shape = chooser._swap_curves(shape, [(form, degree) for degree in degrees])
+        self.scores.pick_best([chooser.scores.rank()[0].shape])
+
+    def _swap_curves(self, shape: Shape, choices: Sequence[tuple[str, int]]) -> Shape:
+        """Give each measure in turn the best of these curves."""
         for index, measure in enumerate(self._list_measures(shape)):
             before, after = shape.curves[:index], shape.curves[index + 1 :]
-            swaps = (make_curve(form, measure, self.settings, self.train, degree) for form, degree in _SWAPS)
+            swaps = (make_curve(form, measure, self.settings, self.train, degree) for form, degree in choices)
             others = [replace(shape, curves=(*before, curve, *after)) for curve in swaps]
             shape = self.scores.pick_best([shape, *others])
+        return shape
 
     def regroup(self, shape: Shape, columns: set[str]) -> Shape:
         """Merge these columns' levels afresh. A single group is kept only to shut out the other levels."""
@@ -120,14 +146,16 @@ class _Chooser:
             chosen = self._list_measures(path[-1])
         return self.scores.pick_best(path)
 
-    def _make_shape(self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping]) -> Shape:
+    def _make_shape(
+        self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping], degree: int | None = None
+    ) -> Shape:
         link = FORMS[form].link
         adjust = self.settings.model.adjust or ("multiply" if link == "log" else "add")
-        curves = tuple(make_curve(form, measure, self.settings, self.train) for measure in measures)
+        curves = tuple(make_curve(form, measure, self.settings, self.train, degree) for measure in measures)
         return Shape(link, curves, tuple(groupings), adjust)
 
     def _is_possible(self, form: str, measures: Sequence[Measure]) -> bool:
-        logs = FORMS[form].curve != "log" or all(measure.low > 0 for measure in measures)
+        logs = not FORMS[form].logs_measures or all(measure.low > 0 for measure in measures)
         positive = self.train.actual.min() > 0 if self.settings.loss.absolute else self.train.target.positive
         return logs and (FORMS[form].link == "identity" or bool(positive))
 

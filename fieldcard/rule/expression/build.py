@@ -29,6 +29,7 @@ class Term(NamedTuple):
     origin: float = 0
     knots: tuple[float, ...] = ()
     bends: tuple[float, ...] = ()  # past each knot, bend × (measure − knot)^degree is added
+    centre: float = 0  # if it is set, the powers are of ln(measure ÷ centre)
 
 
 def build_form(
@@ -39,7 +40,10 @@ def build_form(
     factors: list[Signed] = []
     for term in terms:
         first = term.coefficients[0]
-        if term.logged and link == "log":
+        if term.centre:
+            ratio = multiply_out([(1, term.column), (-1, term.centre)])
+            addends += build_polynomial(call("ln", ratio), term.coefficients)
+        elif term.logged and link == "log":
             factors.append(raise_to(term.column, first))
         elif term.knots:
             addends.append((1, _build_spline(term, constant)))
