@@ -12,7 +12,7 @@ from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.codes import CODE, normalise_code, same_language
 from fieldcard.language.language import SHIPPED, Language, LanguageSettings
 from fieldcard.language.locales import find_locale, find_numerals, unit_first
-from fieldcard.language.strings import load_product_strings
+from fieldcard.language.strings import list_template_strings
 from fieldcard.language.words import is_symbol
 
 
@@ -21,7 +21,7 @@ def overlay_catalogues(
 ) -> dict[str, PoEntry]:
     """Return the last translation of each source text, with its plural forms in the given order."""
     found: dict[str, PoEntry] = {}
-    product = {source.text for key, source in load_product_strings().items() if not key.startswith("common_")}
+    product = {source.text for source in list_template_strings()}
     english = same_language(settings.written_in, "en")
     for catalogue in catalogues:
         own_plurals, reviewed = catalogue.find_plurals(), bool(catalogue.find_reviewer())
@@ -43,7 +43,7 @@ def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) 
     like = _find_numbers_like(catalogues) or code
     written = Notation(settings.written_in, find_numerals(settings.written_in)[0])
     translated = Notation(code, find_numerals(like)[0])
-    counted = {source.text: source.plural for source in load_product_strings().values()}
+    counted = {source.text: source.plural for source in list_template_strings()}
     messages: dict[str, tuple[str, ...]] = {}
     unusable = {
         source: f'{entry.place}: "{source}" has no translation.'

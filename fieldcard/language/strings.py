@@ -17,3 +17,8 @@ class SourceText(NamedTuple):
 def load_product_strings() -> dict[str, SourceText]:
     text = "".join(path.read_text(encoding="utf-8") for path in sorted(TEMPLATES.glob("strings/*.toml")))
     return {key: SourceText(**entry) for key, entry in tomllib.loads(text).items()}
+
+
+def list_template_strings() -> list[SourceText]:
+    """Leave out the common words, which are English only in a spec that is written in English."""
+    return [source for key, source in load_product_strings().items() if not key.startswith("common_")]

@@ -28,20 +28,20 @@ def test_an_untouched_sheet_changes_nothing(sent):
 
 
 def test_edits_come_back_and_replaced_text_is_remembered(sent):
-    edit("Goat weight", "C", " وزن الماعز ")
+    edit("Goat weight", "C", " وزن المعز ")
     edit("Girth", "C", "الصدر")
     edit("Weight", "C", None)
-    edit("Measure", "D", "x")
+    edit("Example", "D", "x")
     edit("Cut out", "C", "شريطان", "for 2")
     sent.translate("ar", "--import", "ar.xlsx")
     entries = sent.entries("ar")
     assert [entries[s].forms[0] for s in ("Goat weight", "Girth", "Weight")] == [
-        "وزن الماعز",
+        "وزن المعز",
         "الصدر",
         "الوزن",
     ]
     assert 'Earlier: "محيط الصدر"' in entries["Girth"].comments
-    assert entries["Measure"].fuzzy
+    assert entries["Example"].fuzzy
     assert entries["Cut out the {count} strip."].forms[1:3] == ("قصّ الشريط.", "شريطان")
 
 
@@ -64,22 +64,22 @@ def test_text_is_never_a_formula(folder):
 
 
 def test_a_sorted_sheet_saved_as_csv_is_read(sent):
-    edit("Goat weight", "C", "وزن الماعز")
+    edit("Goat weight", "C", "وزن المعز")
     head, *rows = load_workbook("ar.xlsx").active.values
     with (sent.path / "ar.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([head, *reversed(rows)])
     sent.translate("ar", "--import", "ar.csv")
-    assert sent.entries("ar")["Goat weight"].forms == ("وزن الماعز",)
+    assert sent.entries("ar")["Goat weight"].forms == ("وزن المعز",)
 
 
 def test_export_does_not_overwrite_work(sent):
-    edit("Goat weight", "C", "وزن الماعز")
+    edit("Goat weight", "C", "وزن المعز")
     assert "holds work" in refusal(sent, "--export", "ar.xlsx")
     assert "ar.xlsx" in sent.translate("ar", "--import", "ar.xlsx", "--export", "ar.xlsx")["written"]
 
 
 def test_a_changed_source_or_another_languages_sheet_is_refused(sent):
     assert "Translation into so" in refusal(sent, "--import", "ar.xlsx", code="so")
-    edit("Goat weight", "C", "وزن الماعز")
+    edit("Goat weight", "C", "وزن المعز")
     edit("Goat weight", "A", "Goat wieght")
     assert 'Did you mean "Goat weight"?' in refusal(sent, "--import", "ar.xlsx")
