@@ -35,15 +35,16 @@ def download(card: str, as_json: bool) -> None:
 @click.argument("card")
 @out_option("The folder to write it in.")
 @click.option("--paper", type=click.Choice(WALL, case_sensitive=False), default=WALL[0], show_default=True)
+@click.option("--lang", default="en", show_default=True, metavar="CODE", help="The form's language.")
 @json_option
-def form(card: str, out: Path, paper: str, as_json: bool) -> None:
+def form(card: str, out: Path, paper: str, lang: str, as_json: bool) -> None:
     """Print a blank form for recording weighed animals, to type up for `fieldcard validate`.
 
     CARD is a spec file, a folder that holds card.toml, the name of a bundled card, or a rule.json.
     """
     from fieldcard.workflows.form import print_form
 
-    path = print_form(card, out, paper)
+    path = print_form(card, out, paper, lang)
     click.echo(json.dumps({"written": str(path)}) if as_json else f"wrote {path}")
 
 

@@ -33,6 +33,7 @@ _COMMON = (
     json_option,
 )
 _DATA = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
+_REPORT_LANG = click.option("--report-lang", type=_CHOICES["report_lang"], help="The language of report.pdf.")
 _PRINTING = (
     click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable."),
     click.option("--only", multiple=True, type=_CHOICES["only"], help="Print just this PDF. Repeatable."),
@@ -81,7 +82,7 @@ def _make_command(stage: Stage, options: list[Any], description: str) -> click.C
 
 build = _make_command(
     "build",
-    [_DATA, *_PRINTING, *_REBUILDING],
+    [_DATA, _REPORT_LANG, *_PRINTING, *_REBUILDING],
     "Fit, verify and print cards, redoing only what has changed.\n\n"
     "CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the "
     "card.toml here, or else every bundled card.",
@@ -90,6 +91,8 @@ fit = _make_command(
     "fit", [_DATA], "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed."
 )
 verify = _make_command(
-    "verify", [_DATA], "Put a rule and its aids through the gates; write verification.json and report.pdf."
+    "verify",
+    [_DATA, _REPORT_LANG],
+    "Put a rule and its aids through the gates; write verification.json and report.pdf.",
 )
 render = _make_command("render", [*_PRINTING], "Print a verified rule. It needs no data.")

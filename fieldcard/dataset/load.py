@@ -139,7 +139,8 @@ def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):
-        column, boxes = expect(part, "adjust", index), inherited.get(part.was or part.column)
+        column = replace(expect(part, "adjust", index), renamed=part.spellings)
+        boxes = inherited.get(part.was or part.column)
         if boxes and part.unit and boxes.unit and not same_unit(part.unit, boxes.unit):
             raise InputError(
                 f"{column.place}: the earlier rule has its boxes in {boxes.unit}, not {part.unit}. "

@@ -15,6 +15,16 @@ from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figu
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")
 _DOSE_UNITS = {SYMBOLS[symbol] for symbol in ("mcg", "mg", "ml", "iu")}
 _JOINERS = dict.fromkeys("/⁄:", "ratio") | dict.fromkeys(("-", "–", "to", "or"), "range")
+# Abbreviations of routes, with those of French, Spanish and Portuguese, each with the one that it means.
+_ROUTES = {
+    name: name for name in ("IM", "IV", "SC", "PO", "IP", "ID", "IN", "IO", "IA", "IU", "IMM", "PR", "SL")
+}
+_ROUTES |= {"SQ": "SC", "SUBQ": "SC", "SUBCUT": "SC", "EV": "IV", "VO": "PO"}
+# In small letters the others are words, or parts of them.
+_ROUTE = re.compile(
+    r"(?<![A-Za-zÀ-ž.])(?:[A-Z]{2,3}|[A-Za-z][./] ?[A-Za-z]|"
+    r"(?i:im|iv|sc|sq|po|sub-?q|sub-?cut))(?![A-Za-zÀ-ž])"
+)
 
 
 class Notation(NamedTuple):
@@ -40,6 +50,7 @@ def find_translation_problem(
     for text, its_counts in zip(entry.forms, counts, strict=True):
         changes += _changed_figures(source, text, written, translated, its_counts if entry.plural else None)
         changes += _changed_quantities(source, text, written, translated)
+        changes += _changed_routes(source, text)
     if certain := [change.message for change in changes if change.certain]:
         return certain[0]
     if changes and not entry.find_checked_mark():
@@ -110,6 +121,28 @@ def _changed_unit(old: NamedUnit, new: NamedUnit | None, kept: list[NamedUnit]) 
         yield _Change(f'turns "{old.name}" into another unit, "{new.name}". Keep it, or print with --units.')
     elif not new and all(each.unit != old.unit for each in kept) and (is_dose or is_symbol):
         yield _Change(f'has no word that is known to mean "{old.name}". Keep that unit as it is.', is_dose)
+
+
+def _changed_routes(source: str, text: str) -> Iterator[_Change]:
+    """A route's abbreviation may become words, but not another route's."""
+    stated, given = _list_routes(source), _list_routes(text)
+    routes = f"{' and '.join(given)}, where the source has {' and '.join(stated)}"
+    if stated and set(given) - set(stated):
+        yield _Change(f"gives another route: {routes}. Copy the abbreviation, or write it in words.")
+    elif given != stated and given and stated:
+        yield _Change(f"changes the list of routes: {routes}. Restore it.", certain=False)
+    elif added := [
+        route for route in given if not stated and route in ("IM", "IV", "SC", "PO") and route in text
+    ]:
+        yield _Change(f'adds the route "{added[0]}". Write it in words, as the source does.', certain=False)
+
+
+def _list_routes(text: str) -> list[str]:
+    names = (re.sub(r"\W", "", found).upper() for found in _ROUTE.findall(text))
+    # After a number, or before a stroke, IU is a unit.
+    return [
+        _ROUTES[n] for n in names if n in _ROUTES and not (n == "IU" and re.search(r"\d ?I\.?U|IU/", text))
+    ]
 
 
 def _changed_signs(

@@ -9,16 +9,18 @@ from fieldcard.rule.expression.text import write_expression
 from fieldcard.verify.record import SystemResult
 
 
-def write_equation(rule: Rule) -> list[str]:
+def write_equation(rule: Rule, names: Names | None = None) -> list[str]:
     """Write the printed rule: its expression, and then its adjustments."""
-    names = Names.of(rule, Words(Language()))
+    names = names or Names.of(rule, Words(Language()))
     columns = {m.column: names.column(m.column).striptags() for m in rule.measures}
     target = names.heading(rule.target.column).striptags()
     lines = [f"{write_expression(rule.printed.expression, columns)} = {target}"]
     for adjustment, effects in zip(rule.adjustments, rule.printed.effects, strict=True):
         labels = [names.group(adjustment, group).striptags() for group in adjustment.groups]
         values = map(rule.printed.write_effect, effects)
-        lines.append(f"{adjustment.column}  " + ",  ".join(map("{}: {}".format, labels, values)))
+        is_english = names.words.language.code == "en"
+        name = adjustment.column if is_english else names.column(adjustment.column).striptags()
+        lines.append(f"{name}  " + ",  ".join(map("{}: {}".format, labels, values)))
     return lines
 
 

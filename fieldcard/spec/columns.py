@@ -180,6 +180,9 @@ class AdjustSpec(ColumnSpec):
         None, description="The levels that share each tick box. By default, the fit merges levels itself."
     )
     baseline: Level | None = Field(None, description="A level of the group that changes nothing.")
+    spellings: dict[str, Text] = Field(
+        {}, description="The level that each of these words in the file means."
+    )
     names: dict[str, Text] = Field({}, description="What to print for a level, in place of the data's text.")
     how: Text = Field("", description="How to judge it; printed on the sheet.")
     guide: dict[str, Text] = Field({}, description="What each level looks like; printed on the sheet.")

@@ -5,6 +5,7 @@ from pathlib import Path
 from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.language.load import load_language
 from fieldcard.render.pages.form import build_form
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.rule import Rule
@@ -19,10 +20,14 @@ _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is 
 _MOST_BYTES = 100_000_000
 
 
-def print_form(card: str, out: Path, paper: str) -> Path:
-    """Write OUT/<card>-form.pdf. `card` is a CARD, a rule.json, or the folder that holds one."""
+def print_form(card: str, out: Path, paper: str, code: str = "en") -> Path:
+    """Write OUT/<card>-form.pdf, or -form-sw.pdf. `card` is a CARD, a rule.json, or the folder of one."""
     name, spec, rule = _find_subject(Path(card), out)
-    path = out / f"{name}-form.pdf"
+    language = load_language(code, spec)
+    path = out / (f"{name}-form.pdf" if language.code == "en" else f"{name}-form-{language.code}.pdf")
+    document = build_form(spec, rule, paper, language)
+    document.html(document.layouts[0])
+    document.words.refuse_gaps(f"{spec.argument if spec.path.is_file() else 'CARD'} --form")
     if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
         raise InputError(
             f"{path} is there already, and is not a blank form. Move it, or choose a folder with -o."
@@ -30,7 +35,7 @@ def print_form(card: str, out: Path, paper: str) -> Path:
     load_weasyprint()
     from fieldcard.render.pdf.printing import print_document
 
-    pdf = print_document(build_form(spec, rule, paper)).pdf
+    pdf = print_document(document).pdf
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, _add_mark(pdf))
     return path

@@ -16,6 +16,7 @@ from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
 from fieldcard.render.job import Job
+from fieldcard.render.pages.form import build_form
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
@@ -56,13 +57,14 @@ def translate(
     sheet_in: Path | None = None,
     sheet_out: Path | None = None,
     reviewed_by: str | None = None,
+    form: bool = False,
 ) -> Translation:
     """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
     settings = read_language_settings(code, spec)
     code = settings.code
     if same_language(code, "en") and same_language(code, settings.written_in):
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
-    printed = list_printed_text(spec, code, options)
+    printed = list_printed_text(spec, code, options, form=form)
     path = find_po_file(settings.folder, code) or settings.folder / f"{code}.po"
     inherited = [read_po(each) for each in list_po_files(settings) if each != path]
     own = update_catalogue(read_po(path) if path.exists() else Catalogue(path), inherited, printed, settings)
@@ -97,7 +99,7 @@ def translate(
     )
 
 
-def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceText]:
+def list_printed_text(spec: Spec, code: str, options: Options, *, form: bool = False) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
     fitted = _open_or_fit(spec, options)
     assert fitted.verification
@@ -116,6 +118,10 @@ def list_printed_text(spec: Spec, code: str, options: Options) -> list[SourceTex
                         # Some parts, such as the rows to work in, are printed only where there is room.
                         pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
                     used |= pages.words.used
+    if form:
+        blank = build_form(spec, fitted.saved.rule(), "a4", language)
+        blank.html(blank.layouts[0])
+        used = blank.words.used | used
     words = Words(language)
     for key in STATUS_KEYS:
         words.say(key)

@@ -41,6 +41,26 @@ def test_the_same_meaning_passes(source, text, mark):
 
 
 @pytest.mark.parametrize(
+    ("source", "text", "said"),
+    [
+        ("IM", "IV", "another route: IV, where the source has IM"),
+        ("Give i.m.", "Donner en s.c.", "another route"),
+        ("deep im", "s/c profonde", "another route"),
+        ("SC only", "فقط PO", "another route"),
+        ("IM", "IM o EV", "another route"),
+        ("IM, never IV", "IV, jamais IM", "list of routes"),
+        ("Into a muscle", "IV", "adds the route"),
+        ("IM", "Dans le muscle", None),
+        ("Slow IV or SQ", "EV lenta o S.C.", None),
+        ("PO", "VO", None),
+    ],
+)
+def test_a_route_must_stay_the_same(source, text, said):
+    found = problem(PoEntry(source, (text,)), plurals(), ".", ",")
+    assert said in found if said else found is None
+
+
+@pytest.mark.parametrize(
     ("source", "text", "mark", "said"),
     [
         ("{count} in 100", "{count} sur 10", ",", "10, where the source has 100"),

@@ -1,14 +1,14 @@
 """Read a table as checked cases. Building, predicting, validating and recalibrating all start here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role, settle_units
 from fieldcard.dataset.reading.levels import read_levels
 from fieldcard.dataset.reading.numbers import Numbers, read_numbers
-from fieldcard.dataset.reading.table import Column, Table
+from fieldcard.dataset.reading.table import Column, Table, cell_text
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.rule.units import convert
@@ -73,8 +73,11 @@ def _read_column(table: Table, expected: ExpectedColumn, earlier: list[CaseColum
         cause = f'"{expected.name}" and "{twin}" are one column: "{cells.header}" cannot be both.'
         raise InputError(Problem("one column", expected.place, cause, "Use it once."))
     file_unit, unit = settle_units(expected, cells, table)
-    numbers = read_numbers(table, cells, file_unit)
+    read = cells
+    if expected.renamed:
+        read = replace(cells, cells=[expected.renamed.get(cell_text(cell), cell) for cell in cells.cells])
+    numbers = read_numbers(table, read, file_unit)
     converted = convert(numbers.values, file_unit, unit)
     values = converted if converted is numbers.values else np.round(converted, 10)
-    levels = read_levels(table, cells, expected.levels, numbers) if expected.role == "adjust" else None
+    levels = read_levels(table, read, expected.levels, numbers) if expected.role == "adjust" else None
     return CaseColumn(expected, cells, file_unit, unit, numbers, values, levels)

@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, split_unit
@@ -36,6 +37,7 @@ class ExpectedColumn:
     optional: bool = False  # the fit may leave it out
     valid: tuple[float, float] | None = None  # the range of a measure, if its spec or its rule gives one
     words: ColumnWording | None = None  # what a saved card says of it
+    renamed: Mapping[str, str] = field(default_factory=dict)  # the level that each printed name stands for
 
     @property
     def levels(self) -> list[str]:
@@ -47,15 +49,13 @@ def list_column_names(rule: Rule) -> list[str]:
     return [rule.target.column, *(m.column for m in rule.measures), *(a.column for a in rule.adjustments)]
 
 
-def list_rule_columns(rule: Rule, table: Table, wording: Wording | None) -> list[ExpectedColumn]:
-    """List the target, the measures and the adjustments. Each is sought by its name, or else by its label."""
-    names = set(map(header_key, list_column_names(rule)))
+def list_rule_columns(rule: Rule, wording: Wording | None) -> list[ExpectedColumn]:
+    """List the target, the measures and the adjustments."""
 
     def expect(name: str, role: Role, unit: str) -> ExpectedColumn:
-        words = wording.of(name) if wording else ColumnWording(name, "")
-        usable = words.label and header_key(words.label) not in names
-        header = words.label if usable and not table.find(name) and table.find(words.label) else name
-        return ExpectedColumn(name, role, header, unit, words=words)
+        return ExpectedColumn(
+            name, role, name, unit, words=wording.of(name) if wording else ColumnWording(name, "")
+        )
 
     return [
         expect(rule.target.column, "target", rule.target.unit),

@@ -135,10 +135,14 @@ class CardBuild:
             )
         source = fingerprint(verification.systems)
         self.products[VERIFICATION] = make_product(source, {VERIFICATION: to_saved_json(verification)})
-        if fitted.evidence and (REPORT in entries or not result.passed or options.wants("report")):
+        wants_report = options.wants("report") or options.report_lang
+        if fitted.evidence and (REPORT in entries or not result.passed or wants_report):
             paper = choose_paper("sheet", options.paper)
-            make = partial(build_report, spec, saved, result, fitted.evidence, paper)
-            self.tasks[REPORT] = PrintTask(make, PrintSettings("report", "en", saved.system, paper))
+            code = options.report_lang or spec.card.report_language
+            if not wants_report and REPORT in entries and (kept := entries[REPORT].settings):
+                code = kept.lang
+            make = partial(build_report, spec, saved, result, fitted.evidence, paper, code)
+            self.tasks[REPORT] = PrintTask(make, PrintSettings("report", code, saved.system, paper))
         elif REPORT in self.intact and VERIFICATION in entries and entries[VERIFICATION].source == source:
             self.products[REPORT] = self.intact[REPORT]
         if not result.passed:

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 Stage = Literal["build", "fit", "verify", "render"]
 Progress = Callable[[list[Any], str], Iterable[Any]]  # goes through jobs, and can show how far it is
 ONLY = (*KINDS, "report")
-CHOICES = {"only": ONLY, "paper": tuple(PAPERS), "units": ("metric", "imperial"), "impose": ("a4", "letter")}
+CHOICES = {
+    "only": ONLY,
+    "paper": tuple(PAPERS),
+    "units": ("metric", "imperial"),
+    "impose": ("a4", "letter"),
+    "report_lang": ("en", "es", "fr", "pt"),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,7 @@ class Options:
     out: Path = Path("output")
     data: "Path | pd.DataFrame | None" = None
     lang: tuple[str, ...] = ()
+    report_lang: str | None = None
     only: tuple[str, ...] = ()
     paper: tuple[str, ...] = ()
     units: str | None = None

@@ -79,7 +79,8 @@ def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard
 
 
 def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
-    if has_saved_rule(spec) and not can_verify(spec, options) and "report" not in options.only:
+    needs_data = "report" in options.only or options.report_lang
+    if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, spec.folder)
         return fitted._replace(notes=("No data here, so the saved rule is used.", *fitted.notes))
     return _verify(spec, *_fit_card(spec, options, data))

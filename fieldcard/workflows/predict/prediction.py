@@ -20,6 +20,7 @@ from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import read_verification
+from fieldcard.workflows.printed_names import PrintedNames
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -159,7 +160,10 @@ def predict(
 
         source = Path(animals) if isinstance(animals, str) else animals
         table = read_table(source, inputs, sheet=sheet, encoding=encoding, decimal=decimal)
-    target, *needed = list_rule_columns(chosen, table, chosen.wording)
+    printed = PrintedNames(table, chosen.wording, None if isinstance(rule, Card) else Path(rule))
+    target, *needed = map(
+        printed.find_levels, printed.find_headers(list_rule_columns(chosen, chosen.wording))
+    )
     try:
         seen = read_cases(table, [target, *needed] if table.find(target.header) else needed)
     except InputError as error:

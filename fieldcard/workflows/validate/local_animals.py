@@ -16,6 +16,7 @@ from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.errors import InputError
 from fieldcard.rule import Animals, Levels, Rule
 from fieldcard.spec.method import VerifySpec
+from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, map_columns
 
@@ -30,7 +31,8 @@ class LocalAnimals:
         table = read_table(
             self.source, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal
         )
-        self.cases, self.keeps = read_cases(table, map_columns(parent, table, request)), request.read_keeps()
+        expected = map_columns(parent, PrintedNames(table, parent.wording, Path(rule)), request)
+        self.cases, self.keeps = read_cases(table, expected), request.read_keeps()
         own, absolute = (
             parent.rule,
             bool(request.within or (parent.rule.loss.absolute and not request.tolerance)),

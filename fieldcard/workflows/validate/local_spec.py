@@ -17,6 +17,7 @@ _COMMENTS = {
     "title": "Another population's rule, scaled to local animals. After a change, run `fieldcard build`.",
     "keep": "Rows outside these limits are left out, and counted.",
     "data_unit": "The unit in the file. It is converted to the card's.",
+    "spellings": "The level that each of these words in the file stands for.",
     "was": "What the earlier rule calls this column.",
     "recalibrate": "One number is fitted to the local animals. The earlier rule's other numbers stay.",
     "verify": "At least `share` percent of animals must be within the tolerance. The card prints both.",
@@ -71,4 +72,5 @@ def _describe_column(parent: Spec, column: CaseColumn) -> dict[str, object]:
         "data_unit": column.file_unit.removeprefix("Δ") if stated and (unit or differs) else "",
         "temperature": "" if column.expected.role == "adjust" else kind,
         "was": column.name if column.name != header else "",
+        "spellings": dict(column.expected.renamed),
     }

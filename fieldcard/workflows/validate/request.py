@@ -18,6 +18,7 @@ from fieldcard.dataset.reading.table import Column, Table, header_key, quote_all
 from fieldcard.errors import FieldcardError, InputError, did_you_mean
 from fieldcard.rule.units import comparable
 from fieldcard.spec.columns import Keep
+from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.validate.parent_card import ParentCard
 
 _CURES = {
@@ -85,25 +86,29 @@ def word_cures_as_options() -> Iterator[None]:
         raise error.with_cures(_CURES) from None
 
 
-def map_columns(parent: ParentCard, table: Table, request: Request) -> list[ExpectedColumn]:
+def map_columns(parent: ParentCard, printed: PrintedNames, request: Request) -> list[ExpectedColumn]:
     """Apply the options to what the rule expects. An adjustment that was not recorded is left out."""
-    expected = {each.name: each for each in list_rule_columns(parent.rule, table, parent.wording)}
+    table = printed.table
+    expected = {each.name: each for each in list_rule_columns(parent.rule, parent.wording)}
     adjustments = [adjustment.column for adjustment in parent.rule.adjustments]
     absent = {_match_name("--not-recorded", name, adjustments) for name in request.not_recorded}
     given = {_match_name("--column", name, expected): header for name, header in request.column.items()}
     if both := sorted(absent & given.keys()):
         raise InputError(f'"{both[0]}" has both --column and --not-recorded. Remove one.')
     found = {name: table.require(header, f"--column {name}") for name, header in given.items()}
-    for name, each in expected.items():
-        if name not in given and name not in absent and (column := table.find(each.header)):
-            found[name] = column
+    sought = [each for name, each in expected.items() if name not in given and name not in absent]
+    for each in printed.find_headers(sought, [column.header for column in found.values()]):
+        if column := table.find(each.header):
+            expected[each.name], found[each.name] = each, column
     if missing := [each for name, each in expected.items() if name not in found and name not in absent]:
         free = [c for c in table.columns if c.header and not any(c is used for used in found.values())]
         raise InputError(*_explain_mapping(table, missing, free))
     names = {column.header: name for name, column in found.items()} | {name: name for name in found}
     stated = {names[_match_name("--unit", name, names)]: unit for name, unit in request.unit.items()}
     return [
-        replace(each, header=found[name].header, file_unit=stated.get(name, ""))
+        printed.find_levels(
+            replace(each, header=found[name].header, file_unit=stated.get(name, each.file_unit))
+        )
         for name, each in expected.items()
         if name in found
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
@@ -38,7 +39,7 @@ def write_count(number: int) -> str:
     return f"{number:,}".replace(",", "\N{NO-BREAK SPACE}") if number > 9999 else str(number)
 
 
-def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> TemplateData:
+def describe_verdict(rule: Rule, result: SystemResult, words: ReportWords) -> TemplateData:
     steps, danger = result.steps, rule.loss.danger
     score, folded = steps.score, steps.cross_validated
     assert score and result.firmness
@@ -48,6 +49,7 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
         "failed": list(dict.fromkeys(gate.name for gate in checks if not gate.passed)),
+        "failed_names": ", ".join(dict.fromkeys(words.phrase(g.name) for g in checks if not g.passed)),
         "close": result.firmness.close,
         "accurate": result.firmness.spare_misses >= 0,
         "to_fail": result.firmness.spare_misses + 1,
@@ -55,7 +57,8 @@ def describe_verdict(rule: Rule, result: SystemResult, words: Words) -> Template
         "supported": (cut := steps.supported)
         and {"column": cut.column, "span": words.with_unit(words.span(cut.low, cut.high), cut.unit)},
         "independent": (folded or score).independent,
-        "counted": "animals" if (folded or score).rows < result.rows else "records",
+        "by_animal": (by_animal := (folded or score).rows < result.rows),
+        "counted": words.text("animals") if by_animal else words.text("records"),
         "printed": steps.accuracy,
         "second": second and describe_score(second, steps.cross_validated_interval, danger, words),
         "second_fails": second and result.firmness.folds_fail,

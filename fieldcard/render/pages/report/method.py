@@ -44,14 +44,14 @@ def describe_search(search: Search, words: Words) -> TemplateData:
     }
 
 
-def describe_numbers(rule: Rule, names: Names) -> TemplateData:
+def describe_numbers(rule: Rule, names: Names, words: Words) -> TemplateData:
     """Write the expression and each tick box's effect twice: as fitted, to five figures, and as printed."""
     exact, printed = rule.exact.change_numbers(lambda number: significant(number, 5)), rule.printed
-    labels = {column: names.label(column) for column in names.columns}
+    labels = {column: names.column(column).unescape() for column in names.columns}
     numbers = []
     for adjustment, *rows in zip(rule.adjustments, exact.effects, printed.effects, strict=True):
         for group, fitted, rounded in zip(adjustment.groups, *rows, strict=True):
-            name = f"{labels[adjustment.column]} {name_box(names, adjustment, group).unescape()}"
+            name = f"{labels[adjustment.column]} {name_box(names, adjustment, group, words).unescape()}"
             numbers.append((name, exact.write_effect(fitted), printed.write_effect(rounded)))
     formulas = [write_expression(equation.expression, labels) for equation in (exact, printed)]
     return {"formulas": formulas, "numbers": numbers}

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from fieldcard.language.language import Language
+from fieldcard.language.load import load_language
+from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout, TemplateData
@@ -30,16 +32,21 @@ MOST_PAGES = 80  # eight adjustments of 200 boxes each; a usual report has three
 GUTTER = 8  # mm between columns
 
 
-def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Evidence, paper: str) -> Document:
-    words, assets, rule = Words(Language()), Assets.of(spec), saved.rule()
-    wording, names = rule.wording, _name_columns(rule, (AdjustSpec(column=FILE_COLUMN), *spec.adjust), words)
+def build_report(
+    spec: Spec, saved: Card, result: SystemResult, evidence: Evidence, paper: str, code: str = "en"
+) -> Document:
+    words, assets, rule = _load_words(spec, code), Assets.of(spec), saved.rule()
+    wording, names = (
+        rule.wording,
+        _name_columns(rule, (AdjustSpec(column=FILE_COLUMN), *spec.adjust), words.card),
+    )
     assert wording
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2
     new_svg = partial(Svg, fonts=assets.fonts, digits=words.digits)
     (judged, estimates), unit = evidence.judged, rule.error_unit
     plots = draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance, unit)
-    lines = write_equation(rule)
+    lines = list(map(words.formula, write_equation(rule, names)))
     over, under = rule.loss.over, rule.loss.under
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for each in result.subgroups]
@@ -47,10 +54,17 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
     context: TemplateData = {
         "kind": "report",
         "draft": False,
-        "title": words.text(wording.title),
+        "title": words.card.text(wording.title),
         "version": words.say("version", code=result.code),
-        "card": {key: getattr(wording, key) for key in ("population", "cautions", "credit")}
-        | {"organisation": spec.card.organisation},
+        "card": {
+            "population": words.card.text(wording.population),
+            "cautions": list(map(words.card.text, wording.cautions)),
+            "credit": wording.credit,
+            "organisation": spec.card.organisation,
+        },
+        "phrase": words.phrase,
+        "formula": words.formula,
+        "model_made": [] if code == "en" else [words.say("model_made"), Words(Language()).say("model_made")],
         "origin": rule.origin and vars(rule.origin),
         "system": rule.system,
         "target": names.heading(rule.target.column),
@@ -71,12 +85,15 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
         "errs_safe": result.errs_safe,
         "margin": MARGIN,
         "verdict": accuracy.describe_verdict(rule, result, words),
-        "gates": [(g.name, g.figure.replace("-0.", "−0."), g.limit, g.passed) for g in result.gates],
+        "gates": [
+            (*map(words.phrase, (g.name, g.figure.replace("-0.", "−0."), g.limit)), g.passed)
+            for g in result.gates
+        ],
         "plots": plots,
         "advice": [paragraph.replace("`", "") for paragraph in evidence.advice],
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
-        "subgroups": describe_subgroups(result.subgroups, rule, names, bars),
+        "subgroups": describe_subgroups(result.subgroups, rule, names, bars, words),
         "comparison": accuracy.describe_comparison(rule, result, words),
         "doses": accuracy.describe_doses_given(spec.drugs.values(), result, words),
         "rows": method.describe_rows(evidence.holdout),
@@ -87,10 +104,23 @@ def build_report(spec: Spec, saved: Card, result: SystemResult, evidence: Eviden
             "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance, judged.actual),
         },
         "search": method.describe_search(saved.searches.get(rule.system, Search()), words),
-        **method.describe_numbers(rule, names),
+        **method.describe_numbers(rule, names, words),
     }
     layouts = (Layout("flowing", MOST_PAGES, elastic=False),)
     return Document("report.pdf", "report.html", context, layouts, page, words, assets, (result.code,))
+
+
+def _load_words(spec: Spec, code: str) -> ReportWords:
+    columns = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
+    names = {
+        *columns,
+        FILE_COLUMN,
+        *(spec.data.keep if spec.data else ()),
+        *(drug.drug for drug in spec.drugs.values()),
+    }
+    if code == "en":
+        return ReportWords(Language())
+    return ReportWords(load_language(code, spec), spec.card.written_in, names)
 
 
 def _name_columns(rule: Rule, stated: Sequence[AdjustSpec], words: Words) -> Names:

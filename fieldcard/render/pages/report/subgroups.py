@@ -6,6 +6,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from fieldcard.dataset.reading.table import clip_text
+from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.render.pages.report.accuracy import describe_score
@@ -18,16 +19,18 @@ TOO_FEW = 10  # rows, below which a subgroup's share says next to nothing
 MOST_NAMED = 3  # weak spots in the verdict
 
 
-def describe_subgroups(subgroups: Iterable[Subgroup], rule: Rule, names: Names, bars: Bars) -> TemplateData:
+def describe_subgroups(
+    subgroups: Iterable[Subgroup], rule: Rule, names: Names, bars: Bars, words: Words
+) -> TemplateData:
     """Make a table for each column that verification scored, and pick out the weakest rows."""
-    words, tables, scored = names.words, [], []
+    tables, scored = [], []
     for column, found in groupby(subgroups, lambda each: each.column):
         title, rows = names.heading(column), []
         if column == rule.target.column:
             title = words.text("{name}, as estimated").format(name=title)
         for each in found:
             row = describe_score(each.score, each.interval, rule.loss.danger, words)
-            row |= {"of": title, "name": _name(each, rule, names), "mark": _mark(each)}
+            row |= {"of": title, "name": _name(each, rule, names, words), "mark": _mark(each)}
             row["bar"] = bars.bar(each.score.share, each.interval)
             rows.append(row)
             scored.append((each.score.share, row))
@@ -49,23 +52,23 @@ def _mark(subgroup: Subgroup) -> str:
     return "few" if subgroup.score.rows < TOO_FEW else "low" if subgroup.short else ""
 
 
-def _name(subgroup: Subgroup, rule: Rule, names: Names) -> Markup:
+def _name(subgroup: Subgroup, rule: Rule, names: Names, words: Words) -> Markup:
     group = subgroup.group
     if subgroup.kind == "box":
-        return name_box(names, next(a for a in rule.adjustments if a.column == subgroup.column), group)
+        return name_box(names, next(a for a in rule.adjustments if a.column == subgroup.column), group, words)
     if subgroup.kind == "level":
         return _short(names.level(subgroup.column, group.sample))
-    low, high = ("" if edge is None else names.words.digits(edge) for edge in (group.low, group.high))
+    low, high = ("" if edge is None else words.digits(edge) for edge in (group.low, group.high))
     return Markup.escape(f"{low} – <{high}" if low and high else f"≥{low}" if low else f"<{high}")
 
 
-def name_box(names: Names, adjustment: Adjustment, group: Group) -> Markup:
+def name_box(names: Names, adjustment: Adjustment, group: Group, words: Words) -> Markup:
     """Name a tick box as the card does, unless that is too long for a row of a table."""
     name = names.group(adjustment, group)
     if len(name.striptags()) <= LONGEST_NAME or len(group.levels) < 2:
         return _short(name)
     first = _short(names.group(adjustment, Group(group.levels[:1])))
-    return names.words.text("{first} and {more} more").format(first=first, more=len(group.levels) - 1)
+    return words.text("{first} and {more} more").format(first=first, more=len(group.levels) - 1)
 
 
 def _short(name: Markup) -> Markup:

@@ -12,6 +12,7 @@ from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
+from fieldcard.workflows.build.options import CHOICES
 
 MANIFEST = ".manifest.json"
 FORMAT = 1
@@ -84,8 +85,8 @@ def _recognise_cards(folder: Path) -> dict[str, ManifestEntry]:
     entries = {}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
-        language = "en" if pdf.parent == folder else pdf.parent.name.replace("_", "-")
-        if kind in (*KINDS, "report") and inspect_pdf(pdf)[0] == language:
+        languages = CHOICES["report_lang"] if pdf.parent == folder else [pdf.parent.name.replace("_", "-")]
+        if kind in (*KINDS, "report") and inspect_pdf(pdf)[0] in languages:
             files = (pdf, *filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png")))
             entries[name] = ManifestEntry("", {path.relative_to(folder).as_posix(): "" for path in files})
     return entries
