@@ -60,6 +60,9 @@ class ReportWords(Words):
             self.untranslated.add(text)
         return found or text
 
+    def paragraph(self, text: str) -> str:
+        return " ".join(map(self.phrase, re.split(r"(?<=\.) (?=[A-Z])", text)))
+
     def formula(self, text: str) -> str:
         """Write an expression or a list of effects. Beside decimal commas, a list takes semicolons."""
         for word in ("if", "else", "adjustments"):
@@ -99,6 +102,8 @@ class ReportWords(Words):
             return written if re.fullmatch(_FIGURES[key], text) else None
         if key == "value":  # levels, as the file spells them
             return text.replace(" or ", f" {self._texts['or']} ")
+        if key == "header":  # any of the file's, between quotes
+            return None if '"' in text else text
         if text in self._names:
             return text
         return None if key == "name" else self._translate(text)

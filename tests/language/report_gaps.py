@@ -36,7 +36,13 @@ def list_gaps(code):
     for _, text in list_arguments(PACKAGE.glob("render/pages/report/*.py"), ["text"]):
         words.text(text)
     for name, text in list_arguments(PACKAGE.rglob("*.py"), SAVERS):
-        if re.search("[a-z]{2}", text) and text not in ("rule 1, 1", 'there is no design "1"', "animals"):
+        # These four never reach a report as they stand.
+        if re.search("[a-z]{2}", text) and text not in (
+            "rule 1, 1",
+            'there is no design "1"',
+            "animals",
+            "coverage",
+        ):
             words.phrase(f"it {text}" if name == "Unfit" else text)
     for name in (*AID_KINDS, *FORMS):
         words.phrase(name)
