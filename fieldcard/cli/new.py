@@ -142,8 +142,7 @@ def _start_from_card(
         _summarise(draft, path)
     else:
         click.echo(f"Wrote {path}")
-    blanks = "your place, logo and doses" if draft else "your logo and doses"
-    click.echo("\n".join([*remarks, f"Next: add {blanks} at the end of that file, then run {following}"]))
+    click.echo("\n".join([*remarks, f"Next: add any logo and doses in that file, then run {following}"]))
 
 
 def _ask_column(name: str, headers: list[str]) -> str:

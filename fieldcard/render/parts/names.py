@@ -70,7 +70,8 @@ class Names:
             return _name_band_and_numbers(self.words, adjustment, named, *span)
         if span and (name := _name_as_range(self.words, adjustment, group, *span)):
             return name
-        return Markup(" / ").join(self.level(adjustment.column, level) for level in group.levels)
+        names = dict.fromkeys(self.level(adjustment.column, level) for level in group.levels)
+        return Markup(" / ").join(names)
 
 
 def tidy_header(header: str) -> str:

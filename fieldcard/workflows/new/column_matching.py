@@ -10,6 +10,7 @@ from fieldcard.errors import InputError
 from fieldcard.fit.formula_choice import MOST_FACTOR, find_factor
 from fieldcard.language.language import SHIPPED
 from fieldcard.language.po import read_po
+from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
 from fieldcard.rule.expression.tree import evaluate, list_columns
 from fieldcard.rule.units import comparable, convert, same_unit
@@ -82,14 +83,15 @@ class ColumnFinder:
 
 def check_units(card: Spec, matches: Matches, formula: str) -> None:
     """Stop unless every unit is beyond doubt. A column with none is tried in the card's."""
-    values, bare = {}, []
+    values: dict[str, Floats] = {}
+    bare = []
     for name, column in matches.items():
         part = card.column(name)
         unit = column.unit or part.unit
         if part.unit and not (same_unit(unit, part.unit) or comparable(unit, part.unit)):
             cause = f'"{column.header}" is in "{unit}", which cannot be converted to {part.unit}.'
             raise InputError(f"{cause} {_ask_for_units([column])}")
-        values[name] = column.values.to_numpy()
+        values[name] = column.values.to_numpy(dtype="float64")
         if part.unit and not same_unit(unit, part.unit):
             values[name] = convert(values[name], unit, part.unit)
         bare += [column] if part.unit and not column.unit else []
@@ -99,9 +101,9 @@ def check_units(card: Spec, matches: Matches, formula: str) -> None:
     if tree and list_columns(tree) <= values.keys() and not card.loss.absolute:
         factor = find_factor(values[card.target.column], evaluate(tree, values))
         if not 1 / MOST_FACTOR < factor < MOST_FACTOR:
-            taken = ", ".join(f'"{c.header}" in {c.unit or card.column(n).unit}' for n, c in matches.items())
+            taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
             raise InputError(
-                f"With {taken}, your animals are {factor:.2g} times what the card's formula gives. A unit, a"
+                f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
                 f" column or the card is wrong. {_ask_for_units(bare or list(matches.values()))}"
             )
     if bare and not 1 / _USUAL_FACTOR < factor < _USUAL_FACTOR:

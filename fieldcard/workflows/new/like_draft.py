@@ -190,6 +190,6 @@ def _describe_adjustments(
 
 
 def _write_match(part: ColumnSpec, column: SurveyedColumn) -> str:
-    unit = f", in {column.unit}" if column.unit else f", taken to be in {part.unit}" if part.unit else ""
+    unit = f", read as {column.unit}" if column.unit else f", taken to be in {part.unit}" if part.unit else ""
     how = f" Check that it was measured so: {how}" if (how := getattr(part, "how", "")) else ""
     return f'{part.name} is "{column.header}"{unit}.{how}'
