@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
+
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import split_words
 from fieldcard.dataset.reading.table import quote_all
@@ -91,7 +93,7 @@ def check_units(card: Spec, matches: Matches, formula: str) -> None:
         if part.unit and not (same_unit(unit, part.unit) or comparable(unit, part.unit)):
             cause = f'"{column.header}" is in "{unit}", which cannot be converted to {part.unit}.'
             raise InputError(f"{cause} {_ask_for_units([column])}")
-        values[name] = column.values.to_numpy(dtype="float64")
+        values[name] = np.asarray(column.values, dtype=np.float64)
         if part.unit and not same_unit(unit, part.unit):
             values[name] = convert(values[name], unit, part.unit)
         bare += [column] if part.unit and not column.unit else []
