@@ -11,6 +11,7 @@ from scipy.special import bdtr, chdtri, ndtr, ndtri
 from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
 from fieldcard.rule import Floats, Loss, Rule
 from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, ROUNDING_EXCESS
+from fieldcard.verify.intervals import find_lower_bound
 from fieldcard.verify.record import Score
 
 CHOICES = 2  # choosing a form and its boxes follows the noise as much as this many more numbers would
@@ -26,15 +27,21 @@ class Scatter:
     animals: int | None = None  # how many it was found from, which says how unsure it is
 
     def match(self, score: Score, tolerance: float) -> Self:
-        """Take the deviation that gives this score, since real errors are not quite normal."""
-        if min(score.within, score.rows - score.within) < _ENOUGH_TO_COUNT or abs(self.bias) >= tolerance:
+        """Take the deviation that gives this score, since real errors are not quite normal.
+
+        A score with few misses only sets an upper limit to it.
+        """
+        if score.within < _ENOUGH_TO_COUNT or abs(self.bias) >= tolerance:
             return self
+        is_countable = score.rows - score.within >= _ENOUGH_TO_COUNT
+        share = score.share if is_countable else find_lower_bound(score.within, score)
 
         def excess(deviation: float) -> float:
             low, high = ndtr((np.array([-tolerance, tolerance]) - self.bias) / deviation)
-            return float(high - low - score.share / 100)
+            return float(high - low - share / 100)
 
-        return replace(self, deviation=brentq(excess, 1e-9 * tolerance, 1e9 * tolerance))
+        found = brentq(excess, 1e-9 * tolerance, 1e9 * tolerance)
+        return replace(self, deviation=found if is_countable else min(found, self.deviation))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fieldcard.aids.steps import STEPS
 from fieldcard.api import plan
 from fieldcard.bundled import CARDS
 from fieldcard.errors import InputError
@@ -13,6 +14,12 @@ from tests.herd import run
 
 HERDS = 1000
 SAVED = CARDS / "cattle" / "rule.json"
+
+
+@pytest.fixture(autouse=True)
+def only_steps(monkeypatch):
+    """The other aids have no say here, and verifying them is slow."""
+    monkeypatch.setattr("fieldcard.verify.verdict.AID_KINDS", {STEPS.id: STEPS})
 
 
 def count_passes(errors, tolerance, danger=False):

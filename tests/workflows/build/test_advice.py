@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fieldcard.aids.steps import STEPS
 from fieldcard.spec import load_spec
 from fieldcard.workflows.build import stages
 from fieldcard.workflows.build.advice import advise
@@ -13,6 +14,12 @@ from fieldcard.workflows.build.options import Options
 from tests.herd import GIRTH_SPEC, run, text
 
 POWER = '[model]\nform = "power"\n'
+
+
+@pytest.fixture(autouse=True)
+def only_steps(monkeypatch):
+    """The other aids have no say here, and verifying them is slow."""
+    monkeypatch.setattr("fieldcard.verify.verdict.AID_KINDS", {STEPS.id: STEPS})
 
 
 def make_herd(cause, seed=0, rows=None):
