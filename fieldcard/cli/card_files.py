@@ -35,9 +35,9 @@ def download(card: str, as_json: bool) -> None:
 @click.argument("card")
 @out_option("The folder to write it in.")
 @click.option("--paper", type=click.Choice(WALL, case_sensitive=False), default=WALL[0], show_default=True)
-@click.option("--lang", default="en", show_default=True, metavar="CODE", help="The form's language.")
+@click.option("--lang", metavar="CODE", help="The form's language. By default, English.")
 @json_option
-def form(card: str, out: Path, paper: str, lang: str, as_json: bool) -> None:
+def form(card: str, out: Path, paper: str, lang: str | None, as_json: bool) -> None:
     """Print a blank form for recording weighed animals, to type up for `fieldcard validate`.
 
     CARD is a spec file, a folder that holds card.toml, the name of a bundled card, or a rule.json.

@@ -40,7 +40,9 @@ class ReportWords(Words):
             entries = read_po(FOLDER / f"{language.code}.po").translations
             self._texts = {text: entry.forms[0] for text, entry in entries.items()}
             saved = [text for text, entry in entries.items() if entry.note.startswith(SAVED)]
-            self._patterns = [*sorted(saved, key=lambda text: -len(PLACEHOLDER.sub("", text))), *_JOINED]
+            # The entry with most words of its own is tried first, and then the first in the file.
+            saved.sort(key=lambda text: -len(PLACEHOLDER.sub("", text).replace(" ", "")))
+            self._patterns = [*saved, *_JOINED]
 
     def text(self, text: str, note: str = "") -> Markup:
         if self._texts and text and text not in self._texts:

@@ -5,6 +5,7 @@ from pathlib import Path
 from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.language.language import Language
 from fieldcard.language.load import load_language
 from fieldcard.render.pages.form import build_form
 from fieldcard.render.pdf.system_libraries import load_weasyprint
@@ -20,10 +21,12 @@ _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is 
 _MOST_BYTES = 100_000_000
 
 
-def print_form(card: str, out: Path, paper: str, code: str = "en") -> Path:
+def print_form(card: str, out: Path, paper: str, code: str | None = None) -> Path:
     """Write OUT/<card>-form.pdf, or -form-sw.pdf. `card` is a CARD, a rule.json, or the folder of one."""
     name, spec, rule = _find_subject(Path(card), out)
-    language = load_language(code, spec)
+    if not code:  # English sentences go round the spec's own text, whatever its language
+        spec = spec.model_copy(update={"card": spec.card.model_copy(update={"written_in": "en"})})
+    language = load_language(code, spec) if code else Language()
     path = out / (f"{name}-form.pdf" if language.code == "en" else f"{name}-form-{language.code}.pdf")
     document = build_form(spec, rule, paper, language)
     document.html(document.layouts[0])
@@ -46,7 +49,10 @@ def _find_subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     if path.suffix.lower() == ".json" or is_output:
         parent = ParentCard.read(path)
         name = (path.resolve() if is_output else path.resolve().parent).name or "card"
-        return name, parent.to_spec(), parent.rule
+        spec = parent.to_spec()
+        # The levels' pictures are not files here, and a form shows none.
+        bare = tuple(part.model_copy(update={"pictures": {}}) for part in spec.adjust)
+        return name, spec.model_copy(update={"adjust": bare}), parent.rule
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
     for folder in (*find_folders(spec, out), spec.folder):

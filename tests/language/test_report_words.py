@@ -38,6 +38,7 @@ def test_every_sentence_has_a_sound_translation(code):
             "rounding: +2.50% training loss (limit: at most +2%)",
             "redondeo: +2,50% de pérdida en el ajuste (límite: como máximo +2%)",
         ),
+        ("Pen 1.5 under 2.5: 3 of 9 within 10%", "Pen 1.5 menor de 2,5: 3 de 9 dentro de 10%"),
         ("something new at 1.5", "something new at 1.5"),
     ],
 )
