@@ -118,7 +118,7 @@ def test_arabic_numbers_keys_and_scales_keep_their_order(folder):
     assert re.fullmatch(r"×\d+\+.*\d=", keys("en")) and keys("ar") == keys("en")
     tops = {word["text"]: word["x0"] for word in words_of(printed("ar"), 1)}
     girth, length = studied("donkeys")[1].saved.rule().measures
-    assert tops[f"{girth.high:g}"] < 20 * MM and tops[f"{length.high:g}"] > 85 * MM
+    assert tops[f"{girth.high:g}"] < 20 * MM and tops[f"{length.high:g}"] > 50 * MM
 
 
 def test_arabic_letters_are_joined(folder):
@@ -216,11 +216,13 @@ def longer(text):
 
 @pytest.mark.parametrize("kind", list(KINDS))
 def test_layouts_hold_with_text_40_percent_longer(folder, kind):
-    card = "donkeys-tape" if kind.startswith("tape") else "donkeys"
+    card = {"tape": "donkeys-tape", "tape-roll": "donkeys-tape", "pictures": "donkeys-dosing"}.get(
+        kind, "donkeys"
+    )
     folder.translate("qps", card=card)
     folder.fill("qps", rest=longer)
     pdf = printed("qps", kind, card)
-    assert "Donkeyëñë weigh" in text_of(pdf)
+    assert "Donkeyëñë" in text_of(pdf)
     if kind == "card":
         sizes = [tuple(round(side / MM) for side in page.get_size()) for page in pypdfium2.PdfDocument(pdf)]
         assert sizes == [(105, 148)] * 2

@@ -1,5 +1,7 @@
 """Hold a printed tape against its rule.json and its verified aid."""
 
+import re
+
 import numpy as np
 
 from .reader.charts import tick_errors
@@ -53,7 +55,22 @@ def check_tape(proof, pages, lanes=None, starts=None, summed=()):
     for index in summed:
         readings = adjust(readings, np.array(equation.effects[index])[groups[index]])
     proof.same_as("tape", readings)
+    if not (starts or summed):
+        _check_example(tape, unit, lanes)
     if bands.any():
         verified = proof.rule.doses.find_bands(aid.locate(proof.herd)) + 1
         require((bands == verified)[bands > 0].all(), "an animal is in another band than was verified")
     return tape
+
+
+def _check_example(tape, unit, lanes):
+    """The example's answer is what its own lane shows at its own measure."""
+    said = " ".join(re.search(r"Example:(.*?)(?:; Band|About|The accuracy)", tape.text, re.DOTALL)[1].split())
+    given, *boxes, answer = said.split("; ")
+    names = [
+        next(name for name in names if box.endswith(name))
+        for box, names in zip(boxes, lanes.values(), strict=True)
+    ]
+    given, answer = (float(re.search(r"[\d.]+", text)[0]) for text in (given, answer))
+    read = tape.find_lane(names).scale.readings(convert(np.array([given]), unit, "mm"))
+    require(np.isclose(read, answer).any(), f"the example says {answer}, where the tape reads {read}")

@@ -73,7 +73,7 @@ def test_three_drugs_are_on_the_back_of_the_card_and_on_the_sheet(tmp_path):
     found = api.predict(folder, {"Girth": range(62, 90), "Length": 66, "Sex": "doe"})
     for name, (strength, low, high, *periods) in drugs.items():
         for page in (back, sheet):
-            head = next(run.text for run in page.runs if run.bold and name.startswith(run.text))
+            head = next(run.text for run in page.runs if run.bold and run.text.startswith(name[:10]))
             rows = read_rows([page], head)
             check_range(rows, strength, low, high)
             assert [read_withdrawal(page, head, food) for food in ("Meat", "Milk")] == periods

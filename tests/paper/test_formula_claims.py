@@ -24,10 +24,10 @@ def print_card(folder, text):
 def test_every_side_with_a_claim_names_the_part_of_the_range_that_was_checked(tmp_path):
     rows = [f"{girth**2 / 100 * error:.2f},{girth}" for girth in range(70, 91) for error in (0.97, 1, 1.03)]
     (tmp_path / "goats.csv").write_text("\n".join(["Weight,Girth", *rows]))
-    _, back, doses = print_card(tmp_path, f'{SPEC}data.file = "goats.csv"\n{DOSE}safe_range = [1, 3]')
+    _, back = print_card(tmp_path, f'{SPEC}data.file = "goats.csv"\n{DOSE}safe_range = [1, 3]')
     assert "checked only for: Girth 70–90 cm." in back
     assert "Checked on 63 records" in back and "Made from" not in back
-    assert "get 1–3 mg/kg. This was checked only for: Weight 49–81 kg, Girth 70–90 cm." in doses
+    assert "get 1–3 mg/kg. This was checked only for: Weight 49–81 kg, Girth 70–90 cm." in back
 
 
 def test_without_data_the_reading_error_is_said_to_be_the_charts(tmp_path):

@@ -269,6 +269,8 @@ class NomogramDrawing:
             svg.ring(crossing)
             if placing[0][0] in chart.across:
                 svg.ring(start)
+        svg.ring(crossing, 1.5)  # the earlier lines cross this scale too, and must not pass for the answer
+        svg.dot(crossing)
         numbers = [
             Title(x_of(across), "", self.inputs.words.number(n)) for n, across in enumerate(turning, 1)
         ]

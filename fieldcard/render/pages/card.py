@@ -32,13 +32,14 @@ def build_page(inputs: PageInputs) -> Page:
     if not chart_leads and (leads or not (chart or rule.doses)):
         table = describe_short_table(inputs, width, LEADING_ROWS if leads else BACK_ROWS)
     leads = chart_leads or (leads and bool(table))
-    # Before a side is added, an aid stops leading, the notes change sides, and then the steps may run on.
+    # Before a side is added, an aid stops leading, the notes change sides, the steps run on, and the chart goes.
     layouts = (
         Layout("roomy", 2),
         Layout("tight", 2),
         *[Layout("roomy", 2, brief=True)] * leads,
         *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses or inputs.rule.doses)),
         Layout("packed", 2),
+        *[Layout("packed", 2, brief=True)] * bool(chart and not rule.doses),
         Layout("packed", 3),
         Layout("flowing", MOST_SIDES),
     )

@@ -202,7 +202,7 @@ def _list_effects(inputs: PageInputs, listed: tuple[int, ...]) -> list[Paragraph
 def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
     rule, words, names, animal = inputs.rule, inputs.words, inputs.names, make_example(inputs.rule)
     (measure,), groups, answer = rule.measures, rule.groups(animal), tape.read(animal)
-    said = [names.value(measure.column, words.number(measure.typical))]
+    said = [names.value(measure.column, words.number(animal.measures[measure.column][0]))]
     for index, (adjustment, effects) in enumerate(zip(rule.adjustments, rule.printed.effects, strict=True)):
         boxes = next(boxes for boxes in merge_boxes(effects) if groups[index][0] in boxes)
         said += [names.value(adjustment.column, _name_boxes(inputs, index, boxes))] * _varies(inputs, index)

@@ -10,7 +10,9 @@ from .page import MM, NUMBER
 KEYS = {"+": "+", "−": "-", "×": "*", "÷": "/", "xʸ": "**"}
 FUNCTIONS = {"ln": math.log, "eˣ": math.exp, "√": math.sqrt}
 RANGE = re.compile(rf"({NUMBER.pattern}) ?– ?<?(?P<high>{NUMBER.pattern})")
-NEXT_PART = re.compile("Tick one box|Compare fairly|Find the weight|How to judge|No calculator|Name$|Version")
+NEXT_PART = re.compile(
+    "Tick one box|Compare fairly|Find the weight|How to judge|No calculator|Or use this|Name$|Version"
+)
 
 
 def work(tokens, boxes):

@@ -42,7 +42,8 @@ def test_each_pdf_takes_the_paper_that_suits_it(tmp_path, paper):
     expected = {"card": paper if pocket else "a6", "sheet": "a4" if pocket else paper, "nomogram": paper}
     for kind, name in expected.items():
         pages = PdfReader(folder / f"{kind}.pdf").pages
-        assert [size(page.mediabox) for page in pages] == [SIZES[name]] * (2 if kind == "card" else 1)
+        sides = 2 if kind == "card" or name in ("a6", "4x6") else 1
+        assert [size(page.mediabox) for page in pages] == [SIZES[name]] * sides
 
 
 def test_pdfs_are_tagged_titled_embedded_and_not_to_be_scaled(tmp_path):
@@ -141,7 +142,7 @@ def test_bold_text_is_bold_in_a_cards_own_fonts(tmp_path, styles, bold):
     with pdfplumber.open(build(tmp_path, f"[card]\nfonts = {names}", only="card") / "card.pdf") as card:
         words = card.pages[0].extract_words(extra_attrs=["fontname"])
     fonts = {word["text"]: word["fontname"] for word in reversed(words)}
-    assert all(bold in fonts[word] and "Bold" in fonts[word] for word in ("Goat", "Example", "Tick"))
+    assert all(bold in fonts[word] and "Bold" in fonts[word] for word in ("Goat", "Calculate", "Tick"))
     assert "own" in fonts["doe"] and not {"Bold", "Italic"} & set(fonts["doe"].split("-"))
 
 
