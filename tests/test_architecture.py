@@ -8,6 +8,7 @@ from fieldcard.bundled import PACKAGE
 
 ORDER = [
     "errors",
+    "shell_quoting",
     "fingerprint",
     "file_fingerprints",
     "bundled",

@@ -1,7 +1,6 @@
 """The `new` command."""
 
 import json
-import shlex
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ import click
 from fieldcard.bundled import find_spec
 from fieldcard.cli.options import encoding_option, sheet_option
 from fieldcard.errors import InputError
+from fieldcard.shell_quoting import quote_argument
 
 if TYPE_CHECKING:
     from fieldcard.workflows.new.draft import Draft, DraftColumn
@@ -95,7 +95,7 @@ def command(
         loss = loss or _ask_purpose(draft.loss)
     draft = replace(draft, loss=loss or draft.loss)
     path = write_draft(draft, data, {"sheet": table.sheet, "encoding": encoding}, output)
-    following = f"fieldcard build {shlex.quote(str(path))}"
+    following = f"fieldcard build {quote_argument(path)}"
     if as_json:
         click.echo(json.dumps({"spec": str(path), **asdict(draft), "next": following}))
     else:
@@ -133,7 +133,7 @@ def _start_from_card(
         path, draft, remarks = write_like_draft(request, output)
     else:
         path, remarks = copy_card(card, output)
-    following = f"fieldcard build {shlex.quote(str(path))}"
+    following = f"fieldcard build {quote_argument(path)}"
     if as_json:
         chosen = asdict(draft) if draft else {}
         click.echo(json.dumps({"spec": str(path), **chosen, "remarks": remarks, "next": following}))
@@ -175,7 +175,7 @@ def _start_from_formula(
                 click.echo(error)
     path = draft.write(units, ranges, output)
     following, missing = (
-        f"fieldcard build {shlex.quote(str(path))}",
+        f"fieldcard build {quote_argument(path)}",
         [m for m in draft.measures if m not in ranges],
     )
     if as_json:

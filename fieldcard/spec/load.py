@@ -1,7 +1,6 @@
 """Read a spec file, and report all of its mistakes at once."""
 
 import re
-import shlex
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from fieldcard.errors import InputError, Problem
+from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.error_messages import explain_errors, find_section
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.schema import Spec
@@ -35,7 +35,7 @@ _SYNTAX_CURES = (
 
 def load_spec(path: Path) -> Spec:
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        raise InputError(f"{path} is data, not a spec. Make one with: fieldcard new {shlex.quote(str(path))}")
+        raise InputError(f"{path} is data, not a spec. Make one with: fieldcard new {quote_argument(path)}")
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)

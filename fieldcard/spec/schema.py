@@ -1,7 +1,6 @@
 """A whole spec."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from fieldcard.bundled import is_bundled
 from fieldcard.rule.digits import significant
 from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
+from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import DoseSpec
@@ -60,7 +60,7 @@ class Spec(Section):
     @property
     def argument(self) -> str:
         """What to type as CARD in a command."""
-        return self.folder.name if is_bundled(self.path) else shlex.quote(str(self.path))
+        return self.folder.name if is_bundled(self.path) else quote_argument(self.path)
 
     @property
     def own_system(self) -> str:

@@ -1,7 +1,6 @@
 """Say which columns a spec or a saved rule expects, and settle the unit that each is read in."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -19,6 +18,7 @@ from fieldcard.rule.units import (
     split_into_units,
 )
 from fieldcard.rule.wording import ColumnWording, Wording
+from fieldcard.shell_quoting import quote_argument
 
 Role = Literal["target", "measure", "adjust"]
 
@@ -193,4 +193,6 @@ def _conflict(
     else:
         kind, cause = "unit conflict", f"{cause}."
         cure = f'To convert it, set data_unit = "{symbol}". If the header is wrong, correct it.'
-    return Problem(kind, expected.place, cause, cure, {"unit": shlex.quote(f"{expected.name}={suggested}")})
+    return Problem(
+        kind, expected.place, cause, cure, {"unit": quote_argument(f"{expected.name}={suggested}")}
+    )

@@ -1,7 +1,6 @@
 """Stop on rows that cannot be animals, and say how to leave them out."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -17,6 +16,7 @@ from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.levels import level_number
 from fieldcard.rule.units import find_unit
+from fieldcard.shell_quoting import quote_toml
 from fieldcard.spec.columns import Keep
 from fieldcard.spec.toml_writing import toml_value
 
@@ -63,7 +63,7 @@ def refuse_impossible_rows(
         cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
         raise InputError(
             *findings,
-            Problem("impossible rows", "", "Correct those rows.", cure, {"keep": shlex.quote(text)}),
+            Problem("impossible rows", "", "Correct those rows.", cure, {"keep": quote_toml(text)}),
             "If a value is real, widen its min or max to take it in.",
         )
 

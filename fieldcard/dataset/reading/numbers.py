@@ -1,7 +1,6 @@
 """Read cells as numbers, however they were typed. A cell that could be two numbers is never guessed."""
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text
 from fieldcard.errors import Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.units import as_difference, comparable, find_unit, same_unit
+from fieldcard.shell_quoting import quote_argument
 
 LARGEST = 1e15
 _MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
@@ -99,7 +99,7 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     other = find_unit(match[1] + match[3]) if match else None
     if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
         cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
-        option = {"unit": shlex.quote(f"{column.header}={other.symbol}")}
+        option = {"unit": quote_argument(f"{column.header}={other.symbol}")}
         return Problem("unit conflict", place, f'"{text}" is in {other.symbol}, not {unit}.', cure, option)
     if numbers.ambiguous[index]:
         cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'

@@ -24,6 +24,7 @@ from fieldcard.dataset.reading.table import (
 )
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.units import find_unit
+from fieldcard.shell_quoting import write_option
 
 _EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _XLSX_STYLE = re.compile(rb'(<(?:\w+:)?xf [^>]*?numFmtId=)"\d+"')
@@ -34,7 +35,6 @@ _XLS_FORMAT = re.compile(rb"(?s)\x1e\x04.\0..(.)\0([\0\1])")  # a FORMAT record'
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _DAMAGE = (CalamineError, BadZipFile, zlib.error, ParseError, OSError, EOFError, RuntimeError, ValueError)
 _RESAVE = "Save it again as xlsx or CSV."
-_CURE = 'Choose with --sheet "{0}", or in a spec, under [data], with: sheet = "{0}"'
 
 
 def read_sheet(
@@ -143,12 +143,12 @@ def _choose_sheet(
     if hidden and (not best or (wanted and not scores[best[0]][0])):
         raise InputError(
             f"{name} has no visible sheet with the columns that are needed. A hidden sheet is read only by "
-            f"name, and it has these: {quote_all(hidden)}. {_CURE.format(hidden[0])}"
+            f"name, and it has these: {quote_all(hidden)}. {_suggest_sheet(hidden[0])}"
         )
     if not best:
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
     if len(best) > 1:
-        cure = _CURE.format(best[0])
+        cure = _suggest_sheet(best[0])
         raise InputError(f"{name} has more than one sheet that could be meant: {quote_all(best)}. {cure}")
     return sheets[best[0]]
 
@@ -182,3 +182,9 @@ def _list_formats(workbook: bytes) -> Iterator[str]:
             xml = archive.read(part).decode(errors="replace")
             yield from map(html.unescape, _XLSX_FORMAT.findall(xml))
             yield from (f'0"{html.unescape(text)}"' for text in _ODS_FORMAT.findall(xml))
+
+
+def _suggest_sheet(title: str) -> str:
+    return (
+        f'Choose with {write_option("--sheet", title)}, or in a spec, under [data], with: sheet = "{title}"'
+    )

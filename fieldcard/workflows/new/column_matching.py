@@ -1,6 +1,5 @@
 """Find a card's columns in someone else's file, and the units that they are in."""
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -16,6 +15,7 @@ from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
 from fieldcard.rule.expression.tree import evaluate, list_columns
 from fieldcard.rule.units import comparable, convert, same_unit
+from fieldcard.shell_quoting import write_option
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.workflows.new.column_kinds import SurveyedColumn
@@ -66,15 +66,15 @@ class ColumnFinder:
             elif ask:
                 found[part.column] = numbers.get(ask(part.name, [*numbers, *spare]))
             else:
-                option = f"--match {shlex.quote(part.name)}="
+                named, absent = (write_option("--match", part.name, each) for each in ("COLUMN", NONE))
                 cause = (
                     f"{quote_all([c.header for c in likely])} could each be"
                     if likely
                     else "No column is clearly"
                 )
                 raise InputError(
-                    f'{cause} the card\'s "{part.name}". Say which it is, with {option}COLUMN'
-                    + (f", or {option}{NONE} if it was not measured" if spare else "")
+                    f'{cause} the card\'s "{part.name}". Say which it is, with {named}'
+                    + (f", or {absent} if it was not measured" if spare else "")
                     + f". The columns of numbers are: {quote_all(list(numbers))}."
                 )
         matches = {name: column for name, column in found.items() if column}
@@ -125,5 +125,5 @@ def _check_size(part: ColumnSpec, column: SurveyedColumn, middle: float, unit: s
 
 
 def _ask_for_units(columns: Sequence[SurveyedColumn]) -> str:
-    options = " ".join(f"--unit {shlex.quote(f'{column.header}=UNIT')}" for column in columns)
+    options = " ".join(write_option("--unit", column.header, "UNIT") for column in columns)
     return f"Give the unit in the header, or with {options}, where UNIT is such as cm, in, kg or lb."

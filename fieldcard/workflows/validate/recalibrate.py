@@ -15,6 +15,7 @@ from fieldcard.errors import InputError, VerificationError
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import comparable, convert
+from fieldcard.shell_quoting import write_option
 from fieldcard.spec.columns import Keep
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options
@@ -22,7 +23,7 @@ from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
-from fieldcard.workflows.validate.request import Request, word_cures_as_options, write_option
+from fieldcard.workflows.validate.request import Request, word_cures_as_options
 
 # A scale past this, either way, is nearer to pounds for kilograms than to another breed.
 LIKE_ANOTHER_UNIT = 1.6

@@ -1,7 +1,6 @@
 """Apply what a caller says about their file to a rule's columns. A guess is offered, and never used."""
 
 import re
-import shlex
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.table import Column, Table, header_key, quote_all
 from fieldcard.errors import FieldcardError, InputError, did_you_mean
 from fieldcard.rule.units import comparable
+from fieldcard.shell_quoting import write_option
 from fieldcard.spec.columns import Keep
 from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.validate.parent_card import ParentCard
@@ -71,7 +71,7 @@ class Request:
             cure = "A column takes min and max as numbers, and levels and without as lists."
             raise InputError(*slips, cure) from None
         except (ValueError, RecursionError):
-            example = "--keep '{ Girth = { min = 80, max = 150 } }'"
+            example = '--keep "{ Girth = { min = 80, max = 150 } }"'
             raise InputError(f"--keep cannot be read. Write it as in a spec: {example}") from None
         if mistakes := [f"--keep: {message}" for keep in keeps.values() for _, message in keep.mistakes()]:
             raise InputError(*mistakes)
@@ -112,11 +112,6 @@ def map_columns(parent: ParentCard, printed: PrintedNames, request: Request) -> 
         for name, each in expected.items()
         if name in found
     ]
-
-
-def write_option(flag: str, name: str, value: str = "") -> str:
-    """Write an option so that it can be pasted into a shell."""
-    return f"{flag} {shlex.quote(f'{name}={value}' if value else name)}"
 
 
 def _match_name(flag: str, name: str, known: Collection[str]) -> str:
