@@ -1,6 +1,5 @@
 """The [[dose]] tables: each is one drug, as its label gives it."""
 
-import re
 from collections.abc import Iterator
 from math import isclose
 from typing import Annotated, Literal
@@ -9,20 +8,16 @@ from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import Food
-from fieldcard.rule.units import convert
+from fieldcard.rule.routes import is_injected
 from fieldcard.spec.drug_strength import find_disagreement, find_tablet_disagreement
+from fieldcard.spec.label_dose import find_doses, read_dose
 from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
 
 AGREEMENT = 0.05  # a label rounds "1 mL per 13.3 kg" to 13 kg
+# More than these is usually a slip of unit, so it must be stated a second way.
+USUAL_PERCENT = 50
+USUAL_PER_KG = 1  # mL or tablets
 _STRENGTHS = ("percent", "mg_per_ml", "mg_per_tablet")
-_FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "1/2": 0.5, "1/4": 0.25, "3/4": 0.75}
-# "1,000" and "1.000" are one to some and a thousand to others, so neither matches.
-_NUMBER = r"(?:0[.,]\d+|[1-9]\d*(?:[.,]\d\d?)?)"
-_PER_WEIGHT = re.compile(
-    rf"(?P<amount>{'|'.join(_FRACTIONS)}|{_NUMBER}) ?(?:(?P<liquid>ml|cc)|tablets?|bolus(?:es)?)"
-    rf" ?(?:/|per|for(?: each| every)?) ?(?P<weight>{_NUMBER})? ?(?P<unit>kg|lb)s?"
-    r"(?: (?:of )?(?:b\.?w|(?:body|live) ?weight))?\.?"
-)
 Days = Annotated[Whole, Field(ge=0, le=999)] | Literal["never"]
 
 
@@ -80,8 +75,13 @@ class DoseSpec(Section):
         return self.mg_per_kg or self._dose_per_weight()
 
     def mistakes(self) -> Iterator[Mistake]:
+        for key in ("drug", "route", "approved_by"):
+            if not getattr(self, key).strip():
+                yield (key,), f"{key} is blank. It is printed with every dose."
         # Each kind of check relies on those before it.
-        yield from [*self._strength_mistakes()] or [*self._step_mistakes(), *self._dose_mistakes()]
+        yield from (
+            [*self._strength_mistakes()] or [*self._step_mistakes(), *self._dose_mistakes()] or self._slips()
+        )
 
     def _strength_mistakes(self) -> Iterator[Mistake]:
         keys = [key for key in _STRENGTHS if getattr(self, key)]
@@ -119,7 +119,8 @@ class DoseSpec(Section):
     def _dose_mistakes(self) -> Iterator[Mistake]:
         if self.per_weight and not self._dose_per_weight():
             example = "1 tablet per 40 kg" if self.mg_per_tablet else "1 mL per 10 kg"
-            yield ("per_weight",), f'with a strength in mg/{self.unit}, write per_weight as "{example}".'
+            forms = f'"{example}" or "5 mg per lb"'
+            yield ("per_weight",), f"with a strength in mg/{self.unit}, write per_weight as {forms}."
         elif not self.dose:
             yield (), f"{self.drug} has no dose. Add mg_per_kg or per_weight, from its label."
         elif self.per_weight and not isclose(self._dose_per_weight(), self.dose, rel_tol=AGREEMENT):
@@ -135,11 +136,39 @@ class DoseSpec(Section):
                 f"safe_range must be [lowest, highest] in mg/kg, around the dose of {self.dose:.4g} mg/kg.",
             )
 
+    def _slips(self) -> Iterator[Mistake]:
+        """Yield what agrees with the other numbers, but is unlikely, or at odds with the drug's words."""
+        label, per_kg = read_dose(self.per_weight), self.dose / self.strength
+        if (self.percent or 0) > USUAL_PERCENT and not self.mg_per_ml and "%" not in self.drug:
+            percent, strength = plain(self.percent or 0), plain(self.strength)
+            yield (
+                ("percent",),
+                f"percent = {percent} means {strength} mg/mL, which few liquids are. If the label says "
+                f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
+                f"add mg_per_ml = {strength}.",
+            )
+        if per_kg > USUAL_PER_KG and not (label and label.unit == self.unit):
+            amount = f"{plain(significant(per_kg, 3))} {'tablets' if self.mg_per_tablet else 'mL'}"
+            yield (
+                ("mg_per_kg" if self.mg_per_kg else "per_weight",),
+                f"{self.dose:.4g} mg/kg at {plain(self.strength)} mg/{self.unit} is {amount} for each kg of "
+                "the animal. Check the label for mcg, g or %. If it does give so much, say so in "
+                f"per_weight, in {'tablets' if self.mg_per_tablet else 'mL'}.",
+            )
+        # In a route, mg/kg is more often a limit for the day than the dose.
+        routed = [dose for dose in find_doses(self.route) if dose.unit != "mg"]
+        for key, doses in (("drug", find_doses(self.drug)), ("route", routed)):
+            given = [dose.mg_per_kg(self.strength, self.unit) for dose in doses]
+            if given and not any(isclose(each, self.dose, rel_tol=AGREEMENT) for each in given):
+                yield (
+                    (key,),
+                    f'{key} says "{doses[0].text}", but the chart would give {self.dose:.4g} mg/kg, at '
+                    f"{plain(self.strength)} mg/{self.unit}. Correct the one that is wrong.",
+                )
+        if self.mg_per_tablet and is_injected(self.route):
+            yield ("route",), f'"{self.route}" is an injection, but the strength is that of a tablet.'
+
     def _dose_per_weight(self) -> float:
         """Return `per_weight` in mg/kg, or 0 if it cannot be read or is in another unit than the strength."""
-        found = _PER_WEIGHT.fullmatch(" ".join(self.per_weight.lower().split()))
-        if not found or bool(found["liquid"]) == bool(self.mg_per_tablet):
-            return 0
-        amount = _FRACTIONS.get(found["amount"]) or float(found["amount"].replace(",", "."))
-        kg = convert(float((found["weight"] or "1").replace(",", ".")), found["unit"], "kg")
-        return round(amount * self.strength / kg, 12) if kg else 0
+        label = read_dose(self.per_weight)
+        return label.mg_per_kg(self.strength, self.unit) if label else 0

@@ -1,10 +1,10 @@
 """A syringe with its true graduations, drawn up to a dose."""
 
-import re
 from typing import NamedTuple, Self
 
 from fieldcard.render.drawing.svg import LABEL_SIZE, Svg
 from fieldcard.rule.dose_chart import Drug
+from fieldcard.rule.routes import is_injected
 
 BARRELS = (0.5, 1, 2, 3, 5, 10, 20, 30, 50, 60, 100, 200, 300, 500)  # mL
 MOST_MARKS = 100
@@ -13,18 +13,6 @@ LEAST_PITCH = 0.62  # mm between graduations
 LEAST_HEIGHT = 12.5  # mm, of one syringe with its numbers
 LIQUID = "#b9cbd6"  # no band's colour, or it would be taken for the colour of the drug
 _ENDS = 17  # mm, for the nozzle and the plunger of the smallest drawing
-_INJECTED = re.compile(
-    r"(give |inject |by |deep |slow |slowly |an? )*"
-    r"(injection|inject|in(to)? (a|the) (neck )?(muscle|vein)|under the skin|i\.?[mv]|s\.?[cq]|"
-    r"(intramuscular|intravenous|subcutaneous)(ly)?)"
-)
-
-
-def is_injected(route: str) -> bool:
-    """Tell whether the whole of a route's text is a known name for an injection. Any doubt means no."""
-    parts = re.split(r",| or |/", re.sub(r"(?<=\w) (injection|only)\b", "", route.casefold()))
-    named = [re.sub(r"^(injection|injected) ", "", part.strip(" .")) for part in parts]
-    return all(map(_INJECTED.fullmatch, named))
 
 
 class Syringe(NamedTuple):

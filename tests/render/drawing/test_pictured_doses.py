@@ -6,8 +6,9 @@ import pytest
 
 from fieldcard.render.drawing.pictograms import GREEN, draw_wait
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.drawing.syringes import Syringe, is_injected
+from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.rule.dose_chart import Drug
+from fieldcard.rule.routes import is_injected
 
 
 @pytest.mark.parametrize(
