@@ -35,6 +35,11 @@ def test_without_data_the_reading_error_is_said_to_be_the_charts(tmp_path):
     assert re.search(r"was not checked\. The chart reads within [\d.]+% of the formula", back)
 
 
+def test_a_card_whose_doses_take_the_place_of_its_chart_says_nothing_of_a_chart(tmp_path):
+    _, back = print_card(tmp_path, f"{SPEC}{DOSE}safe_range = [1, 3]")
+    assert "was not checked." in back and "reads within" not in back
+
+
 def test_a_picture_without_a_description_is_placed_in_its_template(tmp_path):
     (tmp_path / "templates").mkdir()
     (tmp_path / "s.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fieldcard.aids.sample_animals import make_example
 from fieldcard.language.words import Words, pad_three_decimals
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import Svg, SvgImage
@@ -37,7 +36,6 @@ class DoseText(NamedTuple):
     notes: Callable[
         [], list[Markup]
     ]  # a function, so that only a page that prints them needs them translated
-    example: int  # the band of the calculator steps' example, or -1
     arrange: Callable[[float, float, float, float], ChartLayout]
 
 
@@ -65,7 +63,6 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         drugs,
         bands,
         partial(_write_notes, inputs, chart),
-        int(chart.find_bands(inputs.steps.read(make_example(inputs.rule)))[0]),
         partial(arrange_chart, drugs, [band.weights for band in bands]),
     )
 

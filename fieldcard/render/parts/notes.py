@@ -6,7 +6,6 @@ from math import inf
 
 from markupsafe import Markup
 
-from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
@@ -69,10 +68,10 @@ def _write_accuracy(inputs: PageInputs) -> Markup:
         claim = words.say("accuracy", count=count, tolerance=words.error(result.tolerance, result.error_unit))
         return Markup(" ").join([claim, *write_checked_ranges(inputs, inputs.rule.ranges)])
     unchecked = Markup("<b>{}</b>").format(words.say("unchecked"))
-    aid, key = (POCKET_NOMOGRAM.id, "chart_reading_error") if aid == STEPS.id else (aid, "reading_error")
-    if not result.allows(aid) or (error := result.aids[aid].reading_error) is None:
+    # A chart or a table that is printed beside the steps says for itself how closely it reads.
+    if aid == STEPS.id or (error := result.aids[aid].reading_error) is None:
         return unchecked
-    return unchecked + " " + words.say(key, error=words.error(error, result.error_unit))
+    return unchecked + " " + words.say("reading_error", error=words.error(error, result.error_unit))
 
 
 def write_checked_ranges(inputs: PageInputs, columns: Iterable[str]) -> list[Markup]:

@@ -62,8 +62,12 @@ def describe_pocket_chart(
     if not inputs.result.allows(POCKET_NOMOGRAM.id):
         return None
     chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
-    count = inputs.result.aids[POCKET_NOMOGRAM.id].accuracy
+    words, result = inputs.words, inputs.result.aids[POCKET_NOMOGRAM.id]
     width = max(width / 2, chart.least_width) if slim else width
-    accuracy = "" if count is None else inputs.words.say("accuracy_chart", count=count)
+    accuracy = ""
+    if result.accuracy is not None:
+        accuracy = words.say("accuracy_chart", count=result.accuracy)
+    elif (error := result.reading_error) is not None:
+        accuracy = words.say("chart_reading_error", error=words.error(error, inputs.result.error_unit))
     drawing = NomogramDrawing(inputs, chart).describe(width, paper.height)
     return drawing | {"slim": slim, "accuracy": accuracy}
