@@ -1,6 +1,7 @@
 """Check that a published formula has a value all over its ranges, and means what its author did."""
 
 from collections.abc import Iterator, Mapping
+from math import pi
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from fieldcard.rule.expression.tree import (
     find_least,
     list_columns,
     list_factors,
+    list_numbers,
     rewrite,
     sample_grid,
     walk,
@@ -24,6 +26,7 @@ from fieldcard.rule.expression.tree import (
 # A number that shrinks by this much as the search closes in on it is zero.
 _VANISHES = 1e-5
 _DEGREES = ("°", "º", "deg", "degree", "degrees")
+_MOST_TURNS = 2  # an angle that is written without π and goes further than this is taken for a slip
 
 
 def check_for_gaps(expression: Expression, ranges: Ranges) -> None:
@@ -35,8 +38,8 @@ def check_for_gaps(expression: Expression, ranges: Ranges) -> None:
         raise FormulaError(f"it gives no number where {where}, since it {cause} there. Narrow the `range`.")
 
 
-def check_angles(expression: Expression, units: Mapping[str, str]) -> None:
-    """Refuse a measure in degrees that is taken for radians, which would give wrong numbers in silence."""
+def check_angles(expression: Expression, units: Mapping[str, str], ranges: Ranges) -> None:
+    """Refuse an angle in degrees that is taken for radians, which would give wrong numbers in silence."""
     angles = (
         node.operands[0] for node in walk(expression) if isinstance(node, Call) and "°" in node.operation
     )
@@ -47,6 +50,15 @@ def check_angles(expression: Expression, units: Mapping[str, str]) -> None:
                 raise FormulaError(
                     f"{column} is in degrees, but sin, cos and tan take radians. Write {column} * pi / 180."
                 )
+        if not ones.keys() <= ranges.keys() or any(units[c].casefold().startswith("rad") for c in ones):
+            continue
+        has_pi = any(abs(n / pi - whole) < 0.01 for n in list_numbers(angle) for whole in (1, 2))
+        most = float(np.abs(evaluate(angle, sample_grid(ranges) if ranges else {})).max())
+        if not has_pi and most > _MOST_TURNS * 360:
+            raise FormulaError(
+                f"sin, cos and tan take radians, and its angle reaches {np.radians(most):.0f}, which looks "
+                'like degrees. Multiply the angle by pi / 180, or give its measure the unit "rad".'
+            )
 
 
 def avoid_negative_squares(expression: Expression, ranges: Ranges) -> Expression:

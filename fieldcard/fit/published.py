@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,9 +19,10 @@ from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_bas
 from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
-from fieldcard.rule.digits import MAX_DIGITS, significant
+from fieldcard.rule.digits import MAX_DIGITS, is_short, magnitude, significant
 from fieldcard.rule.expression.conversion import convert_equation
 from fieldcard.rule.expression.keys import write_keys
+from fieldcard.rule.expression.large_powers import bring_powers_near_one, loses_digits
 from fieldcard.rule.expression.parser import FormulaError, parse_formula
 from fieldcard.rule.expression.simplify import factor_out, fold_numbers, simplify
 from fieldcard.rule.expression.split import Split, is_straight, split_into_parts
@@ -81,7 +83,6 @@ def _build_exact_rule(
     adjustments = tuple(_read_stated_adjustment(settings, index) for index in range(len(settings.adjust)))
     try:
         written = parse_formula(text, list(units))
-        check_angles(written, units)
         effects = tuple(part.values or () for part in settings.adjust)
         equation = Equation(_simplify(written), effects, settings.model.adjust or "add")
         columns = list_columns(equation.expression)
@@ -90,7 +91,9 @@ def _build_exact_rule(
             raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
         ends = {m.column: convert(np.array([m.low, m.high]), m.unit, units[m.column]) for m in measures}
-        check_for_gaps(written, {c: (ends[c][0], ends[c][1]) for c in units if c in list_columns(written)})
+        stated = {c: (ends[c][0], ends[c][1]) for c in units if c in list_columns(written)}
+        check_angles(written, units, stated)
+        check_for_gaps(written, stated)
         changes = {m.column: (units[m.column], m.unit) for m in measures}
         conversion = (settings.target.unit, target.unit), changes
         equation = convert_equation(equation, *conversion)
@@ -118,15 +121,18 @@ def _simplify(written: Expression) -> Expression:
 
 
 def _choose_fewest_keys(shapes: list[Expression], ranges: Ranges) -> Expression:
-    """Choose among shapes of one formula, and its first shape in nested form."""
-    shapes = [*shapes, factor_out(shapes[0])]
-    shapes = [avoid_negative_squares(shape, ranges) for shape in shapes if list_columns(shape) == set(ranges)]
+    """Choose among shapes of one formula, and some made from the first. One that keeps its digits wins."""
+    shapes = [shape for shape in (*shapes, factor_out(shapes[0])) if list_columns(shape) == set(ranges)]
+    if all(loses_digits(shape, ranges) for shape in shapes):
+        with suppress(ArithmeticError, ValueError):
+            shapes.append(bring_powers_near_one(shapes[0], ranges))
+    shapes = [avoid_negative_squares(shape, ranges) for shape in shapes]
 
     def count_keys(shape: Expression) -> float:
         working = write_keys(shorten_numbers(Equation(shape), 4).expression, ranges)
         return working.keystrokes + _KEYS_IN_A_BOX * len(working.work)
 
-    return min(shapes, key=count_keys)
+    return min(shapes, key=lambda shape: (loses_digits(shape, ranges), count_keys(shape)))
 
 
 def _name_form(split: Split) -> str:
@@ -147,11 +153,21 @@ def _list_printed_equations(rule: Rule) -> Iterator[Equation]:
     groups = [np.array(adjustment.baseline) for adjustment in rule.adjustments]
     exact = rule.exact(points, groups)
     for digits in range(3, MAX_DIGITS + 1):
-        equation = rescale_for_display(shorten_numbers(rule.exact, digits))
+        equation = rescale_for_display(rule.exact.change_numbers(partial(_shorten, digits=digits)))
         with np.errstate(all="ignore"):
             true = np.all(np.abs(equation(points, groups) - exact) <= _MAX_SHIFT * np.abs(exact))
         if true or digits == MAX_DIGITS:
             yield equation
+
+
+def _shorten(number: float, digits: int) -> float:
+    """Cut a long number. Three decimals are printed as four, so the fourth is kept: π is never 3.1420."""
+    if is_short(number):
+        return significant(number, MAX_DIGITS)
+    cut = significant(number, digits)
+    if 1 <= abs(cut) < 1000 and cut == round(cut, 3) != round(cut, 2):
+        return significant(number, magnitude(number) + 5)
+    return cut
 
 
 def _read_stated_adjustment(settings: FitSettings, index: int) -> Adjustment:

@@ -50,7 +50,7 @@ def explain_aid_failure(aid: AidResult, result: SystemResult, narrower: Ranges |
         cures.append(f"Its ranges are too wide for so small a chart. It passes with {', and '.join(lines)}.")
     if "rounding" in failed:
         cures.append("Run `fieldcard fit` for numbers that pass.")
-    if "reading" in failed and not cures:
+    if "reading" in failed and not cures and "calculators" not in failed:
         if aid.design.startswith(f"{GRIDS}-"):
             cures.append(
                 "Its formula does not split, so every combination of the measures needs a cell of its own, "
@@ -58,7 +58,15 @@ def explain_aid_failure(aid: AidResult, result: SystemResult, narrower: Ranges |
             )
         cures.append("It cannot be read that finely. Narrow a measure's `range`, or widen the tolerance.")
     if "sense" in failed:
-        cures.append("Choose another form under [model], or narrow the range with `range` or `keep`.")
+        cures.append(
+            "Choose another form under [model], or narrow the range with `range` or `keep`."
+            if aid.score
+            else "Check the formula and its units, or narrow a measure's `range`."
+        )
     if "calculators" in failed:
-        cures.append("State the data in larger units, so that every number fits in 8 digits.")
+        cures.append(
+            "State the data in larger units, so that every number fits in 8 digits."
+            if aid.score
+            else "Write the formula in other units, or so that every number on the way fits in 8 digits."
+        )
     return " ".join([f"{aid.reason[:1].upper()}{aid.reason[1:]}.", *cures])

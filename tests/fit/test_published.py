@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from fieldcard.aids.sample_animals import sample_animals
+from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.unit_systems import convert_dataset
 from fieldcard.errors import InputError
 from fieldcard.fit.procedure import fit_rule
@@ -36,6 +38,8 @@ def spec_with(formula, adjust=(), **more):
         (PEARSON, "Girth^2.12 × Length^0.688 ÷ 3801"),
         ("girth² × Length ÷ 11877", "Girth^2 × Length ÷ 11877"),
         ("208 − 0.7 * Girth", "208 − Girth × 0.7"),
+        ("pi * Girth", "Girth × 3.1416"),
+        ("5.67e-8 * Girth⁴ * 2e-1", "(Girth ÷ 100)^4 × 1.134"),
         ("Girth / 3 + Length", "Girth ÷ 3 + Length"),
         (MILNER, "(ln(Girth) × 9.955 + ln(Length) × 3.856 − 52.5)^2"),
     ],
@@ -55,7 +59,10 @@ def test_the_published_numbers_are_printed(formula, printed):
         ("(Girth - 30) ** 3 / 1e4 + Length", lambda g, n: (g - 30) ** 3 / 1e4 + n),
         ("10^(-3.1 + 2 * log10(Girth)) * sqrt(Length)", lambda g, n: 10**-3.1 * g**2 * n**0.5),
         ("3 * exp(0.02 * Girth) / (Length / 100)^-1.5", lambda g, n: 3 * np.exp(0.02 * g) * (n / 100) ** 1.5),
-        ("40 * log(Girth * Length) - 2^3^2 / 9", lambda g, n: 40 * np.log(g * n) - 512 / 9),
+        ("40 * ln(Girth * Length) - 2^3^2 / 9", lambda g, n: 40 * np.log(g * n) - 512 / 9),
+        ("9 * e^(Girth / 50) * e^-0.01 * ln[Length]", lambda g, n: 9 * np.exp(g / 50 - 0.01) * np.log(n)),
+        ("1e-20 * Girth¹² * Length⁻¹", lambda g, n: 1e-20 * g**12 / n),
+        ("90 + Girth * sin(2 * pi * Length / 24)", lambda g, n: 90 + g * np.sin(np.pi * n / 12)),
         ("0.004 * (Girth + Length)^2", lambda g, n: 0.004 * (g + n) ** 2),
     ],
 )
@@ -65,6 +72,29 @@ def test_the_rule_is_the_formula_in_any_units(formula, law, system):
     for girth, length in ((95, 70), (130, 110)):
         assert at(rule, girth / cm, length / cm) * kg == approx(law(girth, length), rel=1e-7)
         assert at(rule, girth / cm, length / cm, exact=False) * kg == approx(law(girth, length), rel=3e-4)
+
+
+@pytest.mark.parametrize("system", ["metric", "imperial"])
+@pytest.mark.parametrize(
+    ("formula", "law"),
+    [
+        ("Length + exp(45 - 15000 / (Girth + 273))", lambda g, n: n + np.exp(45 - 15000 / (g + 273))),
+        ("1e12 * Length * exp(-9000 / (Girth + 273))", lambda g, n: 1e12 * n * np.exp(-9000 / (g + 273))),
+        ("5.67e-8 * Length * (Girth + 273)^4", lambda g, n: 5.67e-8 * n * (g + 273) ** 4),
+    ],
+)
+def test_a_power_too_large_or_small_for_the_display_can_still_be_keyed(formula, law, system):
+    rule = build_formula_rule(spec_with(formula), system)
+    cm, kg = (1, 1) if system == "metric" else (2.54, 0.45359237)
+    steps, animals = Steps.of(rule), sample_animals(rule)
+    assert steps.read(animals) * kg == approx(law(*(x * cm for x in rule.readings(animals))), rel=1e-3)
+    assert not steps.disagreements(animals)
+
+
+def test_a_measure_named_with_a_capital_e_is_not_the_base_of_natural_logs():
+    measures = [{"column": name, "range": (1, 9)} for name in "Et"]
+    spec = spec_of("y", measures, formula="E * e^(t / 2)", citation="A")
+    assert at(build_formula_rule(spec), 3, 2) == approx(3 * np.e)
 
 
 def test_degrees_have_another_zero():
@@ -88,6 +118,9 @@ def test_columns_may_have_any_name():
         ("Grith * 2", 'Did you mean "Girth"'),
         ("__import__('os')", "not one of the measures"),
         ("2 Girth", "no operator"),
+        ("6.1 + log(Girth)", "Write log10 or ln"),
+        ("Girth * cos(45)", "reaches 45, which looks like degrees"),
+        ("2 + sin(360 / 365 * Girth)", "reaches 138, which looks like degrees"),
         ("0,7 * Girth", "with a point"),
         ("(Girth", "never closed"),
         ("Girth *", "missing at the end"),

@@ -23,7 +23,7 @@ RANGES = {"a": (2, 5), "b": (1, 3)}
 VALUES = {
     name: np.random.RandomState(low).uniform(low, high, 12).round(2) for name, (low, high) in RANGES.items()
 }
-NAMES = {name: getattr(np, name) for name in ("log", "exp", "sqrt", "abs", "sin", "cos", "pi")}
+NAMES = {name: getattr(np, name) for name in ("exp", "sqrt", "abs", "sin", "cos", "pi")} | {"ln": np.log}
 NAMES |= {"min": np.minimum, "max": lambda *values: np.max(np.broadcast_arrays(*values), axis=0)}
 
 
@@ -31,7 +31,7 @@ def random_formula(chance, depth=3):
     if not depth:
         return chance.choice(["a", "b", "a", "b", "2", "0.7", "15"])
     x, y = random_formula(chance, depth - 1), random_formula(chance, chance.randrange(depth))
-    shapes = ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "({})**2", "({})**1.5", "(-{})", "log({})"]
+    shapes = ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "({})**2", "({})**1.5", "(-{})", "ln({})"]
     others = ["min({}, {})", "max({}, {}, 2)", "abs({})", "sin({})", "cos({} * pi / 180)", "(1.3)**({} / 9)"]
     return chance.choice([*shapes, *shapes, "exp({} / 20)", "sqrt({})", *others]).format(x, y)
 
@@ -144,9 +144,9 @@ def test_a_divisor_that_is_small_but_never_zero_is_no_gap(formula):
 
 
 def test_degrees_are_never_taken_for_radians():
-    check_angles(parse_formula("b * sin(a * pi / 180) + cos(b)", "ab"), {"a": "°", "b": "rad"})
+    check_angles(parse_formula("b * sin(a * pi / 180) + cos(b)", "ab"), {"a": "°", "b": "rad"}, RANGES)
     with pytest.raises(FormulaError, match=r"a is in degrees.* Write a \* pi / 180"):
-        check_angles(parse_formula("b * sin(2 * a)", "ab"), {"a": "Degrees", "b": ""})
+        check_angles(parse_formula("b * sin(2 * a)", "ab"), {"a": "Degrees", "b": ""}, RANGES)
 
 
 def test_a_splines_bands_are_the_spline():

@@ -142,17 +142,16 @@ def _start_straight(parameters: Floats) -> Points:
 
 def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
     """Take Levenberg-Marquardt steps. They are counted, so the result depends on no solver's own rules."""
-    from scipy.linalg import cho_factor, cho_solve  # late, since most charts need no SciPy
-
     now, damping = cost.measure(curves, strictness), 10.0
     assert now
     for _ in range(MOST_STEPS):
         jacobian, before = now.slopes.view(np.float64), now.values @ now.values
         curvature, slope = jacobian.T @ jacobian, jacobian.T @ now.values
-        damping = max(damping, 1e-13 * curvature.trace())  # or rounding could leave no Cholesky factor
+        damping = max(damping, 1e-13 * curvature.trace())  # or rounding could make it singular
         for retry in range(12):  # noqa: B007
-            factor = cho_factor(curvature + damping * np.eye(len(slope)), check_finite=False)
-            moved = curves - cho_solve(factor, slope, check_finite=False).view(complex).reshape(curves.shape)
+            # NumPy's solver, since SciPy's takes longer to load than the whole search takes to run.
+            step = np.linalg.solve(curvature + damping * np.eye(len(slope)), slope)
+            moved = curves - step.view(complex).reshape(curves.shape)
             if (then := cost.measure(moved, strictness)) and then.values @ then.values < before:
                 break
             damping *= 6

@@ -14,7 +14,6 @@ MAX_LENGTH = 500
 MAX_DEPTH = 30
 # Functions that are written with others, so that an expression has few kinds of operation.
 _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
-    "log": lambda x: call("ln", x),
     "log10": lambda x: call("÷", call("ln", x), log(10)),
     "sqrt": lambda x: call("^", x, 0.5),
     "sin": lambda x: call("sin°", call("×", x, 180 / pi)),
@@ -22,13 +21,20 @@ _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
     "tan": lambda x: call("tan°", call("×", x, 180 / pi)),
 }
 _NAMES = sorted(FUNCTIONS | PICKS | _SHORTHANDS, key=len, reverse=True)
-_SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt"}
+_LISTED = ", ".join(sorted(name for name in _NAMES if "°" not in name))
+_SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt", "[": "(", "]": ")"}
 _COMMA = (
     "Write thousands with no separator, as in 10840, and decimals with a point. "
     "In min and max, put a space after each comma."
 )
 _UNOPENED = 'a ")" has no "(" before it. Check the brackets.'
-_RAISED = {"²": 2.0, "³": 3.0}
+_WHICH_LOG = '"log" means base 10 in some papers and base e in others. Write log10 or ln, as yours means.'
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LOWERED = str.maketrans(f"⁻{_RAISED}", "-0123456789")
+_IN_WORD = rf"[^\W{_RAISED}½]"
+_FUNCTION = rf"(?:{'|'.join(_NAMES)}|log)(?=\s*[(\[])"
+# The base of natural logs. Before a plain number, as in e^2, it is more likely a measure.
+_EULER = r"(?-i:e)(?=\s*(?:\^|\*\*)\s*[^\s\d])"
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
@@ -56,20 +62,25 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
 def find_names(text: str, known: Sequence[str] = ()) -> list[str]:
     """List the measures in a formula, in order: the known ones, and each other word that is no function."""
     longest_first = sorted(known, key=len, reverse=True)
-    named = "".join(f"{re.escape(name)}(?![^\\W²³])|" for name in longest_first)
+    named = "".join(f"{re.escape(name)}(?!{_IN_WORD})|" for name in longest_first)
     words = re.findall(
-        rf"{_NUMBER}|(?:{'|'.join(_NAMES)})\s*\(|({named}[^\W\d²³][^\W²³]*)", text, re.IGNORECASE
+        rf"{_NUMBER}|{_FUNCTION}|{_match_euler(known)}|({named}(?!\d){_IN_WORD}+)", text, re.IGNORECASE
     )
     return list(dict.fromkeys(word for word in words if word.casefold() not in ("", "pi", "π")))
+
+
+def _match_euler(columns: Sequence[str]) -> str:
+    return "(?!)" if "e" in columns else _EULER
 
 
 def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
     # Columns are matched as they are spelled, longest first, so they may hold spaces, brackets or any script.
     names = sorted(columns, key=len, reverse=True)
-    column = "|".join(re.escape(name) + r"(?![^\W²³])" * name[-1:].isalnum() for name in names)
+    column = "|".join(re.escape(name) + f"(?!{_IN_WORD})" * name[-1:].isalnum() for name in names)
     pattern = re.compile(
-        rf"(?P<function>(?:{'|'.join(_NAMES)})(?=\s*\())|(?P<column>{column})|(?P<number>{_NUMBER})"
-        r"|(?P<sign>\*\*|[-+*/^()×·÷−–√²³]|(?<!\d),|,(?!\d))|(?P<pi>(?:pi|π)(?![^\W²³]))|(?P<word>[^\W\d]\w*)|\S",
+        rf"(?P<function>{_FUNCTION})|(?P<euler>{_match_euler(columns)}\s*(?:\^|\*\*))|(?P<column>{column})"
+        rf"|(?P<number>{_NUMBER})|(?P<raised>⁻?[{_RAISED}]+)|(?P<pi>(?:pi|π)(?!{_IN_WORD}))"
+        rf"|(?P<sign>\*\*|[-+*/^()\[\]×·÷−–√]|(?<!\d),|,(?!\d))|(?P<word>(?!\d){_IN_WORD}+)|\S",
         re.IGNORECASE,
     )
     spelled = {name.casefold(): name for name in names}
@@ -82,17 +93,21 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
             tokens.append(float(found))
         elif match["pi"]:
             tokens.append(pi)
-        elif found in _RAISED:
-            tokens += ["^", _RAISED[found]]
+        elif match["euler"]:
+            tokens.append("e^")
+        elif match["raised"]:
+            tokens += ["^", float(found.translate(_LOWERED))]
+        elif found.lower() == "log":
+            raise FormulaError(_WHICH_LOG)
         elif match["function"] or match["sign"]:
             tokens.append(_SPELLINGS.get(found.lower(), found.lower()))
         elif match["word"]:
             raise FormulaError(
                 f'"{found}" is not one of the measures ({", ".join(columns)}), nor one of the functions'
-                f" ({', '.join(sorted(_NAMES))}).{did_you_mean(found, columns)}"
+                f" ({_LISTED}).{did_you_mean(found, columns)}"
             )
         else:
-            cure = _COMMA if found == "," else "Use only + - * / ^ and round brackets."
+            cure = _COMMA if found == "," else "Use only + - * / ^ and brackets."
             raise FormulaError(f'"{found}" cannot be part of a formula. {cure}')
     return tokens
 
@@ -107,7 +122,8 @@ class _Parser:
         while sign := self._take("+", "−"):
             tree = call(sign, tree, self._product(depth))
         if self.tokens and (extra := self.tokens[-1]) not in (")", ","):
-            raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.')
+            hint = f" The functions are {_LISTED}." if extra == "(" else ""
+            raise FormulaError(f'there is no operator before "{_shown(extra)}". Write * to multiply.{hint}')
         return tree
 
     def _product(self, depth: int) -> Expression:
@@ -121,6 +137,8 @@ class _Parser:
             raise FormulaError(f"it is nested more than {MAX_DEPTH} deep. Simplify it.")
         if sign := self._take("+", "−"):
             return call(sign, 0.0, self._signed(depth + 1))
+        if self._take("e^"):
+            return call("exp", self._signed(depth + 1))
         tree = self._atom(depth)
         return call("^", tree, self._signed(depth + 1)) if self._take("^") else tree
 

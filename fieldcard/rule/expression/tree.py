@@ -90,6 +90,12 @@ def find_extremes(expression: Expression, ranges: Ranges) -> tuple[float, float]
     return find_least(expression, ranges)[0], -find_least(call("−", 0.0, expression), ranges)[0]
 
 
+def reaches_zero(least: float, most: float) -> bool:
+    """Say whether extremes take in zero. A search stops a hair from a zero that a formula only touches."""
+    hair = 1e-9 * (most - least)
+    return least - hair <= 0 <= most + hair
+
+
 def walk(expression: Expression) -> Iterator[Expression]:
     """Yield the expression, and then every part of it."""
     yield expression

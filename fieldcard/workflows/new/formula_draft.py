@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Self
 
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.formula_checks import check_angles, check_for_gaps
+from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.parser import FormulaError, find_names, parse_formula
-from fieldcard.rule.expression.tree import find_extremes
+from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.rule.units import is_temperature
 from fieldcard.spec.load import parse_spec
 from fieldcard.spec.schema import MOST_MEASURES
@@ -18,7 +20,7 @@ from fieldcard.spec.toml_writing import write_toml
 from fieldcard.workflows.new.draft import save_spec
 
 Range = tuple[float, float]
-_NUMBER = r"[-−]?(?:\d+(?:\.\d+)?|\.\d+)"
+_NUMBER = r"[-−]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 _RANGE = re.compile(rf"\[?\s*({_NUMBER})\s*(?:\.\.|to|[-–:]|, |\s)\s*({_NUMBER})\s*]?")
 _NOTES = {
     "title": "The heading of the card.",
@@ -73,32 +75,44 @@ class FormulaDraft:
             describe(name) | {"range" if name in ranges else "# range": ranges.get(name, (1, 10))}
             for name in self.measures
         ]
+        answers, unit, notes = self._check(units, ranges), units.get(self.target, ""), dict(_NOTES)
+        if answers:  # a wrong unit shows here, and no gate can see it
+            least, most = (plain(significant(round(end, 12), 3)) for end in answers)
+            span = f"{least} to {most} {unit}".strip()
+            notes["model"] = f"Over these ranges it gives {span}. If that is wrong, check each unit."
         settings = {
             "title": self.target,
             "target": describe(self.target),
             "measure": measures,
             "model": {"formula": self.formula, "# citation": "Where it was published."},
-            "verify": self._check(units, ranges),
+            "verify": _choose_tolerance(answers, unit),
         }
         # With each missing range filled in, the rest must be sound.
         return save_spec(
-            write_toml(settings, _NOTES),
+            write_toml(settings, notes),
             folder,
             lambda text, path: parse_spec(text.replace("\n# range", "\nrange"), path),
         )
 
-    def _check(self, units: Mapping[str, str], ranges: Mapping[str, Range]) -> dict[str, float]:
-        """Refuse a formula that cannot be used, and return a tolerance that suits its answers."""
+    def _check(self, units: Mapping[str, str], ranges: Mapping[str, Range]) -> Range | None:
+        """Refuse a formula that cannot be used. With every range, return its least and greatest answers."""
         try:
             expression = parse_formula(self.formula, self.measures)
-            check_angles(expression, {name: units.get(name, "") for name in self.measures})
-            if not all(name in ranges for name in self.measures):
-                return {"tolerance": 10}
-            own = {name: ranges[name] for name in self.measures}
+            own = {name: ranges[name] for name in self.measures if name in ranges}
+            check_angles(expression, {name: units.get(name, "") for name in self.measures}, own)
+            if len(own) < len(self.measures):
+                return None
             check_for_gaps(expression, own)
         except FormulaError as error:
-            raise InputError(f"Nothing was written, because this formula cannot be used: {error}") from None
-        least, most = find_extremes(expression, own)
-        if most > least and (least <= 0 <= most or is_temperature(units.get(self.target, ""))):
-            return {"within": next(list_round_steps((most - least) / 20, (most - least) / 200))}
-        return {"tolerance": 10}
+            pairs = (f"{first} {second}" for first, second in product(self.measures, repeat=2))
+            hint = "".join(f' If "{p}" is one name, add --measure "{p}".' for p in pairs if p in self.formula)
+            message = f"Nothing was written, because this formula cannot be used: {error}{hint}"
+            raise InputError(message) from None
+        return find_extremes(expression, own)
+
+
+def _choose_tolerance(answers: Range | None, unit: str) -> dict[str, float]:
+    least, most = answers or (0, 0)
+    if most > least and (reaches_zero(least, most) or is_temperature(unit)):
+        return {"within": next(list_round_steps((most - least) / 20, (most - least) / 200))}
+    return {"tolerance": 10}
