@@ -3,7 +3,7 @@
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
-    echo "This is not a Debian system: install Pango and the Noto fonts as the README says."
+    echo "This is not a Debian system: docs/installing.md says how to get Pango and the Noto fonts."
     exit 0
 fi
 missing=

@@ -1,33 +1,79 @@
 """What printing needs from the operating system, and how to get it."""
 
 import io
+import os
+import shutil
 import sys
-import unicodedata
 import warnings
 from contextlib import redirect_stdout
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from fieldcard.errors import InputError
+from fieldcard.render.pdf.conda_environment import has_own_fonts, is_conda, use_own_fonts, use_own_libraries
+from fieldcard.shell_quoting import quote_argument
 
-_PANGO = {
-    "darwin": "brew install pango",
-    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2), then set WEASYPRINT_DLL_DIRECTORIES",
-}
-_DEBIAN_PANGO = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+_USE_CONDA = "from fieldcard's source folder, run: conda env create -f environment.yml"
+_EAST_ASIAN = ("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo")
+_NO_SCRIPT = ("Common", "Inherited", "Unknown")
 
 
+@cache
 def load_weasyprint() -> None:
+    use_own_fonts()
     try:
         # Without Pango, the import prints a banner before it fails; without fonts, it warns.
-        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with use_own_libraries(), redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             import_module("weasyprint")
     except OSError:
-        command = _PANGO.get(sys.platform, _DEBIAN_PANGO)
-        raise InputError(f"Printing needs the Pango library. Install it with: {command}") from None
+        raise InputError(f"Printing needs the Pango library. {_advise_pango()}") from None
 
 
 def advise_font(character: str) -> str:
-    name = unicodedata.name(character, "")
-    east_asian = any(script in name for script in ("CJK", "HIRAGANA", "KATAKANA", "HANGUL"))
-    package = "fonts-noto-cjk" if east_asian else "fonts-noto-core"
-    return f"Install the Noto fonts (Debian's package {package}), or name a font in `fonts` under [card]."
+    from fontTools.unicodedata import script, script_name
+
+    name = script_name(script(character))
+    is_east_asian = name in _EAST_ASIAN or "\u3000" <= character <= "\u303f" or "！" <= character <= "･"
+    if is_east_asian:
+        name = "CJK"
+    elif name in _NO_SCRIPT:
+        name = "Math"
+    family = "Noto Sans" if name in ("Latin", "Greek", "Cyrillic") else f"Noto Sans {name}"
+    own = "Name a font file in `fonts` under [card]"
+    if has_own_fonts() and not is_east_asian:
+        return f"{own}."
+    if is_conda():
+        command = _write_conda_command("font-ttf-noto" + " font-ttf-noto-cjk" * is_east_asian)
+    elif sys.platform == "darwin":
+        command = f"brew install --cask font-{family.lower().replace(' ', '-')}"
+    elif _is_debian():
+        command = f"sudo apt-get install fonts-noto-{'cjk' if is_east_asian else 'core'}"
+    else:
+        return f"{own}, or install the font {family}, from https://notofonts.github.io"
+    return f"{own}, or install the Noto fonts with: {command}"
+
+
+def _advise_pango() -> str:
+    if is_conda():
+        return f"Install it with: {_write_conda_command('pango harfbuzz font-ttf-noto')}"
+    if sys.platform == "darwin":
+        return (
+            "Install it with: brew install pango\n"
+            'If it is still not found, run: export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"'
+        )
+    if sys.platform == "win32":
+        return f"Install Miniforge. Then, in its prompt and {_USE_CONDA}"
+    if _is_debian():
+        return "Install it with: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+    return f"Install your system's pango package. Or, with Miniforge and {_USE_CONDA}"
+
+
+def _is_debian() -> bool:
+    return sys.platform == "linux" and bool(shutil.which("apt-get"))
+
+
+def _write_conda_command(packages: str) -> str:
+    only_micromamba = "CONDA_EXE" not in os.environ and "micromamba" in os.environ.get("MAMBA_EXE", "")
+    program = "micromamba" if only_micromamba else "conda"
+    return f"{program} install -p {quote_argument(Path(sys.prefix))} -c conda-forge {packages}"

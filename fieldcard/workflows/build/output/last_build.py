@@ -5,6 +5,7 @@ The record names files on this machine, so it lives in the user's cache and not 
 
 import json
 import os
+import sys
 import sysconfig
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ _FONT_FOLDERS = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "C:/Windows/Fonts"),
     *("~/.fonts", "~/.local/share/fonts", "~/.config/fontconfig", "~/Library/Fonts"),
     *("$FONTCONFIG_FILE", "$FONTCONFIG_PATH", "$XDG_DATA_HOME/fonts", "$XDG_CONFIG_HOME/fontconfig"),
+    f"{sys.prefix}/fonts",
 )
 
 
@@ -57,7 +59,8 @@ def describe_installation() -> str:
     """Fingerprint the dates of the program, its libraries and the fonts, which are too large to read."""
     roots = [Path(os.path.expandvars(root)).expanduser() for root in (PACKAGE, TEMPLATES, *_FONT_FOLDERS)]
     paths = [f"{folder}/{name}" for root in roots for folder, _, names in os.walk(root) for name in names]
-    paths += [str(root) for root in roots if root.is_file()]
+    cache = user_cache_path("fieldcard")  # printing may point FONTCONFIG_FILE at a file of its own in there
+    paths += [str(root) for root in roots if root.is_file() and not root.is_relative_to(cache)]
     paths.append(sysconfig.get_path("purelib"))  # installing a library touches the folder that holds it
     dates = [(path, os.lstat(path).st_ctime_ns) for path in paths if "__pycache__" not in path]
     return fingerprint_content("", repr(dates).encode())
