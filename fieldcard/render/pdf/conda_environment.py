@@ -11,13 +11,14 @@ from platformdirs import user_cache_path
 
 from fieldcard.fingerprint import fingerprint
 
-# conda-forge has Devanagari only with serifs. Without the alias, the danda comes from another script's
-# font, and the minus sign from one that has no bold.
+# Noto Sans has no minus sign, and borrows that of Noto Sans Devanagari, which conda-forge lacks. The one
+# in Noto Sans Mono is as bold; the others are thin enough to be missed.
 _FONTS_CONF = """<fontconfig>
 <dir>{fonts}</dir>
 <cachedir>{cache}</cachedir>
 <alias binding="same">
-<family>Noto Sans Devanagari</family><accept><family>Noto Serif Devanagari</family></accept>
+<family>Noto Sans Devanagari</family>
+<accept><family>Noto Sans Mono</family><family>Noto Serif Devanagari</family></accept>
 </alias>
 <include ignore_missing="yes">{rules}</include>
 </fontconfig>
