@@ -76,6 +76,16 @@ def test_a_chart_of_many_bands_is_on_the_page(proof_of):
     assert "Examplazole" in pages[-1].text
 
 
+def test_a_maximum_widens_only_its_own_band_so_two_drugs_share_a_strip(proof_of):
+    first = DOSE.replace("[6, 12]", "[6, 9]")
+    second = first.replace("Examplazole", "Samplectin") + "max_mg = 430\n"
+    proof = proof_of(goat(doses=first + second))
+    tape = prove_tape(proof, "a4")
+    assert proof.rule.doses.drugs[1].last_is_maximum
+    assert "Samplectin" in tape.find_dose("Examplazole", 1)[1]
+    assert tape.text.count("Check the strength") == 1
+
+
 def test_a_short_tape_has_a_well_labelled_lane_for_every_pair(proof_of):
     kinds, sexes = {"Small": 0, "Slim": -70, "Large": 890}, {"Female": 0, "Male": 510}
     more = adjustment("Kind", kinds) + adjustment("Sex", sexes)

@@ -104,19 +104,21 @@ def _fit_table(
     def wrap(text: Markup, width: float) -> float:
         return measure_height(text, 8, (width - _CELL_PADDING) / allowance)
 
-    cells = [doses.bands[band].weights for band in bands] + [d.amounts[b] for d in drugs for b in bands]
-    held = [words.say("dose_maximum") for drug in drugs for band in bands if drug.at_maximum[band]]
-    band = max(13, measure(*cells, *held))
+    def measure_band(band: int) -> float:
+        held = [words.say("dose_maximum") for drug in drugs if drug.at_maximum[band]]
+        return max(13, measure(doses.bands[band].weights, *(drug.amounts[band] for drug in drugs), *held))
+
+    amounts = list(map(measure_band, bands))
     foods = [measure(food, *(d.withdrawal[i] for d in drugs)) for i, food in enumerate(doses.foods)]
     if foods:  # their heading takes one line
         spare = max(0, measure(words.say("withdrawal")) - sum(foods))
         foods = [width + spare / len(foods) for width in foods]
     facts = [(d.name + " | " + d.strength, d.dose + " | " + d.route) for d in drugs]
     heading = species + " " + words.say("dose_strength")
-    most = LONGEST - band * len(bands) - sum(foods)
+    most = LONGEST - sum(amounts) - sum(foods)
     least = max(measure(doses.weight), min(most, 65, measure(*(line for fact in facts for line in fact))))
     for first in range(int(least), int(most) + 1, 3):
-        columns = [first, *[band] * len(bands), *foods]
+        columns = [first, *amounts, *foods]
         head = wrap(heading, sum(columns)) + _MARK_HEIGHT + line + 1.2
         if head + sum(wrap(a, first) + wrap(b, first) + 0.6 for a, b in facts) <= height:
             shares = tuple(f"{100 * width / sum(columns):.2f}%" for width in columns)
