@@ -32,6 +32,7 @@ def build_page(inputs: PageInputs) -> Page:
     data: TemplateData = {
         "list_sides": cache(lambda allowance: [_describe_side(layout, side) for side in sides[allowance]]),
         "lookup": layout.table,
+        "trait": layout.trait,
         "small_print": layout.small_print,
         "sizes": layout.sizes,
         "pictogram": partial(_draw_sign, inputs),

@@ -128,11 +128,15 @@ def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:
             notes.append(name + Markup(" ").join(said))
     if any(result.accuracy is not None for result in inputs.result.doses):
         notes += write_checked_ranges(inputs, [inputs.rule.target.column, *inputs.rule.ranges])
+    return [*notes, write_approval(words, chart)]
+
+
+def write_approval(words: Words, chart: DoseChart) -> Markup:
     approvers: dict[str, list[str]] = {}
     for drug in chart.drugs:
         approvers.setdefault(drug.approved_by, []).append(drug.name)
     names = [f"{who} ({', '.join(drugs)})" if len(approvers) > 1 else who for who, drugs in approvers.items()]
-    return [*notes, words.say("dose_approved", names=words.proper("; ".join(names)))]
+    return words.say("dose_approved", names=words.proper("; ".join(names)))
 
 
 def _write_weights(words: Words, first: float, last: float) -> Markup:

@@ -90,6 +90,13 @@ class PictureLayout:
         shown = stated and stated | {"meat", "eggs" if "eggs" in stated else "milk"}
         return [food for food in FOODS if food in shown]
 
+    @cached_property
+    def trait(self) -> Markup:
+        """The name over columns that have no pictures, whose bare scores could pass for bands."""
+        is_pictured = any(heading.pictures for heading in self.table.headings)
+        columns = [] if is_pictured else [each.column for each in self.inputs.rule.adjustments]
+        return Markup().join(map(self.inputs.names.heading, columns))
+
     @property
     def drawing_width(self) -> float:
         return self._top_width - self.table.column_width * (len(self.table.headings) or 1)
@@ -147,6 +154,8 @@ class PictureLayout:
         names = [_measure_text(each.name, HEADING_TYPE, table.column_width) for each in table.headings]
         has_picture = not names or any(each.pictures for each in table.headings)
         heading = 1.2 + max(names, default=0) + self.sizes.picture * has_picture
+        if self.trait:
+            heading += _measure_text(self.trait, HEADING_TYPE, table.column_width * len(names))
         return heading + sum(map(table.measure_row, (*bands, -1)))
 
     def _measure_top(self, bands: list[int]) -> float:

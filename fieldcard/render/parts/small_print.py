@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.doses import DoseText
+from fieldcard.render.parts.doses import DoseText, write_approval
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import PageInputs
 
@@ -21,6 +21,7 @@ class SmallPrint(NamedTuple):
     def of(cls, inputs: PageInputs, doses: DoseText, *, is_brief: bool) -> Self:
         """A brief one leaves the way to measure to the drawing."""
         words, names, rule = inputs.words, inputs.names, inputs.rule
+        assert rule.doses
         said: dict[str, Any] = describe_rule(inputs)
         example = said["not_for_use"] and Markup('<span class="not-for-use">{}</span>').format(
             said["not_for_use"]
@@ -34,6 +35,7 @@ class SmallPrint(NamedTuple):
             words.say("pictures_between"),
             *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
             words.say("dose_strength"),
+            write_approval(words, rule.doses),
         ]
         shared = [
             _join([example, _bold(said["title"]) + " ·", purpose, *said["population"], said["accuracy"]]),
