@@ -137,6 +137,34 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
     assert "The table is left out: its cells are too coarse." in text
 
 
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("en", "Stated Median"), ("fr", "prévue reçoivent"), ("pt", "fixada")],
+)
+def test_the_chart_stands_over_the_signature_and_no_heading_is_broken(tmp_path, language, words):
+    spec = goats(tmp_path, f'[model]\nform = "power"\n{DOSE}withdrawal = {{ meat = 17 }}')
+    study = fit_and_verify(spec, Options())
+    result, chart = study.verification.systems["metric"], study.saved.rule().doses
+    text = " ".join(pages(build_report(spec, study.saved, result, study.evidence, "a4", language)))
+    given = next(part for part in text.split("Testazine") if "mg/kg." in part)
+    assert set(words.split()) <= set(given.split())
+    signed = text[text.index("20 mg/mL") :].replace(",", ".")
+    assert re.findall(r"([\d.]+) mL", signed) == [f"{amount:g}" for amount in chart.drugs[0].amounts]
+    assert re.search(r"IM .* 17 (days|jours|dias)", signed)
+
+
+def test_a_drugs_name_keeps_its_capitals_and_a_long_one_fits(tmp_path):
+    name = "Testazine LA " + "W" * 120
+    report = document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE.replace("Testazine", name)}'))
+    assert f"{name} accuracy" in source_text(report)
+    assert "Approved by" in pages(report)[-1]
+
+
+def test_a_chart_that_failed_is_not_in_the_report(tmp_path):
+    text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}', noise=0.2)))
+    assert "Failed." in text and "20 mg/mL" not in text
+
+
 def test_a_weak_level_is_found_among_200(tmp_path):
     settings = '[[adjust]]\ncolumn = "Breed"\n[model]\nform = "power"'
     printed = pages(document(goats(tmp_path, settings, rows=4000, breeds=200)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from fieldcard.aids.steps import STEPS
 from fieldcard.language.language import Language
 from fieldcard.language.load import load_language
 from fieldcard.language.report_words import ReportWords
@@ -14,7 +15,9 @@ from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.pages.report import accuracy, method
 from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
+from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.names import Names
+from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
@@ -51,6 +54,7 @@ def build_report(
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for each in result.subgroups]
     bars = Bars(new_svg, round(0.24 * page.text_width), intervals, result.share)
+    inputs = PageInputs(rule, wording, result, words.card, names, assets, page, STEPS.id)
     context: TemplateData = {
         "kind": "report",
         "draft": False,
@@ -96,6 +100,9 @@ def build_report(
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars, words),
         "comparison": accuracy.describe_comparison(rule, result, words),
         "doses": accuracy.describe_doses_given(spec.drugs.values(), result, words),
+        "dose_chart": result.passed and describe_doses(inputs),
+        "chart_room": (page.text_width, 0.5 * page.height, page.type_size, page.type_size),
+        "not_for_use": wording.not_for_use and words.say("not_for_use"),
         "rows": method.describe_rows(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
