@@ -51,7 +51,8 @@ def test_every_whole_step_gets_the_band_and_the_doses_of_predict(tmp_path, formu
     assert np.isnan(expected.doses["Fictazine"][1:-1]).any()
     assert set().union(*(side.needles for side in sides)) == {"Fictazine"}
     for side in sides:
-        assert all(words in side.text for words in ("Test card", built.rule.rule().code, "by: Nobody"))
+        assert all(words in side.text for words in ("Test card", built.rule.rule().code))
+        assert ("approved by: Nobody" in side.text) == (paper == "a4")
         assert side.text.count("Breed") == 2 * bool(boxes)  # over the columns, and in the small print
         if any(drug == "Fictazine" for drug, _ in side.amounts):
             assert all(words in side.text for words in ("200 mg/mL", "Under the skin", "Meat: 28 days"))

@@ -85,8 +85,9 @@ def _draw_syringe(
         shape(
             'fill="#000"', (zero - 9.4 * zoom, 0.04), (zero - 8.4 * zoom, 0.17 * zoom), (tip[0], 0.17 * zoom)
         )
-    size = LABEL_SIZE * max(1, 0.8 * zoom)
-    every = _choose_numbered_marks(svg, syringe, length / size)
+    for size in (LABEL_SIZE * max(1, 0.8 * zoom), LABEL_SIZE):  # several small numbers before one large one
+        if (every := _choose_numbered_marks(svg, syringe, length / size)) < syringe.marks:
+            break
     for mark in range(syringe.marks + 1):
         x, is_numbered = zero + length * mark / syringe.marks, mark % every == 0
         is_fifth = every % 5 == 0 and mark % 5 == 0

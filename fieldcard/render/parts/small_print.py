@@ -19,7 +19,7 @@ class SmallPrint(NamedTuple):
 
     @classmethod
     def of(cls, inputs: PageInputs, doses: DoseText, *, is_brief: bool) -> Self:
-        """A brief one leaves the way to measure to the drawing."""
+        """A brief one leaves the way to measure to the drawing, and the approver to the card."""
         words, names, rule = inputs.words, inputs.names, inputs.rule
         assert rule.doses
         said: dict[str, Any] = describe_rule(inputs)
@@ -35,7 +35,7 @@ class SmallPrint(NamedTuple):
             words.say("pictures_between"),
             *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
             words.say("dose_strength"),
-            write_approval(words, rule.doses),
+            Markup() if is_brief else write_approval(words, rule.doses),
         ]
         shared = [
             _join([example, _bold(said["title"]) + " ·", purpose, *said["population"], said["accuracy"]]),

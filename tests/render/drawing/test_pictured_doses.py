@@ -6,7 +6,7 @@ import pytest
 
 from fieldcard.render.drawing.pictograms import GREEN, draw_wait
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.drawing.syringes import Syringe
+from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.rule.dose_chart import Drug
 from fieldcard.rule.routes import is_injected
 
@@ -49,6 +49,12 @@ def test_any_other_route_has_none(route):
 def test_the_barrel_is_the_smallest_that_holds_the_dose(step, amount, barrel, fills):
     syringe = Syringe.of(Drug("Fictazine", "By mouth", 1, 1, "mL", step, "Nobody", (step, amount)))
     assert (syringe.marks * step, syringe.list_fills(amount)) == (pytest.approx(barrel), fills)
+
+
+def test_a_large_syringe_keeps_the_numbers_along_its_barrel():
+    draw_syringes(svg := Svg(82, 25, ("serif",), str), Syringe(0.01, 50, has_needle=True), 0.18)
+    drawn = b64decode(svg.image()["src"].partition(",")[2]).decode()
+    assert all(f">0.{tenths}<" in drawn for tenths in range(1, 6))
 
 
 @pytest.mark.parametrize(("days", "shown"), [(14, ">14<"), (0, ">0<"), ("never", ""), (None, ">?<")])
