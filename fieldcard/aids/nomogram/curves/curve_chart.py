@@ -6,7 +6,8 @@ lines, so a reader goes straight down from one to the other. Any other panel giv
 
 from contextlib import suppress
 from dataclasses import replace
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.nomogram.curves.axis import Axis
 from fieldcard.aids.nomogram.curves.links import Values
 from fieldcard.aids.nomogram.curves.panel import Panel
-from fieldcard.aids.nomogram.curves.plans import Grid, Plan, rank_plans
+from fieldcard.aids.nomogram.curves.plans import Grid, Plan, list_other_axes, rank_plans
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import Scale, measure_width
 from fieldcard.rule import Floats, Rule
@@ -29,6 +30,13 @@ TITLES = 17  # between two panels that do not
 LABEL_SPACE = 2  # between two labels that stand side by side
 SHORTEST = 22  # side of a panel
 TRIES = 4
+BAD_CORNER = 2  # the worst error, over what the usual one would allow, past which other axes are tried
+
+
+class _Trial(NamedTuple):
+    error: float  # the usual error and the worst, weighed as the reading gate does
+    has_bad_corner: bool
+    plans: tuple[Plan, ...]
 
 
 class CurveChart(Nomogram):
@@ -73,21 +81,29 @@ class CurveChart(Nomogram):
         ranked = rank_plans(self.rule, self.size.width - 14, height, self.grid, self.is_joined)
         if not ranked:
             raise Unsuitable("its formula cannot be worked out two quantities at a time")
+        best = self._find_best(ranked[:TRIES])
+        # No score foresees a steep corner whose curves are too short to label. Other axes may spread it out.
+        if links == 1 and best.has_bad_corner:
+            best = self._find_best([best.plans, *((plan,) for plan in list_other_axes(best.plans[0]))])
+        self._lay_out(best.plans)
+
+    def _find_best(self, rivals: list[tuple[Plan, ...]]) -> _Trial:
         tried = []
-        for plans in ranked[:TRIES]:
+        for plans in rivals:
             with suppress(Unsuitable):
-                self._lay_out(plans)
-                tried.append((self._measure_error(plans), self.panels, self.left, self.right))
+                tried.append(self._try(plans))
         if not tried:
             raise Unsuitable("its curves would be too close together to label")
-        _, self.panels, self.left, self.right = min(tried, key=itemgetter(0))
+        return min(tried, key=attrgetter("error"))
 
-    def _measure_error(self, plans: tuple[Plan, ...]) -> float:
-        """Read the surveyed animals, and weigh the usual error and the worst as the reading gate does."""
+    def _try(self, plans: tuple[Plan, ...]) -> _Trial:
+        """Lay the plans out, and read the surveyed animals."""
+        self._lay_out(plans)
         values, last = {i: x for plan in plans for i, x in plan.survey.values.items()}, plans[-1].survey
         found = self.base([values[i] for i in range(len(self.rule.measures))], 0)
         errors = last.weight * np.abs(found - values[last.link.output])
-        return round(float(max(3 * np.percentile(errors, 95), errors.max())), 6)
+        usual, worst = (round(float(error), 6) for error in (3 * np.percentile(errors, 95), errors.max()))
+        return _Trial(max(usual, worst), worst > BAD_CORNER * usual, plans)
 
     def _lay_out(self, plans: tuple[Plan, ...]) -> None:
         ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap)[1] for plan in plans]

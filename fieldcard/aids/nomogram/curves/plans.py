@@ -134,6 +134,13 @@ def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool
     return list(unlike.values())
 
 
+def list_other_axes(plan: Plan) -> list[Plan]:
+    """List a lone link's plan with each other choice of even and logarithmic axes."""
+    across, up = plan.axes
+    ways = _list_plans(plan.survey, plan.grid, across.length, up.length, None)
+    return [way for way in ways if (way.across, way.up) == (plan.across, plan.up) and way.axes != plan.axes]
+
+
 def _list_plans(
     survey: Survey, grid: Grid, width: float, height: float, shared: int | None
 ) -> Iterator[Plan]:
