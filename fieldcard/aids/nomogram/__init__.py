@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from fieldcard.aids.aid import Aid
-from fieldcard.aids.kind import AidKind, allow_between_steps
+from fieldcard.aids.kind import AidKind, Designs, allow_between_steps
 from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge, TwoSidedStraightedge
 from fieldcard.aids.nomogram.curved import list_curved_designs
 from fieldcard.aids.nomogram.curves.designs import PAGE_CURVES, POCKET_CURVES
@@ -43,7 +43,11 @@ def _define(kind: str, sizes: tuple[ChartSize, ...], *, other_units: bool = Fals
     if sizes == PAGE_SIZES:
         adjusted["adjusted-two-sided-190x146"] = partial(make, TwoSidedStraightedge, sizes[1])
     spaced = [{f"spaced-ruler-{s.length}x{s.width}": partial(make, SpacedRuler, s)} for s in sizes]
-    last_resorts = [*map(allow_between_steps, designs), *spaced, *map(allow_between_steps, spaced)]
+    last_resorts: list[Designs] = [
+        *map(allow_between_steps, designs),
+        *spaced,
+        *map(allow_between_steps, spaced),
+    ]
     if not other_units:
         last_resorts += list_curved_designs(sizes)
         last_resorts += POCKET_CURVES if sizes == POCKET_SIZES else PAGE_CURVES

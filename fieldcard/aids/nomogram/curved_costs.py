@@ -121,7 +121,7 @@ class LayoutCost:
         slopes = np.zeros((len(node), 3, TERMS), complex)
         slopes[np.arange(len(node)), curve] = (by_slope[..., None] * self.node_slopes[:, node]).sum(axis=0)
         excess = bend - np.sign(bend) * SHARPEST
-        return Residuals(excess / SHARPEST, slopes.reshape(len(node), 3 * TERMS) / SHARPEST)
+        return Residuals(excess / SHARPEST, np.asarray(slopes / SHARPEST).reshape(len(node), 3 * TERMS))
 
 
 def _spread(by_point: Points, terms: Floats) -> Points:
@@ -134,7 +134,7 @@ def _list_linear_costs() -> tuple[Points, Floats, NDArray[np.bool_]]:
     terms, slopes = FIRMNESS * list_terms(NODES), FIRMNESS * list_slopes(NODES)
     costs = []
     for curve in range(3):
-        own: list[tuple[Floats | Points, float, bool]] = [
+        own: list[tuple[NDArray[np.inexact], float, bool]] = [
             (terms, 0, True),
             (-terms, -FIRMNESS * WIDTH, True),
             (1j * terms, 0, True),

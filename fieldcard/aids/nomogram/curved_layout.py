@@ -40,7 +40,7 @@ class Span(NamedTuple):
     def find_values(self, parameters: Floats) -> Floats:
         foot, top = self._bend(np.array(self))
         bent = foot + (top - foot) * (parameters + 1) / 2
-        return np.clip(np.exp(bent) if self._is_wide else bent, min(self), max(self))
+        return np.asarray(np.clip(np.exp(bent) if self._is_wide else bent, min(self), max(self)))
 
     @property
     def _is_wide(self) -> bool:

@@ -67,3 +67,10 @@ def test_a_closed_curve_is_traced_whole():
 
 def test_a_short_axis_over_many_powers_of_ten_stays_above_zero():
     assert 0 < Axis(0.004, 50000, 25, logarithmic=True).widen().low < 0.004
+
+
+def test_a_steep_corner_is_spread_out_until_it_can_be_read():
+    rule = make_rule("20 * a / (a - 0.15) * (exp(-0.15 * b) - exp(-a * b))", (0.4, 2), (1, 12))
+    corner = Animals({"a": np.array([0.4]), "b": np.array([1.0])}, {})
+    chart = make_aid("nomogram", "fine-curves-194x146", rule)
+    assert chart.read(corner) == pytest.approx(32 * (np.exp(-0.15) - np.exp(-0.4)), rel=0.1)
