@@ -121,7 +121,7 @@ class LayoutCost:
         slopes = np.zeros((len(node), 3, TERMS), complex)
         slopes[np.arange(len(node)), curve] = (by_slope[..., None] * self.node_slopes[:, node]).sum(axis=0)
         excess = bend - np.sign(bend) * SHARPEST
-        return Residuals(excess / SHARPEST, np.asarray(slopes / SHARPEST).reshape(len(node), 3 * TERMS))
+        return Residuals(excess / SHARPEST, np.asarray(slopes.reshape(len(node), 3 * TERMS) / SHARPEST))
 
 
 def _spread(by_point: Points, terms: Floats) -> Points:
