@@ -1,6 +1,7 @@
 """The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ __all__ = [
     "Outcome",
     "build",
     "diff",
+    "export",
     "fit",
     "plan",
     "predict",
@@ -53,6 +55,11 @@ def render(card: str | Path, **options: Any) -> Outcome:
     return _run_stage("render", card, options)
 
 
+def export(card: str | Path, to: str | Sequence[str], **options: Any) -> Outcome:
+    """Write the verified card as a "phone" page, a "workbook" or an "xlsform"."""
+    return _run_stage("export", card, options | {"to": to})
+
+
 def __getattr__(name: str) -> Any:
     """Load `plan`, `validate` and `recalibrate` when they are first used, since they bring in pandas."""
     if name == "plan":
@@ -66,7 +73,7 @@ def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outco
     for key, value in options.items():
         if key in ("out", "data") and isinstance(value, str | os.PathLike):
             options[key] = Path(value)
-        elif key in ("lang", "only", "paper"):
+        elif key in ("lang", "only", "paper", "to"):
             options[key] = (value,) if isinstance(value, str) else tuple(value)
     (outcome,) = run(stage, [card], Options(**options))
     if outcome.error:

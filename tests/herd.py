@@ -120,7 +120,7 @@ def edit(path, old, new):
 
 def run(*arguments):
     """In this process, which is quick."""
-    stage = arguments[0] in ("build", "fit", "verify", "render")
+    stage = arguments[0] in ("build", "fit", "verify", "render", "export")
     return CliRunner().invoke(
         cli, [*map(str, arguments), *["--workers", "1"] * stage], catch_exceptions=False
     )

@@ -20,6 +20,7 @@ ORDER = [
     "aids",
     "verify",
     "render",
+    "exports",
     "workflows",
     "api",
     "cli",

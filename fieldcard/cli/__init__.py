@@ -21,6 +21,7 @@ COMMANDS = {
     "fit": ("stages:fit", "Fit and round a rule."),
     "verify": ("stages:verify", "Put a fitted rule through the gates."),
     "render": ("stages:render", "Print a verified rule."),
+    "export": ("stages:export", "Write a card for a phone, a spreadsheet or KoboToolbox."),
     "predict": ("predict:command", "Estimate from a rule, for one animal or a file of them."),
     "validate": ("validate:command", "See how a rule does on other animals, or rescale it to them."),
     "plan": ("plan:command", "Say how many animals to weigh, and of what sizes."),

@@ -1,4 +1,4 @@
-"""The `build`, `fit`, `verify` and `render` commands."""
+"""The `build`, `fit`, `verify`, `render` and `export` commands."""
 
 import os
 import time
@@ -96,3 +96,16 @@ verify = _make_command(
     "Put a rule and its aids through the gates; write verification.json and report.pdf.",
 )
 render = _make_command("render", [*_PRINTING], "Print a verified rule. It needs no data.")
+export = _make_command(
+    "export",
+    [
+        click.option(
+            "--to", multiple=True, required=True, type=_CHOICES["to"], help="What to write. Repeatable."
+        ),
+        click.option("--lang", multiple=True, metavar="CODE", help="A language to hold. Repeatable."),
+        _DATA,
+    ],
+    "Write a verified card as a phone page, a workbook or an XLSForm.\n\n"
+    "It takes the rule in the output folder. If there is none, it fits and verifies one first. "
+    "By default it holds all the card's languages; a workbook has only the first.",
+)

@@ -67,6 +67,13 @@ def find_locale(code: str) -> Locale | None:
     return None
 
 
+def name_language(code: str, *, own: bool = False) -> str:
+    """Name a language in its own words, or else as ODK asks: "Swahili (sw)"."""
+    locale, tag = find_locale(code), code.replace("_", "-")
+    name = (locale and locale.get_display_name(None if own else FALLBACK)) or tag
+    return name[0].upper() + name[1:] if own else f"{name.partition(' (')[0]} ({tag})"
+
+
 def find_numerals(code: str, *, native: bool = False) -> tuple[str, str]:
     """Return a language's decimal mark and its ten digits."""
     locale = find_locale(code) or Locale(FALLBACK)

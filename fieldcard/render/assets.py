@@ -76,14 +76,14 @@ class Assets:
         drawing = find(spec.where("card", "drawing"), card.drawing, _PICTURES) if card.drawing else None
         if card.logo:
             find(spec.where("card", "logo"), card.logo, _PICTURES)
-        shape = _shape(drawing, spec.where("card", "drawing")) if drawing else 1
+        shape = measure_shape(drawing, spec.where("card", "drawing")) if drawing else 1
         level_pictures: dict[str, dict[str, str]] = {}
         size = 0
         for index, adjust in enumerate(spec.adjust):
             level_pictures[adjust.column] = {level_key(k): quote(name) for k, name in adjust.pictures.items()}
             for level, name in adjust.pictures.items():
                 where = spec.where("adjust", index, "pictures", level)
-                _shape(picture := find(where, name, _PICTURES), where)
+                measure_shape(picture := find(where, name, _PICTURES), where)
                 if (size := size + picture.stat().st_size) > MAX_LEVEL_BYTES:
                     raise InputError(
                         f"{where}: the levels' pictures come to over {MAX_LEVEL_BYTES // 10**6} MB. "
@@ -117,7 +117,7 @@ def _colours(accent: str) -> tuple[str, str, str]:
     return accent, tint, "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff"
 
 
-def _shape(picture: Path, place: str) -> float:
+def measure_shape(picture: Path, place: str) -> float:
     """Return a picture's width over its height, so that the letters land on the right spots."""
     try:
         if picture.suffix.lower() != ".svg":

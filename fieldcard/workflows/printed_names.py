@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
+from fieldcard.dataset.cases.export_names import name_question
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text, quote_all
@@ -70,6 +71,7 @@ class PrintedNames:
         name, unit = split_unit(label)
         labels = [label, name] if unit and (unit == expected.unit or known_unit(unit)) else [label]
         names = {name for each in {*labels, *map(tidy_header, labels)} for name in self._spell(each)}
+        names.add(name_question(expected.name, expected.unit))
         headers = sorted({column.header for name in sorted(names) if (column := spare.find(name))})
         if len(headers) > 1:
             raise InputError(

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from fieldcard.errors import InputError, VerificationError
+from fieldcard.exports.registry import EXPORT_FILES, write_export
 from fieldcard.language.catalogue import NUMBERS_LIKE, REVIEWED_BY, Catalogue
 from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
@@ -22,6 +23,7 @@ from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.atomic_write import write_atomically
+from fieldcard.workflows.build.export_tasks import gather_text
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.output.folders import find_folders
 from fieldcard.workflows.build.stages import (
@@ -58,13 +60,14 @@ def translate(
     sheet_out: Path | None = None,
     reviewed_by: str | None = None,
     form: bool = False,
+    exports: bool = False,
 ) -> Translation:
     """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
     settings = read_language_settings(code, spec)
     code = settings.code
     if same_language(code, "en") and same_language(code, settings.written_in):
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
-    printed = list_printed_text(spec, code, options, form=form)
+    printed = list_printed_text(spec, code, options, form=form, exports=exports)
     path = find_po_file(settings.folder, code) or settings.folder / f"{code}.po"
     inherited = [read_po(each) for each in list_po_files(settings) if each != path]
     own = update_catalogue(read_po(path) if path.exists() else Catalogue(path), inherited, printed, settings)
@@ -99,7 +102,9 @@ def translate(
     )
 
 
-def list_printed_text(spec: Spec, code: str, options: Options, *, form: bool = False) -> list[SourceText]:
+def list_printed_text(
+    spec: Spec, code: str, options: Options, *, form: bool = False, exports: bool = False
+) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
     fitted = _open_or_fit(spec, options)
     assert fitted.verification
@@ -118,6 +123,9 @@ def list_printed_text(spec: Spec, code: str, options: Options, *, form: bool = F
                         # Some parts, such as the rows to work in, are printed only where there is room.
                         pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
                     used |= pages.words.used
+        for kind in EXPORT_FILES if exports and result.passed else ():
+            write_export(kind, [text := gather_text(spec, fitted.saved.rule(system), result, language)])
+            used = text.words.used | used
     if form:
         blank = build_form(spec, fitted.saved.rule(), "a4", language)
         blank.html(blank.layouts[0])

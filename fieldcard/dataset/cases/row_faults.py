@@ -17,7 +17,7 @@ from fieldcard.rule import Adjustment, Animals, Levels, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_number, level_span
 
-_DAY_NUMBERS = range(36526, 55000)  # how a spreadsheet holds the dates of 2000 to 2050
+DAY_NUMBERS = range(36526, 55000)  # how a spreadsheet holds the dates of 2000 to 2050
 _MOSTLY_NUMBERS = 0.9
 
 
@@ -118,7 +118,7 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
 
     has_bands = any(level_span(name) and level_number(name) is None for name in (*used, *listed))
     days = {name for name in unlisted if has_bands and name.isdecimal() and len(name) == 5}
-    dates = rows_of({*filter(is_date, unlisted), *(day for day in days if int(day) in _DAY_NUMBERS)})
+    dates = rows_of({*filter(is_date, unlisted), *(day for day in days if int(day) in DAY_NUMBERS)})
     if dates.any():
         first = int(dates.argmax())
         cause = f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).'

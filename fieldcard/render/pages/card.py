@@ -32,7 +32,7 @@ def build_page(inputs: PageInputs) -> Page:
     if not chart_leads and (leads or not (chart or rule.doses)):
         table = describe_short_table(inputs, width, LEADING_ROWS if leads else BACK_ROWS)
     leads = chart_leads or (leads and bool(table))
-    # Before a side is added, an aid stops leading, the notes change sides, the steps run on, and the chart goes.
+    # To save a side, an aid stops leading, the notes change sides, the steps run on, and the chart goes.
     layouts = (
         Layout("roomy", 2),
         Layout("tight", 2),

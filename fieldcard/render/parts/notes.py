@@ -13,6 +13,7 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule
+from fieldcard.rule.pair_limits import PairLimit
 from fieldcard.verify.record import SystemResult
 
 _PLURAL = re.compile(r"(?<=inch)es$|(?<=[a-z]{2}[^isu])s$")
@@ -103,11 +104,14 @@ def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:
         if ends and -inf < ends[0] < ends[1] < inf and not names.columns[adjustment.column].names:
             text = words.span(*ends) if adjustment.groups[0].levels else name_band(words, adjustment, *ends)
             ranges.append(names.value(adjustment.column, text))
-    for limit in rule.pair_limits:
-        first, second = names.column(limit.first), names.column(limit.second)
-        span = words.with_unit(words.span(limit.low, limit.high), limit.unit)
-        ranges.append(Markup("{} {} {}: {}").format(first, limit.sign, second, span))
-    return ranges
+    return [*ranges, *(write_pair_limit(limit, names) for limit in rule.pair_limits)]
+
+
+def write_pair_limit(limit: PairLimit, names: Names) -> Markup:
+    span = names.words.with_unit(names.words.span(limit.low, limit.high), limit.unit)
+    return Markup("{} {} {}: {}").format(
+        names.column(limit.first), limit.sign, names.column(limit.second), span
+    )
 
 
 def write_likely_range(result: SystemResult, words: Words) -> list[Markup]:

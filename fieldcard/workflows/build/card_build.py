@@ -26,6 +26,7 @@ from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.export_tasks import ExportTask, plan_exports
 from fieldcard.workflows.build.fingerprints import fingerprint_card
 from fieldcard.workflows.build.options import Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
@@ -53,12 +54,16 @@ def build_cards(
                 builds.append(CardBuild(stage, spec, options, outcome, last))
             else:
                 outcome.passed_over, outcome.notes = True, ["Passed over: no data here."]
-    prints = stage != "fit" and not options.check
+    prints = stage not in ("fit", "export") and not options.check
     workers = min(options.workers, len(builds)) if options.workers > 1 and len(builds) + prints > 1 else 0
     with start_workers(workers) as submit:
         data = _load_ahead(builds[0].spec, options, submit) if workers == 1 and stage == "build" else None
-        run = partial(stages.run_stage, stage, options, data)
-        fitted = {build: submit(partial(run, build.spec, build.rule_folder)) for build in builds}
+        fitted = {
+            build: submit(
+                partial(stages.run_stage, build.stage, options, data, build.spec, build.rule_folder)
+            )
+            for build in builds
+        }
         if workers and prints:
             warm_up(options, len(builds))
         for build in track(builds, "Verifying"):
@@ -66,7 +71,7 @@ def build_cards(
                 build.plan(fitted[build]())
                 planned.append(build)
     pdfs = [(build, path) for build in planned for path in build.tasks]
-    slowest_first = sorted(pdfs, key=lambda pdf: -SLOWNESS[pdf[0].tasks[pdf[1]].settings.kind])
+    slowest_first = sorted(pdfs, key=lambda pdf: -SLOWNESS.get(pdf[0].tasks[pdf[1]].settings.kind, 0))
     workers = min(options.workers, len(pdfs))
     with start_workers(workers if workers > 1 else 0) as submit:
         printed = {(build, path): submit(build.make_job(path)) for build, path in slowest_first}
@@ -92,6 +97,9 @@ class CardBuild:
     def __init__(self, stage: Stage, spec: Spec, options: Options, outcome: Outcome, last: LastBuild) -> None:
         self.stage, self.spec, self.options, self.outcome, self.last = stage, spec, options, outcome, last
         self.print_error: FieldcardError | None = None
+        if stage == "export":  # from the rule that is on paper, if there is one, so that the two agree
+            is_built = any((folder / RULE).is_file() for folder in folders.find_folders(spec, options.out))
+            self.stage = "render" if is_built else "build"
         self._open_folder()
         # These are taken before any input is read, so that a save during the build is noticed by the next.
         outcome.inputs = fingerprint_files(_list_inputs(spec, options)) | outcome.inputs
@@ -124,7 +132,7 @@ class CardBuild:
         if self.folder.name != spec.name:
             outcome.notes.append(f"This set has a folder of its own, apart from {options.out / spec.name}.")
         self.products = {RULE: make_product(fingerprint_card(saved), {RULE: to_saved_json(saved)})}
-        self.tasks: dict[str, PrintTask] = {}
+        self.tasks: dict[str, PrintTask | ExportTask] = {}
         if not verification or not result:
             if RULE in self.intact and fingerprint_rules(read_rule(self.folder)) == fingerprint_rules(saved):
                 self.products = self.intact | self.products
@@ -152,10 +160,11 @@ class CardBuild:
         earlier = [entry.settings for entry in entries.values() if entry.settings]
         asked = None if self.stage == "verify" else options
         self.tasks |= plan_pages(spec, saved, verification, asked, earlier)
+        self.tasks |= plan_exports(spec, saved.rule(), result, options, earlier)
         if result.needs_within:
             outcome.notes.append(USE_WITHIN)
         for name, aid in result.aids.items():
-            if not aid.passed:
+            if not (aid.passed or options.to):
                 subject = f"The {name} are" if name.endswith("s") else f"The {name} is"
                 narrower = find_narrower_ranges(name, spec, result, saved.system)
                 outcome.notes.append(f"{subject} left out. {explain_aid_failure(aid, result, narrower)}")
@@ -173,6 +182,7 @@ class CardBuild:
         try:
             product = self.products[path] = job()
             outcome.pages[self.folder / path] = product.pages
+            outcome.notes += product.notes
             outcome.inputs |= {str(home / name): mark for name, mark in product.entry.reads.items()}
         except FieldcardError as error:
             names = error.names if isinstance(error, PageError) else ()
@@ -231,7 +241,7 @@ class CardBuild:
         folders.remember_maker(spec, folder)
         if self.stage == "build" and not outcome.error:
             outputs = fingerprint_files([folder / manifest.MANIFEST])
-            for entry, _, _ in products.values():
+            for entry, *_ in products.values():
                 outputs |= {str(folder / path): mark for path, mark in entry.files.items()}
             self.last.save(outcome, outputs, str(spec.card.review_by or ""))
 

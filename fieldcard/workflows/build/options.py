@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from fieldcard.errors import InputError, did_you_mean
+from fieldcard.exports.registry import EXPORT_FILES
 from fieldcard.render.paper import KINDS, PAPERS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Stage = Literal["build", "fit", "verify", "render"]
+Stage = Literal["build", "fit", "verify", "render", "export"]
 Progress = Callable[[list[Any], str], Iterable[Any]]  # goes through jobs, and can show how far it is
 ONLY = (*KINDS, "report")
 CHOICES = {
     "only": ONLY,
+    "to": tuple(EXPORT_FILES),
     "paper": tuple(PAPERS),
     "units": ("metric", "imperial"),
     "impose": ("a4", "letter"),
@@ -30,6 +32,7 @@ class Options:
     lang: tuple[str, ...] = ()
     report_lang: str | None = None
     only: tuple[str, ...] = ()
+    to: tuple[str, ...] = ()  # the exports; with any, no PDF is asked for
     paper: tuple[str, ...] = ()
     units: str | None = None
     impose: str | None = None
@@ -41,7 +44,7 @@ class Options:
     workers: int = 1
 
     def wants(self, kind: str) -> bool:
-        return not self.only or kind in self.only
+        return not (self.only or self.to) or kind in self.only
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():

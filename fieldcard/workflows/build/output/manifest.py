@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldcard.errors import InputError
+from fieldcard.exports.registry import EXPORT_FILES, XLSX_MARK
 from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
@@ -16,7 +17,9 @@ from fieldcard.workflows.build.options import CHOICES
 
 MANIFEST = ".manifest.json"
 FORMAT = 1
-_OWN_MARKS = re.compile(rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard')
+_OWN_MARKS = re.compile(
+    rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard|"generator" content="fieldcard"'
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Product(NamedTuple):
     entry: ManifestEntry
     contents: dict[str, bytes]  # empty if the files are in the folder already
     pages: int = 0
+    notes: tuple[str, ...] = ()
 
 
 def make_product(source: str, files: dict[str, bytes]) -> Product:
@@ -82,7 +86,8 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _recognise_cards(folder: Path) -> dict[str, ManifestEntry]:
     """A copy of the folder can lose its hidden file. Its old cards must still not outlive their rule."""
-    entries = {}
+    exports = (name for name in EXPORT_FILES.values() if (folder / name).is_file())
+    entries = {name: ManifestEntry("", {name: ""}) for name in exports if is_own_file(folder / name)}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         languages = CHOICES["report_lang"] if pdf.parent == folder else [pdf.parent.name.replace("_", "-")]
@@ -96,6 +101,8 @@ def is_own_file(path: Path) -> bool:
     """Know one of the product's files by its content, for when the manifest does not list it."""
     if path.suffix == ".pdf":
         return bool(inspect_pdf(path)[0])
+    if path.suffix == ".xlsx":
+        return path.read_bytes().endswith(XLSX_MARK)
     with path.open("rb") as file:
         return bool(_OWN_MARKS.search(file.read(200)))
 

@@ -65,10 +65,13 @@ def publish(
             )
         if path in files:
             changed[path] = files[path]
-        # The product prints no annotations. A PDF that someone has signed is theirs, and gets another name.
-        edited = old and path.endswith(".pdf") and (mark := fingerprint(old)) != own.get(path)
-        if old and edited and manifest.inspect_pdf(real / path)[1]:
-            changed[f"{path.removesuffix('.pdf')}-annotated-{mark[:6]}.pdf"] = old
+        if old and (mark := fingerprint(old)) != own.get(path):
+            # A PDF that someone has signed, or a workbook they have saved, is theirs. It gets another name.
+            stem, suffix = os.path.splitext(path)  # noqa: PTH122
+            if suffix == ".pdf" and manifest.inspect_pdf(real / path)[1]:
+                changed[f"{stem}-annotated-{mark[:6]}.pdf"] = old
+            elif suffix == ".xlsx" and not manifest.is_own_file(real / path):
+                changed[f"{stem}-edited-{mark[:6]}.xlsx"] = old
     if changed:
         _replace(real, changed, removed)
     return [folder / path for path in changed if path != MANIFEST], [folder / path for path in removed]

@@ -1,0 +1,102 @@
+"""All that an export says, in one language. Every word of the card comes from the code that prints it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from fieldcard.language.words import Words
+from fieldcard.render.parts.doses import DoseText, describe_doses
+from fieldcard.render.parts.notes import describe_rule, write_likely_range, write_pair_limit
+from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.score_words import GUIDE_NOTE
+from fieldcard.rule import Adjustment, Measure
+from fieldcard.rule.levels import level_key
+
+_LEFT_TO_RIGHT = re.compile(r'<span class="ltr[^>]*>(.*?)</span>')
+
+
+def to_plain(text: Markup) -> str:
+    """Drop the markup. Figures in right-to-left text keep their order through Unicode's own marks."""
+    return Markup(
+        _LEFT_TO_RIGHT.sub("\N{LEFT-TO-RIGHT EMBEDDING}\\1\N{POP DIRECTIONAL FORMATTING}", text)
+    ).striptags()
+
+
+class Choice(NamedTuple):
+    """One level of an adjustment, or one of its bands of numbers."""
+
+    level: str  # as `predict` reads it
+    name: Markup
+    effect: float
+
+
+@dataclass(frozen=True)
+class CardText:
+    inputs: PageInputs
+
+    @property
+    def words(self) -> Words:
+        return self.inputs.words
+
+    @cached_property
+    def said(self) -> dict[str, Any]:
+        """The title, purpose, limits, accuracy, credits and version."""
+        said, result = describe_rule(self.inputs), self.inputs.result
+        # A screen has no chart, and so no error of reading.
+        return said | {"accuracy": self.words.say("unchecked")} if result.steps.accuracy is None else said
+
+    @cached_property
+    def doses(self) -> DoseText | None:
+        return describe_doses(self.inputs)
+
+    def write_how(self, column: str) -> Markup:
+        return self.words.text(self.inputs.wording.of(column).how, "How to measure or judge something.")
+
+    def list_guide(self, column: str) -> list[Markup]:
+        names, guide = self.inputs.names, self.inputs.wording.of(column).guide
+        return [
+            names.level(column, level) + ": " + self.words.text(text, GUIDE_NOTE) for level, text in guide
+        ]
+
+    def list_choices(self, adjustment: Adjustment) -> list[Choice]:
+        """Each level is a choice of its own, even in a shared box, so that a record says what was seen."""
+        names, rule, choices = self.inputs.names, self.inputs.rule, {}
+        effects = rule.printed.effects[rule.adjustments.index(adjustment)]
+        for group, effect in zip(adjustment.groups, effects, strict=True):
+            for level in group.levels or [group.sample]:
+                name = (
+                    names.level(adjustment.column, level) if group.levels else names.group(adjustment, group)
+                )
+                choices[level_key(level)] = Choice(level, name, effect)
+        return list(choices.values())
+
+    def write_range(self, measure: Measure) -> Markup:
+        """Say what to type, for when a measure is not a number within its range."""
+        span = self.words.with_unit(self.words.span(measure.low, measure.high), measure.unit)
+        return self.words.say("form_span", span=span)
+
+    def list_pair_limits(self) -> list[Markup]:
+        only, limits = self.words.say("use_only"), self.inputs.rule.pair_limits
+        return [only + " " + write_pair_limit(limit, self.inputs.names) for limit in limits]
+
+    def list_withdrawals(self, drug: int) -> list[Markup]:
+        assert self.doses
+        periods = self.doses.drugs[drug].withdrawal
+        return [food + ": " + days for food, days in zip(self.doses.foods, periods, strict=True)]
+
+    def list_limits(self) -> list[Markup]:
+        """List what must be read before the card is used."""
+        said, say, join = self.said, self.words.say, Markup("; ").join
+        lines = [said["not_for_use"], said["purpose"], *said["population"]]
+        lines += [said["cautions"] and say("do_not_use") + " " + join(said["cautions"])]
+        return list(filter(None, [*lines, say("use_only") + " " + join(said["ranges"])]))
+
+    def list_notes(self) -> list[Markup]:
+        """List the accuracy and the small print. Call it last, so that its notice covers every other text."""
+        said, likely = self.said, write_likely_range(self.inputs.result, self.words)
+        lines = [said["accuracy"], *likely, *(self.doses.notes() if self.doses else ())]
+        lines += [*said["organisation"], *said["credits"], *said["dates"], said["version"]]
+        return [*lines, *self.words.notice()]

@@ -1,0 +1,115 @@
+"""phone.html: one small page that works out a weight and its doses, with no network."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from markupsafe import Markup
+
+from fieldcard.bundled import TEMPLATES
+from fieldcard.dataset.cases.export_names import name_in_own_unit
+from fieldcard.errors import InputError
+from fieldcard.exports.card_text import CardText, to_plain
+from fieldcard.exports.formulas import JAVASCRIPT
+from fieldcard.exports.phone_pictures import embed_picture
+from fieldcard.language.locales import name_language
+from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.bands import COLOURS, PATTERNS
+from fieldcard.render.parts.steps import describe_steps
+from fieldcard.render.templating import load_shipped_environment
+from fieldcard.rule import Rule
+
+MOST_BYTES = 150_000
+# The most bytes for the drawing, the logo and each level's picture. Each set is tried in turn.
+_PICTURE_BYTES = ((40_000, 10_000, 4_000), (20_000, 4_000, 1_500), (8_000, 2_000, 0))
+
+
+def write_export(texts: Sequence[CardText]) -> bytes:
+    inputs, environment = texts[0].inputs, load_shipped_environment()
+    look, embed = inputs.assets.look, cache(partial(embed_picture, inputs.assets))
+    for drawing, logo, level in _PICTURE_BYTES:
+        # Each picture is held once, and all the languages show it by its address in the card's folder.
+        pictures = {look.logo: embed(look.logo, logo), look.drawing: embed(look.drawing, drawing)}
+        for boxes in inputs.rule.adjustments if level else ():
+            pictures |= {
+                each: embed(each, level) for each in inputs.assets.level_pictures[boxes.column].values()
+            }
+        page = environment.get_template("phone/page.jinja").render(
+            title=texts[0].said["title"],
+            look=look,
+            languages=[_describe_language(text, pictures.__contains__) for text in texts],
+            card=_describe_rule(texts[0]) | {"pictures": pictures},
+            formulas=Markup(_write_formulas(inputs.rule)),
+            script=Markup((TEMPLATES / "phone/page.js").read_text(encoding="utf-8")),
+            style=Markup((TEMPLATES / "phone/page.css").read_text(encoding="utf-8")),
+        )
+        if len(content := "\n".join(filter(None, map(str.strip, page.split("\n")))).encode()) < MOST_BYTES:
+            return content
+    raise InputError(
+        f"The phone page would be over {MOST_BYTES // 1000} kB. Choose fewer languages with --lang."
+    )
+
+
+def _write_formulas(rule: Rule) -> str:
+    """No text of the user's is in this script: x[0] is the first measure, and effects[0] the first effect."""
+    names = {measure.column: f"x[{index}]" for index, measure in enumerate(rule.measures)}
+    effects = [f"effects[{index}]" for index in range(len(rule.adjustments))]
+    pairs = (JAVASCRIPT.write_pair_limit(limit, names) for limit in rule.pair_limits)
+    return (
+        f"const workRule = (x, effects) => {JAVASCRIPT.write_rule(rule, names, effects)};\n"
+        f"const cutToDisplay = (value) => {JAVASCRIPT.write_display('value')};\n"
+        f"const checkPairs = (x) => [{', '.join(pairs)}];"
+    )
+
+
+def _describe_rule(text: CardText) -> TemplateData:
+    rule, names, chart = text.inputs.rule, text.inputs.names, text.inputs.rule.doses
+    drugs = chart.drugs if chart else ()
+    headers = [name_in_own_unit(*column) for column in names.units.items()][1:]
+    headers += [
+        "estimate",
+        "unit",
+        *["band"] * bool(chart),
+        *(f"{drug.name} ({drug.unit})" for drug in drugs),
+    ]
+    return {
+        "code": rule.code,
+        "unit": rule.target.unit,
+        "version": to_plain(text.said["version"]),
+        "headers": ["time", "tag", *headers, "version"],
+        "ranges": list(rule.ranges.values()),
+        "effects": rule.printed.effects,
+        "boxes": [
+            [" / ".join(g.levels) or to_plain(names.group(a, g)) for g in a.groups] for a in rule.adjustments
+        ],
+        "likely": text.inputs.result.likely,
+        "isAbsolute": rule.error_unit.absolute,
+        "edges": [*chart.edges[:-1], chart.spans[-1][1]] if chart else [],
+        "amounts": [drug.amounts for drug in drugs],
+        "colours": COLOURS,
+        "patterns": PATTERNS,
+    }
+
+
+def _describe_language(text: CardText, has_picture: Callable[[str], bool]) -> TemplateData:
+    inputs, words, doses = text.inputs, text.words, text.doses
+    amounts = [
+        [
+            to_plain(amount + " · " + words.say("dose_maximum") if is_held else amount)
+            for amount, is_held in zip(drug.amounts, drug.at_maximum, strict=True)
+        ]
+        for drug in (doses.drugs if doses else ())
+    ]
+    return {
+        "text": text,
+        "rule": inputs.rule,
+        "names": inputs.names,
+        "t": words.say,
+        "unit": words.unit(inputs.rule.target.unit),
+        "tag": words.language.tag,
+        "name": name_language(words.language.code, own=True),
+        "direction": "rtl" if words.language.rtl else "ltr",
+        "steps": describe_steps(inputs),
+        "has_picture": has_picture,
+        "has_likely": bool(inputs.result.likely),
+        "data": {"decimal": words.language.decimal, "amounts": amounts},
+    }

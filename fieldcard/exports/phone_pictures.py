@@ -1,0 +1,45 @@
+"""A card's pictures as data: addresses, small enough for a page that is passed on by Bluetooth."""
+
+from base64 import b64encode
+from io import BytesIO
+from urllib.parse import unquote
+
+from fieldcard.render.assets import Assets, measure_shape
+from fieldcard.render.pdf.system_libraries import load_weasyprint
+
+_TYPES = {".svg": "svg+xml", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
+_PIXELS = 640  # across; more than a phone shows
+
+
+def embed_picture(assets: Assets, address: str, most_bytes: int) -> str:
+    """Return the picture as it is, or else a JPEG of it. An SVG in an <img> can run and load nothing."""
+    if not address:
+        return ""
+    path = assets.folder / unquote(address)
+    content, kind = path.read_bytes(), _TYPES[path.suffix.lower()]
+    if len(content) > most_bytes or (kind == "svg+xml" and b"<image" in content):
+        content, kind = _draw_as_jpeg(assets, address, measure_shape(path, address), most_bytes), "jpeg"
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def _draw_as_jpeg(assets: Assets, address: str, shape: float, most_bytes: int) -> bytes:
+    """It is drawn as the paper card draws it, so the letters land on the same spots."""
+    load_weasyprint()
+    import pypdfium2
+    import weasyprint
+
+    from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
+
+    size = f"{_PIXELS}pt", f"{_PIXELS / shape}pt"
+    style = (
+        "@page {{size: {0} {1}; margin: 0}} img {{position: fixed; left: 0; top: 0; width: {0}; height: {1}}}"
+    )
+    html = f'<style>{style.format(*size)}</style><img src="{address}">'
+    pdf = weasyprint.HTML(string=html, base_url=BASE_URL, url_fetcher=Fetcher(assets.folder)).write_pdf()
+    with pypdfium2.PdfDocument(pdf) as document:
+        picture = document[0].render(scale=min(shape, 1)).to_pil()
+    while True:
+        picture.save(content := BytesIO(), "JPEG", quality=70, optimize=True)
+        if content.tell() <= most_bytes or max(picture.size) < 40:
+            return content.getvalue()
+        picture.thumbnail((0.8 * max(picture.size),) * 2)

@@ -1,0 +1,19 @@
+"""Every kind of export. `--help` reads this, so it imports nothing slow.
+
+An export is written by `write_export` in the module of its name.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fieldcard.exports.card_text import CardText
+
+EXPORT_FILES = {"phone": "phone.html", "workbook": "calculator.xlsx", "xlsform": "xlsform.xlsx"}
+XLSX_MARK = b"fieldcard"  # ends each workbook, as a zip comment that any spreadsheet drops when it saves
+
+
+def write_export(kind: str, texts: "list[CardText]") -> bytes:
+    """Write one card, given its text in each language. The first language is the main one."""
+    content: bytes = import_module(f"fieldcard.exports.{kind}").write_export(texts)
+    return content

@@ -1,0 +1,65 @@
+"""The workbook's second sheet: what to order, and the card's limits, doses and source."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+from openpyxl.styles import Alignment, Font
+from openpyxl.worksheet.worksheet import Worksheet
+
+from fieldcard.exports.card_text import CardText, to_plain
+from fieldcard.exports.xlsx_file import put
+
+_COLUMNS, _WIDTH = 7, 18  # room for the bands and six drugs
+
+
+def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Markup]]) -> None:
+    """`totals` has a formula for each drug's total, with its unit."""
+    say, names, doses, row = text.words.say, text.inputs.names, text.doses, 0
+
+    def add(*cells: Markup, bold: bool = False) -> None:
+        """Add a row. A lone text takes the whole width."""
+        nonlocal row
+        row, width = row + 1, _WIDTH * (_COLUMNS if len(cells) == 1 else 1)
+        for column, words in enumerate(cells, 1):
+            cell = put(sheet, row, column, to_plain(words))
+            cell.font = Font(name="Calibri", size=16 if row == 1 else 11, bold=bold)
+            cell.alignment = Alignment(wrap_text=True, vertical="top")
+        if len(cells) == 1:  # a merged cell does not grow by itself
+            sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=_COLUMNS)
+            sheet.row_dimensions[row].height = (24 if row == 1 else 17) * (
+                len(to_plain(cells[0])) // (width - 16) + 1
+            )
+
+    add(text.said["title"], bold=True)
+    for line in text.list_limits():
+        add(line)
+    if doses:
+        add()
+        add(say("export_order"), bold=True)
+        for drug, (formula, unit) in zip(doses.drugs, totals, strict=True):
+            add(drug.name, Markup(), unit)
+            sheet.cell(row, 2, formula).font = Font(name="Calibri", size=11, bold=True)
+        add()
+        add(say("dose_strength"), bold=True)
+        add(say("band") + ": " + doses.weight, *(drug.name for drug in doses.drugs), bold=True)
+        for facts in zip(*((drug.strength, drug.dose, drug.route) for drug in doses.drugs), strict=True):
+            add(Markup(), *facts)
+        for index, band in enumerate(doses.bands):
+            add(
+                Markup("{}: {}").format(band.alt, band.weights),
+                *(drug.amounts[index] for drug in doses.drugs),
+            )
+        if doses.foods:
+            add(say("withdrawal"), bold=True)
+        for index, food in enumerate(doses.foods):
+            add(food, *(drug.withdrawal[index] for drug in doses.drugs))
+    add()
+    for column in list(names.units)[1:]:
+        add(names.heading(column), bold=True)
+        for line in filter(None, (text.write_how(column), *text.list_guide(column))):
+            add(line)
+    add()
+    for line in text.list_notes():
+        add(line)
+    for letter in "ABCDEFG":
+        sheet.column_dimensions[letter].width = _WIDTH

@@ -1,0 +1,70 @@
+"""The workbook's hidden sheet: the tables in which its formulas look up levels, bands and doses."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import isfinite
+
+from openpyxl.utils import absolute_coordinate
+from openpyxl.worksheet.worksheet import Worksheet
+
+from fieldcard.dataset.cases.row_faults import DAY_NUMBERS
+from fieldcard.exports.card_text import CardText, to_plain
+from fieldcard.exports.xlsx_file import put
+from fieldcard.rule import Adjustment
+from fieldcard.rule.digits import plain
+from fieldcard.rule.levels import level_number, level_span
+
+Value = str | float | None
+_FAR = 1e12  # stands for the open end of a band such as ">5"
+
+
+class Tables:
+    """Each list gets the next free column."""
+
+    def __init__(self, sheet: Worksheet) -> None:
+        self.sheet, self.columns = sheet, 0
+
+    def add(self, values: Sequence[Value]) -> str:
+        """Write a list, and return the reference to it."""
+        self.columns += 1
+        cells = [put(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
+        return f"{self.sheet.title}!" + absolute_coordinate(f"{cells[0].coordinate}:{cells[-1].coordinate}")
+
+    def add_levels(self, text: CardText, adjustment: Adjustment) -> tuple[str, str, str]:
+        """Return the drop-down list, a formula for the entry of the cell {0}, and the entries' effects."""
+        rule, choices = text.inputs.rule, text.list_choices(adjustment)
+        effects = rule.printed.effects[rule.adjustments.index(adjustment)]
+        named = dict(text.inputs.wording.of(adjustment.column).names)
+        listed: list[Value] = []
+        exact: dict[Value, float] = {}
+        for level, name, effect in choices:
+            # A printed name such as "2–5" is listed, since a spreadsheet would turn "2-5" into a date.
+            is_number = level_number(level) is not None and not named and adjustment.groups[0].levels
+            listed.append(level_number(level) if is_number else to_plain(name))
+            exact[listed[-1]] = effect
+        exact |= {level: effect for level, _, effect in choices}
+        entries = [(key, 0.0, 0.0, effect) for key, effect in exact.items()]
+        for low, high in _list_number_spans(adjustment):
+            if (group := adjustment.groups_of([plain((low + high) / 2)])[0]) >= 0:
+                entries.append((low if low == high else None, low, high, effects[group]))
+        keys, lows, highs, found = map(self.add, zip(*entries, strict=True))
+        # MATCH and COUNTIF would take "*" and "<2" as patterns.
+        is_key = f'({keys}<>"")*({keys}=IF(ISTEXT({{0}}),TRIM({{0}}),{{0}}))'
+        is_inside = f"ISNUMBER({{0}})*({lows}<{{0}})*({{0}}<{highs})"
+        entry = f'IF(TRIM({{0}})="",0,SUMPRODUCT(MAX(({is_key}+{is_inside}>0)*ROW({keys}))))'
+        return self.add(listed), entry, found
+
+
+def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:
+    """Yield each number at which the box can change, and each stretch between two of them."""
+    spans = [span for group in adjustment.groups for level in group.levels if (span := level_span(level))]
+    ends = [end for group in adjustment.groups for end in (group.low, group.high) if end is not None]
+    points = {0.0, *ends, *(end for span in spans for end in span if isfinite(end))}
+    # A band that was typed, and taken for a date, must not pass for a large number.
+    days = DAY_NUMBERS.start, DAY_NUMBERS.stop
+    may_be_date = any(low != high for low, high in spans) and max(points) < days[0]
+    points |= {*days} if may_be_date else set()
+    yield from ((point, point) for point in sorted(points))
+    yield from (
+        span for span in pairwise(sorted({-_FAR, *points, _FAR})) if not (may_be_date and span == days)
+    )

@@ -1,0 +1,193 @@
+"""xlsform.xlsx: a form for KoboToolbox and ODK, whose records `validate` reads as they are."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from markupsafe import Markup
+from openpyxl import Workbook
+from openpyxl.styles import Font
+
+from fieldcard.dataset.cases.export_names import name_question
+from fieldcard.errors import InputError
+from fieldcard.exports.card_text import CardText, to_plain
+from fieldcard.exports.formulas import XPATH, write_number
+from fieldcard.exports.xlsx_file import put, save
+from fieldcard.language.locales import name_language
+from fieldcard.rule.dose_chart import DoseChart
+
+Row = dict[str, str]
+_RESERVED = ("estimate", "meta")
+# What would start a reference, a link, an HTML tag or an entity. No escape for these works in every app.
+_SPLIT = re.compile(r"\$(?=\{)|\](?=\()|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=instance)(?=\s*\()")
+_JOINER = "\N{WORD JOINER}"  # invisible, and ignored when a record is read back
+_PLACE = Markup("\ufffc")  # where a label shows a value
+
+
+def write_export(texts: Sequence[CardText]) -> bytes:
+    rule, languages = texts[0].inputs.rule, [name_language(text.words.language.code) for text in texts]
+    forms = [_Form(text) for text in texts]
+    settings = {
+        "form_title": _keep_as_text(to_plain(texts[0].said["title"])),
+        "form_id": f"fieldcard-{rule.code}",
+        "version": rule.code,
+        "default_language": languages[0],
+        "clean_text_values": "no",  # which would change the quotes in a level's name
+    }
+    sheets = {
+        "survey": _join_languages([list(form.list_questions()) for form in forms], languages),
+        "choices": _join_languages([list(form.list_choices()) for form in forms], languages),
+        "settings": [settings],
+    }
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        headers = dict.fromkeys(header for row in rows for header in row) or ("list_name", "name", "label")
+        for column, header in enumerate(headers, 1):
+            cell = put(sheet, 1, column, header)
+            cell.font, sheet.column_dimensions[cell.column_letter].width = Font(bold=True), 28
+            for number, row in enumerate(rows, 2):
+                put(sheet, number, column, row.get(header))
+    return save(book)
+
+
+def _join_languages(versions: list[list[Row]], languages: list[str]) -> list[Row]:
+    """Make one row of each row's versions, with a column for each language's label, hint and message."""
+    return [
+        {
+            f"{key}::{language}" if key in ("label", "hint", "constraint_message") else key: value
+            for language, row in zip(languages, rows, strict=True)
+            for key, value in row.items()
+            if value
+        }
+        for rows in zip(*versions, strict=True)
+    ]
+
+
+def _keep_as_text(text: str) -> str:
+    return _SPLIT.sub(rf"\g<0>{_JOINER}", text)
+
+
+def _write(*lines: Markup) -> str:
+    """Write lines of text, which ODK must not take for Markdown."""
+    return "\n".join(re.sub(r"[\\*_#]", r"\\\g<0>", _keep_as_text(to_plain(line))) for line in lines if line)
+
+
+def _join_all(conditions: Iterable[str]) -> str:
+    return " and ".join(conditions)
+
+
+class _Form:
+    """The rows of the form in one language."""
+
+    def __init__(self, text: CardText) -> None:
+        self.text, self.rule, self.names, self.say = text, text.inputs.rule, text.inputs.names, text.words.say
+        self.questions = {column: name_question(column, unit) for column, unit in self.names.units.items()}
+        self.taken = [*_RESERVED, *(name.casefold() for name in self.questions.values())]
+        if clash := next(
+            (c for c, name in self.questions.items() if self.taken.count(name.casefold()) > 1), ""
+        ):
+            raise InputError(
+                f'A form cannot name a question for "{clash}", because "{self.questions[clash]}" is taken. '
+                "Rename that column, in the data and in the spec."
+            )
+
+    def _name(self, name: str) -> str:
+        """Name a row that the form adds, which gives way to the card's own columns."""
+        return self._name(name + "_") if name in self.taken else name
+
+    def _refer(self, name: str) -> str:
+        return f"${{{self._name(name)}}}"
+
+    def _calculate(self, name: str, formula: str) -> Row:
+        return {"type": "calculate", "name": self._name(name), "calculation": formula}
+
+    def _note(self, name: str, label: str, relevant: str = "") -> Row:
+        return {"type": "note", "name": self._name(name), "label": label, "relevant": relevant}
+
+    def _ask(self, kind: str, column: str, *hints: Markup) -> Row:
+        label = _write(self.names.heading(column))
+        return {"type": kind, "name": self.questions[column], "label": label, "hint": _write(*hints)}
+
+    def list_choices(self) -> Iterator[Row]:
+        for number, adjustment in enumerate(self.rule.adjustments, 1):
+            for level, name, effect in self.text.list_choices(adjustment):
+                row = {"list_name": f"levels_{number}", "name": level.replace("${", f"${_JOINER}{{")}
+                yield row | {"label": _write(name), "effect": write_number(effect).strip("()")}
+
+    def list_questions(self) -> Iterator[Row]:
+        text, rule = self.text, self.rule
+        yield self._note("card_limits", f"**{_write(text.said['title'])}**\n{_write(*text.list_limits())}")
+        yield {"type": "text", "name": self._name("tag"), "label": _write(self.say("form_tag"))}
+        for measure in rule.measures:
+            yield self._ask("decimal", measure.column, text.write_how(measure.column)) | {
+                "required": "yes",
+                "constraint": XPATH.write_range(measure, "."),
+                "constraint_message": _write(text.write_range(measure)),
+            }
+        for number, adjustment in enumerate(rule.adjustments, 1):
+            hints = text.write_how(adjustment.column), *text.list_guide(adjustment.column)
+            yield self._ask(f"select_one levels_{number}", adjustment.column, *hints) | {"required": "yes"}
+        # This comes before the estimate, which would otherwise sway what is written down.
+        actual = self._ask("decimal", rule.target.column, self.say("export_actual"))
+        above_zero = {"constraint": ". > 0", "constraint_message": _write(self.say("export_actual"))}
+        yield actual | above_zero if rule.target.positive else actual
+        yield from self._list_estimate_rows()
+        if rule.doses:
+            yield from self._list_dose_rows(rule.doses)
+        yield self._note("card_notes", _write(*text.list_notes()))
+
+    def _list_estimate_rows(self) -> Iterator[Row]:
+        rule, values = self.rule, {column: f"${{{name}}}" for column, name in self.questions.items()}
+        # A blank is neither inside a range nor outside it, so each test asks that the value be inside.
+        in_range = _join_all(XPATH.write_range(measure, values[measure.column]) for measure in rule.measures)
+        pairs = [XPATH.write_pair_limit(limit, values) for limit in rule.pair_limits]
+        for number, (pair, message) in enumerate(zip(pairs, self.text.list_pair_limits(), strict=True), 1):
+            yield self._note(f"pair_limit_{number}", _write(message), f"{in_range} and not({pair})")
+        ticked = [values[adjustment.column] for adjustment in rule.adjustments]
+        effects = [
+            f"number(instance('levels_{number}')/root/item[name = {value}]/effect)"
+            for number, value in enumerate(ticked, 1)
+        ]
+        is_valid = _join_all([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
+        yield self._calculate(
+            "uncut", XPATH.call("if", is_valid, XPATH.write_rule(rule, values, effects), "''")
+        )
+        uncut = self._refer("uncut")
+        estimate = XPATH.call("if", f"{uncut} != ''", XPATH.write_display(uncut), "''")
+        yield {"type": "calculate", "name": "estimate", "calculation": estimate}
+        answer = self._show(_write(self.names.value(rule.target.column, _PLACE)), "${estimate}")
+        label = f"**{answer}**\n{_write(self.text.said['not_for_use'])}"
+        yield self._note("estimate_note", label.strip(), "${estimate} != ''")
+
+    def _list_dose_rows(self, chart: DoseChart) -> Iterator[Row]:
+        doses, band, say = self.text.doses, self._refer("band"), self.say
+        assert doses
+        passed = " + ".join(f"if(${{estimate}} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
+        is_dosed = XPATH.call("between", "${estimate}", chart.edges[0], chart.spans[-1][1])
+        yield self._calculate("band", XPATH.call("if", is_dosed, passed, "''"))
+        yield self._note("no_band", _write(say("dose_outside")), f"${{estimate}} != '' and {band} = ''")
+        heading = f"**{_write(say('band'))} {band}**\n{_write(say('dose_strength'))}"
+        yield self._note("band_note", heading, f"{band} != ''")
+        for index, (drug, said) in enumerate(zip(chart.drugs, doses.drugs, strict=True)):
+            name, amounts = f"dose_{index + 1}", " ".join(map(write_number, drug.amounts))
+            has_dose = XPATH.call("between", band, 1, len(drug.amounts))
+            amount = f"number(selected-at('{amounts}', {band} - 1))"
+            yield self._calculate(name, XPATH.call("if", has_dose, amount, "''"))
+            lines = [said.strength, said.route]
+            if periods := self.text.list_withdrawals(index):
+                lines += [say("withdrawal"), *periods]
+            given = self._refer(name)
+            if drug.unit == "mL":
+                shown = _write(self.text.words.with_unit(_PLACE, "mL"))
+            else:
+                shown = _write(say("export_tablets", amount=_PLACE))
+            label = f"**{_write(said.name)}: {self._show(shown, given)}**\n{_write(*lines)}"
+            yield self._note(f"{name}_note", label, f"{given} != ''")
+            if len(drug.amounts) < len(chart.spans):
+                label = f"**{_write(said.name)}: {_write(say('dose_none'))}**"
+                yield self._note(f"no_{name}", label, f"{band} != '' and {given} = ''")
+
+    def _show(self, label: str, reference: str) -> str:
+        """Put a value that the form works out in its place in a label."""
+        return label.replace(_PLACE, to_plain(self.text.words.unmirrored(reference)))

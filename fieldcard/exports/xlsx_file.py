@@ -1,0 +1,38 @@
+"""Write workbooks in which text stays text, and whose bytes repeat."""
+
+from datetime import datetime
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.worksheet.worksheet import Worksheet
+from openpyxl.writer.excel import ExcelWriter
+
+from fieldcard.exports.registry import XLSX_MARK
+
+
+def clean(text: str) -> str:
+    """Remove the control characters that a workbook cannot hold."""
+    return ILLEGAL_CHARACTERS_RE.sub("", text)
+
+
+def put(sheet: Worksheet, row: int, column: int, value: str | float | None) -> Any:
+    """Fill a cell, and return it. Text that starts with "=" stays text, now and when it is edited."""
+    cell: Any = sheet.cell(row, column, (clean(value) or None) if isinstance(value, str) else value)
+    if isinstance(cell.value, str):
+        cell.data_type, cell.quotePrefix = "s", cell.value.startswith(tuple("=+-@"))
+    return cell
+
+
+def save(book: Workbook) -> bytes:
+    book.properties.creator = "fieldcard"
+    book.properties.created = book.properties.modified = datetime(1980, 1, 1)
+    # Workbook.save would stamp the time on the properties, and ZipFile stamps it on each part.
+    ExcelWriter(book, ZipFile(dated := BytesIO(), "w")).save()
+    with ZipFile(dated) as source, ZipFile(undated := BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(ZipInfo(name), source.read(name), ZIP_DEFLATED)
+        target.comment = XLSX_MARK
+    return undated.getvalue()

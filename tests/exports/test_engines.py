@@ -1,0 +1,200 @@
+"""Every form of rule gives `predict`'s estimate, band and doses in LibreOffice, JavaRosa and Chromium."""
+
+import csv
+import re
+from functools import cache
+from random import Random
+
+import numpy as np
+import pytest
+
+from fieldcard import api
+from tests.herd import DRUGS
+from tests.paper.random_cards import adjustment, card, fitted_card, random_card
+
+from .engines import fill_forms, recalculate
+
+WIDE = "[verify]\ntolerance = 25\n"
+ODD_LEVELS = {"<2": -1, "2-5": 0, "*": 2, "=1+1": 3, 'it’s "odd"': 4, "Осёл & <b>co</b>": 5}
+FINE_DOSE = """[[dose]]
+drug = "Fictazine"
+mg_per_kg = 2
+mg_per_ml = 20
+route = "By mouth"
+syringe_step = 0.1
+max_mg = 150
+approved_by = "Nobody"
+"""
+FORMULAS = {
+    # In binary, 1.1 × a − 0.3 × b can fall just short of a band's edge.
+    "edges": card("1.1 * a - 0.3 * b", [(40, 90), (10, 40)], more=adjustment("Kind", ODD_LEVELS) + FINE_DOSE),
+    "multiplied": card(
+        "a^2 * b / 10838",
+        [(60, 100), (50, 90)],
+        more='adjust = "multiply"\n' + adjustment("Age band", {"young": 0.9, "old": 1}) + DRUGS,
+    ),
+    "picks": card("200 + 9 * max(a, -2) + min(a, b, 3) + abs(b) - (a - 1)^2", [(-8, -1), (-5, 5)], more=WIDE),
+    "angles": card("50 + 9 * sin(a * pi / 180) + cos(b) + tan(b / 4) + 0.00001 * a^2", [(5, 80), (0, 3)]),
+    "negative": card(
+        "a - 40 * b^0.16", [(-30, 5), (1, 90)], unit="°C", more="[verify]\nwithin = 3\n"
+    ).replace('unit = "°C"', 'unit = "°C"\ntemperature = "reading"'),
+} | {f"seed-{seed}": random_card(seed, WIDE) for seed in (1, 7, 13, 19)}
+FITS = ("polynomial", "spline", "exponential", "power", "log-polynomial")
+CARDS = ["donkeys", "donkeys-dosing", *FORMULAS, *FITS]
+every_card = pytest.mark.parametrize("name", CARDS)
+
+
+@pytest.fixture(scope="module")
+def export(tmp_path_factory):
+    @cache
+    def run(name, kind):
+        folder = home / name
+        if not name.startswith("donkeys") and not folder.exists():
+            folder.mkdir()
+            text = FORMULAS.get(name) or fitted_card(
+                folder, lambda a: 30 + (a - 40) ** 2 / 60, [(60, 110)], f'form = "{name}"'
+            )
+            (folder / "card.toml").write_text(text, encoding="utf-8")
+        outcome = api.export(folder if folder.exists() else name, kind, out=home / "out", lang="en")
+        return next(path for path in outcome.written if path.suffix != ".json")
+
+    home = tmp_path_factory.mktemp("cards")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("FIELDCARD_DATA", raising=False)  # so that the donkeys' saved rules are used
+        patch.setattr("fieldcard.exports.workbook.ROWS", 100)
+        yield run
+
+
+@cache
+def make_herd(folder):
+    """Animals at random, on each side of each limit and band edge, and with each value blank."""
+    rule, random = api.read_rule(folder).rule(), Random(0)
+    boxes = {a.column: [group.sample for group in a.groups] for a in rule.adjustments}
+
+    def draw():
+        measures = {
+            m.column: m.low + m.step * random.randint(0, int((m.high - m.low) / m.step))
+            for m in rule.measures
+        }
+        return {c: round(x, 9) for c, x in measures.items()} | {c: random.choice(b) for c, b in boxes.items()}
+
+    pool = [draw() for _ in range(3000)]
+    estimates = predict(folder, pool).estimate
+    usual = pool[np.flatnonzero(np.isfinite(estimates))[0]]
+    herd = pool[:15] + [usual | {column: None} for column in usual]
+    herd += [usual | {column: level} for column, levels in boxes.items() for level in levels]
+    for m in rule.measures:
+        herd += [usual | {m.column: round(x, 9)} for x in (m.low - m.step, m.low, m.high, m.high + m.step)]
+    for limit in rule.pair_limits:
+        herd += [
+            usual | {limit.first: 110, limit.second: 110 - gap} for gap in (0, limit.low, limit.high, 41)
+        ]
+    edges = [*rule.doses.edges[:-1], rule.doses.spans[-1][1]] if rule.doses else []
+    for edge in edges[:: len(edges) // 12 + 1] + edges[-1:]:
+        for side in (estimates < edge, estimates >= edge):
+            herd.append(pool[np.argmin(np.where(side, np.abs(estimates - edge), np.inf))])
+    return herd
+
+
+def predict(folder, herd):
+    return api.predict(folder, {column: [animal[column] for animal in herd] for column in herd[0]})
+
+
+def check(folder, answers):
+    """Each answer is the estimate, the band and the doses, as text. A blank is no answer."""
+    found = predict(folder, make_herd(folder))
+    numbers = np.array([[float(text or "nan") for text in answer] for answer in answers])
+    assert np.isfinite(found.estimate).sum() > 10 and np.isnan(found.estimate).sum() > 2
+    # The calculator cuts every step to 8 digits, and an export only the last.
+    np.testing.assert_allclose(numbers[:, 0], found.estimate, rtol=2e-5)
+    if found.doses:
+        np.testing.assert_array_equal(numbers[:, 1:].T, [found.band, *found.doses.values()])
+    return found
+
+
+@pytest.fixture(scope="module")
+def workbooks(export, tmp_path_factory):
+    herds = {path: make_herd(path.parent) for path in (export(name, "workbook") for name in CARDS)}
+    ages = [1.9, 2, 5, 5.1, 30, -1, 46058, "2–5", " 2-5 ", "?", "7-9"]  # 46058 is 2-5, taken for a date
+    donkey = {"Girth": 116, "Length": 96, "BCS": 3}
+    typed = [donkey | {"Age": age} for age in ages] + [donkey | {"Girth": "116,5", "Age": 7}]
+    herds[export("donkeys", "workbook")] = [*herds[export("donkeys", "workbook")], *typed]
+    return recalculate(herds, tmp_path_factory.mktemp("workbooks"))
+
+
+@every_card
+def test_libreoffice(export, workbooks, name):
+    path = export(name, "workbook")
+    ((header, *rows), notes), rule = workbooks[path], api.read_rule(path.parent).rule()
+    drugs = [drug.name for drug in rule.doses.drugs] if rule.doses else []
+    rows, last = rows[: len(make_herd(path.parent))], rows[-1]
+    wanted = [header.index(column) for column in ["estimate", *["band"] * bool(drugs), *drugs]]
+    found = check(path.parent, [[row[index] for index in wanted] for row in rows])
+    assert header[1 : 1 + len(rule.measures)] == list(rule.ranges)
+    is_answered = np.isfinite([found.estimate, *found.doses.values()]).all(axis=0)
+    assert [row[-1] == "ok" for row in rows] == list(is_answered)
+    assert not last[-1] and not last[wanted[0]]
+    for drug in drugs:
+        total = next(row[1] for row in notes if row[0] == drug)
+        assert float(total) == pytest.approx(np.nansum(found.doses[drug]))
+    assert rule.code in str(notes)
+
+
+def test_a_workbook_takes_an_age_as_a_number_but_no_slip(export, workbooks):
+    path = export("donkeys", "workbook")
+    header, *rows = workbooks[path][0]
+    typed = [row[header.index("estimate")] for row in rows[len(make_herd(path.parent)) :][:12]]
+    assert typed == ["145", "148", "148", "151", "151", "", "", "148", "148", "", "", ""]
+
+
+@pytest.fixture(scope="module")
+def records(export, tmp_path_factory):
+    herds = {path: make_herd(path.parent) for path in (export(name, "xlsform") for name in CARDS)}
+    return fill_forms(herds, tmp_path_factory.mktemp("forms"))
+
+
+@every_card
+def test_javarosa(export, records, name):
+    path = export(name, "xlsform")
+    answers = [[v for k, v in r.items() if re.fullmatch(r"estimate|band|dose_\d", k)] for r in records[path]]
+    found = check(path.parent, answers)
+    for record, *doses in zip(records[path], *found.doses.values(), strict=True):
+        assert found.rule.code in record["screen"]
+        for drug, dose in zip(found.doses, doses, strict=True):
+            shown = re.search(rf"\*\*{drug}: ([\d.]+) (mL|tablet)", record["screen"])
+            assert float(shown[1]) == dose if shown else np.isnan(dose)
+
+
+@pytest.mark.parametrize("name", ["donkeys", "edges", "multiplied"])
+def test_a_forms_records_go_straight_into_validate(export, records, name, tmp_path):
+    path = export(name, "xlsform")
+    filled = [r | {"Weight": round(float(r["estimate"]) * 1.02, 1)} for r in records[path] if r["estimate"]]
+    filled = list({r["estimate"]: r for r in filled}.values())
+    with (tmp_path / "kobo.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, [*filled[0], "_uuid"], delimiter=";")
+        writer.writeheader()
+        writer.writerows([*filled, filled[0] | {"Weight": ""}])
+    score = api.validate(path.parent, tmp_path / "kobo.csv").score
+    assert score.within == score.rows == len(filled)
+
+
+ENTER = """(herd) => herd.map((animal) => {
+    document.querySelector("#next").click();
+    for (const input of document.querySelectorAll("input[name]")) {
+        if (input.type !== "radio") input.value = animal[input.name] ?? "";
+        else input.checked = input.value === animal[input.name];
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    return [...document.querySelectorAll("output, .amount")].map((each) => each.textContent);
+})"""
+
+
+@every_card
+def test_chromium(export, phone, name):
+    path, page = export(name, "phone"), phone.pages[0] if phone.pages else phone.new_page()
+    page.goto(path.as_uri())
+
+    def to_digits(amount):
+        return re.match(r"[-\d.]*", amount.replace("½", ".5"))[0]
+
+    check(path.parent, [list(map(to_digits, row)) for row in page.evaluate(ENTER, make_herd(path.parent))])
