@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from markupsafe import Markup
 from openpyxl import Workbook
@@ -35,6 +36,7 @@ class _Column:
     width: int = 12  # at 0 it is hidden
     number_format: str = "General"
     validation: DataValidation | None = None
+    side: Literal["left", "right"] = "right"  # as for numbers
 
 
 def write_export(texts: Sequence[CardText]) -> bytes:
@@ -70,10 +72,14 @@ def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
         if len(column.formula) > _LONGEST_FORMULA * 0.9:  # each row's number makes it longer
             raise InputError("This rule is too long for a spreadsheet's formula. Simplify it.")
         head, letter = put(sheet, 1, number, column.header), get_column_letter(number)
-        head.font, head.alignment = Font(name="Calibri", size=11, bold=True), Alignment(wrap_text=True)
+        head.font, head.alignment = (
+            Font(name="Calibri", size=11, bold=True),
+            Alignment(column.side, wrap_text=True, indent=int(column.side == "left")),
+        )
         head.fill = PatternFill("solid", fgColor="E1ECED")
         first = sheet.cell(2, number)
         first.number_format, first.border = column.number_format, Border(bottom=_LINE)
+        first.alignment = Alignment(column.side, indent=head.alignment.indent)
         if not column.formula:
             first.fill, first.protection = PatternFill("solid", fgColor="FFF9DB"), Protection(locked=False)
             first.border = Border(_LINE, _LINE, _LINE, _LINE)
@@ -92,7 +98,9 @@ class _HerdList:
 
     def __init__(self, text: CardText, tables: Tables, title: str) -> None:
         self.text, self.tables, self.title, self.rule = text, tables, title, text.inputs.rule
-        self.columns = [_Column(to_plain(text.words.say("form_tag")), width=16, number_format="@")]
+        self.columns = [
+            _Column(to_plain(text.words.say("form_tag")), width=16, number_format="@", side="left")
+        ]
         self.totals: list[tuple[str, Markup]] = []
         rule, names, say = self.rule, text.inputs.names, text.words.say
         cells: dict[str, str] = {}
@@ -128,7 +136,7 @@ class _HerdList:
         is_fine = self._add_doses(rule.doses, estimate) if rule.doses else '"ok"'
         messages = tables.add([to_plain(message) for _, message in checks])
         status = f'IF({is_empty},"",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
-        self.status = self._add(_Column("status", status, 48)).removesuffix(_ROW)
+        self.status = self._add(_Column("status", status, 48, side="left")).removesuffix(_ROW)
 
     def _add(self, column: _Column) -> str:
         """Add a column, and return the reference to its cell in a row."""
@@ -150,7 +158,7 @@ class _HerdList:
 
     def _add_unit(self, value: str, unit: Markup, *about: Markup) -> None:
         header = "\n".join(map(to_plain, filter(None, (self.text.said["not_for_use"], *about))))
-        self._add(_Column(header, f'IF(ISNUMBER({value}),{self._add_text(unit)},"")', 17))
+        self._add(_Column(header, f'IF(ISNUMBER({value}),{self._add_text(unit)},"")', 17, side="left"))
 
     def _add_text(self, words: Markup) -> str:
         return self.tables.add([to_plain(words) or " "]).partition(":")[0]

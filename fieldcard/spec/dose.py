@@ -16,7 +16,7 @@ from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
 AGREEMENT = 0.05  # a label rounds "1 mL per 13.3 kg" to 13 kg
 # More than these is usually a slip of unit, so it must be stated a second way.
 USUAL_PERCENT = 50
-USUAL_PER_KG = 1  # mL or tablets
+USUAL_PER_KG = {"mL": 10, "tablet": 1}  # an infusion can be a few mL; a slip of unit is a thousand times
 _STRENGTHS = ("percent", "mg_per_ml", "mg_per_tablet")
 Days = Annotated[Whole, Field(ge=0, le=999)] | Literal["never"]
 
@@ -147,7 +147,7 @@ class DoseSpec(Section):
                 f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
                 f"add mg_per_ml = {strength}.",
             )
-        if per_kg > USUAL_PER_KG and not (label and label.unit == self.unit):
+        if per_kg > USUAL_PER_KG[self.unit] and not (label and label.unit == self.unit):
             amount = f"{plain(significant(per_kg, 3))} {'tablets' if self.mg_per_tablet else 'mL'}"
             yield (
                 ("mg_per_kg" if self.mg_per_kg else "per_weight",),

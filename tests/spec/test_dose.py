@@ -88,7 +88,7 @@ def parse_one(**changes):
         ({"percent": 100}, "write mg_per_ml = 100. If it says 100%", {"mg_per_ml": 1000}),
         ({"percent": 60}, "means 600 mg/mL", {"drug": "Wormazole 60%"}),
         ({"percent": 1, "mg_per_kg": 200}, "20 mL for each kg", {"per_weight": "20 mL/kg"}),
-        ({"percent": 1, "mg_per_kg": 200, "per_weight": "200 mg/kg"}, "20 mL for each kg", {"percent": 20}),
+        ({"percent": 1, "mg_per_kg": 200, "per_weight": "200 mg/kg"}, "20 mL for each kg", {"percent": 5}),
         ({"mg_per_tablet": 2.5}, "3 tablets for each kg", {"mg_per_tablet": 2500}),
         ({"drug": "Wormazole 15 mg/kg"}, 'drug says "15 mg/kg", but .* 7.5 mg/kg', {"mg_per_kg": 15}),
         ({"route": "By mouth, 1 mL per 5 kg"}, 'route says "1 ml per 5 kg"', {"mg_per_kg": 20}),
