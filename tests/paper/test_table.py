@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pdfplumber
 import pytest
+from pypdf import PdfReader
+from pypdf.generic import IndirectObject
 
 from fieldcard import api
 
@@ -114,3 +116,21 @@ def test_a_wall_sheet_holds_the_whole_of_a_short_table(proof_of):
         lines = list_lines(word for word in list_words(pdf.pages[0]) if not word.drawn)
     pairs = {(a.text, b.text) for line in lines for a, b in pairwise(line) if b.bold and not a.bold}
     assert pairs >= {(str(girth), str(3 * girth - 190)) for girth in range(90, 135)}
+
+
+def test_a_screen_reader_hears_each_number_of_a_line_with_its_row_and_column(proof_of):
+    proof = proof_of(card("a^2 * b / 300", [(43, 95), (35, 80)], units=["in", "in"], unit="lb"))
+    _, tables = prove_table(proof, "a4")
+    heard = []
+
+    def listen(element):
+        parts = [kid.get_object() for kid in element.get("/K", ()) if isinstance(kid, IndirectObject)]
+        if element.get("/S") == "/TR" and "/Alt" in parts[-1]:
+            assert parts[0]["/ID"] in parts[-1]["/A"]["/Headers"]
+            heard.extend(pair.split(": ") for cell in parts[1:] for pair in cell["/Alt"].split("; "))
+        for part in parts:
+            listen(part)
+
+    listen(PdfReader(BytesIO(proof.pdf)).root_object["/StructTreeRoot"])
+    for (head, text), (place, cell) in zip(heard, tables.grid.items(), strict=True):
+        assert text == cell.text and tuple(map(number, head.split("–"))) in place

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from weasyprint.formatting_structure.boxes import BlockLevelBox, TableCellBox
+from weasyprint.formatting_structure.boxes import BlockBox, BlockLevelBox, TableCellBox
 
 from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, walk
 
@@ -46,8 +46,11 @@ def share_spare_height(
 
 def _free_height(row: LayoutBox, cell: LayoutBox) -> float:
     """Return how much shorter than its row a cell's content is, in mm."""
-    top = cell.children[0].position_y
-    return max(0.0, float(row.height - (_content_bottom(cell) - top)) / MM - SAFETY)
+    # The margin of a last child can hang out of its parent, and the cell must hold that too.
+    bottom, box = _content_bottom(cell), cell
+    while box.children and isinstance(box := box.children[-1], BlockBox) and box.is_in_normal_flow():
+        bottom = max(bottom, _content_bottom(box))
+    return max(0.0, float(row.height - (bottom - cell.content_box_y())) / MM - SAFETY)
 
 
 def _content_bottom(box: LayoutBox) -> float:

@@ -1,6 +1,7 @@
 """What a page may load: files in the card's folder and the package, and nothing over the network."""
 
 import posixpath
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from fieldcard.render.assets import MAX_BYTES
 # Pages see the card's folder under this name, so that its real path never shapes the PDF's bytes.
 _BASE = "/card/folder/"
 BASE_URL = f"file://{_BASE}"
+_DRAWING = re.compile(r'(?<=<img )([^<>]*?\bsrc=")(data:image/svg\+xml;base64,[^"]*)')
 _TYPES = {".svg": "image/svg+xml", ".css": "text/css"}
 
 
@@ -27,8 +29,20 @@ class Fetcher(URLFetcher):  # type: ignore[misc]
         self.folder, self.readable = folder, (folder, TEMPLATES, CARDS)
         self.refused: list[str] = []
         self.reads: Fingerprints = {}
+        self._drawings: dict[str, str] = {}
+
+    def hold_drawings(self, html: str) -> str:
+        """Give each embedded drawing a short address, since HTML is parsed one character at a time."""
+
+        def hold(match: re.Match[str]) -> str:
+            address = f"drawing:{fingerprint_content('', match[2].encode())}"
+            self._drawings[address] = match[2]
+            return match[1] + address
+
+        return _DRAWING.sub(hold, html)
 
     def fetch(self, url: str, headers: Any = None) -> Any:
+        url = self._drawings.get(url, url)
         parts = urlsplit(url)
         if parts.scheme == "data":
             response = DataHandler().data_open(Request(url))

@@ -1,7 +1,9 @@
 """Print a document with WeasyPrint, and refuse it if its pages are not sound."""
 
+import gc
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,6 +13,8 @@ from typing import Any, NamedTuple
 import pydyf
 from fontTools.ttLib import TTFont
 from weasyprint import CSS, HTML
+from weasyprint.formatting_structure.boxes import TableCellBox
+from weasyprint.html import UA
 from weasyprint.text.ffi import fontconfig
 from weasyprint.text.fonts import FontConfiguration
 
@@ -20,10 +24,12 @@ from fieldcard.render.assets import SYSTEM_FONTS, stylesheet
 from fieldcard.render.document import Document
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
+from fieldcard.render.pdf.layout_boxes import walk
 from fieldcard.render.pdf.page_checks import find_page_faults
 from fieldcard.render.pdf.system_libraries import advise_font
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
+_UNUSED_DEFAULTS = re.compile(r"^(?:::|@counter-style|:is\((?:input|colgroup)|input|select).*", re.MULTILINE)
 _FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 
 
@@ -48,21 +54,35 @@ def _style(text: str) -> Any:
     return CSS(string=text)
 
 
+class _ShippedHtml(HTML):  # type: ignore[misc]
+    """A page from the shipped templates, which have no footnotes, form fields or list markers.
+
+    The default styles for those would make six unused styles for every element.
+    """
+
+    def _ua_stylesheets(self, forms: bool = False) -> list[Any]:
+        return [_style(_UNUSED_DEFAULTS.sub("", UA))]
+
+
 def warm_up(*, fonts: bool) -> None:
     _style(stylesheet())
+    sample = _ShippedHtml(string=f'<p style="font-family:{",".join(SYSTEM_FONTS)}">1 − <b>2 −</b></p>')
+    sample._ua_stylesheets()
     if fonts:
-        sample = HTML(string=f'<p style="font-family:{",".join(SYSTEM_FONTS)}">1 − <b>2 −</b></p>')
         sample.render(font_config=_fonts(SYSTEM_FONTS, os.getpid())).write_pdf(pdf_tags=True)
 
 
 def print_document(document: Document) -> Printed:
     """Print the first layout that has no fault."""
-    fetcher = Fetcher(document.assets.folder)
+    fetcher, was_collecting = Fetcher(document.assets.folder), gc.isenabled()
+    gc.disable()  # a layout's boxes live until it is printed, so searching them for garbage is wasted time
     try:
         return _print(document, fetcher)
     except InputError as error:
         raise PageError(str(error), tuple(fetcher.reads)) from None
     finally:
+        if was_collecting:
+            gc.enable()
         # WeasyPrint never fetches a font twice, so the next page would miss a change to its file.
         if not all(name.lower().endswith(_NOT_FONTS) for name in fetcher.reads):
             _fonts.cache_clear()
@@ -113,13 +133,18 @@ def _find_place(document: Document, link: str) -> str:
 
 def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
     """Yield each way to lay the document out, best first: the pages allowed, the HTML, and the result."""
+    options = {"stylesheets": [_style(stylesheet())], "pdf_tags": True, "cache": {}}  # of pictures
 
     def lay_out(html: str) -> tuple[Any, Any]:
-        source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
-        fonts = _fonts(document.assets.fonts, os.getpid())
-        return source, source.render(font_config=fonts, stylesheets=[_style(stylesheet())], pdf_tags=True)
+        if document.assets.templates:
+            source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
+        else:
+            source = _ShippedHtml(string=fetcher.hold_drawings(html), base_url=BASE_URL, url_fetcher=fetcher)
+        return source, source.render(font_config=_fonts(document.assets.fonts, os.getpid()), **options)
 
-    for layout in document.layouts:
+    for number, layout in enumerate(document.layouts):
+        if number > 1:
+            gc.collect(0)  # or a long document would hold every layout that failed
         source, laid = lay_out(document.html(layout))
         if layout.elastic and len(laid.pages) <= layout.most_pages:
             # A part that grows can make a title wrap, so the second try holds a little back.
@@ -141,6 +166,15 @@ def _finish(document: Any, pdf: Any) -> None:
     # A printer that shrinks the page to fit would make a tape wrong.
     pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
     _undate_fonts(pdf)
+    _label_cells(document)
+
+
+def _label_cells(document: Any) -> None:
+    """Give screen readers each table cell's `aria-label`, which WeasyPrint passes over."""
+    for page in _boxes(document):
+        for box, _ in walk(page):
+            if isinstance(box, TableCellBox) and (label := box.element.get("aria-label")):
+                box.mark["Alt"] = pydyf.String(label)
 
 
 def _undate_fonts(pdf: Any) -> None:

@@ -1,5 +1,6 @@
 """Run jobs on several cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -41,5 +42,6 @@ def _end_with_parent() -> None:
             parent.join()
         os._exit(1)
 
+    gc.freeze()  # searching the parent's objects for garbage would copy their memory
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
