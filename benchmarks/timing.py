@@ -49,3 +49,31 @@ def in_turn(commands: Sequence[Command], folder: Path, runs: int) -> list[Timing
     return [
         Timing(statistics.median(times), peak / 1000) for *times, peak in zip(*rounds, peaks, strict=True)
     ]
+
+
+def time_watch(arguments: Command, spec: Path, words: str, card: Path, runs: int) -> tuple[float, float]:
+    """Change these words of a watched spec. Return the seconds until the card is new, and until all is."""
+    text, times = spec.read_text(encoding="utf-8"), []
+    assert words in text
+    command = [FIELDCARD, "build", spec, *arguments, "--watch"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as watcher:
+        assert watcher.stderr
+        builds = (line for line in watcher.stderr if "Watching" in line)
+        try:
+            next(builds)
+            for run in range(runs):
+                time.sleep(0.5)
+                old, started = card.read_bytes(), time.perf_counter()
+                spec.write_text(text.replace(words, f"{words} {run}"), encoding="utf-8")
+                while card.read_bytes() == old:
+                    if time.perf_counter() > started + 60:
+                        raise SystemExit(f"{command} printed no new card.")
+                    time.sleep(0.005)
+                shown = time.perf_counter() - started
+                next(builds)
+                times.append((shown, time.perf_counter() - started))
+        finally:
+            watcher.terminate()
+            spec.write_text(text, encoding="utf-8")
+    first, whole = map(statistics.median, zip(*times, strict=True))
+    return first, whole

@@ -4,7 +4,7 @@ import os
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,9 @@ from fieldcard.cli.terminal import show, show_progress
 from fieldcard.workflows.build.options import CHOICES, Options, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import build_on_change, run
+
+if TYPE_CHECKING:
+    from fieldcard.workflows.build.watching import Watch
 
 _CHOICES = {name: click.Choice(values, case_sensitive=False) for name, values in CHOICES.items()}
 
@@ -61,15 +64,15 @@ _REBUILDING = (
 def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = False, **chosen: Any) -> None:
     options = Options(**chosen)
 
-    def run_once() -> list[Outcome]:
+    def run_once(watcher: "Watch | None" = None) -> list[Outcome]:
         started = time.perf_counter()
-        outcomes = run(stage, cards, options, show_progress)
+        outcomes = run(stage, cards, options, show_progress, watcher)
         show(outcomes, time.perf_counter() - started, as_json=as_json)
         return outcomes
 
     if not watch:
         raise SystemExit(max(outcome.error.exit_code if outcome.error else 0 for outcome in run_once()))
-    for _ in build_on_change(run_once):
+    for _ in build_on_change(run_once, options):
         click.echo("Watching for changes. Press Ctrl+C to stop.", err=True)
 
 

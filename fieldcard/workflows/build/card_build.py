@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from fieldcard.workflows.build.output.last_build import LastBuild
 from fieldcard.workflows.build.output.manifest import PrintSettings, Product, make_product, read_manifest
 from fieldcard.workflows.build.output.publish import lock_folder, publish
 from fieldcard.workflows.build.print_tasks import PrintTask, plan_pages, warm_up
+from fieldcard.workflows.build.watching import Watch
 from fieldcard.workflows.build.workers import Submit, start_workers
 
 REPORT = "report.pdf"
@@ -42,7 +43,13 @@ FAILED = "failed"  # the folder for a failed verification's files, when good car
 
 
 def build_cards(
-    stage: Stage, cards: list[tuple[Outcome, LastBuild]], options: Options, track: Progress, *, named: bool
+    stage: Stage,
+    cards: list[tuple[Outcome, LastBuild]],
+    options: Options,
+    track: Progress,
+    watch: Watch | None,
+    *,
+    named: bool,
 ) -> None:
     """Fill in each outcome. A bundled card that the user did not name is passed over if it lacks its data."""
     builds, planned = [], []
@@ -56,27 +63,28 @@ def build_cards(
                 outcome.passed_over, outcome.notes = True, ["Passed over: no data here."]
     prints = stage not in ("fit", "export") and not options.check
     workers = min(options.workers, len(builds)) if options.workers > 1 and len(builds) + prints > 1 else 0
+    workers = 0 if watch else workers
     with start_workers(workers) as submit:
         data = _load_ahead(builds[0].spec, options, submit) if workers == 1 and stage == "build" else None
-        fitted = {
-            build: submit(
-                partial(stages.run_stage, build.stage, options, data, build.spec, build.rule_folder)
-            )
-            for build in builds
-        }
-        if workers and prints:
-            warm_up(options, len(builds))
+        jobs = {b: partial(stages.run_stage, b.stage, options, data, b.spec, b.rule_folder) for b in builds}
+        fitted = {build: watch.fit(build.spec, job) if watch else submit(job) for build, job in jobs.items()}
+        if workers and prints:  # these load while the fit runs on another core
+            alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2
+            warm_up(options, fonts=alone and "all" not in options.lang)
         for build in track(builds, "Verifying"):
             with build.outcome.catch_error():
                 build.plan(fitted[build]())
                 planned.append(build)
     pdfs = [(build, path) for build in planned for path in build.tasks]
     slowest_first = sorted(pdfs, key=lambda pdf: -SLOWNESS.get(pdf[0].tasks[pdf[1]].settings.kind, 0))
+    ahead = [pdf for pdf in pdfs if watch and pdf[1].endswith("/card.pdf")][:1]
     workers = min(options.workers, len(pdfs))
-    with start_workers(workers if workers > 1 else 0) as submit:
-        printed = {(build, path): submit(build.make_job(path)) for build, path in slowest_first}
-        for build, path in track(pdfs, "Printing"):
+    with nullcontext(watch.submit) if watch else start_workers(workers if workers > 1 else 0) as submit:
+        printed = {pdf: submit(pdf[0].make_job(pdf[1])) for pdf in dict.fromkeys(ahead + slowest_first)}
+        for build, path in track(list(dict.fromkeys(ahead + pdfs)), "Printing"):
             build.collect(path, printed[build, path])
+            if watch and pdfs[1:] and (build, path) in ahead:
+                build.send_ahead(path, watch)
     for build in planned:
         with build.outcome.catch_error():
             build.finish()
@@ -191,6 +199,11 @@ class CardBuild:
                 self.print_error = self.print_error or outcome.error or error
             else:
                 outcome.notes.append(f"{path} is out of date, and cannot be printed again. {error}")
+
+    def send_ahead(self, path: str, watch: Watch) -> None:
+        """Let a watcher show a new PDF at once, in place of one that nobody has changed."""
+        if path in self.intact and path in self.products and (pdf := self.products[path].contents.get(path)):
+            watch.replace_ahead(self.spec, self.outcome, self.folder, path, pdf)
 
     def finish(self) -> None:
         """Publish the products, or for a check, compare them with the folder."""

@@ -51,15 +51,13 @@ class PrintTask(NamedTuple):
         return Product(ManifestEntry(source, marks, self.settings, reads), files, pages)
 
 
-def warm_up(options: Options, cards: int) -> None:
-    """Load what printing needs, while the fit runs on another core."""
-    # Pango may start threads when it loads fonts, so they are loaded early only where no fork will follow.
-    alone = cards == len(options.only) == 1 and len(options.lang) < 2 and "all" not in options.lang
+def warm_up(options: Options, *, fonts: bool) -> None:
+    """Load what printing needs. Pango may start threads when it loads fonts, so no fork may follow that."""
     with suppress(InputError):  # printing will say so, if there turns out to be anything to print
         load_weasyprint()
         from fieldcard.render.pdf import printing
 
-        printing.warm_up(fonts=alone)
+        printing.warm_up(fonts=fonts)
     environment = load_shipped_environment()
     for name in environment.list_templates(["html"]):
         if name.startswith(("parts/", "base.", "macros.", *(options.only or ONLY))):

@@ -1,8 +1,9 @@
 """Start a stage for some cards. A build that has nothing to do ends here, before anything slow is loaded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
@@ -10,34 +11,47 @@ from fieldcard.workflows.build.options import Options, Progress, Stage
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.output.last_build import LastBuild, describe_installation
 
+if TYPE_CHECKING:
+    from fieldcard.workflows.build.watching import Watch
+
+QUIET = 20  # ms without a change, after which a save is taken to be over
 LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
 
 def run(
-    stage: Stage, cards: Sequence[str | Path], options: Options, track: Progress = lambda jobs, _: jobs
+    stage: Stage,
+    cards: Sequence[str | Path],
+    options: Options,
+    track: Progress = lambda jobs, _: jobs,
+    watch: "Watch | None" = None,
 ) -> list[Outcome]:
     """Return one outcome for each card. A card that fails has its error there, and stops no other."""
     names = cards or ([SPEC_NAME] if Path(SPEC_NAME).is_file() else list_bundled_cards())
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(names)]
     installation, pending = describe_installation(), []
+    # A watcher's first build fits even an unchanged card, to have the fit at hand for the first save.
+    may_skip = stage == "build" and (not watch or watch.has_built)
     for outcome in outcomes:
         with outcome.catch_error():
             last = LastBuild(find_spec(outcome.card), options, installation)
-            if not (stage == "build" and last.restore(outcome)):
+            if not (may_skip and last.restore(outcome)):
                 outcome.inputs = fingerprint_files([last.spec_path.absolute()])
                 pending.append((outcome, last))
     if pending:
         from fieldcard.workflows.build.card_build import build_cards
 
-        build_cards(stage, pending, options, track, named=bool(cards))
+        with watch.building() if watch else nullcontext():
+            build_cards(stage, pending, options, track, watch, named=bool(cards))
     return outcomes
 
 
-def build_on_change(build: Callable[[], list[Outcome]]) -> Iterator[None]:
+def build_on_change(build: Callable[["Watch"], list[Outcome]], options: Options) -> Iterator[None]:
     """Build now, and whenever an input is saved or an output is damaged. Yield after each build."""
-    with suppress(KeyboardInterrupt):
+    from fieldcard.workflows.build.watching import start_watch
+
+    with suppress(KeyboardInterrupt), start_watch(options) as watch:
         while True:
-            outcomes = build()
+            outcomes = build(watch)
             if not (seen := {path: mark for each in outcomes for path, mark in each.inputs.items()}):
                 raise SystemExit(2)  # no spec was found, which the build has said
             seen |= fingerprint_files(each.folder for each in outcomes if each.folder)
@@ -51,4 +65,8 @@ def _wait_for_a_save(paths: Iterable[str]) -> None:
     import watchfiles
 
     folders = {each for path in map(Path, paths) for each in (path, path.parent) if each.is_dir()}
-    next(watchfiles.watch(*folders, recursive=False, rust_timeout=LONGEST_WAIT, yield_on_timeout=True))
+    next(
+        watchfiles.watch(
+            *folders, recursive=False, step=QUIET, rust_timeout=LONGEST_WAIT, yield_on_timeout=True
+        )
+    )

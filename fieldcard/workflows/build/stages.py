@@ -108,6 +108,13 @@ def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard
     return _complete(spec, saved, replace(verification, systems=results))._replace(notes=(note,))
 
 
+def reword(spec: Spec, fitted: FittedCard) -> FittedCard:
+    """Give a verified card the spec's words as they are now."""
+    assert fitted.verification
+    saved, verification, *_ = _complete(spec, fitted.saved, fitted.verification)
+    return fitted._replace(saved=saved, verification=verification)
+
+
 def has_saved_rule(spec: Spec) -> bool:
     """Say whether the card was handed on with its rule, so that it can be printed without its data."""
     is_saved = all((spec.folder / name).is_file() for name in (RULE, VERIFICATION))

@@ -1,0 +1,92 @@
+"""What `--watch` keeps from one build to the next, so that a change of words shows at once."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fieldcard.dataset.locate import list_data_paths
+from fieldcard.errors import InputError
+from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
+from fieldcard.spec import Spec
+from fieldcard.spec.card import CardSpec
+from fieldcard.workflows.atomic_write import write_atomically
+from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.build.output.manifest import read_manifest
+from fieldcard.workflows.build.print_tasks import warm_up
+from fieldcard.workflows.build.workers import Submit, start_workers
+
+# The settings that have no say in a fit or in its verification.
+_WORDS: dict[str, Any] = {
+    "title": True,
+    "card": CardSpec.model_fields.keys() - {"units", "both_units"},
+    "measure": {"__all__": {"how"}},
+    "adjust": {"__all__": {"how"}},
+}
+
+
+class Watch:
+    """Workers that stay loaded, and each card's last fit."""
+
+    def __init__(self, options: Options, submit: Submit) -> None:
+        self.options, self.submit = options, submit
+        self.has_built = False
+        self._fits: dict[Path, tuple[object, stages.FittedCard]] = {}
+        self._reworded: set[Path] = set()  # the specs whose words alone have changed, in this build
+        self._replaced: list[tuple[Outcome, Path, str, bytes]] = []  # with the bytes that the file had
+
+    def fit(self, spec: Spec, job: Callable[[], stages.FittedCard]) -> Callable[[], stages.FittedCard]:
+        """Start a card's fit and verification, unless only its words have changed since they passed."""
+        options = self.options
+        if options.force or spec.model.recalibrate or not stages.can_verify(spec, options):
+            return self.submit(job)
+        data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
+        basis = spec.model_dump_json(exclude=_WORDS), fingerprint_files(data)
+        if (last := self._fits.get(spec.path)) and last[0] == basis:
+            self._reworded.add(spec.path)
+            return lambda: stages.reword(spec, last[1])
+        result = self.submit(job)
+
+        def remember() -> stages.FittedCard:
+            fitted: stages.FittedCard = result()
+            names_a_line = any(spec.path.name in note for note in fitted.notes)  # which could move
+            is_settled = fingerprint_files(data) == basis[1]
+            if fitted.verification and fitted.verification.passed and is_settled and not names_a_line:
+                self._fits[spec.path] = basis, fitted
+            return fitted
+
+        return remember
+
+    def replace_ahead(self, spec: Spec, outcome: Outcome, folder: Path, name: str, pdf: bytes) -> None:
+        """Replace a PDF before the rest of its folder, if no number on it differs from theirs."""
+        if spec.path in self._reworded:
+            with suppress(InputError, OSError):  # publishing the folder will meet it again
+                self._replaced.append((outcome, folder, name, (folder / name).read_bytes()))
+                write_atomically(folder / name, pdf)
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Put back each PDF that went ahead of a folder that was then not published."""
+        try:
+            yield
+        finally:
+            for outcome, folder, name, old in self._replaced:
+                with suppress(InputError, OSError):
+                    entry = read_manifest(folder).entries.get(name)
+                    if entry and not are_unchanged(entry.files, folder):
+                        write_atomically(folder / name, old)
+                    elif (folder / name).read_bytes() != old:
+                        outcome.written.append(folder / name)
+            self.has_built, self._reworded, self._replaced = True, set(), []
+
+
+@contextmanager
+def start_watch(options: Options) -> Iterator[Watch]:
+    warm_up(options, fonts=False)
+    with start_workers(options.workers if options.workers > 1 else 0) as submit:
+        for _ in range(options.workers):
+            submit(partial(warm_up, options, fonts=True))
+        yield Watch(options, submit)

@@ -1,0 +1,47 @@
+"""What a watcher keeps between builds must never show in the files."""
+
+import pytest
+
+from fieldcard.errors import InputError
+from fieldcard.workflows.build import print_tasks, stages
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.build.run import run
+from fieldcard.workflows.build.watching import start_watch
+from tests.herd import edit, snapshot, text, write_card
+
+
+def test_new_words_need_no_fit_and_give_the_files_of_a_fresh_build(tmp_path, monkeypatch):
+    card = write_card(tmp_path, '[card]\ncautions = ["Kids"]\n')
+    options, folder = Options(tmp_path / "out", only=("card", "nomogram")), tmp_path / "out/goats"
+    fits, real_fit, real_make, seen = [], stages.run_stage, print_tasks.build_document, []
+    monkeypatch.setattr(stages, "run_stage", lambda *given: fits.append(1) or real_fit(*given))
+
+    def fail_on_the_nomogram(job):
+        if job.kind == "nomogram":
+            seen.append(text(folder / "en/card.pdf"))
+            raise InputError("No room.")
+        return real_make(job)
+
+    with start_watch(options) as watch:
+
+        def build():
+            return run("build", [card], options, watch=watch)[0]
+
+        build()
+        before = snapshot(folder)
+        edit(card / "card.toml", "Kids", "Sick goats")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(print_tasks, "build_document", fail_on_the_nomogram)
+            assert build().error
+        assert "Sick goats" in seen[0] and snapshot(folder) == before
+        assert folder / "en/card.pdf" in build().written and len(fits) == 1
+        run("build", [card], Options(tmp_path / "fresh", only=options.only))
+        assert snapshot(folder) == snapshot(tmp_path / "fresh/goats")
+
+        fits.clear()
+        data = card / "goats.csv"
+        data.write_text("\n".join(data.read_text().splitlines()[:-1]))
+        build()
+        edit(card / "card.toml", "[card]", "[card]\nboth_units = true")
+        build()
+        assert len(fits) == 2
