@@ -1,9 +1,10 @@
 """Read a data file, however it was saved, or a DataFrame into a Table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.delimited import check_words, decode, find_delimiter, read_cells
 from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
+from fieldcard.dataset.reading.packed_cells import PackedCells, factorize_packed
 from fieldcard.dataset.reading.size_limits import MOST_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Column, Table, cell_text, to_cell
+from fieldcard.dataset.reading.table import Cell, Column, Table, cell_text, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
@@ -45,10 +47,11 @@ def read_table(
         return replace(table, decimal=decimal, sheet=title, unit_notes=notes)
     text, encodings = decode(content, name, encoding)
     delimiter = find_delimiter(text, name, wanted)
-    grid, lengths = read_cells(text, name, delimiter)
+    (grid, lengths), has_quotes = read_cells(text, name, delimiter), '"' in text
+    del content, text  # they can be large
     table = _build_table(name, grid, wanted, lengths=lengths)
     table = replace(table, decimal=decimal, points_may_group=delimiter != ",", encodings=encodings)
-    if '"' in text:
+    if has_quotes:
         _check_quotes(table, delimiter)
     check_words(table, wanted)
     return table
@@ -104,6 +107,7 @@ def _build_table(
     """Find the header among the cells. The rows of a CSV file have lengths; a DataFrame's have numbers."""
     lengths = np.full(len(grid), grid.shape[1]) if lengths is None else lengths
     top = [row[:length] for row, length in zip(grid[:TOP_ROWS].to_numpy().tolist(), lengths, strict=False)]
+    top = [[cell.decode() if isinstance(cell, bytes) else cell for cell in row] for row in top]
     if not any(cell_text(cell) for row in top for cell in row):
         raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
     first = find_header_row(top, wanted)
@@ -111,9 +115,9 @@ def _build_table(
     units, start = find_units(top, first, end)
     columns = []
     for index, (_, cells) in enumerate(grid[start:].items()):
-        codes, distinct = pd.factorize(cells.to_numpy())
+        codes, distinct = _factorize(cells.to_numpy())
         header = cell_text(headers[index]) if index < len(headers) else ""
-        columns.append(Column(header, distinct.tolist(), codes, units.get(index, "")))
+        columns.append(Column(header, distinct, codes, units.get(index, "")))
     filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
     count = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)
@@ -131,10 +135,17 @@ def _build_table(
     )
 
 
+def _factorize(cells: NDArray[Any]) -> tuple[Ints, Sequence[Cell]]:
+    if cells.dtype.kind == "S":
+        return factorize_packed(cells)
+    codes, distinct = pd.factorize(cells)
+    return codes, distinct.tolist()
+
+
 def _check_quotes(table: Table, delimiter: str) -> None:
     """Stop on a quote that swallows the rows after it, since they would not be missed."""
     least = max(len(table.columns) - 1, 1)
-    for column in table.columns:
+    for column in (each for each in table.columns if not isinstance(each.cells, PackedCells)):
         swallowed = column.where(
             "\n" in text and text.partition("\n")[2].count(delimiter) >= least and any(map(str.isdigit, text))
             for text in map(str, column.cells)

@@ -18,6 +18,8 @@ from fieldcard.rule import Ints
 
 DELIMITERS = "\t;|,"  # on a tie the comma loses, since it may be a decimal mark
 _SAMPLE = 200_000  # characters
+_LEAST_PACKED = 1_000_000  # bytes in a file
+_LONGEST_PACKED = 100  # bytes in a cell
 # What spreadsheets save in.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", *(f"cp{page}" for page in range(1250, 1259))]
 _CURE = 'give --encoding {0}, or in a spec, under [data], write: encoding = "{0}"'
@@ -40,10 +42,16 @@ def find_delimiter(text: str, name: str, wanted: Collection[str]) -> str:
 
 
 def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints]:
-    """Return every row as text, with the short ones padded, and the number of cells that each had."""
+    """Return every row as text, with the short ones padded, and the number of cells that each had.
+
+    The cells of a long, regular file are bytes of UTF-8.
+    """
     content = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
     # pandas must be told the widest row, and it cannot tell a blank line from a row of empty cells.
-    lengths = np.fromiter(map(len, _read_rows(content, name, delimiter)), np.intp)
+    if sizes := _measure_cells(content, delimiter) if len(content) >= _LEAST_PACKED else None:
+        lengths = np.full(content.count(b"\n") + (not content.endswith(b"\n")), len(sizes))
+    else:
+        lengths = np.fromiter(map(len, _read_rows(content, name, delimiter)), np.intp)
     width = int(lengths.max(initial=1))
     check_shape(name, len(lengths), width)
     try:
@@ -51,7 +59,7 @@ def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints
             io.BytesIO(content),
             sep=delimiter,
             names=range(width),
-            dtype=object,
+            dtype={index: f"S{size}" for index, size in enumerate(sizes)} if sizes else object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -61,6 +69,22 @@ def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints
             f'{name}, row {len(lengths)}: a quote (") opens here, and is never closed. Close it or remove it.'
         ) from None
     return cells, lengths
+
+
+def _measure_cells(content: bytes, delimiter: str) -> list[int]:
+    """Return the most bytes in a cell of each column, if all rows have as many cells and none is long."""
+    data = np.frombuffer(content if content.endswith(b"\n") else content + b"\n", np.uint8)
+    ends = np.flatnonzero((data == ord(delimiter)) | (data == ord("\n")))
+    ends_row = data[ends] == ord("\n")
+    width = int(ends_row.argmax()) + 1
+    if width < 2 or len(ends) != width * ends_row.sum() or not ends_row[width - 1 :: width].all():
+        return []
+    # After an odd number of quotes, a delimiter could be part of a cell.
+    if b'"' in content and (np.searchsorted(np.flatnonzero(data == ord('"')), ends) % 2).any():
+        return []
+    sizes = np.diff(ends, prepend=-1).reshape(-1, width).max(axis=0)
+    is_compact = sizes.max() <= _LONGEST_PACKED and sizes.sum() * len(ends) // width < 4 * len(content)
+    return sizes.tolist() if is_compact else []
 
 
 def _read_rows(content: bytes, name: str, delimiter: str) -> Iterator[list[str]]:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 from math import isnan, nan
 
 import numpy as np
 
+from fieldcard.dataset.reading.packed_cells import PackedCells
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
 from fieldcard.errors import Problem
 from fieldcard.rule import Floats
@@ -22,7 +23,8 @@ _MISSING_LEVEL = re.compile(f"{_MISSING}|{_SPREADSHEET_ERROR}")
 # Among numbers these mean "not recorded". Among words they may be real levels.
 _MISSING_NUMBER = re.compile(f"{_MISSING_LEVEL.pattern}|none|nil|unknown|unk|nd|nr")
 _SIGNS = str.maketrans("−–’٫٬", "--'.'")
-_SIMPLE = re.compile(r"-?[0-9]+(?:\.(?![0-9]{3}$)[0-9]+)?")  # nearly every cell, so it is tried first
+# Nearly every cell is one of these, so they are tried first. The first group could be read two ways.
+_SIMPLE = re.compile(r"-?(?:([1-9][0-9]{0,2}\.[0-9]{3})|([0-9]+(?:\.[0-9]+)?))")
 _PLAIN = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([., '])(?:\d{2,3}\1)*\d{3})(?:(?!\1)([.,])\d+)?")
@@ -68,28 +70,48 @@ def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
 
 def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
     """Read a column as numbers. A cell may repeat the column's own unit, as in "116 cm"."""
-    simple = np.fromiter(map(bool, map(_SIMPLE.fullmatch, map(str, column.cells))), bool)
-    values = np.empty(len(simple))
-    values[simple] = np.fromiter(map(float, compress(column.cells, simple.tolist())), np.float64)
-    others = list(compress(column.cells, (~simple).tolist()))
-    values[~simple] = [parse_number(cell, None, unit) for cell in others]
+    cells = column.cells
+    values, simple, grouped = _read_simple(cells)
+    others = {index: cells[index] for index in np.flatnonzero(~simple).tolist()}
+    values[~simple] = [parse_number(cell, None, unit) for cell in others.values()]
     missing, ambiguous = np.zeros((2, len(values)), bool)
     doubtful = {}
     for index in np.flatnonzero(np.isnan(values)).tolist():
-        cell = column.cells[index]
-        if match := _TWO_WAYS.fullmatch(_strip_number(str(cell), unit)):
+        if match := _TWO_WAYS.fullmatch(_strip_number(str(others[index]), unit)):
             doubtful[index] = match[1]
         else:
-            missing[index] = is_missing(cell)
-    # The simple cells can only show a point, so one of them speaks for all.
-    points = (c for c in compress(column.cells, simple) if isinstance(c, str) and "." in c)
-    mark = _find_decimal_mark(table, [*others, *islice(points, 1)]) if doubtful else None
+            missing[index] = is_missing(others[index])
+    mark = None
+    if doubtful or grouped.any():
+        # The simple cells can only show a point, so one of them speaks for all.
+        points = (c for c in compress(cells, simple & ~grouped) if isinstance(c, str) and "." in c)
+        mark = _find_decimal_mark(table, [*others.values(), *islice(points, 1)])
     for index, separator in doubtful.items():
         usual = "." if separator == "." and not table.points_may_group else None
-        values[index] = parse_number(column.cells[index], mark or usual, unit)
+        values[index] = parse_number(others[index], mark or usual, unit)
         ambiguous[index] = not (mark or usual)
+    if mark == ",":
+        values[grouped] = np.round(values[grouped] * 1000)
+    elif not mark and table.points_may_group:
+        values[grouped], ambiguous[grouped] = nan, True
     values[~(np.abs(values) < LARGEST)] = nan
     return Numbers(values[column.codes] + 0.0, missing[column.codes], ambiguous[column.codes])
+
+
+def _read_simple(cells: Sequence[Cell]) -> tuple[Floats, Mask, Mask]:
+    """Read cells such as -12.5. Return the values, which cells those are, and which are like 1.234."""
+    values = np.zeros(len(cells))
+    if isinstance(cells, PackedCells):
+        simple, texts = cells.are_numbers, cells.texts
+        values[simple] = texts[simple].astype(float)
+        point, size = np.strings.find(texts, b"."), np.abs(values)
+        is_unpadded = (size >= 1) & (size < 1000) & (point == 1 + (values < 0) + (size >= 10) + (size >= 100))
+        return values, simple, is_unpadded & (np.strings.str_len(texts) == point + 4)
+    forms = [match and match.lastindex for match in map(_SIMPLE.fullmatch, map(str, cells))]
+    simple, grouped = np.array(forms, bool), np.array(forms, object) == 1
+    values[simple] = np.fromiter(map(float, compress(cells, simple.tolist())), np.float64)
+    grouped[grouped] = [isinstance(cell, str) for cell in compress(cells, grouped.tolist())]
+    return values, simple, grouped
 
 
 def explain_bad_number(table: Table, column: Column, index: int, numbers: Numbers, unit: str) -> Problem:

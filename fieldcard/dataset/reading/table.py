@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.packed_cells import PackedCells
 from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
@@ -84,6 +85,8 @@ class Column:
 
     @cached_property
     def filled(self) -> Mask:
+        if isinstance(self.cells, PackedCells):
+            return np.asarray(self.cells.texts != b"")[self.codes]
         return self.where(map(bool, map(str.strip, map(str, self.cells))))
 
     def cell(self, index: int) -> Cell:

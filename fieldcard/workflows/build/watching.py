@@ -44,7 +44,7 @@ class Watch:
         if options.force or spec.model.recalibrate or not stages.can_verify(spec, options):
             return self.submit(job)
         data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
-        basis = spec.model_dump_json(exclude=_WORDS), fingerprint_files(data)
+        basis = spec.model_dump_json(exclude=_WORDS, exclude_defaults=True), fingerprint_files(data)
         if (last := self._fits.get(spec.path)) and last[0] == basis:
             self._reworded.add(spec.path)
             return lambda: stages.reword(spec, last[1])

@@ -15,7 +15,7 @@ from fieldcard.dataset.cases.expected_columns import list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_faults
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_cell
 from fieldcard.errors import InputError
-from fieldcard.rule import Floats, Ints, Levels, Rule
+from fieldcard.rule import Animals, Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RANGE_DIGITS = 4
+_BATCH = 16_000  # animals
 _CURES = {
     "unknown unit": "Convert the column, or correct its header.",
     "other unit": "Convert the column, or correct its header.",
@@ -172,7 +173,7 @@ def predict(
         raise InputError(*error.with_cures(_CURES).args, *needs) from None
     faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
     faulty = np.any(list(faults.values()), axis=0)
-    estimate = np.where(faulty, np.nan, Steps.of(chosen).read(seen.animals))
+    estimate = np.where(faulty, np.nan, _work_steps(chosen, seen.animals))
     return Prediction(
         rule=chosen,
         table=table,
@@ -183,6 +184,12 @@ def predict(
         verified=bool(result and result.passed),
         likely=result.likely if result else None,
     )
+
+
+def _work_steps(rule: Rule, animals: Animals) -> Floats:
+    """Work a batch at a time, which stays in the processor's cache through all the keys."""
+    steps, batches = Steps.of(rule), np.array_split(np.arange(len(animals)), len(animals) // _BATCH + 1)
+    return np.concatenate([steps.read(animals.take(rows)) for rows in batches])
 
 
 def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
@@ -214,8 +221,8 @@ def _join_statuses(faults: Mapping[str, Mask]) -> Levels:
 
 
 def _number_column(header: str, values: Floats) -> Column:
-    distinct, codes = np.unique(values + 0.0, return_inverse=True)
-    return Column(header, array("d", distinct.tobytes()), codes)  # a quarter of a list's memory
+    cells = array("d", (values + 0.0).tobytes())  # a quarter of a list's memory
+    return Column(header, cells, np.arange(len(cells)))
 
 
 def _round_to_digits(values: Floats, count: int) -> Floats:
