@@ -203,7 +203,7 @@ class CardBuild:
     def send_ahead(self, path: str, watch: Watch) -> None:
         """Let a watcher show a new PDF at once, in place of one that nobody has changed."""
         if path in self.intact and path in self.products and (pdf := self.products[path].contents.get(path)):
-            watch.replace_ahead(self.spec, self.outcome, self.folder, path, pdf)
+            watch.replace_ahead(self.outcome, self.folder, path, pdf)
 
     def finish(self) -> None:
         """Publish the products, or for a check, compare them with the folder."""

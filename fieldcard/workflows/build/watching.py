@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import InputError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
+from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec
 from fieldcard.spec.card import CardSpec
 from fieldcard.workflows.atomic_write import write_atomically
@@ -35,7 +37,6 @@ class Watch:
         self.options, self.submit = options, submit
         self.has_built = False
         self._fits: dict[Path, tuple[object, stages.FittedCard]] = {}
-        self._reworded: set[Path] = set()  # the specs whose words alone have changed, in this build
         self._replaced: list[tuple[Outcome, Path, str, bytes]] = []  # with the bytes that the file had
 
     def fit(self, spec: Spec, job: Callable[[], stages.FittedCard]) -> Callable[[], stages.FittedCard]:
@@ -46,7 +47,6 @@ class Watch:
         data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
         basis = spec.model_dump_json(exclude=_WORDS, exclude_defaults=True), fingerprint_files(data)
         if (last := self._fits.get(spec.path)) and last[0] == basis:
-            self._reworded.add(spec.path)
             return lambda: stages.reword(spec, last[1])
         result = self.submit(job)
 
@@ -60,10 +60,12 @@ class Watch:
 
         return remember
 
-    def replace_ahead(self, spec: Spec, outcome: Outcome, folder: Path, name: str, pdf: bytes) -> None:
-        """Replace a PDF before the rest of its folder, if no number on it differs from theirs."""
-        if spec.path in self._reworded:
-            with suppress(InputError, OSError):  # publishing the folder will meet it again
+    def replace_ahead(self, outcome: Outcome, folder: Path, name: str, pdf: bytes) -> None:
+        """Replace a PDF before the rest of its folder, if its rule differs from theirs only in words."""
+        assert outcome.rule
+        with suppress(InputError, OSError):  # publishing the folder will meet it again
+            rule = outcome.rule.rule()
+            if replace(read_rule(folder).rule(), wording=rule.wording).code == rule.code:
                 self._replaced.append((outcome, folder, name, (folder / name).read_bytes()))
                 write_atomically(folder / name, pdf)
 
@@ -80,7 +82,7 @@ class Watch:
                         write_atomically(folder / name, old)
                     elif (folder / name).read_bytes() != old:
                         outcome.written.append(folder / name)
-            self.has_built, self._reworded, self._replaced = True, set(), []
+            self.has_built, self._replaced = True, []
 
 
 @contextmanager

@@ -40,8 +40,11 @@ def test_new_words_need_no_fit_and_give_the_files_of_a_fresh_build(tmp_path, mon
 
         fits.clear()
         data = card / "goats.csv"
-        data.write_text("\n".join(data.read_text().splitlines()[:-1]))
-        build()
+        data.write_text("\n".join(data.read_text().splitlines()[:-20]))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(print_tasks, "build_document", fail_on_the_nomogram)
+            old = text(folder / "en/card.pdf")
+            assert build().error and seen[-1] == old  # new numbers never go ahead
         edit(card / "card.toml", "[card]", "[card]\nboth_units = true")
         build()
         assert len(fits) == 2
