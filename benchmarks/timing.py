@@ -1,6 +1,7 @@
 """Time whole processes, taking rivals in turn so that a busy moment hurts them alike."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FIELDCARD = str(Path(sys.executable).with_name("fieldcard"))
+FRESH = "fresh"  # a folder that is removed before each run
 Command = Sequence[str | Path]
 
 
@@ -31,6 +33,7 @@ def _held(pid: int) -> int:
 
 
 def _run(command: Command, folder: Path, *, weigh: bool) -> tuple[float, int]:
+    shutil.rmtree(folder / FRESH, ignore_errors=True)
     with (folder / "log.txt").open("w") as log:
         started, peak = time.perf_counter(), 0
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0)
