@@ -9,11 +9,17 @@ import pandas as pd
 
 from fieldcard.dataset.cases.cases import Cases
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Table, header_key
+from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Mask, Table, header_key
 from fieldcard.errors import InputError
 from fieldcard.rule.digits import magnitude
-from fieldcard.rule.units import same_unit
+from fieldcard.rule.units import comparable, same_unit
 from fieldcard.spec.columns import FILE_COLUMN
+
+_LIKE_ANOTHER_UNIT = 1.7  # no breed is this much heavier than another; pounds for kg are 2.2 times
+_LEAST_ROWS = 3
+ONE_UNIT = {
+    "unit conflict": "Every file must use one unit. Convert it; or set data_unit, if all are in that unit."
+}
 
 
 def name_files(tables: Sequence[Table]) -> list[str]:
@@ -31,6 +37,8 @@ def name_files(tables: Sequence[Table]) -> list[str]:
 
 def add_file_column(table: Table, name: str) -> Table:
     """Give each row that has any cell the name of its file."""
+    if not table.filled.any():
+        raise InputError(f'"{name}" has no rows under its header. Fill it in, or take it out of `file`.')
     if table.find(FILE_COLUMN):
         raise InputError(
             f'{table.name} has a column "{FILE_COLUMN}", which is for the names of the files. Rename it.'
@@ -72,6 +80,32 @@ def _check_units(parts: Sequence[Cases]) -> None:
                     f"{parts[0].table.name}, but in {other.file_unit or 'no stated unit'} in "
                     f"{part.table.name}. Convert one of them, or state the unit that they share."
                 )
+
+
+def check_same_scale(parts: Sequence[Cases], kept: Sequence[Mask]) -> None:
+    """Stop if one file's animals are far heavier for their size than another's, and headers give no units."""
+    if not comparable(parts[0].columns[0].unit, "kg"):
+        return
+    files = []
+    for name, part, rows in zip(name_files([part.table for part in parts]), parts, kept, strict=True):
+        columns = [part.columns[0], *part.having("measure")]
+        values = np.column_stack([column.values[rows] for column in columns])
+        if len(values := values[(values > 0).all(axis=1)]) >= _LEAST_ROWS:
+            is_stated = all(column.cells.stated_unit or not column.unit for column in columns)
+            files.append((name, np.log(values), is_stated))
+    if len(files) < 2:
+        return
+    # The slopes come from within each file, so that a file of young animals is no lighter for its size.
+    within = np.concatenate([logs - np.median(logs, axis=0) for _, logs, _ in files])
+    slopes = np.linalg.lstsq(within[:, 1:], within[:, 0])[0]
+    levels = [float(np.median(logs[:, 0] - logs[:, 1:] @ slopes)) for _, logs, _ in files]
+    (light, _, one), (heavy, _, other) = (files[pick(levels)] for pick in (np.argmin, np.argmax))
+    if (factor := np.exp(np.ptp(levels))) > _LIKE_ANOTHER_UNIT and not (one and other):
+        raise InputError(
+            f'For their size, the animals of "{heavy}" weigh {factor:.2g} times as much as those of '
+            f'"{light}", as if the files were in different units. Convert one of them. If the '
+            'units are the same, give them in the headers of both, as in "Weight (kg)".'
+        )
 
 
 def _join_columns(

@@ -3,6 +3,7 @@
 import os.path
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,13 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
-from fieldcard.dataset.joined_files import add_file_column, join_tables, name_files
+from fieldcard.dataset.joined_files import (
+    ONE_UNIT,
+    add_file_column,
+    check_same_scale,
+    join_tables,
+    name_files,
+)
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
 from fieldcard.dataset.reading.data_file import read_table
@@ -119,11 +126,16 @@ def _read_file(
 
 def _read_files(spec: Spec, data: DataSpec) -> Table:
     """Check each file alone first, so that a fault is named by its own file and row."""
-    tables, parts = [_read_file(spec, data, source) for source in data.sources], []
-    for table in map(add_file_column, tables, name_files(tables)):
-        parts.append(read_cases(table, _list_spec_columns(spec)))
-        find_readable_rows(parts[-1], data.keep, lambda name: spec.where("data", "keep", name))
-    return join_tables(parts, _list_wanted(spec, data))
+    tables = [_read_file(spec, data, source) for source in data.sources]
+    tables = list(map(add_file_column, tables, name_files(tables)))
+    try:
+        parts = [read_cases(table, _list_spec_columns(spec)) for table in tables]
+    except InputError as error:
+        raise error.with_cures(ONE_UNIT) from None
+    kept = [find_readable_rows(part, data.keep, partial(spec.where, "data", "keep")).kept for part in parts]
+    joined = join_tables(parts, _list_wanted(spec, data))
+    check_same_scale(parts, kept)
+    return joined
 
 
 def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:

@@ -48,10 +48,37 @@ def test_a_file_whose_animals_the_rule_does_not_suit_shows(card, tmp_path):
     assert "north" in text(next(tmp_path.rglob("report.pdf")))
 
 
+@pytest.mark.parametrize(("weight", "size"), [(2.2046, 1), (2.2046, 1 / 2.54), (1, 1 / 2.54)])
+def test_a_file_in_other_units_is_refused(card, weight, size):
+    north = pd.read_csv(card / "north.csv")
+    north[["Weight", "Girth", "Length"]] *= [weight, size, size]
+    north.to_csv(card / "north.csv", index=False)
+    with pytest.raises(InputError, match=r'"north" weigh .* different units'):
+        load_dataset(load_spec(card / "card.toml"))
+
+
+def test_a_file_with_no_rows_is_refused(card):
+    pd.read_csv(card / "north.csv")[:0].to_csv(card / "north.csv", index=False)
+    with pytest.raises(InputError, match='"north" has no rows'):
+        load_dataset(load_spec(card / "card.toml"))
+
+
+def test_a_file_of_small_animals_is_not_taken_for_other_units(card):
+    north = pd.read_csv(card / "north.csv")
+    north[["Weight", "Girth", "Length"]] *= [0.7**3, 0.7, 0.7]
+    north.to_csv(card / "north.csv", index=False)
+    assert len(load_dataset(load_spec(card / "card.toml"))) == 300
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("south.csv", "girth (cm)", "girth (in)", r'"girth \(in\)" in south.csv is in in, not cm'),
+        (
+            "south.csv",
+            "girth (cm)",
+            "girth (in)",
+            r'"girth \(in\)" in south.csv is in in, not cm. Every file',
+        ),
         ("south.csv", "Length", "Height", 'no column "Length" in south.csv'),
         ("north.csv", "Note", "File", 'north.csv has a column "File"'),
         ("card.toml", "south.csv", "north.csv", 'both "north.csv"'),
