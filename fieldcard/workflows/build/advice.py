@@ -16,12 +16,14 @@ from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
 from fieldcard.dataset.load import read_spec_table
+from fieldcard.dataset.reading.header_words import HERD
 from fieldcard.dataset.split import make_folds
 from fieldcard.errors import InputError
 from fieldcard.fit.selection.candidates import MEASURE
 from fieldcard.rule import Floats, Ints, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.spec import Spec
+from fieldcard.spec.columns import FILE_COLUMN
 from fieldcard.spec.schema import MOST_MEASURES
 from fieldcard.spec.toml_writing import write_toml
 from fieldcard.verify.counting import Errors
@@ -33,7 +35,7 @@ from fieldcard.verify.pass_chance import Scatter, Trial, count_numbers
 from fieldcard.verify.record import Score, SystemResult
 from fieldcard.verify.subgroups import divide_rows
 from fieldcard.workflows.new.answer_leaks import explain_leak
-from fieldcard.workflows.new.column_kinds import survey_columns
+from fieldcard.workflows.new.column_kinds import MOST_BOXES, survey_columns
 
 MOST_ROWS = 3_000
 LEAST_ROWS = 12
@@ -239,9 +241,10 @@ def _list_unused_columns(spec: Spec, fit: _Refit, data: Path | pd.DataFrame | No
         named = [table.require(part.column, "").header for part in (spec.target, *spec.measure, *spec.adjust)]
         target = replace(columns[named[0]], unit=fit.rule.target.unit)
         for header, column in columns.items():
-            if header in named or column.kind == "other" or explain_leak(column, target):
-                continue
             values = column.values.reindex(places)
+            is_place = (header == FILE_COLUMN or HERD.search(column.words)) and values.nunique() <= MOST_BOXES
+            if header in named or (column.kind == "other" and not is_place) or explain_leak(column, target):
+                continue
             if column.kind == "number":
                 # A slip of the pen in one row must not hide what the column says.
                 low, high = values.quantile([0.01, 0.99])
@@ -252,6 +255,8 @@ def _list_unused_columns(spec: Spec, fit: _Refit, data: Path | pd.DataFrame | No
             is_measure = column.kind == "number" and len(fit.rule.measures) < MOST_MEASURES
             setting = write_toml({"column": header}, {}).strip()
             cure = f"Add {'a [[measure]]' if is_measure else 'an [[adjust]]'} with `{setting}`."
+            if is_place:
+                cure += " Or make a card for each, with `keep`, once you know that all were measured alike."
             yield _Addition(f'the column "{header}"', cure, terms)
 
 

@@ -78,6 +78,12 @@ def test_a_missing_column_is_named_and_cures_it(tmp_path, cause, column, table):
     assert build(tmp_path, make_herd(cause), f'[[{table}]]\ncolumn = "{column}"\n{POWER}').verification.passed
 
 
+def test_villages_that_differ_are_named(tmp_path):
+    herd = make_herd("sex").rename(columns={"Sex": "Village"})
+    advice = " ".join(build(tmp_path, herd).evidence.advice)
+    assert list_cures(advice) == ["Village"] and "a card for each" in advice
+
+
 def test_a_noisy_end_is_cut_off_and_that_cures_it(tmp_path):
     herd = make_herd("range")
     advice = run("build", write_herd(tmp_path, herd).path, "-o", tmp_path / "out", "--only", "card").output
