@@ -25,7 +25,7 @@ def command(as_json: bool) -> None:
             click.echo(f"  {name:{name_width}}  {accuracy:{accuracy_width}}  {use}")
         click.echo()
     click.echo("Print one:                fieldcard build goats")
-    click.echo("Check it on your animals: fieldcard validate output/goats herd.xlsx")
+    click.echo("Check it on your animals: fieldcard validate goats herd.xlsx")
     click.echo("Get an example's data:    fieldcard download milk")
 
 

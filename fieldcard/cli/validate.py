@@ -62,7 +62,7 @@ def herd_options(command: Any) -> Any:
 def command(
     rule: Path, data: Path, folder: Path | None, population: str, out: Path, as_json: bool, **options: Any
 ) -> None:
-    """See how RULE (a rule.json, or its folder) does on the weighed animals in DATA.
+    """See how RULE (a rule.json, its folder, or a bundled card) does on the weighed animals in DATA.
 
     --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
     """

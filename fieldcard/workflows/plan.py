@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import floor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,14 +20,12 @@ from fieldcard.errors import InputError
 from fieldcard.rule import ErrorUnit, Floats, Measure, Rule
 from fieldcard.rule.card import FILE_NAME
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import load_spec
 from fieldcard.spec.method import VerifySpec
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.pass_chance import Scatter, Trial, count_allowed_misses, count_numbers, find_inflation
 from fieldcard.verify.record import Score, SystemResult
-from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.workflows.build import stages
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
@@ -162,10 +159,8 @@ def _find_basis(path: Path, pilot: Path | DataFrame | None, request: Request) ->
     fitted = stages.fit_and_verify(spec, options)
     assert fitted.verification
     if pilot is not None:
-        with TemporaryDirectory() as folder:
-            Path(folder, FILE_NAME).write_bytes(to_saved_json(fitted.saved))
-            Path(folder, VERIFICATION).write_bytes(to_saved_json(fitted.verification))
-            return _measure_pilot(LocalAnimals(folder, pilot, request))
+        parent = ParentCard.of(fitted.saved, fitted.verification, request.units)
+        return _measure_pilot(LocalAnimals(parent, pilot, request))
     rule = fitted.saved.rule()
     basis = _read_result(rule, fitted.verification.systems[rule.system])._replace(holdout=spec.verify.holdout)
     if fitted.evidence:
@@ -194,6 +189,8 @@ def _read_result(rule: Rule, result: SystemResult) -> _Basis:
 def _measure_pilot(herd: LocalAnimals) -> _Basis:
     dataset = herd.load()
     rows = take_valid_rows(herd.rule, dataset)[0]
+    if slip := herd.find_slip(rows):
+        raise InputError(*slip)
     scatter = _measure_scatter(herd.rule, rows, herd.rule.estimate(rows.animals), herd.tolerance)
     if herd.rule.target.is_weight and not herd.rule.loss.absolute and scatter.deviation < 1:
         raise InputError(

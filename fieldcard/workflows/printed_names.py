@@ -55,7 +55,9 @@ class PrintedNames:
                 meanings[level_key(name)].add(level)
         renamed = {}
         for text in strange:
-            if len(meant := sorted(meanings[level_key(text)])) > 1:
+            meant = sorted(meanings[level_key(text)])
+            # Spellings of one level, such as M and male, share a name and a box.
+            if len(meant) > 1 and not any(set(meant) <= set(g.levels) for g in expected.boxes.groups):
                 raise InputError(
                     f'{self.table.name}, column "{column.header}": "{text}" is the name of more than one '
                     f"level: {quote_all(meant)}. Write one of those in its place."

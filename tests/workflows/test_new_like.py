@@ -93,11 +93,36 @@ INCHES = (1 / 2.54, 1 / 2.54, 1)
         (["Tape", "Length", "Weight"], (1, 1, 1), "--match Girth=COLUMN"),
         (["HG", "Chest girth", "Weight"], (1, 1, 1), "could each be"),
         (["Girth", "Length", "Weight (estimated)"], (1, 1, 1), "Weight"),
+        (["Length (cm)", "Girth (cm)", "Weight (kg)"], (1, 1, 1), "may be swapped"),
     ],
 )
 def test_a_doubt_stops_it(headers, scales, message):
     result = start(headers, scales=scales)
     assert result.exit_code == 2 and message in result.output and not Path("ours").exists()
+
+
+def test_every_doubtful_column_is_named_at_once():
+    said = start(["Tape", "Stick", "Scale"]).output
+    assert all(f"--match {name}=COLUMN" in said for name in ("Girth", "Length", "Weight"))
+
+
+@pytest.mark.parametrize("weight", ["Live wt, kg", "Goat weight (kg)"])
+def test_short_headers_are_known(weight):
+    start(["Chest circ. (cm)", "Body Len. [cm]", weight])
+    spec = load_spec(Path("ours/card.toml"))
+    assert [m.column for m in (*spec.measure, spec.target)] == ["Chest circ. (cm)", "Body Len. [cm]", weight]
+    assert spec.data.sources[0].file == "../herd.xlsx"
+
+
+def test_columns_that_look_swapped_can_be_insisted_on():
+    result = start(["Length", "Girth", "Weight"], "--match", "Girth=Girth", "--match", "Length=Length")
+    assert result.exit_code == 0 and "may be swapped" in result.output
+
+
+def test_a_row_that_was_typed_twice_is_named():
+    rows = [f"K{g},{g},{g - 9},{g * g * (g - 9) / 10838 + g % 3:.1f}" for g in range(60, 80)]
+    Path("herd.csv").write_text("\n".join(["Tag,Girth,Length,Weight", *rows, rows[3]]))
+    assert "repeated, tag and all, in row 22." in run("new", "herd.csv", "--like", "goats").output
 
 
 def test_it_asks_at_a_terminal(monkeypatch):

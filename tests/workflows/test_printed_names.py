@@ -86,6 +86,24 @@ def test_a_local_card_keeps_the_spellings_of_its_file():
     assert tomllib.loads(Path("local/card.toml").read_text())["adjust"][0]["spellings"]["Hilib"] == "B"
 
 
+def test_spellings_that_share_a_box_can_share_a_name():
+    Path("card.toml").write_text(
+        SPEC.replace('["B"]', '["B", "Beef"]').replace("B = ", 'Beef = "Meat", B = ')
+    )
+    fit_card("card.toml")
+    rule = next(Path("output").rglob("rule.json"))
+    assert predict(rule, {"hg": 80, "Kind": "Meat", "live_weight": 60}).difference.tolist() == [0]
+
+
+def test_options_take_the_printed_labels():
+    make_goats()
+    Path("ours.csv").write_text(
+        "Tape,Kind,live_weight\n" + "".join(f"{g},A,{g * 2.54 - 30}\n" for g in range(25, 39))
+    )
+    found = validate(RULE, "ours.csv", column={"heart girth": "Tape"}, unit={"Heart girth": "in"})
+    assert found.columns["hg"] == "Tape" and found.score.within == 14
+
+
 def test_a_doubt_is_named():
     make_goats(Dairy="Ri", Meat="Ri")
     with pytest.raises(InputError, match='"Ri" is the name of more than one level: "A", "B"'):

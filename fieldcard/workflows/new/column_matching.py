@@ -1,6 +1,6 @@
 """Find a card's columns in someone else's file, and the units that they are in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from fieldcard.language.language import SHIPPED
 from fieldcard.language.po import read_po
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
-from fieldcard.rule.expression.tree import evaluate, list_columns
+from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
 from fieldcard.rule.units import comparable, convert, same_unit
 from fieldcard.shell_quoting import write_option
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.workflows.new.column_kinds import SurveyedColumn
+from fieldcard.workflows.swapped_measures import describe_swap, explain_swap, find_swapped_pair
 
 Matches = Mapping[str, SurveyedColumn]  # by the card's column
 AskColumn = Callable[[str, list[str]], str]
@@ -26,13 +27,15 @@ NONE = "none"  # in place of a column that the file lacks
 _USUAL_FACTOR = 1.25  # within this of the formula, the values themselves vouch for the card's units
 _BEYOND_RANGE = 1.3
 _SYNONYMS = (
-    "Weight|Body weight|Live weight|bodyweight|liveweight|live body weight|wt|bw|bwt|lw|lwt|lbw|poids vif",
+    "Weight|Body weight|Live weight|bodyweight|liveweight|live body weight|wt|bw|bwt|lw|lwt|lbw|poids vif"
+    "|bodywt|livewt",
     "Girth|Heart girth|Chest girth|heartgirth|hg|cg|chest circumference|thoracic perimeter|kifua",
     "Length|Body length|bodylength|bl|oblique body length|diagonal body length",
     "Height|Withers height|wither height|height at withers|wh|hw",
     "Body condition|body condition score|condition score|bcs",
     "Sex|gender",
 )
+_IN_FULL = {"wt": "weight", "wgt": "weight", "len": "length", "lgth": "length", "circ": "circumference"}
 
 
 class ColumnFinder:
@@ -48,16 +51,19 @@ class ColumnFinder:
         for family in (each.split("|") for each in _SYNONYMS):
             known.update(family if own & set(map(split_words, family)) else ())
         known |= {each[name].forms[0] for each in self._translations for name in known if name in each}
-        words = set(map(split_words, known))
+        words = {_write_out(split_words(name)) for name in known}
         # A remark, as in "Weight (estimated)", may make it another thing.
-        return [c for c in self.columns if c.words in words and (c.unit or not split_unit(c.header)[1])]
+        plain = (c for c in self.columns if c.unit or not split_unit(c.header)[1])
+        return [c for c in plain if _write_out(c.words) in words]
 
     def match(self, stated: Mapping[str, SurveyedColumn | None], ask: AskColumn | None) -> Matches:
         """Match the target and each measure. `stated` holds those that the user has settled."""
         numbers = {column.header: column for column in self.columns if column.numeric}
         found: dict[str, SurveyedColumn | None] = {}
+        doubts = []
         for part in (self.card.target, *self.card.measure):
-            likely = [column for column in self.find(part.column, part.name) if column.numeric]
+            title = [self.card.title] * (part is self.card.target)  # such as "Goat weight"
+            likely = [column for column in self.find(part.column, part.name, *title) if column.numeric]
             spare = [NONE] * (part is not self.card.target and len(self.card.measure) > 1)
             if part.column in stated:
                 found[part.column] = stated[part.column]
@@ -72,19 +78,27 @@ class ColumnFinder:
                     if likely
                     else "No column is clearly"
                 )
-                raise InputError(
+                doubts.append(
                     f'{cause} the card\'s "{part.name}". Say which it is, with {named}'
-                    + (f", or {absent} if it was not measured" if spare else "")
-                    + f". The columns of numbers are: {quote_all(list(numbers))}."
+                    + (f", or {absent} if it was not measured." if spare else ".")
                 )
+        if doubts:
+            raise InputError(*doubts, f"The columns of numbers are: {quote_all(list(numbers))}.")
         matches = {name: column for name, column in found.items() if column}
         if self.card.target.column not in matches or len(matches) < 2:
             raise InputError(f'A card needs "{self.card.target.name}" and a measure. Match a column to each.')
         return matches
 
 
-def check_units(card: Spec, matches: Matches, formula: str) -> None:
-    """Stop unless every unit is beyond doubt. A column with none is tried in the card's."""
+def _write_out(words: str) -> str:
+    return " ".join(_IN_FULL.get(word, word) for word in words.split())
+
+
+def check_values(card: Spec, matches: Matches, formula: str, stated: Collection[str]) -> list[str]:
+    """Stop unless every unit and column is beyond doubt. A column with no unit is tried in the card's.
+
+    Return the doubts that remain about the columns that the user has `stated`.
+    """
     values: dict[str, Floats] = {}
     bare = []
     for name, column in matches.items():
@@ -108,10 +122,36 @@ def check_units(card: Spec, matches: Matches, formula: str) -> None:
                 f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
                 f" column or the card is wrong. {_ask_for_units(bare or list(matches.values()))}"
             )
+    doubts = _check_order(card, matches, values, tree, stated)
     if bare and not 1 / _USUAL_FACTOR < factor < _USUAL_FACTOR:
         raise InputError(
             f"The file gives no unit for {quote_all([c.header for c in bare])}. {_ask_for_units(bare)}"
         )
+    return doubts
+
+
+def _check_order(
+    card: Spec,
+    matches: Matches,
+    values: Mapping[str, Floats],
+    tree: Expression | None,
+    stated: Collection[str],
+) -> list[str]:
+    parts = [part for part in card.measure if part.column in matches and comparable(part.unit, "cm")]
+    if not comparable(card.target.unit, "kg") or len({part.unit for part in parts}) != 1:
+        return []
+    pair = find_swapped_pair(
+        values[card.target.column],
+        {part.column: values[part.column] for part in parts},
+        {part.column: part.range for part in parts},
+        (lambda sizes: evaluate(tree, {**values, **sizes})) if tree else None,
+    )
+    if not pair:
+        return []
+    names, headers = [card.column(name).name for name in pair], [matches[name].header for name in pair]
+    if set(pair) <= set(stated):
+        return [describe_swap(names, headers)]
+    raise InputError(*explain_swap("--match", names, headers))
 
 
 def _check_size(part: ColumnSpec, column: SurveyedColumn, middle: float, unit: str) -> None:

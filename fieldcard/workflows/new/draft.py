@@ -71,8 +71,10 @@ def describe_data(
     draft: Draft, data: Path, reading: Mapping[str, str | None], folder: Path
 ) -> dict[str, object]:
     data, home = data.absolute(), folder.absolute()
-    # Beside the spec, the two can be moved together.
+    # In or beside the spec's folder, the two can be moved together.
     file = data.relative_to(home) if data.is_relative_to(home) else data
+    if data.parent.resolve() == folder.resolve().parent:
+        file = Path("..", data.name)
     keep = {column: {"without": levels} for column, levels in draft.without.items()}
     return {"file": file.as_posix(), **reading, "keep": keep, "together": draft.together}
 

@@ -17,7 +17,7 @@ from fieldcard.spec.columns import WORDING, ColumnSpec
 from fieldcard.spec.method import CompareSpec
 from fieldcard.workflows.new.card_copy import Settings, read_settings, save_card
 from fieldcard.workflows.new.column_kinds import SurveyedColumn, survey_columns
-from fieldcard.workflows.new.column_matching import NONE, AskColumn, ColumnFinder, Matches, check_units
+from fieldcard.workflows.new.column_matching import NONE, AskColumn, ColumnFinder, Matches, check_values
 from fieldcard.workflows.new.draft import NOTES, Draft, DraftColumn, describe_data
 from fieldcard.workflows.new.proposal import propose_draft
 
@@ -72,7 +72,7 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
     target, *measures = (column.header for column in matches.values())
     draft = propose_draft(table, columns, target, measures, ())
     formula = _find_formula(card, matches)
-    check_units(card, matches, formula.formula if formula else "")
+    doubts = check_values(card, matches, formula.formula if formula else "", stated)
 
     def describe(part: Settings) -> Settings:
         own, column = card.column(part["column"]), matches[part["column"]]
@@ -107,6 +107,7 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
     used = [DraftColumn(part["column"], part["label"], part.get("unit", ""), True) for part in boxes]
     passed = {part.column: "could be added" for part in draft.adjustments} | dict(draft.passed_over)
     passed = {header: why for header, why in passed.items() if header not in {part.column for part in used}}
+    draft = replace(draft, warnings=(*draft.warnings, *doubts))
     draft = replace(
         draft, adjustments=tuple(used), passed_over=passed, loss=loss if isinstance(loss, str) else "custom"
     )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fieldcard.aids.ticks import list_round_steps
-from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
+from fieldcard.dataset.filters.row_filter import write_row_list
+from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID, split_words
 from fieldcard.dataset.reading.table import Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.dataset.split import FOLDS
@@ -94,7 +95,20 @@ def propose_draft(
         together=_choose_together(others, animal),
         without={header: tuple(levels) for header, levels in rejected.items()},
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
-        warnings=(*warnings, *_warn_if_exact([*measures, *offered], target, leaks)),
+        warnings=(*warnings, *_warn_of_repeats(table), *_warn_if_exact([*measures, *offered], target, leaks)),
+    )
+
+
+def _warn_of_repeats(table: Table) -> list[str]:
+    """Name rows that were typed twice, tag and all. The build notices many of them, but not a few."""
+    tags = [column for column in table.columns if ID.search(split_words(column.header))]
+    if not tags:
+        return []
+    cells = pd.DataFrame({place: column.codes for place, column in enumerate(table.columns)})
+    again = table.rows[cells.duplicated().to_numpy() & tags[0].filled]
+    cure = "Delete any that was typed twice."
+    return (
+        [f"An earlier row is repeated, tag and all, in {write_row_list(again)}. {cure}"] if len(again) else []
     )
 
 

@@ -21,6 +21,7 @@ from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.printed_names import PrintedNames
+from fieldcard.workflows.saved_rules import find_saved_rule
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,7 +150,8 @@ def predict(
 
     A rule counts as verified only when it is given by its path, with its verification beside it.
     """
-    saved = rule if isinstance(rule, Card) else read_rule(Path(rule))
+    rule = rule if isinstance(rule, Card) else find_saved_rule(Path(rule))
+    saved = rule if isinstance(rule, Card) else read_rule(rule)
     verification = None if isinstance(rule, Card) else read_verification(Path(rule), saved)
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None

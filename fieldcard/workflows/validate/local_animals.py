@@ -13,25 +13,38 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
 from fieldcard.dataset.reading.data_file import read_table
+from fieldcard.dataset.reading.table import header_key
 from fieldcard.errors import InputError
 from fieldcard.rule import Animals, Levels, Rule
+from fieldcard.rule.units import comparable, convert
+from fieldcard.shell_quoting import write_option
 from fieldcard.spec.method import VerifySpec
 from fieldcard.workflows.printed_names import PrintedNames
+from fieldcard.workflows.swapped_measures import explain_swap, find_swapped_pair
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, map_columns
+
+# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
+LIKE_ANOTHER_UNIT = 1.6
 
 
 class LocalAnimals:
     """This holds a user's file as the cases of a saved rule, and the standard that the rule must meet."""
 
-    def __init__(self, rule: str | Path, data: str | Path | pd.DataFrame, request: Request) -> None:
-        self.parent = parent = ParentCard.read(Path(rule), request.units)
+    def __init__(
+        self, rule: str | Path | ParentCard, data: str | Path | pd.DataFrame, request: Request
+    ) -> None:
+        path = None if isinstance(rule, ParentCard) else Path(rule)
+        self.parent = parent = (
+            rule if isinstance(rule, ParentCard) else ParentCard.read(Path(rule), request.units)
+        )
+        request = request.read_labels(parent)
         self.source, self.request = Path(data) if isinstance(data, str) else data, request
         wanted = [request.column.get(name, name) for name in list_column_names(parent.rule)]
         table = read_table(
             self.source, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal
         )
-        expected = map_columns(parent, PrintedNames(table, parent.wording, Path(rule)), request)
+        expected = map_columns(parent, PrintedNames(table, parent.wording, path), request)
         self.cases, self.keeps = read_cases(table, expected), request.read_keeps()
         own, absolute = (
             parent.rule,
@@ -55,6 +68,64 @@ class LocalAnimals:
         }
         animals = Animals(dataset.animals.measures, {**baselines, **dataset.animals.levels})
         return replace(dataset, target=rule.target, measures=rule.measures, animals=animals)
+
+    def find_slip(self, valid: Dataset) -> tuple[str, ...]:
+        """Describe a likely slip in the file, and its cure. Scaled to one, a card would pass every gate."""
+        return self._find_other_unit(valid) or self._find_swap(valid)
+
+    def _find_other_unit(self, valid: Dataset) -> tuple[str, ...]:
+        """Say so if the target looks to be in another unit than the one that it was taken to be in."""
+        name, target, rule = self.cases.table.name, self.cases.columns[0], self.rule
+        actual, estimates, unit = valid.actual, rule.estimate(valid.animals), target.expected.unit
+        # Near zero a ratio says nothing, but the spread still shows the unit.
+        by_spread = rule.loss.absolute and not rule.target.positive
+        with np.errstate(all="ignore"):
+            scale = float(
+                actual.std() / np.nanstd(estimates) if by_spread else np.nanmedian(actual / estimates)
+            )
+        is_stated = {header_key(target.name), header_key(target.cells.header)} & set(
+            map(header_key, self.request.unit)
+        )
+        # A header is no proof: the form prints "kg", whatever the scale shows.
+        if not unit or is_stated or _is_like_one(scale):
+            return ()
+        taken, in_header = target.file_unit or unit, bool(target.cells.stated_unit)
+        fitting = (
+            f"If it is in {other}, "
+            + ("correct its header." if in_header else f"add: {write_option('--unit', target.name, other)}")
+            for other in ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m", "ft")
+            if comparable(other, unit) and _is_like_one(convert(scale, other, taken))
+        )
+        ratio = "varies {:.2g} times as much as" if by_spread else "is about {:.2g} times"
+        return (
+            f'{name}: "{target.cells.header}" {ratio.format(scale)} '
+            "the card's estimate, as if it were in another unit. State its unit.",
+            *fitting,
+            f"Only if you are sure that it is in {taken}, add: {write_option('--unit', target.name, taken)}",
+        )
+
+    def _find_swap(self, dataset: Dataset) -> tuple[str, ...]:
+        """Say so if two sizes look to be in each other's columns, unless the user has named both."""
+        rule, animals = self.rule, dataset.animals
+        parts = [measure for measure in rule.measures if comparable(measure.unit, "cm")]
+        if not comparable(rule.target.unit, "kg") or len({part.unit for part in parts}) != 1:
+            return ()
+        pair = find_swapped_pair(
+            dataset.actual,
+            {part.column: animals.measures[part.column] for part in parts},
+            {part.column: (part.low, part.high) for part in parts},
+            lambda sizes: rule.estimate(Animals({**animals.measures, **sizes}, animals.levels)),
+        )
+        if not pair or set(map(header_key, pair)) <= set(map(header_key, self.request.column)):
+            return ()
+        headers = {column.name: column.cells.header for column in self.cases.columns}
+        words = self.parent.wording
+        labels = [words.of(name).label if words else name for name in pair]
+        return explain_swap("--column", labels, [headers[name] for name in pair])
+
+
+def _is_like_one(scale: float) -> bool:
+    return 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
 
 
 def take_valid_rows(rule: Rule, dataset: Dataset) -> tuple[Dataset, RowFilter]:

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from fieldcard.bundled import CARDS
+from fieldcard.bundled import CARDS, find_spec
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Adjustment, Measure, Rule, Target
-from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.card import FILE_NAME, Card, read_rule
 from fieldcard.rule.wording import ColumnWording, Wording
-from fieldcard.spec import Spec
+from fieldcard.spec import Spec, load_spec
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.verification import read_verification
+from fieldcard.verify.verification import Verification, read_verification
+from fieldcard.workflows.build import stages
+from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.saved_rules import find_saved_rule, names_bundled_card
 
 _INHERITED = ("purpose", "credit", "cautions", "uses", "written_in", "not_for_use")
 
@@ -26,8 +29,17 @@ class ParentCard:
 
     @classmethod
     def read(cls, path: Path, units: str | None = None) -> Self:
-        saved = worded = read_rule(path)
-        rule, verification = saved.rule(units), read_verification(path, saved)
+        """Open a saved rule, or make that of a bundled card."""
+        if names_bundled_card(path) and not (CARDS / path / FILE_NAME).is_file():
+            fitted = stages.fit_and_verify(load_spec(find_spec(path)), Options(units=units))
+            return cls.of(fitted.saved, fitted.verification, units)
+        path = find_saved_rule(path)
+        saved = read_rule(path)
+        return cls.of(saved, read_verification(path, saved), units)
+
+    @classmethod
+    def of(cls, saved: Card, verification: Verification | None, units: str | None = None) -> Self:
+        rule, worded = saved.rule(units), saved
         if not rule.wording:
             bundled, code = map(read_rule, sorted(CARDS.glob("*/rule.json"))), saved.rule().numbers_code
             worded = next((card for card in bundled if card.rule().numbers_code == code), saved)

@@ -4,18 +4,14 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pandas import DataFrame
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.reading.header_units import find_stated_units
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
-from fieldcard.rule.units import comparable, convert
-from fieldcard.shell_quoting import write_option
 from fieldcard.spec.columns import Keep
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options
@@ -24,9 +20,6 @@ from fieldcard.workflows.build.run import run
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
 from fieldcard.workflows.validate.request import Request, word_cures_as_options
-
-# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
-LIKE_ANOTHER_UNIT = 1.6
 
 
 @word_cures_as_options()
@@ -110,7 +103,7 @@ def _leave_out_strays(herd: LocalAnimals, dataset: Dataset) -> None:
 
 
 def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
-    name, target = herd.cases.table.name, herd.cases.columns[0]
+    name = herd.cases.table.name
     if (animals := dataset.count_animals()) < MIN_TEST_ROWS:
         reasons = [f"{out.count} left out: {out.reason}." for out in dataset.left_out]
         raise InputError(
@@ -119,30 +112,5 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
             *dataset.notes,
             *reasons,
         )
-    # Pounds taken for kilograms would pass every gate, and double every dose.
-    valid, unit = take_valid_rows(herd.parent.rule, dataset)[0], target.expected.unit
-    actual, estimates = valid.actual, herd.rule.estimate(valid.animals)
-    # Near zero a ratio says nothing, but the spread still shows the unit.
-    by_spread = herd.rule.loss.absolute and not herd.rule.target.positive
-    with np.errstate(all="ignore"):
-        scale = float(actual.std() / np.nanstd(estimates) if by_spread else np.nanmedian(actual / estimates))
-    in_header = any(
-        comparable(u.text, unit) for u in find_stated_units(target.cells.header, target.cells.unit)
-    )
-    if unit and not (in_header or target.expected.file_unit or _is_like_one(scale)):
-        fitting = (
-            f"If it is in {other}, add: {write_option('--unit', target.name, other)}"
-            for other in ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m", "ft")
-            if comparable(other, unit) and _is_like_one(convert(scale, other, unit))
-        )
-        ratio = "varies {:.2g} times as much as" if by_spread else "is about {:.2g} times"
-        raise InputError(
-            f'{name}: "{target.cells.header}" {ratio.format(scale)} '
-            "the card's estimate, as if it were in another unit. State its unit.",
-            *fitting,
-            f"Only if you are sure that it is in {unit}, add: {write_option('--unit', target.name, unit)}",
-        )
-
-
-def _is_like_one(scale: float) -> bool:
-    return 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
+    if slip := herd.find_slip(take_valid_rows(herd.parent.rule, dataset)[0]):
+        raise InputError(*slip)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
+from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_column_names, list_rule_columns
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import WEIGHT, split_words
 from fieldcard.dataset.reading.numbers import read_numbers
@@ -60,6 +60,23 @@ class Request:
             raise InputError("--share must be a percentage from 50 to 100, such as 90.")
         if self.decimal not in (None, ".", ","):
             raise InputError('--decimal must be "." or ",".')
+
+    def read_labels(self, parent: ParentCard) -> "Request":
+        """Take a label that the card prints as the name of its column. Any other meaning comes first."""
+        names = list_column_names(parent.rule)
+        labels = [header_key(parent.wording.of(name).label) for name in names] if parent.wording else []
+        meant = {key: name for key, name in zip(labels, names, strict=False) if labels.count(key) == 1}
+
+        def read(typed: str, headers: Collection[str] = ()) -> str:
+            key = header_key(typed)
+            return typed if key in map(header_key, (*names, *headers)) else meant.get(key, typed)
+
+        return replace(
+            self,
+            column={read(name): header for name, header in self.column.items()},
+            unit={read(name, self.column.values()): unit for name, unit in self.unit.items()},
+            not_recorded=list(map(read, self.not_recorded)),
+        )
 
     def read_keeps(self) -> dict[str, Keep]:
         text = re.sub(r"^\s*keep\s*=", "", self.keep or "{}").strip()

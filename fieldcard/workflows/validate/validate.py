@@ -121,7 +121,8 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
         notes=dataset.notes,
         error_unit=unit,
     )
-    return replace(result, verdict=tuple(_in_words(result, card, len(dataset))))
+    answer, *rest = _in_words(result, card, len(dataset))
+    return replace(result, verdict=(answer, *herd.find_slip(inside), *rest))
 
 
 def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:

@@ -1,0 +1,25 @@
+"""Find the saved rule that a RULE argument names."""
+
+from pathlib import Path
+
+from fieldcard.bundled import CARDS, SPEC_NAME, list_bundled_cards
+from fieldcard.errors import InputError
+from fieldcard.rule.card import FILE_NAME
+from fieldcard.shell_quoting import quote_argument
+
+
+def names_bundled_card(path: Path) -> bool:
+    return not path.exists() and str(path) in list_bundled_cards()
+
+
+def find_saved_rule(path: Path) -> Path:
+    """Take a rule.json, its folder, or a bundled card that has one. Of any other card, say how to get it."""
+    folder = CARDS / path if names_bundled_card(path) else path
+    if (folder / FILE_NAME).is_file():
+        return folder
+    if (folder / SPEC_NAME).is_file() or (path.suffix == ".toml" and path.is_file()):
+        raise InputError(
+            f"{path} has no saved rule. Run `fieldcard build {quote_argument(path)}`, and then give the "
+            f"{FILE_NAME} that it writes under output/ in place of {path}."
+        )
+    return path
