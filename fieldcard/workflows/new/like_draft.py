@@ -38,7 +38,7 @@ _NOTES = NOTES | {
     "how": "The card says to measure like this. Change it if your animals were measured otherwise.",
     "compare": "A published formula, which the report sets beside your own fit.",
     "rescale": "The card uses it, rescaled, unless your fit is clearly better. With false, it uses your fit.",
-    "# population": "Put in your place, with a capital to each word. The sentence is then translated already.",
+    "# population": "Put in your place, with a capital to each word. Then it needs no translating.",
 }
 _SEXES = {
     "Male": "m|male|buck|billy|ram|bull|boar|stallion|dume|beberu|macho",
