@@ -14,6 +14,7 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.parser import FormulaError, find_names, parse_formula
 from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.rule.units import is_temperature
+from fieldcard.shell_quoting import write_option
 from fieldcard.spec.load import parse_spec
 from fieldcard.spec.schema import MOST_MEASURES
 from fieldcard.spec.toml_writing import write_toml
@@ -105,7 +106,8 @@ class FormulaDraft:
             check_for_gaps(expression, own)
         except FormulaError as error:
             pairs = (f"{first} {second}" for first, second in product(self.measures, repeat=2))
-            hint = "".join(f' If "{p}" is one name, add --measure "{p}".' for p in pairs if p in self.formula)
+            found = (pair for pair in pairs if pair in self.formula)
+            hint = "".join(f' If "{p}" is one name, add {write_option("--measure", p)}.' for p in found)
             message = f"Nothing was written, because this formula cannot be used: {error}{hint}"
             raise InputError(message) from None
         return find_extremes(expression, own)
