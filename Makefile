@@ -22,6 +22,7 @@ refresh: setup
 	$(BIN)/fieldcard build donkeys --lang all --only card
 	for card in $(SAVED); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
 	$(BIN)/python scripts/gallery.py
+	$(BIN)/python scripts/tutorial_pictures.py
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py

@@ -15,11 +15,18 @@ import pytest
 from fieldcard.cli import COMMANDS
 from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import Spec
-from tests.herd import SPEC, process, run, write_card
+from scripts.tutorial_pictures import follow_tutorial, make_up_herd
+from tests.herd import SPEC, pages, process, run, write_card
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+TUTORIAL = ROOT / "docs/tutorial.md"
+# The tutorial's commands and TOML build on each other, so it has a test of its own.
+GUIDES = [page for page in PAGES if page != TUTORIAL]
+
+
+def for_each(chosen):
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 
 def blocks(page, *languages):
@@ -66,7 +73,7 @@ def play_the_translator(path):
         path.write_text(write_po(replace(catalogue, entries=catalogue.entries | entries)), encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+@for_each([page for page in GUIDES if commands(page)])
 def test_the_commands_work_in_order(desk, page):
     for arguments in commands(page):
         arguments = arguments[: arguments.index(">")] if ">" in arguments else arguments
@@ -77,6 +84,27 @@ def test_the_commands_work_in_order(desk, page):
         assert result.exit_code == misfit, (arguments, result.output)
         for path in desk.glob("*.po"):
             play_the_translator(path)
+
+
+def test_the_tutorial_gives_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    quotes = follow_tutorial()
+    assert len(quotes) == len(blocks(TUTORIAL, "text")) > 0
+    for quoted, said in quotes:
+        for line in quoted.splitlines():
+            assert " ".join(line.split()) in " ".join(said.split())
+    for code, mark in (("en", "Not for use"), ("sw", "Usitumie.")):
+        front, back = pages(Path("output/my-goats", code, "card.pdf"))
+        assert mark in front and "11600" in front
+        assert mark in back and "20–39 12 mL" in back
+        assert pages(Path("output/my-goats", code, "card-imposed.pdf"))[0].count("11600") == 4
+
+
+def test_the_tutorial_shows_its_own_made_up_herd():
+    herd = (ROOT / "docs/tutorial/goats.csv").read_text(encoding="utf-8")
+    assert herd == make_up_herd()
+    for row in herd.splitlines()[:4]:
+        assert row.replace(",", " | ") in TUTORIAL.read_text(encoding="utf-8")
 
 
 def test_the_python_runs(desk, capsys):
@@ -93,7 +121,7 @@ def test_the_template_example_prints(desk):
     assert run("build", "goats", "--only", "card").exit_code == 0
 
 
-@every_page
+@for_each(GUIDES)
 def test_each_spec_or_part_of_one_is_valid(page):
     for block in blocks(page, "toml"):
         part = tomllib.loads(block)
@@ -101,7 +129,7 @@ def test_each_spec_or_part_of_one_is_valid(page):
         assert Spec.model_validate(tomllib.loads(SPEC) | part).title
 
 
-@every_page
+@for_each(PAGES)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         path = page.parent / target if target else page
