@@ -46,7 +46,7 @@ class AidVerifier:
     share: float
     sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
-    _readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    _readings: dict[tuple[str, ...], Reading] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
         """Choose a design without the test rows, and then judge it on them."""
@@ -94,13 +94,18 @@ class AidVerifier:
             self._made[key] = make_aid(*key)
         return self._made[key]
 
+    def _longer_reading(self, name: str, design: str) -> Reading:
+        if (key := (name, design, "longer")) not in self._readings:
+            self._readings[key] = self._longer_test.read(self._aid(name, design, self.rule))
+        return self._readings[key]
+
     def _reading(self, name: str, design: str) -> Reading:
         if (key := (name, design)) not in self._readings:
-            reading = self._test.read(aid := self._aid(name, design, self.rule))
+            reading = self._test.read(self._aid(name, design, self.rule))
             # Without data the longer test is the judge, so it must also settle a close call.
             needed = reading.tolerance_needed
             is_close = not self.holdout and 0.94 * self.tolerance < needed <= self.tolerance
-            self._readings[key] = self._longer_test.read(aid) if is_close else reading
+            self._readings[key] = self._longer_reading(name, design) if is_close else reading
         return self._readings[key]
 
     def _choose_design(self, name: str, only: str) -> str:
@@ -178,7 +183,7 @@ class AidVerifier:
             fidelity = gates.apply_rounding_gate(self._test.rounding_excess(aid))
         else:
             is_printed = not self.holdout and not isinstance(aid, Steps)  # its worst reading goes on paper
-            reading = self._longer_test.read(aid) if is_printed else self._reading(name, design)
+            reading = (self._longer_reading if is_printed else self._reading)(name, design)
             fidelity, needed = reading.gate(self.tolerance, unit), reading.tolerance_needed
             holds_at = max(holds_at, unit.round_up(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)

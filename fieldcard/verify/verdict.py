@@ -14,7 +14,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import ErrorUnit, Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
-from fieldcard.rule.expression.tree import evaluate, sample_grid
+from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.compare_formulas import evaluate_comparison
@@ -160,5 +160,5 @@ def _reaches_zero(rule: Rule, rows: Dataset | None) -> bool:
     """Say whether the data or a formula reach zero. A fit that goes there alone may be merely a poor one."""
     values = rows.actual if rows else np.empty(0)
     if rule.origin and rule.origin.formula and not (rows and rule.target.is_weight):
-        values = np.append(values, evaluate(rule.printed.expression, sample_grid(rule.ranges)))
-    return bool(values.min() <= 0 <= values.max())
+        values = np.append(values, find_extremes(rule.printed.expression, rule.ranges))
+    return reaches_zero(float(values.min()), float(values.max()))

@@ -14,6 +14,7 @@ MAX_LENGTH = 500
 MAX_DEPTH = 30
 # Functions that are written with others, so that an expression has few kinds of operation.
 _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
+    "log": lambda x: call("ln", x),
     "log10": lambda x: call("÷", call("ln", x), log(10)),
     "sqrt": lambda x: call("^", x, 0.5),
     "sin": lambda x: call("sin°", call("×", x, 180 / pi)),
@@ -28,11 +29,10 @@ _COMMA = (
     "In min and max, put a space after each comma."
 )
 _UNOPENED = 'a ")" has no "(" before it. Check the brackets.'
-_WHICH_LOG = '"log" means base 10 in some papers and base e in others. Write log10 or ln, as yours means.'
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(f"⁻{_RAISED}", "-0123456789")
 _IN_WORD = rf"[^\W{_RAISED}½]"
-_FUNCTION = rf"(?:{'|'.join(_NAMES)}|log)(?=\s*[(\[])"
+_FUNCTION = rf"(?:{'|'.join(_NAMES)})(?=\s*[(\[])"
 # The base of natural logs. Before a plain number, as in e^2, it is more likely a measure.
 _EULER = r"(?-i:e)(?=\s*(?:\^|\*\*)\s*[^\s\d])"
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -57,6 +57,11 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
     if parser.tokens:
         raise FormulaError(f'"," cannot stand here. {_COMMA}' if parser.tokens[-1] == "," else _UNOPENED)
     return tree
+
+
+def has_bare_log(text: str) -> bool:
+    """Here `log` is the natural log, but in many papers it has base 10."""
+    return bool(re.search(r"(?<![^\W\d])log\s*[(\[]", text, re.IGNORECASE))
 
 
 def find_names(text: str, known: Sequence[str] = ()) -> list[str]:
@@ -97,8 +102,6 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
             tokens.append("e^")
         elif match["raised"]:
             tokens += ["^", float(found.translate(_LOWERED))]
-        elif found.lower() == "log":
-            raise FormulaError(_WHICH_LOG)
         elif match["function"] or match["sign"]:
             tokens.append(_SPELLINGS.get(found.lower(), found.lower()))
         elif match["word"]:

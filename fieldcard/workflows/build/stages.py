@@ -22,6 +22,7 @@ from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
+from fieldcard.rule.expression.parser import has_bare_log
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
@@ -35,6 +36,8 @@ from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
+
+_NATURAL_LOG = '"log" is the natural log here. Write ln if your source means that, or log10 for base 10.'
 
 
 class FittedCard(NamedTuple):
@@ -254,9 +257,11 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
 
 
 def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[str, ...]:
+    origin = saved.rule().origin
+    log = (_NATURAL_LOG,) if origin and has_bare_log(origin.formula) else ()
     if not (dataset := next(iter(fits.values())).dataset):
-        return ()
+        return log
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
     search = saved.searches[saved.system]
-    return used, *dataset.notes, *search.notes, *filter(None, [search.choice])
+    return used, *log, *dataset.notes, *search.notes, *filter(None, [search.choice])
