@@ -30,6 +30,8 @@ from fieldcard.render.pdf.system_libraries import advise_font
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 _UNUSED_DEFAULTS = re.compile(r"^(?:::|@counter-style|:is\((?:input|colgroup)|input|select).*", re.MULTILINE)
+# These take no height of their own, so a layout that only measures does without them.
+_MEASURING = ".box-name, .marker, .watermark, .in-lines tbody td { display: none !important }"
 _FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 
 
@@ -133,25 +135,30 @@ def _find_place(document: Document, link: str) -> str:
 
 def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, Any]]:
     """Yield each way to lay the document out, best first: the pages allowed, the HTML, and the result."""
-    options = {"stylesheets": [_style(stylesheet())], "pdf_tags": True, "cache": {}}  # of pictures
+    pictures: dict[str, Any] = {}
 
-    def lay_out(html: str) -> tuple[Any, Any]:
+    def lay_out(html: str, *more_styles: str) -> tuple[Any, Any]:
         if document.assets.templates:
             source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
         else:
             source = _ShippedHtml(string=fetcher.hold_drawings(html), base_url=BASE_URL, url_fetcher=fetcher)
-        return source, source.render(font_config=_fonts(document.assets.fonts, os.getpid()), **options)
+        fonts, styles = _fonts(document.assets.fonts, os.getpid()), map(_style, (stylesheet(), *more_styles))
+        return source, source.render(font_config=fonts, stylesheets=[*styles], pdf_tags=True, cache=pictures)
 
     for number, layout in enumerate(document.layouts):
         if number > 1:
             gc.collect(0)  # or a long document would hold every layout that failed
-        source, laid = lay_out(document.html(layout))
-        if layout.elastic and len(laid.pages) <= layout.most_pages:
+        least = document.html(layout)
+        if layout.elastic:
+            source, laid = lay_out(least, _MEASURING)
+            if len(laid.pages) > layout.most_pages:
+                yield layout.most_pages, source, laid
+                continue
             # A part that grows can make a title wrap, so the second try holds a little back.
             for held_back in (0, 10):
                 heights = share_spare_height(_boxes(laid), document.limits, held_back)
                 yield len(laid.pages), *lay_out(document.html(layout, heights))
-        yield layout.most_pages, source, laid
+        yield layout.most_pages, *lay_out(least)
 
 
 def _boxes(laid: Any) -> list[Any]:
