@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _ROUTE = re.compile(
     r"(?<![A-Za-zÀ-ž.])(?:[A-Z]{2,3}|[A-Za-z][./] ?[A-Za-z]|"
     r"(?i:im|iv|sc|sq|po|sub-?q|sub-?cut))(?![A-Za-zÀ-ž])"
 )
+_read_source = cache(read_quantities)  # every language has the same sources
 
 
 class Notation(NamedTuple):
@@ -48,9 +50,7 @@ def find_translation_problem(
         return f"needs {len(counts)} plural forms, as the header's Plural-Forms says. Fill in each of them."
     source, changes = entry.plural or entry.source, list[_Change]()
     for text, its_counts in zip(entry.forms, counts, strict=True):
-        changes += _changed_figures(source, text, written, translated, its_counts if entry.plural else None)
-        changes += _changed_quantities(source, text, written, translated)
-        changes += _changed_routes(source, text)
+        changes += _list_changes(source, text, written, translated, its_counts if entry.plural else None)
     if certain := [change.message for change in changes if change.certain]:
         return certain[0]
     if changes and not entry.find_checked_mark():
@@ -60,6 +60,17 @@ def find_translation_problem(
             'under "Checked" in the spreadsheet.'
         )
     return None
+
+
+@cache  # a build loads each language more than once
+def _list_changes(
+    source: str, text: str, written: Notation, translated: Notation, counts: tuple[int, ...] | None
+) -> tuple[_Change, ...]:
+    return (
+        *_changed_figures(source, text, written, translated, counts),
+        *_changed_quantities(source, text, written, translated),
+        *_changed_routes(source, text),
+    )
 
 
 def _changed_figures(
@@ -92,7 +103,7 @@ def _changed_quantities(source: str, text: str, written: Notation, translated: N
         return
     if simplify_spelling(source) in list_unit_names(written.code):  # a unit by itself
         source, text = f"1 {source}", f"1 {text}"
-    (stated, named), (given, kept) = read_quantities(source, *written), read_quantities(text, *translated)
+    (stated, named), (given, kept) = _read_source(source, *written), read_quantities(text, *translated)
     yield from _changed_signs(source, text, stated, given)
     counted = Counter(new.unit for new in given if new.unit)
     for old in stated:

@@ -119,8 +119,7 @@ def compile_unit_names(code: str) -> re.Pattern[str]:
     """Return a pattern whose first group is any name of a unit, in simplified spelling."""
     names = sorted(list_unit_names(code), key=len, reverse=True)
     letter = r"(?:[^\W\d\u0e00-\u0eff\u2e80-\ud7ff]|[\u0900-\u0963'’])"  # of a script that has spaces
-    ends = (
-        re.escape(name) + ("" if len(name) >= _SHORTEST_STEM or name in "%٪" else f"(?!{letter})")
-        for name in names
-    )
-    return re.compile(rf"(?<!{letter})({'|'.join(ends)}){letter}*")
+    stems = "|".join(re.escape(name) for name in names if len(name) >= _SHORTEST_STEM)
+    whole = "|".join(re.escape(name) for name in names if len(name) < _SHORTEST_STEM)
+    # `letter` is slow to compile, so the short names share one.
+    return re.compile(rf"(?<!{letter})({stems}|(?:{whole})(?!{letter})|[%٪]){letter}*")
