@@ -16,13 +16,19 @@ from fieldcard.rule import Adjustment, Measure
 from fieldcard.rule.levels import level_key
 
 _LEFT_TO_RIGHT = re.compile(r'<span class="ltr[^>]*>(.*?)</span>')
+_LEFT, _RIGHT = "\N{LEFT-TO-RIGHT MARK}", "\N{RIGHT-TO-LEFT MARK}"
 
 
 def to_plain(text: Markup) -> str:
-    """Drop the markup. Figures in right-to-left text keep their order through Unicode's own marks."""
-    return Markup(
-        _LEFT_TO_RIGHT.sub("\N{LEFT-TO-RIGHT EMBEDDING}\\1\N{POP DIRECTIONAL FORMATTING}", text)
-    ).striptags()
+    """Drop the markup. Figures in right-to-left text keep their order through invisible marks.
+
+    These two marks are ignored when a record is read back, which Unicode's embeddings are not.
+    """
+
+    def mark(span: re.Match[str]) -> str:
+        return _RIGHT + _LEFT + re.sub("[٠-٩٫٬]+", rf"{_LEFT}\g<0>{_LEFT}", span[1]) + _LEFT + _RIGHT
+
+    return Markup(_LEFT_TO_RIGHT.sub(mark, str(text))).striptags()  # Markup would escape "<2" again
 
 
 class Choice(NamedTuple):

@@ -94,40 +94,47 @@ def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
 
 
 class _HerdList:
-    """The columns of the first sheet. Each formula reads its own row alone, so that sorting breaks none."""
+    """The columns of the first sheet. Each formula reads its own row alone, so that sorting breaks none.
+
+    None names a yellow cell: it would follow a cut and paste, and dose the next animal as the moved one.
+    """
 
     def __init__(self, text: CardText, tables: Tables, title: str) -> None:
         self.text, self.tables, self.title, self.rule = text, tables, title, text.inputs.rule
         self.columns = [
             _Column(to_plain(text.words.say("form_tag")), width=16, number_format="@", side="left")
         ]
-        self.totals: list[tuple[str, Markup]] = []
+        self.totals: list[tuple[str, Markup, str]] = []
         rule, names, say = self.rule, text.inputs.names, text.words.say
-        cells: dict[str, str] = {}
+        wanted = {m.column: names.column(m.column) + ": " + text.write_range(m) for m in rule.measures}
+        wanted |= {a.column: say("export_choose", names=names.column(a.column)) for a in rule.adjustments}
+        lookups = {each.column: tables.add_levels(text, each) for each in rule.adjustments}
+        for measure in rule.measures:
+            limits = DataValidation("decimal", formula1=plain(measure.low), formula2=plain(measure.high))
+            self._add_input(measure.column, limits, wanted[measure.column])
+        for column, lookup in lookups.items():
+            listed = DataValidation("list", formula1=lookup.listed)
+            self._add_input(column, listed, wanted[column], as_text=lookup.is_text)
+        is_empty = f"COUNTA(INDEX($A:${get_column_letter(len(self.columns))},ROW(),0))=0"
+        cells = {column: self._add_copy(number) for number, column in enumerate(wanted, 1)}
         checks: list[tuple[str, Markup]] = []  # what must be true of a row, and its status otherwise
         for measure in rule.measures:
-            wanted = names.column(measure.column) + ": " + text.write_range(measure)
-            limits = DataValidation("decimal", formula1=plain(measure.low), formula2=plain(measure.high))
-            cell = cells[measure.column] = self._add_input(measure.column, limits, wanted)
-            checks.append((f"IF(ISNUMBER({cell}),{SPREADSHEET.write_range(measure, cell)},FALSE)", wanted))
-        lookups = []
-        for adjustment in rule.adjustments:
-            listed, entry, effects = tables.add_levels(text, adjustment)
-            wanted = say("export_choose", names=names.column(adjustment.column))
-            cell = self._add_input(adjustment.column, DataValidation("list", formula1=listed), wanted)
-            lookups.append((entry.format(cell), effects, wanted))
-        is_empty = f"COUNTA(A{_ROW}:{get_column_letter(len(self.columns))}{_ROW})=0"
+            cell = cells[measure.column]
+            in_range = f"IF(ISNUMBER({cell}),{SPREADSHEET.write_range(measure, cell)},FALSE)"
+            checks.append((in_range, wanted[measure.column]))
         ticked = []
-        for number, (entry, effects, wanted) in enumerate(lookups, 1):
-            found = self._add(_Column(f"entry {number}", entry, 0))
-            checks.append((f"{found}>0", wanted))
-            ticked.append(f"INDEX({effects},{found})")
+        for number, (column, lookup) in enumerate(lookups.items(), 1):
+            found = self._add(_Column(f"entry {number}", lookup.entry.format(cells[column]), 0))
+            checks.append((f"N({found})>0", wanted[column]))
+            ticked.append(f"INDEX({lookup.effects},{found})")
         pairs = (SPREADSHEET.write_pair_limit(limit, cells) for limit in rule.pair_limits)
         checks += zip(pairs, text.list_pair_limits(), strict=True)
         fault = "0"
         for number, (check, _) in reversed(list(enumerate(checks, 1))):
             fault = f"IF({check},{fault},{number})"
-        fault = self._add(_Column("fault", fault, 0))
+        # An unused row is blank throughout, so that `predict` does not take it for an animal.
+        fault = self._add(_Column("fault", f'IF({is_empty},"",{fault})', 0))
+        self.count_animals = f"COUNT({self._refer_to_all(fault)})"
         uncut = self._add(
             _Column("uncut", f'IF({fault}=0,{SPREADSHEET.write_rule(rule, cells, ticked)},"")', 0)
         )
@@ -135,7 +142,7 @@ class _HerdList:
         self._add_unit(estimate, text.words.unit(rule.target.unit), names.heading(rule.target.column))
         is_fine = self._add_doses(rule.doses, estimate) if rule.doses else '"ok"'
         messages = tables.add([to_plain(message) for _, message in checks])
-        status = f'IF({is_empty},"",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
+        status = f'IF({fault}="","",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
         self.status = self._add(_Column("status", status, 48, side="left")).removesuffix(_ROW)
 
     def _add(self, column: _Column) -> str:
@@ -145,7 +152,20 @@ class _HerdList:
         self.columns.append(column)
         return get_column_letter(len(self.columns)) + _ROW
 
-    def _add_input(self, column: str, validation: DataValidation, wanted: Markup) -> str:
+    def _refer_to_all(self, cell: str) -> str:
+        return f"'{self.title}'!{cell.replace(_ROW, '2')}:{cell.replace(_ROW, str(ROWS + 1))}"
+
+    def _add_copy(self, number: int) -> str:
+        """Copy an input by its place in the row. TRUE becomes a word, or LibreOffice would take it for 1."""
+        letter = get_column_letter(number + 1)
+        cell = f"INDEX(${letter}:${letter},ROW())"
+        word = f'IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),TRIM(SUBSTITUTE({cell},"\xa0"," ")))'
+        copy = f"IF(AND(ISNUMBER({cell}),NOT(ISLOGICAL({cell}))),{cell},{word})"
+        return self._add(_Column(f"typed {number}", copy, 0))
+
+    def _add_input(
+        self, column: str, validation: DataValidation, wanted: Markup, *, as_text: bool = False
+    ) -> None:
         unit = self.text.inputs.names.units[column]
         prompt = f"{to_plain(wanted)} {to_plain(self.text.write_how(column))}"
         validation.prompt = clean(prompt if len(prompt) <= _LONGEST_PROMPT else to_plain(wanted))[
@@ -154,7 +174,8 @@ class _HerdList:
         validation.showInputMessage = validation.allow_blank = True
         # The header is the column's own name, so the unit stands beside each number.
         shown = "".join(f"\\{char}" for char in f" {unit.replace('Δ°', '°')}") if unit else ""
-        return self._add(_Column(name_in_own_unit(column, unit), "", 14, f"General{shown}", validation))
+        number_format = "@" if as_text else f"General{shown}"
+        self._add(_Column(name_in_own_unit(column, unit), "", 14, number_format, validation))
 
     def _add_unit(self, value: str, unit: Markup, *about: Markup) -> None:
         header = "\n".join(map(to_plain, filter(None, (self.text.said["not_for_use"], *about))))
@@ -176,8 +197,8 @@ class _HerdList:
             dose = self._add(_Column(drug.name, f'IF(ISNUMBER({band}),{amount},"")', 14))
             unit = self.text.words.unit("mL") if drug.unit == "mL" else say("export_tablets", amount="")
             self._add_unit(dose, unit, said.strength, said.route)
-            letter = dose.removesuffix(_ROW)
-            self.totals.append((f"=SUM('{self.title}'!{letter}2:{letter}{ROWS + 1})", unit))
+            given = self._refer_to_all(dose)
+            self.totals.append((f"=SUM({given})", unit, f"={self.count_animals}-COUNT({given})"))
             if len(drug.amounts) < len(chart.spans):
                 status = (
                     f"IF(ISNUMBER({dose}),{status},{self._add_text(said.name + ': ' + say('dose_none'))})"

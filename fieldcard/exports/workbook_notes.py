@@ -12,8 +12,8 @@ from fieldcard.exports.xlsx_file import put
 _COLUMNS, _WIDTH = 7, 18  # room for the bands and six drugs
 
 
-def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Markup]]) -> None:
-    """`totals` has a formula for each drug's total, with its unit."""
+def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Markup, str]]) -> None:
+    """`totals` has, for each drug, its total's formula, its unit, and a formula that counts undosed rows."""
     say, names, doses, row = text.words.say, text.inputs.names, text.doses, 0
 
     def add(*cells: Markup, bold: bool = False) -> None:
@@ -35,10 +35,11 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         add(line)
     if doses:
         add()
-        add(say("export_order"), bold=True)
-        for drug, (formula, unit) in zip(doses.drugs, totals, strict=True):
+        add(say("export_order"), Markup(), Markup(), say("export_undosed"), bold=True)
+        for drug, (total, unit, undosed) in zip(doses.drugs, totals, strict=True):
             add(drug.name, Markup(), unit)
-            sheet.cell(row, 2, formula).font = Font(name="Calibri", size=11, bold=True)
+            sheet.cell(row, 2, total).font = Font(name="Calibri", size=11, bold=True)
+            sheet.cell(row, 4, undosed).alignment = Alignment("center")
         add()
         add(say("dose_strength"), bold=True)
         add(say("band") + ": " + doses.weight, *(drug.name for drug in doses.drugs), bold=True)

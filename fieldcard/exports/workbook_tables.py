@@ -1,8 +1,9 @@
 """The workbook's hidden sheet: the tables in which its formulas look up levels, bands and doses."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import isfinite
+from typing import NamedTuple
 
 from openpyxl.utils import absolute_coordinate
 from openpyxl.worksheet.worksheet import Worksheet
@@ -16,6 +17,16 @@ from fieldcard.rule.levels import level_number, level_span
 
 Value = str | float | None
 _FAR = 1e12  # stands for the open end of a band such as ">5"
+_DAY_BEFORE_1930 = 10958  # Excel takes "12-36" for December 1936
+
+
+class Lookup(NamedTuple):
+    """How one adjustment's column is filled in and read."""
+
+    listed: str  # the reference to its drop-down list
+    entry: str  # a formula for the entry that the cell {0} matches: 0 for none, and blank for a blank
+    effects: str  # the reference to each entry's effect
+    is_text: bool  # its cells must keep what is typed, or Excel would turn "3/4" into a date
 
 
 class Tables:
@@ -30,29 +41,30 @@ class Tables:
         cells = [put(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
         return f"{self.sheet.title}!" + absolute_coordinate(f"{cells[0].coordinate}:{cells[-1].coordinate}")
 
-    def add_levels(self, text: CardText, adjustment: Adjustment) -> tuple[str, str, str]:
-        """Return the drop-down list, a formula for the entry of the cell {0}, and the entries' effects."""
+    def add_levels(self, text: CardText, adjustment: Adjustment) -> Lookup:
         rule, choices = text.inputs.rule, text.list_choices(adjustment)
         effects = rule.printed.effects[rule.adjustments.index(adjustment)]
         named = dict(text.inputs.wording.of(adjustment.column).names)
         listed: list[Value] = []
-        exact: dict[Value, float] = {}
-        for level, name, effect in choices:
+        for level, name, _ in choices:
             # A printed name such as "2–5" is listed, since a spreadsheet would turn "2-5" into a date.
             is_number = level_number(level) is not None and not named and adjustment.groups[0].levels
             listed.append(level_number(level) if is_number else to_plain(name))
-            exact[listed[-1]] = effect
-        exact |= {level: effect for level, _, effect in choices}
-        entries = [(key, 0.0, 0.0, effect) for key, effect in exact.items()]
+        # The last match counts, so a name on the list wins over another level that is spelt like it.
+        exact = [(c.level, c.effect) for c in choices], zip(listed, (c.effect for c in choices), strict=True)
+        entries: list[tuple[Value, ...]] = [(key, 0.0, 0.0, effect) for key, effect in chain(*exact)]
         for low, high in _list_number_spans(adjustment):
             if (group := adjustment.groups_of([plain((low + high) / 2)])[0]) >= 0:
                 entries.append((low if low == high else None, low, high, effects[group]))
         keys, lows, highs, found = map(self.add, zip(*entries, strict=True))
         # MATCH and COUNTIF would take "*" and "<2" as patterns.
-        is_key = f'({keys}<>"")*({keys}=IF(ISTEXT({{0}}),TRIM({{0}}),{{0}}))'
+        is_key = f'({keys}<>"")*({keys}={{0}})'
         is_inside = f"ISNUMBER({{0}})*({lows}<{{0}})*({{0}}<{highs})"
-        entry = f'IF(TRIM({{0}})="",0,SUMPRODUCT(MAX(({is_key}+{is_inside}>0)*ROW({keys}))))'
-        return self.add(listed), entry, found
+        entry = f'IF({{0}}="","",SUMPRODUCT(MAX(({is_key}+{is_inside}>0)*ROW({keys}))))'
+        # In a cell of text, a typed number such as an age could not find its band.
+        has_bands = any(low != high for _, low, high, _ in entries)
+        has_words = any(isinstance(each, str) for each in listed)
+        return Lookup(self.add(listed), entry, found, has_words and not has_bands)
 
 
 def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:
@@ -61,7 +73,7 @@ def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:
     ends = [end for group in adjustment.groups for end in (group.low, group.high) if end is not None]
     points = {0.0, *ends, *(end for span in spans for end in span if isfinite(end))}
     # A band that was typed, and taken for a date, must not pass for a large number.
-    days = DAY_NUMBERS.start, DAY_NUMBERS.stop
+    days = _DAY_BEFORE_1930 if max(points) < 1000 else DAY_NUMBERS.start, DAY_NUMBERS.stop
     may_be_date = any(low != high for low, high in spans) and max(points) < days[0]
     points |= {*days} if may_be_date else set()
     yield from ((point, point) for point in sorted(points))

@@ -20,6 +20,7 @@ _RESERVED = ("estimate", "meta")
 # What would start a reference, a link, an HTML tag or an entity. No escape for these works in every app.
 _SPLIT = re.compile(r"\$(?=\{)|\](?=\()|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=instance)(?=\s*\()")
 _JOINER = "\N{WORD JOINER}"  # invisible, and ignored when a record is read back
+_WIDER = 0xFEE0  # from an ASCII sign to its full-width form
 _PLACE = Markup("\ufffc")  # where a label shows a value
 
 
@@ -31,7 +32,7 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         "form_id": f"fieldcard-{rule.code}",
         "version": rule.code,
         "default_language": languages[0],
-        "clean_text_values": "no",  # which would change the quotes in a level's name
+        "clean_text_values": "no",  # which would change the spaces in a level's name
     }
     sheets = {
         "survey": _join_languages([list(form.list_questions()) for form in forms], languages),
@@ -73,6 +74,16 @@ def _write(*lines: Markup) -> str:
     return "\n".join(re.sub(r"[\\*_#]", r"\\\g<0>", _keep_as_text(to_plain(line))) for line in lines if line)
 
 
+def _write_name(name: Markup) -> str:
+    """Write a label that Kobo may put in a record, from which a backslash could not be read back.
+
+    A sign that would make Markdown becomes its wide form, which `validate` reads as the sign itself.
+    """
+    text = _keep_as_text(to_plain(name))
+    signs = [r"^#", r"\\", *(re.escape(sign) for sign in "*_" if text.count(sign) > 1)]
+    return re.sub("|".join(signs), lambda sign: chr(ord(sign[0]) + _WIDER), text)
+
+
 def _join_all(conditions: Iterable[str]) -> str:
     return " and ".join(conditions)
 
@@ -106,14 +117,14 @@ class _Form:
         return {"type": "note", "name": self._name(name), "label": label, "relevant": relevant}
 
     def _ask(self, kind: str, column: str, *hints: Markup) -> Row:
-        label = _write(self.names.heading(column))
+        label = _write_name(self.names.heading(column))
         return {"type": kind, "name": self.questions[column], "label": label, "hint": _write(*hints)}
 
     def list_choices(self) -> Iterator[Row]:
         for number, adjustment in enumerate(self.rule.adjustments, 1):
             for level, name, effect in self.text.list_choices(adjustment):
                 row = {"list_name": f"levels_{number}", "name": level.replace("${", f"${_JOINER}{{")}
-                yield row | {"label": _write(name), "effect": write_number(effect).strip("()")}
+                yield row | {"label": _write_name(name), "effect": write_number(effect).strip("()")}
 
     def list_questions(self) -> Iterator[Row]:
         text, rule = self.text, self.rule

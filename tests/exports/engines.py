@@ -22,7 +22,8 @@ def recalculate(herds, scratch):
         sheet = book.worksheets[0]
         for row, animal in enumerate(animals, 2):
             for column, value in enumerate(animal.values(), 2):
-                sheet.cell(row, column, value).data_type = "s" if isinstance(value, str) else "n"
+                cell = sheet.cell(row, column, True if value == "TRUE" else value)  # as when it is typed
+                cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
         book.save(scratch / f"{number}.xlsx")
     each_sheet = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
     command = [soffice, f"-env:UserInstallation={(scratch / 'profile').as_uri()}", "--headless"]

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 from fieldcard import api
+from fieldcard.exports.registry import EXPORT_FILES
 from tests.herd import DRUGS
 from tests.paper.random_cards import adjustment, card, fitted_card, random_card
 
-from .engines import fill_forms, recalculate
+from .engines import fill_forms, need, recalculate
 
 WIDE = "[verify]\ntolerance = 25\n"
-ODD_LEVELS = {"<2": -1, "2-5": 0, "*": 2, "=1+1": 3, 'it’s "odd"': 4, "Осёл & <b>co</b>": 5}
+ODD_LEVELS = {"<2": -1, "2-5": 0, "*": 2, "=1+1": 3, 'it\'s "odd"': 4, "Осёл & <b>co</b>": 5, "TRUE": 6}
 FINE_DOSE = """[[dose]]
 drug = "Fictazine"
 mg_per_kg = 2
@@ -47,7 +48,7 @@ every_card = pytest.mark.parametrize("name", CARDS)
 @pytest.fixture(scope="module")
 def export(tmp_path_factory):
     @cache
-    def run(name, kind):
+    def write(name):
         folder = home / name
         if not name.startswith("donkeys") and not folder.exists():
             folder.mkdir()
@@ -55,14 +56,15 @@ def export(tmp_path_factory):
                 folder, lambda a: 30 + (a - 40) ** 2 / 60, [(60, 110)], f'form = "{name}"'
             )
             (folder / "card.toml").write_text(text, encoding="utf-8")
-        outcome = api.export(folder if folder.exists() else name, kind, out=home / "out", lang="en")
-        return next(path for path in outcome.written if path.suffix != ".json")
+        return api.export(
+            folder if folder.exists() else name, [*EXPORT_FILES], out=home / "out", lang="en"
+        ).folder
 
     home = tmp_path_factory.mktemp("cards")
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FIELDCARD_DATA", raising=False)  # so that the donkeys' saved rules are used
         patch.setattr("fieldcard.exports.workbook.ROWS", 100)
-        yield run
+        yield lambda name, kind: write(name) / EXPORT_FILES[kind]
 
 
 @cache
@@ -114,8 +116,10 @@ def check(folder, answers):
 
 @pytest.fixture(scope="module")
 def workbooks(export, tmp_path_factory):
+    need("soffice")
     herds = {path: make_herd(path.parent) for path in (export(name, "workbook") for name in CARDS)}
-    ages = [1.9, 2, 5, 5.1, 30, -1, 46058, "2–5", " 2-5 ", "?", "7-9"]  # 46058 is 2-5, taken for a date
+    # 46058 and 13485 are 2-5 and 12-36, taken for dates.
+    ages = [1.9, 2, 5, 5.1, 30, -1, 46058, 13485, "2–5", " 2-5\xa0", "?", "7-9"]
     donkey = {"Girth": 116, "Length": 96, "BCS": 3}
     typed = [donkey | {"Age": age} for age in ages] + [donkey | {"Girth": "116,5", "Age": 7}]
     herds[export("donkeys", "workbook")] = [*herds[export("donkeys", "workbook")], *typed]
@@ -133,9 +137,10 @@ def test_libreoffice(export, workbooks, name):
     assert header[1 : 1 + len(rule.measures)] == list(rule.ranges)
     is_answered = np.isfinite([found.estimate, *found.doses.values()]).all(axis=0)
     assert [row[-1] == "ok" for row in rows] == list(is_answered)
-    assert not last[-1] and not last[wanted[0]]
+    assert not any(last)  # or `predict` would take it for an animal
     for drug in drugs:
-        total = next(row[1] for row in notes if row[0] == drug)
+        _, total, _, undosed = next(row[:4] for row in notes if row[0] == drug)
+        assert int(undosed) == np.isnan(found.doses[drug]).sum()
         assert float(total) == pytest.approx(np.nansum(found.doses[drug]))
     assert rule.code in str(notes)
 
@@ -143,12 +148,14 @@ def test_libreoffice(export, workbooks, name):
 def test_a_workbook_takes_an_age_as_a_number_but_no_slip(export, workbooks):
     path = export("donkeys", "workbook")
     header, *rows = workbooks[path][0]
-    typed = [row[header.index("estimate")] for row in rows[len(make_herd(path.parent)) :][:12]]
-    assert typed == ["145", "148", "148", "151", "151", "", "", "148", "148", "", "", ""]
+    typed = [row[header.index("estimate")] for row in rows[len(make_herd(path.parent)) :][:13]]
+    assert typed == ["145", "148", "148", "151", "151", "", "", "", "148", "148", "", "", ""]
 
 
 @pytest.fixture(scope="module")
 def records(export, tmp_path_factory):
+    need("javac")
+    pytest.importorskip("pyxform")
     herds = {path: make_herd(path.parent) for path in (export(name, "xlsform") for name in CARDS)}
     return fill_forms(herds, tmp_path_factory.mktemp("forms"))
 

@@ -1,5 +1,6 @@
 """What is exported, and how it is kept current. These need no engine."""
 
+import csv
 import json
 import re
 
@@ -12,6 +13,8 @@ from fieldcard.exports.formulas import XPATH
 from fieldcard.exports.registry import EXPORT_FILES
 from fieldcard.rule.expression.operations import OPERATIONS
 from tests.herd import edit, run, snapshot, write_card
+from tests.paper.random_cards import adjustment
+from tests.paper.random_cards import card as formula_card
 
 from .engines import read_sheet
 
@@ -73,12 +76,13 @@ def test_only_a_verified_card_is_exported(tmp_path):
 
 
 def test_a_workbook_that_was_filled_in_is_never_lost(tmp_path):
-    path = api.export("zebu", "workbook").folder / "calculator.xlsx"
+    write_hostile_card(tmp_path)
+    path = api.export(tmp_path, "workbook").folder / "calculator.xlsx"
     fresh, book = path.read_bytes(), openpyxl.load_workbook(path)
     book.worksheets[0]["B2"] = 150
     book.save(path)
     filled = path.read_bytes()
-    api.export("zebu", "workbook")
+    api.export(tmp_path, "workbook")
     assert path.read_bytes() == fresh
     assert [each.read_bytes() for each in path.parent.glob("calculator-edited-*.xlsx")] == [filled]
 
@@ -106,12 +110,57 @@ def test_text_stays_text_in_cells_and_in_a_forms_markup(tmp_path):
             assert HOSTILE in text.replace("\u2060", "").replace("\\", "")
 
 
+def export_formula(folder, kind, **levels):
+    more = "".join(adjustment(column, effects) for column, effects in levels.items())
+    (folder / "card.toml").write_text(formula_card("a * 2", [(40, 90)], more=more), encoding="utf-8")
+    return api.export(folder, kind).folder / EXPORT_FILES[kind]
+
+
+def test_a_workbook_is_safe_from_a_spreadsheets_own_changes(tmp_path):
+    path = export_formula(tmp_path, "workbook", Cross={"1/2": 0, "3/4": 2}, Age={"<2": -1, "2-5": 0})
+    row = openpyxl.load_workbook(path).worksheets[0][3]
+    # "3/4" must not become a date, and an age must stay a number.
+    assert [cell.number_format for cell in row[2:4]] == ["@", "General"]
+    # A reference to a yellow cell would follow it when it is cut and pasted.
+    named = {letter for cell in row[4:] for letter in re.findall(r"\b([A-Z]+)3\b", cell.value)}
+    assert "E" in named and not named & {*"ABCD"}
+
+
+def test_labels_in_a_kobo_download_are_read_back(tmp_path):
+    path = export_formula(tmp_path, "xlsform", Breed={"local_cross": 0, "east_african_zebu": 2, "#1": 3})
+    labels = [row[2] for row in read_sheet(path, "choices")[1:]]
+    assert not re.search(r"_.*_|^#", "\n".join(labels[1:]), re.MULTILINE)
+    assert list(api.predict(path.parent, {"a": [50] * 3, "Breed": labels}).estimate) == [100, 102, 103]
+
+
+def test_a_download_with_labels_in_any_language_goes_straight_into_validate(tmp_path, monkeypatch):
+    monkeypatch.delenv("FIELDCARD_DATA", raising=False)
+    path = api.export("donkeys", "xlsform", lang=["sw", "ar", "fr"]).folder / "xlsform.xlsx"
+    survey, choices = (
+        [dict(zip(header, row, strict=True)) for row in rows]
+        for header, *rows in (read_sheet(path, "survey"), read_sheet(path, "choices"))
+    )
+    donkeys = [
+        {"Girth": g, "Length": 96, "BCS": "2.5", "Age": "<2", "Weight": 2 * g - 92} for g in range(100, 130)
+    ]
+    for label in ("label::Swahili (sw)", "label::Arabic (ar)", "label::French (fr)"):
+        shown = {choice["name"]: choice[label] for choice in choices}
+        with (tmp_path / "kobo.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, delimiter=";")
+            writer.writerow(row.get(label) or row["name"] for row in survey)
+            for donkey in donkeys:
+                writer.writerow(shown.get(cell := donkey.get(row["name"]), cell) for row in survey)
+        score = api.validate(path.parent, tmp_path / "kobo.csv").score
+        assert score.within == score.rows == 30
+
+
 @pytest.mark.parametrize(
     ("column", "unit", "header", "question"),
     [
         ("Girth", "in", "Girth", "Girth"),
         ("Heart girth (cm)", "cm", "Heart girth (cm)", "Heart_girth_cm"),
         ("girth_cm", "in", "girth (in)", "girth_in"),
+        ("Âge", "", "Âge", "âge"),
         ("2nd R&D score", "", "2nd R&D score", "_2nd_R_D_score"),
         ("छाती का घेरा", "cm", "छाती का घेरा", "छाती_का_घेरा"),
     ],

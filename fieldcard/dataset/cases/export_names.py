@@ -18,5 +18,7 @@ def name_in_own_unit(column: str, unit: str) -> str:
 
 def name_question(column: str, unit: str) -> str:
     """Return the name of a column's question in an XLSForm, which must be a name in XML."""
-    name = "_".join(_NOT_IN_XML_NAMES.sub(" ", name_in_own_unit(column, unit)).split())
+    # XML allows the capitals from À to Ö, but pyxform does not.
+    header = re.sub("[À-Ö]", lambda capital: capital[0].lower(), name_in_own_unit(column, unit))
+    name = "_".join(_NOT_IN_XML_NAMES.sub(" ", header).split())
     return name if name[:1].isalpha() or name[:1] == "_" else f"_{name}"
