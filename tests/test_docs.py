@@ -12,15 +12,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fieldcard import api
 from fieldcard.cli import COMMANDS
 from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import Spec
+from fieldcard.workflows import translate
 from scripts.tutorial_pictures import follow_tutorial, make_up_herd
 from tests.herd import SPEC, pages, process, run, write_card
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs/tutorial.md"
+VALIDATING = ROOT / "docs/validating.md"
 # The tutorial's commands and TOML build on each other, so it has a test of its own.
 GUIDES = [page for page in PAGES if page != TUTORIAL]
 
@@ -73,8 +76,21 @@ def play_the_translator(path):
         path.write_text(write_po(replace(catalogue, entries=catalogue.entries | entries)), encoding="utf-8")
 
 
-@for_each([page for page in GUIDES if commands(page)])
-def test_the_commands_work_in_order(desk, page):
+@pytest.fixture
+def sentences_listed_once(monkeypatch):
+    """`translate` makes every page of a card to list its sentences, which stay the same within a page."""
+    listed, list_printed_text = {}, translate.list_printed_text
+
+    def recall(spec, code, options, **kinds):
+        if (key := repr((spec.path, code, options, kinds))) not in listed:
+            listed[key] = list_printed_text(spec, code, options, **kinds)
+        return listed[key]
+
+    monkeypatch.setattr(translate, "list_printed_text", recall)
+
+
+def run_commands(desk, page):
+    said = ""
     for arguments in commands(page):
         arguments = arguments[: arguments.index(">")] if ">" in arguments else arguments
         # Printing every page of every language is tested elsewhere.
@@ -84,6 +100,30 @@ def test_the_commands_work_in_order(desk, page):
         assert result.exit_code == misfit, (arguments, result.output)
         for path in desk.glob("*.po"):
             play_the_translator(path)
+        said += result.output
+    return said
+
+
+@for_each([page for page in GUIDES if commands(page) and page != VALIDATING])
+def test_the_commands_work_in_order(desk, sentences_listed_once, page):
+    assert run_commands(desk, page)
+
+
+def test_the_moroccan_figures_in_validating_are_measured(desk):
+    said, page = run_commands(desk, VALIDATING), " ".join(VALIDATING.read_text(encoding="utf-8").split())
+    (quoted,) = blocks(VALIDATING, "text")
+    assert quoted in said
+    factor = re.search(r"\) × ([\d.]+) = Weight", said)[1]
+    assert f"the factor is {factor}." in page
+
+    # `validate` never goes past the card's limits, so this applies the bare rule.
+    donkeys, rule = pd.read_csv("donkeys_morocco.csv"), api.read_rule(Path("old/donkeys")).rule()
+    levels = {"BCS": ["3"] * len(donkeys), "Age": list(map(str, donkeys.Age))}
+    groups = [each.groups_of(levels[each.column]) for each in rule.adjustments]
+    estimate = rule.printed({"Girth": donkeys.Heartgirth.values, "Length": donkeys.Length.values}, groups)
+    error = 100 * (donkeys.Bodywt - estimate) / estimate
+    assert f"{sum(abs(error) <= 10)} of all {len(donkeys)} Moroccan" in page
+    assert f"too high for {sum(error < -10)}." in page
 
 
 def test_the_tutorial_gives_what_it_shows(tmp_path, monkeypatch):
