@@ -104,6 +104,13 @@ def test_the_headlines_of_the_readme():
     assert_stated("README.md", write_count(steps["score"]), *claims)
 
 
+def test_the_figures_of_the_donkeys_stand_in_one_page():
+    steps = read_systems(CARDS / "donkeys")["metric"]["aids"]["steps"]
+    pages = {page.name: " ".join(read_page(page).split()) for page in ROOT.glob("docs/*.md")}
+    for score in (steps["score"], steps["cross_validated"]):
+        assert [name for name, text in pages.items() if write_count(score) in text] == ["verifying.md"]
+
+
 def test_the_moroccan_donkeys(data_dir):
     command = ["validate", CARDS / "donkeys/rule.json", data_dir / "donkeys_morocco.csv", "--not-recorded"]
     command += ["BCS", "--column", "Weight=Bodywt", "--column", "Girth=Heartgirth"]
