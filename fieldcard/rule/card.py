@@ -42,9 +42,9 @@ class Card:
         raise InputError(f"This card has no {system} rule. Make one with: fieldcard build --units {system}")
 
 
-def read_rule(path: Path) -> Card:
+def read_rule(path: str | Path) -> Card:
     """Read a card from a rule.json, or from the folder that holds one."""
-    path = path / FILE_NAME if path.is_dir() else path
+    path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
     content = read_content(path, FORMAT) | {"format_1_fingerprint": ""}
     try:
         content = migrate_card(content) if content["format"] == 1 else content

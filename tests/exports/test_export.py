@@ -55,7 +55,7 @@ def test_exports_follow_the_card_and_go_with_its_rule(tmp_path):
     edit(card / "card.toml", '"anaesthetic"', '"antibiotic"')
     assert "phone.html" in run("build", card, "--only", "nomogram", "--check").output
     assert run("build", card, "--only", "nomogram").exit_code == 0
-    new = api.read_rule(folder).rule().code
+    new = api.read_rule("output/goats").rule().code
     assert new != old and new in (folder / "phone.html").read_text("utf-8")
     assert openpyxl.load_workbook(folder / "calculator.xlsx").sheetnames[0] == new
     assert new in read_sheet(folder / "xlsform.xlsx", "settings")[1]
