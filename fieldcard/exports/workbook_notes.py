@@ -1,6 +1,7 @@
 """The workbook's second sheet: what to order, and the card's limits, doses and source."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 from markupsafe import Markup
 from openpyxl.styles import Alignment, Font
@@ -24,11 +25,11 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
             cell = put(sheet, row, column, to_plain(words))
             cell.font = Font(name="Calibri", size=16 if row == 1 else 11, bold=bold)
             cell.alignment = Alignment(wrap_text=True, vertical="top")
-        if len(cells) == 1:  # a merged cell does not grow by itself
+        if len(cells) == 1:
             sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=_COLUMNS)
-            sheet.row_dimensions[row].height = (24 if row == 1 else 17) * (
-                len(to_plain(cells[0])) // (width - 16) + 1
-            )
+        # A row does not always grow by itself to show all that wraps.
+        lines = max((len(wrap(to_plain(words), int(width * 0.9))) for words in cells), default=0)
+        sheet.row_dimensions[row].height = (24 if row == 1 else 17) * max(lines, 1)
 
     add(text.said["title"], bold=True)
     for line in text.list_limits():
@@ -39,7 +40,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         for drug, (total, unit, undosed) in zip(doses.drugs, totals, strict=True):
             add(drug.name, Markup(), unit)
             sheet.cell(row, 2, total).font = Font(name="Calibri", size=11, bold=True)
-            sheet.cell(row, 4, undosed).alignment = Alignment("center")
+            sheet.cell(row, 4, undosed).alignment = Alignment("left", "top")
         add()
         add(say("dose_strength"), bold=True)
         add(say("band") + ": " + doses.weight, *(drug.name for drug in doses.drugs), bold=True)
@@ -56,8 +57,9 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
             add(food, *(drug.withdrawal[index] for drug in doses.drugs))
     add()
     for column in list(names.units)[1:]:
-        add(names.heading(column), bold=True)
-        for line in filter(None, (text.write_how(column), *text.list_guide(column))):
+        if lines := list(filter(None, (text.write_how(column), *text.list_guide(column)))):
+            add(names.heading(column), bold=True)
+        for line in lines:
             add(line)
     add()
     for line in text.list_notes():

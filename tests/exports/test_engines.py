@@ -28,11 +28,11 @@ approved_by = "Nobody"
 """
 FORMULAS = {
     # In binary, 1.1 × a − 0.3 × b can fall just short of a band's edge.
-    "edges": card("1.1 * a - 0.3 * b", [(40, 90), (10, 40)], more=adjustment("Kind", ODD_LEVELS) + FINE_DOSE),
+    "edges": card("1.1 * a - 0.3 * b", [(40, 90), (10, 40)], more=adjustment("نوع", ODD_LEVELS) + FINE_DOSE),
     "multiplied": card(
         "a^2 * b / 10838",
         [(60, 100), (50, 90)],
-        more='adjust = "multiply"\n' + adjustment("Age band", {"young": 0.9, "old": 1}) + DRUGS,
+        more='adjust = "multiply"\n' + adjustment("Âge (उम्र)", {"young": 0.9, "old": 1}) + DRUGS,
     ),
     "picks": card("200 + 9 * max(a, -2) + min(a, b, 3) + abs(b) - (a - 1)^2", [(-8, -1), (-5, 5)], more=WIDE),
     "angles": card("50 + 9 * sin(a * pi / 180) + cos(b) + tan(b / 4) + 0.00001 * a^2", [(5, 80), (0, 3)]),

@@ -160,9 +160,10 @@ def test_a_download_with_labels_in_any_language_goes_straight_into_validate(tmp_
         ("Girth", "in", "Girth", "Girth"),
         ("Heart girth (cm)", "cm", "Heart girth (cm)", "Heart_girth_cm"),
         ("girth_cm", "in", "girth (in)", "girth_in"),
-        ("Âge", "", "Âge", "âge"),
+        ("Âge", "", "Âge", "Age"),
         ("2nd R&D score", "", "2nd R&D score", "_2nd_R_D_score"),
-        ("छाती का घेरा", "cm", "छाती का घेरा", "छाती_का_घेरा"),
+        ("Creatinine (mg/dL)", "mg/dL", "Creatinine (mg/dL)", "Creatinine"),
+        ("Area (m²)", "m²", "Area (m²)", "Area_m2"),
     ],
 )
 def test_a_name_never_gives_another_unit_than_the_rules(column, unit, header, question):

@@ -1,11 +1,12 @@
 """What a rule's columns are called in its exports, so that they can be read back."""
 
 import re
+from unicodedata import normalize
+from zlib import crc32
 
 from fieldcard.dataset.reading.header_units import find_stated_units, split_unit
+from fieldcard.dataset.reading.table import drop_accents
 from fieldcard.rule.units import find_unit, same_unit
-
-_NOT_IN_XML_NAMES = re.compile(r"[^-.\w\u0300-\u036f\u0900-\u0dff]|[\xaa-\xd6]")
 
 
 def name_in_own_unit(column: str, unit: str) -> str:
@@ -17,8 +18,13 @@ def name_in_own_unit(column: str, unit: str) -> str:
 
 
 def name_question(column: str, unit: str) -> str:
-    """Return the name of a column's question in an XLSForm, which must be a name in XML."""
-    # XML allows the capitals from À to Ö, but pyxform does not.
-    header = re.sub("[À-Ö]", lambda capital: capital[0].lower(), name_in_own_unit(column, unit))
-    name = "_".join(_NOT_IN_XML_NAMES.sub(" ", header).split())
+    """Return the name of a column's question in an XLSForm.
+
+    JavaRosa cannot read a name in Arabic or Hindi, so a word that is not in ASCII becomes a code.
+    """
+    header = name_in_own_unit(column, unit)
+    bare, stated = split_unit(header)
+    header = bare if "/" in stated else header  # "mg_dL" would be read back as two units
+    words = re.findall(r"[-.\w\u0900-\u0dff]+", drop_accents(normalize("NFKC", header)))
+    name = "_".join(word if word.isascii() else f"x{crc32(word.encode()) % 0x10000:04x}" for word in words)
     return name if name[:1].isalpha() or name[:1] == "_" else f"_{name}"
