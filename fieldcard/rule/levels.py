@@ -8,6 +8,7 @@ from math import inf
 from fieldcard.rule.digits import plain
 
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"≤": "<=", "≥": ">="})
+_QUOTES = str.maketrans("‘’“”", "''\"\"")  # an XLSForm straightens them
 _NUMBER = r"\d+(?:\.\d+)?"
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _SPANS = (
@@ -26,7 +27,7 @@ def level_key(level: str | float) -> str:
         return plain(level)
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", level):  # a numeric column has thousands of these
         return level.rstrip("0").rstrip(".") if "." in level else level
-    text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES).casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES | _QUOTES).casefold().split())
     text = re.sub(r" ?([-<>=+]) ?", r"\1", text)
     if _doubtful(text):
         return text

@@ -16,9 +16,21 @@ from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text, quote_all
 from fieldcard.errors import InputError
+from fieldcard.rule import Adjustment
+from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, known_unit
 from fieldcard.rule.wording import Wording
+
+
+def _find_printed_bands(boxes: Adjustment, texts: set[str]) -> dict[str, str]:
+    """Give each text that is the printed name of a band, such as "3–9", a number in that band."""
+    spans = [(group.low or 0, group.high or 0) for group in boxes.groups]
+    names = {
+        f"{plain(low)}-{plain(high - 1) if boxes.whole else '<' + plain(high)}": plain(low)
+        for low, high in spans
+    }
+    return {text: names[key] for text in texts if (key := level_key(text)) in names}
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,8 @@ class PrintedNames:
             return expected
         levels = {level_key(level): level for level in expected.levels}
         texts = {cell_text(cell) for cell in column.cells if isinstance(cell, str)}
+        if texts and not levels and (bands := _find_printed_bands(expected.boxes, texts)):
+            return replace(expected, renamed=bands)
         strange = sorted(t for t in texts if level_key(t) not in levels and not level_span(t))
         named = dict(expected.words.names) if expected.words else {}
         if all(is_missing(text, among_numbers=False) for text in strange) and not named:

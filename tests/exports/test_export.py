@@ -12,7 +12,7 @@ from fieldcard.dataset.cases.export_names import name_in_own_unit, name_question
 from fieldcard.exports.formulas import XPATH
 from fieldcard.exports.registry import EXPORT_FILES
 from fieldcard.rule.expression.operations import OPERATIONS
-from tests.herd import edit, run, snapshot, write_card
+from tests.herd import GIRTH_SPEC, edit, run, snapshot, write_card
 from tests.paper.random_cards import adjustment
 from tests.paper.random_cards import card as formula_card
 
@@ -168,3 +168,23 @@ def test_a_download_with_labels_in_any_language_goes_straight_into_validate(tmp_
 )
 def test_a_name_never_gives_another_unit_than_the_rules(column, unit, header, question):
     assert (name_in_own_unit(column, unit), name_question(column, unit)) == (header, question)
+
+
+def test_kobos_own_columns_and_straightened_quotes_are_not_mistaken(tmp_path):
+    folder = export_formula(tmp_path, "xlsform", Status={"dry": 0, "N’Dama": 2}).parent
+    record = {"a": [50], "status": ["N'Dama"], "_status": ["submitted_via_web"]}
+    assert list(api.predict(folder, record).estimate) == [102]
+
+
+@pytest.mark.parametrize("step", [1, 0.5])
+def test_the_label_of_a_fitted_band_reads_back_as_that_band(tmp_path, step):
+    rows = [(60 + n % 31, step * (1 + n % 23)) for n in range(300)]
+    lines = [
+        f"{(g - 30) * (1 + n % 7 / 300) + 6 * (age > 9 * step)},{g},{age}" for n, (g, age) in enumerate(rows)
+    ]
+    (tmp_path / "goats.csv").write_text("\n".join(["Weight,Girth,Age", *lines]))
+    (tmp_path / "card.toml").write_text(f'{GIRTH_SPEC}[[adjust]]\ncolumn = "Age"\nunit = "years"\n')
+    folder = api.export(tmp_path, "xlsform", lang="en").folder
+    _, names, labels, _ = zip(*read_sheet(folder / "xlsform.xlsx", "choices")[1:], strict=True)
+    by_name, by_label = (api.predict(folder, {"Girth": 70, "Age": ages}).estimate for ages in (names, labels))
+    assert list(by_label) == list(by_name) and by_name[-1] > by_name[0]

@@ -23,6 +23,7 @@ from fieldcard.rule.units import find_unit, same_unit
 Cell = str | float  # a float only where a workbook or a caller held a true number
 Mask = NDArray[np.bool_]
 LEAST_ID = 1e12  # a longer number, such as a microchip's, is held as text so that it keeps every digit
+_KOBO_HEADERS = ("_id", "_index", "_notes", "_status", "_tags")  # its own, and never a card's Status
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 
 
@@ -129,10 +130,11 @@ class Table:
 
     def find(self, header: str) -> Column | None:
         """Find a column by its exact header, or else in any letter case, or else with any unit."""
+        own = [column for column in self.columns if column.header not in _KOBO_HEADERS]
         found = (
             [column for column in self.columns if column.header == tidy(header)]
-            or [column for column in self.columns if header_key(column.header) == header_key(header)]
-            or [column for column in self.columns if _same_name(column.header, header)]
+            or [column for column in own if header_key(column.header) == header_key(header)]
+            or [column for column in own if _same_name(column.header, header)]
         )
         if len(found) > 1:
             cause = f'has more than one column for "{header}": {quote_all([c.header for c in found])}.'
