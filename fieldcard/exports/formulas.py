@@ -1,6 +1,6 @@
 """Write a rule as formulas for JavaScript, a spreadsheet or XPath."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
@@ -68,11 +68,16 @@ class Syntax:
                 return written
         return names[node] if isinstance(node, str) else write_number(node)
 
-    def write_rule(self, rule: Rule, names: Mapping[str, str], effects: Sequence[str]) -> str:
-        """Write the printed rule, given a reference to the effect of each ticked box."""
+    def write_rule(
+        self, rule: Rule, names: Mapping[str, str], effects: Sequence[str], cut: Callable[[str], str]
+    ) -> str:
+        """Write the printed rule, given a reference to the effect of each ticked box.
+
+        `cut` turns a formula into one for what a calculator shows of it, which the card's next step takes.
+        """
         sign = "+" if rule.printed.adjust == "add" else "×"
-        base = self.write(rule.printed.expression, names)
-        return reduce(lambda total, effect: self.call(sign, total, effect), effects, base)
+        subtotal = cut(self.write(rule.printed.expression, names))
+        return reduce(lambda total, effect: cut(self.call(sign, total, effect)), effects, subtotal)
 
     def write_display(self, value: str) -> str:
         """Cut a value as the calculator does. Binary noise could otherwise put 100 in the band below."""

@@ -54,8 +54,9 @@ def _write_formulas(rule: Rule) -> str:
     names = {measure.column: f"x[{index}]" for index, measure in enumerate(rule.measures)}
     effects = [f"effects[{index}]" for index in range(len(rule.adjustments))]
     pairs = (JAVASCRIPT.write_pair_limit(limit, names) for limit in rule.pair_limits)
+    estimate = JAVASCRIPT.write_rule(rule, names, effects, "cutToDisplay({})".format)
     return (
-        f"const workRule = (x, effects) => {JAVASCRIPT.write_rule(rule, names, effects)};\n"
+        f"const workRule = (x, effects) => {estimate};\n"
         f"const cutToDisplay = (value) => {JAVASCRIPT.write_display('value')};\n"
         f"const checkPairs = (x) => [{', '.join(pairs)}];"
     )

@@ -135,10 +135,13 @@ class _HerdList:
         # An unused row is blank throughout, so that `predict` does not take it for an animal.
         fault = self._add(_Column("fault", f'IF({is_empty},"",{fault})', 0))
         self.count_animals = f"COUNT({self._refer_to_all(fault)})"
-        uncut = self._add(
-            _Column("uncut", f'IF({fault}=0,{SPREADSHEET.write_rule(rule, cells, ticked)},"")', 0)
-        )
-        estimate = self._add(_Column("estimate", f'IF({fault}=0,{SPREADSHEET.write_display(uncut)},"")'))
+
+        def cut(formula: str) -> str:
+            step = _Column(f"step {len(self.columns)}", f'IF({fault}=0,{formula},"")', 0)
+            return SPREADSHEET.write_display(self._add(step))
+
+        answer = SPREADSHEET.write_rule(rule, cells, ticked, cut)
+        estimate = self._add(_Column("estimate", f'IF({fault}=0,{answer},"")'))
         self._add_unit(estimate, text.words.unit(rule.target.unit), names.heading(rule.target.column))
         is_fine = self._add_doses(rule.doses, estimate) if rule.doses else '"ok"'
         messages = tables.add([to_plain(message) for _, message in checks])

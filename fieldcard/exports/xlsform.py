@@ -161,11 +161,15 @@ class _Form:
             for number, value in enumerate(ticked, 1)
         ]
         is_valid = _join_all([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
-        yield self._calculate(
-            "uncut", XPATH.call("if", is_valid, XPATH.write_rule(rule, values, effects), "''")
-        )
-        uncut = self._refer("uncut")
-        estimate = XPATH.call("if", f"{uncut} != ''", XPATH.write_display(uncut), "''")
+        steps: list[Row] = []
+
+        def cut(formula: str) -> str:
+            name = f"step_{len(steps) + 1}"
+            steps.append(self._calculate(name, XPATH.call("if", is_valid, formula, "''")))
+            return XPATH.write_display(self._refer(name))
+
+        estimate = XPATH.call("if", is_valid, XPATH.write_rule(rule, values, effects, cut), "''")
+        yield from steps
         yield {"type": "calculate", "name": "estimate", "calculation": estimate}
         answer = self._show(_write(self.names.value(rule.target.column, _PLACE)), "${estimate}")
         label = f"**{answer}**\n{_write(self.text.said['not_for_use'])}"

@@ -1,4 +1,4 @@
-// CARD, workRule, cutToDisplay and checkPairs are written above this, from the verified rule.
+// CARD, workRule and checkPairs are written above this, from the verified rule.
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 const show = (selector, isShown) => findAll(selector).forEach((part) => (part.hidden = !isShown));
@@ -54,7 +54,7 @@ function update() {
   const boxes = findAll("fieldset").map((row) => findAll("input", row).findIndex((box) => box.checked));
   const isValid = isMeasured && !faults.includes(true) && !boxes.includes(-1);
   const effects = boxes.map((box, index) => CARD.effects[index][box]);
-  const estimate = isValid ? cutToDisplay(workRule(x, effects)) : NaN;
+  const estimate = isValid ? workRule(x, effects) : NaN;
   answer = isFinite(estimate) ? { x, boxes, estimate, band: findBand(estimate) } : null;
   show("#waiting", !answer && !faults.includes(true));
   showAnswer();

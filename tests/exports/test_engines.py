@@ -34,6 +34,12 @@ FORMULAS = {
         [(60, 100), (50, 90)],
         more='adjust = "multiply"\n' + adjustment("Âge (उम्र)", {"young": 0.9, "old": 1}) + DRUGS,
     ),
+    # A calculator makes 100 ÷ 3 × 0.9 just under 30.
+    "thirds": card(
+        "a / 3",
+        [(70, 160)],
+        more='adjust = "multiply"\n' + adjustment("Age", {"young": 0.9, "old": 1}) + FINE_DOSE,
+    ),
     "picks": card("200 + 9 * max(a, -2) + min(a, b, 3) + abs(b) - (a - 1)^2", [(-8, -1), (-5, 5)], more=WIDE),
     "angles": card("50 + 9 * sin(a * pi / 180) + cos(b) + tan(b / 4) + 0.00001 * a^2", [(5, 80), (0, 3)]),
     "negative": card(
@@ -107,7 +113,7 @@ def check(folder, answers):
     found = predict(folder, make_herd(folder))
     numbers = np.array([[float(text or "nan") for text in answer] for answer in answers])
     assert np.isfinite(found.estimate).sum() > 10 and np.isnan(found.estimate).sum() > 2
-    # The calculator cuts every step to 8 digits, and an export only the last.
+    # The calculator cuts every step to 8 digits, and an export only the last few.
     np.testing.assert_allclose(numbers[:, 0], found.estimate, rtol=2e-5)
     if found.doses:
         np.testing.assert_array_equal(numbers[:, 1:].T, [found.band, *found.doses.values()])
