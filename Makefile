@@ -39,4 +39,5 @@ system:
 	@echo "Installing fieldcard and its Python libraries into .venv"
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@$(BIN)/python -m compileall -q fieldcard  # as pip does for a wheel, in case Python may not do it later
 	@touch $@
