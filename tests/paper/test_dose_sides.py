@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from benchmarks import layouts
 from fieldcard import api
 from tests.herd import DRUGS, SPEC, write_card
 
@@ -101,3 +102,13 @@ def test_the_maximum_is_named_and_ends_a_drug_that_must_err_high(tmp_path, side)
     dosed = [row for row in read_rows([back], "Capped") if row.amount]
     assert "10 mL Maximum dose" in back.text and read_rows([back], "Other")[-1].amount > 10
     assert (dosed[-1].last == 99) == ("no dose above 99 kg" in back.text) == (side == "high")
+
+
+@pytest.mark.parametrize(
+    ("seed", "kind", "sides"),
+    [(40, "card", 2), (79, "card", 2), (63, "sheet", 1)],
+    ids=["many steps", "long names", "six drugs"],
+)
+def test_crowded_dosing_cards_keep_to_their_sides(tmp_path, seed, kind, sides):
+    layouts.write_card(tmp_path, seed)
+    assert [*api.build(tmp_path, out=tmp_path / "out", only=kind).pages.values()] == [sides]

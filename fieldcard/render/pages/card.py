@@ -39,7 +39,7 @@ def build_page(inputs: PageInputs) -> Page:
         *[Layout("roomy", 2, brief=True)] * leads,
         *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses or inputs.rule.doses)),
         Layout("packed", 2),
-        *[Layout("packed", 2, brief=True)] * bool(chart and not rule.doses),
+        *[Layout("packed", 2, brief=True)] * bool(chart or rule.doses),
         Layout("packed", 3),
         Layout("flowing", MOST_SIDES),
     )

@@ -10,6 +10,7 @@ from fieldcard.render.parts.text_width import measure_longest_word
 POINT = 25.4 / 72  # mm
 # In ems of the chart's type, as styles/doses.css sets them.
 _PADDING = 0.6
+_SQUEEZE = 0.4  # of the padding, which gives way before the drugs take another table
 _MARK = 2.6
 _LOWEST_ROW = 1.17
 _HIGHEST_ROW = 3.3
@@ -44,6 +45,7 @@ class ChartRow(NamedTuple):
 class ChartLayout(NamedTuple):
     blocks: list[ChartBlock]
     em: float  # mm
+    facts: float  # pt: the most for the strengths and routes, whose columns are measured in ems
 
     @property
     def room(self) -> tuple[float, float]:
@@ -56,7 +58,8 @@ class ChartLayout(NamedTuple):
         least, most = self.room
         ems = _LOWEST_ROW * min(max(height, least), most) / least
         mark_size = (_MARK - 0.2) * self.em, (ems - 0.07 - 0.25 * (ems - _LOWEST_ROW)) * self.em
-        return ChartRow(f"font-size:{self.em / POINT:.2f}pt;--row:{ems * self.em:.2f}mm", mark_size)
+        sizes = f"font-size:{self.em / POINT:.2f}pt;--facts:{self.facts:.2f}pt;--row:{ems * self.em:.2f}mm"
+        return ChartRow(sizes, mark_size)
 
 
 def arrange_chart(
@@ -79,7 +82,7 @@ def arrange_chart(
     for count in range(1, len(drugs) + 1):
         size = ceil(len(drugs) / count)
         groups = [slice(start, start + size) for start in range(0, len(drugs), size)]
-        if (widest := _MARK + stub + max(sum(needs[group]) for group in groups)) <= room:
+        if (widest := _MARK + stub + max(sum(needs[group]) for group in groups)) <= room + _SQUEEZE * size:
             break
     lowest = len(groups) * _LOWEST_ROW * least * POINT
     across = max(1, min(int(room / widest), ceil(len(weights) * lowest / max(height, lowest))))
@@ -93,9 +96,9 @@ def arrange_chart(
         # A word that is too long for any column is broken, and takes no room from the weights.
         ems = (
             [need + spare for need in wanted]
-            if spare > 0
+            if spare > -_SQUEEZE
             else [stub, *wanted[1:-1], wanted[-1] + spare * len(wanted)]
         )
         widths = [f"{each * em:.2f}mm" for each in (_MARK, *ems)]
         blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths)))
-    return ChartLayout(blocks, em)
+    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least))
