@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import (
     ChoiceLoader,
     Environment,
+    FileSystemBytecodeCache,
     FileSystemLoader,
     PrefixLoader,
     StrictUndefined,
@@ -53,7 +54,9 @@ def make_environment(own: Path | None) -> Environment:
 
 @cache
 def load_shipped_environment() -> Environment:
-    return make_environment(None)
+    environment = make_environment(None)
+    environment.bytecode_cache = FileSystemBytecodeCache()
+    return environment
 
 
 def fill(environment: Environment, own: Path | None, template: str, context: Mapping[str, object]) -> str:
