@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from fieldcard.bundled import is_bundled
 from fieldcard.cli import cli
 from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import load_spec
+from fieldcard.workflows.translate import list_printed_text
 
 GOATS = """
 title = "Goat weight"
@@ -72,7 +74,21 @@ class Folder:
         catalogue.path.write_text(write_po(replace(catalogue, entries=entries)), encoding="utf-8")
 
 
+_LISTED = {}
+
+
+def list_text_once(spec, code, options, **extras):
+    """Listing a card's text takes every layout of every page, and most tests here share one card."""
+    if (spec.data and not is_bundled(spec.path)) or (spec.folder / "templates").exists():
+        return list_printed_text(spec, code, options, **extras)
+    key = spec.path.read_text(encoding="utf-8"), code, options.units, str(extras)
+    if key not in _LISTED:
+        _LISTED[key] = list_printed_text(spec, code, options, **extras)
+    return _LISTED[key]
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("fieldcard.workflows.translate.list_printed_text", list_text_once)
     monkeypatch.chdir(tmp_path)
     return Folder(Path(tmp_path))

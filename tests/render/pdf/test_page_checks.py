@@ -10,7 +10,8 @@ from fieldcard.errors import InputError
 from tests.herd import SPEC, pages, process, run, text, write_card
 
 
-def with_part(tmp_path, html, part="limits", only="card"):
+def with_part(tmp_path, html, part="limits", only="nomogram"):
+    """The nomogram has the fewest layouts to try before it gives up."""
     card = write_card(tmp_path)
     (card / "templates/parts").mkdir(parents=True)
     (card / f"templates/parts/{part}.html").write_text(html, encoding="utf-8")
@@ -23,11 +24,11 @@ def with_part(tmp_path, html, part="limits", only="card"):
         (f'<p style="height:5mm;overflow:hidden">{"word " * 60}</p>', "does not fit its box|cut off"),
         (f'<p style="height:5mm">{"word " * 900}</p>', "does not fit|cut off|overlaps|pages|leaves"),
         ('<p>under</p><p style="margin-top:-4mm">over</p>', "overlaps"),
-        ('<p style="position:absolute;left:92mm">adrift</p>', '"adrift" leaves the page'),
+        ('<p style="position:absolute;left:197mm">adrift</p>', '"adrift" leaves the page'),
         ('<p style="display:none">Never on foals</p>', '"Never on foals" is cut off'),
         ('<p data-width="60">10 11 12</p>', "strays from its columns"),
         ('<p style="font-size:4pt">tiny</p>', "smaller than 6.5 pt"),
-        ('<p style="break-before:page">more</p>' * 25, "pages where 24 are allowed"),
+        ('<p style="break-before:page">more</p>' * 4, "pages where 3 are allowed"),
         ("<p>\U00013000\U000f0000</p>", "no font has .* fonts-noto-core"),
     ],
 )
