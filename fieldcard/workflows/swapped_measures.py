@@ -22,13 +22,15 @@ def find_swapped_pair(
     estimate: Callable[[Measures], Floats] | None,
 ) -> tuple[str, str] | None:
     """Return two of these sizes, which share a unit, if the weights or the card's ranges reverse them."""
-    if len(actual) < _LEAST_ROWS:
+    # Copies of a row are no further evidence.
+    rows = np.unique(np.column_stack([actual, *sizes.values()]), axis=0, return_index=True)[1]
+    if len(rows) < _LEAST_ROWS:
         return None
     with np.errstate(all="ignore"):
         for one, other in combinations(sizes, 2):
             swapped = {**sizes, one: sizes[other], other: sizes[one]}
             if _is_reversed(sizes[one], sizes[other], ranges[one], ranges[other]) or (
-                estimate and _scatters_less(np.log(actual / [estimate(sizes), estimate(swapped)]))
+                estimate and _scatters_less(np.log(actual / [estimate(sizes), estimate(swapped)])[:, rows])
             ):
                 return one, other
     return None

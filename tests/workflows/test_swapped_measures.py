@@ -26,6 +26,8 @@ def test_the_weights_alone_show_a_swap():
     herds = [goats(seed, 150) for seed in range(20)]
     assert {find(herd, "Girth", "Length") for herd in herds} == {None}
     assert {find(herd, "Length", "Girth") for herd in herds} == {("G", "L")}
+    for count in (3, 10):
+        assert {find(pd.concat([herd[:count]] * 20), "Girth", "Length") for herd in herds} == {None}
 
 
 @pytest.mark.parametrize(
