@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
+from fieldcard.workflows.diff.changes import compare_rules
 from tests.herd import edit, goats, text
 
 FIRST = Path(__file__).parent / "1"
@@ -76,6 +78,25 @@ def test_diff_judges_the_two_formats_by_content(first_card, tmp_path):
 def test_a_card_of_format_1_with_no_doses_is_kept_when_only_its_code_changes(tmp_path):
     new = api.build("donkeys", out=tmp_path, only="nomogram").folder
     assert not api.diff(FIRST.parent / "1-donkeys", new).replace
+
+
+@pytest.mark.parametrize(
+    ("link", "term", "outdated"),
+    [
+        ("sqrt", {"type": "log", "coefficient": 1.0}, True),  # ln
+        ("log", {"type": "linear", "slope": {"value": 0.02}}, True),  # eˣ
+        ("log", {"type": "log", "coefficient": 0.5}, False),  # xʸ
+    ],
+)
+def test_a_card_of_format_1_is_replaced_if_it_has_a_key_that_was_misread(tmp_path, link, term, outdated):
+    saved = json.loads((FIRST / "rule.json").read_bytes())
+    for rule in saved["rules"].values():
+        rule["printed"] |= {"link": link, "constant": 0.0, "terms": [term, term]}
+    (tmp_path / "rule.json").write_text(json.dumps(saved))
+    old = api.read_rule(tmp_path).rule()
+    new = replace(old, wording=api.read_rule(FIRST.parent / "2").rule().wording)
+    assert [c.outdates for c in compare_rules(old, new) if c.old != c.new] == [True] * outdated
+    assert all(change.old == change.new for change in compare_rules(new, new))
 
 
 def test_a_card_of_format_1_prints_without_its_data(tmp_path):

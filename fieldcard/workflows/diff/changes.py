@@ -8,6 +8,7 @@ from fieldcard.rule import Adjustment, Group, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.text import write_expression
+from fieldcard.rule.expression.tree import Call, walk
 from fieldcard.verify.record import SystemResult
 from fieldcard.workflows.diff.largest_change import find_shared_range
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_measures
@@ -50,7 +51,15 @@ def compare_rules(old: Rule, new: Rule) -> list[Change]:
         *(_compare_ranges(*pair) for pair in measures),
         *(change for pair in adjustments for change in _compare_boxes(*pair)),
         *_compare_pair_limits(old, new),
+        *_compare_keys(old, new),
     ]
+
+
+def _compare_keys(old: Rule, new: Rule) -> Iterator[Change]:
+    """Cards of format 1, which has no wording, put ln and eˣ where some calculators work them wrongly."""
+    operations = {node.operation for node in walk(old.printed.expression) if isinstance(node, Call)}
+    if not old.wording and new.wording and operations & {"ln", "exp"}:
+        yield Change("Steps with ln or eˣ", "wrong on some calculators", "corrected", outdates=True)
 
 
 def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:

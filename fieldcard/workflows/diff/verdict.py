@@ -91,7 +91,8 @@ def _unseen(side: _Side, path: str | Path) -> list[str]:
     if not side.rule.wording:
         notes.append(
             f"{path} has format 1, which holds no box labels, landmarks or cautions, so those were not "
-            "compared. Read the two cards side by side, and replace the old ones if any differs."
+            "compared. Read the two cards side by side, and replace the old ones if any differs, or if "
+            "their steps can hold a negative number."
         )
     if not side.result:
         what = "tolerances and doses" if side.doses is None else "tolerances"
