@@ -14,7 +14,7 @@ from fieldcard.rule import Animals
 from .adjusted_proof import prove_adjusted_chart
 from .reader import working
 from .reader.adjusted_chart import is_adjusted
-from .reader.charts import open_chart
+from .reader.charts import Rulers, open_chart
 from .reader.counting import number, require
 from .reader.equation import Equation, convert
 from .reader.page import NUMBER, open_pages
@@ -97,7 +97,7 @@ class Proof:
             return pages
         # A crowded pocket page gives its example as the dashed line alone.
         if paper not in ("a6", "4x6") or any(run.text.startswith("Example") for run in pages[0].runs):
-            self.looked_up(pages, chart.read(np.reshape(self.equation.typical, (-1, 1))))
+            self.looked_up(pages, chart)
         return pages
 
     def second_scales(self, pages, units, effects=None):
@@ -120,8 +120,14 @@ class Proof:
             assert working.work(keys, {}) == pytest.approx(stated, rel=1e-6, abs=1e-6 * max(largest, 1))
         return sums, answer
 
-    def looked_up(self, pages, readings):
+    def looked_up(self, pages, chart):
         sums, answer = self.example(pages)
+        typical = np.reshape(self.equation.typical, (-1, 1))
+        readings = chart.read(typical)
+        if isinstance(chart, Rulers) and len(typical) > 1:
+            (keys, _), *sums = sums
+            for key, points in zip(keys[::2], chart.found(typical), strict=True):
+                assert np.isclose(np.ravel(points), float(number(key))).any()
         found = float(number(sums[0][0][0])) if sums else float(answer)
         assert np.isclose(np.ravel(readings), found, rtol=6e-4, atol=0).any()
         assert not sums or float(answer) == pytest.approx(sums[-1][1], rel=6e-4)

@@ -72,6 +72,11 @@ def prove(proof_of, text, formula, ranges, paper):
     for turn in chart.follow(dict(zip("ABCD", typical, strict=False)))[1]:
         assert min(abs(complex(x, -y) - turn[0]) for x, y in chart.page.rings) < 0.8
         assert np.abs(dashes - turn[0]).min() < 0.8
+    if paper != "a6":
+        answer = proof.example(pages)[1]
+        assert float(answer) == pytest.approx(formula(*typical)[0], rel=0.03)
+        # Its last digit is one that an eye could judge.
+        assert 10.0 ** answer.normalize().as_tuple().exponent >= min(float(answer), np.ptp(true)) / 1000
     return chart
 
 

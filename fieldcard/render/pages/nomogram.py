@@ -1,14 +1,18 @@
 """nomogram.pdf: the chart on a page of its own."""
 
+import numpy as np
+
 from fieldcard.aids.nomogram import NOMOGRAM, SECOND_SCALES
 from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge
+from fieldcard.aids.nomogram.curves.curve_chart import CurveChart
 from fieldcard.aids.nomogram.nomogram import Nomogram
+from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
-from fieldcard.render.parts.steps import describe_looked_up_example, write_effect
-from fieldcard.rule.digits import significant
+from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_effect
+from fieldcard.rule.digits import magnitude, plain, significant
 
 MOST_SIDES = 24  # enough for six drugs in the finest bands
 
@@ -31,10 +35,13 @@ def build_page(inputs: PageInputs) -> Page:
             (1.4 if alone and beside else 1) * paper.type_size,
         ),
         "second": None,
+        "dose_unit": "",
     }
     if second:
         values = [[write_effect(rule, words, value) for value in row] for row in second.effects]
         data["second"] = {"unit": words.unit(second.unit(rule.target.unit)), "values": values}
+        if rule.doses and second.unit(rule.target.unit) != rule.target.unit:
+            data["dose_unit"] = words.say("dose_unit", unit=words.unit(rule.target.unit))
     roomy, tight, flowing = list_layouts(1, MOST_SIDES if rule.doses else 3)
     layouts = [roomy, tight, tight._replace(brief=True)]
     if rule.doses:
@@ -47,7 +54,14 @@ def build_page(inputs: PageInputs) -> Page:
 
 def _describe_example(inputs: PageInputs, chart: Nomogram) -> TemplateData:
     rule, example = inputs.rule, make_example(inputs.rule)
-    if not isinstance(chart, AdjustedStraightedge):
-        return describe_looked_up_example(inputs, chart.base(rule.readings(example), 0))
-    answer = inputs.words.number(significant(float(chart.read(example)[0]), 9))
-    return {"sums": [], "answer": inputs.names.value(rule.target.column, answer)}
+    if isinstance(chart, AdjustedStraightedge):
+        estimate = significant(float(chart.read(example)[0]), 9)
+        answer = inputs.names.value(rule.target.column, inputs.words.number(estimate))
+        return {"sums": [], "answer": with_band(inputs, answer, estimate)}
+    base = float(chart.base(rule.readings(example), 0)[0])
+    if isinstance(chart, CurveChart):
+        # Between curves, the eye gives three digits: of the number, or of the span if that is smaller.
+        low, high = chart.panels[-1].link.spans[chart.panels[-1].link.output]
+        base = float(plain(base, 2 - magnitude(min(abs(base) or high - low, high - low))))
+    points = chart.found(rule.readings(example)) if isinstance(chart, Rulers) and chart.total else []
+    return describe_looked_up_example(inputs, np.array([base]), points)

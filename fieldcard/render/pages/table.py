@@ -18,7 +18,7 @@ from fieldcard.render.parts.grid import Grid
 from fieldcard.render.parts.net_effects import describe_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import LEADING, Pairs
-from fieldcard.render.parts.steps import describe_looked_up_example
+from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_points_sum
 from fieldcard.render.parts.table_cells import (
     DIGIT,
     POINT,
@@ -160,20 +160,17 @@ def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | 
     example = describe_looked_up_example(inputs, np.array([cell]))
     sums, result = cast("list[Markup]", example["sums"]), example["answer"]
     if table.is_final:
-        sums, result = [], inputs.names.value(rule.target.column, words.unmirrored(found))
+        weight = inputs.names.value(rule.target.column, words.unmirrored(found))
+        sums, result = [], with_band(inputs, weight, answer[0])
     elif table.net_effects is not None:
         effect = float(table.net_effects[tuple(rule.groups(animal))][0])
         sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
         total = words.digits(float(plain(answer[0], 12)))
         sums = [words.unmirrored(f"{found} {sign} {words.digits(abs(effect))} = {total}")]
-    if points := [float(each[0]) for each in table.find_points(rule.readings(animal))]:
-        sums.insert(
-            0, words.unmirrored(f"{' + '.join(map(words.digits, points))} = {words.digits(sum(points))}")
-        )
-    if rule.doses and (band := int(rule.doses.find_bands(answer)[0])) >= 0:
-        band_name = words.say("band") + "\N{NO-BREAK SPACE}" + words.number(band + 1)
-        result = Markup("{}&emsp;{}").format(result, band_name)
-    return {"sums": sums, "answer": result}
+    return {
+        "sums": write_points_sum(words, table.find_points(rule.readings(animal))) + sums,
+        "answer": result,
+    }
 
 
 def _make_dose_room(inputs: PageInputs) -> Callable[[str], tuple[float, float, float, float]]:

@@ -45,20 +45,24 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
     }
 
 
+def write_made_for(words: Words, stated: str, note: str = "") -> Markup:
+    """Write a spec's `population`. One that only names a place needs no translation of its own."""
+    if (place := _PLACE.fullmatch(stated)) and stated not in words.language.messages:
+        return words.say("made_in", place=words.proper(place[1]))
+    return words.text(stated, note)
+
+
 def _write_population(inputs: PageInputs) -> list[Markup]:
     words, result, origin, lines = inputs.words, inputs.result, inputs.rule.origin, []
-    stated = inputs.wording.population
-    if (place := _PLACE.fullmatch(stated)) and stated not in words.language.messages:
-        lines.append(words.say("made_in", place=words.proper(place[1])))
-    elif stated:
-        lines.append(words.text(stated, "Which animals or things the card was made for."))
+    if stated := inputs.wording.population:
+        lines.append(write_made_for(words, stated, "Which animals or things the card was made for."))
     elif result.rows:
         key = "checked_on" if result.method == "all rows" else "made_from"
         lines.append(words.say(key, count=result.rows))
     if origin and origin.code:
         lines.append(words.say("rescaled", code=words.proper(origin.code)))
     if origin and origin.population:
-        earlier = words.text(origin.population, "Which animals the earlier rule was made for.")
+        earlier = write_made_for(words, origin.population, "Which animals the earlier rule was made for.")
         lines.append(words.say("earlier_card", words=earlier))
     return lines
 

@@ -1,8 +1,10 @@
 """The calculator steps, tick boxes and worked example, as data for the templates."""
 
+from collections.abc import Sequence
 from functools import partial
 from math import ceil, isfinite
 
+import numpy as np
 from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
@@ -14,7 +16,7 @@ from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
-from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.expression.keys import EQUALS, LETTERS, Line
 from fieldcard.rule.levels import level_key
 from fieldcard.rule.units import known_unit
@@ -174,8 +176,10 @@ def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
     return values
 
 
-def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData:
-    """Work the example on from the number that a chart or a table gives for it."""
+def describe_looked_up_example(
+    inputs: PageInputs, base: Floats, points: Sequence[Floats] = ()
+) -> TemplateData:
+    """Add up any points, and work the example on from the number that a chart or a table gives for it."""
     words = inputs.words
     groups = inputs.rule.groups(make_example(inputs.rule))
     ticked = [row[group[0]] for row, group in zip(inputs.rule.printed.effects, groups, strict=True)]
@@ -185,8 +189,22 @@ def describe_looked_up_example(inputs: PageInputs, base: Floats) -> TemplateData
     else:
         terms = [f"× {words.digits(value)}" for value in ticked]
     written = " ".join([words.digits(base[0]), *terms, "=", words.digits(answer)])
-    sums = [words.unmirrored(written)] if ticked else []
-    return {"sums": sums, "answer": _write_answer(inputs, answer, digits=4)}
+    sums = write_points_sum(words, points) + [words.unmirrored(written)] * bool(ticked)
+    return {"sums": sums, "answer": with_band(inputs, _write_answer(inputs, answer, digits=4), answer)}
+
+
+def write_points_sum(words: Words, points: Sequence[Floats]) -> list[Markup]:
+    found = [significant(float(each[0]), 9) for each in points]
+    total = words.digits(significant(sum(found), 9))
+    return [words.unmirrored(f"{' + '.join(map(words.digits, found))} = {total}")] if found else []
+
+
+def with_band(inputs: PageInputs, answer: Markup, estimate: float) -> Markup:
+    """Follow an example's answer with its dose band, if it has one."""
+    doses, words = inputs.rule.doses, inputs.words
+    if not doses or (band := int(doses.find_bands(np.array([estimate]))[0])) < 0:
+        return answer
+    return Markup("{}&emsp;{}\N{NO-BREAK SPACE}{}").format(answer, words.say("band"), words.number(band + 1))
 
 
 def _write_answer(inputs: PageInputs, value: float, digits: int) -> Markup:

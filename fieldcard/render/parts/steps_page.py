@@ -3,6 +3,7 @@
 from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
+from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
@@ -35,7 +36,7 @@ def describe_steps_page(
         return range(rows if rows > 1 else 0)
 
     return {
-        "has_table": inputs.result.allows(TABLE.id),
+        "has_table": _has_table_without_calculator(inputs),
         "compare": "compare" in uses,
         "insights": [
             *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),
@@ -44,8 +45,8 @@ def describe_steps_page(
         "step_numbers": {
             "tick": worked - 1,
             "total": worked,
-            "dose": worked + 1,
-            "compare": worked + 1 + bool(inputs.rule.doses),
+            "compare": worked + 1,
+            "dose": worked + 1 + ("compare" in uses),
         },
         "dose_room": dose_room,
         "drawing_room": drawing_room,
@@ -53,6 +54,14 @@ def describe_steps_page(
         "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),
         "rows_in": rows_in,
     }
+
+
+def _has_table_without_calculator(inputs: PageInputs) -> bool:
+    """A subtotal that must be multiplied still needs one."""
+    if not inputs.result.allows(TABLE.id):
+        return False
+    multiplies = inputs.rule.adjustments and inputs.rule.printed.adjust == "multiply"
+    return not multiplies or inputs.make_aid(TABLE.id, LookupTable).is_final
 
 
 def describe_pocket_chart(

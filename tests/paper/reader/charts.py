@@ -98,15 +98,15 @@ class Rulers(Chart):
             require(title.side == (1 if index < 0 else -1), f"{title.mark} is on the wrong side")
         return title.line
 
-    def _found(self, values):
+    def found(self, values):
         return [self.line(i).right.readings(self.line(i).left.find(x)) for i, x in enumerate(values)]
 
     def read(self, values):
         """Each answer that a careful person could give."""
         if len(values) == 1:
-            return np.array(self._found(values)[0])
+            return np.array(self.found(values)[0])
         last = self.line(-1)
-        totals = [sum(points) for points in product(*self._found(values))]
+        totals = [sum(points) for points in product(*self.found(values))]
         return np.concatenate([last.right.readings(last.left.find(total)) for total in totals])
 
     def example(self):

@@ -17,6 +17,7 @@ from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.names import Names
+from fieldcard.render.parts.notes import write_made_for
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
@@ -61,7 +62,8 @@ def build_report(
         "title": words.card.text(wording.title),
         "version": words.say("version", code=result.code),
         "card": {
-            "population": words.card.text(wording.population),
+            "population": write_made_for(words.card, wording.population),
+            "earlier_population": write_made_for(words.card, rule.origin.population) if rule.origin else "",
             "cautions": list(map(words.card.text, wording.cautions)),
             "credit": wording.credit,
             "organisation": spec.card.organisation,
