@@ -2,6 +2,7 @@
 
 import re
 
+import pdfplumber
 import pytest
 
 from fieldcard import api
@@ -9,6 +10,7 @@ from tests.herd import GIRTH_SPEC, text
 
 from .random_cards import adjustment, card
 from .reader.doses import read_rows
+from .reader.page import MM, open_pages
 
 DOSE = """[dose]
 drug = "Fictamol"
@@ -45,6 +47,22 @@ def test_a_chart_in_two_units_says_on_each_side_which_one_gives_the_dose(proof_o
     pages = proof_of(girth_card(DOSE + "[card]\nboth_units = true\n")).pages("nomogram", "a4")
     assert "(lb)" in pages[0].text
     assert all("For the dose, use only the weight in kg." in page.text for page in pages)
+
+
+def test_each_of_two_arabic_units_stands_over_its_own_ticks(tmp_path):
+    spec = card("a * b / 200", [(90, 134), (60, 85)], units=["cm", "cm"], more="[card]\nboth_units = true\n")
+    (tmp_path / "card.toml").write_text(spec, encoding="utf-8")
+    outcome = api.build(tmp_path, out=tmp_path / "out", only="nomogram", lang="ar", draft=True)
+    (page,) = open_pages(outcome.folder / "ar/nomogram.pdf")
+    ends = {run.text: run for run in page.runs if run.drawn}
+    cm, inches = ends["134"], ends["52.7"]
+    with pdfplumber.open(outcome.folder / "ar/nomogram.pdf") as pdf:
+        title = [c for c in pdf.pages[0].chars if 0 < cm.y - c["top"] * MM < 9]
+    seen, bar = (
+        min((c["x0"] * MM for c in title if letter in c["text"]), key=lambda x: abs(x - cm.x))
+        for letter in ("س", "|")  # the first letter of "cm"
+    )
+    assert (seen < bar) == (cm.x < inches.x)
 
 
 def test_the_steps_are_numbered_in_the_order_in_which_they_stand(proof_of):

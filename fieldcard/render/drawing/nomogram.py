@@ -33,7 +33,8 @@ RULER_GAP = 3  # mm
 LEADER = 5  # mm from a dot to its name
 BAND_HEIGHT = 3.2  # mm that a band needs for its number
 EM = 3.18  # mm, of 9 pt type
-_BOTH_UNITS = Markup('<br><span class="ltr unit" dir="ltr">{} | {}</span>')
+# Unmarked, two Arabic units would change places, and each would stand over the other's ticks.
+_BOTH_UNITS = Markup('<br><span class="ltr unit" dir="ltr">{}{mark} | {}</span>')
 
 
 @dataclass(frozen=True)
@@ -198,7 +199,8 @@ class NomogramDrawing:
         if len(units) == 1:
             text = with_unit_after(name, words, units[0])
         else:
-            text = name + _BOTH_UNITS.format(*map(words.unit, units))
+            mark = "\N{LEFT-TO-RIGHT MARK}" * words.language.rtl
+            text = name + _BOTH_UNITS.format(*map(words.unit, units), mark=mark)
         return (steps.answer if final else steps.base) if index is None else steps.measures[index], text
 
     def _draw_straightedge(self, chart: Straightedge, svg: Svg) -> tuple[list[Title], list[Title]]:
