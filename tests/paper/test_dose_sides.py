@@ -32,7 +32,9 @@ def print_sides(folder, doses, paper, units="metric", girths=(50, 190)):
     for page in pages:
         assert "Not for use" in page.text
         for index, name in enumerate(doses):
-            if read_rows([page], name):
+            if rows := read_rows([page], name):
+                # A weight in a gap would get the lighter band's dose.
+                assert rows[-1].band - rows[0].band == len(rows) - 1
                 assert all(
                     words in page.text for words in ("By mouth", "g/mL", TITLE, outcome.rule.rule().code)
                 )
@@ -92,6 +94,12 @@ def test_a_long_chart_names_its_drugs_on_every_side(tmp_path):
         rows = read_rows(pages, name)
         assert rows[0].first <= 25 and rows[-1].last >= 225
         check_range(rows, 5, 1.125 / 1.06, 1.125 * 1.06)
+
+
+def test_a_chart_in_two_columns_has_no_gap_on_either_of_its_sides(tmp_path):
+    doses = {"Fictazine": "mg_per_kg = 2\nmg_per_ml = 10\nsyringe_step = 0.1"}
+    pages = print_sides(tmp_path, doses, "a6", girths=(50, 290))
+    assert sum(bool(read_rows([page], "Fictazine")) for page in pages) > 1
 
 
 @pytest.mark.parametrize("side", ["low", "high"])

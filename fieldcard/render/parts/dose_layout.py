@@ -14,6 +14,7 @@ _SQUEEZE = 0.4  # of the padding, which gives way before the drugs take another 
 _MARK = 2.6
 _LOWEST_ROW = 1.17
 _HIGHEST_ROW = 3.3
+_SHORT_TABLE = 16  # any side holds fewer rows than this
 
 
 class DrugText(NamedTuple):
@@ -35,6 +36,7 @@ class ChartBlock(NamedTuple):
     rows: list[list[int]]
     widths: list[str]  # of the band's mark, its weights, and each drug
     columns: int
+    together: bool  # it stays on one side
 
 
 class ChartRow(NamedTuple):
@@ -89,7 +91,11 @@ def arrange_chart(
     down = ceil(len(weights) / across)
     across = ceil(len(weights) / down)
     em = max(least * POINT, min(most * POINT, width / across / widest, height / len(groups) / down / 1.5))
-    rows, blocks = [list(range(first, len(weights), down)) for first in range(down)], []
+    # Bands that run down the columns must stay on one side, or each side has a gap in its weights,
+    # and a weight in the gap would get the lighter band's dose. So a long table runs along its rows.
+    together = down < _SHORT_TABLE or (across > 1 and down * _LOWEST_ROW * em <= height)
+    bands, blocks = list(range(len(weights))), []
+    rows = [bands[row::down] if together else bands[row * across :][:across] for row in range(down)]
     for group in groups:
         wanted = [stub, *needs[group]]
         spare = (width / em / across - _MARK - sum(wanted)) / len(wanted)
@@ -100,5 +106,5 @@ def arrange_chart(
             else [stub, *wanted[1:-1], wanted[-1] + spare * len(wanted)]
         )
         widths = [f"{each * em:.2f}mm" for each in (_MARK, *ems)]
-        blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths)))
+        blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths), together))
     return ChartLayout(blocks, em, min(em / POINT, 1.22 * least))
