@@ -98,7 +98,7 @@ def test_a_long_chart_names_its_drugs_on_every_side(tmp_path):
 
 def test_a_chart_in_two_columns_has_no_gap_on_either_of_its_sides(tmp_path):
     doses = {"Fictazine": "mg_per_kg = 2\nmg_per_ml = 10\nsyringe_step = 0.1"}
-    pages = print_sides(tmp_path, doses, "a6", girths=(50, 290))
+    pages = print_sides(tmp_path, doses, "a6", girths=(35, 330))
     assert sum(bool(read_rows([page], "Fictazine")) for page in pages) > 1
 
 
@@ -120,3 +120,9 @@ def test_the_maximum_is_named_and_ends_a_drug_that_must_err_high(tmp_path, side)
 def test_crowded_dosing_cards_keep_to_their_sides(tmp_path, seed, kind, sides):
     layouts.write_card(tmp_path, seed)
     assert [*api.build(tmp_path, out=tmp_path / "out", only=kind).pages.values()] == [sides]
+
+
+def test_one_drug_for_calves_and_bulls_fits_the_back_and_keeps_near_its_dose(tmp_path):
+    doses = {"Fictazine": "mg_per_kg = 2\nmg_per_ml = 10\nsyringe_step = 0.1"}
+    _, back = print_sides(tmp_path, doses, "a6", girths=(53, 295))
+    check_range(read_rows([back], "Fictazine"), 10, 2 / 1.08, 2 * 1.08)

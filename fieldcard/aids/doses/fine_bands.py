@@ -13,6 +13,8 @@ from fieldcard.rule.dose_chart import DoseChart
 
 BAND_WIDTH = 0.08  # about how much a fine band spans, as a share of its weight
 MOST_BANDS = 90
+_ON_ONE_SIDE = 52  # bands of one drug, in two columns on the back of a pocket card
+_LESS_ROUND_STEPS = (3, 4, 8, 15, 25, 30, 40, 80, 150)
 
 
 def find_fine_width(dosing: Dosing, width: float = BAND_WIDTH) -> float:
@@ -20,8 +22,20 @@ def find_fine_width(dosing: Dosing, width: float = BAND_WIDTH) -> float:
     return max(width, 2 * log(dosing.heaviest / dosing.lightest) / MOST_BANDS)
 
 
-def make_fine_chart(dosings: Sequence[Dosing], width: float = BAND_WIDTH) -> DoseChart:
-    edges = _list_edges(dosings[0], find_fine_width(dosings[0], width))
+def choose_fine_chart(dosings: Sequence[Dosing]) -> DoseChart:
+    """Take less round edges if that saves a side. They keep nearer the same limit on a band's width."""
+    roundest, shorter = (make_fine_chart(dosings, BAND_WIDTH, steps) for steps in ((), _LESS_ROUND_STEPS))
+    return (
+        shorter
+        if len(dosings) == 1 and len(shorter.spans) <= _ON_ONE_SIDE < len(roundest.spans)
+        else roundest
+    )
+
+
+def make_fine_chart(
+    dosings: Sequence[Dosing], width: float = BAND_WIDTH, more_steps: Sequence[float] = ()
+) -> DoseChart:
+    edges = _list_edges(dosings[0], find_fine_width(dosings[0], width), more_steps)
     limits = np.array([dosing.find_heaviest_dosed() for dosing in dosings])
     step = _find_resolution(edges)
     # A drug that ends at its maximum gets an edge there.
@@ -36,9 +50,10 @@ def _find_resolution(edges: Floats) -> float:
     return min(1, 10.0 ** magnitude(np.diff(edges).min()))
 
 
-def _list_edges(dosing: Dosing, width: float) -> Floats:
+def _list_edges(dosing: Dosing, width: float, more_steps: Sequence[float]) -> Floats:
     def step_at(weight: float) -> float:
-        return next(list_round_steps(weight * width, weight * width / 10))
+        roundest = next(list_round_steps(weight * width, weight * width / 10))
+        return max([roundest, *(step for step in more_steps if step <= weight * width)])
 
     first = step_at(dosing.lightest)
     edges = [round(floor(dosing.lightest / first) * first, 9)]

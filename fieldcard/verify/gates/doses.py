@@ -9,7 +9,7 @@ import numpy as np
 
 from fieldcard.aids.aid import Aid, BandedAid
 from fieldcard.aids.doses.dosing import Dosing
-from fieldcard.aids.doses.fine_bands import make_fine_chart
+from fieldcard.aids.doses.fine_bands import choose_fine_chart
 from fieldcard.aids.doses.safe_bands import find_safe_charts
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.ticks import list_round_steps
@@ -167,7 +167,7 @@ class _ChartCheck:
         """Choose, without the test rows, a short chart and a reserve that leaves the most room for error."""
         dosings, verifier = [drug.dosing for drug in self.drugs], self.verifier
         if not any(dosing.drug.safe_range for dosing in dosings):
-            return [make_fine_chart(dosings)]
+            return [choose_fine_chart(dosings)]
         if not verifier.holdout:
             return [first[0]] if (first := next(find_safe_charts(dosings), None)) else []
         train = verifier.holdout.train
