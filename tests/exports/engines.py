@@ -28,6 +28,8 @@ def recalculate(herds, scratch):
     each_sheet = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
     command = [soffice, f"-env:UserInstallation={(scratch / 'profile').as_uri()}", "--headless"]
     subprocess.run([*command, "--convert-to", each_sheet, *scratch.glob("*.xlsx")], cwd=scratch, check=True)
+    if not any(scratch.glob("*.csv")):
+        pytest.skip("needs LibreOffice Calc, and this LibreOffice opened no workbook")
 
     def read(pattern):
         (path,) = scratch.glob(pattern)
