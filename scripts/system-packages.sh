@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the system libraries and fonts that printing needs, if any are missing.
+# Install the system libraries and fonts that printing needs, if any are missing, and any packages that are named.
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
@@ -7,7 +7,7 @@ if ! command -v dpkg-query >/dev/null; then
     exit 0
 fi
 missing=
-for package in libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-noto-core fonts-dejavu-core; do
+for package in libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-noto-core fonts-dejavu-core "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"

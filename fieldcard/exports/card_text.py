@@ -41,6 +41,8 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class CardText:
+    """A card's words in one language, as HTML. `to_plain` makes them fit for a cell or a form."""
+
     inputs: PageInputs
 
     @property
@@ -50,9 +52,13 @@ class CardText:
     @cached_property
     def said(self) -> dict[str, Any]:
         """The title, purpose, limits, accuracy, credits and version."""
-        said, result = describe_rule(self.inputs), self.inputs.result
-        # A screen has no chart, and so no error of reading.
-        return said | {"accuracy": self.words.say("unchecked")} if result.steps.accuracy is None else said
+        return describe_rule(self.inputs)
+
+    @property
+    def asked_units(self) -> dict[str, str]:
+        """The unit of each column that the user fills in: the measures, and then the adjustments."""
+        target = self.inputs.rule.target.column
+        return {column: unit for column, unit in self.inputs.names.units.items() if column != target}
 
     @cached_property
     def doses(self) -> DoseText | None:

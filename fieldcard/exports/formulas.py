@@ -73,7 +73,7 @@ class Syntax:
     ) -> str:
         """Write the printed rule, given a reference to the effect of each ticked box.
 
-        `cut` turns a formula into one for what a calculator shows of it, which the card's next step takes.
+        `cut` is given each step's formula, and returns a formula for that value cut to a calculator's digits.
         """
         sign = "+" if rule.printed.adjust == "add" else "×"
         subtotal = cut(self.write(rule.printed.expression, names))

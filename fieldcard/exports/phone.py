@@ -1,6 +1,6 @@
 """phone.html: one small page that works out a weight and its doses, with no network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 
 from markupsafe import Markup
@@ -36,7 +36,7 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         page = environment.get_template("phone/page.jinja").render(
             title=texts[0].said["title"],
             look=look,
-            languages=[_describe_language(text, pictures.__contains__) for text in texts],
+            languages=[_describe_language(text, pictures) for text in texts],
             card=_describe_rule(texts[0]) | {"pictures": pictures},
             formulas=Markup(_write_formulas(inputs.rule)),
             script=Markup((TEMPLATES / "phone/page.js").read_text(encoding="utf-8")),
@@ -65,7 +65,7 @@ def _write_formulas(rule: Rule) -> str:
 def _describe_rule(text: CardText) -> TemplateData:
     rule, names, chart = text.inputs.rule, text.inputs.names, text.inputs.rule.doses
     drugs = chart.drugs if chart else ()
-    headers = [name_in_own_unit(*column) for column in names.units.items()][1:]
+    headers = [name_in_own_unit(column, unit) for column, unit in text.asked_units.items()]
     headers += [
         "estimate",
         "unit",
@@ -91,7 +91,7 @@ def _describe_rule(text: CardText) -> TemplateData:
     }
 
 
-def _describe_language(text: CardText, has_picture: Callable[[str], bool]) -> TemplateData:
+def _describe_language(text: CardText, pictures: Collection[str]) -> TemplateData:
     inputs, words, doses = text.inputs, text.words, text.doses
     amounts = [
         [
@@ -110,7 +110,7 @@ def _describe_language(text: CardText, has_picture: Callable[[str], bool]) -> Te
         "name": name_language(words.language.code, own=True),
         "direction": "rtl" if words.language.rtl else "ltr",
         "steps": describe_steps(inputs),
-        "has_picture": has_picture,
+        "pictures": pictures,
         "has_likely": bool(inputs.result.likely),
         "data": {"decimal": words.language.decimal, "amounts": amounts},
     }

@@ -1,6 +1,6 @@
 """calculator.xlsx: a herd list whose formulas give each animal's estimate, band and doses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,8 +17,8 @@ from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import SPREADSHEET
 from fieldcard.exports.workbook_notes import fill_notes
-from fieldcard.exports.workbook_tables import Tables
-from fieldcard.exports.xlsx_file import clean, put, save
+from fieldcard.exports.workbook_tables import Lookup, Tables
+from fieldcard.exports.xlsx_file import drop_control_characters, fill_cell, to_xlsx
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -40,30 +40,33 @@ class _Column:
 
 
 def write_export(texts: Sequence[CardText]) -> bytes:
-    """A cell has one language, which is the first."""
+    """A workbook holds only the first language."""
     text, book = texts[0], Workbook()
-    herd, notes, hidden = book.worksheets[0], book.create_sheet("i"), book.create_sheet("tables")
-    herd.title, hidden.sheet_state = text.inputs.rule.code, "hidden"
-    notes.title = (
-        "".join(c for c in to_plain(text.words.say("export_notes")) if c not in "\\/*?:[]'")[:31] or "i"
-    )
-    columns = _HerdList(text, Tables(hidden), herd.title)
-    _fill_herd(herd, columns.columns)
-    is_refused = FormulaRule([f'${columns.status}2<>"ok"'], font=Font(color="B00000", bold=True))  # type: ignore[no-untyped-call]
-    herd.conditional_formatting.add(f"{columns.status}2:{columns.status}{ROWS + 1}", is_refused)
-    fill_notes(notes, text, columns.totals)
+    herd = book.worksheets[0]
+    herd.title = text.inputs.rule.code
+    notes = book.create_sheet(_name_sheet(text.words.say("export_notes")))
+    hidden = book.create_sheet("tables")
+    hidden.sheet_state = "hidden"
+    herd_list = _HerdList(text, Tables(hidden), herd.title)
+    _fill_herd(herd, herd_list.columns)
+    status = get_column_letter(len(herd_list.columns))
+    is_refused = FormulaRule([f'${status}2<>"ok"'], font=Font(color="B00000", bold=True))  # type: ignore[no-untyped-call]
+    herd.conditional_formatting.add(f"{status}2:{status}{ROWS + 1}", is_refused)
+    fill_notes(notes, text, herd_list.totals)
     herd.oddFooter.left.text = to_plain(text.said["version"]).replace("&", "&&")  # type: ignore[union-attr]
     for sheet in book.worksheets:
         # With no password: it only keeps a slip of the hand from changing a formula.
-        sheet.protection.sheet, sheet.protection.formatColumns, sheet.protection.autoFilter = (
-            True,
-            False,
-            False,
-        )
+        sheet.protection.sheet = True
+        sheet.protection.formatColumns = sheet.protection.autoFilter = False  # which leaves these allowed
         sheet.sheet_view.rightToLeft = text.words.language.rtl
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
         sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
-    return save(book)
+    return to_xlsx(book)
+
+
+def _name_sheet(words: Markup) -> str:
+    """Keep to what a spreadsheet allows in a sheet's name, which may not be empty."""
+    return "".join(char for char in to_plain(words) if char not in "\\/*?:[]'")[:31] or "i"
 
 
 def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
@@ -71,7 +74,7 @@ def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
     for number, column in enumerate(columns, 1):
         if len(column.formula) > _LONGEST_FORMULA * 0.9:  # each row's number makes it longer
             raise InputError("This rule is too long for a spreadsheet's formula. Simplify it.")
-        head, letter = put(sheet, 1, number, column.header), get_column_letter(number)
+        head, letter = fill_cell(sheet, 1, number, column.header), get_column_letter(number)
         head.font, head.alignment = (
             Font(name="Calibri", size=11, bold=True),
             Alignment(column.side, wrap_text=True, indent=int(column.side == "left")),
@@ -96,7 +99,8 @@ def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
 class _HerdList:
     """The columns of the first sheet. Each formula reads its own row alone, so that sorting breaks none.
 
-    None names a yellow cell: it would follow a cut and paste, and dose the next animal as the moved one.
+    No formula refers to a yellow cell by its address. Such a reference follows a cut and paste, so the next
+    animal typed there would get the moved one's dose.
     """
 
     def __init__(self, text: CardText, tables: Tables, title: str) -> None:
@@ -105,48 +109,61 @@ class _HerdList:
             _Column(to_plain(text.words.say("form_tag")), width=16, number_format="@", side="left")
         ]
         self.totals: list[tuple[str, Markup, str]] = []
-        rule, names, say = self.rule, text.inputs.names, text.words.say
+        rule, names = self.rule, text.inputs.names
         wanted = {m.column: names.column(m.column) + ": " + text.write_range(m) for m in rule.measures}
-        wanted |= {a.column: say("export_choose", names=names.column(a.column)) for a in rule.adjustments}
-        lookups = {each.column: tables.add_levels(text, each) for each in rule.adjustments}
-        for measure in rule.measures:
+        for each in rule.adjustments:
+            wanted[each.column] = text.words.say("export_choose", names=names.column(each.column))
+        lookups = self._add_inputs(wanted)
+        is_empty = f"COUNTA(INDEX($A:${get_column_letter(len(self.columns))},ROW(),0))=0"
+        cells = {column: self._add_copy(number) for number, column in enumerate(wanted, 1)}
+        entries = {
+            column: self._add(_Column(f"entry {number}", lookup.entry.format(cells[column]), 0))
+            for number, (column, lookup) in enumerate(lookups.items(), 1)
+        }
+        fault = self._add_fault(cells, entries, is_empty)
+        effects = [f"INDEX({lookups[column].effects},{entry})" for column, entry in entries.items()]
+        estimate = self._add_estimate(cells, effects, fault)
+        is_fine = self._add_doses(rule.doses, estimate, fault) if rule.doses else '"ok"'
+        messages = tables.add([to_plain(each) for each in (*wanted.values(), *text.list_pair_limits())])
+        status = f'IF({fault}="","",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
+        self._add(_Column("status", status, 48, side="left"))
+
+    def _add_inputs(self, wanted: Mapping[str, Markup]) -> dict[str, Lookup]:
+        """Add the yellow columns, each with what it asks for. Return the lookup of each adjustment."""
+        lookups = {each.column: self.tables.add_levels(self.text, each) for each in self.rule.adjustments}
+        for measure in self.rule.measures:
             limits = DataValidation("decimal", formula1=plain(measure.low), formula2=plain(measure.high))
             self._add_input(measure.column, limits, wanted[measure.column])
         for column, lookup in lookups.items():
             listed = DataValidation("list", formula1=lookup.listed)
             self._add_input(column, listed, wanted[column], as_text=lookup.is_text)
-        is_empty = f"COUNTA(INDEX($A:${get_column_letter(len(self.columns))},ROW(),0))=0"
-        cells = {column: self._add_copy(number) for number, column in enumerate(wanted, 1)}
-        checks: list[tuple[str, Markup]] = []  # what must be true of a row, and its status otherwise
-        for measure in rule.measures:
-            cell = cells[measure.column]
-            in_range = f"IF(ISNUMBER({cell}),{SPREADSHEET.write_range(measure, cell)},FALSE)"
-            checks.append((in_range, wanted[measure.column]))
-        ticked = []
-        for number, (column, lookup) in enumerate(lookups.items(), 1):
-            found = self._add(_Column(f"entry {number}", lookup.entry.format(cells[column]), 0))
-            checks.append((f"N({found})>0", wanted[column]))
-            ticked.append(f"INDEX({lookup.effects},{found})")
-        pairs = (SPREADSHEET.write_pair_limit(limit, cells) for limit in rule.pair_limits)
-        checks += zip(pairs, text.list_pair_limits(), strict=True)
+        return lookups
+
+    def _add_fault(self, cells: Mapping[str, str], entries: Mapping[str, str], is_empty: str) -> str:
+        """Add the number of the first check that a row fails, or 0: measures, adjustments, then pairs."""
+        checks = [
+            f"IF(ISNUMBER({cells[m.column]}),{SPREADSHEET.write_range(m, cells[m.column])},FALSE)"
+            for m in self.rule.measures
+        ]
+        checks += [f"N({entry})>0" for entry in entries.values()]
+        checks += [SPREADSHEET.write_pair_limit(limit, cells) for limit in self.rule.pair_limits]
         fault = "0"
-        for number, (check, _) in reversed(list(enumerate(checks, 1))):
+        for number, check in reversed(list(enumerate(checks, 1))):
             fault = f"IF({check},{fault},{number})"
         # An unused row is blank throughout, so that `predict` does not take it for an animal.
-        fault = self._add(_Column("fault", f'IF({is_empty},"",{fault})', 0))
-        self.count_animals = f"COUNT({self._refer_to_all(fault)})"
+        return self._add(_Column("fault", f'IF({is_empty},"",{fault})', 0))
 
+    def _add_estimate(self, cells: Mapping[str, str], effects: Sequence[str], fault: str) -> str:
         def cut(formula: str) -> str:
             step = _Column(f"step {len(self.columns)}", f'IF({fault}=0,{formula},"")', 0)
             return SPREADSHEET.write_display(self._add(step))
 
-        answer = SPREADSHEET.write_rule(rule, cells, ticked, cut)
+        answer, target = SPREADSHEET.write_rule(self.rule, cells, effects, cut), self.rule.target
         estimate = self._add(_Column("estimate", f'IF({fault}=0,{answer},"")'))
-        self._add_unit(estimate, text.words.unit(rule.target.unit), names.heading(rule.target.column))
-        is_fine = self._add_doses(rule.doses, estimate) if rule.doses else '"ok"'
-        messages = tables.add([to_plain(message) for _, message in checks])
-        status = f'IF({fault}="","",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
-        self.status = self._add(_Column("status", status, 48, side="left")).removesuffix(_ROW)
+        self._add_unit(
+            estimate, self.text.words.unit(target.unit), self.text.inputs.names.heading(target.column)
+        )
+        return estimate
 
     def _add(self, column: _Column) -> str:
         """Add a column, and return the reference to its cell in a row."""
@@ -171,9 +188,9 @@ class _HerdList:
     ) -> None:
         unit = self.text.inputs.names.units[column]
         prompt = f"{to_plain(wanted)} {to_plain(self.text.write_how(column))}"
-        validation.prompt = clean(prompt if len(prompt) <= _LONGEST_PROMPT else to_plain(wanted))[
-            :_LONGEST_PROMPT
-        ]
+        if len(prompt) > _LONGEST_PROMPT:
+            prompt = to_plain(wanted)
+        validation.prompt = drop_control_characters(prompt)[:_LONGEST_PROMPT]
         validation.showInputMessage = validation.allow_blank = True
         # The header is the column's own name, so the unit stands beside each number.
         shown = "".join(f"\\{char}" for char in f" {unit.replace('Δ°', '°')}") if unit else ""
@@ -187,21 +204,21 @@ class _HerdList:
     def _add_text(self, words: Markup) -> str:
         return self.tables.add([to_plain(words) or " "]).partition(":")[0]
 
-    def _add_doses(self, chart: DoseChart, estimate: str) -> str:
-        """Return the formula for the status of a row that has an estimate."""
+    def _add_doses(self, chart: DoseChart, estimate: str, fault: str) -> str:
+        """Add the band and each dose. Return the formula for the status of a row that has an estimate."""
         say, doses = self.text.words.say, self.text.doses
         assert doses
         is_dosed = SPREADSHEET.call("between", estimate, chart.edges[0], chart.spans[-1][1])
         found = f"MATCH({estimate},{self.tables.add(chart.edges[:-1])},1)"
         band = self._add(_Column("band", f'IF(ISNUMBER({estimate}),IF({is_dosed},{found},""),"")', 7))
-        status = '"ok"'
+        status, animals = '"ok"', f"COUNT({self._refer_to_all(fault)})"
         for drug, said in zip(chart.drugs, doses.drugs, strict=True):
             amount = f'IF({band}>{len(drug.amounts)},"",INDEX({self.tables.add(drug.amounts)},{band}))'
             dose = self._add(_Column(drug.name, f'IF(ISNUMBER({band}),{amount},"")', 14))
             unit = self.text.words.unit("mL") if drug.unit == "mL" else say("export_tablets", amount="")
             self._add_unit(dose, unit, said.strength, said.route)
             given = self._refer_to_all(dose)
-            self.totals.append((f"=SUM({given})", unit, f"={self.count_animals}-COUNT({given})"))
+            self.totals.append((f"=SUM({given})", unit, f"={animals}-COUNT({given})"))
             if len(drug.amounts) < len(chart.spans):
                 status = (
                     f"IF(ISNUMBER({dose}),{status},{self._add_text(said.name + ': ' + say('dose_none'))})"

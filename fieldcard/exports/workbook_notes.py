@@ -8,7 +8,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.xlsx_file import put
+from fieldcard.exports.xlsx_file import fill_cell
 
 _COLUMNS, _WIDTH = 7, 18  # room for the bands and six drugs
 
@@ -22,7 +22,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         nonlocal row
         row, width = row + 1, _WIDTH * (_COLUMNS if len(cells) == 1 else 1)
         for column, words in enumerate(cells, 1):
-            cell = put(sheet, row, column, to_plain(words))
+            cell = fill_cell(sheet, row, column, to_plain(words))
             cell.font = Font(name="Calibri", size=16 if row == 1 else 11, bold=bold)
             cell.alignment = Alignment(wrap_text=True, vertical="top")
         if len(cells) == 1:
@@ -56,7 +56,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         for index, food in enumerate(doses.foods):
             add(food, *(drug.withdrawal[index] for drug in doses.drugs))
     add()
-    for column in list(names.units)[1:]:
+    for column in text.asked_units:
         if lines := list(filter(None, (text.write_how(column), *text.list_guide(column)))):
             add(names.heading(column), bold=True)
         for line in lines:

@@ -10,7 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from fieldcard.dataset.cases.row_faults import DAY_NUMBERS
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.xlsx_file import put
+from fieldcard.exports.xlsx_file import fill_cell
 from fieldcard.rule import Adjustment
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_number, level_span
@@ -38,7 +38,7 @@ class Tables:
     def add(self, values: Sequence[Value]) -> str:
         """Write a list, and return the reference to it."""
         self.columns += 1
-        cells = [put(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
+        cells = [fill_cell(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
         return f"{self.sheet.title}!" + absolute_coordinate(f"{cells[0].coordinate}:{cells[-1].coordinate}")
 
     def add_levels(self, text: CardText, adjustment: Adjustment) -> Lookup:

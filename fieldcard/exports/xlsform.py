@@ -1,7 +1,7 @@
 """xlsform.xlsx: a form for KoboToolbox and ODK, whose records `validate` reads as they are."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 from openpyxl import Workbook
@@ -11,7 +11,7 @@ from fieldcard.dataset.cases.export_names import name_question
 from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import XPATH, write_number
-from fieldcard.exports.xlsx_file import put, save
+from fieldcard.exports.xlsx_file import fill_cell, to_xlsx
 from fieldcard.language.locales import name_language
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -45,11 +45,11 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         sheet = book.create_sheet(name)
         headers = dict.fromkeys(header for row in rows for header in row) or ("list_name", "name", "label")
         for column, header in enumerate(headers, 1):
-            cell = put(sheet, 1, column, header)
+            cell = fill_cell(sheet, 1, column, header)
             cell.font, sheet.column_dimensions[cell.column_letter].width = Font(bold=True), 28
             for number, row in enumerate(rows, 2):
-                put(sheet, number, column, row.get(header))
-    return save(book)
+                fill_cell(sheet, number, column, row.get(header))
+    return to_xlsx(book)
 
 
 def _join_languages(versions: list[list[Row]], languages: list[str]) -> list[Row]:
@@ -82,10 +82,6 @@ def _write_name(name: Markup) -> str:
     text = _keep_as_text(to_plain(name))
     signs = [r"^#", r"\\", *(re.escape(sign) for sign in "*_" if text.count(sign) > 1)]
     return re.sub("|".join(signs), lambda sign: chr(ord(sign[0]) + _WIDER), text)
-
-
-def _join_all(conditions: Iterable[str]) -> str:
-    return " and ".join(conditions)
 
 
 class _Form:
@@ -151,7 +147,9 @@ class _Form:
     def _list_estimate_rows(self) -> Iterator[Row]:
         rule, values = self.rule, {column: f"${{{name}}}" for column, name in self.questions.items()}
         # A blank is neither inside a range nor outside it, so each test asks that the value be inside.
-        in_range = _join_all(XPATH.write_range(measure, values[measure.column]) for measure in rule.measures)
+        in_range = " and ".join(
+            XPATH.write_range(measure, values[measure.column]) for measure in rule.measures
+        )
         pairs = [XPATH.write_pair_limit(limit, values) for limit in rule.pair_limits]
         for number, (pair, message) in enumerate(zip(pairs, self.text.list_pair_limits(), strict=True), 1):
             yield self._note(f"pair_limit_{number}", _write(message), f"{in_range} and not({pair})")
@@ -160,7 +158,7 @@ class _Form:
             f"number(instance('levels_{number}')/root/item[name = {value}]/effect)"
             for number, value in enumerate(ticked, 1)
         ]
-        is_valid = _join_all([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
+        is_valid = " and ".join([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
         steps: list[Row] = []
 
         def cut(formula: str) -> str:

@@ -13,20 +13,22 @@ from openpyxl.writer.excel import ExcelWriter
 from fieldcard.exports.registry import XLSX_MARK
 
 
-def clean(text: str) -> str:
+def drop_control_characters(text: str) -> str:
     """Remove the control characters that a workbook cannot hold."""
     return ILLEGAL_CHARACTERS_RE.sub("", text)
 
 
-def put(sheet: Worksheet, row: int, column: int, value: str | float | None) -> Any:
+def fill_cell(sheet: Worksheet, row: int, column: int, value: str | float | None) -> Any:
     """Fill a cell, and return it. Text that starts with "=" stays text, now and when it is edited."""
-    cell: Any = sheet.cell(row, column, (clean(value) or None) if isinstance(value, str) else value)
+    cell: Any = sheet.cell(
+        row, column, (drop_control_characters(value) or None) if isinstance(value, str) else value
+    )
     if isinstance(cell.value, str):
         cell.data_type, cell.quotePrefix = "s", cell.value.startswith(tuple("=+-@"))
     return cell
 
 
-def save(book: Workbook) -> bytes:
+def to_xlsx(book: Workbook) -> bytes:
     book.properties.creator = "fieldcard"
     book.properties.created = book.properties.modified = datetime(1980, 1, 1)
     # Workbook.save would stamp the time on the properties, and ZipFile stamps it on each part.

@@ -55,7 +55,7 @@ def make_environment(own: Path | None) -> Environment:
 @cache
 def load_shipped_environment() -> Environment:
     environment = make_environment(None)
-    environment.bytecode_cache = FileSystemBytecodeCache()
+    environment.bytecode_cache = FileSystemBytecodeCache()  # so that each new process need not compile them
     return environment
 
 

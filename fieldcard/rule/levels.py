@@ -7,8 +7,10 @@ from math import inf
 
 from fieldcard.rule.digits import plain
 
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"≤": "<=", "≥": ">="})
-_QUOTES = str.maketrans("‘’“”", "''\"\"")  # an XLSForm straightens them
+# Signs that have more than one spelling. An XLSForm straightens curly quotes.
+_PLAIN_SIGNS = str.maketrans(
+    dict.fromkeys("‐‑‒–—−", "-") | {"≤": "<=", "≥": ">=", "‘": "'", "’": "'", "“": '"', "”": '"'}
+)
 _NUMBER = r"\d+(?:\.\d+)?"
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _SPANS = (
@@ -27,7 +29,7 @@ def level_key(level: str | float) -> str:
         return plain(level)
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", level):  # a numeric column has thousands of these
         return level.rstrip("0").rstrip(".") if "." in level else level
-    text = " ".join(unicodedata.normalize("NFKC", level).translate(_DASHES | _QUOTES).casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", level).translate(_PLAIN_SIGNS).casefold().split())
     text = re.sub(r" ?([-<>=+]) ?", r"\1", text)
     if _doubtful(text):
         return text

@@ -46,7 +46,8 @@ class AidVerifier:
     share: float
     sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
-    _readings: dict[tuple[str, ...], Reading] = field(default_factory=dict)
+    _readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    _longer_readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
         """Choose a design without the test rows, and then judge it on them."""
@@ -95,9 +96,9 @@ class AidVerifier:
         return self._made[key]
 
     def _longer_reading(self, name: str, design: str) -> Reading:
-        if (key := (name, design, "longer")) not in self._readings:
-            self._readings[key] = self._longer_test.read(self._aid(name, design, self.rule))
-        return self._readings[key]
+        if (key := (name, design)) not in self._longer_readings:
+            self._longer_readings[key] = self._longer_test.read(self._aid(name, design, self.rule))
+        return self._longer_readings[key]
 
     def _reading(self, name: str, design: str) -> Reading:
         if (key := (name, design)) not in self._readings:

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from fieldcard.rule import Floats
+from fieldcard.rule.units import comparable
 from fieldcard.shell_quoting import write_option
 
 _CLEARLY_LARGER = np.log(1.05)
@@ -13,6 +14,12 @@ _BEYOND_LUCK = 3  # standard errors
 _LEAST_ROWS = 10
 
 Measures = Mapping[str, Floats]
+
+
+def list_swappable(target_unit: str, units: Mapping[str, str]) -> list[str]:
+    """List the measures that are lengths, if they all have one unit and the target is a weight."""
+    lengths = {column: unit for column, unit in units.items() if comparable(unit, "cm")}
+    return list(lengths) if comparable(target_unit, "kg") and len(set(lengths.values())) == 1 else []
 
 
 def find_swapped_pair(

@@ -222,7 +222,7 @@ def test_layouts_hold_with_text_40_percent_longer(folder, kind):
     folder.translate("qps", card=card)
     folder.fill("qps", rest=longer)
     pdf = printed("qps", kind, card)
-    assert "Donkeyëñë" in text_of(pdf)
+    assert ("Donkeyëñë doses" if kind == "pictures" else "Donkeyëñë weigh") in text_of(pdf)
     if kind == "card":
         sizes = [tuple(round(side / MM) for side in page.get_size()) for page in pypdfium2.PdfDocument(pdf)]
         assert sizes == [(105, 148)] * 2

@@ -23,13 +23,12 @@ def find_fine_width(dosing: Dosing, width: float = BAND_WIDTH) -> float:
 
 
 def choose_fine_chart(dosings: Sequence[Dosing]) -> DoseChart:
-    """Take less round edges if that saves a side. They keep nearer the same limit on a band's width."""
-    roundest, shorter = (make_fine_chart(dosings, BAND_WIDTH, steps) for steps in ((), _LESS_ROUND_STEPS))
-    return (
-        shorter
-        if len(dosings) == 1 and len(shorter.spans) <= _ON_ONE_SIDE < len(roundest.spans)
-        else roundest
-    )
+    """Use the roundest edges, unless less round ones fit a lone drug's chart on one side of the card."""
+    roundest = make_fine_chart(dosings)
+    if len(dosings) > 1 or len(roundest.spans) <= _ON_ONE_SIDE:
+        return roundest
+    shorter = make_fine_chart(dosings, more_steps=_LESS_ROUND_STEPS)
+    return shorter if len(shorter.spans) <= _ON_ONE_SIDE else roundest
 
 
 def make_fine_chart(

@@ -48,7 +48,7 @@ def build_page(inputs: PageInputs) -> Page:
         apart = [each._replace(name=f"{each.name} overleaf", most_pages=2) for each in layouts]
         layouts = [*layouts[:2], *apart] if beside else apart
     elif not beside:
-        layouts += [each._replace(name=f"{each.name} turned", most_pages=2) for each in (roomy, tight)]
+        layouts += [each._replace(name=f"{each.name} chart-on-back", most_pages=2) for each in (roomy, tight)]
     return Page(paper, (*layouts, flowing), data)
 
 

@@ -10,11 +10,11 @@ from fieldcard.render.parts.text_width import measure_longest_word
 POINT = 25.4 / 72  # mm
 # In ems of the chart's type, as styles/doses.css sets them.
 _PADDING = 0.6
-_SQUEEZE = 0.4  # of the padding, which gives way before the drugs take another table
+_SQUEEZE = 0.4  # of the padding that each column gives up, before the drugs take another table
 _MARK = 2.6
 _LOWEST_ROW = 1.17
 _HIGHEST_ROW = 3.3
-_SHORT_TABLE = 16  # any side holds fewer rows than this
+_SHORT_TABLE = 16  # a table with fewer rows than this fits on any side
 
 
 class DrugText(NamedTuple):
@@ -47,7 +47,7 @@ class ChartRow(NamedTuple):
 class ChartLayout(NamedTuple):
     blocks: list[ChartBlock]
     em: float  # mm
-    facts: float  # pt: the most for the strengths and routes, whose columns are measured in ems
+    facts_size: float  # pt, of a sheet's strengths and routes; at most one em, so they fit their columns
 
     @property
     def room(self) -> tuple[float, float]:
@@ -60,7 +60,9 @@ class ChartLayout(NamedTuple):
         least, most = self.room
         ems = _LOWEST_ROW * min(max(height, least), most) / least
         mark_size = (_MARK - 0.2) * self.em, (ems - 0.07 - 0.25 * (ems - _LOWEST_ROW)) * self.em
-        sizes = f"font-size:{self.em / POINT:.2f}pt;--facts:{self.facts:.2f}pt;--row:{ems * self.em:.2f}mm"
+        sizes = (
+            f"font-size:{self.em / POINT:.2f}pt;--facts:{self.facts_size:.2f}pt;--row:{ems * self.em:.2f}mm"
+        )
         return ChartRow(sizes, mark_size)
 
 

@@ -1,5 +1,7 @@
 """What the pocket card and the wall sheet share."""
 
+from functools import cache, partial
+
 from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
@@ -36,7 +38,8 @@ def describe_steps_page(
         return range(rows if rows > 1 else 0)
 
     return {
-        "has_table": _has_table_without_calculator(inputs),
+        # A function, since it may make the whole table, and few cards ask.
+        "has_table_without_calculator": cache(partial(_has_table_without_calculator, inputs)),
         "compare": "compare" in uses,
         "insights": [
             *(write_trends(inputs.rule, inputs.names) if "trend" in uses else []),

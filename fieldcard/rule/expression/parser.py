@@ -60,7 +60,7 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
 
 
 def has_bare_log(text: str) -> bool:
-    """Here `log` is the natural log, but in many papers it has base 10."""
+    """Say whether a formula has `log` with no base. It is the natural log here, but not in many papers."""
     return bool(re.search(r"(?<![^\W\d])log\s*[(\[]", text, re.IGNORECASE))
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from fieldcard.bundled import is_bundled
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import FieldcardError, InputError, PageError, VerificationError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.fingerprint import fingerprint
@@ -265,7 +264,7 @@ def _holds_cards(folder: Path) -> bool:
 
 def _list_inputs(spec: Spec, options: Options) -> list[str]:
     """List the files that can change a card, but for those that only its pages load."""
-    data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
+    data = stages.list_data_files(spec, options)
     named = [spec.folder / name for name in (spec.card.drawing, spec.card.logo, *spec.card.fonts) if name]
     named += [spec.folder / name for adjust in spec.adjust for name in adjust.pictures.values()]
     paths = (*data, *named, spec.folder / "templates", find_locale_folder(spec) / "*.po")

@@ -12,7 +12,7 @@ from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import leave_out_rare_levels
 from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows, name_wild_test_rows
-from fieldcard.dataset.locate import has_data
+from fieldcard.dataset.locate import has_data, list_data_paths
 from fieldcard.dataset.pair_limits import find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
@@ -126,6 +126,11 @@ def has_saved_rule(spec: Spec) -> bool:
 
 def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or has_data(spec, options.data)
+
+
+def list_data_files(spec: Spec, options: Options) -> list[Path]:
+    """List every file from which this build may read its data."""
+    return [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
 
 
 def load_solver() -> None:

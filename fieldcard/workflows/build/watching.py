@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fieldcard.dataset.locate import list_data_paths
 from fieldcard.errors import InputError
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.rule.card import read_rule
@@ -44,7 +43,7 @@ class Watch:
         options = self.options
         if options.force or spec.model.recalibrate or not stages.can_verify(spec, options):
             return self.submit(job)
-        data = [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
+        data = stages.list_data_files(spec, options)
         basis = spec.model_dump_json(exclude=_WORDS, exclude_defaults=True), fingerprint_files(data)
         if (last := self._fits.get(spec.path)) and last[0] == basis:
             return lambda: stages.reword(spec, last[1])

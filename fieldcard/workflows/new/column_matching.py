@@ -19,7 +19,12 @@ from fieldcard.shell_quoting import write_option
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.workflows.new.column_kinds import SurveyedColumn
-from fieldcard.workflows.swapped_measures import describe_swap, explain_swap, find_swapped_pair
+from fieldcard.workflows.swapped_measures import (
+    describe_swap,
+    explain_swap,
+    find_swapped_pair,
+    list_swappable,
+)
 
 Matches = Mapping[str, SurveyedColumn]  # by the card's column
 AskColumn = Callable[[str, list[str]], str]
@@ -122,7 +127,7 @@ def check_values(card: Spec, matches: Matches, formula: str, stated: Collection[
                 f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
                 f" column or the card is wrong. {_ask_for_units(bare or list(matches.values()))}"
             )
-    doubts = _check_order(card, matches, values, tree, stated)
+    doubts = _check_for_swap(card, matches, values, tree, stated)
     if bare and not 1 / _USUAL_FACTOR < factor < _USUAL_FACTOR:
         raise InputError(
             f"The file gives no unit for {quote_all([c.header for c in bare])}. {_ask_for_units(bare)}"
@@ -130,20 +135,20 @@ def check_values(card: Spec, matches: Matches, formula: str, stated: Collection[
     return doubts
 
 
-def _check_order(
+def _check_for_swap(
     card: Spec,
     matches: Matches,
     values: Mapping[str, Floats],
     tree: Expression | None,
     stated: Collection[str],
 ) -> list[str]:
-    parts = [part for part in card.measure if part.column in matches and comparable(part.unit, "cm")]
-    if not comparable(card.target.unit, "kg") or len({part.unit for part in parts}) != 1:
+    units = {part.column: part.unit for part in card.measure if part.column in matches}
+    if not (lengths := list_swappable(card.target.unit, units)):
         return []
     pair = find_swapped_pair(
         values[card.target.column],
-        {part.column: values[part.column] for part in parts},
-        {part.column: part.range for part in parts},
+        {column: values[column] for column in lengths},
+        {part.column: part.range for part in card.measure},
         (lambda sizes: evaluate(tree, {**values, **sizes})) if tree else None,
     )
     if not pair:

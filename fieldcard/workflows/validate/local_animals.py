@@ -20,7 +20,7 @@ from fieldcard.rule.units import comparable, convert
 from fieldcard.shell_quoting import write_option
 from fieldcard.spec.method import VerifySpec
 from fieldcard.workflows.printed_names import PrintedNames
-from fieldcard.workflows.swapped_measures import explain_swap, find_swapped_pair
+from fieldcard.workflows.swapped_measures import explain_swap, find_swapped_pair, list_swappable
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, map_columns
 
@@ -70,7 +70,7 @@ class LocalAnimals:
         return replace(dataset, target=rule.target, measures=rule.measures, animals=animals)
 
     def find_slip(self, valid: Dataset) -> tuple[str, ...]:
-        """Describe a likely slip in the file, and its cure. Scaled to one, a card would pass every gate."""
+        """Describe a likely slip in the file, and its cure. A card rescaled to a slip passes its gates."""
         return self._find_other_unit(valid) or self._find_swap(valid)
 
     def _find_other_unit(self, valid: Dataset) -> tuple[str, ...]:
@@ -107,13 +107,12 @@ class LocalAnimals:
     def _find_swap(self, dataset: Dataset) -> tuple[str, ...]:
         """Say so if two sizes look to be in each other's columns, unless the user has named both."""
         rule, animals = self.rule, dataset.animals
-        parts = [measure for measure in rule.measures if comparable(measure.unit, "cm")]
-        if not comparable(rule.target.unit, "kg") or len({part.unit for part in parts}) != 1:
+        if not (lengths := list_swappable(rule.target.unit, {m.column: m.unit for m in rule.measures})):
             return ()
         pair = find_swapped_pair(
             dataset.actual,
-            {part.column: animals.measures[part.column] for part in parts},
-            {part.column: (part.low, part.high) for part in parts},
+            {column: animals.measures[column] for column in lengths},
+            rule.ranges,
             lambda sizes: rule.estimate(Animals({**animals.measures, **sizes}, animals.levels)),
         )
         if not pair or set(map(header_key, pair)) <= set(map(header_key, self.request.column)):
