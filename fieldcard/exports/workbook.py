@@ -18,7 +18,7 @@ from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import SPREADSHEET
 from fieldcard.exports.workbook_notes import fill_notes
 from fieldcard.exports.workbook_tables import Lookup, Tables
-from fieldcard.exports.xlsx_file import drop_control_characters, fill_cell, to_xlsx
+from fieldcard.exports.xlsx_file import count_lines, drop_control_characters, fill_cell, to_xlsx
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -70,7 +70,9 @@ def _name_sheet(words: Markup) -> str:
 
 
 def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
-    sheet.freeze_panes, sheet.print_title_rows, sheet.row_dimensions[1].height = "B2", "1:1", 62
+    sheet.freeze_panes, sheet.print_title_rows = "B2", "1:1"
+    lines = max(count_lines(column.header, column.width) for column in columns if column.width)
+    sheet.row_dimensions[1].height = 17 * lines
     for number, column in enumerate(columns, 1):
         if len(column.formula) > _LONGEST_FORMULA * 0.9:  # each row's number makes it longer
             raise InputError("This rule is too long for a spreadsheet's formula. Simplify it.")

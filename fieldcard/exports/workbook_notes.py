@@ -1,14 +1,13 @@
 """The workbook's second sheet: what to order, and the card's limits, doses and source."""
 
 from collections.abc import Sequence
-from textwrap import wrap
 
 from markupsafe import Markup
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.xlsx_file import fill_cell
+from fieldcard.exports.xlsx_file import count_lines, fill_cell
 
 _COLUMNS, _WIDTH = 7, 18  # room for the bands and six drugs
 
@@ -27,8 +26,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
             cell.alignment = Alignment(wrap_text=True, vertical="top")
         if len(cells) == 1:
             sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=_COLUMNS)
-        # A row does not always grow by itself to show all that wraps.
-        lines = max((len(wrap(to_plain(words), int(width * 0.9))) for words in cells), default=0)
+        lines = max((count_lines(to_plain(words), width) for words in cells), default=0)
         sheet.row_dimensions[row].height = (24 if row == 1 else 17) * max(lines, 1)
 
     add(text.said["title"], bold=True)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from io import BytesIO
+from textwrap import wrap
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -26,6 +27,11 @@ def fill_cell(sheet: Worksheet, row: int, column: int, value: str | float | None
     if isinstance(cell.value, str):
         cell.data_type, cell.quotePrefix = "s", cell.value.startswith(tuple("=+-@"))
     return cell
+
+
+def count_lines(text: str, width: float) -> int:
+    """Estimate the lines of a text in a cell of this width. A row does not always grow to show them."""
+    return sum(len(wrap(line, int(width * 0.9))) for line in text.splitlines())
 
 
 def to_xlsx(book: Workbook) -> bytes:

@@ -188,3 +188,9 @@ def test_the_label_of_a_fitted_band_reads_back_as_that_band(tmp_path, step):
     _, names, labels, _ = zip(*read_sheet(folder / "xlsform.xlsx", "choices")[1:], strict=True)
     by_name, by_label = (api.predict(folder, {"Girth": 70, "Age": ages}).estimate for ages in (names, labels))
     assert list(by_label) == list(by_name) and by_name[-1] > by_name[0]
+
+
+def test_a_workbooks_header_row_shows_all_its_lines():
+    sheet = openpyxl.load_workbook(api.export("donkeys-dosing", "workbook").folder / "calculator.xlsx").active
+    assert "Example only. Not for use.\n300 mg per tablet\nBy mouth" in next(sheet.values)
+    assert sheet.row_dimensions[1].height >= 5 * 15  # it wraps to five lines of 15 pt
