@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.dose_chart import Food
-from fieldcard.rule.routes import is_injected
+from fieldcard.rule.drug import Food
+from fieldcard.rule.routes import read_route
 from fieldcard.spec.drug_strength import find_disagreement, find_tablet_disagreement
 from fieldcard.spec.label_dose import find_doses, read_dose
 from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
@@ -165,7 +165,7 @@ class DoseSpec(Section):
                     f'{key} says "{doses[0].text}", but the chart would give {self.dose:.4g} mg/kg, at '
                     f"{plain(self.strength)} mg/{self.unit}. Correct the one that is wrong.",
                 )
-        if self.mg_per_tablet and is_injected(self.route):
+        if self.mg_per_tablet and read_route(self.route).is_injected:
             yield ("route",), f'"{self.route}" is an injection, but the strength is that of a tablet.'
 
     def _dose_per_weight(self) -> float:

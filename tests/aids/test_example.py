@@ -6,7 +6,8 @@ import pytest
 
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.rule import Adjustment, Group
-from fieldcard.rule.dose_chart import DoseChart, Drug
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Drug
 from fieldcard.rule.pair_limits import PairLimit
 from tests.aids.steps.test_steps import rule_of
 from tests.equations import curve, linear, make_equation

@@ -10,7 +10,8 @@ import numpy as np
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.dose_chart import DoseChart, Drug
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Drug
 from fieldcard.rule.expression.tree import find_extremes
 from fieldcard.rule.units import convert
 

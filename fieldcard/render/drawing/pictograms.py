@@ -3,7 +3,7 @@
 from math import cos, pi, sin
 
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.rule.dose_chart import Food, Withdrawal
+from fieldcard.rule.drug import Food, Withdrawal
 
 WAIT_SHAPE = 4.6  # the width of a withdrawal period's picture, over its height
 # Each is a list of paths with their fills, in a square from −10 to 10.

@@ -3,8 +3,8 @@
 from typing import NamedTuple, Self
 
 from fieldcard.render.drawing.svg import LABEL_SIZE, Svg
-from fieldcard.rule.dose_chart import Drug
-from fieldcard.rule.routes import is_injected
+from fieldcard.rule.drug import Drug
+from fieldcard.rule.routes import read_route
 
 BARRELS = (0.5, 1, 2, 3, 5, 10, 20, 30, 50, 60, 100, 200, 300, 500)  # mL
 MOST_MARKS = 100
@@ -32,7 +32,9 @@ class Syringe(NamedTuple):
             50,
         ]
         most = round(max(drug.amounts) / drug.step)
-        return cls(drug.step, next((n for n in usual if n >= most), usual[-1]), is_injected(drug.route))
+        return cls(
+            drug.step, next((n for n in usual if n >= most), usual[-1]), read_route(drug.route).is_injected
+        )
 
     @property
     def least_width(self) -> float:

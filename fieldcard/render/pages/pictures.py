@@ -15,7 +15,7 @@ from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
 from fieldcard.render.parts.doses import write_strength
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.picture_layout import PictureLayout, Side, Sizes
-from fieldcard.rule.dose_chart import Drug
+from fieldcard.rule.drug import Drug
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)

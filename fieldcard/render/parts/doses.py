@@ -14,7 +14,8 @@ from fieldcard.render.parts.dose_layout import ChartLayout, DrugText, arrange_ch
 from fieldcard.render.parts.notes import write_checked_ranges
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.digits import plain
-from fieldcard.rule.dose_chart import DoseChart, Drug, Food, Withdrawal
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Drug, Food, Withdrawal
 
 FOODS: tuple[Food, ...] = ("meat", "milk", "eggs")
 _FRACTIONS = {0.25: "¼", 0.5: "½", 0.75: "¾", 0: ""}

@@ -19,7 +19,8 @@ from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.range_table import HEADING_TYPE, POINT, RangeTable
 from fieldcard.render.parts.small_print import SmallPrint
 from fieldcard.render.parts.text_width import measure_longest_word
-from fieldcard.rule.dose_chart import DoseChart, Food
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Food
 
 PADDING = 1.5  # mm, at each side of a dose
 

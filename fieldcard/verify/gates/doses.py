@@ -16,7 +16,8 @@ from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Animals, Floats
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.dose_chart import DoseChart, Drug
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Drug
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated

@@ -7,15 +7,15 @@ import pytest
 from fieldcard.render.drawing.pictograms import GREEN, draw_wait
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.drawing.syringes import Syringe, draw_syringes
-from fieldcard.rule.dose_chart import Drug
-from fieldcard.rule.routes import is_injected
+from fieldcard.rule.drug import Drug
+from fieldcard.rule.routes import read_route
 
 
 @pytest.mark.parametrize(
     "route", ["Into a muscle", "Under the skin.", "IM or SC", "Deep intramuscular injection", "Slow i.v."]
 )
 def test_a_plain_injection_has_a_needle(route):
-    assert is_injected(route)
+    assert read_route(route).is_injected
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_a_plain_injection_has_a_needle(route):
     ],
 )
 def test_any_other_route_has_none(route):
-    assert not is_injected(route)
+    assert not read_route(route).is_injected
 
 
 @pytest.mark.parametrize(
