@@ -1,12 +1,14 @@
 """One drug of a dose chart: what its label says, and the amount for each band."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from math import ceil
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fieldcard.rule.animals import Floats, Ints
+from fieldcard.rule.digits import plain
 from fieldcard.rule.units import convert
 
 Food = Literal["meat", "milk", "eggs"]
@@ -111,3 +113,13 @@ class Drug:
     def count_sites(self, amount: float) -> int:
         """Count the places on the animal among which this amount must be shared."""
         return ceil(amount / self.max_ml_per_site - 1e-9) if self.max_ml_per_site else 1
+
+
+def describe_strength(drug: Drug) -> str:
+    """Write a strength for the terminal, as "100 mg/mL", "300 mg/tablet" or "300 000 units/mL"."""
+    if drug.mixture:
+        return drug.mixture.strength
+    digits = plain(drug.strength)
+    if drug.strength >= 10_000:
+        digits = f"{Decimal(digits):,f}".replace(",", " ")
+    return f"{digits} {drug.dose_unit.amount}/{drug.unit}"
