@@ -12,7 +12,7 @@ from fieldcard.render.drawing.pictograms import WAIT_SHAPE, draw_pictogram, draw
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
-from fieldcard.render.parts.doses import write_strength
+from fieldcard.render.parts.drug_words import write_strength
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.picture_layout import PictureLayout, Side, Sizes
 from fieldcard.rule.drug import Drug

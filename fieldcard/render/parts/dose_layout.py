@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from fieldcard.render.parts.drug_words import DrugText
 from fieldcard.render.parts.text_width import measure_longest_word
 
 POINT = 25.4 / 72  # mm
@@ -15,18 +16,6 @@ _MARK = 2.6
 _LOWEST_ROW = 1.17
 _HIGHEST_ROW = 3.3
 _SHORT_TABLE = 16  # a table with fewer rows than this fits on any side
-
-
-class DrugText(NamedTuple):
-    """All that must stand on any side or strip that holds one of a drug's amounts."""
-
-    name: Markup
-    strength: Markup
-    dose: Markup
-    route: Markup
-    withdrawal: list[Markup]  # for each of the chart's foods
-    amounts: list[Markup]  # for each band, with its unit, or saying that there is none
-    at_maximum: list[bool]  # for each band
 
 
 class ChartBlock(NamedTuple):

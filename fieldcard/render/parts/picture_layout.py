@@ -14,7 +14,8 @@ from fieldcard.render.drawing import syringes, tablets
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.doses import FOODS, describe_doses
+from fieldcard.render.parts.doses import describe_doses
+from fieldcard.render.parts.drug_words import FOODS
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.range_table import HEADING_TYPE, POINT, RangeTable
 from fieldcard.render.parts.small_print import SmallPrint

@@ -1,0 +1,267 @@
+"""What a drug's label says, in words, for every page and export.
+
+Each number has a phrase of its own, and the phrases are joined here, so no translation can swap two numbers.
+"""
+
+import re
+from collections.abc import Iterable
+from math import ceil, floor, isclose, modf
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from fieldcard.language.words import Words, pad_three_decimals
+from fieldcard.rule.digits import magnitude, plain, significant
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import MILKING, PREGNANT, Drug, Food, Withdrawal
+from fieldcard.rule.routes import read_route
+
+FOODS: tuple[Food, ...] = ("meat", "milk", "eggs")
+_FRACTIONS = {0.25: "¼", 0.5: "½", 0.75: "¾", 0: ""}
+_NOISE = 1e-9
+
+
+class DrugText(NamedTuple):
+    """All that must stand on any side that holds one of a drug's amounts. What is unstated is empty."""
+
+    name: Markup
+    strength: Markup
+    label: Markup  # "Label: 7.5 mg/kg."
+    given: Markup  # "This chart: 8.3–11 mg/kg"
+    route: Markup  # with its course
+    exclusions: Markup  # goes before the amounts
+    mixing: Markup  # goes before the amounts
+    site_limit: Markup
+    note: Markup
+    withdrawal: list[Markup]  # for each of the chart's foods
+    amounts: list[Markup]  # for each band, with its unit and sites, or saying that there is none
+    at_maximum: list[bool]  # for each band
+
+    @property
+    def dose(self) -> Markup:
+        return self.label + " " + self.given
+
+    @property
+    def instructions(self) -> list[Markup]:
+        """The sentences that a reader needs before the amounts, in the order in which they are acted on."""
+        return [text for text in (self.exclusions, self.mixing, self.site_limit, self.note) if text]
+
+
+def describe_drug(words: Words, chart: DoseChart, drug: Drug, weight_unit: str) -> DrugText:
+    amounts, periods = [drug.amount_at(band) for band in range(len(chart.spans))], dict(drug.withdrawal)
+    label, given = write_label_and_range(words, drug, *chart.find_dose_range(drug, weight_unit))
+    return DrugText(
+        words.proper(drug.name),
+        write_full_strength(words, drug),
+        words.say("dose_label", dose=label),
+        words.say("dose_given", range=given),
+        _join_clauses(words, [write_route(words, drug), write_course(words, drug)]),
+        write_exclusions(words, drug),
+        write_mixing(words, drug),
+        write_site_limit(words, drug),
+        words.text(drug.note, "An instruction from a drug's label."),
+        [write_withdrawal(words, periods.get(food)) for food in list_foods(chart)],
+        [write_amount_with_sites(words, drug, amount) for amount in amounts],
+        [drug.last_is_maximum and amount == drug.amounts[-1] for amount in amounts],
+    )
+
+
+def list_foods(chart: DoseChart) -> list[Food]:
+    """List the foods for which any of the drugs has a withdrawal period."""
+    return [food for food in FOODS if any(food in dict(drug.withdrawal) for drug in chart.drugs)]
+
+
+def write_amount(words: Words, drug: Drug, amount: float) -> Markup:
+    """Write an amount with its unit, as "0.5 mL" or "1½ tablets"."""
+    if drug.unit == "mL":
+        return _write_ml(words, amount)
+    return words.say("tablets", count=ceil(amount), amount=write_tablets(words, amount))
+
+
+def write_amount_with_sites(words: Words, drug: Drug, amount: float | None) -> Markup:
+    """Write "5 mL", "36 mL, in 4 places" or "No dose"."""
+    if amount is None:
+        return words.say("dose_none")
+    sites = drug.count_sites(amount)
+    shared = words.say("dose_sites", count=sites) if sites > 1 else Markup()
+    return _join_clauses(words, [write_amount(words, drug, amount), shared])
+
+
+def write_tablets(words: Words, amount: float) -> Markup:
+    part, whole = modf(round(amount, 6))
+    if part not in _FRACTIONS:  # only a label's own figure, since a chart cuts no finer than quarters
+        return words.number(_shorten(amount))
+    return words.unmirrored((words.digits(whole) if whole else "") + _FRACTIONS[part])
+
+
+def write_strength(words: Words, drug: Drug) -> Markup:
+    """Write a strength as briefly as it can be. That of a tablet is what it holds; a powder's is as mixed."""
+    if drug.mixture:
+        return words.proper(drug.mixture.strength)
+    return write_content(words, drug, "/mL" if drug.unit == "mL" else "", _shorten(drug.strength))
+
+
+def write_full_strength(words: Words, drug: Drug) -> Markup:
+    strength = write_strength(words, drug)
+    if drug.powder:
+        return words.say("mixed_strength", amount=strength)
+    if drug.unit == "tablet" and not drug.mixture:
+        return words.say("tablet_strength", amount=strength)
+    if drug.percent and "%" not in drug.name:
+        return Markup("{} ({})").format(words.number(drug.percent, after="%"), strength)
+    return strength
+
+
+def write_route(words: Words, drug: Drug) -> Markup:
+    route = read_route(drug.route)
+    if route.is_plain:
+        return words.say(f"route_{route.kinds[0]}")
+    return words.text(drug.route, "How a drug is given.")
+
+
+def write_course(words: Words, drug: Drug) -> Markup:
+    """Write "3 doses, one every 24 hours". Labels count in days from about four."""
+    if not drug.course:
+        return Markup()
+    doses, hours = words.say("course_doses", count=drug.course.doses), drug.course.every_hours
+    if drug.course.doses == 1:
+        return doses
+    if hours > 72 and hours % 24 == 0:
+        return _join_clauses(words, [doses, words.say("course_days", count=hours // 24)])
+    return _join_clauses(words, [doses, words.say("course_hours", count=hours)])
+
+
+def write_exclusions(words: Words, drug: Drug) -> Markup:
+    animals = [
+        words.say(f"not_for_{each}")
+        if each in (MILKING, PREGNANT)
+        else words.text(each, "Animals that must not get a drug, in the list after 'Not for:'.")
+        for each in drug.exclusions
+    ]
+    if not animals:
+        return Markup()
+    return words.say("not_for") + " " + Markup("؛ " if words.language.rtl else "; ").join(animals)
+
+
+def write_mixing(words: Words, drug: Drug) -> Markup:
+    if not (powder := drug.powder):
+        return Markup()
+    steps = (
+        words.say("mix_sachet", amount=write_content(words, drug, "", powder.mg)),
+        words.say("mix_water", amount=_write_ml(words, powder.water_ml)),
+        words.say("mix_makes", amount=_write_ml(words, powder.makes_ml)),
+    )
+    return Markup(" ").join(steps)
+
+
+def write_site_limit(words: Words, drug: Drug) -> Markup:
+    most = drug.max_ml_per_site
+    return words.say("dose_site_most", amount=_write_ml(words, most)) if most else Markup()
+
+
+def write_withdrawal(words: Words, days: Withdrawal | None) -> Markup:
+    """A period that was not stated says so, since a blank would pass for none."""
+    if isinstance(days, int):
+        return words.say("days", count=days)
+    return words.say("food_never" if days else "food_unstated")
+
+
+def write_scale_note(words: Words, chart: DoseChart, weight_unit: str) -> Markup:
+    """Say that young stock may be weighed, if the chart has bands for them."""
+    if chart.scale_from is None:
+        return Markup()
+    lightest = words.number(max(chart.scale_from, chart.edges[0]))
+    return words.say("dose_scale", weight=words.with_unit(lightest, weight_unit))
+
+
+def write_label_and_range(words: Words, drug: Drug, low: float, high: float) -> tuple[Markup, Markup]:
+    """Write the label's dose, and a range of doses for each kg that is rounded outwards, in one unit."""
+    limits = (drug.mg_per_kg * 2 / 3, drug.mg_per_kg * 1.5, *(drug.safe_range or ()))
+    stated, *rest = (_as_on_label(drug, dose) for dose in (drug.mg_per_kg, low, high, *limits))
+    least, most = sorted(rest[:2])
+    ends = _round_end(least, stated, rest[2:], up=False), _round_end(most, stated, rest[2:], up=True)
+    in_mcg = _needs_mcg([_shorten(stated)]) or (stated < 1 and _needs_mcg([_shorten(stated), *ends]))
+    return _write_figures(words, drug, [_shorten(stated)], in_mcg), _write_figures(words, drug, ends, in_mcg)
+
+
+def write_dose(words: Words, drug: Drug, *per_kg: float, digits: int = 0) -> Markup:
+    """Write a dose for each kg, or a range of them, as the label counts: "7.5 mg/kg" or "1 mL per 25 kg"."""
+    figures = sorted(_as_on_label(drug, dose) for dose in per_kg)
+    figures = [significant(each, digits) if digits else _shorten(each) for each in figures]
+    return _write_figures(words, drug, figures, _needs_mcg(figures))
+
+
+def write_content(words: Words, drug: Drug, per: str, *values: float, in_mcg: bool | None = None) -> Markup:
+    """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg"."""
+    if drug.in_units:
+        return words.say("dose_units", amount=_write_numbers(words, values)) + per
+    if drug.mixture:
+        return write_amount(words, drug, values[0])
+    if _needs_mcg(values) if in_mcg is None else in_mcg:
+        return words.with_unit(_write_numbers(words, [1000 * value for value in values]), "mcg" + per)
+    return words.with_unit(_write_numbers(words, values), "mg" + per)
+
+
+def _as_on_label(drug: Drug, per_kg: float) -> float:
+    """Return the figure that is printed for a dose. For a mixture in tablets, that is the weight."""
+    unit = drug.dose_unit
+    if unit.amount == "tablet":
+        return unit.weight * drug.mg_per_kg / max(per_kg, _NOISE)
+    return per_kg * unit.kg
+
+
+def _write_figures(words: Words, drug: Drug, figures: Iterable[float], in_mcg: bool) -> Markup:
+    unit, figures = drug.dose_unit, list(dict.fromkeys(figures))
+    if not drug.mixture:
+        return write_content(words, drug, "/kg", *figures, in_mcg=in_mcg)
+    amount, weight = words.with_unit(_write_numbers(words, figures), "mL"), words.number(unit.weight)
+    if unit.amount == "tablet":
+        amount = write_amount(words, drug, round(drug.mg_per_kg * unit.kg, 6))
+        weight = _write_numbers(words, figures)
+    return words.say("dose_per", amount=amount, weight=words.with_unit(weight, unit.weight_unit))
+
+
+def _round_end(end: float, stated: float, limits: list[float], *, up: bool) -> float:
+    """Round one end of a range outwards, to three digits if two would move it far or across a limit."""
+
+    def is_crossed(limit: float) -> bool:
+        return end * (1 - _NOISE) <= limit < rounded if up else rounded < limit <= end * (1 + _NOISE)
+
+    for digits in (2, 3):
+        step = 10.0 ** (magnitude(end) + 1 - digits)
+        rounded = significant(step * (ceil(end / step - 1e-7) if up else floor(end / step + 1e-7)), 4)
+        if isclose(rounded, end, rel_tol=0.025) and not any(map(is_crossed, (stated, *limits))):
+            break
+    return _shorten(stated) if is_crossed(stated) else rounded
+
+
+def _shorten(value: float) -> float:
+    """Keep a figure that a label could state. One that comes of a division gets three digits."""
+    return significant(value, 7 if isclose(significant(value, 7), value, rel_tol=_NOISE) else 3)
+
+
+def _needs_mcg(mg: Iterable[float]) -> bool:
+    """Tell whether mg would need a string of zeros, or a padding one that mcg would not."""
+
+    def is_padded(scale: int) -> bool:
+        return any(pad_three_decimals(digits := plain(scale * value)) != digits for value in values)
+
+    values = list(mg)
+    return (max(values) < 0.1 or is_padded(1)) and not is_padded(1000)
+
+
+def _write_numbers(words: Words, values: Iterable[float]) -> Markup:
+    """Write a number or a range. Long ones are grouped by spaces, which no one takes for a point."""
+    texts = (words.digits(value) for value in values)
+    grouped = (
+        re.sub(r"^\d{5,}", lambda whole: re.sub(r"\B(?=(\d{3})+$)", "\xa0", whole[0]), text) for text in texts
+    )
+    return words.unmirrored("–".join(grouped))
+
+
+def _write_ml(words: Words, ml: float) -> Markup:
+    return words.with_unit(words.number(ml), "mL")
+
+
+def _join_clauses(words: Words, clauses: Iterable[Markup]) -> Markup:
+    return Markup("، " if words.language.rtl else ", ").join(filter(None, clauses))

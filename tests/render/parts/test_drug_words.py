@@ -1,0 +1,102 @@
+"""A drug's facts in words."""
+
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from fieldcard.language.language import SHIPPED, Language, LanguageSettings
+from fieldcard.language.overrides import build_language
+from fieldcard.language.po import read_po
+from fieldcard.language.words import Words
+from fieldcard.render.parts.drug_words import describe_drug, write_label_and_range
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.rule.drug import Course, Drug, Mixture, Powder
+
+DRUG = Drug("Madeup", "PO", 7.5, 100, "mL", 0.5, "Nobody", (11, 14))
+EVERYTHING = {
+    "amounts": (None, 36),
+    "route": "i.m.",
+    "course": Course(3, 24),
+    "max_ml_per_site": 10,
+    "powder": Powder(1050, 12.5, 15),
+    "strength": 70,
+    "not_for": ("pregnant",),
+    "withdrawal": (("meat", 28), ("milk", "never")),
+}
+
+
+def describe(words=None, **changes):
+    drug = replace(DRUG, **changes)
+    chart = DoseChart((100, 130, 160, 200), 1, (drug,))
+    return describe_drug(words or Words(Language()), chart, drug, "kg")
+
+
+def test_all_that_a_label_says_is_worded():
+    said = describe(**EVERYTHING)
+    assert [each.striptags() for each in (said.strength, said.route, *said.instructions, *said.amounts)] == [
+        "70 mg/mL once mixed",
+        "Into a muscle, 3 doses, one every 24 hours",
+        "Not for: milking animals; pregnant animals",
+        "Take one sachet of 1050 mg. Mix it with 12.5 mL of water. This makes 15 mL.",
+        "At most 10 mL in one place.",
+        "No dose",
+        "36 mL, in 4 places",
+        "No dose",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "strength", "dose"),
+    [
+        ({}, "100 mg/mL", "Label: 7.5 mg/kg. This chart: 8.4–11 mg/kg"),
+        (
+            {"in_units": True, "strength": 300_000, "mg_per_kg": 20_000},
+            "300 000 units/mL",
+            "Label: 20 000 units/kg. This chart: 25 000–33 000 units/kg",
+        ),
+        (
+            {
+                "mixture": Mixture("2 + 5 mg/mL", 25, "kg"),
+                "strength": 1,
+                "mg_per_kg": 0.04,
+                "amounts": (5.2,),
+            },
+            "2 + 5 mg/mL",
+            "Label: 1 mL per 25 kg. This chart: 1–1.3 mL per 25 kg",
+        ),
+        (
+            {"mixture": Mixture("2 + 5 mg", 50, "kg"), "strength": 1, "mg_per_kg": 0.01}
+            | {"unit": "tablet", "amounts": (1.5,)},
+            "2 + 5 mg",
+            "Label: ½ tablet per 50 kg. This chart: ½ tablet per 33.3–44 kg",
+        ),
+        ({"strength": 0.9, "mg_per_kg": 0.075}, "0.9 mg/mL", "Label: 75 mcg/kg. This chart: 76–99 mcg/kg"),
+    ],
+)
+def test_a_dose_is_counted_as_its_label_counts_it(changes, strength, dose):
+    said = describe(**changes)
+    assert (said.strength.striptags(), said.dose.striptags()) == (strength, dose)
+
+
+def test_a_printed_range_holds_the_real_one_and_stays_on_its_side_of_the_label():
+    chance, words = random.Random(1), Words(Language())
+    for _ in range(2000):
+        stated = round(chance.uniform(1, 40), chance.choice([0, 1, 2]))
+        ends = sorted(
+            stated * chance.choice([1, chance.gauss(1, 0.01), chance.uniform(0.7, 1.5)]) for _ in "ab"
+        )
+        _, text = write_label_and_range(words, replace(DRUG, mg_per_kg=stated), *ends)
+        printed = [float(each) for each in re.findall(r"[\d.]+", text.striptags())]
+        assert ends[0] * 0.975 <= printed[0] <= ends[0] and ends[1] <= printed[-1] <= ends[1] * 1.026
+        assert (printed[0] < stated, printed[-1] > stated) == (ends[0] < stated, ends[1] > stated)
+
+
+@pytest.mark.parametrize("code", ["am", "ar", "es", "fr", "hi", "pt", "sw"])
+def test_a_label_needs_no_translation_of_its_own_in_any_language_of_spec(code, tmp_path):
+    settings = LanguageSettings(code, tmp_path, "de", "latin", "")
+    words = Words(build_language([read_po(SHIPPED / f"{code}.po")], settings), "de")
+    said = describe(words, **EVERYTHING, in_units=True)
+    assert not words.missing and "muscle" not in said.route.replace("le muscle", "")
+    assert re.findall(r"\d+(?:[.,]5)?", said.mixing.striptags().replace(",5", ".5")) == ["1050", "12.5", "15"]
