@@ -1,17 +1,25 @@
-"""Write a rule as formulas for JavaScript, a spreadsheet or XPath."""
+"""Write operations and limits as formulas for JavaScript, a spreadsheet or XPath."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
 
+from fieldcard.aids.steps.calculator import NUDGE
 from fieldcard.errors import InputError
-from fieldcard.rule import Measure, Rule
+from fieldcard.rule import Measure
+from fieldcard.rule.digits import plain
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
-from fieldcard.rule.expression.tree import Call, Expression, Piecewise
 from fieldcard.rule.pair_limits import PairLimit
 
 _PAIR_NOISE = 5e-10  # a pair limit is judged at nine decimals
+_NUDGE = plain(NUDGE)
+_CELL_SCALE = f"10^({DISPLAY_DIGITS}-LEN(INT(ABS({{0}}))))"
+_CELL_DIGITS = f"ABS({{0}})*{_CELL_SCALE}"
+_XPATH_SCALE = f"pow(10, {DISPLAY_DIGITS - 1} - int(log10(if(abs({{0}}) > 1, abs({{0}}), 1))))"
+CUT_IN_JAVASCRIPT = f"""function cutToDisplay(value) {{
+  const scale = Number("1e" + ({DISPLAY_DIGITS} - String(Math.floor(Math.abs(value))).length));
+  return Math.trunc(value * scale + Math.sign(value) * {_NUDGE}) / scale;
+}}"""
 # Each operation in JavaScript, in a spreadsheet and in ODK's XPath.
 _OPERATIONS = {
     "+": ("({0} + {1})", "({0}+{1})", "({0} + {1})"),
@@ -33,8 +41,12 @@ _OPERATIONS = {
     "if": ("({0} ? {1} : {2})", "IF({0},{1},{2})", "if({0}, {1}, {2})"),
     "between": ("({0} >= {1} && {0} <= {2})", "AND({0}>={1},{0}<={2})", "({0} >= {1} and {0} <= {2})"),
     "<": ("{0} < {1}", "{0}<{1}", "{0} < {1}"),
-    "whole": ("Math.floor({0})", "INT({0})", "int({0})"),
-    "log10": ("Math.log10({0})", "LOG10({0})", "log10({0})"),
+    # This is `cut_to_display`. A spreadsheet's INT rounds to 15 digits first, so it is given the last alone.
+    "cut": (
+        "cutToDisplay({0})",
+        f"(SIGN({{0}})*(INT({_CELL_DIGITS})-1+INT({_CELL_DIGITS}+{_NUDGE}-(INT({_CELL_DIGITS})-1)))/{_CELL_SCALE})",
+        f"(int({{0}} * {_XPATH_SCALE} + if({{0}} < 0, -{_NUDGE}, {_NUDGE})) div {_XPATH_SCALE})",
+    ),
 }
 
 
@@ -55,38 +67,6 @@ class Syntax:
             raise InputError(f'A formula that uses "{operation}" cannot be exported.')
         written = (each if isinstance(each, str) else write_number(each) for each in operands)
         return _OPERATIONS[operation][self.engine].format(*written)
-
-    def write(self, node: Expression, names: Mapping[str, str]) -> str:
-        match node:
-            case Call(operation, operands):
-                return self.call(operation, *(self.write(each, names) for each in operands))
-            case Piecewise(column, knots, pieces):
-                written = self.write(pieces[-1], names)
-                for knot, piece in reversed(list(zip(knots, pieces, strict=False))):
-                    is_below = self.call("<", names[column], knot)
-                    written = self.call("if", is_below, self.write(piece, names), written)
-                return written
-        return names[node] if isinstance(node, str) else write_number(node)
-
-    def write_rule(
-        self, rule: Rule, names: Mapping[str, str], effects: Sequence[str], cut: Callable[[str], str]
-    ) -> str:
-        """Write the printed rule, given a reference to the effect of each ticked box.
-
-        `cut` is given each step's formula, and returns a formula for that value cut to a calculator's digits.
-        """
-        sign = "+" if rule.printed.adjust == "add" else "×"
-        subtotal = cut(self.write(rule.printed.expression, names))
-        return reduce(lambda total, effect: cut(self.call(sign, total, effect)), effects, subtotal)
-
-    def write_display(self, value: str) -> str:
-        """Cut a value as the calculator does. Binary noise could otherwise put 100 in the band below."""
-        size = self.call("abs", value)
-        powers = self.call("whole", self.call("log10", self.call("max", size, 1)))
-        scale = self.call("^", 10, self.call("−", DISPLAY_DIGITS - 1, powers))
-        digits = self.call("whole", self.call("+", self.call("×", size, scale), 1e-4))
-        sign = self.call("if", self.call("<", value, 0), -1, 1)
-        return self.call("÷", self.call("×", sign, digits), scale)
 
     def write_range(self, measure: Measure, value: str) -> str:
         return self.call("between", value, measure.low, measure.high)

@@ -9,8 +9,9 @@ from fieldcard.bundled import TEMPLATES
 from fieldcard.dataset.cases.export_names import name_in_own_unit
 from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.formulas import JAVASCRIPT
+from fieldcard.exports.formulas import CUT_IN_JAVASCRIPT, JAVASCRIPT
 from fieldcard.exports.phone_pictures import embed_picture
+from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.language.locales import name_language
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import COLOURS, PATTERNS
@@ -54,10 +55,16 @@ def _write_formulas(rule: Rule) -> str:
     names = {measure.column: f"x[{index}]" for index, measure in enumerate(rule.measures)}
     effects = [f"effects[{index}]" for index in range(len(rule.adjustments))]
     pairs = (JAVASCRIPT.write_pair_limit(limit, names) for limit in rule.pair_limits)
-    estimate = JAVASCRIPT.write_rule(rule, names, effects, "cutToDisplay({})".format)
+    steps: list[str] = []
+
+    def keep(formula: str) -> str:
+        steps.append(f"step[{len(steps)}] = {formula};\n")
+        return f"step[{len(steps) - 1}]"
+
+    estimate = write_estimate(JAVASCRIPT, rule, list(names.values()), effects, keep)
     return (
-        f"const workRule = (x, effects) => {estimate};\n"
-        f"const cutToDisplay = (value) => {JAVASCRIPT.write_display('value')};\n"
+        f"function workRule(x, effects) {{\nconst step = [];\n{''.join(steps)}return {estimate};\n}}\n"
+        f"{CUT_IN_JAVASCRIPT}\n"
         f"const checkPairs = (x) => [{', '.join(pairs)}];"
     )
 

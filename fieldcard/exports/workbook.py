@@ -16,6 +16,7 @@ from fieldcard.dataset.cases.export_names import name_in_own_unit
 from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import SPREADSHEET
+from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.exports.workbook_notes import fill_notes
 from fieldcard.exports.workbook_tables import Lookup, Tables
 from fieldcard.exports.xlsx_file import count_lines, drop_control_characters, fill_cell, to_xlsx
@@ -156,11 +157,11 @@ class _HerdList:
         return self._add(_Column("fault", f'IF({is_empty},"",{fault})', 0))
 
     def _add_estimate(self, cells: Mapping[str, str], effects: Sequence[str], fault: str) -> str:
-        def cut(formula: str) -> str:
-            step = _Column(f"step {len(self.columns)}", f'IF({fault}=0,{formula},"")', 0)
-            return SPREADSHEET.write_display(self._add(step))
+        def keep(formula: str) -> str:
+            return self._add(_Column(f"step {len(self.columns)}", f'IF({fault}=0,{formula},"")', 0))
 
-        answer, target = SPREADSHEET.write_rule(self.rule, cells, effects, cut), self.rule.target
+        measures, target = [cells[column] for column in self.rule.ranges], self.rule.target
+        answer = write_estimate(SPREADSHEET, self.rule, measures, effects, keep)
         estimate = self._add(_Column("estimate", f'IF({fault}=0,{answer},"")'))
         self._add_unit(
             estimate, self.text.words.unit(target.unit), self.text.inputs.names.heading(target.column)

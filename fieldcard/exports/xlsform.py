@@ -11,6 +11,7 @@ from fieldcard.dataset.cases.export_names import name_question
 from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import XPATH, write_number
+from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.exports.xlsx_file import fill_cell, to_xlsx
 from fieldcard.language.locales import name_language
 from fieldcard.rule.dose_chart import DoseChart
@@ -161,12 +162,13 @@ class _Form:
         is_valid = " and ".join([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
         steps: list[Row] = []
 
-        def cut(formula: str) -> str:
+        def keep(formula: str) -> str:
             name = f"step_{len(steps) + 1}"
             steps.append(self._calculate(name, XPATH.call("if", is_valid, formula, "''")))
-            return XPATH.write_display(self._refer(name))
+            return self._refer(name)
 
-        estimate = XPATH.call("if", is_valid, XPATH.write_rule(rule, values, effects, cut), "''")
+        estimate = write_estimate(XPATH, rule, [values[column] for column in rule.ranges], effects, keep)
+        estimate = XPATH.call("if", is_valid, estimate, "''")
         yield from steps
         yield {"type": "calculate", "name": "estimate", "calculation": estimate}
         answer = self._show(_write(self.names.value(rule.target.column, _PLACE)), "${estimate}")

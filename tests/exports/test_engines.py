@@ -1,6 +1,7 @@
 """Every form of rule gives `predict`'s estimate, band and doses in LibreOffice, JavaRosa and Chromium."""
 
 import csv
+import json
 import re
 from functools import cache
 from random import Random
@@ -40,6 +41,10 @@ FORMULAS = {
         [(70, 160)],
         more='adjust = "multiply"\n' + adjustment("Age", {"young": 0.9, "old": 1}) + FINE_DOSE,
     ),
+    # A calculator has 27.999999 or the like for some of these, which is in the band below.
+    "sevenths": card("a / 3 + b / 7 + a * b / 630", [(50, 100), (40, 90)], more=FINE_DOSE),
+    # Some products end in 9999 just past the eighth digit, where a spreadsheet's INT would round up.
+    "long-products": card("a / 7 * b * 1.0001", [(50, 100), (4, 9)]),
     "picks": card("200 + 9 * max(a, -2) + min(a, b, 3) + abs(b) - (a - 1)^2", [(-8, -1), (-5, 5)], more=WIDE),
     "angles": card("50 + 9 * sin(a * pi / 180) + cos(b) + tan(b / 4) + 0.00001 * a^2", [(5, 80), (0, 3)]),
     "negative": card(
@@ -90,6 +95,9 @@ def make_herd(folder):
     estimates = predict(folder, pool).estimate
     usual = pool[np.flatnonzero(np.isfinite(estimates))[0]]
     herd = pool[:15] + [usual | {column: None} for column in usual]
+    if rule.doses:  # those whom the uncut formula would put in another band
+        found = predict(folder, pool)
+        herd += [pool[i] for i in np.flatnonzero(rule.doses.find_bands(found.exact) + 1 > found.band)[:8]]
     herd += [usual | {column: level} for column, levels in boxes.items() for level in levels]
     for m in rule.measures:
         herd += [usual | {m.column: round(x, 9)} for x in (m.low - m.step, m.low, m.high, m.high + m.step)]
@@ -113,8 +121,7 @@ def check(folder, answers):
     found = predict(folder, make_herd(folder))
     numbers = np.array([[float(text or "nan") for text in answer] for answer in answers])
     assert np.isfinite(found.estimate).sum() > 10 and np.isnan(found.estimate).sum() > 2
-    # The calculator cuts every step to 8 digits, and an export only the last few.
-    np.testing.assert_allclose(numbers[:, 0], found.estimate, rtol=2e-5)
+    np.testing.assert_array_equal(numbers[:, 0], found.estimate)
     if found.doses:
         np.testing.assert_array_equal(numbers[:, 1:].T, [found.band, *found.doses.values()])
     return found
@@ -211,3 +218,23 @@ def test_chromium(export, phone, name):
         return re.match(r"[-\d.]*", amount.replace("½", ".5"))[0]
 
     check(path.parent, [list(map(to_digits, row)) for row in page.evaluate(ENTER, make_herd(path.parent))])
+
+
+@every_card
+def test_chromium_gives_predicts_estimate_over_the_whole_grid(export, phone, name):
+    path, page = export(name, "phone"), phone.pages[0] if phone.pages else phone.new_page()
+    page.goto(path.as_uri())
+    rule = api.read_rule(path.parent).rule()
+    axes = [np.arange(m.low, m.high + m.step / 2, m.step).round(9) for m in rule.measures]
+    axes = [axis[:: 1 + len(axis) // int(40_000 ** (1 / len(axes)))] for axis in axes]
+    x = np.array(np.meshgrid(*axes)).reshape(len(axes), -1)
+    boxes = [np.arange(x.shape[1]) % len(each.groups) for each in rule.adjustments]
+    levels = {
+        a.column: [a.groups[i].sample for i in box] for a, box in zip(rule.adjustments, boxes, strict=True)
+    }
+    expected = api.predict(path.parent, dict(zip(rule.ranges, x.tolist(), strict=True)) | levels).estimate
+    effects = [np.take(each, box) for each, box in zip(rule.printed.effects, boxes, strict=True)]
+    work = """(text) => JSON.stringify(JSON.parse(text).map(
+        (row) => workRule(row, row.slice(CARD.ranges.length))))"""
+    found = np.array(json.loads(page.evaluate(work, json.dumps(np.vstack([x, *effects]).T.tolist()))), float)
+    np.testing.assert_array_equal(found[np.isfinite(expected)], expected[np.isfinite(expected)])

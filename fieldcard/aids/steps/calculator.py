@@ -9,6 +9,7 @@ from fieldcard.rule import Floats
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS, EQUALS, POWER, Key
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS
 
+NUDGE = 1e-4  # of the last digit; it keeps a binary 0.29999999… from being cut to 0.2999999
 _POWERS = 10.0 ** np.arange(DISPLAY_DIGITS + 1)
 _OPERATIONS = {operator.key: operator for operator in OPERATORS.values()}
 _FUNCTIONS = {function.key: function.apply for function in FUNCTIONS.values()}
@@ -35,8 +36,7 @@ def cut_to_display(value: Floats) -> Floats:
     """Keep what fits in the window: later digits are cut off, and an overflow is NaN."""
     size = np.abs(value)
     scale = _POWERS[DISPLAY_DIGITS - np.clip(np.searchsorted(_POWERS, size, side="right"), 1, DISPLAY_DIGITS)]
-    # The nudge keeps a binary 0.29999999… from being cut to 0.2999999.
-    cut = np.copysign(np.floor(size * scale + 1e-4), value) / scale
+    cut = np.copysign(np.floor(size * scale + NUDGE), value) / scale
     return np.where(size < _POWERS[DISPLAY_DIGITS], cut, np.nan)
 
 
