@@ -31,6 +31,7 @@ class AidKind:
     gives: Literal["estimate", "dose"] = "estimate"  # what its `read` returns, which decides its gates
     drawn_on: "AidKind | None" = None  # another aid, with which it must pass in one design
     guards_rounding: bool = False  # a rule is rounded more finely if that is what it takes to keep this aid
+    follows_bands: bool = False  # on a dosing card it is designed last, from a rule that has its dose chart
     preferred: Designs = field(default_factory=dict)  # easier to use, so taken whenever one is good enough
 
     @property

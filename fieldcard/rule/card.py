@@ -9,7 +9,7 @@ from fieldcard.rule.json_files import describe_damage, parse_content, read_conte
 from fieldcard.rule.rule import Rule
 from fieldcard.rule.search_record import Search
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "rule.json"
 
 

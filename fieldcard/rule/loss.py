@@ -9,6 +9,9 @@ from fieldcard.rule.animals import Floats
 from fieldcard.rule.error_unit import ErrorUnit
 from fieldcard.rule.forms import Link, apply_link
 
+DANGEROUS_SHARE = 5  # percent of animals that may miss on the side that does more harm
+USUAL_SCATTER = 12  # percent: the standard deviation of weights about a published tape formula
+
 
 @dataclass(frozen=True)
 class Loss:

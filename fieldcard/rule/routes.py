@@ -36,7 +36,7 @@ _MANNER = re.compile(r"\b(?:deep(?:ly)?|slow(?:ly)?)\b")
 _CLAUSE_END = re.compile(
     r"\s*(?:[,;:(،፣]|\s[-–—]\s|\s(?=(?:in|of|on|at|along|behind|over|with) (?:the|a) ))\s*"
 )
-# Pictures show an injection in the neck, and a pour-on along the back. Words for any other site rule them out.
+# Pictures show an injection in the neck, and a pour-on along the back. Any other site rules them out.
 _DRAWN_SITES = re.compile(
     r"(?:(?:in|into|of|on|at|along|the|side|neck|jugular|vein|back|line|backline)\b ?)*"
 )
@@ -46,9 +46,7 @@ class Route(NamedTuple):
     """A route's text, as far as it is understood."""
 
     kinds: tuple[RouteKind, ...]  # every route that it allows; none if it is in other words
-    is_plain: bool = (
-        False  # it names one route and says nothing more, so the product's own words can stand for it
-    )
+    is_plain: bool = False  # it names one route and no more, so the product's own words can stand for it
     is_drawn: bool = False  # it names one route, at the place on the animal that pictures show
 
     @property

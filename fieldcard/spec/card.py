@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from fieldcard.spec.section import Day, Mistake, Name, Section, System, Text
+from fieldcard.spec.section import Day, Mistake, Name, Positive, Section, System, Text
 
 
 class CardSpec(Section):
@@ -21,6 +21,9 @@ class CardSpec(Section):
     issued: Day | None = Field(None, description="The day on which the card is issued.")
     review_by: Day | None = Field(None, description="The day by which it must be checked again.")
     not_for_use: bool = Field(False, description="Mark every side as an example that must not be used.")
+    scale_from: Positive | None = Field(
+        None, description="Start the dose bands at this weight, for young stock that can go on a scale."
+    )
     organisation: Text = ""
     contact: Text = ""
     accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")

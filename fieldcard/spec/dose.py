@@ -1,174 +1,227 @@
-"""The [[dose]] tables: each is one drug, as its label gives it."""
+"""The [[dose]] tables: each is one product, and how its label says that one species gets it."""
 
+import re
 from collections.abc import Iterator
-from math import isclose
-from typing import Annotated, Literal
+from math import ceil, isclose
+from typing import Annotated
 
 from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.drug import Food
+from fieldcard.rule.drug import MILKING, PREGNANT, Course, Drug, Food, Mixture, Powder, Side, Withdrawal
 from fieldcard.rule.routes import read_route
-from fieldcard.spec.drug_strength import find_disagreement, find_tablet_disagreement
-from fieldcard.spec.label_dose import find_doses, read_dose
+from fieldcard.spec.label_dose import find_doses, read_dose, read_hours
+from fieldcard.spec.product import ProductSpec
 from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
 
+NEEDS_WEIGHT = "a dose chart needs a weight. Set the unit of [target] to kg, g, lb or oz."
 AGREEMENT = 0.05  # a label rounds "1 mL per 13.3 kg" to 13 kg
-# More than these is usually a slip of unit, so it must be stated a second way.
-USUAL_PERCENT = 50
-USUAL_PER_KG = {"mL": 10, "tablet": 1}  # an infusion can be a few mL; a slip of unit is a thousand times
-_STRENGTHS = ("percent", "mg_per_ml", "mg_per_tablet")
-Days = Annotated[Whole, Field(ge=0, le=999)] | Literal["never"]
+# More than these for each kg is usually a slip of unit, so it must be stated a second way.
+USUAL_PER_KG = {"mL": 10, "tablet": 1}
+USUAL_INJECTION = 0.5  # mL
+MOST_DAYS = 999
+_SHARE = re.compile(r"\s*(\d{1,4}(?:\.\d+)?)\s*%\s*")
+_EXCLUSIONS = {"milking": MILKING, "lactating": MILKING, "pregnant": PREGNANT}
+Period = Annotated[Whole, Field(ge=0, le=MOST_DAYS)] | Text
+Exclusion = Annotated[str, Field(min_length=1, max_length=120)]
 
 
 class WithdrawalSpec(Section):
-    meat: Days | None = None
-    milk: Days | None = None
-    eggs: Days | None = None
+    meat: Period | None = None
+    milk: Period | None = None
+    eggs: Period | None = None
 
     @property
-    def periods(self) -> tuple[tuple[Food, Days], ...]:
-        foods: dict[Food, Days | None] = {"meat": self.meat, "milk": self.milk, "eggs": self.eggs}
-        return tuple((food, days) for food, days in foods.items() if days is not None)
+    def periods(self) -> tuple[tuple[Food, Withdrawal], ...]:
+        return tuple((food, days) for food, period in self if (days := _read_days(period)) is not None)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        for food, period in self:
+            if period is not None and _read_days(period) is None:
+                yield (food,), f'{food} must be a number of days, a period such as "60 hours", or "never".'
 
 
-class DoseSpec(Section):
-    drug: Text = Field(min_length=1, max_length=200)
-    percent: Annotated[Positive, Field(le=100)] | None = Field(None, description="Grams in 100 mL.")
-    mg_per_ml: Positive | None = None
-    mg_per_tablet: Positive | None = None
+class CourseSpec(Section):
+    doses: Whole = Field(ge=2, le=30)
+    every: Text
+
+    def mistakes(self) -> Iterator[Mistake]:
+        hours = read_hours(self.every) or 0
+        if hours % 1 or not 1 <= hours <= 24 * MOST_DAYS:
+            yield ("every",), 'every must be one period, in whole hours or days, such as "24 hours".'
+
+
+class DoseSpec(ProductSpec):
     mg_per_kg: Positive | None = None
+    units_per_kg: Positive | None = None
     per_weight: Text = Field("", description='The dose as a label gives it, such as "1 mL per 10 kg".')
-    route: Text = Field(min_length=1, max_length=200)
-    syringe_step: Positive | None = Field(None, description="The smallest mark on the syringe, in mL.")
-    tablet_step: Positive | None = Field(
-        None, description="The smallest piece: 1, 0.5 or 0.25. By default, 1."
-    )
     max_mg: Positive | None = Field(None, description="The most that any animal may get.")
-    safe_range: tuple[Positive, Positive] | None = Field(None, description="Lowest and highest, in mg/kg.")
-    safe_side: Literal["low", "high"] | None = Field(
+    max_ml_per_site: Positive | None = Field(None, description="The most to inject at one place.")
+    safe_range: tuple[Positive | Text, Positive | Text] | None = Field(
+        None, description='Lowest and highest: for each kg, or as shares of the dose, such as "90%".'
+    )
+    safe_side: Side | None = Field(
         None, description="Which way this drug should err. By default, as the loss does."
     )
-    withdrawal: WithdrawalSpec | None = Field(None, description='Days, or "never", for meat, milk and eggs.')
+    course: CourseSpec | None = Field(None, description="How many doses, and how far apart.")
+    withdrawal: WithdrawalSpec | None = Field(None, description='Days, hours or "never", for each food.')
+    not_for: Annotated[tuple[Exclusion, ...], Field(max_length=6)] | Exclusion = Field(
+        (), description='"milking", "pregnant", or any text.'
+    )
+    from_kg: Positive | None = Field(None, description="A lighter animal gets no dose.")
+    to_kg: Positive | None = Field(None, description="A heavier animal gets no dose.")
+    note: Text = Field("", max_length=300, description="Any other instruction on the label.")
     approved_by: Text = Field(min_length=1)
 
     @property
-    def unit(self) -> Literal["mL", "tablet"]:
-        return "tablet" if self.mg_per_tablet else "mL"
-
-    @property
-    def strength(self) -> float:
-        """The mg in one of its unit."""
-        return self.mg_per_tablet or self.mg_per_ml or round(10 * (self.percent or 0), 9)
-
-    @property
-    def step(self) -> float:
-        return self.syringe_step or self.tablet_step or 1
-
-    @property
-    def step_key(self) -> str:
-        return "tablet_step" if self.mg_per_tablet else "syringe_step"
-
-    @property
     def dose(self) -> float:
-        """The stated dose, in mg/kg."""
-        return self.mg_per_kg or self._dose_per_weight()
+        """The stated dose for each kg, in `counted_in`."""
+        return self.mg_per_kg or self.units_per_kg or self._dose_per_weight()
 
-    def mistakes(self) -> Iterator[Mistake]:
-        for key in ("drug", "route", "approved_by"):
-            if not getattr(self, key).strip():
-                yield (key,), f"{key} is blank. It is printed with every dose."
-        # Each kind of check relies on those before it.
-        yield from (
-            [*self._strength_mistakes()] or [*self._step_mistakes(), *self._dose_mistakes()] or self._slips()
+    def to_drug(self) -> Drug:
+        """Return what the card says of this drug, with no amounts yet."""
+        label, course = read_dose(self.per_weight), self.course
+        stated = [self.not_for] if isinstance(self.not_for, str) else self.not_for
+        not_for = tuple(_EXCLUSIONS.get(text.strip().casefold(), text.strip()) for text in stated)
+        periods = dict(self.withdrawal.periods if self.withdrawal else ())
+        if MILKING in not_for:
+            periods.setdefault("milk", "never")
+        return Drug(
+            name=self.drug,
+            route=self.route,
+            mg_per_kg=self.dose,
+            strength=self.content,
+            unit=self.unit,
+            step=self.step,
+            approved_by=self.approved_by,
+            amounts=(),
+            withdrawal=tuple(periods.items()),
+            percent=self.percent,
+            max_mg=self.max_mg,
+            safe_range=self._read_range(),
+            safe_side=self.safe_side,
+            in_units=bool(self.units_per_ml),
+            powder=Powder(**self.powder.model_dump()) if self.powder else None,
+            mixture=Mixture(self.strength, label.weight, label.weight_unit)
+            if self.strength and label
+            else None,
+            max_ml_per_site=self.max_ml_per_site,
+            course=Course(course.doses, int(read_hours(course.every) or 0)) if course else None,
+            not_for=tuple(dict.fromkeys(filter(None, not_for))),
+            from_kg=self.from_kg,
+            to_kg=self.to_kg,
+            note=self.note.strip(),
         )
 
-    def _strength_mistakes(self) -> Iterator[Mistake]:
-        keys = [key for key in _STRENGTHS if getattr(self, key)]
-        if not keys:
-            yield (), f"{self.drug} has no strength. Add percent, mg_per_ml or mg_per_tablet, from its label."
-        elif self.mg_per_tablet and keys[1:]:
-            yield (keys[0],), f"{keys[0]} is for a liquid, and mg_per_tablet for tablets. Remove one."
-        elif self.percent and not isclose(10 * self.percent, self.strength, rel_tol=0.01):
-            means = f"percent = {plain(self.percent)} means {plain(10 * self.percent)} mg/mL"
-            yield ("mg_per_ml",), f"{means}, not {plain(self.strength)}. Correct the one that is wrong."
-        elif named := (find_tablet_disagreement if self.mg_per_tablet else find_disagreement)(
-            self.drug, self.strength
-        ):
-            strengths = " or ".join(plain(significant(value, 4)) for value in named.mg)
-            stated = f"{keys[0]} is {plain(getattr(self, keys[0]))}"
-            stated += f" ({plain(self.strength)} mg/mL)" if self.percent else ""
-            stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
-            yield (
-                (keys[0],),
-                f'"{named.text}" in the drug\'s name means {strengths} mg/{named.unit}, but {stated}. '
-                "Read the label, and correct the one that is wrong." + (stock if named.diluted else ""),
-            )
-
-    def _step_mistakes(self) -> Iterator[Mistake]:
-        other = "syringe_step" if self.mg_per_tablet else "tablet_step"
-        if getattr(self, other):
-            yield (other,), f"the strength is in mg/{self.unit}, so use {self.step_key} in place of {other}."
-        elif self.mg_per_tablet and self.step not in (1, 0.5, 0.25):
-            yield ("tablet_step",), "tablet_step must be 1, 0.5 or 0.25."
-        elif not (self.mg_per_tablet or self.syringe_step):
-            yield (), f'{self.drug} has no "syringe_step". Add the smallest mark on the syringe, in mL.'
-        elif len(plain(self.step).partition(".")[2]) > 2:
-            yield ("syringe_step",), "syringe_step can have at most 2 decimals, such as 0.05."
+    def mistakes(self) -> Iterator[Mistake]:
+        if not self.approved_by.strip():
+            yield ("approved_by",), "approved_by is blank. It is printed with every dose."
+        # Each kind of check relies on those before it.
+        yield from (
+            [*super().mistakes()] or [*self._dose_mistakes(), *self._limit_mistakes()] or self._dose_slips()
+        )
 
     def _dose_mistakes(self) -> Iterator[Mistake]:
-        if self.per_weight and not self._dose_per_weight():
-            example = "1 tablet per 40 kg" if self.mg_per_tablet else "1 mL per 10 kg"
-            forms = f'"{example}" or "5 mg per lb"'
-            yield ("per_weight",), f"with a strength in mg/{self.unit}, write per_weight as {forms}."
+        key = {"mg": "mg_per_kg", "units": "units_per_kg"}.get(self.counted_in, "")
+        wrong = [each for each in ("mg_per_kg", "units_per_kg") if getattr(self, each) and each != key]
+        settings, label = " or ".join(filter(None, (key, "per_weight"))), read_dose(self.per_weight)
+        if wrong:
+            cause = f"with a strength of {self.describe_strength()}, the dose cannot be {wrong[0]}."
+            yield (wrong[0],), f"{cause} Use {settings}, from the label."
+        elif self.strength and label and label.unit == "mL" and not self.syringe_step:
+            yield (), f'{self.drug} has no "syringe_step". Add the smallest mark on the syringe, in mL.'
+        elif self.per_weight and not self._dose_per_weight():
+            forms = '"1 tablet per 40 kg"' if self.unit == "tablet" else '"1 mL per 10 kg"'
+            forms += ' or "5 mg per lb"' * (self.counted_in == "mg")
+            yield (
+                ("per_weight",),
+                f"with a strength of {self.describe_strength()}, write per_weight as {forms}.",
+            )
         elif not self.dose:
-            yield (), f"{self.drug} has no dose. Add mg_per_kg or per_weight, from its label."
+            yield (), f"{self.drug} has no dose. Add {settings}, from its label."
         elif self.per_weight and not isclose(self._dose_per_weight(), self.dose, rel_tol=AGREEMENT):
             yield (
                 ("per_weight",),
-                f'"{self.per_weight}" at {plain(self.strength)} mg/{self.unit} is '
-                f"{self._dose_per_weight():.3g} mg/kg, but mg_per_kg is {plain(self.dose)}. "
-                "Read the label, and correct the one that is wrong.",
+                f'"{self.per_weight}" at {self.describe_strength()} is {self._write(self._dose_per_weight())}, '
+                f"but {key} is {plain(self.dose)}. Read the label, and correct the one that is wrong.",
             )
-        elif self.safe_range and not self.safe_range[0] <= self.dose <= self.safe_range[1]:
-            yield (
-                ("safe_range",),
-                f"safe_range must be [lowest, highest] in mg/kg, around the dose of {self.dose:.4g} mg/kg.",
-            )
+        elif self.safe_range and not ((ends := self._read_range()) and ends[0] <= self.dose <= ends[1]):
+            shares = 'shares of the dose, such as ["90%", "160%"]'
+            amounts = f"in {self.counted_in}/kg, around the dose of {self._write(self.dose)}, or "
+            yield ("safe_range",), f"safe_range must be [lowest, highest] {amounts * bool(key)}in {shares}."
 
-    def _slips(self) -> Iterator[Mistake]:
+    def _limit_mistakes(self) -> Iterator[Mistake]:
+        if self.max_mg and self.counted_in != "mg":
+            yield ("max_mg",), "this product is not dosed in mg. Limit it with to_kg in place of max_mg."
+        if self.from_kg and self.to_kg and self.from_kg >= self.to_kg:
+            yield ("to_kg",), "to_kg must be above from_kg. Correct one of them."
+        if self.max_ml_per_site and (self.unit != "mL" or not read_route(self.route).may_be_injected):
+            yield (
+                ("max_ml_per_site",),
+                "max_ml_per_site is for an injection. Remove it, or correct the route.",
+            )
+        elif self.max_ml_per_site and not isclose(marks := self.max_ml_per_site / self.step, round(marks)):
+            cause = f"a syringe with marks of {plain(self.step)} mL cannot measure max_ml_per_site."
+            yield ("max_ml_per_site",), f"{cause} Give a whole number of its marks."
+
+    def _dose_slips(self) -> Iterator[Mistake]:
         """Yield what agrees with the other numbers, but is unlikely, or at odds with the drug's words."""
-        label, per_kg = read_dose(self.per_weight), self.dose / self.strength
-        if (self.percent or 0) > USUAL_PERCENT and not self.mg_per_ml and "%" not in self.drug:
-            percent, strength = plain(self.percent or 0), plain(self.strength)
+        label, per_kg, strength = (
+            read_dose(self.per_weight),
+            self.dose / self.content,
+            self.describe_strength(),
+        )
+        is_injected = self.unit == "mL" and read_route(self.route).may_be_injected
+        usual = USUAL_INJECTION if is_injected else USUAL_PER_KG[self.unit]
+        if per_kg > usual * (1 + 1e-9) and not (label and label.unit == self.unit):
+            unit = "tablets" if self.unit == "tablet" else "mL"
             yield (
-                ("percent",),
-                f"percent = {percent} means {strength} mg/mL, which few liquids are. If the label says "
-                f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
-                f"add mg_per_ml = {strength}.",
+                (next(key for key in ("mg_per_kg", "units_per_kg", "per_weight") if getattr(self, key)),),
+                f"{self._write(self.dose)} at {strength} is {plain(significant(per_kg, 3))} {unit} for each kg of "
+                f"the animal{', which is far too much for most injections' * is_injected}. Check the label for "
+                f"mcg, g or %. If it does give so much, say so in per_weight, in {unit}.",
             )
-        if per_kg > USUAL_PER_KG[self.unit] and not (label and label.unit == self.unit):
-            amount = f"{plain(significant(per_kg, 3))} {'tablets' if self.mg_per_tablet else 'mL'}"
-            yield (
-                ("mg_per_kg" if self.mg_per_kg else "per_weight",),
-                f"{self.dose:.4g} mg/kg at {plain(self.strength)} mg/{self.unit} is {amount} for each kg of "
-                "the animal. Check the label for mcg, g or %. If it does give so much, say so in "
-                f"per_weight, in {'tablets' if self.mg_per_tablet else 'mL'}.",
-            )
-        # In a route, mg/kg is more often a limit for the day than the dose.
-        routed = [dose for dose in find_doses(self.route) if dose.unit != "mg"]
-        for key, doses in (("drug", find_doses(self.drug)), ("route", routed)):
-            given = [dose.mg_per_kg(self.strength, self.unit) for dose in doses]
-            if given and not any(isclose(each, self.dose, rel_tol=AGREEMENT) for each in given):
+        for key in ("drug", "route", "note"):
+            # Outside the name, mg/kg is more often a limit for the day than the dose.
+            doses = [dose for dose in find_doses(getattr(self, key)) if key == "drug" or dose.unit != "mg"]
+            if doses and not any(
+                isclose(d.per_kg(self._contents), self.dose, rel_tol=AGREEMENT) for d in doses
+            ):
                 yield (
                     (key,),
-                    f'{key} says "{doses[0].text}", but the chart would give {self.dose:.4g} mg/kg, at '
-                    f"{plain(self.strength)} mg/{self.unit}. Correct the one that is wrong.",
+                    f'{key} says "{doses[0].text}", but the chart would give {self._write(self.dose)}, at '
+                    f"{strength}. Correct the one that is wrong.",
                 )
-        if self.mg_per_tablet and read_route(self.route).is_injected:
-            yield ("route",), f'"{self.route}" is an injection, but the strength is that of a tablet.'
+
+    @property
+    def _contents(self) -> dict[str, float]:
+        """How much of `counted_in` is in each unit by which a label can give this product's dose."""
+        sachet = {"sachet": self.powder.mg} if self.powder else {}
+        return {self.counted_in: 1, self.unit: self.content, **sachet}
 
     def _dose_per_weight(self) -> float:
-        """Return `per_weight` in mg/kg, or 0 if it cannot be read or is in another unit than the strength."""
+        """Return `per_weight` for each kg, or 0 if it cannot be read or does not suit the product."""
         label = read_dose(self.per_weight)
-        return label.mg_per_kg(self.strength, self.unit) if label else 0
+        return label.per_kg(self._contents) if label else 0
+
+    def _read_range(self) -> tuple[float, float] | None:
+        """Return `safe_range` for each kg, or None if there is none or it cannot be read."""
+        ends = []
+        for end in self.safe_range or ():
+            if isinstance(end, str) and (share := _SHARE.fullmatch(end)):
+                ends.append(round(float(share[1]) / 100 * self.dose, 12))
+            elif not isinstance(end, str) and not self.strength:  # a mixture has no one dose in mg/kg
+                ends.append(end)
+        return (ends[0], ends[1]) if len(ends) == 2 and ends[0] > 0 else None
+
+    def _write(self, dose: float) -> str:
+        return f"{plain(significant(dose, 4))} {self.counted_in}/kg"
+
+
+def _read_days(period: int | str | None) -> Withdrawal | None:
+    """Return a withdrawal period in whole days, rounded up, or None if it cannot be read."""
+    if not isinstance(period, str):
+        return period
+    if (hours := read_hours(period)) is not None and hours <= 24 * MOST_DAYS:
+        return ceil(hours / 24)
+    return "never" if period.strip().casefold() == "never" else None

@@ -25,6 +25,19 @@ _STRENGTH = re.compile(
     rf"|(?<![\d.,/])1 ?(?P<sign>[:/+]|in|en|sur) ?(?P<parts>(?>{_NUMBER}))(?! ?(?:kg|lb))"
 )
 _DILUTED = re.compile(r"dilut(?:ed|ion)|dilu[ée]e?\b|dilu[ií]d|diluci|\bdil\b|verdünn|مخفف|تخفيف|развед")
+_UNITS = r"(?:i\.?u|u\.?i|units?|unités?|unidades)\b"
+_MILLION = r"m(?:illions?|ega)? ?"
+_UNITS_PER_ML = re.compile(
+    rf"(?P<count>{_NUMBER}) ?(?P<million>{_MILLION})?{_UNITS}\.? ?(?:/|(?:{_PER}) ) ?(?P<volume>{_NUMBER})? ?ml"
+)
+_IN_UNITS = re.compile(rf"(?<![^\W\d])(?:{_MILLION})?{_UNITS}")
+_POWDER = re.compile(r"(?<![^\W\d])(?:sachets?|powder|granul[eé]s|poudre|polvo|sobres|pó|sachê|saqueta)\b")
+_BY_MASS = re.compile(
+    rf"(?P<count>{_NUMBER}) ?(?P<mass>{_MASS}) ?(?:/|(?:{_PER}) ) ?(?P<grams>{_NUMBER})? ?g(?:ram)?\b"
+)
+_BARE_NUMBER = re.compile(
+    rf"(?<![\d.,:/])(?>{_NUMBER})(?! ?(?:[:/+]|{_PERCENT}|(?:{_MASS}|{'|'.join(_ML)}|kg|lb)s?\b|{_UNITS}))"
+)
 _SAME_SIGNS = str.maketrans("٪٫٬⁄∕", "%.,//")
 _LEAST_PARTS = 100  # a smaller ratio is that of two drugs, or a dilution, and not grams in mL
 _TRACE = 0.01  # of the first drug's strength: anything weaker is an additive, such as adrenaline
@@ -80,6 +93,56 @@ def find_tablet_disagreement(name: str, mg_per_tablet: float) -> Strength | None
     drugs = [drug for match in matches for drug in _list_masses(match["masses"], match["mass"])]
     named = Strength(name[matches[0].start() : matches[-1].end()], _with_sums(drugs), unit="tablet")
     return None if named.admits(mg_per_tablet) else named
+
+
+def find_units_disagreement(name: str, units_per_ml: float) -> Strength | None:
+    """Return a strength in the name, such as "300,000 IU/mL", that rules out `units_per_ml`."""
+    if not (found := _UNITS_PER_ML.search(_tidy(name))):
+        return None
+    counts = [count * (1e6 if found["million"] else 1) for count in _values(found["count"])]
+    named = Strength(found[0], tuple(n / ml for n in counts for ml in _values(found["volume"] or "1") if ml))
+    return None if named.admits(units_per_ml) else named
+
+
+def states_strength(name: str, mg_per_ml: float, *, or_percent: bool = False) -> bool:
+    """Say whether the name gives this very strength as a mass in a volume, which confirms an unusual one."""
+    matches = (m for m in _STRENGTH.finditer(_tidy(name)) if m["masses"] or (or_percent and m["percents"]))
+    return any(Strength(m[0], _meanings(m)).admits(mg_per_ml) for m in matches)
+
+
+def names_units(name: str) -> bool:
+    return bool(_IN_UNITS.search(_tidy(name)))
+
+
+def names_powder(name: str) -> bool:
+    return bool(_POWDER.search(_tidy(name)))
+
+
+def find_strength_by_mass(name: str) -> Strength | None:
+    """Return a strength such as "18.7 mg/g", in mg for each gram."""
+    if not (found := _BY_MASS.search(_tidy(name))):
+        return None
+    masses, grams = _list_masses(found["count"], found["mass"])[0], _values(found["grams"] or "1")
+    return Strength(found[0], tuple(mg / each for mg in masses for each in grams if each), unit="g")
+
+
+def find_powder_disagreement(name: str, mg: float) -> Strength | None:
+    """Return what the name says one sachet holds, if that rules out `mg`. A sachet can weigh more than its drug."""
+    name = _tidy(name)
+    masses = [m for m in _TABLET.finditer(name) if not name[m.end() :].lstrip().startswith("/")]
+    weights = [each for m in masses for drug in _list_masses(m["masses"], m["mass"]) for each in drug]
+    shares = [each / 1000 for m in _STRENGTH.finditer(name) if m["percents"] for each in _meanings(m)]
+    if not weights or any(
+        isclose(weight * share, mg, rel_tol=0.02) for weight in weights for share in shares
+    ):
+        return None
+    meanings = tuple(weight * share for weight in weights for share in shares or [1])
+    return Strength(name, meanings, unit="sachet") if shares or mg > 1.01 * max(weights) else None
+
+
+def list_bare_numbers(name: str) -> list[float]:
+    """List the numbers that have no unit, as in "Fictamycin 200 LA". Such a number is often the strength."""
+    return [value for found in _BARE_NUMBER.finditer(_tidy(name)) for value in _values(found[0])]
 
 
 def _tidy(name: str) -> str:

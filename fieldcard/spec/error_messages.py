@@ -43,6 +43,10 @@ _EXAMPLES = {
     "groups": '[["a", "b"], ["c"]]',
     "keep": "{ Weight = { min = 40 } }",
     "range": "[90, 134]",
+    "safe_range": '[6, 15] or ["90%", "160%"]',
+    "powder": "{ mg = 1050, water_ml = 12.5, makes_ml = 15 }",
+    "course": '{ doses = 3, every = "24 hours" }',
+    "withdrawal": '{ meat = 28, milk = "60 hours" }',
 }
 
 
@@ -108,6 +112,8 @@ def _missing(keys: SettingPath) -> str:
         return f"{keys[-2]} must be a list of two numbers."
     if not keys[1:]:
         return f"the spec has no {keys[0]}. Add one, such as: {_EXAMPLES[str(keys[0])]}"
+    if keys[-2] in ("powder", "course"):
+        return f'{keys[-2]} has no "{keys[-1]}". Write it as in: {keys[-2]} = {_EXAMPLES[str(keys[-2])]}'
     return f'{_heading(keys[0])} has no "{keys[-1]}". Add a line: {keys[-1]} = ...'
 
 

@@ -1,6 +1,7 @@
-"""Read a dose as a label words it, such as "1 mL per 10 kg", "1½ tablets per 40 kg" or "9 mg/lb"."""
+"""Read a dose or a period as a label words it, such as "1½ tablets per 40 kg", "9 mg/lb" or "60 hours"."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from fieldcard.rule.units import convert
@@ -12,20 +13,25 @@ _NUMBER = r"(?:0[.,]\d+|[1-9]\d*(?:[.,]\d\d?)?)"
 _DOSE = re.compile(
     r"(?<![\d.,/–-])"
     rf"(?:(?:(?P<whole>[1-9]\d*)(?: |(?!\d)))?(?P<part>{'|'.join(_FRACTIONS)})|(?P<amount>{_NUMBER}))"
-    rf" ?(?:(?P<liquid>ml|cc)|(?P<mass>{'|'.join(_MG)})|tablets?|bolus(?:es)?)"
+    rf" ?(?:(?P<liquid>ml|cc)|(?P<mass>{'|'.join(_MG)})|(?P<sachet>sachets?)|tablets?|bolus(?:es)?)"
     rf" ?(?:/|per|for(?: each| every)?) ?(?P<weight>{_NUMBER})? ?(?P<unit>kg|lb)s?"
     r"(?: (?:of )?(?:b\.?w|(?:body|live) ?weight))?\.?"
 )
+_HOURS = {"h": 1, "hr": 1, "hour": 1, "d": 24, "day": 24, "week": 168}
+_PERIOD = re.compile(rf"(?:every )?(?P<count>{_NUMBER}|0) ?(?P<unit>{'|'.join(_HOURS)})s?\.?")
 
 
 class LabelDose(NamedTuple):
     text: str
-    per_kg: float
-    unit: str  # "mg", "mL" or "tablet"
+    amount: float
+    unit: str  # "mg", "mL", "tablet" or "sachet"
+    weight: float
+    weight_unit: str
 
-    def mg_per_kg(self, strength: float, unit: str) -> float:
-        """Return the dose of a product with this many mg in one of its unit, or 0 if it is in another."""
-        return round(self.per_kg * {"mg": 1, unit: strength}.get(self.unit, 0), 12)
+    def per_kg(self, contents: Mapping[str, float]) -> float:
+        """Return the dose for each kg, given how much drug each unit holds. It is 0 for any other unit."""
+        kg = convert(self.weight, self.weight_unit, "kg")
+        return round(self.amount / kg * contents.get(self.unit, 0), 12) if kg else 0
 
 
 def read_dose(text: str) -> LabelDose | None:
@@ -38,6 +44,12 @@ def find_doses(text: str) -> list[LabelDose]:
     return [_read(found) for found in _DOSE.finditer(_tidy(text))]
 
 
+def read_hours(text: str) -> float | None:
+    """Read a text that is one period and nothing else."""
+    found = _PERIOD.fullmatch(_tidy(text))
+    return float(found["count"].replace(",", ".")) * _HOURS[found["unit"]] if found else None
+
+
 def _tidy(text: str) -> str:
     return " ".join(text.casefold().split())  # which also makes the micro sign a mu
 
@@ -47,6 +59,5 @@ def _read(found: re.Match[str]) -> LabelDose:
         return float((found[group] or default).replace(",", "."))
 
     amount = number("amount", "0") + number("whole", "0") + _FRACTIONS.get(found["part"], 0)
-    kg = convert(number("weight", "1"), found["unit"], "kg")
-    unit = "mg" if found["mass"] else "mL" if found["liquid"] else "tablet"
-    return LabelDose(found[0], amount * _MG.get(found["mass"], 1) / kg if kg else 0, unit)
+    unit = "mg" if found["mass"] else "mL" if found["liquid"] else "sachet" if found["sachet"] else "tablet"
+    return LabelDose(found[0], amount * _MG.get(found["mass"], 1), unit, number("weight", "1"), found["unit"])

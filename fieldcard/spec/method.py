@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from fieldcard.rule.loss import USUAL_SCATTER
 from fieldcard.spec.section import Mistake, Name, Number, Positive, Section, System, Text, Whole
 
 Form = Literal["auto", "linear", "polynomial", "spline", "exponential", "power", "log-polynomial", "root-log"]
@@ -65,6 +66,12 @@ class VerifySpec(Section):
     share: Number = Field(90, ge=50, le=100, description="Percent of test rows that must be within it.")
     holdout: Number = Field(20, ge=0, le=50, description="Percent of rows set aside; 0 cross-validates.")
     seed: Whole = Field(42, ge=0, lt=2**32)
+    scatter: Number = Field(
+        USUAL_SCATTER,
+        ge=2,
+        le=50,
+        description="Percent by which weights scatter about a formula that has no data.",
+    )
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.within and "tolerance" in self.model_fields_set:

@@ -15,7 +15,7 @@ from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
 from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
-from fieldcard.spec.dose import DoseSpec
+from fieldcard.spec.dose import NEEDS_WEIGHT, DoseSpec
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
 from fieldcard.spec.section import Mistake, Section, SettingPath, Text
@@ -23,7 +23,7 @@ from fieldcard.spec.section import Mistake, Section, SettingPath, Text
 MOST_MEASURES = 4
 MOST_OPTIONAL_MEASURES = 8
 MOST_ADJUSTMENTS = 8
-MOST_DRUGS = 6
+MOST_DRUGS = 12
 _PREDICTED = ("estimate", "exact", "status", "difference", "low", "high", "band")
 _FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
 
@@ -107,8 +107,19 @@ class Spec(Section):
 
     def _dose_mistakes(self) -> Iterator[Mistake]:
         unit = known_unit(self.target.unit)
-        if self.dose and not (unit and unit.quantity == "mass"):
-            yield ("dose",), "a dose chart needs a weight. Set the unit of [target] to kg, g, lb or oz."
+        is_settled = self.target.unit or not self.data  # or else the data's header may give it
+        if self.dose and is_settled and not (unit and unit.quantity == "mass"):
+            yield ("dose",), NEEDS_WEIGHT
+        if self.card.scale_from and not self.dose:
+            yield (
+                ("card", "scale_from"),
+                "scale_from adds bands to a dose chart. Add a [[dose]], or remove it.",
+            )
+        if self.data and "scatter" in self.verify.model_fields_set:
+            yield (
+                ("verify", "scatter"),
+                "scatter is for a formula with no data. Here the data show it, so remove it.",
+            )
         if self.dose and self.verify.within:
             cause = "a dose is in proportion to the weight, so its card needs a tolerance in percent."
             yield ("verify", "within"), f"{cause} Use tolerance in place of within, or remove the doses."

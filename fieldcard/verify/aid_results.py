@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import isfinite
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from fieldcard.aids.sample_animals import fingerprint_readings, sample_animals
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.careless_reading import CarelessReading, list_careless_readings
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated, Holdout, Reader
@@ -63,6 +64,11 @@ class AidVerifier:
                 return replace(result, holds_at=again.holds_at)
         return result
 
+    def with_chart(self, chart: DoseChart) -> Self:
+        """Return the verifier of this rule once it has a dose chart. The aids made so far are kept."""
+        rule = replace(self.rule, doses=chart)
+        return replace(self, rule=rule, holdout=self.holdout and replace(self.holdout, rule=rule))
+
     def make_reader(self, name: str, design: str, read: CarelessReading | None = None) -> Reader:
         """Read any rule through this design, or through another if a fold's rule does not suit it."""
         designs = dict.fromkeys([design, *AID_KINDS[name].all_designs])
@@ -91,6 +97,7 @@ class AidVerifier:
         return replace(self._test, tried=TRIED_FOR_PRINT)
 
     def _aid(self, name: str, design: str, rule: Rule) -> Aid:
+        rule = replace(rule, doses=None) if rule.doses and not AID_KINDS[name].follows_bands else rule
         if (key := (name, design, rule)) not in self._made:
             self._made[key] = make_aid(*key)
         return self._made[key]

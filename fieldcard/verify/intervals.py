@@ -2,7 +2,8 @@
 
 from math import ceil, floor
 
-from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, count_dangerous, is_accurate
+from fieldcard.rule.loss import DANGEROUS_SHARE
+from fieldcard.verify.gates.accuracy import count_dangerous, is_accurate
 from fieldcard.verify.record import Firmness, Interval, Score
 
 CONFIDENCE = 95  # percent

@@ -10,7 +10,8 @@ from scipy.special import bdtr, chdtri, ndtr, ndtri
 
 from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
 from fieldcard.rule import Floats, Loss, Rule
-from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE, ROUNDING_EXCESS
+from fieldcard.rule.loss import DANGEROUS_SHARE
+from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.intervals import find_lower_bound
 from fieldcard.verify.record import Score
 

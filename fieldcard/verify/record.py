@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.steps import STEPS
 from fieldcard.rule import PERCENT, ErrorUnit, Group
 from fieldcard.rule.dose_chart import DoseChart
@@ -109,16 +110,15 @@ class AidResult:
 class DoseResult:
     """What doses of one drug the animals really get from the chart."""
 
-    low: float  # mg/kg: the safe range, or else the tolerance around the dose
+    low: float  # for each kg: the safe range, or else the tolerance around the dose
     high: float
     gates: tuple[Gate, ...]
     drug: str = ""
     score: Score | None = None  # by the printed aid that does worst
     accuracy: int | None = None
     interval: Interval = UNKNOWN
-    given: tuple[
-        float, ...
-    ] = ()  # mg/kg by that aid: the least, the 5th, 50th and 95th percentiles, the most
+    given: tuple[float, ...] = ()  # by that aid: the least, the 5th, 50th and 95th percentiles, the most
+    basis: Literal["weighed", "saved check", "assumed"] = "weighed"  # the last two are simulated animals
     # Format 1 saved these two in place of the chart.
     band_width: float | None = None
     table: str = ""
@@ -151,6 +151,9 @@ class SystemResult:
     firmness: Firmness | None = None
     error_unit: ErrorUnit = PERCENT  # of the tolerance, and of every error here
     needs_within: bool = False  # errors are in percent, although the target reaches zero
+    spread: ErrorSpread | None = (
+        None  # of a weight's held-out errors, so that doses can be added without data
+    )
 
     @property
     def steps(self) -> AidResult:

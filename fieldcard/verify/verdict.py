@@ -5,10 +5,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from fieldcard.aids.doses import DOSES
-from fieldcard.aids.doses.dosing import list_dosings
-from fieldcard.aids.kind import AidKind, Extras
-from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.steps import STEPS
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.sense import find_sense_problem
@@ -17,14 +14,15 @@ from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.aids_and_doses import verify_aids_and_doses
 from fieldcard.verify.compare_formulas import evaluate_comparison
 from fieldcard.verify.counting import Errors
+from fieldcard.verify.dose_judge import measure_spread
 from fieldcard.verify.folds import Holdout, Refit
 from fieldcard.verify.gates.accuracy import is_accurate
-from fieldcard.verify.gates.doses import DoseVerdict, verify_doses
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_firmness, find_lower_bound, find_share_interval
-from fieldcard.verify.record import AidResult, Comparison, SystemResult
+from fieldcard.verify.record import Comparison, SystemResult
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
 CLINICAL_LIMITS = (10.0, 20.0)  # percent of the actual value
@@ -47,11 +45,11 @@ def verify_rule(
     tolerance, unit, share = spec.tolerance_in(rule.system), rule.error_unit, spec.verify.share
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
     verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
-    extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
-    aids = _verify_estimating_aids(verifier, extras)
-    steps, dosed = aids[STEPS.id], DoseVerdict(None, (), aids)
-    if DOSES.applies(rule, extras) and steps.passed:
-        dosed = verify_doses(list_dosings(rule, spec), verifier, aids)
+    steps, spread = verifier.result(STEPS.id), None
+    if holdout and steps.passed and rule.target.is_weight:
+        spread = measure_spread(holdout.estimate_all(verifier.make_reader(STEPS.id, steps.design)))
+    assumed = ErrorSpread.assume(spec.verify.scatter)
+    dosed = verify_aids_and_doses(spec, verifier, {STEPS.id: steps}, spread or assumed)
     result = SystemResult(
         passed=steps.passed and dosed.passed,
         code=rule.code,
@@ -65,6 +63,7 @@ def verify_rule(
         dose_chart=dosed.chart,
         error_unit=unit,
         needs_within=not unit.absolute and _reaches_zero(rule, dataset),
+        spread=spread,
     )
     if not holdout or not steps.score:
         return result, None
@@ -86,28 +85,6 @@ def verify_rule(
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
     )
     return result, Evidence(holdout, judged)
-
-
-def _verify_estimating_aids(verifier: AidVerifier, extras: Extras) -> dict[str, AidResult]:
-    kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
-    if verifier.sense_problem:
-        kinds = [STEPS]
-    aids = {kind.id: verifier.result(kind.id) for kind in kinds}
-    for kind in kinds:
-        if kind.drawn_on and (base := aids[kind.drawn_on.id]).passed:
-            aids |= _verify_together(verifier, kind.drawn_on, kind, base.design)
-    return aids
-
-
-def _verify_together(
-    verifier: AidVerifier, base: AidKind, added: AidKind, preferred: str
-) -> dict[str, AidResult]:
-    """Find one design in which both aids of a shared chart pass."""
-    for design in dict.fromkeys((preferred, *base.preferred, *base.all_designs)):
-        pair = {kind.id: verifier.result(kind.id, design) for kind in (base, added)}
-        if all(result.passed for result in pair.values()):
-            return pair
-    return {added.id: AidResult(False, reason="no one chart has room for both systems of units")}
 
 
 def _summarise(

@@ -1,137 +1,130 @@
-"""Work out how much of one drug a band of weights should get."""
+"""Set a spec's drugs beside the weights that a rule can estimate, and refuse those that cannot be dosed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor, inf
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fieldcard.aids.doses.limits import USUAL_SITE, find_dose_limits
 from fieldcard.errors import InputError
-from fieldcard.rule import Floats, Rule
+from fieldcard.rule import Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.drug import Drug
+from fieldcard.rule.drug import Drug, Side
 from fieldcard.rule.expression.tree import find_extremes
-from fieldcard.rule.units import convert
+from fieldcard.rule.routes import read_route
+from fieldcard.rule.units import choose_unit, convert, known_unit
+from fieldcard.spec import Spec
+from fieldcard.spec.dose import NEEDS_WEIGHT
 
-if TYPE_CHECKING:
-    from fieldcard.spec import Spec
-    from fieldcard.spec.dose import DoseSpec
-
-# The most that one step may be, as a share of a middling animal's dose and of the lightest's.
-COARSEST = (0.10, 0.25)
-_SAFE_SIDE = {"over": "low", "under": "high"}
+WIDEST_CHART = 1000  # the ratio of its heaviest weight to its lightest
+SAFE_SIDES: dict[str | None, Side] = {"over": "low", "under": "high"}  # by the side on which a miss is worse
 
 
 @dataclass(frozen=True)
 class Dosing:
-    """One drug, and the weights that a card can estimate. Weights are in the card's unit.
+    """A card's drugs, with no amounts yet, and the weights that they must cover, in the card's unit."""
 
-    Amounts are counted in steps: the marks of a syringe, or the pieces of a tablet.
-    """
-
-    drug: "DoseSpec"
-    side: str | None  # "low" or "high": which way amounts are rounded
+    drugs: tuple[Drug, ...]
     kg: float  # in one of the card's unit
-    lightest: float
+    lightest: float  # of the estimates
     heaviest: float
+    scale_from: float | None = None
+    share: float = 90  # percent of animals that must get a dose within a drug's safe range
 
     @property
-    def most_steps(self) -> float:
-        """The steps that max_mg allows."""
-        drug = self.drug
-        return floor(drug.max_mg / drug.strength / drug.step + 1e-9) if drug.max_mg else inf
-
-    def count_steps(self, mg_per_kg: float, weights: Floats) -> Floats:
-        """Return the steps, not yet whole, that give these weights this dose."""
-        return np.round(weights * self.kg * mg_per_kg / self.drug.strength / self.drug.step, 9)
-
-    def count_stated_steps(self, starts: Floats, ends: Floats) -> Floats:
-        """Return the whole steps for the stated dose, at the end of each band where an error is worse."""
-        dose = self.drug.dose
-        if self.side == "low":
-            steps = np.floor(self.count_steps(dose, starts))
-        elif self.side == "high":
-            steps = np.ceil(self.count_steps(dose, ends))
-        else:
-            steps = np.rint(self.count_steps(dose, (starts + ends) / 2))
-        return np.minimum(steps, self.most_steps)
-
-    def find_heaviest_dosed(self, mg_per_kg: float = 0) -> float:
-        """Return the weight past which max_mg gives under this dose, or too little if it must err high."""
-        least = max(mg_per_kg, self.drug.dose if self.side == "high" else 0)
-        mg = self.most_steps * self.drug.step * self.drug.strength
-        return round(mg / least / self.kg, 9) if least else inf
-
-    def describe_step(self, step: float) -> str:
-        if self.drug.unit == "mL":
-            return f"marks of {plain(step)} mL"
-        return {1: "whole tablets", 0.5: "half tablets"}.get(step, "quarter tablets")
-
-    def find_mistake(self) -> tuple[str, str] | None:
-        """Return a setting with which no chart can be made, and why."""
-        drug = self.drug
-        if drug.safe_side not in (None, self.side):
-            return "safe_side", (
-                f"{drug.drug} should err {drug.safe_side}, but the loss makes this rule err {self.side}. "
-                'Use a card whose loss suits the drug, or loss = "relative" for drugs of both kinds.'
-            )
-        least_mg = self.lightest * self.kg * drug.dose
-        undosed = self.find_heaviest_dosed(drug.safe_range[0] if drug.safe_range else 0) <= self.lightest
-        if undosed or not self.most_steps or (drug.max_mg or inf) < least_mg * (1 - 1e-9):
-            return "max_mg", (
-                f"max_mg = {drug.max_mg:g} is too little for even the lightest animal on the card, whose "
-                f"dose is {plain(significant(least_mg, 3))} mg. Check max_mg, which is for a whole animal."
-            )
-        for weight, limit in zip(((self.lightest + self.heaviest) / 2, self.lightest), COARSEST, strict=True):
-            amount = min(weight * self.kg * drug.dose, drug.max_mg or inf) / drug.strength
-            if not drug.safe_range and drug.step > limit * amount:
-                return drug.step_key, (
-                    f"{self.describe_step(drug.step)} are too coarse for a dose of {amount:.2g} {drug.unit}. "
-                    "State the drug's safe_range, which then decides, or use finer steps or a weaker product."
-                )
-        return None
+    def start(self) -> float:
+        """The lightest weight that needs a band."""
+        return min(self.lightest, self.scale_from or inf)
 
 
-def list_dosings(rule: Rule, spec: "Spec") -> list[Dosing]:
-    """Set each of a spec's drugs beside a rule's weights, and refuse one that cannot be dosed by them."""
+def count_most_steps(drug: Drug) -> float:
+    """Count the marks of the syringe, or the pieces of a tablet, that max_mg allows."""
+    return floor(drug.max_mg / drug.strength / drug.step + 1e-9) if drug.max_mg else inf
+
+
+def plan_dosing(rule: Rule, spec: Spec) -> Dosing:
+    unit = known_unit(rule.target.unit)
+    if not (unit and unit.quantity == "mass"):
+        raise InputError(f"{spec.where('dose')}: {NEEDS_WEIGHT}")
     lightest, heaviest = _find_weights(rule)
     if lightest <= 0:
         raise InputError(f"{spec.where('dose')}: a dose chart needs estimates that are all above zero.")
-    dosings = []
-    for keys, drug in spec.drugs.items():
-        side = _SAFE_SIDE.get(rule.loss.danger or "", drug.safe_side)
-        dosings.append(Dosing(drug, side, convert(1.0, rule.target.unit, "kg"), lightest, heaviest))
-        if mistake := dosings[-1].find_mistake():
-            raise InputError(f"{spec.where(*keys, mistake[0])}: {mistake[1]}")
-    return dosings
-
-
-def make_chart(dosings: Sequence[Dosing], edges: Floats, steps: Floats, resolution: float) -> DoseChart:
-    """Make a chart from a row of steps for each drug, with 0 once it has ended. Like bands are joined."""
-    starts = np.flatnonzero(np.diff(steps, prepend=-1).any(axis=0))
-    drugs = []
-    for dosing, own in zip(dosings, steps[:, starts], strict=True):
-        drug, given = dosing.drug, own[own > 0]
-        drugs.append(
-            Drug(
-                drug.drug,
-                drug.route,
-                drug.mg_per_kg or significant(drug.dose, 3),
-                drug.strength,
-                drug.unit,
-                drug.step,
-                drug.approved_by,
-                amounts=tuple(np.round(given * drug.step, 6).tolist()),
-                withdrawal=drug.withdrawal.periods if drug.withdrawal else (),
-                percent=drug.percent,
-                max_mg=drug.max_mg,
-                last_is_maximum=bool(given[-1] == dosing.most_steps),
-                ends_at_maximum=bool(len(given) < len(own) or edges[-1] <= dosing.heaviest),
-            )
+    stated_unit = spec.target.unit or choose_unit(spec.own_system, rule.target.unit)
+    scale_from = spec.card.scale_from and convert(spec.card.scale_from, stated_unit, rule.target.unit)
+    side, drugs = SAFE_SIDES.get(rule.loss.danger), [each.to_drug() for each in spec.drugs.values()]
+    dosing = Dosing(
+        tuple(replace(drug, safe_side=side or drug.safe_side) for drug in drugs),
+        convert(1.0, rule.target.unit, "kg"),
+        lightest,
+        heaviest,
+        scale_from,
+        spec.verify.share,
+    )
+    weights = f"{plain(significant(dosing.start, 3))} to {plain(significant(heaviest, 3))} {rule.target.unit}"
+    if heaviest > WIDEST_CHART * dosing.start:
+        raise InputError(
+            f"{spec.where('dose')}: the chart would run from {weights}, and its heaviest weight can be at most "
+            f"{WIDEST_CHART} times its lightest. Check the formula, or narrow a measure's range."
         )
-    return DoseChart(tuple(np.append(edges[starts], edges[-1]).tolist()), resolution, tuple(drugs))
+    if scale_from and scale_from >= heaviest:
+        raise InputError(
+            f"{spec.where('card', 'scale_from')}: scale_from is for young stock, but it is above all the card's "
+            f"estimates, which run from {weights}. Give it in {stated_unit}."
+        )
+    for keys, stated, drug in zip(spec.drugs, drugs, dosing.drugs, strict=True):
+        if mistake := _find_mistake(dosing, drug, stated.safe_side):
+            raise InputError(f"{spec.where(*keys, mistake[0])}: {mistake[1]}")
+    return dosing
+
+
+def check_sites(spec: Spec, chart: DoseChart) -> None:
+    """Refuse a chart that would put a large injection into one place."""
+    for keys, drug in zip(spec.drugs, chart.drugs, strict=True):
+        if most := find_unshared_injection(drug):
+            unknown = (
+                "" if read_route(drug.route).kinds else " If it is no injection, word the route plainly."
+            )
+            raise InputError(
+                f"{spec.where(*keys, 'route')}: the chart would give up to {plain(most)} mL of {drug.name}, and "
+                f"over {USUAL_SITE} mL is too much to inject at one place. Check its strength and dose, and add "
+                f"max_ml_per_site from its label.{unknown}"
+            )
+
+
+def find_unshared_injection(drug: Drug) -> float | None:
+    """Return the drug's greatest amount, if that is a large injection with no limit for each place."""
+    most = max(filter(None, drug.amounts))
+    needs_limit = drug.unit == "mL" and read_route(drug.route).needs_site_limit and not drug.max_ml_per_site
+    return most if needs_limit and most > USUAL_SITE else None
+
+
+def _find_mistake(dosing: Dosing, drug: Drug, stated_side: Side | None) -> tuple[str, str] | None:
+    """Return a setting with which no chart can be made, and why."""
+    if stated_side not in (None, drug.safe_side):
+        return "safe_side", (
+            f"{drug.name} should err {stated_side}, but the loss makes this rule err {drug.safe_side}. "
+            'Use a card whose loss suits the drug, or loss = "relative" for drugs of both kinds.'
+        )
+    least, most = find_dose_limits(drug)
+    if most <= least * (1 + 1e-9) and drug.safe_side:
+        end, why = "bottom" if drug.safe_side == "low" else "top", "safe_side" if stated_side else "the loss"
+        return "safe_range", (
+            f"{drug.name} must err {drug.safe_side}, as {why} says, but its dose is at the {end} of its "
+            "safe_range, which leaves no room for that. Check both against the label."
+        )
+    lightest, heaviest = dosing.start * dosing.kg, dosing.heaviest * dosing.kg
+    least_mg = lightest * drug.mg_per_kg
+    if not count_most_steps(drug) or (drug.max_mg or inf) < least_mg * (1 - 1e-9):
+        return "max_mg", (
+            f"max_mg = {drug.max_mg:g} is too little for even the lightest animal on the card, whose "
+            f"dose is {plain(significant(least_mg, 3))} mg. Check max_mg, which is for a whole animal."
+        )
+    if (drug.from_kg or 0) >= heaviest or (drug.to_kg or inf) <= lightest:
+        weights = f"{plain(significant(lightest, 3))} to {plain(significant(heaviest, 3))} kg"
+        key = "from_kg" if (drug.from_kg or 0) >= heaviest else "to_kg"
+        return key, f"{key} leaves {drug.name} no animal on this card, which runs from {weights}."
+    return None
 
 
 def _find_weights(rule: Rule) -> tuple[float, float]:

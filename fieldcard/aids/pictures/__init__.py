@@ -10,6 +10,7 @@ PICTURES = AidKind(
     [{"whole-steps": partial(MeasureRanges.of, parts=1)}],
     last_resorts=[{f"{parts}-to-a-step": partial(MeasureRanges.of, parts=parts)} for parts in (2, 5, 10)],
     applies=lambda rule, extras: extras.doses and has_ranges(rule),
+    follows_bands=True,
     needs=(
         "Pictures need a card with a [[dose]], only one measure, which is a length, "
         f"and at most one adjustment, of up to {MOST_BOXES} boxes."

@@ -46,5 +46,6 @@ TABLE = AidKind(
         *(allow_between_steps(_size_by_divisions(count, fine=True)) for count in (25, 50, 100, 200, 400)),
     ],
     guards_rounding=True,
+    follows_bands=True,
 )
 KINDS = (TABLE,)

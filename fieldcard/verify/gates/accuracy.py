@@ -7,10 +7,10 @@ import numpy as np
 
 from fieldcard.rule import ErrorUnit
 from fieldcard.rule.digits import plain
+from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.verify.counting import EDGE, Errors
 from fieldcard.verify.record import Gate, Score
 
-DANGEROUS_SHARE = 5  # percent of rows that may miss on the dangerous side
 ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.rule import Floats, Measure, Rule
 from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import clearly_fails, find_share_interval
@@ -89,7 +90,7 @@ class WeakSpots:
         score = subgroup.score
         return min(
             100 * score.within - (self.share - MARGIN) * score.rows,
-            (gates.DANGEROUS_SHARE + MARGIN) * score.rows - 100 * gates.count_dangerous(score, self.danger),
+            (DANGEROUS_SHARE + MARGIN) * score.rows - 100 * gates.count_dangerous(score, self.danger),
         )
 
     def _name(self, subgroup: Subgroup) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fieldcard.aids.nomogram import SECOND_SCALES
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import leave_out_rare_levels
@@ -35,6 +36,7 @@ from fieldcard.workflows.build import fingerprints
 from fieldcard.workflows.build.format_1_verification import migrate_result
 from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
+from fieldcard.workflows.build.saved_doses import update_doses
 from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
 
 _NATURAL_LOG = '"log" is the natural log here. Write ln if your source means that, or log10 for base 10.'
@@ -66,6 +68,8 @@ def run_stage(stage: Stage, options: Options, data: Dataset | None, spec: Spec, 
         return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
     if stage == "build":
         return _with_advice(spec, options, fit_and_verify(spec, options, data))
+    if stage == "verify" and spec.dose and not can_verify(spec, options):
+        return open_verified_card(spec, options, folder, may_change_doses=True)
     if stage == "verify":
         return _with_advice(spec, options, _verify_saved_card(spec, options, folder))
     return open_verified_card(spec, options, folder)
@@ -84,31 +88,50 @@ def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard
 def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
-        fitted = open_verified_card(spec, options, spec.folder)
+        fitted = open_verified_card(spec, options, spec.folder, may_change_doses=True)
         return fitted._replace(notes=("No data here, so the saved rule is used.", *fitted.notes))
     return _verify(spec, *_fit_card(spec, options, data))
 
 
-def open_verified_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
-    """Open a saved card, and give it the spec's words as they are now."""
+def open_verified_card(
+    spec: Spec, options: Options, folder: Path, *, may_change_doses: bool = False
+) -> FittedCard:
+    """Open a saved card, and give it the spec's words as they are now. Printing alone never changes a dose."""
     check_comparisons(spec)
     saved = _read_saved_card(spec, options, folder)
     verification = read_verification(folder, saved)
-    if not verification or verification.spec != fingerprints.fingerprint_gate_settings(spec):
+    is_same = bool(verification and verification.spec == fingerprints.fingerprint_gate_settings(spec))
+    if not verification or not (is_same or (may_change_doses and _has_same_check(spec, verification))):
+        can_build = can_verify(spec, options) or (verification and _has_same_check(spec, verification))
+        cure = "Run `fieldcard verify`, or `fieldcard build`." if can_build else "Undo that, or get its data."
         raise VerificationError(
             f"{folder / RULE} is not verified, or was edited after verification, or the spec's gates "
-            "have changed since. Nothing was printed. Run `fieldcard verify`, or `fieldcard build`."
+            f"or doses have changed since. Nothing was printed. {cure}"
         )
-    if verification.format >= FORMAT:
-        return _complete(spec, saved, verification)
-    if can_verify(spec, options):
-        again = _verify_saved_card(spec, options, folder)
-        # Verifying can choose other dose bands, and printing alone must never change an approved dose.
-        if not (spec.dose and again.verification and again.verification.passed):
-            return again
-    results = {key: migrate_result(spec, saved.rule(key), old) for key, old in verification.systems.items()}
-    note = "This rule was verified by an earlier release. Build it again with its data."
-    return _complete(spec, saved, replace(verification, systems=results))._replace(notes=(note,))
+    notes = []
+    if verification.format == 1:
+        if can_verify(spec, options) and not spec.dose:
+            return _verify_saved_card(spec, options, folder)
+        results = {
+            key: migrate_result(spec, saved.rule(key), old) for key, old in verification.systems.items()
+        }
+        verification = replace(verification, systems=results)
+        notes.append("This rule was verified by an earlier release. Build it again with its data.")
+    if not is_same or (spec.dose and verification.format < FORMAT):
+        verification, said = update_doses(
+            spec, saved, verification, is_same=is_same, may_change=may_change_doses
+        )
+        notes += said
+    return _complete(spec, saved, verification)._replace(notes=tuple(notes))
+
+
+def _has_same_check(spec: Spec, verification: Verification) -> bool:
+    """Say whether a saved check of the weights still answers the spec, so that only its doses can differ."""
+    return all(
+        (result.tolerance, result.share) == (spec.tolerance_in(system), spec.verify.share)
+        and (not spec.card.both_units or SECOND_SCALES.id in result.aids)
+        for system, result in verification.systems.items()
+    )
 
 
 def reword(spec: Spec, fitted: FittedCard) -> FittedCard:

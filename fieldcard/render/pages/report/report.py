@@ -22,11 +22,11 @@ from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
+from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.wording import ColumnWording
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import FILE_COLUMN, AdjustSpec
-from fieldcard.verify.gates.accuracy import DANGEROUS_SHARE
 from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
 from fieldcard.verify.record import SystemResult

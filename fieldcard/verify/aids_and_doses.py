@@ -1,0 +1,68 @@
+"""Verify a rule's aids and its dose chart in their order: some aids decide the chart, and others follow it."""
+
+from typing import NamedTuple
+
+from fieldcard.aids.doses.dosing import check_sites, plan_dosing
+from fieldcard.aids.doses.error_spread import ErrorSpread
+from fieldcard.aids.kind import AidKind, Extras
+from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.steps import STEPS
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.spec import Spec
+from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.dose_judge import DoseJudge
+from fieldcard.verify.record import AidResult, DoseResult
+
+AidResults = dict[str, AidResult]
+
+
+class DoseVerdict(NamedTuple):
+    chart: DoseChart | None
+    doses: tuple[DoseResult, ...]
+    aids: AidResults  # one whose doses fail the gates is no longer passed
+
+    @property
+    def passed(self) -> bool:
+        return all(dose.passed for dose in self.doses)
+
+
+def verify_aids_and_doses(
+    spec: Spec, verifier: AidVerifier, known: AidResults, spread: ErrorSpread, chart: DoseChart | None = None
+) -> DoseVerdict:
+    """Verify every aid that is not `known`, which holds the steps at least. Choose a chart, unless one is given."""
+    if verifier.sense_problem:
+        return DoseVerdict(None, (), known)
+    if not (spec.dose and known[STEPS.id].passed):
+        return DoseVerdict(None, (), _verify_aids(spec, verifier, known))
+    dosing = plan_dosing(verifier.rule, spec)
+    aids = _verify_aids(spec, verifier, known, before_chart=True)
+    found = chart or DoseJudge(verifier, spread).choose_chart(dosing, aids)
+    if not isinstance(found, DoseChart):
+        return DoseVerdict(None, tuple(found), aids)
+    check_sites(spec, found)
+    judge = DoseJudge(verifier.with_chart(found), spread)
+    aids = _verify_aids(spec, judge.verifier, aids)
+    aids = {name: judge.judge_aid(found, name, aid) for name, aid in aids.items()}
+    return DoseVerdict(found, tuple(judge.judge_drug(found, drug, aids) for drug in found.drugs), aids)
+
+
+def _verify_aids(
+    spec: Spec, verifier: AidVerifier, known: AidResults, *, before_chart: bool = False
+) -> AidResults:
+    extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
+    kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
+    kinds = [kind for kind in kinds if not (before_chart and kind.follows_bands)]
+    aids = {kind.id: known.get(kind.id) or verifier.result(kind.id) for kind in kinds}
+    for kind in kinds:
+        if kind.drawn_on and kind.id not in known and (base := aids[kind.drawn_on.id]).passed:
+            aids |= _verify_together(verifier, kind.drawn_on, kind, base.design)
+    return aids
+
+
+def _verify_together(verifier: AidVerifier, base: AidKind, added: AidKind, preferred: str) -> AidResults:
+    """Find one design in which both aids of a shared chart pass."""
+    for design in dict.fromkeys((preferred, *base.preferred, *base.all_designs)):
+        pair = {kind.id: verifier.result(kind.id, design) for kind in (base, added)}
+        if all(result.passed for result in pair.values()):
+            return pair
+    return {added.id: AidResult(False, reason="no one chart has room for both systems of units")}

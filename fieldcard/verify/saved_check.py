@@ -1,0 +1,68 @@
+"""Verify doses from a rule's saved check, when the weighed animals are not at hand."""
+
+from dataclasses import replace
+
+from fieldcard.aids.doses.error_spread import ErrorSpread
+from fieldcard.aids.registry import AID_KINDS
+from fieldcard.rule import Rule
+from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.spec import Spec
+from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.aids_and_doses import verify_aids_and_doses
+from fieldcard.verify.gates.doses import apply_herd_gates, list_broken_limits, restore_limits
+from fieldcard.verify.record import AidResult, Gate, SystemResult
+from fieldcard.verify.simulated_herd import simulate_herd
+
+_DOSE_GATES = (" accuracy", " safe side")  # the ends of their names, which begin with a drug's
+
+
+def find_saved_spread(result: SystemResult | None) -> ErrorSpread:
+    """Return a saved check's spread of errors. Formats 1 and 2 saved only its 5th and 95th percentiles."""
+    if result and result.spread:
+        return result.spread
+    return ErrorSpread.assume_between(*result.likely) if result and result.likely else ErrorSpread.assume()
+
+
+def list_chart_faults(rule: Rule, result: SystemResult | None) -> list[Gate]:
+    """List today's limits and gates that a chart of format 2 fails. Without data, that format had no gates."""
+    chart = restore_limits(rule, result.doses if result else ())
+    faults = list_broken_limits(chart, rule.target.unit)
+    if result and not result.rows:
+        herd = simulate_herd(rule, find_saved_spread(result))
+        faults += apply_herd_gates(chart, (herd, rule.estimate(herd.animals)), result.share)
+    return [gate for gate in faults if not gate.passed]
+
+
+def verify_from_saved_check(
+    spec: Spec, rule: Rule, saved: SystemResult, approved: DoseChart | None = None
+) -> SystemResult:
+    """Give the saved result the spec's doses, or else verify the `approved` chart again as it stands."""
+    rule = replace(rule, wording=None, doses=None)
+    known = {name: aid if approved else _without_dose_gates(aid) for name, aid in saved.aids.items()}
+    # An aid that follows the bands is designed again, unless the weighed animals failed it.
+    kept = {
+        n: aid
+        for n, aid in known.items()
+        if not (AID_KINDS[n].follows_bands and (aid.passed or not aid.score))
+    }
+    spread = find_saved_spread(saved) if saved.rows else ErrorSpread.assume(spec.verify.scatter)
+    verifier = AidVerifier(rule, None, saved.tolerance, saved.share, None)
+    verdict = verify_aids_and_doses(spec, verifier, kept, spread, approved)
+    aids = {
+        name: aid if name in kept else _with_least_claim(aid, saved.steps, known.get(name, saved.steps))
+        for name, aid in verdict.aids.items()
+    }
+    passed = saved.steps.passed and verdict.passed
+    return replace(saved, passed=passed, aids=aids, doses=verdict.doses, dose_chart=verdict.chart)
+
+
+def _without_dose_gates(aid: AidResult) -> AidResult:
+    """Return an aid's result as it was before any drug's gates failed it."""
+    own = tuple(gate for gate in aid.gates if not gate.name.endswith(_DOSE_GATES))
+    return aid if own == aid.gates else replace(aid, passed=True, reason="", gates=own)
+
+
+def _with_least_claim(aid: AidResult, *checked: AidResult) -> AidResult:
+    """A new design has passed the reading gate alone, so it claims no more than any that met the animals."""
+    least = min((each for each in checked if each.score), key=lambda each: each.accuracy or 0, default=aid)
+    return replace(aid, score=least.score, accuracy=least.accuracy, interval=least.interval)
