@@ -24,6 +24,7 @@ from fieldcard.dataset.joined_files import (
     name_files,
 )
 from fieldcard.dataset.locate import find_data
+from fieldcard.dataset.pair_limits import leave_out_beyond_limits
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
 from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
@@ -60,6 +61,7 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
         if part.range:
             outside = (values < part.range[0]) | (values > part.range[1])
             row_filter.leave_out(outside, f"{part.column} is outside {_span(part.range)}")
+    leave_out_beyond_limits(spec, measured, row_filter)
     place, signed = spec.where("data", "keep"), spec.loss.absolute
     dataset = build_dataset(cases, data.keep, row_filter, place, spec.own_system, signed=signed)
     if not spec.model.formula:

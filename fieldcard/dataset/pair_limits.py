@@ -1,19 +1,86 @@
-"""Find the limits on pairs of measures that a reader can check with one sum."""
+"""Set the limits on pairs of measures, which a reader can check with one sum: as stated, or from data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import ceil, floor
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import Measure, PairLimit, Rule
+from fieldcard.dataset.filters.row_filter import RowFilter
+from fieldcard.dataset.ranges import round_to_step
+from fieldcard.errors import InputError, Problem
+from fieldcard.rule import Floats, Measure, PairLimit, Rule
 from fieldcard.rule.digits import magnitude, significant
+from fieldcard.rule.units import convert
+from fieldcard.spec import Spec
 
 REACH = 3.3  # standard deviations, which take in 999 of 1,000 real animals
 MARGIN = 0.15  # of the spread of 200 animals or more: the furthest that a limit goes beyond them
 LEAST_EXCLUDED = 0.03  # of the pairs that the two ranges allow; a limit that rules out less is not printed
 RATIO_MUST_GAIN = 1.25  # a ratio takes a calculator, so it must rule out this much more than a difference
+MOST_LEFT_OUT = 0.2  # of the rows; what remained would be no fair sample of the herd
+
+
+def add_stated_limits(rule: Rule, spec: Spec) -> Rule:
+    """Give a rule the spec's limits on the measures that it uses. A limit from its data can narrow them."""
+    limits = {(each.first, each.sign, each.second): each for each in rule.pair_limits}
+    for index, stated in enumerate(_list_stated_limits(spec)):
+        if not {stated.first, stated.second} <= rule.ranges.keys():
+            continue
+        limit, key = _convert_ratio(stated, spec, rule), (stated.first, stated.sign, stated.second)
+        if known := limits.get(key):
+            limit = replace(limit, low=max(limit.low, known.low), high=min(limit.high, known.high))
+        limits[key] = limit
+        rule = _move_example_inside(replace(rule, pair_limits=tuple(limits.values())), spec, index)
+    return rule
+
+
+def leave_out_beyond_limits(spec: Spec, measures: Mapping[str, Floats], row_filter: RowFilter) -> None:
+    """Leave out the rows for which a stated limit allows no estimate. Stop if they are many."""
+    for index, limit in enumerate(_list_stated_limits(spec)):
+        beyond, rows = limit.excludes(measures) & row_filter.kept, row_filter.kept.sum()
+        if beyond.sum() > MOST_LEFT_OUT * rows:
+            cause = (
+                f"{limit} in {beyond.sum():,} of {rows:,} rows. "
+                "The columns may be swapped, or the animals measured at other landmarks."
+            )
+            cure = "Correct the file. If it is right, widen this [[limit]] or remove it."
+            raise InputError(Problem("beyond a limit", spec.where("limit", index), cause, cure))
+        row_filter.leave_out(beyond, str(limit))
+
+
+def _list_stated_limits(spec: Spec) -> list[PairLimit]:
+    return [PairLimit(each.ratio[0], "÷", each.ratio[1], *each.range) for each in spec.limit]
+
+
+def _convert_ratio(limit: PairLimit, spec: Spec, rule: Rule) -> PairLimit:
+    """Convert a ratio to the rule's units. It changes only if its two measures convert differently."""
+    units = {m.column: (spec.column(m.column).unit or m.unit, m.unit) for m in rule.measures}
+    factor = convert(1.0, *units[limit.first]) / convert(1.0, *units[limit.second])
+    if np.isclose(factor, 1):
+        return limit
+    return replace(limit, low=significant(limit.low * factor, 3), high=significant(limit.high * factor, 3))
+
+
+def _move_example_inside(rule: Rule, spec: Spec, index: int) -> Rule:
+    """Make the typical animal one that gets an estimate, since the worked example starts from it."""
+    typical = {m.column: np.array([m.typical]) for m in rule.measures}
+    if not any(limit.excludes(typical)[0] for limit in rule.pair_limits):
+        return rule
+    count = int(1e5 ** (1 / len(rule.measures)))
+    marks = (round_to_step(np.linspace(m.low, m.high, count)[1:-1], m.step) for m in rule.measures)
+    grid = {column: x.ravel() for column, x in zip(rule.ranges, np.meshgrid(*marks), strict=True)}
+    inside = np.flatnonzero(~np.any([limit.excludes(grid) for limit in rule.pair_limits], axis=0))
+    if not inside.size:
+        raise InputError(
+            f"{spec.where('limit', index, 'range')}: next to nothing within the measures' ranges meets this "
+            "limit. Widen it, or check the order of its two measures."
+        )
+    middle = inside[len(inside) // 2]
+    return replace(
+        rule, measures=tuple(replace(m, typical=float(grid[m.column][middle])) for m in rule.measures)
+    )
 
 
 def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:

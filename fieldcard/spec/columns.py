@@ -1,7 +1,7 @@
-"""The tables that describe the data: [data], [target], [[measure]] and [[adjust]]."""
+"""The tables that describe the data: [data], [target], [[measure]], [[limit]] and [[adjust]]."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -172,6 +172,26 @@ class MeasureSpec(TargetSpec):
             yield ("range",), "range must be [lowest, highest], with the lowest first."
         if self.mark and not all(0 <= percent <= 100 for percent in self.mark):
             yield ("mark",), "mark is in percent of the drawing, so both numbers must be from 0 to 100."
+
+
+class LimitSpec(Section):
+    ratio: tuple[Name, Name] = Field(description="The columns of two measures: the first ÷ the second.")
+    range: tuple[Positive, Positive] = Field(description="The card gives no estimate outside this.")
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.range[0] >= self.range[1]:
+            yield ("range",), "range must be [lowest, highest], with the lowest first."
+
+    def find_mistakes_among(self, measures: Sequence[MeasureSpec]) -> Iterator[str]:
+        units = {measure.column: measure.unit for measure in measures}
+        for name in self.ratio:
+            if name not in units:
+                cure = did_you_mean(name, units) or f" The choices are: {', '.join(units)}."
+                yield f'"{name}" is not the column of a [[measure]].{cure}'
+            elif is_temperature(units[name]):
+                yield f'"{name}" is a temperature, whose ratio differs between °C and °F. Remove this limit.'
+        if self.ratio[0] == self.ratio[1]:
+            yield "ratio needs two different measures. Change one."
 
 
 class AdjustSpec(ColumnSpec):

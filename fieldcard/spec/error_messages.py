@@ -109,7 +109,7 @@ def _unknown(keys: SettingPath) -> str:
 
 def _missing(keys: SettingPath) -> str:
     if isinstance(keys[-1], int):
-        return f"{keys[-2]} must be a list of two numbers."
+        return f"{keys[-2]} must be a list of two {'columns' if keys[-2] == 'ratio' else 'numbers'}."
     if not keys[1:]:
         return f"the spec has no {keys[0]}. Add one, such as: {_EXAMPLES[str(keys[0])]}"
     if keys[-2] in ("powder", "course"):

@@ -14,7 +14,7 @@ from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
 from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.card import CardSpec
-from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, MeasureSpec, TargetSpec
+from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, LimitSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import NEEDS_WEIGHT, DoseSpec
 from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
@@ -34,6 +34,7 @@ class Spec(Section):
     data: DataSpec | None = None  # only a formula can do without
     target: TargetSpec
     measure: tuple[MeasureSpec, ...] = Field(min_length=1)
+    limit: tuple[LimitSpec, ...] = ()
     adjust: tuple[AdjustSpec, ...] = ()
     model: ModelSpec = Field(default_factory=ModelSpec)
     compare: tuple[CompareSpec, ...] = ()
@@ -138,6 +139,8 @@ class Spec(Section):
                 if taken := seen.get(key := part.column.casefold().strip()):
                     yield (table, index, "column"), f'"{part.column}" is already {taken}. Use a column once.'
                 seen.setdefault(key, role)
+        for index, limit in enumerate(self.limit):
+            yield from ((("limit", index, "ratio"), each) for each in limit.find_mistakes_among(self.measure))
         optional = sum(measure.optional for measure in self.measure)
         for table, count, most, what, cure in (
             ("measure", len(self.measure) - optional, MOST_MEASURES, "measures", ", or mark them optional"),

@@ -17,6 +17,7 @@ from fieldcard.aids.nomogram import POCKET_NOMOGRAM, POCKET_SIZES
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.table.headings import spread_measure
 from fieldcard.aids.ticks import divides, list_multiples, list_round_steps
+from fieldcard.dataset.pair_limits import add_stated_limits
 from fieldcard.errors import InputError
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.rule import Measure, Rule
@@ -90,7 +91,8 @@ class _Search:
         ]
         for chart in ("straightedge", "rulers") if ends[1:] else ("spaced-ruler", "rulers"):
             with suppress(Unsuitable, InputError):
-                rule = build_formula_rule(spec.model_copy(update={"measure": tuple(parts)}), self.system)
+                narrowed = spec.model_copy(update={"measure": tuple(parts)})
+                rule = add_stated_limits(build_formula_rule(narrowed, self.system), narrowed)
                 aid = make_aid(POCKET_NOMOGRAM.id, f"{chart}-{size.length}x{size.width}-between-steps", rule)
                 reading, tolerance = ReadingTest(rule, None).read(aid), spec.tolerance_in(self.system)
                 return reading.is_ample(tolerance) and 3 * reading.usual <= SURE * tolerance

@@ -188,9 +188,9 @@ def _read_result(rule: Rule, result: SystemResult) -> _Basis:
 
 def _measure_pilot(herd: LocalAnimals) -> _Basis:
     dataset = herd.load()
-    rows = take_valid_rows(herd.rule, dataset)[0]
-    if slip := herd.find_slip(rows):
+    if slip := herd.find_slip(dataset):
         raise InputError(*slip)
+    rows = take_valid_rows(herd.rule, dataset)[0]
     scatter = _measure_scatter(herd.rule, rows, herd.rule.estimate(rows.animals), herd.tolerance)
     if herd.rule.target.is_weight and not herd.rule.loss.absolute and scatter.deviation < 1:
         raise InputError(

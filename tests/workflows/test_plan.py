@@ -43,7 +43,8 @@ def simulate(animals, scatter, numbers):
 
 def make_pilot(animals, scatter, scale=1, seed=0):
     random = np.random.RandomState(seed)
-    girth, length = random.randint(55, 100, animals), random.randint(50, 85, animals)
+    girth = random.randint(55, 90, animals)
+    length = np.round(girth / random.uniform(1, 1.3, animals))
     weight = scale * girth**2 * length / 10838 * random.normal(1, scatter / 100, animals)
     return pd.DataFrame({"Girth": girth, "Length": length, "Weight": weight.round(2)})
 

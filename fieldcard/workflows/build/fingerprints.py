@@ -36,7 +36,7 @@ def fingerprint_data(dataset: Dataset | None) -> str:
 
 def fingerprint_fit_settings(spec: Spec) -> str:
     """Fingerprint the settings that shape the rule. A change of wording calls for no new fit."""
-    shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "adjust", "model"), True)
+    shaping: dict[str, Any] = dict.fromkeys(("target", "measure", "limit", "adjust", "model"), True)
     shaping |= {"data": {"keep", "together"}, "verify": {"holdout", "seed"}}
     wording: Any = {"target": WORDING, "measure": {"__all__": WORDING}, "adjust": {"__all__": WORDING}}
     settings = spec.model_dump(mode="json", include=shaping, exclude=wording, exclude_defaults=True)

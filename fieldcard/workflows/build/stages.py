@@ -14,7 +14,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import leave_out_rare_levels
 from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows, name_wild_test_rows
 from fieldcard.dataset.locate import has_data, list_data_paths
-from fieldcard.dataset.pair_limits import find_pair_limits
+from fieldcard.dataset.pair_limits import add_stated_limits, find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit.equal_boxes import merge_equal_boxes
@@ -202,7 +202,7 @@ def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -
 
 def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     if not dataset:
-        return _Fit(None, spec, build_formula_rule(spec, system), Search())
+        return _Fit(None, spec, add_stated_limits(build_formula_rule(spec, system), spec), Search())
     train = split_for_training(spec, dataset)[0]
     repeated, rule, search = fit_for_paper(spec, train)
     search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))
@@ -211,7 +211,7 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     if rule.origin and spec.model.recalibrate:
         parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
-    return _Fit(dataset, repeated, rule, search)
+    return _Fit(dataset, repeated, add_stated_limits(rule, spec), search)
 
 
 def _merge_boxes(spec: Spec, fit: _Fit) -> Rule:

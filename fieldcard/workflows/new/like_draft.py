@@ -90,6 +90,11 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
         "data": describe_data(draft, request.data, reading, folder),
         "target": describe(typed["target"]),
         "measure": [describe(part) for part in typed["measure"] if part["column"] in matches],
+        "limit": [
+            {"ratio": [matches[name].header for name in limit.ratio], "range": limit.range}
+            for limit in card.limit
+            if set(limit.ratio) <= matches.keys()
+        ],
         "adjust": boxes,
         "model": {"loss": loss},
         "compare": [_describe_formula(formula, matches)] if formula else [],

@@ -69,8 +69,10 @@ class LocalAnimals:
         animals = Animals(dataset.animals.measures, {**baselines, **dataset.animals.levels})
         return replace(dataset, target=rule.target, measures=rule.measures, animals=animals)
 
-    def find_slip(self, valid: Dataset) -> tuple[str, ...]:
+    def find_slip(self, dataset: Dataset) -> tuple[str, ...]:
         """Describe a likely slip in the file, and its cure. A card rescaled to a slip passes its gates."""
+        # Swapped columns put the rows beyond a limit on the pair, so those rows are the evidence.
+        valid = take_valid_rows(replace(self.rule, pair_limits=()), dataset)[0]
         return self._find_other_unit(valid) or self._find_swap(valid)
 
     def _find_other_unit(self, valid: Dataset) -> tuple[str, ...]:
@@ -127,7 +129,7 @@ def _is_like_one(scale: float) -> bool:
     return 1 / LIKE_ANOTHER_UNIT < scale < LIKE_ANOTHER_UNIT
 
 
-def take_valid_rows(rule: Rule, dataset: Dataset) -> tuple[Dataset, RowFilter]:
+def take_valid_rows(rule: Rule, dataset: Dataset, *slip: str) -> tuple[Dataset, RowFilter]:
     """Return the rows for which the card gives an estimate, and why it gives none for the others."""
     row_filter = RowFilter(dataset.rows, np.ones(len(dataset), bool))
     for fault in find_rows_outside_limits(rule, dataset.animals):
@@ -135,6 +137,7 @@ def take_valid_rows(rule: Rule, dataset: Dataset) -> tuple[Dataset, RowFilter]:
     if not row_filter.kept.any():
         raise InputError(
             f"The card gives no estimate for any of these rows ({row_filter}). Check that each column is the "
-            "right one, and state any other unit with --unit NAME=UNIT."
+            "right one, and state any other unit with --unit NAME=UNIT.",
+            *slip,
         )
     return dataset.take(np.flatnonzero(row_filter.kept)), row_filter

@@ -50,12 +50,23 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         "data": data | {"keep": keeps},
         "target": _describe_column(spec, herd.cases.columns[0]) | {"was": ""},
         "measure": [_describe_column(spec, column) for column in herd.cases.having("measure")],
+        "limit": _describe_stated_limits(herd),
         "adjust": [_describe_column(spec, column) for column in herd.cases.having("adjust")],
         "model": {"recalibrate": PARENT, "loss": scoring},
         "verify": {herd.rule.error_unit.setting: herd.tolerance, "share": herd.share},
         "card": card,
     }
     return {SPEC_NAME: write_toml(settings, _COMMENTS).encode()} | files
+
+
+def _describe_stated_limits(herd: LocalAnimals) -> list[dict[str, object]]:
+    """A published formula's limits were stated, so they carry over. A fit's came from other animals."""
+    rule, headers = herd.rule, {column.name: column.cells.header for column in herd.cases.columns}
+    stated = rule.pair_limits if rule.origin and rule.origin.formula and not rule.origin.is_rescaled else ()
+    return [
+        {"ratio": [headers[each.first], headers[each.second]], "range": [each.low, each.high]}
+        for each in stated
+    ]
 
 
 def _describe_column(parent: Spec, column: CaseColumn) -> dict[str, object]:

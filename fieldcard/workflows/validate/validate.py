@@ -72,7 +72,8 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
     """
     herd = LocalAnimals(rule, data, Request(**options))
     dataset, card, tolerance, share = herd.load(), herd.rule, herd.tolerance, herd.share
-    inside, row_filter = take_valid_rows(card, dataset)
+    slip = herd.find_slip(dataset)
+    inside, row_filter = take_valid_rows(card, dataset, *slip)
     animals, actual, unit = inside.animals, inside.actual, card.error_unit
     estimates = Steps.of(card).read(animals)
     parts = divide_rows(card, inside, estimates)
@@ -122,7 +123,7 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
         error_unit=unit,
     )
     answer, *rest = _in_words(result, card, len(dataset))
-    return replace(result, verdict=(answer, *herd.find_slip(inside), *rest))
+    return replace(result, verdict=(answer, *slip, *rest))
 
 
 def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
