@@ -7,13 +7,14 @@ from markupsafe import Markup
 from openpyxl import Workbook
 from openpyxl.styles import Font
 
-from fieldcard.dataset.cases.export_names import name_question
+from fieldcard.dataset.cases.export_names import LEVEL_ROW, name_choices, name_question
 from fieldcard.errors import InputError
 from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import XPATH, write_number
 from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.exports.xlsx_file import fill_cell, to_xlsx
 from fieldcard.language.locales import name_language
+from fieldcard.rule import Adjustment
 from fieldcard.rule.dose_chart import DoseChart
 
 Row = dict[str, str]
@@ -33,7 +34,7 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         "form_id": f"fieldcard-{rule.code}",
         "version": rule.code,
         "default_language": languages[0],
-        "clean_text_values": "no",  # which would change the spaces in a level's name
+        "clean_text_values": "no",  # which would change the spaces and quotes in a level
     }
     sheets = {
         "survey": _join_languages([list(form.list_questions()) for form in forms], languages),
@@ -117,11 +118,20 @@ class _Form:
         label = _write_name(self.names.heading(column))
         return {"type": kind, "name": self.questions[column], "label": label, "hint": _write(*hints)}
 
+    def _name_choices(self, adjustment: Adjustment) -> dict[str, str]:
+        return name_choices(choice.level for choice in self.text.list_choices(adjustment))
+
+    def _look_up(self, number: int, column: str) -> str:
+        """Refer to a column of the choice that was made for the adjustment of this number."""
+        question = self.questions[self.rule.adjustments[number - 1].column]
+        return f"instance('levels_{number}')/root/item[name = ${{{question}}}]/{column}"
+
     def list_choices(self) -> Iterator[Row]:
         for number, adjustment in enumerate(self.rule.adjustments, 1):
-            for level, name, effect in self.text.list_choices(adjustment):
-                row = {"list_name": f"levels_{number}", "name": level.replace("${", f"${_JOINER}{{")}
-                yield row | {"label": _write_name(name), "effect": write_number(effect).strip("()")}
+            names = self._name_choices(adjustment)
+            for level, label, effect in self.text.list_choices(adjustment):
+                row = {"list_name": f"levels_{number}", "name": names[level], "label": _write_name(label)}
+                yield row | {"effect": write_number(effect).strip("()"), "level": _keep_as_text(level)}
 
     def list_questions(self) -> Iterator[Row]:
         text, rule = self.text, self.rule
@@ -136,6 +146,8 @@ class _Form:
         for number, adjustment in enumerate(rule.adjustments, 1):
             hints = text.write_how(adjustment.column), *text.list_guide(adjustment.column)
             yield self._ask(f"select_one levels_{number}", adjustment.column, *hints) | {"required": "yes"}
+            if any(level != name for level, name in self._name_choices(adjustment).items()):
+                yield self._calculate(LEVEL_ROW.format(number), self._look_up(number, "level"))
         # This comes before the estimate, which would otherwise sway what is written down.
         actual = self._ask("decimal", rule.target.column, self.say("export_actual"))
         above_zero = {"constraint": ". > 0", "constraint_message": _write(self.say("export_actual"))}
@@ -155,15 +167,12 @@ class _Form:
         for number, (pair, message) in enumerate(zip(pairs, self.text.list_pair_limits(), strict=True), 1):
             yield self._note(f"pair_limit_{number}", _write(message), f"{in_range} and not({pair})")
         ticked = [values[adjustment.column] for adjustment in rule.adjustments]
-        effects = [
-            f"number(instance('levels_{number}')/root/item[name = {value}]/effect)"
-            for number, value in enumerate(ticked, 1)
-        ]
+        effects = [f"number({self._look_up(number, 'effect')})" for number, _ in enumerate(ticked, 1)]
         is_valid = " and ".join([in_range, *pairs, *(f"{value} != ''" for value in ticked)])
         steps: list[Row] = []
 
         def keep(formula: str) -> str:
-            name = f"step_{len(steps) + 1}"
+            name = f"estimate_step_{len(steps) + 1}"
             steps.append(self._calculate(name, XPATH.call("if", is_valid, formula, "''")))
             return self._refer(name)
 

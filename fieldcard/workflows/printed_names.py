@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
-from fieldcard.dataset.cases.export_names import name_question
+from fieldcard.dataset.cases.export_names import name_choices, name_question
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text, quote_all
@@ -67,6 +67,8 @@ class PrintedNames:
             level = levels.get(key, key)
             for name in self._spell(named.get(key, level)):
                 meanings[level_key(name)].add(level)
+        for level, name in name_choices(levels.values()).items():
+            meanings[level_key(name)].add(level)
         renamed = {}
         for text in strange:
             meant = sorted(meanings[level_key(text)])

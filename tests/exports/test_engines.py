@@ -14,7 +14,7 @@ from fieldcard.exports.registry import EXPORT_FILES
 from tests.herd import DRUGS
 from tests.paper.random_cards import adjustment, card, fitted_card, random_card
 
-from .engines import fill_forms, need, recalculate
+from .engines import fill_forms, need, read_sheet, recalculate
 
 WIDE = "[verify]\ntolerance = 25\n"
 ODD_LEVELS = {"<2": -1, "2-5": 0, "*": 2, "=1+1": 3, 'it\'s "odd"': 4, "Осёл & <b>co</b>": 5, "TRUE": 6}
@@ -170,6 +170,10 @@ def records(export, tmp_path_factory):
     need("javac")
     pytest.importorskip("pyxform")
     herds = {path: make_herd(path.parent) for path in (export(name, "xlsform") for name in CARDS)}
+    for path, herd in herds.items():
+        _, *choices = read_sheet(path, "choices")
+        names = {row[-1].replace("\u2060", ""): row[1] for row in choices}
+        herds[path] = [{column: names.get(value, value) for column, value in each.items()} for each in herd]
     return fill_forms(herds, tmp_path_factory.mktemp("forms"))
 
 

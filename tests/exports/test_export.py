@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import tomllib
 
 import openpyxl
 import pytest
@@ -144,7 +145,7 @@ def test_a_download_with_labels_in_any_language_goes_straight_into_validate(tmp_
         {"Girth": g, "Length": 96, "BCS": "2.5", "Age": "<2", "Weight": 2 * g - 92} for g in range(100, 130)
     ]
     for label in ("label::Swahili (sw)", "label::Arabic (ar)", "label::French (fr)"):
-        shown = {choice["name"]: choice[label] for choice in choices}
+        shown = {choice["level"]: choice[label] for choice in choices}
         with (tmp_path / "kobo.csv").open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter=";")
             writer.writerow(row.get(label) or row["name"] for row in survey)
@@ -185,7 +186,7 @@ def test_the_label_of_a_fitted_band_reads_back_as_that_band(tmp_path, step):
     (tmp_path / "goats.csv").write_text("\n".join(["Weight,Girth,Age", *lines]))
     (tmp_path / "card.toml").write_text(f'{GIRTH_SPEC}[[adjust]]\ncolumn = "Age"\nunit = "years"\n')
     folder = api.export(tmp_path, "xlsform", lang="en").folder
-    _, names, labels, _ = zip(*read_sheet(folder / "xlsform.xlsx", "choices")[1:], strict=True)
+    _, names, labels, *_ = zip(*read_sheet(folder / "xlsform.xlsx", "choices")[1:], strict=True)
     by_name, by_label = (api.predict(folder, {"Girth": 70, "Age": ages}).estimate for ages in (names, labels))
     assert list(by_label) == list(by_name) and by_name[-1] > by_name[0]
 
@@ -194,3 +195,44 @@ def test_a_workbooks_header_row_shows_all_its_lines():
     sheet = openpyxl.load_workbook(api.export("donkeys-dosing", "workbook").folder / "calculator.xlsx").active
     assert "Example only. Not for use.\n300 mg per tablet\nBy mouth" in next(sheet.values)
     assert sheet.row_dimensions[1].height >= 5 * 15  # it wraps to five lines of 15 pt
+
+
+BREEDS = [
+    "Race d Ete",
+    "Race d'Été",
+    "Race_d_Ete",
+    "Boer, pure & <cross>",
+    'Galla "white"',
+    "Осёл",
+    "Мул",
+    "N/A?",
+]
+BREEDS += ["(3)", "3", "3/4", "<2", "under 2", "2.5", "5–10", "20+"]
+
+
+def test_choices_get_plain_names_which_read_back_as_their_levels(tmp_path):
+    path = export_formula(tmp_path, "xlsform", Breed={level: n for n, level in enumerate(BREEDS)})
+    names = [row[1] for row in read_sheet(path, "choices")[1:]]
+    assert all(re.fullmatch(r"[A-Za-z0-9_.-]+", name) for name in names)
+    assert len({name.casefold() for name in names}) == len(BREEDS)
+    assert {"Race_d_Ete", "Boer_pure_cross", "Galla_white", "3", "2.5", "5-10", "20_plus"} < set(names)
+    for download in (names, BREEDS):  # a form of 0.2.0 named each choice by its level
+        found = api.predict(path.parent, {"a": 50, "Breed": download})
+        assert list(found.estimate) == [100 + n for n in range(len(BREEDS))]
+
+
+@pytest.mark.parametrize("like", [[], ["--like", "donkeys"]])
+def test_a_new_card_from_a_download_has_the_forms_levels(tmp_path, like):
+    ages = {"under_2": "<2", "2-5": "2-5", "over_20": ">20"}
+    lines = ["Weight (kg),Girth (cm),Length (cm),Age,level_2,estimate_step_1,_uuid"]
+    for n in range(90):
+        (name, level), girth = list(ages.items())[n % 3], 100 + n % 31
+        weight = 2.6 * girth - 150 + n % 7 + 9 * (n % 3)
+        lines.append(
+            f"{weight:.1f},{girth},{girth - 22 + n % 5},{name},{'' if like else level},{girth * 2.2:.1f},u{n}"
+        )
+    (tmp_path / "kobo.csv").write_text("\n".join(lines))
+    assert run("new", "kobo.csv", *like, "-o", "card").exit_code == 0
+    spec = tomllib.loads((tmp_path / "card/card.toml").read_text())
+    assert {part["column"] for part in spec["measure"]} == {"Girth (cm)", "Length (cm)"}
+    assert [part["spellings"] for part in spec["adjust"]] == [{"under_2": "<2", "over_20": ">20"}]

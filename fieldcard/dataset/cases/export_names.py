@@ -1,12 +1,20 @@
-"""What a rule's columns are called in its exports, so that they can be read back."""
+"""What a rule's columns and levels are called in its exports, so that they can be read back."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from unicodedata import normalize
 from zlib import crc32
 
 from fieldcard.dataset.reading.header_units import find_stated_units, split_unit
-from fieldcard.dataset.reading.table import drop_accents
+from fieldcard.dataset.reading.numbers import is_missing
+from fieldcard.dataset.reading.table import Table, cell_text, drop_accents
+from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, same_unit
+
+LEVEL_ROW = "level_{}"  # a form's record keeps here the level that its nth choice stands for
+_PLAIN_NAME = re.compile(r"[-.\w]+", re.ASCII)
+_SIGN_WORDS = {"<=": "up_to", ">=": "from", "<": "under", ">": "over", "+": "plus", "%": "percent"}
 
 
 def name_in_own_unit(column: str, unit: str) -> str:
@@ -28,3 +36,52 @@ def name_question(column: str, unit: str) -> str:
     words = re.findall(r"[-.\w\u0900-\u0dff]+", drop_accents(normalize("NFKC", header)))
     name = "_".join(word if word.isascii() else f"x{crc32(word.encode()) % 0x10000:04x}" for word in words)
     return name if name[:1].isalpha() or name[:1] == "_" else f"_{name}"
+
+
+def name_choices(levels: Iterable[str]) -> dict[str, str]:
+    """Give each level a name of its own for an XLSForm, in ASCII letters, digits, "_", "-" and ".".
+
+    A level that is such a name keeps it. No other's name may pass for another level, a number or a blank.
+    """
+    names = {level: _simplify(level) for level in levels}
+    uses = Counter(key for level, name in names.items() for key in {level_key(level), level_key(name)})
+
+    def is_clear(level: str, name: str) -> bool:
+        is_misread = uses[level_key(name)] > 1 or level_span(name) or is_missing(name)
+        return level_key(name) == level_key(level) or not is_misread
+
+    return {level: name if is_clear(level, name) else _add_code(level) for level, name in names.items()}
+
+
+def find_choice_levels(table: Table, header: str, levels: Iterable[str] = ()) -> dict[str, str]:
+    """Return the level that each choice's name in a form's download stands for, where the two differ.
+
+    The download's own record of its levels is used, and so are any `levels` that are known from a card.
+    """
+    column = table.require(header, "")
+    names = name_choices(levels)
+    for other in table.columns:
+        if re.fullmatch(LEVEL_ROW.format(r"\d+_*"), other.header):
+            pairs = set(zip(other.codes.tolist(), column.codes.tolist(), strict=True))
+            seen = {(cell_text(other.cells[a]), cell_text(column.cells[b])) for a, b in pairs}
+            names |= {level: name for level, name in seen if _is_name_of(level, name)}
+    texts, own = set(map(cell_text, column.cells)), set(map(level_key, names))
+    return {
+        name: level for level, name in sorted(names.items()) if name in texts and level_key(name) not in own
+    }
+
+
+def _is_name_of(level: str, name: str) -> bool:
+    return bool(level and name) and name in (_simplify(level), _add_code(level))
+
+
+def _add_code(level: str) -> str:
+    return f"{_simplify(level)}_x{crc32(level_key(level).encode()):08x}".lstrip("_")
+
+
+def _simplify(level: str) -> str:
+    if _PLAIN_NAME.fullmatch(level):
+        return level
+    text = level_key(level) if level_span(level) else drop_accents(normalize("NFKC", level))
+    text = re.sub(r"[<>]=?(?= ?-?\d)|[+%]", lambda sign: f" {_SIGN_WORDS[sign[0]]} ", text)
+    return "_".join(_PLAIN_NAME.findall(text))

@@ -134,8 +134,9 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, tuple[
 
 def _guess_encodings(content: bytes) -> list[str]:
     """List the likeliest encodings. Text in a code page is hardly ever valid UTF-8, so UTF-8 has no rival."""
-    guesses = list(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1))
-    if not guesses or any(guess.encoding == "utf_8" for guess in guesses):
+    is_utf_8 = b"\0" not in content and content.decode(errors="ignore").encode() == content
+    guesses = [] if is_utf_8 else list(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1))
+    if not guesses:
         return ["utf-8"]
     most_chaos, least_coherence = guesses[0].chaos + 0.01, guesses[0].coherence - 0.2
     return [g.encoding for g in guesses if g.chaos <= most_chaos and g.coherence >= least_coherence]

@@ -5,7 +5,7 @@ import os.path
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldcard.bundled import SPEC_NAME
@@ -26,6 +26,7 @@ NOTES = {
     "adjust": "Tick boxes that adjust the estimate.",
     "label": "Its name on the card.",
     "# unit": "The file does not give its unit, and the card should.",
+    "spellings": "The level that each of these words in the file stands for.",
     "optional": "The fit leaves it out unless it helps.",
     "loss": '"anaesthetic" errs low, "antibiotic" errs high, and "relative" favours neither side.',
     "verify": "No card is printed unless `share` percent of test rows are within the tolerance.",
@@ -40,6 +41,7 @@ class DraftColumn:
     label: str
     unit: str
     optional: bool
+    spellings: Mapping[str, str] = field(default_factory=dict)  # of an adjustment's levels
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def _write_text(draft: Draft, data: Mapping[str, object]) -> str:
         "data": data,
         "target": describe(draft.target, "kg"),
         "measure": [describe(part, "cm") | {"# how": "Where and how to take it."} for part in draft.measures],
-        "adjust": list(map(describe, draft.adjustments)),
+        "adjust": [describe(part) | {"spellings": dict(part.spellings)} for part in draft.adjustments],
         "model": {"loss": draft.loss},
         "verify": ({"within": draft.within} if draft.within else {"tolerance": 10}) | {"share": 90},
         "card": {"# population": "Which animals these were, and where.", "# credit": "Who measured them."},

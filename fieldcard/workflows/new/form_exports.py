@@ -11,7 +11,8 @@ _SIGNATURE = re.compile(r"_uuid|_submission_time|_validation_status|SubmissionDa
 _BOOKKEEPING = re.compile(
     r"_.*|(meta|formhub)[/:-].*|start|end|today|key|parent_key|(?-i:Status)|edits|audit(_url)?|username|phonenumber"
     r"|(device|sim|subscriber|instance|submitter)_?(id|serial|name)|attachments\w+|form_?version|review_?state"
-    r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)",
+    r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)"
+    r"|(step|level)_\d+|band",  # a card's own form works these out
     re.IGNORECASE,
 )
 _APPROVAL = re.compile(r"\b(validation status|review state|approval)\b")

@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fieldcard.dataset.cases.export_names import find_choice_levels
 from fieldcard.dataset.reading.delimited import check_words
 from fieldcard.dataset.reading.header_words import split_words
 from fieldcard.dataset.reading.levels import read_levels
 from fieldcard.dataset.reading.table import Table
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.expression.parser import find_names
+from fieldcard.rule.levels import level_key, level_text
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import WORDING, ColumnSpec
@@ -180,6 +182,10 @@ def _describe_adjustments(
     for part, settings in zip(request.card.adjust, typed.get("adjust", ()), strict=True):
         if column := stated[part.column] if part.column in stated else find(part.column, part.name):
             words = {key: value for key, value in settings.items() if key in WORDING}
+            known = {
+                level_key(level): level_text(level) for level in (*part.names, *part.guide, *part.listed)
+            }
+            words["spellings"] = find_choice_levels(request.table, column.header, known.values())
             boxes.append({"column": column.header, "label": part.name, "unit": column.unit, **words})
     sex = find("Sex")
     if sex and sex.header not in (part["column"] for part in boxes) and request.card.card.written_in == "en":

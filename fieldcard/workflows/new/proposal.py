@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fieldcard.aids.ticks import list_round_steps
+from fieldcard.dataset.cases.export_names import find_choice_levels
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID, split_words
 from fieldcard.dataset.reading.table import Table, quote_all
@@ -87,7 +89,10 @@ def propose_draft(
     return Draft(
         target=_to_draft(target),
         measures=(*map(_to_draft, measures), *(_to_draft(c, optional=len(offered) > 1) for c in offered)),
-        adjustments=(*map(_to_draft, adjustments), *(_to_draft(c, optional=True) for c in boxes)),
+        adjustments=tuple(
+            replace(_to_draft(c, optional=not adjustments), spellings=find_choice_levels(table, c.header))
+            for c in adjustments or boxes
+        ),
         loss="relative" if low > 0 else "least-squares",
         within=next(list_round_steps((high - low) / 10, (high - low) / 100))
         if low <= 0 and low < high
