@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SAVED := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing cattle
-UNCHECKED := zebu sheep goats pigs horses
+UNCHECKED := zebu calves sheep goats pigs horses
 
 .PHONY: cards test lint refresh benchmark calibration setup system
 

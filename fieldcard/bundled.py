@@ -11,7 +11,7 @@ TEMPLATES = _ROOT / "templates"
 CARDS = _ROOT / "data"
 SPEC_NAME = "card.toml"
 # The cards for use in the field. The other bundled cards are samples and teaching examples.
-READY_CARDS = ("cattle", "zebu", "sheep", "goats", "pigs", "horses", "donkeys")
+READY_CARDS = ("cattle", "zebu", "calves", "sheep", "goats", "pigs", "horses", "donkeys")
 
 
 def list_bundled_cards() -> list[str]:

@@ -14,7 +14,10 @@ GAP = 24  # pixels
 PICTURES = {
     "ready": (
         520,
-        [f"{name}/en/card.pdf:1" for name in ("cattle", "zebu", "sheep", "goats", "pigs", "horses")],
+        [
+            f"{name}/en/card.pdf:1"
+            for name in ("cattle", "zebu", "calves", "sheep", "goats", "pigs", "horses")
+        ],
     ),
     "dosing": (700, [f"donkeys-dosing/en/{page}" for page in ("card.pdf:1", "card.pdf:2", "pictures.pdf:1")]),
     "card": (1000, ["donkeys/en/card.pdf:1", "donkeys/en/card.pdf:2"]),

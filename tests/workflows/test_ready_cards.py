@@ -19,6 +19,7 @@ INCH, POUND = 2.54, 0.45359237
     [
         ("cattle", {"Girth": 70 * INCH, "Length": 60 * INCH}, 70**2 * 60 / 300 * POUND),
         ("zebu", {"Girth": 150}, 4.55 * 150 - 409),
+        ("calves", {"Girth": 100}, 73.11 - 195.8 + 189.9 + 21.6),
         ("sheep", {"Girth": 35 * INCH, "Length": 30 * INCH}, 35**2 * 30 / 300 * POUND),
         ("goats", {"Girth": 30 * INCH, "Length": 25 * INCH}, 30**2 * 25 / 300 * POUND),
         ("pigs", {"Girth": 50 * INCH, "Length": 40 * INCH}, 50**2 * 40 / 400 * POUND),
