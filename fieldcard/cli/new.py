@@ -55,7 +55,7 @@ def command(
     """Write a commented card.toml for your own data file, for a formula, or like another card."""
     from fieldcard.dataset.reading.data_file import read_table
     from fieldcard.dataset.reading.delimited import check_words
-    from fieldcard.workflows.new.column_kinds import survey_columns
+    from fieldcard.workflows.new.column_kinds import check_formulas_saved, survey_columns
     from fieldcard.workflows.new.draft import check_unwritten, write_draft
     from fieldcard.workflows.new.proposal import choose_target, propose_draft
 
@@ -87,6 +87,7 @@ def command(
     wanted = [*filter(None, [target]), *measures, *adjusts]
     table = read_table(data, wanted, sheet=sheet, encoding=encoding)
     columns = survey_columns(table, _parse_units(units))
+    check_formulas_saved(table, columns)
     target = target or choose_target(columns, _ask_target if asking else None)
     draft = propose_draft(table, columns, target, measures, adjusts)
     check_words(table, [part.column for part in (draft.target, *draft.measures, *draft.adjustments)])

@@ -95,7 +95,7 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
         target=replace(dataset.target, unit=units[spec.target.column]),
         measures=tuple(measures),
         animals=animals,
-        herds=herds,
+        herds=dataset.herds if herds is None else herds,
         notes=(*notes, *dataset.notes, *joined),
         level_units={name: units.get(name, "") for name in animals.levels},
     )

@@ -17,6 +17,7 @@ class ColumnWording:
     names: Texts = ()
     guide: Texts = ()
     pictures: Texts = ()  # a fingerprint of each level's picture, by level key
+    is_reading: bool = False  # its spec says that these degrees are a reading, and not a difference
 
 
 @dataclass(frozen=True)

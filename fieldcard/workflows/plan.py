@@ -165,8 +165,13 @@ def _find_basis(path: Path, pilot: Path | DataFrame | None, request: Request) ->
     basis = _read_result(rule, fitted.verification.systems[rule.system])._replace(holdout=spec.verify.holdout)
     if fitted.evidence:
         rows, estimates = fitted.evidence.holdout.estimate_all(Rule.estimate)
-        return basis._replace(scatter=_measure_scatter(rule, rows, estimates, basis.tolerance))
+        scatter = _measure_scatter(rule, rows, estimates, basis.tolerance)
+        return basis._replace(scatter=scatter, notes=tuple(_list_left_out(rows)))
     return basis
+
+
+def _list_left_out(dataset: Dataset) -> list[str]:
+    return [f"{each.count:,} left out: {each.reason}." for each in dataset.left_out]
 
 
 def _read_result(rule: Rule, result: SystemResult) -> _Basis:
@@ -197,7 +202,7 @@ def _measure_pilot(herd: LocalAnimals) -> _Basis:
             "The pilot's weights follow the card almost exactly, as if they were worked out from a tape. "
             "Give weights from a scale."
         )
-    source, notes = f"as on the {rows.count_animals():,} animals of the pilot", []
+    source, notes = f"as on the {rows.count_animals():,} animals of the pilot", _list_left_out(dataset)
     if outside := len(dataset) - len(rows):
         notes.append(f"The card gives no estimate for {outside} more rows, which the plan leaves out.")
     if not herd.rule.loss.absolute and not 1 / 1.6 < 1 + scatter.bias / 100 < 1.6:

@@ -1,10 +1,12 @@
-"""Notice two measures that were typed in each other's columns. A fit to them passes every gate."""
+"""Notice measures that are in each other's columns, or taken at other landmarks. Both pass every gate."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
+from fieldcard.dataset.reading.header_words import SIZE, split_words
 from fieldcard.rule import Floats
 from fieldcard.rule.units import comparable
 from fieldcard.shell_quoting import write_option
@@ -12,6 +14,10 @@ from fieldcard.shell_quoting import write_option
 _CLEARLY_LARGER = np.log(1.05)
 _BEYOND_LUCK = 3  # standard errors
 _LEAST_ROWS = 10
+USUAL_FACTOR = 1.25  # a formula is within this of most herds' weights
+# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
+LIKE_ANOTHER_UNIT = 1.6
+_AROUND = re.compile("circumf|circonf|perimet")
 
 Measures = Mapping[str, Floats]
 
@@ -41,6 +47,45 @@ def find_swapped_pair(
             ):
                 return one, other
     return None
+
+
+def find_better_column(
+    actual: Floats,
+    sizes: Measures,
+    spare: Measures,
+    ranges: Mapping[str, tuple[float, float] | None],
+    estimate: Callable[[Measures], Floats] | None,
+) -> tuple[str, str] | None:
+    """Return a size that does not suit the card, and the header of a spare column of its kind that does."""
+
+    def find_misfit(trial: Measures) -> float:
+        if find_swapped_pair(actual, trial, ranges, estimate):
+            return np.inf
+        with np.errstate(all="ignore"):
+            misses = np.log(actual / estimate(trial)) if estimate else np.zeros(1)
+        return abs(float(np.median(known))) if len(known := misses[np.isfinite(misses)]) else np.inf
+
+    pairs = [(name, header) for name in sizes for header in spare if _name_one_kind(name, header)]
+    if not pairs or (own := find_misfit(sizes)) < np.log(USUAL_FACTOR):
+        return None
+    misfit, best = min(
+        (find_misfit({**sizes, name: spare[header]}), (name, header)) for name, header in pairs
+    )
+    return best if misfit < np.log(LIKE_ANOTHER_UNIT if own == np.inf else USUAL_FACTOR) else None
+
+
+def _name_one_kind(name: str, header: str) -> bool:
+    """Tell whether both are lengths, for example. A height may suit a formula by chance."""
+    one, other = (SIZE.search(_AROUND.sub("girth", split_words(text))) for text in (name, header))
+    return bool(one and other and one[0] == other[0])
+
+
+def explain_better_column(flag: str, name: str, used: str, better: str) -> tuple[str, ...]:
+    return (
+        f'"{used}" does not suit the card\'s {name}, as if measured at other landmarks. "{better}" does.',
+        f"If that was measured as the card shows, add: {write_option(flag, name, better)}",
+        f'Only if you are sure of "{used}", add: {write_option(flag, name, used)}',
+    )
 
 
 def describe_swap(names: Sequence[str], headers: Sequence[str]) -> str:

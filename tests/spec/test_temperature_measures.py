@@ -51,8 +51,9 @@ def saved_rule(folder, settings):
     return folder / "out" / folder.name
 
 
-def test_a_saved_rule_converts_no_degrees_on_a_guess(tmp_path):
-    rule = saved_rule(tmp_path, "range = [0, 30]")
+@pytest.mark.parametrize("span", ["[0, 30]", "[18, 42]"])
+def test_a_saved_rule_converts_no_degrees_on_a_guess(tmp_path, span):
+    rule = saved_rule(tmp_path, f"range = {span}")
     herd = pd.DataFrame({"Fever": [36, 45], "Loss": [50, 60]})
     headed = herd.rename(columns={"Fever": "Fever (°F)"})
     for attempt in (
@@ -67,7 +68,10 @@ def test_a_saved_rule_converts_no_degrees_on_a_guess(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "fahrenheit", "estimate"),
-    [('range = [0, 30]\ntemperature = "difference"', 36, 50), ("range = [36, 42]", 104, 90)],
+    [
+        ('range = [0, 30]\ntemperature = "difference"', 36, 50),
+        ('range = [0, 42]\ntemperature = "reading"', 104, 90),
+    ],
 )
 def test_a_saved_rule_converts_degrees_that_are_beyond_doubt(tmp_path, settings, fahrenheit, estimate):
     assert api.predict(saved_rule(tmp_path, settings), {"Fever (°F)": fahrenheit}).estimate == [estimate]

@@ -128,7 +128,7 @@ def test_a_form_export_offers_only_the_animal(mark, status, refused, signature):
     )
     spec = written()
     assert ({m.name for m in spec.measure}, columns(spec.adjust)) == ({"heart girth", "length"}, {"Sex"})
-    assert f'"{refused}" in 20 of the rows' in result.stderr
+    assert "20 left out: the record was rejected in review" in result.stderr
     assert len(load_dataset(spec)) == 180
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, split_unit
-from fieldcard.dataset.reading.table import Column, Table, header_key
+from fieldcard.dataset.reading.amounts import find_cell_unit
+from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, may_be_word, split_unit
+from fieldcard.dataset.reading.table import Column, Table, UnitNote, header_key
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Adjustment, Rule
 from fieldcard.rule.units import (
@@ -14,6 +15,7 @@ from fieldcard.rule.units import (
     comparable,
     find_unit,
     is_temperature,
+    known_unit,
     same_unit,
     split_into_units,
 )
@@ -69,9 +71,15 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
 
     A spec states its file's unit, so a header must agree with it. A saved rule takes the header's word.
     """
-    named = _likely_unit(find_stated_units(expected.name))
+    in_name, stated = find_stated_units(expected.name), find_stated_units(column.header, column.unit)
+    if expected.role != "adjust" and not any(find_unit(u.text) for u in stated if not _is_guess(u)):
+        stated += [StatedUnit(unit, True)] if (unit := find_cell_unit(column.cells)) else []
+    if expected.file_unit or any(unit.certain and find_unit(unit.text) for unit in stated):
+        stated = [unit for unit in stated if not _is_guess(unit)]
+        if expected.place and header_key(column.header) == header_key(expected.name):
+            in_name = [unit for unit in in_name if not _is_guess(unit)]
+    named = _likely_unit(in_name)
     wanted = expected.unit or (named if find_unit(named) else "")
-    stated = find_stated_units(column.header, column.unit)
     if not wanted and not expected.file_unit:
         return _likely_unit(stated), _likely_unit(stated)
     source = _like(expected.file_unit, wanted) or (wanted if expected.place else "")
@@ -79,6 +87,8 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
     if not binding and not expected.file_unit:
         _check_unit_notes(expected, column, table, wanted)
     for text in binding:
+        if not source and expected.unit and StatedUnit(text, False) in in_name and may_be_word(text):
+            _check_own_name(column, table, text, wanted)
         if (meant := _possible_meaning(text)) and same_unit(meant, source):
             continue
         if source and not same_unit(text, source):
@@ -91,10 +101,25 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
     return source, wanted
 
 
+def _is_guess(unit: StatedUnit) -> bool:
+    return not unit.certain and may_be_word(unit.text)
+
+
+def _check_own_name(column: Column, table: Table, word: str, wanted: str) -> None:
+    """Stop if a saved rule's name for a column suggests another unit, since its spec may have denied it."""
+    if not (same_unit(word, wanted) or known_unit(word) or comparable(word, "days")):
+        cause = f'"{column.header}" in {table.name} could be in {word}, or in {wanted}.'
+        cure = f'Give its unit in its header, as in "{column.header} ({wanted})".'
+        raise InputError(Problem("unit note", "", cause, cure))
+
+
 def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wanted: str) -> None:
     """Stop if a note gives another unit. It may be about another column, so it never converts one."""
     own = find_unit(wanted)
-    alike = [n for n in table.unit_notes if own and (u := find_unit(n.unit)) and u.quantity == own.quantity]
+    # The unit of a first cell may stand for the bare numbers below it.
+    first = UnitNote(find_cell_unit(column.cells[:1]), "its first cell", (column.header,))
+    notes = table.unit_notes if expected.role == "adjust" else (*table.unit_notes, first)
+    alike = [n for n in notes if own and (u := find_unit(n.unit)) and u.quantity == own.quantity]
     for note in [n for n in alike if column.header in n.headers] or [n for n in alike if not n.headers]:
         found = _possible_meaning(note.unit) or _likely_unit([StatedUnit(note.unit, True)])
         if not same_unit(_like(found, wanted), wanted):
@@ -150,20 +175,10 @@ def _is_binding(unit: StatedUnit, expected: ExpectedColumn, column: Column, want
 
 
 def _is_unclear(expected: ExpectedColumn, wanted: str) -> bool:
-    """Tell whether this temperature of a saved rule may be either a reading or a difference.
-
-    A saved rule marks a difference, but not a reading. So a measure is judged as if its spec had not said.
-    """
-    if not (expected.words and is_temperature(wanted)) or wanted.startswith("Δ"):
+    """Tell whether a saved rule's spec never said if this temperature is a reading or a difference."""
+    if not (expected.words and is_temperature(wanted)) or wanted.startswith("Δ") or expected.words.is_reading:
         return False
-    if expected.role == "target":
-        return not expected.file_unit
-    from fieldcard.spec.columns import MeasureSpec  # late, since one animal seldom has a use for pydantic
-
-    part = MeasureSpec.model_construct(
-        column=expected.name, label=expected.words.label, how=expected.words.how
-    )
-    return part.is_difference(wanted) or part.is_unclear(wanted, expected.valid)
+    return expected.role != "target" or not expected.file_unit
 
 
 def _conflict(

@@ -10,6 +10,7 @@ from fieldcard.dataset.cases.expected_columns import ExpectedColumn
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_slipped_rows, find_unreadable_cells
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
+from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.reading.levels import read_levels, select_levels
 from fieldcard.dataset.reading.numbers import read_numbers
@@ -28,11 +29,14 @@ MOST_LOST_TO_OPTIONAL = 0.2  # of the rows that could be used without it
 def find_readable_rows(
     cases: Cases, keeps: Mapping[str, Keep], place_of_keep: Callable[[str], str]
 ) -> RowFilter:
-    """Leave out the rows that `keep` drops or that lack a value. Stop on any other that cannot be read."""
+    """Leave out rejected rows, those that `keep` drops and those with gaps. Stop on any unreadable other."""
     table, first = cases.table, cases.columns[0].cells
     row_filter = RowFilter(table.rows, table.filled)
     is_header = first.where(isinstance(cell, str) and cell.strip() == first.header for cell in first.cells)
     row_filter.leave_out(is_header, "the header is repeated")
+    row_filter.leave_out(
+        find_rejected(table, [name for name, keep in keeps.items() if keep.levels]), REJECTED
+    )
     if (slipped := find_slipped_rows(table, row_filter.kept)).rows.any():
         raise InputError(*slipped.problems)
     columns = list(cases.columns)
@@ -84,6 +88,10 @@ def build_dataset(
     used = {column.cells.header for column in cases.columns}
     if not (found := find_recurring(table, rows, {target.name: actual, **measures}, used)):
         return dataset
+    if found.are_groups:
+        groups = f"{found.individuals.max() + 1:,} groups that are alike"
+        note = f'The {len(rows):,} animals are in {groups}, as "{clip_text(found.column or "")}" shows.'
+        return replace(dataset, herds=found.individuals, notes=(note,))
     dataset = replace(dataset, herds=found.individuals, individuals=found.individuals)
     sign = f'as "{clip_text(found.column)}" shows' if found.column else "since rows are copies of one another"
     note = f"The {len(rows):,} rows are of {dataset.count_animals():,} animals, {sign}. Each counts once."

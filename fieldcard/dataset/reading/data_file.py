@@ -1,6 +1,6 @@
 """Read a data file, however it was saved, or a DataFrame into a Table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -41,8 +41,8 @@ def read_table(
         raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
     content, name = _read_bytes(source), source.name
     if content.startswith(_WORKBOOK_STARTS):
-        title, cells, notes = read_sheet(content, name, sheet, wanted)
-        table = _build_table(name, pd.DataFrame(cells, dtype=object), wanted)
+        title, cells, notes, unsaved = read_sheet(content, name, sheet, wanted)
+        table = _build_table(name, pd.DataFrame(cells, dtype=object), wanted, unsaved=unsaved)
         notes += (*table.unit_notes, *find_units_in_lines([title], [c.header for c in table.columns]))
         return replace(table, decimal=decimal, sheet=title, unit_notes=notes)
     text, encodings = decode(content, name, encoding)
@@ -103,6 +103,7 @@ def _build_table(
     *,
     lengths: Ints | None = None,
     numbers: Ints | None = None,
+    unsaved: Mapping[int, int] | None = None,
 ) -> Table:
     """Find the header among the cells. The rows of a CSV file have lengths; a DataFrame's have numbers."""
     lengths = np.full(len(grid), grid.shape[1]) if lengths is None else lengths
@@ -117,7 +118,8 @@ def _build_table(
     for index, (_, cells) in enumerate(grid[start:].items()):
         codes, distinct = _factorize(cells.to_numpy())
         header = cell_text(headers[index]) if index < len(headers) else ""
-        columns.append(Column(header, distinct, codes, units.get(index, "")))
+        row = unsaved.get(index, 0) if unsaved else 0
+        columns.append(Column(header, distinct, codes, units.get(index, ""), row if row > start else 0))
     filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
     count = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)

@@ -76,6 +76,11 @@ def find_stated_units(header: str, unit_row: str = "") -> list[StatedUnit]:
     return found
 
 
+def may_be_word(unit: str) -> bool:
+    """Tell whether this word of a name is only guessed to be a unit, as the "t" of "wt.t" is."""
+    return bool(_ALSO_WORDS.fullmatch(unit)) or unit.casefold() == "in"
+
+
 def _is_unit_word(word: str, name: str, *, last: bool = True) -> bool:
     unit = find_unit(word)
     if not unit or word.casefold() == "in":

@@ -24,15 +24,22 @@ ID = _any_word(
 )
 ANIMAL = re.compile(
     "(animal|individual|subject|patient|child|cow|calf|goat|sheep|lamb|pig|horse|foal|donkey|dog|tree|tier"
-    "|dier|animale|individu|individuo|mnyama|животное)( code)?"
+    "|chick|bird|kid|piglet|dier|animale|individu|individuo|mnyama|животное)( code)?"
 )
 HERD = _any_word(
     "herd farm flock village household owner cluster psu litter ranch kraal boma troupeau ferme elevage "
     "exploitation granja finca rebano hato fazenda rebanho betrieb herde bedrijf allevamento stado "
     "gospodarstwo shamba kijiji ферма стадо хозяйство"
 )
+GROUP = _any_word(
+    "nest brood clutch pen cage coop hive tank pond paddock plot site family pair batch group sire "
+    "nid portee enclos nido camada corral ninho ninhada wurf",
+    HERD.pattern,
+)
 CALENDAR = _any_word(
-    "date timestamp dob fecha datum tarehe дата", r"^(year|month|annee|mois|ano|mes|jahr|monat|data|год)$"
+    "date timestamp dob yob fecha datum tarehe дата",
+    r"^(year|month|annee|mois|ano|mes|jahr|monat|data|год)$"
+    r"|^(year|month) (of )?(birth|born)$|^birth ?(year|month)$",
 )
 AGE = _any_word("age edad idade alter eta leeftijd wiek umri возраст")
 TRAIT = _any_word(

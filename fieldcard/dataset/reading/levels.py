@@ -11,7 +11,7 @@ from fieldcard.dataset.reading.numbers import Numbers, is_missing, read_numbers
 from fieldcard.dataset.reading.table import Column, Table, tidy
 from fieldcard.rule import Ints, Levels
 from fieldcard.rule.digits import plain
-from fieldcard.rule.levels import level_key, level_span, level_text
+from fieldcard.rule.levels import level_key, level_number, level_span, level_text
 
 _MONTH = (
     "(?:jan|ene|fe[bv]|fév|m[aä]r|mrz|a[pbv]r|ma[yi]|ju[nli]|aug|ago|aoû|se[pt]|o[cku]t|nov|d[eéi][czs])"
@@ -33,6 +33,7 @@ def read_levels(
 ) -> Levels:
     """Give all spellings one level. A known level keeps its given spelling, and is never missing."""
     given = {level_key(level): level_text(level) for level in known}
+    words = {key for key in given if level_number(key) is None}  # a box may be named 2½
     numbers = numbers or read_numbers(table, column)
     values = np.full(len(column.cells), np.nan)
     values[column.codes] = numbers.values
@@ -42,8 +43,9 @@ def read_levels(
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     keys: list[str | None] = []
     for cell, value, count in zip(column.cells, values.tolist(), counts, strict=True):
-        text = tidy(str(cell)) if isnan(value) else plain(value)
-        key = level_key(text) if isnan(value) else text
+        is_word = isnan(value) or (bool(given) and level_key(str(cell)) in words)
+        text = tidy(str(cell)) if is_word else plain(value)
+        key = level_key(text) if is_word else text
         real = key in given or (signs and key == "-") or not is_missing(cell, among_numbers=bool(numeric))
         keys.append(key if real and count else None)
         if real and count:

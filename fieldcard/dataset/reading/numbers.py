@@ -9,6 +9,7 @@ from math import isnan, nan
 
 import numpy as np
 
+from fieldcard.dataset.reading.amounts import find_cell_unit, parse_amount
 from fieldcard.dataset.reading.packed_cells import PackedCells
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
 from fieldcard.errors import Problem
@@ -65,7 +66,7 @@ def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
         return float(text.replace(",", "."))
     if match := _GROUPED.fullmatch(text):
         return float(text.replace(match[1], "").replace(",", "."))
-    return nan
+    return parse_amount(cell, unit)
 
 
 def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
@@ -118,7 +119,7 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     """Describe a cell that is not readable as a number in this unit."""
     text, place = clip_text(cell_text(column.cell(index))), table.place(column, index)
     match = _WITH_UNIT.fullmatch(text)
-    other = find_unit(match[1] + match[3]) if match else None
+    other = find_unit(match[1] + match[3] if match else find_cell_unit([text]))
     if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
         cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
         option = {"unit": quote_argument(f"{column.header}={other.symbol}")}
@@ -127,6 +128,10 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
         cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'
         cure = 'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
         return Problem("decimal", place, cause, cure)
+    if re.fullmatch(r"\d\d?/\d\d?", text):
+        return Problem(
+            "not a number", place, f'"{text}" could be a fraction or a date.', "Write it in decimals."
+        )
     cure = "Correct the cell, or leave it empty."
     return Problem("not a number", place, f'"{text}" is not a number.', cure)
 

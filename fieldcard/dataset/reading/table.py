@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, may_be_word, split_unit
 from fieldcard.dataset.reading.packed_cells import PackedCells
 from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.rule import Ints
@@ -79,10 +79,13 @@ class Column:
     cells: Sequence[Cell]
     codes: Ints  # index into cells
     unit: str = ""  # from a row of units under or over the header
+    unsaved_row: int = 0  # the number of a row in which it has a formula with no saved value
 
     @property
     def stated_unit(self) -> str:
-        return split_unit(self.header)[1] or self.unit
+        named = split_unit(self.header)[1]
+        is_guess = StatedUnit(named, True) not in find_stated_units(self.header) and may_be_word(named)
+        return self.unit if not named or (is_guess and find_unit(self.unit)) else named
 
     @cached_property
     def filled(self) -> Mask:
@@ -143,9 +146,16 @@ class Table:
 
     def require(self, header: str, place: str) -> Column:
         if (column := self.find(header)) and column.header:
+            self.check_saved(column)
             return column
         cause = self.lacks(header)
         raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
+
+    def check_saved(self, column: Column) -> None:
+        if column.unsaved_row:
+            place = f'{self.name}, row {column.unsaved_row}, column "{column.header}"'
+            cure = "Open the workbook in Excel or LibreOffice, let it recalculate, and save it."
+            raise InputError(Problem("unsaved formula", place, "a formula has no saved value.", cure))
 
     def lacks(self, header: str) -> str:
         """Say that there is no such column, and which may have been meant."""

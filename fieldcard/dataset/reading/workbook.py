@@ -22,6 +22,7 @@ from fieldcard.dataset.reading.table import (
     quote_all,
     to_cell,
 )
+from fieldcard.dataset.reading.unsaved_formulas import find_unsaved_formulas, read_column_number
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.units import find_unit
 from fieldcard.shell_quoting import write_option
@@ -39,8 +40,8 @@ _RESAVE = "Save it again as xlsx or CSV."
 
 def read_sheet(
     content: bytes, name: str, sheet: str | None, wanted: Collection[str]
-) -> tuple[str, list[list[Cell]], tuple[UnitNote, ...]]:
-    """Return a sheet's name and rows, and the units in the workbook's number formats.
+) -> tuple[str, list[list[Cell]], tuple[UnitNote, ...], dict[int, int]]:
+    """Return a sheet's name and rows, the units in number formats, and where formulas have no saved value.
 
     Unless it is named, the sheet is the only visible one that could be meant.
     """
@@ -49,7 +50,7 @@ def read_sheet(
             _check_size(ZipFile(io.BytesIO(content)), name)
         found = _read_if_dates_fit(content, name, sheet, wanted)
         if found := found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted):
-            return *found, tuple(_find_units_in_formats(content))
+            return *found, tuple(_find_units_in_formats(content)), find_unsaved_formulas(content, found[0])
     except _DAMAGE:
         raise InputError(f"{name} is damaged, has a password, or is not a workbook. {_RESAVE}") from None
     raise InputError(f"{name} has a cell that cannot be read. {_RESAVE}")
@@ -114,7 +115,7 @@ def _check_size(archive: ZipFile, name: str) -> None:
     # One stray cell in a far corner would have every cell up to it held in memory.
     for part in archive.namelist():
         if part.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(part).read(4096))):
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+            columns = read_column_number(extent[1])
             place = f"{name}, with a sheet that reaches cell {(extent[1] + extent[2]).decode()},"
             check_shape(place, int(extent[2]), min(columns, MOST_COLUMNS))
 

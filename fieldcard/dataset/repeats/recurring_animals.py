@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fieldcard.dataset.reading.header_words import AGE, ANIMAL, CALENDAR, HERD, ID, TRAIT, split_words
+from fieldcard.dataset.reading.header_words import AGE, ANIMAL, CALENDAR, GROUP, HERD, ID, TRAIT, split_words
 from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, parse_number
 from fieldcard.dataset.reading.table import Column, Table, cell_text
@@ -21,18 +21,20 @@ _MANY_ANIMALS = 10  # fewer values than this are as likely to be breeds or pens
 _MOST_VISITS = 30  # rows of a typical animal, unless the header says that the column is an id
 _REWEIGHED = 0.025  # two weighings of one animal usually agree this closely, and two of one breed do not
 _SURPRISE = 11.5  # the negative logarithm of a chance of 1 in 100,000
+_OWN_MARK = re.compile(r"(ear ?)?tag|ring|(micro)?chip|rfid|eid")
 _TAG = re.compile(r"[^\W\d]+[-_/ ]?\d[\w/-]*")
 
 
 class Recurring(NamedTuple):
     individuals: Ints  # for each of the rows asked about; rows with one number are of one animal
     column: str | None  # the header of the column that names the animals; None if the rows are copies
+    are_groups: bool = False  # the numbers are of nests or the like, and each row is an animal of its own
 
 
 def find_recurring(
     table: Table, rows: Ints, values: Mapping[str, Floats], used: Collection[str]
 ) -> Recurring | None:
-    """Return None if no animal recurs among these row indices of the table.
+    """Return None if no animal recurs among these row indices of the table, and no groups are alike.
 
     `values` holds the target, then the measures, of those rows. `used` holds the headers that the card reads.
     """
@@ -46,6 +48,11 @@ def find_recurring(
             if _names_animals(column, rows, groups, sizes):
                 found.append(Recurring(groups, column.header or None))
     copies = find_copies(sizes)
+    each_has_id = bool(found) and any(_names_each_row(column, rows) for column in table.columns)
+    shared = [each for each in found if _names_groups(each.column or "", each_has_id)]
+    found = [each for each in found if all(each is not other for other in shared)]
+    if shared and not found and (each_has_id or copies is None):
+        return max(shared, key=lambda each: each.individuals.max())._replace(are_groups=True)
     # Beside ids, copies count only if many have ids of their own. A few are chance likenesses.
     if copies is not None and all(copies.max() < 0.7 * other.individuals.max() for other in found):
         return Recurring(copies, None)
@@ -61,6 +68,26 @@ def find_recurring(
 def _is_id(header: str) -> bool:
     words = split_words(header)
     return bool(ID.search(words) or ANIMAL.fullmatch(words)) and not HERD.search(words)
+
+
+def _names_each_row(column: Column, rows: Ints) -> bool:
+    """Tell whether the header says that these are animals' own ids, and not records', and none recurs."""
+    return (
+        _is_own_id(column.header)
+        and _group_rows(column, rows).max() + 1 == len(rows) == column.filled[rows].sum()
+    )
+
+
+def _is_own_id(header: str) -> bool:
+    words = split_words(header).split()
+    return _is_id(header) and any(kind.fullmatch(word) for word in words for kind in (ANIMAL, _OWN_MARK))
+
+
+def _names_groups(header: str, each_has_id: bool) -> bool:
+    """Tell whether rows that are alike, and share a value of this column, are still different animals."""
+    return (
+        bool(header) and not _is_own_id(header) and (each_has_id or bool(GROUP.search(split_words(header))))
+    )
 
 
 def _could_name_animals(column: Column) -> bool:

@@ -33,11 +33,12 @@ def gather_wording(spec: Spec, rule: Rule, drawing: Drawing | None, pictures: di
     card = spec.card
     measures = {part.column: part for part in spec.measure}
     adjustments = {part.column: part for part in spec.adjust}
-    columns = [ColumnWording(spec.target.column, spec.target.name)]
+    columns = [
+        ColumnWording(spec.target.column, spec.target.name, is_reading=spec.target.temperature == "reading")
+    ]
     for measure in (measures[each.column] for each in rule.measures):
-        columns.append(
-            ColumnWording(measure.column, measure.name, measure.how, measure.mark if drawing else None)
-        )
+        mark, is_reading = measure.mark if drawing else None, measure.temperature == "reading"
+        columns.append(ColumnWording(measure.column, measure.name, measure.how, mark, is_reading=is_reading))
     for boxes in rule.adjustments:
         adjust = adjustments[boxes.column]
         names = tuple((level_key(level), name) for level, name in adjust.names.items())

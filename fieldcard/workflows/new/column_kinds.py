@@ -1,17 +1,20 @@
 """Guess what each column of an unknown file is, for a person to confirm."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from fieldcard.dataset.filters.rejected_records import find_rejected
+from fieldcard.dataset.reading.amounts import find_cell_unit
 from fieldcard.dataset.reading.header_words import CALENDAR, HERD, ID, SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, is_number, parse_number, read_numbers
-from fieldcard.dataset.reading.table import Column, Table, cell_text
+from fieldcard.dataset.reading.table import Column, Mask, Table, cell_text
+from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError
 from fieldcard.rule.units import known_unit
 from fieldcard.workflows.new.form_exports import explain_bookkeeping, make_labels
@@ -68,18 +71,31 @@ def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColum
             f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
         )
     stated = {table.require(name, "--unit").header: unit for name, unit in units.items()}
-    labels = make_labels(table)
+    labels, rows = make_labels(table), table.filled & ~find_rejected(table)
+    if table.filled.any() and not rows.any():
+        raise InputError(f"Every record in {table.name} was rejected in review. Export some that were not.")
     return [
-        _survey(table, column, labels[column.header], stated.get(column.header, column.stated_unit))
+        _survey(table, column, rows, labels[column.header], stated.get(column.header, column.stated_unit))
         for column in headed
     ]
 
 
-def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColumn:
+def check_formulas_saved(table: Table, columns: Sequence[SurveyedColumn]) -> None:
+    """Stop if a weight or a size has formulas with no saved value, since a poorer column would replace it."""
+    needed = {column.header for column in columns if column.is_weight or column.is_size}
+    for column in table.columns:
+        if column.header in needed:
+            table.check_saved(column)
+
+
+def _survey(table: Table, column: Column, rows: Mask, label: str, unit: str) -> SurveyedColumn:
     words = split_words(label)
+    # Under another header, cells such as "2M" and "3M" are more likely codes than metres.
+    if not unit and (found := find_cell_unit(column.cells)):
+        unit = found if len(found) > 1 or WEIGHT.search(words) or SIZE.search(words) else ""
     unit = known.symbol if (known := known_unit(unit)) else unit
     has_months = any(other.header.casefold() == "month" for other in table.columns)
-    numeric, values = _read_values(table, column, unit)
+    numeric, values = _read_values(table, column, rows, unit)
     count, distinct = int(values.count()), values.nunique()
     steps = values.dropna().diff().dropna()
     texts = [cell_text(cell) for cell in column.cells[:_SAMPLE] if not is_missing(cell)]
@@ -88,8 +104,10 @@ def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColu
     is_phone = _PHONE.search(words) or (numeric and values.min() > 1e8 and not unit)
     is_name = HERD.search(words) or (not numeric and distinct > max(count / 2, MOST_SCORES))
     is_calendar = CALENDAR.search(words) or (has_months and words == "day")
+    is_sparse = count < min(LEAST_FILLED * len(values), MIN_TEST_ROWS)
     reasons = {
-        f"has a value in only {count:,} of {len(values):,} rows": count < LEAST_FILLED * len(values),
+        "has formulas with no saved value: open the workbook and save it": column.unsaved_row > 0,
+        f"has a value in only {count:,} of {len(values):,} rows": is_sparse,
         "is the same in every row": distinct < 2,
         "is a date": is_calendar or sum(map(is_date, texts)) > 0.8 * len(texts),
         "is a name or an id": is_id or is_phone or is_name,
@@ -101,15 +119,14 @@ def _survey(table: Table, column: Column, label: str, unit: str) -> SurveyedColu
     return SurveyedColumn(column.header, unit, kind, values, numeric, note, label)
 
 
-def _read_values(table: Table, column: Column, unit: str) -> "tuple[bool, pd.Series[float]]":
+def _read_values(table: Table, column: Column, rows: Mask, unit: str) -> "tuple[bool, pd.Series[float]]":
     """Return whether the column holds numbers, and those numbers or else a code for each level."""
-    rows = table.filled
     if any(not np.isnan(parse_number(cell, ".", unit)) for cell in column.cells[:_SAMPLE]):
         # A wrong guess at the decimal mark does no harm here: the build asks.
         numbers = read_numbers(table, column, unit)
         if numbers.ambiguous.any():
             numbers = read_numbers(replace(table, decimal=","), column, unit)
-        if np.isfinite(numbers.values).sum() > 0.9 * (~numbers.missing).sum():
+        if np.isfinite(numbers.values[rows]).sum() > 0.9 * (~numbers.missing[rows]).sum():
             return True, pd.Series(numbers.values[rows], np.flatnonzero(rows))
     few = len(column.cells) <= _SAMPLE  # beyond that, spellings are not worth merging
     codes = (read_levels(table, column).codes if few else np.where(column.filled, column.codes, -1))[rows]

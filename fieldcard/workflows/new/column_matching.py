@@ -14,14 +14,17 @@ from fieldcard.language.po import read_po
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
-from fieldcard.rule.units import comparable, convert, same_unit
+from fieldcard.rule.units import comparable, convert
 from fieldcard.shell_quoting import write_option
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.workflows.new.column_kinds import SurveyedColumn
 from fieldcard.workflows.swapped_measures import (
+    USUAL_FACTOR,
     describe_swap,
+    explain_better_column,
     explain_swap,
+    find_better_column,
     find_swapped_pair,
     list_swappable,
 )
@@ -29,8 +32,8 @@ from fieldcard.workflows.swapped_measures import (
 Matches = Mapping[str, SurveyedColumn]  # by the card's column
 AskColumn = Callable[[str, list[str]], str]
 NONE = "none"  # in place of a column that the file lacks
-_USUAL_FACTOR = 1.25  # within this of the formula, the values themselves vouch for the card's units
 _BEYOND_RANGE = 1.3
+_OWN_CARD = "make a card from their own weights: run `fieldcard new` on the file, without --like."
 _SYNONYMS = (
     "Weight|Body weight|Live weight|bodyweight|liveweight|live body weight|wt|bw|bwt|lw|lwt|lbw|poids vif"
     "|bodywt|livewt",
@@ -99,74 +102,112 @@ def _write_out(words: str) -> str:
     return " ".join(_IN_FULL.get(word, word) for word in words.split())
 
 
-def check_values(card: Spec, matches: Matches, formula: str, stated: Collection[str]) -> list[str]:
+def check_values(
+    card: Spec, matches: Matches, formula: str, stated: Collection[str], columns: Sequence[SurveyedColumn]
+) -> list[str]:
     """Stop unless every unit and column is beyond doubt. A column with no unit is tried in the card's.
 
     Return the doubts that remain about the columns that the user has `stated`.
     """
-    values: dict[str, Floats] = {}
-    bare = []
-    for name, column in matches.items():
-        part = card.column(name)
-        unit = column.unit or part.unit
-        if part.unit and not (same_unit(unit, part.unit) or comparable(unit, part.unit)):
-            cause = f'"{column.header}" is in "{unit}", which cannot be converted to {part.unit}.'
-            raise InputError(f"{cause} {_ask_for_units([column])}")
-        values[name] = np.asarray(column.values, dtype=np.float64)
-        if part.unit and not same_unit(unit, part.unit):
-            values[name] = convert(values[name], unit, part.unit)
-        bare += [column] if part.unit and not column.unit else []
-        _check_size(part, column, float(column.values.median()), unit)
+    values = {name: _convert_values(column, card.column(name).unit) for name, column in matches.items()}
+    bare = [column for name, column in matches.items() if card.column(name).unit and not column.unit]
     tree = parse_formula(formula, [part.column for part in card.measure]) if formula else None
     factor = 0.0
-    if tree and list_columns(tree) <= values.keys() and not card.loss.absolute:
+    if has_factor := bool(tree and list_columns(tree) <= values.keys() and not card.loss.absolute):
+        assert tree
         factor = find_factor(values[card.target.column], evaluate(tree, values))
-        if not 1 / MOST_FACTOR < factor < MOST_FACTOR:
-            taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
-            raise InputError(
-                f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
-                f" column or the card is wrong. {_ask_for_units(bare or list(matches.values()))}"
-            )
-    doubts = _check_for_swap(card, matches, values, tree, stated)
-    if bare and not 1 / _USUAL_FACTOR < factor < _USUAL_FACTOR:
+    is_near = 1 / MOST_FACTOR < factor < MOST_FACTOR
+    sizes = _Sizes(card, matches, values, tree)
+    doubts = sizes.check_for_better_column(columns, stated)
+    for name, column in matches.items():
+        _check_size(card.column(name), column, values[name], suits_formula=is_near)
+    if has_factor and not is_near:
+        taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
+        raise InputError(
+            f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
+            f" column or the card is wrong. {_explain_cure(bare)}"
+        )
+    doubts = doubts or sizes.check_for_swap(stated)
+    if bare and not 1 / USUAL_FACTOR < factor < USUAL_FACTOR:  # nearer, the values vouch for the card's units
         raise InputError(
             f"The file gives no unit for {quote_all([c.header for c in bare])}. {_ask_for_units(bare)}"
         )
     return doubts
 
 
-def _check_for_swap(
-    card: Spec,
-    matches: Matches,
-    values: Mapping[str, Floats],
-    tree: Expression | None,
-    stated: Collection[str],
-) -> list[str]:
-    units = {part.column: part.unit for part in card.measure if part.column in matches}
-    if not (lengths := list_swappable(card.target.unit, units)):
-        return []
-    pair = find_swapped_pair(
-        values[card.target.column],
-        {column: values[column] for column in lengths},
-        {part.column: part.range for part in card.measure},
-        (lambda sizes: evaluate(tree, {**values, **sizes})) if tree else None,
-    )
-    if not pair:
-        return []
-    names, headers = [card.column(name).name for name in pair], [matches[name].header for name in pair]
-    if set(pair) <= set(stated):
-        return [describe_swap(names, headers)]
-    raise InputError(*explain_swap("--match", names, headers))
+def _convert_values(column: SurveyedColumn, unit: str) -> Floats:
+    values = np.asarray(column.values, dtype=np.float64)
+    if unit and column.unit and not comparable(column.unit, unit):
+        cause = f'"{column.header}" is in "{column.unit}", which cannot be converted to {unit}.'
+        raise InputError(f"{cause} Convert the column, or correct its unit.")
+    return convert(values, column.unit, unit) if unit and column.unit else values
 
 
-def _check_size(part: ColumnSpec, column: SurveyedColumn, middle: float, unit: str) -> None:
+class _Sizes:
+    """These are the matched measures that could be taken for one another, or for another column."""
+
+    def __init__(
+        self, card: Spec, matches: Matches, values: Mapping[str, Floats], tree: Expression | None
+    ) -> None:
+        units = {part.column: part.unit for part in card.measure if part.column in matches}
+        self.card, self.matches, self.actual = card, matches, values[card.target.column]
+        self.values = {name: values[name] for name in list_swappable(card.target.unit, units)}
+        self.ranges = {part.column: part.range for part in card.measure}
+        self.estimate = (lambda sizes: evaluate(tree, {**values, **sizes})) if tree else None
+
+    def check_for_better_column(
+        self, columns: Sequence[SurveyedColumn], stated: Collection[str]
+    ) -> list[str]:
+        if not self.values:
+            return []
+        unit, used = self.card.column(next(iter(self.values))).unit, [c.header for c in self.matches.values()]
+        spare = {
+            column.header: _convert_values(column, unit)
+            for column in columns
+            if column.numeric and column.header not in used and comparable(column.unit or unit, unit)
+        }
+        found = find_better_column(self.actual, self.values, spare, self.ranges, self.estimate)
+        if not found:
+            return []
+        name, header = self.card.column(found[0]).name, self.matches[found[0]].header
+        doubt, *cures = explain_better_column("--match", name, header, found[1])
+        if found[0] in stated:
+            return [doubt]
+        raise InputError(doubt, *cures)
+
+    def check_for_swap(self, stated: Collection[str]) -> list[str]:
+        if not (
+            pair := self.values and find_swapped_pair(self.actual, self.values, self.ranges, self.estimate)
+        ):
+            return []
+        names = [self.card.column(name).name for name in pair]
+        headers = [self.matches[name].header for name in pair]
+        if set(pair) <= set(stated):
+            return [describe_swap(names, headers)]
+        raise InputError(*explain_swap("--match", names, headers))
+
+
+def _check_size(part: ColumnSpec, column: SurveyedColumn, values: Floats, *, suits_formula: bool) -> None:
+    """Stop on a measure that is far outside its range. If the weights suit it, its unit is not the cause."""
     low, high = getattr(part, "range", None) or (0, 0)
-    size = middle if not part.unit or same_unit(unit, part.unit) else convert(middle, unit, part.unit)
-    if low > 0 and not low / _BEYOND_RANGE < size < high * _BEYOND_RANGE:
+    if low <= 0 or low / _BEYOND_RANGE < np.nanmedian(values) < high * _BEYOND_RANGE:
+        return
+    found, unit = f'"{column.header}" is about {column.values.median():g}', column.unit or part.unit
+    valid = f'the card\'s "{part.name}" runs from {low:g} to {high:g} {part.unit}'
+    if suits_formula:
         raise InputError(
-            f'"{column.header}" is about {middle:g}, which is unlikely in {unit}: the card\'s "{part.name}"'
-            f" runs from {low:g} to {high:g} {part.unit}. {_ask_for_units([column])}"
+            f"These animals are outside the card: {found} {unit}, and {valid}. Instead, {_OWN_CARD}"
         )
+    raise InputError(
+        f"{found}, which is unlikely in {unit}: {valid}. {_explain_cure([] if column.unit else [column])}"
+    )
+
+
+def _explain_cure(bare: Sequence[SurveyedColumn]) -> str:
+    """Ask for units only where none was given."""
+    if bare:
+        return _ask_for_units(bare)
+    return f"Correct any wrong unit. If all are right, these animals are outside the card, so {_OWN_CARD}"
 
 
 def _ask_for_units(columns: Sequence[SurveyedColumn]) -> str:

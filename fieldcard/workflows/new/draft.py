@@ -19,7 +19,6 @@ _HEAD = "# A line that starts with # is a note. Remove the # from a setting to u
 _ELSEWHERE = "Give another folder with -o DIR."
 NOTES = {
     "title": "The heading of the card.",
-    "keep": "These rows were turned down in review.",
     "together": "Rows that share it are never split between fit and test.",
     "target": "What the card estimates.",
     "measure": "What is measured in the field.",
@@ -51,7 +50,6 @@ class Draft:
     adjustments: tuple[DraftColumn, ...]
     loss: str
     together: str | None
-    without: Mapping[str, tuple[str, ...]]  # by column, the values whose rows are left out
     passed_over: Mapping[str, str]  # by column, the reason
     warnings: tuple[str, ...]
     within: float | None = None  # for a target that reaches zero
@@ -77,8 +75,7 @@ def describe_data(
     file = data.relative_to(home) if data.is_relative_to(home) else data
     if data.parent.resolve() == folder.resolve().parent:
         file = Path("..", data.name)
-    keep = {column: {"without": levels} for column, levels in draft.without.items()}
-    return {"file": file.as_posix(), **reading, "keep": keep, "together": draft.together}
+    return {"file": file.as_posix(), **reading, "together": draft.together}
 
 
 def save_spec(text: str, folder: Path, check: Callable[[str, Path], object] = parse_spec) -> Path:

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 
+from fieldcard.dataset.filters.rejected_records import REVIEW
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.header_words import split_words
-from fieldcard.dataset.reading.table import Table, cell_text
+from fieldcard.dataset.reading.table import Table
 
 _SIGNATURE = re.compile(r"_uuid|_submission_time|_validation_status|SubmissionDate|(meta.)?instanceID")
 _BOOKKEEPING = re.compile(
@@ -15,14 +16,12 @@ _BOOKKEEPING = re.compile(
     r"|(step|level)_\d+|band",  # a card's own form works these out
     re.IGNORECASE,
 )
-_APPROVAL = re.compile(r"\b(validation status|review state|approval)\b")
 _ABOUT_THE_RECORD = {
     "is a GPS reading": r"\b(gps|geopoint|latitude?|longitude?|altitude?|coordinates)\b|^(lat|lon|lng)$",
     "says who took the record": r"\b(enumerator|interviewer|surveyor|collector|recorder|observer|enqueteur"
     r"|encuestador|entrevistador|(submitted|recorded|measured|entered) by)\b",
-    "says whether the record was approved": _APPROVAL.pattern,
+    "says whether the record was approved": rf"{REVIEW.pattern}|\bapproval\b",
 }
-_REJECTED = re.compile(r"(validation status )?(not approved|rejected)")
 
 
 def explain_bookkeeping(table: Table, header: str) -> str:
@@ -31,16 +30,6 @@ def explain_bookkeeping(table: Table, header: str) -> str:
         if re.search(pattern, split_words(header)):
             return reason
     return "was added by the form" if _BOOKKEEPING.fullmatch(header) and _is_export(table) else ""
-
-
-def find_rejected(table: Table) -> dict[str, Counter[str]]:
-    """Count the rows that a reviewer turned down, by column and then by the words that say so."""
-    found: dict[str, Counter[str]] = {}
-    for column in table.columns:
-        for code, cell in enumerate(column.cells if _APPROVAL.search(split_words(column.header)) else ()):
-            if _REJECTED.fullmatch(split_words(text := cell_text(cell))):
-                found.setdefault(column.header, Counter())[text] += int((column.codes == code).sum())
-    return found
 
 
 def make_labels(table: Table) -> dict[str, str]:

@@ -18,7 +18,7 @@ from fieldcard.spec import Spec
 from fieldcard.spec.columns import WORDING, ColumnSpec
 from fieldcard.spec.method import CompareSpec
 from fieldcard.workflows.new.card_copy import Settings, read_settings, save_card
-from fieldcard.workflows.new.column_kinds import SurveyedColumn, survey_columns
+from fieldcard.workflows.new.column_kinds import SurveyedColumn, check_formulas_saved, survey_columns
 from fieldcard.workflows.new.column_matching import NONE, AskColumn, ColumnFinder, Matches, check_values
 from fieldcard.workflows.new.draft import NOTES, Draft, DraftColumn, describe_data
 from fieldcard.workflows.new.proposal import propose_draft
@@ -66,6 +66,7 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
     """Return the spec, the columns that it uses, and what its editor should know."""
     card, table, typed = request.card, request.table, read_settings(request.card)
     columns = survey_columns(table, request.units)
+    check_formulas_saved(table, columns)
     finder, stated = ColumnFinder(card, columns), _read_matches(request, columns)
     matches = dict(finder.match(stated, request.ask_column))
     for name, column in matches.items():
@@ -74,7 +75,7 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
     target, *measures = (column.header for column in matches.values())
     draft = propose_draft(table, columns, target, measures, ())
     formula = _find_formula(card, matches)
-    doubts = check_values(card, matches, formula.formula if formula else "", stated)
+    doubts = check_values(card, matches, formula.formula if formula else "", stated, columns)
 
     def describe(part: Settings) -> Settings:
         own, column = card.column(part["column"]), matches[part["column"]]

@@ -9,21 +9,23 @@ import pandas as pd
 
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.cases.export_names import find_choice_levels
+from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID, split_words
 from fieldcard.dataset.reading.table import Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
-from fieldcard.dataset.split import FOLDS
+from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
 from fieldcard.errors import InputError
 from fieldcard.rule import Floats
 from fieldcard.workflows.new.answer_leaks import explain_leak, is_repeat_of
-from fieldcard.workflows.new.column_kinds import SurveyedColumn
+from fieldcard.workflows.new.column_kinds import LEAST_FILLED, SurveyedColumn
 from fieldcard.workflows.new.draft import Draft, DraftColumn
-from fieldcard.workflows.new.form_exports import find_rejected
 
 Columns = Sequence[SurveyedColumn]
 MOST_OFFERED = 4  # of measures, and of adjustments
 LEAST_SHARED = 0.95  # of the target's rows, or offering the column would cost too many
+_CLEARLY_MORE = 0.1  # of the target's spread
+_GIRTH = re.compile(r"^(heart|chest)? ?girth$")
 
 
 def choose_target(columns: Columns, ask: Callable[[list[str], str | None], str] | None) -> str:
@@ -32,6 +34,7 @@ def choose_target(columns: Columns, ask: Callable[[list[str], str | None], str] 
     weights = [column for column in columns if column.kind == "number" and column.is_weight]
     # A price in the header, as in "Price per kg", or a carcass, is not the animal's weight.
     weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
+    weights.sort(key=lambda column: column.values.notna().mean() < LEAST_FILLED)
     guess = weights[0].header if weights and all(is_repeat_of(c, weights[0]) for c in weights[1:]) else None
     if chosen := ask(headers, guess) if ask and headers else guess:
         return chosen
@@ -56,15 +59,17 @@ def propose_draft(
     named = {column.header for column in (target, *measures, *adjustments)}
     others = [column for column in columns if column.header not in named]
     leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
-    passed = {
-        c.header: why for c in others if (why := c.note or leaks.get(c.header) or _explain_gaps(c, target))
-    }
+    passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header))}
+    weighed = target.values.notna()
+    needed = None if measures else _find_needed_measure([c for c in others if c.header not in passed], target)
+    rows = weighed & needed.values.notna() if needed else weighed
+    passed = {c.header: why for c in others if (why := passed.get(c.header) or _explain_gaps(c, rows))}
     candidates = [*measures, *adjustments, *(c for c in others if c.header not in passed)]
     passed = _find_copies(candidates, named) | passed
     usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
     animal = _find_animal_column(table, target, measures, usable, named)
     if animal in {column.header for column in usable}:
-        passed[animal] = "names animals that were measured more than once"
+        passed[animal] = "names animals that were measured more than once, or groups that are alike"
         usable = [column for column in usable if column.header != animal]
     numbers = [column for column in usable if column.kind == "number"]
     # Beside a real measurement, an age is easier to tick than to key.
@@ -79,16 +84,17 @@ def propose_draft(
     used = {column.header for column in (*offered, *boxes)}
     warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
     passed |= {f"column {place}": "has no header" for place, c in enumerate(table.columns, 1) if not c.header}
-    rejected = find_rejected(table)
-    warnings += [
-        f'"{header}" is "{level}" in {count:,} of the rows. They are left out by keep, under [data].'
-        for header, levels in rejected.items()
-        for level, count in levels.items()
-    ]
+    if (rejected := find_rejected(table)).any():
+        warnings.append(f"{rejected.sum():,} left out: {REJECTED} ({write_row_list(table.rows[rejected])}).")
+    if needed and needed.header in used:
+        warnings.append(f'"{needed.header}" {_explain_gaps(needed, weighed)}. The others are left out.')
     low, high = target.values.quantile([0.02, 0.98])
     return Draft(
         target=_to_draft(target),
-        measures=(*map(_to_draft, measures), *(_to_draft(c, optional=len(offered) > 1) for c in offered)),
+        measures=(
+            *map(_to_draft, measures),
+            *(_to_draft(c, optional=len(offered) > 1 and c is not needed) for c in offered),
+        ),
         adjustments=tuple(
             replace(_to_draft(c, optional=not adjustments), spellings=find_choice_levels(table, c.header))
             for c in adjustments or boxes
@@ -98,7 +104,6 @@ def propose_draft(
         if low <= 0 and low < high
         else None,
         together=_choose_together(others, animal),
-        without={header: tuple(levels) for header, levels in rejected.items()},
         passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
         warnings=(*warnings, *_warn_of_repeats(table), *_warn_if_exact([*measures, *offered], target, leaks)),
     )
@@ -110,7 +115,7 @@ def _warn_of_repeats(table: Table) -> list[str]:
     if not tags:
         return []
     cells = pd.DataFrame({place: column.codes for place, column in enumerate(table.columns)})
-    again = table.rows[cells.duplicated().to_numpy() & tags[0].filled]
+    again = table.rows[cells.duplicated().to_numpy() & tags[0].filled & ~find_rejected(table)]
     cure = "Delete any that was typed twice."
     return (
         [f"An earlier row is repeated, tag and all, in {write_row_list(again)}. {cure}"] if len(again) else []
@@ -163,7 +168,7 @@ def _choose_best_few(columns: Columns, target: SurveyedColumn) -> list[SurveyedC
     ranks = pd.concat([c.values for c in (target, *columns)], axis=1, ignore_index=True).dropna().rank()
     centred = (ranks - ranks.mean()).to_numpy()
     # Whoever weighs by tape expects the girth to be tried.
-    chosen = [i for i, c in enumerate(columns, 1) if re.search(r"^(heart|chest)? ?girth$", c.words)][:1]
+    chosen = [i for i, c in enumerate(columns, 1) if _GIRTH.search(c.words)][:1]
     while len(chosen) < min(len(columns), MOST_OFFERED):
         left = [index for index in range(1, len(columns) + 1) if index not in chosen]
         chosen.append(min(left, key=lambda index: _unexplained(centred[:, [0, *chosen, index]])))
@@ -180,9 +185,32 @@ def _to_draft(column: SurveyedColumn, optional: bool = False) -> DraftColumn:
     return DraftColumn(column.header, column.label, column.unit, optional)
 
 
-def _explain_gaps(column: SurveyedColumn, target: SurveyedColumn) -> str:
-    shared, rows = column.values[target.values.notna()].count(), target.values.count()
-    return f"has a value in only {shared:,} of {rows:,} rows" if shared < LEAST_SHARED * rows else ""
+def _explain_gaps(column: SurveyedColumn, rows: "pd.Series[bool]") -> str:
+    shared = column.values[rows].count()
+    return (
+        f"has a value in only {shared:,} of {rows.sum():,} rows" if shared < LEAST_SHARED * rows.sum() else ""
+    )
+
+
+def _find_needed_measure(columns: Columns, target: SurveyedColumn) -> SurveyedColumn | None:
+    """Return a measure that has gaps, but is worth the rows that they cost: no full column can replace it."""
+    weighed = target.values.notna()
+    numbers = [column for column in columns if column.kind == "number" and not AGE.search(column.words)]
+    full = [column for column in numbers if not _explain_gaps(column, weighed)]
+    bar = max((column.explains(target) for column in full), default=0)
+
+    def is_needed(column: SurveyedColumn) -> bool:
+        shared, gain = column.values[weighed].count(), column.explains(target) - bar
+        if not _explain_gaps(column, weighed) or shared < min(MIN_TEST_ROWS, LEAST_FILLED * weighed.sum()):
+            return False
+        if column.is_size and not any(other.is_size for other in full):
+            return True
+        return bool(
+            shared > weighed.sum() / 2 and gain > (0 if _GIRTH.search(column.words) else _CLEARLY_MORE)
+        )
+
+    needed = filter(is_needed, numbers)
+    return max(needed, key=lambda c: (bool(_GIRTH.search(c.words)), c.explains(target)), default=None)
 
 
 def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str, str]) -> list[str]:

@@ -13,19 +13,31 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
 from fieldcard.dataset.reading.data_file import read_table
-from fieldcard.dataset.reading.table import header_key
+from fieldcard.dataset.reading.header_words import SIZE, split_words
+from fieldcard.dataset.reading.numbers import read_numbers
+from fieldcard.dataset.reading.table import Mask, header_key
 from fieldcard.errors import InputError
-from fieldcard.rule import Animals, Levels, Rule
+from fieldcard.rule import Animals, Floats, Levels, Rule
 from fieldcard.rule.units import comparable, convert
 from fieldcard.shell_quoting import write_option
 from fieldcard.spec.method import VerifySpec
 from fieldcard.workflows.printed_names import PrintedNames
-from fieldcard.workflows.swapped_measures import explain_swap, find_swapped_pair, list_swappable
+from fieldcard.workflows.swapped_measures import (
+    LIKE_ANOTHER_UNIT,
+    Measures,
+    explain_better_column,
+    explain_swap,
+    find_better_column,
+    find_swapped_pair,
+    list_swappable,
+)
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, map_columns
 
-# A scale past this, either way, is nearer to pounds for kilograms than to another breed.
-LIKE_ANOTHER_UNIT = 1.6
+_NONE_INSIDE = (
+    "Check that each column is the right one, and state any other unit with --unit NAME=UNIT. If all are "
+    "right, these animals are outside the card: make one of their own, with `fieldcard new`."
+)
 
 
 class LocalAnimals:
@@ -71,9 +83,11 @@ class LocalAnimals:
 
     def find_slip(self, dataset: Dataset) -> tuple[str, ...]:
         """Describe a likely slip in the file, and its cure. A card rescaled to a slip passes its gates."""
-        # Swapped columns put the rows beyond a limit on the pair, so those rows are the evidence.
-        valid = take_valid_rows(replace(self.rule, pair_limits=()), dataset)[0]
-        return self._find_other_unit(valid) or self._find_swap(valid)
+        # A wrong column puts rows beyond the card's limits, so those rows are evidence too.
+        named = set(map(header_key, self.request.column))
+        if not len(inside := np.flatnonzero(_find_outside(self.rule, dataset).kept)):
+            return self._find_wrong_column(dataset, set())[:2]  # to insist on a column would not help
+        return self._find_wrong_column(dataset, named) or self._find_other_unit(dataset.take(inside))
 
     def _find_other_unit(self, valid: Dataset) -> tuple[str, ...]:
         """Say so if the target looks to be in another unit than the one that it was taken to be in."""
@@ -106,23 +120,44 @@ class LocalAnimals:
             f"Only if you are sure that it is in {taken}, add: {write_option('--unit', target.name, taken)}",
         )
 
-    def _find_swap(self, dataset: Dataset) -> tuple[str, ...]:
-        """Say so if two sizes look to be in each other's columns, unless the user has named both."""
-        rule, animals = self.rule, dataset.animals
+    def _find_wrong_column(self, dataset: Dataset, named: set[str]) -> tuple[str, ...]:
+        """Say so if a size looks to be in another column, unless the user has `named` its column."""
+        rule, animals, words = self.rule, dataset.animals, self.parent.wording
         if not (lengths := list_swappable(rule.target.unit, {m.column: m.unit for m in rule.measures})):
             return ()
-        pair = find_swapped_pair(
-            dataset.actual,
-            {column: animals.measures[column] for column in lengths},
-            rule.ranges,
-            lambda sizes: rule.estimate(Animals({**animals.measures, **sizes}, animals.levels)),
-        )
-        if not pair or set(map(header_key, pair)) <= set(map(header_key, self.request.column)):
-            return ()
+
+        def estimate(sizes: Measures) -> Floats:
+            return rule.estimate(Animals({**animals.measures, **sizes}, animals.levels))
+
+        sizes = {name: animals.measures[name] for name in lengths}
+        stated = {name for name in lengths if header_key(name) in named}
         headers = {column.name: column.cells.header for column in self.cases.columns}
-        words = self.parent.wording
-        labels = [words.of(name).label if words else name for name in pair]
-        return explain_swap("--column", labels, [headers[name] for name in pair])
+        labels = {name: words.of(name).label if words else name for name in lengths}
+        spare = self._read_spare_sizes(lengths[0], np.isin(self.cases.table.rows, dataset.rows))
+        better = find_better_column(dataset.actual, sizes, spare, rule.ranges, estimate)
+        if better:
+            name, header = better
+            return (
+                ()
+                if name in stated
+                else explain_better_column("--column", labels[name], headers[name], header)
+            )
+        pair = find_swapped_pair(dataset.actual, sizes, rule.ranges, estimate)
+        if not pair or set(pair) <= stated:
+            return ()
+        return explain_swap("--column", [labels[name] for name in pair], [headers[name] for name in pair])
+
+    def _read_spare_sizes(self, like: str, rows: Mask) -> dict[str, Floats]:
+        """Read the sizes that the card does not use. One with no unit is taken to be in that of `like`."""
+        table, own = self.cases.table, next(column for column in self.cases.columns if column.name == like)
+        used = [column.cells.header for column in self.cases.columns]
+        return {
+            column.header: convert(read_numbers(table, column, unit).values[rows], unit, own.unit)
+            for column in table.columns
+            if column.header not in used
+            and SIZE.search(split_words(column.header))
+            and comparable(unit := column.stated_unit or own.file_unit, own.unit)
+        }
 
 
 def _is_like_one(scale: float) -> bool:
@@ -131,13 +166,16 @@ def _is_like_one(scale: float) -> bool:
 
 def take_valid_rows(rule: Rule, dataset: Dataset, *slip: str) -> tuple[Dataset, RowFilter]:
     """Return the rows for which the card gives an estimate, and why it gives none for the others."""
+    row_filter = _find_outside(rule, dataset)
+    if not row_filter.kept.any():
+        raise InputError(
+            f"The card gives no estimate for any of these rows ({row_filter}).", *slip or [_NONE_INSIDE]
+        )
+    return dataset.take(np.flatnonzero(row_filter.kept)), row_filter
+
+
+def _find_outside(rule: Rule, dataset: Dataset) -> RowFilter:
     row_filter = RowFilter(dataset.rows, np.ones(len(dataset), bool))
     for fault in find_rows_outside_limits(rule, dataset.animals):
         row_filter.leave_out(fault.rows, fault.detail or fault.status)
-    if not row_filter.kept.any():
-        raise InputError(
-            f"The card gives no estimate for any of these rows ({row_filter}). Check that each column is the "
-            "right one, and state any other unit with --unit NAME=UNIT.",
-            *slip,
-        )
-    return dataset.take(np.flatnonzero(row_filter.kept)), row_filter
+    return row_filter

@@ -75,7 +75,10 @@ def _describe_column(parent: Spec, column: CaseColumn) -> dict[str, object]:
     differs = not same_unit(column.file_unit, column.unit)
     stated = differs or column.expected.file_unit or not same_unit(column.cells.stated_unit or unit, unit)
     # Unless the column was converted, the earlier card may never have said that it is a reading.
-    kind = "difference" if unit.startswith("Δ") else "reading" if differs and is_temperature(unit) else ""
+    is_reading = (differs and is_temperature(unit)) or (
+        column.expected.words and column.expected.words.is_reading
+    )
+    kind = "difference" if unit.startswith("Δ") else "reading" if is_reading else ""
     return part.model_dump(exclude_defaults=True) | {
         "column": header,
         "label": part.label if part.label != header else "",

@@ -17,7 +17,7 @@ from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.build.options import Options
 from fieldcard.workflows.build.outcome import Outcome
 from fieldcard.workflows.build.run import run
-from fieldcard.workflows.validate.local_animals import LocalAnimals
+from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
 from fieldcard.workflows.validate.request import Request, word_cures_as_options
 
@@ -114,3 +114,4 @@ def _check_animals(herd: LocalAnimals, dataset: Dataset) -> None:
         )
     if slip := herd.find_slip(dataset):
         raise InputError(*slip)
+    take_valid_rows(herd.parent.rule, dataset)  # it stops if there are none

@@ -124,7 +124,9 @@ def test_numbers(cell, value):
     assert parse_number(cell, None) == value
 
 
-@pytest.mark.parametrize("cell", ["1,234", "1l6", "1_000", "inf", "10²", "1,2,3", "12 34", "2-5", "<3", "½"])
+@pytest.mark.parametrize(
+    "cell", ["1,234", "1l6", "1_000", "inf", "10²", "1,2,3", "12 34", "2-5", "<3", "1/2"]
+)
 def test_a_doubtful_number_is_not_guessed(cell):
     assert np.isnan(parse_number(cell, None))
 
