@@ -145,6 +145,11 @@ class LocalAnimals:
         pair = find_swapped_pair(dataset.actual, sizes, rule.ranges, estimate)
         if not pair or set(pair) <= stated:
             return ()
+        swapped = Animals(
+            {**animals.measures, pair[0]: sizes[pair[1]], pair[1]: sizes[pair[0]]}, animals.levels
+        )
+        if not _find_outside(rule, replace(dataset, animals=swapped)).kept.any():
+            return ()  # one column in another unit can reverse the two as well
         return explain_swap("--column", [labels[name] for name in pair], [headers[name] for name in pair])
 
     def _read_spare_sizes(self, like: str, rows: Mask) -> dict[str, Floats]:
