@@ -90,6 +90,79 @@ route = "By mouth"
 approved_by = "Example Animal Aid"
 """
 
+KIT = "".join(
+    f'[[dose]]\n{settings}\napproved_by = "Example Animal Aid"\n'
+    for settings in (
+        """drug = "Examplazole 10%"
+percent = 10
+mg_per_kg = 7.5
+syringe_step = 0.5
+safe_range = [6, 15]
+safe_side = "high"
+route = "Oral"
+not_for = ["pregnant"]
+withdrawal = { meat = 14, milk = "60 hours" }""",
+        """drug = "Samplamisole 3%"
+mg_per_ml = 30
+per_weight = "2.5 mL per 10 kg"
+syringe_step = 1
+safe_range = ["65%", "135%"]
+route = "By mouth"
+withdrawal = { meat = 7, milk = "never" }
+note = "Shake well.\"""",
+        """drug = "Pouramectin"
+percent = 0.5
+mg_per_kg = 0.5
+syringe_step = 1
+safe_range = [0.4, 1]
+route = "Pour-on"
+withdrawal = { meat = 28 }
+not_for = ["milking", "Animals with wet skin"]""",
+        """drug = "Bolusan 600 mg"
+mg_per_tablet = 600
+mg_per_kg = 10
+tablet_step = 0.5
+safe_range = [7.5, 20]
+route = "By mouth"
+to_kg = 350
+withdrawal = { meat = 10, milk = 3 }""",
+        """drug = "Fictamycin 200 LA"
+mg_per_ml = 200
+mg_per_kg = 20
+syringe_step = 0.5
+safe_range = [15, 30]
+route = "IM"
+max_ml_per_site = 10
+withdrawal = { meat = 28, milk = 7 }""",
+        """drug = "Fictacillin"
+units_per_ml = 300000
+units_per_kg = 12000
+syringe_step = 0.2
+safe_range = [9000, 20000]
+route = "Into a muscle"
+max_ml_per_site = 10
+course = { doses = 3, every = "24 hours" }
+withdrawal = { meat = 10, milk = "48 hours" }""",
+        """drug = "Fictazene 2.36 g sachet"
+powder = { mg = 1050, water_ml = 12.5, makes_ml = 15 }
+mg_per_kg = 3.5
+syringe_step = 0.5
+safe_range = [2.5, 7]
+route = "Into a muscle"
+max_ml_per_site = 10
+from_kg = 15
+withdrawal = { meat = 21, milk = 3 }""",
+        """drug = "Duofict"
+strength = "200 + 250 mg/mL"
+per_weight = "1 mL per 25 kg"
+syringe_step = 0.2
+safe_range = ["75%", "160%"]
+route = "Under the skin"
+course = { doses = 2, every = "2 days" }
+withdrawal = { meat = 23, milk = "60 hours" }""",
+    )
+)
+
 
 def goats(rows=300, noise=0.04, seed=1):
     random = np.random.RandomState(seed)

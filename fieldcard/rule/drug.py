@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fieldcard.rule.animals import Floats, Ints
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.units import convert
 
 Food = Literal["meat", "milk", "eggs"]
@@ -123,3 +123,10 @@ def describe_strength(drug: Drug) -> str:
     if drug.strength >= 10_000:
         digits = f"{Decimal(digits):,f}".replace(",", " ")
     return f"{digits} {drug.dose_unit.amount}/{drug.unit}"
+
+
+def describe_dose(drug: Drug, *per_kg: float) -> str:
+    """Write a dose, or a range of two, for the terminal, as "7.5 mg/kg" or "1–1.3 mL per 25 kg"."""
+    unit = drug.dose_unit
+    weight = "/kg" if unit[1:] == (1, "kg") else f" per {plain(unit.weight)} {unit.weight_unit}"
+    return f"{'–'.join(plain(significant(dose * unit.kg, 3)) for dose in per_kg)} {unit.amount}{weight}"

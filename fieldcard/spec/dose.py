@@ -33,7 +33,8 @@ class WithdrawalSpec(Section):
 
     @property
     def periods(self) -> tuple[tuple[Food, Withdrawal], ...]:
-        return tuple((food, days) for food, period in self if (days := _read_days(period)) is not None)
+        stated: dict[Food, Period | None] = {"meat": self.meat, "milk": self.milk, "eggs": self.eggs}
+        return tuple((food, days) for food in stated if (days := _read_days(stated[food])) is not None)
 
     def mistakes(self) -> Iterator[Mistake]:
         for food, period in self:
@@ -142,8 +143,9 @@ class DoseSpec(ProductSpec):
         elif self.per_weight and not isclose(self._dose_per_weight(), self.dose, rel_tol=AGREEMENT):
             yield (
                 ("per_weight",),
-                f'"{self.per_weight}" at {self.describe_strength()} is {self._write(self._dose_per_weight())}, '
-                f"but {key} is {plain(self.dose)}. Read the label, and correct the one that is wrong.",
+                f'"{self.per_weight}" at {self.describe_strength()} is '
+                f"{self._write(self._dose_per_weight())}, but {key} is {plain(self.dose)}. "
+                "Read the label, and correct the one that is wrong.",
             )
         elif self.safe_range and not ((ends := self._read_range()) and ends[0] <= self.dose <= ends[1]):
             shares = 'shares of the dose, such as ["90%", "160%"]'
@@ -177,9 +179,9 @@ class DoseSpec(ProductSpec):
             unit = "tablets" if self.unit == "tablet" else "mL"
             yield (
                 (next(key for key in ("mg_per_kg", "units_per_kg", "per_weight") if getattr(self, key)),),
-                f"{self._write(self.dose)} at {strength} is {plain(significant(per_kg, 3))} {unit} for each kg of "
-                f"the animal{', which is far too much for most injections' * is_injected}. Check the label for "
-                f"mcg, g or %. If it does give so much, say so in per_weight, in {unit}.",
+                f"{self._write(self.dose)} at {strength} is {plain(significant(per_kg, 3))} {unit} for "
+                f"each kg of the animal{', which is far more than most injections' * is_injected}. "
+                f"Check the label for mcg, g or %. If it does give so much, say so in per_weight, in {unit}.",
             )
         for key in ("drug", "route", "note"):
             # Outside the name, mg/kg is more often a limit for the day than the dose.
@@ -216,6 +218,40 @@ class DoseSpec(ProductSpec):
 
     def _write(self, dose: float) -> str:
         return f"{plain(significant(dose, 4))} {self.counted_in}/kg"
+
+
+def list_dose_settings(drug: Drug) -> dict[str, object]:
+    """Return the [[dose]] table that gives this drug, for a card that is made from a saved one."""
+    unit, dose, course = drug.dose_unit, drug.mg_per_kg, drug.course
+    settings: dict[str, object] = {"drug": drug.name, "percent": drug.percent}
+    if drug.mixture:
+        settings["strength"] = drug.mixture.strength
+    elif drug.powder:
+        settings |= {"powder": vars(drug.powder), "mg_per_kg": dose}
+    else:
+        settings |= {f"{unit.amount}_per_{drug.unit.lower()}": drug.strength, f"{unit.amount}_per_kg": dose}
+    if drug.mixture or dose / drug.strength > USUAL_INJECTION:  # so large an amount must be confirmed
+        amount = plain(significant(dose / drug.strength * unit.kg, 3))
+        settings["per_weight"] = f"{amount} {drug.unit} per {plain(unit.weight)} {unit.weight_unit}"
+    shares = [f"{plain(100 * end / dose, 1)}%" for end in drug.safe_range or ()]
+    same = (
+        "route",
+        "max_mg",
+        "max_ml_per_site",
+        "safe_side",
+        "not_for",
+        "from_kg",
+        "to_kg",
+        "note",
+        "approved_by",
+    )
+    return settings | {
+        "syringe_step" if drug.unit == "mL" else "tablet_step": drug.step,
+        "safe_range": shares if drug.mixture else drug.safe_range,
+        "course": course and {"doses": course.doses, "every": f"{course.every_hours} hours"},
+        "withdrawal": dict(drug.withdrawal),
+        **{key: getattr(drug, key) for key in same},
+    }
 
 
 def _read_days(period: int | str | None) -> Withdrawal | None:

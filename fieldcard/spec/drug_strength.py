@@ -28,7 +28,8 @@ _DILUTED = re.compile(r"dilut(?:ed|ion)|dilu[ée]e?\b|dilu[ií]d|diluci|\bdil\b|
 _UNITS = r"(?:i\.?u|u\.?i|units?|unités?|unidades)\b"
 _MILLION = r"m(?:illions?|ega)? ?"
 _UNITS_PER_ML = re.compile(
-    rf"(?P<count>{_NUMBER}) ?(?P<million>{_MILLION})?{_UNITS}\.? ?(?:/|(?:{_PER}) ) ?(?P<volume>{_NUMBER})? ?ml"
+    rf"(?P<count>{_NUMBER}) ?(?P<million>{_MILLION})?{_UNITS}\.? ?(?:/|(?:{_PER}) )"
+    rf" ?(?P<volume>{_NUMBER})? ?ml"
 )
 _IN_UNITS = re.compile(rf"(?<![^\W\d])(?:{_MILLION})?{_UNITS}")
 _POWDER = re.compile(r"(?<![^\W\d])(?:sachets?|powder|granul[eé]s|poudre|polvo|sobres|pó|sachê|saqueta)\b")
@@ -127,7 +128,7 @@ def find_strength_by_mass(name: str) -> Strength | None:
 
 
 def find_powder_disagreement(name: str, mg: float) -> Strength | None:
-    """Return what the name says one sachet holds, if that rules out `mg`. A sachet can weigh more than its drug."""
+    """Return what the name says a sachet holds, if it rules out `mg`. A powder can outweigh its drug."""
     name = _tidy(name)
     masses = [m for m in _TABLET.finditer(name) if not name[m.end() :].lstrip().startswith("/")]
     weights = [each for m in masses for drug in _list_masses(m["masses"], m["mass"]) for each in drug]

@@ -164,18 +164,19 @@ class ProductSpec(Section):
                 yield f"the drug's name speaks of units, but its strength is in mg. {in_units} {confirm}"
             if names.names_powder(self.drug):
                 yield (
-                    "the drug's name speaks of a powder, whose strength is not that of the liquid. In its place, "
-                    f"write powder = {{ mg = ..., water_ml = ..., makes_ml = ... }} from the label. {confirm}"
+                    "the drug's name speaks of a powder, whose strength is not that of the liquid. Copy "
+                    f"the label as powder = {{ mg = ..., water_ml = ..., makes_ml = ... }}. {confirm}"
                 )
             by_mass = names.find_strength_by_mass(self.drug)
             if by_mass and not any(1 / DENSITY <= content / mg <= DENSITY for mg in by_mass.mg if mg):
-                about = f"about {plain(significant(by_mass.mg[0], 4))} mg/mL"
-                yield f'"{by_mass.text}" in the drug\'s name is {about}, not {strength}. {_CORRECT_ONE} {confirm}'
+                about = f"about {plain(significant(by_mass.mg[0], 4))} mg/mL, not {strength}"
+                yield f'"{by_mass.text}" in the drug\'s name is {about}. {_CORRECT_ONE} {confirm}'
             if (self.percent or 0) > USUAL_PERCENT and not self.mg_per_ml and "%" not in self.drug:
                 percent = plain(self.percent or 0)
                 yield (
-                    f"percent = {percent} means {strength}, which few liquids are. If the label says {percent} "
-                    f"mg/mL, write mg_per_ml = {percent}. If it says {percent}%, add mg_per_ml = {plain(content)}."
+                    f"percent = {percent} means {strength}, which few liquids are. If the label says "
+                    f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
+                    f"add mg_per_ml = {plain(content)}."
                 )
         numbers = names.list_bare_numbers(self.drug)
         if any(isclose(number, 10 * content, rel_tol=0.01) for number in numbers) and not self._is_named():
@@ -186,7 +187,7 @@ class ProductSpec(Section):
             )
 
     def _is_named(self) -> bool:
-        """Say whether the name gives a strength with its unit. One that disagrees has been refused already."""
+        """Say whether the name gives a strength with its unit. One that disagrees was refused earlier."""
         if self.unit == "tablet" or self.units_per_ml:
             find = names.find_units_disagreement if self.units_per_ml else names.find_tablet_disagreement
             return find(self.drug, 0) is not None

@@ -1,4 +1,4 @@
-"""Verify a rule's aids and its dose chart in their order: some aids decide the chart, and others follow it."""
+"""Verify a rule's aids and its dose chart in order: some aids decide the chart, and others follow it."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class DoseVerdict(NamedTuple):
 def verify_aids_and_doses(
     spec: Spec, verifier: AidVerifier, known: AidResults, spread: ErrorSpread, chart: DoseChart | None = None
 ) -> DoseVerdict:
-    """Verify every aid that is not `known`, which holds the steps at least. Choose a chart, unless one is given."""
+    """Verify every aid that is not yet `known`, as the steps must be. Choose a chart, unless one is given."""
     if verifier.sense_problem:
         return DoseVerdict(None, (), known)
     if not (spec.dose and known[STEPS.id].passed):

@@ -19,7 +19,7 @@ from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.rule import PERCENT, Animals, Floats, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.drug import Drug
+from fieldcard.rule.drug import Drug, describe_dose
 from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.counting import Errors
@@ -139,7 +139,7 @@ class DoseJudge:
         return holdout.estimate_judged(Rule.estimate) if holdout else None
 
     def _is_simulated(self, chart: DoseChart, drug: Drug) -> bool:
-        """Without data the animals are simulated. So they are for a drug that too few of the weighed would get."""
+        """Say whether there are no weighed animals, or too few of them would get this drug."""
         if not self._weighed:
             return True
         dosed, _ = gates.find_doses_given(chart, drug, self._weighed)
@@ -189,6 +189,6 @@ def _explain_unfit(dosing: Dosing, drug: Drug, spread: ErrorSpread) -> DoseResul
         and not BandSearch(replace(dosing, drugs=(replace(drug, step=step),)), spread).unfit
     )
     limits = find_dose_limits(drug)
-    figure = f"within {gates.write_dose_range(drug, *limits)}, with {describe(drug.step)}"
+    figure = f"within {describe_dose(drug, *limits)}, with {describe(drug.step)}"
     gate = Gate("steps", False, figure, next(finer, "a weaker product, or a wider safe_range"))
     return DoseResult(*limits, (gate,), drug.name)

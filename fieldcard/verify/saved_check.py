@@ -24,7 +24,7 @@ def find_saved_spread(result: SystemResult | None) -> ErrorSpread:
 
 
 def list_chart_faults(rule: Rule, result: SystemResult | None) -> list[Gate]:
-    """List today's limits and gates that a chart of format 2 fails. Without data, that format had no gates."""
+    """List the limits and gates that a chart of format 2 fails. Without data, that format had no gates."""
     chart = restore_limits(rule, result.doses if result else ())
     faults = list_broken_limits(chart, rule.target.unit)
     if result and not result.rows:

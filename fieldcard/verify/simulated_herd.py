@@ -12,7 +12,7 @@ _STRIDE = 37  # through the percentiles, so that any hundred animals of like siz
 
 
 def simulate_herd(rule: Rule, spread: ErrorSpread) -> Dataset:
-    """Return animals from all over the card's range, whose true weights differ from the rule by this spread."""
+    """Return animals from all over the card's range, whose weights differ from the rule by this spread."""
     animals = sample_animals(rule, _TRIED)
     estimates = rule.estimate(animals)
     valid = np.flatnonzero(np.isfinite(estimates) & ~rule.unlikely(animals))

@@ -6,7 +6,8 @@ import pytest
 
 from fieldcard.errors import InputError
 from fieldcard.spec.load import parse_spec
-from tests.herd import DOSE, DRUGS, SPEC
+from fieldcard.spec.toml_writing import write_toml
+from tests.herd import DOSE, DRUGS, KIT, SPEC
 
 
 def parse(doses):
@@ -14,7 +15,7 @@ def parse(doses):
 
 
 def test_each_way_to_give_a_strength_and_a_dose_comes_to_mg():
-    found = [(drug.strength, drug.unit, drug.dose, drug.step) for drug in parse(DRUGS)]
+    found = [(drug.content, drug.unit, drug.dose, drug.step) for drug in parse(DRUGS)]
     assert found == [(100, "mL", 10, 0.5), (200, "mL", 20, 0.2), (200, "tablet", 5, 0.5)]
     assert parse(DOSE) == parse(DOSE.replace("[dose]", "[[dose]]"))
 
@@ -65,7 +66,7 @@ def test_a_dose_by_weight_is_read_as_labels_write_it(label, mg_per_kg):
         ("tablet_step", "syringe_step", "use tablet_step in place of syringe_step"),
         ("syringe_step = 0.2", "", 'no "syringe_step"'),
         ("meat = 28", "meet = 28", 'line 43: .* no setting "meet". Did you mean "meat"'),
-        ('"never"', '"4 days"', 'milk must be a whole number or "never"'),
+        ('"never"', '"4"', 'milk must be a number of days, a period such as "60 hours", or "never"'),
         ("meat = 1 ", "meat = -1 ", "meat must be at least 0"),
     ],
 )
@@ -78,7 +79,7 @@ def test_a_slip_is_refused(old, new, message):
 def parse_one(**changes):
     usual = {"drug": "Wormazole", "mg_per_kg": 7.5, "route": "By mouth", "approved_by": "A vet"}
     usual |= {} if "mg_per_tablet" in changes else {"percent": 10, "syringe_step": 1}
-    (drug,) = parse("[dose]\n" + "".join(f"{key} = {value!r}\n" for key, value in (usual | changes).items()))
+    (drug,) = parse(write_toml({"dose": usual | changes}, {}))
     return drug
 
 
@@ -97,6 +98,31 @@ def parse_one(**changes):
             "is an injection",
             {"route": "By mouth, up to 30 mg/kg a day"},
         ),
+        ({"percent": None, "mg_per_ml": 1200}, "more than almost any", {"drug": "Wormazole 1200 mg/mL"}),
+        (
+            {"drug": "Wormazole 100,000 IU/mL"},
+            "use units_per_ml",
+            {"drug": "Wormazole 100 mg/mL (100,000 IU)"},
+        ),
+        ({"drug": "Wormazole 3 million units"}, "use units_per_ml", {"drug": "Unity Wormazole"}),
+        ({"drug": "Wormazole 10% sachet"}, "powder = ", {"drug": "Wormazole sachet, mixed to 100 mg/mL"}),
+        ({"drug": "Wormazole Powder"}, "powder = ", {"drug": "Wormazole"}),
+        ({"drug": "Wormazole 10 mg/g"}, "about 10 mg/mL, not 100", {"percent": 1.1}),
+        ({"drug": "Wormazole 2 g per 100 g"}, "about 20 mg/mL, not 100", {"percent": 2}),
+        ({"drug": "Wormazole 1000 LA"}, "ten times 100 mg/mL", {"drug": "Wormazole 1000 LA, 10%"}),
+        ({"drug": "Wormazole-1000"}, "ten times 100 mg/mL", {"drug": "Wormazole, 1000 mL"}),
+        ({"drug": "Bolus 3000", "mg_per_tablet": 300}, "ten times 300 mg/tablet", {"mg_per_tablet": 3000}),
+        ({"percent": 1, "route": "SC"}, "0.75 mL for each kg", {"per_weight": "0.75 mL/kg"}),
+        ({"percent": 1, "route": "Into the belly"}, "0.75 mL for each kg", {"route": "Kwa mdomo"}),
+        ({"note": "Give 1 mL per 5 kg."}, 'note says "1 ml per 5 kg', {"mg_per_kg": 20}),
+        ({"max_ml_per_site": 10}, "is for an injection", {"route": "s/c"}),
+        ({"from_kg": 50, "to_kg": 20}, "to_kg must be above from_kg", {"to_kg": 200}),
+        ({"safe_range": [90, 160]}, 'such as ."90%", "160%"', {"safe_range": ["90%", "160 %"]}),
+        (
+            {"course": {"doses": 3, "every": "24"}},
+            "every must be",
+            {"course": {"doses": 3, "every": "1 day"}},
+        ),
         ({"route": " "}, "route is blank", {"route": "IM, at most 10 mL at one site"}),
         ({"approved_by": " "}, "approved_by is blank", {"approved_by": "A"}),
     ],
@@ -114,9 +140,47 @@ def test_a_tablets_name_may_state_its_strength_or_those_of_its_parts():
         "Samplectin 150/50 mg",
         "Samplectin 150 mg + Other 50 mg",
     ):
-        assert parse(DRUGS.replace("Samplectin", name))[2].strength == 200
+        assert parse(DRUGS.replace("Samplectin", name))[2].content == 200
 
 
-def test_seven_drugs_are_too_many():
-    with pytest.raises(InputError, match="7 drugs, and the limit is 6"):
-        parse("".join(DOSE.replace("[dose]", "[[dose]]").replace("Fictazine", name) for name in "ABCDEFG"))
+def test_a_kit_is_read_as_its_labels_give_it():
+    drench, shaken, pour_on, _, _, units, sachet, mixture = (dose.to_drug() for dose in parse(KIT))
+    assert drench.withdrawal == (("meat", 14), ("milk", 3)) and drench.exclusions == ("pregnant",)
+    assert shaken.safe_range == (4.875, 10.125) and shaken.exclusions == ("milking",)
+    assert pour_on.withdrawal == (("meat", 28), ("milk", "never"))
+    assert (units.strength, units.mg_per_kg, units.dose_unit.amount) == (300_000, 12_000, "units")
+    assert (units.course.every_hours, dict(units.withdrawal)["milk"], sachet.strength) == (24, 2, 70)
+    assert (mixture.mg_per_kg, mixture.safe_range, mixture.dose_unit) == (
+        0.04,
+        (0.03, 0.064),
+        ("mL", 25, "kg"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("units_per_kg", "mg_per_kg", "the dose cannot be mg_per_kg. Use units_per_kg"),
+        ("mg_per_kg = 20", "units_per_kg = 20", "the dose cannot be units_per_kg"),
+        ('"Fictacillin"', '"Fictacillin 30,000 IU/mL"', "30000 units/mL, but units_per_ml is 300000"),
+        ("units_per_ml = 300000", "units_per_ml = 300000\nmax_mg = 5", "not dosed in mg"),
+        (", makes_ml = 15", "", 'powder has no "makes_ml"'),
+        ("water_ml = 12.5, makes_ml = 15", "water_ml = 15, makes_ml = 12.5", "cannot make 12.5 mL"),
+        ("mg = 1050", "mg = 10500", "2360 mg/sachet, but powder is 10500 mg"),
+        ("2.36 g sachet", "2.36 g sachet, 22%", "519.2 mg/sachet, but powder is 1050 mg"),
+        ("mg_per_kg = 3.5", 'mg_per_kg = 3.5\nper_weight = "1 sachet per 100 kg"', "is 10.5 mg/kg"),
+        ('per_weight = "1 mL per 25 kg"', "mg_per_kg = 8", "the dose cannot be mg_per_kg. Use per_weight"),
+        ("1 mL per 25 kg", "8 mg/kg", 'write per_weight as "1 mL per 10 kg".'),
+        ('["75%", "160%"]', "[6, 12]", r"must be .lowest, highest. in shares"),
+        ('strength = "200', 'percent = 20\nstrength = "200', "different kinds of product"),
+    ],
+)
+def test_a_slip_in_a_kit_is_refused(old, new, message):
+    assert old in KIT
+    with pytest.raises(InputError, match=message):
+        parse(KIT.replace(old, new))
+
+
+def test_thirteen_drugs_are_too_many():
+    with pytest.raises(InputError, match="13 drugs, and the limit is 12"):
+        parse("".join(DOSE.replace("[dose]", "[[dose]]").replace("Fictazine", n) for n in "ABCDEFGHIJKLM"))

@@ -70,7 +70,7 @@ class BandSearch:
         return DoseChart(tuple(edges.tolist()), _find_resolution(edges[0]), tuple(drugs), lasts, scale_from)
 
     def _round_up(self, weight: float) -> float:
-        return float(self.edges[min(np.searchsorted(self.edges, weight * (1 - 1e-9)), len(self.edges) - 1)])
+        return float(self.edges[self.edges >= weight * (1 - 1e-9)].min(initial=self.edges[-1]))
 
     def _find_reach(self, drug: Drug, allowed: AllowedAmounts) -> tuple[float, float]:
         """Return the edges between which the drug can be dosed with no gap."""

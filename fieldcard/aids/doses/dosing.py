@@ -64,13 +64,13 @@ def plan_dosing(rule: Rule, spec: Spec) -> Dosing:
     weights = f"{plain(significant(dosing.start, 3))} to {plain(significant(heaviest, 3))} {rule.target.unit}"
     if heaviest > WIDEST_CHART * dosing.start:
         raise InputError(
-            f"{spec.where('dose')}: the chart would run from {weights}, and its heaviest weight can be at most "
-            f"{WIDEST_CHART} times its lightest. Check the formula, or narrow a measure's range."
+            f"{spec.where('dose')}: the chart would run from {weights}, and its heaviest weight can be "
+            f"at most {WIDEST_CHART} times its lightest. Check the formula, or narrow a measure's range."
         )
     if scale_from and scale_from >= heaviest:
         raise InputError(
-            f"{spec.where('card', 'scale_from')}: scale_from is for young stock, but it is above all the card's "
-            f"estimates, which run from {weights}. Give it in {stated_unit}."
+            f"{spec.where('card', 'scale_from')}: scale_from is for young stock, but it is above all "
+            f"the card's estimates, which run from {weights}. Give it in {stated_unit}."
         )
     for keys, stated, drug in zip(spec.drugs, drugs, dosing.drugs, strict=True):
         if mistake := _find_mistake(dosing, drug, stated.safe_side):
@@ -86,9 +86,9 @@ def check_sites(spec: Spec, chart: DoseChart) -> None:
                 "" if read_route(drug.route).kinds else " If it is no injection, word the route plainly."
             )
             raise InputError(
-                f"{spec.where(*keys, 'route')}: the chart would give up to {plain(most)} mL of {drug.name}, and "
-                f"over {USUAL_SITE} mL is too much to inject at one place. Check its strength and dose, and add "
-                f"max_ml_per_site from its label.{unknown}"
+                f"{spec.where(*keys, 'route')}: the chart would give up to {plain(most)} mL of {drug.name}, "
+                f"and over {USUAL_SITE} mL is too much to inject at one place. Check its strength and dose, "
+                f"and add max_ml_per_site from its label.{unknown}"
             )
 
 

@@ -1,4 +1,4 @@
-"""How true weights scatter about a card's estimates. It is saved as percentiles, so it holds no animal's record."""
+"""How true weights scatter about a card's estimates, as percentiles, which hold no animal's record."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,7 +40,7 @@ class ErrorSpread:
     @cached_property
     def ratios(self) -> Floats:
         """Each percentile as the true weight divided by the estimate."""
-        return 1 + np.array(self.percentiles) / 100
+        return np.asarray(1 + np.array(self.percentiles) / 100)
 
     def find_share_under(self, weight: Floats, starts: Floats, ends: Floats) -> Floats:
         """Return the share of the animals estimated in each band that truly weigh less than `weight`."""

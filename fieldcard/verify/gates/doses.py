@@ -8,9 +8,9 @@ import numpy as np
 from fieldcard.aids.doses.dosing import SAFE_SIDES, find_unshared_injection
 from fieldcard.aids.doses.limits import USUAL_SITE, find_dose_limits, find_widest_band
 from fieldcard.rule import Rule
-from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.drug import Drug
+from fieldcard.rule.drug import Drug, describe_dose
 from fieldcard.rule.units import convert
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated
@@ -30,13 +30,13 @@ def apply_label_gates(chart: DoseChart, drug: Drug, weight_unit: str) -> list[Ga
         if ends:
             slack = _SAVED_DIGITS if name == "label" else 1e-9
             inside = ends[0] * (1 - slack) <= least and most <= ends[1] * (1 + slack)
-            figure = f"bands give {write_dose_range(drug, least, most)}"
-            gates.append(Gate(name, inside, figure, f"within {write_dose_range(drug, *ends)}"))
+            figure = f"bands give {describe_dose(drug, least, most)}"
+            gates.append(Gate(name, inside, figure, f"within {describe_dose(drug, *ends)}"))
     return gates
 
 
 def find_doses_given(chart: DoseChart, drug: Drug, estimated: Estimated) -> Estimated:
-    """Return the dose for each kg that the animals really get. Those whose band says "No dose" are left out."""
+    """Return the dose for each kg that the animals really get, without those whose band says "No dose"."""
     rows, estimates = estimated
     kg = convert(rows.actual, rows.target.unit, "kg")
     given = drug.amount_in(chart.find_bands(estimates)) * drug.strength / kg
@@ -55,7 +55,7 @@ def apply_range_gates(drug: Drug, score: Score, share: float) -> list[Gate]:
     if not (drug.safe_range and score.rows):
         return []
     danger = _DANGER[drug.safe_side] if drug.safe_side else None
-    return apply_accuracy_gates(score, danger, share, write_dose_range(drug, *drug.safe_range))
+    return apply_accuracy_gates(score, danger, share, describe_dose(drug, *drug.safe_range))
 
 
 def apply_herd_gates(chart: DoseChart, estimated: Estimated, share: float) -> Iterator[Gate]:
@@ -107,20 +107,14 @@ def explain_dose_failure(doses: Sequence[DoseResult]) -> str:
         else:
             sentences.append(
                 f"{dose.drug}: {'; '.join(str(gate) for gate in dose.gates if not gate.passed)}. "
-                f"{_EXPLAINED[dose.basis]} Check its safe_range against the label. If that is right, the drug "
-                "needs a scale, finer steps or a more accurate card, so remove it from this one."
+                f"{_EXPLAINED[dose.basis]} Check its safe_range against the label. If that is right, the "
+                "drug needs a scale, finer steps or a more accurate card, so remove it from this one."
             )
     return " ".join(sentences)
 
 
 _EXPLAINED = {
     "weighed": "The estimates are not close enough for that range.",
-    "saved check": "These animals are simulated from the card's saved check, and its estimates are not that close.",
-    "assumed": "These animals are simulated, with the errors that are usual for a tape. No tape holds that range.",
+    "saved check": "The animals are simulated from the card's saved check, which is not that close.",
+    "assumed": "The animals are simulated, with a tape's usual errors. No tape can hold that range.",
 }
-
-
-def write_dose_range(drug: Drug, low: float, high: float) -> str:
-    unit = drug.dose_unit
-    weight = "/kg" if unit[1:] == (1, "kg") else f" per {plain(unit.weight)} {unit.weight_unit}"
-    return f"{plain(significant(low * unit.kg, 3))}–{plain(significant(high * unit.kg, 3))} {unit.amount}{weight}"

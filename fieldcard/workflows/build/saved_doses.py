@@ -27,8 +27,8 @@ def update_doses(
         if not may_change:
             raise VerificationError(
                 f"The dose chart of version {rule.code} was made by an earlier release, and does not keep to "
-                "today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new version "
-                "code, and have it approved again."
+                "today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new "
+                "version code, and have it approved again."
             )
         notes.append("The doses were verified on animals that were simulated from the saved check.")
         if is_same:

@@ -96,7 +96,7 @@ def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) ->
 def open_verified_card(
     spec: Spec, options: Options, folder: Path, *, may_change_doses: bool = False
 ) -> FittedCard:
-    """Open a saved card, and give it the spec's words as they are now. Printing alone never changes a dose."""
+    """Open a saved card, and give it the spec's words as they are now, and its doses if they may change."""
     check_comparisons(spec)
     saved = _read_saved_card(spec, options, folder)
     verification = read_verification(folder, saved)
@@ -274,7 +274,13 @@ def _complete(spec: Spec, saved: Card, verification: Verification) -> FittedCard
 def _read_saved_card(spec: Spec, options: Options, folder: Path) -> Card:
     saved = read_rule(folder / RULE)
     if saved.spec != fingerprints.fingerprint_fit_settings(spec):
-        raise InputError(f"{spec.path} has changed since {folder / RULE} was fitted. Run `fieldcard build`.")
+        cure = "Run `fieldcard build`."
+        if not can_verify(spec, options):
+            unchecked = ", or remove its [data] table to print the formula unchecked" * bool(
+                spec.model.formula
+            )
+            cure = f"Its data are not here, so undo that change, or get the data{unchecked}."
+        raise InputError(f"{spec.path} has changed since {folder / RULE} was fitted. {cure}")
     return replace(saved, system=saved.rule(options.units).system)
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 
 from fieldcard.rule import Adjustment, Group, Loss, Measure, Rule
 from fieldcard.rule.digits import plain
-from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.expression.tree import Call, walk
 from fieldcard.verify.record import SystemResult
@@ -15,8 +13,6 @@ from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_
 
 NONE = "none"
 CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
-
-Doses = DoseChart | str  # format 1 kept only a fingerprint; empty for a card with no doses
 
 
 @dataclass(frozen=True)
@@ -71,10 +67,6 @@ def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
     overclaimed = claimed is not None and (found is None or claimed - found > CLAIM_SLACK)
     was, now = (NONE if share is None else f"{share} in 100" for share in (claimed, found))
     yield compare("Accuracy claimed", was, now, overclaimed and new.tolerance >= old.tolerance)
-    for before, after in product(old.doses, new.doses):
-        if before.drug in ("", after.drug):
-            was, now = (f"{plain(dose.low)} to {plain(dose.high)} mg/kg" for dose in (before, after))
-            yield compare(f"Range that {after.drug or 'the drug'} is judged by", was, now)
     for name, aid in old.aids.items():
         if aid.passed and new.passed and name in new.aids and not new.aids[name].passed:
             yield compare(name.capitalize(), "passed", "left out", True)
@@ -126,19 +118,3 @@ def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
         # Format 1 had such limits too, though only as blank cells in its table.
         narrower = now and old.wording and (not was or now.low > was.low or now.high < was.high)
         yield Change(f"Range of {name}", spans[0], spans[1], bool(narrower))
-
-
-def compare_doses(old: Doses, new: Doses) -> Iterator[Change]:
-    """A new drug outdates nothing. Any change to an old one does, except to who approved it."""
-    if not isinstance(old, DoseChart) or not isinstance(new, DoseChart):
-        was, now = (each.format_1_fingerprint if isinstance(each, DoseChart) else each for each in (old, new))
-        if was != now:
-            yield compare("Dose chart", was and "as printed", now and "changed", was)
-        return
-    was, now = (", ".join(f"{plain(low)}–{plain(high)}" for low, high in each.spans) for each in (old, new))
-    yield compare("Dose bands", was, now, True)
-    before, after = ({drug.name: drug for drug in chart.drugs} for chart in (old, new))
-    yield compare("Drugs", ", ".join(before), ", ".join(after), before.keys() - after.keys())
-    for name in (name for name in before if name in after):
-        for field, value in vars(before[name]).items():
-            yield compare(f"{name}: {field}", value, getattr(after[name], field), field != "approved_by")

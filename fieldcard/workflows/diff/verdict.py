@@ -7,16 +7,12 @@ from typing import NamedTuple
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.verify.gates.doses import restore_limits
 from fieldcard.verify.record import SystemResult
+from fieldcard.verify.saved_check import list_chart_faults
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.diff.changes import (
-    Change,
-    Doses,
-    compare,
-    compare_claims,
-    compare_doses,
-    compare_rules,
-)
+from fieldcard.workflows.diff.changes import Change, compare, compare_claims, compare_rules
+from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
 from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
 
@@ -51,9 +47,18 @@ class _Side(NamedTuple):
     @property
     def doses(self) -> Doses | None:
         """None if it is not known whether the card has any."""
+        if self.rule.doses:
+            return restore_limits(self.rule, self.result.doses if self.result else ())
         if not self.result:
-            return self.rule.doses
+            return None
         return self.result.dose_chart or "".join(dose.table for dose in self.result.doses)
+
+    def list_faults(self) -> list[Change]:
+        """List the limits of today that a dose chart of format 2 breaks."""
+        faults = (
+            list_chart_faults(self.rule, self.result) if self.card.format == 2 and self.rule.doses else []
+        )
+        return [Change(f"Limit broken: {gate.name}", gate.figure, gate.limit, True) for gate in faults]
 
 
 def diff(old: str | Path, new: str | Path) -> Difference:
@@ -103,14 +108,16 @@ def _unseen(side: _Side, path: str | Path) -> list[str]:
 def _compare_sides(before: _Side, after: _Side) -> CardDifference:
     old, new = before.rule, after.rule
     largest = find_largest_change(old, new)
+    faults = before.list_faults()
     found = [
+        *faults,
         compare("Title", before.card.title, after.card.title),
         compare("Population", before.card.population, after.card.population),
         *compare_rules(old, new),
         *compare_wordings(old, new),
     ]
     if before.doses is not None and after.doses is not None and (not after.result or after.result.passed):
-        found += compare_doses(before.doses, after.doses)
+        found += compare_doses(before.doses, after.doses, old.target.unit, new.target.unit)
     if before.result and after.result:
         found += compare_claims(before.result, after.result)
     changes = tuple(change for change in found if change.old != change.new)
@@ -118,7 +125,9 @@ def _compare_sides(before: _Side, after: _Side) -> CardDifference:
     failed = bool(after.result and not after.result.passed)
     all_seen = not _unseen(before, "") and not _unseen(after, "")
     cards = f"{old.system} cards of version {old.code}"
-    if failed and old.numbers_code == new.numbers_code and _fails_as_printed(before, after):
+    if faults and (failed or after.list_faults()):
+        verdict = f"Replace the {cards}: their dose chart breaks today's limits. Build one that passes first."
+    elif failed and old.numbers_code == new.numbers_code and _fails_as_printed(before, after):
         replace, verdict = True, f"Withdraw the {cards}: the same rule has failed its new verification."
     elif failed:
         replace = False

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fieldcard.bundled import READY_CARDS, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.render.assets import Assets
 from fieldcard.rule.card import FILE_NAME as RULE
@@ -23,6 +22,7 @@ _NOTES = {
 _DOSE = """
 # For a dosing card, remove the # from the lines below, and fill in each from the drug's label.
 # Repeat them for each drug. For tablets, use mg_per_tablet in place of mg_per_ml and syringe_step.
+# The manual's page on doses has the settings for units, sachets, mixtures and courses.
 # [[dose]]
 # drug = ""
 # mg_per_ml = 0
@@ -30,7 +30,7 @@ _DOSE = """
 # safe_range = [0, 0]  # the lowest and highest safe dose, in mg/kg
 # syringe_step = 0  # the smallest mark on the syringe, in mL
 # route = ""  # "By mouth", "Into a muscle", "Under the skin", "Into a vein" or "On the skin"
-# withdrawal = { meat = "?", milk = "?" }  # each is a number of days, or "never"
+# withdrawal = { meat = "?", milk = "?" }  # each is a number of days, "60 hours" or "never"
 # approved_by = ""
 """
 
@@ -44,16 +44,11 @@ def copy_card(card: Spec, folder: Path) -> tuple[Path, list[str]]:
     """Return the copy's spec, and what its editor should know."""
     settings, remarks = read_settings(card), []
     saved = [name for name in (RULE, VERIFICATION) if (card.folder / name).is_file()]
-    if card.data and card.model.formula and is_bundled(card.path) and card.name in READY_CARDS:
-        # A saved check says nothing of doses, so it would stop the copy from taking any without the data.
-        settings, saved = {k: v for k, v in settings.items() if k not in ("data", "verify")}, []
-        population = f"For {card.name}. Weigh some of your animals to check this card."
-        settings["card"] |= {"population": population, "credit": ""}
-        remarks.append("The check on weighed animals is not copied, since it does not cover your doses.")
-    elif card.data:
+    if card.data:
         settings["data"]["file"] = _locate_data(settings["data"]["file"], card.folder)
         cure = " `fieldcard download` gets them." if card.data.url else ""
-        remarks.append(f"This card is made from data, which a change of doses needs.{cure}")
+        needs = "a change to its rule or its tolerance needs" if saved else "a build needs"
+        remarks.append(f"This card is made from data, which {needs}.{cure}")
     files = {name: card.folder / name for name in saved}
     if card.model.recalibrate:
         settings["model"]["recalibrate"] = (card.folder / card.model.recalibrate).as_posix()

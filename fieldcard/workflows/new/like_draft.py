@@ -26,6 +26,7 @@ from fieldcard.workflows.new.proposal import propose_draft
 TOLERANCE = 20  # percent; a tape seldom weighs livestock to within the default of 10
 _INHERITED = (
     "purpose",
+    "scale_from",
     "cautions",
     "drawing",
     "uses",
@@ -102,6 +103,7 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
         "model": {"loss": loss},
         "compare": [_describe_formula(formula, matches)] if formula else [],
         "verify": {"share": 90} | (gates or {"tolerance": 10}),
+        "dose": typed.get("dose", []),
         "card": {"# population": "Made for animals in PLACE.", "# credit": "Who measured them."}
         | {key: value for key, value in typed.get("card", {}).items() if key in _INHERITED}
         | {"units": list(systems - {card.own_system}) if len(systems) == 1 else []},

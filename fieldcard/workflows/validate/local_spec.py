@@ -1,13 +1,16 @@
 """Write the card folder of a rule that is scaled to local animals."""
 
 from pathlib import Path
+from typing import Any
 
 from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.cases.cases import CaseColumn
 from fieldcard.dataset.reading.data_file import list_naming_levels
+from fieldcard.rule.digits import significant
 from fieldcard.rule.json_files import to_saved_json
-from fieldcard.rule.units import is_temperature, same_unit
+from fieldcard.rule.units import convert, is_temperature, same_unit
 from fieldcard.spec import Spec
+from fieldcard.spec.dose import list_dose_settings
 from fieldcard.spec.toml_writing import write_toml
 from fieldcard.workflows.validate.local_animals import LocalAnimals
 
@@ -21,6 +24,7 @@ _COMMENTS = {
     "was": "What the earlier rule calls this column.",
     "recalibrate": "One number is fitted to the local animals. The earlier rule's other numbers stay.",
     "verify": "At least `share` percent of animals must be within the tolerance. The card prints both.",
+    "dose": "The earlier card's drugs. Their amounts are worked out again, so have the new chart approved.",
     "card": 'Each caution on the earlier card must be here, as in: cautions = ["Pregnant animals"]',
     "population": "Printed on every page, beside the earlier rule's population.",
     "credit": "Add whoever weighed the local animals.",
@@ -45,7 +49,7 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         files[ROWS] = frame.to_csv(index=False, decimal=data["decimal"]).encode()
     keeps = {name: keep.model_dump(exclude_defaults=True) for name, keep in herd.keeps.items()}
     scoring = {"over": loss.over, "under": loss.under} if loss.name == "custom" else loss.name
-    settings = {
+    settings: dict[str, Any] = {
         "title": spec.title,
         "data": data | {"keep": keeps},
         "target": _describe_column(spec, herd.cases.columns[0]) | {"was": ""},
@@ -56,6 +60,12 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         "verify": {herd.rule.error_unit.setting: herd.tolerance, "share": herd.share},
         "card": card,
     }
+    if chart := parent.doses:
+        unit = settings["target"]["unit"]
+        card["scale_from"] = chart.scale_from and significant(
+            convert(chart.scale_from, parent.rule.target.unit, unit), 3
+        )
+        settings["dose"] = list(map(list_dose_settings, chart.drugs))
     return {SPEC_NAME: write_toml(settings, _COMMENTS).encode()} | files
 
 

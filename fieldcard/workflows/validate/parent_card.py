@@ -8,8 +8,10 @@ from fieldcard.bundled import CARDS, find_spec
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule import Adjustment, Measure, Rule, Target
 from fieldcard.rule.card import FILE_NAME, Card, read_rule
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.wording import ColumnWording, Wording
 from fieldcard.spec import Spec, load_spec
+from fieldcard.verify.gates.doses import restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import Verification, read_verification
 from fieldcard.workflows.build import stages
@@ -45,6 +47,11 @@ class ParentCard:
             worded = next((card for card in bundled if card.rule().numbers_code == code), saved)
         result = verification.systems[rule.system] if verification else None
         return cls(saved, rule, result, worded, rule.wording or worded.rule().wording)
+
+    @property
+    def doses(self) -> DoseChart | None:
+        """The chart as it is printed, with each drug's safe range."""
+        return self.rule.doses and restore_limits(self.rule, self.result.doses if self.result else ())
 
     @property
     def pictures(self) -> dict[str, bytes]:

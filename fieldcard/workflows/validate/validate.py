@@ -18,6 +18,7 @@ from fieldcard.rule import PERCENT, ErrorUnit, Floats, Rule
 from fieldcard.rule.digits import significant
 from fieldcard.verify.counting import Errors, weigh_rows
 from fieldcard.verify.gates import accuracy as gates
+from fieldcard.verify.gates.doses import apply_herd_gates
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
 from fieldcard.verify.record import Gate, Score
@@ -76,12 +77,13 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
     inside, row_filter = take_valid_rows(card, dataset, *slip)
     animals, actual, unit = inside.animals, inside.actual, card.error_unit
     estimates = Steps.of(card).read(animals)
-    parts = divide_rows(card, inside, estimates)
+    parts, chart = divide_rows(card, inside, estimates), herd.parent.doses
 
     def apply_gates(readings: Floats) -> tuple[Score, list[Gate]]:
         score = Errors.in_unit(unit, inside, readings).within(tolerance)
         checks = gates.apply_accuracy_gates(score, card.loss.danger, share, unit.write(tolerance))
-        return score, [*checks, WeakSpots(card, share, parts, inside, readings).gate(tolerance)]
+        checks.append(WeakSpots(card, share, parts, inside, readings).gate(tolerance))
+        return score, [*checks, *(apply_herd_gates(chart, (inside, readings), share) if chart else ())]
 
     score, checks = apply_gates(estimates)
     checks.append(Gate("animals", score.rows >= MIN_TEST_ROWS, str(score.rows), f"at least {MIN_TEST_ROWS}"))
@@ -148,6 +150,10 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     if bias.percent is not None:
         reads = f"{abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} ({reads})"
     yield f"Bias: on average the card reads {reads}."
+    drugs = [drug.name for drug in rule.doses.drugs] if rule.doses else []
+    misdosed = [gate for gate in found.gates if not gate.passed and gate.name.startswith(tuple(drugs))]
+    for gate in misdosed:
+        yield f"Too many animals would get a dose outside the safe range. {gate}."
     if failed == {"weak spot"}:
         yield "It holds for the animals as a whole, but clearly fails for one size or level: see the gates."
     if outside:
@@ -160,5 +166,5 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
         yield "The verdict is close: another sample of this size could give the other one."
     if found.passed and (weak := [name for name, aid in found.aids.items() if not aid.passed]):
         yield f"Use the calculator steps. These other aids do not pass here: {', '.join(weak)}."
-    if failed and not failed & {"animals", "coverage"} and found.holds_at:
+    if failed and not failed & {"animals", "coverage"} and found.holds_at and not misdosed:
         yield f"As it is, the card holds here at a tolerance of {unit.write(found.holds_at)}."
