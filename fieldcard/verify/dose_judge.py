@@ -190,5 +190,5 @@ def _explain_unfit(dosing: Dosing, drug: Drug, spread: ErrorSpread) -> DoseResul
     )
     limits = find_dose_limits(drug)
     figure = f"within {describe_dose(drug, *limits)}, with {describe(drug.step)}"
-    gate = Gate("steps", False, figure, next(finer, "a weaker product, or a wider safe_range"))
+    gate = Gate("steps", False, figure, next(finer, "a weaker product"))
     return DoseResult(*limits, (gate,), drug.name)

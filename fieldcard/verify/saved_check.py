@@ -9,28 +9,9 @@ from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.aids_and_doses import verify_aids_and_doses
-from fieldcard.verify.gates.doses import apply_herd_gates, list_broken_limits, restore_limits
-from fieldcard.verify.record import AidResult, Gate, SystemResult
-from fieldcard.verify.simulated_herd import simulate_herd
+from fieldcard.verify.record import AidResult, SystemResult
 
 _DOSE_GATES = (" accuracy", " safe side")  # the ends of their names, which begin with a drug's
-
-
-def find_saved_spread(result: SystemResult | None) -> ErrorSpread:
-    """Return a saved check's spread of errors. Formats 1 and 2 saved only its 5th and 95th percentiles."""
-    if result and result.spread:
-        return result.spread
-    return ErrorSpread.assume_between(*result.likely) if result and result.likely else ErrorSpread.assume()
-
-
-def list_chart_faults(rule: Rule, result: SystemResult | None) -> list[Gate]:
-    """List the limits and gates that a chart of format 2 fails. Without data, that format had no gates."""
-    chart = restore_limits(rule, result.doses if result else ())
-    faults = list_broken_limits(chart, rule.target.unit)
-    if result and not result.rows:
-        herd = simulate_herd(rule, find_saved_spread(result))
-        faults += apply_herd_gates(chart, (herd, rule.estimate(herd.animals)), result.share)
-    return [gate for gate in faults if not gate.passed]
 
 
 def verify_from_saved_check(
@@ -45,9 +26,12 @@ def verify_from_saved_check(
         for n, aid in known.items()
         if not (AID_KINDS[n].follows_bands and (aid.passed or not aid.score))
     }
-    spread = find_saved_spread(saved) if saved.rows else ErrorSpread.assume(spec.verify.scatter)
+    # Formats 1 and 2 saved only the 5th and 95th percentiles of the errors.
+    assumed = (
+        ErrorSpread.assume_between(*saved.likely) if saved.likely else ErrorSpread.assume(spec.verify.scatter)
+    )
     verifier = AidVerifier(rule, None, saved.tolerance, saved.share, None)
-    verdict = verify_aids_and_doses(spec, verifier, kept, spread, approved)
+    verdict = verify_aids_and_doses(spec, verifier, kept, saved.spread or assumed, approved)
     aids = {
         name: aid if name in kept else _with_least_claim(aid, saved.steps, known.get(name, saved.steps))
         for name, aid in verdict.aids.items()

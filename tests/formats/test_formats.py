@@ -1,7 +1,6 @@
 """Files saved by each release must open whole in every later one. Never edit the numbered folders."""
 
 import json
-import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import pytest
 
 from fieldcard import api
 from fieldcard.bundled import CARDS
+from fieldcard.errors import VerificationError
 from fieldcard.language.load import load_language
 from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
@@ -109,7 +109,7 @@ def test_a_card_of_format_1_prints_without_its_data(tmp_path):
     assert all(
         each in printed for each in ("kept low", "About 91 in 100", "Pregnant", built.rule.rule().code)
     )
-    assert (built.rule.format, api.diff(folder, built.folder).replace) == (2, False)
+    assert (built.rule.format, api.diff(folder, built.folder).replace) == (3, False)
 
 
 def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
@@ -121,15 +121,18 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
     assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
     french = load_language("fr", load_spec(folder / "card.toml"))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",)
-    assert "QFN-K5E" in text(api.build(folder, out=tmp_path / "out", only="card").folder / "en/card.pdf")
+    assert (saved.rule().code, found.doses["Fictazine"][0]) == ("QFN-K5E", 4.2)
+    built = api.build(folder, out=tmp_path / "out", only="card")
+    # The metric chart has a band that is too wide, and the imperial one is within every limit.
+    assert built.rule.rule().code != "QFN-K5E" and built.rule.rule().code in text(
+        built.folder / "en/card.pdf"
+    )
+    assert built.rule.rule("imperial").code == saved.rule("imperial").code
 
 
-def test_printing_a_card_of_format_1_keeps_its_doses_though_the_data_are_at_hand(first_card, tmp_path):
-    def render(name):
-        shutil.copytree(FIRST, tmp_path / name / "goats", ignore=shutil.ignore_patterns("*.toml", "*.po"))
-        printed = text(api.render(first_card, out=tmp_path / name, only="card").folder / "en/card.pdf")
-        return re.findall(r"[\d.]+ mL", printed)
-
-    without_data = render("a")
-    (first_card / "goats.csv").write_text(goats())
-    assert render("b") == without_data and len(without_data) > 10
+def test_printing_alone_never_gives_a_card_of_format_1_other_doses(first_card, tmp_path):
+    shutil.copytree(FIRST, tmp_path / "a/goats", ignore=shutil.ignore_patterns("*.toml", "*.po"))
+    with pytest.raises(VerificationError, match=r"RQN-MMQ .* Run `fieldcard build` for a new chart"):
+        api.render(first_card, out=tmp_path / "a", only="card")
+    built = api.build(first_card, out=tmp_path / "a", only="card")
+    assert built.rule.rule().code != "RQN-MMQ" and " mL" in text(built.folder / "en/card.pdf")

@@ -19,6 +19,13 @@ from tests.herd import DOSE, DRUGS, SPEC, edit, goats, run, text, write_card
 
 ONE_BAND = Path(__file__).parents[1] / "formats" / "2-one-band"
 ZEBU = (ONE_BAND / "card.toml").read_text()
+BOLUS = """[[dose]]
+drug = "Bolusan"
+mg_per_tablet = 4000
+mg_per_kg = 5
+route = "By mouth"
+approved_by = "Example Animal Aid"
+"""
 
 
 def verify(tmp_path, dose=DOSE, spec=SPEC):
@@ -53,11 +60,7 @@ def test_a_dose_that_cannot_work_is_refused(tmp_path, spec, dose, message):
     [
         (SPEC, DOSE + "safe_range = [1.85, 2.05]", r"Fictazine: accuracy: \d+ of 60 "),
         (ZEBU.replace("[7.5, 20]", "[7, 9]"), "", "No tape can hold that range"),
-        (
-            SPEC,
-            DRUGS.replace('= 200\nper_weight = "1 tablet per 40', '= 1000\nper_weight = "1 tablet per 200'),
-            "Samplectin: no band .* half tablets. It needs quarter",
-        ),
+        (ZEBU, BOLUS, "Bolusan: no band can stay within .* with whole tablets. It needs half tablets"),
     ],
 )
 def test_a_drug_that_fails_is_named(tmp_path, spec, dose, message):
@@ -81,7 +84,7 @@ def test_a_formula_that_was_never_checked_leaves_room_for_error(tmp_path, scatte
     random = np.random.RandomState(3)
     estimates = 4.55 * random.uniform(128, 175, 20_000) - 409
     mg = 100 * np.array([look_up(rule.doses, 0, each) for each in estimates])
-    assert 7.5 <= (mg / estimates).min() and (mg / estimates).max() <= 11.25
+    assert (mg / estimates).min() >= 7.5 and (mg / estimates).max() <= 11.25
     safe = np.mean(mg / estimates / np.exp(random.normal(0, scatter / 100, len(mg))) >= 7.5)
     assert 0.9 <= safe <= 0.97 and result.doses[0].score.share == pytest.approx(100 * safe, abs=2)
     assert (result.doses[0].basis, result.doses[0].accuracy) == ("assumed", None)
@@ -135,7 +138,9 @@ def test_predict_gives_the_band_and_each_dose_as_the_aid_reads_them(tmp_path):
     assert head.endswith("status,band,Examplazole 10%,Fictamycin,Samplectin") and outside.endswith(",,,,")
     weight, *_, band, first, second, third = dosed.split(",")[3:]
     assert chart.edges[int(band) - 1] <= float(weight) < chart.edges[int(band)]
-    assert list(map(float, (first, second, third))) == [look_up(chart, n, float(weight)) for n in range(3)]
+    assert [float(each) if each else None for each in (first, second, third)] == [
+        look_up(chart, n, float(weight)) for n in range(3)
+    ]
 
 
 def test_a_card_that_was_handed_on_takes_doses_without_its_data(tmp_path):
@@ -154,10 +159,10 @@ def test_a_card_that_was_handed_on_takes_doses_without_its_data(tmp_path):
     for drug, result in zip(rule.doses.drugs, doses, strict=True):
         given = found.doses[drug.name] * drug.strength / herd["Weight"]
         given = given[np.isfinite(given)]
-        assert result.basis == "saved check" and 90 <= result.accuracy
+        assert result.basis == "saved check" and result.accuracy >= 90
         assert result.accuracy - 1 <= 100 * np.mean((result.low <= given) & (given <= result.high))
-    edit(card / "card.toml", "[6, 15]", "[9.5, 10.5]")
-    with pytest.raises(VerificationError, match="Examplazole.*saved check"):
+    edit(card / "card.toml", "[6, 15]", "[8.7, 10]")
+    with pytest.raises(VerificationError, match=r"Examplazole.*saved check"):
         api.build(card, out=tmp_path / "out", only="card")
     (card / "card.toml").write_text(SPEC + DRUGS + "[verify]\ntolerance = 5")
     with pytest.raises(VerificationError, match="Undo that, or get its data"):
@@ -169,7 +174,7 @@ def test_a_saved_chart_that_breaks_the_limits_is_never_printed_again(tmp_path):
     saved = shutil.copytree(ONE_BAND, tmp_path / "out/zebu", ignore=shutil.ignore_patterns("*.toml"))
     found = api.predict(saved, {"Girth": 128})
     assert found.verified and found.doses["Examplazole 10%"].tolist() == [30]
-    with pytest.raises(VerificationError, match="does not keep to today's limits"):
+    with pytest.raises(VerificationError, match="cannot be held to today's limits"):
         api.render(card, out=tmp_path / "out", only="card")
     alone = api.diff(saved, saved).cards[0]
     assert alone.replace and "breaks today's limits" in alone.verdict

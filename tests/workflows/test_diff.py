@@ -164,8 +164,6 @@ def test_tolerances_doses_and_failures_count(save):
     wider = diff(save(rule()), save(rule(), tolerance=12))
     assert (wider.replace, changes(wider)) == (True, {"Tolerance": ("10%", "12%")})
     assert not diff(save(rule()), save(rule(), tolerance=8)).replace
-    wider = diff(save(rule(), doses=(dose,)), save(rule(), doses=(replace(dose, high=3),)))
-    assert changes(wider) == {"Range that the drug is judged by": ("1 to 2 mg/kg", "1 to 3 mg/kg")}
     assert diff(
         save(rule(), doses=(dose,)), save(rule(), doses=(replace(dose, table="a stronger solution"),))
     ).replace

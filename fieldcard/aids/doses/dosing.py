@@ -5,7 +5,7 @@ from math import floor, inf
 
 import numpy as np
 
-from fieldcard.aids.doses.limits import USUAL_SITE, find_dose_limits
+from fieldcard.aids.doses.limits import SAFE_SIDES, USUAL_SITE, find_dose_limits, find_unshared_injection
 from fieldcard.errors import InputError
 from fieldcard.rule import Rule
 from fieldcard.rule.digits import plain, significant
@@ -18,7 +18,6 @@ from fieldcard.spec import Spec
 from fieldcard.spec.dose import NEEDS_WEIGHT
 
 WIDEST_CHART = 1000  # the ratio of its heaviest weight to its lightest
-SAFE_SIDES: dict[str | None, Side] = {"over": "low", "under": "high"}  # by the side on which a miss is worse
 
 
 @dataclass(frozen=True)
@@ -90,13 +89,6 @@ def check_sites(spec: Spec, chart: DoseChart) -> None:
                 f"and over {USUAL_SITE} mL is too much to inject at one place. Check its strength and dose, "
                 f"and add max_ml_per_site from its label.{unknown}"
             )
-
-
-def find_unshared_injection(drug: Drug) -> float | None:
-    """Return the drug's greatest amount, if that is a large injection with no limit for each place."""
-    most = max(filter(None, drug.amounts))
-    needs_limit = drug.unit == "mL" and read_route(drug.route).needs_site_limit and not drug.max_ml_per_site
-    return most if needs_limit and most > USUAL_SITE else None
 
 
 def _find_mistake(dosing: Dosing, drug: Drug, stated_side: Side | None) -> tuple[str, str] | None:

@@ -5,10 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldcard.aids.doses.dosing import SAFE_SIDES, find_unshared_injection
-from fieldcard.aids.doses.limits import USUAL_SITE, find_dose_limits, find_widest_band
-from fieldcard.rule import Rule
-from fieldcard.rule.digits import plain
+from fieldcard.aids.doses.limits import SAFE_SIDES, find_dose_limits
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Drug, describe_dose
 from fieldcard.rule.units import convert
@@ -68,32 +65,6 @@ def apply_herd_gates(chart: DoseChart, estimated: Estimated, share: float) -> It
 
 def name_gates(drug: Drug, gates: Sequence[Gate]) -> list[Gate]:
     return [replace(gate, name=f"{drug.name} {gate.name}") for gate in gates]
-
-
-def restore_limits(rule: Rule, results: Sequence[DoseResult]) -> DoseChart:
-    """Return the rule's chart, with each drug's safe range and side. Format 2 saved those apart from it."""
-    assert rule.doses
-    ranges = {each.drug: (each.low, each.high) for each in results if "bands" in (g.name for g in each.gates)}
-    side = SAFE_SIDES.get(rule.loss.danger)
-    drugs = (
-        replace(drug, safe_range=drug.safe_range or ranges.get(drug.name), safe_side=drug.safe_side or side)
-        for drug in rule.doses.drugs
-    )
-    return replace(rule.doses, drugs=tuple(drugs))
-
-
-def list_broken_limits(chart: DoseChart, weight_unit: str) -> list[Gate]:
-    """List the limits that a chart of format 2 breaks. The search for today's bands keeps to all of them."""
-    widest, limit = float(np.exp(np.diff(np.log(chart.edges)).max())), find_widest_band(chart.drugs)
-    figure = f"one band's heaviest weight is {widest:.2f} times its lightest"
-    gates = [Gate("band width", widest <= limit + 1e-9, figure, f"at most {limit}")]
-    for drug in chart.drugs:
-        gates += name_gates(drug, apply_label_gates(chart, drug, weight_unit))
-        if most := find_unshared_injection(drug):
-            gates.append(
-                Gate(f"{drug.name} site", False, f"{plain(most)} mL", f"{USUAL_SITE} mL at one place")
-            )
-    return [gate for gate in gates if not gate.passed]
 
 
 def explain_dose_failure(doses: Sequence[DoseResult]) -> str:

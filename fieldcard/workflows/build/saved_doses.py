@@ -6,9 +6,9 @@ from fieldcard.errors import VerificationError
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FORMAT, Card
 from fieldcard.spec import Spec
-from fieldcard.verify.gates.doses import restore_limits
+from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.saved_check import list_chart_faults, verify_from_saved_check
+from fieldcard.verify.saved_check import verify_from_saved_check
 from fieldcard.verify.verification import Verification
 from fieldcard.workflows.build.fingerprints import fingerprint_gate_settings
 
@@ -26,13 +26,15 @@ def update_doses(
             continue
         if not may_change:
             raise VerificationError(
-                f"The dose chart of version {rule.code} was made by an earlier release, and does not keep to "
+                f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held to "
                 "today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new "
                 "version code, and have it approved again."
             )
         notes.append("The doses were verified on animals that were simulated from the saved check.")
         if is_same:
-            notes.append(f"The dose chart is new, since that of version {rule.code} breaks today's limits.")
+            notes.append(
+                f"The dose chart is new, and replaces that of version {rule.code}. Have it approved again."
+            )
     return replace(verification, format=FORMAT, spec=fingerprint_gate_settings(spec), systems=results), notes
 
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.verify.gates.doses import restore_limits
+from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.saved_check import list_chart_faults
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.changes import Change, compare, compare_claims, compare_rules
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses

@@ -11,7 +11,7 @@ from fieldcard.rule.card import FILE_NAME, Card, read_rule
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.wording import ColumnWording, Wording
 from fieldcard.spec import Spec, load_spec
-from fieldcard.verify.gates.doses import restore_limits
+from fieldcard.verify.format_2_doses import restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import Verification, read_verification
 from fieldcard.workflows.build import stages
