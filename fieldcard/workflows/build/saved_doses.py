@@ -26,8 +26,8 @@ def update_doses(
             continue
         if not may_change:
             raise VerificationError(
-                f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held to "
-                "today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new "
+                f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held "
+                "to today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new "
                 "version code, and have it approved again."
             )
         notes.append("The doses were verified on animals that were simulated from the saved check.")
