@@ -33,10 +33,12 @@ class AidKind:
     guards_rounding: bool = False  # a rule is rounded more finely if that is what it takes to keep this aid
     follows_bands: bool = False  # on a dosing card it is designed last, from a rule that has its dose chart
     preferred: Designs = field(default_factory=dict)  # easier to use, so taken whenever one is good enough
+    with_doses: "AidKind | None" = None  # a rule with doses chooses among these designs instead
 
     @property
     def all_designs(self) -> Designs:
-        groups = *self.designs, *self.last_resorts, self.preferred
+        dosing = self.with_doses.all_designs if self.with_doses else {}
+        groups = *self.designs, *self.last_resorts, self.preferred, dosing
         return {name: make for rivals in groups for name, make in rivals.items()}
 
 

@@ -25,8 +25,9 @@ def make_example(rule: Rule) -> Animals:
     axes = [_list_marks_near_typical(m, reach) for m in rule.measures]
     measures = {m.column: x.ravel() for m, x in zip(rule.measures, np.meshgrid(*axes), strict=True)}
     distance = sum(np.abs(measures[m.column] - m.typical) / (m.high - m.low) for m in rule.measures)
-    animals = _make_animals(rule, measures, [np.full(np.size(distance), box) for box in _choose_boxes(rule)])
-    faults = _is_near_band_edge(rule, animals), _is_trivial(rule, animals), _is_off_card(rule, animals)
+    animals = make_animals(rule, measures, [np.full(np.size(distance), box) for box in _choose_boxes(rule)])
+    lacks_dose, near_edge = _find_band_faults(rule, animals)
+    faults = lacks_dose, _is_trivial(rule, animals), near_edge, _is_off_card(rule, animals)
     return animals.take(np.lexsort((np.round(distance, 9), *faults))[:1])
 
 
@@ -72,14 +73,19 @@ def _is_trivial(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
     return np.asarray(np.any(trivial, axis=0))
 
 
-def _is_near_band_edge(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
-    """Near an edge, a chart and the steps could give the example two different doses."""
+def _find_band_faults(rule: Rule, animals: Animals) -> tuple[Ints, Floats]:
+    """Count the drugs that each animal does not get, and measure how far it is inside a band's margin.
+
+    Near an edge, a chart and the steps could give the example two different doses.
+    """
+    lacking = np.zeros(len(animals), np.intp)
     if not rule.doses:
-        return np.zeros(len(animals), bool)
+        return lacking, np.zeros(len(animals))
     edges, estimates = rule.doses.edges, rule.estimate(animals)
     share = np.interp(estimates, edges, range(len(edges))) % 1
-    dosed = [np.isfinite(drug.amount_in(rule.doses.find_bands(estimates))) for drug in rule.doses.drugs]
-    return np.asarray((np.minimum(share, 1 - share) < _BAND_MARGIN) | ~np.all(dosed, axis=0))
+    for drug in rule.doses.drugs:
+        lacking += np.isnan(drug.amount_in(rule.doses.find_bands(estimates)))
+    return lacking, np.maximum(0, _BAND_MARGIN - np.minimum(share, 1 - share)).round(9)
 
 
 def sample_animals(rule: Rule, count: int = 500) -> Animals:
@@ -88,7 +94,7 @@ def sample_animals(rule: Rule, count: int = 500) -> Animals:
         on_steps = np.round(random.uniform(m.low, m.high, count) / m.step) * m.step
         measures[m.column] = np.clip(on_steps, m.low, m.high)
     groups = [random.randint(len(a.groups), size=count) for a in rule.adjustments]
-    return _make_animals(rule, measures, groups)
+    return make_animals(rule, measures, groups)
 
 
 def sample_between_marks(rule: Rule, count: int) -> list[Animals]:
@@ -130,6 +136,6 @@ def fingerprint_readings(aid: Aid, rule: Rule) -> str:
     return fingerprint([f"{value:.5g}" for value in aid.read(sample_animals(rule, 200)) * (1 + 1e-9)])
 
 
-def _make_animals(rule: Rule, measures: dict[str, Floats], groups: list[Ints]) -> Animals:
+def make_animals(rule: Rule, measures: dict[str, Floats], groups: list[Ints]) -> Animals:
     pairs = zip(rule.adjustments, groups, strict=True)
     return Animals(measures, {a.column: Levels(tuple(g.sample for g in a.groups), at) for a, at in pairs})

@@ -118,7 +118,7 @@ class AidVerifier:
 
     def _choose_design(self, name: str, only: str) -> str:
         """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
-        kind = AID_KINDS[name]
+        kind = (self.rule.doses and AID_KINDS[name].with_doses) or AID_KINDS[name]
         if kind is STEPS:
             return next(iter(kind.all_designs))
 

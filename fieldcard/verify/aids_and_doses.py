@@ -5,12 +5,14 @@ from typing import NamedTuple
 from fieldcard.aids.doses.dosing import check_sites, plan_dosing
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.kind import AidKind, Extras
-from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.steps import STEPS
+from fieldcard.rule import Rule
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.dose_judge import DoseJudge
+from fieldcard.verify.gates.same_band import apply_same_band_gate
 from fieldcard.verify.record import AidResult, DoseResult
 
 AidResults = dict[str, AidResult]
@@ -42,6 +44,7 @@ def verify_aids_and_doses(
     check_sites(spec, found)
     judge = DoseJudge(verifier.with_chart(found), spread)
     aids = _verify_aids(spec, judge.verifier, aids)
+    aids = {name: _check_bands(judge.verifier.rule, name, aid) for name, aid in aids.items()}
     aids = {name: judge.judge_aid(found, name, aid) for name, aid in aids.items()}
     return DoseVerdict(found, tuple(judge.judge_drug(found, drug, aids) for drug in found.drugs), aids)
 
@@ -57,6 +60,14 @@ def _verify_aids(
         if kind.drawn_on and kind.id not in known and (base := aids[kind.drawn_on.id]).passed:
             aids |= _verify_together(verifier, kind.drawn_on, kind, base.design)
     return aids
+
+
+def _check_bands(rule: Rule, name: str, aid: AidResult) -> AidResult:
+    """Fail an aid that can give an animal another band than the steps do."""
+    if not (aid.passed and (gate := apply_same_band_gate(name, make_aid(name, aid.design, rule), rule))):
+        return aid
+    gates = (*(each for each in aid.gates if each.name != gate.name), gate)  # a saved result has its own
+    return replace(aid, passed=gate.passed, reason="" if gate.passed else str(gate), gates=gates)
 
 
 def _verify_together(verifier: AidVerifier, base: AidKind, added: AidKind, preferred: str) -> AidResults:

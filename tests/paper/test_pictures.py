@@ -31,14 +31,14 @@ def write_card(folder, formula, more="", drugs=DRUGS):
     [("330 - 1.5 * a", BOXES, "a4", [*DRUGS]), ("a^2 / 100", "", "a6", ["Fictazine"])],
     ids=["falling", "pocket"],
 )
-def test_every_whole_step_gets_the_band_and_the_doses_of_predict(tmp_path, formula, boxes, paper, drugs):
+def test_every_tenth_gets_the_band_and_the_doses_of_predict(tmp_path, formula, boxes, paper, drugs):
     built = api.build(
         write_card(tmp_path, formula, boxes, drugs), out=tmp_path / "o", only="pictures", paper=paper
     )
     sides = read_sides(built.folder / "en/pictures.pdf", drugs, BREEDS if boxes else [])
     ranges = {each for side in sides for each in side.ranges}
     amounts = {key: amount for side in sides for key, amount in side.amounts.items()}
-    girths = np.arange(69, 152)
+    girths = np.arange(699, 1502) / 10
     for column, breed in enumerate(BREEDS if boxes else [""]):
         expected = api.predict(built.folder, {"a": girths, "Breed": breed})
         found = [

@@ -1,14 +1,11 @@
 """The doses in pictures, for someone who does not read."""
 
-from functools import partial
-
 from fieldcard.aids.kind import AidKind
 from fieldcard.aids.pictures.measure_ranges import MOST_BOXES, MeasureRanges, has_ranges
 
 PICTURES = AidKind(
     "pictures",
-    [{"whole-steps": partial(MeasureRanges.of, parts=1)}],
-    last_resorts=[{f"{parts}-to-a-step": partial(MeasureRanges.of, parts=parts)} for parts in (2, 5, 10)],
+    [{"tenths": MeasureRanges.of}],
     applies=lambda rule, extras: extras.doses and has_ranges(rule),
     follows_bands=True,
     needs=(

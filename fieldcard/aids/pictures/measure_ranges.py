@@ -1,20 +1,18 @@
 """Ranges of one measure, which lead to a dose band with no arithmetic."""
 
 from dataclasses import dataclass
-from math import ceil, floor
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.marks import list_fine_marks
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Levels, Rule
-from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.units import known_unit
 
 MOST_BOXES = 5
-MOST_MARKS = 100_000
 
 
 class Range(NamedTuple):
@@ -36,20 +34,13 @@ class MeasureRanges:
     """A reader takes the mark at or below the measurement, and the page gives the band of its estimate."""
 
     steps: Steps
-    marks: Floats  # the round values of the measure, and both ends of its valid range
+    marks: Floats  # tenths, so that a band starts where it truly does, and both ends of its valid range
 
     @classmethod
-    def of(cls, rule: Rule, *, parts: int) -> Self:
-        """Set out this many marks to each of the measure's steps."""
+    def of(cls, rule: Rule) -> Self:
         if not has_ranges(rule):
             raise Unsuitable("pictures need one measure, which is a length, and a few boxes at most")
-        (measure,) = rule.measures
-        gap = significant(measure.step / parts, 9)
-        if (parts > 1 and gap != significant(gap, 2)) or (measure.high - measure.low) / gap > MOST_MARKS:
-            raise Unsuitable(f"no tape has marks {plain(gap)} {measure.unit} apart")
-        inner = np.round(np.arange(ceil(measure.low / gap), floor(measure.high / gap) + 1) * gap, 9)
-        marks = np.clip([measure.low, *inner, measure.high], measure.low, measure.high)
-        return cls(Steps.of(rule), np.unique(marks))
+        return cls(Steps.of(rule), list_fine_marks(rule.measures[0]))
 
     def read(self, animals: Animals) -> Floats:
         (x,) = self.steps.rule.readings(animals)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from fieldcard.aids.kind import AidKind, Designs, allow_between_steps
+from fieldcard.aids.table.dosing_table import make_dosing_grid, make_dosing_list
 from fieldcard.aids.table.lookup_table import LookupTable
 
 GRIDS, PARTS = "grids", "parts"
@@ -29,6 +30,19 @@ def _size_parts(lines: int) -> Designs:
     return {f"{PARTS}-{lines}-lines": partial(LookupTable.in_parts, lines=lines)}
 
 
+def _size_dosing_list(lines: int, parts: int = 1) -> Designs:
+    return {f"dosing-{lines}-lines-{parts}-to-a-step": partial(make_dosing_list, lines=lines, parts=parts)}
+
+
+def _size_dosing_grid(parts: int) -> Designs:
+    return {f"dosing-grid-{parts}-to-a-step": partial(make_dosing_grid, parts=parts)}
+
+
+_DOSING_TABLE = AidKind(
+    "table",
+    [*map(_size_dosing_list, (56, 110, 180, 320, 700)), _size_dosing_grid(1)],
+    [*(_size_dosing_list(lines, 10) for lines in (56, 110, 180, 320, 700)), _size_dosing_grid(2)],
+)
 TABLE = AidKind(
     "table",
     [
@@ -47,5 +61,6 @@ TABLE = AidKind(
     ],
     guards_rounding=True,
     follows_bands=True,
+    with_doses=_DOSING_TABLE,
 )
 KINDS = (TABLE,)

@@ -34,11 +34,12 @@ LEAST_DIVISIONS = 11  # for a measure that matters little
 
 @dataclass(frozen=True)
 class TableAxis:
-    """The numbers that head the rows or columns. A reader takes the nearest."""
+    """The numbers that head the rows or columns. A reader takes the nearest, unless it `rounds_down`."""
 
     values: Floats  # at which the cells are worked out
     ties_up: bool
     paired: bool = False  # a value such as 68.5 is headed by the whole numbers on both sides of it
+    rounds_down: bool = False  # a reader takes the heading at or below the measurement
 
     @classmethod
     def in_pairs(cls, values: Floats, *, ties_up: bool) -> Self:
@@ -70,7 +71,10 @@ class TableAxis:
         firsts, lasts = self.spans
         return np.concatenate([firsts[:1], (lasts[:-1] + firsts[1:]) / 2, lasts[-1:]])
 
-    def nearest(self, sought: Floats) -> Ints:
+    def find(self, sought: Floats) -> Ints:
+        """Return the index of the heading that a reader takes for each value."""
+        if self.rounds_down:
+            return np.asarray(np.searchsorted(self.values[1:], sought + 1e-9))
         nudge = 1e-6 * np.diff(self.values).min() * (1 if self.ties_up else -1)
         return np.asarray(np.searchsorted(self.edges[1:-1], sought + nudge))
 
@@ -124,7 +128,7 @@ class LookupTable:
         if not np.isfinite(estimates).all():
             raise Unsuitable("its estimates are not finite over the whole range")
         *headings, totals = choose_point_headings(rule, parts.groups, lines, estimates)
-        ties_up, listed = _goes_up_at_ties(rule), [group[0] for group in parts.groups if not group[1:]]
+        ties_up, listed = goes_up_at_ties(rule), [group[0] for group in parts.groups if not group[1:]]
         axes = tuple(
             TableAxis(values, ties_up) if index in listed else TableAxis.in_grid(m, values, ties_up=ties_up)
             for index, (m, values) in enumerate(zip(rule.measures, headings, strict=True))
@@ -144,20 +148,32 @@ class LookupTable:
         cells, places = _round_cells(rough, divisions)
         ends = (cells.argmin(), cells.argmax(), np.abs(cells).argmin())
         width = max(count_digits(plain(cells.flat[end], int(places.flat[end]))) for end in ends)
-        headings, ties_up = choose_headings(rule, lines, width), _goes_up_at_ties(rule)
+        headings, ties_up = choose_headings(rule, lines, width), goes_up_at_ties(rule)
         axes = tuple(
             TableAxis.in_grid(measure, values, ties_up=ties_up)
             if headings[1:]
             else TableAxis(values, ties_up)
             for measure, values in zip(rule.measures, headings, strict=True)
         )
+        return cls.on_axes(rule, axes, divisions)
+
+    @classmethod
+    def on_axes(
+        cls,
+        rule: Rule,
+        axes: tuple[TableAxis, ...],
+        divisions: int,
+        most_finals: float = MOST_FINALS,
+        extra_places: int = 0,
+    ) -> Self:
+        """Work out the cells under these headings, with the digits that so many divisions need."""
         bases = work_out(rule, [axis.values for axis in axes])
         boxes = [len(row) for row in rule.printed.effects]
-        if len(axes) == 1 and boxes and prod(boxes) <= min(MOST_COLUMNS, MOST_FINALS / len(bases)):
+        if len(axes) == 1 and boxes and prod(boxes) <= min(MOST_COLUMNS, most_finals / len(bases)):
             finals = rule.printed.adjusted(bases.reshape(-1, *[1] * len(boxes)), list(np.indices(boxes)))
-            return cls(rule, axes, {}, None, *_round_cells(finals, divisions), by_boxes=True)
-        cells, places = _round_cells(bases, divisions)
-        net_places = 4 if rule.printed.adjust == "multiply" and boxes[1:] else cls.net_places
+            return cls(rule, axes, {}, None, *_round_cells(finals, divisions, extra_places), by_boxes=True)
+        cells, places = _round_cells(bases, divisions, extra_places)
+        net_places = 4 + extra_places if rule.printed.adjust == "multiply" and boxes[1:] else cls.net_places
         return cls(
             rule, axes, {}, None, _blank_unlikely_cells(rule, axes, cells), places, net_places=net_places
         )
@@ -171,7 +187,7 @@ class LookupTable:
         curves = sweep_measures(rule)
         divisions *= {1: 4, 2: 1}.get(len(curves), 2)  # a list has more room than a grid
         travel = [float(np.abs(np.diff(curve)).sum()) for curve in curves]
-        ties_up = _goes_up_at_ties(rule)
+        ties_up = goes_up_at_ties(rule)
         axes = tuple(
             TableAxis.of(
                 m,
@@ -219,7 +235,7 @@ class LookupTable:
 
     def find_rows(self, readings: list[Floats]) -> tuple[Ints, ...]:
         """Return the index of each animal's heading, for each measure."""
-        return tuple(axis.nearest(x) for axis, x in zip(self.axes, readings, strict=True))
+        return tuple(axis.find(x) for axis, x in zip(self.axes, readings, strict=True))
 
     def find_points(self, readings: list[Floats]) -> list[Floats]:
         rows = self.find_rows(readings)
@@ -229,7 +245,7 @@ class LookupTable:
         """Return the index of each animal's cell."""
         if not self.totals:
             return self.find_rows(readings)
-        return (self.totals.nearest(np.sum(self.find_points(readings), axis=0)),)
+        return (self.totals.find(np.sum(self.find_points(readings), axis=0)),)
 
     def read(self, animals: Animals) -> Floats:
         readings, groups = self.rule.readings(animals), self.rule.groups(animals)
@@ -243,7 +259,7 @@ class LookupTable:
         return found + net if self.rule.printed.adjust == "add" else found * net
 
 
-def _goes_up_at_ties(rule: Rule) -> bool:
+def goes_up_at_ties(rule: Rule) -> bool:
     """Halfway between two rows, the reader goes the way that is safer for the strongest measure."""
     if rule.splits:
         curves = sweep_measures(rule)
@@ -254,11 +270,11 @@ def _goes_up_at_ties(rule: Rule) -> bool:
     return (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
 
 
-def _round_cells(values: Floats, divisions: int) -> tuple[Floats, Ints]:
+def _round_cells(values: Floats, divisions: int, extra_places: int = 0) -> tuple[Floats, Ints]:
     """Return the cells as they are printed, and each one's decimal places."""
     if not np.isfinite(values).all():
         raise Unsuitable("its estimates are not finite over the whole range")
-    places = _places(values, divisions)
+    places = _places(values, divisions) + extra_places
     # Three decimals are printed as four, so that they cannot pass for thousands. The fourth must be true.
     places += (places == 3) & (np.abs(values[places == 3]) > 0.999).any()
     return np.floor(values * 10.0**places + 0.5 + 1e-7) / 10.0**places, places

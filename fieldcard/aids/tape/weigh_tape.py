@@ -21,11 +21,12 @@ SHORTEST = 50
 class Lane(NamedTuple):
     boxes: tuple[tuple[int, ...], ...]  # for each adjustment that has lanes, those that read this one
     scale: Scale  # mm from the end of the tape
+    at: Floats  # closely spaced places along the whole lane, in the same mm
+    values: Floats  # the estimate at each of those
 
     def interpolate(self, places: Floats) -> Floats:
-        """Return the value at each very spot, taking it to run evenly from one tick to the next."""
-        values, at = np.array([tick[:2] for tick in self.scale.ticks]).T
-        return np.asarray(np.interp(places, at, values))
+        """Return the value at each very spot, before it is read as a number."""
+        return np.asarray(np.interp(places, self.at, self.values))
 
 
 def has_tape(rule: Rule) -> bool:
@@ -63,7 +64,7 @@ class Tape:
         for boxes in choices:
             effects = [equation.effects[i][each[0]] for i, each in zip(plan.laned, boxes, strict=True)]
             values = bases + sum(effects) if equation.adjust == "add" else bases * np.prod(effects)
-            lanes.append(Lane(boxes, graduate_lane(at, values, few=len(choices) <= 2, fine=fine)))
+            lanes.append(Lane(boxes, graduate_lane(at, values, few=len(choices) <= 2, fine=fine), at, values))
         return cls(rule, plan, tuple(lanes), reach)
 
     @property

@@ -23,6 +23,7 @@ from fieldcard.render.drawing.curve_chart import CurveDrawing
 from fieldcard.render.drawing.curved_nomogram import draw_curved, has_room_for_bands
 from fieldcard.render.drawing.scale_titles import Title, Titles
 from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
+from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after, write_letter
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.dose_chart import DoseChart
@@ -116,6 +117,8 @@ class NomogramDrawing:
             "ends_at_answer": self.ends_at_answer,
             "leaves_column": self.nomogram.least_width < 68,
             "has_bands": bool(self.bands),
+            # A function, so that only a page that prints the chart works it out.
+            "band_margin": cache(partial(write_band_margin, self.inputs, self.nomogram, self.second)),
             "least": self.least_height,
             "most": max(tallest, self.least_height),
             "width": f"{width:.2f}mm",

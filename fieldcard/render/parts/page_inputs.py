@@ -18,6 +18,7 @@ from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import Names
 from fieldcard.rule import Rule
 from fieldcard.rule.wording import Wording
+from fieldcard.verify.gates.same_band import apply_same_band_gate
 from fieldcard.verify.record import SystemResult
 
 _Aid = TypeVar("_Aid", bound=Aid)
@@ -54,7 +55,10 @@ class PageInputs:
             verified = self.result.aids[kind]
             with suppress(Unsuitable):
                 aid = make_aid(kind, verified.design, self.rule)
-                if isinstance(aid, expected) and fingerprint_readings(aid, self.rule) == verified.readings:
+                # An older verification may not have had this gate.
+                gate = apply_same_band_gate(kind, aid, self.rule)
+                is_same = fingerprint_readings(aid, self.rule) == verified.readings
+                if isinstance(aid, expected) and is_same and (not gate or gate.passed):
                     return aid
         raise VerificationError(f"The {kind} is not the one that was verified. Run `fieldcard verify` again.")
 

@@ -11,6 +11,7 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import COLOURS
+from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import write_score_word
@@ -87,4 +88,8 @@ def name_boxes(inputs: PageInputs, adjustment: Adjustment) -> list[Markup]:
 
 
 def write_reading_rule(inputs: PageInputs, table: LookupTable) -> Markup:
-    return inputs.words.say("read_table_up" if table.axes[0].ties_up else "read_table_down")
+    if table.axes[0].rounds_down:
+        return inputs.words.say("pictures_between")
+    nearest = inputs.words.say("read_table_up" if table.axes[0].ties_up else "read_table_down")
+    margin = write_band_margin(inputs, table, sentence="rounded_near_band_edge")
+    return Markup("{} <b>{}</b>").format(nearest, margin) if margin else nearest

@@ -50,7 +50,7 @@ def measure_band_number(index: int) -> float:
 
 def find_band_runs(lane: Lane, chart: DoseChart, span: tuple[float, float]) -> list[BandRun]:
     """Return the stretches of a lane that lie in each band, just as `Tape.locate` reads them."""
-    values, at = np.array([tick[:2] for tick in lane.scale.ticks]).T
+    values, at = lane.values, lane.at
     cuts = set(span)
     for edge in (*chart.edges[:-1], chart.spans[-1][1]):
         (crossed,) = np.nonzero((values[:-1] < edge) != (values[1:] < edge))

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.tape.lane_plan import merge_boxes
 from fieldcard.aids.tape.weigh_tape import Lane, Tape
+from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after, write_letter
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import PageInputs
@@ -172,6 +173,8 @@ def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) ->
         steps.append(words.say("then_add" if rule.printed.adjust == "add" else "then_multiply"))
     if rule.doses:
         found = words.say("tape_band") if bands else words.say("dose_give") + "."
+        if not bands:
+            found += " " + write_band_margin(inputs, tape)
         steps.append(found if doses else found + " " + words.say("tape_chart_elsewhere"))
     step = Markup('<b class="number">{}</b>{}')
     return [Paragraph("step", step.format(words.number(n), text)) for n, text in enumerate(steps, 1)]

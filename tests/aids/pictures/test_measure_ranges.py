@@ -15,18 +15,24 @@ def boxes(column, count):
     return f'[[adjust]]\ncolumn = "{column}"\ngroups = {groups}\nvalues = {values}\n'
 
 
-@pytest.mark.parametrize(("parts", "between"), [(1, 206), (2, 207), (10, 207.8)])
-def test_a_measurement_is_taken_down_to_its_mark(parts, between):
-    aid = MeasureRanges.of(rule_of("2 * a", [(68.5, 134)], units=["cm"]), parts=parts)
+def test_a_measurement_is_taken_down_to_its_tenth():
+    aid = MeasureRanges.of(rule_of("2 * a", [(68.5, 134)], units=["cm"]))
     found = aid.read(animals([68.4, 68.5, 103, 103.95, 134, 134.1, np.nan]))
-    assert found == pytest.approx([np.nan, 137, 206, between, 268, np.nan, np.nan], nan_ok=True)
+    assert found == pytest.approx([np.nan, 137, 206, 207.8, 268, np.nan, np.nan], nan_ok=True)
 
 
-def test_a_rule_that_turns_has_two_ranges_in_one_band_and_skips_a_band_that_it_steps_over():
-    aid = MeasureRanges.of(rule_of("200 - (a - 100)^2 / 10", [(70, 130)], units=["cm"]), parts=1)
+def test_a_rule_that_turns_has_two_ranges_in_one_band():
+    aid = MeasureRanges.of(rule_of("200 - (a - 100)^2 / 10", [(70, 130)], units=["cm"]))
     (runs,) = aid.list_ranges(DoseChart((100, 111, 112, 160, 191), 1, ()))
-    rising = [(70, 70, 0), (71, 79, 2), (80, 90, 3)]
-    assert runs == [*rising, (91, 109, -1), (110, 120, 3), (121, 129, 2), (130, 130, 0)]
+    rising = [(70, 70.1, 0), (70.2, 70.3, 1), (70.4, 79.9, 2), (80, 90, 3)]
+    assert runs == [
+        *rising,
+        (90.1, 109.9, -1),
+        (110, 120, 3),
+        (120.1, 129.6, 2),
+        (129.7, 129.8, 1),
+        (129.9, 130, 0),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,7 @@ class Tables:
             self._divide(opened.pages)
         text = _join(word for line in self.steps["table"] for word in line)
         self.ties_up = {"larger": True, "smaller": False}[re.search(r"use the (larger|smaller)", text)[1]]
+        self.rounds_down, self.has_doses = "Between two numbers" in text, "doses" in self.steps
         self.grid, self.heads, self.lists = {}, [set(), set()], {}
         if "In the cells" in text:
             self._read_grid()
@@ -200,6 +201,8 @@ class Tables:
 
     def _nearest(self, heads, value):
         sign, value = -1 if self.ties_up else 1, number(f"{value:.12g}")
+        if self.rounds_down:
+            return max(head for head in heads if head[0] <= value)
         return min(heads, key=lambda head: (min(abs(each - value) for each in head), sign * head[0]))
 
     def find_cell(self, values, boxes):
@@ -255,7 +258,7 @@ class Tables:
             )
         if self.grid:
             middles = np.array([[float(sum(head) / len(head)) for head in key] for key in self.grid])
-            return check_rounding(self.grid.values(), equation.base(middles.T))
+            return check_rounding(self.grid.values(), equation.base(middles.T), self.has_doses)
         keys = [np.array(list(self.lists[index]), dtype=float)[:, 0] for index in sorted(self.lists)]
         if count == 1:
             rows, base = list(self.lists[0].values()), equation.base(keys)
@@ -264,7 +267,7 @@ class Tables:
                 effects = [row[box] for row, box in zip(equation.effects, way, strict=False)]
                 cells += [row[way] for row in rows]
                 true += list(base + sum(effects) if equation.adds else base * np.prod(effects))
-            return check_rounding(cells, true)
+            return check_rounding(cells, true, self.has_doses)
         ranges = [equation.term_range(index) for index in range(count)]
         printed = [[float(number(row[()].text)) for row in self.lists[at].values()] for at in range(count)]
         rate = float(f"{max(map(max, printed)) / np.ptp(ranges, axis=1).max():.1g}")
@@ -281,11 +284,12 @@ class Tables:
         return "grid" if len(self.grid) == len(self.heads[0]) * len(self.heads[1]) else "grid with blanks"
 
 
-def check_rounding(cells, true):
+def check_rounding(cells, true, has_doses=False):
+    """To stay in its dose band, a cell may be rounded away from the nearest."""
     span = np.ptp(true)
     for word, value in zip(cells, true, strict=True):
         cell = number(word.text)
         digit = cell.as_tuple().exponent or cell.normalize().as_tuple().exponent
         # Noughts at the end may be rounding, but never of more than a hundredth.
-        slack = min(0.51 * 10.0**digit, max(abs(value), span / 10) / 100 * 1.001)
+        slack = min((1.001 if has_doses else 0.51) * 10.0**digit, max(abs(value), span / 10) / 100 * 1.001)
         require(abs(float(cell) - value) <= slack, f"a cell says {cell} for {value}")
