@@ -1,11 +1,12 @@
 """Verify a rule's aids and its dose chart in order: some aids decide the chart, and others follow it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from fieldcard.aids.doses.dosing import check_sites, plan_dosing
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.kind import AidKind, Extras
-from fieldcard.aids.registry import AID_KINDS, make_aid
+from fieldcard.aids.registry import AID_KINDS
 from fieldcard.aids.steps import STEPS
 from fieldcard.rule import Rule
 from fieldcard.rule.dose_chart import DoseChart
@@ -64,7 +65,7 @@ def _verify_aids(
 
 def _check_bands(rule: Rule, name: str, aid: AidResult) -> AidResult:
     """Fail an aid that can give an animal another band than the steps do."""
-    if not (aid.passed and (gate := apply_same_band_gate(name, make_aid(name, aid.design, rule), rule))):
+    if not (aid.passed and (gate := apply_same_band_gate(name, aid.design, rule))):
         return aid
     gates = (*(each for each in aid.gates if each.name != gate.name), gate)  # a saved result has its own
     return replace(aid, passed=gate.passed, reason="" if gate.passed else str(gate), gates=gates)

@@ -74,10 +74,11 @@ def test_a_table_and_the_pictures_give_the_band_of_the_steps(seed, measures, par
     rule = dosing_rule(seed, measures)
     herd = list_animals(rule, parts)
     for name in ("table", "pictures")[: 1 + has_ranges(rule)]:
-        assert (result := verify(rule, name)).passed, result.reason
+        result = verify(rule, name)
+        assert result.passed, result.reason
         aid = make_aid(name, result.design, rule)
         assert find_bands(aid, rule, herd) == find_bands(Steps.of(rule), rule, herd)
-        assert apply_same_band_gate(name, aid, rule).passed
+        assert apply_same_band_gate(name, result.design, rule).passed
 
 
 def test_a_cell_is_not_rounded_up_into_the_next_band():
@@ -91,7 +92,7 @@ def test_a_cell_is_not_rounded_up_into_the_next_band():
 
 def test_the_gate_fails_a_table_that_rounds_to_the_nearest():
     rule = dosing_rule(0, 1)
-    assert not apply_same_band_gate("table", make_aid("table", "56-lines", rule), rule).passed
+    assert not apply_same_band_gate("table", "56-lines", rule).passed
 
 
 @pytest.mark.parametrize(
@@ -108,9 +109,10 @@ def test_a_table_that_cannot_hold_every_mark_is_left_out(formula, ranges, reason
 @pytest.mark.parametrize("seed", range(12))
 def test_the_bands_on_a_tape_change_where_those_of_the_steps_do(seed):
     rule = dosing_rule(seed, 1)
-    assert (result := verify(rule, "tape")).passed, result.reason
+    result = verify(rule, "tape")
+    assert result.passed, result.reason
     tape, herd = make_aid("tape", result.design, rule), list_animals(rule, 37)
-    assert tape.plan.summed or apply_same_band_gate("tape", tape, rule).passed
+    assert tape.plan.summed or apply_same_band_gate("tape", result.design, rule).passed
     geometry, groups = Geometry(tape), rule.groups(herd)
     assert geometry.has_bands != bool(tape.plan.summed)
     at = herd.measures["a"] * (25.4 if seed % 2 else 10)

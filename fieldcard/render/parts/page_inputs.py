@@ -56,7 +56,7 @@ class PageInputs:
             with suppress(Unsuitable):
                 aid = make_aid(kind, verified.design, self.rule)
                 # An older verification may not have had this gate.
-                gate = apply_same_band_gate(kind, aid, self.rule)
+                gate = apply_same_band_gate(kind, verified.design, self.rule)
                 is_same = fingerprint_readings(aid, self.rule) == verified.readings
                 if isinstance(aid, expected) and is_same and (not gate or gate.passed):
                     return aid

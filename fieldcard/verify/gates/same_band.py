@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Aid, BandedAid, Unsuitable
 from fieldcard.aids.marks import list_fine_marks, list_marks, make_every_animal
-from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.sample_animals import sample_between_marks
 from fieldcard.aids.steps.steps import Steps
+from fieldcard.aids.tape import TAPE
 from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.verify.record import Gate
@@ -19,15 +20,17 @@ TRIED = 10_000  # made-up animals in each sample
 SLACK = 1.15  # a sample can stop short of the very worst reading
 
 
-def apply_same_band_gate(kind: str, aid: Aid, rule: Rule) -> Gate | None:
+def apply_same_band_gate(kind: str, design: str, rule: Rule) -> Gate | None:
     """Try every box at every mark, and for a single measure at every tenth between the marks too.
 
     A chart, or a tape that leaves a sum, has no such gate. Its page states a margin instead.
     """
-    is_exact = not aid.plan.summed if isinstance(aid, Tape) else AID_KINDS[kind].follows_bands
-    if not (rule.doses and is_exact):
+    if not (rule.doses and (AID_KINDS[kind].follows_bands or kind == TAPE.id)):
         return None
     try:
+        aid = make_aid(kind, design, rule)
+        if isinstance(aid, Tape) and aid.plan.summed:
+            return None
         marks = [list_marks(m, m.step) if rule.measures[1:] else list_fine_marks(m) for m in rule.measures]
         animals = make_every_animal(rule, marks)
     except Unsuitable as reason:
