@@ -48,7 +48,7 @@ def test_a_grid_and_its_one_sum_give_the_band_of_predict_at_every_mark(proof_of)
     assert re.search(r"round a measurement, and the weight is within [12]%", " ".join(pages[0].text.split()))
     a, b = (each.ravel() for each in np.mgrid[100:125, 80:100])
     for box, build in enumerate(BUILDS):
-        expected = api.predict(proof.out, {"a": a, "b": b, "Build": build}).band
+        expected = api.predict(next(proof.out.rglob("rule.json")), {"a": a, "b": b, "Build": build}).band
         found = [tables.find_band_in_chart(tables.read(pair, [box])) for pair in zip(a, b, strict=True)]
         assert list(map(int, found)) == expected.tolist()
 
