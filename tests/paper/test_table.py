@@ -73,7 +73,7 @@ def test_a_table_of_final_weights_shows_the_band_of_each(proof_of, measures):
     boxes = adjustment("Build", {"thin": 0.93, "usual": 1}) + adjustment("Sex", {"jenny": 1, "jack": 1.06})
     specs = {
         1: card("3 * a - 190", [(90, 134)], more='adjust = "multiply"\n' + DOSE + boxes),
-        2: card("2 * a + b - 177", [(100, 124), (80, 104)], more=DOSE),
+        2: card("3 * a + b - 270", [(100, 125), (80, 105)], units=["cm", "cm"], more=DOSE),
     }
     pages, tables = prove_table(proof_of(specs[measures]), "a4")
     assert len(pages) == 1 and not tables.net and "Subtotal" not in pages[0].text
