@@ -17,6 +17,7 @@ class Extras(NamedTuple):
 
     both_units: bool = False
     doses: bool = False
+    routes_are_drawn: bool = True  # every drug goes where a picture can show it
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.language import Language
@@ -43,10 +44,13 @@ class Job:
         return kind.pocket_aid if kind.pocket_aid and self.paper in POCKET else kind.aid
 
     def passed(self, aid: str) -> bool:
-        return self.result.allows(aid)
+        # A verification that was saved before routes were drawn can have passed any route.
+        return self.result.allows(aid) and not (aid == PICTURES.id and explain_undrawn_route(self.rule))
 
     def explain_refusal(self) -> InputError | VerificationError:
         """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
+        if self.main_aid == PICTURES.id and (cause := explain_undrawn_route(self.rule)):
+            return InputError(f"{cause} Otherwise leave out `--only {self.kind}`.")
         if aid := self.result.aids.get(self.main_aid):
             narrower = find_narrower_ranges(self.main_aid, self.spec, self.result, self.rule.system)
             cause = explain_aid_failure(aid, self.result, narrower)

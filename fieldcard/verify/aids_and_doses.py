@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fieldcard.aids.doses.dosing import check_sites, plan_dosing
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.kind import AidKind, Extras
+from fieldcard.aids.pictures import can_draw_route
 from fieldcard.aids.registry import AID_KINDS
 from fieldcard.aids.steps import STEPS
 from fieldcard.rule import Rule
@@ -53,7 +54,8 @@ def verify_aids_and_doses(
 def _verify_aids(
     spec: Spec, verifier: AidVerifier, known: AidResults, *, before_chart: bool = False
 ) -> AidResults:
-    extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose))
+    is_drawn = all(can_draw_route(dose.route, dose.unit) for dose in spec.drugs.values())
+    extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose), routes_are_drawn=is_drawn)
     kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
     kinds = [kind for kind in kinds if not (before_chart and kind.follows_bands)]
     aids = {kind.id: known.get(kind.id) or verifier.result(kind.id) for kind in kinds}

@@ -49,7 +49,9 @@ def test_every_tenth_gets_the_band_and_the_doses_of_predict(tmp_path, formula, b
             drawn = [amounts.get((drug, *bands), np.nan) for bands in found]
             assert drawn == pytest.approx(doses, nan_ok=True)
     assert np.isnan(expected.doses["Fictazine"][1:-1]).any()
-    assert set().union(*(side.needles for side in sides)) == {"Fictazine"}
+    assert {drug for side in sides for drug, tools in side.tools.items() if "needle" in tools} == {
+        "Fictazine"
+    }
     for side in sides:
         assert all(words in side.text for words in ("Test card", built.rule.rule().code))
         assert ("approved by: Nobody" in side.text) == (paper == "a4")
@@ -61,3 +63,106 @@ def test_every_tenth_gets_the_band_and_the_doses_of_predict(tmp_path, formula, b
 def test_a_card_without_doses_says_why_it_has_no_pictures(tmp_path):
     with pytest.raises(InputError, match=r"Pictures need a card with a \[\[dose]]"):
         api.build(write_card(tmp_path, "2 * a", drugs=()), out=tmp_path / "o", only="pictures")
+
+
+# Each has its settings, the route and the tool that must be drawn, and words that must be on its sides.
+KIT = {
+    "Drenchol": (
+        'route = "oral"\npercent = 10\nmg_per_kg = 7.5\nsyringe_step = 0.5\n'
+        'not_for = ["pregnant", "Sick calves"]',
+        ("mouth", "nozzle"),
+        ["By mouth", "100 mg/mL", "Label: 7.5 mg/kg", "pregnant animals; Sick calves"],
+    ),
+    "Pourectin": (
+        'route = "pour-on"\nmg_per_ml = 5\nmg_per_kg = 0.5\nsyringe_step = 1\nnot_for = ["milking"]',
+        ("on_skin", "spout"),
+        ["On the skin", "5 mg/mL", "milking animals"],
+    ),
+    "Tabletin": (
+        'route = "By mouth"\nmg_per_tablet = 600\nmg_per_kg = 10\ntablet_step = 0.25\nfrom_kg = 130',
+        ("mouth", "tablet"),
+        ["600 mg per tablet"],
+    ),
+    "Longamycin": (
+        'route = "IM"\nmg_per_ml = 100\nmg_per_kg = 20\nsyringe_step = 0.5\nmax_ml_per_site = 10',
+        ("muscle", "needle"),
+        ["Into a muscle", "At most 10 mL in one place."],
+    ),
+    "Unitcillin": (
+        'route = "SC"\nunits_per_ml = 300000\nunits_per_kg = 12000\nsyringe_step = 0.5\nto_kg = 170\n'
+        'course = { doses = 3, every = "24 hours" }',
+        ("under_skin", "needle"),
+        ["Under the skin", "300 000 units/mL", "Label: 12 000 units/kg", "3 doses, one every 24 hours"],
+    ),
+    "Sachetazene": (
+        'route = "IM"\npowder = { mg = 700, water_ml = 8, makes_ml = 10 }\n'
+        "mg_per_kg = 3.5\nsyringe_step = 0.5",
+        ("muscle", "needle"),
+        ["70 mg/mL", "8 mL of water"],
+    ),
+    "Duofake": (
+        'route = "IV"\nstrength = "200 + 40 mg/mL"\nper_weight = "1 mL per 16 kg"\nsyringe_step = 0.5\n'
+        'note = "Give slowly."',
+        ("vein", "needle"),
+        ["Into a vein", "200 + 40 mg/mL", "Label: 1 mL per 16 kg", "Give slowly."],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    shared = 'approved_by = "Nobody"\nsafe_range = ["70%", "160%"]\nwithdrawal = { meat = 21 }'
+    doses = "".join(f'[[dose]]\ndrug = "{name}"\n{shared}\n{KIT[name][0]}\n' for name in KIT)
+    spec = card("2 * a", [(60, 100)], units=["cm"], more=doses + "[card]\nscale_from = 80\n")
+    (folder / "card.toml").write_text(spec)
+    built = api.build(folder, out=folder / "o", only="pictures")
+    return built.rule.rule(), read_sides(built.folder / "en/pictures.pdf", KIT, [])
+
+
+def test_every_side_draws_and_words_the_label_of_each_of_its_drugs(kit):
+    rule, sides = kit
+    assert {drug for side in sides for drug in side.routes} == set(KIT)
+    for side in sides:
+        assert all(words in side.text for words in ("Test card", rule.code, "Meat: 21 days"))
+        assert side.text.count("This chart:") == len(side.routes)
+        for drug, route in side.routes.items():
+            _, (expected, tool), phrases = KIT[drug]
+            assert (route, side.tools[drug] - {tool}) == (expected, set())
+            assert [words for words in phrases if words not in side.text] == []
+
+
+def test_a_scale_reaches_every_band_and_each_has_its_amount_or_none(kit):
+    rule, sides = kit
+    assert {band: span for side in sides for band, span in side.weights.items()} == dict(
+        enumerate(rule.doses.spans, 1)
+    )
+    assert min(band for side in sides for *_, band in side.ranges) > 1
+    assert {key: amount for side in sides for key, amount in side.amounts.items()} == {
+        (drug.name, band): amount
+        for drug in rule.doses.drugs
+        for band, amount in enumerate(drug.amounts, 1)
+        if amount
+    }
+    late, early = (drug for drug in rule.doses.drugs if drug.from_kg or drug.to_kg)
+    assert late.amounts[0] is None and len(early.amounts) < len(rule.doses.spans)
+
+
+def test_a_large_injection_has_a_syringe_and_a_target_for_each_place(kit):
+    _, sides = kit
+    counts = set()
+    for side in sides:
+        for key in (key for key in side.amounts if key[0] == "Longamycin"):
+            syringes, amount = side.syringes[key], side.amounts[key]
+            assert max(syringes) <= 10 and len(syringes) == side.places[key] == np.ceil(amount / 10)
+            assert f"{amount:g} mL, in {len(syringes)} places" in side.text
+            counts.add(len(syringes))
+    assert counts >= {2, 3, 4}
+
+
+@pytest.mark.parametrize("route", ["Into the udder", "IM or SC", "Into a muscle, in the thigh"])
+def test_a_route_that_cannot_be_drawn_says_why_the_card_has_no_pictures(tmp_path, route):
+    spec = write_card(tmp_path, "a^2 / 100", drugs=["Fictazine"]) / "card.toml"
+    spec.write_text(spec.read_text().replace("Under the skin", route))
+    with pytest.raises(InputError, match=f'cannot show where Fictazine goes: its route is "{route}"'):
+        api.build(tmp_path, out=tmp_path / "o", only="pictures")

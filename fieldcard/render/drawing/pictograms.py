@@ -42,12 +42,20 @@ _PICTOGRAMS = {
     "down": (("M-2.6 -8V0H-7L0 8L7 0H2.6V-8Z", "#000"),),
 }
 RED, GREEN = "#b3121b", "#0b6b2e"
+_SIGNS = {  # a line, its colour and its weight
+    "no": ("M-7.5 -7.5L7.5 7.5M7.5 -7.5L-7.5 7.5", RED, 2.6),
+    "yes": ("M-7 0L-2 6L7 -7", GREEN, 3.2),
+    "barred": ("M0 -9.4A9.4 9.4 0 0 0 0 9.4A9.4 9.4 0 0 0 0 -9.4M-6.6 -6.6L6.6 6.6", RED, 1.1),
+}
 
 
 def draw_pictogram(svg: Svg, name: str, x: float, y: float, size: float) -> None:
-    """Draw a pictogram around a point. The one named "no" is a heavy cross."""
-    if name == "no":
-        _draw_path(svg, "M-7.5 -7.5L7.5 7.5M7.5 -7.5L-7.5 7.5", x, y, size, "none", RED, 2.6)
+    """Draw a pictogram or a sign around a point."""
+    if name in _SIGNS:
+        path, colour, weight = _SIGNS[name]
+        _draw_path(svg, path, x, y, size, "none", colour, weight)
+    if name == "sun":
+        _draw_sun(svg, x, y, size)
     for path, fill in _PICTOGRAMS.get(name, ()):
         _draw_path(svg, path, x, y, size, fill, "#000", max(0.75, 4 / size))
 
@@ -61,8 +69,7 @@ def draw_wait(svg: Svg, food: Food, days: Withdrawal | None) -> None:
     start, middle, end = size / 2, svg.width / 2 - 0.05 * size, svg.width - 0.65 * size
     draw_pictogram(svg, food, start, y, 0.78 * size)
     if days != 0:
-        ring = "M0 -9.4A9.4 9.4 0 0 0 0 9.4A9.4 9.4 0 0 0 0 -9.4M-6.6 -6.6L6.6 6.6"
-        _draw_path(svg, ring, start, y, size, "none", RED, 1.1)
+        draw_pictogram(svg, "barred", start, y, size)
     _draw_path(svg, "M-21 7H21M18 4.8L21 7L18 9.2", middle, y, size, "none", "#000", 0.7)
     if days == "never":
         loop = "M0 0C-3 -5 -9 -5 -9 0S-3 5 0 0S9 -5 9 0S3 5 0 0Z"
@@ -78,7 +85,7 @@ def draw_wait(svg: Svg, food: Food, days: Withdrawal | None) -> None:
         svg.centred_label("?", end, y, size, bold=True)
     else:
         draw_pictogram(svg, food, end - 0.12 * size, y, 0.85 * size)
-        _draw_path(svg, "M-7 0L-2 6L7 -7", end + 0.4 * size, y + 0.24 * size, 0.5 * size, "none", GREEN, 3.2)
+        draw_pictogram(svg, "yes", end + 0.4 * size, y + 0.24 * size, 0.5 * size)
 
 
 def _draw_sun(svg: Svg, x: float, y: float, size: float) -> None:

@@ -43,6 +43,10 @@ class Svg:
         """Draw a path with these SVG attributes under all lines and labels, and over earlier backgrounds."""
         self._backgrounds.append(f'<path {style} d="{path}"/>')
 
+    def group(self, shapes: str, transform: str) -> None:
+        """Draw finished SVG shapes as a background."""
+        self._backgrounds.append(f'<g transform="{transform}">{shapes}</g>')
+
     def trim_backgrounds(self, outline: list[Point]) -> None:
         """Keep only what is inside an outline, of all the backgrounds so far."""
         path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in outline) + "Z"

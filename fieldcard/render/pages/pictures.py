@@ -8,14 +8,14 @@ from functools import cache, partial
 
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.label_pictures import SCALE_SHAPE, draw_hanging_scale, draw_sachets
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE, draw_pictogram, draw_wait
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
-from fieldcard.render.parts.drug_words import write_strength
+from fieldcard.render.parts.drug_panels import Panel
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.picture_layout import PictureLayout, Side, Sizes
-from fieldcard.rule.drug import Drug
+from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, Side, Sizes
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)
@@ -35,6 +35,8 @@ def build_page(inputs: PageInputs) -> Page:
         "trait": layout.trait,
         "small_print": layout.small_print,
         "sizes": layout.sizes,
+        "scale": layout.scale,
+        "small_scale": _draw_scale(layout, layout.sizes.scale),
         "pictogram": partial(_draw_sign, inputs),
     }
     return Page(inputs.paper, (*layouts, flowing), data)
@@ -43,10 +45,12 @@ def build_page(inputs: PageInputs) -> Page:
 def _describe_side(layout: PictureLayout, side: Side) -> TemplateData:
     shape = layout.inputs.assets.drawing_shape
     drawing = min(layout.drawing_width - 1, side.top * shape)
+    is_measured = any(band in layout.table.cells for band in side.dose_rows)
     rows = [
         {
             "band": band,
             "height": height,
+            "ranges": layout.table.cells.get(band, [[]] * (len(layout.table.headings) or 1)),
             "mark": _draw_mark(layout, band, height - 2),
             "lookup_height": side.range_rows[band],
             "lookup_mark": _draw_mark(layout, band, side.range_rows[band] - 1.2),
@@ -57,6 +61,9 @@ def _describe_side(layout: PictureLayout, side: Side) -> TemplateData:
         "drugs": [_describe_drug(layout, side, index) for index in side.drugs],
         "rows": rows,
         "top": side.top,
+        "is_measured": is_measured,
+        "large_scale": not is_measured
+        and _draw_scale(layout, min(side.top, layout.drawing_width / SCALE_SHAPE)),
         "drawing_width": layout.drawing_width,
         "drawing": f"width:{drawing:.2f}mm;height:{drawing / shape:.2f}mm",
         "no_dose_height": side.range_rows[-1],
@@ -75,27 +82,47 @@ def _describe_drug(layout: PictureLayout, side: Side, index: int) -> TemplateDat
         | {"alt": inputs.words.say(f"food_{food}")}
         for food in layout.foods
     ]
+    columns, width, _ = layout.arrange_panels(index, layout.measure_dose_width(side.drugs))
     return {
-        "index": index,
-        "tablet_strength": write_strength(inputs.words, drug) if drug.unit == "tablet" else "",
-        "amounts": _draw_amounts(layout, side, drug),
+        "text": layout.texts[index],
+        "panels": [[_describe_panel(inputs, panel, width) for panel in column] for column in columns],
+        "panel_width": width,
+        "amounts": _draw_amounts(layout, side, index),
         "waits": [waits[start : start + across] for start in range(0, len(waits), across)],
+        "wait_words": layout.write_waits(index),
     }
 
 
-def _draw_amounts(layout: PictureLayout, side: Side, drug: Drug) -> dict[int, SvgImage]:
+def _describe_panel(inputs: PageInputs, panel: Panel, width: float) -> TemplateData:
+    width -= 2 * WARNING_FRAME * panel.is_warning
+    picture = panel.draw and _draw(inputs, width, panel.height * width, panel.draw)
+    return {"picture": picture, "words": panel.words, "is_warning": panel.is_warning}
+
+
+def _draw_amounts(layout: PictureLayout, side: Side, index: int) -> dict[int, TemplateData]:
     """Draw a drug's amount for each band of a side, or a cross where it has none."""
-    inputs, width = layout.inputs, layout.measure_dose_width(side.drugs)
-    cells = {
-        b: (drug.amounts[b], height - 1) for b, height in side.dose_rows.items() if b < len(drug.amounts)
-    }
+    inputs, drug, width = layout.inputs, layout.chart.drugs[index], layout.measure_dose_width(side.drugs)
+    cells = {b: (amount, height - 1) for b, height in side.dose_rows.items() if (amount := drug.amount_at(b))}
+    over = {band: layout.measure_over_syringes(index, amount) for band, (amount, _) in cells.items()}
+    rooms = {band: height - sum(over[band]) for band, (_, height) in cells.items()}
     if drug.unit == "tablet":
-        draw = partial(draw_tablets, pitch=choose_pitch(width, cells.values()))
+        pitch = choose_pitch(width, cells.values())
+        draws = {b: partial(draw_tablets, amount=amount, pitch=pitch) for b, (amount, _) in cells.items()}
     else:
-        draw = partial(draw_syringes, syringe=Syringe.of(drug))
-    drawn = dict.fromkeys(side.dose_rows, _draw_sign(inputs, "no", layout.sizes.wait))
-    for band, (amount, height) in cells.items():
-        drawn[band] = _draw(inputs, width, height, partial(draw, amount=amount))
+        syringe = Syringe.of(drug)
+        fills = {b: syringe.list_fills(amount, drug.count_sites(amount)) for b, (amount, _) in cells.items()}
+        # One size serves every band, since two sizes would be two syringes.
+        line = min((rooms[b] / syringe.count_lines(fills[b], width) for b in fills), default=0)
+        draws = {b: partial(draw_syringes, syringe=syringe, fills=fills[b], height=line) for b in fills}
+    cross = _draw_sign(inputs, "no", layout.sizes.wait)
+    drawn: dict[int, TemplateData] = {
+        band: {"picture": cross, "sachets": None, "is_shared": False} for band in side.dose_rows
+    }
+    for band, (sachets, words) in over.items():
+        drawn[band] |= {"picture": _draw(inputs, width, rooms[band], draws[band]), "is_shared": bool(words)}
+        if drug.powder and sachets:
+            draw = partial(draw_sachets, powder=drug.powder, amount=cells[band][0])
+            drawn[band]["sachets"] = _draw(inputs, width, sachets, draw)
     return drawn
 
 
@@ -104,6 +131,12 @@ def _draw_mark(layout: PictureLayout, band: int, room: float) -> SvgImage:
     size = min(0.66 * height, (0.45 if band < 9 else 0.36) * width)
     box = 0.1, 0.1, width - 0.1, height - 0.1
     return _draw(layout.inputs, width, height, lambda svg: draw_band(svg, band, box, size))
+
+
+def _draw_scale(layout: PictureLayout, height: float) -> SvgImage:
+    return _draw(
+        layout.inputs, SCALE_SHAPE * height, height, partial(draw_hanging_scale, animal=layout.animal)
+    )
 
 
 def _draw_sign(inputs: PageInputs, name: str, size: float) -> SvgImage:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from itertools import combinations, pairwise
 from math import ceil
 from typing import NamedTuple, Self
 
@@ -11,19 +12,25 @@ from markupsafe import Markup
 from fieldcard.aids.pictures import PICTURES
 from fieldcard.aids.pictures.measure_ranges import MeasureRanges
 from fieldcard.render.drawing import syringes, tablets
+from fieldcard.render.drawing.artwork import Landmarks, find_landmarks
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.doses import describe_doses
-from fieldcard.render.parts.drug_words import FOODS
+from fieldcard.render.parts.drug_panels import Panel, list_panels
+from fieldcard.render.parts.drug_words import FOODS, DrugText, describe_drug, list_foods
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.range_table import HEADING_TYPE, POINT, RangeTable
+from fieldcard.render.parts.scale_column import ScaleColumn
 from fieldcard.render.parts.small_print import SmallPrint
 from fieldcard.render.parts.text_width import measure_longest_word
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Food
 
 PADDING = 1.5  # mm, at each side of a dose
+LEAST_PANEL = 40  # mm wide, at which the five routes can still be told apart
+PANEL_GAP = 1.5
+WARNING_FRAME = 1  # mm, with its padding, as styles/pictures.css sets it
+SACHET_HEIGHT = 7
 
 
 class Sizes(NamedTuple):
@@ -36,9 +43,11 @@ class Sizes(NamedTuple):
     tape: float
     gap: float
     picture: float
+    scale: float
     wait: float
     name_type: float  # pt
     small_type: float
+    caption_type: float
 
     @classmethod
     def of(cls, paper: Paper) -> Self:
@@ -51,9 +60,11 @@ class Sizes(NamedTuple):
             tape=14 * zoom,
             gap=2 * zoom,
             picture=9 * zoom**1.5,
+            scale=16 * zoom,
             wait=6.5 * zoom,
             name_type=10 * zoom**0.8,
             small_type=7 if zoom < 1.2 else max(8, round(5.2 * zoom, 1)),
+            caption_type=max(8, round(5.9 * zoom, 1)),
         )
 
 
@@ -81,9 +92,20 @@ class PictureLayout:
 
     @cached_property
     def small_print(self) -> SmallPrint:
-        doses = describe_doses(self.inputs)
-        assert doses
-        return SmallPrint.of(self.inputs, doses, is_brief=self.sizes.small_type < 8)
+        return SmallPrint.of(self.inputs, is_brief=self.sizes.small_type < 8)
+
+    @cached_property
+    def animal(self) -> Landmarks:
+        return find_landmarks(self.inputs.wording.drawing)
+
+    @cached_property
+    def texts(self) -> list[DrugText]:
+        unit = self.inputs.rule.target.unit
+        return [describe_drug(self.inputs.words, self.chart, drug, unit) for drug in self.chart.drugs]
+
+    @cached_property
+    def scale(self) -> ScaleColumn:
+        return ScaleColumn.of(self.inputs, self.chart, 7 * self.sizes.zoom)
 
     @cached_property
     def foods(self) -> list[Food]:
@@ -105,20 +127,64 @@ class PictureLayout:
 
     def list_sides(self, allowance: float) -> list[Side]:
         """Use as few sides as will do, if words take this multiple of their estimated height."""
-        drugs = self.chart.drugs
-        widths = [Syringe.of(d).least_width if d.unit == "mL" else tablets.LEAST_WIDTH for d in drugs]
+        drugs, bands = self.chart.drugs, sorted({*self.table.bands, *self.scale.cells} - {-1})
+        least = [Syringe.of(d).least_width if d.unit == "mL" else tablets.LEAST_WIDTH for d in drugs]
 
-        def fit_across(chosen: list[int]) -> bool:
-            return max(widths[index] for index in chosen) <= self.measure_dose_width(chosen)
-
-        def fit_down(chosen: list[int], bands: list[int]) -> bool:
+        def fits(chosen: list[int], bands: list[int]) -> bool:
             return self._measure_spare_height(chosen, bands, allowance) >= 0
 
-        return [
-            self._fill_side(chosen, bands, allowance)
-            for chosen in _split_evenly(range(len(drugs)), fit_across)
-            for bands in _split_evenly(self.table.bands, partial(fit_down, chosen))
-        ]
+        def rank(sides: list[tuple[list[int], list[int]]]) -> tuple[int, ...]:
+            """Of as many sides, those are best that keep a drug's bands together, and are evenly filled."""
+            overfull = sum(len(side[0]) for side in sides if len(side[1]) == 1 and not fits(*side))
+            shown = [len(chosen) for chosen, _ in sides]
+            return overfull, len(sides), sum(shown), sum(count**2 for count in shown)
+
+        @cache
+        def share_from(start: int) -> list[tuple[list[int], list[int]]]:
+            ways = []
+            for end in range(len(drugs), start, -1):
+                chosen = list(range(start, end))
+                if len(chosen) == 1 or max(LEAST_PANEL, *least[start:end]) <= self.measure_dose_width(chosen):
+                    parts = _split_evenly(bands, partial(fits, chosen))
+                    ways.append([(chosen, part) for part in parts] + share_from(end))
+            return min(ways, key=rank, default=[])
+
+        return [self._fill_side(chosen, part, allowance) for chosen, part in share_from(0)]
+
+    def arrange_panels(self, index: int, width: float) -> tuple[list[list[Panel]], float, float]:
+        """Stack a drug's panels in columns. Return these, the width of a panel, and their height."""
+        panels = list_panels(self.inputs.words, self.chart.drugs[index], self.texts[index], self.animal)
+        across = max(1, min(len(panels), int((width + PANEL_GAP) / (LEAST_PANEL + PANEL_GAP))))
+        each = min((width + PANEL_GAP) / across - PANEL_GAP, max(LEAST_PANEL + 5, 36 * self.sizes.zoom))
+
+        def measure(panel: Panel) -> float:
+            frame = 2 * WARNING_FRAME * panel.is_warning
+            words = _measure_text(panel.words, self.sizes.caption_type, 0.94 * (each - frame))
+            return panel.height * (each - frame) + words + frame + PANEL_GAP
+
+        ways = (
+            [panels[start:end] for start, end in pairwise((0, *cuts, len(panels)))]
+            for cuts in combinations(range(1, len(panels)), across - 1)
+        )
+        heights = [(max(sum(map(measure, column)) for column in way), way) for way in ways]
+        height, columns = min(heights, key=lambda pair: pair[0])
+        return columns, each, height
+
+    def write_waits(self, index: int) -> list[Markup]:
+        """Write the lines under a drug's amounts: its greatest amount, and its withdrawal periods."""
+        words, text = self.inputs.words, self.texts[index]
+        held = [amount for amount, is_held in zip(text.amounts, text.at_maximum, strict=True) if is_held]
+        foods = zip(list_foods(self.chart), text.withdrawal, strict=True)
+        periods = Markup(" · ").join(words.say(f"food_{food}") + ": " + days for food, days in foods)
+        most = [words.say("dose_most", amount=amount) for amount in held[:1]]
+        return most + ([words.say("pictures_wait"), periods] if periods else [])
+
+    def measure_over_syringes(self, index: int, amount: float) -> tuple[float, float]:
+        """Return the heights of the sachets and of the words for several places, or 0 for none."""
+        drug = self.chart.drugs[index]
+        takes_several = drug.powder and max(filter(None, drug.amounts)) > drug.powder.makes_ml
+        line = 1.2 * self.sizes.caption_type * POINT + 0.5
+        return SACHET_HEIGHT * bool(takes_several), line * (drug.count_sites(amount) > 1)
 
     def measure_dose_width(self, drugs: list[int]) -> float:
         return (self.inputs.paper.text_width - self.sizes.mark) / len(drugs) - 2 * PADDING
@@ -132,24 +198,32 @@ class PictureLayout:
     @property
     def _top_width(self) -> float:
         """The width that the drawing and the columns of ranges share."""
-        return self.inputs.paper.text_width - self.sizes.mark - self.sizes.arrow
+        return self.inputs.paper.text_width - self.sizes.mark - self.sizes.arrow - self.scale.width
 
     def _fill_side(self, drugs: list[int], bands: list[int], allowance: float) -> Side:
         """The drawing and the ranges take a part of the spare height, and the doses grow by the rest."""
         needs = {band: self._measure_dose_row(drugs, band) for band in bands}
         spare = max(0, self._measure_spare_height(drugs, bands, allowance))
         taken = min(0.4 * spare, 35 * self.sizes.zoom)
-        top, growth = self._measure_top(bands) + taken, 1 + (spare - taken) / sum(needs.values())
+        top, growth = self._measure_top(bands) + taken, min(2.2, 1 + (spare - taken) / sum(needs.values()))
         more = min((top - self._measure_ranges(bands)) / (len(bands) + 0.5), 7 * self.sizes.zoom)
-        ranges = {band: self.table.measure_row(band) + more / (1 + (band < 0)) for band in (*bands, -1)}
+        ranges = {band: self._measure_range_row(band) + more / (1 + (band < 0)) for band in (*bands, -1)}
         return Side(drugs, {band: growth * need for band, need in needs.items()}, ranges, top)
 
     def _measure_dose_row(self, drugs: list[int], band: int) -> float:
-        liquids = (drug for index in drugs if (drug := self.chart.drugs[index]).unit == "mL")
-        fills = (
-            Syringe.of(drug).list_fills(amount) for drug in liquids for amount in drug.amounts[band:][:1]
-        )
-        return 1 + syringes.LEAST_HEIGHT * max(map(len, fills), default=1)
+        heights = [syringes.LEAST_HEIGHT]
+        for index in drugs:
+            drug = self.chart.drugs[index]
+            if drug.unit == "mL" and (amount := drug.amount_at(band)):
+                syringe = Syringe.of(drug)
+                fills = syringe.list_fills(amount, drug.count_sites(amount))
+                lines = syringe.count_lines(fills, self.measure_dose_width(drugs))
+                heights.append(lines * syringes.LEAST_HEIGHT + sum(self.measure_over_syringes(index, amount)))
+        return 1 + max(heights)
+
+    def _measure_range_row(self, band: int) -> float:
+        on_tape = self.table.measure_row(band) if band in self.table.cells else 0
+        return max(on_tape, self.scale.measure_row(band))
 
     def _measure_ranges(self, bands: list[int]) -> float:
         table = self.table
@@ -158,7 +232,9 @@ class PictureLayout:
         heading = 1.2 + max(names, default=0) + self.sizes.picture * has_picture
         if self.trait:
             heading += _measure_text(self.trait, HEADING_TYPE, table.column_width * len(names))
-        return heading + sum(map(table.measure_row, (*bands, -1)))
+        if self.scale.cells:
+            heading = max(heading, 1.2 + self.sizes.scale + 4.5 * bool(self.trait))
+        return heading + sum(map(self._measure_range_row, (*bands, -1)))
 
     def _measure_top(self, bands: list[int]) -> float:
         drawing = min(self.drawing_width / self.inputs.assets.drawing_shape, 27 * self.sizes.zoom)
@@ -166,25 +242,32 @@ class PictureLayout:
 
     def _measure_spare_height(self, drugs: list[int], bands: list[int], allowance: float) -> float:
         paper, sizes, small = self.inputs.paper, self.sizes, self.small_print
-        names, column = (
-            (Markup.escape(self.chart.drugs[i].name) for i in drugs),
-            self.measure_dose_width(drugs),
+        column = self.measure_dose_width(drugs)
+        words = max(self._measure_heading(index, column) for index in drugs)
+        panels = max(self.arrange_panels(index, column)[2] for index in drugs)
+        words += max(
+            sum(_measure_text(line, sizes.small_type, column) for line in self.write_waits(index))
+            for index in drugs
         )
-        words = max(_measure_text(name, sizes.name_type, column) for name in names)
         width = paper.text_width * (0.92 if self.inputs.assets.look.logo else 1)
-        for paragraph in (*small.shared, *(small.drugs[index] for index in drugs), *small.credits):
+        for paragraph in (*small.shared, *small.credits):
             words += _measure_text(paragraph, sizes.small_type, width)
         wait, across = self.measure_waits(drugs)
-        waits, strengths = ceil(len(self.foods) / across) * (wait + 1.4), 1.15 * paper.type_size * POINT
+        waits = ceil(len(self.foods) / across) * (wait + 1.4)
         doses = sum(self._measure_dose_row(drugs, band) for band in bands)
-        used = self._measure_top(bands) + 2 * sizes.gap + strengths + doses + waits + allowance * words
-        return paper.height - paper.margin - paper.foot - used - 3  # for ruled lines and padding
+        used = self._measure_top(bands) + 2 * sizes.gap + panels + doses + waits + allowance * words
+        return paper.height - paper.margin - paper.foot - used - 5  # for ruled lines and padding
+
+    def _measure_heading(self, index: int, width: float) -> float:
+        text, sizes = self.texts[index], self.sizes
+        points = sizes.name_type, self.inputs.paper.type_size, sizes.small_type
+        return sum(map(partial(_measure_text, width=width), (text.name, text.strength, text.dose), points))
 
 
 @lru_cache(maxsize=256)
 def _measure_text(text: Markup, points: float, width: float) -> float:
     """Estimate the height in mm of a text that wraps within a width."""
-    room, lines, used = width / points / POINT, 1, 0.0
+    room, lines, used = width / points / POINT, int(bool(text)), 0.0
     for word in text.striptags().split():
         ems = 0.95 * measure_longest_word(Markup.escape(word))
         if used and used + ems > room:

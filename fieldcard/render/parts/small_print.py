@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.doses import DoseText, write_approval
+from fieldcard.render.parts.doses import write_approval
+from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import PageInputs
 
@@ -14,11 +15,10 @@ class SmallPrint(NamedTuple):
     """Its paragraphs are known before the page is laid out, so that the pictures can take the rest."""
 
     shared: list[Markup]
-    drugs: list[Markup]  # one for each drug
     credits: list[Markup]  # as parts/credits.html prints them
 
     @classmethod
-    def of(cls, inputs: PageInputs, doses: DoseText, *, is_brief: bool) -> Self:
+    def of(cls, inputs: PageInputs, *, is_brief: bool) -> Self:
         """A brief one leaves the way to measure to the drawing, and the approver to the card."""
         words, names, rule = inputs.words, inputs.names, inputs.rule
         assert rule.doses
@@ -34,6 +34,7 @@ class SmallPrint(NamedTuple):
             Markup() if is_brief and inputs.assets.look.drawing else how,
             words.say("pictures_between"),
             *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
+            write_scale_note(words, rule.doses, rule.target.unit),
             words.say("dose_strength"),
             Markup() if is_brief else write_approval(words, rule.doses),
         ]
@@ -43,17 +44,8 @@ class SmallPrint(NamedTuple):
             _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")]),
             _join(method),
         ]
-        drugs = []
-        for drug in doses.drugs:
-            held = [amount for amount, is_held in zip(drug.amounts, drug.at_maximum, strict=True) if is_held]
-            facts = [drug.route, *(words.say("dose_most", amount=amount) for amount in held[:1])]
-            if periods := [
-                food + ": " + days for food, days in zip(doses.foods, drug.withdrawal, strict=True)
-            ]:
-                facts.append(_join([words.say("pictures_wait"), _join(periods, " · ")]))
-            drugs.append(_join([_bold(drug.name + ":"), _join(facts, " · ")]))
         credits = (said["organisation"], said["credits"], said["dates"], words.notice())
-        return cls(list(filter(None, shared)), drugs, [_join(each, " · ") for each in credits if each])
+        return cls(list(filter(None, shared)), [_join(each, " · ") for each in credits if each])
 
 
 def _bold(text: Markup) -> Markup:

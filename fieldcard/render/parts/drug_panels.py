@@ -1,0 +1,52 @@
+"""What pictures.pdf shows of a drug above its amounts: each instruction as a picture over its words."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from fieldcard.language.words import Words
+from fieldcard.render.drawing import route_pictures
+from fieldcard.render.drawing.artwork import Landmarks
+from fieldcard.render.drawing.label_pictures import (
+    count_course_lines,
+    draw_course,
+    draw_exclusions,
+    draw_mixing,
+    draw_places,
+)
+from fieldcard.render.drawing.route_pictures import draw_route, name_tool
+from fieldcard.render.drawing.svg import Svg
+from fieldcard.render.parts.drug_words import DrugText, write_course, write_route
+from fieldcard.rule.drug import MILKING, PREGNANT, Drug
+
+
+class Panel(NamedTuple):
+    words: Markup
+    draw: Callable[[Svg], None] | None = None
+    height: float = 0  # of the picture, as a share of its width
+    is_warning: bool = False
+
+
+def list_panels(words: Words, drug: Drug, text: DrugText, animal: Landmarks) -> list[Panel]:
+    """The exclusions are first, since they decide whether a dose is given at all."""
+    tool, panels = name_tool(drug), []
+    if drawn := [each for each in (MILKING, PREGNANT) if each in drug.exclusions]:
+        draw = partial(draw_exclusions, exclusions=drawn, animal=animal, tool=tool)
+        panels.append(Panel(text.exclusions, draw, 0.35 * len(drawn), is_warning=True))
+    elif text.exclusions:
+        panels.append(Panel(text.exclusions, is_warning=True))
+    route = partial(draw_route, drug=drug, animal=animal)
+    panels.append(Panel(write_route(words, drug), route, route_pictures.HEIGHT / route_pictures.WIDTH))
+    if drug.course:
+        course = partial(draw_course, course=drug.course, tool=tool)
+        panels.append(Panel(write_course(words, drug), course, 0.23 * count_course_lines(drug.course)))
+    if drug.powder:
+        panels.append(Panel(text.mixing, partial(draw_mixing, powder=drug.powder), 0.31))
+    if drug.max_ml_per_site:
+        is_shared = any(drug.count_sites(amount) > 1 for amount in drug.amounts if amount)
+        panels.append(Panel(text.site_limit, draw_places, 0.23) if is_shared else Panel(text.site_limit))
+    if text.note:
+        panels.append(Panel(text.note, is_warning=True))
+    return panels
