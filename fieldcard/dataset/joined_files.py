@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fieldcard.dataset.cases.cases import Cases
+from fieldcard.dataset.reading.amounts import find_cell_unit
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Mask, Table, header_key
 from fieldcard.errors import InputError
@@ -121,4 +122,6 @@ def _join_columns(
         cells += own.tolist()
     codes, distinct = pd.factorize(np.array(cells, object), use_na_sentinel=False)
     first = next(column for column in columns if column)
-    return Column(first.header, distinct.tolist(), codes, first.unit)
+    # The cells are bare numbers from here on, so the column must hold any unit that they stated.
+    in_cells = find_cell_unit(first.cells) if units[0].get(id(first)) else ""
+    return Column(first.header, distinct.tolist(), codes, first.unit or in_cells)

@@ -136,6 +136,14 @@ def test_fractions_and_ounces_are_read_by_every_command(rule):
     assert api.validate(rule, "herd.csv").score.rows == 80
 
 
+def test_joined_files_keep_the_unit_of_their_cells():
+    herd = GOATS.assign(Weight=[f"{weight} kg" for weight in WEIGHT])
+    herd[:40].to_csv("north.csv", index=False)
+    herd[40:].assign(ReviewState=["rejected", ""] * 20).to_csv("south.csv", index=False)
+    dataset = load(data='file = ["north.csv", "south.csv"]')
+    assert dataset.target.unit == "kg" and dataset.actual.tolist() == [*WEIGHT[:40], *WEIGHT[41::2]]
+
+
 def test_a_unit_in_the_first_cell_alone_leaves_the_rest_in_doubt(rule):
     with pytest.raises(InputError, match=r"first cell.*is in in, not cm"):
         api.predict(rule, {"Girth": ["40 in", "46"], "Length": 42})

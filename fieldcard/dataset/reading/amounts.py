@@ -63,7 +63,7 @@ def find_cell_unit(cells: Sequence[Cell]) -> str:
 
 def _split_amount(text: str) -> list[tuple[str, str]]:
     """List each number with its unit's symbol, which is empty for a bare number. Other text has none."""
-    if len(text) > 60:
+    if len(text) > 60 or text[:1].isalpha():
         return []
     text = tidy(_VULGAR.sub(lambda char: " " + unicodedata.normalize("NFKC", char[0]), text))
     text = ("0 " + text if re.fullmatch(r"\d⁄\d+", text) else text).translate(_MARKS).removeprefix("'")

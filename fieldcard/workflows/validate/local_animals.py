@@ -173,9 +173,8 @@ def take_valid_rows(rule: Rule, dataset: Dataset, *slip: str) -> tuple[Dataset, 
     """Return the rows for which the card gives an estimate, and why it gives none for the others."""
     row_filter = _find_outside(rule, dataset)
     if not row_filter.kept.any():
-        raise InputError(
-            f"The card gives no estimate for any of these rows ({row_filter}).", *slip or [_NONE_INSIDE]
-        )
+        cause = f"The card gives no estimate for any of these rows ({row_filter})."
+        raise InputError(*(cause, *slip) if slip else [f"{cause} {_NONE_INSIDE}"])
     return dataset.take(np.flatnonzero(row_filter.kept)), row_filter
 
 
