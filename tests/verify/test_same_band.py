@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 
 from fieldcard.aids.pictures.measure_ranges import has_ranges
 from fieldcard.aids.registry import make_aid
@@ -139,3 +140,14 @@ def test_beyond_its_stated_margin_an_aid_gives_the_band_of_the_steps(seed, name)
     assert margin <= 4
     example = make_example(rule)
     assert find_bands(aid, rule, example) == find_bands(Steps.of(rule), rule, example)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 4, 6, 7])
+@pytest.mark.parametrize("name", ["nomogram", "pocket nomogram"])
+def test_a_chart_has_each_edge_where_its_equation_does(seed, name):
+    rule = dosing_rule(seed, 2)
+    chart = make_aid(name, verify(rule, name).design, rule)
+    values, at = np.array([tick[:2] for tick in chart.result.ticks]).T
+    edges = [edge for edge in rule.doses.edges if values[0] < edge < values[-1]]
+    # An edge is drawn in proportion between two ticks, and a spline through all the ticks follows the curve.
+    assert np.abs(np.interp(edges, values, at) - CubicSpline(values, at)(edges)).max() < 0.02
