@@ -11,6 +11,7 @@ from typing import NamedTuple
 from fieldcard.language.catalogue import Plurals, PoEntry
 from fieldcard.language.locales import SYMBOLS, list_unit_names, simplify_spelling
 from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
+from fieldcard.rule.routes import read_route
 
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")
@@ -136,6 +137,9 @@ def _changed_unit(old: NamedUnit, new: NamedUnit | None, kept: list[NamedUnit]) 
 
 def _changed_routes(source: str, text: str) -> Iterator[_Change]:
     """A route's abbreviation may become words, but not another route's."""
+    meant = set(read_route(source).kinds)
+    if meant and set(read_route(text).kinds or meant) != meant and not _list_routes(text):
+        yield _Change(f'gives another route: "{text}" is not what "{source}" means. Correct it.')
     stated, given = _list_routes(source), _list_routes(text)
     routes = f"{' and '.join(given)}, where the source has {' and '.join(stated)}"
     if stated and set(given) - set(stated):

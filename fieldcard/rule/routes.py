@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import Literal, NamedTuple
 
 RouteKind = Literal["mouth", "muscle", "under_skin", "vein", "on_skin"]
@@ -64,6 +65,7 @@ class Route(NamedTuple):
         return not self.kinds or bool({"muscle", "under_skin"} & set(self.kinds))
 
 
+@cache
 def read_route(text: str) -> Route:
     """Read "IM", "Into a muscle, in the neck" or "IM or SC". Any doubt means that no route is known."""
     if whole := _find_kinds(text):
@@ -95,6 +97,7 @@ def _find_kinds(text: str) -> tuple[RouteKind, ...]:
     return tuple(dict.fromkeys(found))
 
 
+@cache
 def _fold(text: str) -> str:
     bare = re.sub(r"[\u0300-\u036f.]", "", unicodedata.normalize("NFKD", text))
     return " ".join(bare.replace("-", " ").split())

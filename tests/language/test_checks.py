@@ -51,6 +51,8 @@ def test_the_same_meaning_passes(source, text, mark):
         ("IM, never IV", "IV, jamais IM", "list of routes"),
         ("Into a muscle", "IV", "adds the route"),
         ("IM", "Dans le muscle", None),
+        ("IM", "Dans la veine", "another route"),
+        ("Under the skin", "Juu ya ngozi", "another route"),
         ("Slow IV or SQ", "EV lenta o S.C.", None),
         ("PO", "VO", None),
     ],
