@@ -36,8 +36,8 @@ def command(
     columns, order = found.columns(with_range=with_range), found.ranking() if rank else None
     about: dict[str, object]
     about = {"code": found.rule.code, "unit": found.rule.target.unit, "verified": found.verified}
-    if chart := found.rule.doses:
-        about["dose_units"] = {drug.name: drug.unit for drug in chart.drugs}
+    if as_json and (chart := found.rule.doses):
+        about |= {"dose_units": {drug.name: drug.unit for drug in chart.drugs}, "drugs": found.drug_facts}
     # Bytes, so that the output is UTF-8 whatever the terminal's encoding is.
     for chunk in write_json(about, columns, order) if as_json else write_csv(columns, order):
         click.echo(chunk, nl=False)

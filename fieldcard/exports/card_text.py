@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.parts.doses import DoseText, describe_doses
+from fieldcard.render.parts.drug_words import DrugText, write_scale_note
 from fieldcard.render.parts.notes import describe_rule, write_likely_range, write_pair_limit
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE
@@ -64,6 +65,12 @@ class CardText:
     def doses(self) -> DoseText | None:
         return describe_doses(self.inputs)
 
+    @property
+    def scale_note(self) -> Markup:
+        """Say that an animal may be weighed in place of being measured. It is empty unless it may."""
+        rule = self.inputs.rule
+        return write_scale_note(self.words, rule.doses, rule.target.unit) if rule.doses else Markup()
+
     def write_how(self, column: str) -> Markup:
         return self.words.text(self.inputs.wording.of(column).how, "How to measure or judge something.")
 
@@ -87,24 +94,46 @@ class CardText:
 
     def write_range(self, measure: Measure) -> Markup:
         """Say what to type, for when a measure is not a number within its range."""
-        span = self.words.with_unit(self.words.span(measure.low, measure.high), measure.unit)
-        return self.words.say("form_span", span=span)
+        return self._ask_for_number(measure.low, measure.high, measure.unit)
+
+    def write_weight_range(self) -> Markup:
+        """Say what to type, for when a weight from a scale is not a number."""
+        target, chart = self.inputs.rule.target, self.inputs.rule.doses
+        assert chart
+        wanted = self._ask_for_number(chart.edges[0], chart.spans[-1][1], target.unit)
+        return self.inputs.names.column(target.column) + ": " + wanted
+
+    def _ask_for_number(self, low: float, high: float, unit: str) -> Markup:
+        return self.words.say("form_span", span=self.words.with_unit(self.words.span(low, high), unit))
 
     def list_pair_limits(self) -> list[Markup]:
         only, limits = self.words.say("use_only"), self.inputs.rule.pair_limits
         return [only + " " + write_pair_limit(limit, self.inputs.names) for limit in limits]
 
-    def list_withdrawals(self, drug: int) -> list[Markup]:
+    def list_amounts(self, drug: DrugText) -> list[Markup]:
+        """Write what to give in each band, as a person reads it."""
+        return [
+            amount + " · " + self.words.say("dose_maximum") if is_held else amount
+            for amount, is_held in zip(drug.amounts, drug.at_maximum, strict=True)
+        ]
+
+    def list_before_amount(self, drug: DrugText) -> list[Markup]:
+        """List what decides whether to give the drug, and how to make it ready."""
+        return list(filter(None, (drug.strength, drug.exclusions, drug.mixing)))
+
+    def list_after_amount(self, drug: DrugText) -> list[Markup]:
+        """List how to give the drug, how the chart compares with its label, and how long to wait."""
         assert self.doses
-        periods = self.doses.drugs[drug].withdrawal
-        return [food + ": " + days for food, days in zip(self.doses.foods, periods, strict=True)]
+        periods = [food + ": " + days for food, days in zip(self.doses.foods, drug.withdrawal, strict=True)]
+        wait = [self.words.say("withdrawal"), *periods] if periods else []
+        return list(filter(None, (drug.route, drug.site_limit, drug.note, drug.label, drug.given, *wait)))
 
     def list_limits(self) -> list[Markup]:
         """List what must be read before the card is used."""
         said, say, join = self.said, self.words.say, Markup("; ").join
         lines = [said["not_for_use"], said["purpose"], *said["population"]]
         lines += [said["cautions"] and say("do_not_use") + " " + join(said["cautions"])]
-        return list(filter(None, [*lines, say("use_only") + " " + join(said["ranges"])]))
+        return list(filter(None, [*lines, say("use_only") + " " + join(said["ranges"]), self.scale_note]))
 
     def list_notes(self) -> list[Markup]:
         """List the accuracy and the small print. Call it last, so that its notice covers every other text."""

@@ -8,6 +8,7 @@ from fieldcard.aids.steps.calculator import NUDGE
 from fieldcard.errors import InputError
 from fieldcard.rule import Measure
 from fieldcard.rule.digits import plain
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.rule.pair_limits import PairLimit
 
@@ -70,6 +71,9 @@ class Syntax:
 
     def write_range(self, measure: Measure, value: str) -> str:
         return self.call("between", value, measure.low, measure.high)
+
+    def write_has_band(self, chart: DoseChart, weight: str) -> str:
+        return self.call("between", weight, chart.edges[0], chart.spans[-1][1])
 
     def write_pair_limit(self, limit: PairLimit, names: Mapping[str, str]) -> str:
         value = self.call(limit.sign, names[limit.first], names[limit.second])

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cache, partial
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from fieldcard.bundled import TEMPLATES
@@ -55,6 +56,7 @@ def _write_formulas(rule: Rule) -> str:
     names = {measure.column: f"x[{index}]" for index, measure in enumerate(rule.measures)}
     effects = [f"effects[{index}]" for index in range(len(rule.adjustments))]
     pairs = (JAVASCRIPT.write_pair_limit(limit, names) for limit in rule.pair_limits)
+    has_band = JAVASCRIPT.write_has_band(rule.doses, "weight") if rule.doses else "false"
     steps: list[str] = []
 
     def keep(formula: str) -> str:
@@ -65,7 +67,8 @@ def _write_formulas(rule: Rule) -> str:
     return (
         f"function workRule(x, effects) {{\nconst step = [];\n{''.join(steps)}return {estimate};\n}}\n"
         f"{CUT_IN_JAVASCRIPT}\n"
-        f"const checkPairs = (x) => [{', '.join(pairs)}];"
+        f"const checkPairs = (x) => [{', '.join(pairs)}];\n"
+        f"const hasBand = (weight) => {has_band};"
     )
 
 
@@ -76,6 +79,7 @@ def _describe_rule(text: CardText) -> TemplateData:
     headers += [
         "estimate",
         "unit",
+        *[name_in_own_unit(rule.target.column, rule.target.unit)] * bool(text.scale_note),
         *["band"] * bool(chart),
         *(f"{drug.name} ({drug.unit})" for drug in drugs),
     ]
@@ -91,7 +95,7 @@ def _describe_rule(text: CardText) -> TemplateData:
         ],
         "likely": text.inputs.result.likely,
         "isAbsolute": rule.error_unit.absolute,
-        "edges": [*chart.edges[:-1], chart.spans[-1][1]] if chart else [],
+        "edges": chart.edges if chart else [],
         "amounts": [drug.amounts for drug in drugs],
         "colours": COLOURS,
         "patterns": PATTERNS,
@@ -100,13 +104,7 @@ def _describe_rule(text: CardText) -> TemplateData:
 
 def _describe_language(text: CardText, pictures: Collection[str]) -> TemplateData:
     inputs, words, doses = text.inputs, text.words, text.doses
-    amounts = [
-        [
-            to_plain(amount + " · " + words.say("dose_maximum") if is_held else amount)
-            for amount, is_held in zip(drug.amounts, drug.at_maximum, strict=True)
-        ]
-        for drug in (doses.drugs if doses else ())
-    ]
+    amounts = [list(map(to_plain, text.list_amounts(drug))) for drug in (doses.drugs if doses else ())]
     return {
         "text": text,
         "rule": inputs.rule,
@@ -119,5 +117,8 @@ def _describe_language(text: CardText, pictures: Collection[str]) -> TemplateDat
         "steps": describe_steps(inputs),
         "pictures": pictures,
         "has_likely": bool(inputs.result.likely),
-        "data": {"decimal": words.language.decimal, "amounts": amounts},
+        # Escapes would make each Amharic, Arabic or Hindi letter six bytes.
+        "data": htmlsafe_json_dumps(
+            {"decimal": words.language.decimal, "amounts": amounts}, ensure_ascii=False, separators=",:"
+        ),
     }

@@ -6,6 +6,8 @@ from typing import Literal
 
 from markupsafe import Markup
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Protection, Side
 from openpyxl.utils import get_column_letter
@@ -18,8 +20,8 @@ from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.formulas import SPREADSHEET
 from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.exports.workbook_notes import fill_notes
-from fieldcard.exports.workbook_tables import Lookup, Tables
-from fieldcard.exports.xlsx_file import count_lines, drop_control_characters, fill_cell, to_xlsx
+from fieldcard.exports.workbook_tables import Lookup, Tables, write_typed_number
+from fieldcard.exports.xlsx_file import TALLEST_ROW, count_lines, drop_control_characters, fill_cell, to_xlsx
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -27,6 +29,8 @@ ROWS = 1000
 _LONGEST_FORMULA = 8192  # Excel's limits, in characters
 _LONGEST_PROMPT = 255
 _ROW = "\0"  # stands for the row's number in a formula
+_BOLD, _SMALL = InlineFont("Calibri", sz=11, b=True), InlineFont("Calibri", sz=9, b=False)
+_PAGE_WIDTH = 220  # the characters across a printed page, which is shrunk to hold them
 _LINE = Side("thin", color="BBBBBB")
 
 
@@ -38,6 +42,7 @@ class _Column:
     number_format: str = "General"
     validation: DataValidation | None = None
     side: Literal["left", "right"] = "right"  # as for numbers
+    small_print: str = ""  # under its header
 
 
 def write_export(texts: Sequence[CardText]) -> bytes:
@@ -51,7 +56,10 @@ def write_export(texts: Sequence[CardText]) -> bytes:
     herd_list = _HerdList(text, Tables(hidden), herd.title)
     _fill_herd(herd, herd_list.columns)
     status = get_column_letter(len(herd_list.columns))
-    is_refused = FormulaRule([f'${status}2<>"ok"'], font=Font(color="B00000", bold=True))  # type: ignore[no-untyped-call]
+    is_fine = (
+        f'OR(${status}2="ok",${status}2={herd_list.by_scale})' if text.scale_note else f'${status}2="ok"'
+    )
+    is_refused = FormulaRule([f"NOT({is_fine})"], font=Font(color="B00000", bold=True))  # type: ignore[no-untyped-call]
     herd.conditional_formatting.add(f"{status}2:{status}{ROWS + 1}", is_refused)
     fill_notes(notes, text, herd_list.totals)
     herd.oddFooter.left.text = to_plain(text.said["version"]).replace("&", "&&")  # type: ignore[union-attr]
@@ -71,17 +79,25 @@ def _name_sheet(words: Markup) -> str:
 
 
 def _fill_herd(sheet: Worksheet, columns: list[_Column]) -> None:
-    sheet.freeze_panes, sheet.print_title_rows = "B2", "1:1"
-    lines = max(count_lines(column.header, column.width) for column in columns if column.width)
-    sheet.row_dimensions[1].height = 17 * lines
+    sheet.freeze_panes, sheet.print_title_rows, sheet.print_title_cols = "B2", "1:1", "A:A"
+    sheet.page_setup.fitToWidth = 1 + sum(column.width for column in columns) // _PAGE_WIDTH
+    heights = (
+        17 * count_lines(each.header, each.width) + 12 * count_lines(each.small_print, each.width * 11 / 9)
+        for each in columns
+        if each.width
+    )
+    sheet.row_dimensions[1].height = min(max(heights), TALLEST_ROW)
     for number, column in enumerate(columns, 1):
         if len(column.formula) > _LONGEST_FORMULA * 0.9:  # each row's number makes it longer
             raise InputError("This rule is too long for a spreadsheet's formula. Simplify it.")
         head, letter = fill_cell(sheet, 1, number, column.header), get_column_letter(number)
         head.font, head.alignment = (
             Font(name="Calibri", size=11, bold=True),
-            Alignment(column.side, wrap_text=True, indent=int(column.side == "left")),
+            Alignment(column.side, "top", wrap_text=True, indent=int(column.side == "left")),
         )
+        if column.small_print:
+            small_print = TextBlock(_SMALL, drop_control_characters("\n" + column.small_print))
+            head.value = CellRichText(TextBlock(_BOLD, drop_control_characters(column.header)), small_print)
         head.fill = PatternFill("solid", fgColor="E1ECED")
         first = sheet.cell(2, number)
         first.number_format, first.border = column.number_format, Border(bottom=_LINE)
@@ -112,6 +128,7 @@ class _HerdList:
             _Column(to_plain(text.words.say("form_tag")), width=16, number_format="@", side="left")
         ]
         self.totals: list[tuple[str, Markup, str]] = []
+        self.by_scale = ""  # the reference to the status of a row that is dosed by its weight on a scale
         rule, names = self.rule, text.inputs.names
         wanted = {m.column: names.column(m.column) + ": " + text.write_range(m) for m in rule.measures}
         for each in rule.adjustments:
@@ -119,17 +136,23 @@ class _HerdList:
         lookups = self._add_inputs(wanted)
         is_empty = f"COUNTA(INDEX($A:${get_column_letter(len(self.columns))},ROW(),0))=0"
         cells = {column: self._add_copy(number) for number, column in enumerate(wanted, 1)}
-        entries = {
-            column: self._add(_Column(f"entry {number}", lookup.entry.format(cells[column]), 0))
-            for number, (column, lookup) in enumerate(lookups.items(), 1)
-        }
+        weighed = self._add_copy(len(wanted) + 1) if text.scale_note else ""
+        entries = {column: self._add_entry(lookup, cells[column]) for column, lookup in lookups.items()}
         fault = self._add_fault(cells, entries, is_empty)
         effects = [f"INDEX({lookups[column].effects},{entry})" for column, entry in entries.items()]
         estimate = self._add_estimate(cells, effects, fault)
-        is_fine = self._add_doses(rule.doses, estimate, fault) if rule.doses else '"ok"'
+        weight = estimate
+        if weighed:  # it outranks the estimate, which never stands in for a weight that was mistyped
+            weight = self._add(_Column("dose weight", f'IF({weighed}="",{estimate},{weighed})', 0))
+        shortfall = self._add_doses(rule.doses, weight, fault) if rule.doses else '""'
         messages = tables.add([to_plain(each) for each in (*wanted.values(), *text.list_pair_limits())])
-        status = f'IF({fault}="","",IF({fault}=0,{is_fine},INDEX({messages},{fault})))'
-        self._add(_Column("status", status, 48, side="left"))
+        status = f'IF({fault}=0,IF({shortfall}="","ok",{shortfall}),INDEX({messages},{fault}))'
+        if weighed:
+            self.by_scale = self._add_text(text.words.say("export_by_scale"))
+            by_scale = f'IF({shortfall}="",{self.by_scale},{shortfall})'
+            by_scale = f"IF(ISNUMBER({weighed}),{by_scale},{self._add_text(text.write_weight_range())})"
+            status = f'IF({weighed}="",{status},{by_scale})'
+        self._add(_Column("status", f'IF({fault}="","",{status})', 48, side="left"))
 
     def _add_inputs(self, wanted: Mapping[str, Markup]) -> dict[str, Lookup]:
         """Add the yellow columns, each with what it asks for. Return the lookup of each adjustment."""
@@ -140,7 +163,17 @@ class _HerdList:
         for column, lookup in lookups.items():
             listed = DataValidation("list", formula1=lookup.listed)
             self._add_input(column, listed, wanted[column], as_text=lookup.is_text)
+        if self.text.scale_note:
+            above_zero = DataValidation("decimal", operator="greaterThan", formula1="0")
+            self._add_input(self.rule.target.column, above_zero, self.text.words.say("export_actual"))
         return lookups
+
+    def _add_entry(self, lookup: Lookup, cell: str) -> str:
+        """Add the entry of its lookup that an adjustment's cell matches."""
+        number = cell
+        if lookup.has_bands:
+            number = self._add(_Column(f"number {len(self.columns)}", write_typed_number(cell), 0))
+        return self._add(_Column(f"entry {len(self.columns)}", lookup.entry.format(cell, number), 0))
 
     def _add_fault(self, cells: Mapping[str, str], entries: Mapping[str, str], is_empty: str) -> str:
         """Add the number of the first check that a row fails, or 0: measures, adjustments, then pairs."""
@@ -163,9 +196,9 @@ class _HerdList:
         measures, target = [cells[column] for column in self.rule.ranges], self.rule.target
         answer = write_estimate(SPREADSHEET, self.rule, measures, effects, keep)
         estimate = self._add(_Column("estimate", f'IF({fault}=0,{answer},"")'))
-        self._add_unit(
-            estimate, self.text.words.unit(target.unit), self.text.inputs.names.heading(target.column)
-        )
+        about = self.text.said["not_for_use"], self.text.inputs.names.heading(target.column)
+        unit = f'IF(ISNUMBER({estimate}),{self._add_text(self.text.words.unit(target.unit))},"")'
+        self._add(_Column("\n".join(map(to_plain, filter(None, about))), unit, 17, side="left"))
         return estimate
 
     def _add(self, column: _Column) -> str:
@@ -179,12 +212,16 @@ class _HerdList:
         return f"'{self.title}'!{cell.replace(_ROW, '2')}:{cell.replace(_ROW, str(ROWS + 1))}"
 
     def _add_copy(self, number: int) -> str:
-        """Copy an input by its place in the row. TRUE becomes a word, or LibreOffice would take it for 1."""
+        """Copy an input by its place in the row, with a word for anything that could pass for a number.
+
+        LibreOffice would take TRUE for 1, and any spreadsheet holds a pasted time such as 2:30 as 0.104.
+        """
         letter = get_column_letter(number + 1)
         cell = f"INDEX(${letter}:${letter},ROW())"
         word = f'IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),TRIM(SUBSTITUTE({cell},"\xa0"," ")))'
         copy = f"IF(AND(ISNUMBER({cell}),NOT(ISLOGICAL({cell}))),{cell},{word})"
-        return self._add(_Column(f"typed {number}", copy, 0))
+        is_time = f'AND(ISNUMBER({cell}),IFERROR(LEFT(CELL("format",{cell}))="D",FALSE))'
+        return self._add(_Column(f"typed {number}", f'IF({is_time},"(time)",{copy})', 0))
 
     def _add_input(
         self, column: str, validation: DataValidation, wanted: Markup, *, as_text: bool = False
@@ -200,30 +237,42 @@ class _HerdList:
         number_format = "@" if as_text else f"General{shown}"
         self._add(_Column(name_in_own_unit(column, unit), "", 14, number_format, validation))
 
-    def _add_unit(self, value: str, unit: Markup, *about: Markup) -> None:
-        header = "\n".join(map(to_plain, filter(None, (self.text.said["not_for_use"], *about))))
-        self._add(_Column(header, f'IF(ISNUMBER({value}),{self._add_text(unit)},"")', 17, side="left"))
-
     def _add_text(self, words: Markup) -> str:
         return self.tables.add([to_plain(words) or " "]).partition(":")[0]
 
-    def _add_doses(self, chart: DoseChart, estimate: str, fault: str) -> str:
-        """Add the band and each dose. Return the formula for the status of a row that has an estimate."""
-        say, doses = self.text.words.say, self.text.doses
-        assert doses
-        is_dosed = SPREADSHEET.call("between", estimate, chart.edges[0], chart.spans[-1][1])
-        found = f"MATCH({estimate},{self.tables.add(chart.edges[:-1])},1)"
-        band = self._add(_Column("band", f'IF(ISNUMBER({estimate}),IF({is_dosed},{found},""),"")', 7))
-        status, animals = '"ok"', f"COUNT({self._refer_to_all(fault)})"
-        for drug, said in zip(chart.drugs, doses.drugs, strict=True):
-            amount = f'IF({band}>{len(drug.amounts)},"",INDEX({self.tables.add(drug.amounts)},{band}))'
-            dose = self._add(_Column(drug.name, f'IF(ISNUMBER({band}),{amount},"")', 14))
-            unit = self.text.words.unit("mL") if drug.unit == "mL" else say("export_tablets", amount="")
-            self._add_unit(dose, unit, said.strength, said.route)
+    def _add_doses(self, chart: DoseChart, weight: str, fault: str) -> str:
+        """Add the band and each dose. Return a reference to what a row with a weight lacks, if anything."""
+        text, say = self.text, self.text.words.say
+        assert text.doses
+        found = f"MATCH({weight},{self.tables.add(chart.edges[:-1])},1)"
+        found = f'IF({SPREADSHEET.write_has_band(chart, weight)},{found},"")'
+        band = self._add(_Column("band", f'IF(ISNUMBER({weight}),{found},"")', 7))
+
+        def look_up(values: Sequence[str | float | None]) -> str:
+            return f'IF(ISNUMBER({band}),INDEX({self.tables.add(values)},{band}),"")'
+
+        for drug, said in zip(chart.drugs, text.doses.drugs, strict=True):
+            # The number is for adding up. What a person reads has its unit and its places.
+            is_dosed = SPREADSHEET.call(
+                "between", f"N({band})", drug.dosed_bands.start + 1, len(drug.amounts)
+            )
+            dose = self._add(_Column(drug.name, f'IF({is_dosed},{look_up(drug.amounts)},"")', 0))
+            facts = text.said["not_for_use"], *text.list_before_amount(said), *text.list_after_amount(said)
+            shown = _Column(f"{to_plain(said.name)}:", look_up([*map(to_plain, text.list_amounts(said))]), 36)
+            shown.side, shown.small_print = "left", "\n".join(map(to_plain, filter(None, facts)))
+            self._add(shown)
+            unit = text.words.unit("mL") if drug.unit == "mL" else say("export_tablets", amount="")
             given = self._refer_to_all(dose)
-            self.totals.append((f"=SUM({given})", unit, f"={animals}-COUNT({given})"))
-            if len(drug.amounts) < len(chart.spans):
-                status = (
-                    f"IF(ISNUMBER({dose}),{status},{self._add_text(said.name + ': ' + say('dose_none'))})"
-                )
-        return f"IF(ISNUMBER({band}),{status},{self._add_text(say('dose_outside'))})"
+            self.totals.append(
+                (f"=SUM({given})", unit, f"=COUNT({self._refer_to_all(fault)})-COUNT({given})")
+            )
+        names = [said.name for said in text.doses.drugs]
+        lacking = (
+            Markup(" · ").join(
+                n for n, drug in zip(names, chart.drugs, strict=True) if i not in drug.dosed_bands
+            )
+            for i in range(len(chart.spans))
+        )
+        said_lacking = look_up([to_plain(each and say("dose_none") + ": " + each) for each in lacking])
+        shortfall = f'IF(ISNUMBER({band}),{said_lacking}&"",{self._add_text(say("dose_outside"))})'
+        return self._add(_Column("shortfall", f'IF(ISNUMBER({weight}),{shortfall},"")', 0))

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.xlsx_file import count_lines, fill_cell
+from fieldcard.exports.xlsx_file import TALLEST_ROW, count_lines, fill_cell
 
-_COLUMNS, _WIDTH = 7, 18  # room for the bands and six drugs
+_COLUMNS, _WIDTH = 6, 24  # a lone text takes this many columns
 
 
 def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Markup, str]]) -> None:
@@ -27,28 +28,28 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         if len(cells) == 1:
             sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=_COLUMNS)
         lines = max((count_lines(to_plain(words), width) for words in cells), default=0)
-        sheet.row_dimensions[row].height = (24 if row == 1 else 17) * max(lines, 1)
+        sheet.row_dimensions[row].height = min((24 if row == 1 else 17) * max(lines, 1), TALLEST_ROW)
 
     add(text.said["title"], bold=True)
     for line in text.list_limits():
         add(line)
-    if doses:
+    if doses and (chart := text.inputs.rule.doses):
         add()
         add(say("export_order"), Markup(), Markup(), say("export_undosed"), bold=True)
-        for drug, (total, unit, undosed) in zip(doses.drugs, totals, strict=True):
+        for index, (drug, (total, unit, undosed)) in enumerate(zip(doses.drugs, totals, strict=True)):
             add(drug.name, Markup(), unit)
-            sheet.cell(row, 2, total).font = Font(name="Calibri", size=11, bold=True)
+            cell = sheet.cell(row, 2, total)
+            cell.font, cell.alignment = Font(name="Calibri", size=11, bold=True), Alignment(vertical="top")
+            cell.number_format = "General" if chart.drugs[index].unit == "mL" else "# ?/?"
             sheet.cell(row, 4, undosed).alignment = Alignment("left", "top")
         add()
         add(say("dose_strength"), bold=True)
         add(say("band") + ": " + doses.weight, *(drug.name for drug in doses.drugs), bold=True)
-        for facts in zip(*((drug.strength, drug.dose, drug.route) for drug in doses.drugs), strict=True):
-            add(Markup(), *facts)
-        for index, band in enumerate(doses.bands):
-            add(
-                Markup("{}: {}").format(band.alt, band.weights),
-                *(drug.amounts[index] for drug in doses.drugs),
-            )
+        for fact in ("strength", "exclusions", "mixing", "route", "site_limit", "note", "dose"):
+            if any(facts := [getattr(drug, fact) for drug in doses.drugs]):
+                add(Markup(), *facts)
+        for band, *amounts in zip(doses.bands, *map(text.list_amounts, doses.drugs), strict=True):
+            add(Markup("{}: {}").format(band.alt, band.weights), *amounts)
         if doses.foods:
             add(say("withdrawal"), bold=True)
         for index, food in enumerate(doses.foods):
@@ -62,5 +63,5 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
     add()
     for line in text.list_notes():
         add(line)
-    for letter in "ABCDEFG":
-        sheet.column_dimensions[letter].width = _WIDTH
+    for column_number in range(1, max(_COLUMNS, sheet.max_column) + 1):
+        sheet.column_dimensions[get_column_letter(column_number)].width = _WIDTH

@@ -24,9 +24,10 @@ class Lookup(NamedTuple):
     """How one adjustment's column is filled in and read."""
 
     listed: str  # the reference to its drop-down list
-    entry: str  # a formula for the entry that the cell {0} matches: 0 for none, and blank for a blank
+    entry: str  # a formula for the entry that the cell {0}, or its number {1}, matches: 0 for none
     effects: str  # the reference to each entry's effect
     is_text: bool  # its cells must keep what is typed, or Excel would turn "3/4" into a date
+    has_bands: bool  # a number may be typed in place of the band that holds it
 
 
 class Tables:
@@ -50,21 +51,35 @@ class Tables:
             # A printed name such as "2–5" is listed, since a spreadsheet would turn "2-5" into a date.
             is_number = level_number(level) is not None and not named and adjustment.groups[0].levels
             listed.append(level_number(level) if is_number else to_plain(name))
-        # The last match counts, so a name on the list wins over another level that is spelt like it.
-        exact = [(c.level, c.effect) for c in choices], zip(listed, (c.effect for c in choices), strict=True)
-        entries: list[tuple[Value, ...]] = [(key, 0.0, 0.0, effect) for key, effect in chain(*exact)]
+        entries: list[tuple[Value, ...]] = []
         for low, high in _list_number_spans(adjustment):
             if (group := adjustment.groups_of([plain((low + high) / 2)])[0]) >= 0:
                 entries.append((low if low == high else None, low, high, effects[group]))
+        has_bands = any(low != high for _, low, high, _ in entries)
+        # The last match counts, so a name on the list wins over another level that is spelt like it.
+        exact = [(c.level, c.effect) for c in choices], zip(listed, (c.effect for c in choices), strict=True)
+        entries += [(key, 0.0, 0.0, effect) for key, effect in chain(*exact)]
         keys, lows, highs, found = map(self.add, zip(*entries, strict=True))
         # MATCH and COUNTIF would take "*" and "<2" as patterns.
-        is_key = f'({keys}<>"")*({keys}={{0}})'
-        is_inside = f"ISNUMBER({{0}})*({lows}<{{0}})*({{0}}<{highs})"
+        is_key = f'({keys}<>"")*(({keys}={{0}})+({keys}={{1}}))'
+        is_inside = f"ISNUMBER({{1}})*({lows}<{{1}})*({{1}}<{highs})"
         entry = f'IF({{0}}="","",SUMPRODUCT(MAX(({is_key}+{is_inside}>0)*ROW({keys}))))'
-        # In a cell of text, a typed number such as an age could not find its band.
-        has_bands = any(low != high for _, low, high, _ in entries)
         has_words = any(isinstance(each, str) for each in listed)
-        return Lookup(self.add(listed), entry, found, has_words and not has_bands)
+        return Lookup(self.add(listed), entry, found, has_words or has_bands, has_bands)
+
+
+def write_typed_number(cell: str) -> str:
+    """Write a formula for the number in a cell of text, with a point or a comma. Other text stays as it is.
+
+    VALUE alone would also read a time or a date. "1,200" stays text, since it could be in thousands.
+    """
+    pointed = f'SUBSTITUTE({cell},",",".")'
+    digits, places = f'SUBSTITUTE({pointed},".","",1)', f'MAX(0,LEN({cell})-FIND(".",{pointed}&"."))'
+    is_plain = f'AND(TEXT(VALUE({digits}),REPT("0",LEN(SUBSTITUTE({digits},"-",""))))={digits},{places}<>3)'
+    # LibreOffice does not report every format of time, so whole minutes of a day are told by their digits.
+    is_time = f"AND({cell}>0,{cell}<1,ROUND({cell},2)<>{cell},ABS({cell}*1440-ROUND({cell}*1440,0))<10^-6)"
+    typed = f"IFERROR(IF({is_plain},VALUE({digits})/10^{places},{cell}),{cell})"
+    return f'IF(ISNUMBER({cell}),IF({is_time},"(time)",{cell}),{typed})'
 
 
 def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:

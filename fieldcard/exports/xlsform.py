@@ -28,7 +28,7 @@ _PLACE = Markup("\ufffc")  # where a label shows a value
 
 def write_export(texts: Sequence[CardText]) -> bytes:
     rule, languages = texts[0].inputs.rule, [name_language(text.words.language.code) for text in texts]
-    forms = [_Form(text) for text in texts]
+    forms = [_Form(text, texts) for text in texts]
     settings = {
         "form_title": _keep_as_text(to_plain(texts[0].said["title"])),
         "form_id": f"fieldcard-{rule.code}",
@@ -89,7 +89,8 @@ def _write_name(name: Markup) -> str:
 class _Form:
     """The rows of the form in one language."""
 
-    def __init__(self, text: CardText) -> None:
+    def __init__(self, text: CardText, every_text: Sequence[CardText]) -> None:
+        self.every_text = every_text
         self.text, self.rule, self.names, self.say = text, text.inputs.rule, text.inputs.names, text.words.say
         self.questions = {column: name_question(column, unit) for column, unit in self.names.units.items()}
         self.taken = [*_RESERVED, *(name.casefold() for name in self.questions.values())]
@@ -137,21 +138,25 @@ class _Form:
         text, rule = self.text, self.rule
         yield self._note("card_limits", f"**{_write(text.said['title'])}**\n{_write(*text.list_limits())}")
         yield {"type": "text", "name": self._name("tag"), "label": _write(self.say("form_tag"))}
+        # The actual value comes before the estimate, which would otherwise sway what is written down.
+        actual = self._ask("decimal", rule.target.column, text.scale_note, self.say("export_actual"))
+        if rule.target.positive:
+            actual |= {"constraint": ". > 0", "constraint_message": _write(self.say("export_actual"))}
+        # If a weight from a scale can stand for the measures, it is asked first, so that they can be skipped.
+        required = f"${{{actual['name']}}} = ''" if text.scale_note else "yes"
+        yield from [actual] if text.scale_note else []
         for measure in rule.measures:
             yield self._ask("decimal", measure.column, text.write_how(measure.column)) | {
-                "required": "yes",
+                "required": required,
                 "constraint": XPATH.write_range(measure, "."),
                 "constraint_message": _write(text.write_range(measure)),
             }
         for number, adjustment in enumerate(rule.adjustments, 1):
             hints = text.write_how(adjustment.column), *text.list_guide(adjustment.column)
-            yield self._ask(f"select_one levels_{number}", adjustment.column, *hints) | {"required": "yes"}
+            yield self._ask(f"select_one levels_{number}", adjustment.column, *hints) | {"required": required}
             if any(level != name for level, name in self._name_choices(adjustment).items()):
                 yield self._calculate(LEVEL_ROW.format(number), self._look_up(number, "level"))
-        # This comes before the estimate, which would otherwise sway what is written down.
-        actual = self._ask("decimal", rule.target.column, self.say("export_actual"))
-        above_zero = {"constraint": ". > 0", "constraint_message": _write(self.say("export_actual"))}
-        yield actual | above_zero if rule.target.positive else actual
+        yield from [] if text.scale_note else [actual]
         yield from self._list_estimate_rows()
         if rule.doses:
             yield from self._list_dose_rows(rule.doses)
@@ -185,32 +190,49 @@ class _Form:
         yield self._note("estimate_note", label.strip(), "${estimate} != ''")
 
     def _list_dose_rows(self, chart: DoseChart) -> Iterator[Row]:
-        doses, band, say = self.text.doses, self._refer("band"), self.say
-        assert doses
-        passed = " + ".join(f"if(${{estimate}} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
-        is_dosed = XPATH.call("between", "${estimate}", chart.edges[0], chart.spans[-1][1])
-        yield self._calculate("band", XPATH.call("if", is_dosed, passed, "''"))
-        yield self._note("no_band", _write(say("dose_outside")), f"${{estimate}} != '' and {band} = ''")
+        band, say, weight = self._refer("band"), self.say, "${estimate}"
+        weighed = f"${{{self.questions[self.rule.target.column]}}}"
+        if self.text.scale_note:
+            yield self._calculate("dose_weight", XPATH.call("if", f"{weighed} != ''", weighed, weight))
+            weight = self._refer("dose_weight")
+        passed = " + ".join(f"if({weight} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
+        yield self._calculate("band", XPATH.call("if", XPATH.write_has_band(chart, weight), passed, "''"))
+        yield self._note("no_band", _write(say("dose_outside")), f"{weight} != '' and {band} = ''")
+        if self.text.scale_note:
+            yield self._note("by_scale", _write(say("export_by_scale")), f"{weighed} != '' and {band} != ''")
         heading = f"**{_write(say('band'))} {band}**\n{_write(say('dose_strength'))}"
         yield self._note("band_note", heading, f"{band} != ''")
-        for index, (drug, said) in enumerate(zip(chart.drugs, doses.drugs, strict=True)):
-            name, amounts = f"dose_{index + 1}", " ".join(map(write_number, drug.amounts))
-            has_dose = XPATH.call("between", band, 1, len(drug.amounts))
-            amount = f"number(selected-at('{amounts}', {band} - 1))"
-            yield self._calculate(name, XPATH.call("if", has_dose, amount, "''"))
-            lines = [said.strength, said.route]
-            if periods := self.text.list_withdrawals(index):
-                lines += [say("withdrawal"), *periods]
-            given = self._refer(name)
-            if drug.unit == "mL":
-                shown = _write(self.text.words.with_unit(_PLACE, "mL"))
-            else:
-                shown = _write(say("export_tablets", amount=_PLACE))
-            label = f"**{_write(said.name)}: {self._show(shown, given)}**\n{_write(*lines)}"
-            yield self._note(f"{name}_note", label, f"{given} != ''")
-            if len(drug.amounts) < len(chart.spans):
-                label = f"**{_write(said.name)}: {_write(say('dose_none'))}**"
-                yield self._note(f"no_{name}", label, f"{band} != '' and {given} = ''")
+        for index in range(len(chart.drugs)):
+            yield from self._list_drug_rows(chart, index)
+
+    def _list_drug_rows(self, chart: DoseChart, index: int) -> Iterator[Row]:
+        """Record a drug's amount as a number, and show it in words, which each language has a row for."""
+        assert self.text.doses
+        drug, said = chart.drugs[index], self.text.doses.drugs[index]
+        name, band, dosed = f"dose_{index + 1}", self._refer("band"), drug.dosed_bands
+
+        def look_up_words(text: CardText) -> str:
+            assert text.doses
+            amounts = [_write(each).replace("'", "’") for each in text.list_amounts(text.doses.drugs[index])]
+            return "concat({})".format(", ".join(f"if({band} = {i + 1}, '{amounts[i]}', '')" for i in dosed))
+
+        amounts = " ".join(write_number(each) for each in drug.amounts if each is not None)
+        amount = f"number(selected-at('{amounts}', {band} - {dosed.start + 1}))"
+        has_dose = XPATH.call("between", band, dosed.start + 1, dosed.stop)
+        yield self._calculate(name, XPATH.call("if", has_dose, amount, "''"))
+        formulas = dict.fromkeys(map(look_up_words, self.every_text))
+        rows = {formula: f"{name}_words_{number}" for number, formula in enumerate(formulas, 1)}
+        yield from (self._calculate(row, formula) for formula, row in rows.items())
+        lines = (
+            f"**{_write(said.name)}**",
+            _write(*self.text.list_before_amount(said)),
+            f"**{self._refer(rows[look_up_words(self.text)])}**",
+            _write(*self.text.list_after_amount(said)),
+        )
+        yield self._note(f"{name}_note", "\n".join(lines), f"{self._refer(name)} != ''")
+        if len(dosed) < len(chart.spans):
+            label = f"**{_write(said.name)}: {_write(self.say('dose_none'))}**"
+            yield self._note(f"no_{name}", label, f"{band} != '' and {self._refer(name)} = ''")
 
     def _show(self, label: str, reference: str) -> str:
         """Put a value that the form works out in its place in a label."""

@@ -13,6 +13,8 @@ from openpyxl.writer.excel import ExcelWriter
 
 from fieldcard.exports.registry import XLSX_MARK
 
+TALLEST_ROW = 409  # Excel's limit, in points
+
 
 def drop_control_characters(text: str) -> str:
     """Remove the control characters that a workbook cannot hold."""

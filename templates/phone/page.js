@@ -1,4 +1,4 @@
-// CARD, workRule and checkPairs are written above this, from the verified rule.
+// CARD, workRule, checkPairs and hasBand are written above this, from the verified rule.
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 const show = (selector, isShown) => findAll(selector).forEach((part) => (part.hidden = !isShown));
@@ -31,8 +31,7 @@ function writeNumber(value, options = { maximumFractionDigits: 7 }) {
 }
 
 function findBand(weight) {
-  const edges = CARD.edges;
-  return weight <= edges[edges.length - 1] ? edges.slice(0, -1).filter((edge) => weight >= edge).length : 0;
+  return hasBand(weight) ? CARD.edges.slice(0, -1).filter((edge) => weight >= edge).length : 0;
 }
 
 function paintBand(band) {
@@ -50,28 +49,39 @@ function update() {
   fields.forEach((field, index) => field.setAttribute("aria-invalid", faults[index]));
   const isMeasured = inRange.every(Boolean);
   faults.push(...checkPairs(x).map((isMet) => isMeasured && !isMet));
-  findAll(".fault").forEach((message, index) => (message.hidden = !faults[index]));
   const boxes = findAll("fieldset").map((row) => findAll("input", row).findIndex((box) => box.checked));
   const isValid = isMeasured && !faults.includes(true) && !boxes.includes(-1);
   const effects = boxes.map((box, index) => CARD.effects[index][box]);
   const estimate = isValid ? workRule(x, effects) : NaN;
-  answer = isFinite(estimate) ? { x, boxes, estimate, band: findBand(estimate) } : null;
+  // A weight from a scale outranks the estimate, which never stands in for one that was mistyped.
+  const scale = find("#weighed");
+  const isWeighed = Boolean(scale && scale.value.trim());
+  const weight = isWeighed ? readNumber(scale.value, [CARD.edges[0], Math.max(...CARD.edges)]) : estimate;
+  faults.push(isWeighed && isNaN(weight));
+  if (scale) scale.setAttribute("aria-invalid", isWeighed && isNaN(weight));
+  findAll(".fault").forEach((message, index) => (message.hidden = !faults[index]));
+  answer = isFinite(weight) ? { x, boxes, estimate, weighed: isWeighed ? weight : "", band: findBand(weight) } : null;
   show("#waiting", !answer && !faults.includes(true));
   showAnswer();
 }
 
 function showAnswer() {
+  const hasEstimate = Boolean(answer) && isFinite(answer.estimate);
+  const isWeighed = Boolean(answer) && answer.weighed !== "";
   // The digits after the first four are small: they match the calculator, but say nothing of the animal.
-  const [, large, small] = (answer ? writeNumber(answer.estimate) : "").match(/^(-?\d{3,}|-?[0.]*[\d.]{0,4})(.*)$/);
+  const [, large, small] = (hasEstimate ? writeNumber(answer.estimate) : "").match(/^(-?\d{3,}|-?[0.]*[\d.]{0,4})(.*)$/);
   find("output[name=estimate]").innerHTML = small ? `${large}<small>${small}</small>` : large;
   const band = answer ? answer.band : 0;
-  show("#likely", answer);
+  show("#estimated", hasEstimate || !isWeighed);
+  show("#likely", hasEstimate && !isWeighed);
+  show("#by-scale", isWeighed && band);
   show("#no-band", answer && !band);
   show("#doses", band);
   findAll("output[name=band]").forEach((output) => (output.textContent = band || ""));
   findAll(".amount").forEach((amount, drug) => (amount.textContent = band ? words.amounts[drug][band - 1] : ""));
+  findAll(".drug").forEach((part, drug) => part.classList.toggle("undosed", !CARD.amounts[drug][band - 1]));
   if (band) paintBand(band);
-  if (answer && CARD.likely) {
+  if (hasEstimate && CARD.likely) {
     const size = CARD.isAbsolute ? 1 : Math.abs(answer.estimate) / 100;
     const width = (CARD.likely[1] - CARD.likely[0]) * size;
     const places = { maximumFractionDigits: Math.min(7, Math.max(0, 1 - Math.floor(Math.log10(width)))) };
@@ -103,8 +113,8 @@ function changeList(change) {
 
 function makeListItem(cells) {
   const [item, label, button] = ["li", "span", "button"].map((name) => document.createElement(name));
-  const estimate = cells[2 + CARD.ranges.length + CARD.boxes.length];
-  const weight = `${writeNumber(estimate, { maximumSignificantDigits: 4 })} ${CARD.unit}`;
+  const [estimate, , weighed] = cells.slice(2 + CARD.ranges.length + CARD.boxes.length);
+  const weight = `${writeNumber((find("#weighed") && weighed) || estimate, { maximumSignificantDigits: 4 })} ${CARD.unit}`;
   const parts = [cells[1], weight].filter(Boolean).map((part) => `\u2068${part}\u2069`);
   label.textContent = `${parts.join(" · ")}\n\u2066${cells[0].slice(0, 16)}\u2069`;
   button.textContent = "×";
@@ -121,12 +131,13 @@ function makeListItem(cells) {
 }
 
 function addAnimal() {
-  const { x, boxes, estimate, band } = answer;
+  const { x, boxes, estimate, weighed, band } = answer;
   const time = new Date(Date.now() - new Date().getTimezoneOffset() * 60000).toISOString();
   const doses = CARD.edges.length ? [band || "", ...CARD.amounts.map((amounts) => amounts[band - 1] || "")] : [];
-  const ticked = boxes.map((box, index) => CARD.boxes[index][box]);
+  const ticked = boxes.map((box, index) => CARD.boxes[index][box] || "");
   const cells = [time.slice(0, 19).replace("T", " "), find("#tag").value.trim(), ...x, ...ticked, estimate];
-  changeList((rows) => [...rows, [...cells, CARD.unit, ...doses, CARD.version]]);
+  cells.push(CARD.unit, ...(find("#weighed") ? [weighed] : []), ...doses, CARD.version);
+  changeList((rows) => [...rows, cells.map((cell) => (Number.isNaN(cell) ? "" : cell))]);
   startNextAnimal();
 }
 

@@ -4,10 +4,13 @@ import csv
 import shutil
 import subprocess
 from contextlib import contextmanager
+from datetime import time
 from pathlib import Path
 
 import openpyxl
 import pytest
+
+KIT = Path(__file__).with_name("kit.toml").read_text(encoding="utf-8")
 
 
 def need(program):
@@ -22,7 +25,11 @@ def recalculate(herds, scratch):
         sheet = book.worksheets[0]
         for row, animal in enumerate(animals, 2):
             for column, value in enumerate(animal.values(), 2):
-                cell = sheet.cell(row, column, True if value == "TRUE" else value)  # as when it is typed
+                cell = sheet.cell(row, column, True if value == "TRUE" else value)
+                if isinstance(cell.value, bool | time):  # as when it is pasted, which brings its own format
+                    cell.number_format = (
+                        "General" if value == "TRUE" else ["hh:mm", "h:mm"][bool(value.minute)]
+                    )
                 cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
         book.save(scratch / f"{number}.xlsx")
     each_sheet = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from datetime import time
 from functools import cache
 from random import Random
 
@@ -14,7 +15,7 @@ from fieldcard.exports.registry import EXPORT_FILES
 from tests.herd import DRUGS
 from tests.paper.random_cards import adjustment, card, fitted_card, random_card
 
-from .engines import fill_forms, need, read_sheet, recalculate
+from .engines import KIT, fill_forms, need, read_sheet, recalculate
 
 WIDE = "[verify]\ntolerance = 25\n"
 ODD_LEVELS = {"<2": -1, "2-5": 0, "*": 2, "=1+1": 3, 'it\'s "odd"': 4, "Осёл & <b>co</b>": 5, "TRUE": 6}
@@ -28,6 +29,7 @@ max_mg = 150
 approved_by = "Nobody"
 """
 FORMULAS = {
+    "kit": KIT,
     # In binary, 1.1 × a − 0.3 × b can fall just short of a band's edge.
     "edges": card("1.1 * a - 0.3 * b", [(40, 90), (10, 40)], more=adjustment("نوع", ODD_LEVELS) + FINE_DOSE),
     "multiplied": card(
@@ -109,6 +111,11 @@ def make_herd(folder):
     for edge in edges[:: len(edges) // 12 + 1] + edges[-1:]:
         for side in (estimates < edge, estimates >= edge):
             herd.append(pool[np.argmin(np.where(side, np.abs(estimates - edge), np.inf))])
+    if rule.doses and rule.doses.scale_from:
+        last, unmeasured = rule.doses.spans[-1][1], dict.fromkeys(usual)
+        weights = [2.99, 3, rule.doses.edges[3] - 0.01, rule.doses.edges[3], last, last + 5]
+        herd = [animal | {"Weight": None} for animal in herd]
+        herd += [animal | {"Weight": weight} for animal in (usual, unmeasured) for weight in weights]
     return herd
 
 
@@ -127,12 +134,30 @@ def check(folder, answers):
     return found
 
 
+def check_words(found, drug, shown):
+    """An amount is read with its unit, in halves and quarters of a tablet, and with its places."""
+    (settings,) = (each for each in found.rule.doses.drugs if each.name == drug)
+    for text, band, dose in zip(shown, found.band, found.doses[drug], strict=True):
+        if np.isnan(dose):
+            expected = "" if np.isnan(band) else "No dose"
+        elif settings.unit == "tablet":
+            expected = f"{int(dose) or ''}{['', '¼', '½', '¾'][int(dose % 1 * 4)]} tablet" + "s" * int(
+                dose > 1
+            )
+        else:
+            places = int(np.ceil(dose / (settings.max_ml_per_site or dose)))
+            expected = f"{dose:g} mL" + f", in {places} places" * (places > 1)
+        assert " ".join(text.split()).removesuffix(" · Maximum dose") == expected
+
+
 @pytest.fixture(scope="module")
 def workbooks(export, tmp_path_factory):
     need("soffice")
     herds = {path: make_herd(path.parent) for path in (export(name, "workbook") for name in CARDS)}
     # 46058 and 13485 are 2-5 and 12-36, taken for dates.
     ages = [1.9, 2, 5, 5.1, 30, -1, 46058, 13485, "2–5", " 2-5\xa0", "?", "7-9"]
+    # The cell is text, so what is typed stays so. A time that is pasted in brings its own format.
+    ages += ["3", "1,5", "5.1", "2:30", "1,200", "-1", "3%", time(2, 30), time(6)]
     donkey = {"Girth": 116, "Length": 96, "BCS": 3}
     typed = [donkey | {"Age": age} for age in ages] + [donkey | {"Girth": "116,5", "Age": 7}]
     herds[export("donkeys", "workbook")] = [*herds[export("donkeys", "workbook")], *typed]
@@ -148,8 +173,12 @@ def test_libreoffice(export, workbooks, name):
     wanted = [header.index(column) for column in ["estimate", *["band"] * bool(drugs), *drugs]]
     found = check(path.parent, [[row[index] for index in wanted] for row in rows])
     assert header[1 : 1 + len(rule.measures)] == list(rule.ranges)
-    is_answered = np.isfinite([found.estimate, *found.doses.values()]).all(axis=0)
-    assert [row[-1] == "ok" for row in rows] == list(is_answered)
+    fine = {"ok": "ok", "dosed by scale weight": "Dosed by the weight from the scale."}
+    assert [row[-1] if row[-1] in fine.values() else None for row in rows] == list(
+        map(fine.get, found.status)
+    )
+    for drug in drugs:
+        check_words(found, drug, [row[header.index(drug) + 1] for row in rows])
     assert not any(last)  # or `predict` would take it for an animal
     for drug in drugs:
         _, total, _, undosed = next(row[:4] for row in notes if row[0] == drug)
@@ -161,8 +190,9 @@ def test_libreoffice(export, workbooks, name):
 def test_a_workbook_takes_an_age_as_a_number_but_no_slip(export, workbooks):
     path = export("donkeys", "workbook")
     header, *rows = workbooks[path][0]
-    typed = [row[header.index("estimate")] for row in rows[len(make_herd(path.parent)) :][:13]]
-    assert typed == ["145", "148", "148", "151", "151", "", "", "", "148", "148", "", "", ""]
+    typed = [row[header.index("estimate")] for row in rows[len(make_herd(path.parent)) :][:22]]
+    assert typed[:12] == ["145", "148", "148", "151", "151", "", "", "", "148", "148", "", ""]
+    assert typed[12:] == ["148", "145", "151", *[""] * 7]
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +204,8 @@ def records(export, tmp_path_factory):
         _, *choices = read_sheet(path, "choices")
         names = {row[-1].replace("\u2060", ""): row[1] for row in choices}
         herds[path] = [{column: names.get(value, value) for column, value in each.items()} for each in herd]
+        if "Weight" in herd[0]:  # the form asks for it first
+            herds[path] = [{"Weight": None} | each for each in herds[path]]
     return fill_forms(herds, tmp_path_factory.mktemp("forms"))
 
 
@@ -182,11 +214,11 @@ def test_javarosa(export, records, name):
     path = export(name, "xlsform")
     answers = [[v for k, v in r.items() if re.fullmatch(r"estimate|band|dose_\d", k)] for r in records[path]]
     found = check(path.parent, answers)
-    for record, *doses in zip(records[path], *found.doses.values(), strict=True):
-        assert found.rule.code in record["screen"]
-        for drug, dose in zip(found.doses, doses, strict=True):
-            shown = re.search(rf"\*\*{drug}: ([\d.]+) (mL|tablet)", record["screen"])
-            assert float(shown[1]) == dose if shown else np.isnan(dose)
+    assert all(found.rule.code in record["screen"] for record in records[path])
+    for drug in found.doses:
+        pattern = rf"\*\*{re.escape(drug)}(?:: |\*\*[^*]*\*\*)([^*]*)\*\*"
+        shown = (re.search(pattern, record["screen"]) for record in records[path])
+        check_words(found, drug, [each[1] if each else "" for each in shown])
 
 
 @pytest.mark.parametrize("name", ["donkeys", "edges", "multiplied"])
@@ -218,10 +250,12 @@ def test_chromium(export, phone, name):
     path, page = export(name, "phone"), phone.pages[0] if phone.pages else phone.new_page()
     page.goto(path.as_uri())
 
-    def to_digits(amount):
-        return re.match(r"[-\d.]*", amount.replace("½", ".5"))[0]
-
-    check(path.parent, [list(map(to_digits, row)) for row in page.evaluate(ENTER, make_herd(path.parent))])
+    shown = page.evaluate(ENTER, herd := make_herd(path.parent))
+    found = predict(path.parent, herd)
+    numbers = [[float(text or "nan") for text in row[:2]] for row in shown]
+    np.testing.assert_array_equal(np.transpose(numbers), [found.estimate, found.band][: len(numbers[0])])
+    for index, drug in enumerate(found.doses, 2):
+        check_words(found, drug, [row[index] for row in shown])
 
 
 @every_card

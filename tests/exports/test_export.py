@@ -3,10 +3,14 @@
 import csv
 import json
 import re
+import subprocess
+import sys
 import tomllib
 
+import numpy as np
 import openpyxl
 import pytest
+from markupsafe import Markup
 
 from fieldcard import api
 from fieldcard.dataset.cases.export_names import name_in_own_unit, name_question
@@ -17,7 +21,7 @@ from tests.herd import GIRTH_SPEC, edit, run, snapshot, write_card
 from tests.paper.random_cards import adjustment
 from tests.paper.random_cards import card as formula_card
 
-from .engines import read_sheet
+from .engines import KIT, read_sheet
 
 HOSTILE = '=A1 </script><img src=x> *b* ${Girth} [a](b) "q"'
 EVERY_KIND = [word for kind in EXPORT_FILES for word in ("--to", kind)]
@@ -120,8 +124,8 @@ def export_formula(folder, kind, **levels):
 def test_a_workbook_is_safe_from_a_spreadsheets_own_changes(tmp_path):
     path = export_formula(tmp_path, "workbook", Cross={"1/2": 0, "3/4": 2}, Age={"<2": -1, "2-5": 0})
     row = openpyxl.load_workbook(path).worksheets[0][3]
-    # "3/4" must not become a date, and an age must stay a number.
-    assert [cell.number_format for cell in row[2:4]] == ["@", "General"]
+    # "3/4" and "2-5" must not become dates, nor "2:30" a time.
+    assert [cell.number_format for cell in row[2:4]] == ["@", "@"]
     # A reference to a yellow cell would follow it when it is cut and pasted.
     named = {letter for cell in row[4:] for letter in re.findall(r"\b([A-Z]+)3\b", cell.value)}
     assert "E" in named and not named & {*"ABCD"}
@@ -191,10 +195,94 @@ def test_the_label_of_a_fitted_band_reads_back_as_that_band(tmp_path, step):
     assert list(by_label) == list(by_name) and by_name[-1] > by_name[0]
 
 
-def test_a_workbooks_header_row_shows_all_its_lines():
-    sheet = openpyxl.load_workbook(api.export("donkeys-dosing", "workbook").folder / "calculator.xlsx").active
-    assert "Example only. Not for use.\n300 mg per tablet\nBy mouth" in next(sheet.values)
-    assert sheet.row_dimensions[1].height >= 5 * 15  # it wraps to five lines of 15 pt
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    (folder / "card.toml").write_text(KIT + 'note = "Shake it well."\n', encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fieldcard.exports.workbook.ROWS", 5)
+        return api.export(folder, [*EXPORT_FILES], out=folder / "out", lang="en").folder
+
+
+@pytest.mark.parametrize("kind", [*EXPORT_FILES, "predict"])
+def test_a_labels_facts_reach_every_export_in_the_order_of_use(kit, kind):
+    if kind == "predict":
+        words = run("predict", kit, "Girth=80", "Length=70").stderr
+    elif kind == "xlsform":
+        words = " ".join(str(row[2]) for row in read_sheet(kit / "xlsform.xlsx", "survey"))
+    elif kind == "workbook":
+        words = " ".join(next(openpyxl.load_workbook(kit / "calculator.xlsx").active.values))
+    else:
+        words = Markup((kit / "phone.html").read_text("utf-8").replace("<p", " <p")).striptags()
+    facts = [
+        *("Label: 7.5 mg/kg. This chart: ", "Milk: 3 days", "Not for: milking animals; pregnant animals"),
+        *("On the skin", "At most 3 mL in one place.", "300 000 units/mL", "3 doses, one every 24 hours"),
+        *("Label: 20 000 units/kg.", "70 mg/mL once mixed", "Not for: milking animals"),
+        *("Take one sachet of 1050 mg. Mix it with 12.5 mL of water. This makes 15 mL.", "Into a muscle"),
+        *("200 + 250 mg/mL", "Under the skin", "Shake it well.", "Label: 1 mL per 10 kg."),
+    ]
+    assert re.search(".*".join(map(re.escape, facts)), " ".join(words.split()))
+
+
+def test_a_workbooks_header_row_shows_all_its_lines(kit):
+    sheet = openpyxl.load_workbook(kit / "calculator.xlsx").active
+    lines = max(len(header.splitlines()) for header in next(sheet.values))
+    assert lines > 8 and sheet.row_dimensions[1].height >= lines * 12
+
+
+def test_a_form_needs_no_measures_for_an_animal_that_was_weighed(kit):
+    header, *rows = read_sheet(kit / "xlsform.xlsx", "survey")
+    asked = {row[1]: row[header.index("required")] for row in rows if row[0] == "decimal"}
+    assert list(asked.items()) == [
+        ("Weight", None),
+        ("Girth", "${Weight} = ''"),
+        ("Length", "${Weight} = ''"),
+    ]
+
+
+def test_predict_doses_by_a_weighed_weight_and_says_what_it_cannot_dose(kit):
+    chart = api.read_rule(kit).rule().doses
+    found = api.predict(
+        kit,
+        {
+            "Girth": [80, 80, 80, "", 95, 80],
+            "Length": [70] * 4 + [85, 70],
+            "Weight": ["", 20, "2o", 6, "", 2],
+        },
+    )
+    assert found.status == [
+        "ok",
+        "dosed by scale weight",
+        "no dose: Weight is not a number",
+        "dosed by scale weight; no dose of Madeupantel bolus",
+        "no dose of Fictamisole",
+        f"no dose: the scale weight is outside the bands, 3 to {chart.spans[-1][1]:g} kg",
+    ]
+    for row, weight in ((0, 41.336), (1, 20), (3, 6), (4, 70.78)):
+        band = int(found.band[row])
+        assert chart.edges[band - 1] <= weight < chart.edges[band]
+        assert found.doses["Duofiction"][row] == pytest.approx(weight / 10, rel=0.25)
+    assert all(np.isnan(amounts[[2, 5]]).all() for amounts in found.doses.values())
+    notes = "\n".join(found.list_notes(one_animal=False, with_range=False))
+    assert (
+        "in 2 of 6 rows" in notes and "no dose for the weight in 3 of" in notes and "No estimate" not in notes
+    )
+
+
+def test_predict_needs_only_a_weight_and_gives_one_animals_places(kit):
+    done = run("predict", kit, "Weight (lb)=88", "--json")
+    answer = json.loads(done.stdout)
+    (row,) = answer["rows"]
+    assert (row["status"], row["estimate"]) == ("dosed by scale weight", None)
+    assert (
+        6 < row["Nonsuchcycline LA"] <= 9
+        and f"Give {row['Nonsuchcycline LA']:g} mL, in 3 places" in done.stderr
+    )
+    assert answer["drugs"]["Imaginicillin"]["strength"] == "300 000 units/mL"
+    assert "Or give Weight" in run("predict", kit, "Girth=80").stderr
+    code = "import sys, fieldcard.cli as c; c.cli(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, "predict", kit, "Weight=6"], text=True)
+    assert not {"pandas", "pydantic", "scipy", "weasyprint", "babel", "jinja2"} & set(loaded.split())
 
 
 BREEDS = [

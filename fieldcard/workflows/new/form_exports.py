@@ -13,7 +13,7 @@ _BOOKKEEPING = re.compile(
     r"_.*|(meta|formhub)[/:-].*|start|end|today|key|parent_key|(?-i:Status)|edits|audit(_url)?|username|phonenumber"
     r"|(device|sim|subscriber|instance|submitter)_?(id|serial|name)|attachments\w+|form_?version|review_?state"
     r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)"
-    r"|(step|level)_\d+|band",  # a card's own form works these out
+    r"|(step|level|dose)_\d+(_words_\d+)?|dose_weight|band",  # a card's own form works these out
     re.IGNORECASE,
 )
 _ABOUT_THE_RECORD = {

@@ -11,15 +11,17 @@ import numpy as np
 
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.cases.cases import read_cases
-from fieldcard.dataset.cases.expected_columns import list_rule_columns
+from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_faults
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_cell
 from fieldcard.errors import InputError
 from fieldcard.rule import Animals, Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.verify.verification import read_verification
+from fieldcard.workflows.predict.dose_bands import find_dose_bands
 from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.saved_rules import find_saved_rule
 
@@ -47,10 +49,12 @@ class Prediction:
     difference: Floats | None  # actual minus estimate; None without the target's column
     verified: bool
     likely: tuple[float, float] | None  # the errors at its ends; None if the accuracy was not checked
+    band_indices: Ints  # -1 for no band
+    is_weighed: Mask  # the row has a weight from a scale, which the card doses by in place of the estimate
 
     @property
     def status(self) -> list[str]:
-        """Each is "ok", or says why there is no estimate."""
+        """Each is "ok", or says that the row was dosed by scale, or why it lacks an estimate or a dose."""
         return [self.statuses.names[code] for code in self.statuses.codes.tolist()]
 
     @property
@@ -65,18 +69,22 @@ class Prediction:
     @property
     def band(self) -> Floats:
         """Each row's dose band, numbered from 1 as on paper."""
-        bands = (
-            self.rule.doses.find_bands(self.estimate) if self.rule.doses else np.full(len(self.estimate), -1)
-        )
-        return np.where(bands < 0, np.nan, bands + 1.0)
+        return np.where(self.band_indices < 0, np.nan, self.band_indices + 1.0)
 
     @property
     def doses(self) -> dict[str, Floats]:
         """The mL or tablets of each drug, by its name."""
+        drugs = self.rule.doses.drugs if self.rule.doses else ()
+        return {drug.name: drug.amount_in(self.band_indices) for drug in drugs}
+
+    @property
+    def drug_facts(self) -> dict[str, dict[str, str]]:
+        """What the card says of each drug, such as its strength and its route, by the drug's name."""
         if not (chart := self.rule.doses):
             return {}
-        bands = chart.find_bands(self.estimate)
-        return {drug.name: drug.amount_in(bands) for drug in chart.drugs}
+        from fieldcard.workflows.predict.drug_facts import gather_facts  # a card with no doses need not wait
+
+        return {drug.name: gather_facts(chart, drug, self.rule.target.unit) for drug in chart.drugs}
 
     def ranking(self) -> Ints:
         """Return the row indices with the furthest below expected first, and rows with no difference last."""
@@ -112,14 +120,14 @@ class Prediction:
     def list_notes(self, *, one_animal: bool, with_range: bool) -> list[str]:
         """List what the user should be told beside the answers."""
         notes = []
-        missed = int(np.isnan(self.estimate).sum())
+        missed = int((np.isnan(self.estimate) & ~self.is_weighed).sum())
         if not self.verified:
             notes.append("This rule is unverified: do not dose by it. `fieldcard verify` checks a rule.")
         if self.rule.wording and self.rule.wording.not_for_use:
             notes.append("This card is only an example. It is not for use.")
         if (due := self.rule.wording and self.rule.wording.review_by) and due < date.today():
             notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
-        if one_animal and self.likely and not missed:
+        if one_animal and self.likely and not missed and not self.is_weighed[0]:
             low, high = (plain(end[0]) for end in self.likely_range)
             notes.append(f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}".strip())
         if with_range and not self.likely:
@@ -127,13 +135,24 @@ class Prediction:
         if missed:
             count = f"No estimate for {missed:,} of {len(self.table):,} rows; the status column says why."
             notes.append(f"No estimate: {self.status[0]}." if one_animal else count)
-        for drug in self.rule.doses.drugs if self.rule.doses else ():
-            undosed = int(np.isnan(self.doses[drug.name]).sum()) - missed
-            unit = "mL" if drug.unit == "mL" else "tablets"
+        return notes + (self._list_dose_notes(self.rule.doses, one_animal) if self.rule.doses else [])
+
+    def _list_dose_notes(self, chart: DoseChart, one_animal: bool) -> list[str]:
+        from fieldcard.workflows.predict.drug_facts import write_drug_note
+
+        notes, unit, target = [], self.rule.target.unit, self.rule.target.column
+        has_weight = np.isfinite(self.estimate) | self.is_weighed
+        if one_animal and self.band_indices[0] < 0:
+            return [f"{self.status[0][0].upper()}{self.status[0][1:]}."] if has_weight[0] else []
+        if weighed := int((self.is_weighed & (self.band_indices >= 0)).sum()):
+            rows = "" if one_animal else f", in {weighed:,} of {len(self.table):,} rows"
+            notes.append(f"Dosed by {target} as a weight from a scale, and not by the estimate{rows}.")
+        for drug, amounts in zip(chart.drugs, self.doses.values(), strict=True):
             notes.append(
-                f"{drug.name} is in {unit}, at {plain(drug.strength)} mg/{drug.unit}."
-                + (f" The chart gives no dose for the weight in {undosed:,} of the rows." if undosed else "")
+                write_drug_note(chart, drug, unit, int(self.band_indices[0]) if one_animal else None)
             )
+            if not one_animal and (undosed := int((np.isnan(amounts) & has_weight).sum())):
+                notes[-1] += f"\n  The chart gives no dose for the weight in {undosed:,} of the rows."
         return notes
 
 
@@ -156,36 +175,54 @@ def predict(
     chosen = saved.rule(units)
     result = verification.systems.get(chosen.system) if verification else None
     inputs = [measure.column for measure in chosen.measures] + [part.column for part in chosen.adjustments]
+    takes_weights = bool(chosen.doses and chosen.doses.scale_from is not None)
     if isinstance(animals, Mapping) or getattr(animals, "ndim", 2) == 1:  # a row of a DataFrame too
         table = _tabulate(cast("Mapping[str, object]", animals), decimal)
     else:
         from fieldcard.dataset.reading.data_file import read_table  # one animal has no use for pandas
 
         source = Path(animals) if isinstance(animals, str) else animals
-        table = read_table(source, inputs, sheet=sheet, encoding=encoding, decimal=decimal)
+        wanted = inputs + [chosen.target.column] * takes_weights
+        table = read_table(source, wanted, sheet=sheet, encoding=encoding, decimal=decimal)
     printed = PrintedNames(table, chosen.wording, None if isinstance(rule, Card) else Path(rule))
     target, *needed = map(
         printed.find_levels, printed.find_headers(list_rule_columns(chosen, chosen.wording))
     )
+    has_target = bool(table.find(target.header))
+    whole = _add_blank_columns(table, needed) if takes_weights and has_target else table
     try:
-        seen = read_cases(table, [target, *needed] if table.find(target.header) else needed)
+        seen = read_cases(whole, [target, *needed] if has_target else needed)
     except InputError as error:
         lacking = any(problem.kind == "no column" for problem in error.problems)
-        needs = [f"This rule needs: {', '.join(inputs)}."] if lacking else []
+        otherwise = f" Or give {target.name}, from a scale." if takes_weights else ""
+        needs = [f"This rule needs: {', '.join(inputs)}.{otherwise}"] if lacking else []
         raise InputError(*error.with_cures(_CURES).args, *needs) from None
     faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
     faulty = np.any(list(faults.values()), axis=0)
     estimate = np.where(faulty, np.nan, _work_steps(chosen, seen.animals))
+    faults["too large for the calculator"] = np.isnan(estimate) & ~faulty
+    bands, is_weighed = np.full(len(table), -1), np.zeros(len(table), bool)
+    if chosen.doses:
+        bands, is_weighed, faults = find_dose_bands(chosen.doses, chosen.target.unit, seen, estimate, faults)
     return Prediction(
         rule=chosen,
         table=table,
         estimate=estimate,
         exact=np.where(faulty, np.nan, chosen.estimate(seen.animals, exact=True)),
-        statuses=_join_statuses(faults | {"too large for the calculator": np.isnan(estimate) & ~faulty}),
+        statuses=_join_statuses(faults),
         difference=None if seen.actual is None else _round_to_digits(np.round(seen.actual - estimate, 9), 10),
         verified=bool(result and result.passed),
         likely=result.likely if result else None,
+        band_indices=bands,
+        is_weighed=is_weighed,
     )
+
+
+def _add_blank_columns(table: Table, needed: Iterable[ExpectedColumn]) -> Table:
+    """Animals that were weighed need not have been measured."""
+    absent = (each.header for each in needed if not table.find(each.header))
+    blanks = (Column(header, [""], np.zeros(len(table), np.intp)) for header in absent)
+    return replace(table, columns=(*table.columns, *blanks))
 
 
 def _work_steps(rule: Rule, animals: Animals) -> Floats:
