@@ -1,6 +1,6 @@
 """A page source: a template, its data, and the layouts to try for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,8 @@ class Document:
     assets: Assets
     must_show: tuple[str, ...] = ()  # text that no template may leave out
     bleed: bool = False
+    # By a drug's name, the text that must be on each side or strip that holds one of its amounts.
+    beside_doses: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The least and greatest height in mm of each elastic part, filled in as the template asks for them.
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
 

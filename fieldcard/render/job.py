@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
+
+from markupsafe import Markup
 
 from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
@@ -12,7 +15,7 @@ from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document
 from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
-from fieldcard.render.parts.doses import describe_doses
+from fieldcard.render.parts.doses import describe_doses, list_dose_facts
 from fieldcard.render.parts.names import Names, write_letter
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
@@ -62,16 +65,19 @@ class Job:
         inputs = self.gather_inputs()
         paper, layouts, data = build_page(inputs)
         data |= describe_rule(inputs) | describe_steps(inputs)
+        doses = describe_doses(inputs)
         data |= {
-            "doses": describe_doses(inputs),
+            "doses": doses,
             "kind": self.kind,
             "draft": self.draft,
             "letter": write_letter,
         }
         name, template = f"{self.language.code}/{self.kind}.pdf", f"{self.kind}.html"
-        return Document(
-            name, template, data, layouts, paper, inputs.words, inputs.assets, (self.rule.code,), self.bleed
-        )
+        shared = (data["title"], *cast("list[Markup]", data["population"]), self.rule.code)
+        # Pictures draw what the other pages say.
+        beside = list_dose_facts(doses, shared) if doses and self.kind != "pictures" else {}
+        page = layouts, paper, inputs.words, inputs.assets
+        return Document(name, template, data, *page, (self.rule.code,), self.bleed, beside)
 
     def gather_inputs(self) -> PageInputs:
         rule, result = self.rule, self.result

@@ -12,9 +12,8 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
 from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_effect
+from fieldcard.render.parts.steps_page import MOST_SIDES
 from fieldcard.rule.digits import magnitude, plain, significant
-
-MOST_SIDES = 24  # enough for six drugs in the finest bands
 
 
 def build_page(inputs: PageInputs) -> Page:

@@ -1,5 +1,6 @@
 """Fit the dose chart to a page: its tables, its columns, the size of its type and the height of its rows."""
 
+from itertools import combinations, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -15,7 +16,10 @@ _SQUEEZE = 0.4  # of the padding that each column gives up, before the drugs tak
 _MARK = 2.6
 _LOWEST_ROW = 1.17
 _HIGHEST_ROW = 3.3
-_SHORT_TABLE = 16  # a table with fewer rows than this fits on any side
+_EASY_ROW = 1.6  # where the chart takes several sides anyway
+_SHORT_TABLE = 14  # a table with fewer rows than this fits on any side
+_FULL_TABLE = 22  # one with more fits on no pocket card's side
+_MOST_LINES = 6  # a column is widened until its route and instructions would fill no more than these
 
 
 class ChartBlock(NamedTuple):
@@ -37,6 +41,7 @@ class ChartLayout(NamedTuple):
     blocks: list[ChartBlock]
     em: float  # mm
     facts_size: float  # pt, of a sheet's strengths and routes; at most one em, so they fit their columns
+    flowing_height: float  # mm, of all its rows together, where they cannot stretch
 
     @property
     def room(self) -> tuple[float, float]:
@@ -63,20 +68,10 @@ def arrange_chart(
     Drugs that do not fit side by side get another table. Long charts of narrow rows go in several columns.
     """
     stub = _PADDING + max(measure_longest_word(*weights), 3.6)
-    needs = [
-        _PADDING
-        + max(
-            1.08 * measure_longest_word(drug.name, *(text.replace(" ", "\xa0") for text in drug.amounts)),
-            measure_longest_word(drug.strength, drug.dose, drug.route, *drug.withdrawal),
-        )
-        for drug in drugs
-    ]
     room = width / (least * POINT)  # in ems, at the least size
-    for count in range(1, len(drugs) + 1):
-        size = ceil(len(drugs) / count)
-        groups = [slice(start, start + size) for start in range(0, len(drugs), size)]
-        if (widest := _MARK + stub + max(sum(needs[group]) for group in groups)) <= room + _SQUEEZE * size:
-            break
+    needs = [_measure_column(drug, room - _MARK - stub) for drug in drugs]
+    groups = _group_columns(needs, room - _MARK - stub)
+    widest = _MARK + stub + max(sum(needs[group]) for group in groups)
     lowest = len(groups) * _LOWEST_ROW * least * POINT
     across = max(1, min(int(room / widest), ceil(len(weights) * lowest / max(height, lowest))))
     down = ceil(len(weights) / across)
@@ -97,5 +92,41 @@ def arrange_chart(
             else [stub, *wanted[1:-1], wanted[-1] + spare * len(wanted)]
         )
         widths = [f"{each * em:.2f}mm" for each in (_MARK, *ems)]
-        blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths), together))
-    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least))
+        stays = together or (bool(blocks) and across == 1 and down <= _FULL_TABLE)
+        blocks.append(ChartBlock(drugs[group], rows, widths, across * len(widths), stays))
+    flowing_height = len(groups) * min(down * _EASY_ROW * em, 0.7 * height)
+    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least), flowing_height)
+
+
+def _measure_column(drug: DrugText, room: float) -> float:
+    """Return the width in ems that keeps a drug's words whole, and its instructions to a few lines."""
+    sentences = [drug.route, *drug.instructions]
+    running = sum(measure_longest_word(_join_words(text)) for text in sentences)
+    return _PADDING + max(
+        1.08 * measure_longest_word(drug.name, *map(_join_words, drug.amounts)),
+        measure_longest_word(drug.strength, drug.dose, drug.route, *drug.withdrawal),
+        1.2 * measure_longest_word(*drug.instructions) + 0.9,
+        min(1.1 * running / _MOST_LINES, room - _PADDING),
+    )
+
+
+def _join_words(text: Markup) -> Markup:
+    return Markup.escape(text.striptags().replace(" ", "\xa0"))
+
+
+def _group_columns(needs: list[float], room: float) -> list[slice]:
+    """Share the columns, in order, among as few tables as hold them, and as evenly as can be."""
+
+    def measure(groups: list[slice]) -> list[float]:
+        """Return the widths, widest first. A lone column cannot be divided, so it always fits."""
+        widths = (sum(needs[g]) - _SQUEEZE * len(needs[g]) for g in groups if len(needs[g]) > 1)
+        return sorted(widths, reverse=True) or [0]
+
+    for count in range(len(needs)):
+        ways = (
+            [slice(*ends) for ends in pairwise((0, *cuts, len(needs)))]
+            for cuts in combinations(range(1, len(needs)), count)
+        )
+        if measure(groups := min(ways, key=measure))[0] <= room:
+            break
+    return groups

@@ -1,6 +1,6 @@
 """The dose chart and its drugs, as data for the templates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -60,6 +60,17 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         partial(_write_notes, inputs, chart),
         partial(arrange_chart, drugs, [band.weights for band in bands]),
     )
+
+
+def list_dose_facts(doses: DoseText, shared: Iterable[object]) -> dict[str, list[str]]:
+    """List, by each drug's name, the plain text that must stand with its amounts."""
+    return {
+        drug.name.striptags(): [
+            Markup.escape(text).striptags()
+            for text in (drug.name, drug.strength, drug.route, *drug.instructions, *drug.withdrawal, *shared)
+        ]
+        for drug in doses.drugs
+    }
 
 
 def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:

@@ -10,9 +10,11 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
+from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule
+from fieldcard.rule.drug import Side
 from fieldcard.rule.pair_limits import PairLimit
 from fieldcard.verify.record import SystemResult
 
@@ -32,6 +34,7 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
         "title": words.text(wording.title, "The title of the card."),
         "purpose": _write_purpose(inputs),
         "ranges": _write_ranges(rule, inputs.names, words),
+        "scale_note": write_scale_note(words, rule.doses, rule.target.unit) if rule.doses else Markup(),
         "cautions": [*cautions, words.say("unknown_value")] if rule.adjustments else cautions,
         "accuracy": _write_accuracy(inputs),
         "population": _write_population(inputs),
@@ -97,8 +100,19 @@ def _write_purpose(inputs: PageInputs) -> Markup:
         use = words.say(f"purpose_{loss.name}")
     else:
         use = words.say("estimate_only")
-    lean = words.say("kept_low" if loss.danger == "over" else "kept_high") if leans else ""
+    side: Side = "low" if loss.danger == "over" else "high"
+    lean = words.say(f"kept_{side}") if leans and _do_doses_err(inputs.rule, side) else ""
     return Markup("<b>{}</b> {}").format(use, lean)
+
+
+def _do_doses_err(rule: Rule, side: Side) -> bool:
+    """Tell whether every amount in the chart, if there is one, is on this side of its label's dose."""
+    if not (chart := rule.doses):
+        return True
+    shares = [
+        dose / drug.mg_per_kg for drug in chart.drugs for dose in chart.find_dose_range(drug, rule.target.unit)
+    ]
+    return max(shares) <= 1 + 1e-9 if side == "low" else min(shares) >= 1 - 1e-9
 
 
 def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:

@@ -12,7 +12,7 @@ from fieldcard.render.paper import Paper
 from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import PageInputs
 
-MOST_SIDES = 24  # enough for six drugs in the finest bands
+MOST_SIDES = 120  # enough for twelve drugs with long instructions, in the finest bands
 ROW_HEIGHT = 7.5  # mm, of a write-in row
 
 

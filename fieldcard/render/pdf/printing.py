@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pydyf
@@ -22,6 +23,7 @@ from fieldcard.errors import InputError, PageError
 from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.render.assets import SYSTEM_FONTS, stylesheet
 from fieldcard.render.document import Document
+from fieldcard.render.pdf.dose_checks import find_dose_faults
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 from fieldcard.render.pdf.layout_boxes import walk
@@ -94,7 +96,8 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
     with _complaints() as complaints:
         for most_pages, source, laid in _attempts(document, fetcher):
             faults = find_page_faults(_boxes(laid), source.etree_element, most_pages, document.must_show)
-            if not (fault := next(faults, None)):
+            lacking = find_dose_faults(_boxes(laid), document.beside_doses)
+            if not (fault := next(chain(faults, lacking), None)):
                 break
         pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
     if fetcher.refused:

@@ -113,13 +113,15 @@ def _fit_table(
     if foods:  # their heading takes one line
         spare = max(0, measure(words.say("withdrawal")) - sum(foods))
         foods = [width + spare / len(foods) for width in foods]
-    facts = [(d.name + " | " + d.strength, d.dose + " | " + d.route) for d in drugs]
+    facts = [(d.name + " | " + d.strength + " | " + d.route, d.dose) for d in drugs]
+    instructions = [Markup(" ").join([d.name + ":", *d.instructions]) for d in drugs if d.instructions]
     heading = species + " " + words.say("dose_strength")
     most = LONGEST - sum(amounts) - sum(foods)
     least = max(measure(doses.weight), min(most, 65, measure(*(line for fact in facts for line in fact))))
     for first in range(int(least), int(most) + 1, 3):
         columns = [first, *amounts, *foods]
         head = wrap(heading, sum(columns)) + _MARK_HEIGHT + line + 1.2
+        head += sum(wrap(text, sum(columns) / 1.08) + 0.6 for text in instructions)
         if head + sum(wrap(a, first) + wrap(b, first) + 0.6 for a, b in facts) <= height:
             shares = tuple(f"{100 * width / sum(columns):.2f}%" for width in columns)
             return Panel("chart", sum(columns), (Paragraph("", heading),), False, *part, shares)

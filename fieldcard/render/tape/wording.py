@@ -65,6 +65,7 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
     about = [Paragraph("title", title), Paragraph("", purpose), Paragraph("", Markup(" ").join(population))]
     about.insert(1, Paragraph("", warning and Markup('<span class="not-for-use">{}</span>').format(warning)))
     limits = _list(words.say("do_not_use"), cautions) + _list(words.say("use_only"), ranges)
+    limits.append(Paragraph("", cast(Markup, told["scale_note"])))
     checks = [Paragraph("", accuracy), Paragraph("", _explain_edge(inputs, tape))]
     topics = [
         Topic("about", about),
