@@ -63,7 +63,10 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
 
 
 def list_dose_facts(doses: DoseText, shared: Iterable[object]) -> dict[str, list[str]]:
-    """List, by each drug's name, the plain text that must stand with its amounts."""
+    """List, by each drug's name, the plain text that must stand with its amounts.
+
+    The first three, which are its name, strength and route, show that a page gives the drug.
+    """
     return {
         drug.name.striptags(): [
             Markup.escape(text).striptags()

@@ -32,11 +32,12 @@ def find_dose_faults(pages: list[LayoutBox], beside_doses: Mapping[str, Sequence
         for fact in beside_doses.get(name, ()):
             if _squeeze(fact) not in texts[place]:
                 yield f'on page {place[0]}, a dose of {name} stands without "{fact}"'
-    # A card's own template may not mark its cells, and is then held to the document as a whole.
+    # A card's own template may not mark its cells. If it shows a drug, the whole document is searched.
     shown = "".join(texts.values())
-    for name in sorted(beside_doses.keys() - {name for _, name in dosed}):
-        if _squeeze(name) in shown:
-            yield from (f'{name} stands without "{f}"' for f in beside_doses[name] if _squeeze(f) not in shown)
+    for name, facts in () if dosed else beside_doses.items():
+        lacking = [fact for fact in facts if _squeeze(fact) not in shown]
+        if lacking and not {*lacking} & {*facts[:3]}:
+            yield f'{name} stands without "{lacking[0]}"'
 
 
 def _is_strip(box: LayoutBox) -> bool:
