@@ -104,7 +104,8 @@ def _measure_column(drug: DrugText, room: float) -> float:
     running = sum(measure_longest_word(_join_words(text)) for text in sentences)
     return _PADDING + max(
         1.08 * measure_longest_word(drug.name, *map(_join_words, drug.amounts)),
-        measure_longest_word(drug.strength, drug.dose, drug.route, *drug.withdrawal),
+        1.05 * measure_longest_word(drug.strength),
+        measure_longest_word(drug.dose, drug.route, *drug.withdrawal),
         1.2 * measure_longest_word(*drug.instructions) + 0.9,
         min(1.1 * running / _MOST_LINES, room - _PADDING),
     )

@@ -38,6 +38,7 @@ class Run(NamedTuple):
     points: float  # the type size
     bold: bool
     drawn: bool  # part of a picture
+    spaced: str = ""  # the text with any spaces at its ends
 
     @property
     def x(self):
@@ -63,6 +64,7 @@ class Page(NamedTuple):
     rings: list[tuple[float, float]]
     runs: list[Run]  # in the order in which they were set
     thinnest: float  # of the lines in pictures
+    frames: list[tuple[float, float, float, float]]  # left, top, right and bottom, outside pictures
 
     @property
     def text(self):
@@ -88,7 +90,10 @@ def _page(page):
             points += points[:1] * (shape["object_type"] == "rect")
             dashed = bool(shape["dash"] and shape["dash"][0])
             strokes += [Stroke(*a, *b, weights[-1], dashed) for a, b in pairwise(points)]
-    return Page(page.width * MM, page.height * MM, strokes, rings, _runs(page), min(weights, default=1))
+    edges = ("x0", "top", "x1", "bottom")
+    frames = [tuple(round(r[edge] * MM, 2) for edge in edges) for r in page.rects if r["tag"] != "Figure"]
+    size = page.width * MM, page.height * MM
+    return Page(*size, strokes, rings, _runs(page), min(weights, default=1), frames)
 
 
 def _runs(page):
@@ -105,4 +110,4 @@ def _runs(page):
         else:
             runs.append(Run(char["text"], left, right, baseline, char["size"], bold, drawn))
         last = char
-    return [run._replace(text=" ".join(run.text.split())) for run in runs if run.text.strip()]
+    return [run._replace(text=" ".join(run.text.split()), spaced=run.text) for run in runs if run.text.strip()]
