@@ -194,7 +194,8 @@ def write_dose(words: Words, drug: Drug, *per_kg: float, digits: int = 0) -> Mar
 def write_content(words: Words, drug: Drug, per: str, *values: float, in_mcg: bool | None = None) -> Markup:
     """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg"."""
     if drug.in_units:
-        return words.say("dose_units", amount=_write_numbers(words, values)) + per
+        unbroken = Markup('<span class="whole">{}</span>').format(per) if per else ""
+        return words.say("dose_units", amount=_write_numbers(words, values)) + unbroken
     if drug.mixture:
         return write_amount(words, drug, values[0])
     if _needs_mcg(values) if in_mcg is None else in_mcg:

@@ -100,7 +100,7 @@ def _join(runs):
     text = runs[0].spaced if runs else ""
     for last, run in pairwise(runs):
         is_same_line = abs(run.baseline - last.baseline) < 1
-        touches = abs(run.left - last.right) < 0.2 if is_same_line else bool(re.search(r"\w-$", last.spaced))
+        touches = abs(run.left - last.right) < 0.45 if is_same_line else bool(re.search(r"\w-$", last.spaced))
         text += ("" if touches else " ") + run.spaced
     return " ".join(text.split())
 
