@@ -67,9 +67,10 @@ class Document:
             "widest": lambda text, least: round(max(least, measure_longest_word(text)), 1),
             "layout": layout.name,
             "brief": layout.brief,
+            "most_pages": layout.most_pages,
             "lang": language.tag,
             "direction": "rtl" if language.rtl else "ltr",
-            "paper": self.paper._asdict() | {"foot": self.paper.foot},
+            "paper": self.paper._asdict() | {"foot": self.paper.foot, "text_height": self.paper.text_height},
             "bleed": self.bleed,
             "look": self.assets.look,
         }

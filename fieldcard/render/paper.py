@@ -16,6 +16,10 @@ class Paper(NamedTuple):
         return self.width - 2 * self.margin
 
     @property
+    def text_height(self) -> float:
+        return self.height - self.margin - self.foot
+
+    @property
     def zoom(self) -> float:
         """How much larger than on a pocket card things are drawn."""
         return self.type_size / 9

@@ -40,7 +40,13 @@ def build_page(inputs: PageInputs) -> Page:
         *[Layout("tight", 2, brief=True)] * (leads or bool(inputs.wording.uses or inputs.rule.doses)),
         Layout("packed", 2),
         *[Layout("packed", 2, brief=True)] * bool(chart or rule.doses),
-        Layout("packed", 3),
-        Layout("flowing", MOST_SIDES),
     )
-    return Page(paper, layouts, data | {"chart": chart, "short_table": table, "aid_leads": leads})
+    # A chart that takes several sides leaves the front as it would be with a short one.
+    sides = cast("int", data["dose_sides"])
+    longer = [Layout(name, 1 + sides) for name in ("roomy", "tight") if sides > 1]
+    last = (*[Layout("packed", 3)] * (sides <= 3), Layout("flowing", MOST_SIDES))
+    return Page(
+        paper,
+        (*layouts * (sides <= 2), *longer, *last),
+        data | {"chart": chart, "short_table": table, "aid_leads": leads},
+    )

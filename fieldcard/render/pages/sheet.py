@@ -1,5 +1,7 @@
 """sheet.pdf: the calculator steps for a wall, with a tall chart beside them or the doses large below them."""
 
+from typing import cast
+
 from fieldcard.render.document import Layout
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.short_table import describe_short_table
@@ -20,7 +22,7 @@ def build_page(inputs: PageInputs) -> Page:
         "short_table": table,
         "aid_leads": inputs.steps.is_hard_work and not rule.adjustments,
     }
-    doses_apart = [Layout("roomy", 2, brief=True)] if rule.doses else []
-    return Page(
-        paper, (Layout("roomy", 1), Layout("tight", 1), *doses_apart, Layout("flowing", MOST_SIDES)), data
-    )
+    sides = cast("int", data["dose_sides"])
+    layouts = [Layout("roomy", 1), Layout("tight", 1)] if sides < 2 else []
+    layouts += [Layout("roomy", most, brief=True) for most in sorted({2, 1 + sides}) if sides]
+    return Page(paper, (*layouts, Layout("flowing", MOST_SIDES)), data)

@@ -55,7 +55,7 @@ def describe_drug(words: Words, chart: DoseChart, drug: Drug, weight_unit: str) 
         write_full_strength(words, drug),
         words.say("dose_label", dose=label),
         words.say("dose_given", range=given),
-        _join_clauses(words, [write_route(words, drug), write_course(words, drug)]),
+        _join_clauses(words, [write_route(words, drug), *_list_course(words, drug)]),
         write_exclusions(words, drug),
         write_mixing(words, drug),
         write_site_limit(words, drug),
@@ -97,7 +97,9 @@ def write_tablets(words: Words, amount: float) -> Markup:
 def write_strength(words: Words, drug: Drug) -> Markup:
     """Write a strength as briefly as it can be. That of a tablet is what it holds; a powder's is as mixed."""
     if drug.mixture:
-        return words.proper(drug.mixture.strength)
+        if words.language.rtl:
+            return words.proper(drug.mixture.strength)
+        return Markup(" ").join(map(words.unmirrored, drug.mixture.strength.split()))
     return write_content(words, drug, "/mL" if drug.unit == "mL" else "", _shorten(drug.strength))
 
 
@@ -120,15 +122,8 @@ def write_route(words: Words, drug: Drug) -> Markup:
 
 
 def write_course(words: Words, drug: Drug) -> Markup:
-    """Write "3 doses, one every 24 hours". Labels count in days from about four."""
-    if not drug.course:
-        return Markup()
-    doses, hours = words.say("course_doses", count=drug.course.doses), drug.course.every_hours
-    if drug.course.doses == 1:
-        return doses
-    if hours > 72 and hours % 24 == 0:
-        return _join_clauses(words, [doses, words.say("course_days", count=hours // 24)])
-    return _join_clauses(words, [doses, words.say("course_hours", count=hours)])
+    """Write "3 doses, one every 24 hours"."""
+    return _join_clauses(words, _list_course(words, drug)) if drug.course else Markup()
 
 
 def write_exclusions(words: Words, drug: Drug) -> Markup:
@@ -203,6 +198,15 @@ def write_content(words: Words, drug: Drug, per: str, *values: float, in_mcg: bo
     return words.with_unit(_write_numbers(words, values), "mg" + per)
 
 
+def _list_course(words: Words, drug: Drug) -> list[Markup]:
+    if not drug.course:
+        return []
+    hours = drug.course.every_hours
+    in_days = hours > 72 and hours % 24 == 0  # as labels count
+    every = words.say("course_days", count=hours // 24) if in_days else words.say("course_hours", count=hours)
+    return [words.say("course_doses", count=drug.course.doses), every]
+
+
 def _as_on_label(drug: Drug, per_kg: float) -> float:
     """Return the figure that is printed for a dose. For a mixture in tablets, that is the weight."""
     unit = drug.dose_unit
@@ -265,4 +269,10 @@ def _write_ml(words: Words, ml: float) -> Markup:
 
 
 def _join_clauses(words: Words, clauses: Iterable[Markup]) -> Markup:
-    return Markup("، " if words.language.rtl else ", ").join(filter(None, clauses))
+    """Join clauses with commas, after which a narrow column then breaks its lines."""
+    *first, last = filter(None, clauses)
+    if not first:
+        return last
+    comma = "،" if words.language.rtl else ","
+    phrases = [*(clause + comma for clause in first), last]
+    return Markup(" ").join(Markup('<span class="phrase">{}</span>').format(each) for each in phrases)

@@ -110,7 +110,9 @@ def _do_doses_err(rule: Rule, side: Side) -> bool:
     if not (chart := rule.doses):
         return True
     shares = [
-        dose / drug.mg_per_kg for drug in chart.drugs for dose in chart.find_dose_range(drug, rule.target.unit)
+        dose / drug.mg_per_kg
+        for drug in chart.drugs
+        for dose in chart.find_dose_range(drug, rule.target.unit)
     ]
     return max(shares) <= 1 + 1e-9 if side == "low" else min(shares) >= 1 - 1e-9
 

@@ -9,6 +9,7 @@ from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
+from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import PageInputs
 
@@ -22,6 +23,7 @@ def describe_steps_page(
     """Describe all but the chart. The sizes, in mm, are the most for the drawing and for the doses' rows."""
     assets, steps, uses = inputs.assets, inputs.steps, inputs.wording.uses
     worked = (2 if steps.work else 1) + (2 if steps.total else 0)
+    doses = describe_doses(inputs)
     heading = 11 * paper.zoom  # of the write-in rows
 
     def drawing_room(narrow: bool) -> tuple[float, float]:
@@ -52,6 +54,7 @@ def describe_steps_page(
             "dose": worked + 1 + ("compare" in uses),
         },
         "dose_room": dose_room,
+        "dose_sides": doses.arrange(*dose_room(True), side=paper.text_height).sides if doses else 0,
         "drawing_room": drawing_room,
         "drawing_size": lambda height: f"height:{height}mm;width:{height * assets.drawing_shape:.2f}mm",
         "rows_room": lambda least: (heading + least * ROW_HEIGHT if least else 0, paper.height),

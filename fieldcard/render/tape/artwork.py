@@ -15,6 +15,7 @@ from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.text_size import measure_line
 from fieldcard.render.tape.drawing import (
     BORDER,
     CLEAR,
@@ -27,7 +28,6 @@ from fieldcard.render.tape.drawing import (
 from fieldcard.render.tape.geometry import EDGE, HEAD, NAME, Geometry, measure_band_number
 from fieldcard.render.tape.panels import Panel, fit_doses, fit_topic
 from fieldcard.render.tape.strips import GAP, Span, lay_out
-from fieldcard.render.tape.text_size import measure_line
 from fieldcard.render.tape.wording import NAME_POINTS, Paragraph, TapeWording, Topic, write_tape
 
 # Each layout allows for wider text than the one before. The last keeps the doses off the tape.

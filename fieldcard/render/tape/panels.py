@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.parts.doses import DoseText
-from fieldcard.render.tape.text_size import LEADING, POINT, measure_height, measure_line
+from fieldcard.render.parts.text_size import LEADING, POINT, measure_height, measure_line
 from fieldcard.render.tape.wording import Paragraph, Topic
 
 LONGEST = 232  # mm: what a strip holds on the smallest paper

@@ -16,7 +16,7 @@ from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.steps import write_effect
-from fieldcard.render.tape.text_size import measure_line
+from fieldcard.render.parts.text_size import measure_line
 from fieldcard.rule import Group
 from fieldcard.rule.equation import Equation
 

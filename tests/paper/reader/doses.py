@@ -72,7 +72,9 @@ def read_dose(text):
     if found := re.fullmatch(rf"{span} (mg|mcg|units)/kg", text):
         low, high = (each / (1000 if found[3] == "mcg" else 1) for each in read_span(found[1], found[2]))
         return low, high, found[3].replace("mcg", "mg")
-    require(found := re.fullmatch(rf"(?:{span} mL|{TABLETS}) per {span} (kg|lb)", text), f'"{text}" is no dose')
+    require(
+        found := re.fullmatch(rf"(?:{span} mL|{TABLETS}) per {span} (kg|lb)", text), f'"{text}" is no dose'
+    )
     least, most = read_span(found[1], found[2]) if found[1] else [int(found[3] or 0) + QUARTERS[found[4]]] * 2
     lightest, heaviest = (each * KG[found[7]] for each in read_span(found[5], found[6]))
     return least / heaviest, most / lightest, "mL" if found[1] else "tablet"
@@ -127,7 +129,9 @@ def _read_columns(page):
     starts = [index - 3 for index, text in enumerate(texts) if LABEL_LINE.fullmatch(text)]
     for start, end in pairwise([*starts, len(cells)]):
         head, instructions, rows, withdrawal = cells[start + 3], [], [], {}
-        for last, cell, text in zip(cells[start + 3 :], cells[start + 4 : end], texts[start + 4 :], strict=False):
+        for last, cell, text in zip(
+            cells[start + 3 :], cells[start + 4 : end], texts[start + 4 :], strict=False
+        ):
             if (cell.left, cell.right) != (head.left, head.right) or cell.top - last.bottom > 14:
                 break
             before = _find_runs(page, cell._replace(left=0, right=cell.left))
@@ -143,7 +147,9 @@ def _read_columns(page):
         unit = re.findall(r"\((kg|lb)\)", _join(_find_runs(page, stub)))
         require(rows and unit, f"{texts[start]} has no bands, or their weights have no unit")
         label = LABEL_LINE.fullmatch(texts[start + 3]).groups()
-        yield Column(*texts[start : start + 3], *label, *_read_instructions(instructions), withdrawal, unit[0], rows)
+        yield Column(
+            *texts[start : start + 3], *label, *_read_instructions(instructions), withdrawal, unit[0], rows
+        )
 
 
 def _read_tape_rows(page):

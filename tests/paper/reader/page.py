@@ -110,4 +110,6 @@ def _runs(page):
         else:
             runs.append(Run(char["text"], left, right, baseline, char["size"], bold, drawn))
         last = char
-    return [run._replace(text=" ".join(run.text.split()), spaced=run.text) for run in runs if run.text.strip()]
+    return [
+        run._replace(text=" ".join(run.text.split()), spaced=run.text) for run in runs if run.text.strip()
+    ]
