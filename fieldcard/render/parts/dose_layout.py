@@ -63,11 +63,11 @@ def arrange_chart(
     drugs: list[DrugText],
     weights: list[Markup],
     captions: list[Markup],
+    side: float,
     width: float,
     height: float,
     least: float,
     most: float,
-    side: float = inf,
 ) -> ChartLayout:
     """Set the chart in this width in mm, in type from `least` to `most` pt, with rows that suit `height`.
 
@@ -87,7 +87,7 @@ def arrange_chart(
             return (inf,)
         heights = [table.find_height(LOWEST_ROW) for table in tables]
         split = sum(each > side / smallest for each in heights)
-        return _count_sides(tables, LOWEST_ROW, side / smallest), split, sum(heights) + max(heights)
+        return _count_sides(tables, LOWEST_ROW, side / smallest) + 0.6 * split, sum(heights) + max(heights)
 
     cuts = (each for count in range(len(drugs)) for each in combinations(range(1, len(drugs)), count))
     groups = min((list(pairwise((0, *each, len(drugs)))) for each in cuts), key=rank)
@@ -97,7 +97,7 @@ def arrange_chart(
     down = ceil(len(weights) / across)
     across = ceil(len(weights) / down)
 
-    def count_sides(em: float, row: float) -> int:
+    def count_sides(em: float, row: float) -> float:
         return _count_sides([measure(*group, em, across) for group in groups], row, side / em)
 
     sides = count_sides(smallest, LOWEST_ROW)
@@ -113,12 +113,12 @@ def arrange_chart(
         widths = [f"{each * em:.2f}mm" for each in table.widths]
         blocks.append(ChartBlock(drugs[slice(*group)], rows, widths, across * len(widths), together))
     easy = next((row for row in _EASY_ROWS if count_sides(em, row) == sides), LOWEST_ROW)
-    easy_height = len(groups) * min(down * easy * em, height * min(sides, 2))
-    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least), sides, easy_height)
+    easy_height = len(groups) * min(down * easy * em, height * min(ceil(sides), 2))
+    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least), ceil(sides), easy_height)
 
 
-def _count_sides(tables: list[TableSize], row: float, side: float) -> int:
-    """Count the sides that these tables take, with rows this high. Both heights are in ems."""
+def _count_sides(tables: list[TableSize], row: float, side: float) -> float:
+    """Count the sides that these tables take, with rows this high. Notes that spill count as half."""
     sides, used = 1, _HEADING
     for number, table in enumerate(tables):
         if number and used + table.find_height(row) > side:
@@ -128,4 +128,4 @@ def _count_sides(tables: list[TableSize], row: float, side: float) -> int:
             if (used := used + max(row, height)) > side:
                 sides, used = sides + 1, table.frame + max(row, height)
         used += _BETWEEN
-    return sides + (used - _BETWEEN + _NOTES > side)
+    return sides + 0.5 * (used - _BETWEEN + _NOTES > side)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from math import inf
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,7 +12,7 @@ from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.parts.dose_layout import ChartLayout, arrange_chart
 from fieldcard.render.parts.drug_words import DrugText, describe_drug, list_foods, write_content, write_dose
-from fieldcard.render.parts.notes import describe_rule, write_checked_ranges
+from fieldcard.render.parts.notes import write_checked_ranges, write_population
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -32,7 +33,7 @@ class DoseText(NamedTuple):
     notes: Callable[
         [], list[Markup]
     ]  # a function, so that only a page that prints them needs them translated
-    arrange: Callable[..., ChartLayout]  # `arrange_chart`, from its `width` on
+    arrange: Callable[..., ChartLayout]  # takes `arrange_chart`'s sizes
 
 
 def describe_doses(inputs: PageInputs) -> DoseText | None:
@@ -52,20 +53,22 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         for index, span in enumerate(chart.spans)
     ]
     drugs = [describe_drug(words, chart, drug, inputs.rule.target.unit) for drug in chart.drugs]
-    told: dict[str, Any] = describe_rule(inputs)
-    captions = [
-        Markup(" ").join(
-            [told["not_for_use"], told["title"], *told["population"], words.say("dose_strength")]
-        ),
-        words.say("dose_read") + " " + words.say("dose_outside"),
-    ]
+
+    @cache
+    def arrange(*room: float, side: float = inf) -> ChartLayout:
+        example = words.say("not_for_use") if inputs.wording.not_for_use else Markup()
+        title = words.text(inputs.wording.title, "The title of the card.")
+        above = Markup(" ").join([example, title, *write_population(inputs), words.say("dose_strength")])
+        below = words.say("dose_read") + " " + words.say("dose_outside")
+        return arrange_chart(drugs, [band.weights for band in bands], [above, below], side, *room)
+
     return DoseText(
         inputs.names.heading(inputs.rule.target.column),
         [words.say(f"food_{food}") for food in list_foods(chart)],
         drugs,
         bands,
         partial(_write_notes, inputs, chart),
-        cache(partial(arrange_chart, drugs, [band.weights for band in bands], captions)),
+        arrange,
     )
 
 

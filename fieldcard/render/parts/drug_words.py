@@ -190,12 +190,12 @@ def write_content(words: Words, drug: Drug, per: str, *values: float, in_mcg: bo
     """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg"."""
     if drug.in_units:
         unbroken = Markup('<span class="whole">{}</span>').format(per) if per else ""
-        return words.say("dose_units", amount=_write_numbers(words, values)) + unbroken
+        return words.say("dose_units", amount=write_numbers(words, values)) + unbroken
     if drug.mixture:
         return write_amount(words, drug, values[0])
     if _needs_mcg(values) if in_mcg is None else in_mcg:
-        return words.with_unit(_write_numbers(words, [1000 * value for value in values]), "mcg" + per)
-    return words.with_unit(_write_numbers(words, values), "mg" + per)
+        return words.with_unit(write_numbers(words, [1000 * value for value in values]), "mcg" + per)
+    return words.with_unit(write_numbers(words, values), "mg" + per)
 
 
 def _list_course(words: Words, drug: Drug) -> list[Markup]:
@@ -219,10 +219,10 @@ def _write_figures(words: Words, drug: Drug, figures: Iterable[float], in_mcg: b
     unit, figures = drug.dose_unit, list(dict.fromkeys(figures))
     if not drug.mixture:
         return write_content(words, drug, "/kg", *figures, in_mcg=in_mcg)
-    amount, weight = words.with_unit(_write_numbers(words, figures), "mL"), words.number(unit.weight)
+    amount, weight = words.with_unit(write_numbers(words, figures), "mL"), words.number(unit.weight)
     if unit.amount == "tablet":
         amount = write_amount(words, drug, round(drug.mg_per_kg * unit.kg, 6))
-        weight = _write_numbers(words, figures)
+        weight = write_numbers(words, figures)
     return words.say("dose_per", amount=amount, weight=words.with_unit(weight, unit.weight_unit))
 
 
@@ -255,7 +255,7 @@ def _needs_mcg(mg: Iterable[float]) -> bool:
     return (max(values) < 0.1 or is_padded(1)) and not is_padded(1000)
 
 
-def _write_numbers(words: Words, values: Iterable[float]) -> Markup:
+def write_numbers(words: Words, values: Iterable[float]) -> Markup:
     """Write a number or a range. Long ones are grouped by spaces, which no one takes for a point."""
     texts = (words.digits(value) for value in values)
     grouped = (

@@ -37,7 +37,7 @@ def describe_rule(inputs: PageInputs) -> TemplateData:
         "scale_note": write_scale_note(words, rule.doses, rule.target.unit) if rule.doses else Markup(),
         "cautions": [*cautions, words.say("unknown_value")] if rule.adjustments else cautions,
         "accuracy": _write_accuracy(inputs),
-        "population": _write_population(inputs),
+        "population": write_population(inputs),
         "credits": [words.say(key, names=words.proper(names)) for key, names in credits if names],
         "dates": [words.say(key, date=words.proper(day.isoformat())) for key, day in dates if day],
         "organisation": [words.proper(text) for text in inputs.assets.organisation],
@@ -55,7 +55,7 @@ def write_made_for(words: Words, stated: str, note: str = "") -> Markup:
     return words.text(stated, note)
 
 
-def _write_population(inputs: PageInputs) -> list[Markup]:
+def write_population(inputs: PageInputs) -> list[Markup]:
     words, result, origin, lines = inputs.words, inputs.result, inputs.rule.origin, []
     if stated := inputs.wording.population:
         lines.append(write_made_for(words, stated, "Which animals or things the card was made for."))

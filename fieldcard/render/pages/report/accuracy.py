@@ -8,11 +8,12 @@ from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
+from fieldcard.render.parts.drug_words import write_full_strength, write_numbers
 from fieldcard.rule import Rule
 from fieldcard.rule.digits import magnitude, significant
-from fieldcard.spec.dose import DoseSpec
+from fieldcard.rule.drug import Drug
 from fieldcard.verify.gates.accuracy import count_dangerous
-from fieldcard.verify.record import Comparison, Interval, Score, SystemResult
+from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
 
 
 def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
@@ -108,18 +109,30 @@ def describe_comparison(rule: Rule, result: SystemResult, words: Words) -> Templ
     }
 
 
-def describe_doses_given(drugs: Iterable[DoseSpec], result: SystemResult, words: Words) -> list[TemplateData]:
-    """Describe what the judged animals would really get of each drug."""
-    stated = {drug.drug: drug for drug in drugs}
-    return [
-        describe_score(dose.score, dose.interval, None, words)
-        | {
-            "name": dose.drug,
-            "stated": words.number(significant(stated[dose.drug].dose, 4)),
-            "range": words.span(dose.low, dose.high),
-            "gated": bool(stated[dose.drug].safe_range),
-            "given": list(map(words.number, dose.given)),
-        }
-        for dose in result.doses
-        if dose.score
-    ]
+def describe_doses_given(drugs: Iterable[Drug], result: SystemResult, words: Words) -> list[TemplateData]:
+    """Describe what the judged animals would really get of each drug, in the unit of its label."""
+    stated = {drug.name: drug for drug in drugs}
+    return [_describe_dose(stated[each.drug], each, words) for each in result.doses if each.score]
+
+
+def _describe_dose(drug: Drug, dose: DoseResult, words: Words) -> TemplateData:
+    assert dose.score
+    unit = drug.dose_unit
+
+    def write(digits: int, *doses: float) -> Markup:
+        return write_numbers(words, (significant(each * unit.kg, digits) for each in doses))
+
+    counted_in = Markup("{}/kg").format(words.text("units") if drug.in_units else "mg")
+    if drug.mixture:
+        weight = words.with_unit(words.number(unit.weight), unit.weight_unit)
+        amount = "mL" if unit.amount == "mL" else words.text("tablets")
+        counted_in = words.say("dose_per", amount=amount, weight=weight)
+    return describe_score(dose.score, dose.interval, None, words) | {
+        "name": drug.name,
+        "strength": write_full_strength(words, drug),
+        "unit": counted_in,
+        "stated": write(4, drug.mg_per_kg),
+        "range": write(4, dose.low, dose.high),
+        "gated": bool(drug.safe_range),
+        "given": [write(3, each) for each in dose.given],
+    }
