@@ -17,7 +17,7 @@ FOLDER = SHIPPED / "report"
 SAVED = "A saved phrase."  # how the note of such an entry starts
 _JOINED = ("{phrase}; {other}", "{phrase}: {other}", "{phrase}, {other}", "{phrase} + {other}")
 _NUMBER = r"[-+−]?\d[\d.,]*(?:e[-+]?\d+)?"
-_AMOUNT = rf"{_NUMBER}(?:–{_NUMBER})?%?(?: [^\s,;:]+)?"
+_AMOUNT = rf"{_NUMBER}(?:–{_NUMBER})?%?(?: [^\s,;:]+(?: per {_NUMBER} \w+)?)?"
 _FIGURES = dict.fromkeys("nmk", _NUMBER) | dict.fromkeys("xyz", _AMOUNT) | {"rows": r"[\d, ]+"}
 
 
@@ -98,10 +98,13 @@ class ReportWords(Words):
     def _fill(self, key: str, text: str) -> str | None:
         """Return the text as it is to be printed, or None if it cannot stand in this placeholder."""
         if key in _FIGURES:
-            figure, space, unit = text.rpartition(" ") if key in "xyz" and " " in text else (text, "", "")
+            if not re.fullmatch(_FIGURES[key], text):
+                return None
+            figure, *rest = text.split(" ") if key in "xyz" else [text]
             figure = re.sub(r"(?<=\d),(?=\d{3})", "\N{NO-BREAK SPACE}", figure)
-            written = self._mark_decimals(figure) + space + self.language.messages.get(unit, (unit,))[0]
-            return written if re.fullmatch(_FIGURES[key], text) else None
+            units = (self.language.messages.get(unit, (unit,))[0] for unit in rest)
+            written = self._mark_decimals(" ".join([figure, *units]))
+            return re.sub(r"\b(units|tablet|per)\b", lambda word: self._texts[word[0]], written)
         if key == "value":  # levels, as the file spells them
             return text.replace(" or ", f" {self._texts['or']} ")
         if key == "header":  # any of the file's, between quotes

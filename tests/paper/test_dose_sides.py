@@ -9,7 +9,7 @@ from benchmarks import layouts
 from fieldcard import api
 from tests.herd import DRUGS, SPEC, write_card
 
-from .reader.doses import read_rows, read_withdrawal
+from .reader.doses import read_chart, read_rows
 from .reader.page import open_pages
 
 TITLE = "Weight of working animals in the northern highlands"
@@ -38,7 +38,7 @@ def print_sides(folder, doses, paper, units="metric", girths=(50, 190)):
                 assert all(
                     words in page.text for words in ("By mouth", "g/mL", TITLE, outcome.rule.rule().code)
                 )
-                assert read_withdrawal(page, name, "Milk") == f"{index + 2} days"
+                assert read_chart([page])[name].withdrawal == {"Milk": f"{index + 2} days"}
     return pages
 
 
@@ -76,10 +76,9 @@ def test_three_drugs_are_on_the_back_of_the_card_and_on_the_sheet(tmp_path):
     found = api.predict(folder, {"Girth": range(62, 90), "Length": 66, "Sex": "doe"})
     for name, (strength, low, high, *periods) in drugs.items():
         for page in (back, sheet):
-            head = next(run.text for run in page.runs if run.bold and run.text.startswith(name[:10]))
-            rows = read_rows([page], head)
+            rows = read_rows([page], name)
             check_range(rows, strength, low, high)
-            assert [read_withdrawal(page, head, food) for food in ("Meat", "Milk")] == periods
+            assert [*read_chart([page])[name].withdrawal.values()] == periods
             for weight, band, amount in zip(found.estimate, found.band, found.doses[name], strict=True):
                 if read := [row for row in rows if row.first <= weight]:
                     assert (read[-1].band, read[-1].amount) == (band, amount)
