@@ -65,6 +65,8 @@ def write_drug(random: Random, name: str, weight: float, *, ranged: bool) -> str
         step = next(step for step in (1, 0.5, 0.2, 0.1, 0.05) if step <= amount / 20)
         strength = float(f"{dose * weight / amount:.1g}")
         settings = {"mg_per_ml": strength, "syringe_step": step, "route": random.choice(ROUTES)}
+        if settings["route"] != ROUTES[0] and amount > 5:
+            settings["max_ml_per_site"] = 20
     if ranged:
         settings["safe_range"] = [dose * random.choice([0.75, 0.9, 1]), dose * random.choice([2, 2.5, 3])]
     foods = random.sample(["meat = 14", "milk = 4"], random.randint(0, 2))

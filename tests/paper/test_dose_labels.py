@@ -20,9 +20,17 @@ KIT = {
         ("10% (100 mg/mL)", "By mouth", "7.5 mg/kg", (), "Shake well.", "14 days", "3 days"),
     ),
     "Mockendazole bolus": (
-        'route = "oral"\nmg_per_tablet = 200\ntablet_step = 0.25\nmg_per_kg = 10\nnot_for = ["pregnant", "kids"]',
+        'route = "oral"\nmg_per_tablet = 200\ntablet_step = 0.25\nmg_per_kg = 10\n'
+        'not_for = ["pregnant", "kids"]',
         200,
-        ("200 mg per tablet", "By mouth", "10 mg/kg", ("pregnant animals", "kids"), "", *["See the label"] * 2),
+        (
+            "200 mg per tablet",
+            "By mouth",
+            "10 mg/kg",
+            ("pregnant animals", "kids"),
+            "",
+            *["See the label"] * 2,
+        ),
     ),
     "Placebocillin": (
         'route = "IM"\nunits_per_ml = 300000\nunits_per_kg = 20000\nsyringe_step = 0.1\nmax_ml_per_site = 2\n'
@@ -39,14 +47,26 @@ KIT = {
         70,
         (
             *("70 mg/mL once mixed", "IM, in the rump", "3.5 mg/kg", ()),
-            *("Take one sachet of 1050 mg. Mix it with 12.5 mL of water. This makes 15 mL.", "21 days", "1 day"),
+            *(
+                "Take one sachet of 1050 mg. Mix it with 12.5 mL of water. This makes 15 mL.",
+                "21 days",
+                "1 day",
+            ),
         ),
     ),
     "Duomycin": (
         'route = "SC"\nstrength = "200 + 250 mg/mL"\nper_weight = "1 mL per 25 kg"\nsyringe_step = 0.1\n'
         'withdrawal = { meat = 23, milk = "never" }',
         1,
-        ("200 + 250 mg/mL", "Under the skin", "1 mL per 25 kg", ("milking animals",), "", "23 days", "Never use"),
+        (
+            "200 + 250 mg/mL",
+            "Under the skin",
+            "1 mL per 25 kg",
+            ("milking animals",),
+            "",
+            "23 days",
+            "Never use",
+        ),
     ),
 }
 

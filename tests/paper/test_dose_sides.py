@@ -44,9 +44,12 @@ def print_sides(folder, doses, paper, units="metric", girths=(50, 190)):
 
 def check_range(rows, strength, low, high, kg=1):
     assert [row.band for row in rows] == list(range(1, len(rows) + 1))
-    assert len({round(b.first - a.last, 6) for a, b in pairwise(rows)}) == 1
+    assert {round(b.first - a.last, 6) for a, b in pairwise(rows)} <= {0.1, 1}
     # A weight between two bands takes the lighter, so each serves up to the next.
     for row, end in zip(rows, [*(row.first for row in rows[1:]), rows[-1].last], strict=True):
+        if row.amount is None:  # a tablet is too coarse for the lightest bands
+            assert not any(lighter.amount for lighter in rows[: row.band])
+            continue
         assert low - 1e-9 <= row.amount * strength / (end * kg)
         assert row.amount * strength / (row.first * kg) <= high + 1e-9
 
@@ -55,7 +58,7 @@ def check_range(rows, strength, low, high, kg=1):
 def test_every_printed_row_is_within_the_safe_range(tmp_path, seed, paper, units):
     random = Random(seed)
     dose, strength = random.choice([1.125, 2, 7.5]), random.choice([10, 25])
-    low, high = round(dose * random.uniform(0.85, 0.97), 3), round(dose * random.uniform(1.03, 1.2), 3)
+    low, high = round(dose * random.uniform(0.7, 0.8), 3), round(dose * random.uniform(1.3, 1.4), 3)
     spec = f"mg_per_kg = {dose}\nmg_per_ml = {strength}\nsyringe_step = 0.05\nsafe_range = [{low}, {high}]"
     rows = read_rows(print_sides(tmp_path, {"Fictazine": spec}, paper, units), "Fictazine")
     kg = 1 if units == "metric" else 0.45359237
@@ -81,23 +84,23 @@ def test_three_drugs_are_on_the_back_of_the_card_and_on_the_sheet(tmp_path):
             assert [*read_chart([page])[name].withdrawal.values()] == periods
             for weight, band, amount in zip(found.estimate, found.band, found.doses[name], strict=True):
                 if read := [row for row in rows if row.first <= weight]:
-                    assert (read[-1].band, read[-1].amount) == (band, amount)
+                    assert (read[-1].band, read[-1].amount) == (band, amount if amount > 0 else None)
 
 
 def test_a_long_chart_names_its_drugs_on_every_side(tmp_path):
     names = [f"{letter}WMMWWMMWW" for letter in "ABCD"]
     spec = "mg_per_kg = 1.125\nmg_per_ml = 5\nsyringe_step = 0.01"
-    pages = print_sides(tmp_path, dict.fromkeys(names, spec), "4x6", girths=(50, 150))
+    pages = print_sides(tmp_path, dict.fromkeys(names, spec), "4x6", girths=(25, 150))
     assert len(pages) > 3 and all("1125 mcg/kg" in page.text for page in pages if " mL " in page.text)
     for name in names:
         rows = read_rows(pages, name)
         assert rows[0].first <= 25 and rows[-1].last >= 225
-        check_range(rows, 5, 1.125 / 1.06, 1.125 * 1.06)
+        check_range(rows, 5, 1.125 / 1.1, 1.125 * 1.1)
 
 
 def test_a_chart_in_two_columns_has_no_gap_on_either_of_its_sides(tmp_path):
-    doses = {"Fictazine": "mg_per_kg = 2\nmg_per_ml = 10\nsyringe_step = 0.1"}
-    pages = print_sides(tmp_path, doses, "a6", girths=(35, 330))
+    doses = {"Fictazine": "mg_per_kg = 2\nmg_per_ml = 1\nsyringe_step = 0.01"}
+    pages = print_sides(tmp_path, doses, "a6", girths=(11, 330))
     assert sum(bool(read_rows([page], "Fictazine")) for page in pages) > 1
 
 

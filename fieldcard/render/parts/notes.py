@@ -14,6 +14,7 @@ from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Side
 from fieldcard.rule.pair_limits import PairLimit
 from fieldcard.verify.record import SystemResult
@@ -101,19 +102,14 @@ def _write_purpose(inputs: PageInputs) -> Markup:
     else:
         use = words.say("estimate_only")
     side: Side = "low" if loss.danger == "over" else "high"
-    lean = words.say(f"kept_{side}") if leans and _do_doses_err(inputs.rule, side) else ""
-    return Markup("<b>{}</b> {}").format(use, lean)
+    if chart := inputs.rule.doses:
+        leans = leans and do_doses_err(chart, inputs.rule.target.unit, side)
+    return Markup("<b>{}</b> {}").format(use, words.say(f"kept_{side}") if leans else "")
 
 
-def _do_doses_err(rule: Rule, side: Side) -> bool:
-    """Tell whether every amount in the chart, if there is one, is on this side of its label's dose."""
-    if not (chart := rule.doses):
-        return True
-    shares = [
-        dose / drug.mg_per_kg
-        for drug in chart.drugs
-        for dose in chart.find_dose_range(drug, rule.target.unit)
-    ]
+def do_doses_err(chart: DoseChart, weight_unit: str, side: Side) -> bool:
+    """Tell whether every amount in the chart is on this side of its label's dose, at any estimate."""
+    shares = [dose / d.mg_per_kg for d in chart.drugs for dose in chart.find_dose_range(d, weight_unit)]
     return max(shares) <= 1 + 1e-9 if side == "low" else min(shares) >= 1 - 1e-9
 
 

@@ -63,7 +63,7 @@ def read_rows(pages, name):
 
 
 def read_dose(text):
-    """Return the least and greatest dose for each kg that a text states, and "mg", "units", "mL" or "tablet"."""
+    """Return a text's least and greatest dose for each kg, and "mg", "units", "mL" or "tablet"."""
     span = rf"({NUMBER})(?:–({NUMBER}))?"
 
     def read_span(first, last):
@@ -102,7 +102,7 @@ def _join(runs):
     text = runs[0].spaced if runs else ""
     for last, run in pairwise(runs):
         is_same_line = abs(run.baseline - last.baseline) < 1
-        touches = abs(run.left - last.right) < 0.45 if is_same_line else bool(re.search(r"\w-$", last.spaced))
+        touches = -1 < run.left - last.right < 0.45 if is_same_line else bool(re.search(r"\w-$", last.spaced))
         text += ("" if touches else " ") + run.spaced
     return " ".join(text.split())
 

@@ -11,6 +11,7 @@ from fieldcard.language.overrides import build_language
 from fieldcard.language.po import read_po
 from fieldcard.language.words import Words
 from fieldcard.render.parts.drug_words import describe_drug, write_label_and_range
+from fieldcard.render.parts.notes import do_doses_err
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Course, Drug, Mixture, Powder
 
@@ -91,6 +92,12 @@ def test_a_printed_range_holds_the_real_one_and_stays_on_its_side_of_the_label()
         printed = [float(each) for each in re.findall(r"[\d.]+", text.striptags())]
         assert ends[0] * 0.975 <= printed[0] <= ends[0] and ends[1] <= printed[-1] <= ends[1] * 1.026
         assert (printed[0] < stated, printed[-1] > stated) == (ends[0] < stated, ends[1] > stated)
+
+
+@pytest.mark.parametrize(("amounts", "sides"), [((7.5, 9.5), ["low"]), ((10, 12), ["high"]), ((7.5, 12), [])])
+def test_a_chart_errs_on_a_side_only_if_all_its_doses_do(amounts, sides):
+    chart = DoseChart((100, 130, 160), 1, (replace(DRUG, amounts=amounts),))
+    assert [side for side in ("low", "high") if do_doses_err(chart, "kg", side)] == sides
 
 
 @pytest.mark.parametrize("code", ["am", "ar", "es", "fr", "hi", "pt", "sw"])

@@ -101,7 +101,9 @@ def build_report(
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars, words),
         "comparison": accuracy.describe_comparison(rule, result, words),
-        "doses": accuracy.describe_doses_given((each.to_drug() for each in spec.drugs.values()), result, words),
+        "doses": accuracy.describe_doses_given(
+            (each.to_drug() for each in spec.drugs.values()), result, words
+        ),
         "dose_chart": result.passed and describe_doses(inputs),
         "chart_room": (page.text_width, 0.5 * page.height, page.type_size, page.type_size),
         "not_for_use": wording.not_for_use and words.say("not_for_use"),
