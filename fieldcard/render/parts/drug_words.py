@@ -175,25 +175,25 @@ def write_label_and_range(words: Words, drug: Drug, low: float, high: float) -> 
     stated, *rest = (_as_on_label(drug, dose) for dose in (drug.mg_per_kg, low, high, *limits))
     least, most = sorted(rest[:2])
     ends = _round_end(least, stated, rest[2:], up=False), _round_end(most, stated, rest[2:], up=True)
-    in_mcg = _needs_mcg([_shorten(stated)]) or (stated < 1 and _needs_mcg([_shorten(stated), *ends]))
-    return _write_figures(words, drug, [_shorten(stated)], in_mcg), _write_figures(words, drug, ends, in_mcg)
+    return _write_figures(words, drug, [_shorten(stated)]), _write_figures(words, drug, ends)
 
 
-def write_dose(words: Words, drug: Drug, *per_kg: float, digits: int = 0) -> Markup:
+def write_dose(words: Words, drug: Drug, *per_kg: float) -> Markup:
     """Write a dose for each kg, or a range of them, as the label counts: "7.5 mg/kg" or "1 mL per 25 kg"."""
-    figures = sorted(_as_on_label(drug, dose) for dose in per_kg)
-    figures = [significant(each, digits) if digits else _shorten(each) for each in figures]
-    return _write_figures(words, drug, figures, _needs_mcg(figures))
+    return _write_figures(words, drug, sorted(_shorten(_as_on_label(drug, dose)) for dose in per_kg))
 
 
-def write_content(words: Words, drug: Drug, per: str, *values: float, in_mcg: bool | None = None) -> Markup:
-    """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg"."""
+def write_content(words: Words, drug: Drug, per: str, *values: float, like: float = 0) -> Markup:
+    """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg".
+
+    The choice between mg and mcg is the one that suits `like`, so that compared figures share a unit.
+    """
     if drug.in_units:
         unbroken = Markup('<span class="whole">{}</span>').format(per) if per else ""
         return words.say("dose_units", amount=write_numbers(words, values)) + unbroken
     if drug.mixture:
         return write_amount(words, drug, values[0])
-    if _needs_mcg(values) if in_mcg is None else in_mcg:
+    if _needs_mcg(like or values[0]):
         return words.with_unit(write_numbers(words, [1000 * value for value in values]), "mcg" + per)
     return words.with_unit(write_numbers(words, values), "mg" + per)
 
@@ -215,10 +215,10 @@ def _as_on_label(drug: Drug, per_kg: float) -> float:
     return per_kg * unit.kg
 
 
-def _write_figures(words: Words, drug: Drug, figures: Iterable[float], in_mcg: bool) -> Markup:
+def _write_figures(words: Words, drug: Drug, figures: Iterable[float]) -> Markup:
     unit, figures = drug.dose_unit, list(dict.fromkeys(figures))
     if not drug.mixture:
-        return write_content(words, drug, "/kg", *figures, in_mcg=in_mcg)
+        return write_content(words, drug, "/kg", *figures, like=_shorten(drug.mg_per_kg))
     amount, weight = words.with_unit(write_numbers(words, figures), "mL"), words.number(unit.weight)
     if unit.amount == "tablet":
         amount = write_amount(words, drug, round(drug.mg_per_kg * unit.kg, 6))
@@ -245,14 +245,13 @@ def _shorten(value: float) -> float:
     return significant(value, 7 if isclose(significant(value, 7), value, rel_tol=_NOISE) else 3)
 
 
-def _needs_mcg(mg: Iterable[float]) -> bool:
+def _needs_mcg(mg: float) -> bool:
     """Tell whether mg would need a string of zeros, or a padding one that mcg would not."""
 
     def is_padded(scale: int) -> bool:
-        return any(pad_three_decimals(digits := plain(scale * value)) != digits for value in values)
+        return pad_three_decimals(digits := plain(scale * mg)) != digits
 
-    values = list(mg)
-    return (max(values) < 0.1 or is_padded(1)) and not is_padded(1000)
+    return (mg < 0.1 or is_padded(1)) and not is_padded(1000)
 
 
 def write_numbers(words: Words, values: Iterable[float]) -> Markup:
