@@ -19,7 +19,7 @@ SAVED = CARDS / "cattle" / "rule.json"
 @pytest.fixture(autouse=True)
 def only_steps(monkeypatch):
     """The other aids have no say here, and verifying them is slow."""
-    monkeypatch.setattr("fieldcard.verify.verdict.AID_KINDS", {STEPS.id: STEPS})
+    monkeypatch.setattr("fieldcard.verify.aids_and_doses.AID_KINDS", {STEPS.id: STEPS})
 
 
 def count_passes(errors, tolerance, danger=False):

@@ -19,7 +19,7 @@ POWER = '[model]\nform = "power"\n'
 @pytest.fixture(autouse=True)
 def only_steps(monkeypatch):
     """The other aids have no say here, and verifying them is slow."""
-    monkeypatch.setattr("fieldcard.verify.verdict.AID_KINDS", {STEPS.id: STEPS})
+    monkeypatch.setattr("fieldcard.verify.aids_and_doses.AID_KINDS", {STEPS.id: STEPS})
 
 
 def make_herd(cause, seed=0, rows=None):
