@@ -52,10 +52,12 @@ def test_every_tenth_gets_the_band_and_the_doses_of_predict(tmp_path, formula, b
     assert {drug for side in sides for drug, tools in side.tools.items() if "needle" in tools} == {
         "Fictazine"
     }
+    assert any(not side.routes for side in sides) == (paper == "a6")  # its ranges stand apart
     for side in sides:
         assert all(words in side.text for words in ("Test card", built.rule.rule().code))
-        assert ("approved by: Nobody" in side.text) == (paper == "a4")
-        assert side.text.count("Breed") == 2 * bool(boxes)  # over the columns, and in the small print
+        if side.ranges:
+            assert ("approved by: Nobody" in side.text) == (paper == "a4")
+            assert side.text.count("Breed") == 2 * bool(boxes)  # over the columns, and in the small print
         if any(drug == "Fictazine" for drug, _ in side.amounts):
             assert all(words in side.text for words in ("200 mg/mL", "Under the skin", "Meat: 28 days"))
 
@@ -124,7 +126,8 @@ def test_every_side_draws_and_words_the_label_of_each_of_its_drugs(kit):
     rule, sides = kit
     assert {drug for side in sides for drug in side.routes} == set(KIT)
     for side in sides:
-        assert all(words in side.text for words in ("Test card", rule.code, "Meat: 21 days"))
+        assert all(words in side.text for words in ("Test card", rule.code))
+        assert side.text.count("Meat: 21 days") == len(side.routes)
         assert side.text.count("This chart:") == len(side.routes)
         for drug, route in side.routes.items():
             _, (expected, tool), phrases = KIT[drug]

@@ -15,7 +15,8 @@ from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
 from fieldcard.render.parts.drug_panels import Panel
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, Side, Sizes
+from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, Sizes
+from fieldcard.render.parts.picture_sides import Side, list_sides
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)
@@ -24,7 +25,7 @@ ALLOWANCES = (1, 1.15, 1.6)
 def build_page(inputs: PageInputs) -> Page:
     assert inputs.rule.doses
     layout = PictureLayout(inputs, inputs.rule.doses, Sizes.of(inputs.paper))
-    sides = {allowance: layout.list_sides(allowance) for allowance in ALLOWANCES}
+    sides = {allowance: list_sides(layout, allowance) for allowance in ALLOWANCES}
     layouts = [
         Layout("roomy", len(sides[each]), elastic=False, heights={"allowance": each}) for each in sides
     ]
@@ -43,27 +44,38 @@ def build_page(inputs: PageInputs) -> Page:
 
 
 def _describe_side(layout: PictureLayout, side: Side) -> TemplateData:
-    shape = layout.inputs.assets.drawing_shape
+    rows = [
+        {"band": band, "height": height, "mark": _draw_mark(layout, band, height - 2)}
+        for band, height in side.dose_rows.items()
+    ]
+    return {
+        "ranges": _describe_ranges(layout, side) if side.range_rows else None,
+        "drugs": [_describe_drug(layout, side, index) for index in side.drugs],
+        "rows": rows,
+    }
+
+
+def _describe_ranges(layout: PictureLayout, side: Side) -> TemplateData:
+    """A side whose bands no tape reaches shows the hanging scale in place of the drawing."""
+    table, shape = layout.table, layout.inputs.assets.drawing_shape
     drawing = min(layout.drawing_width - 1, side.top * shape)
-    is_measured = any(band in layout.table.cells for band in side.dose_rows)
+    heights = {band: height for band, height in side.range_rows.items() if band >= 0}
+    is_measured = any(band in table.cells for band in heights)
+    scale_height = min(side.top, layout.drawing_width / SCALE_SHAPE)
     rows = [
         {
             "band": band,
             "height": height,
-            "ranges": layout.table.cells.get(band, [[]] * (len(layout.table.headings) or 1)),
-            "mark": _draw_mark(layout, band, height - 2),
-            "lookup_height": side.range_rows[band],
-            "lookup_mark": _draw_mark(layout, band, side.range_rows[band] - 1.2),
+            "cells": table.cells.get(band, [[]] * (len(table.headings) or 1)),
+            "mark": _draw_mark(layout, band, height - 1.2),
         }
-        for band, height in side.dose_rows.items()
+        for band, height in heights.items()
     ]
     return {
-        "drugs": [_describe_drug(layout, side, index) for index in side.drugs],
         "rows": rows,
         "top": side.top,
         "is_measured": is_measured,
-        "large_scale": not is_measured
-        and _draw_scale(layout, min(side.top, layout.drawing_width / SCALE_SHAPE)),
+        "large_scale": None if is_measured else _draw_scale(layout, scale_height),
         "drawing_width": layout.drawing_width,
         "drawing": f"width:{drawing:.2f}mm;height:{drawing / shape:.2f}mm",
         "no_dose_height": side.range_rows[-1],

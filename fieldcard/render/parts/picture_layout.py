@@ -1,4 +1,4 @@
-"""Share the drugs and bands of pictures.pdf among its sides, each of which is complete in itself."""
+"""The parts of pictures.pdf, and the room that each needs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -68,15 +68,6 @@ class Sizes(NamedTuple):
         )
 
 
-class Side(NamedTuple):
-    """What one side holds, by index, and the heights of its parts in mm."""
-
-    drugs: list[int]
-    dose_rows: dict[int, float]  # by band
-    range_rows: dict[int, float]  # by band, with -1 for no dose
-    top: float  # of the drawing and the ranges
-
-
 @dataclass(frozen=True)
 class PictureLayout:
     inputs: PageInputs
@@ -125,31 +116,10 @@ class PictureLayout:
     def drawing_width(self) -> float:
         return self._top_width - self.table.column_width * (len(self.table.headings) or 1)
 
-    def list_sides(self, allowance: float) -> list[Side]:
-        """Use as few sides as will do, if words take this multiple of their estimated height."""
-        drugs, bands = self.chart.drugs, sorted({*self.table.bands, *self.scale.cells} - {-1})
-        least = [Syringe.of(d).least_width if d.unit == "mL" else tablets.LEAST_WIDTH for d in drugs]
-
-        def fits(chosen: list[int], bands: list[int]) -> bool:
-            return self._measure_spare_height(chosen, bands, allowance) >= 0
-
-        def rank(sides: list[tuple[list[int], list[int]]]) -> tuple[int, ...]:
-            """Of as many sides, those are best that keep a drug's bands together, and are evenly filled."""
-            overfull = sum(len(side[0]) for side in sides if len(side[1]) == 1 and not fits(*side))
-            shown = [len(chosen) for chosen, _ in sides]
-            return overfull, len(sides), sum(shown), sum(count**2 for count in shown)
-
-        @cache
-        def share_from(start: int) -> list[tuple[list[int], list[int]]]:
-            ways = []
-            for end in range(len(drugs), start, -1):
-                chosen = list(range(start, end))
-                if len(chosen) == 1 or max(LEAST_PANEL, *least[start:end]) <= self.measure_dose_width(chosen):
-                    parts = _split_evenly(bands, partial(fits, chosen))
-                    ways.append([(chosen, part) for part in parts] + share_from(end))
-            return min(ways, key=rank, default=[])
-
-        return [self._fill_side(chosen, part, allowance) for chosen, part in share_from(0)]
+    @property
+    def bands(self) -> list[int]:
+        """The bands that a tape or a scale reaches."""
+        return sorted({*self.table.bands, *self.scale.cells} - {-1})
 
     def arrange_panels(self, index: int, width: float) -> tuple[list[list[Panel]], float, float]:
         """Stack a drug's panels in columns. Return these, the width of a panel, and their height."""
@@ -195,37 +165,31 @@ class PictureLayout:
         height = min(self.sizes.wait, (width - 2) / WAIT_SHAPE)
         return height, max(1, int(width / (WAIT_SHAPE * height + 4)))
 
+    @cached_property
+    def _syringes(self) -> dict[int, Syringe]:
+        return {index: Syringe.of(drug) for index, drug in enumerate(self.chart.drugs) if drug.unit == "mL"}
+
     @property
     def _top_width(self) -> float:
         """The width that the drawing and the columns of ranges share."""
         return self.inputs.paper.text_width - self.sizes.mark - self.sizes.arrow - self.scale.width
 
-    def _fill_side(self, drugs: list[int], bands: list[int], allowance: float) -> Side:
-        """The drawing and the ranges take a part of the spare height, and the doses grow by the rest."""
-        needs = {band: self._measure_dose_row(drugs, band) for band in bands}
-        spare = max(0, self._measure_spare_height(drugs, bands, allowance))
-        taken = min(0.4 * spare, 35 * self.sizes.zoom)
-        top, growth = self._measure_top(bands) + taken, min(2.2, 1 + (spare - taken) / sum(needs.values()))
-        more = min((top - self._measure_ranges(bands)) / (len(bands) + 0.5), 7 * self.sizes.zoom)
-        ranges = {band: self._measure_range_row(band) + more / (1 + (band < 0)) for band in (*bands, -1)}
-        return Side(drugs, {band: growth * need for band, need in needs.items()}, ranges, top)
-
-    def _measure_dose_row(self, drugs: list[int], band: int) -> float:
+    def measure_dose_row(self, drugs: list[int], band: int) -> float:
         heights = [syringes.LEAST_HEIGHT]
         for index in drugs:
             drug = self.chart.drugs[index]
             if drug.unit == "mL" and (amount := drug.amount_at(band)):
-                syringe = Syringe.of(drug)
+                syringe = self._syringes[index]
                 fills = syringe.list_fills(amount, drug.count_sites(amount))
                 lines = syringe.count_lines(fills, self.measure_dose_width(drugs))
                 heights.append(lines * syringes.LEAST_HEIGHT + sum(self.measure_over_syringes(index, amount)))
         return 1 + max(heights)
 
-    def _measure_range_row(self, band: int) -> float:
+    def measure_range_row(self, band: int) -> float:
         on_tape = self.table.measure_row(band) if band in self.table.cells else 0
         return max(on_tape, self.scale.measure_row(band))
 
-    def _measure_ranges(self, bands: list[int]) -> float:
+    def measure_ranges(self, bands: list[int]) -> float:
         table = self.table
         names = [_measure_text(each.name, HEADING_TYPE, table.column_width) for each in table.headings]
         has_picture = not names or any(each.pictures for each in table.headings)
@@ -234,29 +198,32 @@ class PictureLayout:
             heading += _measure_text(self.trait, HEADING_TYPE, table.column_width * len(names))
         if self.scale.cells:
             heading = max(heading, 1.2 + self.sizes.scale + 4.5 * bool(self.trait))
-        return heading + sum(map(self._measure_range_row, (*bands, -1)))
+        return heading + sum(map(self.measure_range_row, (*bands, -1)))
 
-    def _measure_top(self, bands: list[int]) -> float:
+    def measure_top(self, bands: list[int]) -> float:
         drawing = min(self.drawing_width / self.inputs.assets.drawing_shape, 27 * self.sizes.zoom)
-        return max(drawing, self._measure_ranges(bands))
+        return max(drawing, self.measure_ranges(bands))
 
-    def _measure_spare_height(self, drugs: list[int], bands: list[int], allowance: float) -> float:
-        paper, sizes, small = self.inputs.paper, self.sizes, self.small_print
-        column = self.measure_dose_width(drugs)
-        words = max(self._measure_heading(index, column) for index in drugs)
-        panels = max(self.arrange_panels(index, column)[2] for index in drugs)
-        words += max(
-            sum(_measure_text(line, sizes.small_type, column) for line in self.write_waits(index))
-            for index in drugs
-        )
-        width = paper.text_width * (0.92 if self.inputs.assets.look.logo else 1)
-        for paragraph in (*small.shared, *small.credits):
-            words += _measure_text(paragraph, sizes.small_type, width)
-        wait, across = self.measure_waits(drugs)
-        waits = ceil(len(self.foods) / across) * (wait + 1.4)
-        doses = sum(self._measure_dose_row(drugs, band) for band in bands)
-        used = self._measure_top(bands) + 2 * sizes.gap + panels + doses + waits + allowance * words
-        return paper.height - paper.margin - paper.foot - used - 5  # for ruled lines and padding
+    def measure_small_print(self, *, is_full: bool) -> float:
+        small, width = self.small_print, self.inputs.paper.text_width
+        width *= 0.92 if self.inputs.assets.look.logo else 1
+        paragraphs = *(small.full if is_full else small.short), *small.credits
+        return sum(_measure_text(paragraph, self.sizes.small_type, width) for paragraph in paragraphs)
+
+    @cached_property
+    def measure_around_doses(self) -> Callable[[tuple[int, ...]], tuple[float, float]]:
+        """Given some drugs, return the heights of the words and of the pictures around their doses."""
+
+        @cache
+        def measure(drugs: tuple[int, ...]) -> tuple[float, float]:
+            column, points = self.measure_dose_width([*drugs]), self.sizes.small_type
+            over = max(self._measure_heading(index, column) for index in drugs)
+            under = max(sum(_measure_text(s, points, column) for s in self.write_waits(i)) for i in drugs)
+            panels = max(self.arrange_panels(index, column)[2] for index in drugs)
+            wait, across = self.measure_waits([*drugs])
+            return over + under, panels + ceil(len(self.foods) / across) * (wait + 1.4)
+
+        return measure
 
     def _measure_heading(self, index: int, width: float) -> float:
         text, sizes = self.texts[index], self.sizes
@@ -275,13 +242,3 @@ def _measure_text(text: Markup, points: float, width: float) -> float:
         breaks, used = divmod(used + ems, room)
         lines, used = lines + int(breaks), used + 0.26
     return lines * 1.22 * points * POINT
-
-
-def _split_evenly(indices: Sequence[int], fits: Callable[[list[int]], bool]) -> list[list[int]]:
-    """Split a list into the fewest parts of like length that all fit, or else into single items."""
-    total = len(indices)
-    for count in range(1, total):
-        parts = [list(indices[ceil(i * total / count) : ceil((i + 1) * total / count)]) for i in range(count)]
-        if all(map(fits, parts)):
-            return parts
-    return [[index] for index in indices]

@@ -14,7 +14,8 @@ from fieldcard.render.parts.page_inputs import PageInputs
 class SmallPrint(NamedTuple):
     """Its paragraphs are known before the page is laid out, so that the pictures can take the rest."""
 
-    shared: list[Markup]
+    full: list[Markup]
+    short: list[Markup]  # for a side that has doses but no ranges
     credits: list[Markup]  # as parts/credits.html prints them
 
     @classmethod
@@ -38,14 +39,13 @@ class SmallPrint(NamedTuple):
             words.say("dose_strength"),
             Markup() if is_brief else write_approval(words, rule.doses),
         ]
-        shared = [
-            _join([example, _bold(said["title"]) + " ·", purpose, *said["population"], said["accuracy"]]),
-            said["cautions"] and _join([_bold(words.say("do_not_use")), _join(said["cautions"], " · ")]),
-            _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")]),
-            _join(method),
-        ]
+        title = _join([example, _bold(said["title"]) + " ·", purpose, *said["population"]])
+        cautions = said["cautions"] and _join([_bold(words.say("do_not_use")), _join(said["cautions"], " · ")])
+        limits = _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")])
+        full = [_join([title, said["accuracy"]]), cautions, limits, _join(method)]
+        short = [_join([title, words.say("dose_strength")]), cautions]
         credits = (said["organisation"], said["credits"], said["dates"], words.notice())
-        return cls(list(filter(None, shared)), [_join(each, " · ") for each in credits if each])
+        return cls([*filter(None, full)], [*filter(None, short)], [_join(each, " · ") for each in credits if each])
 
 
 def _bold(text: Markup) -> Markup:

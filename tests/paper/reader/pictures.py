@@ -55,18 +55,21 @@ def _shape(found):
 
 def _read_side(page, fills, drugs, columns):
     names = [run for run in page.runs if run.text in drugs]
-    divide = names[0].y
+    divide = names[0].y if names else page.height
     digits = [run for run in page.runs if run.drawn and run.bold and run.text.isdigit()]
     above = [run for run in digits if run.y < divide]
     below = [run for run in digits if run.y > divide and run.x < min(each.x for each in digits) + 1]
-    require([run.text for run in above] == [run.text for run in below], "the two lists of bands differ")
-    ranges, weights = _read_ranges(page, above, columns)
+    is_same = [run.text for run in above] == [run.text for run in below]
+    require(is_same or not above or not below, "the two lists of bands differ")
+    ranges, weights = _read_ranges(page, above, columns) if above else ([], {})
+    side = Side(page.text, ranges, weights, {}, {}, {}, defaultdict(set), {})
+    if not names:
+        return side
     figures = defaultdict(list)
     for shape in fills:
         figures[shape.figure].append(shape)
     borders = figures.pop(None)
     half = names[0].x - below[0].right if len(names) == 1 else (names[1].x - names[0].x) / 2
-    side = Side(page.text, ranges, weights, {}, {}, {}, defaultdict(set), {})
 
     def find_row(band):
         """The border of a table's cell is filled as a shape of the cell's size."""
