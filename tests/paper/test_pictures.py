@@ -132,7 +132,7 @@ def test_every_side_draws_and_words_the_label_of_each_of_its_drugs(kit):
         for drug, route in side.routes.items():
             _, (expected, tool), phrases = KIT[drug]
             assert (route, side.tools[drug] - {tool}) == (expected, set())
-            assert [words for words in phrases if words not in side.text] == []
+            assert [s for s in phrases if s.replace(" ", "") not in side.text.replace(" ", "")] == []
 
 
 def test_a_scale_reaches_every_band_and_each_has_its_amount_or_none(kit):

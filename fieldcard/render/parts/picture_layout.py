@@ -1,6 +1,6 @@
 """The parts of pictures.pdf, and the room that each needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from itertools import combinations, pairwise
@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.pictures import PICTURES
 from fieldcard.aids.pictures.measure_ranges import MeasureRanges
-from fieldcard.render.drawing import syringes, tablets
+from fieldcard.render.drawing import syringes
 from fieldcard.render.drawing.artwork import Landmarks, find_landmarks
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe

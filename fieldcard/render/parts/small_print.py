@@ -40,12 +40,16 @@ class SmallPrint(NamedTuple):
             Markup() if is_brief else write_approval(words, rule.doses),
         ]
         title = _join([example, _bold(said["title"]) + " ·", purpose, *said["population"]])
-        cautions = said["cautions"] and _join([_bold(words.say("do_not_use")), _join(said["cautions"], " · ")])
+        cautions = said["cautions"] and _join(
+            [_bold(words.say("do_not_use")), _join(said["cautions"], " · ")]
+        )
         limits = _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")])
         full = [_join([title, said["accuracy"]]), cautions, limits, _join(method)]
         short = [_join([title, words.say("dose_strength")]), cautions]
         credits = (said["organisation"], said["credits"], said["dates"], words.notice())
-        return cls([*filter(None, full)], [*filter(None, short)], [_join(each, " · ") for each in credits if each])
+        return cls(
+            [*filter(None, full)], [*filter(None, short)], [_join(each, " · ") for each in credits if each]
+        )
 
 
 def _bold(text: Markup) -> Markup:
