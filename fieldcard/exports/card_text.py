@@ -29,7 +29,9 @@ def to_plain(text: Markup) -> str:
     def mark(span: re.Match[str]) -> str:
         return _RIGHT + _LEFT + re.sub("[٠-٩٫٬]+", rf"{_LEFT}\g<0>{_LEFT}", span[1]) + _LEFT + _RIGHT
 
-    return Markup(_LEFT_TO_RIGHT.sub(mark, str(text))).striptags()  # Markup would escape "<2" again
+    # Markup would escape "<2" again. `striptags` makes every space plain, and "300 000" must not wrap.
+    marked = re.sub(r"(?<=\d)\xa0(?=\d)", "&nbsp;", _LEFT_TO_RIGHT.sub(mark, str(text)))
+    return Markup(marked).striptags()
 
 
 class Choice(NamedTuple):

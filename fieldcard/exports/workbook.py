@@ -147,9 +147,12 @@ class _HerdList:
         shortfall = self._add_doses(rule.doses, weight, fault) if rule.doses else '""'
         messages = tables.add([to_plain(each) for each in (*wanted.values(), *text.list_pair_limits())])
         status = f'IF({fault}=0,IF({shortfall}="","ok",{shortfall}),INDEX({messages},{fault}))'
-        if weighed:
+        if weighed and rule.doses:
             self.by_scale = self._add_text(text.words.say("export_by_scale"))
-            by_scale = f'IF({shortfall}="",{self.by_scale},{shortfall})'
+            has_band = SPREADSHEET.write_has_band(rule.doses, weighed)
+            by_scale = (
+                f'IF({shortfall}="",{self.by_scale},{shortfall}&IF({has_band}," · "&{self.by_scale},""))'
+            )
             by_scale = f"IF(ISNUMBER({weighed}),{by_scale},{self._add_text(text.write_weight_range())})"
             status = f'IF({weighed}="",{status},{by_scale})'
         self._add(_Column("status", f'IF({fault}="","",{status})', 48, side="left"))
@@ -262,9 +265,10 @@ class _HerdList:
             shown.side, shown.small_print = "left", "\n".join(map(to_plain, filter(None, facts)))
             self._add(shown)
             unit = text.words.unit("mL") if drug.unit == "mL" else say("export_tablets", amount="")
-            given = self._refer_to_all(dose)
+            unit = say("mixed_strength", amount=unit) if drug.powder else unit
+            given, times = self._refer_to_all(dose), drug.course.doses if drug.course else 1
             self.totals.append(
-                (f"=SUM({given})", unit, f"=COUNT({self._refer_to_all(fault)})-COUNT({given})")
+                (f"=SUM({given})*{times}", unit, f"=COUNT({self._refer_to_all(fault)})-COUNT({given})")
             )
         names = [said.name for said in text.doses.drugs]
         lacking = (

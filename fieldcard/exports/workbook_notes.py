@@ -45,7 +45,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         add()
         add(say("dose_strength"), bold=True)
         add(say("band") + ": " + doses.weight, *(drug.name for drug in doses.drugs), bold=True)
-        for fact in ("strength", "exclusions", "mixing", "route", "site_limit", "note", "dose"):
+        for fact in ("strength", "exclusions", "mixing", "route", "site_limit", "note", "label", "given"):
             if any(facts := [getattr(drug, fact) for drug in doses.drugs]):
                 add(Markup(), *facts)
         for band, *amounts in zip(doses.bands, *map(text.list_amounts, doses.drugs), strict=True):

@@ -183,7 +183,9 @@ def test_libreoffice(export, workbooks, name):
     for drug in drugs:
         _, total, _, undosed = next(row[:4] for row in notes if row[0] == drug)
         assert int(undosed) == np.isnan(found.doses[drug]).sum()
-        assert float(total) == pytest.approx(np.nansum(found.doses[drug]))
+        assert float(total) == pytest.approx(
+            np.nansum(found.doses[drug]) * (3 if drug == "Imaginicillin" else 1)
+        )
     assert rule.code in str(notes)
 
 

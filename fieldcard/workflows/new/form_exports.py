@@ -10,7 +10,7 @@ from fieldcard.dataset.reading.table import Table
 
 _SIGNATURE = re.compile(r"_uuid|_submission_time|_validation_status|SubmissionDate|(meta.)?instanceID")
 _BOOKKEEPING = re.compile(
-    r"_.*|(meta|formhub)[/:-].*|start|end|today|key|parent_key|(?-i:Status)|edits|audit(_url)?|username|phonenumber"
+    r"_(?!\d).*|(meta|formhub)[/:-].*|start|end|today|key|parent_key|(?-i:Status)|edits|audit(_url)?|username|phonenumber"
     r"|(device|sim|subscriber|instance|submitter)_?(id|serial|name)|attachments\w+|form_?version|review_?state"
     r"|(start|end)_?time|submission_?date|.*[/:-](accuracy|precision)"
     r"|(step|level|dose)_\d+(_words_\d+)?|dose_weight|band",  # a card's own form works these out
