@@ -269,6 +269,11 @@ def test_predict_doses_by_a_weighed_weight_and_says_what_it_cannot_dose(kit):
     )
 
 
+def test_a_rejected_record_gets_no_dose_by_its_weight(kit):
+    found = api.predict(kit, {"Weight": [20, 20], "_validation_status": ["Approved", "Not Approved"]})
+    assert list(np.isnan(found.band)) == [False, True] and "rejected" in found.status[1]
+
+
 def test_predict_needs_only_a_weight_and_gives_one_animals_places(kit):
     done = run("predict", kit, "Weight (lb)=88", "--json")
     answer = json.loads(done.stdout)
