@@ -1,10 +1,14 @@
 """Read bands and doses back from pictures.pdf, and hold them against `predict`."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from fieldcard import api
 from fieldcard.errors import InputError
+from fieldcard.render.job import Job
+from fieldcard.rule.drug import Drug
 
 from .random_cards import card
 from .reader.pictures import read_sides
@@ -169,3 +173,12 @@ def test_a_route_that_cannot_be_drawn_says_why_the_card_has_no_pictures(tmp_path
     spec.write_text(spec.read_text().replace("Under the skin", route))
     with pytest.raises(InputError, match=f'cannot show where Fictazine goes: its route is "{route}"'):
         api.build(tmp_path, out=tmp_path / "o", only="pictures")
+
+
+def test_a_saved_pass_does_not_print_a_route_that_cannot_be_drawn():
+    rule = SimpleNamespace(
+        doses=SimpleNamespace(drugs=[Drug("Old", "In the udder", 1, 1, "mL", 1, "", (1,))])
+    )
+    job = Job(None, rule, SimpleNamespace(allows=lambda aid: True), None, "pictures", "a4")
+    assert job.passed("steps") and not job.passed("pictures")
+    assert "cannot show where Old goes" in str(job.explain_refusal())

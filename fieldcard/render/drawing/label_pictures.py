@@ -12,7 +12,7 @@ DOSES_ACROSS = 4
 MOST_SACHETS_DRAWN = 6
 SCALE_SHAPE = 0.7  # the width of the hanging scale, over its height
 # Each tool's length and the middle of its width, in the units of its artwork.
-_TOOL_SIZES = {"syringe": (142, 0), "drencher": (172, 14), "applicator": (140, -32)}
+_TOOL_SIZES = {"syringe": (142, 0), "drencher": (172, -14), "applicator": (140, -32)}
 
 
 def draw_exclusions(svg: Svg, exclusions: list[str], animal: Landmarks, tool: str) -> None:

@@ -47,7 +47,7 @@ def draw_route(svg: Svg, drug: Drug, animal: Landmarks) -> None:
         stroke(arrow, "#fff", 16)
         stroke(arrow, "#000", 8, "#000")
     elif kind == "mouth":
-        put(tool, x, y, 1.15, 152)
+        put(tool, x, y, 1.15, 166)
     elif kind == "on_skin":
         (x0, y0), (x1, y1), (x2, y2) = map(locate, animal.back)
         line = f"M{x0:.1f} {y0:.1f}Q{x1:.1f} {2 * y1 - (y0 + y2) / 2:.1f} {x2:.1f} {y2:.1f}"
