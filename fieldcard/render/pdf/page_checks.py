@@ -96,11 +96,13 @@ def _misplaced(mark: TextExtent, box: LayoutBox, parents: Parents) -> str | None
     planned = box.element is not None and box.element.get("data-width")
     if planned and abs(box.width - float(planned) * MM) > box.style["font_size"]:
         return "strays from its columns"
+    # WeasyPrint sets a right-to-left line too far left by the space at which it broke.
+    space = 0.3 * box.style["font_size"] * (box.style["direction"] == "rtl")
     for parent in reversed(parents):
         if isinstance(parent, BlockContainerBox):
             left, top = parent.border_box_x() - SLACK, parent.border_box_y() - MM
             right, foot = left + parent.border_width() + 2 * SLACK, top + parent.border_height() + 2 * MM
-            if mark.left < left or mark.right > right or mark.top < top or mark.bottom > foot:
+            if mark.left + space < left or mark.right > right or mark.top < top or mark.bottom > foot:
                 return "does not fit its box"
         if parent.is_absolutely_positioned():
             break
