@@ -26,6 +26,8 @@ def find_trends(rule: Rule) -> list[Trend]:
         return []  # which way it runs with one measure depends on the others
     link, found = split.link, []
     for measure, part, curve in zip(rule.measures, split.parts, split.curves, strict=True):
+        if not np.ptp(curve):  # rounding, or a rescaled card's narrower range, can leave a measure no effect
+            continue
         x = split.samples[measure.column]
         with np.errstate(all="ignore"):
             ends = split.result(split.totals[0] + curve[[0, -1]] - curve.min())

@@ -95,6 +95,7 @@ def _show_gates(result: "SystemResult") -> None:
     for name, aid in result.aids.items():
         if aid.score:
             claim = f"{aid.accuracy} in 100" if aid.passed else "–"
+            claim = "–" if name == "steps" and result.is_too_long_to_key else claim
             rows.append((name, f"{aid.score.within} of {aid.score.rows}", claim, _verdict(aid.passed)))
     if rows:
         show_table(("aid", "within tolerance", "printed as", ""), rows)

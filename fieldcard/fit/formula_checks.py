@@ -25,6 +25,7 @@ from fieldcard.rule.expression.tree import (
 
 # A number that shrinks by this much as the search closes in on it is zero.
 _VANISHES = 1e-5
+_NOISE = 1e-12  # of the largest answer
 _DEGREES = ("°", "º", "deg", "degree", "degrees")
 _MOST_TURNS = 2  # an angle that is written without π and goes further than this is taken for a slip
 
@@ -36,6 +37,20 @@ def check_for_gaps(expression: Expression, ranges: Ranges) -> None:
         near = {c: round(x / (step := (ranges[c][1] - ranges[c][0]) / 1e5)) * step for c, x in place.items()}
         where = " and ".join(f"{column} is {plain(significant(x, 4))}" for column, x in near.items())
         raise FormulaError(f"it gives no number where {where}, since it {cause} there. Narrow the `range`.")
+
+
+def check_effects(expression: Expression, ranges: Ranges) -> None:
+    """Raise FormulaError if a measure changes nothing over its range, so that it would be taken in vain."""
+    points = sample_grid(ranges)
+    values = evaluate(expression, points)
+    for column, (low, high) in ranges.items():
+        moved = (evaluate(expression, points | {column: np.array(x)}) for x in np.linspace(low, high, 257))
+        if all(np.allclose(each, values, rtol=0, atol=_NOISE * np.abs(values).max()) for each in moved):
+            span = f"{plain(significant(low, 6))} to {plain(significant(high, 6))}"
+            raise FormulaError(
+                f'"{column}" has no effect on it from {span}. Check the formula and that `range`, or take '
+                "the measure out."
+            )
 
 
 def check_angles(expression: Expression, units: Mapping[str, str], ranges: Ranges) -> None:

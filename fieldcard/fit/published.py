@@ -12,12 +12,14 @@ from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
 from fieldcard.errors import InputError
-from fieldcard.fit.formula_checks import avoid_negative_squares, check_angles, check_for_gaps
+from fieldcard.fit.formula_checks import avoid_negative_squares, check_angles, check_effects, check_for_gaps
+from fieldcard.fit.ready_ranges import check_ready_ranges
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline
 from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
+from fieldcard.fit.weight_for_girth import check_weight_for_girth
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
 from fieldcard.rule.digits import MAX_DIGITS, is_short, magnitude, significant
 from fieldcard.rule.expression.conversion import convert_equation
@@ -35,6 +37,20 @@ from fieldcard.spec.schema import MOST_MEASURES, Spec
 
 _KEYS_IN_A_BOX = 8  # writing a number down and typing it again is about this much work
 _MAX_SHIFT = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
+
+
+def check_formula(spec: Spec, dataset: Dataset | None = None) -> None:
+    """Refuse a spec's formula for the faults that no gate can see, since its aids would be true to it."""
+    if not spec.model.formula:
+        return
+    try:
+        formula = parse_formula(spec.model.formula, [part.column for part in spec.measure])
+    except FormulaError as error:
+        raise InputError(f"{spec.where('model', 'formula')}: this formula cannot be used: {error}") from None
+    if dataset or not spec.data:
+        check_ready_ranges(spec, formula, dataset)
+    if not spec.data:
+        check_weight_for_girth(spec, formula)
 
 
 def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
@@ -94,6 +110,7 @@ def _build_exact_rule(
         stated = {c: (ends[c][0], ends[c][1]) for c in units if c in list_columns(written)}
         check_angles(written, units, stated)
         check_for_gaps(written, stated)
+        check_effects(written, stated)
         changes = {m.column: (units[m.column], m.unit) for m in measures}
         conversion = (settings.target.unit, target.unit), changes
         equation = convert_equation(equation, *conversion)
@@ -130,7 +147,7 @@ def _choose_fewest_keys(shapes: list[Expression], ranges: Ranges) -> Expression:
 
     def count_keys(shape: Expression) -> float:
         working = write_keys(shorten_numbers(Equation(shape), 4).expression, ranges)
-        return working.keystrokes + _KEYS_IN_A_BOX * len(working.work)
+        return np.inf if working.is_too_long else working.keystrokes + _KEYS_IN_A_BOX * len(working.work)
 
     return min(shapes, key=lambda shape: (loses_digits(shape, ranges), count_keys(shape)))
 

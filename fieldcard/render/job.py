@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
+from fieldcard.aids.steps import STEPS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
@@ -22,7 +23,7 @@ from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
-from fieldcard.verify.failure_messages import explain_aid_failure
+from fieldcard.verify.failure_messages import TOO_LONG_TO_KEY, explain_aid_failure
 from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.record import SystemResult
 
@@ -47,6 +48,8 @@ class Job:
         return kind.pocket_aid if kind.pocket_aid and self.paper in POCKET else kind.aid
 
     def passed(self, aid: str) -> bool:
+        if aid == STEPS.id and self.result.is_too_long_to_key:
+            return False
         # A verification that was saved before routes were drawn can have passed any route.
         return self.result.allows(aid) and not (aid == PICTURES.id and explain_undrawn_route(self.rule))
 
@@ -54,6 +57,8 @@ class Job:
         """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
         if self.main_aid == PICTURES.id and (cause := explain_undrawn_route(self.rule)):
             return InputError(f"{cause} Otherwise leave out `--only {self.kind}`.")
+        if self.main_aid == STEPS.id and self.result.is_too_long_to_key:
+            return VerificationError(f"{TOO_LONG_TO_KEY} Print its nomogram or its table, or simplify it.")
         if aid := self.result.aids.get(self.main_aid):
             narrower = find_narrower_ranges(self.main_aid, self.spec, self.result, self.rule.system)
             cause = explain_aid_failure(aid, self.result, narrower)

@@ -86,4 +86,16 @@ def _describe(kind: Any, classes: dict[type, Any]) -> Any:
         return core_schema.tuple_schema(inner, variadic_item_index=0 if ... in arguments else None)
     if origin is dict:
         return core_schema.dict_schema(*inner)
+    rivals: list[Any] = list(filter(is_dataclass, arguments))
+    if len(rivals) > 1:
+        # Trying each class in turn would double the work at every level of an expression.
+        tagged = {each.__name__: inner[arguments.index(each)] for each in rivals}
+        inner = [schema for schema in inner if schema not in tagged.values()]
+        inner.append(core_schema.tagged_union_schema(tagged, lambda given: _name_class(rivals, given)))
     return core_schema.union_schema(inner) if origin else {"type": kind.__name__.replace("NoneType", "none")}
+
+
+def _name_class(classes: list[Any], given: object) -> str | None:
+    """Name the first of these dataclasses that has a field for every key of a saved value."""
+    keys = given.keys() if isinstance(given, dict) else {""}
+    return next((each.__name__ for each in classes if keys <= {field.name for field in fields(each)}), None)

@@ -12,7 +12,7 @@ from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.sample_animals import fingerprint_readings, sample_animals
-from fieldcard.aids.steps import STEPS
+from fieldcard.aids.steps import KEYED, STEPS, TOO_LONG
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.dose_chart import DoseChart
@@ -120,7 +120,7 @@ class AidVerifier:
         """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
         kind = (self.rule.doses and AID_KINDS[name].with_doses) or AID_KINDS[name]
         if kind is STEPS:
-            return next(iter(kind.all_designs))
+            return TOO_LONG if Steps.of(self.rule).is_too_long else KEYED
 
         @cache
         def rank(design: str) -> _Rank:

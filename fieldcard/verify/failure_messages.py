@@ -10,10 +10,15 @@ USE_WITHIN = (
     "The target reaches zero, where no percentage holds. If it really can be zero or less, state a "
     "tolerance in its own unit under [verify], such as `within = 2`."
 )
+TOO_LONG_TO_KEY = "The rule is too long for calculator steps, so it gets no pocket card and no wall sheet."
 
 
 def explain_rule_failure(result: SystemResult, system: str) -> str:
     steps = result.steps
+    if steps.passed and result.is_too_long_to_key:
+        others = {name: aid for name, aid in result.aids.items() if name in ("nomogram", "table")}
+        causes = (f"The {name} failed. {explain_aid_failure(aid, result)}" for name, aid in others.items())
+        return " ".join([TOO_LONG_TO_KEY, *causes, "So nothing was printed."])
     if steps.passed and result.doses:
         return explain_dose_failure(result.doses)
     cause = explain_aid_failure(steps, result)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fieldcard.aids.doses.error_spread import ErrorSpread
-from fieldcard.aids.steps import STEPS
+from fieldcard.aids.steps import STEPS, TOO_LONG
 from fieldcard.rule import PERCENT, ErrorUnit, Group
 from fieldcard.rule.dose_chart import DoseChart
 
@@ -158,6 +158,10 @@ class SystemResult:
     @property
     def steps(self) -> AidResult:
         return self.aids[STEPS.id]
+
+    @property
+    def is_too_long_to_key(self) -> bool:
+        return self.steps.design == TOO_LONG
 
     @property
     def gates(self) -> list[Gate]:

@@ -6,8 +6,9 @@ from math import ceil, floor
 import numpy as np
 
 from fieldcard.aids.doses.error_spread import ErrorSpread
-from fieldcard.aids.steps import STEPS
+from fieldcard.aids.steps import STEPS, TOO_LONG
 from fieldcard.dataset.dataset import Dataset
+from fieldcard.errors import InputError
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import ErrorUnit, Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
@@ -26,6 +27,7 @@ from fieldcard.verify.record import Comparison, SystemResult
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
 CLINICAL_LIMITS = (10.0, 20.0)  # percent of the actual value
+_OWN_PAGE = {"nomogram", "table", "tape"}  # the aids that can be printed without the steps
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,18 @@ def verify_rule(
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
     verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
     steps, spread = verifier.result(STEPS.id), None
+    if steps.design == TOO_LONG and spec.dose:
+        raise InputError(
+            f"{spec.where('model')}: the rule is too long for calculator steps, which a card with doses "
+            "needs. Simplify it, or remove the doses."
+        )
     if holdout and steps.passed and rule.target.is_weight:
         spread = measure_spread(holdout.estimate_all(verifier.make_reader(STEPS.id, steps.design)))
     assumed = ErrorSpread.assume(spec.verify.scatter)
     dosed = verify_aids_and_doses(spec, verifier, {STEPS.id: steps}, spread or assumed)
+    has_page = steps.design != TOO_LONG or any(dosed.aids[k].passed for k in dosed.aids.keys() & _OWN_PAGE)
     result = SystemResult(
-        passed=steps.passed and dosed.passed,
+        passed=has_page and steps.passed and dosed.passed,
         code=rule.code,
         tolerance=tolerance,
         share=share,

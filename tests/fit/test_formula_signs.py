@@ -37,7 +37,7 @@ def test_a_power_of_something_negative(formula, a, b, point, answer):
     assert find_sense_problem(rule, None) is None
 
 
-@pytest.mark.parametrize("formula", ["ln(a^2)", "sqrt(a)^2", "b + a / a"])
+@pytest.mark.parametrize("formula", ["ln(a^2)", "sqrt(a)^2", "a + a / a"])
 def test_a_law_that_holds_only_above_zero_is_not_used_below_it(formula):
     rule_of(formula, (1, 5))
     with pytest.raises(InputError, match="Narrow the `range`"):

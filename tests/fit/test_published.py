@@ -59,7 +59,7 @@ def test_the_published_numbers_are_printed(formula, printed):
         ("(Girth - 30) ** 3 / 1e4 + Length", lambda g, n: (g - 30) ** 3 / 1e4 + n),
         ("10^(-3.1 + 2 * log10(Girth)) * sqrt(Length)", lambda g, n: 10**-3.1 * g**2 * n**0.5),
         ("3 * exp(0.02 * Girth) / (Length / 100)^-1.5", lambda g, n: 3 * np.exp(0.02 * g) * (n / 100) ** 1.5),
-        ("40 * log(Girth * Length) - 2^3^2 / 9", lambda g, n: 40 * np.log(g * n) - 512 / 9),
+        ("40 * ln(Girth * Length) - 2^3^2 / 9", lambda g, n: 40 * np.log(g * n) - 512 / 9),
         ("9 * e^(Girth / 50) * e^-0.01 * ln[Length]", lambda g, n: 9 * np.exp(g / 50 - 0.01) * np.log(n)),
         ("1e-20 * Girth¹² * Length⁻¹", lambda g, n: 1e-20 * g**12 / n),
         ("90 + Girth * sin(2 * pi * Length / 24)", lambda g, n: 90 + g * np.sin(np.pi * n / 12)),

@@ -5,7 +5,9 @@ import pytest
 
 from fieldcard.bundled import CARDS
 from fieldcard.errors import InputError
+from fieldcard.rule import Equation
 from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.expression.parser import MAX_CHAIN, parse_formula
 from fieldcard.rule.json_files import parse_content, to_saved_json
 
 
@@ -21,3 +23,8 @@ def test_a_limit_that_is_no_number_is_refused(number):
     content["rules"]["metric"]["measures"][0]["high"] = number
     with pytest.raises(InputError, match="is damaged"):
         parse_content(content, Card, Path())
+
+
+def test_the_longest_chain_of_operations_is_saved_and_read():
+    equation = Equation(parse_formula("+".join("5" * (MAX_CHAIN + 1)), ["5"]))
+    assert parse_content(json.loads(to_saved_json(equation)), Equation, Path()) == equation

@@ -53,7 +53,7 @@ def test_a_range_that_is_not_given_is_left_to_fill_in(tmp_path):
 
 def test_names_are_found_among_functions_and_numbers(tmp_path):
     formula = ["--formula", "2e-3 * max(Heart girth, t) * sin(pi * e1) * e^(0)", "--measure", "Heart girth"]
-    ranges = ["--range", "Heart girth=1..2", "--range", "t=-3..-1", "--range", "e1=-0.5..0.5"]
+    ranges = ["--range", "Heart girth=1..2", "--range", "t=-3..2", "--range", "e1=-0.5..0.5"]
     assert run("new", *formula, *ranges, "-o", tmp_path).exit_code == 0
     spec = load_spec(tmp_path / "card.toml")
     assert [m.column for m in spec.measure] == ["Heart girth", "t", "e1"]

@@ -42,17 +42,19 @@ class Steps:
     base: str  # the box that holds the estimate before adjustments
     effects: tuple[str, ...]  # a box for each adjustment
     total: Line | None  # applies the adjustments
+    is_too_long: bool = False  # to print; they still give the estimate that the other aids are held to
 
     @classmethod
     def of(cls, rule: Rule) -> Self:
         labels = [each.label for each in rule.wording.columns] if rule.wording else []
         names = re.findall(r"[^\W_]+", " ".join(labels))
-        work, base, spare = write_keys(rule.printed.expression, rule.ranges, names)
+        work, base, spare, is_too_long = write_keys(rule.printed.expression, rule.ranges, names)
         measures, letters = tuple(LETTERS[: len(rule.measures)]), iter(spare)
         effects = tuple(next(letters) for _ in rule.adjustments)
         join = PLUS if rule.printed.adjust == "add" else TIMES
         keys = (Key("box", base), *(key for effect in effects for key in (join, Key("box", effect))))
-        return cls(rule, measures, work, base, effects, Line(keys, next(letters)) if effects else None)
+        total = Line(keys, next(letters)) if effects else None
+        return cls(rule, measures, work, base, effects, total, is_too_long)
 
     @property
     def answer(self) -> str:

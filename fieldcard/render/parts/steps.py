@@ -131,7 +131,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
 
     work: list[TemplateData] = []
     kept = set(letters)
-    for step in steps.work:
+    for step in () if steps.is_too_long else steps.work:
         if isinstance(step, Line):
             work.append({"line": line(step), "bands": None, "pick": step.pick})
             kept.add(step.into)

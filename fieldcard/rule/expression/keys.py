@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from math import inf, prod
 from typing import Literal, NamedTuple
 
-from fieldcard.errors import InputError
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.expression.build import multiply_out
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS, PICKS
@@ -32,6 +31,7 @@ DISPLAY_DIGITS = 8
 # No I, O or X, which pass for a digit or a key, and no small letter that is read out like a measure's.
 LETTERS = "ABCDEFGHJKLMNPQRSTUVWYZefghkmnpqrstuvwyz"
 _KEPT_LETTERS = 9  # for up to eight adjustments, and their total
+_UNPRINTED = "".join(map(chr, range(0xE000, 0xF000)))  # names for boxes that only the program fills
 
 
 class Key(NamedTuple):
@@ -80,6 +80,7 @@ class Working(NamedTuple):
     work: tuple[Line | Choice, ...]
     result: str  # the letter of the box that holds the expression's value
     spare: str  # the letters that are still free
+    is_too_long: bool = False  # its boxes outnumber the letters, so it can be worked but not printed
 
     @property
     def keystrokes(self) -> int:
@@ -104,9 +105,14 @@ def write_keys(expression: Expression, ranges: Ranges, names: Iterable[str] = ()
     named = {name.casefold() for name in names}
     spare = "".join(letter for letter in LETTERS[len(ranges) :] if letter.casefold() not in named)
     expression = reshape_for_keys(expression, ranges)
-    writer = _Writer(ranges, expression, spare)
+    writer = _Writer(ranges, expression, spare + _UNPRINTED)
     result = writer.box(expression)
-    return Working(tuple(writer.work), result.text, writer.spare)
+    if len(left := writer.spare[: -len(_UNPRINTED)]) >= _KEPT_LETTERS:
+        return Working(tuple(writer.work), result.text, left)
+    # A chart still needs a letter for the answer.
+    writer = _Writer(ranges, expression, _UNPRINTED)
+    last = _line((writer.box(expression),), spare[0])
+    return Working((*writer.work, last), spare[0], spare[1:], is_too_long=True)
 
 
 class _Writer:
@@ -137,8 +143,6 @@ class _Writer:
 
     @property
     def _next_letter(self) -> str:
-        if len(self.spare) <= _KEPT_LETTERS:
-            raise InputError("The rule takes more boxes to work out than a card has letters. Simplify it.")
         return self.spare[0]
 
     def _keys(self, node: Expression) -> Keys:

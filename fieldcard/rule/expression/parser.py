@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 from fieldcard.errors import did_you_mean
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATIONS, PICKS
-from fieldcard.rule.expression.tree import Expression, call
+from fieldcard.rule.expression.tree import Call, Expression, call
 
 MAX_LENGTH = 500
 MAX_DEPTH = 30
+MAX_CHAIN = 60  # operations that each work on the last one's answer; every walk recurses this deep
 # Functions that are written with others, so that an expression has few kinds of operation.
 _SHORTHANDS: dict[str, Callable[[Expression], Expression]] = {
-    "log": lambda x: call("ln", x),
     "log10": lambda x: call("÷", call("ln", x), log(10)),
     "sqrt": lambda x: call("^", x, 0.5),
     "sin": lambda x: call("sin°", call("×", x, 180 / pi)),
     "cos": lambda x: call("cos°", call("×", x, 180 / pi)),
     "tan": lambda x: call("tan°", call("×", x, 180 / pi)),
 }
-_NAMES = sorted(FUNCTIONS | PICKS | _SHORTHANDS, key=len, reverse=True)
-_LISTED = ", ".join(sorted(name for name in _NAMES if "°" not in name))
+_NAMES = sorted([*(FUNCTIONS | PICKS | _SHORTHANDS), "log"], key=len, reverse=True)
+_LISTED = ", ".join(sorted(name for name in _NAMES if "°" not in name and name != "log"))
 _SPELLINGS = {"**": "^", "*": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "√": "sqrt", "[": "(", "]": ")"}
 _COMMA = (
     "Write thousands with no separator, as in 10840, and decimals with a point. "
@@ -56,12 +56,19 @@ def parse_formula(text: str, columns: Sequence[str]) -> Expression:
     tree = parser.group(0)
     if parser.tokens:
         raise FormulaError(f'"," cannot stand here. {_COMMA}' if parser.tokens[-1] == "," else _UNOPENED)
+    if _count_chain(tree) > MAX_CHAIN:
+        raise FormulaError(
+            f"it is too long, with over {MAX_CHAIN} operations in a row. Gather its like terms."
+        )
     return tree
 
 
-def has_bare_log(text: str) -> bool:
-    """Say whether a formula has `log` with no base. It is the natural log here, but not in many papers."""
-    return bool(re.search(r"(?<![^\W\d])log\s*[(\[]", text, re.IGNORECASE))
+def _count_chain(tree: Expression) -> int:
+    """Count the operations on the longest way down, a level at a time, since recursion could overflow."""
+    count, level = 0, [tree]
+    while level := [operand for node in level if isinstance(node, Call) for operand in node.operands]:
+        count += 1
+    return count
 
 
 def find_names(text: str, known: Sequence[str] = ()) -> list[str]:
@@ -147,6 +154,10 @@ class _Parser:
 
     def _atom(self, depth: int) -> Expression:
         if function := self._take(*_NAMES):
+            if function == "log":
+                raise FormulaError(
+                    '"log" has base 10 in some papers and base e in others. Write log10 or ln.'
+                )
             if self.tokens[-1:] == ["sqrt"]:
                 raise FormulaError("one √ follows another. Put brackets after each.")
             if function in OPERATIONS and OPERATIONS[function].operands == 2:

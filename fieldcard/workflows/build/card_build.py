@@ -20,7 +20,12 @@ from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.spec import Spec, load_spec
-from fieldcard.verify.failure_messages import USE_WITHIN, explain_aid_failure, explain_rule_failure
+from fieldcard.verify.failure_messages import (
+    TOO_LONG_TO_KEY,
+    USE_WITHIN,
+    explain_aid_failure,
+    explain_rule_failure,
+)
 from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
@@ -168,6 +173,8 @@ class CardBuild:
         asked = None if self.stage == "verify" else options
         self.tasks |= plan_pages(spec, saved, verification, asked, earlier)
         self.tasks |= plan_exports(spec, saved.rule(), result, options, earlier)
+        if result.is_too_long_to_key:
+            outcome.notes.append(TOO_LONG_TO_KEY)
         if result.needs_within:
             outcome.notes.append(USE_WITHIN)
         for name, aid in result.aids.items():

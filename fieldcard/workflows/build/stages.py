@@ -19,11 +19,10 @@ from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.fit.procedure import refit_rule
-from fieldcard.fit.published import build_formula_rule
+from fieldcard.fit.published import build_formula_rule, check_formula
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
-from fieldcard.rule.expression.parser import has_bare_log
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
@@ -38,8 +37,6 @@ from fieldcard.workflows.build.options import Options, Stage
 from fieldcard.workflows.build.rounding_choice import fit_for_paper
 from fieldcard.workflows.build.saved_doses import update_doses
 from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
-
-_NATURAL_LOG = '"log" is the natural log here. Write ln if your source means that, or log10 for base 10.'
 
 
 class FittedCard(NamedTuple):
@@ -97,6 +94,7 @@ def open_verified_card(
     spec: Spec, options: Options, folder: Path, *, may_change_doses: bool = False
 ) -> FittedCard:
     """Open a saved card, and give it the spec's words as they are now, and its doses if they may change."""
+    check_formula(spec)
     check_comparisons(spec)
     saved = _read_saved_card(spec, options, folder)
     verification = read_verification(folder, saved)
@@ -193,6 +191,7 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
 
 
 def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -> dict[str, Dataset | None]:
+    check_formula(spec, dataset)
     check_comparisons(spec, dataset)
     if dataset is None:
         return dict.fromkeys(systems)
@@ -291,11 +290,9 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
 
 
 def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[str, ...]:
-    origin = saved.rule().origin
-    log = (_NATURAL_LOG,) if origin and has_bare_log(origin.formula) else ()
     if not (dataset := next(iter(fits.values())).dataset):
-        return log
+        return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
     search = saved.searches[saved.system]
-    return used, *log, *dataset.notes, *search.notes, *filter(None, [search.choice])
+    return used, *dataset.notes, *search.notes, *filter(None, [search.choice])

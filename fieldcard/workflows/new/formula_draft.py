@@ -9,9 +9,9 @@ from typing import Self
 
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.fit.formula_checks import check_angles, check_for_gaps
+from fieldcard.fit.formula_checks import check_angles, check_effects, check_for_gaps
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.expression.parser import FormulaError, find_names, has_bare_log, parse_formula
+from fieldcard.rule.expression.parser import FormulaError, find_names, parse_formula
 from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.rule.units import is_temperature
 from fieldcard.shell_quoting import write_option
@@ -51,8 +51,6 @@ class FormulaDraft:
     def of(cls, text: str, target: str | None, measures: Sequence[str]) -> Self:
         """Find the names in a formula, which may start with its target, as in "BMI = Weight / Height^2"."""
         named, _, formula = (part.strip() for part in text.rpartition("="))
-        if has_bare_log(formula):
-            raise InputError('"log" has base 10 in some papers and base e in others. Write log10 or ln.')
         found = find_names(formula, measures)
         if not 0 < len(found) <= MOST_MEASURES:
             raise InputError(
@@ -106,6 +104,7 @@ class FormulaDraft:
             if len(own) < len(self.measures):
                 return None
             check_for_gaps(expression, own)
+            check_effects(expression, own)
         except FormulaError as error:
             pairs = (f"{first} {second}" for first, second in product(self.measures, repeat=2))
             found = (pair for pair in pairs if pair in self.formula)

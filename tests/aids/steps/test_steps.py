@@ -18,7 +18,6 @@ from fieldcard.aids.steps.calculator import (
 )
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.aids.trend import find_trends
-from fieldcard.errors import InputError
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.parts.names import name_range
@@ -175,9 +174,9 @@ def test_no_box_takes_a_letter_that_is_the_name_of_a_measure():
     assert [line.into for line in Steps.of(rule).work] == ["E", "F", "G"]
 
 
-def test_a_formula_with_more_boxes_than_letters_is_refused():
-    with pytest.raises(InputError, match="more boxes"):
-        Steps.of(formula_rule("+".join(f"ln(x0+{n})" for n in range(20))))
+def test_a_formula_with_more_boxes_than_letters_is_marked_too_long():
+    rules = (formula_rule("+".join(f"ln(x0+{n})" for n in range(count))) for count in (10, 20))
+    assert [Steps.of(rule).is_too_long for rule in rules] == [False, True]
 
 
 def test_each_value_lies_in_one_band_of_a_spline():

@@ -1,0 +1,55 @@
+"""Notice a weight formula that was given the wrong unit, since no animal has that weight for its girth."""
+
+import re
+
+import numpy as np
+
+from fieldcard.errors import InputError, Problem
+from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
+from fieldcard.rule.units import comparable, convert
+from fieldcard.spec import Spec
+from fieldcard.spec.columns import MeasureSpec
+
+# Kilograms for each cubic metre of girth. The ready cards give 65 to 100, and inches for cm are 16 times off.
+LIGHTEST, HEAVIEST = 20, 400
+_BODY_GIRTH = re.compile(r"(heart|chest|body)?girth|(chest|thoracic|heart)(circumference|perimeter)|hg")
+_AROUND_CHEST = re.compile(r"\ba?round the chest\b", re.IGNORECASE)
+
+
+def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
+    """Stop if the animal in the middle of the ranges would be impossibly light or heavy for its girth."""
+    used = [part for part in spec.measure if part.column in list_columns(formula)]
+    girth = next(filter(_is_body_girth, used), None)
+    if spec.model.unusual_weight or not (girth and comparable(spec.target.unit, "kg")):
+        return
+    middle = {part.column: np.mean(np.array(part.range)) for part in used}
+    size, weight = (
+        float(middle[girth.column]),
+        float(evaluate(formula, {c: np.array(x) for c, x in middle.items()})),
+    )
+    for part in spec.adjust:
+        effect = float(np.median(part.values or ()))
+        weight = weight * effect if spec.model.adjust == "multiply" else weight + effect
+    cube = convert(convert(size, girth.unit, "m") ** 3, "kg", spec.target.unit)
+    # A weight of zero or less is left to the gates, which say where it is.
+    if size > 0 and 0 < weight < np.inf and not LIGHTEST * cube <= weight <= HEAVIEST * cube:
+        found, usual = (plain(significant(each, 2)) for each in (weight, 80 * cube))
+        cause = (
+            f'the formula gives {found} {spec.target.unit} where "{girth.name}" is {plain(size)} '
+            f"{girth.unit}, and an animal of that girth weighs roughly {usual} {spec.target.unit}."
+        )
+        cure = (
+            "Give each column the unit that the formula's source uses, such as in and lb, and check its "
+            "numbers. Only if you are sure of them, add unusual_weight = true under [model]."
+        )
+        raise InputError(Problem("unusual weight", spec.where("model", "formula"), cause, cure))
+
+
+def _is_body_girth(part: MeasureSpec) -> bool:
+    """The girth of a limb says little of the weight, so the name must be one that means the body's."""
+    names = (
+        re.sub(r"\(.*|[\W_](cm|mm|m|in)$|[\W_]", "", name.casefold()) for name in (part.column, part.label)
+    )
+    is_named = any(map(_BODY_GIRTH.fullmatch, names)) or _AROUND_CHEST.search(part.how)
+    return bool(is_named) and comparable(part.unit, "cm")
