@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds, split_dataset
 from fieldcard.rule import Animals, Floats, Ints, Rule
-from fieldcard.spec import Spec
 from fieldcard.verify.record import Method
+
+if TYPE_CHECKING:
+    from fieldcard.spec import Spec
 
 Refit = Callable[[Dataset], Rule]  # repeats the whole fitting procedure on some rows
 Reader = Callable[[Rule, Animals], Floats]
 Estimated = tuple[Dataset, Floats]  # some rows, and an estimate for each
 
 
-def split_for_training(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset | None]:
+def split_for_training(spec: "Spec", dataset: Dataset) -> tuple[Dataset, Dataset | None]:
     """Return the training and test rows. A published formula owes nothing to any, so all can test it."""
     if spec.model.formula:
         return dataset, dataset
@@ -35,7 +37,7 @@ class Holdout:
     folds: tuple[tuple[Rule, Ints], ...]  # the whole procedure's rule without some rows, and those rows
 
     @classmethod
-    def of(cls, spec: Spec, rule: Rule, dataset: Dataset, refit: Refit) -> Self:
+    def of(cls, spec: "Spec", rule: Rule, dataset: Dataset, refit: Refit) -> Self:
         parts = [] if spec.model.formula else make_folds(dataset)
         refitted = tuple((refit(dataset.take(train)), held) for train, held in parts)
         return cls(rule, dataset, *split_for_training(spec, dataset), refitted)

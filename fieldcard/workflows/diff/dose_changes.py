@@ -41,12 +41,11 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
     yield compare("Drugs", was, now, len(pairs) < len(old.drugs))
     for before, after in pairs:
         yield compare(f"{before.name}: strength", describe_strength(before), describe_strength(after), True)
-        yield compare(
-            f"{before.name}: label dose", *(describe_dose(d, d.mg_per_kg) for d in (before, after)), True
-        )
+        was, now = (describe_dose(drug, drug.mg_per_kg) for drug in (before, after))
+        yield compare(f"{before.name}: label dose", was, now, True)
         for key in (each.name for each in fields(Drug) if each.name not in _SHOWN_APART):
-            values = getattr(before, key), getattr(after, key)
-            yield compare(f"{before.name}: {key}", *values, key not in _NOT_ACTED_ON)
+            was, now = getattr(before, key), getattr(after, key)
+            yield compare(f"{before.name}: {key}", was, now, key not in _NOT_ACTED_ON)
         if old_unit == new_unit:
             for low, high in pairwise(sorted({*old.edges, *new.edges})):
                 given = (

@@ -86,7 +86,7 @@ def save_card(
             )
     text = write_toml(settings | {"card": look}, {"title": NOTES["title"], **_NOTES, **notes})
     takes_doses = (
-        "dose" not in settings and not card.loss.absolute and card.target.unit in ("kg", "g", "lb", "oz")
+        not settings.get("dose") and not card.loss.absolute and card.target.unit in ("kg", "g", "lb", "oz")
     )
     spec = save_spec(text + _DOSE * takes_doses, folder)
     for path, content in contents.items():
