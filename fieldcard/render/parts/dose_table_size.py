@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
     drug: DrugText
     least: float  # at which no word is broken
-    wanted: float  # at which each amount has one line, and the instructions few
+    wanted: float  # at which each amount has one line, as has the chart's range, and the instructions few
     amounts: list[float]  # the width of each on one line
 
     @classmethod
@@ -40,7 +40,9 @@ class Column(NamedTuple):
             _BOLD * measure_longest_word(*drug.instructions) + _INSET,
         )
         running = sum(measure_ems(text) for text in (drug.route, *drug.instructions))
-        return cls(drug, _PADDING + least, _PADDING + max(least, *amounts, running / _MOST_LINES), amounts)
+        given = measure_ems(drug.given[drug.given.index("<span") :])
+        wanted = max(least, given, *amounts, running / _MOST_LINES)
+        return cls(drug, _PADDING + least, _PADDING + wanted, amounts)
 
 
 class TableSize(NamedTuple):

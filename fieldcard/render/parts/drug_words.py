@@ -19,6 +19,7 @@ from fieldcard.rule.routes import read_route
 FOODS: tuple[Food, ...] = ("meat", "milk", "eggs")
 _FRACTIONS = {0.25: "¼", 0.5: "½", 0.75: "¾", 0: ""}
 _NOISE = 1e-9
+_PHRASE = Markup('<span class="phrase">{}</span>')  # the dose chart breaks it only if it must
 
 
 class DrugText(NamedTuple):
@@ -50,11 +51,13 @@ class DrugText(NamedTuple):
 def describe_drug(words: Words, chart: DoseChart, drug: Drug, weight_unit: str) -> DrugText:
     amounts, periods = [drug.amount_at(band) for band in range(len(chart.spans))], dict(drug.withdrawal)
     label, given = write_label_and_range(words, drug, *chart.find_dose_range(drug, weight_unit))
+    if not (drug.in_units or drug.mixture):  # in a narrow column, the unit may go under a long range
+        given = Markup(" ").join(given.rsplit("\xa0", 1))
     return DrugText(
         words.proper(drug.name),
         write_full_strength(words, drug),
         words.say("dose_label", dose=label),
-        words.say("dose_given", range=given),
+        words.say("dose_given", range=_PHRASE.format(given)),
         _join_clauses(words, [write_route(words, drug), *_list_course(words, drug)]),
         write_exclusions(words, drug),
         write_mixing(words, drug),
@@ -274,4 +277,4 @@ def _join_clauses(words: Words, clauses: Iterable[Markup]) -> Markup:
         return last
     comma = "،" if words.language.rtl else ","
     phrases = [*(clause + comma for clause in first), last]
-    return Markup(" ").join(Markup('<span class="phrase">{}</span>').format(each) for each in phrases)
+    return Markup(" ").join(map(_PHRASE.format, phrases))

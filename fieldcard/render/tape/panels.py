@@ -13,7 +13,7 @@ from fieldcard.render.tape.wording import Paragraph, Topic
 
 LONGEST = 232  # mm: what a strip holds on the smallest paper
 MOST_BANDS = 20  # a longer chart is no use on a tape
-MOST_DOSE_PANELS = 4
+MOST_DOSE_PANELS = 6
 # As styles/tape.css sets them: a paragraph's type size in pt, and its indent and the space above it in mm.
 _STYLES = {
     "title": (15, 0, 0),
@@ -69,16 +69,28 @@ def fit_doses(doses: DoseText, words: Words, species: Markup, height: float, all
     """Set the chart with a row for each drug, in as few panels as hold it, or in none if it is too big."""
     if len(doses.bands) > MOST_BANDS:
         return []
-    for count in range(1, MOST_DOSE_PANELS + 1):
-        for rows in (n for n in range(count, 0, -1) if count % n == 0):
-            panels = [
-                _fit_table(doses, words, species, (drugs, bands), height, allowance)
-                for drugs in _divide(len(doses.drugs), rows)
-                for bands in _divide(len(doses.bands), count // rows)
-            ]
-            if all(panel.width for panel in panels):
-                return panels
-    return []
+
+    def pack(parts: int) -> list[Panel]:
+        """Divide the bands into so many parts, and give each set of panels as many drugs as it holds."""
+        panels: list[Panel] = []
+        first, count = 0, len(doses.drugs)
+        while first < count:
+            fitted: list[Panel] = []
+            for drugs in (tuple(range(first, last + 1)) for last in range(first, count)):
+                tried = [
+                    _fit_table(doses, words, species, (drugs, bands), height, allowance)
+                    for bands in _divide(len(doses.bands), parts)
+                ]
+                if not all(panel.width for panel in tried):
+                    break
+                fitted = tried
+            if not fitted:
+                return []
+            panels, first = panels + fitted, fitted[0].drugs[-1] + 1
+        return panels
+
+    ways = (pack(parts) for parts in range(1, 5))
+    return min((way for way in ways if 0 < len(way) <= MOST_DOSE_PANELS), key=len, default=[])
 
 
 def _divide(count: int, parts: int) -> Iterator[tuple[int, ...]]:
