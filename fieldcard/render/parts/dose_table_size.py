@@ -1,11 +1,10 @@
 """Estimate the size of one table of the dose chart, in ems of its type, as styles/doses.css sets it."""
 
-import re
 from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.drug_words import DrugText
+from fieldcard.render.parts.drug_words import DrugText, split_amount
 from fieldcard.render.parts.text_size import count_lines, measure_ems
 from fieldcard.render.parts.text_width import measure_longest_word
 
@@ -31,8 +30,7 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, drug: DrugText) -> Self:
         amounts = [_BOLD * measure_ems(amount) for amount in drug.amounts]
-        # Only the sites may go on a second line.
-        bare = [Markup(part) for each in drug.amounts for part in re.split("[,،]</span> ", each)]
+        bare = [part for each in drug.amounts for part in split_amount(each)]
         least = max(
             1.08 * measure_longest_word(drug.name, drug.strength),
             _BOLD * max(map(measure_ems, bare)),

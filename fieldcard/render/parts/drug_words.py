@@ -90,6 +90,11 @@ def write_amount_with_sites(words: Words, drug: Drug, amount: float | None) -> M
     return _join_clauses(words, [write_amount(words, drug, amount), shared])
 
 
+def split_amount(text: Markup) -> list[Markup]:
+    """Part an amount from its sites, which may stand on a line of their own."""
+    return list(map(Markup, re.split("(?<=[,،]</span>) ", text)))
+
+
 def write_tablets(words: Words, amount: float) -> Markup:
     part, whole = modf(round(amount, 6))
     if part not in _FRACTIONS:  # only a label's own figure, since a chart cuts no finer than quarters

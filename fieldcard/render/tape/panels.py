@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.parts.doses import DoseText
+from fieldcard.render.parts.drug_words import split_amount
 from fieldcard.render.parts.text_size import LEADING, POINT, measure_height, measure_line
 from fieldcard.render.tape.wording import Paragraph, Topic
 
@@ -118,7 +119,8 @@ def _fit_table(
 
     def measure_band(band: int) -> float:
         held = [words.say("dose_maximum") for drug in drugs if drug.at_maximum[band]]
-        return max(13, measure(doses.bands[band].weights, *(drug.amounts[band] for drug in drugs), *held))
+        lines = [line for drug in drugs for line in split_amount(drug.amounts[band])]
+        return max(13, measure(doses.bands[band].weights, *lines, *held))
 
     amounts = list(map(measure_band, bands))
     foods = [measure(food, *(d.withdrawal[i] for d in drugs)) for i, food in enumerate(doses.foods)]
