@@ -18,6 +18,8 @@ _EASY_ROWS = (2.4, 2, 1.7, 1.45, 1.3)  # to try, where the rows cannot stretch
 _HEADING = 2.2  # above the first table
 _BETWEEN = 1.5
 _NOTES = 7  # below the last
+_LEAST_BODY = 8  # that a table's head and foot should leave on a side
+_SPLIT_COST = 0.6  # in sides, of a table that runs onto another
 
 
 class ChartBlock(NamedTuple):
@@ -87,7 +89,9 @@ def arrange_chart(
             return (inf,)
         heights = [table.find_height(LOWEST_ROW) for table in tables]
         split = sum(each > side / smallest for each in heights)
-        return _count_sides(tables, LOWEST_ROW, side / smallest) + 0.6 * split, sum(heights) + max(heights)
+        crowded = sum(max(0, table.frame + _LEAST_BODY - side / smallest) for table in tables)
+        sides = _count_sides(tables, LOWEST_ROW, side / smallest) + _SPLIT_COST * split
+        return crowded, sides, sum(heights) + max(heights)
 
     cuts = (each for count in range(len(drugs)) for each in combinations(range(1, len(drugs)), count))
     groups = min((list(pairwise((0, *each, len(drugs)))) for each in cuts), key=rank)

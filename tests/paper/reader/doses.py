@@ -82,16 +82,21 @@ def read_dose(text):
 
 def _find_cells(page, edge):
     """Return the cells that have a rule along this edge. A rule is the gap between two frames."""
-    pairs = zip(page.frames, page.frames[1:], strict=False)
-    gaps = ((outer, [abs(a - b) for a, b in zip(inner, outer, strict=True)]) for inner, outer in pairs)
-    side = Cell._fields.index(edge)
-    cells = {Cell(*outer) for outer, gap in gaps if max(gap) < 0.4 and gap[side] > 0.1}
-    # The inner frame of a cell with two rules also follows the outer one.
-    return sorted(c for c in cells if not any(o != c and _holds(o, c) for o in cells))
+    side, outwards = Cell._fields.index(edge), -1 if edge == "left" else 1
+    known = []
 
+    def snap(place):
+        """Give an edge that cells share the very same number in each."""
+        known.append(next((each for each in known if abs(each - place) < 0.03), place))
+        return known[-1]
 
-def _holds(outer, cell):
-    return outer[0] <= cell[0] and outer[1] <= cell[1] and cell[2] <= outer[2] and cell[3] <= outer[3]
+    cells = {
+        outer
+        for inner, outer in pairwise(page.frames)
+        if all(abs(a - b) < 0.4 for a, b in zip(inner, outer, strict=True))
+        if outwards * (outer[side] - inner[side]) > 0.1
+    }
+    return sorted({Cell(*map(snap, cell)) for cell in sorted(cells)})
 
 
 def _find_runs(page, cell):
