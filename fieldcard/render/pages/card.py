@@ -1,5 +1,6 @@
 """card.pdf: the pocket card, with the calculator steps on its front and the doses or a chart on its back."""
 
+from math import ceil
 from typing import cast
 
 from fieldcard.render.document import Layout
@@ -42,8 +43,9 @@ def build_page(inputs: PageInputs) -> Page:
         *[Layout("packed", 2, brief=True)] * bool(chart or rule.doses),
     )
     # A chart that takes several sides leaves the front as it would be with a short one.
-    sides = cast("int", data["dose_sides"])
-    longer = [Layout(name, 1 + sides) for name in ("roomy", "tight") if sides > 1]
+    sides = ceil(estimate := cast("float", data["dose_sides"]))
+    longer = [Layout("tight", sides, brief=True)] * (2 < estimate < sides)
+    longer += [Layout(name, 1 + sides) for name in ("roomy", "tight") if sides > 1]
     last = (*[Layout("packed", 3)] * (sides <= 3), Layout("flowing", MOST_SIDES))
     return Page(
         paper,

@@ -22,7 +22,7 @@ def build_page(inputs: PageInputs) -> Page:
         "short_table": table,
         "aid_leads": inputs.steps.is_hard_work and not rule.adjustments,
     }
-    sides = cast("int", data["dose_sides"])
+    sides = int(cast("float", data["dose_sides"]))
     layouts = [Layout("roomy", 1), Layout("tight", 1)] if sides < 2 else []
-    layouts += [Layout("roomy", most, brief=True) for most in sorted({2, 1 + sides}) if sides]
+    layouts += [Layout("roomy", most, brief=True) for most in (1 + sides, 2 + sides) if sides]
     return Page(paper, (*layouts, Layout("flowing", MOST_SIDES)), data)

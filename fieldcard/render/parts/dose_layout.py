@@ -41,7 +41,7 @@ class ChartLayout(NamedTuple):
     blocks: list[ChartBlock]
     em: float  # mm
     facts_size: float  # pt, of a sheet's strengths and routes; at most one em, so they fit their columns
-    sides: int  # an estimate, for the chart by itself
+    sides: float  # an estimate, for the chart by itself; a half is for notes that spill onto another
     easy_height: float  # mm: the most for all its rows together that should take no further side
 
     @property
@@ -91,7 +91,7 @@ def arrange_chart(
         split = sum(each > side / smallest for each in heights)
         crowded = sum(max(0, table.frame + _LEAST_BODY - side / smallest) for table in tables)
         sides = _count_sides(tables, LOWEST_ROW, side / smallest) + _SPLIT_COST * split
-        return crowded, sides, sum(heights) + max(heights)
+        return crowded, sides, len(tables), max(heights)
 
     cuts = (each for count in range(len(drugs)) for each in combinations(range(1, len(drugs)), count))
     groups = min((list(pairwise((0, *each, len(drugs)))) for each in cuts), key=rank)
@@ -118,7 +118,7 @@ def arrange_chart(
         blocks.append(ChartBlock(drugs[slice(*group)], rows, widths, across * len(widths), together))
     easy = next((row for row in _EASY_ROWS if count_sides(em, row) == sides), LOWEST_ROW)
     easy_height = len(groups) * min(down * easy * em, height * min(ceil(sides), 2))
-    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least), ceil(sides), easy_height)
+    return ChartLayout(blocks, em, min(em / POINT, 1.22 * least), sides, easy_height)
 
 
 def _count_sides(tables: list[TableSize], row: float, side: float) -> float:

@@ -134,10 +134,8 @@ def _read_columns(page):
     starts = [index - 3 for index, text in enumerate(texts) if LABEL_LINE.fullmatch(text)]
     for start, end in pairwise([*starts, len(cells)]):
         head, instructions, rows, withdrawal = cells[start + 3], [], [], {}
-        for last, cell, text in zip(
-            cells[start + 3 :], cells[start + 4 : end], texts[start + 4 :], strict=False
-        ):
-            if (cell.left, cell.right) != (head.left, head.right) or cell.top - last.bottom > 14:
+        for cell, text in zip(cells[start + 4 : end], texts[start + 4 : end], strict=True):
+            if (cell.left, cell.right) != (head.left, head.right):
                 break
             before = _find_runs(page, cell._replace(left=0, right=cell.left))
             if marks := [run for run in before if run.drawn]:
