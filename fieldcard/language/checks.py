@@ -12,6 +12,7 @@ from fieldcard.language.catalogue import Plurals, PoEntry
 from fieldcard.language.locales import SYMBOLS, list_unit_names, simplify_spelling
 from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
 from fieldcard.rule.routes import read_route
+from fieldcard.rule.routes import read_route
 
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")
@@ -71,6 +72,7 @@ def _list_changes(
         *_changed_figures(source, text, written, translated, counts),
         *_changed_quantities(source, text, written, translated),
         *_changed_routes(source, text),
+        *_changed_label_words(source, text),
     )
 
 
@@ -150,6 +152,14 @@ def _changed_routes(source: str, text: str) -> Iterator[_Change]:
         route for route in given if not stated and route in ("IM", "IV", "SC", "PO") and route in text
     ]:
         yield _Change(f'adds the route "{added[0]}". Write it in words, as the source does.', certain=False)
+
+
+def _changed_label_words(source: str, text: str) -> Iterator[_Change]:
+    """A route in words may not become another. "Units" may not become "IU", which is misread as "IV"."""
+    if (stated := read_route(source)).is_plain and read_route(text).kinds not in ((), stated.kinds):
+        yield _Change(f'gives another route, "{text}". Translate the source\'s route.')
+    if source == "{amount} units" and re.search(r"\b(I\.?U|U\.?I|I\.?E|U|mg|m[Ll])\b", text):
+        yield _Change('shortens or replaces "units". Write the word in full.')
 
 
 def _list_routes(text: str) -> list[str]:

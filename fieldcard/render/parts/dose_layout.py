@@ -91,7 +91,7 @@ def arrange_chart(
         split = sum(each > side / smallest for each in heights)
         crowded = sum(max(0, table.frame + _LEAST_BODY - side / smallest) for table in tables)
         sides = _count_sides(tables, LOWEST_ROW, side / smallest) + _SPLIT_COST * split
-        return crowded, sides, len(tables), max(heights)
+        return crowded, sides, len(tables), *sorted(heights, reverse=True)
 
     cuts = (each for count in range(len(drugs)) for each in combinations(range(1, len(drugs)), count))
     groups = min((list(pairwise((0, *each, len(drugs)))) for each in cuts), key=rank)

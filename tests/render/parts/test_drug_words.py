@@ -8,7 +8,8 @@ import pytest
 
 from fieldcard.language.language import SHIPPED, Language, LanguageSettings
 from fieldcard.language.overrides import build_language
-from fieldcard.language.po import read_po
+from fieldcard.language.po import parse_po, read_po
+from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.parts.drug_words import describe_drug, write_label_and_range
 from fieldcard.render.parts.notes import do_doses_err
@@ -107,3 +108,25 @@ def test_a_label_needs_no_translation_of_its_own_in_any_language_of_spec(code, t
     said = describe(words, **EVERYTHING, in_units=True)
     assert not words.missing and "muscle" not in said.route.replace("le muscle", "")
     assert re.findall(r"\d+(?:[.,]5)?", said.mixing.striptags().replace(",5", ".5")) == ["1050", "12.5", "15"]
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "cause"),
+    [
+        ("Under the skin", "Dans la veine", "another route"),
+        ("{amount} units", "{amount} UI", "in full"),
+        ("Mix it with {amount} of water.", "Mélangez-le à 15 mL d’eau.", "placeholder"),
+    ],
+)
+def test_a_translation_cannot_change_what_a_label_says(tmp_path, source, text, cause):
+    catalogue = parse_po(tmp_path / "fr.po", f'msgid "{source}"\nmsgstr "{text}"')
+    language = build_language([catalogue], LanguageSettings("fr", tmp_path, "en", "latin", ""))
+    assert source in language.wrong and cause in language.unusable[source]
+
+
+def test_the_report_translates_units_and_mixtures():
+    words = ReportWords(Language("fr", decimal=","))
+    assert (
+        words.phrase("bands give 1–1.3 tablet per 10 kg") == "les tranches donnent 1–1,3 comprimé pour 10 kg"
+    )
+    assert words.phrase("bands give 900–1200 units/kg") == "les tranches donnent 900–1200 unités/kg"

@@ -16,6 +16,7 @@ from fieldcard.render.pages.report import accuracy, method
 from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.doses import describe_doses
+from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names
 from fieldcard.render.parts.notes import write_made_for
 from fieldcard.render.parts.page_inputs import PageInputs
@@ -105,6 +106,7 @@ def build_report(
             (each.to_drug() for each in spec.drugs.values()), result, words
         ),
         "dose_chart": result.passed and describe_doses(inputs),
+        "scale_note": rule.doses and write_scale_note(words.card, rule.doses, rule.target.unit),
         "chart_room": (page.text_width, 0.5 * page.height, page.type_size, page.type_size),
         "not_for_use": wording.not_for_use and words.say("not_for_use"),
         "rows": method.describe_rows(evidence.holdout),
