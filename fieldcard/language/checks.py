@@ -156,7 +156,8 @@ def _changed_routes(source: str, text: str) -> Iterator[_Change]:
 
 def _changed_label_words(source: str, text: str) -> Iterator[_Change]:
     """A route in words may not become another. "Units" may not become "IU", which is misread as "IV"."""
-    if (stated := read_route(source)).is_plain and read_route(text).kinds not in ((), stated.kinds):
+    stated = read_route(source)
+    if stated.is_plain and not _list_routes(text) and read_route(text).kinds not in ((), stated.kinds):
         yield _Change(f'gives another route, "{text}". Translate the source\'s route.')
     if source == "{amount} units" and re.search(r"\b(I\.?U|U\.?I|I\.?E|U|mg|m[Ll])\b", text):
         yield _Change('shortens or replaces "units". Write the word in full.')

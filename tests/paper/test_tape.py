@@ -7,6 +7,7 @@ from fieldcard import api
 
 from .random_cards import adjustment, card
 from .reader.counting import Misprint
+from .reader.doses import read_rows
 from .reader.page import MM, open_pages
 from .tape_proof import check_tape, prove_tape
 
@@ -36,7 +37,7 @@ def goat(*adjustments, doses=DOSE):
     [("a^2 / 3 + 40", (0, 30), "in", "a3"), ("900 - (a - 250)^2 / 100", (80, 400), "mm", "letter")],
 )
 def test_the_joined_tape_is_true(proof_of, formula, span, unit, paper):
-    tape = prove_tape(proof_of(card(formula, [span], units=[unit])), paper)
+    tape = prove_tape(proof_of(card(formula, [span], units=[unit], names=["Size"])), paper)
     assert "Use only for:" in tape.text
     assert "was not checked" in tape.text
 
@@ -66,19 +67,22 @@ def test_no_band_stands_beside_a_number_that_is_not_final(proof_of):
     assert not any(lane.band_ends or lane.band_numbers for lane in tape.lanes)
     assert "Subtotal" in tape.text
     assert "Buck | Kid: +0.5" in tape.text
-    assert tape.find_dose("Examplazole", 1)[0]
+    rows = read_rows(proof.pages("tape", "a4"), "Examplazole")
+    assert "Examplazole" in tape.text
+    assert tuple(row.amount for row in rows) == proof.rule.doses.drugs[0].amounts
 
 
 def test_a_chart_of_many_bands_is_on_the_page(proof_of):
-    proof = proof_of(goat(doses=DOSE.replace("safe_range = [6, 12]\n", "").replace("0.5", "0.1")))
+    fine = DOSE.replace("safe_range = [6, 12]\n", "").replace("0.5", "0.1")
+    proof = proof_of(goat(doses=fine + "[card]\nscale_from = 2\n"))
     pages = proof.pages("tape", "a4")
     assert "Examplazole" not in check_tape(proof, pages).text
     assert "Examplazole" in pages[-1].text
 
 
 def test_a_maximum_widens_only_its_own_band_so_two_drugs_share_a_strip(proof_of):
-    first = DOSE.replace("[6, 12]", "[6, 9]")
-    second = first.replace("Examplazole", "Samplectin") + "max_mg = 430\n"
+    first = DOSE.replace('"never"', "3")
+    second = first.replace("Examplazole", "Samplectin") + "max_mg = 450\n"
     proof = proof_of(goat(doses=first + second))
     tape = prove_tape(proof, "a4")
     assert proof.rule.doses.drugs[1].last_is_maximum
@@ -89,7 +93,7 @@ def test_a_maximum_widens_only_its_own_band_so_two_drugs_share_a_strip(proof_of)
 def test_a_short_tape_has_a_well_labelled_lane_for_every_pair(proof_of):
     kinds, sexes = {"Small": 0, "Slim": -70, "Large": 890}, {"Female": 0, "Male": 510}
     more = adjustment("Kind", kinds) + adjustment("Sex", sexes)
-    proof = proof_of(card("18 * a + 50", [(172, 231)], units=["mm"], unit="g", more=more))
+    proof = proof_of(card("18 * a + 50", [(172, 231)], units=["mm"], unit="g", names=["Flipper"], more=more))
     tape = prove_tape(proof, "a4", lanes={0: list(kinds), 1: list(sexes)})
     assert min(len(lane.scale.labels) for lane in tape.lanes) >= 5
 
@@ -105,4 +109,4 @@ def test_the_reader_catches_a_tape_that_is_1_mm_a_metre_short(proof_of, monkeypa
 
     monkeypatch.setattr(StripDrawing, "draw_lane", shrunk)
     with pytest.raises(Misprint, match=r"the tape is .* mm out"):
-        prove_tape(proof_of(card("3 * a - 50", [(30, 50)], units=["cm"])), "a4")
+        prove_tape(proof_of(card("3 * a - 50", [(30, 50)], units=["cm"], names=["Size"])), "a4")

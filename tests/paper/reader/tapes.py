@@ -139,7 +139,7 @@ class Tape:
         for strip in self.strips:
             for name in (run for run in strip.runs if run.text == drug and run.points < 8.1):
                 marks = [r for r in strip.runs if r.drawn and r.text == str(band) and r.y < name.y]
-                row = [r for r in strip.runs if r.bold and -0.5 < r.y - name.y < 3 and r.left > name.right]
+                row = [r for r in strip.runs if r.bold and -0.5 < r.y - name.y < 6 and r.left > name.right]
                 if found := [cell for cell in row for mark in marks if abs(cell.x - mark.x) < 0.5]:
                     return found[0].text, strip.text
         return None, ""

@@ -131,7 +131,10 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
         return replace(result, aids=result.aids | {"table": table})
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
-    row = re.search(r"Testazine 2 1.5–2.5 (\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)", text)
+    row = re.search(
+        r"Testazine · 20 mg/mL · doses in mg/kg 2 1.5–2.5 (\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)",
+        text,
+    )
     assert int(row[1]) >= 54 and float(row[2]) < float(row[3]) < float(row[4])
     assert "Testazine accuracy" in text
     assert "The table is left out: its cells are too coarse." in text
@@ -146,11 +149,11 @@ def test_the_chart_stands_over_the_signature_and_no_heading_is_broken(tmp_path, 
     study = fit_and_verify(spec, Options())
     result, chart = study.verification.systems["metric"], study.saved.rule().doses
     text = " ".join(pages(build_report(spec, study.saved, result, study.evidence, "a4", language)))
-    given = next(part for part in text.split("Testazine") if "mg/kg." in part)
+    given = next(part for part in text.split("Testazine") if re.search(r"\b9 (in|sur|em) 10", part))
     assert set(words.split()) <= set(given.split())
-    signed = text[text.index("20 mg/mL") :].replace(",", ".")
+    signed = text[text.rindex("20 mg/mL") :].replace(",", ".")
     assert re.findall(r"([\d.]+) mL", signed) == [f"{amount:g}" for amount in chart.drugs[0].amounts]
-    assert re.search(r"IM .* 17 (days|jours|dias)", signed)
+    assert re.search(r"(muscle|músculo) .* 17 (days|jours|dias)", signed)
 
 
 def test_a_drugs_name_keeps_its_capitals_and_a_long_one_fits(tmp_path):
