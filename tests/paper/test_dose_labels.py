@@ -8,6 +8,7 @@ from fieldcard import api
 from fieldcard.bundled import TEMPLATES
 from fieldcard.errors import InputError
 
+from .random_kits import find_faults, print_kit
 from .reader.doses import read_chart, read_dose
 from .reader.page import open_pages
 
@@ -118,3 +119,11 @@ def test_no_template_can_part_a_dose_from_its_exclusions(tmp_path, marked):
     (tmp_path / "templates/parts/doses.html").write_text(html, encoding="utf-8")
     with pytest.raises(InputError, match='Duomycin stands without "Not for: milking animals"'):
         print_kind(write_kit(tmp_path, ["Duomycin"]), "sheet")
+
+
+def test_a_random_kit_keeps_to_every_limit_and_the_check_sees_a_wrong_amount(tmp_path):
+    kit, species, chart = print_kit(tmp_path, 4, "imperial")
+    assert [*find_faults(kit, species, chart)] == []
+    rows = chart["Examplazole"].rows
+    rows[-1] = rows[-1]._replace(amount=2 * rows[-2].amount)
+    assert any(fault.startswith("Examplazole: it gives") for fault in find_faults(kit, species, chart))
