@@ -23,7 +23,7 @@ from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target, percent_error
 from fieldcard.spec import Spec, load_spec
-from fieldcard.workflows.build.rounding_choice import fit_for_paper
+from fieldcard.workflows.pack.rounding_choice import fit_for_paper
 
 SEEDS = range(100)
 DONKEYS = Path(__file__).parents[1] / "data" / "donkeys" / "card.toml"

@@ -23,7 +23,7 @@ from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.spec import load_spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.folds import Holdout, split_for_training
-from fieldcard.workflows.build.rounding_choice import fit_for_paper
+from fieldcard.workflows.pack.rounding_choice import fit_for_paper
 
 NEW_ANIMALS = 5000
 MARGIN = 5  # points

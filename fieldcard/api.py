@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from fieldcard.rule.card import read_rule
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.build.options import Options, Stage
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.run import run
+from fieldcard.workflows.pack.options import Options, Stage
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.run import run
 from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 

@@ -15,7 +15,7 @@ from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.split import split_dataset
 from fieldcard.rule import percent_error
 from fieldcard.spec.load import load_spec
-from fieldcard.workflows.build.rounding_choice import fit_for_paper
+from fieldcard.workflows.pack.rounding_choice import fit_for_paper
 from tests.fit.herds import spec_of
 from tests.herd import run
 

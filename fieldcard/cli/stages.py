@@ -11,12 +11,12 @@ import click
 from fieldcard.bundled import list_bundled_cards
 from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import show, show_progress
-from fieldcard.workflows.build.options import CHOICES, Options, Stage
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.run import build_on_change, run
+from fieldcard.workflows.pack.options import CHOICES, Options, Stage
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.run import build_on_change, run
 
 if TYPE_CHECKING:
-    from fieldcard.workflows.build.watching import Watch
+    from fieldcard.output.watching import Watch
 
 _CHOICES = {name: click.Choice(values, case_sensitive=False) for name, values in CHOICES.items()}
 

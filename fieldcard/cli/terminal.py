@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import list_bundled_cards
-from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.output.outcome import Outcome
 
 if TYPE_CHECKING:
     from fieldcard.verify.record import Gate, SystemResult

@@ -8,7 +8,7 @@ import click
 
 from fieldcard.bundled import find_spec
 from fieldcard.cli.options import json_option, out_option
-from fieldcard.workflows.build.options import CHOICES, Options
+from fieldcard.workflows.pack.options import CHOICES, Options
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -9,7 +9,7 @@ import click
 
 from fieldcard.cli.options import decimal_option, encoding_option, json_option, out_option, sheet_option
 from fieldcard.cli.terminal import show, show_gates, show_table
-from fieldcard.workflows.build.options import CHOICES
+from fieldcard.workflows.pack.options import CHOICES
 
 if TYPE_CHECKING:
     from fieldcard.workflows.validate.validate import Validation

@@ -13,8 +13,8 @@ from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.atomic_write import write_atomically
-from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
-from fieldcard.workflows.build.output.folders import find_folders
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
+from fieldcard.output.folders import find_folders
 from fieldcard.workflows.validate.parent_card import ParentCard
 
 _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is before it

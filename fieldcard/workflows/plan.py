@@ -26,8 +26,8 @@ from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.pass_chance import Scatter, Trial, count_allowed_misses, count_numbers, find_inflation
 from fieldcard.verify.record import Score, SystemResult
-from fieldcard.workflows.build import stages
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.pack import stages
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, word_cures_as_options

@@ -23,10 +23,10 @@ from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.atomic_write import write_atomically
-from fieldcard.workflows.build.export_tasks import gather_text
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.output.folders import find_folders
-from fieldcard.workflows.build.stages import (
+from fieldcard.workflows.pack.export_tasks import gather_text
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.folders import find_folders
+from fieldcard.workflows.pack.stages import (
     FittedCard,
     can_verify,
     fit_and_verify,

@@ -10,7 +10,7 @@ from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Adjustment, Animals, Group, Levels
-from fieldcard.workflows.build import stages
+from fieldcard.workflows.pack import stages
 from tests.aids.steps.test_steps import rule_of
 from tests.equations import linear, make_equation
 

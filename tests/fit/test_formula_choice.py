@@ -6,7 +6,7 @@ import pytest
 from fieldcard.errors import InputError
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.spec.method import CompareSpec
-from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
 from tests.fit.herds import dataset_of, spec_of
 
 PLAIN = spec_of(

@@ -14,7 +14,7 @@ from fieldcard.language.load import load_language
 from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
 from fieldcard.workflows.diff.changes import compare_rules
 from tests.herd import edit, goats, text
 

@@ -9,9 +9,9 @@ from fieldcard.language.language import Language
 from fieldcard.language.po import read_po
 from fieldcard.language.report_words import FOLDER, ReportWords
 from fieldcard.render.pages.report.report import build_report
-from fieldcard.workflows.build.advice import advise
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.stages import fit_and_verify
+from fieldcard.workflows.pack.advice import advise
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.language.report_gaps import CODES, list_gaps
 from tests.render.pages.test_report import DOSE, goats, source_text
 

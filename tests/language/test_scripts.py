@@ -17,8 +17,8 @@ from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.stages import fit_and_verify
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 
 NOTICE = "Model-made translation, not reviewed."
 HOW = "Pull the tape to 2.5 cm behind the legs."

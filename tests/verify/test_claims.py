@@ -16,8 +16,8 @@ from fieldcard.rule import Animals
 from fieldcard.spec import load_spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.verify.verdict import verify_rule
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.stages import fit_and_verify
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import GIRTH_SPEC as SPEC
 
 POWER = '[model]\nform = "power"\n'

@@ -13,8 +13,8 @@ from fieldcard.errors import InputError, VerificationError
 from fieldcard.spec import load_spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.failure_messages import explain_rule_failure
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.stages import fit_and_verify
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import DOSE, DRUGS, SPEC, edit, goats, run, text, write_card
 
 ONE_BAND = Path(__file__).parents[1] / "formats" / "2-one-band"

@@ -16,7 +16,7 @@ from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.record import Score
-from fieldcard.workflows.build.rounding_choice import _unreadable, fit_for_paper
+from fieldcard.workflows.pack.rounding_choice import _unreadable, fit_for_paper
 from tests.herd import SPEC, edit, text, write_card
 
 

@@ -14,8 +14,8 @@ from fieldcard.spec import Spec, load_spec
 from fieldcard.verify.format_2_doses import restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import Verification, read_verification
-from fieldcard.workflows.build import stages
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.pack import stages
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.saved_rules import find_saved_rule, names_bundled_card
 
 _INHERITED = ("purpose", "credit", "cautions", "uses", "written_in", "not_for_use")

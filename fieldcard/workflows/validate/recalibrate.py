@@ -14,9 +14,9 @@ from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.spec.columns import Keep
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.run import run
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.run import run
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
 from fieldcard.workflows.validate.request import Request, word_cures_as_options

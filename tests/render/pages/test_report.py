@@ -14,8 +14,8 @@ from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.pages.report.report import build_report
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.stages import fit_and_verify
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import GIRTH_SPEC
 
 SPEC = GIRTH_SPEC.replace("Goats", "Goats & <kids>")

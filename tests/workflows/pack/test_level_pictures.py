@@ -9,7 +9,7 @@ from fieldcard import api
 from fieldcard.errors import InputError
 from fieldcard.render.assets import Assets
 from fieldcard.spec import load_spec
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.validate.parent_card import ParentCard
 from tests.herd import SPEC, edit, run, write_card
 

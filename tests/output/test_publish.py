@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from fieldcard.errors import InputError
-from fieldcard.workflows.build.output import publish as publishing
-from fieldcard.workflows.build.output.manifest import make_product
+from fieldcard.output import publish as publishing
+from fieldcard.output.manifest import make_product
 from tests.herd import edit, process, snapshot, write_card
 
 fork = multiprocessing.get_context("fork")

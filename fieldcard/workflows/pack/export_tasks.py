@@ -14,8 +14,8 @@ from fieldcard.render.job import Job
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.record import SystemResult
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.output.manifest import ManifestEntry, PrintSettings, Product
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.manifest import ManifestEntry, PrintSettings, Product
 
 
 class ExportTask(NamedTuple):

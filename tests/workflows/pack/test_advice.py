@@ -8,9 +8,9 @@ import pytest
 
 from fieldcard.aids.steps import STEPS
 from fieldcard.spec import load_spec
-from fieldcard.workflows.build import stages
-from fieldcard.workflows.build.advice import advise
-from fieldcard.workflows.build.options import Options
+from fieldcard.workflows.pack import stages
+from fieldcard.workflows.pack.advice import advise
+from fieldcard.workflows.pack.options import Options
 from tests.herd import GIRTH_SPEC, run, text
 
 POWER = '[model]\nform = "power"\n'

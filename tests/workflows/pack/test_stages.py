@@ -7,7 +7,7 @@ import pytest
 from fieldcard import api
 from fieldcard.bundled import CARDS, list_bundled_cards
 from fieldcard.verify.record import AidResult
-from fieldcard.workflows.build import stages as study
+from fieldcard.workflows.pack import stages as study
 from tests.herd import edit, pages, run, snapshot, text, write_card
 
 

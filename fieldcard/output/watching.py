@@ -13,12 +13,12 @@ from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec
 from fieldcard.spec.card import CardSpec
 from fieldcard.workflows.atomic_write import write_atomically
-from fieldcard.workflows.build import stages
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output.manifest import read_manifest
-from fieldcard.workflows.build.print_tasks import warm_up
-from fieldcard.workflows.build.workers import Submit, start_workers
+from fieldcard.workflows.pack import stages
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.manifest import read_manifest
+from fieldcard.workflows.pack.print_tasks import warm_up
+from fieldcard.workflows.pack.workers import Submit, start_workers
 
 # The settings that have no say in a fit or in its verification.
 _WORDS: dict[str, Any] = {

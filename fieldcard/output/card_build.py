@@ -29,18 +29,18 @@ from fieldcard.verify.failure_messages import (
 from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
-from fieldcard.workflows.build import stages
-from fieldcard.workflows.build.export_tasks import ExportTask, plan_exports
-from fieldcard.workflows.build.fingerprints import fingerprint_card
-from fieldcard.workflows.build.options import Options, Progress, Stage
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output import folders, manifest
-from fieldcard.workflows.build.output.last_build import LastBuild
-from fieldcard.workflows.build.output.manifest import PrintSettings, Product, make_product, read_manifest
-from fieldcard.workflows.build.output.publish import lock_folder, publish
-from fieldcard.workflows.build.print_tasks import PrintTask, plan_pages, warm_up
-from fieldcard.workflows.build.watching import Watch
-from fieldcard.workflows.build.workers import Submit, start_workers
+from fieldcard.workflows.pack import stages
+from fieldcard.workflows.pack.export_tasks import ExportTask, plan_exports
+from fieldcard.workflows.pack.fingerprints import fingerprint_card
+from fieldcard.workflows.pack.options import Options, Progress, Stage
+from fieldcard.output.outcome import Outcome
+from fieldcard.output import folders, manifest
+from fieldcard.output.last_build import LastBuild
+from fieldcard.output.manifest import PrintSettings, Product, make_product, read_manifest
+from fieldcard.output.publish import lock_folder, publish
+from fieldcard.workflows.pack.print_tasks import PrintTask, plan_pages, warm_up
+from fieldcard.output.watching import Watch
+from fieldcard.workflows.pack.workers import Submit, start_workers
 
 REPORT = "report.pdf"
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way

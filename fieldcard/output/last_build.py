@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 
 from fieldcard.bundled import PACKAGE, TEMPLATES
 from fieldcard.file_fingerprints import Fingerprints, are_unchanged, fingerprint_content
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.outcome import Outcome
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.outcome import Outcome
 
 _FONT_FOLDERS = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "C:/Windows/Fonts"),

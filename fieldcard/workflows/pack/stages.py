@@ -31,12 +31,12 @@ from fieldcard.verify.folds import split_for_training
 from fieldcard.verify.verdict import Evidence, verify_rule
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import Verification, fingerprint_rules, read_verification
-from fieldcard.workflows.build import fingerprints
-from fieldcard.workflows.build.format_1_verification import migrate_result
-from fieldcard.workflows.build.options import Options, Stage
-from fieldcard.workflows.build.rounding_choice import fit_for_paper
-from fieldcard.workflows.build.saved_doses import update_doses
-from fieldcard.workflows.build.wording import gather_wording, read_drawing, read_pictures
+from fieldcard.workflows.pack import fingerprints
+from fieldcard.workflows.pack.format_1_verification import migrate_result
+from fieldcard.workflows.pack.options import Options, Stage
+from fieldcard.workflows.pack.rounding_choice import fit_for_paper
+from fieldcard.workflows.pack.saved_doses import update_doses
+from fieldcard.workflows.pack.wording import gather_wording, read_drawing, read_pictures
 
 
 class FittedCard(NamedTuple):
@@ -76,7 +76,7 @@ def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard
     verification, evidence = fitted.verification, fitted.evidence
     if not (verification and evidence) or verification.passed:
         return fitted
-    from fieldcard.workflows.build.advice import advise  # late, since only a failure needs it
+    from fieldcard.workflows.pack.advice import advise  # late, since only a failure needs it
 
     advice = advise(spec, verification.systems[fitted.saved.system], evidence.holdout, options.data)
     return fitted._replace(evidence=replace(evidence, advice=advice))

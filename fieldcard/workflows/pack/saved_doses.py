@@ -10,7 +10,7 @@ from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.saved_check import verify_from_saved_check
 from fieldcard.verify.verification import Verification
-from fieldcard.workflows.build.fingerprints import fingerprint_gate_settings
+from fieldcard.workflows.pack.fingerprints import fingerprint_gate_settings
 
 
 def update_doses(

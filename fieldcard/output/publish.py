@@ -18,8 +18,8 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.workflows.atomic_write import write_to_disk
-from fieldcard.workflows.build.output import manifest
-from fieldcard.workflows.build.output.manifest import MANIFEST, Maker, Manifest, Product
+from fieldcard.output import manifest
+from fieldcard.output.manifest import MANIFEST, Maker, Manifest, Product
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from fieldcard.bundled import CARDS, is_bundled
 from fieldcard.errors import InputError
 from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
-from fieldcard.workflows.build.fingerprints import fingerprint_fit_settings
-from fieldcard.workflows.build.output.last_build import recall, remember
-from fieldcard.workflows.build.output.manifest import Maker, read_manifest
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
+from fieldcard.output.last_build import recall, remember
+from fieldcard.output.manifest import Maker, read_manifest
 
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:

@@ -7,7 +7,7 @@ import pytest
 
 from fieldcard import api
 from fieldcard.errors import InputError
-from fieldcard.workflows.build.card_build import CardBuild
+from fieldcard.output.card_build import CardBuild
 from tests.herd import SPEC, edit, run, snapshot, text, write_card
 
 

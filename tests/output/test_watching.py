@@ -3,10 +3,10 @@
 import pytest
 
 from fieldcard.errors import InputError
-from fieldcard.workflows.build import print_tasks, stages
-from fieldcard.workflows.build.options import Options
-from fieldcard.workflows.build.run import run
-from fieldcard.workflows.build.watching import start_watch
+from fieldcard.workflows.pack import print_tasks, stages
+from fieldcard.workflows.pack.options import Options
+from fieldcard.output.run import run
+from fieldcard.output.watching import start_watch
 from tests.herd import edit, snapshot, text, write_card
 
 

@@ -20,8 +20,8 @@ from fieldcard.render.templating import load_shipped_environment
 from fieldcard.rule.card import Card
 from fieldcard.spec import Spec
 from fieldcard.verify.verification import Verification
-from fieldcard.workflows.build.options import ONLY, Options
-from fieldcard.workflows.build.output.manifest import ManifestEntry, PrintSettings, Product, make_product
+from fieldcard.workflows.pack.options import ONLY, Options
+from fieldcard.output.manifest import ManifestEntry, PrintSettings, Product, make_product
 
 
 class PrintTask(NamedTuple):

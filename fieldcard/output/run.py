@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
-from fieldcard.workflows.build.options import Options, Progress, Stage
-from fieldcard.workflows.build.outcome import Outcome
-from fieldcard.workflows.build.output.last_build import LastBuild, describe_installation
+from fieldcard.workflows.pack.options import Options, Progress, Stage
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.last_build import LastBuild, describe_installation
 
 if TYPE_CHECKING:
-    from fieldcard.workflows.build.watching import Watch
+    from fieldcard.output.watching import Watch
 
 QUIET = 20  # ms without a change, after which a save is taken to be over
 LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
@@ -38,7 +38,7 @@ def run(
                 outcome.inputs = fingerprint_files([last.spec_path.absolute()])
                 pending.append((outcome, last))
     if pending:
-        from fieldcard.workflows.build.card_build import build_cards
+        from fieldcard.output.card_build import build_cards
 
         with watch.building() if watch else nullcontext():
             build_cards(stage, pending, options, track, watch, named=bool(cards))
@@ -47,7 +47,7 @@ def run(
 
 def build_on_change(build: Callable[["Watch"], list[Outcome]], options: Options) -> Iterator[None]:
     """Build now, and whenever an input is saved or an output is damaged. Yield after each build."""
-    from fieldcard.workflows.build.watching import start_watch
+    from fieldcard.output.watching import start_watch
 
     with suppress(KeyboardInterrupt), start_watch(options) as watch:
         while True:

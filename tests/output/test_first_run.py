@@ -1,7 +1,7 @@
 """What a build of several cards says."""
 
 from fieldcard.cli import terminal
-from fieldcard.workflows.build import run as running
+from fieldcard.output import run as running
 from tests.herd import run, write_card
 
 

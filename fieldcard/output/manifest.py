@@ -13,7 +13,7 @@ from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
-from fieldcard.workflows.build.options import CHOICES
+from fieldcard.workflows.pack.options import CHOICES
 
 MANIFEST = ".manifest.json"
 FORMAT = 1
