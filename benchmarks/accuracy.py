@@ -39,8 +39,9 @@ def make_open_spec(book: Spec) -> Spec:
             "measure": [{"column": c, "unit": "cm", "optional": True} for c in ("Girth", "Length", "Height")],
             "adjust": [{"column": c, "optional": True} for c in ("BCS", "Age", "Sex")],
             "model": {"loss": "anaesthetic"},
-        }
-    ).at(book.path)
+        },
+        context=book.source,
+    )
 
 
 def score_splits(name: str, spec: Spec) -> list[Rule]:

@@ -27,11 +27,10 @@ from fieldcard import api
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.bundled import CARDS
 from fieldcard.exports.registry import EXPORT_FILES
-from fieldcard.language.language import Language
-from fieldcard.render.job import Job
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.pdf.printing import print_document
-from fieldcard.spec import load_spec
+from fieldcard.workflows.pack.items import PrintSettings
+from fieldcard.workflows.pack.printable import PrintableCard
 
 HERE = Path(__file__).resolve().parent
 DATA = Path(os.environ["FIELDCARD_DATA"]).resolve()
@@ -199,9 +198,9 @@ def from_python(folder: Path) -> None:
     for name, kinds in (("donkeys", ("card", "sheet", "nomogram", "table")), ("donkeys-tape", ("tape",))):
         outcome = api.build(name, out=folder / "api", only="card")
         assert outcome.rule and outcome.verification
-        spec, result = load_spec(CARDS / name / "card.toml"), outcome.verification.systems["metric"]
+        card = PrintableCard(outcome.rule, outcome.verification)
         for kind in kinds:
-            job = Job(spec, outcome.rule.rule(), result, Language(), kind, "a6" if kind == "card" else "a4")
+            job = card.make_job(PrintSettings(kind, "en", "metric", "a6" if kind == "card" else "a4"))
             size = (
                 " × ".join(map(str, job.gather_inputs().make_aid(kind, LookupTable).cells.shape)) + " "
                 if kind == "table"

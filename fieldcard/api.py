@@ -1,30 +1,44 @@
 """The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
 
-import os
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fieldcard.rule.card import read_rule
-from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.pack.options import Options, Stage
+from fieldcard.errors import InputError, VerificationError
+from fieldcard.output.options import BuildOptions, Stage
 from fieldcard.output.outcome import Outcome
 from fieldcard.output.run import run
+from fieldcard.rule.card import read_rule
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
+    from fieldcard.spec.load import make_spec
+    from fieldcard.workflows.pack.plan import make_pack
     from fieldcard.workflows.plan import plan
     from fieldcard.workflows.validate.recalibrate import recalibrate
     from fieldcard.workflows.validate.validate import validate
 
+# These are imported when they are first used, since they bring in slow libraries.
+_LOADED_LATE = {
+    "make_pack": "workflows.pack.plan",
+    "make_spec": "spec.load",
+    "plan": "workflows.plan",
+    "recalibrate": "workflows.validate.recalibrate",
+    "validate": "workflows.validate.validate",
+}
 __all__ = [
+    "InputError",
     "Outcome",
+    "VerificationError",
     "build",
     "diff",
     "export",
     "fit",
+    "make_pack",
+    "make_spec",
     "plan",
     "predict",
     "read_rule",
@@ -51,7 +65,7 @@ def verify(card: str | Path, **options: Any) -> Outcome:
 
 
 def render(card: str | Path, **options: Any) -> Outcome:
-    """Print the verified rule."""
+    """Print the verified rule. `card` may be a rule.json, with its verification beside it."""
     return _run_stage("render", card, options)
 
 
@@ -61,21 +75,13 @@ def export(card: str | Path, to: str | Sequence[str], **options: Any) -> Outcome
 
 
 def __getattr__(name: str) -> Any:
-    """Load `plan`, `validate` and `recalibrate` when they are first used, since they bring in pandas."""
-    if name == "plan":
-        return import_module("fieldcard.workflows.plan").plan
-    if name not in ("validate", "recalibrate"):
+    if name not in _LOADED_LATE:
         raise AttributeError(name)
-    return getattr(import_module(f"fieldcard.workflows.validate.{name}"), name)
+    return getattr(import_module(f"fieldcard.{_LOADED_LATE[name]}"), name)
 
 
 def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:
-    for key, value in options.items():
-        if key in ("out", "data") and isinstance(value, str | os.PathLike):
-            options[key] = Path(value)
-        elif key in ("lang", "only", "paper", "to"):
-            options[key] = (value,) if isinstance(value, str) else tuple(value)
-    (outcome,) = run(stage, [card], Options(**options))
+    (outcome,) = run(stage, [card], BuildOptions.of(**options))
     if outcome.error:
         raise outcome.error
     if outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded

@@ -18,10 +18,6 @@ def list_bundled_cards() -> list[str]:
     return sorted(spec.parent.name for spec in CARDS.glob(f"*/{SPEC_NAME}"))
 
 
-def is_bundled(spec_path: Path) -> bool:
-    return spec_path.resolve().parent.parent == CARDS
-
-
 def find_spec(card: str | Path) -> Path:
     """The spec file for a path to one, a folder that holds one, or a bundled card's name."""
     for path in (Path(card), Path(card) / SPEC_NAME):

@@ -1,45 +1,85 @@
-"""Failures that a user can cause and cure. Anything else is a bug, and keeps its traceback."""
+"""Errors and notes for users. Any other exception is a bug, and keeps its traceback."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Self
+from typing import Any, Self
+
+SettingPath = tuple[str | int, ...]  # the path to a setting in a spec, such as ("measure", 0, "column")
 
 
-@dataclass(frozen=True)
-class Problem:
-    """This is one thing that is wrong. Its cure is worded for a spec, and a command can word its own."""
+class Place(str):
+    """This text says where a problem is. It also holds the setting or the cell, for an interface to point at."""
+
+    setting: SettingPath
+    row: int | None  # as numbered in the file
+    column: str
+
+    def __new__(
+        cls, text: str = "", setting: SettingPath = (), row: int | None = None, column: str = ""
+    ) -> Self:
+        place = super().__new__(cls, text)
+        place.setting, place.row, place.column = setting, row, column
+        return place
+
+
+class Problem(str):
+    """This is one error or note. It is the text of its own message, and it holds that message's parts.
+
+    The cure is worded for any interface. An interface can give its own for a `kind`, quoting the `values`.
+    """
 
     kind: str
-    place: str
     cause: str
     cure: str
-    values: Mapping[str, str] = field(default_factory=dict)  # what another wording of the cure can quote
+    place: Place
+    values: dict[str, Any]
 
-    def __str__(self) -> str:
-        text = f"{self.cause} {self.cure}".rstrip()
-        return f"{self.place}: {text}" if self.place else text
+    def __new__(cls, kind: str, cause: str, cure: str = "", at: object = "", **values: Any) -> Self:
+        place = at if isinstance(at, Place) else Place(str(at))
+        gap = "" if cause.endswith("\n") else " "
+        problem = super().__new__(cls, f"{place}{': ' * bool(place)}{cause}{gap}{cure}".rstrip())
+        vars(problem).update(kind=kind, cause=cause, cure=cure, place=place, values=values)
+        return problem
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.kind, self.cause, self.cure, self.place
+
+    @property
+    def setting(self) -> SettingPath:
+        return self.place.setting
+
+    def with_cure(self, cures: Mapping[str, str], **context: Any) -> "Problem":
+        """Take the cure for this kind, if there is one. Each is a template of the values and the context."""
+        if self.kind not in cures:
+            return self
+        cure = cures[self.kind].format_map(context | self.values)
+        return Problem(self.kind, self.cause, cure, self.place, **self.values)
 
 
 class FieldcardError(Exception):
-    """It holds problems or finished messages, a line for each. Each names the place, cause and cure."""
+    """A user can cause and cure this error. Its message has a line for each of its problems."""
 
     exit_code = 2
 
+    def __init__(self, *problems: str) -> None:
+        super().__init__(
+            *dict.fromkeys(each if isinstance(each, Problem) else Problem("", each) for each in problems)
+        )
+
+    @classmethod
+    def of(cls, kind: str, cause: str, cure: str = "", at: object = "", **values: Any) -> Self:
+        """Make an error that holds one problem."""
+        return cls(Problem(kind, cause, cure, at, **values))
+
     def __str__(self) -> str:
-        return "\n".join(dict.fromkeys(map(str, self.args)))
+        return "\n".join(self.args)
 
     @property
     def problems(self) -> list[Problem]:
-        return [part for part in self.args if isinstance(part, Problem)]
+        return list(self.args)
 
     def with_cures(self, cures: Mapping[str, str]) -> Self:
-        """Return this error with a command's own cures: for each kind, a template of the problem's values."""
-        parts = list(self.args)
-        for index, part in enumerate(parts):
-            if isinstance(part, Problem) and part.kind in cures:
-                parts[index] = replace(part, cure=cures[part.kind].format_map(part.values))
-        return type(self)(*parts)
+        return type(self)(*(problem.with_cure(cures) for problem in self.problems))
 
 
 class InputError(FieldcardError):
@@ -47,11 +87,9 @@ class InputError(FieldcardError):
 
 
 class PageError(InputError):
-    """A page could not be printed. A change to one of the files that it asked for may cure that."""
+    """A page could not be printed. A change to one of the `files` that it asked for may cure that."""
 
-    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
-        self.names = names
+    files: tuple[str, ...] = ()
 
 
 class VerificationError(FieldcardError):

@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click.shell_completion import get_completion_class
 
+from fieldcard.cli.cures import word_problems
 from fieldcard.errors import FieldcardError
 
 # For each command: its module (none for this one) and name, and its line in --help.
@@ -50,7 +51,7 @@ class _Commands(click.Group):
             formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
-        as_json = "--json" in ctx.args
+        as_json, card = "--json" in ctx.args, next((x for x in ctx.args[:1] if not x.startswith("-")), "CARD")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -61,6 +62,8 @@ class _Commands(click.Group):
             raise
         except (FieldcardError, OSError) as error:
             message = str(error)
+            if isinstance(error, FieldcardError):
+                message = "\n".join(word_problems(error.problems, card))
             if isinstance(error, OSError) and error.filename:
                 message = f"{error.filename}: {error.strerror}."
             if as_json:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fieldcard.bundled import TEMPLATES, find_spec, is_bundled
+from fieldcard.bundled import CARDS, TEMPLATES, find_spec
 from fieldcard.cli.options import json_option, out_option
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.render.paper import WALL
@@ -67,7 +67,7 @@ def template(card: str, name: str | None, as_json: bool) -> None:
     if not found:
         hint = did_you_mean(name, names)
         raise InputError(f'There is no template "{name}".{hint} Leave the name out to list them.')
-    if is_bundled(spec):
+    if spec.resolve().is_relative_to(CARDS):
         raise InputError(
             f"{card} is a bundled card. Copy {spec.parent} to a folder of your own, and name that."
         )

@@ -11,9 +11,10 @@ import click
 from fieldcard.bundled import list_bundled_cards
 from fieldcard.cli.options import json_option, out_option
 from fieldcard.cli.terminal import show, show_progress
-from fieldcard.workflows.pack.options import CHOICES, Options, Stage
+from fieldcard.output.options import BuildOptions, Stage
 from fieldcard.output.outcome import Outcome
 from fieldcard.output.run import build_on_change, run
+from fieldcard.workflows.pack.options import CHOICES
 
 if TYPE_CHECKING:
     from fieldcard.output.watching import Watch
@@ -62,7 +63,7 @@ _REBUILDING = (
 
 
 def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = False, **chosen: Any) -> None:
-    options = Options(**chosen)
+    options = BuildOptions(**chosen)
 
     def run_once(watcher: "Watch | None" = None) -> list[Outcome]:
         started = time.perf_counter()
@@ -98,7 +99,11 @@ verify = _make_command(
     [_DATA, _REPORT_LANG],
     "Put a rule and its aids through the gates; write verification.json and report.pdf.",
 )
-render = _make_command("render", [*_PRINTING], "Print a verified rule. It needs no data.")
+render = _make_command(
+    "render",
+    [*_PRINTING],
+    "Print a verified rule. It needs no data.\n\nCARD may also be a rule.json, which prints with no spec.",
+)
 export = _make_command(
     "export",
     [

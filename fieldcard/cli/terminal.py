@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import list_bundled_cards
+from fieldcard.cli.cures import word_problems
 from fieldcard.output.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ def show_progress(jobs: list[Any], label: str) -> Iterable[Any]:
 
 
 def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
+    for each in outcomes:
+        each.notes = word_problems(each.notes, each.card)
+        each.error = each.error and type(each.error)(*word_problems(each.error.problems, each.card))
     if as_json:
         from fieldcard.rule.json_files import to_json
 

@@ -8,7 +8,8 @@ import click
 
 from fieldcard.bundled import find_spec
 from fieldcard.cli.options import json_option, out_option
-from fieldcard.workflows.pack.options import CHOICES, Options
+from fieldcard.output.options import BuildOptions
+from fieldcard.workflows.pack.options import CHOICES
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -37,7 +38,7 @@ def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> N
     if len(codes) > 1:
         raise click.UsageError("Give one --lang at a time.")
     spec = load_spec(find_spec(card))
-    options = Options(**{name: given.pop(name) for name in ("out", "data", "units")})
+    options = BuildOptions(**{name: given.pop(name) for name in ("out", "data", "units")})
     done = translate(spec, codes[0], options, **given)
     lines = [f"wrote {path}" for path in done.written] or [f"{done.file} is up to date."]
     made = f", {done.model_made} of them by a model" if done.model_made else ""

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from fieldcard.dataset.cases.cases import CaseColumn, Cases, read_cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, Role
@@ -26,7 +25,7 @@ from fieldcard.dataset.joined_files import (
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.pair_limits import leave_out_beyond_limits
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
-from fieldcard.dataset.reading.data_file import read_table
+from fieldcard.dataset.reading.data_file import DataSource, read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
 from fieldcard.dataset.reading.levels import select_levels
 from fieldcard.dataset.reading.table import Mask, Table
@@ -41,7 +40,7 @@ from fieldcard.spec import Spec
 from fieldcard.spec.columns import FILE_COLUMN, ColumnSpec, DataSpec, SheetSpec, TargetSpec
 
 
-def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Dataset:
+def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
     """Read the spec's own data file, or the file or DataFrame that is given in its place."""
     table, data = read_spec_table(spec, data_file), spec.data
     assert data
@@ -101,7 +100,7 @@ def load_dataset(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Da
     )
 
 
-def read_spec_table(spec: Spec, data_file: Path | pd.DataFrame | None = None) -> Table:
+def read_spec_table(spec: Spec, data_file: DataSource | None = None) -> Table:
     if isinstance(data_file, Path) and not os.path.exists(data_file):  # noqa: PTH110
         raise InputError(f"{data_file}: there is no such file. Give --data the path of a data file.")
     if not (data := spec.data):
@@ -116,9 +115,7 @@ def _list_wanted(spec: Spec, data: DataSpec) -> list[str]:
     return [*(part.column for part in parts), *data.keep, *filter(None, [data.together])]
 
 
-def _read_file(
-    spec: Spec, data: DataSpec, source: SheetSpec, given: Path | pd.DataFrame | None = None
-) -> Table:
+def _read_file(spec: Spec, data: DataSpec, source: SheetSpec, given: DataSource | None = None) -> Table:
     found = find_data(spec, source.file) if given is None else given
     sheet = source.sheet if given is None else data.sheet
     return read_table(
@@ -150,7 +147,7 @@ def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
     yield expect(spec.target, "target")
     for index, measure in enumerate(spec.measure):
         yield replace(expect(measure, "measure", index), optional=measure.optional, valid=measure.range)
-    parent = read_rule(spec.folder / spec.model.recalibrate).rule() if spec.model.recalibrate else None
+    parent = read_rule(spec.model.recalibrate, spec.source.files).rule() if spec.model.recalibrate else None
     inherited = {boxes.column: boxes for boxes in parent.adjustments} if parent else {}
     for index, part in enumerate(spec.adjust):
         column = replace(expect(part, "adjust", index), renamed=part.spellings)

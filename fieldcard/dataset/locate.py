@@ -5,6 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from fieldcard.card_files import NamedFile
 from fieldcard.errors import InputError
 from fieldcard.spec import Spec
 
@@ -26,12 +27,20 @@ def list_data_paths(spec: Spec) -> list[Path]:
 
 def has_data(spec: Spec, override: Path | None = None) -> bool:
     # os.path.isfile, since Path.is_file raises on a name that is too long or a folder that is closed.
-    return bool(override) or any(map(os.path.isfile, list_data_paths(spec)))
+    is_held = spec.data and any(each.file in spec.source.files.held for each in spec.data.sources)
+    return bool(override or is_held) or any(map(os.path.isfile, list_data_paths(spec)))
 
 
-def find_data(spec: Spec, name: str) -> Path:
+def find_data(spec: Spec, name: str) -> Path | NamedFile:
     """Return the first place that holds one of the spec's data files."""
     assert spec.data
+    if name in spec.source.files.held:
+        return NamedFile(name, spec.source.files.held[name])
+    if not spec.source.files.folder:
+        cure = "Give the data, or add that file."
+        raise InputError.of(
+            "no data given", f'"{name}" is not among the files.', cure, spec.where("data", "file")
+        )
     if found := next(filter(os.path.isfile, _list_places(spec, name)), None):
         return found
     places = " or ".join(dict.fromkeys(str(place.parent) for place in _list_places(spec, name)))
@@ -43,6 +52,8 @@ def find_data(spec: Spec, name: str) -> Path:
 
 
 def _list_places(spec: Spec, name: str) -> list[Path]:
+    if not spec.source.files.folder:
+        return []
     places = [spec.folder / name]
     if folder := os.environ.get("FIELDCARD_DATA"):
         places += [Path(folder) / name, Path(folder) / Path(name).name]

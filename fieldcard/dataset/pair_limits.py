@@ -46,7 +46,7 @@ def leave_out_beyond_limits(spec: Spec, measures: Mapping[str, Floats], row_filt
                 "The columns may be swapped, or the animals measured at other landmarks."
             )
             cure = "Correct the file. If it is right, widen this [[limit]] or remove it."
-            raise InputError(Problem("beyond a limit", spec.where("limit", index), cause, cure))
+            raise InputError(Problem("beyond a limit", cause, cure, spec.where("limit", index)))
         row_filter.leave_out(beyond, str(limit))
 
 

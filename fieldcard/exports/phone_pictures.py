@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from io import BytesIO
+from pathlib import Path
 from urllib.parse import unquote
 
 from fieldcard.render.assets import Assets, measure_shape
@@ -15,10 +16,10 @@ def embed_picture(assets: Assets, address: str, most_bytes: int) -> str:
     """Return the picture as it is, or else a JPEG of it. An SVG in an <img> can run and load nothing."""
     if not address:
         return ""
-    path = assets.folder / unquote(address)
-    content, kind = path.read_bytes(), _TYPES[path.suffix.lower()]
+    name = unquote(address)
+    content, kind = assets.files.read(name), _TYPES[Path(name).suffix.lower()]
     if len(content) > most_bytes or (kind == "svg+xml" and b"<image" in content):
-        content, kind = _draw_as_jpeg(assets, address, measure_shape(path, address), most_bytes), "jpeg"
+        content, kind = _draw_as_jpeg(assets, address, measure_shape(name, content), most_bytes), "jpeg"
     return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 
@@ -35,7 +36,7 @@ def _draw_as_jpeg(assets: Assets, address: str, shape: float, most_bytes: int) -
         "@page {{size: {0} {1}; margin: 0}} img {{position: fixed; left: 0; top: 0; width: {0}; height: {1}}}"
     )
     html = f'<style>{style.format(*size)}</style><img src="{address}">'
-    pdf = weasyprint.HTML(string=html, base_url=BASE_URL, url_fetcher=Fetcher(assets.folder)).write_pdf()
+    pdf = weasyprint.HTML(string=html, base_url=BASE_URL, url_fetcher=Fetcher(assets.files)).write_pdf()
     with pypdfium2.PdfDocument(pdf) as document:
         picture = document[0].render(scale=min(shape, 1)).to_pil()
     while True:

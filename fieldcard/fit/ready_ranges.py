@@ -90,7 +90,7 @@ def _find_stretched(spec: Spec, card: Spec, pairs: _Pairs, dataset: Dataset | No
                 "range yourself, remove the citation and any other credit to that source."
             )
             place = spec.where("measure", spec.measure.index(own), "range")
-            yield Problem("beyond its source", place, cause, cure)
+            yield Problem("beyond its source", cause, cure, place)
 
 
 def _write_span(low: float, high: float) -> str:

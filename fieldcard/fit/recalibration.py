@@ -39,7 +39,7 @@ class _Change(NamedTuple):
 def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
     """Keep the parent rule's printed numbers, and fit and round one more for these rows."""
     place, rounding = settings.where("model", "recalibrate"), settings.model.rounding
-    saved = read_rule(settings.folder / str(settings.model.recalibrate))
+    saved = read_rule(str(settings.model.recalibrate), settings.files)
     parent = saved.rules.get(train.system) or saved.rule()
     try:
         origin = Origin(population=saved.population, code=parent.code)

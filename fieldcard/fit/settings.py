@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
+from fieldcard.card_files import CardFiles
 from fieldcard.rule import Loss, Measure
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, MeasureSpec, TargetSpec
@@ -31,7 +31,7 @@ class FitSettings:
     adjust: tuple[AdjustSpec, ...]
     where: Callable[..., str]  # names a setting's place from its keys, as `Spec.where` does
     data_file: str  # as messages name it
-    folder: Path  # `model.recalibrate` is relative to it
+    files: CardFiles  # `model.recalibrate` names one of them
     loss: Loss
 
     @classmethod
@@ -42,7 +42,7 @@ class FitSettings:
             else spec.where()
         )
         tables = spec.model, spec.target, spec.measure, spec.adjust
-        return cls(*tables, spec.where, data_file, spec.folder, spec.loss)
+        return cls(*tables, spec.where, data_file, spec.source.files, spec.loss)
 
 
 def with_direction(measure: Measure, spec: Spec | FitSettings, inherited: str = "") -> Measure:

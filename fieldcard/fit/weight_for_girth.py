@@ -43,7 +43,7 @@ def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
             "Give each column the unit that the formula's source uses, such as in and lb, and check its "
             "numbers. Only if you are sure of them, add unusual_weight = true under [model]."
         )
-        raise InputError(Problem("unusual weight", spec.where("model", "formula"), cause, cure))
+        raise InputError(Problem("unusual weight", cause, cure, spec.where("model", "formula")))
 
 
 def _is_body_girth(part: MeasureSpec) -> bool:

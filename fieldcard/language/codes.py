@@ -7,13 +7,11 @@ from fieldcard.errors import InputError
 CODE = re.compile(r"(?!all$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,3}", re.ASCII | re.IGNORECASE)
 
 
-def normalise_code(text: str, place: str = "--lang") -> str:
+def normalise_code(text: str, place: str = "") -> str:
     """Spell a code as gettext does: "pt-br" is "pt_BR", and "sr-latn" is "sr_Latn"."""
     if not CODE.fullmatch(text):
-        raise InputError(
-            f'{place}: "{text[:40]}" is not a language code. '
-            'Use two or three letters, such as "sw" or "tuv", and if need be a country, as in "pt-BR".'
-        )
+        cure = 'Use two or three letters, such as "sw" or "tuv", and if need be a country, as in "pt-BR".'
+        raise InputError.of("language code", f'"{text[:40]}" is not a language code.', cure, place)
     language, *rest = re.split("[-_]", text.lower())
     return "_".join([language, *({2: part.upper(), 4: part.title()}.get(len(part), part) for part in rest)])
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from gettext import c2py
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fieldcard.bundled import TEMPLATES
+from fieldcard.card_files import CardFiles
+from fieldcard.language.codes import normalise_code
 
 SHIPPED = TEMPLATES / "locale"
 
@@ -15,10 +16,14 @@ class LanguageSettings(NamedTuple):
     """The language that is wanted, and the little that translating needs to know of a card."""
 
     code: str
-    folder: Path  # where the user's translations are kept
+    files: CardFiles  # among which the user's translations are kept
     written_in: str
     digits: str  # "latin" or "native"
     title: str
+
+    @classmethod
+    def of(cls, files: CardFiles, written_in: str, digits: str, title: str, code: str = "en") -> Self:
+        return cls(normalise_code(code), files, normalise_code(written_in), digits, title)
 
 
 @dataclass(frozen=True)

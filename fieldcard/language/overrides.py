@@ -38,7 +38,10 @@ def overlay_catalogues(
 def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) -> Language:
     """Check every translation in the files, and keep those that are safe to print."""
     ruled = [catalogue for catalogue in catalogues if "Plural-Forms" in catalogue.header]
-    code, plurals = settings.code, (ruled[-1] if ruled else Catalogue(settings.folder)).find_plurals()
+    code, plurals = (
+        settings.code,
+        (ruled[-1] if ruled else Catalogue(settings.files.locate(""))).find_plurals(),
+    )
     found = overlay_catalogues(catalogues, plurals, settings)
     like = _find_numbers_like(catalogues) or code
     written = Notation(settings.written_in, find_numerals(settings.written_in)[0])

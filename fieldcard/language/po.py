@@ -26,11 +26,12 @@ class _Lines(str):
         return self.split("\n")
 
 
-def read_po(path: Path) -> Catalogue:
-    if path.stat().st_size > MOST_BYTES:
+def read_po(path: Path, content: bytes | None = None) -> Catalogue:
+    content = path.read_bytes() if content is None else content
+    if len(content) > MOST_BYTES:
         raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Delete its unused entries.")
     try:
-        return parse_po(path, path.read_text(encoding="utf-8-sig"))
+        return parse_po(path, re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None

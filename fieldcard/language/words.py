@@ -125,24 +125,23 @@ class Words:
         own, english = self.say(key), self.proper(strings[key].text)
         return [english] if own == strings[key].text else [own, english]
 
-    def refuse_gaps(self, card: str, *, draft: bool = False) -> None:
-        """A draft may lack a text, or use a fuzzy one; never one with a wrong number or placeholder."""
-        wrong = self.language.wrong
-        gaps = [text for text in self.missing if not draft or text in wrong]
-        if not gaps:
+    def refuse_gaps(self, part: str, *, draft: bool = False) -> None:
+        """Refuse an unfinished translation of the "pages", the "form" or the "exports".
+
+        A draft may lack a text or use a fuzzy one, but never one with a wrong number or placeholder.
+        """
+        wrong, code = self.language.wrong, self.language.code
+        if not (gaps := [text for text in self.missing if not draft or text in wrong]):
             return
-        code = self.language.code
         lines = [self.language.unusable.get(text, f'"{text}" has no translation.') for text in gaps]
-        command = f"`fieldcard translate {card} --lang {code}`"
-        if code != "en" and not self.language.messages and not self.language.unusable:
-            raise InputError(f'There is no "{code}" translation yet. {command} writes the file to fill in.')
         if len(lines) > _MOST_LISTED:
             lines[_MOST_LISTED:] = [f"… and {len(lines) - _MOST_LISTED} more."]
-        otherwise = "" if wrong.intersection(gaps) else ", or print with --draft"
-        raise InputError(
-            "\n  ".join([f'The "{code}" translation is not ready:', *lines])
-            + f"\nRun {command} and put the file right{otherwise}."
-        )
+        cause = "\n  ".join([f'The "{code}" translation is not ready:', *lines]) + "\n"
+        if code != "en" and not self.language.messages and not self.language.unusable:
+            cause = f'There is no "{code}" translation yet.'
+        elif part == "pages" and not wrong.intersection(gaps):
+            part = "draft"
+        raise InputError.of(f"untranslated {part}", cause, "Finish the translation.", lang=code)
 
     def _forms(self, source: SourceText, written_in: str) -> tuple[str, ...] | None:
         """A fuzzy text is returned and counted as missing, so that only a draft prints it."""

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from pathlib import Path
 
-from fieldcard.bundled import CARDS, is_bundled
+from fieldcard.bundled import CARDS
 from fieldcard.errors import InputError
-from fieldcard.rule.card import FILE_NAME, read_rule
-from fieldcard.spec import Spec, load_spec
-from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
 from fieldcard.output.last_build import recall, remember
 from fieldcard.output.manifest import Maker, read_manifest
+from fieldcard.rule.card import FILE_NAME, read_rule
+from fieldcard.spec import Spec, load_spec
+from fieldcard.verify.verification import fingerprint_rules
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
 
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:
@@ -21,12 +22,12 @@ def describe_maker(spec: Spec, units: str | None) -> Maker:
 def remember_maker(spec: Spec, folder: Path) -> None:
     """A bundled card is the same card in every installation, so its path is kept from the bundle down."""
     path = spec.path.resolve()
-    remember(folder.resolve(), str(path.relative_to(CARDS) if is_bundled(path) else path))
+    remember(folder.resolve(), str(path.relative_to(CARDS) if spec.source.is_bundled else path))
 
 
 def find_folders(spec: Spec, out: Path) -> dict[Path, Maker]:
     """Find the folders in `out` that this spec made, in any system of units."""
-    names = (spec.name, f"{spec.name}-{spec.path.resolve().stem}")
+    names = (spec.output_name, f"{spec.output_name}-{spec.path.resolve().stem}")
     folders = [out / (name + units) for name in names for units in ("", "-metric", "-imperial")]
     makers = {folder: _read_maker(folder, spec) for folder in folders}
     return {folder: maker for folder, maker in makers.items() if maker and _is_own(maker, spec, folder)}
@@ -40,16 +41,27 @@ def choose_folder(spec: Spec, out: Path, units: str | None) -> Path:
     edited = [folder for folder, maker in own.items() if maker.default_units and wanted.default_units]
     if same or edited:
         return (edited or same)[0]
-    folder = out / spec.name
+    folder = out / spec.output_name
     if folder not in own and (other := _read_maker(folder, spec)) and other.spec != wanted.spec:
-        folder = out / f"{spec.name}-{Path(wanted.spec).stem}"
+        folder = out / f"{spec.output_name}-{Path(wanted.spec).stem}"
     if folder in own:
         folder = out / f"{folder.name}-{wanted.units}"
     if other := _read_maker(folder, spec):
-        raise InputError(
-            f'{spec.path}: {folder} holds "{other.title}", which another spec made. Give this spec a `name` '
-            "of its own, or choose another folder with -o. To replace those cards, delete that folder first."
-        )
+        cause = f'{folder} holds "{other.title}", which another spec made.'
+        raise InputError.of("folder taken", cause, "Give this card another name.", spec.where("name"))
+    return folder
+
+
+def choose_rule_folder(path: Path, out: Path, units: str | None) -> Path:
+    """Name the folder for a rule that is printed with no spec. It may hold no card but this one."""
+    card = read_rule(path)
+    name = path.resolve().parent.name if path.name == FILE_NAME else path.stem
+    folder = out / ((name or "card") + (f"-{units}" if units not in (None, card.system) else ""))
+    if (folder / FILE_NAME).is_file() and fingerprint_rules(other := read_rule(folder)) != fingerprint_rules(
+        card
+    ):
+        cause = f'{folder} holds "{other.title}", version {other.rule().code}, which {path} would replace.'
+        raise InputError.of("folder of another rule", cause, "Choose another folder.")
     return folder
 
 
@@ -78,7 +90,7 @@ def _read_maker(folder: Path, spec: Spec) -> Maker | None:
     specs = [spec]
     for path in sorted(spec.folder.glob("*.toml")):
         with suppress(InputError):
-            specs += [other] if (other := load_spec(path)).name == spec.name else []
+            specs += [other] if (other := load_spec(path)).output_name == spec.output_name else []
     found = Maker("", saved.title, saved.spec, saved.system, default_units=False)
     likeliest = describe_maker(max(specs, key=lambda each: _likeness(found, each)), saved.system)
     return Maker(likeliest.spec, saved.title, saved.spec, saved.system, likeliest.default_units)

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from fieldcard.bundled import PACKAGE, TEMPLATES
 from fieldcard.file_fingerprints import Fingerprints, are_unchanged, fingerprint_content
-from fieldcard.workflows.pack.options import Options
+from fieldcard.output.options import BuildOptions
 from fieldcard.output.outcome import Outcome
 
 _FONT_FOLDERS = (
@@ -30,9 +30,9 @@ _FONT_FOLDERS = (
 class LastBuild:
     """The record of what a spec's last build read and wrote, in one output folder and system of units."""
 
-    def __init__(self, spec_path: Path, options: Options, installation: str) -> None:
-        self.spec_path, self.options, self.installation = spec_path, options, installation
-        self.key = (spec_path.resolve(), options.out.resolve(), options.units)
+    def __init__(self, source: Path, options: BuildOptions, installation: str) -> None:
+        self.source, self.options, self.installation = source, options, installation
+        self.key = (source.resolve(), options.out.resolve(), options.units)
         chosen = replace(options, force=False, workers=1)  # these two change no file
         self.request = repr((chosen, os.environ.get("FIELDCARD_DATA"), Path.cwd()))
         self.record = recall(self.key) or {}

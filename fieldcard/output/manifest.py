@@ -3,16 +3,14 @@
 import logging
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fieldcard.errors import InputError
 from fieldcard.exports.registry import EXPORT_FILES, XLSX_MARK
-from fieldcard.file_fingerprints import Fingerprints
-from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
+from fieldcard.workflows.pack.items import FileRecord
 from fieldcard.workflows.pack.options import CHOICES
 
 MANIFEST = ".manifest.json"
@@ -20,28 +18,6 @@ FORMAT = 1
 _OWN_MARKS = re.compile(
     rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard|"generator" content="fieldcard"'
 )
-
-
-@dataclass(frozen=True)
-class PrintSettings:
-    """These are enough to print a PDF again as it was asked for."""
-
-    kind: str
-    lang: str
-    units: str
-    paper: str
-    impose: str | None = None
-    bleed: bool = False
-    png: bool = False
-    draft: bool = False
-
-
-@dataclass(frozen=True)
-class ManifestEntry:
-    source: str  # fingerprint of what went into it; the same on any machine
-    files: Fingerprints  # by path in the card's folder
-    settings: PrintSettings | None = None
-    reads: Fingerprints = field(default_factory=dict)  # the pictures, styles and fonts that the page loaded
 
 
 @dataclass(frozen=True)
@@ -58,19 +34,8 @@ class Maker:
 @dataclass(frozen=True)
 class Manifest:
     format: int
-    entries: dict[str, ManifestEntry]  # by the path of each one's main file
+    entries: dict[str, FileRecord]  # by the path of each one's main file
     maker: Maker | None = None
-
-
-class Product(NamedTuple):
-    entry: ManifestEntry
-    contents: dict[str, bytes]  # empty if the files are in the folder already
-    pages: int = 0
-    notes: tuple[str, ...] = ()
-
-
-def make_product(source: str, files: dict[str, bytes]) -> Product:
-    return Product(ManifestEntry(source, {path: fingerprint(data) for path, data in files.items()}), files)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -84,16 +49,16 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def _recognise_cards(folder: Path) -> dict[str, ManifestEntry]:
+def _recognise_cards(folder: Path) -> dict[str, FileRecord]:
     """A copy of the folder can lose its hidden file. Its old cards must still not outlive their rule."""
     exports = (name for name in EXPORT_FILES.values() if (folder / name).is_file())
-    entries = {name: ManifestEntry("", {name: ""}) for name in exports if is_own_file(folder / name)}
+    entries = {name: FileRecord("", {name: ""}) for name in exports if is_own_file(folder / name)}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         languages = CHOICES["report_lang"] if pdf.parent == folder else [pdf.parent.name.replace("_", "-")]
         if kind in (*KINDS, "report") and inspect_pdf(pdf)[0] in languages:
             files = (pdf, *filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png")))
-            entries[name] = ManifestEntry("", {path.relative_to(folder).as_posix(): "" for path in files})
+            entries[name] = FileRecord("", {path.relative_to(folder).as_posix(): "" for path in files})
     return entries
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldcard.errors import FieldcardError
+from fieldcard.errors import FieldcardError, Problem
 from fieldcard.file_fingerprints import Fingerprints
 
 if TYPE_CHECKING:
@@ -27,14 +27,20 @@ class Outcome:
     inputs: Fingerprints = field(default_factory=dict)  # the files that can change it, as they were found
     pages: dict[Path, int] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)  # the rule, and its uses, in words
-    notes: list[str] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
     passed_over: bool = False  # it is a bundled card that was not asked for by name, and has no data here
     error: FieldcardError | None = None
 
     def note_overdue_review(self, review_by: str) -> None:
         """Add a note if the day of the card's review, an ISO date or empty, has passed."""
         if review_by and date.fromisoformat(review_by) < date.today():
-            self.notes.append(f"This card was due for review by {review_by}. Check it, and set a later date.")
+            self.notes.append(
+                Problem(
+                    "overdue",
+                    f"This card was due for review by {review_by}.",
+                    "Check it, and set a later date.",
+                )
+            )
 
     @contextmanager
     def catch_error(self) -> Iterator[None]:

@@ -16,10 +16,11 @@ from filelock import FileLock
 
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.output import manifest
+from fieldcard.output.manifest import MANIFEST, Maker, Manifest
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.workflows.atomic_write import write_to_disk
-from fieldcard.output import manifest
-from fieldcard.output.manifest import MANIFEST, Maker, Manifest, Product
+from fieldcard.workflows.pack.items import PackItem
 
 
 @contextmanager
@@ -31,21 +32,23 @@ def lock_folder(folder: Path) -> Iterator[None]:
         with FileLock(parent / ".fieldcard.lock"):
             yield
     except OSError as error:
-        raise InputError(
-            f"{folder} could not be written: {error.strerror or error}. Its earlier files are as they were. "
-            "Free some space, or choose another folder with -o."
+        cause = (
+            f"{folder} could not be written: {error.strerror or error}. Its earlier files are as they were."
+        )
+        raise InputError.of(
+            "folder not written", cause, "Free some space, or choose another folder."
         ) from None
 
 
 def publish(
-    folder: Path, products: Mapping[str, Product], maker: Maker | None = None, inputs: Iterable[str] = ()
+    folder: Path, items: Mapping[str, PackItem], maker: Maker | None = None, inputs: Iterable[str] = ()
 ) -> tuple[list[Path], list[Path]]:
     """Make these the product's only files in a locked folder. Return the files written and those removed."""
-    real, entries = folder.resolve(), {name: products[name].entry for name in sorted(products)}
+    real, entries = folder.resolve(), {name: items[name].entry for name in sorted(items)}
     earlier = manifest.read_manifest(real).entries.values()
     own = {path: mark for entry in earlier for path, mark in entry.files.items()}
     removed = sorted(own.keys() - {path for entry in entries.values() for path in entry.files})
-    files = {path: data for product in products.values() for path, data in product.contents.items()}
+    files = {path: data for item in items.values() for path, data in item.contents.items()}
     files[MANIFEST] = to_saved_json(Manifest(manifest.FORMAT, entries, maker))
     changed: dict[str, bytes] = {}
     read = {os.path.realpath(path).casefold() for path in inputs}  # some disks take no notice of case
@@ -54,15 +57,13 @@ def publish(
         if path in files and old == files[path]:
             continue
         if os.path.realpath(real / path).casefold() in read:
-            raise InputError(
-                f"{folder / path} is one of this card's inputs, and the build would replace it. Copy it "
-                "elsewhere and name the copy in the spec, or choose another folder with -o."
+            cause = f"{folder / path} is one of this card's inputs, and the build would replace it."
+            raise InputError.of(
+                "input in the way", cause, "Copy it elsewhere, and name the copy in the spec."
             )
         if old is not None and path not in (*own, MANIFEST) and not manifest.is_own_file(real / path):
-            raise InputError(
-                f"{folder / path} is in the way, and fieldcard did not write it. "
-                "Move it, or choose another folder with -o."
-            )
+            cause = f"{folder / path} is in the way, and fieldcard did not write it."
+            raise InputError.of("file in the way", cause, "Move it, or choose another folder.")
         if path in files:
             changed[path] = files[path]
         if old and (mark := fingerprint(old)) != own.get(path):
@@ -82,7 +83,9 @@ def _read_earlier(path: Path) -> bytes | None:
         return path.read_bytes() if path.is_file() or path.is_dir() else None
     except OSError as error:
         cure = "Move it" if path.is_dir() else "Close it if it is open"
-        raise InputError(f"{path} could not be read: {error.strerror}. {cure}, and try again.") from None
+        raise InputError.of(
+            "file not read", f"{path} could not be read: {error.strerror}.", f"{cure}, and try again."
+        ) from None
 
 
 def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> None:
@@ -137,10 +140,11 @@ def _apply(folder: Path, scratch: Path, changed: list[str], removed: list[str], 
                     undo.callback((target / path).parent.rmdir)
                 (source / path).replace(target / path)
             except PermissionError as error:
-                raise InputError(
-                    f"{shown / path} could not be replaced: {error.strerror or error}. Nothing was changed. "
-                    "Close it if it is open in a viewer, and build again."
-                ) from None
+                cause = (
+                    f"{shown / path} could not be replaced: {error.strerror or error}. Nothing was changed."
+                )
+                cure = "Close it if it is open in a viewer, and build again."
+                raise InputError.of("file not replaced", cause, cure) from None
             undo.callback((target / path).replace, source / path)
         undo.pop_all()
     for path in removed:

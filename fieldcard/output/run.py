@@ -1,15 +1,15 @@
 """Start a stage for some cards. A build that has nothing to do ends here, before anything slow is loaded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
-from fieldcard.workflows.pack.options import Options, Progress, Stage
-from fieldcard.output.outcome import Outcome
 from fieldcard.output.last_build import LastBuild, describe_installation
+from fieldcard.output.options import BuildOptions, Progress, Stage
+from fieldcard.output.outcome import Outcome
 
 if TYPE_CHECKING:
     from fieldcard.output.watching import Watch
@@ -21,7 +21,7 @@ LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive 
 def run(
     stage: Stage,
     cards: Sequence[str | Path],
-    options: Options,
+    options: BuildOptions,
     track: Progress = lambda jobs, _: jobs,
     watch: "Watch | None" = None,
 ) -> list[Outcome]:
@@ -33,19 +33,27 @@ def run(
     may_skip = stage == "build" and (not watch or watch.has_built)
     for outcome in outcomes:
         with outcome.catch_error():
-            last = LastBuild(find_spec(outcome.card), options, installation)
+            last = LastBuild(_find_source(stage, Path(outcome.card)), options, installation)
             if not (may_skip and last.restore(outcome)):
-                outcome.inputs = fingerprint_files([last.spec_path.absolute()])
+                outcome.inputs = fingerprint_files([last.source.absolute()])
                 pending.append((outcome, last))
     if pending:
-        from fieldcard.output.card_build import build_cards
+        from fieldcard.output.batch import build_cards
 
-        with watch.building() if watch else nullcontext():
-            build_cards(stage, pending, options, track, watch, named=bool(cards))
+        build_cards(stage, pending, options, track, watch, named=bool(cards))
+    if watch:
+        watch.has_built = True
     return outcomes
 
 
-def build_on_change(build: Callable[["Watch"], list[Outcome]], options: Options) -> Iterator[None]:
+def _find_source(stage: Stage, card: Path) -> Path:
+    """Return a card's spec. The stages that only print can take a saved rule in its place."""
+    rule = card if card.suffix.lower() == ".json" else card / "rule.json"
+    is_alone = stage in ("render", "export") and rule.is_file() and not (card / SPEC_NAME).is_file()
+    return rule if is_alone else find_spec(card)
+
+
+def build_on_change(build: Callable[["Watch"], list[Outcome]], options: BuildOptions) -> Iterator[None]:
     """Build now, and whenever an input is saved or an output is damaged. Yield after each build."""
     from fieldcard.output.watching import start_watch
 

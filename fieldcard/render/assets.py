@@ -1,19 +1,19 @@
-"""A card's own look: its pictures, logo, fonts and templates, all of which must lie in its folder."""
+"""A card's look, ready for its pages: the addresses of its pictures, its colours, its fonts and its templates."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from io import BytesIO
 from typing import NamedTuple, Self
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 from PIL import ExifTags, Image, ImageColor
 
-from fieldcard.bundled import CARDS, TEMPLATES, is_bundled
+from fieldcard.bundled import TEMPLATES
+from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError
 from fieldcard.render.font_faces import FontFace, borrow_bold, read_faces
-from fieldcard.rule.levels import level_key
-from fieldcard.spec import Spec
+from fieldcard.rule.card import Look
 
 SYSTEM_FONTS = (
     "Noto Sans",
@@ -24,16 +24,12 @@ SYSTEM_FONTS = (
     "DejaVu Sans",
     "sans-serif",
 )
-MAX_BYTES = 30_000_000
-MAX_LEVEL_BYTES = 5_000_000  # of all the levels' pictures, which must fit in rule.json beside the drawing
-_PICTURES = (".svg", ".png", ".jpg", ".jpeg")
-_FONTS = (".ttf", ".otf", ".woff", ".woff2")
 
 
-class Look(NamedTuple):
+class PageLook(NamedTuple):
     """What the templates know as `look`."""
 
-    drawing: str  # an address in the card's folder, or empty
+    drawing: str  # an address among the card's files, or empty
     logo: str
     accent: str
     tint: str
@@ -47,62 +43,37 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True)
 class Assets:
-    """How a card looks, and whose it is. None of this changes what a reader does."""
+    """None of this changes what a reader does."""
 
-    folder: Path
-    templates: Path | None
+    files: CardFiles
+    has_templates: bool
     fonts: tuple[str, ...]
-    look: Look
+    look: PageLook
     drawing_shape: float  # width over height
     organisation: tuple[str, ...]  # its name and its contact, where they are given
-    level_pictures: dict[str, dict[str, str]]  # for every adjustment's column, an address by level key
+    level_pictures: dict[str, dict[str, str]]  # by an adjustment's column, an address for each level key
 
     @classmethod
-    def of(cls, spec: Spec) -> Self:
-        card, folder = spec.card, spec.folder
-
-        def find(where: str, name: str, suffixes: tuple[str, ...]) -> Path:
-            path = (folder / name.replace("\0", "")).resolve()
-            place = f'{where}: "{name}"'
-            if not path.is_relative_to(CARDS if is_bundled(spec.path) else folder):
-                raise InputError(f"{place} is outside the card's folder. Copy the file beside the spec.")
-            if not path.is_file() or path.suffix.lower() not in suffixes:
-                endings = ", ".join(suffixes)
-                raise InputError(f"{place} must be a file beside the spec that ends in {endings}.")
-            if path.stat().st_size > MAX_BYTES:
-                raise InputError(f"{place} is over {MAX_BYTES // 10**6} MB. Use a smaller file.")
-            return path
-
-        drawing = find(spec.where("card", "drawing"), card.drawing, _PICTURES) if card.drawing else None
-        if card.logo:
-            find(spec.where("card", "logo"), card.logo, _PICTURES)
-        shape = measure_shape(drawing, spec.where("card", "drawing")) if drawing else 1
-        level_pictures: dict[str, dict[str, str]] = {}
-        size = 0
-        for index, adjust in enumerate(spec.adjust):
-            level_pictures[adjust.column] = {level_key(k): quote(name) for k, name in adjust.pictures.items()}
-            for level, name in adjust.pictures.items():
-                where = spec.where("adjust", index, "pictures", level)
-                measure_shape(picture := find(where, name, _PICTURES), where)
-                if (size := size + picture.stat().st_size) > MAX_LEVEL_BYTES:
-                    raise InputError(
-                        f"{where}: the levels' pictures come to over {MAX_LEVEL_BYTES // 10**6} MB. "
-                        "They are printed small, so use smaller files."
-                    )
-        font_files = {name: find(spec.where("card", "fonts"), name, _FONTS) for name in card.fonts}
-        faces = read_faces(font_files, spec.where("card", "fonts"))
-        own = folder / "templates"
+    def of(cls, look: Look, held: dict[str, bytes], others: CardFiles | None = None) -> Self:
+        """`held` are the card's saved files. A template that makes up a file's name finds it among `others`."""
+        files = replace(others, held={**others.held, **held}) if others else CardFiles(held)
+        faces = read_faces({name: files.read(name) for name in look.fonts})
         fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
-        look = Look(
-            quote(card.drawing or ""),
-            quote(card.logo or ""),
-            *_colours(card.accent),
-            ",".join(fonts),
-            faces,
-            *borrow_bold(faces, SYSTEM_FONTS, stylesheet()),
+        bold = borrow_bold(faces, SYSTEM_FONTS, stylesheet())
+        return cls(
+            files,
+            any(name.startswith("templates/") for name in held),
+            fonts,
+            PageLook(
+                quote(look.drawing), quote(look.logo), *_colours(look.accent), ",".join(fonts), faces, *bold
+            ),
+            measure_shape(look.drawing, files.read(look.drawing)) if look.drawing else 1,
+            tuple(filter(None, (look.organisation, look.contact))),
+            {
+                column: {key: quote(name) for key, name in names.items()}
+                for column, names in look.pictures.items()
+            },
         )
-        organisation = tuple(filter(None, (card.organisation, card.contact)))
-        return cls(folder, own if own.is_dir() else None, fonts, look, shape, organisation, level_pictures)
 
 
 def stylesheet() -> str:
@@ -114,21 +85,27 @@ def _colours(accent: str) -> tuple[str, str, str]:
     """Return the accent, a pale wash of it, and whichever of black and white reads on it."""
     red, green, blue = channels = ImageColor.getrgb(accent)[:3]
     tint = "#" + bytes(round(255 - 0.13 * (255 - channel)) for channel in channels).hex()
-    return accent, tint, "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff"
+    return (
+        "#" + bytes(channels).hex(),
+        tint,
+        "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff",
+    )
 
 
-def measure_shape(picture: Path, place: str) -> float:
+def measure_shape(name: str, content: bytes, at: str = "") -> float:
     """Return a picture's width over its height, so that the letters land on the right spots."""
     try:
-        if picture.suffix.lower() != ".svg":
-            with Image.open(picture) as image:
+        if not name.lower().endswith(".svg"):
+            with Image.open(BytesIO(content)) as image:
                 # WeasyPrint turns a photograph as its EXIF tag says. Values from 5 to 8 lay it on its side.
                 orientation = image.getexif().get(ExifTags.Base.Orientation) if "exif" in image.info else 1
                 turned = orientation in range(5, 9)
                 return image.height / image.width if turned else image.width / image.height
-        root = ElementTree.parse(picture).getroot()
+        root = ElementTree.fromstring(content)
         box = root.get("viewBox") or f"{root.get('width')} {root.get('height')}"
         *_, width, height = map(float, re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", box))
         return width / height
     except (OSError, ValueError, ZeroDivisionError, ElementTree.ParseError, Image.DecompressionBombError):
-        raise InputError(f"{place}: {picture.name} is not a picture with a size. Save it again.") from None
+        raise InputError.of(
+            "bad picture", f"{name} is not a picture with a size.", "Save it again.", at
+        ) from None

@@ -49,7 +49,7 @@ class Document:
     def _environment(self) -> Environment:
         """A card's own templates are compiled once for each document, so that an edit is never missed."""
         return (
-            make_environment(self.assets.templates) if self.assets.templates else load_shipped_environment()
+            make_environment(self.assets.files) if self.assets.has_templates else load_shipped_environment()
         )
 
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
@@ -74,7 +74,8 @@ class Document:
             "bleed": self.bleed,
             "look": self.assets.look,
         }
-        return fill(self._environment, self.assets.templates, self.template, frame | self.context)
+        own = self.assets.files.locate("templates") if self.assets.has_templates else None
+        return fill(self._environment, own, self.template, frame | self.context)
 
     def fingerprint(self) -> str:
         """Fingerprint the pages' text and style, but not the files that they load."""

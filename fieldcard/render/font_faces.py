@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -19,12 +19,12 @@ class FontFace(NamedTuple):
     style: str
 
 
-def read_faces(files: Mapping[str, Path], place: str) -> list[FontFace]:
-    """Read each file's family, weight and style. `files` are keyed by their names in the spec."""
-    faces = {path: _read_face(name, path, place) for name, path in files.items()}
+def read_faces(files: Mapping[str, bytes], at: str = "") -> list[FontFace]:
+    """Read each font file's family, weight and style."""
+    faces = {name: _read_face(name, content, at) for name, content in files.items()}
     contents: dict[str, list[str]] = {}
-    for path, face in faces.items():
-        contents.setdefault(face.family, []).append(fingerprint(path.read_bytes()))
+    for name, face in faces.items():
+        contents.setdefault(face.family, []).append(fingerprint(files[name]))
     # A family is named after its content, since a process keeps every font that it has loaded.
     return [face._replace(family=f"own-{fingerprint(contents[face.family])}") for face in faces.values()]
 
@@ -48,16 +48,18 @@ def borrow_bold(faces: Sequence[FontFace], system: Sequence[str], css: str) -> t
     return ",".join(fonts), f"b, strong, th, h1, h2, h3, {bold}", regular
 
 
-def _read_face(name: str, path: Path, place: str) -> FontFace:
+def _read_face(name: str, content: bytes, at: str) -> FontFace:
     from fontTools.ttLib import TTFont
 
     try:
-        with TTFont(path, lazy=True) as font:
+        with TTFont(BytesIO(content), lazy=True) as font:
             family, traits = font["name"].getBestFamilyName(), font["head"].macStyle
             variable = "fvar" in font and any(axis.axisTag == "wght" for axis in font["fvar"].axes)
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 700 if traits & 1 else 400
     except Exception:  # fontTools raises many kinds for a damaged file
-        raise InputError(f'{place}: "{name}" cannot be loaded as a font. Copy the file again.') from None
+        raise InputError.of(
+            "bad font", f'"{name}" cannot be loaded as a font.', "Copy the file again.", at
+        ) from None
     return FontFace(
         family or name,
         quote(name),

@@ -9,7 +9,6 @@ from markupsafe import Markup
 from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
 from fieldcard.aids.steps import STEPS
-from fieldcard.errors import InputError, VerificationError
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
@@ -22,9 +21,6 @@ from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
-from fieldcard.spec import Spec
-from fieldcard.verify.failure_messages import TOO_LONG_TO_KEY, explain_aid_failure
-from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.record import SystemResult
 
 
@@ -32,7 +28,7 @@ from fieldcard.verify.record import SystemResult
 class Job:
     """One kind of PDF of a verified rule, in one language and on one size of paper."""
 
-    spec: Spec
+    assets: Assets
     rule: Rule
     result: SystemResult
     language: Language
@@ -53,17 +49,11 @@ class Job:
         # A verification that was saved before routes were drawn can have passed any route.
         return self.result.allows(aid) and not (aid == PICTURES.id and explain_undrawn_route(self.rule))
 
-    def explain_refusal(self) -> InputError | VerificationError:
-        """Return the error for a user who asks for this PDF although its aid failed, or does not apply."""
+    def explain_unsuited(self) -> str:
+        """Say why this card can have no such PDF. It is empty if the PDF's aid was tried."""
         if self.main_aid == PICTURES.id and (cause := explain_undrawn_route(self.rule)):
-            return InputError(f"{cause} Otherwise leave out `--only {self.kind}`.")
-        if self.main_aid == STEPS.id and self.result.is_too_long_to_key:
-            return VerificationError(f"{TOO_LONG_TO_KEY} Print its nomogram or its table, or simplify it.")
-        if aid := self.result.aids.get(self.main_aid):
-            narrower = find_narrower_ranges(self.main_aid, self.spec, self.result, self.rule.system)
-            cause = explain_aid_failure(aid, self.result, narrower)
-            return VerificationError(f"The {self.main_aid} cannot be printed. {cause}")
-        return InputError(f"{AID_KINDS[self.main_aid].needs} Leave out `--only {self.kind}`.")
+            return cause
+        return "" if self.main_aid in self.result.aids else AID_KINDS[self.main_aid].needs
 
     def assemble(self, build_page: Callable[[PageInputs], Page]) -> Document:
         """Join what one kind of PDF shows to what they all show."""
@@ -87,6 +77,6 @@ class Job:
     def gather_inputs(self) -> PageInputs:
         rule, result = self.rule, self.result
         assert rule.wording
-        words, assets = Words(self.language, rule.wording.written_in), Assets.of(self.spec)
+        words = Words(self.language, rule.wording.written_in)
         names, paper = Names.of(rule, words), PAPERS[self.paper]
-        return PageInputs(rule, rule.wording, result, words, names, assets, paper, self.main_aid)
+        return PageInputs(rule, rule.wording, result, words, names, self.assets, paper, self.main_aid)

@@ -1,7 +1,7 @@
 """Jinja, sandboxed: templates get passed around, so they may lay out data and do nothing else."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from jinja2 import (
     Environment,
     FileSystemBytecodeCache,
     FileSystemLoader,
+    FunctionLoader,
     PrefixLoader,
     StrictUndefined,
     TemplateNotFound,
@@ -18,6 +19,7 @@ from jinja2 import (
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fieldcard.bundled import TEMPLATES
+from fieldcard.card_files import CardFiles
 from fieldcard.errors import FieldcardError, InputError
 
 
@@ -29,22 +31,18 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         raise InputError(f'A template uses "{operator}", but templates do no arithmetic. Remove it.')
 
 
-class _OwnLoader(FileSystemLoader):
-    """Loads a card's own templates, and follows no link out of its folder."""
+def make_environment(files: CardFiles | None) -> Environment:
+    """Make an environment that looks among a card's own templates first, if its files are given."""
 
-    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        source = super().get_source(environment, template)
-        if not Path(source[1]).resolve().is_relative_to(Path(self.searchpath[0]).parent):
-            raise InputError(f"{source[1]} leads outside the card's folder. Copy the template there instead.")
-        return source
+    def load_own(name: str) -> tuple[str, str, None] | None:
+        if files and (path := f"templates/{name}") in files.held:
+            return files.read(path).decode("utf-8-sig"), str(files.locate(path)), None
+        return None
 
-
-def make_environment(own: Path | None) -> Environment:
-    """Make an environment that looks in the card's own folder of templates first, if it has one."""
     shipped = FileSystemLoader(TEMPLATES)
     loaders = [shipped, PrefixLoader({"fieldcard": shipped})]
     return _Sandbox(
-        loader=ChoiceLoader([_OwnLoader(own, encoding="utf-8-sig"), *loaders] if own else loaders),
+        loader=ChoiceLoader([FunctionLoader(load_own), *loaders] if files else loaders),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

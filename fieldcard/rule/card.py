@@ -1,53 +1,70 @@
-"""The saved card, rule.json: its rule in each system of units, with the record of how it was found."""
+"""The saved card, rule.json: its rule in each system of units, its look, and the record of how it was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError
-from fieldcard.rule.format_1 import migrate_card
+from fieldcard.rule import format_1, format_2
 from fieldcard.rule.json_files import describe_damage, parse_content, read_content
 from fieldcard.rule.rule import Rule
 from fieldcard.rule.search_record import Search
 
 FORMAT = 3
 FILE_NAME = "rule.json"
+ACCENT = "#0f5c63"
 
 
 @dataclass(frozen=True)
-class Drawing:
-    name: str
-    content: bytes
+class Look:
+    """How a card looks, and whose it is. Each picture and font is given by its name among the card's files."""
+
+    drawing: str = ""
+    logo: str = ""
+    pictures: dict[str, dict[str, str]] = field(default_factory=dict)  # by column, and then by level key
+    fonts: tuple[str, ...] = ()
+    accent: str = ACCENT
+    organisation: str = ""
+    contact: str = ""
+    digits: str = "latin"
+    languages: tuple[str, ...] = ("en",)  # printed unless others are asked for
 
 
 @dataclass(frozen=True)
 class Card:
-    """A whole card: its rules, words, limits, doses and drawing. It can be handed on without its data."""
+    """A whole card. With its verification, it can be handed on and printed with no spec and no data."""
 
     format: int
     title: str
     population: str
     spec: str  # fingerprint of the settings that shape the rule
     data: str  # fingerprint of the rows kept; empty for a formula without data
-    system: str  # the one that `predict` and `validate` use unless told otherwise
+    system: str  # the one that is used unless another is asked for
     rules: dict[str, Rule]
     searches: dict[str, Search]
-    drawing: Drawing | None = None
     format_1_fingerprint: str = ""  # of its rules as they were saved, if it was opened from format 1
-    pictures: tuple[Drawing, ...] = ()  # of levels; a rule's wording knows each by its fingerprint
+    look: Look = field(default_factory=Look)
+    files: dict[str, bytes] = field(
+        default_factory=dict
+    )  # its own pictures, fonts, templates and translations
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system
         if system in self.rules:
             return self.rules[system]
-        raise InputError(f"This card has no {system} rule. Make one with: fieldcard build --units {system}")
+        cause, cure = f"This card has no {system} rule.", f"Build it in {system} units."
+        raise InputError.of("no such units", cause, cure, system=system)
 
 
-def read_rule(path: str | Path) -> Card:
-    """Read a card from a rule.json, or from the folder that holds one."""
-    path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
-    content = read_content(path, FORMAT) | {"format_1_fingerprint": ""}
+def read_rule(path: str | Path, files: CardFiles | None = None) -> Card:
+    """Read a card from a rule.json, or from the folder that holds one. The path may be a name among `files`."""
+    content = files.held.get(str(path)) if files else None
+    path = files.locate(str(path)) if files else Path(path)
+    path = path / FILE_NAME if content is None and path.is_dir() else path
+    saved = read_content(path, FORMAT, content) | {"format_1_fingerprint": ""}
     try:
-        content = migrate_card(content) if content["format"] == 1 else content
+        saved = format_1.migrate_card(saved) if saved["format"] == 1 else saved
+        saved = format_2.migrate_card(saved) if saved["format"] == 2 else saved
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise describe_damage(path, repr(error)) from None
-    return parse_content(content, Card, path)
+    return parse_content(saved, Card, path)

@@ -14,7 +14,7 @@ from pydantic_core import SchemaValidator, core_schema
 
 from fieldcard.errors import InputError
 
-MAX_BYTES = 50_000_000  # room for the largest drawing
+MAX_BYTES = 150_000_000  # room for a card's largest pictures and fonts
 
 Content = dict[str, Any]  # a file as it was saved, before it is checked
 _Saved = TypeVar("_Saved")
@@ -31,12 +31,12 @@ def to_saved_json(saved: object) -> bytes:
     return to_json(_validator(cast(Any, type(saved))).validate_json(to_json(saved)))
 
 
-def read_content(path: Path, newest_format: int) -> Content:
-    """Read one of the product's own files."""
+def read_content(path: Path, newest_format: int, held: bytes | None = None) -> Content:
+    """Read one of the product's own files, unless its bytes are `held` already."""
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if held is None and path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, so fieldcard did not write it.")
-        content: Content = json.loads(path.read_bytes())
+        content: Content = json.loads(path.read_bytes() if held is None else held)
         if (found := content["format"]) > newest_format:
             raise InputError(f"{path} has format {found}, from a newer fieldcard. Upgrade fieldcard.")
     except OSError as error:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from fieldcard.rule.card import ACCENT
 from fieldcard.spec.section import Day, Mistake, Name, Positive, Section, System, Text
 
 
@@ -26,7 +27,7 @@ class CardSpec(Section):
     )
     organisation: Text = ""
     contact: Text = ""
-    accent: str = Field("#0f5c63", pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
+    accent: str = Field(ACCENT, pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
     fonts: tuple[Name, ...] = Field((), description="Font files to use before the system's.")
     languages: tuple[str, ...] = Field(("en",), min_length=1, description="Printed when there is no --lang.")
     report_language: Literal["en", "es", "fr", "pt"] = Field("en", description="The language of report.pdf.")

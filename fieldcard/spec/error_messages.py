@@ -9,9 +9,9 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from fieldcard.errors import did_you_mean
+from fieldcard.errors import SettingPath, did_you_mean
 from fieldcard.spec.schema import Spec
-from fieldcard.spec.section import Mistake, Section, SettingPath
+from fieldcard.spec.section import Mistake, Section
 
 _MUST_BE = {
     "float_type": "a number (with no quotes)",

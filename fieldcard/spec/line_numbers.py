@@ -4,33 +4,24 @@ import re
 import tomllib
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from fieldcard.spec.section import SettingPath
+from fieldcard.errors import SettingPath
 
 _STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\[\]{{}}=\n]", re.DOTALL)
 _OWN_LINE = '\n"\ud800" = {}\n'  # a header's line goes under a key that no UTF-8 file can hold
 
 
-class SpecFile(NamedTuple):
-    path: Path
-    text: str = ""  # valid TOML; empty for a spec that was built in memory
-
-    def line(self, keys: SettingPath) -> int:
-        """Return the line of the setting, or else of the nearest table around it, or else 0."""
-        node = whole = _number_settings(self.text)
-        with suppress(LookupError, TypeError):
-            for key in keys:
-                node = node[key]
-        while node is not whole and not isinstance(node, int):  # a table starts where its first part does
-            node = node[0] if isinstance(node, list) else next(iter(node.values()))
-        return 0 if node is whole else int(node)
-
-    def where(self, keys: SettingPath) -> str:
-        line = self.line(keys)
-        return f"{self.path}, line {line}" if line else str(self.path)
+def find_line(text: str, keys: SettingPath) -> int:
+    """Return the line of a setting in valid TOML, or else of the nearest table around it, or else 0."""
+    node = whole = _number_settings(text)
+    with suppress(LookupError, TypeError):
+        for key in keys:
+            node = node[key]
+    while node is not whole and not isinstance(node, int):  # a table starts where its first part does
+        node = node[0] if isinstance(node, list) else next(iter(node.values()))
+    return 0 if node is whole else int(node)
 
 
 @lru_cache(maxsize=4)

@@ -1,23 +1,23 @@
-"""Read a spec file, and report all of its mistakes at once."""
+"""Make a spec from its settings or its file, and report all of its mistakes at once."""
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from fieldcard.errors import InputError, Problem
+from fieldcard.card_files import CardFiles
+from fieldcard.errors import InputError
 from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.error_messages import explain_errors, find_section
-from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.schema import Spec
-from fieldcard.spec.section import Mistake, Section, SettingPath
+from fieldcard.spec.section import Section, find_mistakes
+from fieldcard.spec.source import SpecSource
 
 MOST_BYTES = 100_000
-MOST_REPORTED = 30
 _SYNTAX_CURES = (
     ("[“”‘’„«»]", 'Use straight quotes ("), not curly ones.'),
     ("[\u00a0\u202f\u200b]", "The line holds a special kind of space. Type it again."),
@@ -33,45 +33,56 @@ _SYNTAX_CURES = (
 )
 
 
+def make_spec(settings: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> Spec:
+    """Make a spec from settings that are shaped like card.toml, and from the files that they name."""
+    return _check_settings(dict(settings), SpecSource(files=CardFiles(dict(files or {}))))
+
+
 def load_spec(path: Path) -> Spec:
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        raise InputError(f"{path} is data, not a spec. Make one with: fieldcard new {quote_argument(path)}")
+        cause = f"{path} is data, not a spec."
+        raise InputError.of("data as spec", cause, "Start a new card from it.", file=quote_argument(path))
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
         if len(content) <= MOST_BYTES:
             return parse_spec(content.decode("utf-8-sig"), path)
-        fault = f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec. Name a card.toml."
+        fault = (
+            "large spec",
+            f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec.",
+            "Name a card.toml.",
+        )
     except OSError as error:
-        fault = f"{path}: {error.strerror}. `fieldcard new DATA` writes a spec."
+        fault = "no spec", f"{path}: {error.strerror}.", "Start a new card to get a spec."
     except UnicodeError:
-        fault = f"{path} is not UTF-8 text. Save it again, with the encoding set to UTF-8."
-    raise InputError(fault)
+        fault = (
+            "spec encoding",
+            f"{path} is not UTF-8 text.",
+            "Save it again, with the encoding set to UTF-8.",
+        )
+    raise InputError.of(*fault)
 
 
-def parse_spec(text: str, path: Path) -> Spec:
-    source = SpecFile(path, re.sub(r"\r+\n?", "\n", text))
-    settings = _settings(source)
+def parse_spec(text: str, path: Path, files: Mapping[str, bytes] | None = None) -> Spec:
+    """Make a spec from the text of the file at `path`. Any `files` count as lying beside it."""
+    source = SpecSource.of_file(path, re.sub(r"\r+\n?", "\n", text), files or {})
+    return _check_settings(_settings(source), source)
+
+
+def _check_settings(settings: dict[str, Any], source: SpecSource) -> Spec:
     try:
-        spec = Spec.model_validate(settings)
+        return Spec.model_validate(settings, context=source)
     except ValidationError as error:
-        mistakes = [*explain_errors(error, settings), *_mistakes(_valid_tables(settings))]
-    else:
-        if not (mistakes := list(_mistakes(spec))):
-            return spec.at(path, source.text)
-    mistakes.sort(key=lambda mistake: source.line(mistake[0]))
-    # A mistake's message holds its own cure, which only the spec's author can apply.
-    found = dict.fromkeys((source.where(keys), message) for keys, message in mistakes)
-    problems = [Problem("setting", place, message, "") for place, message in found]
-    more = [f"There are {len(problems) - MOST_REPORTED} more."] if problems[MOST_REPORTED:] else []
-    raise InputError(*problems[:MOST_REPORTED], *more)
+        raise source.refuse(
+            [*explain_errors(error, settings), *find_mistakes(_valid_tables(settings))]
+        ) from None
 
 
-def _settings(source: SpecFile) -> dict[str, Any]:
+def _settings(source: SpecSource) -> dict[str, Any]:
     try:
         return tomllib.loads(source.text)
     except RecursionError:
-        raise InputError(f"{source.path}: brackets are nested too deeply for a spec.") from None
+        raise InputError.of("syntax", "brackets are nested too deeply for a spec.", at=source.path) from None
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
         lines = source.text.split("\n")
@@ -79,7 +90,9 @@ def _settings(source: SpecFile) -> dict[str, Any]:
         line = lines[number - 1]
         cure = next(cure for pattern, cure in _SYNTAX_CURES if re.search(pattern, line[:200]))
         quoted = "".join(filter(str.isprintable, line[:100]))
-        raise InputError(f"{source.path}, line {number}: {cause}. {cure}\n    {quoted}".rstrip()) from None
+        raise InputError.of(
+            "syntax", f"{cause}.", f"{cure}\n    {quoted}", f"{source.path}, line {number}"
+        ) from None
 
 
 def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
@@ -93,14 +106,3 @@ def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
 
     sections = {name: find_section(field.annotation) for name, field in Spec.model_fields.items()}
     return {name: valid(section, settings.get(name)) for name, section in sections.items() if section}
-
-
-def _mistakes(node: object, keys: SettingPath = ()) -> Iterator[Mistake]:
-    parts: Iterable[tuple[str | int, object]] = ()
-    if isinstance(node, Section):
-        yield from (((*keys, *inner), message) for inner, message in node.mistakes())
-        parts = node
-    elif isinstance(node, dict | tuple):
-        parts = node.items() if isinstance(node, dict) else enumerate(node)
-    for key, part in parts:
-        yield from _mistakes(part, (*keys, key))

@@ -1,14 +1,14 @@
 """A whole spec."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, PrivateAttr
 
-from fieldcard.bundled import is_bundled
+from fieldcard.errors import InputError, Place, SettingPath
 from fieldcard.rule.digits import significant
 from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
@@ -16,15 +16,16 @@ from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, LimitSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import NEEDS_WEIGHT, DoseSpec
-from fieldcard.spec.line_numbers import SpecFile
 from fieldcard.spec.method import CompareSpec, ModelSpec, VerifySpec
-from fieldcard.spec.section import Mistake, Section, SettingPath, Text
+from fieldcard.spec.section import Mistake, Section, Text, find_mistakes
+from fieldcard.spec.source import SpecSource
 
 MOST_MEASURES = 4
 MOST_OPTIONAL_MEASURES = 8
 MOST_ADJUSTMENTS = 8
 MOST_DRUGS = 12
 _PREDICTED = ("estimate", "exact", "status", "difference", "low", "high", "band")
+_PICTURES, _FONTS = (".svg", ".png", ".jpg", ".jpeg"), (".ttf", ".otf", ".woff", ".woff2")
 _FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
 
 
@@ -41,14 +42,22 @@ class Spec(Section):
     verify: VerifySpec = Field(default_factory=VerifySpec)
     dose: tuple[DoseSpec, ...] | DoseSpec = ()  # a single [dose] is one drug
     card: CardSpec = Field(default_factory=CardSpec)
-    _source: SpecFile = PrivateAttr(SpecFile(Path("card.toml")))
+    _source: SpecSource = PrivateAttr(SpecSource())
 
-    def at(self, path: Path, text: str = "") -> Self:
-        """Return this spec, as read from the given file."""
-        folder = path.resolve().parent.name.lstrip(".") or "card"
-        placed = self.model_copy(update={"name": self.name or folder})
-        placed._source = SpecFile(path, text)
-        return placed
+    def model_post_init(self, source: SpecSource | None, /) -> None:
+        """Run every check, so that no Spec can exist unchecked, however it was made."""
+        self._source = source or self._source
+        if mistakes := list(find_mistakes(self)):
+            raise self._source.refuse(mistakes)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        copy.model_post_init(None)
+        return copy
+
+    @property
+    def source(self) -> SpecSource:
+        return self._source
 
     @property
     def path(self) -> Path:
@@ -56,12 +65,29 @@ class Spec(Section):
 
     @property
     def folder(self) -> Path:
+        """The folder of a spec that was read from a file."""
         return self.path.resolve().parent
+
+    @property
+    def output_name(self) -> str:
+        return self.name or self.folder.name.lstrip(".") or "card"
 
     @property
     def argument(self) -> str:
         """What to type as CARD in a command."""
-        return self.folder.name if is_bundled(self.path) else quote_argument(self.path)
+        return self.folder.name if self._source.is_bundled else quote_argument(self.path)
+
+    @property
+    def named_files(self) -> dict[SettingPath, str]:
+        """Each picture and font, by the path to the setting that names it."""
+        named: dict[SettingPath, str | None] = {
+            ("card", "drawing"): self.card.drawing,
+            ("card", "logo"): self.card.logo,
+        }
+        named |= {("card", "fonts", index): name for index, name in enumerate(self.card.fonts)}
+        for index, adjust in enumerate(self.adjust):
+            named |= {("adjust", index, "pictures", level): name for level, name in adjust.pictures.items()}
+        return {keys: name for keys, name in named.items() if name}
 
     @property
     def own_system(self) -> str:
@@ -94,7 +120,7 @@ class Spec(Section):
     def column(self, column: str) -> ColumnSpec:
         return next(part for part in (self.target, *self.measure, *self.adjust) if part.column == column)
 
-    def where(self, *keys: str | int) -> str:
+    def where(self, *keys: str | int) -> Place:
         """Name a setting's place, to start a message: "card.toml, line 14" for ("measure", 0, "column")."""
         return self._source.where(keys)
 
@@ -105,6 +131,17 @@ class Spec(Section):
         yield from self._column_mistakes()
         yield from self._formula_mistakes()
         yield from self._dose_mistakes()
+        yield from self._file_mistakes()
+
+    def _file_mistakes(self) -> Iterator[Mistake]:
+        for keys, name in self.named_files.items():
+            endings = _FONTS if keys[1] == "fonts" else _PICTURES
+            try:
+                self._source.files.read(name, self.where(*keys))
+            except InputError as error:
+                yield keys, f"{error.problems[0].cause} {error.problems[0].cure}".rstrip()
+            if not name.lower().endswith(endings):
+                yield keys, f'"{name}" must be a file that ends in {", ".join(endings)}.'
 
     def _dose_mistakes(self) -> Iterator[Mistake]:
         unit = known_unit(self.target.unit)

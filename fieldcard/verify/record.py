@@ -6,7 +6,6 @@ from typing import Literal
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.steps import STEPS, TOO_LONG
 from fieldcard.rule import PERCENT, ErrorUnit, Group
-from fieldcard.rule.dose_chart import DoseChart
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 Interval = tuple[float, float]  # percent: the 95% limits of a score's share
@@ -141,7 +140,6 @@ class SystemResult:
     likely: tuple[int | float, int | float] | None  # the errors that span 9 in 10 held-out animals
     aids: dict[str, AidResult]
     doses: tuple[DoseResult, ...] = ()
-    dose_chart: DoseChart | None = None  # None if no chart is safe, or none was asked for
     errs_safe: bool = False  # it was fitted to miss on its loss's safe side, or the data show that it does
     # By column: what a formula's data span, where that is clearly less than its range.
     checked: dict[str, tuple[float, float]] = field(default_factory=dict)

@@ -16,7 +16,7 @@ _DOSE_GATES = (" accuracy", " safe side")  # the ends of their names, which begi
 
 def verify_from_saved_check(
     spec: Spec, rule: Rule, saved: SystemResult, approved: DoseChart | None = None
-) -> SystemResult:
+) -> tuple[DoseChart | None, SystemResult]:
     """Give the saved result the spec's doses, or else verify the `approved` chart again as it stands."""
     rule = replace(rule, wording=None, doses=None)
     known = {name: aid if approved else _without_dose_gates(aid) for name, aid in saved.aids.items()}
@@ -37,7 +37,7 @@ def verify_from_saved_check(
         for name, aid in verdict.aids.items()
     }
     passed = saved.steps.passed and verdict.passed
-    return replace(saved, passed=passed, aids=aids, doses=verdict.doses, dose_chart=verdict.chart)
+    return verdict.chart if passed else None, replace(saved, passed=passed, aids=aids, doses=verdict.doses)
 
 
 def _without_dose_gates(aid: AidResult) -> AidResult:

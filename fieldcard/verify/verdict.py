@@ -12,6 +12,7 @@ from fieldcard.errors import InputError
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import ErrorUnit, Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
+from fieldcard.rule.drug import Drug
 from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
@@ -36,13 +37,14 @@ class Evidence:
 
     holdout: Holdout
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
+    drugs: tuple[Drug, ...]  # as their labels give them, whether or not their chart passed
     advice: tuple[str, ...] = ()  # why a fit missed its tolerance, and what would help
 
 
 def verify_rule(
     spec: Spec, rule: Rule, dataset: Dataset | None, refit: Refit
-) -> tuple[SystemResult, Evidence | None]:
-    """Put a rule and each aid that applies to it through the gates. Without data there is no evidence."""
+) -> tuple[Rule, SystemResult, Evidence | None]:
+    """Put a rule and its aids through the gates, and give it its doses. Without data there is no evidence."""
     holdout = Holdout.of(spec, rule, dataset, refit) if dataset else None
     tolerance, unit, share = spec.tolerance_in(rule.system), rule.error_unit, spec.verify.share
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
@@ -68,13 +70,13 @@ def verify_rule(
         likely=None,
         aids=dosed.aids,
         doses=dosed.doses,
-        dose_chart=dosed.chart,
         error_unit=unit,
         needs_within=not unit.absolute and _reaches_zero(rule, dataset),
         spread=spread,
     )
+    dosed_rule = replace(rule, doses=dosed.chart if result.passed else None)
     if not holdout or not steps.score:
-        return result, None
+        return dosed_rule, result, None
     judged, out_of_fold = holdout.estimate(verifier.make_reader(STEPS.id, steps.design))
     rows, estimates = out_of_fold or judged
     formulas = (
@@ -92,7 +94,11 @@ def verify_rule(
         comparisons=(_summarise(unit, rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
     )
-    return result, Evidence(holdout, judged)
+    return (
+        dosed_rule,
+        result,
+        Evidence(holdout, judged, tuple(dose.to_drug() for dose in spec.drugs.values())),
+    )
 
 
 def _summarise(

@@ -1,5 +1,6 @@
 """verification.json: what was found in each unit system, and the rule that it vouches for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,11 +30,11 @@ def fingerprint_rules(saved: Card) -> str:
     return fingerprint((saved.rules, saved.spec, saved.data))
 
 
-def read_verification(rule_path: Path, saved: Card) -> Verification | None:
+def read_verification(rule_path: Path, saved: Card, held: Mapping[str, bytes] = {}) -> Verification | None:
     """The verification beside a rule.json, if there is one and it is of this very rule."""
     path = (rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME
     try:
-        content = read_content(path, FORMAT)
+        content = read_content(path, FORMAT, held.get(FILE_NAME))
         found = parse_content(_migrate(content), Verification, path)
     except (InputError, LookupError, TypeError, AttributeError):
         return None
@@ -43,9 +44,10 @@ def read_verification(rule_path: Path, saved: Card) -> Verification | None:
 
 
 def _migrate(content: Content) -> Content:
-    """Format 1 had room for the result of one drug."""
+    """Format 1 had room for the result of one drug, and format 2 held a copy of the rule's dose chart."""
     systems = {name: dict(result) for name, result in content["systems"].items()}
     for result in systems.values():
+        result.pop("dose_chart", None)
         if dose := result.pop("dose", None):
             result["doses"] = [dose]
     return content | {"systems": systems}

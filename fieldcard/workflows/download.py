@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import requests
 
+from fieldcard.card_files import MOST_DATA_BYTES
 from fieldcard.dataset.locate import locate_download
-from fieldcard.dataset.reading.size_limits import MOST_BYTES
 from fieldcard.errors import InputError
 from fieldcard.spec import Spec
 from fieldcard.workflows.atomic_write import write_atomically
@@ -64,8 +64,8 @@ def _fetch(url: str, place: str) -> bytes:
             response.raise_for_status()
             for chunk in response.iter_content(2**16):
                 content += chunk
-                if len(content) > MOST_BYTES:
-                    raise InputError(f"{place}: the file is over the limit of {MOST_BYTES // 10**6} MB.")
+                if len(content) > MOST_DATA_BYTES:
+                    raise InputError(f"{place}: the file is over the limit of {MOST_DATA_BYTES // 10**6} MB.")
     except (OSError, ValueError) as error:  # every error of requests is an OSError
         causes: list[BaseException] = [error]
         while earlier := causes[-1].__cause__ or causes[-1].__context__:

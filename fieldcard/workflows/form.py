@@ -7,6 +7,8 @@ from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.language import Language
 from fieldcard.language.load import load_language
+from fieldcard.output.folders import find_folders
+from fieldcard.render.assets import Assets
 from fieldcard.render.pages.form import build_form
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.rule import Rule
@@ -14,7 +16,8 @@ from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
-from fieldcard.output.folders import find_folders
+from fieldcard.workflows.pack.look import gather_look
+from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.validate.parent_card import ParentCard
 
 _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is before it
@@ -26,11 +29,11 @@ def print_form(card: str, out: Path, paper: str, code: str | None = None) -> Pat
     name, spec, rule = _find_subject(Path(card), out)
     if not code:  # English sentences go round the spec's own text, whatever its language
         spec = spec.model_copy(update={"card": spec.card.model_copy(update={"written_in": "en"})})
-    language = load_language(code, spec) if code else Language()
+    language = load_language(code, describe_languages(spec)) if code else Language()
     path = out / (f"{name}-form.pdf" if language.code == "en" else f"{name}-form-{language.code}.pdf")
-    document = build_form(spec, rule, paper, language)
+    document = build_form(spec, Assets.of(*gather_look(spec), spec.source.files), rule, paper, language)
     document.html(document.layouts[0])
-    document.words.refuse_gaps(f"{spec.argument if spec.path.is_file() else 'CARD'} --form")
+    document.words.refuse_gaps("form")
     if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
         raise InputError(
             f"{path} is there already, and is not a blank form. Move it, or choose a folder with -o."
@@ -49,17 +52,14 @@ def _find_subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
     if path.suffix.lower() == ".json" or is_output:
         parent = ParentCard.read(path)
         name = (path.resolve() if is_output else path.resolve().parent).name or "card"
-        spec = parent.to_spec()
-        # The levels' pictures are not files here, and a form shows none.
-        bare = tuple(part.model_copy(update={"pictures": {}}) for part in spec.adjust)
-        return name, spec.model_copy(update={"adjust": bare}), parent.rule
+        return name, parent.to_spec(), parent.rule
     spec = load_spec(find_spec(path))
     # Only a fitted rule knows which optional columns are used, and which levels have boxes.
     for folder in (*find_folders(spec, out), spec.folder):
         saved = read_rule(folder) if (folder / FILE_NAME).is_file() else None
         if saved and saved.spec == fingerprint_fit_settings(spec):
-            return spec.name, spec, saved.rule()
-    return spec.name, spec, None
+            return spec.output_name, spec, saved.rule()
+    return spec.output_name, spec, None
 
 
 def _add_mark(pdf: bytes) -> bytes:

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.exports.registry import EXPORT_FILES, write_export
 from fieldcard.language.catalogue import NUMBERS_LIKE, REVIEWED_BY, Catalogue
 from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
-from fieldcard.language.load import find_po_file, list_po_files, read_language_settings
+from fieldcard.language.load import find_po_file, read_catalogues
 from fieldcard.language.overrides import build_language
 from fieldcard.language.po import parse_po, read_po, write_po
 from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
 from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
-from fieldcard.render.job import Job
+from fieldcard.output.folders import find_folders
+from fieldcard.output.options import BuildOptions
 from fieldcard.render.pages.form import build_form
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
@@ -24,8 +26,9 @@ from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.atomic_write import write_atomically
 from fieldcard.workflows.pack.export_tasks import gather_text
-from fieldcard.workflows.pack.options import Options
-from fieldcard.output.folders import find_folders
+from fieldcard.workflows.pack.items import PrintSettings
+from fieldcard.workflows.pack.printable import PrintableCard, describe_languages
+from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.pack.stages import (
     FittedCard,
     can_verify,
@@ -54,7 +57,7 @@ class Translation:
 def translate(
     spec: Spec,
     code: str,
-    options: Options,
+    options: BuildOptions,
     *,
     sheet_in: Path | None = None,
     sheet_out: Path | None = None,
@@ -63,13 +66,13 @@ def translate(
     exports: bool = False,
 ) -> Translation:
     """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
-    settings = read_language_settings(code, spec)
+    settings = describe_languages(spec, code)
     code = settings.code
     if same_language(code, "en") and same_language(code, settings.written_in):
         raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
     printed = list_printed_text(spec, code, options, form=form, exports=exports)
-    path = find_po_file(settings.folder, code) or settings.folder / f"{code}.po"
-    inherited = [read_po(each) for each in list_po_files(settings) if each != path]
+    path = settings.files.locate(find_po_file(settings.files, code) or f"{code}.po")
+    inherited = [each for each in read_catalogues(settings) if each.path != path]
     own = update_catalogue(read_po(path) if path.exists() else Catalogue(path), inherited, printed, settings)
     if sheet_in:
         own = import_spreadsheet(own, sheet_in)
@@ -103,7 +106,7 @@ def translate(
 
 
 def list_printed_text(
-    spec: Spec, code: str, options: Options, *, form: bool = False, exports: bool = False
+    spec: Spec, code: str, options: BuildOptions, *, form: bool = False, exports: bool = False
 ) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
     fitted = _open_or_fit(spec, options)
@@ -112,10 +115,11 @@ def list_printed_text(
     if not any(result.passed for result in results.values()):
         raise VerificationError(explain_rule_failure(results[fitted.saved.system], fitted.saved.system))
     used: dict[str, SourceText] = {}
+    card = PrintableCard(fitted.saved, fitted.verification, spec, {code: language})
     for system, result in results.items():
         for kind, papers in KINDS.items():
             for paper in papers:
-                job = Job(spec, fitted.saved.rule(system), result, language, kind, paper)
+                job = card.make_job(PrintSettings(kind, code, system, paper))
                 if job.passed(job.main_aid):
                     pages = build_document(job)
                     for layout in pages.layouts:
@@ -124,10 +128,10 @@ def list_printed_text(
                         pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
                     used |= pages.words.used
         for kind in EXPORT_FILES if exports and result.passed else ():
-            write_export(kind, [text := gather_text(spec, fitted.saved.rule(system), result, language)])
+            write_export(kind, [text := gather_text(card, system, code)])
             used = text.words.used | used
     if form:
-        blank = build_form(spec, fitted.saved.rule(), "a4", language)
+        blank = build_form(spec, card.assets, fitted.saved.rule(), "a4", language)
         blank.html(blank.layouts[0])
         used = blank.words.used | used
     words = Words(language)
@@ -138,10 +142,10 @@ def list_printed_text(
     return sorted((used | words.used).values(), key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))
 
 
-def _open_or_fit(spec: Spec, options: Options) -> FittedCard:
+def _open_or_fit(spec: Spec, options: BuildOptions) -> FittedCard:
     built = next(iter(find_folders(spec, options.out)), None)
     if built and not can_verify(spec, options) and not has_saved_rule(spec):
-        return open_verified_card(spec, options, built)
+        return open_verified_card(spec, options, SavedCard.read(CardFiles(folder=built)))
     return fit_and_verify(spec, options)
 
 

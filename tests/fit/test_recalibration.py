@@ -11,6 +11,7 @@ from fieldcard.rule.card import FORMAT, Card
 from fieldcard.rule.expression.build import take_out_factor
 from fieldcard.rule.expression.tree import call
 from fieldcard.rule.json_files import to_json
+from fieldcard.spec.load import make_spec
 from tests.fit.herds import at, dataset_of, fitted, herd, loss_of, spec_of
 
 KG = {"column": "weight", "unit": "kg"}
@@ -25,9 +26,8 @@ def saved_parent(folder, form="linear"):
 
 
 def local_spec(folder, target=KG, measures=TAPE, adjust=()):
-    return spec_of(target, measures, adjust, recalibrate="rule.json", loss="anaesthetic").at(
-        folder / "card.toml"
-    )
+    spec = spec_of(target, measures, adjust, recalibrate="rule.json", loss="anaesthetic")
+    return make_spec(spec.model_dump(exclude_unset=True), {"rule.json": (folder / "rule.json").read_bytes()})
 
 
 def lighter(rows=30):

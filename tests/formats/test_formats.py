@@ -14,8 +14,9 @@ from fieldcard.language.load import load_language
 from fieldcard.rule.json_files import to_json
 from fieldcard.spec import load_spec
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
 from fieldcard.workflows.diff.changes import compare_rules
+from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings, fingerprint_gate_settings
+from fieldcard.workflows.pack.printable import describe_languages
 from tests.herd import edit, goats, text
 
 FIRST = Path(__file__).parent / "1"
@@ -55,7 +56,7 @@ def test_the_spec_opens_and_still_matches_its_rule():
 
 
 def test_the_translation_opens():
-    french = load_language("fr", load_spec(FIRST / "card.toml"))
+    french = load_language("fr", describe_languages(load_spec(FIRST / "card.toml")))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",) and not french.unusable
 
 
@@ -119,7 +120,7 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
         assert holds(json.loads(to_json(opened)), json.loads((folder / f"{name}.json").read_bytes()))
     found = api.predict(folder, {"Girth": 84, "Length": 62, "Sex": "buck"})
     assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
-    french = load_language("fr", load_spec(folder / "card.toml"))
+    french = load_language("fr", describe_languages(load_spec(folder / "card.toml")))
     assert french.messages["Goat weight"] == ("Poids de la chèvre",)
     assert (saved.rule().code, found.doses["Fictazine"][0]) == ("QFN-K5E", 4.2)
     built = api.build(folder, out=tmp_path / "out", only="card")

@@ -8,6 +8,7 @@ from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.language import SHIPPED
 from fieldcard.language.load import load_language
 from fieldcard.language.po import read_po
+from fieldcard.workflows.pack.printable import describe_languages
 
 
 def plurals(header="nplurals=2; plural=n != 1;"):
@@ -192,4 +193,7 @@ def test_a_word_that_cannot_be_judged_needs_the_mark(source, text):
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.po")), ids=lambda path: path.stem)
 def test_every_shipped_entry_passes(path, folder):
-    assert not load_language(path.stem, folder.spec).unusable.keys() & read_po(path).translations.keys()
+    assert (
+        not load_language(path.stem, describe_languages(folder.spec)).unusable.keys()
+        & read_po(path).translations.keys()
+    )

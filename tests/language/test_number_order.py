@@ -11,13 +11,14 @@ from openpyxl import load_workbook
 from fieldcard.language.load import load_language
 from fieldcard.language.po import read_po
 from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
+from fieldcard.workflows.pack.printable import describe_languages
 
 SOURCE, TURNED = "meat 14 days, milk 4", "lait 4 jours, viande 14"
 
 
 def problem(folder, text=TURNED, comment=""):
     folder.write_po("fr", f'{comment}\nmsgid "{SOURCE}"\nmsgstr "{text}"', "Language: fr")
-    return load_language("fr", folder.spec).unusable.get(SOURCE)
+    return load_language("fr", describe_languages(folder.spec)).unusable.get(SOURCE)
 
 
 @pytest.fixture
@@ -65,4 +66,4 @@ def test_a_spreadsheet_sets_the_mark_and_does_not_carry_it_over_an_edit(folder, 
 
 @pytest.mark.parametrize("code", ["hi", "am"])
 def test_the_shipped_sentences_need_no_mark(folder, code):
-    assert not load_language(code, folder.spec).wrong
+    assert not load_language(code, describe_languages(folder.spec)).wrong

@@ -8,11 +8,11 @@ from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.language import Language
 from fieldcard.language.po import read_po
 from fieldcard.language.report_words import FOLDER, ReportWords
-from fieldcard.render.pages.report.report import build_report
 from fieldcard.workflows.pack.advice import advise
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.language.report_gaps import CODES, list_gaps
+from tests.pages import make_report
 from tests.render.pages.test_report import DOSE, goats, source_text
 
 
@@ -58,7 +58,7 @@ def test_a_whole_report_is_translated(tmp_path, settings, herd, verdict):
     study = fit_and_verify(spec, Options())
     result = study.verification.systems["metric"]
     evidence = replace(study.evidence, advice=advise(spec, result, study.evidence.holdout, None))
-    report = build_report(spec, study.saved, result, evidence, "a4", "fr")
+    report = make_report(spec, study.saved, result, evidence, "a4", "fr")
     text = source_text(report)
     assert report.words.untranslated == set()
     assert verdict in text

@@ -18,7 +18,9 @@ from fieldcard.render.paper import KINDS
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
 from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.pack.stages import fit_and_verify
+from tests.pages import assets_of
 
 NOTICE = "Model-made translation, not reviewed."
 HOW = "Pull the tape to 2.5 cm behind the legs."
@@ -36,7 +38,14 @@ def printed(code, kind="card", card="donkeys"):
     spec, study = studied(card)
     result = study.verification.systems[study.saved.system]
     pages = build_document(
-        Job(spec, study.saved.rule(), result, load_language(code, spec), kind, KINDS[kind][0])
+        Job(
+            assets_of(spec),
+            study.saved.rule(),
+            result,
+            load_language(code, describe_languages(spec)),
+            kind,
+            KINDS[kind][0],
+        )
     )
     pdf = print_document(pages).pdf
     pages.words.refuse_gaps(card)
@@ -66,7 +75,7 @@ def english_left(pdf, code):
     text = text_of(pdf)
     for kept in (NOTICE, spec.card.credit, *study.saved.rule().code.split("-")):
         text = text.replace(kept, "")
-    language = load_language(code, spec)
+    language = load_language(code, describe_languages(spec))
     own = " ".join(form for forms in language.messages.values() for form in forms)
     return set(re.findall("[a-z]{3,}", text.lower())) - set(
         re.findall("[a-z]+", PLACEHOLDER.sub("", own).lower())

@@ -6,6 +6,7 @@ import pytest
 from fieldcard.bundled import CARDS
 from fieldcard.language.load import load_language
 from fieldcard.language.words import Words
+from fieldcard.workflows.pack.printable import describe_languages
 
 HOW = "Pull the tape to 2.5 cm behind the legs."
 
@@ -79,7 +80,9 @@ def test_shipped_text_stays_model_made_until_it_is_changed(folder):
     folder.fill("sw", {"Girth": "Kifua"})
     # Under another code, only the file's own marks can tell.
     (folder.path / "sw.po").rename(folder.path / "swc.po")
-    assert load_language("swc", folder.spec).model_made & {"Weight", "Girth"} == {"Weight"}
+    assert load_language("swc", describe_languages(folder.spec)).model_made & {"Weight", "Girth"} == {
+        "Weight"
+    }
 
 
 def test_a_review_needs_a_finished_text_and_a_name(folder):
@@ -109,7 +112,7 @@ def test_a_change_to_the_text_voids_the_review(folder, old, new, void):
     assert folder.translate("tuv", "--reviewed-by", "A vet")["reviewed_by"] == "A vet"
     path = folder.path / "tuv.po"
     path.write_text(path.read_text().replace(old, new))
-    assert ("Weight" in load_language("tuv", folder.spec).unreviewed) == void
+    assert ("Weight" in load_language("tuv", describe_languages(folder.spec)).unreviewed) == void
 
 
 def test_bundled_cards_share_a_file_in_the_current_folder(folder, monkeypatch):
@@ -151,7 +154,7 @@ def test_an_empty_millions_form_is_replaced_by_the_general_one(folder, code):
         'msgstr[0] "une"\nmsgstr[1] ""\nmsgstr[2] "{count} bandes"',
         "Plural-Forms: nplurals=3; plural=n < 2 ? 0 : n % 1000000 == 0 ? 1 : 2;",
     )
-    words = Words(load_language(code, folder.spec))
+    words = Words(load_language(code, describe_languages(folder.spec)))
     said = [words.say("tape_make", count=count) for count in (1, 3, 10**6)]
     assert (said, words.missing) == (["une", "3 bandes", "1000000 bandes"], {})
 

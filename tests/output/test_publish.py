@@ -12,7 +12,7 @@ import pytest
 
 from fieldcard.errors import InputError
 from fieldcard.output import publish as publishing
-from fieldcard.output.manifest import make_product
+from fieldcard.output.manifest import make_item
 from tests.herd import edit, process, snapshot, write_card
 
 fork = multiprocessing.get_context("fork")
@@ -25,7 +25,7 @@ def publish(folder, products):
 
 def pack(version, languages):
     names = ["rule.json", *(f"{lang}/{kind}.pdf" for lang in languages for kind in ("card", "sheet"))]
-    return {name: make_product(version, {name: version.encode() * 5000}) for name in names}
+    return {name: make_item(version, {name: version.encode() * 5000}) for name in names}
 
 
 OLD, NEW = pack("old", ["en", "sw"]), pack("new", ["en", "fr"])

@@ -14,7 +14,7 @@ from fieldcard.rule.json_files import parse_content, to_saved_json
 def test_a_saved_card_holds_its_drawing_byte_for_byte():
     card = read_rule(CARDS / "donkeys")
     again = parse_content(json.loads(to_saved_json(card)), Card, Path())
-    assert again == card and again.drawing.content == (CARDS / "donkeys/donkey.svg").read_bytes()
+    assert again == card and again.files[again.look.drawing] == (CARDS / "donkeys/donkey.svg").read_bytes()
 
 
 @pytest.mark.parametrize("number", [float("nan"), float("inf")])

@@ -96,7 +96,7 @@ def test_test_rows_have_no_say_in_an_aids_design(tmp_path):
     rows = load_dataset(spec := load_spec(tmp_path / "card.toml"))
     spoilt = rows.actual.copy()
     spoilt[np.random.RandomState(42).permutation(300)[240:]] *= 1.2
-    after, _ = verify_rule(spec, rule, replace(rows, actual=spoilt), partial(refit_rule, spec))
+    _, after, _ = verify_rule(spec, rule, replace(rows, actual=spoilt), partial(refit_rule, spec))
     assert before.passed and not after.passed
     assert [aid.design for aid in after.aids.values()] == [aid.design for aid in before.aids.values()]
 

@@ -16,6 +16,8 @@ from fieldcard.render.pages.form import build_form
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import load_spec
 from fieldcard.workflows.form import print_form
+from fieldcard.workflows.pack.printable import describe_languages
+from tests.pages import assets_of
 
 KENYA = CARDS / "donkeys" / "rule.json"
 RULE = Path("output/goats/rule.json")
@@ -56,7 +58,13 @@ def make_goats(**somali):
 @pytest.mark.parametrize("code", ["am", "ar", "en", "es", "fr", "hi", "pt", "sw"])
 def test_a_form_in_any_language_is_read_back(code, units):
     spec = load_spec(find_spec("donkeys"))
-    form = build_form(spec, read_rule(KENYA).rule(units), "a4", load_language(code, spec))
+    form = build_form(
+        spec,
+        assets_of(spec),
+        read_rule(KENYA).rule(units),
+        "a4",
+        load_language(code, describe_languages(spec)),
+    )
     headings = [html.unescape(h) for h in re.findall("<th(?: [^>]*)?>([^<]*)", form.html(form.layouts[0]))]
     assert not form.words.missing
     cm, kg = (1, 1) if units == "metric" else (2.54, 0.45359237)

@@ -9,6 +9,7 @@ import pytest
 from fieldcard.bundled import CARDS, READY_CARDS, find_spec, list_bundled_cards
 from fieldcard.language.load import load_language
 from fieldcard.spec import load_spec
+from fieldcard.workflows.pack.printable import describe_languages
 from tests.herd import run, write_card
 
 INCH, POUND = 2.54, 0.45359237
@@ -41,7 +42,7 @@ def test_the_ready_cards_text_is_translated(code):
     specs = [load_spec(CARDS / name / "card.toml") for name in READY_CARDS]
     texts = {text for spec in specs for text in (spec.title, spec.card.population, *spec.card.cautions)}
     texts |= {text for spec in specs for part in spec.measure for text in (part.name, part.how)}
-    assert texts - load_language(code, specs[0]).messages.keys() == set()
+    assert texts - load_language(code, describe_languages(specs[0])).messages.keys() == set()
 
 
 def test_the_list_has_every_card_with_the_ready_ones_first():

@@ -71,7 +71,7 @@ def _read_column(table: Table, expected: ExpectedColumn, earlier: list[CaseColum
     cells = table.require(expected.header, expected.place)
     if twin := next((other.name for other in earlier if other.cells is cells), None):
         cause = f'"{expected.name}" and "{twin}" are one column: "{cells.header}" cannot be both.'
-        raise InputError(Problem("one column", expected.place, cause, "Use it once."))
+        raise InputError(Problem("one column", cause, "Use it once.", expected.place))
     file_unit, unit = settle_units(expected, cells, table)
     read = cells
     if expected.renamed:

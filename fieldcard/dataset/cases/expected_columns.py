@@ -110,7 +110,7 @@ def _check_own_name(column: Column, table: Table, word: str, wanted: str) -> Non
     if not (same_unit(word, wanted) or known_unit(word) or comparable(word, "days")):
         cause = f'"{column.header}" in {table.name} could be in {word}, or in {wanted}.'
         cure = f'Give its unit in its header, as in "{column.header} ({wanted})".'
-        raise InputError(Problem("unit note", "", cause, cure))
+        raise InputError(Problem("unit note", cause, cure))
 
 
 def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wanted: str) -> None:
@@ -130,7 +130,7 @@ def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wa
             if not expected.place:
                 cause = cause[0].upper() + cause[1:]
                 cure = f'Give its unit in its header, as in "{column.header} ({found})".'
-            raise InputError(Problem("unit note", expected.place, cause, cure))
+            raise InputError(Problem("unit note", cause, cure, expected.place))
 
 
 def _possible_meaning(name: str) -> str:
@@ -208,6 +208,4 @@ def _conflict(
     else:
         kind, cause = "unit conflict", f"{cause}."
         cure = f'To convert it, set data_unit = "{symbol}". If the header is wrong, correct it.'
-    return Problem(
-        kind, expected.place, cause, cure, {"unit": quote_argument(f"{expected.name}={suggested}")}
-    )
+    return Problem(kind, cause, cure, expected.place, unit=quote_argument(f"{expected.name}={suggested}"))

@@ -53,7 +53,7 @@ def find_slipped_rows(table: Table, among: Mask) -> RowFault:
     rows = table.overfull & among
     cause = "more cells than there are headers, so values may be in the wrong columns."
     cure = "Put quotes around any cell that holds a comma, or give every column a header."
-    problem = Problem("slipped row", name_rows(table, rows), cause, cure)
+    problem = Problem("slipped row", cause, cure, name_rows(table, rows))
     return RowFault("the row has more cells than there are headers", rows, (problem,))
 
 
@@ -99,7 +99,9 @@ def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator
         problems = [explain_bad_number(table, column.cells, row, numbers, unit) for row in bad[:LISTED_ROWS]]
         if len(bad) > LISTED_ROWS:
             others = write_row_list(table.rows[bad[1:]])
-            problems = [replace(problems[0], cause=f"{problems[0].cause} (Likewise in {others}.)")]
+            first = problems[0]
+            cause = f"{first.cause} (Likewise in {others}.)"
+            problems = [Problem(first.kind, cause, first.cure, first.place, **first.values)]
         if problems:
             yield RowFault(f"{column.name} {status}", rows, tuple(problems))
 
@@ -124,7 +126,7 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
         first = int(dates.argmax())
         cause = f'"{levels.names[levels.codes[first]]}" is a date ({dates.sum()} in all).'
         cure = "A spreadsheet turns a band such as 2-5 into one. Format the column as text, and retype them."
-        problem = Problem("date", table.place(column.cells, first), cause, cure)
+        problem = Problem("date", cause, cure, table.place(column.cells, first))
         yield RowFault(f"{column.name} is a date", dates, (problem,))
     doubtful = rows_of(unlisted) & column.numbers.ambiguous
     if numeric[among].mean() > _MOSTLY_NUMBERS:
@@ -136,6 +138,6 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
         place = f'{name_rows(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"'
         cause = f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.'
         cure = "Write them alike, or list the levels in `groups` under its [[adjust]]."
-        problem = Problem("misspelt level", place, cause, cure)
+        problem = Problem("misspelt level", cause, cure, place)
         # Every slip for one level has the same status, so each fault holds the rows of them all.
         yield RowFault(status, rows_of({name for name in slips if slips[name] == usual}), (problem,))

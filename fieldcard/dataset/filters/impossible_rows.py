@@ -63,7 +63,7 @@ def refuse_impossible_rows(
         cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
         raise InputError(
             *findings,
-            Problem("impossible rows", "", "Correct those rows.", cure, {"keep": quote_toml(text)}),
+            Problem("impossible rows", "Correct those rows.", cure, keep=quote_toml(text)),
             "If a value is real, widen its min or max to take it in.",
         )
 

@@ -55,7 +55,7 @@ def find_readable_rows(
             place = f'{table.name}, column "{clip_text(column.cells.header)}"'
             cause = f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}."
             cure = "If it is a name or a note, remove its [[adjust]] from the spec."
-            raise InputError(Problem("too many levels", place, cause, cure))
+            raise InputError(Problem("too many levels", cause, cure, place))
     return row_filter
 
 
@@ -77,7 +77,7 @@ def build_dataset(
         raise InputError(f"{table.name} has no rows under its header. It needs a row for each animal.")
     if not len(rows):
         cause, cure = f"no rows are left ({row_filter}).", "Check those columns, and the spec's keep."
-        raise InputError(Problem("no rows", table.name, cause, cure))
+        raise InputError(Problem("no rows", cause, cure, table.name))
     refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place, signed)
     actual, measures = target.values[rows], cases.animals.take(rows).measures
     levels = {name: select_levels(found, rows) for name, found in cases.animals.levels.items()}

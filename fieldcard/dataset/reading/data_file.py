@@ -10,21 +10,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fieldcard.card_files import MOST_DATA_BYTES, NamedFile
 from fieldcard.dataset.reading.delimited import check_words, decode, find_delimiter, read_cells
 from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
 from fieldcard.dataset.reading.packed_cells import PackedCells, factorize_packed
-from fieldcard.dataset.reading.size_limits import MOST_BYTES, TOP_ROWS, check_shape
+from fieldcard.dataset.reading.size_limits import TOP_ROWS, check_shape
 from fieldcard.dataset.reading.table import Cell, Column, Table, cell_text, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
 from fieldcard.rule import Ints
 
+DataSource = Path | NamedFile | pd.DataFrame
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
-    source: Path | pd.DataFrame,
+    source: DataSource,
     wanted: Collection[str] = (),
     *,
     sheet: str | None = None,
@@ -37,8 +39,10 @@ def read_table(
     """
     if isinstance(source, pd.DataFrame):
         return replace(_read_frame(source, wanted), decimal=decimal)
-    if not isinstance(source, Path):
-        raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
+    if not isinstance(source, Path | NamedFile):
+        raise InputError(
+            f"The data must be a file's path, a binary stream or a DataFrame, not a {type(source).__name__}."
+        )
     content, name = _read_bytes(source), source.name
     if content.startswith(_WORKBOOK_STARTS):
         title, cells, notes, unsaved = read_sheet(content, name, sheet, wanted)
@@ -86,14 +90,18 @@ def _list_cells(headers: object, values: pd.Series) -> NDArray[np.object_]:
     return np.concatenate([np.array(list(map(to_cell, headers)), object), cells[codes]])
 
 
-def _read_bytes(path: Path) -> bytes:
+def _read_bytes(source: Path | NamedFile) -> bytes:
     try:
-        with path.open("rb") as file:  # a pipe has no size, so what is read is measured too
-            if path.stat().st_size <= MOST_BYTES and len(content := file.read(MOST_BYTES + 1)) <= MOST_BYTES:
-                return content
+        if isinstance(source, Path) and source.stat().st_size <= MOST_DATA_BYTES:
+            with source.open("rb") as file:  # a pipe has no size, so what is read is measured too
+                source = NamedFile.of_stream(file)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a CSV file or a workbook.") from None
-    raise InputError(f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB. Use a sample of its rows.")
+        cure = "Give the path of a CSV file or a workbook."
+        raise InputError.of("no data file", f"{error.strerror}.", cure, source) from None
+    if isinstance(source, Path) or len(source.content) > MOST_DATA_BYTES:
+        cause = f"{source.name} is over the limit of {MOST_DATA_BYTES // 10**6} MB."
+        raise InputError.of("large data", cause, "Use a sample of its rows.")
+    return source.content
 
 
 def _build_table(

@@ -123,17 +123,17 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
         cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
         option = {"unit": quote_argument(f"{column.header}={other.symbol}")}
-        return Problem("unit conflict", place, f'"{text}" is in {other.symbol}, not {unit}.', cure, option)
+        return Problem("unit conflict", f'"{text}" is in {other.symbol}, not {unit}.', cure, place, **option)
     if numbers.ambiguous[index]:
         cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'
         cure = 'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
-        return Problem("decimal", place, cause, cure)
+        return Problem("decimal", cause, cure, place)
     if re.fullmatch(r"\d\d?/\d\d?", text):
         return Problem(
-            "not a number", place, f'"{text}" could be a fraction or a date.', "Write it in decimals."
+            "not a number", f'"{text}" could be a fraction or a date.', "Write it in decimals.", place
         )
     cure = "Correct the cell, or leave it empty."
-    return Problem("not a number", place, f'"{text}" is not a number.', cure)
+    return Problem("not a number", f'"{text}" is not a number.', cure, place)
 
 
 def _strip_number(text: str, unit: str) -> str:

@@ -2,7 +2,6 @@
 
 from fieldcard.errors import InputError
 
-MOST_BYTES = 200_000_000
 MOST_UNPACKED_BYTES = 400_000_000  # of a workbook, which is a zip file
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 1_000

@@ -149,13 +149,13 @@ class Table:
             self.check_saved(column)
             return column
         cause = self.lacks(header)
-        raise InputError(Problem("no column", place, cause if place else cause[0].upper() + cause[1:], ""))
+        raise InputError(Problem("no column", cause if place else cause[0].upper() + cause[1:], "", place))
 
     def check_saved(self, column: Column) -> None:
         if column.unsaved_row:
             place = f'{self.name}, row {column.unsaved_row}, column "{column.header}"'
             cure = "Open the workbook in Excel or LibreOffice, let it recalculate, and save it."
-            raise InputError(Problem("unsaved formula", place, "a formula has no saved value.", cure))
+            raise InputError(Problem("unsaved formula", "a formula has no saved value.", cure, place))
 
     def lacks(self, header: str) -> str:
         """Say that there is no such column, and which may have been meant."""

@@ -26,9 +26,9 @@ MOST_UPRIGHT = 6  # columns to write in; more need the page turned
 MOST_PAGES = 12
 
 
-def build_form(spec: Spec, rule: Rule | None, paper: str, language: Language) -> Document:
+def build_form(spec: Spec, assets: Assets, rule: Rule | None, paper: str, language: Language) -> Document:
     """Build the form for a rule's columns, or without a rule for every column of the spec."""
-    words, assets = Words(language, spec.card.written_in), Assets.of(spec)
+    words = Words(language, spec.card.written_in)
     system = rule.system if rule else (*spec.card.units, spec.own_system)[0]
     units = {m.column: m.unit for m in rule.measures} | {rule.target.column: rule.target.unit} if rule else {}
     boxes = {a.column: a for a in rule.adjustments} if rule else {a.column: _stated(a) for a in spec.adjust}

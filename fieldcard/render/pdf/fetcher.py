@@ -1,7 +1,8 @@
-"""What a page may load: files in the card's folder and the package, and nothing over the network."""
+"""What a page may load: the card's own files, and nothing over the network."""
 
 import posixpath
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,9 +10,9 @@ from urllib.request import DataHandler, Request, url2pathname
 
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
-from fieldcard.bundled import CARDS, TEMPLATES
+from fieldcard.card_files import CardFiles
+from fieldcard.errors import InputError
 from fieldcard.file_fingerprints import Fingerprints, fingerprint_content
-from fieldcard.render.assets import MAX_BYTES
 
 # Pages see the card's folder under this name, so that its real path never shapes the PDF's bytes.
 _BASE = "/card/folder/"
@@ -23,10 +24,10 @@ _TYPES = {".svg": "image/svg+xml", ".css": "text/css"}
 class Fetcher(URLFetcher):  # type: ignore[misc]
     """Records what it reads, and what it refuses: WeasyPrint only logs a refusal from inside an SVG."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, files: CardFiles) -> None:
         # The parent's set-up builds network handlers, which are slow and unwanted.
         self._fail_on_errors = False
-        self.folder, self.readable = folder, (folder, TEMPLATES, CARDS)
+        self.files = files
         self.refused: list[str] = []
         self.reads: Fingerprints = {}
         self._drawings: dict[str, str] = {}
@@ -50,11 +51,11 @@ class Fetcher(URLFetcher):  # type: ignore[misc]
         if parts.scheme == "file" and not parts.netloc:
             name = Path(url2pathname(posixpath.relpath(parts.path, _BASE))).as_posix()
             self.reads[name] = ""
-            path = (self.folder / name).resolve()
-            is_allowed = any(map(path.is_relative_to, self.readable))
-            if is_allowed and path.is_file() and path.stat().st_size <= MAX_BYTES:
-                kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
-                content = path.read_bytes()
+            with suppress(InputError):
+                kind, content = (
+                    _TYPES.get(Path(name).suffix.lower(), "application/octet-stream"),
+                    self.files.read(name),
+                )
                 self.reads[name] = fingerprint_content(name, content)
                 # Given a file: address for a picture, WeasyPrint would open that path itself.
                 address = url if kind == "text/css" else "picture:"

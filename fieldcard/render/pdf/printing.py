@@ -78,12 +78,14 @@ def warm_up(*, fonts: bool) -> None:
 
 def print_document(document: Document) -> Printed:
     """Print the first layout that has no fault."""
-    fetcher, was_collecting = Fetcher(document.assets.folder), gc.isenabled()
+    fetcher, was_collecting = Fetcher(document.assets.files), gc.isenabled()
     gc.disable()  # a layout's boxes live until it is printed, so searching them for garbage is wasted time
     try:
         return _print(document, fetcher)
     except InputError as error:
-        raise PageError(str(error), tuple(fetcher.reads)) from None
+        refusal = PageError(*error.problems)
+        refusal.files = tuple(fetcher.reads)
+        raise refusal from None
     finally:
         if was_collecting:
             gc.enable()
@@ -127,9 +129,10 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
 
 def _find_place(document: Document, link: str) -> str:
     """Name the line of the card's own templates that holds a link, or else the PDF."""
-    own = document.assets.templates
-    for path in sorted(own.rglob("*.html")) if own else ():
-        lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.is_file() else []
+    files = document.assets.files
+    own = files.locate("templates") if document.assets.has_templates else None
+    for name in files.list("templates", ".html"):
+        path, lines = files.locate(name), files.read(name).decode(errors="replace").splitlines()
         # Where a picture is used twice, the one without a description is the likelier fault.
         if found := [("alt=" in line, number) for number, line in enumerate(lines, 1) if link in line]:
             return f"{path}, line {min(found)[1]}"
@@ -141,7 +144,7 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
     pictures: dict[str, Any] = {}
 
     def lay_out(html: str, *more_styles: str) -> tuple[Any, Any]:
-        if document.assets.templates:
+        if document.assets.has_templates:
             source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
         else:
             source = _ShippedHtml(string=fetcher.hold_drawings(html), base_url=BASE_URL, url_fetcher=fetcher)

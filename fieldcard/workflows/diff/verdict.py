@@ -50,7 +50,7 @@ class _Side(NamedTuple):
             return restore_limits(self.rule, self.result.doses if self.result else ())
         if not self.result:
             return None
-        return self.result.dose_chart or "".join(dose.table for dose in self.result.doses)
+        return "".join(dose.table for dose in self.result.doses)
 
     def list_faults(self) -> list[Change]:
         """List the limits of today that a dose chart of format 2 breaks."""
@@ -151,8 +151,7 @@ def _fails_as_printed(before: _Side, after: _Side) -> bool:
     assert after.result
     if not after.result.steps.passed:
         return True
-    if isinstance(before.doses, DoseChart) and isinstance(after.doses, DoseChart):
-        failed = {dose.drug for dose in after.result.doses if not dose.passed}
-        stated = {(drug.name, drug.mg_per_kg) for drug in after.doses.drugs if drug.name in failed}
-        return any((drug.name, drug.mg_per_kg) in stated for drug in before.doses.drugs)
+    if isinstance(before.doses, DoseChart):
+        failed = {(dose.drug, (dose.low, dose.high)) for dose in after.result.doses if not dose.passed}
+        return any((drug.name, drug.safe_range) in failed for drug in before.doses.drugs)
     return bool(before.doses)

@@ -2,13 +2,14 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fieldcard.errors import InputError
-from fieldcard.render.assets import Assets
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.spec import Spec
+from fieldcard.spec.load import parse_spec
 from fieldcard.spec.toml_writing import write_toml
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.workflows.new.draft import NOTES, save_spec
@@ -59,7 +60,6 @@ def save_card(
     card: Spec, settings: Settings, notes: Mapping[str, str], folder: Path, files: Mapping[str, Path]
 ) -> Path:
     """Write the spec, with those of the card's files that it needs. No file is ever overwritten."""
-    Assets.of(card)  # refuses a picture or a font from outside the card's folder
     own = [*card.folder.glob("*.po"), *(card.folder / "templates").rglob("*")]
     sources = {**files, **{path.relative_to(card.folder).as_posix(): path for path in own if path.is_file()}}
 
@@ -84,11 +84,12 @@ def save_card(
             raise InputError(
                 f"{path} is already there, and is never overwritten. Give another folder with -o DIR."
             )
+    held = {path.relative_to(folder).as_posix(): content for path, content in contents.items()}
     text = write_toml(settings | {"card": look}, {"title": NOTES["title"], **_NOTES, **notes})
     takes_doses = (
         not settings.get("dose") and not card.loss.absolute and card.target.unit in ("kg", "g", "lb", "oz")
     )
-    spec = save_spec(text + _DOSE * takes_doses, folder)
+    spec = save_spec(text + _DOSE * takes_doses, folder, partial(parse_spec, files=held))
     for path, content in contents.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import ceil, floor, log, sqrt
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
 from fieldcard.dataset.load import read_spec_table
+from fieldcard.dataset.reading.data_file import DataSource
 from fieldcard.dataset.reading.header_words import HERD
 from fieldcard.dataset.split import make_folds
 from fieldcard.errors import InputError
@@ -54,9 +54,7 @@ class _Addition(NamedTuple):
     terms: Floats  # a column for each new number
 
 
-def advise(
-    spec: Spec, result: SystemResult, holdout: Holdout, data: Path | pd.DataFrame | None
-) -> tuple[str, ...]:
+def advise(spec: Spec, result: SystemResult, holdout: Holdout, data: DataSource | None) -> tuple[str, ...]:
     """Return the cause and the cures, a paragraph for each. Only a fit that misses its tolerance gets any."""
     failed, train = {gate.name for gate in result.steps.gates if not gate.passed}, holdout.train
     if spec.model.formula or spec.model.recalibrate or result.needs_within or "sense" in failed:
@@ -230,7 +228,7 @@ def _list_curves(spec: Spec, fit: _Refit) -> Iterator[_Addition]:
         yield _Addition("another form", cure, np.column_stack([x**k for x in fit.measures for k in (2, 3)]))
 
 
-def _list_unused_columns(spec: Spec, fit: _Refit, data: Path | pd.DataFrame | None) -> Iterator[_Addition]:
+def _list_unused_columns(spec: Spec, fit: _Refit, data: DataSource | None) -> Iterator[_Addition]:
     """Yield the columns that the fit was never offered, but for those that give the answer away."""
     with suppress(InputError):
         table = read_spec_table(spec, data)

@@ -15,10 +15,8 @@ def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult
     """Work each claim out again from the saved counts, and apply the sense gate."""
     directed = replace(rule, measures=tuple(with_direction(measure, spec) for measure in rule.measures))
     if result.passed and (problem := find_sense_problem(directed, None)):
-        raise VerificationError(
-            f"{spec.path}: the saved rule may no longer be printed, since {problem}. "
-            "Build it again with its data."
-        )
+        cause = f"the saved rule may no longer be printed, since {problem}."
+        raise VerificationError.of("unsound rule", cause, "Build it again with its data.", spec.path)
     aids = {
         name: replace(aid, accuracy=find_claim(aid.score, aid.cross_validated))
         for name, aid in result.aids.items()

@@ -1,10 +1,11 @@
-"""What a caller can ask of a build."""
+"""What a pack should hold. The command line's help reads this, so it imports nothing slow."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Self
 
+from fieldcard.card_files import NamedFile
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.exports.registry import EXPORT_FILES
 from fieldcard.render.paper import KINDS, PAPERS
@@ -12,8 +13,6 @@ from fieldcard.render.paper import KINDS, PAPERS
 if TYPE_CHECKING:
     import pandas as pd
 
-Stage = Literal["build", "fit", "verify", "render", "export"]
-Progress = Callable[[list[Any], str], Iterable[Any]]  # goes through jobs, and can show how far it is
 ONLY = (*KINDS, "report")
 CHOICES = {
     "only": ONLY,
@@ -27,8 +26,7 @@ CHOICES = {
 
 @dataclass(frozen=True)
 class Options:
-    out: Path = Path("output")
-    data: "Path | pd.DataFrame | None" = None
+    data: "Path | NamedFile | pd.DataFrame | None" = None
     lang: tuple[str, ...] = ()
     report_lang: str | None = None
     only: tuple[str, ...] = ()
@@ -39,9 +37,19 @@ class Options:
     bleed: bool = False
     png: bool = False
     draft: bool = False
-    force: bool = False
-    check: bool = False
     workers: int = 1
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """Take the API's keywords, where a path may be text, and one value may stand for a list."""
+        for key, value in given.items():
+            if key in ("out", "data") and isinstance(value, str | PathLike):
+                given[key] = Path(value)
+            elif key == "data" and hasattr(value, "read") and not hasattr(value, "columns"):
+                given[key] = NamedFile.of_stream(value)
+            elif key in ("lang", "only", "paper", "to"):
+                given[key] = (value,) if isinstance(value, str) else tuple(value)
+        return cls(**given)
 
     def wants(self, kind: str) -> bool:
         return not (self.only or self.to) or kind in self.only
@@ -51,14 +59,13 @@ class Options:
             given = getattr(self, name)
             for value in given if isinstance(given, tuple) else filter(None, [given]):
                 if value not in known:
-                    raise InputError(
-                        f'{name}: "{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
-                    )
+                    cause = f'"{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
+                    raise InputError.of("unknown choice", cause, at=name)
         kinds = ["sheet" if kind == "report" else kind for kind in self.only or ONLY]
         for paper in self.paper if kinds != ["card"] else ():
             if not any(paper in KINDS[kind] for kind in kinds):
-                raise InputError(
-                    f"--paper {paper} suits none of these PDFs. Use {', '.join(KINDS[kinds[0]])}."
-                )
+                cause = f"The paper {paper} suits none of these PDFs."
+                raise InputError.of("unsuited paper", cause, f"Use {', '.join(KINDS[kinds[0]])}.")
         if self.impose and self.bleed:
-            raise InputError("--impose is for an office printer, and --bleed for a print shop. Choose one.")
+            cause = "Imposed sheets are for an office printer, and bleed is for a print shop."
+            raise InputError.of("imposed with bleed", cause, "Choose one.")

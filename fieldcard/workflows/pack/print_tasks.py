@@ -1,27 +1,25 @@
-"""Decide which PDFs a folder should hold, and print each one."""
+"""Decide which PDFs a pack should hold, and print each one."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from fieldcard.errors import InputError
+from fieldcard.aids.steps import STEPS
+from fieldcard.errors import InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
-from fieldcard.language.load import list_language_codes, load_language
 from fieldcard.render.document import Document
-from fieldcard.render.job import Job
 from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS, PAPERS, choose_paper
 from fieldcard.render.pdf.imposition import impose
 from fieldcard.render.pdf.previews import draw_previews
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 from fieldcard.render.templating import load_shipped_environment
-from fieldcard.rule.card import Card
-from fieldcard.spec import Spec
-from fieldcard.verify.verification import Verification
+from fieldcard.verify.failure_messages import TOO_LONG_TO_KEY
+from fieldcard.workflows.pack.items import FileRecord, PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import ONLY, Options
-from fieldcard.output.manifest import ManifestEntry, PrintSettings, Product, make_product
+from fieldcard.workflows.pack.printable import PrintableCard
 
 
 class PrintTask(NamedTuple):
@@ -29,15 +27,15 @@ class PrintTask(NamedTuple):
     settings: PrintSettings
     asked: bool = True  # if not, it is only being kept up to date, and is dropped should that fail
 
-    def produce(self, path: str, card: str, earlier: Product | None, *, check: bool) -> Product:
+    def produce(self, path: str, earlier: PackItem | None = None, *, check: bool = False) -> PackItem:
         """Return the files, printed afresh only if their source has changed. A check prints nothing."""
         document = self.make()
         source = fingerprint((document.fingerprint(), self.settings))
-        document.words.refuse_gaps(card, draft=self.settings.draft)
+        document.words.refuse_gaps("pages", draft=self.settings.draft)
         if earlier and earlier.entry.source == source:
             return earlier
         if check:
-            return make_product("", {})
+            return make_item("", {})
         load_weasyprint()
         from fieldcard.render.pdf.printing import print_document
 
@@ -47,8 +45,8 @@ class PrintTask(NamedTuple):
             files[f"{stem}-imposed.pdf"] = impose(pdf, self.settings.impose)
         if self.settings.png:
             files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
-        marks, reads = make_product(source, files).entry.files, dict(sorted(reads.items()))
-        return Product(ManifestEntry(source, marks, self.settings, reads), files, pages)
+        marks, reads = make_item(source, files).entry.files, dict(sorted(reads.items()))
+        return PackItem(FileRecord(source, marks, self.settings, reads), files, pages)
 
 
 def warm_up(options: Options, *, fonts: bool) -> None:
@@ -64,27 +62,27 @@ def warm_up(options: Options, *, fonts: bool) -> None:
             environment.get_template(name)
 
 
-def plan_pages(
-    spec: Spec, saved: Card, verification: Verification, options: Options | None, earlier: list[PrintSettings]
-) -> dict[str, PrintTask]:
-    """Plan the PDFs that `options` ask for, and the `earlier` ones, which must not be left out of date."""
+def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSettings]) -> dict[str, PrintTask]:
     tasks: dict[str, PrintTask] = {}
-    load = cache(partial(load_language, spec=spec))
 
-    def add(each: PrintSettings, *, asked: bool) -> None:
-        rule, result = saved.rule(each.units), verification.systems[each.units]
-        job = Job(spec, rule, result, load(each.lang), each.kind, each.paper, each.draft, each.bleed)
+    def add(settings: PrintSettings, *, asked: bool) -> None:
+        job = card.make_job(settings)
         if job.passed(job.main_aid):
-            task = PrintTask(partial(build_document, job), each, asked)
-            tasks.setdefault(f"{job.language.code}/{each.kind}.pdf", task)
-        elif asked and options and options.only:
-            raise job.explain_refusal()
+            task = PrintTask(partial(build_document, job), settings, asked)
+            tasks.setdefault(f"{job.language.code}/{settings.kind}.pdf", task)
+        elif asked and options.only:
+            if job.main_aid == STEPS.id and job.result.is_too_long_to_key:
+                cure = "Print its nomogram or its table, or simplify it."
+                raise VerificationError.of("too long to key", TOO_LONG_TO_KEY, cure)
+            if cause := job.explain_unsuited():
+                raise InputError.of("unsuited page", cause, page=settings.kind)
+            raise VerificationError(card.explain_failed_aid(job.main_aid, "cannot be printed"))
 
-    if options:
-        for lang, kind in product(list_language_codes(options.lang, spec), filter(options.wants, KINDS)):
-            paper = choose_paper(kind, options.paper, alone=options.only == ("card",))
-            finish = (options.impose if kind == "card" else None, options.bleed, options.png, options.draft)
-            add(PrintSettings(kind, lang, saved.system, paper, *finish), asked=True)
+    kinds = list(filter(options.wants, KINDS))
+    for lang, kind in product(card.list_codes(options.lang) if kinds else (), kinds):
+        paper = choose_paper(kind, options.paper, alone=options.only == ("card",))
+        finish = (options.impose if kind == "card" else None, options.bleed, options.png, options.draft)
+        add(PrintSettings(kind, lang, card.card.system, paper, *finish), asked=True)
     for settings in earlier:
         if settings.kind in KINDS and settings.paper in PAPERS:
             with suppress(InputError):

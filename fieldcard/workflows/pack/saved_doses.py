@@ -1,8 +1,8 @@
-"""Bring the doses of a saved verification up to the spec and to today's limits, without the data."""
+"""Bring the doses of a saved card up to its spec and to today's limits, without the data."""
 
 from dataclasses import replace
 
-from fieldcard.errors import VerificationError
+from fieldcard.errors import Problem, VerificationError
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FORMAT, Card
 from fieldcard.spec import Spec
@@ -15,27 +15,38 @@ from fieldcard.workflows.pack.fingerprints import fingerprint_gate_settings
 
 def update_doses(
     spec: Spec, saved: Card, verification: Verification, *, is_same: bool, may_change: bool
-) -> tuple[Verification, list[str]]:
-    """Return the verification and some notes. If the spec `is_same`, a chart that still passes is kept."""
-    results, notes = {}, []
+) -> tuple[Card, Verification, list[Problem]]:
+    """Verify the spec's doses from the saved check. If the spec `is_same`, a chart that still passes is kept."""
+    rules, results, notes = dict(saved.rules), {}, []
     for system, old in verification.systems.items():
         rule = saved.rules[system]
-        kept = _keep_chart(spec, rule, old) if is_same else None
-        results[system] = kept or verify_from_saved_check(spec, rule, old)
-        if kept or system != saved.system or not spec.dose:
+        if is_same and (kept := _keep_chart(spec, rule, old)):
+            results[system] = kept
             continue
-        if not may_change:
-            raise VerificationError(
-                f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held "
-                "to today's limits. Nothing was printed. Run `fieldcard build` for a new chart, with a new "
-                "version code, and have it approved again."
-            )
-        notes.append("The doses were verified on animals that were simulated from the saved check.")
-        if is_same:
+        chart, results[system] = verify_from_saved_check(spec, rule, old)
+        rules[system] = replace(rule, doses=chart)
+        if system == saved.system and spec.dose:
+            if not may_change:
+                raise refuse_old_chart(rule)
             notes.append(
-                f"The dose chart is new, and replaces that of version {rule.code}. Have it approved again."
+                Problem(
+                    "saved check",
+                    "The doses were verified on animals that were simulated from the saved check.",
+                )
             )
-    return replace(verification, format=FORMAT, spec=fingerprint_gate_settings(spec), systems=results), notes
+            cause = f"The dose chart is new, and replaces that of version {rule.code}."
+            notes += [Problem("new chart", cause, "Have it approved again.")] * is_same
+    verification = replace(verification, format=FORMAT, spec=fingerprint_gate_settings(spec), systems=results)
+    return replace(saved, rules=rules), verification, notes
+
+
+def refuse_old_chart(rule: Rule) -> VerificationError:
+    cause = (
+        f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held to today's "
+        "limits. Nothing was printed."
+    )
+    cure = "Build it again for a new chart, with a new version code, and have that approved."
+    return VerificationError.of("old chart", cause, cure)
 
 
 def _keep_chart(spec: Spec, rule: Rule, old: SystemResult) -> SystemResult | None:
@@ -47,11 +58,7 @@ def _keep_chart(spec: Spec, rule: Rule, old: SystemResult) -> SystemResult | Non
     stated = replace(rule, doses=replace(rule.doses, drugs=drugs))
     if list_chart_faults(stated, old):
         return None
-    result = verify_from_saved_check(spec, rule, old, restore_limits(stated, old.doses))
-    # Weighed animals have judged this very chart, and they outrank simulated ones.
-    doses = old.doses if old.rows else result.doses
-    return (
-        replace(result, passed=True, doses=doses, dose_chart=rule.doses)
-        if old.rows or result.passed
-        else None
-    )
+    _, result = verify_from_saved_check(spec, rule, old, restore_limits(stated, old.doses))
+    if old.rows:  # weighed animals have judged this very chart, and they outrank simulated ones
+        return replace(result, passed=True, doses=old.doses)
+    return result if result.passed else None

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.nomogram import SECOND_SCALES
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import leave_out_rare_levels
 from fieldcard.dataset.filters.wild_rows import leave_out_wild_rows, name_wild_test_rows
-from fieldcard.dataset.locate import has_data, list_data_paths
+from fieldcard.dataset.locate import has_data
 from fieldcard.dataset.pair_limits import add_stated_limits, find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
-from fieldcard.errors import InputError, VerificationError
+from fieldcard.errors import InputError, Problem
 from fieldcard.fit.equal_boxes import merge_equal_boxes
 from fieldcard.fit.procedure import refit_rule
 from fieldcard.fit.published import build_formula_rule, check_formula
@@ -30,20 +29,20 @@ from fieldcard.verify.compare_formulas import check_comparisons
 from fieldcard.verify.folds import split_for_training
 from fieldcard.verify.verdict import Evidence, verify_rule
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
-from fieldcard.verify.verification import Verification, fingerprint_rules, read_verification
+from fieldcard.verify.verification import Verification, fingerprint_rules
 from fieldcard.workflows.pack import fingerprints
-from fieldcard.workflows.pack.format_1_verification import migrate_result
-from fieldcard.workflows.pack.options import Options, Stage
+from fieldcard.workflows.pack.look import gather_look
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.rounding_choice import fit_for_paper
-from fieldcard.workflows.pack.saved_doses import update_doses
-from fieldcard.workflows.pack.wording import gather_wording, read_drawing, read_pictures
+from fieldcard.workflows.pack.saved_cards import SavedCard, update_verification
+from fieldcard.workflows.pack.wording import gather_wording
 
 
 class FittedCard(NamedTuple):
     saved: Card
     verification: Verification | None = None
     evidence: Evidence | None = None  # for the system that is printed
-    notes: tuple[str, ...] = ()
+    notes: tuple[Problem, ...] = ()
 
 
 class _Fit(NamedTuple):
@@ -55,24 +54,13 @@ class _Fit(NamedTuple):
     search: Search
 
 
-def run_stage(stage: Stage, options: Options, data: Dataset | None, spec: Spec, folder: Path) -> FittedCard:
-    """Do a stage's work, but for printing. `verify` and `render` go on from the rule in `folder`.
-
-    `data` is the spec's dataset, if it has been loaded already.
-    """
-    if stage == "fit":
-        saved, fits = _fit_card(spec, options, data)
-        return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
-    if stage == "build":
-        return _with_advice(spec, options, fit_and_verify(spec, options, data))
-    if stage == "verify" and spec.dose and not can_verify(spec, options):
-        return open_verified_card(spec, options, folder, may_change_doses=True)
-    if stage == "verify":
-        return _with_advice(spec, options, _verify_saved_card(spec, options, folder))
-    return open_verified_card(spec, options, folder)
+def fit_card(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
+    """Fit a rule, and leave it unverified. `data` is the spec's dataset, if it has been loaded already."""
+    saved, fits = _fit_card(spec, options, data)
+    return FittedCard(_with_wording(spec, saved), notes=_list_notes(saved, fits))
 
 
-def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
+def with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
     verification, evidence = fitted.verification, fitted.evidence
     if not (verification and evidence) or verification.passed:
         return fitted
@@ -85,51 +73,26 @@ def _with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard
 def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
-        fitted = open_verified_card(spec, options, spec.folder, may_change_doses=True)
-        return fitted._replace(notes=("No data here, so the saved rule is used.", *fitted.notes))
+        fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
+        return fitted._replace(
+            notes=(Problem("saved rule", "No data here, so the saved rule is used."), *fitted.notes)
+        )
     return _verify(spec, *_fit_card(spec, options, data))
 
 
 def open_verified_card(
-    spec: Spec, options: Options, folder: Path, *, may_change_doses: bool = False
+    spec: Spec, options: Options, saved: SavedCard, *, may_change_doses: bool = False
 ) -> FittedCard:
-    """Open a saved card, and give it the spec's words as they are now, and its doses if they may change."""
+    """Give a saved card the spec's words as they are now, and its doses if they may change."""
     check_formula(spec)
     check_comparisons(spec)
-    saved = _read_saved_card(spec, options, folder)
-    verification = read_verification(folder, saved)
-    is_same = bool(verification and verification.spec == fingerprints.fingerprint_gate_settings(spec))
-    if not verification or not (is_same or (may_change_doses and _has_same_check(spec, verification))):
-        can_build = can_verify(spec, options) or (verification and _has_same_check(spec, verification))
-        cure = "Run `fieldcard verify`, or `fieldcard build`." if can_build else "Undo that, or get its data."
-        raise VerificationError(
-            f"{folder / RULE} is not verified, or was edited after verification, or the spec's gates "
-            f"or doses have changed since. Nothing was printed. {cure}"
-        )
-    notes = []
-    if verification.format == 1:
-        if can_verify(spec, options) and not spec.dose:
-            return _verify_saved_card(spec, options, folder)
-        results = {
-            key: migrate_result(spec, saved.rule(key), old) for key, old in verification.systems.items()
-        }
-        verification = replace(verification, systems=results)
-        notes.append("This rule was verified by an earlier release. Build it again with its data.")
-    if not is_same or (spec.dose and verification.format < FORMAT):
-        verification, said = update_doses(
-            spec, saved, verification, is_same=is_same, may_change=may_change_doses
-        )
-        notes += said
-    return _complete(spec, saved, verification)._replace(notes=tuple(notes))
-
-
-def _has_same_check(spec: Spec, verification: Verification) -> bool:
-    """Say whether a saved check of the weights still answers the spec, so that only its doses can differ."""
-    return all(
-        (result.tolerance, result.share) == (spec.tolerance_in(system), spec.verify.share)
-        and (not spec.card.both_units or SECOND_SCALES.id in result.aids)
-        for system, result in verification.systems.items()
+    saved, has_data = saved._replace(card=_match_spec(spec, options, saved)), can_verify(spec, options)
+    card, verification, notes = update_verification(
+        spec, saved, has_data=has_data, may_change_doses=may_change_doses
     )
+    if verification.format == 1 and has_data:
+        return verify_saved_card(spec, options, saved)
+    return _complete(spec, card, verification)._replace(notes=tuple(notes))
 
 
 def reword(spec: Spec, fitted: FittedCard) -> FittedCard:
@@ -141,17 +104,12 @@ def reword(spec: Spec, fitted: FittedCard) -> FittedCard:
 
 def has_saved_rule(spec: Spec) -> bool:
     """Say whether the card was handed on with its rule, so that it can be printed without its data."""
-    is_saved = all((spec.folder / name).is_file() for name in (RULE, VERIFICATION))
+    is_saved = all(map(spec.source.files.has, (RULE, VERIFICATION)))
     return is_saved and spec.model.recalibrate != RULE
 
 
 def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or has_data(spec, options.data)
-
-
-def list_data_files(spec: Spec, options: Options) -> list[Path]:
-    """List every file from which this build may read its data."""
-    return [options.data] if isinstance(options.data, Path) else list_data_paths(spec)
 
 
 def load_solver() -> None:
@@ -170,9 +128,9 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
     listed: list[str] = [*spec.card.units] or [spec.own_system]
     systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
-        raise InputError(
-            f"{spec.where('target')}: no unit here can be converted. Give each column a unit, "
-            'such as unit = "kg".'
+        cure = 'Give each column a unit, such as unit = "kg".'
+        raise InputError.of(
+            "no unit to convert", "no unit here can be converted.", cure, spec.where("target")
         )
     check_convertible(spec, spec.own_system, spec.target.unit)
     datasets = _prepare_datasets(spec, data or load_data(spec, options), systems)
@@ -208,7 +166,7 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     if not spec.model.formula:  # a formula holds wherever its authors say, whatever these animals are like
         rule = replace(rule, pair_limits=find_pair_limits(rule, leave_out_wild_rows(dataset)))
     if rule.origin and spec.model.recalibrate:
-        parent = read_rule(spec.folder / spec.model.recalibrate).rule().wording
+        parent = read_rule(spec.model.recalibrate, spec.source.files).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
     return _Fit(dataset, repeated, add_stated_limits(rule, spec), search)
 
@@ -219,11 +177,14 @@ def _merge_boxes(spec: Spec, fit: _Fit) -> Rule:
     )
 
 
-def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard:
-    saved, cure = _read_saved_card(spec, options, folder), "Run `fieldcard fit` again."
+def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> FittedCard:
+    """Put a saved rule through the gates again. Its numbers may have been edited by hand."""
+    if spec.dose and not can_verify(spec, options):
+        return open_verified_card(spec, options, earlier, may_change_doses=True)
+    saved, cure = _match_spec(spec, options, earlier), "Fit it again."
     datasets = _prepare_datasets(spec, load_data(spec, options), list(saved.rules))
     if saved.data != fingerprints.fingerprint_data(next(iter(datasets.values()))):
-        raise InputError(f"The data have changed since {folder / RULE} was fitted. {cure}")
+        raise InputError.of("changed fit", f"The data have changed since {earlier.path} was fitted.", cure)
     fits, rules = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}, {}
     for system, (dataset, _, fresh, _) in fits.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
@@ -236,51 +197,52 @@ def _verify_saved_card(spec: Spec, options: Options, folder: Path) -> FittedCard
         )
         same_fit = rules[system].numbers_code == rule.numbers_code and _agree(fresh, rule, exact=True)
         if not (same_fit and (tested or _agree(fresh, rule, exact=False))):
-            raise InputError(f"{folder / RULE} is not what this spec and data give. {cure}")
+            raise InputError.of("changed fit", f"{earlier.path} is not what this spec and data give.", cure)
     return _verify(spec, replace(saved, rules=rules), fits)
 
 
 def _verify(spec: Spec, saved: Card, fits: dict[str, _Fit]) -> FittedCard:
-    results, evidence = {}, {}
+    rules, results, evidence = {}, {}, {}
     for system, fit in fits.items():
         refit = partial(refit_rule, fit.repeated)
-        results[system], evidence[system] = verify_rule(spec, saved.rules[system], fit.dataset, refit)
-    gates = fingerprints.fingerprint_gate_settings(spec)
-    fitted = _complete(spec, saved, Verification(FORMAT, results[saved.system].passed, "", gates, results))
+        rules[system], results[system], evidence[system] = verify_rule(
+            spec, saved.rules[system], fit.dataset, refit
+        )
+    verification = Verification(FORMAT, False, "", fingerprints.fingerprint_gate_settings(spec), results)
+    fitted = _complete(spec, replace(saved, rules=rules), verification)
     return fitted._replace(evidence=evidence[saved.system], notes=_list_notes(saved, fits))
 
 
 def _with_wording(spec: Spec, saved: Card) -> Card:
-    drawing, pictures, rules = read_drawing(spec), read_pictures(spec), {}
-    for system, rule in saved.rules.items():
-        wording = gather_wording(spec, rule, drawing, pictures)
-        rules[system] = replace(rule, wording=wording, tolerance=spec.tolerance_in(system))
-    saved = replace(saved, drawing=drawing, pictures=tuple(pictures.values()))
-    return replace(saved, format=FORMAT, title=spec.title, population=spec.card.population, rules=rules)
+    look, files = gather_look(spec)
+    rules = {
+        system: replace(rule, wording=gather_wording(spec, rule, files), tolerance=spec.tolerance_in(system))
+        for system, rule in saved.rules.items()
+    }
+    saved = replace(saved, format=FORMAT, title=spec.title, population=spec.card.population)
+    return replace(saved, rules=rules, look=look, files=files)
 
 
 def _complete(spec: Spec, saved: Card, verification: Verification) -> FittedCard:
-    """Give each rule its words and its verified doses, and tie the verification to the whole."""
-    saved, rules, results = _with_wording(spec, saved), {}, {}
-    for system, result in verification.systems.items():
-        rules[system] = replace(saved.rules[system], doses=result.dose_chart if result.passed else None)
-        results[system] = replace(result, code=rules[system].code)
-    saved, passed = replace(saved, rules=rules), results[saved.system].passed
-    verification = replace(verification, passed=passed, rule=fingerprint_rules(saved), systems=results)
-    return FittedCard(saved, verification.sealed())
+    """Give the card its words and its look, and tie the verification to the whole."""
+    saved = _with_wording(spec, saved)
+    results = {
+        key: replace(result, code=saved.rules[key].code) for key, result in verification.systems.items()
+    }
+    passed, rule = results[saved.system].passed, fingerprint_rules(saved)
+    return FittedCard(saved, replace(verification, passed=passed, rule=rule, systems=results).sealed())
 
 
-def _read_saved_card(spec: Spec, options: Options, folder: Path) -> Card:
-    saved = read_rule(folder / RULE)
-    if saved.spec != fingerprints.fingerprint_fit_settings(spec):
-        cure = "Run `fieldcard build`."
-        if not can_verify(spec, options):
-            unchecked = ", or remove its [data] table to print the formula unchecked" * bool(
-                spec.model.formula
-            )
-            cure = f"Its data are not here, so undo that change, or get the data{unchecked}."
-        raise InputError(f"{spec.path} has changed since {folder / RULE} was fitted. {cure}")
-    return replace(saved, system=saved.rule(options.units).system)
+def _match_spec(spec: Spec, options: Options, saved: SavedCard) -> Card:
+    """Return a saved card in the units that are asked for, if it was fitted with the spec's settings."""
+    if saved.card.spec == fingerprints.fingerprint_fit_settings(spec):
+        return replace(saved.card, system=saved.card.rule(options.units).system)
+    cause = f"{spec.path} has changed since {saved.path} was fitted."
+    if can_verify(spec, options):
+        raise InputError.of("changed spec", cause, "Build it again.")
+    unchecked = ", or remove its [data] table to print the formula unchecked" * bool(spec.model.formula)
+    cure = f"Its data are not here, so undo that change, or get the data{unchecked}."
+    raise InputError.of("changed without data", cause, cure)
 
 
 def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
@@ -289,10 +251,15 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
     return bool(np.allclose(first, second, rtol=1e-6 if exact else 1e-12))
 
 
-def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[str, ...]:
+def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[Problem, ...]:
     if not (dataset := next(iter(fits.values())).dataset):
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]
     used = "; ".join([f"{len(dataset)} rows used", *reasons]) + "."
     search = saved.searches[saved.system]
-    return used, *dataset.notes, *search.notes, *filter(None, [search.choice])
+    fitting = (Problem("fitting", note) for note in (*search.notes, search.choice) if note)
+    return (
+        Problem("rows used", used, left_out=len(reasons)),
+        *(Problem("data", note) for note in dataset.notes),
+        *fitting,
+    )

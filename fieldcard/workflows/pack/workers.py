@@ -29,7 +29,9 @@ def start_workers(count: int) -> Iterator[Submit]:
     try:
         yield lambda job: pool.submit(job).result
     except BrokenProcessPool:
-        raise InputError("A worker was killed, perhaps for lack of memory. Try --workers 1.") from None
+        raise InputError.of(
+            "killed worker", "A worker was killed, perhaps for lack of memory.", "Use one worker."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

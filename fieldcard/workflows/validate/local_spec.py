@@ -36,9 +36,6 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
     parent, loss, request, spec = herd.parent, herd.parent.rule.loss, herd.request, herd.parent.to_spec()
     files = {PARENT: to_saved_json(parent.saved)} | parent.pictures
     card = {"population": population} | spec.card.model_dump(exclude_defaults=True)
-    if drawing := parent.worded.drawing:
-        card["drawing"] = f"drawing{Path(drawing.name).suffix}"
-        files[card["drawing"]] = drawing.content
     if isinstance(herd.source, Path):
         path, beside = herd.source.resolve(), folder.resolve().parent
         near = Path("..") / path.relative_to(beside) if path.is_relative_to(beside) else path

@@ -11,6 +11,7 @@ from fieldcard.rule.card import FILE_NAME, Card, read_rule
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.wording import ColumnWording, Wording
 from fieldcard.spec import Spec, load_spec
+from fieldcard.spec.load import make_spec
 from fieldcard.verify.format_2_doses import restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import Verification, read_verification
@@ -55,9 +56,13 @@ class ParentCard:
 
     @property
     def pictures(self) -> dict[str, bytes]:
-        """The content of each level's picture, by the file name that `to_spec` gives it."""
-        numbered = enumerate(self.worded.pictures, 1)
-        return {f"picture-{number}{Path(each.name).suffix}": each.content for number, each in numbered}
+        """The content of the drawing and of each level's picture, by a name that is safe for a file."""
+        look, files = self.worded.look, self.worded.files
+        names = dict.fromkeys(name for levels in look.pictures.values() for name in levels.values())
+        named = {f"picture-{number}": name for number, name in enumerate(names, 1)} | {
+            "drawing": look.drawing
+        }
+        return {stem + Path(name).suffix: files[name] for stem, name in named.items() if name}
 
     def to_spec(self) -> Spec:
         """Describe the card's columns, and the words that a rescaled card takes over."""
@@ -70,12 +75,16 @@ class ParentCard:
             pictures = {level: files[mark] for level, mark in words.pictures if mark in files}
             return {key: value for key, value in {**settings, **more, "pictures": pictures}.items() if value}
 
-        return Spec.model_validate(
+        drawing = next((name for name in self.pictures if name.startswith("drawing")), None)
+        return make_spec(
             {
+                "data": {"file": "animals.csv"},
                 "title": self.saved.title,
-                "card": {key: getattr(self.wording, key) for key in _INHERITED if self.wording},
+                "card": {key: getattr(self.wording, key) for key in _INHERITED if self.wording}
+                | {"drawing": drawing},
                 "target": describe(self.rule.target),
                 "measure": list(map(describe, self.rule.measures)),
                 "adjust": list(map(describe, self.rule.adjustments)),
-            }
+            },
+            self.pictures,
         )

@@ -10,13 +10,13 @@ from fieldcard.bundled import SPEC_NAME
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError, VerificationError
+from fieldcard.output.options import BuildOptions
+from fieldcard.output.outcome import Outcome
+from fieldcard.output.run import run
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
 from fieldcard.spec.columns import Keep
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.pack.options import Options
-from fieldcard.output.outcome import Outcome
-from fieldcard.output.run import run
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.local_spec import write_local_files
 from fieldcard.workflows.validate.request import Request, word_cures_as_options
@@ -48,7 +48,7 @@ def recalibrate(
     for name, content in files.items():
         with (folder / name).open("xb") as file:
             file.write(content)
-    (outcome,) = run("build", [folder], Options(out=out))
+    (outcome,) = run("build", [folder], BuildOptions(out=out))
     if not outcome.error:
         outcome.written[:0] = [folder / name for name in files]
         return outcome

@@ -11,7 +11,7 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fieldcard.dataset.reading import size_limits as limits
+from fieldcard.card_files import MOST_DATA_BYTES
 from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.dataset.reading.numbers import parse_number
 from fieldcard.errors import InputError
@@ -183,7 +183,7 @@ def test_a_bad_file_is_refused_with_its_cause(refusal, content, said):
 
 def test_large_files_are_refused_unread(tmp_path, refusal, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(limits.MOST_BYTES + 1)
+        file.truncate(MOST_DATA_BYTES + 1)
     with pytest.raises(InputError, match="200 MB"):
         read_table(tmp_path / "big.csv")
     book = openpyxl.Workbook()

@@ -11,12 +11,12 @@ from fieldcard.bundled import find_spec
 from fieldcard.render.drawing.axes import PlotAxis, PlotFrame
 from fieldcard.render.drawing.plots import draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.pages.report.report import build_report
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import GIRTH_SPEC
+from tests.pages import make_report
 
 SPEC = GIRTH_SPEC.replace("Goats", "Goats & <kids>")
 DOSE = """[dose]
@@ -45,7 +45,7 @@ def goats(folder, settings, rows=60, noise=0.03, breeds=3, shift=0):
 def document(spec, paper="a4", result=lambda result: result):
     study = fit_and_verify(spec, Options())
     found = result(study.verification.systems[study.saved.system])
-    return build_report(spec, study.saved, found, study.evidence, paper)
+    return make_report(spec, study.saved, found, study.evidence, paper)
 
 
 def pages(report):
@@ -148,7 +148,7 @@ def test_the_chart_stands_over_the_signature_and_no_heading_is_broken(tmp_path, 
     spec = goats(tmp_path, f'[model]\nform = "power"\n{DOSE}withdrawal = {{ meat = 17 }}')
     study = fit_and_verify(spec, Options())
     result, chart = study.verification.systems["metric"], study.saved.rule().doses
-    text = " ".join(pages(build_report(spec, study.saved, result, study.evidence, "a4", language)))
+    text = " ".join(pages(make_report(spec, study.saved, result, study.evidence, "a4", language)))
     given = next(part for part in text.split("Testazine") if re.search(r"\b9 (in|sur|em) 10", part))
     assert set(words.split()) <= set(given.split())
     signed = text[text.rindex("20 mg/mL") :].replace(",", ".")
@@ -182,7 +182,7 @@ def test_the_source_holds_no_path_and_no_order_of_rows(tmp_path):
     rows, found = study.evidence.judged
     turned = replace(study.evidence, judged=(rows.take(np.arange(60)[::-1]), found[::-1]))
     result = study.verification.systems["metric"]
-    first, second = (build_report(spec, study.saved, result, e, "a4") for e in (study.evidence, turned))
+    first, second = (make_report(spec, study.saved, result, e, "a4") for e in (study.evidence, turned))
     assert first.fingerprint() == second.fingerprint()
     assert tmp_path.name not in first.html(first.layouts[0])
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from fieldcard.card_files import CardFiles
 from fieldcard.language.language import SHIPPED, Language, LanguageSettings
 from fieldcard.language.overrides import build_language
 from fieldcard.language.po import parse_po, read_po
@@ -103,7 +104,7 @@ def test_a_chart_errs_on_a_side_only_if_all_its_doses_do(amounts, sides):
 
 @pytest.mark.parametrize("code", ["am", "ar", "es", "fr", "hi", "pt", "sw"])
 def test_a_label_needs_no_translation_of_its_own_in_any_language_of_spec(code, tmp_path):
-    settings = LanguageSettings(code, tmp_path, "de", "latin", "")
+    settings = LanguageSettings(code, CardFiles(), "de", "latin", "")
     words = Words(build_language([read_po(SHIPPED / f"{code}.po")], settings), "de")
     said = describe(words, **EVERYTHING, in_units=True)
     assert not words.missing and "muscle" not in said.route.replace("le muscle", "")

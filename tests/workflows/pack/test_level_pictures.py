@@ -7,11 +7,11 @@ import pytest
 
 from fieldcard import api
 from fieldcard.errors import InputError
-from fieldcard.render.assets import Assets
 from fieldcard.spec import load_spec
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.validate.parent_card import ParentCard
 from tests.herd import SPEC, edit, run, write_card
+from tests.pages import assets_of
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M1 1V5" stroke="#000"/></svg>'
 
@@ -41,7 +41,7 @@ def test_a_changed_picture_changes_the_code_but_not_the_fit(original, tmp_path):
     assert found.old_code != found.new_code
     assert [change.what for change in found.changes if change.outdates] == ["Picture for Sex doe"]
     assert api.read_rule(tmp_path / "old").spec == api.read_rule(output).spec
-    addresses = Assets.of(load_spec(folder / "card.toml")).level_pictures
+    addresses = assets_of(load_spec(folder / "card.toml")).level_pictures
     assert addresses == {"Sex": {"doe": "a%20doe.svg", "buck": "buck.svg"}}
 
 

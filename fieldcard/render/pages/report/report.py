@@ -1,11 +1,10 @@
 """report.pdf: the evidence, for the vet who approves the card."""
 
-from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from fieldcard.aids.steps import STEPS
 from fieldcard.language.language import Language
-from fieldcard.language.load import load_language
 from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
@@ -26,8 +25,6 @@ from fieldcard.rule.card import Card
 from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.rule.search_record import Search
 from fieldcard.rule.wording import ColumnWording
-from fieldcard.spec import Spec
-from fieldcard.spec.columns import FILE_COLUMN, AdjustSpec
 from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
 from fieldcard.verify.record import SystemResult
@@ -37,15 +34,29 @@ MOST_PAGES = 80  # eight adjustments of 200 boxes each; a usual report has three
 GUTTER = 8  # mm between columns
 
 
+class ReportColumns(NamedTuple):
+    """The columns of the data that a report may name, whether or not the card uses them."""
+
+    adjustments: dict[str, tuple[ColumnWording, str]]  # by column: its wording and its unit
+    others: tuple[str, ...]
+
+
 def build_report(
-    spec: Spec, saved: Card, result: SystemResult, evidence: Evidence, paper: str, code: str = "en"
+    saved: Card,
+    assets: Assets,
+    result: SystemResult,
+    evidence: Evidence,
+    columns: ReportColumns,
+    paper: str,
+    language: Language | None = None,
 ) -> Document:
-    words, assets, rule = _load_words(spec, code), Assets.of(spec), saved.rule()
-    wording, names = (
-        rule.wording,
-        _name_columns(rule, (AdjustSpec(column=FILE_COLUMN), *spec.adjust), words.card),
-    )
+    """Build the report, which is in English unless a language is given."""
+    rule, code = saved.rule(), language.code if language else "en"
+    wording, drugs = rule.wording, (dose.drug for dose in result.doses)
     assert wording
+    names_kept = {*columns.adjustments, *columns.others, *drugs}
+    words = ReportWords(language, wording.written_in, names_kept) if language else ReportWords(Language())
+    names = _name_columns(rule, columns, words.card)
     page = PAPERS[paper]._replace(margin=14, type_size=9.5)
     half = (page.text_width - GUTTER) / 2
     new_svg = partial(Svg, fonts=assets.fonts, digits=words.digits)
@@ -67,7 +78,7 @@ def build_report(
             "earlier_population": write_made_for(words.card, rule.origin.population) if rule.origin else "",
             "cautions": list(map(words.card.text, wording.cautions)),
             "credit": wording.credit,
-            "organisation": spec.card.organisation,
+            "organisation": saved.look.organisation,
         },
         "phrase": words.phrase,
         "formula": words.formula,
@@ -102,9 +113,7 @@ def build_report(
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars, words),
         "comparison": accuracy.describe_comparison(rule, result, words),
-        "doses": accuracy.describe_doses_given(
-            (each.to_drug() for each in spec.drugs.values()), result, words
-        ),
+        "doses": accuracy.describe_doses_given(evidence.drugs, result, words),
         "dose_chart": result.passed and describe_doses(inputs),
         "scale_note": rule.doses and write_scale_note(words.card, rule.doses, rule.target.unit),
         "chart_room": (page.text_width, 0.5 * page.height, page.type_size, page.type_size),
@@ -123,21 +132,9 @@ def build_report(
     return Document("report.pdf", "report.html", context, layouts, page, words, assets, (result.code,))
 
 
-def _load_words(spec: Spec, code: str) -> ReportWords:
-    columns = [part.column for part in (spec.target, *spec.measure, *spec.adjust)]
-    names = {
-        *columns,
-        FILE_COLUMN,
-        *(spec.data.keep if spec.data else ()),
-        *(drug.drug for drug in spec.drugs.values()),
-    }
-    if code == "en":
-        return ReportWords(Language())
-    return ReportWords(load_language(code, spec), spec.card.written_in, names)
-
-
-def _name_columns(rule: Rule, stated: Sequence[AdjustSpec], words: Words) -> Names:
+def _name_columns(rule: Rule, stated: ReportColumns, words: Words) -> Names:
     """Name the card's columns, and also any adjustment that the fit left out, since its levels are scored."""
     own = Names.of(rule, words)
-    columns = {a.column: ColumnWording(a.column, a.name, names=tuple(a.named.items())) for a in stated}
-    return Names(words, {**columns, **own.columns}, {**{a.column: a.unit for a in stated}, **own.units})
+    columns = {column: wording for column, (wording, _) in stated.adjustments.items()}
+    units = {column: unit for column, (_, unit) in stated.adjustments.items()}
+    return Names(words, {**columns, **own.columns}, {**units, **own.units})

@@ -1,0 +1,16 @@
+"""The cures that name a command or a flag, by the kind of problem that each cures.
+
+Each is a template of the problem's values, and of `card`, which is the card as it is typed.
+"""
+
+from collections.abc import Iterable
+
+from fieldcard.cli.cures import building
+from fieldcard.errors import Problem
+from fieldcard.shell_quoting import quote_argument
+
+CURES = building.CURES
+
+
+def word_problems(problems: Iterable[Problem], card: str = "CARD") -> list[Problem]:
+    return [problem.with_cure(CURES, card=quote_argument(card)) for problem in problems]
