@@ -19,14 +19,13 @@ def list_bundled_cards() -> list[str]:
 
 
 def find_spec(card: str | Path) -> Path:
-    """The spec file for a path to one, a folder that holds one, or a bundled card's name."""
+    """Find a card's spec, given the spec's path, its folder, or the name of a bundled card."""
     for path in (Path(card), Path(card) / SPEC_NAME):
         if path.is_file():
             return path
     bundled = list_bundled_cards()
     if str(card) in bundled:
         return CARDS / card / SPEC_NAME
-    raise InputError(
-        f'"{card}" is not a spec file, a folder with a {SPEC_NAME}, or a bundled card.'
-        f"{did_you_mean(str(card), bundled)} The bundled cards are: {', '.join(bundled)}."
-    )
+    cause = f'"{card}" is not a spec file, a folder with a {SPEC_NAME}, or a bundled card.'
+    cure = f"{did_you_mean(str(card), bundled)} The bundled cards are: {', '.join(bundled)}."
+    raise InputError.of("no card", cause, cure.strip())

@@ -31,7 +31,7 @@ class NamedFile(NamedTuple):
 
 @dataclass(frozen=True)
 class CardFiles:
-    """Files by their names in a spec. One that is not `held` is sought in the folder, and never outside it."""
+    """This finds files by their names in a spec: among those `held`, or else inside the folder."""
 
     held: Mapping[str, bytes] = field(default_factory=dict)
     folder: Path | None = None

@@ -8,7 +8,7 @@ SettingPath = tuple[str | int, ...]  # the path to a setting in a spec, such as 
 
 
 class Place(str):
-    """This text says where a problem is. It also holds the setting or the cell, for an interface to point at."""
+    """This text says where a problem is. It holds the setting or the cell, for a page to point at."""
 
     setting: SettingPath
     row: int | None  # as numbered in the file

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 
 def fingerprint(value: object) -> str:
-    """Of the content alone: the same after a trip through a file, and for 2 as for 2.0.
+    """Hash a value by its content, so that saving and reading it back, or writing 2 as 2.0, changes nothing.
 
     Empty fields are left out, so that one added to a saved format outdates no file and no version code.
     """

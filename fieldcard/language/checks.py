@@ -12,7 +12,6 @@ from fieldcard.language.catalogue import Plurals, PoEntry
 from fieldcard.language.locales import SYMBOLS, list_unit_names, simplify_spelling
 from fieldcard.language.quantities import BRACES, NamedUnit, Quantity, find_figures, read_quantities
 from fieldcard.rule.routes import read_route
-from fieldcard.rule.routes import read_route
 
 # Control characters, the two that reverse digits, and what a wrong encoding leaves in place of letters.
 _DAMAGE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffd]|\?\?")

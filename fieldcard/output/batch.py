@@ -35,10 +35,8 @@ def build_cards(
             if is_wanted or (spec and (stages.has_saved_rule(spec) or stages.can_verify(spec, options))):
                 builds.append(CardBuild(stage, spec, options, outcome, last))
             else:
-                outcome.passed_over, outcome.notes = (
-                    True,
-                    [Problem("passed over", "Passed over: no data here.")],
-                )
+                outcome.passed_over = True
+                outcome.notes = [Problem("passed over", "Passed over: no data here.")]
     prints = stage not in ("fit", "export") and not options.check
     workers = min(options.workers, len(builds)) if options.workers > 1 and len(builds) + prints > 1 else 0
     workers = 0 if watch else workers
@@ -66,7 +64,7 @@ def build_cards(
 
 
 def _load_ahead(spec: Spec | None, options: BuildOptions, submit: Submit) -> Dataset | None:
-    """Read a lone card's data here while its worker loads the solver, which least squares seldom needs."""
+    """Read a single card's data while a worker imports SciPy. A least-squares fit seldom needs SciPy."""
     with suppress(InputError):  # the worker will meet it again, in its turn
         if spec and spec.data and spec.model.loss != "least-squares" and stages.can_verify(spec, options):
             submit(stages.load_solver)

@@ -55,14 +55,11 @@ class CardBuild:
         self.home = last.source.resolve().parent
         self.print_error: FieldcardError | None = None
         if stage == "export":  # from the rule that is on paper, if there is one, so that the two agree
-            is_built = not spec or any(
-                (each / RULE).is_file() for each in folders.find_folders(spec, options.out)
-            )
-            self.stage = "render" if is_built else "build"
+            own = folders.find_folders(spec, options.out) if spec else {}
+            self.stage = "render" if not spec or any((each / RULE).is_file() for each in own) else "build"
         if self.stage == "render" and "report" in options.only:
-            raise InputError.of(
-                "report needs data", "The report needs the data.", "Verify the card, or build it."
-            )
+            cure = "Verify the card, or build it."
+            raise InputError.of("report needs data", "The report needs the data.", cure)
         self._open_folder()
         # These are taken before any input is read, so that a save during the build is noticed by the next.
         outcome.inputs = fingerprint_files(list_inputs(spec, options) if spec else ()) | outcome.inputs
@@ -115,14 +112,14 @@ class CardBuild:
             self.items |= {REPORT: self.intact[REPORT]} if is_current else {}
 
     def make_job(self, path: str, printed: PackItem | None = None) -> Callable[[], PackItem]:
-        """Return the job that gives one file. It may reuse one just `printed`, or the one in the folder."""
+        """Return the job that makes a file. It reuses the `printed` item or the folder's file, if current."""
         check = self.options.check
         afresh = not check and (self.options.force or self.last.is_reinstalled)
         earlier = printed or (None if afresh else self._find_current(path))
         return partial(self.tasks[path].produce, path, earlier, check=check)
 
     def collect(self, path: str, job: Callable[[], PackItem]) -> None:
-        """Take one file from its job. If it fails, the files that it asked for are inputs all the same."""
+        """Take a file from its job. The pictures and fonts of a page that fails still count as inputs."""
         outcome = self.outcome
         try:
             item = self.items[path] = job()
@@ -135,10 +132,8 @@ class CardBuild:
             if self.tasks[path].asked:
                 self.print_error = self.print_error or outcome.error or error
             else:
-                outcome.notes += [
-                    Problem("out of date", f"{path} is out of date, and cannot be printed again."),
-                    *error.problems,
-                ]
+                cause = f"{path} is out of date, and cannot be printed again."
+                outcome.notes += [Problem("out of date", cause), *error.problems]
 
     def finish(self) -> None:
         """Publish the items, or for a check, compare them with the folder."""
@@ -170,19 +165,16 @@ class CardBuild:
             if not (wanted and found and wanted.entry.source == found.entry.source):
                 self.outcome.stale.append(self.folder / name)
         if self.outcome.stale and not self.outcome.error:
-            self.outcome.error = VerificationError.of(
-                "stale folder", f"{self.folder} is out of date.", "Build it again."
-            )
+            cause = f"{self.folder} is out of date."
+            self.outcome.error = VerificationError.of("stale folder", cause, "Build it again.")
 
     def _publish(self) -> None:
         spec, outcome, folder, items = self.spec, self.outcome, self.folder, self.items
         protected, maker = set[str](), self.manifest.maker
         if spec:
             replaceable = list_replaceable_inputs(spec, self.options, was_built=RULE in self.manifest.entries)
-            protected, maker = (
-                {*outcome.inputs} - replaceable,
-                folders.describe_maker(spec, self.fitted.saved.system),
-            )
+            protected = {*outcome.inputs} - replaceable
+            maker = folders.describe_maker(spec, self.fitted.saved.system)
         elif folder.resolve() == self.home:  # the files that it prints from stay as they are
             items |= {
                 name: self._keep_file(name) for name in (RULE, VERIFICATION) if (folder / name).is_file()

@@ -57,9 +57,8 @@ def choose_rule_folder(path: Path, out: Path, units: str | None) -> Path:
     card = read_rule(path)
     name = path.resolve().parent.name if path.name == FILE_NAME else path.stem
     folder = out / ((name or "card") + (f"-{units}" if units not in (None, card.system) else ""))
-    if (folder / FILE_NAME).is_file() and fingerprint_rules(other := read_rule(folder)) != fingerprint_rules(
-        card
-    ):
+    other = read_rule(folder) if (folder / FILE_NAME).is_file() else card
+    if fingerprint_rules(other) != fingerprint_rules(card):
         cause = f'{folder} holds "{other.title}", version {other.rule().code}, which {path} would replace.'
         raise InputError.of("folder of another rule", cause, "Choose another folder.")
     return folder
@@ -80,7 +79,7 @@ def _likeness(maker: Maker, spec: Spec) -> int:
 
 
 def _read_maker(folder: Path, spec: Spec) -> Maker | None:
-    """If the manifest is lost or names no maker, it is the spec here that is most like the folder's rule."""
+    """Say which spec made a folder. With no manifest, take the nearby spec that is most like its rule."""
     if maker := read_manifest(folder).maker:
         return maker
     try:

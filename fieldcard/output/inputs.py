@@ -27,7 +27,7 @@ def list_data_files(spec: Spec, options: Options) -> list[Path]:
 
 
 def list_replaceable_inputs(spec: Spec, options: Options, *, was_built: bool) -> set[str]:
-    """A rule beside the spec may be replaced if it is an earlier output, and not the card's only source."""
+    """List the rule and verification beside a spec, if a build may replace them without losing the card."""
     is_output = was_built or can_verify(spec, options)
     return {*_list_saved_files(spec.folder)} - {*_list_parent_files(spec)} if is_output else set()
 

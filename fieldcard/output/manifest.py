@@ -22,7 +22,7 @@ _OWN_MARKS = re.compile(
 
 @dataclass(frozen=True)
 class Maker:
-    """The spec and the units that made a folder. It holds no path, so it is the same wherever they lie."""
+    """This names the spec and the units that made a folder. It holds no path, so a project can be moved."""
 
     spec: str  # the file's name
     title: str
@@ -50,7 +50,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _recognise_cards(folder: Path) -> dict[str, FileRecord]:
-    """A copy of the folder can lose its hidden file. Its old cards must still not outlive their rule."""
+    """Find the product's files in a folder with no manifest, so that old cards are still removed."""
     exports = (name for name in EXPORT_FILES.values() if (folder / name).is_file())
     entries = {name: FileRecord("", {name: ""}) for name in exports if is_own_file(folder / name)}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:

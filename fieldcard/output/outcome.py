@@ -34,13 +34,8 @@ class Outcome:
     def note_overdue_review(self, review_by: str) -> None:
         """Add a note if the day of the card's review, an ISO date or empty, has passed."""
         if review_by and date.fromisoformat(review_by) < date.today():
-            self.notes.append(
-                Problem(
-                    "overdue",
-                    f"This card was due for review by {review_by}.",
-                    "Check it, and set a later date.",
-                )
-            )
+            cause = f"This card was due for review by {review_by}."
+            self.notes.append(Problem("overdue", cause, "Check it, and set a later date."))
 
     @contextmanager
     def catch_error(self) -> Iterator[None]:

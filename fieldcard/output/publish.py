@@ -35,9 +35,8 @@ def lock_folder(folder: Path) -> Iterator[None]:
         cause = (
             f"{folder} could not be written: {error.strerror or error}. Its earlier files are as they were."
         )
-        raise InputError.of(
-            "folder not written", cause, "Free some space, or choose another folder."
-        ) from None
+        cure = "Free some space, or choose another folder."
+        raise InputError.of("folder not written", cause, cure) from None
 
 
 def publish(
@@ -58,9 +57,7 @@ def publish(
             continue
         if os.path.realpath(real / path).casefold() in read:
             cause = f"{folder / path} is one of this card's inputs, and the build would replace it."
-            raise InputError.of(
-                "input in the way", cause, "Copy it elsewhere, and name the copy in the spec."
-            )
+            raise InputError.of("input in the way", cause, "Copy it elsewhere, and name the copy.")
         if old is not None and path not in (*own, MANIFEST) and not manifest.is_own_file(real / path):
             cause = f"{folder / path} is in the way, and fieldcard did not write it."
             raise InputError.of("file in the way", cause, "Move it, or choose another folder.")
@@ -83,9 +80,8 @@ def _read_earlier(path: Path) -> bytes | None:
         return path.read_bytes() if path.is_file() or path.is_dir() else None
     except OSError as error:
         cure = "Move it" if path.is_dir() else "Close it if it is open"
-        raise InputError.of(
-            "file not read", f"{path} could not be read: {error.strerror}.", f"{cure}, and try again."
-        ) from None
+        cause = f"{path} could not be read: {error.strerror}."
+        raise InputError.of("file not read", cause, f"{cure}, and try again.") from None
 
 
 def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> None:
@@ -112,7 +108,7 @@ def _replace(folder: Path, changed: Mapping[str, bytes], removed: list[str]) -> 
 
 
 def _stand_in(folder: Path, aside: Path) -> bool:
-    """Move the folder aside, leaving a snapshot of hard links. Only Linux can, and not on every disk."""
+    """Swap the folder for a snapshot of hard links, and say whether that worked. It needs Linux."""
     if sys.platform != "linux":
         return False
     try:
@@ -124,7 +120,7 @@ def _stand_in(folder: Path, aside: Path) -> bool:
 
 
 def _apply(folder: Path, scratch: Path, changed: list[str], removed: list[str], shown: Path) -> None:
-    """Every old file goes before any new one comes, so the two never mix even without a stand-in.
+    """Move every old file out before any new file comes in, so that the two never mix.
 
     Old files are moved and not deleted, so that all can be put back if one is held open by a viewer.
     """

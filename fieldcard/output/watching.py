@@ -25,7 +25,7 @@ _WORDS: dict[str, Any] = {
 
 
 class Watch:
-    """Workers that stay loaded, and each card's last fit."""
+    """A watcher keeps its workers loaded, and remembers each card's last fit."""
 
     def __init__(self, options: BuildOptions, submit: Submit) -> None:
         self.options, self.submit = options, submit
@@ -45,7 +45,7 @@ class Watch:
 
         def remember() -> stages.FittedCard:
             fitted: stages.FittedCard = result()
-            names_a_line = any(spec.path.name in note for note in fitted.notes)  # which could move
+            names_a_line = any(note.setting for note in fitted.notes)  # a change of words can move that line
             is_settled = fingerprint_files(data) == basis[1]
             if fitted.verification and fitted.verification.passed and is_settled and not names_a_line:
                 self._fits[spec.path] = basis, fitted

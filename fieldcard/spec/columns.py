@@ -63,7 +63,7 @@ class DataSpec(Section):
 
     @property
     def sources(self) -> list[SheetSpec]:
-        """Each file, with its own sheet or else the one that they share."""
+        """This lists each file with its sheet, which is the [data] table's unless the file names its own."""
         listed = [self.file] if isinstance(self.file, str) else self.file
         named = (SheetSpec(file=each) if isinstance(each, str) else each for each in listed)
         return [SheetSpec(file=each.file, sheet=each.sheet or self.sheet) for each in named]
@@ -106,7 +106,7 @@ class TargetSpec(ColumnSpec):
         return self.temperature == "difference" or bool(known and known.is_difference)
 
     def is_unclear(self, unit: str) -> bool:
-        """Tell whether it is a temperature that could be a reading or a difference."""
+        """Tell whether the column is a temperature that could be either a reading or a difference."""
         return is_temperature(unit) and not self.temperature and not self.is_difference(unit)
 
     @property
@@ -151,7 +151,7 @@ class MeasureSpec(TargetSpec):
         return bool(_DIFFERENCE.search(self._words) and not self.temperature) or super().is_difference(unit)
 
     def is_unclear(self, unit: str, span: tuple[float, float] | None = None) -> bool:
-        """Tell whether its words or its range could be those of a difference. `span` is the data's range."""
+        """Tell whether a temperature's words or range suggest a difference. `span` is the data's range."""
         if not super().is_unclear(unit):
             return False
         name = self._words
@@ -212,7 +212,7 @@ class AdjustSpec(ColumnSpec):
 
     @property
     def named(self) -> dict[str, str]:
-        """`names`, by level key, so that any spelling of a level finds its name."""
+        """This holds `names` by level key, so that any spelling of a level finds its name."""
         return {level_key(level): name for level, name in self.names.items()}
 
     @property

@@ -11,7 +11,7 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.drug import MILKING, PREGNANT, Course, Drug, Food, Mixture, Powder, Side, Withdrawal
 from fieldcard.rule.routes import read_route
 from fieldcard.spec.label_dose import find_doses, read_dose, read_hours
-from fieldcard.spec.product import ProductSpec
+from fieldcard.spec.product import CORRECT_ONE, ProductSpec
 from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
 
 NEEDS_WEIGHT = "a dose chart needs a weight. Set the unit of [target] to kg, g, lb or oz."
@@ -76,7 +76,7 @@ class DoseSpec(ProductSpec):
 
     @property
     def dose(self) -> float:
-        """The stated dose for each kg, in `counted_in`."""
+        """This is the stated dose for each kg, in the unit that `counted_in` names."""
         return self.mg_per_kg or self.units_per_kg or self._dose_per_weight()
 
     def to_drug(self) -> Drug:
@@ -126,27 +126,21 @@ class DoseSpec(ProductSpec):
         key = {"mg": "mg_per_kg", "units": "units_per_kg"}.get(self.counted_in, "")
         wrong = [each for each in ("mg_per_kg", "units_per_kg") if getattr(self, each) and each != key]
         settings, label = " or ".join(filter(None, (key, "per_weight"))), read_dose(self.per_weight)
+        strength = self.describe_strength()
         if wrong:
-            cause = f"with a strength of {self.describe_strength()}, the dose cannot be {wrong[0]}."
+            cause = f"with a strength of {strength}, the dose cannot be {wrong[0]}."
             yield (wrong[0],), f"{cause} Use {settings}, from the label."
         elif self.strength and label and label.unit == "mL" and not self.syringe_step:
             yield (), f'{self.drug} has no "syringe_step". Add the smallest mark on the syringe, in mL.'
         elif self.per_weight and not self._dose_per_weight():
             forms = '"1 tablet per 40 kg"' if self.unit == "tablet" else '"1 mL per 10 kg"'
             forms += ' or "5 mg per lb"' * (self.counted_in == "mg")
-            yield (
-                ("per_weight",),
-                f"with a strength of {self.describe_strength()}, write per_weight as {forms}.",
-            )
+            yield ("per_weight",), f"with a strength of {strength}, write per_weight as {forms}."
         elif not self.dose:
             yield (), f"{self.drug} has no dose. Add {settings}, from its label."
         elif self.per_weight and not isclose(self._dose_per_weight(), self.dose, rel_tol=AGREEMENT):
-            yield (
-                ("per_weight",),
-                f'"{self.per_weight}" at {self.describe_strength()} is '
-                f"{self._write(self._dose_per_weight())}, but {key} is {plain(self.dose)}. "
-                "Read the label, and correct the one that is wrong.",
-            )
+            means = f'"{self.per_weight}" at {strength} is {self._write(self._dose_per_weight())}'
+            yield ("per_weight",), f"{means}, but {key} is {plain(self.dose)}. {CORRECT_ONE}"
         elif self.safe_range and not ((ends := self._read_range()) and ends[0] <= self.dose <= ends[1]):
             shares = 'shares of the dose, such as ["90%", "160%"]'
             amounts = f"in {self.counted_in}/kg, around the dose of {self._write(self.dose)}, or "
@@ -158,21 +152,16 @@ class DoseSpec(ProductSpec):
         if self.from_kg and self.to_kg and self.from_kg >= self.to_kg:
             yield ("to_kg",), "to_kg must be above from_kg. Correct one of them."
         if self.max_ml_per_site and (self.unit != "mL" or not read_route(self.route).may_be_injected):
-            yield (
-                ("max_ml_per_site",),
-                "max_ml_per_site is for an injection. Remove it, or correct the route.",
-            )
+            cure = "Remove it, or correct the route."
+            yield ("max_ml_per_site",), f"max_ml_per_site is for an injection. {cure}"
         elif self.max_ml_per_site and not isclose(marks := self.max_ml_per_site / self.step, round(marks)):
             cause = f"a syringe with marks of {plain(self.step)} mL cannot measure max_ml_per_site."
             yield ("max_ml_per_site",), f"{cause} Give a whole number of its marks."
 
     def _dose_slips(self) -> Iterator[Mistake]:
-        """Yield what agrees with the other numbers, but is unlikely, or at odds with the drug's words."""
-        label, per_kg, strength = (
-            read_dose(self.per_weight),
-            self.dose / self.content,
-            self.describe_strength(),
-        )
+        """Yield a dose that is unusually large, or that contradicts the drug's name, route or note."""
+        label, strength = read_dose(self.per_weight), self.describe_strength()
+        per_kg = self.dose / self.content
         is_injected = self.unit == "mL" and read_route(self.route).may_be_injected
         usual = USUAL_INJECTION if is_injected else USUAL_PER_KG[self.unit]
         if per_kg > usual * (1 + 1e-9) and not (label and label.unit == self.unit):
@@ -186,14 +175,10 @@ class DoseSpec(ProductSpec):
         for key in ("drug", "route", "note"):
             # Outside the name, mg/kg is more often a limit for the day than the dose.
             doses = [dose for dose in find_doses(getattr(self, key)) if key == "drug" or dose.unit != "mg"]
-            if doses and not any(
-                isclose(d.per_kg(self._contents), self.dose, rel_tol=AGREEMENT) for d in doses
-            ):
-                yield (
-                    (key,),
-                    f'{key} says "{doses[0].text}", but the chart would give {self._write(self.dose)}, at '
-                    f"{strength}. Correct the one that is wrong.",
-                )
+            agrees = (isclose(each.per_kg(self._contents), self.dose, rel_tol=AGREEMENT) for each in doses)
+            if doses and not any(agrees):
+                given = f"the chart would give {self._write(self.dose)}, at {strength}"
+                yield (key,), f'{key} says "{doses[0].text}", but {given}. Correct the one that is wrong.'
 
     @property
     def _contents(self) -> dict[str, float]:
@@ -234,23 +219,13 @@ def list_dose_settings(drug: Drug) -> dict[str, object]:
         amount = plain(significant(dose / drug.strength * unit.kg, 3))
         settings["per_weight"] = f"{amount} {drug.unit} per {plain(unit.weight)} {unit.weight_unit}"
     shares = [f"{plain(100 * end / dose, 1)}%" for end in drug.safe_range or ()]
-    same = (
-        "route",
-        "max_mg",
-        "max_ml_per_site",
-        "safe_side",
-        "not_for",
-        "from_kg",
-        "to_kg",
-        "note",
-        "approved_by",
-    )
+    limits = ("max_mg", "max_ml_per_site", "safe_side", "not_for", "from_kg", "to_kg")
     return settings | {
         "syringe_step" if drug.unit == "mL" else "tablet_step": drug.step,
         "safe_range": shares if drug.mixture else drug.safe_range,
         "course": course and {"doses": course.doses, "every": f"{course.every_hours} hours"},
         "withdrawal": dict(drug.withdrawal),
-        **{key: getattr(drug, key) for key in same},
+        **{key: getattr(drug, key) for key in ("route", *limits, "note", "approved_by")},
     }
 
 

@@ -133,11 +133,9 @@ def find_powder_disagreement(name: str, mg: float) -> Strength | None:
     masses = [m for m in _TABLET.finditer(name) if not name[m.end() :].lstrip().startswith("/")]
     weights = [each for m in masses for drug in _list_masses(m["masses"], m["mass"]) for each in drug]
     shares = [each / 1000 for m in _STRENGTH.finditer(name) if m["percents"] for each in _meanings(m)]
-    if not weights or any(
-        isclose(weight * share, mg, rel_tol=0.02) for weight in weights for share in shares
-    ):
-        return None
     meanings = tuple(weight * share for weight in weights for share in shares or [1])
+    if not weights or (shares and any(isclose(meaning, mg, rel_tol=0.02) for meaning in meanings)):
+        return None
     return Strength(name, meanings, unit="sachet") if shares or mg > 1.01 * max(weights) else None
 
 
@@ -200,7 +198,7 @@ def _parts(ratio: re.Match[str]) -> float:
 
 
 def _values(number: str) -> list[float]:
-    """Each way to read a number: "1,250" is 1.25 or 1250, and "200 100" may be a brand's number and 100."""
+    """List the readings of a number: "1,250" is 1.25 or 1250, and "200 100" may be a brand and 100."""
     values = []
     for text in dict.fromkeys([number.replace(" ", ""), number.split()[-1]]):
         *whole, last = re.split("[.,]", text)

@@ -1,4 +1,4 @@
-"""pydantic's findings, in words that someone who does not program can act on."""
+"""Reword pydantic's errors for someone who does not program."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Which line of a spec holds which setting. tomllib reads values, but forgets where they were."""
+"""Find the line of a spec that holds a setting. tomllib reads values, but forgets where they were."""
 
 import re
 import tomllib

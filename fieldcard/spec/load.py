@@ -45,22 +45,17 @@ def load_spec(path: Path) -> Spec:
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
-        if len(content) <= MOST_BYTES:
-            return parse_spec(content.decode("utf-8-sig"), path)
-        fault = (
-            "large spec",
-            f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec.",
-            "Name a card.toml.",
-        )
+        if len(content) > MOST_BYTES:
+            cause = f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec."
+            raise InputError.of("large spec", cause, "Name a card.toml.")
+        return parse_spec(content.decode("utf-8-sig"), path)
     except OSError as error:
-        fault = "no spec", f"{path}: {error.strerror}.", "Start a new card to get a spec."
+        raise InputError.of(
+            "no spec", f"{path}: {error.strerror}.", "Start a new card to get a spec."
+        ) from None
     except UnicodeError:
-        fault = (
-            "spec encoding",
-            f"{path} is not UTF-8 text.",
-            "Save it again, with the encoding set to UTF-8.",
-        )
-    raise InputError.of(*fault)
+        cure = "Save it again, with the encoding set to UTF-8."
+        raise InputError.of("spec encoding", f"{path} is not UTF-8 text.", cure) from None
 
 
 def parse_spec(text: str, path: Path, files: Mapping[str, bytes] | None = None) -> Spec:
@@ -73,9 +68,8 @@ def _check_settings(settings: dict[str, Any], source: SpecSource) -> Spec:
     try:
         return Spec.model_validate(settings, context=source)
     except ValidationError as error:
-        raise source.refuse(
-            [*explain_errors(error, settings), *find_mistakes(_valid_tables(settings))]
-        ) from None
+        mistakes = [*explain_errors(error, settings), *find_mistakes(_valid_tables(settings))]
+        raise source.refuse(mistakes) from None
 
 
 def _settings(source: SpecSource) -> dict[str, Any]:

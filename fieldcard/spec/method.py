@@ -32,10 +32,8 @@ class ModelSpec(Section):
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.degree is not None and self.form not in ("polynomial", "spline", "log-polynomial"):
-            yield (
-                ("degree",),
-                'degree needs form = "polynomial", "spline" or "log-polynomial". Set the form, or remove it.',
-            )
+            forms = '"polynomial", "spline" or "log-polynomial"'
+            yield ("degree",), f"degree needs form = {forms}. Set the form, or remove it."
         if self.form == "spline" and (self.degree or 1) > 3:
             yield ("degree",), "the degree of a spline must be 1, 2 or 3."
         if self.knots is not None and self.form != "spline":

@@ -17,7 +17,7 @@ USUAL_MG_PER_ML = 1000
 MOST_MG_PER_ML = 2000  # no liquid medicine weighs more than this
 DENSITY = 1.35  # a mL of any liquid or paste weighs a gram, to within this ratio
 _STRENGTHS = ("percent", "mg_per_ml", "mg_per_tablet", "units_per_ml", "powder", "strength")
-_CORRECT_ONE = "Read the label, and correct the one that is wrong."
+CORRECT_ONE = "Read the label, and correct the one that is wrong."
 
 
 class PowderSpec(Section):
@@ -30,7 +30,7 @@ class PowderSpec(Section):
     def mistakes(self) -> Iterator[Mistake]:
         if not self.water_ml <= self.makes_ml <= 2 * self.water_ml:
             made = f"{plain(self.water_ml)} mL of water and one sachet cannot make {plain(self.makes_ml)} mL."
-            yield ("makes_ml",), f"{made} {_CORRECT_ONE}"
+            yield ("makes_ml",), f"{made} {CORRECT_ONE}"
 
 
 class ProductSpec(Section):
@@ -93,10 +93,8 @@ class ProductSpec(Section):
     def _strength_mistakes(self) -> Iterator[Mistake]:
         keys = [key for key in _STRENGTHS if getattr(self, key)]
         if not keys:
-            yield (
-                (),
-                f"{self.drug} has no strength. Add one of these, from its label: {', '.join(_STRENGTHS)}.",
-            )
+            choices = ", ".join(_STRENGTHS)
+            yield (), f"{self.drug} has no strength. Add one of these, from its label: {choices}."
         elif keys[1:] and keys != ["percent", "mg_per_ml"]:
             yield (keys[0],), f"{keys[0]} and {keys[-1]} are for different kinds of product. Remove one."
         elif self.percent and not isclose(10 * self.percent, self.content, rel_tol=0.01):
@@ -106,10 +104,8 @@ class ProductSpec(Section):
     def _step_mistakes(self) -> Iterator[Mistake]:
         other = "syringe_step" if self.unit == "tablet" else "tablet_step"
         if getattr(self, other):
-            yield (
-                (other,),
-                f"the product is measured by the {self.unit}, so use {self.step_key} in place of {other}.",
-            )
+            cause = f"the product is measured by the {self.unit}"
+            yield (other,), f"{cause}, so use {self.step_key} in place of {other}."
         elif self.unit == "tablet" and self.step not in (1, 0.5, 0.25):
             yield ("tablet_step",), "tablet_step must be 1, 0.5 or 0.25."
         elif self.unit == "mL" and not self.syringe_step:
@@ -123,10 +119,8 @@ class ProductSpec(Section):
         """Yield a strength in the drug's name that disagrees with the settings."""
         key, stated = self._strength_key, self.describe_strength()
         if self.powder:
-            named, stated = (
-                names.find_powder_disagreement(self.drug, self.powder.mg),
-                f"{plain(self.powder.mg)} mg",
-            )
+            named = names.find_powder_disagreement(self.drug, self.powder.mg)
+            stated = f"{plain(self.powder.mg)} mg"
         elif self.units_per_ml:
             named = names.find_units_disagreement(self.drug, self.content)
         elif self.mg_per_tablet:
@@ -137,11 +131,8 @@ class ProductSpec(Section):
         if named:
             strengths = " or ".join(plain(significant(value, 4)) for value in named.mg)
             stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
-            yield (
-                (key,),
-                f'"{named.text}" in the drug\'s name means {strengths} {self.counted_in}/{named.unit}, '
-                f"but {key} is {stated}. {_CORRECT_ONE}" + (stock if named.diluted else ""),
-            )
+            means = f'"{named.text}" in the drug\'s name means {strengths} {self.counted_in}/{named.unit}'
+            yield (key,), f"{means}, but {key} is {stated}. {CORRECT_ONE}{stock * named.diluted}"
 
     def _slips(self) -> Iterator[Mistake]:
         """Yield the first sign that the strength was taken from the wrong figure on the label."""
@@ -170,7 +161,7 @@ class ProductSpec(Section):
             by_mass = names.find_strength_by_mass(self.drug)
             if by_mass and not any(1 / DENSITY <= content / mg <= DENSITY for mg in by_mass.mg if mg):
                 about = f"about {plain(significant(by_mass.mg[0], 4))} mg/mL, not {strength}"
-                yield f'"{by_mass.text}" in the drug\'s name is {about}. {_CORRECT_ONE} {confirm}'
+                yield f'"{by_mass.text}" in the drug\'s name is {about}. {CORRECT_ONE} {confirm}'
             if (self.percent or 0) > USUAL_PERCENT and not self.mg_per_ml and "%" not in self.drug:
                 percent = plain(self.percent or 0)
                 yield (

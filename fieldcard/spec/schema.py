@@ -1,4 +1,4 @@
-"""A whole spec."""
+"""The schema of a whole spec, and the checks that span its tables."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -80,10 +80,7 @@ class Spec(Section):
     @property
     def named_files(self) -> dict[SettingPath, str]:
         """Each picture and font, by the path to the setting that names it."""
-        named: dict[SettingPath, str | None] = {
-            ("card", "drawing"): self.card.drawing,
-            ("card", "logo"): self.card.logo,
-        }
+        named: dict[SettingPath, str] = {("card", k): getattr(self.card, k) for k in ("drawing", "logo")}
         named |= {("card", "fonts", index): name for index, name in enumerate(self.card.fonts)}
         for index, adjust in enumerate(self.adjust):
             named |= {("adjust", index, "pictures", level): name for level, name in adjust.pictures.items()}
@@ -91,7 +88,7 @@ class Spec(Section):
 
     @property
     def own_system(self) -> str:
-        """The system of the first known unit. In it, every unit stays as the spec wrote it."""
+        """This is the system of the spec's first known unit. A card in this system converts no unit."""
         units = (known_unit(part.unit) for part in (self.target, *self.measure))
         return next((unit.system for unit in units if unit), "metric")
 
@@ -149,15 +146,11 @@ class Spec(Section):
         if self.dose and is_settled and not (unit and unit.quantity == "mass"):
             yield ("dose",), NEEDS_WEIGHT
         if self.card.scale_from and not self.dose:
-            yield (
-                ("card", "scale_from"),
-                "scale_from adds bands to a dose chart. Add a [[dose]], or remove it.",
-            )
+            cure = "Add a [[dose]], or remove it."
+            yield ("card", "scale_from"), f"scale_from adds bands to a dose chart. {cure}"
         if self.data and "scatter" in self.verify.model_fields_set:
-            yield (
-                ("verify", "scatter"),
-                "scatter is for a formula with no data. Here the data show it, so remove it.",
-            )
+            cure = "Here the data show it, so remove it."
+            yield ("verify", "scatter"), f"scatter is for a formula with no data. {cure}"
         if self.dose and self.verify.within:
             cause = "a dose is in proportion to the weight, so its card needs a tolerance in percent."
             yield ("verify", "within"), f"{cause} Use tolerance in place of within, or remove the doses."
@@ -193,10 +186,8 @@ class Spec(Section):
             yield ("data",), 'there are no data to fit. Add a [data] table with file = "your-file.csv".'
         for count, index in enumerate(i for i, each in enumerate(self.compare) if each.rescale):
             if count or formula or self.model.recalibrate:
-                yield (
-                    ("compare", index, "rescale"),
-                    "rescale sets one formula against a new fit. Remove it here.",
-                )
+                cause = "rescale sets one formula against a new fit."
+                yield ("compare", index, "rescale"), f"{cause} Remove it here."
         for index, measure in enumerate(self.measure):
             if formula and not self.data and not measure.range:
                 yield ("measure", index), f'without data, "{measure.column}" needs range = [lowest, highest].'

@@ -33,7 +33,7 @@ class SpecSource:
 
     @property
     def translations(self) -> CardFiles:
-        """The user's translations of a bundled card are in the current folder, since the bundle is not theirs."""
+        """Translations lie beside the spec. Those of a bundled card are in the current folder."""
         return CardFiles(folder=Path()) if self.is_bundled else self.files
 
     def where(self, keys: SettingPath) -> Place:

@@ -12,7 +12,7 @@ import pytest
 
 from fieldcard.errors import InputError
 from fieldcard.output import publish as publishing
-from fieldcard.output.manifest import make_item
+from fieldcard.workflows.pack.items import make_item
 from tests.herd import edit, process, snapshot, write_card
 
 fork = multiprocessing.get_context("fork")

@@ -27,7 +27,7 @@ def card(formula, ranges, *, units=(), unit="kg", names=NAMES, more=""):
     for index, (low, high) in enumerate(ranges):
         text += f'[[measure]]\ncolumn = "{"abcd"[index]}"\nlabel = "{names[index]}"\n'
         text += f'unit = "{units[index] if units else ""}"\ndirection = "any"\nrange = [{low}, {high}]\n'
-    return f'{text}[model]\nformula = "{formula}"\n{more}'
+    return f'{text}[model]\nunusual_weight = true\nformula = "{formula}"\n{more}'
 
 
 def _digits(value, figures=3):

@@ -53,4 +53,4 @@ def test_race_times_turn_back(bundled):
 def test_the_nomogram_has_the_dose_bands_against_its_last_scale(bundled):
     proof = bundled("donkeys-dosing")
     chart = proof.chart(proof.pages("nomogram", "a4"), "nomogram")
-    assert [number for number, _, _ in chart.find_bands(chart.lines[-1])] == [1, 2, 3]
+    assert [number for number, _, _ in chart.find_bands(chart.lines[-1])] == [1, 2, 3, 4, 5]

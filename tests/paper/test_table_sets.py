@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from fieldcard.aids.registry import AID_KINDS
-from fieldcard.verify import verdict
+from fieldcard.verify import aids_and_doses
 
 from .random_cards import card
 from .reader.counting import Misprint
@@ -18,7 +18,7 @@ NAMES = ["Depth", "Width", "Speed", "Load"]
 @pytest.fixture(autouse=True)
 def no_charts(monkeypatch):
     """Charts for these formulas take long to find, and are not read here."""
-    monkeypatch.setattr(verdict, "AID_KINDS", {kind: verdict.AID_KINDS[kind] for kind in ("steps", "table")})
+    monkeypatch.setattr(aids_and_doses, "AID_KINDS", {kind: AID_KINDS[kind] for kind in ("steps", "table")})
 
 
 def _prove(proof_of, formula, ranges, tolerance, **options):

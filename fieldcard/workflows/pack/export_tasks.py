@@ -20,7 +20,7 @@ class ExportTask(NamedTuple):
     asked: bool = True
 
     def produce(self, path: str, earlier: PackItem | None = None, *, check: bool = False) -> PackItem:
-        """Write the export. A language that was named must be whole, and any other is left out if it is not."""
+        """Write the export. An unfinished language is refused if it was named, or else left out."""
         card, kind, asked = self.card, self.settings.kind, tuple(self.settings.lang.split())
         named = tuple(code for code in asked or card.card.look.languages if code.lower() != "all")
         needed = card.list_codes(named) if named else []
@@ -34,9 +34,8 @@ class ExportTask(NamedTuple):
             content = write_export(kind, [text for text in texts if not text.words.missing])
             left_out = [text.words.language.code for text in gaps]
             cause = f"{path} leaves out these unfinished languages: {', '.join(left_out)}."
-            notes.append(
-                Problem("language left out", cause, "Finish them, to have them in it.", lang=left_out[0])
-            )
+            cure = "Finish them, to have them in it."
+            notes.append(Problem("language left out", cause, cure, lang=left_out[0]))
         source = _fingerprint_parts(content) if path.endswith(".xlsx") else fingerprint(content)
         if not (earlier and earlier.entry.source == source):
             earlier = PackItem(
@@ -46,7 +45,7 @@ class ExportTask(NamedTuple):
 
 
 def gather_text(card: PrintableCard, system: str, code: str) -> CardText:
-    """An export works the steps of the pocket card, so it makes that card's claims."""
+    """Gather an export's words. They are the pocket card's, since an export works the same steps."""
     return CardText(card.make_job(PrintSettings("card", code, system, "a6")).gather_inputs())
 
 
@@ -62,6 +61,6 @@ def plan_exports(
 
 
 def _fingerprint_parts(workbook: bytes) -> str:
-    """The compressed bytes can differ between machines."""
+    """Fingerprint a workbook by its parts, since its compressed bytes can differ between machines."""
     with ZipFile(BytesIO(workbook)) as parts:
         return fingerprint([part.CRC for part in parts.infolist()])

@@ -10,7 +10,7 @@ from fieldcard.fingerprint import fingerprint
 
 @dataclass(frozen=True)
 class PrintSettings:
-    """These are enough to print a PDF again as it was asked for."""
+    """These settings are enough to print a PDF again as it was first asked for."""
 
     kind: str
     lang: str

@@ -46,7 +46,7 @@ class Pack:
 
 
 def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
-    """Fit, verify and print in memory. `data` is a DataFrame or a binary stream, in place of the spec's file."""
+    """Fit, verify and print in memory. `data`, a DataFrame or a binary stream, replaces the spec's."""
     options = Options.of(data=data, **given)
     fitted = stages.with_advice(spec, options, stages.fit_and_verify(spec, options))
     plan = plan_pack(fitted, spec, options, [])
@@ -57,9 +57,8 @@ def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
         items = [*plan.items.values(), *(job() for job in jobs)]
     assert fitted.verification
     files = {path: content for item in items for path, content in item.contents.items()}
-    return Pack(
-        files, fitted.saved, fitted.verification, [*plan.notes, *(n for item in items for n in item.notes)]
-    )
+    notes = [*plan.notes, *(note for item in items for note in item.notes)]
+    return Pack(files, fitted.saved, fitted.verification, notes)
 
 
 def plan_pack(
@@ -94,7 +93,7 @@ def plan_pack(
 
 
 def list_report_columns(spec: Spec) -> ReportColumns:
-    """The report also names the columns that the fit left out, so it needs more than the card holds."""
+    """List the spec's columns for the report, which also names those that the fit left out."""
     adjustments = {
         a.column: (ColumnWording(a.column, a.name, names=tuple(a.named.items())), a.unit) for a in spec.adjust
     }

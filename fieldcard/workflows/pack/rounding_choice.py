@@ -16,7 +16,7 @@ from fieldcard.verify.gates.reading import ReadingTest
 
 
 def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
-    """The rule, and the spec that gives it. A rule and its aids share one allowance of loss."""
+    """Fit a rule, rounded more finely if that saves an aid. Return the spec that gives it, too."""
     rule, search = fit_rule(spec, train)
     coarse = any(rounding.chosen and rounding.excess > ALLOWANCE["finer"] for rounding in search.roundings)
     if spec.model.rounding == "standard" and coarse and (lost := _unreadable(rule, train)):

@@ -44,7 +44,7 @@ def update_verification(
     card, verification, notes = saved.card, saved.check_verified(), []
     is_same = verification.spec == fingerprint_gate_settings(spec)
     if not (is_same or (may_change_doses and _has_same_check(spec, verification))):
-        cause = f"{saved.path} is not verified for the spec's gates or doses, which have changed. Nothing was printed."
+        cause = f"{saved.path} is not verified for the spec's changed gates or doses. Nothing was printed."
         if has_data or _has_same_check(spec, verification):
             raise VerificationError.of("not verified", cause, "Verify it, or build it again.")
         raise VerificationError.of("changed without data", cause, "Undo that, or get its data.")

@@ -16,7 +16,7 @@ from fieldcard.workflows.pack.fingerprints import fingerprint_gate_settings
 def update_doses(
     spec: Spec, saved: Card, verification: Verification, *, is_same: bool, may_change: bool
 ) -> tuple[Card, Verification, list[Problem]]:
-    """Verify the spec's doses from the saved check. If the spec `is_same`, a chart that still passes is kept."""
+    """Verify the spec's doses from the saved check. If the spec `is_same`, keep a chart that passes."""
     rules, results, notes = dict(saved.rules), {}, []
     for system, old in verification.systems.items():
         rule = saved.rules[system]
@@ -28,12 +28,8 @@ def update_doses(
         if system == saved.system and spec.dose:
             if not may_change:
                 raise refuse_old_chart(rule)
-            notes.append(
-                Problem(
-                    "saved check",
-                    "The doses were verified on animals that were simulated from the saved check.",
-                )
-            )
+            cause = "The doses were verified on animals that were simulated from the saved check."
+            notes.append(Problem("saved check", cause))
             cause = f"The dose chart is new, and replaces that of version {rule.code}."
             notes += [Problem("new chart", cause, "Have it approved again.")] * is_same
     verification = replace(verification, format=FORMAT, spec=fingerprint_gate_settings(spec), systems=results)
@@ -42,8 +38,8 @@ def update_doses(
 
 def refuse_old_chart(rule: Rule) -> VerificationError:
     cause = (
-        f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held to today's "
-        "limits. Nothing was printed."
+        f"The dose chart of version {rule.code} was made by an earlier release, and cannot be held to "
+        "today's limits. Nothing was printed."
     )
     cure = "Build it again for a new chart, with a new version code, and have that approved."
     return VerificationError.of("old chart", cause, cure)

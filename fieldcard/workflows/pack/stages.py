@@ -45,11 +45,11 @@ class FittedCard(NamedTuple):
     notes: tuple[Problem, ...] = ()
 
 
-class _Fit(NamedTuple):
+class _SystemFit(NamedTuple):
     """A rule in one system of units, with what it was fitted to."""
 
     dataset: Dataset | None
-    repeated: Spec  # the one that the folds must repeat
+    repeated: Spec  # the spec that cross-validation fits again, which may round more finely
     rule: Rule
     search: Search
 
@@ -74,9 +74,8 @@ def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) ->
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
-        return fitted._replace(
-            notes=(Problem("saved rule", "No data here, so the saved rule is used."), *fitted.notes)
-        )
+        note = Problem("saved rule", "No data here, so the saved rule is used.")
+        return fitted._replace(notes=(note, *fitted.notes))
     return _verify(spec, *_fit_card(spec, options, data))
 
 
@@ -124,14 +123,13 @@ def load_data(spec: Spec, options: Options) -> Dataset | None:
     return load_dataset(spec, options.data)
 
 
-def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _Fit]]:
+def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _SystemFit]]:
     listed: list[str] = [*spec.card.units] or [spec.own_system]
     systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
         cure = 'Give each column a unit, such as unit = "kg".'
-        raise InputError.of(
-            "no unit to convert", "no unit here can be converted.", cure, spec.where("target")
-        )
+        cause = "no unit here can be converted."
+        raise InputError.of("no unit to convert", cause, cure, spec.where("target"))
     check_convertible(spec, spec.own_system, spec.target.unit)
     datasets = _prepare_datasets(spec, data or load_data(spec, options), systems)
     fits = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
@@ -157,9 +155,9 @@ def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -
     return {system: convert_dataset(dataset, spec, system) for system in systems}
 
 
-def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
+def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _SystemFit:
     if not dataset:
-        return _Fit(None, spec, add_stated_limits(build_formula_rule(spec, system), spec), Search())
+        return _SystemFit(None, spec, add_stated_limits(build_formula_rule(spec, system), spec), Search())
     train = split_for_training(spec, dataset)[0]
     repeated, rule, search = fit_for_paper(spec, train)
     search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))
@@ -168,13 +166,12 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _Fit:
     if rule.origin and spec.model.recalibrate:
         parent = read_rule(spec.model.recalibrate, spec.source.files).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
-    return _Fit(dataset, repeated, add_stated_limits(rule, spec), search)
+    return _SystemFit(dataset, repeated, add_stated_limits(rule, spec), search)
 
 
-def _merge_boxes(spec: Spec, fit: _Fit) -> Rule:
-    return merge_equal_boxes(
-        fit.rule, split_for_training(spec, fit.dataset)[0].animals if fit.dataset else None
-    )
+def _merge_boxes(spec: Spec, fit: _SystemFit) -> Rule:
+    animals = split_for_training(spec, fit.dataset)[0].animals if fit.dataset else None
+    return merge_equal_boxes(fit.rule, animals)
 
 
 def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> FittedCard:
@@ -201,7 +198,7 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
     return _verify(spec, replace(saved, rules=rules), fits)
 
 
-def _verify(spec: Spec, saved: Card, fits: dict[str, _Fit]) -> FittedCard:
+def _verify(spec: Spec, saved: Card, fits: dict[str, _SystemFit]) -> FittedCard:
     rules, results, evidence = {}, {}, {}
     for system, fit in fits.items():
         refit = partial(refit_rule, fit.repeated)
@@ -251,7 +248,7 @@ def _agree(fresh: Rule, saved: Rule, *, exact: bool) -> bool:
     return bool(np.allclose(first, second, rtol=1e-6 if exact else 1e-12))
 
 
-def _list_notes(saved: Card, fits: dict[str, _Fit]) -> tuple[Problem, ...]:
+def _list_notes(saved: Card, fits: dict[str, _SystemFit]) -> tuple[Problem, ...]:
     if not (dataset := next(iter(fits.values())).dataset):
         return ()
     reasons = [f"{each.count} left out: {each.reason}" for each in dataset.left_out]

@@ -29,15 +29,14 @@ def start_workers(count: int) -> Iterator[Submit]:
     try:
         yield lambda job: pool.submit(job).result
     except BrokenProcessPool:
-        raise InputError.of(
-            "killed worker", "A worker was killed, perhaps for lack of memory.", "Use one worker."
-        ) from None
+        cause = "A worker was killed, perhaps for lack of memory."
+        raise InputError.of("killed worker", cause, "Use one worker.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for ever."""
+    """Make a worker exit when its parent does. It would otherwise wait for ever after a kill."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():
