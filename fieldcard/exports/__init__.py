@@ -1,1 +1,1 @@
-"""A verified card as a phone page, a workbook and an XLSForm."""
+"""Export a verified card as a phone page, a workbook and an XLSForm."""

@@ -1,16 +1,16 @@
-"""All that an export says, in one language. Every word of the card comes from the code that prints it."""
+"""The words of an export, in one language. They come from the code that prints the paper card."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
 from fieldcard.render.parts.doses import DoseText, describe_doses
-from fieldcard.render.parts.drug_words import DrugText, write_scale_note
-from fieldcard.render.parts.notes import describe_rule, write_likely_range, write_pair_limit
+from fieldcard.render.parts.drug_words import DrugText
+from fieldcard.render.parts.notes import RuleText, describe_rule, write_likely_range, write_pair_limit
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE
 from fieldcard.rule import Adjustment, Measure
@@ -34,8 +34,8 @@ def to_plain(text: Markup) -> str:
     return Markup(marked).striptags()
 
 
-class Choice(NamedTuple):
-    """One level of an adjustment, or one of its bands of numbers."""
+class LevelChoice(NamedTuple):
+    """This is one level of an adjustment, or one of its bands of numbers."""
 
     level: str  # as `predict` reads it
     name: Markup
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class CardText:
-    """A card's words in one language, as HTML. `to_plain` makes them fit for a cell or a form."""
+    """This gives a card's words in one language, as HTML. `to_plain` turns them into plain text."""
 
     inputs: PageInputs
 
@@ -53,45 +53,28 @@ class CardText:
         return self.inputs.words
 
     @cached_property
-    def said(self) -> dict[str, Any]:
-        """The title, purpose, limits, accuracy, credits and version."""
+    def said(self) -> RuleText:
         return describe_rule(self.inputs)
-
-    @property
-    def asked_units(self) -> dict[str, str]:
-        """The unit of each column that the user fills in: the measures, and then the adjustments."""
-        target = self.inputs.rule.target.column
-        return {column: unit for column, unit in self.inputs.names.units.items() if column != target}
 
     @cached_property
     def doses(self) -> DoseText | None:
         return describe_doses(self.inputs)
 
-    @property
-    def scale_note(self) -> Markup:
-        """Say that an animal may be weighed in place of being measured. It is empty unless it may."""
-        rule = self.inputs.rule
-        return write_scale_note(self.words, rule.doses, rule.target.unit) if rule.doses else Markup()
-
     def write_how(self, column: str) -> Markup:
         return self.words.text(self.inputs.wording.of(column).how, "How to measure or judge something.")
 
     def list_guide(self, column: str) -> list[Markup]:
-        names, guide = self.inputs.names, self.inputs.wording.of(column).guide
-        return [
-            names.level(column, level) + ": " + self.words.text(text, GUIDE_NOTE) for level, text in guide
-        ]
+        name, guide = self.inputs.names.level, self.inputs.wording.of(column).guide
+        return [name(column, level) + ": " + self.words.text(text, GUIDE_NOTE) for level, text in guide]
 
-    def list_choices(self, adjustment: Adjustment) -> list[Choice]:
-        """Each level is a choice of its own, even in a shared box, so that a record says what was seen."""
-        names, rule, choices = self.inputs.names, self.inputs.rule, {}
+    def list_choices(self, adjustment: Adjustment) -> list[LevelChoice]:
+        """List every level, even those that share a tick box, so that a record says what was seen."""
+        names, rule, column, choices = self.inputs.names, self.inputs.rule, adjustment.column, {}
         effects = rule.printed.effects[rule.adjustments.index(adjustment)]
         for group, effect in zip(adjustment.groups, effects, strict=True):
             for level in group.levels or [group.sample]:
-                name = (
-                    names.level(adjustment.column, level) if group.levels else names.group(adjustment, group)
-                )
-                choices[level_key(level)] = Choice(level, name, effect)
+                name = names.level(column, level) if group.levels else names.group(adjustment, group)
+                choices[level_key(level)] = LevelChoice(level, name, effect)
         return list(choices.values())
 
     def write_range(self, measure: Measure) -> Markup:
@@ -133,13 +116,13 @@ class CardText:
     def list_limits(self) -> list[Markup]:
         """List what must be read before the card is used."""
         said, say, join = self.said, self.words.say, Markup("; ").join
-        lines = [said["not_for_use"], said["purpose"], *said["population"]]
-        lines += [said["cautions"] and say("do_not_use") + " " + join(said["cautions"])]
-        return list(filter(None, [*lines, say("use_only") + " " + join(said["ranges"]), self.scale_note]))
+        lines = [said.not_for_use, said.purpose, *said.population]
+        lines += [say("do_not_use") + " " + join(said.cautions)] if said.cautions else []
+        return list(filter(None, [*lines, say("use_only") + " " + join(said.ranges), said.scale_note]))
 
     def list_notes(self) -> list[Markup]:
-        """List the accuracy and the small print. Call it last, so that its notice covers every other text."""
+        """List the accuracy and the small print. Call this last: its notice covers the texts before it."""
         said, likely = self.said, write_likely_range(self.inputs.result, self.words)
-        lines = [said["accuracy"], *likely, *(self.doses.notes() if self.doses else ())]
-        lines += [*said["organisation"], *said["credits"], *said["dates"], said["version"]]
+        lines = [said.accuracy, *likely, *(self.doses.notes() if self.doses else ())]
+        lines += [*said.organisation, *said.credits, *said.dates, said.version]
         return [*lines, *self.words.notice()]

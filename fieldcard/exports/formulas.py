@@ -1,11 +1,10 @@
 """Write operations and limits as formulas for JavaScript, a spreadsheet or XPath."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from fieldcard.aids.steps.calculator import NUDGE
-from fieldcard.errors import InputError
 from fieldcard.rule import Measure
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
@@ -57,15 +56,12 @@ def write_number(value: float) -> str:
     return f"({digits})" if value < 0 else digits
 
 
-@dataclass(frozen=True)
-class Syntax:
-    """How one engine's formulas are written. `names` gives the reference to each measure's value."""
+class Syntax(NamedTuple):
+    """This writes formulas for one engine. An operand is a number, or a reference in that engine."""
 
     engine: int  # its place in each row of the table of operations
 
     def call(self, operation: str, *operands: str | float) -> str:
-        if operation not in _OPERATIONS:
-            raise InputError(f'A formula that uses "{operation}" cannot be exported.')
         written = (each if isinstance(each, str) else write_number(each) for each in operands)
         return _OPERATIONS[operation][self.engine].format(*written)
 

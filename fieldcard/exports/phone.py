@@ -32,11 +32,10 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         # Each picture is held once, and all the languages show it by its address in the card's folder.
         pictures = {look.logo: embed(look.logo, logo), look.drawing: embed(look.drawing, drawing)}
         for boxes in inputs.rule.adjustments if level else ():
-            pictures |= {
-                each: embed(each, level) for each in inputs.assets.level_pictures[boxes.column].values()
-            }
+            shown = inputs.assets.level_pictures[boxes.column].values()
+            pictures |= {each: embed(each, level) for each in shown}
         page = environment.get_template("phone/page.jinja").render(
-            title=texts[0].said["title"],
+            title=texts[0].said.title,
             look=look,
             languages=[_describe_language(text, pictures) for text in texts],
             card=_describe_rule(texts[0]) | {"pictures": pictures},
@@ -46,13 +45,12 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         )
         if len(content := "\n".join(filter(None, map(str.strip, page.split("\n")))).encode()) < MOST_BYTES:
             return content
-    raise InputError(
-        f"The phone page would be over {MOST_BYTES // 1000} kB. Choose fewer languages with --lang."
-    )
+    cause = f"The phone page would be over {MOST_BYTES // 1000} kB."
+    raise InputError.of("phone page too large", cause, "Choose fewer languages.")
 
 
 def _write_formulas(rule: Rule) -> str:
-    """No text of the user's is in this script: x[0] is the first measure, and effects[0] the first effect."""
+    """Write the rule as JavaScript. Measures and effects go by number, so no user's text becomes code."""
     names = {measure.column: f"x[{index}]" for index, measure in enumerate(rule.measures)}
     effects = [f"effects[{index}]" for index in range(len(rule.adjustments))]
     pairs = (JAVASCRIPT.write_pair_limit(limit, names) for limit in rule.pair_limits)
@@ -75,18 +73,14 @@ def _write_formulas(rule: Rule) -> str:
 def _describe_rule(text: CardText) -> TemplateData:
     rule, names, chart = text.inputs.rule, text.inputs.names, text.inputs.rule.doses
     drugs = chart.drugs if chart else ()
-    headers = [name_in_own_unit(column, unit) for column, unit in text.asked_units.items()]
-    headers += [
-        "estimate",
-        "unit",
-        *[name_in_own_unit(rule.target.column, rule.target.unit)] * bool(text.scale_note),
-        *["band"] * bool(chart),
-        *(f"{drug.name} ({drug.unit})" for drug in drugs),
-    ]
+    headers = [name_in_own_unit(*each) for each in names.units.items() if each[0] != rule.target.column]
+    headers += ["estimate", "unit"]
+    headers += [name_in_own_unit(rule.target.column, rule.target.unit)] if text.said.scale_note else []
+    headers += ["band", *(f"{drug.name} ({drug.unit})" for drug in drugs)] if chart else []
     return {
         "code": rule.code,
         "unit": rule.target.unit,
-        "version": to_plain(text.said["version"]),
+        "version": to_plain(text.said.version),
         "headers": ["time", "tag", *headers, "version"],
         "ranges": list(rule.ranges.values()),
         "effects": rule.printed.effects,
@@ -107,16 +101,11 @@ def _describe_language(text: CardText, pictures: Collection[str]) -> TemplateDat
     amounts = [list(map(to_plain, text.list_amounts(drug))) for drug in (doses.drugs if doses else ())]
     return {
         "text": text,
-        "rule": inputs.rule,
-        "names": inputs.names,
-        "t": words.say,
-        "unit": words.unit(inputs.rule.target.unit),
         "tag": words.language.tag,
         "name": name_language(words.language.code, own=True),
         "direction": "rtl" if words.language.rtl else "ltr",
         "steps": describe_steps(inputs),
         "pictures": pictures,
-        "has_likely": bool(inputs.result.likely),
         # Escapes would make each Amharic, Arabic or Hindi letter six bytes.
         "data": htmlsafe_json_dumps(
             {"decimal": words.language.decimal, "amounts": amounts}, ensure_ascii=False, separators=",:"

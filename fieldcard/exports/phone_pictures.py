@@ -24,18 +24,16 @@ def embed_picture(assets: Assets, address: str, most_bytes: int) -> str:
 
 
 def _draw_as_jpeg(assets: Assets, address: str, shape: float, most_bytes: int) -> bytes:
-    """It is drawn as the paper card draws it, so the letters land on the same spots."""
+    """Draw the picture as the paper card does, so that the measures' letters land on the same spots."""
     load_weasyprint()
     import pypdfium2
     import weasyprint
 
     from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 
-    size = f"{_PIXELS}pt", f"{_PIXELS / shape}pt"
-    style = (
-        "@page {{size: {0} {1}; margin: 0}} img {{position: fixed; left: 0; top: 0; width: {0}; height: {1}}}"
-    )
-    html = f'<style>{style.format(*size)}</style><img src="{address}">'
+    page = f"@page {{size: {_PIXELS}pt {_PIXELS / shape}pt; margin: 0}}"
+    fill = "img {position: fixed; left: 0; top: 0; width: 100%; height: 100%}"
+    html = f'<style>{page} {fill}</style><img src="{address}">'
     pdf = weasyprint.HTML(string=html, base_url=BASE_URL, url_fetcher=Fetcher(assets.files)).write_pdf()
     with pypdfium2.PdfDocument(pdf) as document:
         picture = document[0].render(scale=min(shape, 1)).to_pil()

@@ -1,7 +1,4 @@
-"""Every kind of export. `--help` reads this, so it imports nothing slow.
-
-An export is written by `write_export` in the module of its name.
-"""
+"""Each kind of export is written by the module of its name. `--help` reads this, so it imports little."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -29,7 +29,7 @@ def write_estimate(
 
 
 class _StepWriter:
-    """Works the keys from left to right, as the cheap calculator does."""
+    """This turns each step's keys into formulas, from left to right, as a cheap calculator works them."""
 
     def __init__(self, syntax: Syntax, keep: Callable[[str], str]) -> None:
         self.call, self.keep = syntax.call, keep
@@ -59,19 +59,17 @@ class _StepWriter:
 
     def _type(self, key: Key) -> str:
         number = self._read(key)
-        if key.kind == "digits" or number in self.already_cut:
-            return number
-        return self.keep(self.call("cut", number))
+        is_cut = key.kind == "digits" or number in self.already_cut
+        return number if is_cut else self.keep(self.call("cut", number))
 
     def _read(self, key: Key) -> str:
         return self.boxes[key.text] if key.kind == "box" else write_number(float(key.text))
 
     def _pick(self, line: Line) -> str:
-        def pick(*numbers: str) -> str:
-            return self.keep(self.call(line.pick, *numbers))
-
         numbers = map(self._read, line.keys)
-        return reduce(pick, numbers) if PICKS[line.pick].operands == 2 else pick(*numbers)
+        if PICKS[line.pick].operands == 2:
+            return reduce(lambda first, second: self.keep(self.call(line.pick, first, second)), numbers)
+        return self.keep(self.call(line.pick, *numbers))
 
     def _choose(self, choice: Choice) -> None:
         """Work the lines of every band, and take the answer of the band that holds the measure."""

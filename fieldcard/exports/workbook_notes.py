@@ -8,7 +8,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from fieldcard.exports.card_text import CardText, to_plain
-from fieldcard.exports.xlsx_file import TALLEST_ROW, count_lines, fill_cell
+from fieldcard.exports.xlsx_file import BOLD, TALLEST_ROW, count_lines, fill_cell
 
 _COLUMNS, _WIDTH = 6, 24  # a lone text takes this many columns
 
@@ -30,7 +30,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         lines = max((count_lines(to_plain(words), width) for words in cells), default=0)
         sheet.row_dimensions[row].height = min((24 if row == 1 else 17) * max(lines, 1), TALLEST_ROW)
 
-    add(text.said["title"], bold=True)
+    add(text.said.title, bold=True)
     for line in text.list_limits():
         add(line)
     if doses and (chart := text.inputs.rule.doses):
@@ -39,7 +39,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         for index, (drug, (total, unit, undosed)) in enumerate(zip(doses.drugs, totals, strict=True)):
             add(drug.name, Markup(), unit)
             cell = sheet.cell(row, 2, total)
-            cell.font, cell.alignment = Font(name="Calibri", size=11, bold=True), Alignment(vertical="top")
+            cell.font, cell.alignment = BOLD, Alignment(vertical="top")
             cell.number_format = "General" if chart.drugs[index].unit == "mL" else "# ?/?"
             sheet.cell(row, 4, undosed).alignment = Alignment("left", "top")
         add()
@@ -55,7 +55,7 @@ def fill_notes(sheet: Worksheet, text: CardText, totals: Sequence[tuple[str, Mar
         for index, food in enumerate(doses.foods):
             add(food, *(drug.withdrawal[index] for drug in doses.drugs))
     add()
-    for column in text.asked_units:
+    for column in list(names.units)[1:]:  # the first is what the card estimates
         if lines := list(filter(None, (text.write_how(column), *text.list_guide(column)))):
             add(names.heading(column), bold=True)
         for line in lines:

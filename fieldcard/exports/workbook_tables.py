@@ -20,8 +20,8 @@ _FAR = 1e12  # stands for the open end of a band such as ">5"
 _DAY_BEFORE_1930 = 10958  # Excel takes "12-36" for December 1936
 
 
-class Lookup(NamedTuple):
-    """How one adjustment's column is filled in and read."""
+class LevelLookup(NamedTuple):
+    """This says how one adjustment's column is filled in and read."""
 
     listed: str  # the reference to its drop-down list
     entry: str  # a formula for the entry that the cell {0}, or its number {1}, matches: 0 for none
@@ -30,8 +30,8 @@ class Lookup(NamedTuple):
     has_bands: bool  # a number may be typed in place of the band that holds it
 
 
-class Tables:
-    """Each list gets the next free column."""
+class LookupSheet:
+    """This writes lists on the hidden sheet, each in the next free column."""
 
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet, self.columns = sheet, 0
@@ -42,7 +42,7 @@ class Tables:
         cells = [fill_cell(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
         return f"{self.sheet.title}!" + absolute_coordinate(f"{cells[0].coordinate}:{cells[-1].coordinate}")
 
-    def add_levels(self, text: CardText, adjustment: Adjustment) -> Lookup:
+    def add_levels(self, text: CardText, adjustment: Adjustment) -> LevelLookup:
         rule, choices = text.inputs.rule, text.list_choices(adjustment)
         effects = rule.printed.effects[rule.adjustments.index(adjustment)]
         named = dict(text.inputs.wording.of(adjustment.column).names)
@@ -65,7 +65,7 @@ class Tables:
         is_inside = f"ISNUMBER({{1}})*({lows}<{{1}})*({{1}}<{highs})"
         entry = f'IF({{0}}="","",SUMPRODUCT(MAX(({is_key}+{is_inside}>0)*ROW({keys}))))'
         has_words = any(isinstance(each, str) for each in listed)
-        return Lookup(self.add(listed), entry, found, has_words or has_bands, has_bands)
+        return LevelLookup(self.add(listed), entry, found, has_words or has_bands, has_bands)
 
 
 def write_typed_number(cell: str) -> str:
@@ -92,6 +92,5 @@ def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:
     may_be_date = any(low != high for low, high in spans) and max(points) < days[0]
     points |= {*days} if may_be_date else set()
     yield from ((point, point) for point in sorted(points))
-    yield from (
-        span for span in pairwise(sorted({-_FAR, *points, _FAR})) if not (may_be_date and span == days)
-    )
+    spans = list(pairwise(sorted({-_FAR, *points, _FAR})))
+    yield from (span for span in spans if not (may_be_date and span == days))

@@ -14,7 +14,6 @@ from fieldcard.exports.formulas import XPATH, write_number
 from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.exports.xlsx_file import fill_cell, to_xlsx
 from fieldcard.language.locales import name_language
-from fieldcard.rule import Adjustment
 from fieldcard.rule.dose_chart import DoseChart
 
 Row = dict[str, str]
@@ -28,9 +27,9 @@ _PLACE = Markup("\ufffc")  # where a label shows a value
 
 def write_export(texts: Sequence[CardText]) -> bytes:
     rule, languages = texts[0].inputs.rule, [name_language(text.words.language.code) for text in texts]
-    forms = [_Form(text, texts) for text in texts]
+    forms = [_FormRows(text, texts) for text in texts]
     settings = {
-        "form_title": _keep_as_text(to_plain(texts[0].said["title"])),
+        "form_title": _keep_as_text(to_plain(texts[0].said.title)),
         "form_id": f"fieldcard-{rule.code}",
         "version": rule.code,
         "default_language": languages[0],
@@ -86,24 +85,22 @@ def _write_name(name: Markup) -> str:
     return re.sub("|".join(signs), lambda sign: chr(ord(sign[0]) + _WIDER), text)
 
 
-class _Form:
-    """The rows of the form in one language."""
+class _FormRows:
+    """This lists the rows of the form in one language."""
 
     def __init__(self, text: CardText, every_text: Sequence[CardText]) -> None:
         self.every_text = every_text
         self.text, self.rule, self.names, self.say = text, text.inputs.rule, text.inputs.names, text.words.say
         self.questions = {column: name_question(column, unit) for column, unit in self.names.units.items()}
         self.taken = [*_RESERVED, *(name.casefold() for name in self.questions.values())]
-        if clash := next(
-            (c for c, name in self.questions.items() if self.taken.count(name.casefold()) > 1), ""
-        ):
-            raise InputError(
-                f'A form cannot name a question for "{clash}", because "{self.questions[clash]}" is taken. '
-                "Rename that column, in the data and in the spec."
-            )
+        for column, name in self.questions.items():
+            if self.taken.count(name.casefold()) > 1:
+                cause = f'A form cannot name a question for "{column}", because "{name}" is taken.'
+                cure = "Rename that column, in the data and in the spec."
+                raise InputError.of("question name taken", cause, cure, column=column)
 
     def _name(self, name: str) -> str:
-        """Name a row that the form adds, which gives way to the card's own columns."""
+        """Name a row that the form adds. The name gets a "_" if one of the card's columns has it."""
         return self._name(name + "_") if name in self.taken else name
 
     def _refer(self, name: str) -> str:
@@ -119,9 +116,6 @@ class _Form:
         label = _write_name(self.names.heading(column))
         return {"type": kind, "name": self.questions[column], "label": label, "hint": _write(*hints)}
 
-    def _name_choices(self, adjustment: Adjustment) -> dict[str, str]:
-        return name_choices(choice.level for choice in self.text.list_choices(adjustment))
-
     def _look_up(self, number: int, column: str) -> str:
         """Refer to a column of the choice that was made for the adjustment of this number."""
         question = self.questions[self.rule.adjustments[number - 1].column]
@@ -129,22 +123,23 @@ class _Form:
 
     def list_choices(self) -> Iterator[Row]:
         for number, adjustment in enumerate(self.rule.adjustments, 1):
-            names = self._name_choices(adjustment)
-            for level, label, effect in self.text.list_choices(adjustment):
+            choices = self.text.list_choices(adjustment)
+            names = name_choices(choice.level for choice in choices)
+            for level, label, effect in choices:
                 row = {"list_name": f"levels_{number}", "name": names[level], "label": _write_name(label)}
                 yield row | {"effect": write_number(effect).strip("()"), "level": _keep_as_text(level)}
 
     def list_questions(self) -> Iterator[Row]:
         text, rule = self.text, self.rule
-        yield self._note("card_limits", f"**{_write(text.said['title'])}**\n{_write(*text.list_limits())}")
+        yield self._note("card_limits", f"**{_write(text.said.title)}**\n{_write(*text.list_limits())}")
         yield {"type": "text", "name": self._name("tag"), "label": _write(self.say("form_tag"))}
         # The actual value comes before the estimate, which would otherwise sway what is written down.
-        actual = self._ask("decimal", rule.target.column, text.scale_note, self.say("export_actual"))
+        actual = self._ask("decimal", rule.target.column, text.said.scale_note, self.say("export_actual"))
         if rule.target.positive:
             actual |= {"constraint": ". > 0", "constraint_message": _write(self.say("export_actual"))}
         # If a weight from a scale can stand for the measures, it is asked first, so that they can be skipped.
-        required = f"${{{actual['name']}}} = ''" if text.scale_note else "yes"
-        yield from [actual] if text.scale_note else []
+        required = f"${{{actual['name']}}} = ''" if text.said.scale_note else "yes"
+        yield from [actual] if text.said.scale_note else []
         for measure in rule.measures:
             yield self._ask("decimal", measure.column, text.write_how(measure.column)) | {
                 "required": required,
@@ -154,9 +149,10 @@ class _Form:
         for number, adjustment in enumerate(rule.adjustments, 1):
             hints = text.write_how(adjustment.column), *text.list_guide(adjustment.column)
             yield self._ask(f"select_one levels_{number}", adjustment.column, *hints) | {"required": required}
-            if any(level != name for level, name in self._name_choices(adjustment).items()):
+            levels = [choice.level for choice in text.list_choices(adjustment)]
+            if levels != list(name_choices(levels).values()):
                 yield self._calculate(LEVEL_ROW.format(number), self._look_up(number, "level"))
-        yield from [] if text.scale_note else [actual]
+        yield from [] if text.said.scale_note else [actual]
         yield from self._list_estimate_rows()
         if rule.doses:
             yield from self._list_dose_rows(rule.doses)
@@ -165,9 +161,7 @@ class _Form:
     def _list_estimate_rows(self) -> Iterator[Row]:
         rule, values = self.rule, {column: f"${{{name}}}" for column, name in self.questions.items()}
         # A blank is neither inside a range nor outside it, so each test asks that the value be inside.
-        in_range = " and ".join(
-            XPATH.write_range(measure, values[measure.column]) for measure in rule.measures
-        )
+        in_range = " and ".join(XPATH.write_range(each, values[each.column]) for each in rule.measures)
         pairs = [XPATH.write_pair_limit(limit, values) for limit in rule.pair_limits]
         for number, (pair, message) in enumerate(zip(pairs, self.text.list_pair_limits(), strict=True), 1):
             yield self._note(f"pair_limit_{number}", _write(message), f"{in_range} and not({pair})")
@@ -185,20 +179,21 @@ class _Form:
         estimate = XPATH.call("if", is_valid, estimate, "''")
         yield from steps
         yield {"type": "calculate", "name": "estimate", "calculation": estimate}
-        answer = self._show(_write(self.names.value(rule.target.column, _PLACE)), "${estimate}")
-        label = f"**{answer}**\n{_write(self.text.said['not_for_use'])}"
+        shown = to_plain(self.text.words.unmirrored("${estimate}"))
+        answer = _write(self.names.value(rule.target.column, _PLACE)).replace(_PLACE, shown)
+        label = f"**{answer}**\n{_write(self.text.said.not_for_use)}"
         yield self._note("estimate_note", label.strip(), "${estimate} != ''")
 
     def _list_dose_rows(self, chart: DoseChart) -> Iterator[Row]:
         band, say, weight = self._refer("band"), self.say, "${estimate}"
         weighed = f"${{{self.questions[self.rule.target.column]}}}"
-        if self.text.scale_note:
+        if self.text.said.scale_note:
             yield self._calculate("dose_weight", XPATH.call("if", f"{weighed} != ''", weighed, weight))
             weight = self._refer("dose_weight")
         passed = " + ".join(f"if({weight} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
         yield self._calculate("band", XPATH.call("if", XPATH.write_has_band(chart, weight), passed, "''"))
         yield self._note("no_band", _write(say("dose_outside")), f"{weight} != '' and {band} = ''")
-        if self.text.scale_note:
+        if self.text.said.scale_note:
             yield self._note("by_scale", _write(say("export_by_scale")), f"{weighed} != '' and {band} != ''")
         heading = f"**{_write(say('band'))} {band}**\n{_write(say('dose_strength'))}"
         yield self._note("band_note", heading, f"{band} != ''")
@@ -206,7 +201,7 @@ class _Form:
             yield from self._list_drug_rows(chart, index)
 
     def _list_drug_rows(self, chart: DoseChart, index: int) -> Iterator[Row]:
-        """Record a drug's amount as a number, and show it in words, which each language has a row for."""
+        """List the rows that record a drug's amount as a number, and that show it in each language."""
         assert self.text.doses
         drug, said = chart.drugs[index], self.text.doses.drugs[index]
         name, band, dosed = f"dose_{index + 1}", self._refer("band"), drug.dosed_bands
@@ -223,17 +218,10 @@ class _Form:
         formulas = dict.fromkeys(map(look_up_words, self.every_text))
         rows = {formula: f"{name}_words_{number}" for number, formula in enumerate(formulas, 1)}
         yield from (self._calculate(row, formula) for formula, row in rows.items())
-        lines = (
-            f"**{_write(said.name)}**",
-            _write(*self.text.list_before_amount(said)),
-            f"**{self._refer(rows[look_up_words(self.text)])}**",
-            _write(*self.text.list_after_amount(said)),
-        )
-        yield self._note(f"{name}_note", "\n".join(lines), f"{self._refer(name)} != ''")
+        before, after = self.text.list_before_amount(said), self.text.list_after_amount(said)
+        shown = self._refer(rows[look_up_words(self.text)])
+        label = f"**{_write(said.name)}**\n{_write(*before)}\n**{shown}**\n{_write(*after)}"
+        yield self._note(f"{name}_note", label, f"{self._refer(name)} != ''")
         if len(dosed) < len(chart.spans):
             label = f"**{_write(said.name)}: {_write(self.say('dose_none'))}**"
             yield self._note(f"no_{name}", label, f"{band} != '' and {self._refer(name)} = ''")
-
-    def _show(self, label: str, reference: str) -> str:
-        """Put a value that the form works out in its place in a label."""
-        return label.replace(_PLACE, to_plain(self.text.words.unmirrored(reference)))

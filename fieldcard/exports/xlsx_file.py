@@ -8,24 +8,24 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from fieldcard.exports.registry import XLSX_MARK
 
 TALLEST_ROW = 409  # Excel's limit, in points
+PLAIN, BOLD = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=True)
 
 
-def drop_control_characters(text: str) -> str:
+def drop_controls(text: str) -> str:
     """Remove the control characters that a workbook cannot hold."""
     return ILLEGAL_CHARACTERS_RE.sub("", text)
 
 
 def fill_cell(sheet: Worksheet, row: int, column: int, value: str | float | None) -> Any:
     """Fill a cell, and return it. Text that starts with "=" stays text, now and when it is edited."""
-    cell: Any = sheet.cell(
-        row, column, (drop_control_characters(value) or None) if isinstance(value, str) else value
-    )
+    cell: Any = sheet.cell(row, column, (drop_controls(value) or None) if isinstance(value, str) else value)
     if isinstance(cell.value, str):
         cell.data_type, cell.quotePrefix = "s", cell.value.startswith(tuple("=+-@"))
     return cell

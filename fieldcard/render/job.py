@@ -59,7 +59,7 @@ class Job:
         """Join what one kind of PDF shows to what they all show."""
         inputs = self.gather_inputs()
         paper, layouts, data = build_page(inputs)
-        data |= describe_rule(inputs) | describe_steps(inputs)
+        data |= describe_rule(inputs)._asdict() | describe_steps(inputs)
         doses = describe_doses(inputs)
         data |= {
             "doses": doses,

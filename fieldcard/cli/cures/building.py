@@ -20,6 +20,7 @@ CURES = {
     "untranslated form": _TRANSLATE % " --form",
     "untranslated exports": _TRANSLATE % " --exports",
     "language left out": "To finish one, run `fieldcard translate {card} --exports --lang {lang}`.",
+    "phone page too large": "Choose fewer languages with --lang.",
     "folder taken": f"Give this spec a `name` of its own, {_ELSEWHERE} To replace those cards, delete that folder first.",
     "folder of another rule": "Choose another folder with -o.",
     "folder not written": f"Free some space, {_ELSEWHERE}",

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from math import inf
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
-from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
@@ -24,29 +24,44 @@ _PLURAL = re.compile(r"(?<=inch)es$|(?<=[a-z]{2}[^isu])s$")
 _PLACE = re.compile(r"Made for animals in ((?:[^\W\d_a-z][\w'’-]*+,? ?)+)\.")
 
 
-def describe_rule(inputs: PageInputs) -> TemplateData:
+class RuleText(NamedTuple):
+    """These are the words about the rule that every page and export prints. What is unstated is empty."""
+
+    title: Markup
+    purpose: Markup
+    ranges: list[Markup]
+    scale_note: Markup
+    cautions: list[Markup]
+    accuracy: Markup
+    population: list[Markup]
+    credits: list[Markup]
+    dates: list[Markup]
+    organisation: list[Markup]
+    not_for_use: Markup
+    version: Markup
+
+
+def describe_rule(inputs: PageInputs) -> RuleText:
     rule, wording, words = inputs.rule, inputs.wording, inputs.words
     cautions = [words.text(text, "An item in the list after 'Do not use:'.") for text in wording.cautions]
     formula = "formula_rescaled" if rule.origin and rule.origin.is_rescaled else "formula_credit"
     credits = ((formula, rule.origin and rule.origin.citation), ("data_credit", wording.credit))
     dates = (("issued", wording.issued), ("review_by", wording.review_by))
     example = words.say("not_for_use") if wording.not_for_use else Markup()
-    return {
-        "title": words.text(wording.title, "The title of the card."),
-        "purpose": _write_purpose(inputs),
-        "ranges": _write_ranges(rule, inputs.names, words),
-        "scale_note": write_scale_note(words, rule.doses, rule.target.unit) if rule.doses else Markup(),
-        "cautions": [*cautions, words.say("unknown_value")] if rule.adjustments else cautions,
-        "accuracy": _write_accuracy(inputs),
-        "population": write_population(inputs),
-        "credits": [words.say(key, names=words.proper(names)) for key, names in credits if names],
-        "dates": [words.say(key, date=words.proper(day.isoformat())) for key, day in dates if day],
-        "organisation": [words.proper(text) for text in inputs.assets.organisation],
-        "not_for_use": example,
-        "version": Markup(" ").join(
-            filter(None, [example, words.say("version", code=words.proper(rule.code))])
-        ),
-    }
+    return RuleText(
+        title=words.text(wording.title, "The title of the card."),
+        purpose=_write_purpose(inputs),
+        ranges=_write_ranges(rule, inputs.names, words),
+        scale_note=write_scale_note(words, rule.doses, rule.target.unit) if rule.doses else Markup(),
+        cautions=[*cautions, words.say("unknown_value")] if rule.adjustments else cautions,
+        accuracy=_write_accuracy(inputs),
+        population=write_population(inputs),
+        credits=[words.say(key, names=words.proper(names)) for key, names in credits if names],
+        dates=[words.say(key, date=words.proper(day.isoformat())) for key, day in dates if day],
+        organisation=[words.proper(text) for text in inputs.assets.organisation],
+        not_for_use=example,
+        version=Markup(" ").join(filter(None, [example, words.say("version", code=words.proper(rule.code))])),
+    )
 
 
 def write_made_for(words: Words, stated: str, note: str = "") -> Markup:

@@ -1,7 +1,7 @@
 """The words of pictures.pdf, which are for the person who hands it out."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
@@ -23,10 +23,8 @@ class SmallPrint(NamedTuple):
         """A brief one leaves the way to measure to the drawing, and the approver to the card."""
         words, names, rule = inputs.words, inputs.names, inputs.rule
         assert rule.doses
-        said: dict[str, Any] = describe_rule(inputs)
-        example = said["not_for_use"] and Markup('<span class="not-for-use">{}</span>').format(
-            said["not_for_use"]
-        )
+        said = describe_rule(inputs)
+        example = said.not_for_use and Markup('<span class="not-for-use">{}</span>').format(said.not_for_use)
         column = rule.measures[0].column
         how = words.text(inputs.wording.of(column).how, "How to take a measurement.")
         purpose = words.text(inputs.wording.purpose, "Under the title: what the card is for.")
@@ -39,14 +37,12 @@ class SmallPrint(NamedTuple):
             words.say("dose_strength"),
             Markup() if is_brief else write_approval(words, rule.doses),
         ]
-        title = _join([example, _bold(said["title"]) + " ·", purpose, *said["population"]])
-        cautions = said["cautions"] and _join(
-            [_bold(words.say("do_not_use")), _join(said["cautions"], " · ")]
-        )
-        limits = _join([_bold(words.say("use_only")), _join(said["ranges"], " · ")])
-        full = [_join([title, said["accuracy"]]), cautions, limits, _join(method)]
+        title = _join([example, _bold(said.title) + " ·", purpose, *said.population])
+        cautions = said.cautions and _join([_bold(words.say("do_not_use")), _join(said.cautions, " · ")])
+        limits = _join([_bold(words.say("use_only")), _join(said.ranges, " · ")])
+        full = [_join([title, said.accuracy]), cautions, limits, _join(method)]
         short = [_join([title, words.say("dose_strength")]), cautions]
-        credits = (said["organisation"], said["credits"], said["dates"], words.notice())
+        credits = (said.organisation, said.credits, said.dates, words.notice())
         return cls(
             [*filter(None, full)], [*filter(None, short)], [_join(each, " · ") for each in credits if each]
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise, product
 from math import prod
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -53,20 +53,21 @@ class TapeWording(NamedTuple):
 def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> TapeWording:
     """`bands` says that they stand beside the lanes, and `doses` that their amounts are on the tape."""
     words, told = inputs.words, describe_rule(inputs)
-    title, version, purpose, accuracy, warning = (
-        cast(Markup, told[key]) for key in ("title", "version", "purpose", "accuracy", "not_for_use")
-    )
-    cautions, ranges, population = (cast(list[Markup], told[k]) for k in ("cautions", "ranges", "population"))
+    title, version, population, warning = told.title, told.version, told.population, told.not_for_use
     lanes, lane_key = _shorten([_name_lane(inputs, tape, lane) for lane in tape.lanes], LANE_LETTERS)
     starts = _name_starts(inputs, tape)
     start_names, start_key = _shorten(list(starts.values()), START_LETTERS)
     if not start_key:
         start_names = [write_letter(a) + " " + b for a, b in zip(START_LETTERS, start_names, strict=False)]
-    about = [Paragraph("title", title), Paragraph("", purpose), Paragraph("", Markup(" ").join(population))]
+    about = [
+        Paragraph("title", title),
+        Paragraph("", told.purpose),
+        Paragraph("", Markup(" ").join(population)),
+    ]
     about.insert(1, Paragraph("", warning and Markup('<span class="not-for-use">{}</span>').format(warning)))
-    limits = _list(words.say("do_not_use"), cautions) + _list(words.say("use_only"), ranges)
-    limits.append(Paragraph("", cast(Markup, told["scale_note"])))
-    checks = [Paragraph("", accuracy), Paragraph("", _explain_edge(inputs, tape))]
+    limits = _list(words.say("do_not_use"), told.cautions) + _list(words.say("use_only"), told.ranges)
+    limits.append(Paragraph("", told.scale_note))
+    checks = [Paragraph("", told.accuracy), Paragraph("", _explain_edge(inputs, tape))]
     topics = [
         Topic("about", about),
         Topic("warning", limits),
