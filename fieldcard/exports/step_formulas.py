@@ -6,7 +6,7 @@ from functools import cache, reduce
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.exports.formulas import Syntax, write_number
 from fieldcard.rule import Rule
-from fieldcard.rule.expression.keys import Choice, Key, Line
+from fieldcard.rule.expression.keys import BandChoice, Key, Line
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS, PICKS
 
 _OPERATION_OF_KEY = {each.key: name for name, each in (OPERATORS | FUNCTIONS).items()}
@@ -36,8 +36,8 @@ class _StepWriter:
         self.boxes: dict[str, str] = {}  # the reference to each box's number, by its letter
         self.already_cut: set[str] = set()
 
-    def fill(self, step: Line | Choice) -> None:
-        if isinstance(step, Choice):
+    def fill(self, step: Line | BandChoice) -> None:
+        if isinstance(step, BandChoice):
             self._choose(step)
         else:
             self.boxes[step.into] = self._pick(step) if step.pick else self._work(step)
@@ -71,7 +71,7 @@ class _StepWriter:
             return reduce(lambda first, second: self.keep(self.call(line.pick, first, second)), numbers)
         return self.keep(self.call(line.pick, *numbers))
 
-    def _choose(self, choice: Choice) -> None:
+    def _choose(self, choice: BandChoice) -> None:
         """Work the lines of every band, and take the answer of the band that holds the measure."""
         answer = ""
         for band in choice.bands:

@@ -15,13 +15,13 @@ from fieldcard.fit.recalibration import rescale_rule
 from fieldcard.fit.settings import FitSettings
 from fieldcard.rule import Floats, Origin, Rule
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.search_record import Search, Tried
+from fieldcard.rule.search_record import SearchRecord, Tried
 from fieldcard.spec.method import CompareSpec
 
 # No breed is this far from a formula for its species. Pounds for kg are 2.2 times off, and inches more.
 MOST_FACTOR = 1.7
 
-Fitter = Callable[[Dataset], tuple[Rule, Search]]
+Fitter = Callable[[Dataset], tuple[Rule, SearchRecord]]
 
 
 def find_factor(actual: Floats, estimates: Floats) -> float:
@@ -33,14 +33,14 @@ def find_factor(actual: Floats, estimates: Floats) -> float:
 
 def choose_formula_or_fit(
     settings: FitSettings, index: int, compare: CompareSpec, train: Dataset, fit: Fitter, refit: Fitter
-) -> tuple[Rule, Search]:
+) -> tuple[Rule, SearchRecord]:
     """Take the rescaled formula, unless the fit beats it by more than a standard error.
 
     `refit` gives the same rule as `fit`, and is used for the folds.
     """
     published = _build_published_rule(settings, index, compare, train)
 
-    def rescale(rows: Dataset) -> tuple[Rule, Search]:
+    def rescale(rows: Dataset) -> tuple[Rule, SearchRecord]:
         try:
             return rescale_rule(published, rows, settings.model.rounding, compare.citation)
         except Unfit as reason:

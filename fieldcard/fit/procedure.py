@@ -21,13 +21,13 @@ from fieldcard.fit.sense import find_fit_problem
 from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Rule
-from fieldcard.rule.search_record import Search, Tried
+from fieldcard.rule.search_record import SearchRecord, Tried
 from fieldcard.spec.schema import Spec
 
 MAX_FINALISTS = 6
 
 
-def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rule, Search]:
+def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rule, SearchRecord]:
     """Return the spec's rule for these rows, and the record of what was tried.
 
     If no candidate makes sense, the best one comes back all the same, for verification to refuse.
@@ -53,10 +53,10 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     return rule, replace(search, notes=name_wild_rows(train, wild, "training"))
 
 
-def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tuple[Rule, Search]:
+def _choose_rule(settings: FitSettings, train: Dataset, trade_off: bool) -> tuple[Rule, SearchRecord]:
     """Fit the best candidates to all the rows in turn, until one has rounded numbers that pass."""
     candidates, loss = rank_candidates(settings, train), settings.loss
-    best: tuple[Rule, Search, Candidate] | None = None
+    best: tuple[Rule, SearchRecord, Candidate] | None = None
     for place, candidate in enumerate(candidates[:MAX_FINALISTS]):
         if best and candidate.fault:
             break

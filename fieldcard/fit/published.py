@@ -30,7 +30,7 @@ from fieldcard.rule.expression.simplify import factor_out, fold_numbers, simplif
 from fieldcard.rule.expression.split import Split, is_straight, split_into_parts
 from fieldcard.rule.expression.tree import Expression, Ranges, list_columns, list_numbers, sample_grid
 from fieldcard.rule.forms import FORMS
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 from fieldcard.rule.units import choose_unit, convert, known_unit
 from fieldcard.spec.columns import MeasureSpec
 from fieldcard.spec.schema import MOST_MEASURES, Spec
@@ -79,7 +79,7 @@ def _turns_at_zero(split: Split) -> bool:
     return bool(turns and abs(results.min()) <= 1e-5 * np.ptp(results))
 
 
-def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
+def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, SearchRecord]:
     """Build a formula's rule for the ranges of these rows, with enough digits to lose nothing on them."""
     rule = _build_exact_rule(settings, train.system, train.target, train.measures)
     for index, adjustment in enumerate(rule.adjustments):

@@ -11,7 +11,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.minimise import EXACT, Unfit, minimise_loss
 from fieldcard.fit.rounding.display_limits import shorten_numbers
-from fieldcard.fit.rounding.grids import Grid
+from fieldcard.fit.rounding.grids import NumberGrid
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels
 from fieldcard.fit.settings import FitSettings, with_direction
@@ -23,12 +23,12 @@ from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
 from fieldcard.rule.expression.conversion import convert_equation, rename_columns
 from fieldcard.rule.expression.parser import FormulaError
 from fieldcard.rule.expression.tree import evaluate, list_addends
-from fieldcard.rule.search_record import Search, Tried
+from fieldcard.rule.search_record import SearchRecord, Tried
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest
 
 
-class _Change(NamedTuple):
+class _Rescaling(NamedTuple):
     """The one fitted change to a parent's equation."""
 
     name: str
@@ -36,7 +36,7 @@ class _Change(NamedTuple):
     rounded: Iterator[list[Equation]]  # ever finer: the nearest ones on either side
 
 
-def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Search]:
+def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, SearchRecord]:
     """Keep the parent rule's printed numbers, and fit and round one more for these rows."""
     place, rounding = settings.where("model", "recalibrate"), settings.model.rounding
     saved = read_rule(str(settings.model.recalibrate), settings.files)
@@ -54,7 +54,7 @@ def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, Searc
         ) from None
 
 
-def rescale_rule(rule: Rule, train: Dataset, rounding: str, name: str) -> tuple[Rule, Search]:
+def rescale_rule(rule: Rule, train: Dataset, rounding: str, name: str) -> tuple[Rule, SearchRecord]:
     """Fit and round one number for these rows. `name` is what the record calls the rule."""
     # A factor would hold the estimate still at zero, which is no special place on such a scale.
     shifts = rule.loss.absolute and not rule.target.positive
@@ -76,7 +76,7 @@ def rescale_rule(rule: Rule, train: Dataset, rounding: str, name: str) -> tuple[
     return rule, replace(search, tried=tried)
 
 
-def _scale(rule: Rule, train: Dataset, rounding: str) -> _Change:
+def _scale(rule: Rule, train: Dataset, rounding: str) -> _Rescaling:
     scale = _fit_scale(rule, train)
     unscaled, old = take_out_factor(rule.exact.expression)
     multiplier = old * scale
@@ -86,16 +86,16 @@ def _scale(rule: Rule, train: Dataset, rounding: str) -> _Change:
         return replace(rule.exact, expression=add_up([scale_by(unscaled, value, divides=divides)]))
 
     def round_factor(digits: int) -> list[Equation]:
-        grid = Grid(10 ** (digits - 1), -300, divides)
+        grid = NumberGrid(10 ** (digits - 1), -300, divides)
         either = grid.find_nearest(np.array([multiplier]), 1)[0][0]
         return [with_factor(grid.make_factor(value).value) for value in either]
 
     exact = with_factor(significant(1 / multiplier if divides else multiplier, EXACT_DIGITS))
     rounded = map(round_factor, range(1 if rounding == "simpler" else 2, MAX_DIGITS + 1))
-    return _Change(f"scaled by {plain(significant(scale, 3))}", exact, rounded)
+    return _Rescaling(f"scaled by {plain(significant(scale, 3))}", exact, rounded)
 
 
-def _shift(rule: Rule, train: Dataset) -> _Change:
+def _shift(rule: Rule, train: Dataset) -> _Rescaling:
     equation, groups = rule.exact, rule.groups(train.animals)
     estimates = equation(train.animals.measures, groups)
     slopes = equation.adjusted(np.ones(len(train)), groups) - equation.adjusted(np.zeros(len(train)), groups)
@@ -113,7 +113,7 @@ def _shift(rule: Rule, train: Dataset) -> _Change:
 
     steps = 10.0 ** (magnitude(constant) - np.arange(MAX_DIGITS))
     rounded = ([with_constant(step * (constant // step + side)) for side in (0, 1)] for step in steps)
-    return _Change(f"shifted by {plain(significant(shift, 3))}", with_constant(constant), rounded)
+    return _Rescaling(f"shifted by {plain(significant(shift, 3))}", with_constant(constant), rounded)
 
 
 def _localise(parent: Rule, settings: FitSettings, train: Dataset) -> Rule:

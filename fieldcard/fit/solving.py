@@ -53,7 +53,7 @@ class DesignMatrix:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ShapeFit:
     """A shape with the numbers that minimise its loss on some rows."""
 
     design: DesignMatrix
@@ -82,7 +82,7 @@ class Fit:
         return Rule(train.system, self.shape.form, loss, train.target, measures, adjustments, exact, exact)
 
 
-def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = EXACT) -> Fit:
+def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = EXACT) -> ShapeFit:
     """Find the shape's best numbers for these rows, or raise Unfit."""
     if len(rows) < shape.size + SPARE_ROWS:
         raise Unfit(
@@ -95,13 +95,13 @@ def solve(shape: Shape, rows: Dataset, loss: Loss, precision: float = EXACT) -> 
     on_link_scale = not shape.groupings or (shape.adjust == "multiply") == (shape.link == "log")
     linear = loss.name == "least-squares" and shape.link != "sqrt" and on_link_scale
     minimum = minimise_loss(design.differentiate, start, rows.actual, loss, shape.link, precision, linear)
-    fit = Fit(design, minimum)
+    fit = ShapeFit(design, minimum)
     if np.abs(fit.numbers[shape.logged]).max(initial=0) > MAX_LOG:
         raise Unfit("needs a multiplier far beyond any calculator")
     return fit
 
 
-def cross_validate(fit: Fit, rows: Dataset) -> float:
+def cross_validate(fit: ShapeFit, rows: Dataset) -> float:
     """Return the loss on rows left out: one at a time, or a tenth of the herds at a time.
 
     Each refit is one Gauss-Newton step from the full fit, which for least squares is exact.

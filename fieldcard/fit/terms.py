@@ -32,7 +32,7 @@ class Factor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Curve:
+class MeasureCurve:
     """How one measure enters the equation."""
 
     column: str
@@ -97,7 +97,7 @@ class Shape:
     """Everything about an equation but its numbers."""
 
     link: Link
-    curves: tuple[Curve, ...]
+    curves: tuple[MeasureCurve, ...]
     groupings: tuple[Grouping, ...] = ()
     adjust: Literal["add", "multiply"] = "add"
 
@@ -143,24 +143,24 @@ class Shape:
 
 def make_curve(
     form: str, measure: Measure, settings: FitSettings, rows: Dataset, degree: int | None = None
-) -> Curve:
+) -> MeasureCurve:
     """Make the curve that a form gives to one measure."""
     link, kind = FORMS[form]
     if kind == "log":
-        return Curve(measure.column, 0)
+        return MeasureCurve(measure.column, 0)
     if kind == "line":
         # e to the power of a calendar year is beyond any calculator.
-        return Curve(measure.column, 1, _choose_origin(measure, 10 if link == "log" else 1000))
+        return MeasureCurve(measure.column, 1, _choose_origin(measure, 10 if link == "log" else 1000))
     degree = degree or settings.model.degree or DEFAULT_DEGREE
     if kind == "log-polynomial":
         # Of degree 1 it is a power, which takes fewer keys.
         return (
-            Curve(measure.column, degree, centre=_choose_centre(measure))
+            MeasureCurve(measure.column, degree, centre=_choose_centre(measure))
             if degree > 1
-            else Curve(measure.column, 0)
+            else MeasureCurve(measure.column, 0)
         )
     knots = choose_knots(measure, settings, rows) if kind == "spline" else ()
-    return Curve(measure.column, degree, _choose_origin(measure, 30 ** (1 / degree)), knots)
+    return MeasureCurve(measure.column, degree, _choose_origin(measure, 30 ** (1 / degree)), knots)
 
 
 def choose_knots(measure: Measure, settings: FitSettings, rows: Dataset) -> tuple[float, ...]:

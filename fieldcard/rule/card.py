@@ -8,7 +8,7 @@ from fieldcard.errors import InputError
 from fieldcard.rule import format_1, format_2
 from fieldcard.rule.json_files import describe_damage, parse_content, read_content
 from fieldcard.rule.rule import Rule
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 
 FORMAT = 3
 FILE_NAME = "rule.json"
@@ -41,7 +41,7 @@ class Card:
     data: str  # fingerprint of the rows kept; empty for a formula without data
     system: str  # the one that is used unless another is asked for
     rules: dict[str, Rule]
-    searches: dict[str, Search]
+    searches: dict[str, SearchRecord]
     format_1_fingerprint: str = ""  # of its rules as they were saved, if it was opened from format 1
     look: Look = field(default_factory=Look)
     files: dict[str, bytes] = field(

@@ -24,7 +24,7 @@ class Rounding:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchRecord:
     tried: tuple[Tried, ...] = ()
     roundings: tuple[Rounding, ...] = ()
     notes: tuple[str, ...] = ()  # what the user should know about this fit, in whole sentences

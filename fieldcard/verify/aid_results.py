@@ -20,7 +20,7 @@ from fieldcard.verify.careless_reading import CarelessReading, list_careless_rea
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated, Holdout, Reader
 from fieldcard.verify.gates import accuracy as gates
-from fieldcard.verify.gates.reading import TRIED_FOR_PRINT, Reading, ReadingTest
+from fieldcard.verify.gates.reading import TRIED_FOR_PRINT, ReadingCost, ReadingTest
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_claim, find_share_interval
 from fieldcard.verify.record import UNKNOWN, AidResult, Gate, Score
@@ -47,8 +47,8 @@ class AidVerifier:
     share: float
     sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
-    _readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
-    _longer_readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    _readings: dict[tuple[str, str], ReadingCost] = field(default_factory=dict)
+    _longer_readings: dict[tuple[str, str], ReadingCost] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
         """Choose a design without the test rows, and then judge it on them."""
@@ -102,12 +102,12 @@ class AidVerifier:
             self._made[key] = make_aid(*key)
         return self._made[key]
 
-    def _longer_reading(self, name: str, design: str) -> Reading:
+    def _longer_reading(self, name: str, design: str) -> ReadingCost:
         if (key := (name, design)) not in self._longer_readings:
             self._longer_readings[key] = self._longer_test.read(self._aid(name, design, self.rule))
         return self._longer_readings[key]
 
-    def _reading(self, name: str, design: str) -> Reading:
+    def _reading(self, name: str, design: str) -> ReadingCost:
         if (key := (name, design)) not in self._readings:
             reading = self._test.read(self._aid(name, design, self.rule))
             # Without data the longer test is the judge, so it must also settle a close call.

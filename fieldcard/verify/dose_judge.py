@@ -41,7 +41,7 @@ def measure_spread(estimated: Estimated) -> ErrorSpread:
     return ErrorSpread.of(errors.values, errors.weights, errors.independent or errors.animals)
 
 
-class _Reading(NamedTuple):
+class _AidWeights(NamedTuple):
     """The weights with which one aid enters the chart."""
 
     judged: Estimated
@@ -54,7 +54,7 @@ class DoseJudge:
 
     verifier: AidVerifier
     spread: ErrorSpread
-    _read: dict[tuple[str, bool], list[_Reading]] = field(default_factory=dict)
+    _read: dict[tuple[str, bool], list[_AidWeights]] = field(default_factory=dict)
 
     def choose_chart(self, dosing: Dosing, aids: Mapping[str, AidResult]) -> DoseChart | list[DoseResult]:
         """Return the chart nearest the labels that passes, test rows aside; or the drugs that fit no band."""
@@ -150,10 +150,10 @@ class DoseJudge:
         for read in (None,) if name == STEPS.id else (None, _locate):
             yield self.verifier.make_reader(name, aid.design, read)
 
-    def _list_readings(self, chart: DoseChart, drug: Drug, name: str, aid: AidResult) -> list[_Reading]:
+    def _list_readings(self, chart: DoseChart, drug: Drug, name: str, aid: AidResult) -> list[_AidWeights]:
         if (key := (name, self._is_simulated(chart, drug))) not in self._read:
             holdout = self._simulated if key[1] or not self.verifier.holdout else self.verifier.holdout
-            self._read[key] = [_Reading(*holdout.estimate(read)) for read in self._list_readers(name, aid)]
+            self._read[key] = [_AidWeights(*holdout.estimate(read)) for read in self._list_readers(name, aid)]
         return self._read[key]
 
     def _find_limits(self, drug: Drug) -> tuple[float, float]:

@@ -43,7 +43,7 @@ def find_narrower_ranges(aid: str, spec: Spec, result: SystemResult, system: str
     failed = {gate.name for gate in result.aids[aid].gates if not gate.passed}
     if failed - {"reading"} or not (rule := build_formula_rule(spec)).splits:
         return {}
-    search = _Search(spec, rule, system)
+    search = _RangeSearch(spec, rule, system)
     path = list(search.narrow())
     first = bisect_left(path, True, key=search.passes)
     if first == len(path):
@@ -52,7 +52,7 @@ def find_narrower_ranges(aid: str, spec: Spec, result: SystemResult, system: str
     return search.list_changes(search.widen(found))
 
 
-class _Search:
+class _RangeSearch:
     def __init__(self, spec: Spec, rule: Rule, system: str) -> None:
         self.spec, self.rule, self.system = spec, rule, system
         self.values = [_list_round_values(measure) for measure in rule.measures]

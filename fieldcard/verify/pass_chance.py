@@ -46,7 +46,7 @@ class Scatter:
 
 
 @dataclass(frozen=True)
-class Trial:
+class PlannedCheck:
     """This is a rule that is to be judged on new animals, after some of its numbers are fitted to them."""
 
     scatter: Scatter

@@ -24,7 +24,13 @@ from fieldcard.spec import load_spec
 from fieldcard.spec.method import VerifySpec
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import find_claim
-from fieldcard.verify.pass_chance import Scatter, Trial, count_allowed_misses, count_numbers, find_inflation
+from fieldcard.verify.pass_chance import (
+    PlannedCheck,
+    Scatter,
+    count_allowed_misses,
+    count_numbers,
+    find_inflation,
+)
 from fieldcard.verify.record import Score, SystemResult
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.options import Options
@@ -116,7 +122,7 @@ def plan(
     if not basis.scatter and unit.absolute:
         raise InputError("This card was never checked. Give a pilot file, or its scatter with --scatter.")
     known, wanted = basis.scatter or Scatter(ASSUMED_SCATTER), request.tolerance or request.within
-    check = Trial(known, wanted or basis.tolerance, request.share or basis.share, rule.loss)
+    check = PlannedCheck(known, wanted or basis.tolerance, request.share or basis.share, rule.loss)
     deviation = known.deviation / (1 if unit.absolute else max(1 + known.bias / 100, 0.01))
     rescale = replace(
         check, scatter=replace(known, deviation=deviation), numbers=1, holdout=VerifySpec().holdout
@@ -225,7 +231,7 @@ def _measure_scatter(rule: Rule, rows: Dataset, estimates: Floats, tolerance: fl
     return Scatter(deviation, float(values.mean()), max(worth, 2)).match(errors.within(tolerance), tolerance)
 
 
-def _list_counts(trial: Trial, certainty: float, most: int) -> Iterator[tuple[int, range]]:
+def _list_counts(trial: PlannedCheck, certainty: float, most: int) -> Iterator[tuple[int, range]]:
     """Yield each round count that is enough for the job, with the counts around it that must do as well."""
     least = max(MIN_TEST_ROWS + LOST, ANIMALS_A_NUMBER * trial.numbers)
     for count in range(least + -least % 10, max(most, least + 9) + 1, 10):
@@ -235,13 +241,13 @@ def _list_counts(trial: Trial, certainty: float, most: int) -> Iterator[tuple[in
             yield count, around
 
 
-def _count_animals(trial: Trial, certainty: float, most: int) -> int | None:
+def _count_animals(trial: PlannedCheck, certainty: float, most: int) -> int | None:
     """Return the least round count that passes with this certainty, or None if none up to `most` does."""
     counts = _list_counts(trial, certainty, most)
     return next((n for n, near in counts if all(100 * trial.find_chance(k) >= certainty for k in near)), None)
 
 
-def _find_easy_tolerance(trials: tuple[Trial, ...], unit: ErrorUnit, certainty: float) -> float:
+def _find_easy_tolerance(trials: tuple[PlannedCheck, ...], unit: ErrorUnit, certainty: float) -> float:
     """Return the least round tolerance at which a modest number of animals is enough for each trial."""
     tolerance = unit.round_up(max(trial.scatter.deviation for trial in trials) / 2)
     while not all(_count_animals(replace(t, tolerance=tolerance), certainty, EASY) for t in trials):
@@ -249,7 +255,7 @@ def _find_easy_tolerance(trials: tuple[Trial, ...], unit: ErrorUnit, certainty: 
     return tolerance
 
 
-def _plan_job(trial: Trial, certainty: float, bands: int) -> Job:
+def _plan_job(trial: PlannedCheck, certainty: float, bands: int) -> Job:
     """A check that is unlikely to pass still needs enough animals to catch a poor card."""
     count = _count_animals(trial, certainty, MOST) or next(_list_counts(trial, certainty, MOST))[0]
     hits = round(count * (1 - float(np.median(sum(trial.find_miss_rates(count))))))

@@ -16,7 +16,7 @@ from fieldcard.fit import minimise
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.fit.solving import cross_validate, solve
-from fieldcard.fit.terms import Curve, Shape
+from fieldcard.fit.terms import MeasureCurve, Shape
 from fieldcard.rule.forms import FORMS
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec.method import ModelSpec
@@ -180,7 +180,7 @@ def test_the_spec_and_the_fit_know_the_same_forms():
 def test_cross_validation_matches_real_refits(loss, within, together):
     rows, loss = dataset_of(spec_of("weight", ["girth"]), herd(60)), NAMED_LOSSES[loss]
     rows = replace(rows, herds=np.arange(60) // 3) if together else rows
-    shape, losses = Shape("identity", (Curve("girth", 2),)), []
+    shape, losses = Shape("identity", (MeasureCurve("girth", 2),)), []
     for train, held in make_folds(rows, 10 if together else 60):
         estimates = (
             solve(shape, rows.take(train), loss)

@@ -20,7 +20,7 @@ from fieldcard.rule.expression.keys import (
     PLUS,
     SCIENTIFIC_KEYS,
     TIMES,
-    Choice,
+    BandChoice,
     Key,
     Line,
     count_keystrokes,
@@ -38,7 +38,7 @@ class Steps:
 
     rule: Rule
     measures: tuple[str, ...]  # the letter of each one's box
-    work: tuple[Line | Choice, ...]
+    work: tuple[Line | BandChoice, ...]
     base: str  # the box that holds the estimate before adjustments
     effects: tuple[str, ...]  # a box for each adjustment
     total: Line | None  # applies the adjustments
@@ -73,7 +73,7 @@ class Steps:
     @property
     def is_hard_work(self) -> bool:
         """Whether it takes a table of bands, a scientific key or many keys, so that another aid is easier."""
-        banded = any(isinstance(step, Choice) for step in self.work)
+        banded = any(isinstance(step, BandChoice) for step in self.work)
         return banded or bool(self.scientific_keys) or count_keystrokes(self.work) > MOST_EASY_KEYSTROKES
 
     @property

@@ -8,7 +8,7 @@ from math import exp
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.solving import Fit
+from fieldcard.fit.solving import ShapeFit
 from fieldcard.fit.terms import Factor
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import MAX_DIGITS, magnitude, significant
@@ -24,7 +24,7 @@ _ROUNDER_OFFSETS = {-0.2: 10.0, -0.1: 5.0}
 
 
 @dataclass(frozen=True)
-class Grid:
+class NumberGrid:
     """Values laid out like floating point: `steps` of them from 1 to 2, from 10 to 20, and so on.
 
     Below 10 ** `decade` they are evenly spaced, through zero.
@@ -53,7 +53,7 @@ class Grid:
         return Factor(significant(printed, MAX_DIGITS), self.divides)
 
 
-def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Grid]]]:
+def list_grids(fit: ShapeFit, rows: Dataset, rounder: bool) -> Iterator[list[list[NumberGrid]]]:
     """Yield the equally coarse choices together, from coarse to fine. Each has a grid for every number."""
     offsets = (_ROUNDER_OFFSETS if rounder else {}) | _OFFSETS
     slopes = (_HALVES if rounder else {}) | _SLOPES
@@ -67,13 +67,13 @@ def list_grids(fit: Fit, rows: Dataset, rounder: bool) -> Iterator[list[list[Gri
 
 
 def _choose_grids(
-    fit: Fit, reaches: list[float], typical: float, step: float, steps: int, offset: float
-) -> list[Grid]:
+    fit: ShapeFit, reaches: list[float], typical: float, step: float, steps: int, offset: float
+) -> list[NumberGrid]:
     shape, numbers = fit.shape, fit.numbers
     # How far the total moves when the estimate moves by one step.
     per_step = step / {"identity": 1, "log": typical, "sqrt": 2 * typical**0.5}[shape.link]
     if shape.link == "log":
-        grids = [Grid(min(round(10 / offset), 10**6), -300, divides=exp(numbers[0]) < 0.1, logged=True)]
+        grids = [NumberGrid(min(round(10 / offset), 10**6), -300, divides=exp(numbers[0]) < 0.1, logged=True)]
     else:
         grids = [_make_even_grid(10.0 ** magnitude(per_step * 3) * offset)]
     curves = [curve for curve in shape.curves for _ in range(curve.size)]
@@ -82,23 +82,23 @@ def _choose_grids(
         finest = magnitude(per_step * min(offset, 1) / reach) - 1
         alone = curve.size == 1
         if curve.kind == "line" and not curve.origin and max(1e-7, 10.0**finest) < abs(number) < 0.01:
-            grids.append(Grid(steps, 0, divides=True, nonzero=True))
+            grids.append(NumberGrid(steps, 0, divides=True, nonzero=True))
         elif steps < 10 and (3 if steps == 1 else 9.5) <= abs(number) < 100:
-            grids.append(Grid(10, 1, nonzero=alone))  # whole numbers
+            grids.append(NumberGrid(10, 1, nonzero=alone))  # whole numbers
         else:
-            grids.append(Grid(steps, finest, nonzero=alone))
+            grids.append(NumberGrid(steps, finest, nonzero=alone))
     logged = shape.adjust == "multiply"
     effect = _make_even_grid(max(offset / 100, 1e-6) if logged else step * offset, logged)
     return grids + [effect] * (shape.size - shape.base_size)
 
 
-def _make_even_grid(step: float, logged: bool = False) -> Grid:
+def _make_even_grid(step: float, logged: bool = False) -> NumberGrid:
     """Make a grid of the multiples of the step, as far as seven digits reach."""
     decade = magnitude(step) + MAX_DIGITS - 1
-    return Grid(round(10.0**decade / step), decade, logged=logged)
+    return NumberGrid(round(10.0**decade / step), decade, logged=logged)
 
 
-def find_closest_points(fit: Fit, grids: Sequence[Grid]) -> tuple[Floats, Floats, Floats]:
+def find_closest_points(fit: ShapeFit, grids: Sequence[NumberGrid]) -> tuple[Floats, Floats, Floats]:
     """Return the best points first: as printed, as the fit keeps them, and about what each adds to the loss.
 
     Numbers are fixed one at a time. Each choice refits all the numbers not yet fixed, and the best

@@ -10,14 +10,14 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import Unfit, find_negligible_loss
 from fieldcard.fit.rounding.display_limits import fits_display, rescale_for_display
-from fieldcard.fit.rounding.grids import BEAM, Grid, find_closest_points, list_grids
+from fieldcard.fit.rounding.grids import BEAM, NumberGrid, find_closest_points, list_grids
 from fieldcard.fit.sense import find_fit_problem
-from fieldcard.fit.solving import Fit, solve
+from fieldcard.fit.solving import ShapeFit, solve
 from fieldcard.rule import Equation, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.expression.keys import write_keys
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.rule.search_record import Rounding, Search
+from fieldcard.rule.search_record import Rounding, SearchRecord
 
 # Percent that rounding may add to the training loss. None is above the rounding gate.
 ALLOWANCE = {"simpler": 2.0, "standard": 2.0, "finer": 0.2}
@@ -56,7 +56,9 @@ class RoundingScorer:
     def is_sensible(self, option: RoundedEquation) -> bool:
         return not find_fit_problem(replace(self.rule, printed=option.equation), self.train, self._groups)
 
-    def choose(self, chosen: RoundedEquation, options: Sequence[RoundedEquation]) -> tuple[Rule, Search]:
+    def choose(
+        self, chosen: RoundedEquation, options: Sequence[RoundedEquation]
+    ) -> tuple[Rule, SearchRecord]:
         """Return the rule with the chosen numbers, and the trade-off that they were chosen from."""
         rule, least = replace(self.rule, printed=chosen.equation), max(self._exact, self._perfect)
         if chosen.loss <= self._perfect:
@@ -68,12 +70,12 @@ class RoundingScorer:
             excess = round(100 * (loss / least - 1), 3) if loss > self._perfect else 0
             is_chosen = equation == chosen.equation
             roundings.append(Rounding(numbers, keys, significant(loss, 6), excess, is_chosen))
-        return rule, Search(roundings=tuple(roundings))
+        return rule, SearchRecord(roundings=tuple(roundings))
 
 
 def round_rule(
-    rule: Rule, fit: Fit, train: Dataset, rounding: str, *, trade_off: bool = True
-) -> tuple[Rule, Search, bool]:
+    rule: Rule, fit: ShapeFit, train: Dataset, rounding: str, *, trade_off: bool = True
+) -> tuple[Rule, SearchRecord, bool]:
     """Return the rule with printed numbers, the trade-off, and whether those numbers pass.
 
     If none do, the rule gets the coarsest that are close and make sense, or else the closest.
@@ -99,7 +101,9 @@ def round_rule(
     return *scorer.choose(fallback, options), False
 
 
-def _search_grids(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> Iterator[RoundedEquation]:
+def _search_grids(
+    grids: Sequence[NumberGrid], fit: ShapeFit, scorer: RoundingScorer
+) -> Iterator[RoundedEquation]:
     """Yield the best point on these grids, and the runners-up if it is close but fails another check."""
     actual = scorer.train.actual
     printed, kept, added = find_closest_points(fit, grids)
@@ -117,7 +121,7 @@ def _search_grids(grids: Sequence[Grid], fit: Fit, scorer: RoundingScorer) -> It
             return
 
 
-def _move_knots(fit: Fit, scorer: RoundingScorer) -> Iterator[Fit]:
+def _move_knots(fit: ShapeFit, scorer: RoundingScorer) -> Iterator[ShapeFit]:
     """Refit with the knots moved to round numbers, coarsest first, since long knots make long lines."""
     seen = set()
     for digits in (2, 3, 4, 6):

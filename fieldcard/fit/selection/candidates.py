@@ -10,8 +10,8 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
 from fieldcard.fit.selection.lost_charts import count_lost_charts
 from fieldcard.fit.sense import find_fit_problem, find_wrong_direction
-from fieldcard.fit.solving import Fit, cross_validate, solve
-from fieldcard.fit.terms import Curve, Shape
+from fieldcard.fit.solving import ShapeFit, cross_validate, solve
+from fieldcard.fit.terms import MeasureCurve, Shape
 from fieldcard.rule import Link, Loss
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.search_record import Tried
@@ -91,7 +91,7 @@ class CandidateScores:
                 self.candidates[shape] = Candidate(shape, loss, score, fault, backwards, lost)
         return self.candidates[shape]
 
-    def _cross_validate(self, fit: Fit) -> float:
+    def _cross_validate(self, fit: ShapeFit) -> float:
         return cross_validate(fit, self.rows) * self._find_box_cox_factor(fit.shape.link)
 
     def _find_box_cox_factor(self, link: Link) -> float:
@@ -137,7 +137,7 @@ def _describe_shape(shape: Shape) -> str:
     return f"{shape.form}: {measures}" + (f"; {boxes}" if boxes else "")
 
 
-def _describe_curve(curve: Curve) -> str:
+def _describe_curve(curve: MeasureCurve) -> str:
     if curve.knots:
         return f"{curve.column} (degree {curve.degree}, {len(curve.knots) + 1} bands)"
     return f"{curve.column} (degree {curve.degree})" if curve.degree > 1 else curve.column

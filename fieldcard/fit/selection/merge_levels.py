@@ -10,7 +10,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH
 from fieldcard.fit.selection.candidates import price_group
 from fieldcard.fit.selection.draft_groups import DraftGroups
-from fieldcard.fit.solving import Fit, solve
+from fieldcard.fit.solving import ShapeFit, solve
 from fieldcard.fit.terms import Grouping, Shape
 from fieldcard.rule import Floats, Loss
 
@@ -65,7 +65,7 @@ def _join_surplus_levels(shape: Shape, draft: DraftGroups, rows: Dataset, scorin
     return replace(draft, members=tuple(sorted(tuple(sorted(chain(*members))) for members in alike)))
 
 
-def _find_usual_error(fit: Fit) -> float:
+def _find_usual_error(fit: ShapeFit) -> float:
     """Return the typical miss, on the scale of the effects."""
     applied = fit.design.indicators.sum(axis=0)
     slopes = fit.minimum.jacobian[fit.shape.base_size :].sum(axis=0)[applied > 0] / applied[applied > 0]

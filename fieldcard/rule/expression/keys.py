@@ -64,7 +64,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Choice:
+class BandChoice:
     """The reader finds the band that holds a box's number, and works its lines."""
 
     box: str
@@ -77,7 +77,7 @@ class Choice:
 
 
 class Working(NamedTuple):
-    work: tuple[Line | Choice, ...]
+    work: tuple[Line | BandChoice, ...]
     result: str  # the letter of the box that holds the expression's value
     spare: str  # the letters that are still free
     is_too_long: bool = False  # its boxes outnumber the letters, so it can be worked but not printed
@@ -87,11 +87,11 @@ class Working(NamedTuple):
         return count_keystrokes(self.work)
 
 
-def count_keystrokes(work: Iterable[Line | Choice]) -> int:
+def count_keystrokes(work: Iterable[Line | BandChoice]) -> int:
     """Count the presses on the longest way through. A box counts as one, however long its number is."""
     return sum(
         max(count_keystrokes(band.lines) for band in step.bands)
-        if isinstance(step, Choice)
+        if isinstance(step, BandChoice)
         else sum(len(text) if kind == "digits" else 1 for kind, text in (*step.keys, EQUALS))
         for step in work
     )
@@ -118,7 +118,7 @@ def write_keys(expression: Expression, ranges: Ranges, names: Iterable[str] = ()
 class _Writer:
     def __init__(self, ranges: Ranges, expression: Expression, spare: str) -> None:
         self.ranges, self.spare = ranges, spare
-        self.work: list[Line | Choice] = []
+        self.work: list[Line | BandChoice] = []
         self.boxes: dict[Expression, Key] = {c: Key("box", LETTERS[i]) for i, c in enumerate(ranges)}
         # A part that is used twice gets a box, and is worked once. So what it holds is used once.
         self.uses = Counter(
@@ -217,7 +217,7 @@ class _Writer:
     def _is_inline(self, node: Expression) -> bool:
         return isinstance(node, Call) and self.uses[node] < 2 and node not in self.boxes
 
-    def _choice(self, node: Piecewise) -> Choice:
+    def _choice(self, node: Piecewise) -> BandChoice:
         """Write the lines for each band within the measure's range. Every band uses the same boxes."""
         low, high = self.ranges[node.column]
         found = []
@@ -230,7 +230,7 @@ class _Writer:
         for start, end, keys, writer in found:
             earlier = [line for line in writer.work if isinstance(line, Line)]
             bands.append(Band(start, end, (*earlier, _line(keys, self._next_letter)), end == high))
-        return Choice(self.boxes[node.column].text, tuple(bands))
+        return BandChoice(self.boxes[node.column].text, tuple(bands))
 
 
 def _list_picked(node: Expression, pick: str) -> list[Expression]:

@@ -17,7 +17,7 @@ _MIDDLE = 1873  # just off centre, where a symmetric formula would be level
 _AGREEMENT = 1e-4  # of a value, or of a hundredth of the span if that is more
 
 
-class Curve(NamedTuple):
+class SampledFunction(NamedTuple):
     """A function that is known at many points, and runs straight between and beyond them."""
 
     x: Floats
@@ -30,7 +30,9 @@ class Curve(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def split_by_slopes(expression: Expression, ranges: Ranges) -> tuple[dict[str, Curve], Curve] | None:
+def split_by_slopes(
+    expression: Expression, ranges: Ranges
+) -> tuple[dict[str, SampledFunction], SampledFunction] | None:
     """Return each measure's part and the rising function of their sum, or None if there are none."""
     axes = {
         column: (np.geomspace if low > 0 else np.linspace)(low, high, _POINTS)
@@ -51,7 +53,7 @@ def split_by_slopes(expression: Expression, ranges: Ranges) -> tuple[dict[str, C
         others = {other: slope(other, column) for other in axes if other != column}
         other = max(others, key=lambda name: np.abs(others[name]).min() * np.ptp(axes[name]))
         slopes = slope(column, column) * others[other][_MIDDLE - 1 : _MIDDLE + 1].mean() / others[other]
-        parts[column] = Curve(x, np.append(0, np.cumsum(slopes * np.diff(x))))
+        parts[column] = SampledFunction(x, np.append(0, np.cumsum(slopes * np.diff(x))))
     if not all(np.isfinite(part.y).all() for part in parts.values()):
         return None
     diagonal = {
@@ -61,7 +63,7 @@ def split_by_slopes(expression: Expression, ranges: Ranges) -> tuple[dict[str, C
     totals, first = np.unique(sum(parts[column](x) for column, x in diagonal.items()), return_index=True)
     if len(totals) < 2:
         return None
-    outer, grid = Curve(totals, evaluate(expression, diagonal)[first]), sample_grid(ranges)
+    outer, grid = SampledFunction(totals, evaluate(expression, diagonal)[first]), sample_grid(ranges)
     true, found = evaluate(expression, grid), outer(np.sum([parts[c](x) for c, x in grid.items()], axis=0))
     agrees = np.abs(found - true) <= _AGREEMENT * np.maximum(np.abs(true), np.ptp(true) / 100)
     return (parts, outer) if agrees.all() else None

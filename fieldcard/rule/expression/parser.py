@@ -42,11 +42,11 @@ class FormulaError(Exception):
     """Its message gives the cause and the cure. Whoever catches it knows the place."""
 
 
-class _Column(NamedTuple):
+class _MeasureToken(NamedTuple):
     name: str
 
 
-_Token = float | _Column | str
+_Token = float | _MeasureToken | str
 
 
 def parse_formula(text: str, columns: Sequence[str]) -> Expression:
@@ -100,7 +100,7 @@ def _tokens(text: str, columns: Sequence[str]) -> list[_Token]:
     for match in pattern.finditer(text):
         found = match[0]
         if match["column"]:
-            tokens.append(_Column(found if found in names else spelled.get(found.casefold(), found)))
+            tokens.append(_MeasureToken(found if found in names else spelled.get(found.casefold(), found)))
         elif match["number"]:
             tokens.append(float(found))
         elif match["pi"]:
@@ -171,7 +171,7 @@ class _Parser:
         if isinstance(token, str):
             where = f'before "{token}"' if token else "at the end"
             raise FormulaError(f"a number or a measure is missing {where}. Add it.")
-        return token.name if isinstance(token, _Column) else token
+        return token.name if isinstance(token, _MeasureToken) else token
 
     def _arguments(self, depth: int, of_several: str = "") -> list[Expression]:
         """Read up to a closing bracket: one sum, or several for the function that is named."""
@@ -191,4 +191,6 @@ class _Parser:
 
 
 def _shown(token: _Token) -> str:
-    return token.name if isinstance(token, _Column) else token if isinstance(token, str) else f"{token:g}"
+    return (
+        token.name if isinstance(token, _MeasureToken) else token if isinstance(token, str) else f"{token:g}"
+    )

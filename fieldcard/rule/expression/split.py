@@ -9,7 +9,7 @@ import numpy as np
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.expression.build import add_up, multiply_out
-from fieldcard.rule.expression.numeric_split import Curve, split_by_slopes
+from fieldcard.rule.expression.numeric_split import SampledFunction, split_by_slopes
 from fieldcard.rule.expression.tree import (
     Call,
     Expression,
@@ -33,17 +33,17 @@ class Part(NamedTuple):
     """What one measure adds to the total."""
 
     column: str
-    expression: Expression | Curve
+    expression: Expression | SampledFunction
 
     def __call__(self, values: Floats) -> Floats:
-        if isinstance(self.expression, Curve):
+        if isinstance(self.expression, SampledFunction):
             return self.expression(values)
         return evaluate(self.expression, {self.column: values}) + 0 * values
 
     @property
     def is_logarithmic(self) -> bool:
         """Say whether the measure enters only through its log."""
-        if isinstance(self.expression, Curve):
+        if isinstance(self.expression, SampledFunction):
             x, y = self.expression
             return bool(x[0] > 0) and is_straight(np.log(x), y, 1e-4)
         nodes = list(walk(self.expression))
@@ -55,14 +55,18 @@ class Split:
     """The expression is `outer` of the sum of the parts, signed so that it rises with that sum."""
 
     parts: tuple[Part, ...]  # one for each measure, in the order of the samples
-    outer: Expression | Curve
+    outer: Expression | SampledFunction
     samples: Samples
 
     def total(self, measures: Sequence[Floats]) -> Floats:
         return np.asarray(sum(part(values) for part, values in zip(self.parts, measures, strict=True)))
 
     def result(self, totals: Floats) -> Floats:
-        return self.outer(totals) if isinstance(self.outer, Curve) else evaluate(self.outer, {_TOTAL: totals})
+        return (
+            self.outer(totals)
+            if isinstance(self.outer, SampledFunction)
+            else evaluate(self.outer, {_TOTAL: totals})
+        )
 
     @cached_property
     def curves(self) -> list[Floats]:

@@ -21,7 +21,7 @@ BETWEEN_ROWS = 0.05  # of a measure's range: how far an animal is moved to get i
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingCost:
     """What one design costs. The errors are from the rule's answer, in its error unit."""
 
     excess: float | None  # percent above the exact fit's training loss; None without data
@@ -61,22 +61,22 @@ class ReadingTest:
     train: Dataset | None
     tried: int = TRIED
 
-    def read(self, aid: Aid) -> Reading:
+    def read(self, aid: Aid) -> ReadingCost:
         errors = [self._errors(aid, animals) for animals in self._samples]
         # A missing reading is a fault if it is common, but it is no wrong number.
         with_missing = (np.nan_to_num(each, nan=np.inf) for each in errors[:2])
         usual = float(max(np.percentile(each, USUAL_SHARE, method="higher") for each in with_missing))
         worst = max(self._worst(aid, errors[-1]), float(np.nan_to_num(np.concatenate(errors)).max()))
         if not self.train:
-            return Reading(None, usual, worst)
+            return ReadingCost(None, usual, worst)
         # The loss that it adds is taken on the training rows, or between them if that is more.
         excess = max(self._excess(aid, *rows) for rows in (self._training_rows, self._moved_rows))
-        return Reading(excess, usual, worst)
+        return ReadingCost(excess, usual, worst)
 
     def rounding_excess(self, aid: Aid) -> float:
         return self._excess(aid, *self._training_rows)
 
-    def stated_error(self, reading: Reading) -> float | None:
+    def stated_error(self, reading: ReadingCost) -> float | None:
         """Return the worst error, rounded up. No percent holds for estimates that can be zero."""
         unit = self.rule.error_unit
         if np.isinf(reading.worst) or (self._floor and not unit.absolute):

@@ -31,7 +31,7 @@ from fieldcard.verify.folds import Holdout
 from fieldcard.verify.gates.accuracy import find_tolerance_that_holds, is_accurate
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_lower_bound
-from fieldcard.verify.pass_chance import Scatter, Trial, count_numbers
+from fieldcard.verify.pass_chance import PlannedCheck, Scatter, count_numbers
 from fieldcard.verify.record import Score, SystemResult
 from fieldcard.verify.subgroups import divide_rows
 from fieldcard.workflows.new.answer_leaks import explain_leak
@@ -169,7 +169,7 @@ class _Refit:
         tolerance = self.rule.error_unit.write(self.result.tolerance)
         return f"{min(floor(self.score.share), 99)} in 100 are within {tolerance}"
 
-    def make_trial(self, holdout: float) -> Trial:
+    def make_trial(self, holdout: float) -> PlannedCheck:
         """Describe a new fit to more animals, from the scatter that no number of them would remove."""
         spare = len(self.rows) - self.design.shape[1]
         left = self.misses - self.design @ np.linalg.lstsq(self.design, self.misses)[0]
@@ -179,12 +179,12 @@ class _Refit:
         scatter = Scatter(float(left.std()), 0, worth).match(
             errors.within(result.tolerance), result.tolerance
         )
-        return Trial(
+        return PlannedCheck(
             scatter, result.tolerance, result.share, self.rule.loss, count_numbers(self.rule), holdout
         )
 
 
-def _try_more_animals(trial: Trial, animals: int) -> str:
+def _try_more_animals(trial: PlannedCheck, animals: int) -> str:
     """Name the count at which a rule that is good enough would pass. A poor one's luck is no help."""
     deserved = trial.list_chances(_ENDLESS) > 0.5
     if deserved.mean() < POOR_CHANCE:

@@ -9,13 +9,13 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.search import ALLOWANCE
 from fieldcard.rule import Rule
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 from fieldcard.spec import Spec
 from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
 from fieldcard.verify.gates.reading import ReadingTest
 
 
-def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, Search]:
+def fit_for_paper(spec: Spec, train: Dataset) -> tuple[Spec, Rule, SearchRecord]:
     """Fit a rule, rounded more finely if that saves an aid. Return the spec that gives it, too."""
     rule, search = fit_rule(spec, train)
     coarse = any(rounding.chosen and rounding.excess > ALLOWANCE["finer"] for rounding in search.roundings)

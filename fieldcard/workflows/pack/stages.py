@@ -22,7 +22,7 @@ from fieldcard.fit.published import build_formula_rule, check_formula
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.verify.compare_formulas import check_comparisons
@@ -51,7 +51,7 @@ class _SystemFit(NamedTuple):
     dataset: Dataset | None
     repeated: Spec  # the spec that cross-validation fits again, which may round more finely
     rule: Rule
-    search: Search
+    search: SearchRecord
 
 
 def fit_card(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
@@ -157,7 +157,9 @@ def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -
 
 def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _SystemFit:
     if not dataset:
-        return _SystemFit(None, spec, add_stated_limits(build_formula_rule(spec, system), spec), Search())
+        return _SystemFit(
+            None, spec, add_stated_limits(build_formula_rule(spec, system), spec), SearchRecord()
+        )
     train = split_for_training(spec, dataset)[0]
     repeated, rule, search = fit_for_paper(spec, train)
     search = replace(search, notes=(*search.notes, *name_wild_test_rows(dataset, train)))

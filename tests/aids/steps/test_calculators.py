@@ -12,7 +12,7 @@ import pytest
 from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Adjustment, Group
-from fieldcard.rule.expression.keys import Choice, write_keys
+from fieldcard.rule.expression.keys import BandChoice, write_keys
 from fieldcard.rule.expression.tree import Call, evaluate, walk
 from tests.aids.steps.test_steps import rule_of
 from tests.equations import curve, linear, logged, make_equation
@@ -73,7 +73,7 @@ def follow(steps, calculator, boxes):
 
     for step in filter(None, (*steps.work, steps.total)):
         lines = [step]
-        if isinstance(step, Choice):
+        if isinstance(step, BandChoice):
             lines = next(band.lines for band in step.bands if band.low <= boxes[step.box] <= band.high)
             assert {line.into for line in lines} <= {line.into for line in step.longest}
         for line in lines:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from fieldcard.fit.procedure import fit_rule
-from fieldcard.fit.rounding.grids import Grid
+from fieldcard.fit.rounding.grids import NumberGrid
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import percent_error
 from fieldcard.rule.digits import plain
@@ -117,10 +117,10 @@ def test_a_power_law_is_the_one_that_brute_force_finds(seed, loss):
 @pytest.mark.parametrize(
     ("grid", "number", "expected"),
     [
-        (Grid(1, -3), 1.2, [0.9, 1, 2, 3]),
-        (Grid(2, -3), -9.7, [-15, -10, -9.5, -9]),
-        (Grid(10, 1), 0.4, [-1, 0, 1, 2]),
-        (Grid(10, 0, divides=True), 1 / 3801, [3700, 3800, 3900, 4000]),
+        (NumberGrid(1, -3), 1.2, [0.9, 1, 2, 3]),
+        (NumberGrid(2, -3), -9.7, [-15, -10, -9.5, -9]),
+        (NumberGrid(10, 1), 0.4, [-1, 0, 1, 2]),
+        (NumberGrid(10, 0, divides=True), 1 / 3801, [3700, 3800, 3900, 4000]),
     ],
 )
 def test_neighbours_on_a_grid(grid, number, expected):

@@ -9,7 +9,7 @@ from fieldcard.render.parts.names import Names
 from fieldcard.rule import Rule
 from fieldcard.rule.digits import significant
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 from fieldcard.verify.folds import Holdout
 
 MOST_TRIED = 10
@@ -29,7 +29,7 @@ def describe_rows(holdout: Holdout) -> TemplateData:
     }
 
 
-def describe_search(search: Search, words: Words) -> TemplateData:
+def describe_search(search: SearchRecord, words: Words) -> TemplateData:
     def loss(value: float | None) -> str:
         return "–" if value is None else words.digits(significant(value, 4))
 

@@ -23,7 +23,7 @@ from fieldcard.render.summary import write_equation
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card
 from fieldcard.rule.loss import DANGEROUS_SHARE
-from fieldcard.rule.search_record import Search
+from fieldcard.rule.search_record import SearchRecord
 from fieldcard.rule.wording import ColumnWording
 from fieldcard.verify.gates.weak_spots import MARGIN
 from fieldcard.verify.intervals import CONFIDENCE
@@ -125,7 +125,7 @@ def build_report(
             "link": rule.link,
             "curve": draw_loss_curve(new_svg(half, 42), rule, result.tolerance, judged.actual),
         },
-        "search": method.describe_search(saved.searches.get(rule.system, Search()), words),
+        "search": method.describe_search(saved.searches.get(rule.system, SearchRecord()), words),
         **method.describe_numbers(rule, names, words),
     }
     layouts = (Layout("flowing", MOST_PAGES, elastic=False),)
