@@ -15,7 +15,7 @@ import pytest
 from fieldcard import api
 from fieldcard.cli import COMMANDS
 from fieldcard.language.po import read_po, write_po
-from fieldcard.spec import Spec
+from fieldcard.spec.load import make_spec
 from fieldcard.workflows import translate
 from scripts.tutorial_pictures import follow_tutorial, make_up_herd
 from tests.herd import SPEC, pages, process, run, write_card
@@ -166,7 +166,11 @@ def test_each_spec_or_part_of_one_is_valid(page):
     for block in blocks(page, "toml"):
         part = tomllib.loads(block)
         part = {"data": {"file": "goats.csv"} | part} if "keep" in part else part
-        assert Spec.model_validate(tomllib.loads(SPEC) | part).title
+        settings = tomllib.loads(SPEC) | part
+        if "formula" in settings.get("model", {}) and "adjust" not in part:
+            del settings["adjust"]
+        files = dict.fromkeys(re.findall(r'"([^"]+\.(?:svg|png|ttf))"', block), b"")
+        assert make_spec(settings, files).title
 
 
 @for_each(PAGES)

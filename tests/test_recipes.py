@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from fieldcard.bundled import PACKAGE, TEMPLATES
+from fieldcard.bundled import CARDS, PACKAGE, TEMPLATES
 from tests.herd import pages, text, write_card
 
 TOY_AID = """
@@ -57,6 +57,7 @@ model = { formula = "100 * tanh(a / 25) + b", citation = "A handbook" }
 def package(tmp_path):
     package = shutil.copytree(PACKAGE, tmp_path / "fieldcard")
     shutil.copytree(TEMPLATES, package / "templates", dirs_exist_ok=True)
+    shutil.copytree(CARDS, package / "data", dirs_exist_ok=True)
     return package
 
 

@@ -55,7 +55,7 @@ def test_an_edited_or_renamed_spec_replaces_its_own_cards(card, tmp_path):
 
 def test_another_folder_of_the_same_name_is_stopped(card, tmp_path):
     before = snapshot(api.fit(card, out=tmp_path / "out").folder)
-    with pytest.raises(InputError, match="Give this spec a `name`"):
+    with pytest.raises(InputError, match="which another spec made"):
         api.fit(write_card(tmp_path / "other", seed=2), out=tmp_path / "out")
     assert snapshot(tmp_path / "out/goats") == before
 

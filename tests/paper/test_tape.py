@@ -80,14 +80,13 @@ def test_a_chart_of_many_bands_is_on_the_page(proof_of):
     assert "Examplazole" in pages[-1].text
 
 
-def test_a_maximum_widens_only_its_own_band_so_two_drugs_share_a_strip(proof_of):
+def test_only_the_capped_drug_is_marked_as_at_its_maximum(proof_of):
     first = DOSE.replace('"never"', "3")
     second = first.replace("Examplazole", "Samplectin") + "max_mg = 450\n"
     proof = proof_of(goat(doses=first + second))
     tape = prove_tape(proof, "a4")
     assert proof.rule.doses.drugs[1].last_is_maximum
-    assert "Samplectin" in tape.find_dose("Examplazole", 1)[1]
-    assert tape.text.count("Check the strength") == 1
+    assert tape.text.count("Maximum dose") == 1
 
 
 def test_a_short_tape_has_a_well_labelled_lane_for_every_pair(proof_of):

@@ -113,7 +113,7 @@ def test_a_file_that_is_no_spec_is_refused(tmp_path, content, said):
 
 
 def test_a_data_file_in_place_of_a_spec_points_to_new():
-    with pytest.raises(InputError, match=r"fieldcard new herd\.xlsx"):
+    with pytest.raises(InputError, match="is data, not a spec"):
         load_spec(Path("herd.xlsx"))
 
 

@@ -27,7 +27,7 @@ def formula(tmp_path, formula, more="", unit="kg", low=10):
 
 def test_a_square_needs_no_power_key(tmp_path):
     printed = text(formula(tmp_path, "x^2 / 12"))
-    assert "25 × 25 ÷ 12" in printed and "Needs a calculator" not in printed
+    assert re.search(r"25 ×\D*25 ÷ 12", printed) and "Needs a calculator" not in printed
 
 
 def test_a_temperature_may_be_below_zero(tmp_path):
@@ -79,7 +79,7 @@ def test_predict_refuses_a_unit_that_it_cannot_convert(tmp_path, header):
 def test_a_dose_table_stops_where_the_cap_would_underdose(tmp_path):
     card = write_card(tmp_path, DOSE + "max_mg = 110\nsafe_range = [1.6, 2.4]")
     page = pages(api.build(card, out=tmp_path / "out", only="card").folder / "en/card.pdf")[-1]
-    assert 55 < float(re.search(r"Use only for: [\d.]+–([\d.]+)", page)[1]) <= 110 / 1.6
+    assert 55 < float(re.search(r"Give no dose above ([\d.]+) kg", page)[1]) <= 110 / 1.6
 
 
 def test_no_translation_changes_the_units_of_a_dose(tmp_path):
@@ -91,7 +91,7 @@ def test_no_translation_changes_the_units_of_a_dose(tmp_path):
 
 
 def test_a_new_translation_prints_as_a_draft_and_borrowed_words_need_work(tmp_path):
-    card = write_card(tmp_path)
+    card = write_card(tmp_path, spec=SPEC.replace("Goat weight", "Log weight"))
     for lang in ("so", "fr"):
         assert run("translate", card, "--lang", lang).exit_code == 0
         assert (

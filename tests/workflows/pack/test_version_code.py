@@ -41,7 +41,7 @@ def changed(original, tmp_path, old, new, file="card.toml"):
 @pytest.mark.parametrize(
     ("old", "new", "what"),
     [
-        ("mg_per_kg = 2", "mg_per_kg = 20", "Fictazine: mg_per_kg"),
+        ("mg_per_kg = 2", "mg_per_kg = 20", "Fictazine: label dose"),
         ("By mouth", "Into a vein", "Fictazine: route"),
         ('doe = "Female", buck = "Male"', 'doe = "Male", buck = "Female"', "Name for Sex doe"),
         ("Behind the front legs.", "At the navel.", "How to take Girth"),
