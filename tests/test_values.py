@@ -87,7 +87,7 @@ def test_no_way_of_making_a_spec_passes_a_tenfold_dose(make):
 
 def test_a_pack_that_fails_its_gates_raises():
     spec = api.make_spec(tomllib.loads(SPEC) | {"verify": {"tolerance": 2}}, {"goats.csv": goats().encode()})
-    with pytest.raises(VerificationError, match="accuracy|Accuracy"):
+    with pytest.raises(VerificationError, match=r"accuracy|Accuracy"):
         api.make_pack(spec)
 
 
