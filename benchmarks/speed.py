@@ -27,7 +27,7 @@ from fieldcard import api
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.bundled import CARDS
 from fieldcard.exports.registry import EXPORT_FILES
-from fieldcard.render.pages.registry import build_document
+from fieldcard.render.job import build_document
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.workflows.pack.items import PrintSettings
 from fieldcard.workflows.pack.printable import PrintableCard

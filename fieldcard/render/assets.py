@@ -1,4 +1,4 @@
-"""A card's look, ready for its pages: the addresses of its pictures, its colours, its fonts and its templates."""
+"""A card's look, ready for its pages: its pictures, colours, fonts and templates."""
 
 import re
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ SYSTEM_FONTS = (
 
 
 class PageLook(NamedTuple):
-    """What the templates know as `look`."""
+    """The templates know this as `look`."""
 
     drawing: str  # an address among the card's files, or empty
     logo: str
@@ -43,7 +43,7 @@ class PageLook(NamedTuple):
 
 @dataclass(frozen=True)
 class Assets:
-    """None of this changes what a reader does."""
+    """These are a card's pictures, fonts and colours, none of which changes what a reader does."""
 
     files: CardFiles
     has_templates: bool
@@ -55,25 +55,18 @@ class Assets:
 
     @classmethod
     def of(cls, look: Look, held: dict[str, bytes], others: CardFiles | None = None) -> Self:
-        """`held` are the card's saved files. A template that makes up a file's name finds it among `others`."""
+        """`held` are the card's saved files. A template can also name a file among `others`."""
         files = replace(others, held={**others.held, **held}) if others else CardFiles(held)
         faces = read_faces({name: files.read(name) for name in look.fonts})
         fonts = (*dict.fromkeys(face.family for face in faces), *SYSTEM_FONTS)
         bold = borrow_bold(faces, SYSTEM_FONTS, stylesheet())
-        return cls(
-            files,
-            any(name.startswith("templates/") for name in held),
-            fonts,
-            PageLook(
-                quote(look.drawing), quote(look.logo), *_colours(look.accent), ",".join(fonts), faces, *bold
-            ),
-            measure_shape(look.drawing, files.read(look.drawing)) if look.drawing else 1,
-            tuple(filter(None, (look.organisation, look.contact))),
-            {
-                column: {key: quote(name) for key, name in names.items()}
-                for column, names in look.pictures.items()
-            },
-        )
+        colours = _colours(look.accent)
+        page = PageLook(quote(look.drawing), quote(look.logo), *colours, ",".join(fonts), faces, *bold)
+        shape = measure_shape(look.drawing, files.read(look.drawing)) if look.drawing else 1
+        pictures = {c: {key: quote(name) for key, name in each.items()} for c, each in look.pictures.items()}
+        has_templates = any(name.startswith("templates/") for name in held)
+        organisation = tuple(filter(None, (look.organisation, look.contact)))
+        return cls(files, has_templates, fonts, page, shape, organisation, pictures)
 
 
 def stylesheet() -> str:
@@ -85,11 +78,8 @@ def _colours(accent: str) -> tuple[str, str, str]:
     """Return the accent, a pale wash of it, and whichever of black and white reads on it."""
     red, green, blue = channels = ImageColor.getrgb(accent)[:3]
     tint = "#" + bytes(round(255 - 0.13 * (255 - channel)) for channel in channels).hex()
-    return (
-        "#" + bytes(channels).hex(),
-        tint,
-        "#000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#fff",
-    )
+    is_light = 0.3 * red + 0.59 * green + 0.11 * blue > 140
+    return "#" + bytes(channels).hex(), tint, "#000" if is_light else "#fff"
 
 
 def measure_shape(name: str, content: bytes, at: str = "") -> float:
@@ -106,6 +96,5 @@ def measure_shape(name: str, content: bytes, at: str = "") -> float:
         *_, width, height = map(float, re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", box))
         return width / height
     except (OSError, ValueError, ZeroDivisionError, ElementTree.ParseError, Image.DecompressionBombError):
-        raise InputError.of(
-            "bad picture", f"{name} is not a picture with a size.", "Save it again.", at
-        ) from None
+        cause = f"{name} is not a picture with a size."
+        raise InputError.of("bad picture", cause, "Save it again.", at) from None

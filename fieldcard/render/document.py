@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import Environment
 
@@ -11,15 +11,13 @@ from fieldcard.fingerprint import fingerprint
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets, stylesheet
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import measure_longest_word
 from fieldcard.render.templating import fill, load_shipped_environment, make_environment
 
-TemplateData = dict[str, object]  # text, numbers, lists and functions, which only a template looks inside
+TemplateData = dict[str, Any]  # text, numbers, lists and functions, which only a template looks inside
 
 
 class Layout(NamedTuple):
-    """One way to set a document."""
-
     name: str
     most_pages: int
     elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
@@ -29,8 +27,6 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """All that is needed to print one PDF."""
-
     name: str  # for messages: "sw/card.pdf"
     template: str
     context: TemplateData
@@ -48,9 +44,8 @@ class Document:
     @cached_property
     def _environment(self) -> Environment:
         """A card's own templates are compiled once for each document, so that an edit is never missed."""
-        return (
-            make_environment(self.assets.files) if self.assets.has_templates else load_shipped_environment()
-        )
+        assets = self.assets
+        return make_environment(assets.files) if assets.has_templates else load_shipped_environment()
 
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:

@@ -20,7 +20,6 @@ class FontFace(NamedTuple):
 
 
 def read_faces(files: Mapping[str, bytes], at: str = "") -> list[FontFace]:
-    """Read each font file's family, weight and style."""
     faces = {name: _read_face(name, content, at) for name, content in files.items()}
     contents: dict[str, list[str]] = {}
     for name, face in faces.items():
@@ -57,12 +56,7 @@ def _read_face(name: str, content: bytes, at: str) -> FontFace:
             variable = "fvar" in font and any(axis.axisTag == "wght" for axis in font["fvar"].axes)
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 700 if traits & 1 else 400
     except Exception:  # fontTools raises many kinds for a damaged file
-        raise InputError.of(
-            "bad font", f'"{name}" cannot be loaded as a font.', "Copy the file again.", at
-        ) from None
-    return FontFace(
-        family or name,
-        quote(name),
-        None if variable else min(max(round(weight, -2), 100), 900),
-        "italic" if traits & 2 else "normal",
-    )
+        cause = f'"{name}" cannot be loaded as a font.'
+        raise InputError.of("bad font", cause, "Copy the file again.", at) from None
+    weight = None if variable else min(max(round(weight, -2), 100), 900)
+    return FontFace(family or name, quote(name), weight, "italic" if traits & 2 else "normal")

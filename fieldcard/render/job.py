@@ -1,10 +1,7 @@
 """One PDF to print."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
-
-from markupsafe import Markup
+from importlib import import_module
 
 from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
@@ -16,9 +13,9 @@ from fieldcard.render.document import Document
 from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
 from fieldcard.render.parts.doses import describe_doses, list_dose_facts
-from fieldcard.render.parts.names import Names, write_letter
+from fieldcard.render.parts.names import write_letter
 from fieldcard.render.parts.notes import describe_rule
-from fieldcard.render.parts.page_inputs import Page, PageInputs
+from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.verify.record import SystemResult
@@ -26,7 +23,7 @@ from fieldcard.verify.record import SystemResult
 
 @dataclass(frozen=True)
 class Job:
-    """One kind of PDF of a verified rule, in one language and on one size of paper."""
+    """A job is one kind of PDF of a verified rule, in one language and on one size of paper."""
 
     assets: Assets
     rule: Rule
@@ -50,33 +47,27 @@ class Job:
         return self.result.allows(aid) and not (aid == PICTURES.id and explain_undrawn_route(self.rule))
 
     def explain_unsuited(self) -> str:
-        """Say why this card can have no such PDF. It is empty if the PDF's aid was tried."""
+        """Say why this card can have no such PDF. The answer is empty if the PDF's aid was tried."""
         if self.main_aid == PICTURES.id and (cause := explain_undrawn_route(self.rule)):
             return cause
         return "" if self.main_aid in self.result.aids else AID_KINDS[self.main_aid].needs
 
-    def assemble(self, build_page: Callable[[PageInputs], Page]) -> Document:
-        """Join what one kind of PDF shows to what they all show."""
-        inputs = self.gather_inputs()
-        paper, layouts, data = build_page(inputs)
-        data |= describe_rule(inputs)._asdict() | describe_steps(inputs)
-        doses = describe_doses(inputs)
-        data |= {
-            "doses": doses,
-            "kind": self.kind,
-            "draft": self.draft,
-            "letter": write_letter,
-        }
-        name, template = f"{self.language.code}/{self.kind}.pdf", f"{self.kind}.html"
-        shared = (data["title"], *cast("list[Markup]", data["population"]), self.rule.code)
-        # Pictures draw what the other pages say.
-        beside = list_dose_facts(doses, shared) if doses and self.kind != "pictures" else {}
-        page = layouts, paper, inputs.words, inputs.assets
-        return Document(name, template, data, *page, (self.rule.code,), self.bleed, beside)
-
     def gather_inputs(self) -> PageInputs:
-        rule, result = self.rule, self.result
-        assert rule.wording
-        words = Words(self.language, rule.wording.written_in)
-        names, paper = Names.of(rule, words), PAPERS[self.paper]
-        return PageInputs(rule, rule.wording, result, words, names, self.assets, paper, self.main_aid)
+        assert self.rule.wording
+        words = Words(self.language, self.rule.wording.written_in)
+        return PageInputs(self.rule, self.result, words, self.assets, PAPERS[self.paper], self.main_aid)
+
+
+def build_document(job: Job) -> Document:
+    """Join what one kind of PDF shows to what they all show."""
+    inputs, code = job.gather_inputs(), job.rule.code
+    module = import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}")
+    paper, layouts, data = module.build_page(inputs)
+    doses = describe_doses(inputs)
+    data |= describe_rule(inputs)._asdict() | describe_steps(inputs)
+    data |= {"doses": doses, "kind": job.kind, "draft": job.draft, "letter": write_letter}
+    name, template = f"{job.language.code}/{job.kind}.pdf", f"{job.kind}.html"
+    shared = data["title"], *data["population"], code
+    # Pictures draw what the other pages say.
+    facts = list_dose_facts(doses, shared) if doses and job.kind != "pictures" else {}
+    return Document(name, template, data, layouts, paper, inputs.words, job.assets, (code,), job.bleed, facts)

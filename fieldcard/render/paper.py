@@ -21,12 +21,12 @@ class Paper(NamedTuple):
 
     @property
     def zoom(self) -> float:
-        """How much larger than on a pocket card things are drawn."""
+        """Things are drawn this many times as large as on a pocket card."""
         return self.type_size / 9
 
     @property
     def foot(self) -> float:
-        """The bottom margin, which holds the version line."""
+        """The bottom margin is deeper than the others, since it holds the version line."""
         return self.margin + 3.3
 
     def turned(self) -> "Paper":
@@ -49,6 +49,6 @@ KINDS = {name: tuple(p for size in kind.papers for p in _SIZES[size]) for name, 
 
 
 def choose_paper(kind: str, asked: tuple[str, ...], *, alone: bool = False) -> str:
-    """Return the last size asked for that suits this kind of PDF. A card that is printed alone takes any."""
+    """Return the last size asked for that suits this kind of PDF. A card printed alone takes any size."""
     suits = PAPERS if alone and kind == "card" else KINDS[kind]
     return next((name for name in reversed(asked) if name in suits), KINDS[kind][0])

@@ -26,8 +26,5 @@ def write_equation(rule: Rule, names: Names | None = None) -> list[str]:
 
 def summarise_rule(rule: Rule, result: SystemResult | None) -> list[str]:
     words = Words(Language())
-    uses = [
-        *write_trends(rule, Names.of(rule, words)),
-        *(write_likely_range(result, words) if result else []),
-    ]
+    uses = write_trends(rule, Names.of(rule, words)) + (write_likely_range(result, words) if result else [])
     return [*write_equation(rule), *(line.striptags() for line in uses)]

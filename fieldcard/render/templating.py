@@ -28,7 +28,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**"))
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-        raise InputError(f'A template uses "{operator}", but templates do no arithmetic. Remove it.')
+        cause = f'A template uses "{operator}", but templates do no arithmetic.'
+        raise InputError.of("bad template", cause, "Remove it.")
 
 
 def make_environment(files: CardFiles | None) -> Environment:
@@ -58,7 +59,7 @@ def load_shipped_environment() -> Environment:
 
 
 def fill(environment: Environment, own: Path | None, template: str, context: Mapping[str, object]) -> str:
-    """Fill in a template. A mistake in one of the card's `own` is reported by file and line."""
+    """Fill in a template. A mistake in the folder `own`, of the card's templates, is reported by line."""
     try:
         return environment.get_template(template).render(context)
     except Exception as error:  # a user's template can fail in any way
@@ -68,6 +69,5 @@ def fill(environment: Environment, own: Path | None, template: str, context: Map
         frames = [frame for frame in stack if Path(frame.filename).is_relative_to(own)]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(own)
         cause = f'there is no template "{error}"' if isinstance(error, TemplateNotFound) else str(error)
-        raise InputError(
-            f"{place}: {cause}. Correct the template, or delete it to use the shipped one."
-        ) from None
+        cure = "Correct the template, or delete it to use the shipped one."
+        raise InputError.of("bad template", f"{cause}.", cure, place) from None

@@ -19,8 +19,8 @@ from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
 from fieldcard.output.folders import find_folders
 from fieldcard.output.options import BuildOptions
+from fieldcard.render.job import build_document
 from fieldcard.render.pages.form import build_form
-from fieldcard.render.pages.registry import build_document
 from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure

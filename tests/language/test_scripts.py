@@ -12,8 +12,7 @@ import pytest
 from fieldcard.bundled import find_spec
 from fieldcard.language.load import load_language
 from fieldcard.language.words import PLACEHOLDER, is_symbol
-from fieldcard.render.job import Job
-from fieldcard.render.pages.registry import build_document
+from fieldcard.render.job import Job, build_document
 from fieldcard.render.paper import KINDS
 from fieldcard.render.pdf.printing import print_document
 from fieldcard.spec import load_spec

@@ -181,4 +181,4 @@ def test_a_saved_pass_does_not_print_a_route_that_cannot_be_drawn():
     )
     job = Job(None, rule, SimpleNamespace(allows=lambda aid: True), None, "pictures", "a4")
     assert job.passed("steps") and not job.passed("pictures")
-    assert "cannot show where Old goes" in str(job.explain_refusal())
+    assert "cannot show where Old goes" in str(job.explain_unsuited())

@@ -1,7 +1,6 @@
 """card.pdf: the pocket card, with the calculator steps on its front and the doses or a chart on its back."""
 
 from math import ceil
-from typing import cast
 
 from fieldcard.render.document import Layout
 from fieldcard.render.paper import PAPERS
@@ -28,7 +27,7 @@ def build_page(inputs: PageInputs) -> Page:
         if leads or not rule.doses
         else None
     )
-    chart_leads = leads and chart is not None and cast("float", chart["least"]) < LEADING_HEIGHT * paper.zoom
+    chart_leads = leads and chart is not None and chart["least"] < LEADING_HEIGHT * paper.zoom
     table = None
     if not chart_leads and (leads or not (chart or rule.doses)):
         table = describe_short_table(inputs, width, LEADING_ROWS if leads else BACK_ROWS)
@@ -43,7 +42,7 @@ def build_page(inputs: PageInputs) -> Page:
         *[Layout("packed", 2, brief=True)] * bool(chart or rule.doses),
     )
     # A chart that takes several sides leaves the front as it would be with a short one.
-    sides = ceil(estimate := cast("float", data["dose_sides"]))
+    sides = ceil(estimate := data["dose_sides"])
     longer = [Layout("tight", sides, brief=True)] * (2 < estimate < sides)
     longer += [Layout(name, 1 + sides) for name in ("roomy", "tight") if sides > 1]
     last = (*[Layout("packed", 3)] * (sides <= 3), Layout("flowing", MOST_SIDES))

@@ -8,9 +8,9 @@ from fieldcard.aids.nomogram.curves.curve_chart import CurveChart
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.nomogram.rulers import Rulers
 from fieldcard.aids.sample_animals import make_example
-from fieldcard.render.document import TemplateData
+from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
-from fieldcard.render.parts.page_inputs import Page, PageInputs, list_layouts
+from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_effect
 from fieldcard.render.parts.steps_page import MOST_SIDES
 from fieldcard.rule.digits import magnitude, plain, significant
@@ -41,14 +41,14 @@ def build_page(inputs: PageInputs) -> Page:
         data["second"] = {"unit": words.unit(second.unit(rule.target.unit)), "values": values}
         if rule.doses and second.unit(rule.target.unit) != rule.target.unit:
             data["dose_unit"] = words.say("dose_unit", unit=words.unit(rule.target.unit))
-    roomy, tight, flowing = list_layouts(1, MOST_SIDES if rule.doses else 3)
+    roomy, tight = Layout("roomy", 1), Layout("tight", 1)
     layouts = [roomy, tight, tight._replace(brief=True)]
     if rule.doses:
         apart = [each._replace(name=f"{each.name} overleaf", most_pages=2) for each in layouts]
         layouts = [*layouts[:2], *apart] if beside else apart
     elif not beside:
         layouts += [each._replace(name=f"{each.name} chart-on-back", most_pages=2) for each in (roomy, tight)]
-    return Page(paper, (*layouts, flowing), data)
+    return Page(paper, (*layouts, Layout("flowing", MOST_SIDES if rule.doses else 3)), data)
 
 
 def _describe_example(inputs: PageInputs, chart: Nomogram) -> TemplateData:

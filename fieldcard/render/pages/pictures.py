@@ -13,10 +13,10 @@ from fieldcard.render.drawing.pictograms import WAIT_SHAPE, draw_pictogram, draw
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
-from fieldcard.render.parts.drug_panels import Panel
+from fieldcard.render.parts.drug_panels import DrugPanel
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, Sizes
-from fieldcard.render.parts.picture_sides import Side, list_sides
+from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, PictureSizes
+from fieldcard.render.parts.picture_sides import PictureSide, list_sides
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)
@@ -24,11 +24,9 @@ ALLOWANCES = (1, 1.15, 1.6)
 
 def build_page(inputs: PageInputs) -> Page:
     assert inputs.rule.doses
-    layout = PictureLayout(inputs, inputs.rule.doses, Sizes.of(inputs.paper))
+    layout = PictureLayout(inputs, inputs.rule.doses, PictureSizes(inputs.paper))
     sides = {allowance: list_sides(layout, allowance) for allowance in ALLOWANCES}
-    layouts = [
-        Layout("roomy", len(sides[each]), elastic=False, heights={"allowance": each}) for each in sides
-    ]
+    layouts = [Layout("roomy", len(sides[a]), elastic=False, heights={"allowance": a}) for a in sides]
     flowing = layouts[-1]._replace(name="flowing", most_pages=4 * layouts[-1].most_pages)
     data: TemplateData = {
         "list_sides": cache(lambda allowance: [_describe_side(layout, side) for side in sides[allowance]]),
@@ -43,7 +41,7 @@ def build_page(inputs: PageInputs) -> Page:
     return Page(inputs.paper, (*layouts, flowing), data)
 
 
-def _describe_side(layout: PictureLayout, side: Side) -> TemplateData:
+def _describe_side(layout: PictureLayout, side: PictureSide) -> TemplateData:
     rows = [
         {"band": band, "height": height, "mark": _draw_mark(layout, band, height - 2)}
         for band, height in side.dose_rows.items()
@@ -55,7 +53,7 @@ def _describe_side(layout: PictureLayout, side: Side) -> TemplateData:
     }
 
 
-def _describe_ranges(layout: PictureLayout, side: Side) -> TemplateData:
+def _describe_ranges(layout: PictureLayout, side: PictureSide) -> TemplateData:
     """A side whose bands no tape reaches shows the hanging scale in place of the drawing."""
     table, shape = layout.table, layout.inputs.assets.drawing_shape
     drawing = min(layout.drawing_width - 1, side.top * shape)
@@ -82,12 +80,9 @@ def _describe_ranges(layout: PictureLayout, side: Side) -> TemplateData:
     }
 
 
-def _describe_drug(layout: PictureLayout, side: Side, index: int) -> TemplateData:
-    inputs, drug, (height, across) = (
-        layout.inputs,
-        layout.chart.drugs[index],
-        layout.measure_waits(side.drugs),
-    )
+def _describe_drug(layout: PictureLayout, side: PictureSide, index: int) -> TemplateData:
+    inputs, drug = layout.inputs, layout.chart.drugs[index]
+    height, across = layout.size_withdrawal_pictures(side.drugs)
     periods = dict(drug.withdrawal)
     waits = [
         _draw(inputs, WAIT_SHAPE * height, height, partial(draw_wait, food=food, days=periods.get(food)))
@@ -101,21 +96,21 @@ def _describe_drug(layout: PictureLayout, side: Side, index: int) -> TemplateDat
         "panel_width": width,
         "amounts": _draw_amounts(layout, side, index),
         "waits": [waits[start : start + across] for start in range(0, len(waits), across)],
-        "wait_words": layout.write_waits(index),
+        "wait_words": layout.write_under_amounts(index),
     }
 
 
-def _describe_panel(inputs: PageInputs, panel: Panel, width: float) -> TemplateData:
+def _describe_panel(inputs: PageInputs, panel: DrugPanel, width: float) -> TemplateData:
     width -= 2 * WARNING_FRAME * panel.is_warning
     picture = panel.draw and _draw(inputs, width, panel.height * width, panel.draw)
     return {"picture": picture, "words": panel.words, "is_warning": panel.is_warning}
 
 
-def _draw_amounts(layout: PictureLayout, side: Side, index: int) -> dict[int, TemplateData]:
+def _draw_amounts(layout: PictureLayout, side: PictureSide, index: int) -> dict[int, TemplateData]:
     """Draw a drug's amount for each band of a side, or a cross where it has none."""
     inputs, drug, width = layout.inputs, layout.chart.drugs[index], layout.measure_dose_width(side.drugs)
     cells = {b: (amount, height - 1) for b, height in side.dose_rows.items() if (amount := drug.amount_at(b))}
-    over = {band: layout.measure_over_syringes(index, amount) for band, (amount, _) in cells.items()}
+    over = {band: layout.measure_over_amount(index, amount) for band, (amount, _) in cells.items()}
     rooms = {band: height - sum(over[band]) for band, (_, height) in cells.items()}
     if drug.unit == "tablet":
         pitch = choose_pitch(width, cells.values())
@@ -146,9 +141,8 @@ def _draw_mark(layout: PictureLayout, band: int, room: float) -> SvgImage:
 
 
 def _draw_scale(layout: PictureLayout, height: float) -> SvgImage:
-    return _draw(
-        layout.inputs, SCALE_SHAPE * height, height, partial(draw_hanging_scale, animal=layout.animal)
-    )
+    draw = partial(draw_hanging_scale, animal=layout.animal)
+    return _draw(layout.inputs, SCALE_SHAPE * height, height, draw)
 
 
 def _draw_sign(inputs: PageInputs, name: str, size: float) -> SvgImage:

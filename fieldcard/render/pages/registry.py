@@ -1,19 +1,12 @@
-"""Every kind of PDF that is printed for the field. `--help` reads this, so it imports nothing slow.
+"""Every kind of PDF that is printed for the field. The help text reads this, so it imports nothing slow.
 
 A PDF is built by `build_page` in the module of its name, and laid out by the template of its name.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from fieldcard.render.document import Document
-    from fieldcard.render.job import Job
+from typing import Literal, NamedTuple
 
 
 class PdfKind(NamedTuple):
-    """When one kind of PDF is printed, and on what."""
-
     aid: str  # the id of the aid without which it is not printed
     papers: tuple[Literal["pocket", "wall"], ...]  # the first size of the first is its default
     slowness: int = 0  # the slowest are started first, so that the workers finish together
@@ -30,7 +23,3 @@ PDF_KINDS = {
     "pictures": PdfKind("pictures", ("wall", "pocket"), slowness=1),
 }
 SLOWNESS = {"report": 3} | {name: kind.slowness for name, kind in PDF_KINDS.items()}
-
-
-def build_document(job: "Job") -> "Document":
-    return job.assemble(import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}").build_page)

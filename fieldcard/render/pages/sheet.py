@@ -1,7 +1,5 @@
 """sheet.pdf: the calculator steps for a wall, with a tall chart beside them or the doses large below them."""
 
-from typing import cast
-
 from fieldcard.render.document import Layout
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.short_table import describe_short_table
@@ -22,7 +20,7 @@ def build_page(inputs: PageInputs) -> Page:
         "short_table": table,
         "aid_leads": inputs.steps.is_hard_work and not rule.adjustments,
     }
-    sides = int(cast("float", data["dose_sides"]))
+    sides = int(data["dose_sides"])
     layouts = [Layout("roomy", 1), Layout("tight", 1)] if sides < 2 else []
     layouts += [Layout("roomy", most, brief=True) for most in (1 + sides, 2 + sides) if sides]
     return Page(paper, (*layouts, Layout("flowing", MOST_SIDES)), data)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import ceil, prod
-from typing import cast
 
 import numpy as np
 from markupsafe import Markup
@@ -14,19 +13,19 @@ from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.grid import Grid
+from fieldcard.render.parts.grid import TableGrid
 from fieldcard.render.parts.net_effects import describe_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import LEADING, Pairs
-from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_points_sum
+from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_points_sum, write_sum
 from fieldcard.render.parts.table_cells import (
     DIGIT,
-    POINT,
     Block,
     find_example,
     find_example_rows,
     write_reading_rule,
 )
+from fieldcard.render.parts.text_size import POINT
 from fieldcard.rule.digits import plain
 
 # The least, the usual and the greatest height of a line in mm. The last two grow with the paper.
@@ -80,9 +79,8 @@ def _write_instructions(inputs: PageInputs, table: LookupTable) -> list[Markup]:
     sentences = [say("read_table_set")] if len(table.axes) > 2 and not table.totals else []
     sentences.append(write_reading_rule(inputs, table))
     if table.totals:
-        sentences.append(
-            say("read_table_parts" if len(table.points) < len(table.axes) else "read_table_points")
-        )
+        has_grid = len(table.points) < len(table.axes)
+        sentences.append(say("read_table_parts" if has_grid else "read_table_points"))
     return [*sentences, say("blank_cells")] if np.isnan(table.cells).any() else sentences
 
 
@@ -95,15 +93,15 @@ def _estimate_room(inputs: PageInputs, table: LookupTable) -> float:
         taken += 18 + 4 * prod(boxes[:-1])
     if rule.doses:
         taken += 50 + 4 * len(rule.doses.drugs) + 4 * min(20, len(rule.doses.spans))
-    return paper.height - paper.margin - paper.foot - taken * paper.zoom
+    return paper.text_height - taken * paper.zoom
 
 
 def _cut_grids(inputs: PageInputs, table: LookupTable) -> dict[str, list[Block]]:
     """Cut the grids of estimates, or of points, into blocks for each layout."""
     width, largest = inputs.paper.text_width, LARGEST_TYPE * inputs.paper.zoom
-    grids = [Grid.of_points(inputs, table, group, width) for group in table.points if group[1:]]
+    grids = [TableGrid.of_points(inputs, table, group, width) for group in table.points if group[1:]]
     if len(table.axes) > 1 and not table.totals:
-        grids = Grid.list_estimates(inputs, table, width)
+        grids = TableGrid.list_estimates(inputs, table, width)
     blocks = [block for grid in grids for block in grid.cut(width, largest)]
     apart = [block for grid in grids for block in replace(grid, joined=False).cut(width, largest)]
     return {"tight": blocks, "flowing": [*blocks], "plain": apart}
@@ -137,7 +135,7 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
         fewest = max(1, min(2, pairs.count_sides(width, largest)))
         return most if table.points or height < BLOCK_HEAD else max(range(fewest, most + 1), key=find_size)
 
-    page = paper.height - paper.margin - paper.foot - (BLOCK_HEAD + 5 * len(last.traits) + 3) * paper.zoom
+    page = paper.text_height - (BLOCK_HEAD + 5 * len(last.traits) + 3) * paper.zoom
     limits = len(inputs.wording.cautions) + len(inputs.rule.measures) + len(inputs.rule.adjustments)
     # A block is never split, so the first is cut to fit under the steps, and each later one to fill a page.
     first = 0 if table.points else int((page - (72 + 5 * limits) * paper.zoom) / line)
@@ -158,19 +156,15 @@ def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | 
     cell, answer = table.cells.reshape(len(table.cells), -1)[place], table.read(animal)
     found = words.digits(cell, int(table.places.reshape(len(table.cells), -1)[place]))
     example = describe_looked_up_example(inputs, np.array([cell]))
-    sums, result = cast("list[Markup]", example["sums"]), example["answer"]
+    sums, result = example["sums"], example["answer"]
     if table.is_final:
         weight = inputs.names.value(rule.target.column, words.unmirrored(found))
         sums, result = [], with_band(inputs, weight, answer[0])
     elif table.net_effects is not None:
         effect = float(table.net_effects[tuple(rule.groups(animal))][0])
-        sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
-        total = words.digits(float(plain(answer[0], 12)))
-        sums = [words.unmirrored(f"{found} {sign} {words.digits(abs(effect))} = {total}")]
-    return {
-        "sums": write_points_sum(words, table.find_points(rule.readings(animal))) + sums,
-        "answer": result,
-    }
+        sums = [words.unmirrored(write_sum(inputs, found, [effect], float(plain(answer[0], 12))))]
+    points = write_points_sum(words, table.find_points(rule.readings(animal)))
+    return {"sums": points + sums, "answer": result}
 
 
 def _make_dose_room(inputs: PageInputs) -> Callable[[str], tuple[float, float, float, float]]:

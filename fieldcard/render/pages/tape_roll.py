@@ -22,11 +22,7 @@ def build_page(inputs: PageInputs) -> Page:
         """Describe the page, whose length is that of the tape in this layout."""
         tape = artwork(layout)
         length = max(SHORTEST, tape.length + 2 * BORDER)
-        small_print = (
-            *inputs.assets.organisation,
-            inputs.wording.credit,
-            *(text for _, text in tape.left_off),
-        )
+        small_print = *inputs.assets.organisation, inputs.wording.credit, *(p.text for p in tape.left_off)
         below = BELOW + LINE * sum(ceil(len(text) / 120) for text in small_print)
         size = " × ".join(words.digits(round(side, 1)) for side in (tape.length, tape.width))
         return {

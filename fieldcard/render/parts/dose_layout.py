@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.dose_table_size import LOWEST_ROW, MARK, Column, TableSize, measure_table
+from fieldcard.render.parts.dose_table_size import LOWEST_ROW, MARK, DrugColumn, TableSize, measure_table
 from fieldcard.render.parts.drug_words import DrugText
-from fieldcard.render.parts.text_size import POINT
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import POINT, measure_longest_word
 
 # In ems of the chart's type, as styles/doses.css sets them.
 _HIGHEST_ROW = 3.3
@@ -23,18 +22,13 @@ _SPLIT_COST = 0.6  # in sides, of a table that runs onto another
 
 
 class ChartBlock(NamedTuple):
-    """One table of the chart: some of its drugs, and rows of the bands that stand side by side."""
+    """One table of the chart holds some of its drugs. Each row lists the bands that stand side by side."""
 
     drugs: list[DrugText]
     rows: list[list[int]]
     widths: list[str]  # of the band's mark, its weights, and each drug
     columns: int
     together: bool  # it stays on one side
-
-
-class ChartRow(NamedTuple):
-    style: str
-    mark_size: tuple[float, float]
 
 
 class ChartLayout(NamedTuple):
@@ -50,15 +44,13 @@ class ChartLayout(NamedTuple):
         rows = sum(len(block.rows) for block in self.blocks)
         return rows * LOWEST_ROW * self.em, rows * _HIGHEST_ROW * self.em
 
-    def row(self, height: float) -> ChartRow:
+    def row(self, height: float) -> dict[str, object]:
         """Size one row, so that all of them take as near this height in mm as they can."""
         least, most = self.room
         ems = LOWEST_ROW * min(max(height, least), most) / least
         mark_size = (MARK - 0.2) * self.em, (ems - 0.07 - 0.25 * (ems - LOWEST_ROW)) * self.em
-        sizes = (
-            f"font-size:{self.em / POINT:.2f}pt;--facts:{self.facts_size:.2f}pt;--row:{ems * self.em:.2f}mm"
-        )
-        return ChartRow(sizes, mark_size)
+        fonts = f"font-size:{self.em / POINT:.2f}pt;--facts:{self.facts_size:.2f}pt"
+        return {"style": f"{fonts};--row:{ems * self.em:.2f}mm", "mark_size": mark_size}
 
 
 def arrange_chart(
@@ -76,7 +68,7 @@ def arrange_chart(
     The drugs are shared among tables so as to take the fewest sides, each `side` mm high. Every table has
     the `captions`. A long chart of narrow rows goes in several columns.
     """
-    stub, columns = 0.6 + max(measure_longest_word(*weights), 3.6), [Column.of(drug) for drug in drugs]
+    stub, columns = 0.6 + max(measure_longest_word(*weights), 3.6), [DrugColumn.of(drug) for drug in drugs]
     smallest = least * POINT
 
     @cache

@@ -5,22 +5,20 @@ from typing import NamedTuple, Self
 from markupsafe import Markup
 
 from fieldcard.render.parts.drug_words import DrugText, split_amount
-from fieldcard.render.parts.text_size import count_lines, measure_ems
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import BOLD, count_lines, measure_ems, measure_longest_word
 
 MARK = 2.6
 LOWEST_ROW = 1.17
 _PADDING = 0.6
 _SQUEEZE = 0.3  # of the padding that each column can give up
 _LINE = 1.15
-_BOLD = 1.06
 _BODY = 1.11  # the size of the captions
 _INSET = 1.1  # of an instruction, with its box
 _MOST_LINES = 6  # a column wants to be so wide that its route and instructions fill no more than these
 
 
-class Column(NamedTuple):
-    """One drug's column. Its widths include its padding."""
+class DrugColumn(NamedTuple):
+    """The widths of a drug's column include its padding."""
 
     drug: DrugText
     least: float  # at which no word is broken
@@ -29,13 +27,13 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, drug: DrugText) -> Self:
-        amounts = [_BOLD * measure_ems(amount) for amount in drug.amounts]
+        amounts = [BOLD * measure_ems(amount) for amount in drug.amounts]
         bare = [part for each in drug.amounts for part in split_amount(each)]
         least = max(
             1.08 * measure_longest_word(drug.name, drug.strength),
-            _BOLD * max(map(measure_ems, bare)),
+            BOLD * max(map(measure_ems, bare)),
             measure_longest_word(drug.dose, drug.route, *drug.withdrawal),
-            _BOLD * measure_longest_word(*drug.instructions) + _INSET,
+            BOLD * measure_longest_word(*drug.instructions) + _INSET,
         )
         running = sum(measure_ems(text) for text in (drug.route, *drug.instructions))
         given = measure_ems(drug.given[drug.given.index("<span") :])
@@ -45,7 +43,7 @@ class Column(NamedTuple):
 
 class TableSize(NamedTuple):
     widths: list[float]  # of the band's mark, its weights, and each drug
-    fits: bool  # a lone drug always does, since it cannot be divided
+    fits: bool  # a table of one drug always fits, since it cannot be divided
     frame: float  # the height of its head and foot
     rows: list[float]  # the least height of each
 
@@ -54,7 +52,7 @@ class TableSize(NamedTuple):
 
 
 def measure_table(
-    columns: list[Column], captions: list[Markup], stub: float, width: float, across: int
+    columns: list[DrugColumn], captions: list[Markup], stub: float, width: float, across: int
 ) -> TableSize:
     """Size a table of this width, in which `across` sets of these columns stand side by side."""
     room = width / across - MARK - stub
@@ -87,8 +85,8 @@ def _count_head_lines(drug: DrugText, width: float) -> list[float]:
     """Count the lines of each row that stands above a drug's amounts."""
     inside, width = width - _INSET, width - _PADDING + _SQUEEZE
     return [
-        count_lines(drug.name, width / _BOLD),
-        count_lines(drug.strength, width / _BOLD),
+        count_lines(drug.name, width / BOLD),
+        count_lines(drug.strength, width / BOLD),
         count_lines(drug.route, width),
         count_lines(drug.label, width) + count_lines(drug.given, width)
         if measure_ems(drug.dose) > width

@@ -24,15 +24,13 @@ class BandText(NamedTuple):
 
 
 class DoseText(NamedTuple):
-    """What the templates know as `doses`."""
+    """The templates know this as `doses`."""
 
     weight: Markup  # the heading of the bands' weights
     foods: list[Markup]  # those for which any drug has a withdrawal period
     drugs: list[DrugText]
     bands: list[BandText]
-    notes: Callable[
-        [], list[Markup]
-    ]  # a function, so that only a page that prints them needs them translated
+    notes: Callable[[], list[Markup]]  # only a page that prints the notes needs them translated
     arrange: Callable[..., ChartLayout]  # takes `arrange_chart`'s sizes
 
 
@@ -43,13 +41,12 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
 
     def draw_mark(index: int, width: float, height: float) -> SvgImage:
         svg = Svg(width, height, inputs.assets.fonts, words.digits)
-        draw_band(
-            svg, index, (0.1, 0.1, width - 0.1, height - 0.1), max(2.85, min(0.62 * height, 0.4 * width))
-        )
+        size = max(2.85, min(0.62 * height, 0.4 * width))
+        draw_band(svg, index, (0.1, 0.1, width - 0.1, height - 0.1), size)
         return svg.image()
 
     bands = [
-        BandText(_write_weights(words, *span), words.digits(index + 1), partial(draw_mark, index))
+        BandText(write_span(words, *span), words.digits(index + 1), partial(draw_mark, index))
         for index, span in enumerate(chart.spans)
     ]
     drugs = [describe_drug(words, chart, drug, inputs.rule.target.unit) for drug in chart.drugs]
@@ -89,11 +86,9 @@ def list_dose_facts(doses: DoseText, shared: Iterable[object]) -> dict[str, list
 def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:
     words, unit, notes = inputs.words, inputs.rule.target.unit, []
     for drug, result in zip(chart.drugs, inputs.result.doses, strict=True):
-        said = (
-            [words.say("dose_most", amount=write_content(words, drug, "", drug.max_mg))]
-            if drug.max_mg
-            else []
-        )
+        said = []
+        if drug.max_mg:
+            said.append(words.say("dose_most", amount=write_content(words, drug, "", drug.max_mg)))
         if drug.ends_at_maximum:
             last = words.number(chart.spans[len(drug.amounts) - 1][1])
             said.append(words.say("dose_none_above", weight=words.with_unit(last, unit)))
@@ -116,5 +111,5 @@ def write_approval(words: Words, chart: DoseChart) -> Markup:
     return words.say("dose_approved", names=words.proper("; ".join(names)))
 
 
-def _write_weights(words: Words, first: float, last: float) -> Markup:
+def write_span(words: Words, first: float, last: float) -> Markup:
     return words.span(first, last) if last > first else words.number(first)

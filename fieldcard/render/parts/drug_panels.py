@@ -22,31 +22,33 @@ from fieldcard.render.parts.drug_words import DrugText, write_course, write_rout
 from fieldcard.rule.drug import MILKING, PREGNANT, Drug
 
 
-class Panel(NamedTuple):
+class DrugPanel(NamedTuple):
     words: Markup
     draw: Callable[[Svg], None] | None = None
     height: float = 0  # of the picture, as a share of its width
     is_warning: bool = False
 
 
-def list_panels(words: Words, drug: Drug, text: DrugText, animal: Landmarks) -> list[Panel]:
+def list_panels(words: Words, drug: Drug, text: DrugText, animal: Landmarks) -> list[DrugPanel]:
     """The exclusions are first, since they decide whether a dose is given at all."""
     tool, panels = name_tool(drug), []
     if drawn := [each for each in (MILKING, PREGNANT) if each in drug.exclusions]:
         draw = partial(draw_exclusions, exclusions=drawn, animal=animal, tool=tool)
-        panels.append(Panel(text.exclusions, draw, 0.35 * len(drawn), is_warning=True))
+        panels.append(DrugPanel(text.exclusions, draw, 0.35 * len(drawn), is_warning=True))
     elif text.exclusions:
-        panels.append(Panel(text.exclusions, is_warning=True))
+        panels.append(DrugPanel(text.exclusions, is_warning=True))
     route = partial(draw_route, drug=drug, animal=animal)
-    panels.append(Panel(write_route(words, drug), route, route_pictures.HEIGHT / route_pictures.WIDTH))
+    panels.append(DrugPanel(write_route(words, drug), route, route_pictures.HEIGHT / route_pictures.WIDTH))
     if drug.course:
         course = partial(draw_course, course=drug.course, tool=tool)
-        panels.append(Panel(write_course(words, drug), course, 0.23 * count_course_lines(drug.course)))
+        panels.append(DrugPanel(write_course(words, drug), course, 0.23 * count_course_lines(drug.course)))
     if drug.powder:
-        panels.append(Panel(text.mixing, partial(draw_mixing, powder=drug.powder), 0.31))
+        panels.append(DrugPanel(text.mixing, partial(draw_mixing, powder=drug.powder), 0.31))
     if drug.max_ml_per_site:
         is_shared = any(drug.count_sites(amount) > 1 for amount in drug.amounts if amount)
-        panels.append(Panel(text.site_limit, draw_places, 0.23) if is_shared else Panel(text.site_limit))
+        panels.append(
+            DrugPanel(text.site_limit, draw_places, 0.23) if is_shared else DrugPanel(text.site_limit)
+        )
     if text.note:
-        panels.append(Panel(text.note, is_warning=True))
+        panels.append(DrugPanel(text.note, is_warning=True))
     return panels

@@ -23,7 +23,7 @@ _PHRASE = Markup('<span class="phrase">{}</span>')  # the dose chart breaks it o
 
 
 class DrugText(NamedTuple):
-    """All that must stand on any side that holds one of a drug's amounts. What is unstated is empty."""
+    """All this must stand on any side that holds one of a drug's amounts. What is unstated is empty."""
 
     name: Markup
     strength: Markup
@@ -103,7 +103,7 @@ def write_tablets(words: Words, amount: float) -> Markup:
 
 
 def write_strength(words: Words, drug: Drug) -> Markup:
-    """Write a strength as briefly as it can be. That of a tablet is what it holds; a powder's is as mixed."""
+    """Write a strength briefly. A tablet's is its content, and a powder's is as mixed."""
     if drug.mixture:
         if words.language.rtl:
             return words.proper(drug.mixture.strength)
@@ -192,7 +192,7 @@ def write_dose(words: Words, drug: Drug, *per_kg: float) -> Markup:
 
 
 def write_content(words: Words, drug: Drug, per: str, *values: float, like: float = 0) -> Markup:
-    """Write so much of the drug itself, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg".
+    """Write an amount of the active ingredient, or a range, in mg, mcg or units. `per` is "", "/mL" or "/kg".
 
     The choice between mg and mcg is the one that suits `like`, so that compared figures share a unit.
     """
@@ -249,12 +249,12 @@ def _round_end(end: float, stated: float, limits: list[float], *, up: bool) -> f
 
 
 def _shorten(value: float) -> float:
-    """Keep a figure that a label could state. One that comes of a division gets three digits."""
+    """Keep a figure of up to seven digits. A longer figure came from a division, and gets three."""
     return significant(value, 7 if isclose(significant(value, 7), value, rel_tol=_NOISE) else 3)
 
 
 def _needs_mcg(mg: float) -> bool:
-    """Tell whether mg would need a string of zeros, or a padding one that mcg would not."""
+    """Prefer mcg where mg would begin with zeros, or end in a zero that keeps it from reading as 1,000."""
 
     def is_padded(scale: int) -> bool:
         return pad_three_decimals(digits := plain(scale * mg)) != digits

@@ -17,19 +17,10 @@ from fieldcard.aids.table.headings import GAP, HEAD_LINES, STUB_GAP, count_colum
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.assets import SYSTEM_FONTS
 from fieldcard.render.document import TemplateData
+from fieldcard.render.parts import table_cells
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.table_cells import (
-    DIGIT,
-    LEAST_TYPE,
-    POINT,
-    Block,
-    find_bands,
-    find_example,
-    find_example_rows,
-    name_cells,
-    tint_cell,
-    write_cells,
-)
+from fieldcard.render.parts.table_cells import DIGIT, LEAST_TYPE, Block
+from fieldcard.render.parts.text_size import POINT
 from fieldcard.rule import Ints
 
 RULED = 5  # columns between two upright lines, which lead the eye down
@@ -43,8 +34,8 @@ _WIDTHS = dict.fromkeys("0123456789\N{FIGURE SPACE}", 0.572) | dict.fromkeys(".,
 LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"  # or numbers in Arabic digits would change places
 
 
-class _Run(NamedTuple):
-    """Neighbouring cells that look alike."""
+class _CellRun(NamedTuple):
+    """Neighbouring cells that look alike are set as one."""
 
     text: str
     columns: int
@@ -54,23 +45,21 @@ class _Run(NamedTuple):
     label: str = ""  # each number after its column's heading, for a screen reader
 
 
-class _Side(NamedTuple):
+class _GridEdge(NamedTuple):
     name: Markup
     heads: list[list[str]]  # each has one number, or two
 
 
-def _describe_side(inputs: PageInputs, table: LookupTable, index: int) -> _Side:
+def _describe_edge(inputs: PageInputs, table: LookupTable, index: int) -> _GridEdge:
     spans = zip(*(ends.tolist() for ends in table.axes[index].spans), strict=True)
     heads = [[inputs.words.digits(value) for value in sorted(set(span))] for span in spans]
-    return _Side(inputs.names.heading(inputs.rule.measures[index].column), heads)
+    return _GridEdge(inputs.names.heading(inputs.rule.measures[index].column), heads)
 
 
 @dataclass(frozen=True)
-class Grid:
-    """A whole grid."""
-
-    down: _Side
-    across: _Side
+class TableGrid:
+    down: _GridEdge
+    across: _GridEdge
     found: Markup
     cells: list[list[str]]
     bands: Ints | None
@@ -80,31 +69,28 @@ class Grid:
     title: Markup | None = None  # the values of the other measures, if it is one of a set
 
     @classmethod
-    def list_estimates(cls, inputs: PageInputs, table: LookupTable, width: float) -> list["Grid"]:
-        """List one grid of two measures for each heading of any others, in the way that is shortest."""
+    def list_estimates(cls, inputs: PageInputs, table: LookupTable, width: float) -> list["TableGrid"]:
+        """Make a grid of two measures for each value of any others. The pair is the one that is shortest."""
         shape, columns = table.cells.shape, list(inputs.rule.ranges)
-        cells, found = np.reshape(write_cells(inputs, table), shape), name_cells(inputs, table)
-        bands, in_example = find_bands(inputs, table), np.zeros(shape, bool)
-        if example := find_example(inputs, table):
+        cells = np.reshape(table_cells.write_cells(inputs, table), shape)
+        found = table_cells.name_cells(inputs, table)
+        bands, in_example = table_cells.find_bands(inputs, table), np.zeros(shape, bool)
+        if example := table_cells.find_example(inputs, table):
             in_example.reshape(len(cells), -1)[example] = True
         if bands is not None and len(np.unique(bands[bands >= 0])) > MOST_BANDS:
             bands = None
-        sides = [_describe_side(inputs, table, index) for index in range(len(shape))]
+        sides = [_describe_edge(inputs, table, index) for index in range(len(shape))]
 
-        def make(pair: tuple[int, int], place: tuple[int, ...]) -> "Grid":
+        def make(pair: tuple[int, int], place: tuple[int, ...]) -> "TableGrid":
             heads = dict(zip((index for index in range(len(shape)) if index not in pair), place, strict=True))
             at = tuple(heads.get(index, slice(None)) for index in range(len(shape)))
-            title = Markup("&emsp;").join(
-                inputs.names.value(
-                    columns[index], inputs.words.unmirrored("–".join(sides[index].heads[head]))
-                )
-                for index, head in heads.items()
-            )
+            texts = {columns[index]: "–".join(sides[index].heads[head]) for index, head in heads.items()}
+            values = (inputs.names.value(column, inputs.words.unmirrored(t)) for column, t in texts.items())
             return replace(
                 cls._of(inputs, sides[pair[0]], sides[pair[1]], found, cells[at].tolist()),
                 bands=None if bands is None else bands.reshape(shape)[at],
                 example=next(((row, column) for row, column in np.argwhere(in_example[at]).tolist()), None),
-                title=title,
+                title=Markup("&emsp;").join(values),
             )
 
         def list_places(pair: tuple[int, int]) -> list[tuple[int, ...]]:
@@ -121,16 +107,16 @@ class Grid:
 
     @classmethod
     def of_points(cls, inputs: PageInputs, table: LookupTable, group: tuple[int, ...], width: float) -> Self:
-        down, across = (_describe_side(inputs, table, index) for index in group)
+        down, across = (_describe_edge(inputs, table, index) for index in group)
         cells = [list(map(inputs.words.digits, row)) for row in table.points[group].tolist()]
-        rows = find_example_rows(table)
+        rows = table_cells.find_example_rows(table)
         grid = cls._of(inputs, down, across, inputs.words.say("points"), cells)
         grid = replace(grid, example=(rows[group[0]], rows[group[1]]))
         return grid._turn() if grid._is_better_turned(width, 1) else grid
 
     @classmethod
     def _of(
-        cls, inputs: PageInputs, down: _Side, across: _Side, found: Markup, cells: list[list[str]]
+        cls, inputs: PageInputs, down: _GridEdge, across: _GridEdge, found: Markup, cells: list[list[str]]
     ) -> Self:
         joined = inputs.words.digits(0) == "0" and inputs.assets.fonts == SYSTEM_FONTS
         return cls(down, across, found, cells, None, None, inputs.words.language.rtl, joined)
@@ -230,7 +216,7 @@ class Grid:
             "line": f"{line:.2f}mm",
             "mark_line": f"{mark_line:.2f}mm",
             "heads": [
-                [_Run(self._join(texts, run), len(run), self._rule(run[0], columns)) for run in groups]
+                [_CellRun(self._join(texts, run), len(run), self._rule(run[0], columns)) for run in groups]
                 for texts in heads
             ],
             "lines": lines,
@@ -260,7 +246,7 @@ class Grid:
         )
         return f"background:url(data:image/svg+xml,{quote(svg)}) 0 0/100% 100% no-repeat"
 
-    def _describe_row(self, row: int, above: int, columns: list[int]) -> list[_Run]:
+    def _describe_row(self, row: int, above: int, columns: list[int]) -> list[_CellRun]:
         def look(column: int) -> tuple[object, ...]:
             alike = self._band(row, column), self._band(above, column), (row, column) == self.example
             group = 0 if self._line_cell else self._group(column, columns)
@@ -274,10 +260,10 @@ class Grid:
             classes += " ringed" * ((row, run[0]) == self.example)
             said = (f"{'–'.join(self.across.heads[column])}: {self.cells[row][column]}" for column in run)
             label = "; ".join(said) if text and self.joined else ""
-            runs.append(_Run(text, len(run), classes, style, label=label))
+            runs.append(_CellRun(text, len(run), classes, style, label=label))
         return runs
 
-    def _describe_marks(self, row: int, above: int, columns: list[int]) -> list[_Run]:
+    def _describe_marks(self, row: int, above: int, columns: list[int]) -> list[_CellRun]:
         """Carry a row's bands up into one more line, with a mark in the middle of each."""
         runs = []
         for band, group in groupby(columns, partial(self._band, row)):
@@ -285,7 +271,7 @@ class Grid:
             parts = [list(part) for _, part in alike]
             for part in parts:
                 held = band if part is max(parts, key=len) else -1
-                runs.append(_Run("", len(part), *self._paint(row, above, part[0], columns), held))
+                runs.append(_CellRun("", len(part), *self._paint(row, above, part[0], columns), held))
         return runs
 
     def _paint(self, row: int, above: int, column: int, columns: list[int]) -> tuple[str, str]:
@@ -295,7 +281,7 @@ class Grid:
             classes = "band-side"
         if band != self._band(above, column):
             classes += " band-top"
-        return classes, tint_cell(band) if band >= 0 else ""
+        return classes, table_cells.tint_cell(band) if band >= 0 else ""
 
     def _band(self, row: int, column: int) -> int:
         return -1 if self.bands is None else int(self.bands[row, column])

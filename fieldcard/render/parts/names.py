@@ -1,7 +1,7 @@
 """What a card's columns and levels are called on paper."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
@@ -25,8 +25,6 @@ _ACRONYMS = ("bcs", "bmi", "bsa", "bw", "dbh", "muac", "pcv")
 
 @dataclass(frozen=True)
 class Names:
-    """Names a card's columns and tick boxes in one language."""
-
     words: Words
     columns: Mapping[str, ColumnWording]
     units: Mapping[str, str]
@@ -52,6 +50,9 @@ class Names:
         is_translated = name in language.messages or name in language.unusable
         return tidy_header(name) if is_header and not is_translated else name
 
+    def how(self, column: str) -> Markup:
+        return self.words.text(self.columns[column].how, "How to take a measurement.")
+
     def heading(self, column: str) -> Markup:
         return with_unit_after(self.column(column), self.words, self.units[column])
 
@@ -63,7 +64,7 @@ class Names:
         return name_level(self.words, dict(self.columns[column].names).get(level_key(level), level))
 
     def group(self, adjustment: Adjustment, group: Group) -> Markup:
-        """Name a tick box by one range where that is true to the rule, and otherwise by each level."""
+        """Name a tick box by a range if that holds just the box's values, and otherwise by each level."""
         named = dict(self.columns[adjustment.column].names)
         span = None if any(level_key(level) in named for level in group.levels) else find_span((group,))
         if span and not group.levels:
@@ -85,6 +86,15 @@ def tidy_header(header: str) -> str:
     if words and words[0].islower() and sum(map(str.isalpha, words[0])) > 1 and not is_symbol(words[0]):
         words[0] = words[0].capitalize()
     return " ".join(words) or header
+
+
+def bold(text: Markup) -> Markup:
+    return Markup("<b>{}</b>").format(text)
+
+
+def join(texts: Iterable[Markup], between: str = " ") -> Markup:
+    """Join the texts that are not empty."""
+    return Markup.escape(between).join(filter(None, texts))
 
 
 def write_letter(name: str) -> Markup:
@@ -110,12 +120,8 @@ def _name_as_range(
     """Join a box's numeric levels into one range, unless that would take in another box's values."""
     others = [level_span(v) for other in adjustment.groups for v in other.levels if v not in group.levels]
     overlaps = any(other and low < other[1] and other[0] < high for other in others)
-    if (
-        overlaps
-        or _has_gap(adjustment, group)
-        or (low, high) == (-inf, inf)
-        or any(char.isalpha() for char in "".join(group.levels))
-    ):
+    has_letters = any(char.isalpha() for char in "".join(group.levels))
+    if overlaps or has_letters or _has_gap(adjustment, group) or (low, high) == (-inf, inf):
         return None
     own = adjustment.groups_of(group.levels[:1])[0]
     has_low, has_high = adjustment.groups_of([plain(x) if abs(x) < inf else "" for x in (low, high)]) == own
@@ -143,9 +149,7 @@ def _name_band_and_numbers(
     words: Words, adjustment: Adjustment, named: dict[str, str], low: float, high: float
 ) -> Markup:
     """Name each number of the band if all have names. Otherwise give its range, and then the names."""
-    numbers = sorted(
-        (number, name) for key, name in named.items() if (number := level_number(key)) is not None
-    )
+    numbers = sorted((at, name) for key, name in named.items() if (at := level_number(key)) is not None)
     inside = [(number, name_level(words, name)) for number, name in numbers if low <= number < high]
     if adjustment.whole and len(inside) == high - low:
         return Markup(" / ").join(name for _, name in inside)
@@ -160,7 +164,7 @@ def name_band(words: Words, adjustment: Adjustment, low: float, high: float) -> 
     return words.number(low) if high - low == 1 else words.span(low, high - 1)
 
 
-def name_range(words: Words, low: float, high: float, *, holds_high: bool) -> Markup:
+def name_range(words: Words, low: float, high: float, holds_high: bool) -> Markup:
     if holds_high:
         return words.span(low, high)
     return words.unmirrored(f"{words.digits(low)} – <{words.digits(high)}")

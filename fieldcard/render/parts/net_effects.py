@@ -1,4 +1,4 @@
-"""A small grid of what the boxes do together, so that one sum applies them all."""
+"""A small grid of the tick boxes' combined effects, so that a reader applies them all in one sum."""
 
 from itertools import product
 
@@ -6,8 +6,8 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.steps import write_effect
-from fieldcard.render.parts.table_cells import BOLD, POINT, name_boxes
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.table_cells import name_boxes
+from fieldcard.render.parts.text_size import BOLD, POINT, measure_longest_word
 from fieldcard.rule import Floats
 
 BESIDE = 0.6  # the share of the width that it takes where the sum stands beside it
@@ -15,7 +15,7 @@ SHORT_NAME = 20  # letters: a box's name that is longer needs the whole width
 
 
 def describe_net_effects(inputs: PageInputs, effects: Floats, width: float) -> TemplateData:
-    """Set one adjustment across, and the others down, each within the one before."""
+    """Set one adjustment's boxes across the grid, and nest the other adjustments' boxes down its side."""
     rule, words = inputs.rule, inputs.words
     counts = [len(adjustment.groups) for adjustment in rule.adjustments]
     names = [inputs.names.heading(adjustment.column) for adjustment in rule.adjustments]

@@ -11,7 +11,7 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
 from fieldcard.render.parts.drug_words import write_scale_note
-from fieldcard.render.parts.names import Names, find_span, name_band
+from fieldcard.render.parts.names import Names, bold, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule
 from fieldcard.rule.dose_chart import DoseChart
@@ -64,8 +64,21 @@ def describe_rule(inputs: PageInputs) -> RuleText:
     )
 
 
+def mark_not_for_use(text: Markup) -> Markup:
+    return text and Markup('<span class="not-for-use">{}</span>').format(text)
+
+
+def write_aid_accuracy(inputs: PageInputs, aid: str, name: str) -> Markup:
+    """Say how accurate a "chart" or "table" beside the steps is, or else how closely it follows them."""
+    words, result = inputs.words, inputs.result.aids[aid]
+    if result.accuracy is not None:
+        return words.say(f"accuracy_{name}", count=result.accuracy)
+    error, unit = result.reading_error, inputs.result.error_unit
+    return Markup() if error is None else words.say(f"{name}_reading_error", error=words.error(error, unit))
+
+
 def write_made_for(words: Words, stated: str, note: str = "") -> Markup:
-    """Write a spec's `population`. One that only names a place needs no translation of its own."""
+    """Write a spec's `population`. A sentence that only names a place needs no translation."""
     if (place := _PLACE.fullmatch(stated)) and stated not in words.language.messages:
         return words.say("made_in", place=words.proper(place[1]))
     return words.text(stated, note)
@@ -91,7 +104,7 @@ def _write_accuracy(inputs: PageInputs) -> Markup:
     if (count := result.aids[aid].accuracy) is not None:
         claim = words.say("accuracy", count=count, tolerance=words.error(result.tolerance, result.error_unit))
         return Markup(" ").join([claim, *write_checked_ranges(inputs, inputs.rule.ranges)])
-    unchecked = Markup("<b>{}</b>").format(words.say("unchecked"))
+    unchecked = bold(words.say("unchecked"))
     # A chart or a table that is printed beside the steps says for itself how closely it reads.
     if aid == STEPS.id or (error := result.aids[aid].reading_error) is None:
         return unchecked
@@ -106,7 +119,7 @@ def write_checked_ranges(inputs: PageInputs, columns: Iterable[str]) -> list[Mar
 
 
 def _write_purpose(inputs: PageInputs) -> Markup:
-    """Say what the card is for, and which way it leans. A loss names the use only if nothing else does."""
+    """Say what the card is for, and whether it errs low or high. The loss's name is the last resort."""
     words, loss, leans = inputs.words, inputs.rule.loss, inputs.result.errs_safe
     if stated := inputs.wording.purpose:
         use = words.text(stated, "Under the title: what the card is for.")
@@ -140,9 +153,7 @@ def _write_ranges(rule: Rule, names: Names, words: Words) -> list[Markup]:
 
 def write_pair_limit(limit: PairLimit, names: Names) -> Markup:
     span = names.words.with_unit(names.words.span(limit.low, limit.high), limit.unit)
-    return Markup("{} {} {}: {}").format(
-        names.column(limit.first), limit.sign, names.column(limit.second), span
-    )
+    return names.column(limit.first) + f" {limit.sign} " + names.column(limit.second) + ": " + span
 
 
 def write_likely_range(result: SystemResult, words: Words) -> list[Markup]:

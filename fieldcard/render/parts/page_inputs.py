@@ -25,7 +25,7 @@ _Aid = TypeVar("_Aid", bound=Aid)
 
 
 class Page(NamedTuple):
-    """What one kind of PDF adds to the data that every template gets, and how it may be laid out."""
+    """One kind of PDF adds this to the data that every template gets, with the layouts to try."""
 
     paper: Paper
     layouts: tuple[Layout, ...]
@@ -34,23 +34,30 @@ class Page(NamedTuple):
 
 @dataclass(frozen=True)
 class PageInputs:
-    """All that a page may print. Its words come from the rule, so the version code covers them."""
+    """This is all that a page may print. Its words come from the rule, so the version code covers them."""
 
     rule: Rule
-    wording: Wording
     result: SystemResult
     words: Words
-    names: Names
     assets: Assets
     paper: Paper
     main_aid: str
+
+    @property
+    def wording(self) -> Wording:
+        assert self.rule.wording
+        return self.rule.wording
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.rule, self.words)
 
     @cached_property
     def steps(self) -> Steps:
         return self.make_aid(STEPS.id, Steps)
 
     def make_aid(self, kind: str, expected: type[_Aid]) -> _Aid:
-        """Make an aid again, if it passed and still reads as it did then. No page gets one another way."""
+        """Remake an aid that passed and still reads as it did then. Pages get their aids only here."""
         if self.result.allows(kind):
             verified = self.result.aids[kind]
             with suppress(Unsuitable):
@@ -60,9 +67,5 @@ class PageInputs:
                 is_same = fingerprint_readings(aid, self.rule) == verified.readings
                 if isinstance(aid, expected) and is_same and (not gate or gate.passed):
                     return aid
-        raise VerificationError(f"The {kind} is not the one that was verified. Run `fieldcard verify` again.")
-
-
-def list_layouts(pages: int, most_pages: int) -> tuple[Layout, ...]:
-    """List the usual layouts, in which tighter spacing is tried before more pages are."""
-    return Layout("roomy", pages), Layout("tight", pages), Layout("flowing", most_pages)
+        cause = f"The {kind} is not the one that was verified."
+        raise VerificationError.of("aid not verified", cause, "Verify the card again.")

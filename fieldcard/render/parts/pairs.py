@@ -11,21 +11,10 @@ from markupsafe import Markup
 from fieldcard.aids.table.headings import count_digits
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
+from fieldcard.render.parts import table_cells
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.table_cells import (
-    BOLD,
-    DIGIT,
-    LEAST_TYPE,
-    POINT,
-    Block,
-    find_bands,
-    find_example,
-    name_boxes,
-    name_cells,
-    tint_cell,
-    write_cells,
-)
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.table_cells import DIGIT, LEAST_TYPE, Block
+from fieldcard.render.parts.text_size import BOLD, POINT, measure_longest_word
 from fieldcard.rule import Ints
 
 GUTTER = 2.5  # mm between two sides, as styles/table.css sets it
@@ -39,7 +28,7 @@ LEADING = 1.3  # the least height of a line, in ems
 
 @dataclass(frozen=True)
 class Pairs:
-    """A whole list. A side is a run of its rows under their own headings."""
+    """This is a whole list. Each of its "sides" is a run of rows under headings of their own."""
 
     given: Markup
     found: Markup
@@ -58,14 +47,14 @@ class Pairs:
         ticked = rule.adjustments if table.by_boxes else ()
         return cls(
             words.say("total") if table.totals else names.heading(rule.measures[0].column),
-            name_cells(inputs, table),
+            table_cells.name_cells(inputs, table),
             [words.digits(value) for value in (table.totals or table.axes[0]).values.tolist()],
-            write_cells(inputs, table),
+            table_cells.write_cells(inputs, table),
             max(9, 0.86 * inputs.paper.type_size),
             tuple(names.heading(each.column) for each in ticked),
-            tuple(product(*(name_boxes(inputs, each) for each in ticked))),
-            find_bands(inputs, table),
-            find_example(inputs, table),
+            tuple(product(*(table_cells.name_boxes(inputs, each) for each in ticked))),
+            table_cells.find_bands(inputs, table),
+            table_cells.find_example(inputs, table),
         )
 
     def count_sides(self, width: float, size: float = LEAST_TYPE) -> int:
@@ -168,7 +157,7 @@ class Pairs:
             cell: TemplateData = {"text": text, "in_example": (row, column) == self.example, "rows": 0}
             if self.bands is not None:
                 bands = self.bands[:, column]
-                cell["style"] = tint_cell(int(bands[row]))
+                cell["style"] = table_cells.tint_cell(int(bands[row]))
                 if row == run.start or bands[row - 1] != bands[row]:
                     rows = (
                         next((at for at in range(row, run.stop) if bands[at] != bands[row]), run.stop) - row

@@ -1,11 +1,9 @@
 """The parts of pictures.pdf, and the room that each needs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import combinations, pairwise
-from math import ceil
-from typing import NamedTuple, Self
+from math import ceil, pow
 
 from markupsafe import Markup
 
@@ -16,13 +14,12 @@ from fieldcard.render.drawing.artwork import Landmarks, find_landmarks
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.drug_panels import Panel, list_panels
+from fieldcard.render.parts.drug_panels import DrugPanel, list_panels
 from fieldcard.render.parts.drug_words import FOODS, DrugText, describe_drug, list_foods
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.range_table import HEADING_TYPE, POINT, RangeTable
-from fieldcard.render.parts.scale_column import ScaleColumn
+from fieldcard.render.parts.range_table import HEADING_TYPE, RangeTable, ScaleColumn
 from fieldcard.render.parts.small_print import SmallPrint
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import POINT, measure_height
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Food
 
@@ -33,46 +30,23 @@ WARNING_FRAME = 1  # mm, with its padding, as styles/pictures.css sets it
 SACHET_HEIGHT = 7
 
 
-class Sizes(NamedTuple):
-    """They grow more slowly than the paper, so that a larger one also holds more."""
+class PictureSizes:
+    """These sizes grow more slowly than the paper, so that a larger page also holds more."""
 
-    zoom: float
-    mark: float  # mm, as are the rest but for the two sizes of type
-    arrow: float
-    sign: float
-    tape: float
-    gap: float
-    picture: float
-    scale: float
-    wait: float
-    name_type: float  # pt
-    small_type: float
-    caption_type: float
-
-    @classmethod
-    def of(cls, paper: Paper) -> Self:
-        zoom = (paper.text_width / 95) ** 0.6
-        return cls(
-            zoom,
-            mark=9 * zoom,
-            arrow=4.5 * zoom,
-            sign=3.6 * zoom,
-            tape=14 * zoom,
-            gap=2 * zoom,
-            picture=9 * zoom**1.5,
-            scale=16 * zoom,
-            wait=6.5 * zoom,
-            name_type=10 * zoom**0.8,
-            small_type=7 if zoom < 1.2 else max(8, round(5.2 * zoom, 1)),
-            caption_type=max(8, round(5.9 * zoom, 1)),
-        )
+    def __init__(self, paper: Paper) -> None:
+        self.zoom = zoom = pow(paper.text_width / 95, 0.6)
+        self.mark, self.arrow, self.sign, self.gap = 9 * zoom, 4.5 * zoom, 3.6 * zoom, 2 * zoom  # mm
+        self.tape, self.picture, self.scale, self.wait = 14 * zoom, 9 * pow(zoom, 1.5), 16 * zoom, 6.5 * zoom
+        self.name_type = 10 * pow(zoom, 0.8)  # pt
+        self.small_type = 7 if zoom < 1.2 else max(8, round(5.2 * zoom, 1))
+        self.caption_type = max(8, round(5.9 * zoom, 1))
 
 
 @dataclass(frozen=True)
 class PictureLayout:
     inputs: PageInputs
     chart: DoseChart
-    sizes: Sizes
+    sizes: PictureSizes
 
     @cached_property
     def table(self) -> RangeTable:
@@ -107,7 +81,7 @@ class PictureLayout:
 
     @cached_property
     def trait(self) -> Markup:
-        """The name over columns that have no pictures, whose bare scores could pass for bands."""
+        """The adjustment is named over columns without pictures, or their scores could pass for bands."""
         is_pictured = any(heading.pictures for heading in self.table.headings)
         columns = [] if is_pictured else [each.column for each in self.inputs.rule.adjustments]
         return Markup().join(map(self.inputs.names.heading, columns))
@@ -121,13 +95,13 @@ class PictureLayout:
         """The bands that a tape or a scale reaches."""
         return sorted({*self.table.bands, *self.scale.cells} - {-1})
 
-    def arrange_panels(self, index: int, width: float) -> tuple[list[list[Panel]], float, float]:
+    def arrange_panels(self, index: int, width: float) -> tuple[list[list[DrugPanel]], float, float]:
         """Stack a drug's panels in columns. Return these, the width of a panel, and their height."""
         panels = list_panels(self.inputs.words, self.chart.drugs[index], self.texts[index], self.animal)
         across = max(1, min(len(panels), int((width + PANEL_GAP) / (LEAST_PANEL + PANEL_GAP))))
         each = min((width + PANEL_GAP) / across - PANEL_GAP, max(LEAST_PANEL + 5, 36 * self.sizes.zoom))
 
-        def measure(panel: Panel) -> float:
+        def measure(panel: DrugPanel) -> float:
             frame = 2 * WARNING_FRAME * panel.is_warning
             words = _measure_text(panel.words, self.sizes.caption_type, 0.94 * (each - frame))
             return panel.height * (each - frame) + words + frame + PANEL_GAP
@@ -140,7 +114,7 @@ class PictureLayout:
         height, columns = min(heights, key=lambda pair: pair[0])
         return columns, each, height
 
-    def write_waits(self, index: int) -> list[Markup]:
+    def write_under_amounts(self, index: int) -> list[Markup]:
         """Write the lines under a drug's amounts: its greatest amount, and its withdrawal periods."""
         words, text = self.inputs.words, self.texts[index]
         held = [amount for amount, is_held in zip(text.amounts, text.at_maximum, strict=True) if is_held]
@@ -149,7 +123,7 @@ class PictureLayout:
         most = [words.say("dose_most", amount=amount) for amount in held[:1]]
         return most + ([words.say("pictures_wait"), periods] if periods else [])
 
-    def measure_over_syringes(self, index: int, amount: float) -> tuple[float, float]:
+    def measure_over_amount(self, index: int, amount: float) -> tuple[float, float]:
         """Return the heights of the sachets and of the words for several places, or 0 for none."""
         drug = self.chart.drugs[index]
         takes_several = drug.powder and max(filter(None, drug.amounts)) > drug.powder.makes_ml
@@ -159,7 +133,7 @@ class PictureLayout:
     def measure_dose_width(self, drugs: list[int]) -> float:
         return (self.inputs.paper.text_width - self.sizes.mark) / len(drugs) - 2 * PADDING
 
-    def measure_waits(self, drugs: list[int]) -> tuple[float, int]:
+    def size_withdrawal_pictures(self, drugs: list[int]) -> tuple[float, int]:
         """Return the height of one withdrawal period's picture, and how many stand side by side."""
         width = self.measure_dose_width(drugs)
         height = min(self.sizes.wait, (width - 2) / WAIT_SHAPE)
@@ -182,7 +156,7 @@ class PictureLayout:
                 syringe = self._syringes[index]
                 fills = syringe.list_fills(amount, drug.count_sites(amount))
                 lines = syringe.count_lines(fills, self.measure_dose_width(drugs))
-                heights.append(lines * syringes.LEAST_HEIGHT + sum(self.measure_over_syringes(index, amount)))
+                heights.append(lines * syringes.LEAST_HEIGHT + sum(self.measure_over_amount(index, amount)))
         return 1 + max(heights)
 
     def measure_range_row(self, band: int) -> float:
@@ -210,20 +184,14 @@ class PictureLayout:
         paragraphs = *(small.full if is_full else small.short), *small.credits
         return sum(_measure_text(paragraph, self.sizes.small_type, width) for paragraph in paragraphs)
 
-    @cached_property
-    def measure_around_doses(self) -> Callable[[tuple[int, ...]], tuple[float, float]]:
-        """Given some drugs, return the heights of the words and of the pictures around their doses."""
-
-        @cache
-        def measure(drugs: tuple[int, ...]) -> tuple[float, float]:
-            column, points = self.measure_dose_width([*drugs]), self.sizes.small_type
-            over = max(self._measure_heading(index, column) for index in drugs)
-            under = max(sum(_measure_text(s, points, column) for s in self.write_waits(i)) for i in drugs)
-            panels = max(self.arrange_panels(index, column)[2] for index in drugs)
-            wait, across = self.measure_waits([*drugs])
-            return over + under, panels + ceil(len(self.foods) / across) * (wait + 1.4)
-
-        return measure
+    def measure_around_doses(self, *drugs: int) -> tuple[float, float]:
+        """Return the heights of the words and of the pictures that stand around these drugs' amounts."""
+        column, points = self.measure_dose_width([*drugs]), self.sizes.small_type
+        over = max(self._measure_heading(index, column) for index in drugs)
+        under = max(sum(_measure_text(s, points, column) for s in self.write_under_amounts(i)) for i in drugs)
+        panels = max(self.arrange_panels(index, column)[2] for index in drugs)
+        wait, across = self.size_withdrawal_pictures([*drugs])
+        return over + under, panels + ceil(len(self.foods) / across) * (wait + 1.4)
 
     def _measure_heading(self, index: int, width: float) -> float:
         text, sizes = self.texts[index], self.sizes
@@ -231,14 +199,5 @@ class PictureLayout:
         return sum(map(partial(_measure_text, width=width), (text.name, text.strength, text.dose), points))
 
 
-@lru_cache(maxsize=256)
 def _measure_text(text: Markup, points: float, width: float) -> float:
-    """Estimate the height in mm of a text that wraps within a width."""
-    room, lines, used = width / points / POINT, int(bool(text)), 0.0
-    for word in text.striptags().split():
-        ems = 0.95 * measure_longest_word(Markup.escape(word))
-        if used and used + ems > room:
-            lines, used = lines + 1, 0
-        breaks, used = divmod(used + ems, room)
-        lines, used = lines + int(breaks), used + 0.26
-    return lines * 1.22 * points * POINT
+    return measure_height(text, points, width / 0.95) if text else 0

@@ -1,31 +1,32 @@
-"""The table of pictures.pdf that leads from the tape to a band."""
+"""The table of pictures.pdf that leads from a tape, or from a hanging scale, to a band."""
 
 from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
 from fieldcard.aids.pictures.measure_ranges import Range
+from fieldcard.render.parts.doses import write_span
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import POINT, measure_longest_word
+from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.units import known_unit
 
-POINT = 25.4 / 72  # mm
 LEAST_TYPE = 8  # pt
 HEADING_TYPE = 9  # as styles/pictures.css sets it
 MOST_PICTURES = 2  # over one column
 _PADDING = 1.2  # mm, of a cell
 
 
-class Heading(NamedTuple):
+class BoxHeading(NamedTuple):
     name: Markup
     pictures: list[str]
     picture_width: float  # mm
 
 
 class RangeTable(NamedTuple):
-    """It has a column for each tick box, or a single one."""
+    """The table has a column for each tick box, or a single column if there are none."""
 
-    headings: list[Heading]  # none without an adjustment
+    headings: list[BoxHeading]  # none without an adjustment
     cells: dict[int, list[list[Markup]]]  # by band, each column's lines; -1 is for no dose
     column_width: float  # mm
     type_size: float  # pt
@@ -34,7 +35,7 @@ class RangeTable(NamedTuple):
     def of(
         cls, inputs: PageInputs, columns: list[list[Range]], widths: tuple[float, float], most_type: float
     ) -> Self:
-        """Fit the columns to their usual width in mm, or else to their greatest, or else on more lines."""
+        """Fit the columns into the first of the `widths` in mm, or the second, or else wrap their cells."""
         usual, most = (width / len(columns) for width in widths)
         for lines in (1, 2, 3):
             cells = _write_cells(inputs, columns, lines)
@@ -55,6 +56,33 @@ class RangeTable(NamedTuple):
     def measure_row(self, band: int) -> float:
         """Return the least height in mm of a band's row."""
         return max(5.6, max(map(len, self.cells[band])) * 1.15 * self.type_size * POINT + _PADDING)
+
+
+class ScaleColumn(NamedTuple):
+    """This column is for animals that are weighed. It is empty on a card without `scale_from`."""
+
+    cells: dict[int, list[Markup]]  # by band, its lines; -1 is for no dose
+    width: float  # mm
+    type_size: float  # pt
+
+    @classmethod
+    def of(cls, inputs: PageInputs, chart: DoseChart, type_size: float) -> Self:
+        words, least, type_size = inputs.words, chart.scale_from, max(LEAST_TYPE, type_size)
+        weighed = enumerate(chart.spans if least else ())
+        spans = {band: (max(low, least or 0), high) for band, (low, high) in weighed if high >= (least or 0)}
+        if not spans:
+            return cls({}, 0, type_size)
+        numbers = {b: [write_span(words, *s)] for b, s in spans.items()}
+        ends = f"<{words.digits(spans[min(spans)][0])}", f">{words.digits(spans[max(spans)][1])}"
+        numbers[-1] = [words.unmirrored(end) for end in ends]
+        unit = inputs.rule.target.unit
+        cells = {band: [words.with_unit(each, unit) for each in lines] for band, lines in numbers.items()}
+        ems = measure_longest_word(*(line for lines in cells.values() for line in lines))
+        return cls(cells, ems * type_size * POINT + 3, type_size)
+
+    def measure_row(self, band: int) -> float:
+        """Return the least height in mm of a band's row."""
+        return max(5.6, len(self.cells.get(band, ())) * 1.15 * self.type_size * POINT + 1.2)
 
 
 def _write_cells(inputs: PageInputs, columns: list[list[Range]], lines: int) -> dict[int, list[list[Markup]]]:
@@ -82,7 +110,7 @@ def _write_cells(inputs: PageInputs, columns: list[list[Range]], lines: int) -> 
     return cells
 
 
-def _list_headings(inputs: PageInputs, width: float) -> list[Heading]:
+def _list_headings(inputs: PageInputs, width: float) -> list[BoxHeading]:
     headings = []
     for adjustment in inputs.rule.adjustments:
         pictures = inputs.assets.level_pictures[adjustment.column]
@@ -90,5 +118,7 @@ def _list_headings(inputs: PageInputs, width: float) -> list[Heading]:
         for index, group in enumerate(adjustment.groups):
             own = [address for address, box in zip(pictures.values(), boxes, strict=True) if box == index]
             shown = own if len(own) <= MOST_PICTURES else [own[0], own[-1]]
-            headings.append(Heading(inputs.names.group(adjustment, group), shown, width / max(1, len(shown))))
+            headings.append(
+                BoxHeading(inputs.names.group(adjustment, group), shown, width / max(1, len(shown)))
+            )
     return headings

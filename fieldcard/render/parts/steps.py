@@ -14,7 +14,7 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.parts.names import find_span, name_range
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
-from fieldcard.render.parts.text_width import measure_longest_word
+from fieldcard.render.parts.text_size import measure_longest_word
 from fieldcard.rule import Adjustment, Floats, Group, Ints, Rule
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.expression.keys import EQUALS, LETTERS, Line
@@ -39,7 +39,7 @@ def _describe_measures(inputs: PageInputs) -> list[TemplateData]:
         {
             "letter": letter,
             "heading": inputs.names.heading(stated.column),
-            "how": inputs.words.text(stated.how, "How to take a measurement."),
+            "how": inputs.names.how(stated.column),
             "mark": stated.mark,
         }
         for letter, stated in zip(inputs.steps.measures, columns, strict=True)
@@ -49,9 +49,7 @@ def _describe_measures(inputs: PageInputs) -> list[TemplateData]:
 def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
     rule, words, names = inputs.rule, inputs.words, inputs.names
 
-    def describe(
-        letter: str, adjustment: Adjustment, values: tuple[float, ...], ticked: Ints
-    ) -> TemplateData:
+    def describe(letter: str, adjustment: Adjustment, values: Sequence[float], ticked: Ints) -> TemplateData:
         stated = inputs.wording.of(adjustment.column)
         labels = [names.group(adjustment, group) for group in adjustment.groups]
         column, pictures = adjustment.column, inputs.assets.level_pictures[adjustment.column]
@@ -74,9 +72,7 @@ def _describe_adjustments(inputs: PageInputs) -> list[TemplateData]:
             "across": across,
             "share": 76 // across,
             # These are functions, so that only a page that prints them needs them translated.
-            "pictures": lambda: {
-                names.level(column, level): pictures.get(key, "") for key, level in levels.items()
-            },
+            "pictures": lambda: {names.level(column, v): pictures.get(k, "") for k, v in levels.items()},
             "how": lambda: words.text(stated.how, "How to judge a trait."),
             "guide": lambda: [
                 (names.level(column, level), words.text(dict(stated.guide).get(level, ""), GUIDE_NOTE))
@@ -137,16 +133,11 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
             kept.add(step.into)
         else:
             bands = [
-                {
-                    "range": name_range(words, b.low, b.high, holds_high=b.holds_high),
-                    "lines": list(map(line, b.lines)),
-                }
+                {"range": name_range(words, b.low, b.high, b.holds_high), "lines": [*map(line, b.lines)]}
                 for b in step.bands
             ]
-            entered = line(Line((), step.box))[-1]
-            work.append(
-                {"box": step.box, "bands": bands, "boxes": [entered, *(line(x)[-1] for x in step.longest)]}
-            )
+            shown = [line(each)[-1] for each in (Line((), step.box), *step.longest)]
+            work.append({"box": step.box, "bands": bands, "boxes": shown})
             kept.update(each.into for each in step.longest)
     units = [known_unit(measure.unit) for measure in rule.measures]
     return {
@@ -179,18 +170,23 @@ def _describe_example_animal(inputs: PageInputs) -> list[Markup]:
 def describe_looked_up_example(
     inputs: PageInputs, base: Floats, points: Sequence[Floats] = ()
 ) -> TemplateData:
-    """Add up any points, and work the example on from the number that a chart or a table gives for it."""
+    """Finish the example from the number that a chart or a table gives, after adding up any points."""
     words = inputs.words
     groups = inputs.rule.groups(make_example(inputs.rule))
     ticked = [row[group[0]] for row, group in zip(inputs.rule.printed.effects, groups, strict=True)]
     answer = float(inputs.rule.printed.adjusted(base, groups)[0])
-    if inputs.rule.printed.adjust == "add":
-        terms = [f"{'−' if value < 0 else '+'} {words.digits(abs(value))}" for value in ticked]
-    else:
-        terms = [f"× {words.digits(value)}" for value in ticked]
-    written = " ".join([words.digits(base[0]), *terms, "=", words.digits(answer)])
+    written = write_sum(inputs, words.digits(base[0]), ticked, answer)
     sums = write_points_sum(words, points) + [words.unmirrored(written)] * bool(ticked)
-    return {"sums": sums, "answer": with_band(inputs, _write_answer(inputs, answer, digits=4), answer)}
+    rounded = words.number(float(plain(answer, max(0, 3 - magnitude(answer)))))
+    result = inputs.names.value(inputs.rule.target.column, rounded)
+    return {"sums": sums, "answer": with_band(inputs, result, answer)}
+
+
+def write_sum(inputs: PageInputs, start: str, effects: Sequence[float], answer: float) -> str:
+    """Write "120 + 5 − 10 = 115", or the product if the rule's adjustments multiply."""
+    digits, adds = inputs.words.digits, inputs.rule.printed.adjust == "add"
+    terms = (f"{'×' if not adds else '−' if each < 0 else '+'} {digits(abs(each))}" for each in effects)
+    return " ".join([start, *terms, "=", digits(answer)])
 
 
 def write_points_sum(words: Words, points: Sequence[Floats]) -> list[Markup]:
@@ -205,8 +201,3 @@ def with_band(inputs: PageInputs, answer: Markup, estimate: float) -> Markup:
     if not doses or (band := int(doses.find_bands(np.array([estimate]))[0])) < 0:
         return answer
     return Markup("{}&emsp;{}\N{NO-BREAK SPACE}{}").format(answer, words.say("band"), words.number(band + 1))
-
-
-def _write_answer(inputs: PageInputs, value: float, digits: int) -> Markup:
-    places = max(0, digits - 1 - magnitude(value))
-    return inputs.names.value(inputs.rule.target.column, inputs.words.number(float(plain(value, places))))

@@ -10,7 +10,7 @@ from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.nomogram import NomogramDrawing
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.doses import describe_doses
-from fieldcard.render.parts.notes import write_likely_range, write_trends
+from fieldcard.render.parts.notes import write_aid_accuracy, write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import PageInputs
 
 MOST_SIDES = 120  # enough for twelve drugs with long instructions, in the finest bands
@@ -63,7 +63,7 @@ def describe_steps_page(
 
 
 def _has_table_without_calculator(inputs: PageInputs) -> bool:
-    """A subtotal that must be multiplied still needs one."""
+    """A table whose subtotals must be multiplied still needs a calculator."""
     if not inputs.result.allows(TABLE.id):
         return False
     multiplies = inputs.rule.adjustments and inputs.rule.printed.adjust == "multiply"
@@ -73,16 +73,10 @@ def _has_table_without_calculator(inputs: PageInputs) -> bool:
 def describe_pocket_chart(
     inputs: PageInputs, paper: Paper, width: float, *, slim: bool
 ) -> TemplateData | None:
-    """Describe the chart, if it passed. A slim one takes about half the width."""
+    """Describe the pocket chart, if it passed. A slim chart takes about half the width."""
     if not inputs.result.allows(POCKET_NOMOGRAM.id):
         return None
     chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
-    words, result = inputs.words, inputs.result.aids[POCKET_NOMOGRAM.id]
     width = max(width / 2, chart.least_width) if slim else width
-    accuracy = ""
-    if result.accuracy is not None:
-        accuracy = words.say("accuracy_chart", count=result.accuracy)
-    elif (error := result.reading_error) is not None:
-        accuracy = words.say("chart_reading_error", error=words.error(error, inputs.result.error_unit))
     drawing = NomogramDrawing(inputs, chart).describe(width, paper.height)
-    return drawing | {"slim": slim, "accuracy": accuracy}
+    return drawing | {"slim": slim, "accuracy": write_aid_accuracy(inputs, POCKET_NOMOGRAM.id, "chart")}

@@ -15,16 +15,15 @@ from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import write_score_word
+from fieldcard.render.parts.text_size import POINT
 from fieldcard.rule import Adjustment, Ints
 
-POINT = 25.4 / 72  # mm
 DIGIT = 0.572 * POINT  # mm for each pt of type size
-BOLD = 1.06  # times as wide as regular type
 LEAST_TYPE = 8.02  # pt
 
 
 class Block(NamedTuple):
-    """A part of a table that has its own headings."""
+    """A block is a part of a table that has its own headings."""
 
     lines: int
     describe: Callable[[float], TemplateData]  # given the height of a line in mm
@@ -54,7 +53,7 @@ def tint_cell(band: int) -> str:
 
 
 def find_example(inputs: PageInputs, table: LookupTable) -> tuple[int, int] | None:
-    """Return the row and column of the example's cell. Typical measures need not make a likely animal."""
+    """Return the row and column of the example's cell. It has no cell if its measures cannot go together."""
     animal = make_example(inputs.rule)
     index = table.cell(inputs.rule.readings(animal))
     index += tuple(inputs.rule.groups(animal)) if table.by_boxes else ()
@@ -79,10 +78,8 @@ def name_boxes(inputs: PageInputs, adjustment: Adjustment) -> list[Markup]:
     stated = inputs.wording.of(adjustment.column)
     names = []
     for box, group in enumerate(adjustment.groups):
-        word, name = (
-            write_score_word(inputs.words, stated, adjustment, box),
-            inputs.names.group(adjustment, group),
-        )
+        word = write_score_word(inputs.words, stated, adjustment, box)
+        name = inputs.names.group(adjustment, group)
         names.append(Markup('<span class="score-word">{}</span> {}').format(word, name) if word else name)
     return names
 

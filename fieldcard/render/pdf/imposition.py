@@ -37,7 +37,7 @@ def impose(pdf: bytes, paper: str) -> bytes:
         ]
     across, down = count(width, height)
     if not across * down:
-        raise InputError(f"The card is larger than {paper} paper, so it cannot be laid out on it.")
+        raise InputError.of("card too large", f"The card is too large to be laid out on {paper} paper.")
     xs = [(sheet_width - across * width) / 2 + i * width for i in range(across + 1)]
     ys = [(sheet_height - down * height) / 2 + i * height for i in range(down + 1)]
     lines = [(x, y - MARK, x, y + MARK) for x in xs for y in ys]

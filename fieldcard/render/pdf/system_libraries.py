@@ -4,11 +4,11 @@ import io
 import os
 import shutil
 import sys
-import warnings
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from warnings import catch_warnings, simplefilter
 
 from fieldcard.errors import InputError
 from fieldcard.render.pdf.conda_environment import has_own_fonts, is_conda, use_own_fonts, use_own_libraries
@@ -19,15 +19,25 @@ _EAST_ASIAN = ("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo")
 _NO_SCRIPT = ("Common", "Inherited", "Unknown")
 
 
-@cache
 def load_weasyprint() -> None:
+    if not _import_weasyprint():
+        raise InputError.of("no font", "No fonts are installed.", advise_font("A"))
+
+
+@cache
+def _import_weasyprint() -> bool:
+    """Import WeasyPrint, and tell whether it found any font. With none, it only warns, and Pango crashes."""
     use_own_fonts()
+    # fontTools would stamp each font with the time, so that no two builds would give the same bytes.
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
     try:
-        # Without Pango, the import prints a banner before it fails; without fonts, it warns.
-        with use_own_libraries(), redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        # Without Pango, the import prints a banner before it fails.
+        with use_own_libraries(), redirect_stdout(io.StringIO()), catch_warnings(record=True) as warnings:
+            simplefilter("always")
             import_module("weasyprint")
     except OSError:
-        raise InputError(f"Printing needs the Pango library. {_advise_pango()}") from None
+        raise InputError.of("no pango", "Printing needs the Pango library.", _advise_pango()) from None
+    return not any("FontConfig" in str(each.message) for each in warnings)
 
 
 def advise_font(character: str) -> str:

@@ -26,7 +26,7 @@ from fieldcard.render.tape.drawing import (
     measure_label,
 )
 from fieldcard.render.tape.geometry import EDGE, HEAD, NAME, Geometry, measure_band_number
-from fieldcard.render.tape.panels import Panel, fit_doses, fit_topic
+from fieldcard.render.tape.panels import TapePanel, fit_doses, fit_topic
 from fieldcard.render.tape.strips import GAP, Span, lay_out
 from fieldcard.render.tape.wording import NAME_POINTS, Paragraph, TapeWording, Topic, write_tape
 
@@ -39,7 +39,7 @@ PADDING = 1.2  # mm above and below the panels
 
 
 class Tag(NamedTuple):
-    """One line of words at a fixed place."""
+    """A tag is one line of words at a fixed place."""
 
     style: str
     span: Span
@@ -106,20 +106,14 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
         identity = Markup("{} ").format(inputs.words.number(number)) if strips[1:] else Markup()
         tags = [*flags, *edge, *(tag for lane in own for tag in lane)]
         tags += _place_identity(strip, wording, max(geometry.tape.starts) * (number == 1), allowance)
-        described.append(
-            {
-                "image": _draw(inputs, geometry, strip, own, glued=number < len(strips)),
-                "number": identity,
-                "tags": [
-                    (tag, _position(tag.span, tag.top, strip)) for tag in tags if _is_on(tag.span, strip)
-                ],
-                "panels": [
-                    (panel, _position(span, HEAD + PADDING, strip) + f";height:{height:.2f}mm")
-                    for span, panel in placed
-                    if _is_on(span, strip)
-                ],
-            }
-        )
+        tagged = [(tag, _position(tag.span, tag.top, strip)) for tag in tags if _is_on(tag.span, strip)]
+        shown = [
+            (panel, _position(span, HEAD + PADDING, strip) + f";height:{height:.2f}mm")
+            for span, panel in placed
+            if _is_on(span, strip)
+        ]
+        image = _draw(inputs, geometry, strip, own, glued=number < len(strips))
+        described.append({"image": image, "number": identity, "tags": tagged, "panels": shown})
     lacks_doses = bool(inputs.rule.doses) and not any(panel.drugs for panel in panels)
     left_off = [p for panel in panels if not panel.width and not panel.optional for p in panel.paragraphs]
     return Artwork(described, strips[-1][1], geometry.width, lacks_doses, left_off)
@@ -127,7 +121,7 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
 
 def _fit_panels(
     inputs: PageInputs, geometry: Geometry, height: float, layout: str
-) -> tuple[TapeWording, list[Panel]]:
+) -> tuple[TapeWording, list[TapePanel]]:
     words, allowance, doses = inputs.words, ALLOWANCES[layout], describe_doses(inputs)
     wording, chart = write_tape(inputs, geometry.tape, bands=geometry.has_bands, doses=True), []
     if doses and layout != "flowing":
@@ -142,12 +136,12 @@ def _fit_panels(
     panels = [panel for topic in wording.topics for panel in fit_topic(topic, height, allowance)]
     if inputs.assets.look.drawing and (width := height * inputs.assets.drawing_shape) < 90:
         after = next(i for i, panel in enumerate(panels) if panel.style == "steps")
-        panels.insert(after, Panel("picture", width, optional=True))
+        panels.insert(after, TapePanel("picture", width, optional=True))
     return wording, panels + chart
 
 
 def _label_edge(inputs: PageInputs, geometry: Geometry, allowance: float) -> list[Tag]:
-    """Every label has its unit, and ends at its tick, so that none can be taken for a lane's."""
+    """Label the edge that measures length. Each label has a unit, so that none passes for a weight."""
     words, edge, tags = inputs.words, geometry.edge, []
     for at in geometry.list_edge_labels():
         text = words.with_unit(words.number(round(at / edge.size)), edge.unit)
@@ -180,9 +174,9 @@ def _place_names(
         return [[] for _ in wording.lanes]
     found = []
     for row, (text, runs) in enumerate(zip(wording.lanes, geometry.bands, strict=True)):
-        top = geometry.top + row * geometry.lane
+        top = geometry.first_lane_top + row * geometry.lane_height
         if geometry.is_short:
-            top += (geometry.lane - NAME) / 2
+            top += (geometry.lane_height - NAME) / 2
             before = Tag("before", (first - PAST_ENDS + 3 - width, first - PAST_ENDS + 3), top, text)
             after = Tag("after", (last + PAST_ENDS - 3, last + PAST_ENDS - 3 + width), top, text)
             found.append([tag for tag in (before, after) if _is_on(tag.span, marked)])
@@ -232,7 +226,7 @@ def _draw(
     svg.draw_outline(glued=glued)
     svg.draw_edge()
     for row, (lane, runs, tags) in enumerate(zip(geometry.tape.lanes, geometry.bands, names, strict=True)):
-        top = geometry.top + row * geometry.lane
+        top = geometry.first_lane_top + row * geometry.lane_height
         svg.draw_lane(lane, top)
         svg.draw_bands(runs, top, [tag.span for tag in tags])
     svg.draw_starts()
@@ -244,6 +238,5 @@ def _is_on(span: Span, strip: Span) -> bool:
 
 
 def _position(span: Span, top: float, strip: Span) -> str:
-    return (
-        f"left:{BORDER + span[0] - strip[0]:.2f}mm;top:{BORDER + top:.2f}mm;width:{span[1] - span[0]:.2f}mm"
-    )
+    left, width = BORDER + span[0] - strip[0], span[1] - span[0]
+    return f"left:{left:.2f}mm;top:{BORDER + top:.2f}mm;width:{width:.2f}mm"

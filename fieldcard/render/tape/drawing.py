@@ -7,15 +7,7 @@ from math import ceil, floor
 from fieldcard.aids.tape.weigh_tape import Lane
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Svg
-from fieldcard.render.tape.geometry import (
-    EDGE,
-    HEAD,
-    LIMITS,
-    NAME,
-    BandRun,
-    Geometry,
-    measure_band_number,
-)
+from fieldcard.render.tape.geometry import EDGE, HEAD, LIMITS, NAME, BandRun, Geometry, measure_band_number
 from fieldcard.render.tape.strips import Span
 from fieldcard.render.tape.wording import START_LETTERS
 
@@ -44,7 +36,7 @@ def find_gaps(span: Span, taken: Sequence[Span]) -> list[Span]:
 
 @dataclass(kw_only=True)
 class StripDrawing(Svg):
-    """Its methods take places along the whole tape, and heights from the tape's top edge."""
+    """The methods take places along the whole tape, and heights from the tape's top edge."""
 
     geometry: Geometry
     strip: Span
@@ -101,21 +93,21 @@ class StripDrawing(Svg):
         if start >= stop:
             return
         line, size = top + geometry.bar, LABEL_SIZE * geometry.zoom
-        if geometry.name_row or not geometry.has_bands:
+        if geometry.name_row_height or not geometry.has_bands:
             self._fill(start, top, stop, line, "#e6e6e6")
         self._rule((start, line), (stop, line), weight=0.3)
         for tick in (tick for tick in ticks if self._holds(tick.at)):
             share, weight = _TICKS[0 if tick.labelled else max(1, tick.rank)]
-            self._rule((tick.at, line), (tick.at, line + share * geometry.tick), weight=weight)
+            self._rule((tick.at, line), (tick.at, line + share * geometry.longest_tick), weight=weight)
             if tick.labelled:
                 half = measure_label(text := self.digits(tick.value), geometry.zoom) / 2
-                middle = line + geometry.tick + 0.35 * geometry.zoom + DIGIT_HEIGHT * size / 2
+                middle = line + geometry.longest_tick + 0.35 * geometry.zoom + DIGIT_HEIGHT * size / 2
                 self._figures(text, *self._place(self._keep_clear(tick.at, half), middle), "middle", size)
 
     def draw_bands(self, runs: Sequence[BandRun], top: float, names: Sequence[Span]) -> None:
         """Draw a lane's bands, and number them wherever its `names` leave room."""
         geometry, covered = self.geometry, self.geometry.names_cover_bands
-        top, bottom = top + geometry.name_row, top + geometry.bar
+        top, bottom = top + geometry.name_row_height, top + geometry.bar
         room = NAME if covered else bottom - top
         middle, size = top + room / 2, min(6, max(LABEL_SIZE, 0.8 * room))
         for run in runs:

@@ -34,9 +34,7 @@ class BandRun(NamedTuple):
     stop: float
 
 
-class Edge(NamedTuple):
-    """The edge that measures length."""
-
+class RulerEdge(NamedTuple):
     unit: str
     size: float  # mm in its unit
     block: float  # mm: the black and white blocks
@@ -68,7 +66,7 @@ class Geometry:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """Where the lanes begin and end."""
+        """The lanes begin and end at these places."""
         return self.tape.reach[0], self.tape.reach[1] + max(self.tape.starts)
 
     @cached_property
@@ -92,36 +90,34 @@ class Geometry:
         return any(self.bands)
 
     @cached_property
-    def top(self) -> float:
-        """Where the first lane begins."""
+    def first_lane_top(self) -> float:
         return HEAD + LIMITS * (self.tape.plan.started is not None)
 
     @cached_property
     def width(self) -> float:
         least = WIDTHS[2 if self.tape.rule.doses else len(self.tape.lanes) > 1]
-        return max(least, ceil(self.top + len(self.tape.lanes) * (self._least_bar + LEAST_SCALE) + EDGE))
+        lanes = len(self.tape.lanes) * (self._least_bar + LEAST_SCALE)
+        return max(least, ceil(self.first_lane_top + lanes + EDGE))
 
     @cached_property
-    def lane(self) -> float:
-        """The height of a lane."""
-        return (self.width - self.top - EDGE) / len(self.tape.lanes)
+    def lane_height(self) -> float:
+        return (self.width - self.first_lane_top - EDGE) / len(self.tape.lanes)
 
     @cached_property
     def names_cover_bands(self) -> bool:
         """Say whether the lanes are too many for their names to have rows of their own."""
-        return self.has_bands and not self.is_short and self.lane < NAME + BAND_NUMBER + LEAST_SCALE
+        return self.has_bands and not self.is_short and self.lane_height < NAME + BAND_NUMBER + LEAST_SCALE
 
     @cached_property
-    def name_row(self) -> float:
-        """The height of the row above a lane's bands."""
+    def name_row_height(self) -> float:
         return NAME * (self.has_bands and not self.is_short and not self.names_cover_bands)
 
     @cached_property
     def bar(self) -> float:
-        """How far below a lane's top its ticks hang. Its name and its bands stand above them."""
+        """A lane's ticks hang this far below its top, under its name and its bands."""
         if not self.has_bands or self.names_cover_bands:
             return self._least_bar
-        return self.name_row + max(BAND_NUMBER, 0.34 * (self.lane - self.name_row))
+        return self.name_row_height + max(BAND_NUMBER, 0.34 * (self.lane_height - self.name_row_height))
 
     @cached_property
     def _least_bar(self) -> float:
@@ -130,31 +126,29 @@ class Geometry:
         return NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
 
     @cached_property
-    def _scale(self) -> float:
-        """The height of a lane's ticks and labels."""
-        return max(LEAST_SCALE, self.lane - self.bar - BETWEEN)
+    def _scale_height(self) -> float:
+        return max(LEAST_SCALE, self.lane_height - self.bar - BETWEEN)
 
     @cached_property
     def zoom(self) -> float:
-        """How many times 8 pt the labels are: as large as the lanes' height and the labels' gaps allow."""
-        zooms = [LARGEST, self._scale / LEAST_SCALE]
+        """The labels are this many times 8 pt: as large as the lanes' height and the labels' gaps allow."""
+        zooms = [LARGEST, self._scale_height / LEAST_SCALE]
         for lane in self.tape.lanes:
             labels = [(t.at, measure_width(plain(t.value))) for t in lane.scale.ticks if t.labelled]
             zooms += [(b - a) / (LABEL_ROOM * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
         return max(1, min(zooms))
 
     @cached_property
-    def tick(self) -> float:
-        """The length of the longest tick."""
-        return min(12, self._scale - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
+    def longest_tick(self) -> float:
+        return min(12, self._scale_height - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
 
     @cached_property
-    def edge(self) -> Edge:
+    def edge(self) -> RulerEdge:
         unit, small = known_unit(self.tape.rule.measures[0].unit), self.span[1] <= 400
         if unit and unit.symbol in ("in", "ft", "yd"):
-            return Edge("in", inch := convert(1, "in", "mm"), inch, 8 if small else 4, 1 if small else 2)
+            return RulerEdge("in", inch := convert(1, "in", "mm"), inch, 8 if small else 4, 1 if small else 2)
         name, size = ("mm", 1) if unit and unit.symbol == "mm" else ("cm", 10)
-        return Edge(name, size, 10, 10 if small else 2, 2 if small else 5)
+        return RulerEdge(name, size, 10, 10 if small else 2, 2 if small else 5)
 
     def list_edge_labels(self) -> list[float]:
         step = self.edge.block * self.edge.every

@@ -29,7 +29,7 @@ _FRAMES = {"warning": (4.8, 2.4)}  # mm across and down
 _CELL_POINTS, _CELL_PADDING, _MARK_HEIGHT = 8.3, 2.4, 4.6  # its 8 pt type is partly bold
 
 
-class Panel(NamedTuple):
+class TapePanel(NamedTuple):
     style: str
     width: float  # the least, in mm
     paragraphs: tuple[Paragraph, ...] = ()
@@ -39,7 +39,7 @@ class Panel(NamedTuple):
     shares: tuple[str, ...] = ()  # of its width, for each column
 
 
-def fit_topic(topic: Topic, height: float, allowance: float) -> list[Panel]:
+def fit_topic(topic: Topic, height: float, allowance: float) -> list[TapePanel]:
     """Set a topic in as few panels as will hold it. Text is taken to be `allowance` times its usual width."""
     across, down = _FRAMES.get(topic.style, (0, 0))
 
@@ -63,20 +63,22 @@ def fit_topic(topic: Topic, height: float, allowance: float) -> list[Panel]:
             runs.append(heading * (paragraph.style != "heading"))
         heading = [paragraph] if paragraph.style == "heading" else heading
         runs[-1].append(paragraph)
-    return [Panel(topic.style, find_width(run) or 0, tuple(run), topic.optional) for run in runs if run]
+    return [TapePanel(topic.style, find_width(run) or 0, tuple(run), topic.optional) for run in runs if run]
 
 
-def fit_doses(doses: DoseText, words: Words, species: Markup, height: float, allowance: float) -> list[Panel]:
+def fit_doses(
+    doses: DoseText, words: Words, species: Markup, height: float, allowance: float
+) -> list[TapePanel]:
     """Set the chart with a row for each drug, in as few panels as hold it, or in none if it is too big."""
     if len(doses.bands) > MOST_BANDS:
         return []
 
-    def pack(parts: int) -> list[Panel]:
+    def pack(parts: int) -> list[TapePanel]:
         """Divide the bands into so many parts, and give each set of panels as many drugs as it holds."""
-        panels: list[Panel] = []
+        panels: list[TapePanel] = []
         first, count = 0, len(doses.drugs)
         while first < count:
-            fitted: list[Panel] = []
+            fitted: list[TapePanel] = []
             for drugs in (tuple(range(first, last + 1)) for last in range(first, count)):
                 tried = [
                     _fit_table(doses, words, species, (drugs, bands), height, allowance)
@@ -106,7 +108,7 @@ def _fit_table(
     part: tuple[tuple[int, ...], tuple[int, ...]],
     height: float,
     allowance: float,
-) -> Panel:
+) -> TapePanel:
     """Return the narrowest panel that holds these drugs and bands. Its width is 0 if none does."""
     drugs, bands = [doses.drugs[i] for i in part[0]], part[1]
     line = 8 * POINT * LEADING
@@ -138,5 +140,5 @@ def _fit_table(
         head += sum(wrap(text, sum(columns) / 1.08) + 0.6 for text in instructions)
         if head + sum(wrap(a, first) + wrap(b, first) + 0.6 for a, b in facts) <= height:
             shares = tuple(f"{100 * width / sum(columns):.2f}%" for width in columns)
-            return Panel("chart", sum(columns), (Paragraph("", heading),), False, *part, shares)
-    return Panel("chart", 0)
+            return TapePanel("chart", sum(columns), (Paragraph("", heading),), False, *part, shares)
+    return TapePanel("chart", 0)

@@ -6,7 +6,7 @@ from math import ceil, inf
 
 import numpy as np
 
-from fieldcard.render.tape.panels import Panel
+from fieldcard.render.tape.panels import TapePanel
 
 Span = tuple[float, float]  # mm from the end of the tape
 GAP = 6  # mm between panels
@@ -18,20 +18,20 @@ WIDEST = 1.45  # a panel grows by no more than this to fill its strip
 
 @dataclass
 class Shelf:
-    """A blank stretch of one strip."""
+    """A shelf is a blank stretch of one strip, on which panels can stand."""
 
     start: float
     stop: float
-    panels: list[Panel] = field(default_factory=list)
+    panels: list[TapePanel] = field(default_factory=list)
 
     @property
     def used(self) -> float:
         return sum(panel.width + GAP for panel in self.panels)
 
-    def holds(self, panel: Panel) -> bool:
+    def holds(self, panel: TapePanel) -> bool:
         return self.start + self.used + panel.width <= self.stop
 
-    def place(self) -> list[tuple[Span, Panel]]:
+    def place(self) -> list[tuple[Span, TapePanel]]:
         """Widen the panels to fill the stretch, and share out what is still left between them."""
         if not self.panels:
             return []
@@ -47,8 +47,8 @@ class Shelf:
 
 
 def lay_out(
-    panels: Sequence[Panel], marked: Span, free_from: float, labels: Sequence[Span], longest: float
-) -> tuple[list[Span], list[tuple[Span, Panel]]]:
+    panels: Sequence[TapePanel], marked: Span, free_from: float, labels: Sequence[Span], longest: float
+) -> tuple[list[Span], list[tuple[Span, TapePanel]]]:
     """Return the strips, and each panel's place: before the `marked` stretch if it fits, or else after it.
 
     Nothing may stand before `free_from`. A roll is one strip, whose `longest` is infinite.
@@ -76,7 +76,7 @@ def lay_out(
     return list(zip(joins, [*joins[1:], end], strict=True)), placed
 
 
-def _spread(panels: Sequence[Panel], shelves: list[Shelf]) -> bool:
+def _spread(panels: Sequence[TapePanel], shelves: list[Shelf]) -> bool:
     """Put all the panels on the shelves, in order and evenly, and say whether that could be done."""
     for share in (0.7, 0.8, 0.9, 1):
         waiting = list(panels)

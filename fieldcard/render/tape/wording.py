@@ -11,11 +11,11 @@ from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.tape.lane_plan import merge_boxes
 from fieldcard.aids.tape.weigh_tape import Lane, Tape
 from fieldcard.render.parts.band_margin import write_band_margin
-from fieldcard.render.parts.names import with_unit_after, write_letter
-from fieldcard.render.parts.notes import describe_rule
+from fieldcard.render.parts.names import bold, join, with_unit_after, write_letter
+from fieldcard.render.parts.notes import describe_rule, mark_not_for_use
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
-from fieldcard.render.parts.steps import write_effect
+from fieldcard.render.parts.steps import write_effect, write_sum
 from fieldcard.render.parts.text_size import measure_line
 from fieldcard.rule import Group
 from fieldcard.rule.equation import Equation
@@ -33,15 +33,13 @@ class Paragraph(NamedTuple):
 
 
 class Topic(NamedTuple):
-    """Paragraphs that belong together."""
-
     style: str
     paragraphs: list[Paragraph]
     optional: bool = False  # it is printed only where the tape is blank anyway
 
 
 class TapeWording(NamedTuple):
-    """All but the doses."""
+    """These are all of a tape's words, apart from its dose chart."""
 
     identities: list[Markup]  # the first that fits heads each strip
     species: Markup
@@ -51,20 +49,16 @@ class TapeWording(NamedTuple):
 
 
 def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> TapeWording:
-    """`bands` says that they stand beside the lanes, and `doses` that their amounts are on the tape."""
+    """Write a tape's words. `bands` and `doses` say whether the tape shows bands and their amounts."""
     words, told = inputs.words, describe_rule(inputs)
-    title, version, population, warning = told.title, told.version, told.population, told.not_for_use
+    title, version, population = told.title, told.version, join(told.population)
     lanes, lane_key = _shorten([_name_lane(inputs, tape, lane) for lane in tape.lanes], LANE_LETTERS)
     starts = _name_starts(inputs, tape)
     start_names, start_key = _shorten(list(starts.values()), START_LETTERS)
     if not start_key:
         start_names = [write_letter(a) + " " + b for a, b in zip(START_LETTERS, start_names, strict=False)]
-    about = [
-        Paragraph("title", title),
-        Paragraph("", told.purpose),
-        Paragraph("", Markup(" ").join(population)),
-    ]
-    about.insert(1, Paragraph("", warning and Markup('<span class="not-for-use">{}</span>').format(warning)))
+    lines = mark_not_for_use(told.not_for_use), told.purpose, population
+    about = [Paragraph("title", title), *(Paragraph("", line) for line in lines)]
     limits = _list(words.say("do_not_use"), told.cautions) + _list(words.say("use_only"), told.ranges)
     limits.append(Paragraph("", told.scale_note))
     checks = [Paragraph("", told.accuracy), Paragraph("", _explain_edge(inputs, tape))]
@@ -79,21 +73,17 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
     ]
     kept = [topic._replace(paragraphs=[p for p in topic.paragraphs if p.text]) for topic in topics]
     return TapeWording(
-        [_join([title, _bold(version)]), _bold(version)],
-        Markup("{} {} {}.").format(_bold(title + "."), Markup(" ").join(population), version),
-        [_join([name, _name_result(inputs, tape, alone=not name)]) for name in lanes],
+        [_part([title, bold(version)]), bold(version)],
+        Markup("{} {} {}.").format(bold(title + "."), population, version),
+        [_part([name, _name_result(inputs, tape, alone=not name)]) for name in lanes],
         dict(zip(starts, start_names, strict=True)),
         [topic for topic in kept if topic.paragraphs],
     )
 
 
-def _bold(text: Markup) -> Markup:
-    return Markup("<b>{}</b>").format(text)
-
-
-def _join(texts: list[Markup]) -> Markup:
+def _part(texts: list[Markup]) -> Markup:
     """Part short phrases with a bar, since a dot would pass for an Arabic zero."""
-    return Markup(" | ").join(filter(None, texts))
+    return join(texts, " | ")
 
 
 def _list(heading: Markup, items: list[Markup]) -> list[Paragraph]:
@@ -121,7 +111,7 @@ def _name_boxes(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Marku
 
 def _name_choice(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Markup:
     adjustment = inputs.rule.adjustments[index]
-    name = inputs.names.value(adjustment.column, _bold(_name_boxes(inputs, index, boxes)))
+    name = inputs.names.value(adjustment.column, bold(_name_boxes(inputs, index, boxes)))
     stated = inputs.wording.of(adjustment.column)
     scores = [write_score_word(inputs.words, stated, adjustment, box) for box in boxes]
     # A word for the lowest or the highest box describes the others only if they adjoin it.
@@ -131,7 +121,7 @@ def _name_choice(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Mark
 
 def _name_lane(inputs: PageInputs, tape: Tape, lane: Lane) -> Markup:
     pairs = zip(tape.plan.laned, lane.boxes, strict=True)
-    return _join([_name_choice(inputs, i, boxes) for i, boxes in pairs if _varies(inputs, i)])
+    return _part([_name_choice(inputs, i, boxes) for i, boxes in pairs if _varies(inputs, i)])
 
 
 def _varies(inputs: PageInputs, index: int) -> bool:
@@ -141,8 +131,8 @@ def _varies(inputs: PageInputs, index: int) -> bool:
 def _name_result(inputs: PageInputs, tape: Tape, *, alone: bool) -> Markup:
     words, target = inputs.words, inputs.rule.target
     if tape.plan.summed:
-        return _bold(with_unit_after(words.say("subtotal"), words, target.unit))
-    return _bold(inputs.names.heading(target.column) if alone or not target.unit else words.unit(target.unit))
+        return bold(with_unit_after(words.say("subtotal"), words, target.unit))
+    return bold(inputs.names.heading(target.column) if alone or not target.unit else words.unit(target.unit))
 
 
 def _name_starts(inputs: PageInputs, tape: Tape) -> dict[float, Markup]:
@@ -161,14 +151,13 @@ def _explain_edge(inputs: PageInputs, tape: Tape) -> Markup:
 def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> list[Paragraph]:
     rule, words, names, plan = inputs.rule, inputs.words, inputs.names, tape.plan
     column = rule.measures[0].column
-    how = words.text(inputs.wording.of(column).how, "How to take a measurement.")
     traits = [names.column(rule.adjustments[i].column) for i in plan.laned if _varies(inputs, i)]
-    steps = [words.say("tape_measure", measure=_bold(names.column(column))) + " " + how]
+    steps = [words.say("tape_measure", measure=bold(names.column(column))) + " " + names.how(column)]
     if traits:
-        steps.append(words.say("tape_row", traits=_bold(Markup(", ").join(traits))))
+        steps.append(words.say("tape_row", traits=bold(Markup(", ").join(traits))))
     steps.append(words.say("tape_number"))
     if plan.started is not None:
-        trait = _bold(names.column(rule.adjustments[plan.started].column))
+        trait = bold(names.column(rule.adjustments[plan.started].column))
         steps.insert(0, words.say("tape_fold", trait=trait))
         steps[-1] += " " + words.say("tape_between")
     if plan.summed:
@@ -183,7 +172,7 @@ def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) ->
 
 
 def _group_sums(tape: Tape) -> list[tuple[int, ...]]:
-    """Put the adjustments that are left in one list, so that there is one sum, unless it would be long."""
+    """Group the adjustments that a reader must apply. One list needs only one sum, but may be too long."""
     summed, effects = tape.plan.summed, tape.rule.printed.effects
     is_short = summed and prod(len(set(effects[index])) for index in summed) <= MOST_NET
     return [summed] if is_short else [(index,) for index in summed]
@@ -199,9 +188,9 @@ def _list_effects(inputs: PageInputs, listed: tuple[int, ...]) -> list[Paragraph
     for choice in product(*(merge_boxes(rule.printed.effects[index]) for index in listed)):
         pairs = list(zip(listed, choice, strict=True))
         effect = _find_net_effect(rule.printed, ((index, boxes[0]) for index, boxes in pairs))
-        name = _join([_name_boxes(inputs, index, boxes) for index, boxes in pairs])
-        entries.append(name + ": " + _bold(write_effect(rule, inputs.words, effect)))
-    return _list(_join([inputs.names.heading(rule.adjustments[index].column) for index in listed]), entries)
+        name = _part([_name_boxes(inputs, index, boxes) for index, boxes in pairs])
+        entries.append(name + ": " + bold(write_effect(rule, inputs.words, effect)))
+    return _list(_part([inputs.names.heading(rule.adjustments[index].column) for index in listed]), entries)
 
 
 def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
@@ -211,24 +200,22 @@ def _write_example(inputs: PageInputs, tape: Tape) -> Markup:
     for index, (adjustment, effects) in enumerate(zip(rule.adjustments, rule.printed.effects, strict=True)):
         boxes = next(boxes for boxes in merge_boxes(effects) if groups[index][0] in boxes)
         said += [names.value(adjustment.column, _name_boxes(inputs, index, boxes))] * _varies(inputs, index)
-    keys = [words.digits(tape.read_lanes(animal)[0])]
-    for listed in _group_sums(tape):
-        effect = _find_net_effect(rule.printed, ((index, groups[index][0]) for index in listed))
-        sign = "×" if rule.printed.adjust == "multiply" else "−" if effect < 0 else "+"
-        keys += [sign, words.digits(abs(effect))]
     if tape.plan.summed:
-        said.append(words.unmirrored(" ".join([*keys, "=", words.digits(answer[0])]), wraps=True))
-    said.append(_bold(names.value(rule.target.column, words.number(answer[0]))))
+        ticked = ([(index, groups[index][0]) for index in listed] for listed in _group_sums(tape))
+        sums = [_find_net_effect(rule.printed, each) for each in ticked]
+        written = write_sum(inputs, words.digits(tape.read_lanes(animal)[0]), sums, answer[0])
+        said.append(words.unmirrored(written, wraps=True))
+    said.append(bold(names.value(rule.target.column, words.number(answer[0]))))
     if rule.doses and (band := rule.doses.find_bands(answer)[0]) >= 0:
-        said.append(_bold(words.say("band") + " " + words.number(band + 1)))
-    return _bold(words.say("example") + ": ") + Markup("; ").join(said)
+        said.append(bold(words.say("band") + " " + words.number(band + 1)))
+    return bold(words.say("example") + ": ") + Markup("; ").join(said)
 
 
 def _write_guides(inputs: PageInputs) -> list[Topic]:
     words, names, topics = inputs.words, inputs.names, []
     for index, column in enumerate(adjustment.column for adjustment in inputs.rule.adjustments):
         scores = [
-            Paragraph("", _bold(names.level(column, level)) + " " + words.text(text, GUIDE_NOTE))
+            Paragraph("", bold(names.level(column, level)) + " " + words.text(text, GUIDE_NOTE))
             for level, text in inputs.wording.of(column).guide
         ]
         if scores and _varies(inputs, index):

@@ -10,7 +10,7 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.document import Document
-from fieldcard.render.pages.registry import build_document
+from fieldcard.render.job import build_document
 from fieldcard.render.paper import KINDS, PAPERS, choose_paper
 from fieldcard.render.pdf.imposition import impose
 from fieldcard.render.pdf.previews import draw_previews

@@ -35,7 +35,7 @@ GUTTER = 8  # mm between columns
 
 
 class ReportColumns(NamedTuple):
-    """The columns of the data that a report may name, whether or not the card uses them."""
+    """A report may name these columns of the data, whether or not the card uses them."""
 
     adjustments: dict[str, tuple[ColumnWording, str]]  # by column: its wording and its unit
     others: tuple[str, ...]
@@ -67,7 +67,7 @@ def build_report(
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for each in result.subgroups]
     bars = Bars(new_svg, round(0.24 * page.text_width), intervals, result.share)
-    inputs = PageInputs(rule, wording, result, words.card, names, assets, page, STEPS.id)
+    inputs = PageInputs(rule, result, words.card, assets, page, STEPS.id)
     context: TemplateData = {
         "kind": "report",
         "draft": False,
