@@ -16,8 +16,6 @@ CURES = {
     "unsuited page": "Leave out `--only {page}`.",
     "overfull page": "Shorten the text, or choose a larger --paper.",
     "aid not verified": "Run `fieldcard verify` again.",
-    "overfull page": "Shorten the text, or choose a larger --paper.",
-    "aid not verified": "Run `fieldcard verify` again.",
     "killed worker": "Try --workers 1.",
     "untranslated pages": _TRANSLATE % "",
     "untranslated draft": _TRANSLATE % "" + " Or print with --draft.",

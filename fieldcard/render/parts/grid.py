@@ -6,9 +6,8 @@ Neighbouring cells are set as one line of text, which WeasyPrint lays out severa
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import combinations, groupby
-from math import ceil, inf
+from math import ceil
 from typing import NamedTuple, Self
-from urllib.parse import quote
 
 import numpy as np
 from markupsafe import Markup
@@ -24,13 +23,10 @@ from fieldcard.render.parts.text_size import POINT
 from fieldcard.rule import Ints
 
 RULED = 5  # columns between two upright lines, which lead the eye down
-RULE = 0.15  # mm, the width of such a line
-LEADING = 1.11  # the least height of a line, in ems
 MOST_BANDS = 12  # more would be too narrow to hold their marks, and the dose chart gives them anyway
 MARKED = 9  # rows between two lines of band marks
 MARK_LINE = 4.4  # mm, the least height of such a line
 SPACE = 0.26  # ems
-_WIDTHS = dict.fromkeys("0123456789\N{FIGURE SPACE}", 0.572) | dict.fromkeys(".,\N{PUNCTUATION SPACE}", 0.268)
 LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"  # or numbers in Arabic digits would change places
 
 
@@ -196,8 +192,7 @@ class TableGrid:
         depth = max(len(self.across.heads[column]) for column in columns)
         heads = [[[*head, ""][at] for head in self.across.heads] for at in range(depth)]
         groups = [list(run) for _, run in groupby(columns, lambda column: self._group(column, columns))]
-        gap = pitch - (self._line_cell * size * POINT or cell * digit)
-        spacing = gap - SPACE * size * POINT
+        spacing = pitch - cell * digit - SPACE * size * POINT
         mark_line = max(MARK_LINE, line)
         return {
             "grid": True,
@@ -209,10 +204,8 @@ class TableGrid:
             "stub": f"{stub_width:.2f}mm",
             "columns": len(columns),
             "span": len(columns) + 1,
-            "line_width": (lambda count: f"{count * pitch - gap:.1f}") if self._line_cell else None,
             "style": f"width:{stub_width + pitch * len(columns):.2f}mm;font-size:{size:.2f}pt;"
-            f"word-spacing:{spacing * self.joined:.3f}mm;"
-            + (self._draw_rules(stub_width, pitch, len(columns)) if self._line_cell else ""),
+            f"word-spacing:{spacing * self.joined:.3f}mm",
             "line": f"{line:.2f}mm",
             "mark_line": f"{mark_line:.2f}mm",
             "heads": [
@@ -223,34 +216,10 @@ class TableGrid:
             "mark_size": lambda count: (min(count * pitch - 0.7, 16), mark_line - 0.6),
         }
 
-    @cached_property
-    def _line_cell(self) -> float:
-        """The width in ems of every padded cell, if a row's numbers can all be one line, and otherwise 0.
-
-        Bands need cells to tint, and along a line the least difference in width would add up.
-        """
-        if not self.joined or self.bands is not None:
-            return 0
-        padded = {self._pad(text) for row in self.cells for text in row if text}
-        widths = {round(sum(_WIDTHS.get(char, inf) for char in text), 3) for text in padded}
-        return widths.pop() if len(widths) == 1 and inf not in widths else 0
-
-    def _draw_rules(self, stub: float, pitch: float, columns: int) -> str:
-        """Return the upright rules as the table's background, since a line has no cells to carry them."""
-        width = stub + pitch * columns
-        starts = [stub + pitch * column + RULE / 2 for column in range(0, columns, RULED)]
-        path = "".join(f"M{width - x if self.rtl else x:.3f} 0v1" for x in starts)
-        svg = (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.2f} 1" preserveAspectRatio="none">'
-            f'<path stroke="#888" stroke-width="{RULE}" d="{path}"/></svg>'
-        )
-        return f"background:url(data:image/svg+xml,{quote(svg)}) 0 0/100% 100% no-repeat"
-
     def _describe_row(self, row: int, above: int, columns: list[int]) -> list[_CellRun]:
         def look(column: int) -> tuple[object, ...]:
             alike = self._band(row, column), self._band(above, column), (row, column) == self.example
-            group = 0 if self._line_cell else self._group(column, columns)
-            return group, bool(self.cells[row][column]), *alike
+            return self._group(column, columns), bool(self.cells[row][column]), *alike
 
         runs = []
         for _, group in groupby(columns, look):
@@ -276,7 +245,7 @@ class TableGrid:
 
     def _paint(self, row: int, above: int, column: int, columns: list[int]) -> tuple[str, str]:
         """Return a cell's classes and style. A heavy line runs wherever one band meets another."""
-        band, classes = self._band(row, column), "" if self._line_cell else self._rule(column, columns)
+        band, classes = self._band(row, column), self._rule(column, columns)
         if column != columns[0] and band != self._band(row, column - 1):
             classes = "band-side"
         if band != self._band(above, column):

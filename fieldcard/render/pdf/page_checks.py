@@ -92,10 +92,6 @@ def _misplaced(mark: TextExtent, box: LayoutBox, parents: Parents) -> str | None
         return "leaves the page"
     if box.style["font_size"] < SMALLEST:
         return "is smaller than 6.5 pt"
-    # A line of a table's numbers keeps to its columns only in a font of the width that was planned for.
-    planned = box.element is not None and box.element.get("data-width")
-    if planned and abs(box.width - float(planned) * MM) > box.style["font_size"]:
-        return "strays from its columns"
     # WeasyPrint sets a right-to-left line too far left by the space at which it broke.
     space = 0.3 * box.style["font_size"] * (box.style["direction"] == "rtl")
     for parent in reversed(parents):

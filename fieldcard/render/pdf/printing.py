@@ -26,7 +26,7 @@ from fieldcard.render.pdf.system_libraries import advise_font
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 # These take no height of their own, so a layout that only measures does without them.
-_MEASURING = ".box-name, .marker, .watermark, .in-lines tbody td { display: none !important }"
+_MEASURING = ".box-name, .marker, .watermark { display: none !important }"
 
 
 class Printed(NamedTuple):

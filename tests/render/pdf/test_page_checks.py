@@ -26,7 +26,6 @@ def with_part(tmp_path, html, part="limits", only="nomogram"):
         ('<p>under</p><p style="margin-top:-4mm">over</p>', "overlaps"),
         ('<p style="position:absolute;left:197mm">adrift</p>', '"adrift" leaves the page'),
         ('<p style="display:none">Never on foals</p>', '"Never on foals" is cut off'),
-        ('<p data-width="60">10 11 12</p>', "strays from its columns"),
         ('<p style="font-size:4pt">tiny</p>', "smaller than 6.5 pt"),
         ('<p style="break-before:page">more</p>' * 4, "pages where 3 are allowed"),
         ("<p>\U00013000\U000f0000</p>", "no font has .* fonts-noto-core"),
