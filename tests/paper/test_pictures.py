@@ -179,6 +179,8 @@ def test_a_saved_pass_does_not_print_a_route_that_cannot_be_drawn():
     rule = SimpleNamespace(
         doses=SimpleNamespace(drugs=[Drug("Old", "In the udder", 1, 1, "mL", 1, "", (1,))])
     )
-    job = Job(None, rule, SimpleNamespace(allows=lambda aid: True), None, "pictures", "a4")
+    job = Job(
+        None, rule, SimpleNamespace(allows=lambda aid: True, is_too_long_to_key=False), None, "pictures", "a4"
+    )
     assert job.passed("steps") and not job.passed("pictures")
     assert "cannot show where Old goes" in str(job.explain_unsuited())

@@ -22,11 +22,9 @@ def build_page(inputs: PageInputs) -> Page:
     rule, width = inputs.rule, paper.text_width
     leads = inputs.steps.is_hard_work and not rule.adjustments
     # A lone scale leaves room for the notes beside it.
-    chart = (
-        describe_pocket_chart(inputs, paper, width, slim=len(rule.measures) == 1)
-        if leads or not rule.doses
-        else None
-    )
+    chart = None
+    if leads or not rule.doses:
+        chart = describe_pocket_chart(inputs, paper, width, slim=len(rule.measures) == 1)
     chart_leads = leads and chart is not None and chart["least"] < LEADING_HEIGHT * paper.zoom
     table = None
     if not chart_leads and (leads or not (chart or rule.doses)):
@@ -46,8 +44,5 @@ def build_page(inputs: PageInputs) -> Page:
     longer = [Layout("tight", sides, brief=True)] * (2 < estimate < sides)
     longer += [Layout(name, 1 + sides) for name in ("roomy", "tight") if sides > 1]
     last = (*[Layout("packed", 3)] * (sides <= 3), Layout("flowing", MOST_SIDES))
-    return Page(
-        paper,
-        (*layouts * (sides <= 2), *longer, *last),
-        data | {"chart": chart, "short_table": table, "aid_leads": leads},
-    )
+    data |= {"chart": chart, "short_table": table, "aid_leads": leads}
+    return Page(paper, (*layouts * (sides <= 2), *longer, *last), data)

@@ -15,11 +15,8 @@ def build_page(inputs: PageInputs) -> Page:
     width, rows = (half, 30) if chart else (paper.text_width, 14)
     table = describe_short_table(inputs, width, rows) if has_room else None
     data = describe_steps_page(inputs, paper, 0.38 * paper.text_width, 0.25 * paper.height)
-    data |= {
-        "chart": chart,
-        "short_table": table,
-        "aid_leads": inputs.steps.is_hard_work and not rule.adjustments,
-    }
+    leads = inputs.steps.is_hard_work and not rule.adjustments
+    data |= {"chart": chart, "short_table": table, "aid_leads": leads}
     sides = int(data["dose_sides"])
     layouts = [Layout("roomy", 1), Layout("tight", 1)] if sides < 2 else []
     layouts += [Layout("roomy", most, brief=True) for most in (1 + sides, 2 + sides) if sides]

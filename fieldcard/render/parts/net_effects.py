@@ -34,17 +34,13 @@ def describe_net_effects(inputs: PageInputs, effects: Floats, width: float) -> T
     down = [index for index in range(len(counts)) if index != across]
     example, rows = tuple(int(group[0]) for group in rule.groups(make_example(rule))), []
     for way in product(*(range(counts[index]) for index in down)):
-        ticks = (
-            [way] if across is None else [(*way[:across], at, *way[across:]) for at in range(counts[across])]
-        )
-        rows.append(
-            {
-                "starts": len(way) > 1 and not way[-1],
-                # Each row names all of its boxes, since a page may break above any row.
-                "heads": [boxes[index][box] for index, box in zip(down, way, strict=True)],
-                "cells": [(write_effect(rule, words, float(effects[at])), at == example) for at in ticks],
-            }
-        )
+        ticks = [way]
+        if across is not None:
+            ticks = [(*way[:across], at, *way[across:]) for at in range(counts[across])]
+        # Each row names all of its boxes, since a page may break above any row.
+        heads = [boxes[index][box] for index, box in zip(down, way, strict=True)]
+        cells = [(write_effect(rule, words, float(effects[at])), at == example) for at in ticks]
+        rows.append({"starts": len(way) > 1 and not way[-1], "heads": heads, "cells": cells})
     return {
         "down": [names[index] for index in down],
         "across": "" if across is None else names[across],

@@ -159,13 +159,8 @@ class Pairs:
                 bands = self.bands[:, column]
                 cell["style"] = table_cells.tint_cell(int(bands[row]))
                 if row == run.start or bands[row - 1] != bands[row]:
-                    rows = (
-                        next((at for at in range(row, run.stop) if bands[at] != bands[row]), run.stop) - row
-                    )
-                    cell |= {
-                        "rows": rows,
-                        "band": int(bands[row]),
-                        "size": (MARK - APART, rows * line - 0.02),
-                    }
+                    stop = next((at for at in range(row, run.stop) if bands[at] != bands[row]), run.stop)
+                    size = MARK - APART, (stop - row) * line - 0.02
+                    cell |= {"rows": stop - row, "band": int(bands[row]), "size": size}
             described.append(cell)
         return described

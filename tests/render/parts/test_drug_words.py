@@ -121,7 +121,7 @@ def test_a_label_needs_no_translation_of_its_own_in_any_language_of_spec(code, t
 )
 def test_a_translation_cannot_change_what_a_label_says(tmp_path, source, text, cause):
     catalogue = parse_po(tmp_path / "fr.po", f'msgid "{source}"\nmsgstr "{text}"')
-    language = build_language([catalogue], LanguageSettings("fr", tmp_path, "en", "latin", ""))
+    language = build_language([catalogue], LanguageSettings("fr", CardFiles(), "en", "latin", ""))
     assert source in language.wrong and cause in language.unusable[source]
 
 

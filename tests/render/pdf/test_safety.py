@@ -48,7 +48,7 @@ def test_a_link_does_not_lead_out(card):
     (card / "link.png").symlink_to(card.parent / "secret.png")
     assert "card's folder" in refusal(card, '<img src="link.png">')
     (card / "templates/link.html").symlink_to(card.parent / "secret.html")
-    assert "leads outside" in refusal(card, '{% include "link.html" %}')
+    assert "outside the card's folder" in refusal(card, '{% include "link.html" %}')
 
 
 def test_a_page_never_uses_the_network(card):

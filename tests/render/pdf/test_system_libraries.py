@@ -41,8 +41,11 @@ def ask_for_pango(monkeypatch):
         raise OSError(name)
 
     monkeypatch.setattr(system_libraries, "import_module", fail)
+    monkeypatch.setattr(
+        system_libraries, "_import_weasyprint", system_libraries._import_weasyprint.__wrapped__
+    )
     with pytest.raises(InputError, match="Printing needs the Pango library") as refused:
-        load_weasyprint.__wrapped__()
+        load_weasyprint()
     return str(refused.value).replace(sys.prefix, "PREFIX")
 
 

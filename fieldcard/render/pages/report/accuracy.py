@@ -16,8 +16,10 @@ from fieldcard.verify.gates.accuracy import count_dangerous
 from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
 
 
-def _write_percent(share: float, words: Words, places: int = 1) -> Markup:
+def _write_percent(share: float | None, words: Words, places: int = 1) -> Markup:
     """Write a share, without ever rounding it up to 100%."""
+    if share is None:
+        return Markup("–")
     return words.number(share if share >= 100 else min(share, 100 - 10**-places), places, after="%")
 
 
@@ -45,12 +47,12 @@ def describe_verdict(rule: Rule, result: SystemResult, words: ReportWords) -> Te
     score, folded = steps.score, steps.cross_validated
     assert score and result.firmness
     second = folded if result.method == "test rows" else None
-    checks = result.gates
+    failed = list(dict.fromkeys(gate.name for gate in result.gates if not gate.passed))
     return describe_score(score, steps.interval, danger, words) | {
         "passed": result.passed,
         "dose_failed": steps.passed and not result.passed,
-        "failed": list(dict.fromkeys(gate.name for gate in checks if not gate.passed)),
-        "failed_names": ", ".join(dict.fromkeys(words.phrase(g.name) for g in checks if not g.passed)),
+        "failed": failed,
+        "failed_names": ", ".join(map(words.phrase, failed)),
         "close": result.firmness.close,
         "accurate": result.firmness.spare_misses >= 0,
         "to_fail": result.firmness.spare_misses + 1,
@@ -75,9 +77,7 @@ def describe_aids(rule: Rule, result: SystemResult, bars: Bars, words: Words) ->
             "passed": aid.passed and result.passed,
             "printed": aid.accuracy,
             "bar": bars.bar(aid.score.share, aid.interval),
-            "stressed": [
-                _write_percent(aid.stresses[s], words) if s in aid.stresses else "–" for s in stresses
-            ],
+            "stressed": [_write_percent(aid.stresses.get(each), words) for each in stresses],
         }
         for name, aid in result.aids.items()
         if aid.score

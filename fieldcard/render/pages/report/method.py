@@ -16,12 +16,10 @@ MOST_TRIED = 10
 
 
 def describe_rows(holdout: Holdout) -> TemplateData:
-    dataset = holdout.dataset
+    dataset, left_out = holdout.dataset, holdout.dataset.left_out
     return {
-        "read": write_count(len(dataset) + sum(each.count for each in dataset.left_out)),
-        "left_out": [
-            (write_count(o.count), o.reason, write_row_list(o.rows, o.count)) for o in dataset.left_out
-        ],
+        "read": write_count(len(dataset) + sum(each.count for each in left_out)),
+        "left_out": [(write_count(o.count), o.reason, write_row_list(o.rows, o.count)) for o in left_out],
         "used": write_count(len(dataset)),
         "train": write_count(len(holdout.train)),
         "test": write_count(len(holdout.test)) if holdout.test else "",

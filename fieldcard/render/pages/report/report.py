@@ -63,6 +63,7 @@ def build_report(
     (judged, estimates), unit = evidence.judged, rule.error_unit
     plots = draw_scatter_plots(new_svg, (half, 0.9 * half), judged.actual, estimates, result.tolerance, unit)
     lines = list(map(words.formula, write_equation(rule, names)))
+    spans = [words.with_unit(words.span(m.low, m.high), m.unit) for m in rule.measures]
     over, under = rule.loss.over, rule.loss.under
     intervals = [aid.interval for aid in result.aids.values() if aid.score]
     intervals += [each.interval for each in result.subgroups]
@@ -88,10 +89,7 @@ def build_report(
         "target": names.heading(rule.target.column),
         "steps": lines[: len(lines) - len(rule.adjustments)],
         "adjustments": lines[len(lines) - len(rule.adjustments) :],
-        "ranges": [
-            (names.column(m.column), words.with_unit(words.span(m.low, m.high), m.unit))
-            for m in rule.measures
-        ],
+        "ranges": list(zip(map(names.column, rule.ranges), spans, strict=True)),
         "method": result.method,
         "tolerance": words.error(result.tolerance, unit),
         "absolute": unit.absolute,
