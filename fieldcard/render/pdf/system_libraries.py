@@ -20,6 +20,8 @@ _NO_SCRIPT = ("Common", "Inherited", "Unknown")
 
 
 def load_weasyprint() -> None:
+    # fontTools would stamp each font with the time, so that no two builds would give the same bytes.
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "946684800")  # zipfile reads it too, and fails before 1980
     if not _import_weasyprint():
         raise InputError.of("no font", "No fonts are installed.", advise_font("A"))
 
@@ -28,8 +30,6 @@ def load_weasyprint() -> None:
 def _import_weasyprint() -> bool:
     """Import WeasyPrint, and tell whether it found any font. With none, it only warns, and Pango crashes."""
     use_own_fonts()
-    # fontTools would stamp each font with the time, so that no two builds would give the same bytes.
-    os.environ.setdefault("SOURCE_DATE_EPOCH", "946684800")  # zipfile reads it too, and fails before 1980
     try:
         # Without Pango, the import prints a banner before it fails.
         with use_own_libraries(), redirect_stdout(io.StringIO()), catch_warnings(record=True) as warnings:
