@@ -5,25 +5,29 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fieldcard.bundled import find_programme
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.output.options import BuildOptions, Stage
 from fieldcard.output.outcome import Outcome
 from fieldcard.output.run import run
 from fieldcard.rule.card import read_rule
+from fieldcard.rule.programme import read_programme
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
     from fieldcard.spec.load import make_spec
-    from fieldcard.workflows.pack.plan import make_pack
+    from fieldcard.spec.programme.load import make_programme
+    from fieldcard.workflows.make_pack import make_pack
     from fieldcard.workflows.plan import plan
     from fieldcard.workflows.validate.recalibrate import recalibrate
     from fieldcard.workflows.validate.validate import validate
 
 # These are imported when they are first used, since they bring in slow libraries.
 _LOADED_LATE = {
-    "make_pack": "workflows.pack.plan",
+    "make_pack": "workflows.make_pack",
+    "make_programme": "spec.programme.load",
     "make_spec": "spec.load",
     "plan": "workflows.plan",
     "recalibrate": "workflows.validate.recalibrate",
@@ -38,6 +42,7 @@ __all__ = [
     "export",
     "fit",
     "make_pack",
+    "make_programme",
     "make_spec",
     "plan",
     "predict",
@@ -50,7 +55,7 @@ __all__ = [
 
 
 def build(card: str | Path, **options: Any) -> Outcome:
-    """Fit, verify and print."""
+    """Fit, verify and print a card or a programme."""
     return _run_stage("build", card, options)
 
 
@@ -84,7 +89,9 @@ def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outco
     (outcome,) = run(stage, [card], BuildOptions.of(**options))
     if outcome.error:
         raise outcome.error
-    if outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded
+    if outcome.folder and find_programme(card):
+        outcome.programme = read_programme(outcome.folder)
+    elif outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded
         outcome.rule = read_rule(outcome.folder)
         outcome.verification = read_verification(outcome.folder, outcome.rule)
     return outcome

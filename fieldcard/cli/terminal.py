@@ -72,7 +72,7 @@ def _show_line(outcome: Outcome, width: int) -> None:
 
 
 def _show(outcome: Outcome) -> None:
-    if outcome.error and not outcome.rule:
+    if outcome.error and not (outcome.rule or outcome.programme):
         return
     rule = outcome.rule.rule() if outcome.rule else None
     version = f"  {rule.form}, {rule.system}, version {rule.code}" if rule else ""

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from fieldcard.exports.card_text import CardText
 
 EXPORT_FILES = {"phone": "phone.html", "workbook": "calculator.xlsx", "xlsform": "xlsform.xlsx"}
+# A programme's export is written by `write_export(texts: list[ProgrammeText])` in programme/NAME.py.
+PROGRAMME_EXPORT_FILES: dict[str, str] = {}
 XLSX_MARK = b"fieldcard"  # ends each workbook, as a zip comment that any spreadsheet drops when it saves
 
 

@@ -53,6 +53,7 @@ class CardBuild:
     ) -> None:
         self.stage, self.spec, self.options, self.outcome, self.last = stage, spec, options, outcome, last
         self.home = last.source.resolve().parent
+        options.refuse_programme_kinds()
         self.print_error: FieldcardError | None = None
         if stage == "export":  # from the rule that is on paper, if there is one, so that the two agree
             own = folders.find_folders(spec, options.out) if spec else {}

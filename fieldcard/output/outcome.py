@@ -12,6 +12,7 @@ from fieldcard.file_fingerprints import Fingerprints
 
 if TYPE_CHECKING:
     from fieldcard.rule.card import Card
+    from fieldcard.rule.programme import Programme
     from fieldcard.verify.verification import Verification
 
 
@@ -21,6 +22,7 @@ class Outcome:
     folder: Path | None = None
     rule: "Card | None" = None
     verification: "Verification | None" = None
+    programme: "Programme | None" = None  # in place of a rule and a verification
     written: list[Path] = field(default_factory=list)
     removed: list[Path] = field(default_factory=list)
     stale: list[Path] = field(default_factory=list)  # what a check found out of date

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldcard.bundled import SPEC_NAME, find_spec, list_bundled_cards
+from fieldcard.bundled import PROGRAMME_NAME, SPEC_NAME, find_programme, find_spec, list_bundled_cards
 from fieldcard.file_fingerprints import are_unchanged, fingerprint_files
 from fieldcard.output.last_build import LastBuild, describe_installation
 from fieldcard.output.options import BuildOptions, Progress, Stage
@@ -26,16 +26,24 @@ def run(
     watch: "Watch | None" = None,
 ) -> list[Outcome]:
     """Return one outcome for each card. A card that fails has its error there, and stops no other."""
-    names = cards or ([SPEC_NAME] if Path(SPEC_NAME).is_file() else list_bundled_cards())
+    here = [name for name in (SPEC_NAME, PROGRAMME_NAME) if Path(name).is_file()]
+    names = cards or here[:1] or list_bundled_cards()
     outcomes = [Outcome(str(card)) for card in dict.fromkeys(names)]
     installation, pending = describe_installation(), []
     # A watcher's first build fits even an unchanged card, to have the fit at hand for the first save.
     may_skip = stage == "build" and (not watch or watch.has_built)
     for outcome in outcomes:
         with outcome.catch_error():
-            last = LastBuild(_find_source(stage, Path(outcome.card)), options, installation)
-            if not (may_skip and last.restore(outcome)):
-                outcome.inputs = fingerprint_files([last.source.absolute()])
+            programme = find_programme(outcome.card)
+            last = LastBuild(programme or _find_source(stage, Path(outcome.card)), options, installation)
+            if may_skip and last.restore(outcome):
+                continue
+            outcome.inputs = fingerprint_files([last.source.absolute()])
+            if programme:
+                from fieldcard.output.programme_build import ProgrammeBuild
+
+                ProgrammeBuild(stage, options, outcome, last).run(track, watch)
+            else:
                 pending.append((outcome, last))
     if pending:
         from fieldcard.output.batch import build_cards

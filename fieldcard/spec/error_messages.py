@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from fieldcard.errors import SettingPath, did_you_mean
-from fieldcard.spec.schema import Spec
 from fieldcard.spec.section import Mistake, Section
 
 _MUST_BE = {
@@ -39,6 +38,7 @@ _EXAMPLES = {
     "title": 'title = "Donkey weight"',
     "target": '[target] with column = "Weight"',
     "measure": '[[measure]] with column = "Girth"',
+    "species": '[[species]] with card = "goats"',
     "accent": '"#0f5c63"',
     "groups": '[["a", "b"], ["c"]]',
     "keep": "{ Weight = { min = 40 } }",
@@ -57,19 +57,21 @@ def find_section(annotation: Any) -> type[Section] | None:
     return next(filter(None, map(find_section, get_args(annotation))), None)
 
 
-def explain_errors(error: ValidationError, settings: dict[str, Any]) -> Iterator[Mistake]:
+def explain_errors(
+    whole: type[Section], error: ValidationError, settings: dict[str, Any]
+) -> Iterator[Mistake]:
     found: defaultdict[SettingPath, list[ErrorDetails]] = defaultdict(list)
     for detail in error.errors():
         found[_keys(detail, settings)].append(detail)
     outer = {keys[:length] for keys in found for length in range(len(keys))}
-    unknown = {keys: _unknown(keys) for keys in found if found[keys][0]["type"] == "extra_forbidden"}
+    unknown = {keys: _unknown(whole, keys) for keys in found if found[keys][0]["type"] == "extra_forbidden"}
     for keys, details in found.items():
         # One slip is reported once: not again for the table around it, nor as the key that was meant.
         if details[0]["type"] == "missing":
             if not any(slip[:-1] == keys[:-1] and f'"{keys[-1]}"' in said for slip, said in unknown.items()):
-                yield keys, _missing(keys)
+                yield keys, _missing(whole, keys)
         elif keys not in outer:
-            yield keys, unknown.get(keys) or _wrong(keys, details)
+            yield keys, unknown.get(keys) or _wrong(whole, keys, details)
 
 
 def _keys(detail: ErrorDetails, node: Any) -> SettingPath:
@@ -81,46 +83,60 @@ def _keys(detail: ErrorDetails, node: Any) -> SettingPath:
     return (*keys, detail["loc"][-1]) if detail["type"] == "missing" else keys
 
 
-def _section(keys: SettingPath) -> type[Section]:
-    section: type[Section] = Spec
+def _section(whole: type[Section], keys: SettingPath) -> type[Section]:
+    section = whole
     for key in keys:
         if field := section.model_fields.get(str(key)):
             section = find_section(field.annotation) or section
     return section
 
 
-def _heading(name: str | int) -> str:
-    return f"[[{name}]]" if "tuple[" in str(Spec.model_fields[str(name)].annotation) else f"[{name}]"
+def _list_settings(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
-def _unknown(keys: SettingPath) -> str:
-    key, known = str(keys[-1]), _section(keys[:-1]).model_fields
+def _list_headings(whole: type[Section]) -> dict[SettingPath, str]:
+    """Return each table's heading by its path, such as "[[species.dose]]" for ("species", "dose")."""
+    headings: dict[SettingPath, str] = {}
+    for name, field in whole.model_fields.items():
+        if section := find_section(field.annotation):
+            headings[name,] = f"[[{name}]]" if "tuple[" in str(field.annotation) else f"[{name}]"
+            headings |= {(name, "dose"): f"[[{name}.dose]]"} if "dose" in section.model_fields else {}
+    return headings
+
+
+def _heading(whole: type[Section], keys: SettingPath) -> str:
+    """Return the heading under which a setting stands."""
+    headings, names = _list_headings(whole), tuple(key for key in keys[:-1] if isinstance(key, str))
+    return headings.get(names[:2]) or headings.get(names[:1], "a spec")
+
+
+def _unknown(whole: type[Section], keys: SettingPath) -> str:
+    key, known, headings = str(keys[-1]), _list_settings(_section(whole, keys[:-1])), _list_headings(whole)
     homes = [
-        f"under {_heading(name)}"
-        for name in Spec.model_fields
-        if _section((name,)) is not Spec and key in _section((name,)).model_fields
+        f"under {text}" for path, text in headings.items() if key in _list_settings(_section(whole, path))
     ]
-    if key in Spec.model_fields and _section((key,)) is Spec:
+    if key in whole.model_fields and (key,) not in headings:
         homes.append("at the top, above the first table")
     cure = f" It belongs {' or '.join(homes)}." if homes else did_you_mean(key, known)
-    place = _heading(keys[0]) if keys[1:] else "a spec"
-    return f'{place} has no setting "{key}".' + (cure or f" The choices here are: {', '.join(known)}.")
+    cause = f'{_heading(whole, keys)} has no setting "{key}".'
+    return cause + (cure or f" The choices here are: {', '.join(known)}.")
 
 
-def _missing(keys: SettingPath) -> str:
+def _missing(whole: type[Section], keys: SettingPath) -> str:
     if isinstance(keys[-1], int):
         return f"{keys[-2]} must be a list of two {'columns' if keys[-2] == 'ratio' else 'numbers'}."
     if not keys[1:]:
         return f"the spec has no {keys[0]}. Add one, such as: {_EXAMPLES[str(keys[0])]}"
     if keys[-2] in ("powder", "course"):
         return f'{keys[-2]} has no "{keys[-1]}". Write it as in: {keys[-2]} = {_EXAMPLES[str(keys[-2])]}'
-    return f'{_heading(keys[0])} has no "{keys[-1]}". Add a line: {keys[-1]} = ...'
+    return f'{_heading(whole, keys)} has no "{keys[-1]}". Add a line: {keys[-1]} = ...'
 
 
-def _wrong(keys: SettingPath, details: list[ErrorDetails]) -> str:
+def _wrong(whole: type[Section], keys: SettingPath, details: list[ErrorDetails]) -> str:
     given = details[0]["input"]
-    if not keys[1:] and _section(keys) is not Spec:
-        return f"{keys[0]} must be written as a line {_heading(keys[0])}, with its settings below it."
+    if heading := _list_headings(whole).get((*keys[:1], *keys[2:]) if keys[2:] else keys):
+        return f"{keys[-1]} must be written as a line {heading}, with its settings below it."
     wants = [_MUST_BE.get(d["type"], "written another way").format(**d.get("ctx", {})) for d in details]
     if not isinstance(given, dict):
         wants = [want for want in wants if not want.startswith("a table")] or wants

@@ -4,8 +4,9 @@ import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -18,6 +19,7 @@ from fieldcard.spec.section import Section, find_mistakes
 from fieldcard.spec.source import SpecSource
 
 MOST_BYTES = 100_000
+_Whole = TypeVar("_Whole", bound=Section)
 _SYNTAX_CURES = (
     ("[“”‘’„«»]", 'Use straight quotes ("), not curly ones.'),
     ("[\u00a0\u202f\u200b]", "The line holds a special kind of space. Type it again."),
@@ -35,20 +37,25 @@ _SYNTAX_CURES = (
 
 def make_spec(settings: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> Spec:
     """Make a spec from settings that are shaped like card.toml, and from the files that they name."""
-    return _check_settings(dict(settings), SpecSource(files=CardFiles(dict(files or {}))))
+    return check_settings(Spec, dict(settings), SpecSource(files=CardFiles(dict(files or {}))))
 
 
 def load_spec(path: Path) -> Spec:
+    return parse_spec(read_spec_text(path), path)
+
+
+def read_spec_text(path: Path, held: bytes | None = None) -> str:
+    """Read the text of a spec from its file, unless its bytes are `held` already."""
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
         cause = f"{path} is data, not a spec."
         raise InputError.of("data as spec", cause, "Start a new card from it.", file=quote_argument(path))
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if held is None else BytesIO(held) as file:
             content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
             cause = f"{path} is over {MOST_BYTES // 1000} kB, too large for a spec."
             raise InputError.of("large spec", cause, "Name a card.toml.")
-        return parse_spec(content.decode("utf-8-sig"), path)
+        return re.sub(r"\r+\n?", "\n", content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError.of(
             "no spec", f"{path}: {error.strerror}.", "Start a new card to get a spec."
@@ -61,18 +68,18 @@ def load_spec(path: Path) -> Spec:
 def parse_spec(text: str, path: Path, files: Mapping[str, bytes] | None = None) -> Spec:
     """Make a spec from the text of the file at `path`. Any `files` count as lying beside it."""
     source = SpecSource.of_file(path, re.sub(r"\r+\n?", "\n", text), files or {})
-    return _check_settings(_settings(source), source)
+    return check_settings(Spec, parse_settings(source), source)
 
 
-def _check_settings(settings: dict[str, Any], source: SpecSource) -> Spec:
+def check_settings(whole: type[_Whole], settings: dict[str, Any], source: SpecSource) -> _Whole:
     try:
-        return Spec.model_validate(settings, context=source)
+        return whole.model_validate(settings, context=source)
     except ValidationError as error:
-        mistakes = [*explain_errors(error, settings), *find_mistakes(_valid_tables(settings))]
+        mistakes = [*explain_errors(whole, error, settings), *find_mistakes(_valid_tables(whole, settings))]
         raise source.refuse(mistakes) from None
 
 
-def _settings(source: SpecSource) -> dict[str, Any]:
+def parse_settings(source: SpecSource) -> dict[str, Any]:
     try:
         return tomllib.loads(source.text)
     except RecursionError:
@@ -89,7 +96,7 @@ def _settings(source: SpecSource) -> dict[str, Any]:
         ) from None
 
 
-def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
+def _valid_tables(whole: type[Section], settings: dict[str, Any]) -> dict[str, Any]:
     """Return the tables that are sound in themselves, so that a slip in one does not hide another's."""
 
     def valid(section: type[Section], table: Any) -> Any:
@@ -98,5 +105,5 @@ def _valid_tables(settings: dict[str, Any]) -> dict[str, Any]:
         with suppress(ValidationError):
             return section.model_validate(table)
 
-    sections = {name: find_section(field.annotation) for name, field in Spec.model_fields.items()}
+    sections = {name: find_section(field.annotation) for name, field in whole.model_fields.items()}
     return {name: valid(section, settings.get(name)) for name, section in sections.items() if section}

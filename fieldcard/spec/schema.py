@@ -26,7 +26,7 @@ MOST_ADJUSTMENTS = 8
 MOST_DRUGS = 12
 _PREDICTED = ("estimate", "exact", "status", "difference", "low", "high", "band")
 _PICTURES, _FONTS = (".svg", ".png", ".jpg", ".jpeg"), (".ttf", ".otf", ".woff", ".woff2")
-_FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
+FOLDER_NAME = re.compile(r'(?![. -])[^/\\:*?"<>|\x00-\x1f]{1,80}(?<![. ])')
 
 
 class Spec(Section):
@@ -122,7 +122,7 @@ class Spec(Section):
         return self._source.where(keys)
 
     def mistakes(self) -> Iterator[Mistake]:
-        if self.name and not _FOLDER_NAME.fullmatch(self.name):
+        if self.name and not FOLDER_NAME.fullmatch(self.name):
             plain = "a plain folder name, with no slash and no dot first"
             yield ("name",), f'name must be {plain}, such as "goats".'
         yield from self._column_mistakes()

@@ -1,8 +1,10 @@
 """Decide which exports a pack should hold, and write each one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any
 from zipfile import ZipFile
 
 from fieldcard.errors import Problem
@@ -14,24 +16,30 @@ from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.printable import PrintableCard
 
 
-class ExportTask(NamedTuple):
-    card: PrintableCard
+@dataclass(frozen=True)
+class ExportTask:
+    """One export of a card or of a programme."""
+
+    list_codes: Callable[[tuple[str, ...]], list[str]]  # the usual codes of some languages
+    languages: tuple[str, ...]  # its own
+    gather: Callable[[str], Any]  # its text in one language, which has `words`
+    write: Callable[[str, list[Any]], bytes]  # given the kind, and the text in each language
     settings: PrintSettings  # its `lang` has the languages that were asked for, with a space between them
     asked: bool = True
 
     def produce(self, path: str, earlier: PackItem | None = None, *, check: bool = False) -> PackItem:
         """Write the export. An unfinished language is refused if it was named, or else left out."""
-        card, kind, asked = self.card, self.settings.kind, tuple(self.settings.lang.split())
-        named = tuple(code for code in asked or card.card.look.languages if code.lower() != "all")
-        needed = card.list_codes(named) if named else []
-        codes = dict.fromkeys([*needed, *card.list_codes(asked or ("all",))])
-        texts = [gather_text(card, card.card.system, code) for code in codes]
-        content, notes = write_export(kind, texts), []
+        kind, asked = self.settings.kind, tuple(self.settings.lang.split())
+        named = tuple(code for code in asked or self.languages if code.lower() != "all")
+        needed = self.list_codes(named) if named else []
+        codes = dict.fromkeys([*needed, *self.list_codes(asked or ("all",))])
+        texts = [self.gather(code) for code in codes]
+        content, notes = self.write(kind, texts), []
         if gaps := [text for text in texts if text.words.missing]:
             for text in gaps:
                 if text is texts[0] or text.words.language.code in needed:
                     text.words.refuse_gaps("exports")
-            content = write_export(kind, [text for text in texts if not text.words.missing])
+            content = self.write(kind, [text for text in texts if not text.words.missing])
             left_out = [text.words.language.code for text in gaps]
             cause = f"{path} leaves out these unfinished languages: {', '.join(left_out)}."
             cure = "Finish them, to have them in it."
@@ -52,12 +60,11 @@ def gather_text(card: PrintableCard, system: str, code: str) -> CardText:
 def plan_exports(
     card: PrintableCard, options: Options, earlier: Iterable[PrintSettings]
 ) -> dict[str, ExportTask]:
-    kept = [ExportTask(card, each, asked=False) for each in earlier if each.kind in EXPORT_FILES]
+    gather = partial(gather_text, card, card.card.system)
+    make_task = partial(ExportTask, card.list_codes, card.card.look.languages, gather, write_export)
+    kept = [make_task(each, asked=False) for each in earlier if each.kind in EXPORT_FILES]
     settings = (PrintSettings(kind, " ".join(options.lang), card.card.system, "") for kind in options.to)
-    return {
-        EXPORT_FILES[task.settings.kind]: task
-        for task in (*kept, *(ExportTask(card, each) for each in settings))
-    }
+    return {EXPORT_FILES[task.settings.kind]: task for task in (*kept, *map(make_task, settings))}
 
 
 def _fingerprint_parts(workbook: bytes) -> str:

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fieldcard.card_files import NamedFile
 from fieldcard.errors import InputError, did_you_mean
-from fieldcard.exports.registry import EXPORT_FILES
+from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
 from fieldcard.render.paper import KINDS, PAPERS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ONLY = (*KINDS, "report")
+PROGRAMME_PDFS = ("pack", "training")
+# The PDFs that are no kind of card, each with the kind whose papers it takes.
+PAPERS_LIKE = {"report": "sheet", "approval": "sheet", "training": "sheet", "pack": "card"}
+ONLY = (*KINDS, *PAPERS_LIKE)
 CHOICES = {
     "only": ONLY,
-    "to": tuple(EXPORT_FILES),
+    "to": tuple(EXPORT_FILES | PROGRAMME_EXPORT_FILES),
     "paper": tuple(PAPERS),
     "units": ("metric", "imperial"),
     "impose": ("a4", "letter"),
@@ -54,6 +57,13 @@ class Options:
     def wants(self, kind: str) -> bool:
         return not (self.only or self.to) or kind in self.only
 
+    def refuse_programme_kinds(self) -> None:
+        """Refuse to make for a single card a PDF or an export that only a programme has."""
+        kinds = {*PROGRAMME_PDFS, *PROGRAMME_EXPORT_FILES} - {*EXPORT_FILES}
+        if kind := next((kind for kind in (*self.only, *self.to) if kind in kinds), None):
+            cause = f'"{kind}" is for a programme, and this is a single card.'
+            raise InputError.of("needs a programme", cause, "Start a programme that holds it.")
+
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():
             given = getattr(self, name)
@@ -61,8 +71,8 @@ class Options:
                 if value not in known:
                     cause = f'"{value}" is not one of {", ".join(known)}.{did_you_mean(value, known)}'
                     raise InputError.of("unknown choice", cause, at=name)
-        kinds = ["sheet" if kind == "report" else kind for kind in self.only or ONLY]
-        for paper in self.paper if kinds != ["card"] else ():
+        kinds = [PAPERS_LIKE.get(kind, kind) for kind in self.only or ONLY]
+        for paper in self.paper if self.only != ("card",) else ():
             if not any(paper in KINDS[kind] for kind in kinds):
                 cause = f"The paper {paper} suits none of these PDFs."
                 raise InputError.of("unsuited paper", cause, f"Use {', '.join(KINDS[kinds[0]])}.")

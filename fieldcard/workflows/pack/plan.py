@@ -48,6 +48,7 @@ class Pack:
 def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     """Fit, verify and print in memory. `data`, a DataFrame or a binary stream, replaces the spec's."""
     options = Options.of(data=data, **given)
+    options.refuse_programme_kinds()
     fitted = stages.with_advice(spec, options, stages.fit_and_verify(spec, options))
     plan = plan_pack(fitted, spec, options, [])
     if plan.error:

@@ -1,0 +1,1 @@
+"""The exports that hold all of a programme's species."""

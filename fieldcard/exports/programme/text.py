@@ -1,0 +1,28 @@
+"""All that a programme's export says, in one language."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from markupsafe import Markup
+
+from fieldcard.exports.card_text import CardText
+from fieldcard.language.words import Words
+from fieldcard.render.programme.inputs import write_title
+from fieldcard.rule.programme import Programme
+
+
+@dataclass(frozen=True)
+class ProgrammeText:
+    programme: Programme
+    species: dict[str, CardText]  # by name, in the programme's order
+    words: Words  # shares its record of used and missing texts with every species' words
+
+    @property
+    def title(self) -> Markup:
+        return write_title(self.words, self.programme)
+
+
+def write_programme_export(kind: str, texts: list[ProgrammeText]) -> bytes:
+    """Write one export, given the programme's text in each language. The first language is the main one."""
+    content: bytes = import_module(f"fieldcard.exports.programme.{kind}").write_export(texts)
+    return content

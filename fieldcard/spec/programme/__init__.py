@@ -1,0 +1,1 @@
+"""programme.toml, read into a checked ProgrammeSpec that holds an ordinary Spec for each species."""

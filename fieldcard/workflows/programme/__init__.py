@@ -1,0 +1,1 @@
+"""Make a programme's pack from its species' cards, as values."""

@@ -1,0 +1,94 @@
+"""Decide what a programme's pack holds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from fieldcard.errors import InputError, Problem
+from fieldcard.exports.programme.text import write_programme_export
+from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
+from fieldcard.fingerprint import fingerprint
+from fieldcard.render.paper import KINDS
+from fieldcard.rule.json_files import to_saved_json
+from fieldcard.rule.programme import FILE_NAME
+from fieldcard.spec import Spec
+from fieldcard.spec.programme.schema import ProgrammeSpec
+from fieldcard.spec.programme.species import SpeciesSource
+from fieldcard.workflows.pack.export_tasks import ExportTask
+from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.plan import REPORT, plan_pack
+from fieldcard.workflows.pack.print_tasks import PrintTask
+from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.programme.printable import PrintableProgramme
+from fieldcard.workflows.programme.species import naming_species, place_problems
+
+# The notes that any sound build of a card gives. A dozen species' worth would hide the others.
+_ROUTINE = ("rows used", "fitting", "saved rule", "saved check", "failed aid")
+
+
+@dataclass
+class ProgrammePlan:
+    printable: PrintableProgramme
+    items: dict[str, PackItem]  # those that are ready, by path
+    tasks: dict[str, PrintTask | ExportTask] = field(default_factory=dict)
+    notes: list[Problem] = field(default_factory=list)
+
+    def find_spec(self, path: str) -> Spec | None:
+        """Return the spec of the species in whose folder a file lies."""
+        card = self.printable.cards.get(path.partition("/")[0])
+        return card.spec if card else None
+
+
+def plan_programme(
+    spec: ProgrammeSpec,
+    fitted: Mapping[str, FittedCard],
+    options: Options,
+    earlier: Mapping[str, PrintSettings],
+) -> ProgrammePlan:
+    """Plan the files that `options` ask for, and the `earlier` ones, which must not be left out of date."""
+    printable = PrintableProgramme.of(spec, fitted)
+    saved = {FILE_NAME: to_saved_json(printable.programme)}
+    plan = ProgrammePlan(printable, {FILE_NAME: make_item(fingerprint(printable.programme), saved)})
+    for name, card in fitted.items():
+        own = [settings for path, settings in earlier.items() if path.startswith(f"{name}/")]
+        _plan_species(plan, name, card, options, own)
+    if "report" in options.only and not any(path.endswith(REPORT) for path in plan.tasks):
+        raise InputError.of("report needs data", "No species has its data here, and a report needs them.")
+    exports = [(each, False) for path, each in earlier.items() if path in PROGRAMME_EXPORT_FILES.values()]
+    for kind in filter(PROGRAMME_EXPORT_FILES.__contains__, options.to):
+        exports.append((PrintSettings(kind, " ".join(options.lang), "", ""), True))
+    make_task = partial(
+        ExportTask, printable.list_codes, spec.languages, printable.gather_text, write_programme_export
+    )
+    plan.tasks |= {PROGRAMME_EXPORT_FILES[each.kind]: make_task(each, asked) for each, asked in exports}
+    plan.notes += _note_unused(spec)
+    return plan
+
+
+def _plan_species(
+    plan: ProgrammePlan, name: str, card: FittedCard, options: Options, earlier: list[PrintSettings]
+) -> None:
+    """Plan a species' folder. It gets a PDF or an export of its own only if that is asked for by name."""
+    spec = plan.printable.cards[name].spec
+    only = tuple(kind for kind in options.only if kind in (*KINDS, "report"))
+    to = tuple(kind for kind in options.to if kind in EXPORT_FILES.keys() - PROGRAMME_EXPORT_FILES.keys())
+    asked = replace(options, only=only or ("pack",), to=to, paper=options.paper if only else ())
+    with naming_species(spec):
+        own = plan_pack(card, spec, asked, earlier)
+    for path, item in own.items.items():
+        plan.items[f"{name}/{path}"] = make_item(item.entry.source, {f"{name}/{path}": item.contents[path]})
+    plan.tasks |= {f"{name}/{path}": task for path, task in own.tasks.items()}
+    plan.notes += place_problems(spec, (note for note in own.notes if note.kind not in _ROUTINE))
+
+
+def _note_unused(spec: ProgrammeSpec) -> Iterator[Problem]:
+    given = {dose.product for species in spec.species for dose in species.dose}
+    for index, product in enumerate(spec.product):
+        if product.drug not in given:
+            cause = f"no species gets {product.drug}, so it is left out."
+            yield Problem("unused product", cause, "Give it a dose.", spec.where("product", index))
+    for card in spec.specs.values():
+        if isinstance(card.source, SpeciesSource) and card.source.replaces_doses:
+            cause = "the doses in its card are left out, since a programme states its own."
+            yield card.source.place_in_programme(Problem("own doses", cause))
