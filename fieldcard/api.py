@@ -1,8 +1,8 @@
-"""The stages, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
+"""The commands, from Python. Keywords are the command line's options; a failure raises FieldcardError."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from fieldcard.errors import InputError, VerificationError
@@ -15,7 +15,11 @@ from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
+    from fieldcard.output.form import form
+    from fieldcard.output.new_card import new
+    from fieldcard.output.translation import translate
     from fieldcard.spec.load import make_spec
+    from fieldcard.workflows.list_cards import list_cards as list
     from fieldcard.workflows.pack.plan import make_pack
     from fieldcard.workflows.plan import plan
     from fieldcard.workflows.validate.recalibrate import recalibrate
@@ -23,30 +27,19 @@ if TYPE_CHECKING:
 
 # These are imported when they are first used, since they bring in slow libraries.
 _LOADED_LATE = {
-    "make_pack": "workflows.pack.plan",
-    "make_spec": "spec.load",
-    "plan": "workflows.plan",
-    "recalibrate": "workflows.validate.recalibrate",
-    "validate": "workflows.validate.validate",
+    "form": "output.form:form",
+    "list": "workflows.list_cards:list_cards",
+    "make_pack": "workflows.pack.plan:make_pack",
+    "make_spec": "spec.load:make_spec",
+    "new": "output.new_card:new",
+    "plan": "workflows.plan:plan",
+    "recalibrate": "workflows.validate.recalibrate:recalibrate",
+    "translate": "output.translation:translate",
+    "validate": "workflows.validate.validate:validate",
 }
-__all__ = [
-    "InputError",
-    "Outcome",
-    "VerificationError",
-    "build",
-    "diff",
-    "export",
-    "fit",
-    "make_pack",
-    "make_spec",
-    "plan",
-    "predict",
-    "read_rule",
-    "recalibrate",
-    "render",
-    "validate",
-    "verify",
-]
+__all__ = ["InputError", "Outcome", "VerificationError", "make_pack", "make_spec", "read_rule"]
+__all__ += ["build", "export", "fit", "render", "verify"]
+__all__ += ["diff", "form", "list", "new", "plan", "predict", "recalibrate", "translate", "validate"]
 
 
 def build(card: str | Path, **options: Any) -> Outcome:
@@ -77,7 +70,7 @@ def export(card: str | Path, to: str | Sequence[str], **options: Any) -> Outcome
 def __getattr__(name: str) -> Any:
     if name not in _LOADED_LATE:
         raise AttributeError(name)
-    return getattr(import_module(f"fieldcard.{_LOADED_LATE[name]}"), name)
+    return resolve_name(f"fieldcard.{_LOADED_LATE[name]}")
 
 
 def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outcome:

@@ -14,6 +14,17 @@ decimal_option = click.option(
 )
 
 
+def pair_option(flag: str, shape: str, example: str, description: str) -> Callable[[Any], Any]:
+    """Make a repeatable option such as NAME=UNIT, which gives a dict."""
+
+    def split(ctx: click.Context, parameter: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+        for each in (each for each in typed if not each.rpartition("=")[0]):
+            raise click.UsageError(f'{flag} "{each}" is not {shape}. Write it as in {flag} {example}.')
+        return {name: value.strip() for name, _, value in (each.rpartition("=") for each in typed)}
+
+    return click.option(flag, metavar=shape, multiple=True, callback=split, help=f"{description} Repeatable.")
+
+
 def out_option(description: str) -> Callable[[Any], Any]:
     folder = click.Path(file_okay=False, path_type=Path)
     return click.option("-o", "--out", type=folder, default="output", show_default=True, help=description)

@@ -52,7 +52,7 @@ def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
 
 
 def _show_line(outcome: Outcome, width: int) -> None:
-    """Sum one of several cards up in a line. What its maker should know goes to the error stream."""
+    """Show one of several cards in a single line. Its notes go to the error stream."""
     rule, said = outcome.rule and outcome.rule.rule(), []
     if rule:
         said.append(f"version {rule.code}")
@@ -66,9 +66,9 @@ def _show_line(outcome: Outcome, width: int) -> None:
     said.append(_verdict(False) if outcome.error else f"{outcome.folder}: {state}")
     click.echo("  ".join([click.style(outcome.card.ljust(width), bold=True), *said]))
     notes = [] if outcome.card in list_bundled_cards() and not Path(outcome.card).exists() else outcome.notes
-    for note in (*notes, *(f"out of date: {path}" for path in outcome.stale)):
-        if not note.endswith("rows used."):
-            click.echo(f"{outcome.card}: {note}", err=True)
+    notes = [note for note in notes if note.kind != "rows used" or note.values["left_out"]]
+    for line in (*notes, *(f"out of date: {path}" for path in outcome.stale)):
+        click.echo(f"{outcome.card}: {line}", err=True)
 
 
 def _show(outcome: Outcome) -> None:

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from fieldcard.bundled import find_spec
 from fieldcard.cli.options import json_option, out_option
-from fieldcard.output.options import BuildOptions
+from fieldcard.shell_quoting import quote_argument
 from fieldcard.workflows.pack.options import CHOICES
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -32,14 +31,11 @@ def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> N
     The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
     Weblate, or through a spreadsheet.
     """
-    from fieldcard.spec import load_spec
-    from fieldcard.workflows.translate import translate
+    from fieldcard.output.translation import translate
 
     if len(codes) > 1:
         raise click.UsageError("Give one --lang at a time.")
-    spec = load_spec(find_spec(card))
-    options = BuildOptions(**{name: given.pop(name) for name in ("out", "data", "units")})
-    done = translate(spec, codes[0], options, **given)
+    done = translate(card, codes[0], **given)
     lines = [f"wrote {path}" for path in done.written] or [f"{done.file} is up to date."]
     made = f", {done.model_made} of them by a model" if done.model_made else ""
     lines += [f"{done.entries - done.untranslated} of {done.entries} texts are translated{made}."]
@@ -54,5 +50,5 @@ def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> N
         lines.append(f"Reviewed by {done.reviewed_by}.")
     else:
         lines.append("Cards say that it is not reviewed until you record who checked it, with --reviewed-by.")
-    lines.append(f"Then print it: fieldcard build {spec.argument} --lang {done.language}")
+    lines.append(f"Then print it: fieldcard build {quote_argument(card)} --lang {done.language}")
     click.echo(json.dumps(vars(done), default=str) if as_json else "\n".join(lines))

@@ -44,7 +44,7 @@ def find_data(spec: Spec, name: str) -> Path | NamedFile:
     if found := next(filter(os.path.isfile, _list_places(spec, name)), None):
         return found
     places = " or ".join(dict.fromkeys(str(place.parent) for place in _list_places(spec, name)))
-    cure = f"Get it with: fieldcard download {spec.argument}" if spec.data.url else "Correct the name"
+    cure = f"Get it with: fieldcard download {spec.output_name}" if spec.data.url else "Correct the name"
     raise InputError(
         f'{spec.where("data", "file")}: "{name}" is not in {places}.\n'
         f"{cure}\nOr give its path with --data FILE."

@@ -110,10 +110,9 @@ class Catalogue:
                 counts = tuple(tuple(count for count in _COUNTS if form_of(count) == form) for form in forms)
                 if sum(map(len, counts)) == len(_COUNTS):
                     return Plurals(match[2].strip(), counts)
-        raise InputError(
-            f'{self.path}: the header\'s Plural-Forms, "{stated[:80]}", does not give each count a form. '
-            'For a language with a singular and a plural, write "nplurals=2; plural=(n != 1);".'
-        )
+        cause = f'the header\'s Plural-Forms, "{stated[:80]}", does not give each count a form.'
+        cure = 'For a language with a singular and a plural, write "nplurals=2; plural=(n != 1);".'
+        raise InputError.of("plural rule", cause, cure, self.path)
 
     def is_model_made(self, entry: PoEntry) -> bool:
         return self.header.get("X-Model-Made") == "yes" or entry.write_model_mark() in entry.comments
@@ -126,12 +125,12 @@ class Catalogue:
     def record_review(self, name: str, day: date) -> Self:
         name = " ".join(name.split())
         if not name.isprintable() or not any(char.isalpha() for char in name):
-            raise InputError("--reviewed-by needs the name of the person who checked the translation.")
+            raise InputError.of("no reviewer", "A review needs the name of the person who checked the text.")
         record = {REVIEWED_BY: name, "X-Reviewed-On": str(day), _REVIEWED_TEXT: self._fingerprint_text()}
         return replace(self, header={**self.header, **record})
 
     def _fingerprint_text(self) -> str:
-        """Order, line breaks and all comments but checked marks are left out, since editors change them."""
+        """Fingerprint what a reviewer signs for. Editors change order and comments, so those are left out."""
         texts = sorted((e.source, e.plural or "", e.forms, e.fuzzy) for e in self.translations.values())
         # A file without marks adds nothing here, so a review that was recorded before there were marks holds.
         marked = sorted(source for source, entry in self.translations.items() if entry.find_checked_mark())

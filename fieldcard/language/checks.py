@@ -37,7 +37,7 @@ class Notation(NamedTuple):
     decimal: str
 
 
-class _Change(NamedTuple):
+class _Flaw(NamedTuple):
     message: str
     certain: bool = True  # if not, a translator can mark the entry as checked
 
@@ -49,7 +49,7 @@ def find_translation_problem(
     counts = ((),) if entry.plural is None else plurals.counts
     if len(entry.forms) != len(counts) or not all(form.strip() for form in entry.forms):
         return f"needs {len(counts)} plural forms, as the header's Plural-Forms says. Fill in each of them."
-    source, changes = entry.plural or entry.source, list[_Change]()
+    source, changes = entry.plural or entry.source, list[_Flaw]()
     for text, its_counts in zip(entry.forms, counts, strict=True):
         changes += _list_changes(source, text, written, translated, its_counts if entry.plural else None)
     if certain := [change.message for change in changes if change.certain]:
@@ -66,18 +66,17 @@ def find_translation_problem(
 @cache  # a build loads each language more than once
 def _list_changes(
     source: str, text: str, written: Notation, translated: Notation, counts: tuple[int, ...] | None
-) -> tuple[_Change, ...]:
+) -> tuple[_Flaw, ...]:
     return (
         *_changed_figures(source, text, written, translated, counts),
         *_changed_quantities(source, text, written, translated),
         *_changed_routes(source, text),
-        *_changed_label_words(source, text),
     )
 
 
 def _changed_figures(
     source: str, text: str, written: Notation, translated: Notation, counts: tuple[int, ...] | None
-) -> Iterator[_Change]:
+) -> Iterator[_Flaw]:
     wanted, found = set(BRACES.findall(source)), set(BRACES.findall(text))
     stated = [figure.value for figure in find_figures(source, written.decimal)]
     given = [figure.value for figure in find_figures(text, translated.decimal)]
@@ -86,21 +85,21 @@ def _changed_figures(
         wanted.discard("{count}")
         given = [n for n in given if n in stated or n not in (counts or (0,))]
     if wanted != found:
-        yield _Change(
+        yield _Flaw(
             f"has a changed placeholder: {_listed(found)}, where the source has {_listed(wanted)}. "
             "Copy each one exactly, with its braces."
         )
     numbers = f"{_listed(given)}, where the source has {_listed(stated)}."
     if sorted(stated) != sorted(given):
-        yield _Change(f"has a number that differs: {numbers} Keep its numbers, in digits, and add none.")
+        yield _Flaw(f"has a number that differs: {numbers} Keep its numbers, in digits, and add none.")
     # The product's own "9 in 10" is turned round in many languages, and can be read only one way.
     if stated != given and not ("9 in 10" in source and stated == [9, 10]):
-        yield _Change(f"has its numbers in another order: {numbers} Restore the order.", certain=False)
+        yield _Flaw(f"has its numbers in another order: {numbers} Restore the order.", certain=False)
     if (damage := _DAMAGE.search(text)) and damage[0] not in source:
-        yield _Change(f"has a damaged or hidden character, {damage[0]!r}. Type the text again.")
+        yield _Flaw(f"has a damaged or hidden character, {damage[0]!r}. Type the text again.")
 
 
-def _changed_quantities(source: str, text: str, written: Notation, translated: Notation) -> Iterator[_Change]:
+def _changed_quantities(source: str, text: str, written: Notation, translated: Notation) -> Iterator[_Flaw]:
     if len(source) == 1 and source not in "gmL%":  # a level such as "M" or "F"
         return
     if simplify_spelling(source) in list_unit_names(written.code):  # a unit by itself
@@ -124,42 +123,36 @@ def _changed_quantities(source: str, text: str, written: Notation, translated: N
             yield from _changed_unit(unit, None, kept)
     for unit in divisors:
         if unit.name in SYMBOLS and all(each.unit != unit.unit for each in named):
-            yield _Change(f'adds another unit, "per {unit.name}". Keep the source\'s units.')
+            yield _Flaw(f'adds another unit, "per {unit.name}". Keep the source\'s units.')
 
 
-def _changed_unit(old: NamedUnit, new: NamedUnit | None, kept: list[NamedUnit]) -> Iterator[_Change]:
-    """`new` is the unit in the place of the old one, if any is known there. `kept` are all in the text."""
+def _changed_unit(old: NamedUnit, new: NamedUnit | None, kept: list[NamedUnit]) -> Iterator[_Flaw]:
+    """Compare a source's unit with the `new` one in its place, and with all the units `kept` in the text."""
     is_dose, is_symbol = old.unit in _DOSE_UNITS, old.name in SYMBOLS and old.name != "l"
     if new and new.unit != old.unit and (is_dose or is_symbol or new.kind == old.kind):
-        yield _Change(f'turns "{old.name}" into another unit, "{new.name}". Keep it, or print with --units.')
+        yield _Flaw(f'turns "{old.name}" into another unit, "{new.name}". Keep the source\'s unit.')
     elif not new and all(each.unit != old.unit for each in kept) and (is_dose or is_symbol):
-        yield _Change(f'has no word that is known to mean "{old.name}". Keep that unit as it is.', is_dose)
+        yield _Flaw(f'has no word that is known to mean "{old.name}". Keep that unit as it is.', is_dose)
 
 
-def _changed_routes(source: str, text: str) -> Iterator[_Change]:
-    """A route's abbreviation may become words, but not another route's."""
+def _changed_routes(source: str, text: str) -> Iterator[_Flaw]:
+    """A route's abbreviation may become words, but a route may never become another route."""
     meant = set(read_route(source).kinds)
     if meant and set(read_route(text).kinds or meant) != meant and not _list_routes(text):
-        yield _Change(f'gives another route: "{text}" is not what "{source}" means. Correct it.')
+        yield _Flaw(f'gives another route: "{text}" is not what "{source}" means. Correct it.')
     stated, given = _list_routes(source), _list_routes(text)
     routes = f"{' and '.join(given)}, where the source has {' and '.join(stated)}"
     if stated and set(given) - set(stated):
-        yield _Change(f"gives another route: {routes}. Copy the abbreviation, or write it in words.")
+        yield _Flaw(f"gives another route: {routes}. Copy the abbreviation, or write it in words.")
     elif given != stated and given and stated:
-        yield _Change(f"changes the list of routes: {routes}. Restore it.", certain=False)
+        yield _Flaw(f"changes the list of routes: {routes}. Restore it.", certain=False)
     elif added := [
         route for route in given if not stated and route in ("IM", "IV", "SC", "PO") and route in text
     ]:
-        yield _Change(f'adds the route "{added[0]}". Write it in words, as the source does.', certain=False)
-
-
-def _changed_label_words(source: str, text: str) -> Iterator[_Change]:
-    """A route in words may not become another. "Units" may not become "IU", which is misread as "IV"."""
-    stated = read_route(source)
-    if stated.is_plain and not _list_routes(text) and read_route(text).kinds not in ((), stated.kinds):
-        yield _Change(f'gives another route, "{text}". Translate the source\'s route.')
+        yield _Flaw(f'adds the route "{added[0]}". Write it in words, as the source does.', certain=False)
+    # "IU" is misread as "IV".
     if source == "{amount} units" and re.search(r"\b(I\.?U|U\.?I|I\.?E|U|mg|m[Ll])\b", text):
-        yield _Change('shortens or replaces "units". Write the word in full.')
+        yield _Flaw('shortens or replaces "units". Write the word in full.')
 
 
 def _list_routes(text: str) -> list[str]:
@@ -170,9 +163,7 @@ def _list_routes(text: str) -> list[str]:
     ]
 
 
-def _changed_signs(
-    source: str, text: str, stated: list[Quantity], given: list[Quantity]
-) -> Iterator[_Change]:
+def _changed_signs(source: str, text: str, stated: list[Quantity], given: list[Quantity]) -> Iterator[_Flaw]:
     """A sign may become words, but not another sign."""
     old_signs, new_signs = Counter(_comparisons(source)), Counter(_comparisons(text))
     moved = [
@@ -182,7 +173,7 @@ def _changed_signs(
         if _comparisons(new.before)
     ]
     if moved or (old_signs and new_signs - old_signs):
-        yield _Change("has another sign of comparison than the source. Copy each < and > as it is.")
+        yield _Flaw("has another sign of comparison than the source. Copy each < and > as it is.")
     joined = {(a.value, b.value): b.before.strip() for a, b in pairwise(given)}
     for first, second in pairwise(stated):
         if (joiner := joined.get((first.value, second.value))) is not None:
@@ -190,7 +181,7 @@ def _changed_signs(
             as_time = second.before == ":" and joiner == "h"
             if (was and now and was != now) or (was == "ratio" and not now and not as_time):
                 pair = f"{first.value}{second.before}{second.value}"
-                yield _Change(f'joins the numbers of "{pair}" with "{joiner}". Copy the sign.', bool(now))
+                yield _Flaw(f'joins the numbers of "{pair}" with "{joiner}". Copy the sign.', bool(now))
 
 
 def _comparisons(text: str) -> list[str]:

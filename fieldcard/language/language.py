@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from fieldcard.bundled import TEMPLATES
 from fieldcard.card_files import CardFiles
+from fieldcard.errors import Problem
 from fieldcard.language.codes import normalise_code
 
 SHIPPED = TEMPLATES / "locale"
@@ -37,7 +38,7 @@ class Language:
     plural_rule: str = "n != 1"
     # By source text, one for each plural form. A fuzzy text is both here and in `unusable`.
     messages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    unusable: Mapping[str, str] = field(default_factory=dict)  # by source text: its place, and what is wrong
+    unusable: Mapping[str, Problem] = field(default_factory=dict)  # by source text
     model_made: frozenset[str] = frozenset()  # source texts whose translation came from a model
     unreviewed: frozenset[str] = frozenset()  # source texts whose translation nobody has signed for
     wrong: frozenset[str] = frozenset()  # the unusable ones that not even a draft may print

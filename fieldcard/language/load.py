@@ -34,7 +34,7 @@ def list_language_codes(asked: Iterable[str], settings: LanguageSettings) -> lis
 
 
 def _list_all_codes(settings: LanguageSettings) -> list[str]:
-    """The title decides, so that a gap further down is refused by name, and no language drops out unseen."""
+    """List the languages that have the card's title. Any other gap is then refused, and not passed over."""
     found = (
         code for files in (_SHIPPED_FILES, settings.files) for code in sorted(_find_codes(files).values())
     )

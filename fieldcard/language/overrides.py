@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.language.catalogue import NUMBERS_LIKE, Catalogue, Plurals, PoEntry
 from fieldcard.language.checks import Notation, find_translation_problem
 from fieldcard.language.codes import CODE, normalise_code, same_language
@@ -38,10 +38,7 @@ def overlay_catalogues(
 def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) -> Language:
     """Check every translation in the files, and keep those that are safe to print."""
     ruled = [catalogue for catalogue in catalogues if "Plural-Forms" in catalogue.header]
-    code, plurals = (
-        settings.code,
-        (ruled[-1] if ruled else Catalogue(settings.files.locate(""))).find_plurals(),
-    )
+    code, plurals = settings.code, (ruled[-1] if ruled else Catalogue(SHIPPED)).find_plurals()
     found = overlay_catalogues(catalogues, plurals, settings)
     like = _find_numbers_like(catalogues) or code
     written = Notation(settings.written_in, find_numerals(settings.written_in)[0])
@@ -49,7 +46,7 @@ def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) 
     counted = {source.text: source.plural for source in list_template_strings()}
     messages: dict[str, tuple[str, ...]] = {}
     unusable = {
-        source: f'{entry.place}: "{source}" has no translation.'
+        source: Problem("no translation", f'"{source}" has no translation.', at=entry.place)
         for catalogue in catalogues
         for source, entry in catalogue.entries.items()
         if source not in found and not (entry.obsolete or is_symbol(source))
@@ -59,12 +56,12 @@ def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) 
         notation = Notation("en", ".") if source in counted else written
         wrong = find_translation_problem(entry, plurals, notation, translated)
         if counted.get(source) and entry.plural is None:
-            wrong = "lacks its plural forms. Run `fieldcard translate` again, and fill them in."
+            wrong = "lacks its plural forms. Update the file for this card, and fill them in."
         if not wrong:
             messages[source] = tuple(form.strip() for form in entry.forms)
         if wrong or entry.fuzzy:
             cause = wrong or 'is fuzzy: it is marked "Needs work". Check it, and clear the mark.'
-            unusable[source] = f'{entry.place}: "{source}" {cause}'
+            unusable[source] = Problem("unsafe translation", f'"{source}" {cause}', at=entry.place)
     decimal, digits = find_numerals(like, native=settings.digits == "native")
     return Language(
         code,
@@ -86,15 +83,15 @@ def _find_numbers_like(catalogues: Sequence[Catalogue]) -> str | None:
     for catalogue in reversed(catalogues):
         if stated := catalogue.header.get(NUMBERS_LIKE):
             if not (CODE.fullmatch(stated) and find_locale(normalise_code(stated))):
-                raise InputError(
-                    f'{catalogue.path}: {NUMBERS_LIKE}, "{stated[:40]}", is not a known language. '
-                    'Write "en" for 2.5, or "fr" for 2,5.'
+                cause = f'{NUMBERS_LIKE}, "{stated[:40]}", is not a known language.'
+                raise InputError.of(
+                    "numbers like", cause, 'Write "en" for 2.5, or "fr" for 2,5.', catalogue.path
                 )
             return normalise_code(stated)
     return None
 
 
 def _right_to_left(text: str) -> bool:
-    """Judge by the letters, since a code does not tell: Hausa and Kurdish are written both ways."""
+    """Tell from its letters whether a text runs right to left. Hausa and Kurdish are written both ways."""
     kinds = Counter(map(unicodedata.bidirectional, re.sub(r"\{\w+\}", "", text)))
     return kinds["R"] + kinds["AL"] > kinds["L"]

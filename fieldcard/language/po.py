@@ -17,10 +17,14 @@ MOST_BYTES = 2_000_000
 _LINE = re.compile(r'(msgid|msgid_plural|msgstr|msgstr\[\d\])?\s*("(?:[^"\\]|\\["\\ntrvbf])*+")')
 # Two keywords that may follow one another. "#" is a comment, or either end of the file.
 _IN_ORDER = re.compile(r"(#|msgstr\S*) (#|msgid)|msgid (msgid_plural|msgstr)|(msgid_plural|\S+\]) \S+\]")
+_SYNTAX_CURE = (
+    'Write msgid "the source" and then msgstr "the translation", with \\" for an inner quote. '
+    "After msgid_plural, write msgstr[0], msgstr[1] and so on."
+)
 
 
-class _Lines(str):
-    """polib would also split a text at characters such as U+2028, which a translation may hold."""
+class _PoText(str):
+    """This text splits only at newlines. polib would also split it at U+2028, which a translation may hold."""
 
     def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")
@@ -29,12 +33,16 @@ class _Lines(str):
 def read_po(path: Path, content: bytes | None = None) -> Catalogue:
     content = path.read_bytes() if content is None else content
     if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Delete its unused entries.")
+        cause = f"{path} is over the limit of {MOST_BYTES // 10**6} MB."
+        raise InputError.of("large translation", cause, "Delete its unused entries.")
     try:
         return parse_po(path, re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+        place = f"{path}, line {line}"
+        raise InputError.of(
+            "po encoding", "the text is not UTF-8.", "Save the file as UTF-8.", place
+        ) from None
 
 
 def write_po(catalogue: Catalogue) -> str:
@@ -55,7 +63,7 @@ def parse_po(path: Path, text: str) -> Catalogue:
     lines, starts = _check_lines(path, text)
     # Without a header, polib would take the first entry's comments for the file's.
     header = [] if 'msgid ""\nmsgstr' in "\n".join(lines) else ['msgid ""', 'msgstr ""']
-    file = polib.pofile(_Lines("\n".join([*header, *lines])), encoding="utf-8")
+    file = polib.pofile(_PoText("\n".join([*header, *lines])), encoding="utf-8")
     entries: dict[str, PoEntry] = {}
     for read in file:
         line = starts[bisect_left(starts, (read.linenum or 0) - len(header))]
@@ -73,9 +81,8 @@ def parse_po(path: Path, text: str) -> Catalogue:
         )
         earlier = entries.get(entry.source)
         if earlier and not (earlier.obsolete or entry.obsolete):
-            raise InputError(
-                f'{entry.place}: "{entry.source}" is already at {earlier.place}. Delete one of the two.'
-            )
+            cause = f'"{entry.source}" is already at {earlier.place}.'
+            raise InputError.of("translated twice", cause, "Delete one of the two.", entry.place)
         if earlier:  # the obsolete one lives on as a comment
             new, old = (entry, earlier) if earlier.obsolete else (earlier, entry)
             entry = new.keep_earlier(old.forms)
@@ -96,11 +103,8 @@ def _check_lines(path: Path, text: str) -> tuple[list[str], list[int]]:
         else:
             is_sound = not body or (match and keywords[-1] != "#")
         if not is_sound:
-            raise InputError(
-                f"{path}, line {number}: this line is out of place, or its quotes are wrong. Write "
-                'msgid "the source" and then msgstr "the translation", with \\" for an inner quote. '
-                "After msgid_plural, write msgstr[0], msgstr[1] and so on."
-            )
+            cause = "this line is out of place, or its quotes are wrong."
+            raise InputError.of("po syntax", cause, _SYNTAX_CURE, f"{path}, line {number}")
         if match:
             starts += [number] if keyword == "msgid" else []
             line, end = f"{'#~ ' if body != line else ''}{keyword or ''} {match[2]}".lstrip(), number

@@ -20,5 +20,5 @@ def load_product_strings() -> dict[str, SourceText]:
 
 
 def list_template_strings() -> list[SourceText]:
-    """Leave out the common words, which are English only in a spec that is written in English."""
+    """List the templates' sentences, without the words that specs commonly use, which are the spec's own."""
     return [source for key, source in load_product_strings().items() if not key.startswith("common_")]

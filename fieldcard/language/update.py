@@ -22,7 +22,7 @@ _ADVICE = (
 def update_catalogue(
     own: Catalogue, inherited: Sequence[Catalogue], printed: Sequence[SourceText], settings: LanguageSettings
 ) -> Catalogue:
-    """`inherited` are the files that `own` overrides. Its empty entries start from their text."""
+    """Give `own` an entry for each printed text. An empty entry starts from the files that it overrides."""
     own = replace(own, header=_header(own, inherited, settings.code), comments=own.comments or _ADVICE)
     plurals = own.find_plurals()
     found = overlay_catalogues(inherited, plurals, settings)

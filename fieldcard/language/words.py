@@ -36,13 +36,13 @@ def pad_three_decimals(digits: str) -> str:
 
 
 def is_symbol(unit: str) -> bool:
-    """A standard symbol may be translated, and need not be."""
+    """Tell whether a unit is a standard symbol, which may be translated but need not be."""
     known = known_unit(unit)
     return bool(known and known.symbol == unit)
 
 
 class Words:
-    """It keeps a record of what it was asked for, which is what a translator must supply."""
+    """Words writes text in one language, and records each text used, which a translator must supply."""
 
     def __init__(self, language: Language, written_in: str = "en") -> None:
         self.language = language
@@ -144,7 +144,7 @@ class Words:
         raise InputError.of(f"untranslated {part}", cause, "Finish the translation.", lang=code)
 
     def _forms(self, source: SourceText, written_in: str) -> tuple[str, ...] | None:
-        """A fuzzy text is returned and counted as missing, so that only a draft prints it."""
+        """Look up a translation. A fuzzy one is counted as missing, so that only a draft prints it."""
         own = same_language(self.language.code, written_in)
         forms = self.language.messages.get(source.text)
         if forms or not own:
@@ -154,7 +154,7 @@ class Words:
         return forms
 
     def _running(self, text: str) -> Markup:
-        """Figures inside a sentence take the card's digits, and keep their order."""
+        """Escape a sentence, write its figures in the card's digits, and keep those figures in order."""
         if not self.language.rtl and self.language.digits[0] == "0":
             return escape(text)
         native = str.maketrans("0123456789", self.language.digits)

@@ -17,9 +17,9 @@ from filelock import FileLock
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.output import manifest
+from fieldcard.output.atomic_write import write_to_disk
 from fieldcard.output.manifest import MANIFEST, Maker, Manifest
 from fieldcard.rule.json_files import to_saved_json
-from fieldcard.workflows.atomic_write import write_to_disk
 from fieldcard.workflows.pack.items import PackItem
 
 

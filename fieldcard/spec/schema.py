@@ -12,7 +12,6 @@ from fieldcard.errors import InputError, Place, SettingPath
 from fieldcard.rule.digits import significant
 from fieldcard.rule.loss import NAMED_LOSSES, Loss
 from fieldcard.rule.units import as_difference, choose_unit, convert, known_unit
-from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.card import CardSpec
 from fieldcard.spec.columns import AdjustSpec, ColumnSpec, DataSpec, LimitSpec, MeasureSpec, TargetSpec
 from fieldcard.spec.dose import NEEDS_WEIGHT, DoseSpec
@@ -71,11 +70,6 @@ class Spec(Section):
     @property
     def output_name(self) -> str:
         return self.name or self.folder.name.lstrip(".") or "card"
-
-    @property
-    def argument(self) -> str:
-        """What to type as CARD in a command."""
-        return self.folder.name if self._source.is_bundled else quote_argument(self.path)
 
     @property
     def named_files(self) -> dict[SettingPath, str]:

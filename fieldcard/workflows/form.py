@@ -1,72 +1,69 @@
-"""Print a recording form for a card, or for a saved rule."""
+"""Print a recording form for a saved card, or for a spec that may not have been fitted yet."""
 
-from pathlib import Path
+from dataclasses import replace
 
-from fieldcard.bundled import SPEC_NAME, find_spec
-from fieldcard.errors import InputError
-from fieldcard.fingerprint import fingerprint
-from fieldcard.language.language import Language
+from fieldcard.card_files import CardFiles
+from fieldcard.language.language import Language, LanguageSettings
 from fieldcard.language.load import load_language
-from fieldcard.output.folders import find_folders
 from fieldcard.render.assets import Assets
-from fieldcard.render.pages.form import build_form
+from fieldcard.render.pages.form import FormColumns, build_form
 from fieldcard.render.pdf.system_libraries import load_weasyprint
-from fieldcard.rule import Rule
-from fieldcard.rule.card import FILE_NAME, read_rule
-from fieldcard.spec import Spec, load_spec
-from fieldcard.workflows.atomic_write import write_atomically
-from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
+from fieldcard.rule import Adjustment, Group, Rule
+from fieldcard.rule.card import Card
+from fieldcard.rule.levels import level_text
+from fieldcard.rule.units import choose_unit
+from fieldcard.rule.wording import ColumnWording, Wording
+from fieldcard.spec import Spec
 from fieldcard.workflows.pack.look import gather_look
 from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.validate.parent_card import ParentCard
 
-_MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is before it
-_MOST_BYTES = 100_000_000
 
-
-def print_form(card: str, out: Path, paper: str, code: str | None = None) -> Path:
-    """Write OUT/<card>-form.pdf, or -form-sw.pdf. `card` is a CARD, a rule.json, or the folder of one."""
-    name, spec, rule = _find_subject(Path(card), out)
-    if not code:  # English sentences go round the spec's own text, whatever its language
-        spec = spec.model_copy(update={"card": spec.card.model_copy(update={"written_in": "en"})})
-    language = load_language(code, describe_languages(spec)) if code else Language()
-    path = out / (f"{name}-form.pdf" if language.code == "en" else f"{name}-form-{language.code}.pdf")
-    document = build_form(spec, Assets.of(*gather_look(spec), spec.source.files), rule, paper, language)
+def make_form(
+    card: Spec | Card, rule: Rule | None = None, paper: str = "a4", lang: str | None = None
+) -> bytes:
+    """Return the form as a PDF. Given a spec's fitted `rule`, it leaves out the columns that are not used."""
+    if isinstance(card, Spec):
+        columns, settings = describe_columns(card, rule), describe_languages(card)
+        assets = Assets.of(*gather_look(card), card.source.files)
+    else:
+        parent = ParentCard.of(card, None)
+        rule, look, files = parent.rule, parent.worded.look, parent.worded.files
+        units = _list_units(rule)
+        wording = parent.wording or Wording(card.title, tuple(ColumnWording(name, name) for name in units))
+        columns = FormColumns(wording, units, rule.adjustments, rule.code)
+        settings = LanguageSettings.of(CardFiles(files), wording.written_in, look.digits, card.title)
+        assets = Assets.of(look, files)
+    if not lang:  # English sentences go round the card's own text, whatever its language
+        columns = columns._replace(wording=replace(columns.wording, written_in="en"))
+    document = build_form(columns, assets, paper, load_language(lang, settings) if lang else Language())
     document.html(document.layouts[0])
     document.words.refuse_gaps("form")
-    if path.is_symlink() or (path.exists() and not _is_untouched_form(path)):
-        raise InputError(
-            f"{path} is there already, and is not a blank form. Move it, or choose a folder with -o."
-        )
     load_weasyprint()
     from fieldcard.render.pdf.printing import print_document
 
-    pdf = print_document(document).pdf
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, _add_mark(pdf))
-    return path
+    return print_document(document).pdf
 
 
-def _find_subject(path: Path, out: Path) -> tuple[str, Spec, Rule | None]:
-    is_output = (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
-    if path.suffix.lower() == ".json" or is_output:
-        parent = ParentCard.read(path)
-        name = (path.resolve() if is_output else path.resolve().parent).name or "card"
-        return name, parent.to_spec(), parent.rule
-    spec = load_spec(find_spec(path))
-    # Only a fitted rule knows which optional columns are used, and which levels have boxes.
-    for folder in (*find_folders(spec, out), spec.folder):
-        saved = read_rule(folder) if (folder / FILE_NAME).is_file() else None
-        if saved and saved.spec == fingerprint_fit_settings(spec):
-            return spec.output_name, spec, saved.rule()
-    return spec.output_name, spec, None
+def describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
+    """Describe the rule's columns in the spec's words as they are now, or with no rule, all the spec's."""
+    words = [ColumnWording(spec.target.column, spec.target.name)]
+    words += [ColumnWording(part.column, part.name, part.how, part.mark) for part in spec.measure]
+    boxes = []
+    for part in spec.adjust:
+        names, guide = tuple(part.named.items()), tuple(part.guide.items())
+        words.append(ColumnWording(part.column, part.name, part.how, None, names, guide))
+        groups = tuple(Group(tuple(map(level_text, levels))) for levels in part.groups or ())
+        boxes.append(Adjustment(part.column, groups, 0))
+    wording = Wording(spec.title, tuple(words), cautions=spec.card.cautions, written_in=spec.card.written_in)
+    if rule:
+        return FormColumns(wording, _list_units(rule), rule.adjustments, rule.code)
+    units = {part.column: part.unit for part in (spec.target, *spec.measure)}
+    if (system := (*spec.card.units, spec.own_system)[0]) != spec.own_system:
+        units = {column: choose_unit(system, unit) for column, unit in units.items()}
+    return FormColumns(wording, units | {part.column: part.unit for part in spec.adjust}, tuple(boxes), "")
 
 
-def _add_mark(pdf: bytes) -> bytes:
-    return pdf + _MARK + fingerprint(pdf).encode() + b"\n"
-
-
-def _is_untouched_form(path: Path) -> bool:
-    """A form that someone has filled in on screen is theirs."""
-    content = path.read_bytes() if path.is_file() and path.stat().st_size < _MOST_BYTES else b""
-    return content == _add_mark(content.rpartition(_MARK)[0])
+def _list_units(rule: Rule) -> dict[str, str]:
+    units = {rule.target.column: rule.target.unit} | {part.column: part.unit for part in rule.measures}
+    return units | {part.column: part.unit for part in rule.adjustments}

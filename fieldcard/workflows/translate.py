@@ -1,81 +1,80 @@
-"""Write the file that holds a card's translation."""
+"""List the texts that a card prints, and bring their translation up to date."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from fieldcard.card_files import CardFiles
-from fieldcard.errors import InputError, VerificationError
+from fieldcard.card_files import NamedFile
+from fieldcard.errors import InputError, Problem, VerificationError
 from fieldcard.exports.registry import EXPORT_FILES, write_export
 from fieldcard.language.catalogue import NUMBERS_LIKE, REVIEWED_BY, Catalogue
-from fieldcard.language.codes import same_language
-from fieldcard.language.language import Language
+from fieldcard.language.language import Language, LanguageSettings
 from fieldcard.language.load import find_po_file, read_catalogues
 from fieldcard.language.overrides import build_language
-from fieldcard.language.po import parse_po, read_po, write_po
+from fieldcard.language.po import parse_po, write_po
 from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
 from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
-from fieldcard.output.folders import find_folders
-from fieldcard.output.options import BuildOptions
 from fieldcard.render.job import build_document
 from fieldcard.render.pages.form import build_form
 from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
-from fieldcard.workflows.atomic_write import write_atomically
+from fieldcard.workflows.form import describe_columns
 from fieldcard.workflows.pack.export_tasks import gather_text
 from fieldcard.workflows.pack.items import PrintSettings
-from fieldcard.workflows.pack.printable import PrintableCard, describe_languages
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.saved_cards import SavedCard
-from fieldcard.workflows.pack.stages import (
-    FittedCard,
-    can_verify,
-    fit_and_verify,
-    has_saved_rule,
-    open_verified_card,
-)
+from fieldcard.workflows.pack.stages import fit_and_verify, open_verified_card
+
+
+@dataclass(frozen=True)
+class TranslationProgress:
+    """The counts are of the texts that the card needs, and not of all those in the file."""
+
+    language: str
+    file: Path
+    entries: int
+    untranslated: int
+    model_made: int
+    problems: list[Problem]
+    reviewed_by: str | None
+    review_void: bool
+    numbers_like: str | None
+    written: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Translation:
-    """How far the work has come. The counts are of the texts that the card needs."""
+    catalogue: Catalogue
+    rtl: bool
+    progress: TranslationProgress
 
-    language: str
-    file: Path
-    written: list[Path]
-    entries: int
-    untranslated: int
-    model_made: int
-    problems: list[str]
-    reviewed_by: str | None
-    review_void: bool
-    numbers_like: str | None
+    @property
+    def po(self) -> bytes:
+        return write_po(self.catalogue).encode()
+
+    @property
+    def workbook(self) -> bytes:
+        return write_workbook(self.catalogue, rtl=self.rtl)
 
 
-def translate(
-    spec: Spec,
-    code: str,
-    options: BuildOptions,
-    *,
-    sheet_in: Path | None = None,
-    sheet_out: Path | None = None,
+def update_translation(
+    settings: LanguageSettings,
+    printed: Sequence[SourceText],
+    sheet: Path | NamedFile | None = None,
     reviewed_by: str | None = None,
-    form: bool = False,
-    exports: bool = False,
 ) -> Translation:
-    """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
-    settings = describe_languages(spec, code)
-    code = settings.code
-    if same_language(code, "en") and same_language(code, settings.written_in):
-        raise InputError(f"{spec.path} is in English already. Name another language with --lang.")
-    printed = list_printed_text(spec, code, options, form=form, exports=exports)
-    path = settings.files.locate(find_po_file(settings.files, code) or f"{code}.po")
-    inherited = [each for each in read_catalogues(settings) if each.path != path]
-    own = update_catalogue(read_po(path) if path.exists() else Catalogue(path), inherited, printed, settings)
-    if sheet_in:
-        own = import_spreadsheet(own, sheet_in)
+    """Give the card's own PO file an entry for each printed text, and then take in a translator's sheet."""
+    path = settings.files.locate(find_po_file(settings.files, settings.code) or f"{settings.code}.po")
+    found = {each.path: each for each in read_catalogues(settings)}
+    own, inherited = found.pop(path, Catalogue(path)), list(found.values())
+    own = update_catalogue(own, inherited, printed, settings)
+    if sheet:
+        own = import_spreadsheet(own, sheet)
     # Read back, each entry has the line that it will have in the written file.
     language = build_language([*inherited, parse_po(path, write_po(own))], settings)
     needed = [source.text for source in printed if not is_symbol(source.text)]
@@ -83,18 +82,13 @@ def translate(
     filled = (source.text for source in printed if source.text not in empty)
     problems = [language.unusable[text] for text in filled if text in language.unusable]
     if reviewed_by is not None:
-        if empty or problems:
-            gaps = problems + [f'"{text}" has no translation.' for text in empty]
-            raise InputError(
-                f"{path} cannot be reviewed until it is finished. {len(gaps)} to do; first, {gaps[0]}"
-            )
+        if gaps := [*problems, *(f'"{text}" has no translation.' for text in empty)]:
+            cause = f"{path} cannot be reviewed until it is finished. {len(gaps)} to do; first, {gaps[0]}"
+            raise InputError.of("unfinished review", cause)
         own = own.record_review(reviewed_by, date.today())
-    files = {sheet_out: _workbook(own, sheet_out, language)} if sheet_out else {}
-    files[path] = write_po(own).encode()
-    return Translation(
-        language=code,
+    progress = TranslationProgress(
+        language=settings.code,
         file=path,
-        written=[each for each, content in files.items() if write_atomically(each, content)],
         entries=len(needed),
         untranslated=len(empty),
         model_made=len(language.model_made.intersection(needed)),
@@ -103,17 +97,25 @@ def translate(
         review_void=REVIEWED_BY in own.header and not own.find_reviewer(),
         numbers_like=own.header.get(NUMBERS_LIKE),
     )
+    return Translation(own, language.rtl, progress)
 
 
 def list_printed_text(
-    spec: Spec, code: str, options: BuildOptions, *, form: bool = False, exports: bool = False
+    spec: Spec,
+    code: str,
+    options: Options,
+    *,
+    saved: SavedCard | None = None,
+    form: bool = False,
+    exports: bool = False,
 ) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
-    fitted = _open_or_fit(spec, options)
+    fitted = open_verified_card(spec, options, saved) if saved else fit_and_verify(spec, options)
     assert fitted.verification
     results, language = fitted.verification.systems, Language(code)
     if not any(result.passed for result in results.values()):
-        raise VerificationError(explain_rule_failure(results[fitted.saved.system], fitted.saved.system))
+        system = fitted.saved.system
+        raise VerificationError.of("failed rule", explain_rule_failure(results[system], system))
     used: dict[str, SourceText] = {}
     card = PrintableCard(fitted.saved, fitted.verification, spec, {code: language})
     for system, result in results.items():
@@ -131,7 +133,7 @@ def list_printed_text(
             write_export(kind, [text := gather_text(card, system, code)])
             used = text.words.used | used
     if form:
-        blank = build_form(spec, card.assets, fitted.saved.rule(), "a4", language)
+        blank = build_form(describe_columns(spec, fitted.saved.rule()), card.assets, "a4", language)
         blank.html(blank.layouts[0])
         used = blank.words.used | used
     words = Words(language)
@@ -140,18 +142,3 @@ def list_printed_text(
     # The card's own text first, then the templates' in their order, then the symbols, which can be left.
     order = {source.text: rank for rank, source in enumerate(load_product_strings().values(), 1)}
     return sorted((used | words.used).values(), key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))
-
-
-def _open_or_fit(spec: Spec, options: BuildOptions) -> FittedCard:
-    built = next(iter(find_folders(spec, options.out)), None)
-    if built and not can_verify(spec, options) and not has_saved_rule(spec):
-        return open_verified_card(spec, options, SavedCard.read(CardFiles(folder=built)))
-    return fit_and_verify(spec, options)
-
-
-def _workbook(own: Catalogue, path: Path, language: Language) -> bytes:
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f'--export: "{path}" must end in .xlsx.')
-    if path.exists() and import_spreadsheet(own, path) != own:
-        raise InputError(f"{path} holds work that is not in {own.path}. --import it, or choose another name.")
-    return write_workbook(own, rtl=language.rtl)

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from fieldcard.bundled import is_bundled
 from fieldcard.cli import cli
 from fieldcard.language.po import read_po, write_po
 from fieldcard.spec import load_spec
@@ -79,7 +78,7 @@ _LISTED = {}
 
 def list_text_once(spec, code, options, **extras):
     """Listing a card's text takes every layout of every page, and most tests here share one card."""
-    if (spec.data and not is_bundled(spec.path)) or (spec.folder / "templates").exists():
+    if (spec.data and not spec.source.is_bundled) or (spec.folder / "templates").exists():
         return list_printed_text(spec, code, options, **extras)
     key = spec.path.read_text(encoding="utf-8"), code, options.units, str(extras)
     if key not in _LISTED:
@@ -89,6 +88,6 @@ def list_text_once(spec, code, options, **extras):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("fieldcard.workflows.translate.list_printed_text", list_text_once)
+    monkeypatch.setattr("fieldcard.output.translation.list_printed_text", list_text_once)
     monkeypatch.chdir(tmp_path)
     return Folder(Path(tmp_path))

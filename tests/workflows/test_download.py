@@ -55,7 +55,7 @@ def test_a_download_is_made_once_and_then_found(card, address):
 def test_a_wrong_absent_or_huge_file_is_not_kept(card, address, monkeypatch):
     assert "not the spec's" in refused(card(f"{address}/goats.csv", b"other"))
     assert "404" in refused(card(f"{address}/absent.csv"))
-    monkeypatch.setattr("fieldcard.workflows.download.MOST_DATA_BYTES", 100)
+    monkeypatch.setattr("fieldcard.output.download.MOST_DATA_BYTES", 100)
     assert "over the limit" in refused(card(f"{address}/goats.csv"))
 
 

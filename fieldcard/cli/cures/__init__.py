@@ -5,11 +5,11 @@ Each is a template of the problem's values, and of `card`, which is the card as 
 
 from collections.abc import Iterable
 
-from fieldcard.cli.cures import building
+from fieldcard.cli.cures import building, starting
 from fieldcard.errors import Problem
 from fieldcard.shell_quoting import quote_argument
 
-CURES = building.CURES
+CURES = building.CURES | starting.CURES
 
 
 def word_problems(problems: Iterable[Problem], card: str = "CARD") -> list[Problem]:

@@ -1,6 +1,7 @@
 """A blank form for recording weighed animals. Typed up, its headings are ones that `validate` knows."""
 
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -14,80 +15,61 @@ from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout, TemplateData
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import Names, find_span, name_band
-from fieldcard.rule import Adjustment, Group, Rule
-from fieldcard.rule.levels import level_key, level_number, level_span, level_text
-from fieldcard.rule.units import choose_unit, known_unit
-from fieldcard.rule.wording import ColumnWording
-from fieldcard.spec import Spec
-from fieldcard.spec.columns import AdjustSpec, ColumnSpec
+from fieldcard.rule import Adjustment
+from fieldcard.rule.levels import level_key, level_number, level_span
+from fieldcard.rule.units import known_unit
+from fieldcard.rule.wording import ColumnWording, Wording
 
 ROWS = 50  # some will be outside the card's limits, or spoilt
 MOST_UPRIGHT = 6  # columns to write in; more need the page turned
 MOST_PAGES = 12
 
 
-def build_form(spec: Spec, assets: Assets, rule: Rule | None, paper: str, language: Language) -> Document:
-    """Build the form for a rule's columns, or without a rule for every column of the spec."""
-    words = Words(language, spec.card.written_in)
-    system = rule.system if rule else (*spec.card.units, spec.own_system)[0]
-    units = {m.column: m.unit for m in rule.measures} | {rule.target.column: rule.target.unit} if rule else {}
-    boxes = {a.column: a for a in rule.adjustments} if rule else {a.column: _stated(a) for a in spec.adjust}
+class FormColumns(NamedTuple):
+    """The columns that a form records, and the card's words for them."""
 
-    parts = [
-        part
-        for part in (spec.target, *spec.measure, *spec.adjust)
-        if not rule or part.column in units | boxes
-    ]
-    wording = {part.column: ColumnWording(part.column, part.name) for part in parts}
-    naming = Names(words, wording, {part.column: part.unit for part in parts})
-    names = {part.column: naming.column(part.column).striptags() for part in parts}
+    wording: Wording
+    units: dict[str, str]  # by column: the target, the measures, and then the adjustments
+    adjustments: tuple[Adjustment, ...]
+    code: str  # the card's version, if it has been fitted
 
-    def column(part: ColumnSpec, unit: str) -> TemplateData:
+
+def build_form(columns: FormColumns, assets: Assets, paper: str, language: Language) -> Document:
+    wording, units, boxes, code = columns
+    words, parts = Words(language, wording.written_in), {column: wording.of(column) for column in units}
+    naming = Names(words, parts, units)
+    names = {column: naming.column(column).striptags() for column in units}
+
+    def describe(column: str) -> TemplateData:
+        part, name, unit = parts[column], names[column], units[column]
+        shown: TemplateData = {"how": words.text(part.how), "mark": part.mark}
+        shown["guide"] = [(_name(part, level, words), words.text(text)) for level, text in part.guide]
         if not _is_translated(words):
-            return {"header": header(part.column, unit), "label": _unless_same(part.label, part.column)}
-        name, heading = (
-            names[part.column],
-            names[part.column] + (f" ({words.unit(unit).striptags()})" if unit else ""),
-        )
-        others = (text for other in names if other != part.column for text in (other, names[other]))
+            return shown | {"header": header(column, unit), "label": _unless_same(part.label, column)}
+        heading = name + (f" ({words.unit(unit).striptags()})" if unit else "")
+        others = (text for other in names if other != column for text in (other, names[other]))
         # A heading that could not be read back gives way to the column's own name.
         if header_key(name) in map(header_key, others) or (unit and split_unit(heading)[0] != name):
-            return {"header": words.proper(header(part.column, unit)), "label": name}
-        return {"header": heading, "label": ""}
+            return shown | {"header": words.proper(header(column, unit)), "label": name}
+        return shown | {"header": heading, "label": ""}
 
-    def measured(part: ColumnSpec) -> TemplateData:
-        stated = part.unit if system == spec.own_system else choose_unit(system, part.unit)
-        return column(part, units.get(part.column, stated))
-
-    used = [measure for measure in spec.measure if not rule or measure.column in units]
-    measures = [
-        measured(measure) | {"letter": letter, "how": words.text(measure.how), "mark": measure.mark}
-        for letter, measure in zip(ascii_uppercase, used, strict=False)
-    ]
-    adjustments = [
-        column(part, part.unit)
-        | _allowed(part, boxes[part.column], words)
-        | {
-            "how": words.text(part.how),
-            "guide": [(_name(part, k, words), words.text(v)) for k, v in part.guide.items()],
-        }
-        for part in spec.adjust
-        if part.column in boxes
-    ]
+    target, *measured = [*units][: len(units) - len(boxes)]
+    measures = [describe(column) | {"letter": ascii_uppercase[i]} for i, column in enumerate(measured)]
+    adjustments = [describe(each.column) | _allowed(parts[each.column], each, words) for each in boxes]
     page = PAPERS[paper]._replace(type_size=0.92 * PAPERS[paper].type_size)
     page = page.turned() if len(measures) + len(adjustments) >= MOST_UPRIGHT else page
     height = min(4.6 * page.type_size, 0.38 * page.text_width / assets.drawing_shape)
-    unit = known_unit(spec.target.unit)
+    unit = known_unit(units[target])
     context: TemplateData = {
         "kind": "form",
         "draft": False,
-        "title": words.text(spec.title),
-        "version": words.say("version", code=rule.code) if rule else words.say("form_purpose"),
+        "title": words.text(wording.title),
+        "version": words.say("version", code=code) if code else words.say("form_purpose"),
         "measures": measures,
         "adjustments": adjustments,
-        "target": measured(spec.target),
+        "target": describe(target),
         "weighed": bool(unit and unit.quantity == "mass"),
-        "cautions": [words.text(text) for text in spec.card.cautions],
+        "cautions": [words.text(text) for text in wording.cautions],
         "command": words.proper("fieldcard validate rule.json FILE"),
         "least": MIN_TEST_ROWS,
         "numbers": range(1, ROWS + 1),
@@ -110,10 +92,10 @@ def _is_translated(words: Words) -> bool:
     return not same_language(words.language.code, words.written_in)
 
 
-def _name(part: AdjustSpec, level: str, words: Words) -> Markup:
+def _name(part: ColumnWording, level: str, words: Words) -> Markup:
     """Write a level as it is to be typed up."""
     if _is_translated(words) and any(map(str.isalpha, level)):
-        return words.text(part.named.get(level_key(level), level))
+        return words.text(dict(part.names).get(level_key(level), level))
     return words.unmirrored(level)
 
 
@@ -121,11 +103,7 @@ def _unless_same(name: str, typed: str) -> str:
     return "" if name.casefold() == typed.casefold() else name
 
 
-def _stated(part: AdjustSpec) -> Adjustment:
-    return Adjustment(part.column, tuple(Group(tuple(map(level_text, g))) for g in part.groups or ()), 0)
-
-
-def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> TemplateData:
+def _allowed(part: ColumnWording, adjustment: Adjustment, words: Words) -> TemplateData:
     """Describe the values that an adjustment takes, spelt as they must be typed up."""
     levels = [level for group in adjustment.groups for level in group.levels]
     banded = bool(levels) and all(level_span(each) and level_number(each) is None for each in levels)
@@ -133,7 +111,7 @@ def _allowed(part: AdjustSpec, adjustment: Adjustment, words: Words) -> Template
     typed = [_name(part, level, words) for level in levels]
     if len({level_key(name.striptags()) for name in typed}) < len(levels):  # two share a translation
         typed = list(map(words.proper, levels))
-    meant = [part.named.get(level_key(level), level) for level in levels]
+    meant = [dict(part.names).get(level_key(level), level) for level in levels]
     notes = [words.text(name).striptags() if any(map(str.isalpha, name)) else "" for name in meant]
     brief = Markup(" · ").join(typed)
     return {

@@ -16,15 +16,15 @@ CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
 
 
 @dataclass(frozen=True)
-class Change:
+class CardChange:
     what: str
     old: str
     new: str
     outdates: bool = False  # by itself, it makes the old card wrong, whatever the estimates do
 
 
-def compare(what: str, old: object, new: object, outdates: object = False) -> Change:
-    return Change(what, _write_value(old), _write_value(new), bool(outdates))
+def compare(what: str, old: object, new: object, outdates: object = False) -> CardChange:
+    return CardChange(what, _write_value(old), _write_value(new), bool(outdates))
 
 
 def _write_value(value: object) -> str:
@@ -33,7 +33,7 @@ def _write_value(value: object) -> str:
     return plain(value) if isinstance(value, float) else NONE if value in (None, "") else str(value)
 
 
-def compare_rules(old: Rule, new: Rule) -> list[Change]:
+def compare_rules(old: Rule, new: Rule) -> list[CardChange]:
     measures, adjustments = pair_measures(old, new), pair_adjustments(old, new)
     old_names = {b.column: a.column for a, b in (*measures, *adjustments) if a and b}
     before, after = _name_numbers(old, {}), _name_numbers(new, old_names)
@@ -51,14 +51,14 @@ def compare_rules(old: Rule, new: Rule) -> list[Change]:
     ]
 
 
-def _compare_keys(old: Rule, new: Rule) -> Iterator[Change]:
+def _compare_keys(old: Rule, new: Rule) -> Iterator[CardChange]:
     """Cards of format 1, which has no wording, put ln and eˣ where some calculators work them wrongly."""
     operations = {node.operation for node in walk(old.printed.expression) if isinstance(node, Call)}
     if not old.wording and new.wording and operations & {"ln", "exp"}:
-        yield Change("Steps with ln or eˣ", "wrong on some calculators", "corrected", outdates=True)
+        yield CardChange("Steps with ln or eˣ", "wrong on some calculators", "corrected", outdates=True)
 
 
-def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[Change]:
+def compare_claims(old: SystemResult, new: SystemResult) -> Iterator[CardChange]:
     # A tolerance in another unit may be wider for some estimates.
     widened = new.tolerance > old.tolerance or new.error_unit != old.error_unit
     was, now = (result.error_unit.write(result.tolerance) for result in (old, new))
@@ -88,21 +88,21 @@ def _name_box(group: Group) -> str:
     return f"{plain(group.low)} to <{plain(group.high)}"
 
 
-def _compare_ranges(old: Measure | None, new: Measure | None) -> Change:
+def _compare_ranges(old: Measure | None, new: Measure | None) -> CardChange:
     before, after = (
         f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
     )
     narrower = not (old and new) or find_shared_range(old, new) != (old.low, old.high) or old.unit != new.unit
-    return Change(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
+    return CardChange(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
 
 
-def _compare_boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[Change]:
+def _compare_boxes(old: Adjustment | None, new: Adjustment | None) -> Iterator[CardChange]:
     column, pairs = next(a.column for a in (old, new) if a), pair_boxes(old, new)
     before, after = (" | ".join(_name_box(g) for g in a.groups) if a else "not used" for a in (old, new))
     if old and new:
         yield compare(f"Unit of {column}", old.unit, new.unit, old.unit and new.unit)
     withdrawn = any(was >= 0 > now for was, now in pairs)
-    yield Change(f"Boxes of {column}", before, after, withdrawn)
+    yield CardChange(f"Boxes of {column}", before, after, withdrawn)
 
 
 def _name_loss(loss: Loss) -> str:
@@ -110,11 +110,11 @@ def _name_loss(loss: Loss) -> str:
     return f"{name}, under `within`" if loss.absolute else name
 
 
-def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[Change]:
+def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[CardChange]:
     before, after = ({f"{p.first} {p.sign} {p.second}": p for p in rule.pair_limits} for rule in (old, new))
     for name in before | after:
         was, now = before.get(name), after.get(name)
         spans = [f"{plain(p.low)} to {plain(p.high)} {p.unit}".strip() if p else NONE for p in (was, now)]
         # Format 1 had such limits too, though only as blank cells in its table.
         narrower = now and old.wording and (not was or now.low > was.low or now.high < was.high)
-        yield Change(f"Range of {name}", spans[0], spans[1], bool(narrower))
+        yield CardChange(f"Range of {name}", spans[0], spans[1], bool(narrower))

@@ -11,22 +11,15 @@ from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Drug, describe_dose, describe_strength
 from fieldcard.rule.units import convert
-from fieldcard.workflows.diff.changes import Change, compare
+from fieldcard.workflows.diff.changes import CardChange, compare
 
 Doses = DoseChart | str  # format 1 kept only a fingerprint; empty for a card with no doses
-_SHOWN_APART = (
-    "mg_per_kg",
-    "strength",
-    "percent",
-    "in_units",
-    "amounts",
-    "last_is_maximum",
-    "ends_at_maximum",
-)
+_SHOWN_APART = {"mg_per_kg", "strength", "percent", "in_units"}
+_SHOWN_APART |= {"amounts", "last_is_maximum", "ends_at_maximum"}
 _NOT_ACTED_ON = ("approved_by", "safe_range", "safe_side")
 
 
-def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Iterator[Change]:
+def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Iterator[CardChange]:
     """A new drug outdates nothing. Any change to what a reader does with an old one does."""
     if not isinstance(old, DoseChart) or not isinstance(new, DoseChart):
         was, now = (each.format_1_fingerprint if isinstance(each, DoseChart) else each for each in (old, new))
@@ -48,11 +41,10 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
             yield compare(f"{before.name}: {key}", was, now, key not in _NOT_ACTED_ON)
         if old_unit == new_unit:
             for low, high in pairwise(sorted({*old.edges, *new.edges})):
-                given = (
-                    _describe_amount(*pair, low, high, old_unit) for pair in ((old, before), (new, after))
+                was, now = (_describe_amount(*p, low, high, old_unit) for p in ((old, before), (new, after)))
+                yield CardChange(
+                    f"{before.name} at {plain(low)} to <{plain(high)} {old_unit}", was, now, True
                 )
-                was, now = given
-                yield Change(f"{before.name} at {plain(low)} to <{plain(high)} {old_unit}", was, now, True)
 
 
 def _pair_drugs(old: DoseChart, new: DoseChart) -> list[tuple[Drug, Drug]]:

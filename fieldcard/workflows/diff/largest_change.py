@@ -1,4 +1,4 @@
-"""The animal, of all those that both rules accept, on which they differ most."""
+"""Find the animal on which two rules differ most, among those that both accept."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _CLIMBS = 8
 
 @dataclass(frozen=True)
 class LargestChange:
-    """In the old rule's units."""
+    """The figures are in the old rule's units."""
 
     change: float
     old: float
@@ -28,8 +28,8 @@ class LargestChange:
     at: dict[str, str]
 
 
-class _Axis(NamedTuple):
-    """What one column can be, and what each rule makes of that."""
+class _ColumnValues(NamedTuple):
+    """The values to try for one column, as the old rule and the new rule each take them."""
 
     columns: tuple[str | None, str | None]
     values: tuple[Floats | Ints, Floats | Ints]
@@ -37,7 +37,7 @@ class _Axis(NamedTuple):
 
 
 def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
-    """None if no animal gets an estimate from both."""
+    """Return None if no animal gets an estimate from both."""
     axes = [_marks(*pair) for pair in pair_measures(old, new)]
     axes += [_boxes(*pair) for pair in pair_adjustments(old, new)]
     if not comparable(old.target.unit, new.target.unit) or not all(axis.labels for axis in axes):
@@ -64,30 +64,30 @@ def find_shared_range(old: Measure, new: Measure) -> tuple[float, float]:
     return max(old.low, low), min(old.high, high)
 
 
-def _marks(old: Measure | None, new: Measure | None) -> _Axis:
+def _marks(old: Measure | None, new: Measure | None) -> _ColumnValues:
     lead = old or new
     assert lead
     low, high = find_shared_range(old, new) if old and new else (lead.low, lead.high)
     first, last = ceil(low / lead.step - 1e-6), floor(high / lead.step + 1e-6)
     marks = np.unique(np.linspace(first, last, int(np.clip(last - first + 1, 0, MOST_MARKS))).round())
     values = np.unique(np.round([low, *marks * lead.step, high], 10)) if low <= high else np.empty(0)
-    return _Axis(
+    return _ColumnValues(
         (old.column if old else None, new.column if new else None),
         (values, convert(values, lead.unit, (new or lead).unit)),
         [f"{plain(significant(value, 6))} {lead.unit}".strip() for value in values],
     )
 
 
-def _boxes(old: Adjustment | None, new: Adjustment | None) -> _Axis:
+def _boxes(old: Adjustment | None, new: Adjustment | None) -> _ColumnValues:
     shared = {pair: level for pair, level in pair_boxes(old, new).items() if min(pair) >= 0}
     before, after = np.array(list(shared), dtype=np.intp).reshape(-1, 2).T
-    return _Axis(
+    return _ColumnValues(
         (old.column if old else None, new.column if new else None), (before, after), [*shared.values()]
     )
 
 
 def _search(change: Callable[[Ints], Floats], sizes: list[int]) -> Ints:
-    """The point, as one column of indices, where the change is greatest either way."""
+    """Return the point where the change is greatest either way, as one column of indices."""
     if prod(sizes) <= MOST_POINTS:
         points = np.indices(sizes).reshape(len(sizes), -1)
     else:

@@ -1,4 +1,4 @@
-"""Which of two rules' columns are the same thing, and which tick boxes one animal can have on both."""
+"""Pair the columns of two rules, and the tick boxes that one animal can have on both cards."""
 
 from collections.abc import Sequence
 from math import isfinite
@@ -29,7 +29,7 @@ def pair_adjustments(old: Rule, new: Rule) -> list[tuple[Adjustment | None, Adju
 
 
 def pair_boxes(old: Adjustment | None, new: Adjustment | None) -> dict[tuple[int, int], str]:
-    """A level for each pair of boxes; -1 where a card has no box for it, and 0 where it does not ask."""
+    """Name a level for each pair of boxes. A box is -1 if the card has none for it, and 0 if it never asks."""
     groups = [group for adjustment in (old, new) if adjustment for group in adjustment.groups]
     names = [level for group in groups for level in group.levels]
     if bands := [group.low for group in groups if group.low is not None]:
@@ -45,7 +45,7 @@ def pair_boxes(old: Adjustment | None, new: Adjustment | None) -> dict[tuple[int
 
 
 def _related(old: Rule, new: Rule) -> bool:
-    """A recalibrated rule keeps its parent's measures, in order, under the local names."""
+    """Tell whether two rules share an origin, and so have the same measures in order, whatever their names."""
     first, second = ({rule.code, rule.origin.code if rule.origin else ""} - {""} for rule in (old, new))
     return bool(first & second)
 

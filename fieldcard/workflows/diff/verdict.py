@@ -1,4 +1,4 @@
-"""Whether the cards of an old rule can stay in the field, now that there is a new one."""
+"""Decide whether the cards of an old rule can stay in the field, now that there is a new one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.diff.changes import Change, compare, compare_claims, compare_rules
+from fieldcard.workflows.diff.changes import CardChange, compare, compare_claims, compare_rules
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
 from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
@@ -25,7 +25,7 @@ class CardDifference:
     new_code: str
     replace: bool
     verdict: str
-    changes: tuple[Change, ...]
+    changes: tuple[CardChange, ...]
     largest: LargestChange | None  # None if no animal gets an estimate from both
 
 
@@ -36,7 +36,7 @@ class Difference:
     notes: tuple[str, ...]
 
 
-class _Side(NamedTuple):
+class _ComparedCard(NamedTuple):
     """One of the two cards, in one system of units."""
 
     card: Card
@@ -45,19 +45,19 @@ class _Side(NamedTuple):
 
     @property
     def doses(self) -> Doses | None:
-        """None if it is not known whether the card has any."""
+        """Return None if it is not known whether the card has any."""
         if self.rule.doses:
             return restore_limits(self.rule, self.result.doses if self.result else ())
         if not self.result:
             return None
         return "".join(dose.table for dose in self.result.doses)
 
-    def list_faults(self) -> list[Change]:
+    def list_faults(self) -> list[CardChange]:
         """List the limits of today that a dose chart of format 2 breaks."""
         faults = (
             list_chart_faults(self.rule, self.result) if self.card.format == 2 and self.rule.doses else []
         )
-        return [Change(f"Limit broken: {gate.name}", gate.figure, gate.limit, True) for gate in faults]
+        return [CardChange(f"Limit broken: {gate.name}", gate.figure, gate.limit, True) for gate in faults]
 
 
 def diff(old: str | Path, new: str | Path) -> Difference:
@@ -80,17 +80,18 @@ def diff(old: str | Path, new: str | Path) -> Difference:
     return Difference(any(card.replace for card in cards), tuple(cards), tuple(dict.fromkeys(notes)))
 
 
-def _sides(path: Path) -> dict[str, _Side]:
-    """The system that is printed comes first."""
+def _sides(path: Path) -> dict[str, _ComparedCard]:
+    """Read a card in each of its systems of units. The one that is printed comes first."""
     card = read_rule(path)
     results = verification.systems if (verification := read_verification(path, card)) else {}
     return {
-        system: _Side(card, card.rule(system), results.get(system)) for system in (card.system, *card.rules)
+        system: _ComparedCard(card, card.rule(system), results.get(system))
+        for system in (card.system, *card.rules)
     }
 
 
-def _unseen(side: _Side, path: str | Path) -> list[str]:
-    """Say what the file does not hold."""
+def _unseen(side: _ComparedCard, path: str | Path) -> list[str]:
+    """Note what could not be compared, because the saved files do not hold it."""
     notes = []
     if not side.rule.wording:
         notes.append(
@@ -104,7 +105,7 @@ def _unseen(side: _Side, path: str | Path) -> list[str]:
     return notes
 
 
-def _compare_sides(before: _Side, after: _Side) -> CardDifference:
+def _compare_sides(before: _ComparedCard, after: _ComparedCard) -> CardDifference:
     old, new = before.rule, after.rule
     largest = find_largest_change(old, new)
     faults = before.list_faults()
@@ -146,8 +147,8 @@ def _compare_sides(before: _Side, after: _Side) -> CardDifference:
     return CardDifference(old.system, old.code, new.code, replace, verdict, changes, largest)
 
 
-def _fails_as_printed(before: _Side, after: _Side) -> bool:
-    """A new dose chart that fails says nothing against old cards that had other doses, or none."""
+def _fails_as_printed(before: _ComparedCard, after: _ComparedCard) -> bool:
+    """Tell whether what failed is on the old cards too: their steps, or a drug with the same safe range."""
     assert after.result
     if not after.result.steps.passed:
         return True

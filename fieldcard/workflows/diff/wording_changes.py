@@ -6,7 +6,7 @@ from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.table import header_key
 from fieldcard.rule import Rule
 from fieldcard.rule.wording import ColumnWording
-from fieldcard.workflows.diff.changes import Change, compare
+from fieldcard.workflows.diff.changes import CardChange, compare
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_measures
 
 TEMPLATES = "The card's own templates"
@@ -19,7 +19,7 @@ _NEVER_OUTDATE = {
 }
 
 
-def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[Change]:
+def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
     old, new = old_rule.wording, new_rule.wording
     if not (old and new):
         return
@@ -39,7 +39,7 @@ def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[Change]:
             yield from _compare_columns(old.of(first.column), new.of(second.column))
 
 
-def _compare_columns(old: ColumnWording, new: ColumnWording) -> Iterator[Change]:
+def _compare_columns(old: ColumnWording, new: ColumnWording) -> Iterator[CardChange]:
     name = old.column
     renamed = header_key(split_unit(old.label)[0]) != header_key(split_unit(new.label)[0])
     yield compare(f"Label of {name}", old.label, new.label, renamed)

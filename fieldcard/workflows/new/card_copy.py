@@ -1,20 +1,18 @@
-"""Copy a card for editing, and write the files of any card that starts from another."""
+"""Copy a card for editing, and gather the files of any card that starts from another."""
 
 import tomllib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fieldcard.errors import InputError
+from fieldcard.errors import Problem
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.spec import Spec
-from fieldcard.spec.load import parse_spec
 from fieldcard.spec.toml_writing import write_toml
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
-from fieldcard.workflows.new.draft import NOTES, save_spec
+from fieldcard.workflows.new.draft import NOTES
+from fieldcard.workflows.new.request import NewCard, Settings, finish_card
 
-Settings = dict[str, Any]  # a spec as it is typed
 _NOTES = {
     "# logo": "Put your logo in this folder, as an SVG, PNG or JPEG.",
     "cautions": 'Each is listed under "Do not use". One that you add needs translating.',
@@ -37,69 +35,56 @@ _DOSE = """
 
 
 def read_settings(card: Spec) -> Settings:
-    settings = tomllib.loads(card.path.read_text(encoding="utf-8-sig"))
+    settings = tomllib.loads(card.source.text) or card.model_dump(mode="json", exclude_unset=True)
     return {key: value for key, value in settings.items() if key != "name"}
 
 
-def copy_card(card: Spec, folder: Path) -> tuple[Path, list[str]]:
-    """Return the copy's spec, and what its editor should know."""
-    settings, remarks = read_settings(card), []
-    saved = [name for name in (RULE, VERIFICATION) if (card.folder / name).is_file()]
+def copy_card(card: Spec) -> NewCard:
+    settings, notes, own = read_settings(card), [], card.source.files
+    files = {**own.held, **{name: own.read(name) for name in (RULE, VERIFICATION) if own.has(name)}}
     if card.data:
-        settings["data"]["file"] = _locate_data(settings["data"]["file"], card.folder)
-        cure = " `fieldcard download` gets them." if card.data.url else ""
-        needs = "a change to its rule or its tolerance needs" if saved else "a build needs"
-        remarks.append(f"This card is made from data, which {needs}.{cure}")
-    files = {name: card.folder / name for name in saved}
+        settings["data"]["file"] = _locate_data(settings["data"]["file"], own.folder)
+        needs = "a change to its rule or its tolerance needs" if RULE in files else "a build needs"
+        kind = "copy needs download" if card.data.url else "copy needs data"
+        notes.append(Problem(kind, f"This card is made from data, which {needs}."))
     if card.model.recalibrate:
-        settings["model"]["recalibrate"] = (card.folder / card.model.recalibrate).as_posix()
-    return save_card(card, settings, {}, folder, files), remarks
+        settings["model"]["recalibrate"] = own.locate(card.model.recalibrate).as_posix()
+    return finish_card(*write_like(card, settings, {}, files), {}, notes)
 
 
-def save_card(
-    card: Spec, settings: Settings, notes: Mapping[str, str], folder: Path, files: Mapping[str, Path]
-) -> Path:
-    """Write the spec, with those of the card's files that it needs. No file is ever overwritten."""
-    own = [*card.folder.glob("*.po"), *(card.folder / "templates").rglob("*")]
-    sources = {**files, **{path.relative_to(card.folder).as_posix(): path for path in own if path.is_file()}}
+def write_like(
+    card: Spec, settings: Settings, notes: Mapping[str, str], files: dict[str, bytes]
+) -> tuple[str, dict[str, bytes]]:
+    """Return the text of a spec that starts from `card`, and `files` with those of the card's that it needs."""
+    own = card.source.files
+    files = files | {name: own.read(name) for name in (*own.list("", ".po"), *own.list("templates"))}
 
     def bring(name: str) -> str:
         near = Path(name).name if ".." in Path(name).parts or Path(name).is_absolute() else name
-        sources[near] = card.folder / name
+        files[near] = own.read(name)
         return near
 
     look = settings.pop("card", {})
     look |= {key: bring(look[key]) for key in ("drawing", "logo") if key in look}
     look["fonts"] = list(map(bring, look.get("fonts", ())))
-    look |= {
-        key: text
-        for key, text in (("# logo", "logo.png"), ("# organisation", "Your name"))
-        if key[2:] not in look
-    }
+    blanks = {"logo": "logo.png", "organisation": "Your name"}
+    look |= {f"# {key}": text for key, text in blanks.items() if key not in look}
     for part in settings.get("adjust", ()):
         part["pictures"] = {level: bring(name) for level, name in part.get("pictures", {}).items()}
-    contents = {folder / name: source.read_bytes() for name, source in sources.items()}
-    for path, content in contents.items():
-        if path.is_symlink() or (path.exists() and (path.is_dir() or path.read_bytes() != content)):
-            raise InputError(
-                f"{path} is already there, and is never overwritten. Give another folder with -o DIR."
-            )
-    held = {path.relative_to(folder).as_posix(): content for path, content in contents.items()}
     text = write_toml(settings | {"card": look}, {"title": NOTES["title"], **_NOTES, **notes})
-    takes_doses = (
-        not settings.get("dose") and not card.loss.absolute and card.target.unit in ("kg", "g", "lb", "oz")
+    takes_doses = not (settings.get("dose") or card.loss.absolute) and card.target.unit in (
+        "kg",
+        "g",
+        "lb",
+        "oz",
     )
-    spec = save_spec(text + _DOSE * takes_doses, folder, partial(parse_spec, files=held))
-    for path, content in contents.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    return spec
+    return text + _DOSE * takes_doses, files
 
 
-def _locate_data(named: Any, home: Path) -> Any:
+def _locate_data(named: Any, home: Path | None) -> Any:
     """Point to each file that lies beside the original. Any other is sought where it always was."""
     if isinstance(named, list):
         return [_locate_data(each, home) for each in named]
     if isinstance(named, dict):
         return named | {"file": _locate_data(named["file"], home)}
-    return (home / named).as_posix() if (home / named).is_file() else named
+    return (home / named).as_posix() if home and (home / named).is_file() else named

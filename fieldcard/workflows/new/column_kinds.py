@@ -1,7 +1,7 @@
 """Guess what each column of an unknown file is, for a person to confirm."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +23,7 @@ ColumnKind = Literal["number", "score", "category", "other"]
 LEAST_FILLED = 0.8
 MOST_SCORES = 9  # a number with no more values than this is a score or a code
 MOST_BOXES = 12
+NAME_OR_ID = "is a name or an id"
 _PHONE = re.compile(r"\b(phone|telephone|tel|mobile)\b")
 _SAMPLE = 500  # different cells
 
@@ -54,7 +55,7 @@ class SurveyedColumn:
         return bool(SIZE.search(self.words)) or self.quantity == "length"
 
     def explains(self, target: "SurveyedColumn") -> float:
-        """Return the share of the target's spread that it explains, by ranks since wild rows are in."""
+        """Return the share of the target's spread that this column explains. Ranks withstand typing slips."""
         frame = pd.DataFrame({"x": self.values, "y": target.values}).dropna().rank()
         if (frame.nunique() < 2).any():
             return 0
@@ -67,25 +68,17 @@ def survey_columns(table: Table, units: Mapping[str, str]) -> list[SurveyedColum
     """Guess what each column is. The units are those that the user stated, by column."""
     headed = [column for column in table.columns if column.header]
     if not len(table) or 2 * sum(is_number(column.header) for column in headed) >= len(headed):
-        raise InputError(
-            f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
-        )
-    stated = {table.require(name, "--unit").header: unit for name, unit in units.items()}
+        cause = f"{table.name} needs a row of headers, such as Weight and Girth, with the animals under it."
+        raise InputError.of("no headers", cause)
+    stated = {table.require(name, "").header: unit for name, unit in units.items()}
     labels, rows = make_labels(table), table.filled & ~find_rejected(table)
     if table.filled.any() and not rows.any():
-        raise InputError(f"Every record in {table.name} was rejected in review. Export some that were not.")
+        cause = f"Every record in {table.name} was rejected in review."
+        raise InputError.of("all rejected", cause, "Export some that were not.")
     return [
         _survey(table, column, rows, labels[column.header], stated.get(column.header, column.stated_unit))
         for column in headed
     ]
-
-
-def check_formulas_saved(table: Table, columns: Sequence[SurveyedColumn]) -> None:
-    """Stop if a weight or a size has formulas with no saved value, since a poorer column would replace it."""
-    needed = {column.header for column in columns if column.is_weight or column.is_size}
-    for column in table.columns:
-        if column.header in needed:
-            table.check_saved(column)
 
 
 def _survey(table: Table, column: Column, rows: Mask, label: str, unit: str) -> SurveyedColumn:
@@ -110,7 +103,7 @@ def _survey(table: Table, column: Column, rows: Mask, label: str, unit: str) -> 
         f"has a value in only {count:,} of {len(values):,} rows": is_sparse,
         "is the same in every row": distinct < 2,
         "is a date": is_calendar or sum(map(is_date, texts)) > 0.8 * len(texts),
-        "is a name or an id": is_id or is_phone or is_name,
+        NAME_OR_ID: is_id or is_phone or is_name,
         f"has {distinct:,} levels, too many for tick boxes": not numeric and distinct > MOST_BOXES,
     }
     note = explain_bookkeeping(table, column.header) or next(filter(reasons.get, reasons), "")

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
-from typing import Self
 
 from fieldcard.aids.ticks import list_round_steps
-from fieldcard.errors import InputError, did_you_mean
+from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.fit.formula_checks import check_angles, check_effects, check_for_gaps
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.parser import FormulaError, find_names, parse_formula
 from fieldcard.rule.expression.tree import find_extremes, reaches_zero
 from fieldcard.rule.units import is_temperature
-from fieldcard.shell_quoting import write_option
-from fieldcard.spec.load import parse_spec
+from fieldcard.shell_quoting import quote_argument
 from fieldcard.spec.schema import MOST_MEASURES
 from fieldcard.spec.toml_writing import write_toml
-from fieldcard.workflows.new.draft import save_spec
+from fieldcard.workflows.new.request import NewCard, NewRequest, finish_card
 
 Range = tuple[float, float]
 _NUMBER = r"[-−]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
@@ -33,85 +29,90 @@ _NOTES = {
 }
 
 
-def parse_range(text: str) -> Range:
+def parse_range(given: str | Sequence[float]) -> Range:
+    text = given if isinstance(given, str) else "..".join(map(str, given))
     found = _RANGE.fullmatch(text.strip())
     low, high = (float(end.replace("−", "-")) for end in found.groups()) if found else (0, 0)
     if low >= high:
-        raise InputError(f'"{text}" is not a range. Write its lowest and highest values, as in 0.5..12.')
+        cure = "Write its lowest and highest values, as in 0.5..12."
+        raise InputError.of("not a range", f'"{text}" is not a range.', cure)
     return low, high
 
 
-@dataclass(frozen=True)
-class FormulaDraft:
-    formula: str
-    target: str
-    measures: list[str]
-
-    @classmethod
-    def of(cls, text: str, target: str | None, measures: Sequence[str]) -> Self:
-        """Find the names in a formula, which may start with its target, as in "BMI = Weight / Height^2"."""
-        named, _, formula = (part.strip() for part in text.rpartition("="))
-        found = find_names(formula, measures)
-        if not 0 < len(found) <= MOST_MEASURES:
-            raise InputError(
-                f"The formula has {len(found)} names ({', '.join(found)}), and a card needs 1 to "
-                f'{MOST_MEASURES} measures. Give a name that has a space in it as --measure "Heart girth".'
-            )
-        draft = cls(formula, target or named or "Result", found)
-        draft._check({}, {})
-        return draft
-
-    def check_names(self, given: Mapping[str, object]) -> None:
-        names = [self.target, *self.measures]
-        for name in (name for name in given if name not in names):
-            raise InputError(f'"{name}" is not one of {", ".join(names)}.{did_you_mean(name, names)}')
-
-    def write(self, units: Mapping[str, str], ranges: Mapping[str, Range], folder: Path) -> Path:
-        """Write the spec. A range that is not known is left as a note to fill in."""
-
-        def describe(name: str) -> dict[str, object]:
-            return {"column": name, **({"unit": units[name]} if units.get(name) else {"# unit": "Its unit."})}
-
-        measures = [
-            describe(name) | {"range" if name in ranges else "# range": ranges.get(name, (1, 10))}
-            for name in self.measures
-        ]
-        answers, unit, notes = self._check(units, ranges), units.get(self.target, ""), dict(_NOTES)
-        if answers:  # a wrong unit shows here, and no gate can see it
-            least, most = (plain(significant(round(end, 12), 3)) for end in answers)
-            span = f"{least} to {most} {unit}".strip()
-            notes["model"] = f"Over these ranges it gives {span}. If that is wrong, check each unit."
-        settings = {
-            "title": self.target,
-            "target": describe(self.target),
-            "measure": measures,
-            "model": {"formula": self.formula, "# citation": "Where it was published."},
-            "verify": _choose_tolerance(answers, unit),
-        }
-        # With each missing range filled in, the rest must be sound.
-        return save_spec(
-            write_toml(settings, notes),
-            folder,
-            lambda text, path: parse_spec(text.replace("\n# range", "\nrange"), path),
+def start_from_formula(request: NewRequest) -> NewCard:
+    """The formula may start with its target, as in "BMI = Weight / Height^2". A range may be left to fill in."""
+    named, _, formula = (part.strip() for part in str(request.formula).rpartition("="))
+    target, measures = request.target or named or "Result", find_names(formula, request.measure)
+    if not 0 < len(measures) <= MOST_MEASURES:
+        count = f"{len(measures)} names ({', '.join(measures)})"
+        cause = f"The formula has {count}, and a card needs 1 to {MOST_MEASURES} measures."
+        raise InputError.of("formula names", cause, "Name any measure that has a space in it.")
+    _find_answers(formula, measures, {}, {})  # so that nothing is asked about a formula that is unsound
+    names, units = [*measures, target], dict(request.unit)
+    for name in (name for name in (*units, *request.range) if name not in names):
+        raise InputError.of(
+            "not in formula", f'"{name}" is not one of {", ".join(names)}.{did_you_mean(name, names)}'
         )
+    ranges = {name: parse_range(given) for name, given in request.range.items()}
+    if ask := request.ask:
+        for name in names:
+            units[name] = units.get(name) or ask("unit", name, (), "")
+            if name not in (*ranges, target):
+                ranges[name] = parse_range(ask("range", name, (), None))
 
-    def _check(self, units: Mapping[str, str], ranges: Mapping[str, Range]) -> Range | None:
-        """Refuse a formula that cannot be used. With every range, return its least and greatest answers."""
-        try:
-            expression = parse_formula(self.formula, self.measures)
-            own = {name: ranges[name] for name in self.measures if name in ranges}
-            check_angles(expression, {name: units.get(name, "") for name in self.measures}, own)
-            if len(own) < len(self.measures):
-                return None
-            check_for_gaps(expression, own)
-            check_effects(expression, own)
-        except FormulaError as error:
-            pairs = (f"{first} {second}" for first, second in product(self.measures, repeat=2))
-            found = (pair for pair in pairs if pair in self.formula)
-            hint = "".join(f' If "{p}" is one name, add {write_option("--measure", p)}.' for p in found)
-            message = f"Nothing was written, because this formula cannot be used: {error}{hint}"
-            raise InputError(message) from None
-        return find_extremes(expression, own)
+    def describe(name: str) -> dict[str, object]:
+        return {"column": name, **({"unit": units[name]} if units.get(name) else {"# unit": "Its unit."})}
+
+    answers, unit, notes = (
+        _find_answers(formula, measures, units, ranges),
+        units.get(target, ""),
+        dict(_NOTES),
+    )
+    if answers:  # a wrong unit shows here, and no gate can see it
+        least, most = (plain(significant(round(end, 12), 3)) for end in answers)
+        span = f"{least} to {most} {unit}".strip()
+        notes["model"] = f"Over these ranges it gives {span}. If that is wrong, check each unit."
+    settings = {
+        "title": target,
+        "target": describe(target),
+        "measure": [
+            describe(m) | {"range" if m in ranges else "# range": ranges.get(m, (1, 10))} for m in measures
+        ],
+        "model": {"formula": formula, "# citation": "Where it was published."},
+        "verify": _choose_tolerance(answers, unit),
+    }
+    missing = [name for name in measures if name not in ranges]
+    choices = {"formula": formula, "target": target, "measures": measures, "needs_range": missing}
+    return finish_card(write_toml(settings, notes), {}, choices, [])
+
+
+def _find_answers(
+    formula: str, measures: list[str], units: Mapping[str, str], ranges: Mapping[str, Range]
+) -> Range | None:
+    """Refuse a formula that cannot be used. With every range, return its least and greatest answers."""
+    try:
+        expression = parse_formula(formula, measures)
+        own = {name: ranges[name] for name in measures if name in ranges}
+        check_angles(expression, {name: units.get(name, "") for name in measures}, own)
+        if len(own) < len(measures):
+            return None
+        check_for_gaps(expression, own)
+        check_effects(expression, own)
+    except FormulaError as error:
+        hints = (
+            Problem(
+                "name with a space",
+                f'"{p}" may be one name.',
+                "If so, give it as a measure.",
+                quoted=quote_argument(p),
+            )
+            for p in map(" ".join, product(measures, repeat=2))
+            if p in formula
+        )
+        raise InputError(
+            Problem("unusable formula", f"This formula cannot be used: {error}"), *hints
+        ) from None
+    return find_extremes(expression, own)
 
 
 def _choose_tolerance(answers: Range | None, unit: str) -> dict[str, float]:

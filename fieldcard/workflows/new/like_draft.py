@@ -1,41 +1,31 @@
 """Write a first spec for a data file, with the words, the drawing and the formula of another card."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 
 from fieldcard.dataset.cases.export_names import find_choice_levels
 from fieldcard.dataset.reading.delimited import check_words
 from fieldcard.dataset.reading.header_words import split_words
 from fieldcard.dataset.reading.levels import read_levels
 from fieldcard.dataset.reading.table import Table
-from fieldcard.errors import InputError, did_you_mean
+from fieldcard.errors import InputError, Problem, did_you_mean
 from fieldcard.rule.expression.parser import find_names
 from fieldcard.rule.levels import level_key, level_text
 from fieldcard.rule.units import known_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import WORDING, ColumnSpec
 from fieldcard.spec.method import CompareSpec
-from fieldcard.workflows.new.card_copy import Settings, read_settings, save_card
-from fieldcard.workflows.new.column_kinds import SurveyedColumn, check_formulas_saved, survey_columns
-from fieldcard.workflows.new.column_matching import NONE, AskColumn, ColumnFinder, Matches, check_values
-from fieldcard.workflows.new.draft import NOTES, Draft, DraftColumn, describe_data
+from fieldcard.workflows.new.card_copy import read_settings, write_like
+from fieldcard.workflows.new.column_kinds import SurveyedColumn
+from fieldcard.workflows.new.column_matching import NONE, ColumnFinder, Matches, check_values
+from fieldcard.workflows.new.draft import NOTES, SPARE, Draft, DraftColumn
 from fieldcard.workflows.new.proposal import propose_draft
+from fieldcard.workflows.new.request import NewCard, NewRequest, Settings, finish_card
 
 TOLERANCE = 20  # percent; a tape seldom weighs livestock to within the default of 10
-_INHERITED = (
-    "purpose",
-    "scale_from",
-    "cautions",
-    "drawing",
-    "uses",
-    "fonts",
-    "languages",
-    "written_in",
-    "digits",
-    "not_for_use",
-)
+_INHERITED = {"purpose", "scale_from", "cautions", "drawing", "uses", "not_for_use"}
+_INHERITED |= {"fonts", "languages", "written_in", "digits"}
 _NOTES = NOTES | {
     "data_unit": "The unit in your file.",
     "how": "The card says to measure like this. Change it if your animals were measured otherwise.",
@@ -50,29 +40,23 @@ _SEXES = {
 }
 
 
-@dataclass(frozen=True)
-class LikeRequest:
-    card: Spec
-    data: Path
-    table: Table
-    encoding: str | None
-    matches: Mapping[str, str]  # a header, by the card's name for the column
-    units: Mapping[str, str]  # by header
-    loss: str | None
-    ask_column: AskColumn | None = None
-    ask_unit: Callable[[str], str] | None = None
-
-
-def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, list[str]]:
-    """Return the spec, the columns that it uses, and what its editor should know."""
-    card, table, typed = request.card, request.table, read_settings(request.card)
-    columns = survey_columns(table, request.units)
-    check_formulas_saved(table, columns)
-    finder, stated = ColumnFinder(card, columns), _read_matches(request, columns)
-    matches = dict(finder.match(stated, request.ask_column))
+def start_like(
+    card: Spec,
+    request: NewRequest,
+    table: Table,
+    columns: list[SurveyedColumn],
+    reading: Settings,
+    files: dict[str, bytes],
+) -> NewCard:
+    """`reading` holds the data file's name, and the settings that it was read with."""
+    typed, ask = read_settings(card), request.ask
+    finder, stated = ColumnFinder(card, columns), _read_matches(card, request.match, table, columns)
+    matches = dict(
+        finder.match(stated, (lambda name, among: ask("column", name, among, None)) if ask else None)
+    )
     for name, column in matches.items():
-        if request.ask_unit and card.column(name).unit and not column.unit:
-            matches[name] = replace(column, unit=request.ask_unit(column.header))
+        if ask and card.column(name).unit and not column.unit:
+            matches[name] = replace(column, unit=ask("unit", column.header, (), ""))
     target, *measures = (column.header for column in matches.values())
     draft = propose_draft(table, columns, target, measures, ())
     formula = _find_formula(card, matches)
@@ -83,15 +67,14 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
         kept = {k: v for k, v in part.items() if k in (*WORDING, "unit", "temperature", "direction")}
         return {"column": column.header, "label": own.name, "data_unit": own.unit and column.unit} | kept
 
-    boxes = _describe_adjustments(request, finder, stated, typed, draft)
+    boxes = _describe_adjustments(card, table, finder, stated, draft)
     check_words(table, [target, *measures, *(part["column"] for part in boxes)])
     systems = {unit.system if (unit := known_unit(c.unit)) else card.own_system for c in matches.values()}
-    reading = {"sheet": table.sheet, "encoding": request.encoding}
     loss = request.loss or typed.get("model", {}).get("loss", "relative")
     gates = {"tolerance": TOLERANCE} if card.model.formula and not card.verify.within else typed.get("verify")
     settings = {
         "title": card.title,
-        "data": describe_data(draft, request.data, reading, folder),
+        "data": reading | {"together": draft.together},
         "target": describe(typed["target"]),
         "measure": [describe(part) for part in typed["measure"] if part["column"] in matches],
         "limit": [
@@ -108,53 +91,46 @@ def write_like_draft(request: LikeRequest, folder: Path) -> tuple[Path, Draft, l
         | {key: value for key, value in typed.get("card", {}).items() if key in _INHERITED}
         | {"units": list(systems - {card.own_system}) if len(systems) == 1 else []},
     }
-    remarks = [_write_match(card.column(name), column) for name, column in matches.items()]
-    remarks.append(
-        f"The build will set the formula of {formula.citation} beside your own fit."
-        if formula
-        else "The card has no formula for these columns, so yours will be a new fit."
-    )
-    used = [DraftColumn(part["column"], part["label"], part.get("unit", ""), True) for part in boxes]
-    passed = {part.column: "could be added" for part in draft.adjustments} | dict(draft.passed_over)
-    passed = {header: why for header, why in passed.items() if header not in {part.column for part in used}}
-    draft = replace(draft, warnings=(*draft.warnings, *doubts))
+    notes = [_note_match(card.column(name), column) for name, column in matches.items()]
+    cause = "The card has no formula for these columns, so yours will be a new fit."
+    if formula:
+        cause = f"The build will set the formula of {formula.citation} beside your own fit."
+    used = {p["column"]: DraftColumn(p["column"], p["label"], p.get("unit", ""), True) for p in boxes}
+    passed = {part.column: SPARE for part in draft.adjustments} | dict(draft.passed_over)
+    passed = {header: why for header, why in passed.items() if header not in used}
     draft = replace(
-        draft, adjustments=tuple(used), passed_over=passed, loss=loss if isinstance(loss, str) else "custom"
+        draft, adjustments=(*used.values(),), passed_over=passed, warnings=(*draft.warnings, *doubts)
     )
-    return save_card(card, settings, _NOTES, folder, {}), draft, remarks
+    choices = asdict(draft) | {"loss": loss if isinstance(loss, str) else "custom"}
+    return finish_card(
+        *write_like(card, settings, _NOTES, files), choices, [*notes, Problem("formula compared", cause)]
+    )
 
 
-def _read_matches(request: LikeRequest, columns: list[SurveyedColumn]) -> dict[str, SurveyedColumn | None]:
-    card, by_header = request.card, {column.header: column for column in columns}
+def _read_matches(
+    card: Spec, given: Mapping[str, str], table: Table, columns: list[SurveyedColumn]
+) -> dict[str, SurveyedColumn | None]:
+    by_header = {column.header: column for column in columns}
     parts = (card.target, *card.measure, *card.adjust)
     own = {name.casefold(): part.column for part in parts for name in (part.name, part.column)}
     stated = {}
-    for name, header in request.matches.items():
+    for name, header in given.items():
         if not (column := own.get(name.strip().casefold())):
             names = [part.name for part in parts]
-            raise InputError(
-                f'--match: the card has no "{name}". Its own name comes first, and is one of '
-                f"{', '.join(names)}.{did_you_mean(name, names)}"
-            )
-        is_absent = header.casefold() == NONE
-        stated[column] = None if is_absent else by_header[request.table.require(header, "--match").header]
+            cure = f"Its own name comes first, and is one of {', '.join(names)}.{did_you_mean(name, names)}"
+            raise InputError.of("not on the card", f'The card has no "{name}".', cure)
+        stated[column] = None if header.casefold() == NONE else by_header[table.require(header, "").header]
     return stated
 
 
 def _find_formula(card: Spec, matches: Matches) -> CompareSpec | None:
     """Return the card's first published formula that needs the matched measures and nothing else."""
     text, names = card.model.formula, [part.column for part in card.measure]
-    own = (
-        [CompareSpec(formula=text, citation=card.model.citation or card.title)]
-        if text and not card.adjust
-        else []
-    )
-    usable = (each for each in (*own, *card.compare) if not each.add)
-    for formula in usable:
-        if {name.casefold() for name in find_names(formula.formula, names)} <= set(
-            map(str.casefold, matches)
-        ):
-            return formula
+    own = [CompareSpec(formula=text, citation=card.model.citation or card.title)] if text else []
+    matched = {name.casefold() for name in matches}
+    for each in card.compare if card.adjust else (*own, *card.compare):
+        if not each.add and {name.casefold() for name in find_names(each.formula, names)} <= matched:
+            return each
     return None
 
 
@@ -167,32 +143,24 @@ def _describe_formula(formula: CompareSpec, matches: Matches) -> Settings:
 
 
 def _describe_adjustments(
-    request: LikeRequest,
-    finder: ColumnFinder,
-    stated: Mapping[str, SurveyedColumn | None],
-    typed: Settings,
-    draft: Draft,
+    card: Spec, table: Table, finder: ColumnFinder, stated: Mapping[str, SurveyedColumn | None], draft: Draft
 ) -> list[Settings]:
     """Offer the fit the card's own tick boxes, and the sex. Any other would need translating."""
 
     def find(*names: str) -> SurveyedColumn | None:
-        found = [
-            c for c in finder.find(*names) if draft.passed_over.get(c.header) in (None, "could be added")
-        ]
+        found = [c for c in finder.find(*names) if draft.passed_over.get(c.header, SPARE) == SPARE]
         return found[0] if len(found) == 1 else None
 
     boxes = []
-    for part, settings in zip(request.card.adjust, typed.get("adjust", ()), strict=True):
+    for part, settings in zip(card.adjust, read_settings(card).get("adjust", ()), strict=True):
         if column := stated[part.column] if part.column in stated else find(part.column, part.name):
             words = {key: value for key, value in settings.items() if key in WORDING}
-            known = {
-                level_key(level): level_text(level) for level in (*part.names, *part.guide, *part.listed)
-            }
-            words["spellings"] = find_choice_levels(request.table, column.header, known.values())
+            known = {level_key(each): level_text(each) for each in (*part.names, *part.guide, *part.listed)}
+            words["spellings"] = find_choice_levels(table, column.header, known.values())
             boxes.append({"column": column.header, "label": part.name, "unit": column.unit, **words})
     sex = find("Sex")
-    if sex and sex.header not in (part["column"] for part in boxes) and request.card.card.written_in == "en":
-        levels = read_levels(request.table, request.table.require(sex.header, "--like")).names
+    if sex and sex.header not in (part["column"] for part in boxes) and card.card.written_in == "en":
+        levels = read_levels(table, table.require(sex.header, "")).names
         groups = {
             n: [v for v in levels if re.fullmatch(known, split_words(v))] for n, known in _SEXES.items()
         }
@@ -204,7 +172,7 @@ def _describe_adjustments(
     return [part | {"optional": True} for part in boxes]
 
 
-def _write_match(part: ColumnSpec, column: SurveyedColumn) -> str:
+def _note_match(part: ColumnSpec, column: SurveyedColumn) -> Problem:
     unit = f", read as {column.unit}" if column.unit else f", taken to be in {part.unit}" if part.unit else ""
-    how = f" Check that it was measured so: {how}" if (how := getattr(part, "how", "")) else ""
-    return f'{part.name} is "{column.header}"{unit}.{how}'
+    how = f"Check that it was measured so: {how}" if (how := getattr(part, "how", "")) else ""
+    return Problem("column matched", f'{part.name} is "{column.header}"{unit}.', how, column=column.header)

@@ -1,7 +1,7 @@
 """Choose the columns of an unknown file that a first spec uses, and say why it passes over the others."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +15,12 @@ from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID
 from fieldcard.dataset.reading.table import Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Floats
 from fieldcard.workflows.new.answer_leaks import explain_leak, is_repeat_of
-from fieldcard.workflows.new.column_kinds import LEAST_FILLED, SurveyedColumn
-from fieldcard.workflows.new.draft import Draft, DraftColumn
+from fieldcard.workflows.new.column_kinds import LEAST_FILLED, NAME_OR_ID, SurveyedColumn
+from fieldcard.workflows.new.draft import SPARE, Draft, DraftColumn
+from fieldcard.workflows.new.request import Ask
 
 Columns = Sequence[SurveyedColumn]
 MOST_OFFERED = 4  # of measures, and of adjustments
@@ -28,7 +29,7 @@ _CLEARLY_MORE = 0.1  # of the target's spread
 _GIRTH = re.compile(r"^(heart|chest)? ?girth$")
 
 
-def choose_target(columns: Columns, ask: Callable[[list[str], str | None], str] | None) -> str:
+def choose_target(columns: Columns, ask: Ask | None) -> str:
     """Ask for the target, if there is someone to ask. The guess is the one weight, apart from its repeats."""
     headers = [column.header for column in columns if column.numeric and column.kind != "other"]
     weights = [column for column in columns if column.kind == "number" and column.is_weight]
@@ -36,10 +37,11 @@ def choose_target(columns: Columns, ask: Callable[[list[str], str | None], str] 
     weights = [column for column in weights if not FOLLOWS_WEIGHT.search(column.words)] or weights
     weights.sort(key=lambda column: column.values.notna().mean() < LEAST_FILLED)
     guess = weights[0].header if weights and all(is_repeat_of(c, weights[0]) for c in weights[1:]) else None
-    if chosen := ask(headers, guess) if ask and headers else guess:
+    if chosen := ask("target", "", headers, guess) if ask and headers else guess:
         return chosen
     listed = f"The columns of numbers are: {quote_all(headers)}."
-    raise InputError(f"Say which column the card should estimate, with --target. {listed}")
+    cause = "It is not clear which column the card should estimate."
+    raise InputError.of("no target", cause, f"Say which. {listed}", listed=listed, columns=headers)
 
 
 def propose_draft(
@@ -47,15 +49,13 @@ def propose_draft(
 ) -> Draft:
     """Use the columns that the user named. Where they named none, offer the fit a choice."""
     by_header = {column.header: column for column in columns}
-    target = by_header[table.require(estimated, "--target").header]
-    measures = [by_header[table.require(name, "--measure").header] for name in measured]
-    adjustments = [by_header[table.require(name, "--adjust").header] for name in ticked]
-    for column in (target, *measures):
-        if not column.numeric:
-            raise InputError(
-                f'"{column.header}" does not hold numbers, so it cannot be the target or a measure. '
-                "Choose another column; a category goes with --adjust."
-            )
+    (target,), measures, adjustments = (
+        [by_header[table.require(name, "").header] for name in names]
+        for names in ([estimated], measured, ticked)
+    )
+    for column in (each for each in (target, *measures) if not each.numeric):
+        cause = f'"{column.header}" does not hold numbers, so it cannot be the target or a measure.'
+        raise InputError.of("target not numbers", cause, "Choose another column.", column=column.header)
     named = {column.header for column in (target, *measures, *adjustments)}
     others = [column for column in columns if column.header not in named]
     leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
@@ -80,14 +80,20 @@ def propose_draft(
     if not (measures or offered):
         reasons = "".join(f'\n  "{header}" {why}' for header, why in passed.items())
         cause = f'No column looks like a measure of "{target.header}".'
-        raise InputError(f"{cause} Name one with --measure.{reasons}")
+        raise InputError.of("no measure found", cause, f"Name one.{reasons}", reasons=reasons)
     used = {column.header for column in (*offered, *boxes)}
-    warnings = [f'"{c.header}" {leaks[c.header]}.' for c in (*measures, *adjustments) if c.header in leaks]
+    warnings = [
+        Problem("leak", f'"{header}" {why}.', column=header)
+        for header, why in leaks.items()
+        if header in named
+    ]
     passed |= {f"column {place}": "has no header" for place, c in enumerate(table.columns, 1) if not c.header}
     if (rejected := find_rejected(table)).any():
-        warnings.append(f"{rejected.sum():,} left out: {REJECTED} ({write_row_list(table.rows[rejected])}).")
+        cause = f"{rejected.sum():,} left out: {REJECTED} ({write_row_list(table.rows[rejected])})."
+        warnings.append(Problem("rejected records", cause))
     if needed and needed.header in used:
-        warnings.append(f'"{needed.header}" {_explain_gaps(needed, weighed)}. The others are left out.')
+        cause = f'"{needed.header}" {_explain_gaps(needed, weighed)}. The others are left out.'
+        warnings.append(Problem("measure has gaps", cause, column=needed.header))
     low, high = target.values.quantile([0.02, 0.98])
     return Draft(
         target=_to_draft(target),
@@ -100,26 +106,24 @@ def propose_draft(
             for c in adjustments or boxes
         ),
         loss="relative" if low > 0 else "least-squares",
-        within=next(list_round_steps((high - low) / 10, (high - low) / 100))
-        if low <= 0 and low < high
-        else None,
+        within=next(list_round_steps(span / 10, span / 100)) if low <= 0 < (span := high - low) else None,
         together=_choose_together(others, animal),
-        passed_over=passed | {c.header: "could be added" for c in usable if c.header not in used},
+        passed_over=passed | {c.header: SPARE for c in usable if c.header not in used},
         warnings=(*warnings, *_warn_of_repeats(table), *_warn_if_exact([*measures, *offered], target, leaks)),
     )
 
 
-def _warn_of_repeats(table: Table) -> list[str]:
+def _warn_of_repeats(table: Table) -> list[Problem]:
     """Name rows that were typed twice, tag and all. The build notices many of them, but not a few."""
     tags = [column for column in table.columns if ID.search(split_words(column.header))]
     if not tags:
         return []
     cells = pd.DataFrame({place: column.codes for place, column in enumerate(table.columns)})
     again = table.rows[cells.duplicated().to_numpy() & tags[0].filled & ~find_rejected(table)]
-    cure = "Delete any that was typed twice."
-    return (
-        [f"An earlier row is repeated, tag and all, in {write_row_list(again)}. {cure}"] if len(again) else []
-    )
+    if not len(again):
+        return []
+    cause = f"An earlier row is repeated, tag and all, in {write_row_list(again)}."
+    return [Problem("row typed twice", cause, "Delete any that was typed twice.")]
 
 
 def _find_animal_column(
@@ -137,7 +141,7 @@ def _find_animal_column(
 
 
 def _choose_together(columns: Columns, animal: str) -> str | None:
-    """Prefer a herd, since a card is used on other herds. There must be enough to set some aside."""
+    """Choose the column whose rows stay on one side of the split. A herd is best, if there are enough herds."""
     by_header = {column.header: column for column in columns}
     for column in columns:
         counts = column.values.value_counts() if HERD.search(column.words) else pd.Series()
@@ -147,7 +151,7 @@ def _choose_together(columns: Columns, animal: str) -> str | None:
         # An animal that changed herds would be on both sides of the split.
         if animal not in by_header or column.values.groupby(by_header[animal].values).nunique().max() <= 1:
             return column.header
-    ids = (c for c in columns if ID.search(c.words) and c.note == "is a name or an id")
+    ids = (c for c in columns if ID.search(c.words) and c.note == NAME_OR_ID)
     return animal or next((c.header for c in ids if 20 <= c.values.nunique() < 0.8 * c.values.count()), None)
 
 
@@ -186,10 +190,8 @@ def _to_draft(column: SurveyedColumn, optional: bool = False) -> DraftColumn:
 
 
 def _explain_gaps(column: SurveyedColumn, rows: "pd.Series[bool]") -> str:
-    shared = column.values[rows].count()
-    return (
-        f"has a value in only {shared:,} of {rows.sum():,} rows" if shared < LEAST_SHARED * rows.sum() else ""
-    )
+    shared, total = column.values[rows].count(), rows.sum()
+    return f"has a value in only {shared:,} of {total:,} rows" if shared < LEAST_SHARED * total else ""
 
 
 def _find_needed_measure(columns: Columns, target: SurveyedColumn) -> SurveyedColumn | None:
@@ -213,8 +215,8 @@ def _find_needed_measure(columns: Columns, target: SurveyedColumn) -> SurveyedCo
     return max(needed, key=lambda c: (bool(_GIRTH.search(c.words)), c.explains(target)), default=None)
 
 
-def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str, str]) -> list[str]:
-    """Real measurements never fit exactly; a column that was worked out from the target does."""
+def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str, str]) -> list[Problem]:
+    """Warn of an exact fit, which only a column that was worked out from the target can give."""
     frame = pd.concat([column.values for column in (target, *measures)], axis=1).dropna()
     if len(frame) < 5 * frame.shape[1] or any(column.header in leaks for column in measures):
         return []
@@ -222,5 +224,6 @@ def _warn_if_exact(measures: Columns, target: SurveyedColumn, leaks: Mapping[str
         centred = values - values.mean(axis=0) if len(values) > len(frame) / 2 else np.zeros((1, 2))
         if _unexplained(centred) < 5e-4 * np.sum(centred[:, 0] ** 2):
             found = f'{quote_all([c.header for c in measures])} give "{target.header}" almost exactly.'
-            return [f"{found} If one was worked out from it, that gives the answer away: remove it."]
+            cure = "If one was worked out from it, that gives the answer away: remove it."
+            return [Problem("exact fit", found, cure)]
     return []

@@ -25,7 +25,6 @@ def write_atomically(path: Path, content: bytes) -> bool:
         aside.replace(real)
     except OSError as error:
         aside.unlink(missing_ok=True)
-        raise InputError(
-            f"{path} could not be written: {error.strerror}. Close it if it is open, and check its folder."
-        ) from None
+        cause, cure = f"{path} could not be written: {error.strerror}.", "Close it, and check its folder."
+        raise InputError.of("file not written", cause, cure) from None
     return True
