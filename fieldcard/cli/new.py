@@ -90,5 +90,5 @@ def _summarise(draft: dict[str, Any]) -> None:
     rows += [(key, draft[key]) for key in ("loss", "together") if draft[key]]
     rows += [("not used", f'"{column}" {why}') for column, why in draft["passed_over"].items()]
     click.echo("\n".join(f"  {key:<13}{text}" for key, text in rows))
-    for warning in word_problems(draft["warnings"]):
+    for warning in draft["warnings"]:
         click.echo(f"Warning: {warning}", err=True)

@@ -24,7 +24,7 @@ _SYNTAX_CURE = (
 
 
 class _PoText(str):
-    """This text splits only at newlines. polib would also split it at U+2028, which a translation may hold."""
+    """This text splits only at newlines, and not at U+2028, which a translation may hold."""
 
     def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")

@@ -20,7 +20,8 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _FAILURES: dict[type[Exception] | tuple[type[Exception], ...], tuple[str, str]] = {
     SSLCertVerificationError: (
         "its certificate could not be verified",
-        "Check this computer's date. If your network inspects traffic, set REQUESTS_CA_BUNDLE to its certificate file",
+        "Check this computer's date. If your network inspects traffic, "
+        "set REQUESTS_CA_BUNDLE to its certificate file",
     ),
     requests.exceptions.ProxyError: ("the proxy could not be reached, or refused", "Check HTTPS_PROXY"),
     requests.exceptions.SSLError: ("no secure connection could be agreed with the server", "Check the url"),

@@ -12,10 +12,10 @@ from fieldcard.language.spreadsheet import import_spreadsheet
 from fieldcard.output.atomic_write import write_atomically
 from fieldcard.output.folders import find_folders
 from fieldcard.output.options import BuildOptions
-from fieldcard.spec import load_spec
+from fieldcard.spec import Spec, load_spec
+from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.pack.saved_cards import SavedCard
-from fieldcard.workflows.pack.stages import can_verify, has_saved_rule
 from fieldcard.workflows.translate import TranslationProgress, list_printed_text, update_translation
 
 
@@ -31,15 +31,13 @@ def translate(
     **given: Any,
 ) -> TranslationProgress:
     """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
-    spec, options, saved, files = load_spec(find_spec(card)), BuildOptions.of(**given), None, {}
+    spec, options, files = load_spec(find_spec(card)), BuildOptions.of(**given), {}
     settings = describe_languages(spec, lang)
     if same_language(settings.code, "en") and same_language(settings.written_in, "en"):
         raise InputError.of(
             "already English", f"{spec.path} is in English already.", "Name another language."
         )
-    if not can_verify(spec, options) and not has_saved_rule(spec):
-        saved = next((SavedCard.read(CardFiles(folder=f)) for f in find_folders(spec, options.out)), None)
-    printed = list_printed_text(spec, settings.code, options, saved=saved, form=form, exports=exports)
+    printed = list_printed_text(_open_or_fit(spec, options), settings.code, spec, form=form, exports=exports)
     done = update_translation(settings, printed, Path(sheet_in) if sheet_in else None, reviewed_by)
     own = done.catalogue
     if sheet_out:
@@ -51,3 +49,10 @@ def translate(
         files[path] = done.workbook
     files[own.path] = done.po
     return replace(done.progress, written=[path for path in files if write_atomically(path, files[path])])
+
+
+def _open_or_fit(spec: Spec, options: BuildOptions) -> stages.FittedCard:
+    built = next(iter(find_folders(spec, options.out)), None)
+    if built and not stages.can_verify(spec, options) and not stages.has_saved_rule(spec):
+        return stages.open_verified_card(spec, options, SavedCard.read(CardFiles(folder=built)))
+    return stages.fit_and_verify(spec, options)

@@ -24,19 +24,23 @@ def make_form(
 ) -> bytes:
     """Return the form as a PDF. Given a spec's fitted `rule`, it leaves out the columns that are not used."""
     if isinstance(card, Spec):
-        columns, settings = describe_columns(card, rule), describe_languages(card)
+        columns, settings = _describe_columns(card, rule), describe_languages(card)
         assets = Assets.of(*gather_look(card), card.source.files)
     else:
         parent = ParentCard.of(card, None)
-        rule, look, files = parent.rule, parent.worded.look, parent.worded.files
-        units = _list_units(rule)
-        wording = parent.wording or Wording(card.title, tuple(ColumnWording(name, name) for name in units))
-        columns = FormColumns(wording, units, rule.adjustments, rule.code)
-        settings = LanguageSettings.of(CardFiles(files), wording.written_in, look.digits, card.title)
+        columns, look, files = (
+            FormColumns.of(parent.rule, parent.wording),
+            parent.worded.look,
+            parent.worded.files,
+        )
+        settings = LanguageSettings.of(CardFiles(files), columns.wording.written_in, look.digits, card.title)
         assets = Assets.of(look, files)
-    if not lang:  # English sentences go round the card's own text, whatever its language
-        columns = columns._replace(wording=replace(columns.wording, written_in="en"))
-    document = build_form(columns, assets, paper, load_language(lang, settings) if lang else Language())
+    # Unless a language is named, English sentences go round the card's own text, whatever its language.
+    wording = replace(
+        columns.wording, title=card.title, written_in=columns.wording.written_in if lang else "en"
+    )
+    language = load_language(lang, settings) if lang else Language()
+    document = build_form(columns._replace(wording=wording), assets, paper, language)
     document.html(document.layouts[0])
     document.words.refuse_gaps("form")
     load_weasyprint()
@@ -45,7 +49,7 @@ def make_form(
     return print_document(document).pdf
 
 
-def describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
+def _describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
     """Describe the rule's columns in the spec's words as they are now, or with no rule, all the spec's."""
     words = [ColumnWording(spec.target.column, spec.target.name)]
     words += [ColumnWording(part.column, part.name, part.how, part.mark) for part in spec.measure]
@@ -57,13 +61,8 @@ def describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
         boxes.append(Adjustment(part.column, groups, 0))
     wording = Wording(spec.title, tuple(words), cautions=spec.card.cautions, written_in=spec.card.written_in)
     if rule:
-        return FormColumns(wording, _list_units(rule), rule.adjustments, rule.code)
+        return FormColumns.of(rule, wording)
     units = {part.column: part.unit for part in (spec.target, *spec.measure)}
     if (system := (*spec.card.units, spec.own_system)[0]) != spec.own_system:
         units = {column: choose_unit(system, unit) for column, unit in units.items()}
     return FormColumns(wording, units | {part.column: part.unit for part in spec.adjust}, tuple(boxes), "")
-
-
-def _list_units(rule: Rule) -> dict[str, str]:
-    units = {rule.target.column: rule.target.unit} | {part.column: part.unit for part in rule.measures}
-    return units | {part.column: part.unit for part in rule.adjustments}

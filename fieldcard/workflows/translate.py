@@ -18,17 +18,14 @@ from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
 from fieldcard.render.job import build_document
-from fieldcard.render.pages.form import build_form
+from fieldcard.render.pages.form import FormColumns, build_form
 from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
-from fieldcard.workflows.form import describe_columns
 from fieldcard.workflows.pack.export_tasks import gather_text
 from fieldcard.workflows.pack.items import PrintSettings
-from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.printable import PrintableCard
-from fieldcard.workflows.pack.saved_cards import SavedCard
-from fieldcard.workflows.pack.stages import fit_and_verify, open_verified_card
+from fieldcard.workflows.pack.stages import FittedCard
 
 
 @dataclass(frozen=True)
@@ -101,16 +98,9 @@ def update_translation(
 
 
 def list_printed_text(
-    spec: Spec,
-    code: str,
-    options: Options,
-    *,
-    saved: SavedCard | None = None,
-    form: bool = False,
-    exports: bool = False,
+    fitted: FittedCard, code: str, spec: Spec | None = None, *, form: bool = False, exports: bool = False
 ) -> list[SourceText]:
     """List all that needs translating, by making every page that the card can have, short of printing it."""
-    fitted = open_verified_card(spec, options, saved) if saved else fit_and_verify(spec, options)
     assert fitted.verification
     results, language = fitted.verification.systems, Language(code)
     if not any(result.passed for result in results.values()):
@@ -133,7 +123,7 @@ def list_printed_text(
             write_export(kind, [text := gather_text(card, system, code)])
             used = text.words.used | used
     if form:
-        blank = build_form(describe_columns(spec, fitted.saved.rule()), card.assets, "a4", language)
+        blank = build_form(FormColumns.of(fitted.saved.rule()), card.assets, "a4", language)
         blank.html(blank.layouts[0])
         used = blank.words.used | used
     words = Words(language)

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from fieldcard.cli import cli
 from fieldcard.language.po import read_po, write_po
+from fieldcard.output.translation import _open_or_fit
 from fieldcard.spec import load_spec
 from fieldcard.workflows.translate import list_printed_text
 
@@ -73,21 +74,28 @@ class Folder:
         catalogue.path.write_text(write_po(replace(catalogue, entries=entries)), encoding="utf-8")
 
 
-_LISTED = {}
+_FITTED, _LISTED = {}, {}
 
 
-def list_text_once(spec, code, options, **extras):
-    """Listing a card's text takes every layout of every page, and most tests here share one card."""
-    if (spec.data and not spec.source.is_bundled) or (spec.folder / "templates").exists():
-        return list_printed_text(spec, code, options, **extras)
-    key = spec.path.read_text(encoding="utf-8"), code, options.units, str(extras)
-    if key not in _LISTED:
-        _LISTED[key] = list_printed_text(spec, code, options, **extras)
+def fit_once(spec, options):
+    """Most tests here share one card."""
+    if spec.data and not spec.source.is_bundled:
+        return _open_or_fit(spec, options)
+    if (key := (spec.source.text, options.units)) not in _FITTED:
+        _FITTED[key] = _open_or_fit(spec, options)
+    return _FITTED[key]
+
+
+def list_text_once(fitted, code, spec, **extras):
+    """Listing a card's text takes every layout of every page."""
+    if (key := (spec.source.text, fitted.saved.system, code, str(extras))) not in _LISTED:
+        _LISTED[key] = list_printed_text(fitted, code, spec, **extras)
     return _LISTED[key]
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("fieldcard.output.translation._open_or_fit", fit_once)
     monkeypatch.setattr("fieldcard.output.translation.list_printed_text", list_text_once)
     monkeypatch.chdir(tmp_path)
     return Folder(Path(tmp_path))

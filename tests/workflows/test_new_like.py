@@ -73,11 +73,12 @@ def test_a_goat_spreadsheet_becomes_a_swahili_dosing_card_with_a_logo():
 
 def test_a_copy_takes_doses_with_no_data_but_not_blank_ones():
     assert run("new", "--like", "cattle", "-o", "ours").exit_code == 0
-    assert "Hereford" not in load_spec(Path("ours/card.toml")).card.population
+    assert "Hereford" in load_spec(Path("ours/card.toml")).card.population
     fill_in({})
-    assert run("fit", "ours").exit_code == 2
+    assert run("build", "ours", "--only", "card").exit_code == 2
     fill_in(LABEL)
-    assert run("fit", "ours").exit_code == 0 and load_spec(Path("ours/card.toml")).dose
+    built = run("build", "ours", "--only", "card")
+    assert built.exit_code == 0 and "Examplazole" in built.output, built.output
 
 
 INCHES = (1 / 2.54, 1 / 2.54, 1)

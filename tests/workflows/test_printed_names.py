@@ -12,10 +12,10 @@ from fieldcard.api import predict, recalibrate, validate, verify
 from fieldcard.bundled import CARDS, find_spec
 from fieldcard.errors import InputError
 from fieldcard.language.load import load_language
-from fieldcard.render.pages.form import build_form
+from fieldcard.output.form import form as print_form
+from fieldcard.render.pages.form import FormColumns, build_form
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import load_spec
-from fieldcard.workflows.form import print_form
 from fieldcard.workflows.pack.printable import describe_languages
 from tests.pages import assets_of
 
@@ -59,9 +59,8 @@ def make_goats(**somali):
 def test_a_form_in_any_language_is_read_back(code, units):
     spec = load_spec(find_spec("donkeys"))
     form = build_form(
-        spec,
+        FormColumns.of(read_rule(KENYA).rule(units)),
         assets_of(spec),
-        read_rule(KENYA).rule(units),
         "a4",
         load_language(code, describe_languages(spec)),
     )
@@ -81,7 +80,7 @@ def test_labels_and_names_are_read_in_the_specs_own_translations():
     make_goats(Kind="Nooc", Dairy="Caano", Meat="Hilib")
     animals = {"Mzingo wa kifua (cm)": 80, "Nooc": ["hilib", "Caano", "Meat", "A"], "Live weight (kg)": 60}
     assert predict(RULE, animals).difference.tolist() == [0, 10, 0, 10]
-    with pytest.raises(InputError, match="toml --form --lang so"):
+    with pytest.raises(InputError, match='"so" translation is not ready'):
         print_form("goats", Path("output"), "a4", "so")
 
 

@@ -1,7 +1,7 @@
 """A blank form for recording weighed animals. Typed up, its headings are ones that `validate` knows."""
 
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
@@ -15,7 +15,7 @@ from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout, TemplateData
 from fieldcard.render.paper import PAPERS
 from fieldcard.render.parts.names import Names, find_span, name_band
-from fieldcard.rule import Adjustment
+from fieldcard.rule import Adjustment, Rule
 from fieldcard.rule.levels import level_key, level_number, level_span
 from fieldcard.rule.units import known_unit
 from fieldcard.rule.wording import ColumnWording, Wording
@@ -32,6 +32,13 @@ class FormColumns(NamedTuple):
     units: dict[str, str]  # by column: the target, the measures, and then the adjustments
     adjustments: tuple[Adjustment, ...]
     code: str  # the card's version, if it has been fitted
+
+    @classmethod
+    def of(cls, rule: Rule, wording: Wording | None = None) -> Self:
+        units = {rule.target.column: rule.target.unit} | {part.column: part.unit for part in rule.measures}
+        units |= {part.column: part.unit for part in rule.adjustments}
+        bare = Wording("", tuple(ColumnWording(column, column) for column in units))  # format 1 has no words
+        return cls(wording or rule.wording or bare, units, rule.adjustments, rule.code)
 
 
 def build_form(columns: FormColumns, assets: Assets, paper: str, language: Language) -> Document:

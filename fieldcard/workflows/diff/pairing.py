@@ -29,7 +29,7 @@ def pair_adjustments(old: Rule, new: Rule) -> list[tuple[Adjustment | None, Adju
 
 
 def pair_boxes(old: Adjustment | None, new: Adjustment | None) -> dict[tuple[int, int], str]:
-    """Name a level for each pair of boxes. A box is -1 if the card has none for it, and 0 if it never asks."""
+    """Name a level for each pair of boxes. A box is -1 if the card has none, and 0 if it never asks."""
     groups = [group for adjustment in (old, new) if adjustment for group in adjustment.groups]
     names = [level for group in groups for level in group.levels]
     if bands := [group.low for group in groups if group.low is not None]:
@@ -45,7 +45,7 @@ def pair_boxes(old: Adjustment | None, new: Adjustment | None) -> dict[tuple[int
 
 
 def _related(old: Rule, new: Rule) -> bool:
-    """Tell whether two rules share an origin, and so have the same measures in order, whatever their names."""
+    """Tell whether two rules share an origin, and so have the same measures under any names."""
     first, second = ({rule.code, rule.origin.code if rule.origin else ""} - {""} for rule in (old, new))
     return bool(first & second)
 

@@ -55,7 +55,7 @@ def copy_card(card: Spec) -> NewCard:
 def write_like(
     card: Spec, settings: Settings, notes: Mapping[str, str], files: dict[str, bytes]
 ) -> tuple[str, dict[str, bytes]]:
-    """Return the text of a spec that starts from `card`, and `files` with those of the card's that it needs."""
+    """Return the text of a spec that starts from `card`, and all the files that go with that spec."""
     own = card.source.files
     files = files | {name: own.read(name) for name in (*own.list("", ".po"), *own.list("templates"))}
 

@@ -40,7 +40,7 @@ def parse_range(given: str | Sequence[float]) -> Range:
 
 
 def start_from_formula(request: NewRequest) -> NewCard:
-    """The formula may start with its target, as in "BMI = Weight / Height^2". A range may be left to fill in."""
+    """The formula may start with its target, as in "BMI = Weight / Height^2"."""
     named, _, formula = (part.strip() for part in str(request.formula).rpartition("="))
     target, measures = request.target or named or "Result", find_names(formula, request.measure)
     if not 0 < len(measures) <= MOST_MEASURES:

@@ -141,7 +141,7 @@ def _find_animal_column(
 
 
 def _choose_together(columns: Columns, animal: str) -> str | None:
-    """Choose the column whose rows stay on one side of the split. A herd is best, if there are enough herds."""
+    """Choose the column whose rows stay on one side of the split. Herds are best, if there are enough."""
     by_header = {column.header: column for column in columns}
     for column in columns:
         counts = column.values.value_counts() if HERD.search(column.words) else pd.Series()
