@@ -72,9 +72,7 @@ def template(card: str, name: str | None, as_json: bool) -> None:
         raise InputError.of("bundled template", f"{card} is a bundled card.", cure)
     copy = spec.parent / "templates" / found
     if copy.exists():
-        raise InputError.of(
-            "own template", f"{copy} is already there.", "Edit it, or delete it to start again."
-        )
+        raise InputError.of("own template", f"{copy} is already there.", "Edit it, or delete it first.")
     copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes((TEMPLATES / found).read_bytes())
     click.echo(json.dumps({"written": str(copy)}) if as_json else f"wrote {copy}")

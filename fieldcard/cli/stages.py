@@ -19,6 +19,7 @@ from fieldcard.workflows.pack.options import CHOICES
 if TYPE_CHECKING:
     from fieldcard.output.watching import Watch
 
+_WORKERS = min(os.cpu_count() or 1, 4)
 _CHOICES = {name: click.Choice(values, case_sensitive=False) for name, values in CHOICES.items()}
 
 
@@ -31,19 +32,17 @@ _COMMON = (
     click.argument("cards", nargs=-1, metavar="[CARD]...", shell_complete=_complete_card),
     out_option("Each card gets a folder in here."),
     click.option("--units", type=_CHOICES["units"], help="The system of units. By default, the spec's."),
-    click.option(
-        "--workers", type=click.IntRange(1), default=min(os.cpu_count() or 1, 4), help="Processes to use."
-    ),
+    click.option("--workers", type=click.IntRange(1), default=_WORKERS, help="Processes to use."),
     json_option,
 )
 _DATA = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
 _REPORT_LANG = click.option("--report-lang", type=_CHOICES["report_lang"], help="The language of report.pdf.")
+_TO = click.option("--to", multiple=True, required=True, type=_CHOICES["to"], help="The export. Repeatable.")
+_LANG = click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable.")
 _PRINTING = (
-    click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable."),
+    _LANG,
     click.option("--only", multiple=True, type=_CHOICES["only"], help="Print just this PDF. Repeatable."),
-    click.option(
-        "--paper", multiple=True, type=_CHOICES["paper"], help="Used by each PDF it suits. Repeatable."
-    ),
+    click.option("--paper", multiple=True, type=_CHOICES["paper"], help="For each PDF it suits. Repeatable."),
     click.option(
         "--impose",
         type=_CHOICES["impose"],
@@ -106,13 +105,7 @@ render = _make_command(
 )
 export = _make_command(
     "export",
-    [
-        click.option(
-            "--to", multiple=True, required=True, type=_CHOICES["to"], help="What to write. Repeatable."
-        ),
-        click.option("--lang", multiple=True, metavar="CODE", help="A language to hold. Repeatable."),
-        _DATA,
-    ],
+    [_TO, _LANG, _DATA],
     "Write a verified card as a phone page, a workbook or an XLSForm.\n\n"
     "It takes the rule in the output folder. If there is none, it fits and verifies one first. "
     "By default it holds all the card's languages; a workbook has only the first.",

@@ -43,10 +43,8 @@ def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
             _show_line(outcome, max(len(each.card) for each in outcomes))
         if outcome.error:
             click.secho(str(outcome.error), fg="red", err=True)
-    if not as_json and (passed_over := [outcome.card for outcome in outcomes if outcome.passed_over]):
-        click.echo(
-            f"Passed over, with no data here: {', '.join(passed_over)}. `fieldcard download CARD` gets it."
-        )
+    if not as_json and (absent := ", ".join(each.card for each in outcomes if each.passed_over)):
+        click.echo(f"Passed over, with no data here: {absent}. `fieldcard download CARD` gets it.")
     if not as_json and any(outcome.written for outcome in outcomes):
         click.secho(f"Took {seconds:.1f} s.", dim=True)
 
@@ -59,10 +57,8 @@ def _show_line(outcome: Outcome, width: int) -> None:
     if rule and outcome.verification and not outcome.error:
         result = outcome.verification.systems[rule.system]
         said.append("not checked" if result.steps.accuracy is None else f"{result.steps.accuracy} in 100")
-    changed = f"{len(outcome.written)} written" + (
-        f", {len(outcome.removed)} removed" if outcome.removed else ""
-    )
-    state = changed if outcome.written or outcome.removed else "up to date"
+    state = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(outcome.removed)
+    state = state if outcome.written or outcome.removed else "up to date"
     said.append(_verdict(False) if outcome.error else f"{outcome.folder}: {state}")
     click.echo("  ".join([click.style(outcome.card.ljust(width), bold=True), *said]))
     notes = [] if outcome.card in list_bundled_cards() and not Path(outcome.card).exists() else outcome.notes

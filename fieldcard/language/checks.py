@@ -85,10 +85,8 @@ def _changed_figures(
         wanted.discard("{count}")
         given = [n for n in given if n in stated or n not in (counts or (0,))]
     if wanted != found:
-        yield _Flaw(
-            f"has a changed placeholder: {_listed(found)}, where the source has {_listed(wanted)}. "
-            "Copy each one exactly, with its braces."
-        )
+        cause = f"has a changed placeholder: {_listed(found)}, where the source has {_listed(wanted)}."
+        yield _Flaw(f"{cause} Copy each one exactly, with its braces.")
     numbers = f"{_listed(given)}, where the source has {_listed(stated)}."
     if sorted(stated) != sorted(given):
         yield _Flaw(f"has a number that differs: {numbers} Keep its numbers, in digits, and add none.")
@@ -146,9 +144,7 @@ def _changed_routes(source: str, text: str) -> Iterator[_Flaw]:
         yield _Flaw(f"gives another route: {routes}. Copy the abbreviation, or write it in words.")
     elif given != stated and given and stated:
         yield _Flaw(f"changes the list of routes: {routes}. Restore it.", certain=False)
-    elif added := [
-        route for route in given if not stated and route in ("IM", "IV", "SC", "PO") and route in text
-    ]:
+    elif not stated and (added := [r for r in given if r in ("IM", "IV", "SC", "PO") and r in text]):
         yield _Flaw(f'adds the route "{added[0]}". Write it in words, as the source does.', certain=False)
     # "IU" is misread as "IV".
     if source == "{amount} units" and re.search(r"\b(I\.?U|U\.?I|I\.?E|U|mg|m[Ll])\b", text):
@@ -157,21 +153,16 @@ def _changed_routes(source: str, text: str) -> Iterator[_Flaw]:
 
 def _list_routes(text: str) -> list[str]:
     names = (re.sub(r"\W", "", found).upper() for found in _ROUTE.findall(text))
-    # After a number, or before a stroke, IU is a unit.
-    return [
-        _ROUTES[n] for n in names if n in _ROUTES and not (n == "IU" and re.search(r"\d ?I\.?U|IU/", text))
-    ]
+    is_unit = re.search(r"\d ?I\.?U|IU/", text)  # after a number, or before a stroke, IU is no route
+    return [_ROUTES[name] for name in names if name in _ROUTES and not (name == "IU" and is_unit)]
 
 
 def _changed_signs(source: str, text: str, stated: list[Quantity], given: list[Quantity]) -> Iterator[_Flaw]:
     """A sign may become words, but not another sign."""
     old_signs, new_signs = Counter(_comparisons(source)), Counter(_comparisons(text))
-    moved = [
-        new
-        for old, new in zip(stated, given, strict=False)
-        if old.value == new.value and {*_comparisons(old.before)} - {*_comparisons(new.before)}
-        if _comparisons(new.before)
-    ]
+    same = ((old, new) for old, new in zip(stated, given, strict=False) if old.value == new.value)
+    signs = (({*_comparisons(old.before)}, {*_comparisons(new.before)}) for old, new in same)
+    moved = any(now and was - now for was, now in signs)
     if moved or (old_signs and new_signs - old_signs):
         yield _Flaw("has another sign of comparison than the source. Copy each < and > as it is.")
     joined = {(a.value, b.value): b.before.strip() for a, b in pairwise(given)}

@@ -13,48 +13,37 @@ from fieldcard.language.codes import list_inherited_codes
 FALLBACK = "en"
 # Babel names a set of digits by the code of its script, but for these.
 _DIGIT_NAMES = {"arab": "Arabic-Indic", "arabext": "Extended Arabic-Indic", "tamldec": "Tamil"}
-# By CLDR's name, which starts with the quantity: the symbols, which mean the same in every language.
-_SYMBOLS = {
-    "mass-microgram": "mcg μg ug",
-    "mass-milligram": "mg",
-    "mass-gram": "g",
-    "mass-kilogram": "kg",
-    "mass-ounce": "oz",
-    "mass-pound": "lb lbs",
-    "volume-milliliter": "ml cc",
-    "volume-centiliter": "cl",
-    "volume-deciliter": "dl",
-    "volume-liter": "l",
-    "volume-cubic-meter": "m3",
-    "volume-cubic-foot": "ft3",
-    "length-millimeter": "mm",
-    "length-centimeter": "cm",
-    "length-meter": "m",
-    "length-kilometer": "km",
-    "length-foot": "ft",
-    "temperature-celsius": "°c",
-    "temperature-fahrenheit": "°f",
-    "concentr-percent": "% ٪",
+# By CLDR's name for a unit: its symbols, which mean the same in every language, and names that CLDR lacks.
+_UNITS = {
+    "mass-microgram": ("mcg μg ug", ""),
+    "mass-milligram": ("mg", "مجم ملجم ملغم"),
+    "mass-gram": ("g", "غ غم جم"),
+    "mass-kilogram": ("kg", "kilo kilos كغ كجم ኪግ"),
+    "mass-ounce": ("oz", ""),
+    "mass-pound": ("lb lbs", "पाउंड"),
+    "volume-milliliter": ("ml cc", "cm3 mls مل"),
+    "volume-centiliter": ("cl", ""),
+    "volume-deciliter": ("dl", ""),
+    "volume-liter": ("l", ""),
+    "volume-cubic-meter": ("m3", ""),
+    "volume-cubic-foot": ("ft3", ""),
+    "length-millimeter": ("mm", ""),
+    "length-centimeter": ("cm", "ሳሜ सेमी"),
+    "length-meter": ("m", "م"),
+    "length-kilometer": ("km", ""),
+    "length-foot": ("ft", "ጫማ"),
+    "length-inch": ("", "pulg"),
+    "duration-hour": ("", "h hrs"),
+    "temperature-celsius": ("°c", ""),
+    "temperature-fahrenheit": ("°f", ""),
+    "concentr-percent": ("% ٪", ""),
 }
-_WITHOUT_SYMBOL = (
-    *("length-inch", "length-yard", "length-mile", "mass-tonne", "mass-stone", "volume-gallon"),
+_OTHER_UNITS = (
+    *("length-yard", "length-mile", "mass-tonne", "mass-stone", "volume-gallon"),
     *(f"volume-{name}" for name in ("teaspoon", "tablespoon", "drop")),
-    *(f"duration-{name}" for name in ("second", "minute", "hour", "day", "week", "month", "year")),
+    *(f"duration-{name}" for name in ("second", "minute", "day", "week", "month", "year")),
 )
-# Common spellings that CLDR lacks.
-_OTHER_NAMES = {
-    "mass-milligram": "مجم ملجم ملغم",
-    "mass-gram": "غ غم جم",
-    "mass-kilogram": "kilo kilos كغ كجم ኪግ",
-    "mass-pound": "पाउंड",
-    "volume-milliliter": "cm3 mls مل",
-    "length-centimeter": "ሳሜ सेमी",
-    "length-meter": "م",
-    "length-foot": "ጫማ",
-    "length-inch": "pulg",
-    "duration-hour": "h hrs",
-}
-SYMBOLS = {symbol: unit for unit, symbols in _SYMBOLS.items() for symbol in symbols.split()}
+SYMBOLS = {symbol: unit for unit, (symbols, _) in _UNITS.items() for symbol in symbols.split()}
 SYMBOLS |= {"iu": "activity-unit", "ui": "activity-unit"}
 _COUNTS = (1, 2, 3, 5, 11, 100)  # between them, they take every plural form
 _SHORTEST_STEM = 4  # letters; a name this long is known with any ending
@@ -105,10 +94,10 @@ def simplify_spelling(text: str) -> str:
 @cache
 def list_unit_names(code: str) -> dict[str, str]:
     """Return the unit for each symbol, each English name, and each name in this language."""
-    names = {name: unit for unit, spellings in _OTHER_NAMES.items() for name in spellings.split()}
+    names = {name: unit for unit, (_, spellings) in _UNITS.items() for name in spellings.split()}
     for locale in dict.fromkeys(map(find_locale, (FALLBACK, "en_GB", code))):
         for length in ("short", "long") if locale else ():
-            for unit in (*_SYMBOLS, *_WITHOUT_SYMBOL):
+            for unit in (*_UNITS, *_OTHER_UNITS):
                 written = (format_unit(count, unit, length, locale=locale) for count in _COUNTS)
                 names |= {simplify_spelling(re.sub(r"\d+", "", text)).strip(): unit for text in written}
     return {name: unit for name, unit in names.items() if name} | SYMBOLS

@@ -84,9 +84,8 @@ def _find_numbers_like(catalogues: Sequence[Catalogue]) -> str | None:
         if stated := catalogue.header.get(NUMBERS_LIKE):
             if not (CODE.fullmatch(stated) and find_locale(normalise_code(stated))):
                 cause = f'{NUMBERS_LIKE}, "{stated[:40]}", is not a known language.'
-                raise InputError.of(
-                    "numbers like", cause, 'Write "en" for 2.5, or "fr" for 2,5.', catalogue.path
-                )
+                cure = 'Write "en" for 2.5, or "fr" for 2,5.'
+                raise InputError.of("numbers like", cause, cure, catalogue.path)
             return normalise_code(stated)
     return None
 

@@ -39,10 +39,8 @@ def read_po(path: Path, content: bytes | None = None) -> Catalogue:
         return parse_po(path, re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        place = f"{path}, line {line}"
-        raise InputError.of(
-            "po encoding", "the text is not UTF-8.", "Save the file as UTF-8.", place
-        ) from None
+        cause = f"{path}, line {line}: the text is not UTF-8."
+        raise InputError.of("po encoding", cause, "Save the file as UTF-8.") from None
 
 
 def write_po(catalogue: Catalogue) -> str:

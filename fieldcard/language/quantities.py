@@ -65,14 +65,12 @@ def read_quantities(text: str, code: str, mark: str) -> tuple[list[Quantity], li
     figures, quantities = find_figures(text, mark), list[Quantity]()
     edges = zip([0, *(f.end for f in figures)], [*(f.start for f in figures), len(text)], strict=True)
     gaps = [text[start:end] for start, end in edges]
-    for index, figure in reversed(list(enumerate(figures))):
-        after = [u for (a, _), u in units.items() if a >= figure.end and not text[figure.end : a].strip(" -")]
-        before = [
-            u for (_, b), u in units.items() if b <= figure.start and not text[b : figure.start].strip()
-        ]
+    for index, (value, start, end) in reversed(list(enumerate(figures))):
+        after = [u for (a, _), u in units.items() if a >= end and not text[end:a].strip(" -")]
+        before = [u for (_, b), u in units.items() if b <= start and not text[b:start].strip()]
         beside = [*before, *after] if unit_first(code) else after or [u for u in before if u.name == "%"]
         # In "2 to 5 days" and "de 2 a 5 días", the last unit is also the first number's.
         if quantities and re.fullmatch(r" ?[-–] ?| (to|or|à|a|y|e|ou|o|et|and|bis|إلى|से) ", gaps[index + 1]):
             beside = [u for u in (*(before if unit_first(code) else ()), quantities[0].unit) if u]
-        quantities.insert(0, Quantity(figure.value, next(iter(beside), None), gaps[index]))
+        quantities.insert(0, Quantity(value, next(iter(beside), None), gaps[index]))
     return quantities, list(units.values())

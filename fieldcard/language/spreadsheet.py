@@ -111,9 +111,7 @@ def _filled_rows(catalogue: Catalogue, sheet: Path | NamedFile) -> Iterator[tupl
     columns = [table.find(head) or table.find(f"Order {head}") for head in heads]  # as older sheets have it
     for head in (heads.source, heads.counts, heads.translation, heads.needs_work):
         if not table.find(head):
-            raise InputError.of(
-                "other sheet", table.lacks(head), "Use the sheet for this language.", table.name
-            )
+            raise InputError.of("other sheet", table.lacks(head), "Use this language's sheet.", table.name)
     for index, number in enumerate(table.rows):
         place = Place(f"{table.name}, row {number}", row=int(number))
         if table.overfull[index]:

@@ -74,11 +74,9 @@ def _shape_entry(entry: PoEntry, source: SourceText, plural_count: int) -> PoEnt
     forms = entry.forms + ("",) * (count - len(entry.forms))
     while len(forms) > count and not forms[-1]:
         forms = forms[:-1]
-    flags = set(entry.flags)
+    flags = entry.flags
     if "{" in source.text and not source.plural:  # editors then check placeholders as they are typed
-        flags.add("python-brace-format")
+        flags |= {"python-brace-format"}
     if entry.translated and entry.plural not in (None, source.plural):
-        flags.add("fuzzy")
-    return replace(
-        entry, forms=forms, plural=source.plural, note=source.note, flags=frozenset(flags), obsolete=False
-    )
+        flags |= {"fuzzy"}
+    return replace(entry, forms=forms, plural=source.plural, note=source.note, flags=flags, obsolete=False)

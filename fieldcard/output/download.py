@@ -36,9 +36,7 @@ def download_data(spec: Spec) -> tuple[Path, bool]:
     """Return the file in the cache, and whether it was fetched. A wrong or partial file is never kept."""
     path, place = locate_download(spec), spec.where("data", "url")
     if not (path and spec.data and spec.data.url and spec.data.sha256):
-        raise InputError.of(
-            "no url", "there is nothing to download.", "[data] has no url and sha256.", spec.where("data")
-        )
+        raise InputError.of("no url", "there is nothing to download: [data] has no url and sha256.", at=place)
     url, checksum = spec.data.url, spec.data.sha256.lower()
     try:
         if path.is_file() and sha256(path.read_bytes()).hexdigest() == checksum:

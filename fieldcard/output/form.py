@@ -22,9 +22,7 @@ def form(card: str | Path, out: str | Path = "output", paper: str = "a4", lang: 
     """Write OUT/<card>-form.pdf, or -form-sw.pdf. `card` may also be a rule.json, or the folder of one."""
     card, out, code = Path(card), Path(out), normalise_code(lang or "en")
     if paper not in WALL:
-        raise InputError.of(
-            "unsuited paper", f"The paper {paper} does not suit a form.", f"Use {', '.join(WALL)}."
-        )
+        raise InputError.of("unsuited paper", f"A form is printed on {' or '.join(WALL)}, and not {paper}.")
     is_output = (card / FILE_NAME).is_file() and not (card / SPEC_NAME).is_file()
     if card.suffix.lower() == ".json" or is_output:
         name = (card.resolve() if is_output else card.resolve().parent).name or "card"

@@ -34,9 +34,7 @@ def translate(
     spec, options, files = load_spec(find_spec(card)), BuildOptions.of(**given), {}
     settings = describe_languages(spec, lang)
     if same_language(settings.code, "en") and same_language(settings.written_in, "en"):
-        raise InputError.of(
-            "already English", f"{spec.path} is in English already.", "Name another language."
-        )
+        raise InputError.of("already English", f"{spec.path} is in English already.", "Choose another.")
     printed = list_printed_text(_open_or_fit(spec, options), settings.code, spec, form=form, exports=exports)
     done = update_translation(settings, printed, Path(sheet_in) if sheet_in else None, reviewed_by)
     own = done.catalogue

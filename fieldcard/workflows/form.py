@@ -28,17 +28,12 @@ def make_form(
         assets = Assets.of(*gather_look(card), card.source.files)
     else:
         parent = ParentCard.of(card, None)
-        columns, look, files = (
-            FormColumns.of(parent.rule, parent.wording),
-            parent.worded.look,
-            parent.worded.files,
-        )
+        columns = FormColumns.of(parent.rule, parent.wording, card.title)
+        look, files = parent.worded.look, parent.worded.files
         settings = LanguageSettings.of(CardFiles(files), columns.wording.written_in, look.digits, card.title)
         assets = Assets.of(look, files)
     # Unless a language is named, English sentences go round the card's own text, whatever its language.
-    wording = replace(
-        columns.wording, title=card.title, written_in=columns.wording.written_in if lang else "en"
-    )
+    wording = columns.wording if lang else replace(columns.wording, written_in="en")
     language = load_language(lang, settings) if lang else Language()
     document = build_form(columns._replace(wording=wording), assets, paper, language)
     document.html(document.layouts[0])

@@ -8,7 +8,7 @@ CURES = {
     "target not numbers": "Choose another column; a category goes with --adjust.",
     "no measure found": "Name one with --measure.{reasons}",
     "formula names": 'Give a name that has a space in it as --measure "Heart girth".',
-    "name with a space": "If so, add --measure {quoted}.",
+    "spaced name": 'If "{name}" is one name, add --measure {quoted}.',
     "copy needs download": "`fieldcard download` gets them.",
     "not fetched": "{remedy}, or get the file by hand and give it with --data.",
     "already English": "Name another language with --lang.",

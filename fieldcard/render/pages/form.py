@@ -34,10 +34,10 @@ class FormColumns(NamedTuple):
     code: str  # the card's version, if it has been fitted
 
     @classmethod
-    def of(cls, rule: Rule, wording: Wording | None = None) -> Self:
+    def of(cls, rule: Rule, wording: Wording | None = None, title: str = "") -> Self:
         units = {rule.target.column: rule.target.unit} | {part.column: part.unit for part in rule.measures}
         units |= {part.column: part.unit for part in rule.adjustments}
-        bare = Wording("", tuple(ColumnWording(column, column) for column in units))  # format 1 has no words
+        bare = Wording(title, tuple(ColumnWording(column, column) for column in units))  # for format 1
         return cls(wording or rule.wording or bare, units, rule.adjustments, rule.code)
 
 
@@ -122,9 +122,7 @@ def _allowed(part: ColumnWording, adjustment: Adjustment, words: Words) -> Templ
     notes = [words.text(name).striptags() if any(map(str.isalpha, name)) else "" for name in meant]
     brief = Markup(" · ").join(typed)
     return {
-        "levels": [
-            (name, _unless_same(note, name.striptags())) for name, note in zip(typed, notes, strict=True)
-        ],
+        "levels": list(zip(typed, map(_unless_same, notes, map(Markup.striptags, typed)), strict=True)),
         "banded": banded,
         "span": name_band(words, adjustment, *span) if span else Markup(),
         "brief": brief if len(brief.striptags()) <= 40 else "",

@@ -42,9 +42,7 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
         if old_unit == new_unit:
             for low, high in pairwise(sorted({*old.edges, *new.edges})):
                 was, now = (_describe_amount(*p, low, high, old_unit) for p in ((old, before), (new, after)))
-                yield CardChange(
-                    f"{before.name} at {plain(low)} to <{plain(high)} {old_unit}", was, now, True
-                )
+                yield compare(f"{before.name} at {plain(low)} to <{plain(high)} {old_unit}", was, now, True)
 
 
 def _pair_drugs(old: DoseChart, new: DoseChart) -> list[tuple[Drug, Drug]]:

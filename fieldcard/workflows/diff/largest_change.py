@@ -1,6 +1,6 @@
 """Find the animal on which two rules differ most, among those that both accept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, prod
 from typing import NamedTuple
@@ -31,8 +31,8 @@ class LargestChange:
 class _ColumnValues(NamedTuple):
     """The values to try for one column, as the old rule and the new rule each take them."""
 
-    columns: tuple[str | None, str | None]
-    values: tuple[Floats | Ints, Floats | Ints]
+    parts: Sequence[Measure | Adjustment | None]
+    values: Sequence[Floats | Ints]
     labels: list[str]
 
 
@@ -45,9 +45,9 @@ def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
 
     def estimates(side: int, points: Ints) -> Floats:
         rule = (old, new)[side]
-        given = {a.columns[side]: a.values[side][at] for a, at in zip(axes, points, strict=True)}
-        measures = {column: given[column].astype(np.float64) for column in rule.ranges}
-        groups = [given[adjustment.column].astype(np.intp) for adjustment in rule.adjustments]
+        given = {a.parts[side]: a.values[side][at] for a, at in zip(axes, points, strict=True)}
+        measures = {measure.column: given[measure].astype(np.float64) for measure in rule.measures}
+        groups = [given[adjustment].astype(np.intp) for adjustment in rule.adjustments]
         return convert(rule.printed(measures, groups), rule.target.unit, old.target.unit)
 
     def change(points: Ints) -> Floats:
@@ -55,7 +55,7 @@ def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
 
     point = _search(change, [len(axis.labels) for axis in axes])
     before, after = (significant(float(np.nan_to_num(estimates(side, point))[0]), 10) for side in (0, 1))
-    at = {str(a.columns[0] or a.columns[1]): a.labels[i] for a, i in zip(axes, point[:, 0], strict=True)}
+    at = {next(filter(None, a.parts)).column: a.labels[i] for a, i in zip(axes, point[:, 0], strict=True)}
     return LargestChange(significant(after - before, 9), before, after, old.target.unit, at)
 
 
@@ -71,19 +71,14 @@ def _marks(old: Measure | None, new: Measure | None) -> _ColumnValues:
     first, last = ceil(low / lead.step - 1e-6), floor(high / lead.step + 1e-6)
     marks = np.unique(np.linspace(first, last, int(np.clip(last - first + 1, 0, MOST_MARKS))).round())
     values = np.unique(np.round([low, *marks * lead.step, high], 10)) if low <= high else np.empty(0)
-    return _ColumnValues(
-        (old.column if old else None, new.column if new else None),
-        (values, convert(values, lead.unit, (new or lead).unit)),
-        [f"{plain(significant(value, 6))} {lead.unit}".strip() for value in values],
-    )
+    labels = [f"{plain(significant(value, 6))} {lead.unit}".strip() for value in values]
+    return _ColumnValues((old, new), (values, convert(values, lead.unit, (new or lead).unit)), labels)
 
 
 def _boxes(old: Adjustment | None, new: Adjustment | None) -> _ColumnValues:
     shared = {pair: level for pair, level in pair_boxes(old, new).items() if min(pair) >= 0}
     before, after = np.array(list(shared), dtype=np.intp).reshape(-1, 2).T
-    return _ColumnValues(
-        (old.column if old else None, new.column if new else None), (before, after), [*shared.values()]
-    )
+    return _ColumnValues((old, new), (before, after), [*shared.values()])
 
 
 def _search(change: Callable[[Ints], Floats], sizes: list[int]) -> Ints:

@@ -52,10 +52,8 @@ def _related(old: Rule, new: Rule) -> bool:
 
 def _alike(old: _Part, new: _Part) -> bool:
     first, second = (split_unit(part.column) for part in (old, new))
-    names = [
-        name if known_unit(unit) else f"{name}({unit})" if unit else name for name, unit in (first, second)
-    ]
-    return header_key(names[0]) == header_key(names[1])
+    was, now = (name if not unit or known_unit(unit) else f"{name}({unit})" for name, unit in (first, second))
+    return header_key(was) == header_key(now)
 
 
 def _with_the_rest(

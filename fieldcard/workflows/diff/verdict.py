@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from fieldcard.errors import Problem
 from fieldcard.rule import Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.dose_chart import DoseChart
@@ -14,6 +15,8 @@ from fieldcard.workflows.diff.changes import CardChange, compare, compare_claims
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
 from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
+
+_READ = "Read the two cards side by side."
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class CardDifference:
 class Difference:
     replace: bool
     cards: tuple[CardDifference, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Problem, ...]
 
 
 class _ComparedCard(NamedTuple):
@@ -54,9 +57,8 @@ class _ComparedCard(NamedTuple):
 
     def list_faults(self) -> list[CardChange]:
         """List the limits of today that a dose chart of format 2 breaks."""
-        faults = (
-            list_chart_faults(self.rule, self.result) if self.card.format == 2 and self.rule.doses else []
-        )
+        is_old = self.card.format == 2 and self.rule.doses
+        faults = list_chart_faults(self.rule, self.result) if is_old else []
         return [CardChange(f"Limit broken: {gate.name}", gate.figure, gate.limit, True) for gate in faults]
 
 
@@ -71,12 +73,13 @@ def diff(old: str | Path, new: str | Path) -> Difference:
             cards.append(_compare_sides(side, other))
             notes += [*_unseen(side, old), *_unseen(other, new)]
         else:
-            notes.append(f"The new rule has no {system} version, so {system} cards were not compared.")
+            cause = f"The new rule has no {system} version, so {system} cards were not compared."
+            notes.append(Problem("not compared", cause))
     if any(change.what == TEMPLATES for card in cards for change in card.changes):
         notes.append(
-            "What the card's own templates print cannot be compared. Read the two cards side by side."
+            Problem("not compared", "What the card's own templates print cannot be compared.", _READ)
         )
-    notes.append("Translations and the look of the pages are never compared.")
+    notes.append(Problem("not compared", "Translations and the look of the pages are never compared."))
     return Difference(any(card.replace for card in cards), tuple(cards), tuple(dict.fromkeys(notes)))
 
 
@@ -84,24 +87,20 @@ def _sides(path: Path) -> dict[str, _ComparedCard]:
     """Read a card in each of its systems of units. The one that is printed comes first."""
     card = read_rule(path)
     results = verification.systems if (verification := read_verification(path, card)) else {}
-    return {
-        system: _ComparedCard(card, card.rule(system), results.get(system))
-        for system in (card.system, *card.rules)
-    }
+    return {key: _ComparedCard(card, card.rule(key), results.get(key)) for key in (card.system, *card.rules)}
 
 
-def _unseen(side: _ComparedCard, path: str | Path) -> list[str]:
+def _unseen(side: _ComparedCard, path: str | Path) -> list[Problem]:
     """Note what could not be compared, because the saved files do not hold it."""
     notes = []
     if not side.rule.wording:
-        notes.append(
-            f"{path} has format 1, which holds no box labels, landmarks or cautions, so those were not "
-            "compared. Read the two cards side by side, and replace the old ones if any differs, or if "
-            "their steps can hold a negative number."
-        )
+        cause = f"{path} has format 1, so box labels, landmarks and cautions were not compared."
+        cure = "Replace the old ones if any differs, or if their steps can hold a negative number."
+        notes.append(Problem("not compared", cause, f"{_READ} {cure}"))
     if not side.result:
         what = "tolerances and doses" if side.doses is None else "tolerances"
-        notes.append(f"No verification of the rule lies beside {path}, so {what} were not compared.")
+        cause = f"No verification of the rule lies beside {path}, so {what} were not compared."
+        notes.append(Problem("not compared", cause))
     return notes
 
 
@@ -135,9 +134,8 @@ def _compare_sides(before: _ComparedCard, after: _ComparedCard) -> CardDifferenc
     elif replace and old.code == new.code:
         verdict = f"Replace the {cards}. The rule and its code are the same, but not what is printed with it."
     elif replace:
-        verdict = (
-            f"Replace the {cards} with version {new.code}{'' if after.result else ', once it is verified'}."
-        )
+        when = "" if after.result else ", once it is verified"
+        verdict = f"Replace the {cards} with version {new.code}{when}."
     elif not all_seen:
         verdict = f"Keep the {cards}, as far as these files show: their estimates are as they were."
     elif changes or old.code != new.code:

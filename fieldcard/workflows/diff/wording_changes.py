@@ -10,13 +10,6 @@ from fieldcard.workflows.diff.changes import CardChange, compare
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_measures
 
 TEMPLATES = "The card's own templates"
-_NEVER_OUTDATE = {
-    "credit": "Credit",
-    "uses": "Uses",
-    "written_in": "Language of the spec",
-    "issued": "Issued",
-    "review_by": "Review by",
-}
 
 
 def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
@@ -31,8 +24,9 @@ def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
         yield compare("Drawing", was, now, was and now)
     if old.templates != new.templates:
         yield compare(TEMPLATES, old.templates and "as printed", "changed")
-    for field, name in _NEVER_OUTDATE.items():
-        yield compare(name, getattr(old, field), getattr(new, field))
+    yield compare("Language of the spec", old.written_in, new.written_in)
+    for field in ("credit", "uses", "issued", "review_by"):
+        yield compare(field.replace("_", " ").capitalize(), getattr(old, field), getattr(new, field))
     columns = (*pair_measures(old_rule, new_rule), *pair_adjustments(old_rule, new_rule))
     for first, second in ((old_rule.target, new_rule.target), *columns):
         if first and second:

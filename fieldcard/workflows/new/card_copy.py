@@ -72,13 +72,8 @@ def write_like(
     for part in settings.get("adjust", ()):
         part["pictures"] = {level: bring(name) for level, name in part.get("pictures", {}).items()}
     text = write_toml(settings | {"card": look}, {"title": NOTES["title"], **_NOTES, **notes})
-    takes_doses = not (settings.get("dose") or card.loss.absolute) and card.target.unit in (
-        "kg",
-        "g",
-        "lb",
-        "oz",
-    )
-    return text + _DOSE * takes_doses, files
+    is_weight = card.target.unit in ("kg", "g", "lb", "oz") and not card.loss.absolute
+    return text + (_DOSE if is_weight and not settings.get("dose") else ""), files
 
 
 def _locate_data(named: Any, home: Path | None) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from fieldcard.aids.ticks import list_round_steps
-from fieldcard.errors import InputError, Problem, did_you_mean
+from fieldcard.errors import InputError, did_you_mean
 from fieldcard.fit.formula_checks import check_angles, check_effects, check_for_gaps
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.parser import FormulaError, find_names, parse_formula
@@ -50,9 +50,8 @@ def start_from_formula(request: NewRequest) -> NewCard:
     _find_answers(formula, measures, {}, {})  # so that nothing is asked about a formula that is unsound
     names, units = [*measures, target], dict(request.unit)
     for name in (name for name in (*units, *request.range) if name not in names):
-        raise InputError.of(
-            "not in formula", f'"{name}" is not one of {", ".join(names)}.{did_you_mean(name, names)}'
-        )
+        cause = f'"{name}" is not one of {", ".join(names)}.{did_you_mean(name, names)}'
+        raise InputError.of("not in formula", cause)
     ranges = {name: parse_range(given) for name, given in request.range.items()}
     if ask := request.ask:
         for name in names:
@@ -61,23 +60,19 @@ def start_from_formula(request: NewRequest) -> NewCard:
                 ranges[name] = parse_range(ask("range", name, (), None))
 
     def describe(name: str) -> dict[str, object]:
-        return {"column": name, **({"unit": units[name]} if units.get(name) else {"# unit": "Its unit."})}
+        unit = {"unit": units[name]} if units.get(name) else {"# unit": "Its unit."}
+        span = {"range": ranges[name]} if name in ranges else {"# range": (1, 10)}
+        return {"column": name, **unit, **(span if name in measures else {})}
 
-    answers, unit, notes = (
-        _find_answers(formula, measures, units, ranges),
-        units.get(target, ""),
-        dict(_NOTES),
-    )
-    if answers:  # a wrong unit shows here, and no gate can see it
+    unit, notes = units.get(target, ""), dict(_NOTES)
+    if answers := _find_answers(formula, measures, units, ranges):  # a wrong unit shows only here
         least, most = (plain(significant(round(end, 12), 3)) for end in answers)
         span = f"{least} to {most} {unit}".strip()
         notes["model"] = f"Over these ranges it gives {span}. If that is wrong, check each unit."
     settings = {
         "title": target,
         "target": describe(target),
-        "measure": [
-            describe(m) | {"range" if m in ranges else "# range": ranges.get(m, (1, 10))} for m in measures
-        ],
+        "measure": list(map(describe, measures)),
         "model": {"formula": formula, "# citation": "Where it was published."},
         "verify": _choose_tolerance(answers, unit),
     }
@@ -99,19 +94,12 @@ def _find_answers(
         check_for_gaps(expression, own)
         check_effects(expression, own)
     except FormulaError as error:
-        hints = (
-            Problem(
-                "name with a space",
-                f'"{p}" may be one name.',
-                "If so, give it as a measure.",
-                quoted=quote_argument(p),
-            )
-            for p in map(" ".join, product(measures, repeat=2))
-            if p in formula
-        )
-        raise InputError(
-            Problem("unusable formula", f"This formula cannot be used: {error}"), *hints
-        ) from None
+        cause = f"This formula cannot be used: {error}"
+        pairs = (pair for pair in map(" ".join, product(measures, repeat=2)) if pair in formula)
+        if pair := next(pairs, ""):
+            cure = f'If "{pair}" is one name, give it as a measure.'
+            raise InputError.of("spaced name", cause, cure, name=pair, quoted=quote_argument(pair)) from None
+        raise InputError.of("unusable formula", cause) from None
     return find_extremes(expression, own)
 
 

@@ -95,16 +95,14 @@ def start_like(
     cause = "The card has no formula for these columns, so yours will be a new fit."
     if formula:
         cause = f"The build will set the formula of {formula.citation} beside your own fit."
+    notes.append(Problem("formula compared", cause))
     used = {p["column"]: DraftColumn(p["column"], p["label"], p.get("unit", ""), True) for p in boxes}
     passed = {part.column: SPARE for part in draft.adjustments} | dict(draft.passed_over)
     passed = {header: why for header, why in passed.items() if header not in used}
-    draft = replace(
-        draft, adjustments=(*used.values(),), passed_over=passed, warnings=(*draft.warnings, *doubts)
-    )
-    choices = asdict(draft) | {"loss": loss if isinstance(loss, str) else "custom"}
-    return finish_card(
-        *write_like(card, settings, _NOTES, files), choices, [*notes, Problem("formula compared", cause)]
-    )
+    draft = replace(draft, adjustments=(*used.values(),), passed_over=passed)
+    choices = asdict(draft) | {"warnings": (*draft.warnings, *doubts)}
+    choices["loss"] = loss if isinstance(loss, str) else "custom"
+    return finish_card(*write_like(card, settings, _NOTES, files), choices, notes)
 
 
 def _read_matches(

@@ -49,22 +49,20 @@ def propose_draft(
 ) -> Draft:
     """Use the columns that the user named. Where they named none, offer the fit a choice."""
     by_header = {column.header: column for column in columns}
-    (target,), measures, adjustments = (
-        [by_header[table.require(name, "").header] for name in names]
-        for names in ([estimated], measured, ticked)
-    )
+    target, *chosen = (by_header[table.require(name, "").header] for name in (estimated, *measured, *ticked))
+    measures, adjustments = chosen[: len(measured)], chosen[len(measured) :]
     for column in (each for each in (target, *measures) if not each.numeric):
         cause = f'"{column.header}" does not hold numbers, so it cannot be the target or a measure.'
         raise InputError.of("target not numbers", cause, "Choose another column.", column=column.header)
-    named = {column.header for column in (target, *measures, *adjustments)}
+    named = {column.header for column in (target, *chosen)}
     others = [column for column in columns if column.header not in named]
-    leaks = {c.header: leak for c in (*others, *measures, *adjustments) if (leak := explain_leak(c, target))}
+    leaks = {c.header: leak for c in (*others, *chosen) if (leak := explain_leak(c, target))}
     passed = {c.header: why for c in others if (why := c.note or leaks.get(c.header))}
     weighed = target.values.notna()
     needed = None if measures else _find_needed_measure([c for c in others if c.header not in passed], target)
     rows = weighed & needed.values.notna() if needed else weighed
     passed = {c.header: why for c in others if (why := passed.get(c.header) or _explain_gaps(c, rows))}
-    candidates = [*measures, *adjustments, *(c for c in others if c.header not in passed)]
+    candidates = [*chosen, *(c for c in others if c.header not in passed)]
     passed = _find_copies(candidates, named) | passed
     usable = sorted((c for c in others if c.header not in passed), key=lambda c: -c.explains(target))
     animal = _find_animal_column(table, target, measures, usable, named)
@@ -82,11 +80,7 @@ def propose_draft(
         cause = f'No column looks like a measure of "{target.header}".'
         raise InputError.of("no measure found", cause, f"Name one.{reasons}", reasons=reasons)
     used = {column.header for column in (*offered, *boxes)}
-    warnings = [
-        Problem("leak", f'"{header}" {why}.', column=header)
-        for header, why in leaks.items()
-        if header in named
-    ]
+    warnings = [Problem("leak", f'"{c.header}" {leaks[c.header]}.') for c in chosen if c.header in leaks]
     passed |= {f"column {place}": "has no header" for place, c in enumerate(table.columns, 1) if not c.header}
     if (rejected := find_rejected(table)).any():
         cause = f"{rejected.sum():,} left out: {REJECTED} ({write_row_list(table.rows[rejected])})."
@@ -207,9 +201,8 @@ def _find_needed_measure(columns: Columns, target: SurveyedColumn) -> SurveyedCo
             return False
         if column.is_size and not any(other.is_size for other in full):
             return True
-        return bool(
-            shared > weighed.sum() / 2 and gain > (0 if _GIRTH.search(column.words) else _CLEARLY_MORE)
-        )
+        least_gain = 0 if _GIRTH.search(column.words) else _CLEARLY_MORE
+        return bool(shared > weighed.sum() / 2 and gain > least_gain)
 
     needed = filter(is_needed, numbers)
     return max(needed, key=lambda c: (bool(_GIRTH.search(c.words)), c.explains(target)), default=None)

@@ -65,6 +65,5 @@ def start_card(request: NewRequest) -> NewCard:
 def _ask_for_the_rest(draft: Draft, ask: Ask, loss: str | None) -> Draft:
     parts = (draft.target, *draft.measures)
     target, *measures = (replace(part, unit=part.unit or ask("unit", part.column, (), "")) for part in parts)
-    return replace(
-        draft, target=target, measures=tuple(measures), loss=loss or ask("loss", "", (), draft.loss)
-    )
+    loss = loss or ask("loss", "", (), draft.loss)
+    return replace(draft, target=target, measures=tuple(measures), loss=loss)
