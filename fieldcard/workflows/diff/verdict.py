@@ -94,7 +94,7 @@ def _unseen(side: _ComparedCard, path: str | Path) -> list[Problem]:
     """Note what could not be compared, because the saved files do not hold it."""
     notes = []
     if not side.rule.wording:
-        cause = f"{path} has format 1, so box labels, landmarks and cautions were not compared."
+        cause = f"{path} has format 1, whose box labels, landmarks or cautions cannot be compared."
         cure = "Replace the old ones if any differs, or if their steps can hold a negative number."
         notes.append(Problem("not compared", cause, f"{_READ} {cure}"))
     if not side.result:
