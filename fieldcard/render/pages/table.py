@@ -111,18 +111,15 @@ def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: floa
     """Cut the list, and any grids and lists of points before it, into blocks for each layout."""
     paper, words, last = inputs.paper, inputs.words, Pairs.of(inputs, table)
     width, largest = paper.text_width, LARGEST_TYPE * paper.zoom
-    lists = [
-        Pairs(
-            inputs.names.heading(inputs.rule.measures[index].column),
-            words.say("points"),
-            [words.digits(value) for value in table.axes[index].values.tolist()],
-            [[words.digits(value)] for value in points.tolist()],
-            last.heading_size,
-            example=(find_example_rows(table)[index], 0),
-        )
-        for (index, *others), points in table.points.items()
-        if not others
-    ]
+    lists = []
+    for (index, *others), points in table.points.items():
+        if not others:
+            name, example = inputs.names.heading(inputs.rule.measures[index].column), find_example_rows(table)
+            keys, cells = [*map(words.digits, table.axes[index].values.tolist())], points.tolist()
+            pairs = Pairs(
+                name, words.say("points"), keys, [[words.digits(c)] for c in cells], last.heading_size
+            )
+            lists.append(replace(pairs, example=(example[index], 0)))
 
     def choose_sides(pairs: Pairs) -> int:
         """Take the fewest sides that let the type be as large as it can be on one page."""

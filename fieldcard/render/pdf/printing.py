@@ -5,10 +5,12 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from itertools import chain
 from typing import Any, NamedTuple, cast
 
 import pydyf
+from fontTools.ttLib import TTFont
 from weasyprint import CSS, HTML
 from weasyprint.formatting_structure.boxes import TableCellBox
 from weasyprint.text.fonts import FontConfiguration
@@ -27,6 +29,7 @@ from fieldcard.render.pdf.system_libraries import advise_font
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
 # These take no height of their own, so a layout that only measures does without them.
 _MEASURING = ".box-name, .marker, .watermark { display: none !important }"
+_FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 
 
 class Printed(NamedTuple):
@@ -143,11 +146,24 @@ def _finish(document: Any, pdf: Any) -> None:
             page["BleedBox"] = page["MediaBox"]  # WeasyPrint stops the bleed at 10 pt
     # A printer that shrinks the page to fit would make a tape wrong.
     pdf.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None", "DisplayDocTitle": "true"})
+    _undate_fonts(pdf)
     # Screen readers need each table cell's `aria-label`, which WeasyPrint passes over.
     for page in _boxes(document):
         for box, _ in walk(page):
             if isinstance(box, TableCellBox) and (label := box.element.get("aria-label")):
                 box.mark["Alt"] = pydyf.String(label)
+
+
+def _undate_fonts(pdf: Any) -> None:
+    """Remove the time that fontTools stamps on each font, so that every build gives the same bytes."""
+    for stream in (each for each in pdf.objects if isinstance(each, pydyf.Stream)):
+        if "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType":
+            font = TTFont(BytesIO(stream.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
+            font["head"].created = font["head"].modified = _FONT_DATE
+            font.save(undated := BytesIO())
+            stream.stream = [undated.getvalue()]
+            if "Length1" in stream.extra:
+                stream.extra["Length1"] = len(stream.stream[0])
 
 
 @contextmanager

@@ -20,8 +20,6 @@ _NO_SCRIPT = ("Common", "Inherited", "Unknown")
 
 
 def load_weasyprint() -> None:
-    # fontTools would stamp each font with the time, so that no two builds would give the same bytes.
-    os.environ.setdefault("SOURCE_DATE_EPOCH", "946684800")  # zipfile reads it too, and fails before 1980
     if not _import_weasyprint():
         raise InputError.of("no font", "No fonts are installed.", advise_font("A"))
 
