@@ -19,7 +19,6 @@ from fieldcard.dataset.split import split_dataset
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.rounding.search import round_rule
 from fieldcard.fit.selection.search import rank_candidates
-from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.solving import solve
 from fieldcard.rule import Animals, Levels, Measure, Rule, Target, percent_error
 from fieldcard.spec import Spec, load_spec
@@ -115,7 +114,7 @@ def print_time(name: str, work: Callable[[], object]) -> None:
 
 
 def prepare_rounding(spec: Spec, train: Dataset) -> Callable[[], object]:
-    fit = solve(rank_candidates(FitSettings.from_spec(spec), train)[0].shape, train, spec.loss)
+    fit = solve(rank_candidates(spec, train)[0].shape, train, spec.loss)
     return partial(round_rule, fit.build_rule(train, spec.loss), fit, train, "standard")
 
 

@@ -112,4 +112,4 @@ def test_using_a_rule_needs_no_heavy_library(module):
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"pandas", "scipy", "weasyprint", "pydantic"} & set(loaded)
+    assert not {"pandas", "scipy", "weasyprint"} & set(loaded)

@@ -1,4 +1,4 @@
-"""Check that a published formula has a value all over its ranges, and means what its author did."""
+"""Check that a published formula has a value all over its ranges, and holds no likely slip."""
 
 from collections.abc import Iterator, Mapping
 from math import pi
@@ -82,9 +82,8 @@ def avoid_negative_squares(expression: Expression, ranges: Ranges) -> Expression
 
 def _find_gaps(expression: Expression, ranges: Ranges) -> Iterator[tuple[str, dict[str, float]]]:
     """Yield each fault with its place, from the innermost operation out."""
-    for node in reversed(
-        [node for node in walk(expression) if isinstance(node, Call) and list_columns(node)]
-    ):
+    calls = [node for node in walk(expression) if isinstance(node, Call) and list_columns(node)]
+    for node in reversed(calls):
         first = node.operands[0]
         if node.operation == "ln" or (node.operation == "^" and not _is_whole(node.operands[1], ranges)):
             least, place = _search(first, ranges)
@@ -102,7 +101,7 @@ def _find_gaps(expression: Expression, ranges: Ranges) -> Iterator[tuple[str, di
 
 
 def _list_nonzero(node: Call, ranges: Ranges) -> Iterator[tuple[str, Expression]]:
-    """Yield what must not be zero for this one operation to have a value."""
+    """Yield each part that must not be zero for this operation to have a value."""
     first, last = node.operands[0], node.operands[-1]
     if node.operation == "÷":
         yield "divides by zero", last
@@ -115,7 +114,7 @@ def _list_nonzero(node: Call, ranges: Ranges) -> Iterator[tuple[str, Expression]
 
 
 def _search(expression: Expression, ranges: Ranges) -> tuple[float, dict[str, float]]:
-    """Search the ranges of only the measures that it holds, so that no other is named."""
+    """Find the least value over the expression's own measures, so that a message names no other."""
     own = {column: ends for column, ends in ranges.items() if column in list_columns(expression)}
     return find_least(expression, own or ranges)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -12,10 +11,10 @@ from fieldcard.errors import InputError
 from fieldcard.fit.minimise import Unfit
 from fieldcard.fit.published import apply_formula
 from fieldcard.fit.recalibration import rescale_rule
-from fieldcard.fit.settings import FitSettings
 from fieldcard.rule import Floats, Origin, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.search_record import SearchRecord, Tried
+from fieldcard.spec import Spec
 from fieldcard.spec.method import CompareSpec
 
 # No breed is this far from a formula for its species. Pounds for kg are 2.2 times off, and inches more.
@@ -25,35 +24,41 @@ Fitter = Callable[[Dataset], tuple[Rule, SearchRecord]]
 
 
 def find_factor(actual: Floats, estimates: Floats) -> float:
-    """Return how many times its estimate the middle animal is."""
+    """Return the median ratio of the actual values to their estimates."""
     with np.errstate(all="ignore"):
         ratios = actual / estimates
     return float(np.median(ratios[np.isfinite(ratios)])) if np.isfinite(ratios).any() else 0
 
 
 def choose_formula_or_fit(
-    settings: FitSettings, index: int, compare: CompareSpec, train: Dataset, fit: Fitter, refit: Fitter
+    spec: Spec, index: int, compare: CompareSpec, train: Dataset, fit: Fitter, refit: Fitter
 ) -> tuple[Rule, SearchRecord]:
     """Take the rescaled formula, unless the fit beats it by more than a standard error.
 
     `refit` gives the same rule as `fit`, and is used for the folds.
     """
-    published = _build_published_rule(settings, index, compare, train)
+    place, published = spec.where("compare", index), apply_formula(spec, train, rival=index)[0]
+    factor = find_factor(train.actual, published.estimate(train.animals))
+    if train.target.positive and not 1 / MOST_FACTOR < factor < MOST_FACTOR:
+        cause = f"the data are {factor:.2g} times what this formula gives, which is too far to rescale."
+        cure = "A unit is probably wrong, such as inches for cm. Set data_unit under that column."
+        raise InputError.of("far from formula", cause, cure, place)
+    published = replace(published, origin=Origin(compare.citation, compare.formula, is_rescaled=True))
 
     def rescale(rows: Dataset) -> tuple[Rule, SearchRecord]:
         try:
-            return rescale_rule(published, rows, settings.model.rounding, compare.citation)
+            return rescale_rule(published, rows, spec.model.rounding, compare.citation)
         except Unfit as reason:
-            raise InputError(
-                f"{settings.where('compare', index)}: this formula cannot be rescaled: it {reason}."
-                " Check the units, narrow the range, or set rescale = false."
-            ) from None
+            cause = f"this formula cannot be rescaled: it {reason}."
+            cure = "Check the units, narrow the range, or set rescale = false."
+            raise InputError.of("unscalable formula", cause, cure, place) from None
 
     scaled, scaling = rescale(train)
-    losses = np.array(list(map(partial(_cross_validate, train), (rescale, refit))))
+    folded = (estimate_by_folds(train, fitter) for fitter in (lambda r: rescale(r)[0], lambda r: refit(r)[0]))
+    losses = np.array([spec.loss.each(train.actual, estimates, "identity") for estimates in folded])
     scored = np.isfinite(losses).all(axis=0)
     if scored.sum() < 2:
-        raise InputError(f"{settings.where('compare', index)}: too few animals to compare it with a fit.")
+        raise InputError.of("too few rows", "too few animals to compare it with a fit.", at=place)
     formula_loss, fit_loss = (float(each) for each in losses[:, scored].mean(axis=1))
     gains = (losses[0] - losses[1])[scored]
     is_beaten = gains.mean() > _find_standard_error(gains, train.take(np.flatnonzero(scored)))
@@ -81,26 +86,12 @@ def choose_formula_or_fit(
     return rule, replace(search, tried=(pair[1], pair[0], *search.tried), choice=note)
 
 
-def _build_published_rule(settings: FitSettings, index: int, compare: CompareSpec, train: Dataset) -> Rule:
-    place = settings.where("compare", index)
-    model = settings.model.model_copy(update={"formula": compare.formula})
-    rule = apply_formula(replace(settings, model=model, adjust=(), where=lambda *_: place), train)[0]
-    factor = find_factor(train.actual, rule.estimate(train.animals))
-    if train.target.positive and not 1 / MOST_FACTOR < factor < MOST_FACTOR:
-        raise InputError(
-            f"{place}: the data are {factor:.2g} times what this formula gives, which is too far to rescale."
-            " A unit is probably wrong, such as inches for cm. Set data_unit under that column."
-        )
-    return replace(rule, origin=Origin(compare.citation, compare.formula, is_rescaled=True))
-
-
-def _cross_validate(train: Dataset, fit: Fitter) -> Floats:
-    """Return each row's loss by the printed rule that was made without it, on one scale for every form."""
-    losses = np.full(len(train), np.nan)
-    for kept, held in make_folds(train):
-        rule, rows = fit(train.take(kept))[0], train.take(held)
-        losses[held] = rule.loss.each(rows.actual, rule.estimate(rows.animals), "identity")
-    return losses
+def estimate_by_folds(rows: Dataset, refit: Callable[[Dataset], Rule]) -> Floats:
+    """Estimate each row by the printed rule that was fitted without its fold."""
+    estimates = np.full(len(rows), np.nan)
+    for kept, held in make_folds(rows):
+        estimates[held] = refit(rows.take(kept)).estimate(rows.animals.take(held))
+    return estimates
 
 
 def _find_standard_error(gains: Floats, rows: Dataset) -> float:

@@ -26,7 +26,7 @@ class Unfit(Exception):
 
 @dataclass(frozen=True)
 class Minimum:
-    """A model's numbers, with each row's residual there and its derivative by each number."""
+    """This holds a model's numbers, each row's residual, and the residuals' derivatives."""
 
     numbers: Floats
     residuals: Floats  # their mean square is the loss

@@ -11,13 +11,12 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.ranges import find_instrument_step, find_stated_step, pick_typical_value
 from fieldcard.dataset.unit_systems import convert_measure
-from fieldcard.errors import InputError
+from fieldcard.fit.directions import with_direction
 from fieldcard.fit.formula_checks import avoid_negative_squares, check_angles, check_effects, check_for_gaps
 from fieldcard.fit.ready_ranges import check_ready_ranges
 from fieldcard.fit.rounding.display_limits import rescale_for_display, shorten_numbers
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels, find_stated_baseline
-from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.fit.weight_for_girth import check_weight_for_girth
 from fieldcard.rule import Adjustment, Equation, Measure, Origin, Rule, Target
@@ -25,15 +24,16 @@ from fieldcard.rule.digits import MAX_DIGITS, is_short, magnitude, significant
 from fieldcard.rule.expression.conversion import convert_equation
 from fieldcard.rule.expression.keys import write_keys
 from fieldcard.rule.expression.large_powers import bring_powers_near_one, loses_digits
-from fieldcard.rule.expression.parser import FormulaError, parse_formula
+from fieldcard.rule.expression.parser import FormulaError, parse_formula, report_formula_errors
 from fieldcard.rule.expression.simplify import factor_out, fold_numbers, simplify
 from fieldcard.rule.expression.split import Split, is_straight, split_into_parts
 from fieldcard.rule.expression.tree import Expression, Ranges, list_columns, list_numbers, sample_grid
 from fieldcard.rule.forms import FORMS
 from fieldcard.rule.search_record import SearchRecord
 from fieldcard.rule.units import choose_unit, convert, known_unit
+from fieldcard.spec import Spec
 from fieldcard.spec.columns import MeasureSpec
-from fieldcard.spec.schema import MOST_MEASURES, Spec
+from fieldcard.spec.schema import MOST_MEASURES
 
 _KEYS_IN_A_BOX = 8  # writing a number down and typing it again is about this much work
 _MAX_SHIFT = 2e-4  # of the estimate: the most that shortening a long number may move it, anywhere in range
@@ -43,10 +43,8 @@ def check_formula(spec: Spec, dataset: Dataset | None = None) -> None:
     """Refuse a spec's formula for the faults that no gate can see, since its aids would be true to it."""
     if not spec.model.formula:
         return
-    try:
+    with report_formula_errors(spec.where("model", "formula")):
         formula = parse_formula(spec.model.formula, [part.column for part in spec.measure])
-    except FormulaError as error:
-        raise InputError(f"{spec.where('model', 'formula')}: this formula cannot be used: {error}") from None
     if dataset or not spec.data:
         check_ready_ranges(spec, formula, dataset)
     if not spec.data:
@@ -61,7 +59,7 @@ def build_formula_rule(spec: Spec, system: str | None = None) -> Rule:
     if system != spec.own_system:
         measures, unit = [convert_measure(m, spec, system) for m in measures], choose_unit(system, unit)
     target = Target(spec.target.column, unit, positive=False)
-    rule = _build_exact_rule(FitSettings.from_spec(spec), system, target, measures)
+    rule = _build_exact_rule(spec, system, target, measures)
     # A formula that is positive for a typical animal must be so for all. A temperature need not,
     # nor one with a tolerance in its own unit.
     known = known_unit(unit)
@@ -79,11 +77,11 @@ def _turns_at_zero(split: Split) -> bool:
     return bool(turns and abs(results.min()) <= 1e-5 * np.ptp(results))
 
 
-def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, SearchRecord]:
+def apply_formula(spec: Spec, train: Dataset, rival: int | None = None) -> tuple[Rule, SearchRecord]:
     """Build a formula's rule for the ranges of these rows, with enough digits to lose nothing on them."""
-    rule = _build_exact_rule(settings, train.system, train.target, train.measures)
+    rule = _build_exact_rule(spec, train.system, train.target, train.measures, rival)
     for index, adjustment in enumerate(rule.adjustments):
-        assign_levels(adjustment, train, settings.where("adjust", index, "groups"), "Add it to one")
+        assign_levels(adjustment, train, spec.where("adjust", index, "groups"), "Add it to one")
     scorer = RoundingScorer(rule, train, rule.groups(train.animals), "finer")
     for equation in _list_printed_equations(rule):
         if scorer.is_close((option := scorer.score(equation)).loss):
@@ -92,17 +90,23 @@ def apply_formula(settings: FitSettings, train: Dataset) -> tuple[Rule, SearchRe
 
 
 def _build_exact_rule(
-    settings: FitSettings, system: str, target: Target, measures: Sequence[Measure]
+    spec: Spec, system: str, target: Target, measures: Sequence[Measure], rival: int | None = None
 ) -> Rule:
-    """Parse and check the formula, and convert it to the units of this target and these measures."""
-    text, units = str(settings.model.formula), {part.column: part.unit for part in settings.measure}
-    adjustments = tuple(_read_stated_adjustment(settings, index) for index in range(len(settings.adjust)))
-    try:
+    """Parse and check a formula, and convert it to the units of this target and these measures.
+
+    `rival` is the index of a [[compare]], whose formula is then taken in place of the model's.
+    """
+    text, place, adjust = str(spec.model.formula), spec.where("model", "formula"), spec.adjust
+    if rival is not None:
+        text, place, adjust = spec.compare[rival].formula, spec.where("compare", rival), ()
+    units = {part.column: part.unit for part in spec.measure}
+    adjustments = tuple(_read_stated_adjustment(spec, index) for index in range(len(adjust)))
+    with report_formula_errors(place):
         written = parse_formula(text, list(units))
-        effects = tuple(part.values or () for part in settings.adjust)
-        equation = Equation(_simplify(written), effects, settings.model.adjust or "add")
+        effects = tuple(part.values or () for part in adjust)
+        equation = Equation(_simplify(written), effects, spec.model.adjust or "add")
         columns = list_columns(equation.expression)
-        used = tuple(with_direction(measure, settings) for measure in measures if measure.column in columns)
+        used = tuple(with_direction(measure, spec) for measure in measures if measure.column in columns)
         if not 0 < len(used) <= MOST_MEASURES:
             raise FormulaError(f"it uses {len(used)} measures, and a card needs 1 to {MOST_MEASURES}.")
         # Simplifying can hide a gap, as in a ÷ a, so the formula is also checked as it was written.
@@ -112,21 +116,18 @@ def _build_exact_rule(
         check_for_gaps(written, stated)
         check_effects(written, stated)
         changes = {m.column: (units[m.column], m.unit) for m in measures}
-        conversion = (settings.target.unit, target.unit), changes
+        conversion = (spec.target.unit, target.unit), changes
         equation = convert_equation(equation, *conversion)
         ranges = {m.column: (m.low, m.high) for m in used}
         check_for_gaps(equation.expression, ranges)
         as_written = convert_equation(replace(equation, expression=fold_numbers(written)), *conversion)
         expression = _choose_fewest_keys([equation.expression, as_written.expression], ranges)
         split = split_into_parts(expression, ranges)
-        if adjustments and not (split and split.link != "log") and not settings.model.adjust:
+        if adjustments and not (split and split.link != "log") and not spec.model.adjust:
             raise FormulaError('its `values` could be added or multiplied. Set adjust = "add" or "multiply".')
-    except FormulaError as error:
-        place = settings.where("model", "formula")
-        raise InputError(f"{place}: this formula cannot be used: {error}") from None
     exact = replace(equation, expression=expression).change_numbers(lambda n: significant(n, EXACT_DIGITS))
-    origin, form = Origin(settings.model.citation, text), _name_form(split) if split else "formula"
-    return Rule(system, form, settings.loss, target, used, adjustments, exact, exact, None, origin)
+    origin, form = Origin(spec.model.citation, text), _name_form(split) if split else "formula"
+    return Rule(system, form, spec.loss, target, used, adjustments, exact, exact, None, origin)
 
 
 def _simplify(written: Expression) -> Expression:
@@ -138,7 +139,7 @@ def _simplify(written: Expression) -> Expression:
 
 
 def _choose_fewest_keys(shapes: list[Expression], ranges: Ranges) -> Expression:
-    """Choose among shapes of one formula, and some made from the first. One that keeps its digits wins."""
+    """Choose the way to write a formula that takes fewest keys, among those that lose no digits."""
     shapes = [shape for shape in (*shapes, factor_out(shapes[0])) if list_columns(shape) == set(ranges)]
     if all(loses_digits(shape, ranges) for shape in shapes):
         with suppress(ArithmeticError, ValueError):
@@ -187,11 +188,11 @@ def _shorten(number: float, digits: int) -> float:
     return cut
 
 
-def _read_stated_adjustment(settings: FitSettings, index: int) -> Adjustment:
-    part, boxes = settings.adjust[index], build_stated_boxes(settings.adjust[index])
+def _read_stated_adjustment(spec: Spec, index: int) -> Adjustment:
+    part, boxes = spec.adjust[index], build_stated_boxes(spec.adjust[index])
     assert boxes
-    neutral = float(settings.model.adjust == "multiply")
-    baseline = find_stated_baseline(settings, index, boxes)
+    neutral = float(spec.model.adjust == "multiply")
+    baseline = find_stated_baseline(spec, index, boxes)
     nearest = int(np.argmin(np.abs(np.array(part.values or ()) - neutral)))
     return replace(boxes, baseline=nearest if baseline is None else baseline)
 

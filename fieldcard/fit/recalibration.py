@@ -9,49 +9,49 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, did_you_mean
+from fieldcard.fit.directions import with_direction
 from fieldcard.fit.minimise import EXACT, Unfit, minimise_loss
 from fieldcard.fit.rounding.display_limits import shorten_numbers
 from fieldcard.fit.rounding.grids import NumberGrid
 from fieldcard.fit.rounding.search import RoundingScorer
 from fieldcard.fit.selection.stated_groups import assign_levels
-from fieldcard.fit.settings import FitSettings, with_direction
 from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Equation, Floats, Origin, Rule
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import MAX_DIGITS, magnitude, plain, significant
 from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
 from fieldcard.rule.expression.conversion import convert_equation, rename_columns
-from fieldcard.rule.expression.parser import FormulaError
+from fieldcard.rule.expression.parser import report_formula_errors
 from fieldcard.rule.expression.tree import evaluate, list_addends
 from fieldcard.rule.search_record import SearchRecord, Tried
+from fieldcard.spec import Spec
 
 _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes up for the rest
 
 
 class _Rescaling(NamedTuple):
-    """The one fitted change to a parent's equation."""
+    """This is a parent's equation after its one fitted factor or shift."""
 
     name: str
     exact: Equation
     rounded: Iterator[list[Equation]]  # ever finer: the nearest ones on either side
 
 
-def recalibrate_rule(settings: FitSettings, train: Dataset) -> tuple[Rule, SearchRecord]:
+def recalibrate_rule(spec: Spec, train: Dataset) -> tuple[Rule, SearchRecord]:
     """Keep the parent rule's printed numbers, and fit and round one more for these rows."""
-    place, rounding = settings.where("model", "recalibrate"), settings.model.rounding
-    saved = read_rule(str(settings.model.recalibrate), settings.files)
+    place, rounding = spec.where("model", "recalibrate"), spec.model.rounding
+    saved = read_rule(str(spec.model.recalibrate), spec.source.files)
     parent = saved.rules.get(train.system) or saved.rule()
+    with report_formula_errors(place, "that rule"):
+        rule = replace(
+            _localise(parent, spec, train), origin=Origin(population=saved.population, code=parent.code)
+        )
     try:
-        origin = Origin(population=saved.population, code=parent.code)
-        rule = replace(_localise(parent, settings, train), origin=origin)
         return rescale_rule(rule, train, rounding, f"rule {parent.code}")
-    except FormulaError as error:
-        raise InputError(f"{place}: that rule cannot be used: {error}") from None
     except Unfit as reason:
-        raise InputError(
-            f"{place}: that rule cannot be scaled to these animals: it {reason}."
-            " Check the units and the columns, or fit a new rule."
-        ) from None
+        cause = f"that rule cannot be scaled to these animals: it {reason}."
+        cure = "Check the units and the columns, or fit a new rule."
+        raise InputError.of("unscalable rule", cause, cure, place) from None
 
 
 def rescale_rule(rule: Rule, train: Dataset, rounding: str, name: str) -> tuple[Rule, SearchRecord]:
@@ -116,42 +116,40 @@ def _shift(rule: Rule, train: Dataset) -> _Rescaling:
     return _Rescaling(f"shifted by {plain(significant(shift, 3))}", with_constant(constant), rounded)
 
 
-def _localise(parent: Rule, settings: FitSettings, train: Dataset) -> Rule:
+def _localise(parent: Rule, spec: Spec, train: Dataset) -> Rule:
     """Make a rule of the parent's printed equation, with the local columns and units."""
-    measures = {part.was or part.column: m for part, m in zip(settings.measure, train.measures, strict=True)}
-    _check_known(settings, "measure", list(measures), [measure.column for measure in parent.measures])
+    measures = {part.was or part.column: m for part, m in zip(spec.measure, train.measures, strict=True)}
+    _check_known(spec, "measure", list(measures), [measure.column for measure in parent.measures])
     if missing := [measure.column for measure in parent.measures if measure.column not in measures]:
-        raise InputError(
-            f'{settings.where("model", "recalibrate")}: that rule needs "{missing[0]}". Add a [[measure]]'
-            f' for it, with was = "{missing[0]}" if your column has another name.'
-        )
+        cure = f'Add a [[measure]] for it, with was = "{missing[0]}" if your column has another name.'
+        place = spec.where("model", "recalibrate")
+        raise InputError.of("measure of parent", f'that rule needs "{missing[0]}".', cure, place)
     inherited = {a.column: (a, e) for a, e in zip(parent.adjustments, parent.printed.effects, strict=True)}
-    names = [part.was or part.column for part in settings.adjust]
-    _check_known(settings, "adjust", names, list(inherited))
+    names = [part.was or part.column for part in spec.adjust]
+    _check_known(spec, "adjust", names, list(inherited))
     adjustments, effects = [], []
-    for index, (name, part) in enumerate(zip(names, settings.adjust, strict=True)):
+    for index, (name, part) in enumerate(zip(names, spec.adjust, strict=True)):
         if name in inherited:
             adjustments.append(replace(inherited[name][0], column=part.column))
             effects.append(inherited[name][1])
-            place = settings.where("adjust", index)
+            place = spec.where("adjust", index)
             assign_levels(adjustments[-1], train, place, "Use the levels of the rule's own card")
-    local = tuple(with_direction(measures[old.column], settings, old.direction) for old in parent.measures)
+    local = tuple(with_direction(measures[old.column], spec, old.direction) for old in parent.measures)
     pairs = list(zip(parent.measures, local, strict=True))
     expression = rename_columns(parent.printed.expression, {old.column: new.column for old, new in pairs})
     equation = replace(parent.printed, expression=expression, effects=tuple(effects))
     units = {new.column: (old.unit, new.unit) for old, new in pairs}
     equation = convert_equation(equation, (parent.target.unit, train.target.unit), units)
-    exact, loss = shorten_numbers(equation, _CONVERTED_DIGITS), settings.loss
+    exact, loss = shorten_numbers(equation, _CONVERTED_DIGITS), spec.loss
     return Rule(train.system, parent.form, loss, train.target, local, tuple(adjustments), exact, exact)
 
 
-def _check_known(settings: FitSettings, table: str, names: list[str], known: list[str]) -> None:
-    for index, (name, part) in enumerate(zip(names, getattr(settings, table), strict=False)):
+def _check_known(spec: Spec, table: str, names: list[str], known: list[str]) -> None:
+    for index, (name, part) in enumerate(zip(names, getattr(spec, table), strict=False)):
         if name not in known and not part.optional:
-            raise InputError(
-                f'{settings.where(table, index)}: the rule being recalibrated has no "{name}". Remove this'
-                f' table, or give its name in that rule with was = "...".{did_you_mean(name, known)}'
-            )
+            cause = f'the rule being recalibrated has no "{name}".'
+            cure = f'Remove it, or give its name in that rule with was = "...".{did_you_mean(name, known)}'
+            raise InputError.of("not in parent", cause, cure, spec.where(table, index))
 
 
 def _fit_scale(rule: Rule, train: Dataset) -> float:

@@ -28,7 +28,7 @@ def find_sense_problem(rule: Rule, train: Dataset | None) -> str | None:
 
 
 def find_fit_problem(rule: Rule, rows: Dataset | None, groups: Sequence[Ints] | None = None) -> str | None:
-    """Apply the same gate within the fit, whose rows hold no wild ones.
+    """Apply the sense gate to rows from which the wild ones have been removed.
 
     A caller that already has each row's groups can pass them: looking up thousands of levels is slow.
     """

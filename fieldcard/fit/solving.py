@@ -21,7 +21,7 @@ MAX_LOG = 100
 
 @dataclass(frozen=True)
 class DesignMatrix:
-    """A shape's columns for some rows. Each matrix has one row for each number."""
+    """This holds a shape's columns for some rows. Each matrix has one row for each number."""
 
     shape: Shape
     basis: Floats  # orthonormal, so that the fit is as well conditioned in mm as in km
@@ -54,7 +54,7 @@ class DesignMatrix:
 
 @dataclass(frozen=True)
 class ShapeFit:
-    """A shape with the numbers that minimise its loss on some rows."""
+    """This is a shape with the numbers that minimise its loss on some rows."""
 
     design: DesignMatrix
     minimum: Minimum

@@ -1,4 +1,4 @@
-"""An equation whose numbers are not known yet.
+"""A shape is an equation whose numbers are not known yet.
 
 Its numbers are kept in one order: the constant, each curve's coefficients, each adjustment's effects.
 Whatever multiplies the estimate (a log link's factor, a multiplying effect) is kept as its log.
@@ -13,19 +13,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.fit.settings import FitSettings
 from fieldcard.rule import Adjustment, Equation, Floats, Ints, Link, Measure
 from fieldcard.rule.digits import MAX_DIGITS, magnitude, significant
 from fieldcard.rule.expression.build import Term, build_form
 from fieldcard.rule.forms import FORMS
 from fieldcard.rule.units import convert
+from fieldcard.spec import Spec
 
 EXACT_DIGITS = 10
 DEFAULT_DEGREE = 2
 
 
 class Factor(NamedTuple):
-    """A number to multiply by, or to divide by where that is easier to key, as in "÷ 3800"."""
+    """This is a number to multiply by, or to divide by where that is easier to key, as in "÷ 3800"."""
 
     value: float
     divides: bool = False
@@ -33,7 +33,7 @@ class Factor(NamedTuple):
 
 @dataclass(frozen=True)
 class MeasureCurve:
-    """How one measure enters the equation."""
+    """This says how one measure enters the equation."""
 
     column: str
     degree: int = 1  # 0 for its log
@@ -68,7 +68,7 @@ class MeasureCurve:
 
 @dataclass(frozen=True)
 class Grouping:
-    """An adjustment's groups, ready to be fitted. Each group but the baseline takes one number."""
+    """These are an adjustment's groups, ready to be fitted. Each group but the baseline takes one number."""
 
     adjustment: Adjustment
     group_of_level: Ints = field(compare=False)
@@ -88,14 +88,11 @@ class Grouping:
         return np.delete(np.eye(self.size + 1), self.adjustment.baseline, axis=1)
 
     def find_groups(self, rows: Dataset) -> Ints:
-        """Return each row's group."""
         return self.group_of_level[rows.animals.levels[self.column].codes]
 
 
 @dataclass(frozen=True)
 class Shape:
-    """Everything about an equation but its numbers."""
-
     link: Link
     curves: tuple[MeasureCurve, ...]
     groupings: tuple[Grouping, ...] = ()
@@ -124,7 +121,7 @@ class Shape:
 
     @property
     def logged(self) -> list[bool]:
-        """For each number, whether it is kept as its log."""
+        """Say for each number whether it is kept as its log."""
         effects = [self.adjust == "multiply"] * (self.size - self.base_size)
         return [self.link == "log", *[False] * (self.base_size - 1), *effects]
 
@@ -142,7 +139,7 @@ class Shape:
 
 
 def make_curve(
-    form: str, measure: Measure, settings: FitSettings, rows: Dataset, degree: int | None = None
+    form: str, measure: Measure, spec: Spec, rows: Dataset, degree: int | None = None
 ) -> MeasureCurve:
     """Make the curve that a form gives to one measure."""
     link, kind = FORMS[form]
@@ -151,21 +148,19 @@ def make_curve(
     if kind == "line":
         # e to the power of a calendar year is beyond any calculator.
         return MeasureCurve(measure.column, 1, _choose_origin(measure, 10 if link == "log" else 1000))
-    degree = degree or settings.model.degree or DEFAULT_DEGREE
+    degree = degree or spec.model.degree or DEFAULT_DEGREE
     if kind == "log-polynomial":
         # Of degree 1 it is a power, which takes fewer keys.
-        return (
-            MeasureCurve(measure.column, degree, centre=_choose_centre(measure))
-            if degree > 1
-            else MeasureCurve(measure.column, 0)
-        )
-    knots = choose_knots(measure, settings, rows) if kind == "spline" else ()
+        if degree == 1:
+            return MeasureCurve(measure.column, 0)
+        return MeasureCurve(measure.column, degree, centre=_choose_centre(measure))
+    knots = choose_knots(measure, spec, rows) if kind == "spline" else ()
     return MeasureCurve(measure.column, degree, _choose_origin(measure, 30 ** (1 / degree)), knots)
 
 
-def choose_knots(measure: Measure, settings: FitSettings, rows: Dataset) -> tuple[float, ...]:
+def choose_knots(measure: Measure, spec: Spec, rows: Dataset) -> tuple[float, ...]:
     """Give the first measure the stated knots, and any other its quartiles."""
-    first, stated, x = settings.measure[0], settings.model.knots, rows.animals.measures[measure.column]
+    first, stated, x = spec.measure[0], spec.model.knots, rows.animals.measures[measure.column]
     if stated and measure.column == first.column:
         return tuple(sorted({significant(convert(knot, first.unit, measure.unit), 10) for knot in stated}))
     quartiles = {significant(knot, 10) for knot in np.quantile(x, [0.25, 0.5, 0.75])}

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fieldcard.errors import InputError, Problem
+from fieldcard.errors import InputError
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
 from fieldcard.rule.units import comparable, convert
@@ -24,10 +24,8 @@ def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
     if spec.model.unusual_weight or not (girth and comparable(spec.target.unit, "kg")):
         return
     middle = {part.column: np.mean(np.array(part.range)) for part in used}
-    size, weight = (
-        float(middle[girth.column]),
-        float(evaluate(formula, {c: np.array(x) for c, x in middle.items()})),
-    )
+    size = float(middle[girth.column])
+    weight = float(evaluate(formula, {column: np.array(x) for column, x in middle.items()}))
     for part in spec.adjust:
         effect = float(np.median(part.values or ()))
         weight = weight * effect if spec.model.adjust == "multiply" else weight + effect
@@ -43,7 +41,7 @@ def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
             "Give each column the unit that the formula's source uses, such as in and lb, and check its "
             "numbers. Only if you are sure of them, add unusual_weight = true under [model]."
         )
-        raise InputError(Problem("unusual weight", cause, cure, spec.where("model", "formula")))
+        raise InputError.of("unusual weight", cause, cure, spec.where("model", "formula"))
 
 
 def _is_body_girth(part: MeasureSpec) -> bool:

@@ -15,7 +15,7 @@ from fieldcard.rule.units import is_temperature
 
 @dataclass(frozen=True)
 class Group:
-    """One tick box: either named levels, or a band of numbers from `low` up to but not including `high`."""
+    """A group is one tick box. It holds named levels, or the numbers from `low` to just under `high`."""
 
     levels: tuple[str, ...] = ()
     low: float | None = None
@@ -27,7 +27,7 @@ class Group:
         return self.levels[0] if self.levels else plain(self.low or 0)
 
     def join(self, later: "Group") -> "Group | None":
-        """Return one box for both, unless they are bands with a gap, or a band and named levels."""
+        """Join two groups. Return None for bands with a gap between them, or for a band and levels."""
         if self.low is None and later.low is None:
             return Group(self.levels + later.levels)
         touching = not (self.levels or later.levels) and self.high == later.low

@@ -1,4 +1,4 @@
-"""What is known about some animals in the field: everything but the answer."""
+"""Hold the measures and levels of some animals, without the value that is to be estimated."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Ints = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Levels:
-    """A column of categories. A numeric adjustment is one too, with a level for each distinct value."""
+    """This is a column of categories. In a numeric adjustment, each distinct value is a level."""
 
     names: tuple[str, ...]
     codes: Ints  # index into names; -1 where nothing was recorded

@@ -1,12 +1,12 @@
-"""The saved card, rule.json: its rule in each system of units, its look, and the record of how it was found."""
+"""A card is saved as rule.json. It holds its rule in each system of units, its look and its files."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError
-from fieldcard.rule import format_1, format_2
 from fieldcard.rule.json_files import describe_damage, parse_content, read_content
+from fieldcard.rule.migrations import migrate_format_1, migrate_format_2
 from fieldcard.rule.rule import Rule
 from fieldcard.rule.search_record import SearchRecord
 
@@ -17,7 +17,7 @@ ACCENT = "#0f5c63"
 
 @dataclass(frozen=True)
 class Look:
-    """How a card looks, and whose it is. Each picture and font is given by its name among the card's files."""
+    """This says how a card looks, and whose it is. Pictures and fonts are names among the card's files."""
 
     drawing: str = ""
     logo: str = ""
@@ -32,7 +32,7 @@ class Look:
 
 @dataclass(frozen=True)
 class Card:
-    """A whole card. With its verification, it can be handed on and printed with no spec and no data."""
+    """With its verification, a card can be handed on and printed with no spec and no data."""
 
     format: int
     title: str
@@ -44,9 +44,7 @@ class Card:
     searches: dict[str, SearchRecord]
     format_1_fingerprint: str = ""  # of its rules as they were saved, if it was opened from format 1
     look: Look = field(default_factory=Look)
-    files: dict[str, bytes] = field(
-        default_factory=dict
-    )  # its own pictures, fonts, templates and translations
+    files: dict[str, bytes] = field(default_factory=dict)  # pictures, fonts, templates and translations
 
     def rule(self, system: str | None = None) -> Rule:
         system = system or self.system
@@ -57,14 +55,14 @@ class Card:
 
 
 def read_rule(path: str | Path, files: CardFiles | None = None) -> Card:
-    """Read a card from a rule.json, or from the folder that holds one. The path may be a name among `files`."""
+    """Read a rule.json, or the folder that holds one. The path may be a name among `files`."""
     content = files.held.get(str(path)) if files else None
     path = files.locate(str(path)) if files else Path(path)
     path = path / FILE_NAME if content is None and path.is_dir() else path
     saved = read_content(path, FORMAT, content) | {"format_1_fingerprint": ""}
     try:
-        saved = format_1.migrate_card(saved) if saved["format"] == 1 else saved
-        saved = format_2.migrate_card(saved) if saved["format"] == 2 else saved
+        saved = migrate_format_1(saved) if saved["format"] == 1 else saved
+        saved = migrate_format_2(saved) if saved["format"] == 2 else saved
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise describe_damage(path, repr(error)) from None
     return parse_content(saved, Card, path)

@@ -12,7 +12,7 @@ from fieldcard.rule.units import convert
 
 @dataclass(frozen=True)
 class DoseChart:
-    """The bands that all of a card's drugs share, in the card's unit of weight. Paper numbers them from 1."""
+    """All of a card's drugs share these bands, in its unit of weight. Pages number the bands from 1."""
 
     edges: tuple[float, ...]  # band i runs from edges[i] up to, but not including, edges[i + 1]
     resolution: float  # a band names the weights from its edge to this much under the next edge
@@ -39,6 +39,6 @@ class DoseChart:
 
     @property
     def format_1_fingerprint(self) -> str:
-        """Format 1 had one drug, and saved only this of it."""
+        """Format 1 had one drug, and saved only this fingerprint of its chart."""
         first, *others = self.drugs
         return fingerprint((first.name, first.strength, first.route, self.edges, first.amounts, *others))

@@ -28,7 +28,7 @@ class Powder:
 
 @dataclass(frozen=True)
 class Mixture:
-    """A product of several drugs. Its label gives the dose in mL or tablets for each `weight` of animal."""
+    """A mixture holds several drugs. Its label gives mL or tablets for each `weight` of animal."""
 
     strength: str  # printed as it was typed
     weight: float
@@ -50,13 +50,13 @@ class DoseUnit(NamedTuple):
 
     @property
     def kg(self) -> float:
-        """The weight in kg. A dose for each kg, times this, is the figure to print."""
+        """Return the weight in kg. A dose for each kg, times this, is the figure to print."""
         return convert(self.weight, self.weight_unit, "kg")
 
 
 @dataclass(frozen=True)
 class Drug:
-    """Everything about one drug that a reader acts on. The version code covers every field.
+    """This holds all that a reader acts on for one drug. The version code covers every field.
 
     `mg_per_kg`, `strength` and `safe_range` count in `dose_unit.amount`, which is usually mg.
     """
@@ -94,12 +94,12 @@ class Drug:
 
     @property
     def dosed_bands(self) -> range:
-        """The indices of the bands that have an amount. Any other band says "No dose"."""
+        """Return the indices of the bands that have an amount. Any other band says "No dose"."""
         return range(self.amounts.count(None), len(self.amounts))
 
     @property
     def exclusions(self) -> tuple[str, ...]:
-        """The animals that must not get the drug. Milk that can never be used rules out milking ones."""
+        """List the animals that must not get the drug. Milk that is never safe rules out milking animals."""
         milking = (MILKING,) if ("milk", "never") in self.withdrawal else ()
         return tuple(dict.fromkeys((*milking, *self.not_for)))
 

@@ -1,4 +1,4 @@
-"""What an error is counted in: percent of the estimate or, under `within`, the target's own unit."""
+"""Count errors in percent of the estimate or, under `within`, in the target's own unit."""
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING
@@ -18,14 +18,14 @@ def percent_error(actual: Floats, estimate: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class ErrorUnit:
-    """The unit of a rule's errors, and so of its tolerance, its likely range and its reading errors."""
+    """A rule's errors, tolerance, likely range and reading errors are all in this unit."""
 
     absolute: bool = False
     unit: str = ""  # the target's, if errors are absolute
 
     @property
     def setting(self) -> str:
-        """The name of the setting, and of the option, that states a tolerance in this unit."""
+        """Name the setting that states a tolerance in this unit."""
         return "within" if self.absolute else "tolerance"
 
     def measure(self, actual: Floats, estimate: Floats) -> Floats:
@@ -36,7 +36,7 @@ class ErrorUnit:
         return estimate + error * (1 if self.absolute else np.abs(estimate) / 100)
 
     def round_up(self, error: float, beside: float = 0) -> int | float:
-        """Round up to a whole percent; or to two digits, of this error or of a larger one beside it."""
+        """Round up to a whole percent. Round an absolute error to two digits of itself or of `beside`."""
         if not self.absolute:
             return ceil(error)
         places = 1 - magnitude(max(abs(error), beside))

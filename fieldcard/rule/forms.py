@@ -1,4 +1,4 @@
-"""The named forms. Each makes one function of the estimate, its link, a sum of one kind of curve."""
+"""In each named form, a function of the estimate (the link) is a sum of one curve for each measure."""
 
 from typing import Literal, NamedTuple
 

@@ -15,7 +15,7 @@ USUAL_SCATTER = 12  # percent: the standard deviation of weights about a publish
 
 @dataclass(frozen=True)
 class Loss:
-    """Mean squared error, weighted by side; or, for "least-squares", squares on the link scale."""
+    """A loss is the mean squared error, weighted by side. "least-squares" takes it on the link's scale."""
 
     name: Literal["relative", "anaesthetic", "antibiotic", "least-squares", "custom"]
     over: float = 1

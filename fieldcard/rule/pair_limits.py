@@ -13,7 +13,7 @@ from fieldcard.rule.digits import plain
 
 @dataclass(frozen=True)
 class PairLimit:
-    """The range of one measure minus another, or divided by it. It is printed beside the other ranges."""
+    """This limits one measure minus another, or divided by it. It is printed beside the ranges."""
 
     first: str
     sign: Literal["−", "÷"]
@@ -38,7 +38,7 @@ class PairLimit:
 
 @dataclass(frozen=True)
 class Footprint:
-    """Where a table of format 1 has numbers: the second measure's range, at points along the first."""
+    """A table of format 1 has numbers only within this range of its second measure, along its first."""
 
     along: tuple[float, ...]
     low: tuple[float, ...]

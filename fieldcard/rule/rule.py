@@ -53,7 +53,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a rule came from, if it was not fitted afresh."""
+    """This says where a rule came from, if it was not fitted afresh."""
 
     citation: str = ""
     formula: str = ""
@@ -65,7 +65,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Rule:
-    """All that one version of a card tells its reader, in one system of units."""
+    """A rule is all that one version of a card tells its reader, in one system of units."""
 
     system: str  # "metric" or "imperial"
     form: str
@@ -101,7 +101,7 @@ class Rule:
 
     @property
     def splits(self) -> bool:
-        """Whether some function of the printed expression is a sum of one-measure parts, as for any fit."""
+        """Say whether a function of the printed expression is a sum of one-measure parts, as in any fit."""
         return self._split is not None
 
     @property

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tried:
-    """A model that the fit considered."""
-
     model: str
     loss: float | None  # cross-validated on the training rows; None if it could not be fitted
     outcome: str  # "chosen", or why it lost
@@ -14,7 +12,7 @@ class Tried:
 
 @dataclass(frozen=True)
 class Rounding:
-    """One point of the trade-off between effort and loss."""
+    """This is one way to round the rule, with its cost in keystrokes and in loss."""
 
     numbers: str
     keystrokes: int

@@ -180,5 +180,6 @@ def convert(amount: _Amount, source: str, target: str) -> _Amount:
         units = [unit for unit in (*_UNITS, *_UNITS_OF_BOTH_SYSTEMS) if unit.size]
         alike = [unit for unit in units if new and unit.quantity == new.quantity]
         symbols = ", ".join(unit.symbol for unit in alike or _UNITS if not unit.is_difference)
-        raise InputError(f'"{source}" cannot be converted to "{target}". The known units are: {symbols}.')
+        cause = f'"{source}" cannot be converted to "{target}".'
+        raise InputError.of("unconvertible unit", cause, f"The known units are: {symbols}.")
     return (amount - old.zero) * (old.size / new.size) + new.zero

@@ -30,7 +30,7 @@ AS_GOOD = 1.25  # a coarser design is taken if its usual error is within this ra
 
 
 class _Rank(NamedTuple):
-    """How good a design is. The least rank is the best."""
+    """Designs are compared by these fields in turn, and the least rank is the best."""
 
     can_improve: bool
     fails: bool
@@ -39,7 +39,7 @@ class _Rank(NamedTuple):
 
 @dataclass(frozen=True)
 class AidVerifier:
-    """Verifies the aids of one rule, and keeps each design that it has made and read."""
+    """The verifier judges the aids of one rule, and keeps each design that it has made and read."""
 
     rule: Rule
     holdout: Holdout | None  # None for a formula without data
@@ -47,8 +47,7 @@ class AidVerifier:
     share: float
     sense_problem: str | None
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
-    _readings: dict[tuple[str, str], ReadingCost] = field(default_factory=dict)
-    _longer_readings: dict[tuple[str, str], ReadingCost] = field(default_factory=dict)
+    _readings: dict[tuple[str, str, bool], ReadingCost] = field(default_factory=dict)
 
     def result(self, name: str, only: str = "") -> AidResult:
         """Choose a design without the test rows, and then judge it on them."""
@@ -84,7 +83,7 @@ class AidVerifier:
 
     @cached_property
     def row_groups(self) -> list[RowGroup]:
-        """The sizes and levels, as indices of held-out rows. They are the same for every aid."""
+        """Divide the held-out rows by size and by level. The groups are the same for every aid."""
         assert self.holdout
         return divide_rows(self.rule, *self.holdout.estimate_all(Rule.estimate))
 
@@ -102,18 +101,13 @@ class AidVerifier:
             self._made[key] = make_aid(*key)
         return self._made[key]
 
-    def _longer_reading(self, name: str, design: str) -> ReadingCost:
-        if (key := (name, design)) not in self._longer_readings:
-            self._longer_readings[key] = self._longer_test.read(self._aid(name, design, self.rule))
-        return self._longer_readings[key]
-
-    def _reading(self, name: str, design: str) -> ReadingCost:
-        if (key := (name, design)) not in self._readings:
-            reading = self._test.read(self._aid(name, design, self.rule))
+    def _reading(self, name: str, design: str, *, longer: bool = False) -> ReadingCost:
+        if (key := (name, design, longer)) not in self._readings:
+            reading = (self._longer_test if longer else self._test).read(self._aid(name, design, self.rule))
             # Without data the longer test is the judge, so it must also settle a close call.
-            needed = reading.tolerance_needed
-            is_close = not self.holdout and 0.94 * self.tolerance < needed <= self.tolerance
-            self._readings[key] = self._longer_reading(name, design) if is_close else reading
+            is_close = 0.94 * self.tolerance < reading.tolerance_needed <= self.tolerance
+            is_unsettled = is_close and not (self.holdout or longer)
+            self._readings[key] = self._reading(name, design, longer=True) if is_unsettled else reading
         return self._readings[key]
 
     def _choose_design(self, name: str, only: str) -> str:
@@ -167,7 +161,7 @@ class AidVerifier:
         return next((d for d in near if best.can_improve and self._keeps_accuracy(name, d)), chosen)
 
     def _keeps_accuracy(self, name: str, design: str) -> bool:
-        """Say whether, test rows aside, it passes the accuracy gates or does as well as the rule itself."""
+        """Say whether a design is accurate enough, or as good as the rule, on all but the test rows."""
         if not self.holdout:
             return True
         danger = self.rule.loss.danger
@@ -191,7 +185,7 @@ class AidVerifier:
             fidelity = gates.apply_rounding_gate(self._test.rounding_excess(aid))
         else:
             is_printed = not self.holdout and not isinstance(aid, Steps)  # its worst reading goes on paper
-            reading = (self._longer_reading if is_printed else self._reading)(name, design)
+            reading = self._reading(name, design, longer=is_printed)
             fidelity, needed = reading.gate(self.tolerance, unit), reading.tolerance_needed
             holds_at = max(holds_at, unit.round_up(needed)) if holds_at and isfinite(needed) else None
             error = None if isinstance(aid, Steps) else self._test.stated_error(reading)

@@ -33,7 +33,7 @@ class DoseVerdict(NamedTuple):
 def verify_aids_and_doses(
     spec: Spec, verifier: AidVerifier, known: AidResults, spread: ErrorSpread, chart: DoseChart | None = None
 ) -> DoseVerdict:
-    """Verify every aid that is not yet `known`, as the steps must be. Choose a chart, unless one is given."""
+    """Verify the aids that are not `known`, which must hold the steps. Choose a chart if none is given."""
     if verifier.sense_problem:
         return DoseVerdict(None, (), known)
     if not (spec.dose and known[STEPS.id].passed):

@@ -1,4 +1,4 @@
-"""Careless ways to read an aid. Their results are reported, and gate nothing."""
+"""Read an aid carelessly. The report shows the results, and no gate depends on them."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a formula from the literature gives for the same animals. It need not have a card's shape."""
+"""Work out a published formula for the same animals, to compare it with the rule."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import quantities
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule import Adjustment, Floats, Group
-from fieldcard.rule.expression.parser import FormulaError, parse_formula
+from fieldcard.rule.expression.parser import parse_formula, report_formula_errors
 from fieldcard.rule.expression.tree import Expression, evaluate
 from fieldcard.rule.levels import level_span, level_text
 from fieldcard.rule.units import convert
@@ -26,7 +26,7 @@ def check_comparisons(spec: Spec, dataset: Dataset | None = None) -> None:
 
 
 def evaluate_comparison(spec: Spec, compare: CompareSpec, dataset: Dataset) -> Floats:
-    """In the dataset's units. NaN where the formula gives no number."""
+    """Return the formula's estimates in the dataset's units, with NaN where it gives no number."""
     values = {
         measure.column: convert(dataset.animals.measures[measure.column], measure.unit, part.unit)
         for measure, part in zip(dataset.measures, spec.measure, strict=True)
@@ -42,16 +42,14 @@ def evaluate_comparison(spec: Spec, compare: CompareSpec, dataset: Dataset) -> F
 
 def _parse_checked(spec: Spec, compare: CompareSpec, dataset: Dataset | None) -> Expression:
     keys = ("compare", spec.compare.index(compare)) if compare in spec.compare else ("compare",)
-    try:
+    with report_formula_errors(spec.where(*keys, "formula")):
         tree = parse_formula(compare.formula, [part.column for part in spec.measure])
-    except FormulaError as error:
-        raise InputError(f"{spec.where(*keys, 'formula')}: this formula cannot be used: {error}") from None
-    parts = {part.column: part for part in spec.adjust}
+    parts, place = {part.column: part for part in spec.adjust}, spec.where(*keys, "add")
     for column, amounts in compare.add.items():
         if column not in parts:
-            raise InputError(
-                f'{spec.where(*keys, "add")}: "{column}" is not one of the adjustments.'
-                f" Add an [[adjust]] for it.{did_you_mean(column, parts)}"
+            cure = f"Add an adjustment for it.{did_you_mean(column, parts)}"
+            raise InputError.of(
+                "unknown adjustment", f'"{column}" is not one of the adjustments.', cure, place
             )
         known = [*map(level_text, parts[column].listed)]
         if dataset and quantities(parts[column], dataset.animals.levels[column]) is not None:
@@ -61,10 +59,8 @@ def _parse_checked(spec: Spec, compare: CompareSpec, dataset: Dataset | None) ->
         for level in amounts if known else ():
             covers = _boxes(column, [level]).groups_of(known).max() >= 0
             if not covers and _boxes(column, known).groups_of([level])[0] < 0:
-                raise InputError(
-                    f'{spec.where(*keys, "add")}: "{level}" is not a level of "{column}".'
-                    f" Correct it, or remove it.{did_you_mean(level, known)}"
-                )
+                cure = f"Correct it, or remove it.{did_you_mean(level, known)}"
+                raise InputError.of("compared level", f'"{level}" is not a level of "{column}".', cure, place)
     return tree
 
 

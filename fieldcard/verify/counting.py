@@ -16,7 +16,7 @@ EDGE = 1e-9  # an error of exactly the tolerance is within it
 
 @dataclass(frozen=True)
 class Errors:
-    """The errors of some rows, ready to be scored against any limits. NaN is a row with no estimate."""
+    """These errors can be scored against any limits. NaN stands for a row with no estimate."""
 
     values: Floats
     weights: Floats | None  # the rows of one animal sum to 1; None if no animal recurs

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import sqrt
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +12,10 @@ from fieldcard.aids.doses.band_search import BandSearch
 from fieldcard.aids.doses.dosing import Dosing
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.doses.limits import find_dose_limits
+from fieldcard.aids.sample_animals import sample_animals
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.ticks import list_round_steps
+from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.rule import PERCENT, Animals, Floats, Rule
 from fieldcard.rule.digits import plain, significant
@@ -27,13 +28,16 @@ from fieldcard.verify.folds import Estimated, Holdout, Reader
 from fieldcard.verify.gates import doses as gates
 from fieldcard.verify.intervals import find_claim, find_share_interval
 from fieldcard.verify.record import AidResult, DoseResult, Gate, Score
-from fieldcard.verify.simulated_herd import simulate_herd
 
+_TRIED = 6000  # animals, some of which the card's limits leave out
+_STRIDE = 37  # through the percentiles, so that any hundred animals of like size have each of them once
 FINEST_MARK = 0.01  # mL
 PERCENTILES = (0, 5, 50, 95, 100)
 _TIGHTER_AIMS = (1, 0.85, 0.7, 0.5, 0.25)  # tried in turn, until the aids that are read less finely pass too
 _LEAST_AIM, _MOST_AIM = 0.3, 0.95  # of the misses that the gates allow
 _SURE = 1.28  # standard errors: another sample of the same size then passes 9 times in 10
+
+_Readings = tuple[Estimated, Estimated | None]  # one aid's weights for the judged rows, and out of fold
 
 
 def measure_spread(estimated: Estimated) -> ErrorSpread:
@@ -41,23 +45,16 @@ def measure_spread(estimated: Estimated) -> ErrorSpread:
     return ErrorSpread.of(errors.values, errors.weights, errors.independent or errors.animals)
 
 
-class _AidWeights(NamedTuple):
-    """The weights with which one aid enters the chart."""
-
-    judged: Estimated
-    out_of_fold: Estimated | None
-
-
 @dataclass(frozen=True)
 class DoseJudge:
-    """Judges doses on the verifier's weighed animals, or on animals that are simulated from `spread`."""
+    """This judges doses on the verifier's weighed animals, or on animals that are simulated from `spread`."""
 
     verifier: AidVerifier
     spread: ErrorSpread
-    _read: dict[tuple[str, bool], list[_AidWeights]] = field(default_factory=dict)
+    _read: dict[tuple[str, bool], list[_Readings]] = field(default_factory=dict)
 
     def choose_chart(self, dosing: Dosing, aids: Mapping[str, AidResult]) -> DoseChart | list[DoseResult]:
-        """Return the chart nearest the labels that passes, test rows aside; or the drugs that fit no band."""
+        """Return the chart that is nearest the labels and passes. If a drug fits no band, return why."""
         holdout = self.verifier.holdout or self._simulated
         herds = {
             name: [holdout.estimate_without_test_rows(read) for read in self._list_readers(name, aid)]
@@ -69,9 +66,8 @@ class DoseJudge:
         if search.unfit:
             return [_explain_unfit(dosing, drug, spread) for drug in search.unfit]
         # A small sample gives only a rough spread, and is a rough judge, so the chart leaves room for both.
-        animals = (
-            holdout.test.count_animals() if holdout.folds and holdout.test else spread.animals
-        ) or np.inf
+        judges = holdout.test.count_animals() if holdout.folds and holdout.test else spread.animals
+        animals = judges or np.inf
         aim = min(max(1 - _SURE * sqrt((100 / DANGEROUS_SHARE - 1) / animals), _LEAST_AIM), _MOST_AIM)
         ranked = []
         for tighter in _TIGHTER_AIMS:
@@ -93,36 +89,33 @@ class DoseJudge:
         failed = {
             gate.name: gate
             for drug in (chart.drugs if aid.passed and name != STEPS.id else ())
-            for reading in self._list_readings(chart, drug, name, aid)
-            for gate in gates.name_gates(
-                drug, self._apply_gates(drug, self._score(chart, drug, reading.judged))
-            )
+            for judged, _ in self._list_readings(chart, drug, name, aid)
+            for gate in gates.name_gates(drug, self._apply_gates(drug, self._score(chart, drug, judged)))
             if not gate.passed
         }.values()
         reason = "; ".join(map(str, failed))
         return replace(aid, passed=False, reason=reason, gates=(*aid.gates, *failed)) if failed else aid
 
     def judge_drug(self, chart: DoseChart, drug: Drug, aids: Mapping[str, AidResult]) -> DoseResult:
-        """Give the result by the printed aid that does worst, and the least claim of any."""
+        """Score a drug by the printed aid that does worst, and claim no more than any aid supports."""
         printed = ((name, aid) for name, aid in aids.items() if aid.passed)
         readings = [each for pair in printed for each in self._list_readings(chart, drug, *pair)]
-        scores = [self._score(chart, drug, each.judged) for each in readings]
+        scores = [self._score(chart, drug, judged) for judged, _ in readings]
         label_gates = gates.apply_label_gates(chart, drug, self.verifier.rule.target.unit)
         result = DoseResult(*self._find_limits(drug), tuple(label_gates), drug.name)
         if not all(score.rows for score in scores):  # it is only for animals that are weighed
             return result
-        folded = [each.out_of_fold and self._score(chart, drug, each.out_of_fold) for each in readings]
+        folded = [each and self._score(chart, drug, each) for _, each in readings]
         worst = min(scores, key=lambda s: (all(gate.passed for gate in self._apply_gates(drug, s)), s.share))
-        _, given = gates.find_doses_given(chart, drug, readings[scores.index(worst)].judged)
+        _, given = gates.find_doses_given(chart, drug, readings[scores.index(worst)][0])
         is_weighed = not self._is_simulated(chart, drug)
         claims = drug.safe_range and (is_weighed or self.spread.animals)
+        least_claim = min(find_claim(*pair) or 0 for pair in zip(scores, folded, strict=True))
         return replace(
             result,
             gates=(*result.gates, *self._apply_gates(drug, worst)),
             score=worst,
-            accuracy=min(find_claim(*pair) or 0 for pair in zip(scores, folded, strict=True))
-            if claims
-            else None,
+            accuracy=least_claim if claims else None,
             interval=find_share_interval(worst) if is_weighed or claims else result.interval,
             given=tuple(significant(each, 3) for each in np.nanpercentile(given, PERCENTILES)),
             basis="weighed" if is_weighed else "saved check" if self.spread.animals else "assumed",
@@ -150,10 +143,10 @@ class DoseJudge:
         for read in (None,) if name == STEPS.id else (None, _locate):
             yield self.verifier.make_reader(name, aid.design, read)
 
-    def _list_readings(self, chart: DoseChart, drug: Drug, name: str, aid: AidResult) -> list[_AidWeights]:
+    def _list_readings(self, chart: DoseChart, drug: Drug, name: str, aid: AidResult) -> list[_Readings]:
         if (key := (name, self._is_simulated(chart, drug))) not in self._read:
             holdout = self._simulated if key[1] or not self.verifier.holdout else self.verifier.holdout
-            self._read[key] = [_AidWeights(*holdout.estimate(read)) for read in self._list_readers(name, aid)]
+            self._read[key] = [holdout.estimate(read) for read in self._list_readers(name, aid)]
         return self._read[key]
 
     def _find_limits(self, drug: Drug) -> tuple[float, float]:
@@ -192,3 +185,13 @@ def _explain_unfit(dosing: Dosing, drug: Drug, spread: ErrorSpread) -> DoseResul
     figure = f"within {describe_dose(drug, *limits)}, with {describe(drug.step)}"
     gate = Gate("steps", False, figure, next(finer, "a weaker product"))
     return DoseResult(*limits, (gate,), drug.name)
+
+
+def simulate_herd(rule: Rule, spread: ErrorSpread) -> Dataset:
+    """Return animals from all over the card's range, whose weights differ from the rule by this spread."""
+    animals = sample_animals(rule, _TRIED)
+    estimates = rule.estimate(animals)
+    valid = np.flatnonzero(np.isfinite(estimates) & ~rule.unlikely(animals))
+    order, rows = valid[np.argsort(estimates[valid], kind="stable")], np.arange(len(valid))
+    actual = estimates[order] * spread.ratios[rows * _STRIDE % len(spread.ratios)]
+    return Dataset(rule.system, rule.target, rule.measures, animals.take(order), actual, rows + 1)

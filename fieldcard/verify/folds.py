@@ -1,26 +1,24 @@
-"""The rows that judge a rule, and the rules refitted without each fold."""
+"""Set rows aside to judge a rule, and refit the rule without each fold."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import make_folds, split_dataset
 from fieldcard.rule import Animals, Floats, Ints, Rule
+from fieldcard.spec import Spec
 from fieldcard.verify.record import Method
-
-if TYPE_CHECKING:
-    from fieldcard.spec import Spec
 
 Refit = Callable[[Dataset], Rule]  # repeats the whole fitting procedure on some rows
 Reader = Callable[[Rule, Animals], Floats]
 Estimated = tuple[Dataset, Floats]  # some rows, and an estimate for each
 
 
-def split_for_training(spec: "Spec", dataset: Dataset) -> tuple[Dataset, Dataset | None]:
-    """Return the training and test rows. A published formula owes nothing to any, so all can test it."""
+def split_for_training(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset | None]:
+    """Return the training and test rows. A published formula is not fitted, so every row tests it."""
     if spec.model.formula:
         return dataset, dataset
     return split_dataset(dataset, spec.verify.holdout, spec.verify.seed)
@@ -28,7 +26,7 @@ def split_for_training(spec: "Spec", dataset: Dataset) -> tuple[Dataset, Dataset
 
 @dataclass(frozen=True)
 class Holdout:
-    """The rows that are held out from a rule, as test rows and as folds."""
+    """This holds the rows that judge a rule, as test rows and as folds."""
 
     rule: Rule
     dataset: Dataset
@@ -37,7 +35,7 @@ class Holdout:
     folds: tuple[tuple[Rule, Ints], ...]  # the whole procedure's rule without some rows, and those rows
 
     @classmethod
-    def of(cls, spec: "Spec", rule: Rule, dataset: Dataset, refit: Refit) -> Self:
+    def of(cls, spec: Spec, rule: Rule, dataset: Dataset, refit: Refit) -> Self:
         parts = [] if spec.model.formula else make_folds(dataset)
         refitted = tuple((refit(dataset.take(train)), held) for train, held in parts)
         return cls(rule, dataset, *split_for_training(spec, dataset), refitted)
@@ -52,11 +50,10 @@ class Holdout:
         return judged, self._estimate_out_of_fold(read) if self.test else judged
 
     def estimate_judged(self, read: Reader) -> Estimated:
-        """Estimate the rows that the gates judge."""
         return (self.test, read(self.rule, self.test.animals)) if self.test else self.estimate_all(read)
 
     def estimate_all(self, read: Reader) -> Estimated:
-        """Estimate every row by a rule that owes nothing to it."""
+        """Estimate every row by a rule that was fitted without that row."""
         return self._estimate_out_of_fold(read) or (self.dataset, read(self.rule, self.dataset.animals))
 
     def estimate_without_test_rows(self, read: Reader) -> Estimated:

@@ -10,9 +10,9 @@ from fieldcard.aids.doses.limits import SAFE_SIDES, USUAL_SITE, find_unshared_in
 from fieldcard.rule import Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
+from fieldcard.verify.dose_judge import simulate_herd
 from fieldcard.verify.gates.doses import apply_herd_gates, apply_label_gates, name_gates
 from fieldcard.verify.record import DoseResult, Gate, SystemResult
-from fieldcard.verify.simulated_herd import simulate_herd
 
 
 def restore_limits(rule: Rule, results: Sequence[DoseResult]) -> DoseChart:

@@ -1,4 +1,4 @@
-"""How far a share that was counted on a sample may be from the truth, and what a card may claim."""
+"""Say how far a sample's share may be from the truth, and what a card may therefore claim."""
 
 from math import ceil, floor
 
@@ -39,7 +39,6 @@ def find_lower_bound(count: int, score: Score, tail: float = 2 * TAIL) -> float:
 
 
 def find_share_interval(score: Score) -> Interval:
-    """Return the interval of the share within the tolerance."""
     return find_lower_bound(score.within, score, TAIL), _find_upper_bound(score.within, score)
 
 
@@ -60,9 +59,13 @@ def is_close(score: Score, danger: str | None, share: float) -> bool:
     return not (clearly_passes or clearly_fails(score, danger, share))
 
 
+def count_allowed_misses(animals: int, share: float) -> int:
+    return animals - ceil(share * animals / 100 - 1e-9)
+
+
 def find_firmness(score: Score, cross_validated: Score | None, danger: str | None, share: float) -> Firmness:
     """Work out how near a score came to the other verdict."""
-    spare = score.within - ceil(share * score.rows / 100 - 1e-9)
+    spare = count_allowed_misses(score.rows, share) - (score.rows - score.within)
     if danger:
         spare = min(spare, DANGEROUS_SHARE * score.rows // 100 - count_dangerous(score, danger))
     folds_fail = bool(cross_validated and not is_accurate(cross_validated, danger, share))

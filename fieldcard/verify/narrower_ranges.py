@@ -1,6 +1,6 @@
-"""Find the widest round ranges with which a formula gets the pocket chart that its own ranges deny it.
+"""Find the widest round ranges at which a formula's pocket chart passes the reading gate.
 
-The ranges are drawn in one round value at a time, always where that helps most for what it gives up.
+The ranges are narrowed by one round value at a time, at the end that gains most for the range it loses.
 Charts are then made and read along that path, to find the first that passes.
 """
 
@@ -67,7 +67,6 @@ class _RangeSearch:
         self.totals, self.slopes = totals, np.abs(np.gradient(answers)) / sizes
 
     def narrow(self) -> Iterator[_Ends]:
-        """Yield ever narrower ranges."""
         ends = self.whole
         while self._measure_kept(ends) > LEAST_KEPT and (moves := list(self._move_one_end(ends, 1))):
             error, kept = self._guess_error(ends), self._measure_kept(ends)
@@ -122,7 +121,7 @@ class _RangeSearch:
         return kept
 
     def _guess_error(self, ends: _Ends) -> float:
-        """A slip costs in proportion to the span of the parts, and to the answer's slope in their sum."""
+        """Guess the reading error, which grows with the span of the parts and the slope of the answer."""
         least, most = 0.0, 0.0
         for values, x, added, (low, high) in zip(self.values, self.sweeps, self.added, ends, strict=True):
             within = np.interp(np.clip(x, values[low], values[high]), x, added)

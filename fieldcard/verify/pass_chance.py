@@ -1,7 +1,7 @@
-"""The chance that some number of new animals will pass the accuracy and safe-side gates."""
+"""Find the chance that some number of new animals will pass the accuracy and safe-side gates."""
 
 from dataclasses import dataclass, replace
-from math import ceil, sqrt
+from math import sqrt
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
 from fieldcard.rule import Floats, Loss, Rule
 from fieldcard.rule.loss import DANGEROUS_SHARE
 from fieldcard.verify.gates.accuracy import ROUNDING_EXCESS
-from fieldcard.verify.intervals import find_lower_bound
+from fieldcard.verify.intervals import count_allowed_misses, find_lower_bound
 from fieldcard.verify.record import Score
 
 CHOICES = 2  # choosing a form and its boxes follows the noise as much as this many more numbers would
@@ -30,7 +30,7 @@ class Scatter:
     def match(self, score: Score, tolerance: float) -> Self:
         """Take the deviation that gives this score, since real errors are not quite normal.
 
-        A score with few misses only sets an upper limit to it.
+        A score with few misses only sets an upper limit to the deviation.
         """
         if score.within < _ENOUGH_TO_COUNT or abs(self.bias) >= tolerance:
             return self
@@ -61,7 +61,7 @@ class PlannedCheck:
         return float(self.list_chances(animals).mean())
 
     def list_chances(self, animals: int) -> Floats:
-        """Return that chance for each of some equally likely truths about the scatter."""
+        """Return the chance of passing for each of some equally likely values of the true scatter."""
         judged = animals if self._count_held(animals) < MIN_TEST_ROWS else self._count_held(animals)
         over, under = self.find_miss_rates(animals)
         allowed = count_allowed_misses(judged, self.share)
@@ -74,7 +74,7 @@ class PlannedCheck:
         return np.asarray(np.sum(exactly * rest, axis=0))
 
     def find_miss_rates(self, animals: int) -> tuple[Floats, Floats]:
-        """Return the rates of misses over and under, for each of those truths."""
+        """Return the rates of misses over and under, for each likely value of the true scatter."""
         deviation, bias = np.array([self.scatter.deviation]), np.array([self.scatter.bias])
         if seen := self.scatter.animals:
             deviation = deviation * np.sqrt((seen - 1) / chdtri(seen - 1, _list_quantiles(20)))
@@ -89,10 +89,6 @@ class PlannedCheck:
 
     def _count_held(self, animals: int) -> int:
         return animals - round((100 - self.holdout) / 100 * animals) if self.numbers else 0
-
-
-def count_allowed_misses(animals: int, share: float) -> int:
-    return animals - ceil(share * animals / 100 - 1e-9)
 
 
 def count_numbers(rule: Rule) -> int:

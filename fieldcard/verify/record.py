@@ -1,4 +1,4 @@
-"""What was checked in one unit system, and what was found."""
+"""These records hold what was checked in one system of units, and what was found."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -6,6 +6,7 @@ from typing import Literal
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.steps import STEPS, TOO_LONG
 from fieldcard.rule import PERCENT, ErrorUnit, Group
+from fieldcard.rule.digits import plain
 
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 Interval = tuple[float, float]  # percent: the 95% limits of a score's share
@@ -14,7 +15,7 @@ UNKNOWN = (0.0, 100.0)
 
 @dataclass(frozen=True)
 class Gate:
-    """One check, with what it found and what it allows, in words."""
+    """A gate is one check, with what it found and what it allows, in words."""
 
     name: str
     passed: bool
@@ -27,7 +28,7 @@ class Gate:
 
 @dataclass(frozen=True)
 class Score:
-    """Counts of animals, each once however many rows it has. No estimate is a miss, on neither side."""
+    """A score counts each animal once. An animal with no estimate is neither within, over nor under."""
 
     rows: int
     within: int
@@ -42,7 +43,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Subgroup:
-    """A band of sizes or a level, scored on held-out estimates."""
+    """A subgroup is a band of sizes or a level, scored on held-out estimates."""
 
     kind: Literal["estimate", "measure", "level", "box"]
     column: str
@@ -55,7 +56,7 @@ class Subgroup:
 
 @dataclass(frozen=True)
 class Comparison:
-    """How the rule, or a formula under [[compare]], does on the same animals."""
+    """This says how the rule, or a formula under [[compare]], does on the same animals."""
 
     score: Score
     of_actual: tuple[tuple[float, Score], ...]  # within each of these percents of the actual value
@@ -67,7 +68,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Firmness:
-    """How near the steps came to the other verdict on accuracy."""
+    """This says how near the calculator steps came to the opposite verdict on accuracy."""
 
     close: bool  # another sample of this size could well have given it
     spare_misses: int  # that the gates would still allow; below zero if they fail
@@ -76,17 +77,20 @@ class Firmness:
 
 @dataclass(frozen=True)
 class SupportedRange:
-    """The part of one measure's range in which the animals pass the gates."""
+    """This is the part of one measure's range in which the animals pass the gates."""
 
     column: str
     unit: str
     low: float
     high: float
 
+    def __str__(self) -> str:
+        return f"{self.column} from {plain(self.low)} to {plain(self.high)} {self.unit}".strip()
+
 
 @dataclass(frozen=True)
 class AidResult:
-    """The design that was chosen for one aid, and how it did at the gates."""
+    """This holds the design that was chosen for one aid, and how it did at the gates."""
 
     passed: bool
     design: str = ""
@@ -107,7 +111,7 @@ class AidResult:
 
 @dataclass(frozen=True)
 class DoseResult:
-    """What doses of one drug the animals really get from the chart."""
+    """This says what doses of one drug the animals really get from the chart."""
 
     low: float  # for each kg: the safe range, or else the tolerance around the dose
     high: float
@@ -129,7 +133,7 @@ class DoseResult:
 
 @dataclass(frozen=True)
 class SystemResult:
-    """The verdict on one rule, with every figure that a page may print about it."""
+    """This is the verdict on one rule, with every figure that a page may print about it."""
 
     passed: bool
     code: str
@@ -149,9 +153,7 @@ class SystemResult:
     firmness: Firmness | None = None
     error_unit: ErrorUnit = PERCENT  # of the tolerance, and of every error here
     needs_within: bool = False  # errors are in percent, although the target reaches zero
-    spread: ErrorSpread | None = (
-        None  # of a weight's held-out errors, so that doses can be added without data
-    )
+    spread: ErrorSpread | None = None  # of a weight's held-out errors; doses can be added from it
 
     @property
     def steps(self) -> AidResult:
@@ -163,12 +165,11 @@ class SystemResult:
 
     @property
     def gates(self) -> list[Gate]:
-        """The gates that decide whether anything is printed."""
+        """List the gates that decide whether anything is printed."""
         named = (
             replace(g, name=f"{dose.drug or 'dose'} {g.name}") for dose in self.doses for g in dose.gates
         )
         return [*self.steps.gates, *named]
 
     def allows(self, aid: str) -> bool:
-        """Say whether the aid with this id may be printed."""
         return self.passed and aid in self.aids and self.aids[aid].passed

@@ -21,11 +21,8 @@ def verify_from_saved_check(
     rule = replace(rule, wording=None, doses=None)
     known = {name: aid if approved else _without_dose_gates(aid) for name, aid in saved.aids.items()}
     # An aid that follows the bands is designed again, unless the weighed animals failed it.
-    kept = {
-        n: aid
-        for n, aid in known.items()
-        if not (AID_KINDS[n].follows_bands and (aid.passed or not aid.score))
-    }
+    stands = {name for name, aid in known.items() if aid.score and not aid.passed}
+    kept = {name: aid for name, aid in known.items() if name in stands or not AID_KINDS[name].follows_bands}
     # Formats 1 and 2 saved only the 5th and 95th percentiles of the errors.
     assumed = (
         ErrorSpread.assume_between(*saved.likely) if saved.likely else ErrorSpread.assume(spec.verify.scatter)
@@ -47,6 +44,6 @@ def _without_dose_gates(aid: AidResult) -> AidResult:
 
 
 def _with_least_claim(aid: AidResult, *checked: AidResult) -> AidResult:
-    """A new design has passed the reading gate alone, so it claims no more than any that met the animals."""
+    """A new design was never read on the animals, so it claims no more than the designs that were."""
     least = min((each for each in checked if each.score), key=lambda each: each.accuracy or 0, default=aid)
     return replace(aid, score=least.score, accuracy=least.accuracy, interval=least.interval)

@@ -20,8 +20,6 @@ MOST_LEVELS = 12  # past this, a column is shown by tick box, and only its weak 
 
 @dataclass(frozen=True)
 class RowGroup:
-    """The rows of one band of sizes, one level or one tick box."""
-
     kind: Literal["estimate", "measure", "level", "box"]
     column: str
     group: Group

@@ -8,7 +8,7 @@ import numpy as np
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.steps import STEPS, TOO_LONG
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import ErrorUnit, Floats, Rule, percent_error
 from fieldcard.rule.digits import significant
@@ -33,12 +33,12 @@ _OWN_PAGE = {"nomogram", "table", "tape"}  # the aids that can be printed withou
 
 @dataclass(frozen=True)
 class Evidence:
-    """The rows behind a verdict, for the report. They are never saved."""
+    """The report needs these rows behind a verdict. They are never saved."""
 
     holdout: Holdout
     judged: tuple[Dataset, Floats]  # the rows that the gates judged, and the steps' estimates
     drugs: tuple[Drug, ...]  # as their labels give them, whether or not their chart passed
-    advice: tuple[str, ...] = ()  # why a fit missed its tolerance, and what would help
+    advice: tuple[Problem, ...] = ()  # why a fit missed its tolerance, and what would help
 
 
 def verify_rule(
@@ -51,9 +51,9 @@ def verify_rule(
     verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
     steps, spread = verifier.result(STEPS.id), None
     if steps.design == TOO_LONG and spec.dose:
-        raise InputError(
-            f"{spec.where('model')}: the rule is too long for calculator steps, which a card with doses "
-            "needs. Simplify it, or remove the doses."
+        cause = "the rule is too long for calculator steps, which a card with doses needs."
+        raise InputError.of(
+            "long dosing rule", cause, "Simplify it, or remove the doses.", spec.where("model")
         )
     if holdout and steps.passed and rule.target.is_weight:
         spread = measure_spread(holdout.estimate_all(verifier.make_reader(STEPS.id, steps.design)))
@@ -94,11 +94,8 @@ def verify_rule(
         comparisons=(_summarise(unit, rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
     )
-    return (
-        dosed_rule,
-        result,
-        Evidence(holdout, judged, tuple(dose.to_drug() for dose in spec.drugs.values())),
-    )
+    drugs = tuple(dose.to_drug() for dose in spec.drugs.values())
+    return dosed_rule, result, Evidence(holdout, judged, drugs)
 
 
 def _summarise(

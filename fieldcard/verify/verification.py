@@ -1,4 +1,4 @@
-"""verification.json: what was found in each unit system, and the rule that it vouches for."""
+"""A verification holds the findings for each system of units, and names the rule that they are for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ def fingerprint_rules(saved: Card) -> str:
 
 
 def read_verification(rule_path: Path, saved: Card, held: Mapping[str, bytes] = {}) -> Verification | None:
-    """The verification beside a rule.json, if there is one and it is of this very rule."""
+    """Read the verification beside a rule.json. Return None if it is missing, edited or of another rule."""
     path = (rule_path if rule_path.is_dir() else rule_path.parent) / FILE_NAME
     try:
         content = read_content(path, FORMAT, held.get(FILE_NAME))

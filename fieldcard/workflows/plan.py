@@ -23,11 +23,10 @@ from fieldcard.rule.digits import plain, significant
 from fieldcard.spec import load_spec
 from fieldcard.spec.method import VerifySpec
 from fieldcard.verify.counting import Errors
-from fieldcard.verify.intervals import find_claim
+from fieldcard.verify.intervals import count_allowed_misses, find_claim
 from fieldcard.verify.pass_chance import (
     PlannedCheck,
     Scatter,
-    count_allowed_misses,
     count_numbers,
     find_inflation,
 )

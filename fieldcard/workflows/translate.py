@@ -105,7 +105,7 @@ def list_printed_text(
     results, language = fitted.verification.systems, Language(code)
     if not any(result.passed for result in results.values()):
         system = fitted.saved.system
-        raise VerificationError.of("failed rule", explain_rule_failure(results[system], system))
+        raise VerificationError(*explain_rule_failure(spec, results[system], system))
     used: dict[str, SourceText] = {}
     card = PrintableCard(fitted.saved, fitted.verification, spec, {code: language})
     for system, result in results.items():

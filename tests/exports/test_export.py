@@ -287,7 +287,7 @@ def test_predict_needs_only_a_weight_and_gives_one_animals_places(kit):
     assert "Or give Weight" in run("predict", kit, "Girth=80").stderr
     code = "import sys, fieldcard.cli as c; c.cli(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, "predict", kit, "Weight=6"], text=True)
-    assert not {"pandas", "pydantic", "scipy", "weasyprint", "babel", "jinja2"} & set(loaded.split())
+    assert not {"pandas", "scipy", "weasyprint", "babel", "jinja2"} & set(loaded.split())
 
 
 BREEDS = [

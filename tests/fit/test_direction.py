@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from fieldcard.fit.directions import with_direction
 from fieldcard.fit.procedure import fit_rule
 from fieldcard.fit.published import build_formula_rule
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.fit.settings import with_direction
 from fieldcard.rule import Measure
 from tests.equations import logged, make_equation
 from tests.fit.herds import dataset_of, herd, spec_of

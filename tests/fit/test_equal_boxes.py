@@ -7,7 +7,7 @@ import pytest
 
 from fieldcard import api
 from fieldcard.aids.sample_animals import sample_animals
-from fieldcard.fit.equal_boxes import merge_equal_boxes
+from fieldcard.fit.procedure import merge_equal_boxes
 from fieldcard.render.summary import write_equation
 from fieldcard.rule import Adjustment, Animals, Group, Levels
 from fieldcard.workflows.pack import stages

@@ -11,7 +11,7 @@ from fieldcard.bundled import CARDS, READY_CARDS
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import InputError
 from fieldcard.fit.published import build_formula_rule, check_formula
-from fieldcard.spec.load import parse_spec
+from fieldcard.spec.load import load_spec, parse_spec
 from fieldcard.spec.toml_writing import write_toml
 from fieldcard.verify.compare_formulas import check_comparisons
 from tests.herd import DOSE, edit, run, text
@@ -60,8 +60,8 @@ def test_a_ready_formula_is_known_however_it_is_written(formula, unit, citation,
 
 @pytest.mark.parametrize("name", READY_CARDS)
 def test_the_ready_cards_pass_these_checks(name):
-    spec = parse_spec((CARDS / name / "card.toml").read_text(encoding="utf-8"), Path("card.toml"))
-    check_formula(spec.model_copy(update={"data": None}))
+    spec = load_spec(CARDS / name / "card.toml")
+    check_formula(spec.model_copy(update={"data": None}) if spec.model.formula else spec)
 
 
 def test_weighed_animals_stretch_a_range_only_as_far_as_they_go():

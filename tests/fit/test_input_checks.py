@@ -29,7 +29,7 @@ def pens(*groups, **more):
             {"weight": HERD["weight"] * FIRST_IS_ZERO},
             "row 2.*log of zero",
         ),
-        (["girth"], [], {}, {"weight": HERD["weight"] - 150}, "percentage.*least-squares"),
+        (["girth"], [], {}, {"weight": HERD["weight"] - 150}, "percentage.*own unit"),
         (["girth"], [], {}, {"weight": np.full(60, 5)}, '"weight" is constant'),
         ([{"column": "c", "range": (0, 9)}], [], {}, {"c": np.full(60, 5)}, '"c" is constant'),
         (["girth"], ["c"], {}, {"c": ["a"] * 60}, '"c" is constant'),

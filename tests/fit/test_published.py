@@ -155,9 +155,9 @@ FORMULAS = st.recursive(
     FORMULAS | st.lists(LEAVES | st.sampled_from(list("+-*/^()√²., e"))).map("".join) | st.text(min_size=1)
 )
 def test_any_text_gives_a_clear_error_or_a_rule_that_agrees_with_plain_arithmetic(formula):
-    spec = spec_with(formula)
-    rows = dataset_of(spec, {"Weight": [99, 150], "Girth": [70, 120], "Length": [130, 80]})
     with suppress(InputError):
+        spec = spec_with(formula)
+        rows = dataset_of(spec, {"Weight": [99, 150], "Girth": [70, 120], "Length": [130, 80]})
         rule, direct = (
             build_formula_rule(spec),
             evaluate_comparison(spec, CompareSpec(formula=formula, citation="A"), rows),

@@ -116,8 +116,13 @@ def test_a_card_of_format_1_prints_without_its_data(tmp_path):
 def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
     folder = shutil.copytree(FIRST.parent / "2", tmp_path / "goats")
     saved = api.read_rule(folder)
-    for name, opened in (("rule", saved), ("verification", read_verification(folder, saved))):
-        assert holds(json.loads(to_json(opened)), json.loads((folder / f"{name}.json").read_bytes()))
+    rule, checked = (json.loads((folder / f"{name}.json").read_bytes()) for name in ("rule", "verification"))
+    drawing = rule.pop("drawing")
+    assert rule.pop("pictures") == [] and saved.look.drawing == drawing["name"]
+    assert holds(json.loads(to_json(saved)), rule | {"files": {drawing["name"]: drawing["content"]}})
+    for system, result in checked["systems"].items():
+        assert holds(json.loads(to_json(saved.rule(system).doses)), result.pop("dose_chart"))
+    assert holds(json.loads(to_json(read_verification(folder, saved))), checked)
     found = api.predict(folder, {"Girth": 84, "Length": 62, "Sex": "buck"})
     assert found.verified and found.estimate[0] == pytest.approx(4 * 1.012 + 13.8 + 2 * 0.528 + 30 + 4)
     french = load_language("fr", describe_languages(load_spec(folder / "card.toml")))
@@ -133,7 +138,7 @@ def test_a_card_of_format_2_opens_whole_and_prints_without_its_data(tmp_path):
 
 def test_printing_alone_never_gives_a_card_of_format_1_other_doses(first_card, tmp_path):
     shutil.copytree(FIRST, tmp_path / "a/goats", ignore=shutil.ignore_patterns("*.toml", "*.po"))
-    with pytest.raises(VerificationError, match=r"RQN-MMQ .* Run `fieldcard build` for a new chart"):
+    with pytest.raises(VerificationError, match=r"RQN-MMQ .* Build it again for a new chart"):
         api.render(first_card, out=tmp_path / "a", only="card")
     built = api.build(first_card, out=tmp_path / "a", only="card")
     assert built.rule.rule().code != "RQN-MMQ" and " mL" in text(built.folder / "en/card.pdf")

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.calibration import Scenario, build_cards
 from fieldcard.aids.registry import make_aid
+from fieldcard.cli.cures import word_problems
 from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.split import split_dataset
 from fieldcard.fit.procedure import refit_rule
@@ -67,7 +68,8 @@ def test_a_thin_weak_end_fails_and_both_cures_then_pass(tmp_path, low, high):
     _, result = verified(tmp_path, SPEC + POWER)
     assert failed_gates(result) == ["weak spot"]
     assert not any(aid.passed for aid in result.aids.values())
-    tolerance, limits = re.findall("`(.*?)`", explain_rule_failure(result, "metric"))
+    problems = explain_rule_failure(load_spec(tmp_path / "card.toml"), result, "metric")
+    tolerance, limits = re.findall("`(.*?)`", " ".join(word_problems(problems)))
     assert verified(tmp_path, f"{SPEC}{POWER}[verify]\n{tolerance}")[1].passed
     assert verified(tmp_path, f"{SPEC}{limits}\n{POWER}")[1].passed
     cut = result.steps.supported

@@ -67,7 +67,7 @@ def test_a_drug_that_fails_is_named(tmp_path, spec, dose, message):
     rule, result = verify(tmp_path, dose, spec)
     assert not result.passed and not rule.doses
     with pytest.raises(VerificationError, match=message):
-        raise VerificationError(explain_rule_failure(result, "metric"))
+        raise VerificationError(*explain_rule_failure(None, result, "metric"))
 
 
 def test_a_unit_that_only_the_header_gives_is_enough_for_doses(tmp_path):

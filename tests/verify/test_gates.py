@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldcard import api
+from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import VerificationError
+from fieldcard.fit.procedure import fit_rule
 from fieldcard.rule import PERCENT
 from fieldcard.rule.loss import NAMED_LOSSES
 from fieldcard.spec import load_spec
@@ -16,7 +20,7 @@ from fieldcard.verify.counting import Errors
 from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.intervals import find_claim
 from fieldcard.verify.record import Score
-from fieldcard.workflows.pack.rounding_choice import _unreadable, fit_for_paper
+from fieldcard.workflows.pack.rounding_choice import fit_for_paper
 from tests.herd import SPEC, edit, text, write_card
 
 
@@ -105,7 +109,8 @@ def test_a_failure_names_the_tolerance_that_holds_and_the_card_then_prints_it(tm
     with pytest.raises(VerificationError, match="would hold") as failure:
         api.build(card, out=out)
     assert sorted(path.name for path in out.rglob("*.pdf")) == ["report.pdf"]
-    setting = str(failure.value).split("`")[1]
+    [(path, wider)] = failure.value.problems[1].values["changes"]
+    setting = f"{path[1]} = {wider}"
     edit(card / "card.toml", "[model]", f"[verify]\n{setting}\n[model]")
     assert f"within {setting.split()[-1]}%" in text(
         api.build(card, out=out, only="card").folder / "en/card.pdf"
@@ -136,17 +141,31 @@ def test_a_formula_without_data_says_that_it_was_not_checked(tmp_path):
         assert "was not checked" in printed and "A lecture" in printed and "in 100" not in printed
 
 
-def test_coarse_rounding_gives_way_when_it_would_cost_a_chart(tmp_path):
-    """Over several herds, no rule that leaves a chart out could have kept it by finer rounding."""
-    kept = []
+def list_costly_aids(rule, rows):
+    """List the aids whose every design reads the rows over 2% worse than the exact fit, by a plain sum."""
+
+    def find_loss(estimates):
+        errors = rows.actual / estimates - 1
+        return np.sum(np.where(errors < 0, 3, 1) * errors**2)
+
+    costly = {"pocket nomogram", "nomogram", "table"}
+    for name in sorted(costly):
+        for design in (design for rivals in AID_KINDS[name].designs for design in rivals):
+            with suppress(Unsuitable):
+                read = make_aid(name, design, rule).read(rows.animals)
+                if find_loss(read) <= 1.02 * find_loss(rule.estimate(rows.animals, exact=True)):
+                    costly.remove(name)
+                    break
+    return costly
+
+
+def test_coarse_rounding_gives_way_only_when_that_saves_an_aid(tmp_path):
+    gave_way = []
     for seed in range(4):
-        found = {}
-        for rounding in ("standard", "finer"):
-            spec = SPEC.replace('"linear"', f'"linear"\nrounding = "{rounding}"')
-            card = write_card(tmp_path, spec=spec, seed=seed, noise=0.03)
-            dataset = load_dataset(spec := load_spec(card / "card.toml"))
-            used, rule, _ = fit_for_paper(spec, dataset)
-            found[rounding] = _unreadable(rule, dataset)
-            kept.append(used.model.rounding != rounding)
-        assert found["standard"] <= found["finer"]
-    assert any(kept)
+        spec = load_spec(write_card(tmp_path, seed=seed, noise=0.03) / "card.toml")
+        rows = load_dataset(spec)
+        coarse, (used, chosen, _) = fit_rule(spec, rows)[0], fit_for_paper(spec, rows)
+        gave_way.append(chosen != coarse)
+        assert fit_rule(used, rows)[0] == chosen
+        assert chosen == coarse or len(list_costly_aids(chosen, rows)) < len(list_costly_aids(coarse, rows))
+    assert any(gave_way) and not all(gave_way)

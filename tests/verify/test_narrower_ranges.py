@@ -6,7 +6,8 @@ from unittest.mock import patch
 import pytest
 
 from fieldcard import api
-from fieldcard.verify import verdict
+from fieldcard.cli.cures import word_problems
+from fieldcard.verify import aids_and_doses
 from tests.paper.random_cards import card
 
 
@@ -14,9 +15,10 @@ def _verify(folder, text, aid="pocket nomogram"):
     folder.mkdir()
     (folder / "card.toml").write_text(text, encoding="utf-8")
     api.fit(folder, out=folder / "out")
-    with patch.object(verdict, "AID_KINDS", {kind: verdict.AID_KINDS[kind] for kind in ("steps", aid)}):
+    kinds = {kind: aids_and_doses.AID_KINDS[kind] for kind in ("steps", aid)}
+    with patch.object(aids_and_doses, "AID_KINDS", kinds):
         outcome = api.verify(folder, out=folder / "out")
-    return outcome.verification.systems[outcome.rule.system].aids, " ".join(outcome.notes)
+    return outcome.verification.systems[outcome.rule.system].aids, " ".join(word_problems(outcome.notes))
 
 
 @pytest.mark.parametrize(

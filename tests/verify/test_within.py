@@ -93,9 +93,9 @@ def test_a_one_sided_loss_weights_plain_differences_and_a_weight_of_zero_is_kept
 
 
 def test_a_failure_advises_a_round_figure_that_holds_and_changes_the_code(built, tmp_path):
-    with pytest.raises(VerificationError, match=r"in place of 0\.5 °C.*set `within = (\d\.\d)`") as failure:
+    with pytest.raises(VerificationError, match=r"in place of 0\.5 °C") as failure:
         verify(write_card(tmp_path / "nights", "within = 0.5"), tmp_path / "out")
-    advised = str(failure.value).split("`within = ")[1][:3]
+    advised = failure.value.problems[1].values["changes"][0][1]
     again = verify(write_card(tmp_path / "nights", f"within = {advised}"), tmp_path / "out")
     assert again.rule.rule().code != built.rule.rule().code
     changes = {change.what: change for change in api.diff(built.folder, again.folder).cards[0].changes}
@@ -116,7 +116,7 @@ def test_validating_takes_the_cards_own_and_recalibrating_shifts_the_rule(built,
 
 def test_a_formula_that_crosses_zero_states_its_reading_error_in_the_unit(tmp_path):
     (tmp_path / "card.toml").write_text(WIND_CHILL, encoding="utf-8")
-    assert any("`within = 2`" in note for note in verify(tmp_path, tmp_path / "out").notes)
+    assert any(note.kind == "reaches zero" for note in verify(tmp_path, tmp_path / "out").notes)
     (tmp_path / "card.toml").write_text(f"{WIND_CHILL}verify.within = 2", encoding="utf-8")
     aids = verify(tmp_path, tmp_path / "out").verification.systems["metric"].aids
     assert aids["table"].passed and 0 < aids["table"].reading_error <= 2.1
@@ -126,7 +126,7 @@ def test_a_formula_that_crosses_zero_states_its_reading_error_in_the_unit(tmp_pa
     ("settings", "message"),
     [
         ("within = 2\ntolerance = 10", "Remove one"),
-        ("tolerance = 10", "`within = 2`"),
+        ("tolerance = 10", "tolerance in the target's own unit"),
         (f"within = 2\n{DOSE}", "Use tolerance in place of within"),
     ],
 )

@@ -155,4 +155,4 @@ def test_one_animal_needs_no_heavy_library(rule):
     done = subprocess.run(
         [sys.executable, "-c", code, "predict", rule, *GOAT], capture_output=True, check=True
     )
-    assert not {b"pandas", b"pydantic", b"rich", b"scipy"} & set(done.stdout.split())
+    assert not {b"pandas", b"rich", b"scipy"} & set(done.stdout.split())

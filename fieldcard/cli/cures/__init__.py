@@ -5,11 +5,11 @@ Each is a template of the problem's values, and of `card`, which is the card as 
 
 from collections.abc import Iterable
 
-from fieldcard.cli.cures import building, starting
+from fieldcard.cli.cures import building, fitting, starting
 from fieldcard.errors import Problem
 from fieldcard.shell_quoting import quote_argument
 
-CURES = building.CURES | starting.CURES
+CURES = building.CURES | fitting.CURES | starting.CURES
 
 
 def word_problems(problems: Iterable[Problem], card: str = "CARD") -> list[Problem]:

@@ -1,4 +1,4 @@
-"""The numbers that are easy to key, from the coarsest set to the finest, and the best of them for a fit."""
+"""List the numbers that are easy to key, from coarse to fine, and find the best of them for a fit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ _ROUNDER_OFFSETS = {-0.2: 10.0, -0.1: 5.0}
 
 @dataclass(frozen=True)
 class NumberGrid:
-    """Values laid out like floating point: `steps` of them from 1 to 2, from 10 to 20, and so on.
+    """A grid is laid out like floating point, with `steps` values from 1 to 2, from 10 to 20, and so on.
 
-    Below 10 ** `decade` they are evenly spaced, through zero.
+    Below 10 ** `decade` the values are evenly spaced, through zero.
     """
 
     steps: int

@@ -32,7 +32,7 @@ class RoundedEquation(NamedTuple):
 
 
 class RoundingScorer:
-    """Scores printed equations for one rule, exactly as the rounding gate will."""
+    """This scores printed equations for one rule, exactly as the rounding gate will."""
 
     def __init__(self, rule: Rule, train: Dataset, groups: Sequence[Ints], rounding: str) -> None:
         self.rule, self.train, self._groups = rule, train, groups

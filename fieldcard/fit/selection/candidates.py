@@ -1,6 +1,6 @@
 """Score shapes by cross-validation and by what they ask of the user, and say why each one lost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf, log
 
@@ -8,14 +8,16 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
-from fieldcard.fit.selection.lost_charts import count_lost_charts
 from fieldcard.fit.sense import find_fit_problem, find_wrong_direction
 from fieldcard.fit.solving import ShapeFit, cross_validate, solve
 from fieldcard.fit.terms import MeasureCurve, Shape
-from fieldcard.rule import Link, Loss
+from fieldcard.rule import Ints, Link, Loss, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.search_record import Tried
 
+CHART_LENGTHS = (104, 190)  # mm of scale on the pocket card and on the page
+WORST_READING = 0.65  # mm that the worst reading strays along the answer's scale
+USUAL_TOLERANCE = 0.1  # stands in for the spec's, which has no say in a fit
 MAX_LISTED = 36
 # What a card asks of its user is priced as the share of the loss that it must save to earn its place.
 MEASURE = 0.08  # another trip around the animal with the tape
@@ -34,7 +36,7 @@ DEGREE_CHOICE = 2  # numbers' worth of luck in picking the degrees of a log-poly
 
 @dataclass(frozen=True)
 class Candidate:
-    """A shape that was tried. It has no loss if it could not be fitted, and a fault if it is refused."""
+    """This shape was tried. It has no loss if it could not be fitted, and a fault if it is refused."""
 
     shape: Shape
     loss: float | None
@@ -45,7 +47,7 @@ class Candidate:
 
 
 class CandidateScores:
-    """Fits and scores each shape once, and remembers them all."""
+    """This fits and scores each shape once, and remembers them all."""
 
     def __init__(self, rows: Dataset, loss: Loss) -> None:
         self.rows, self.loss = rows, loss
@@ -160,3 +162,24 @@ def _explain_defeat(candidate: Candidate, winner: Candidate) -> str:
     troubles += ["losing a chart"] if candidate.lost_charts > winner.lost_charts else []
     extra = ", and ".join(troubles) or ("more steps" if theirs.base_size > ours.base_size else "more boxes")
     return f"loss is only {plain(significant(-change, 2))}% lower, which is not worth {extra}"
+
+
+@np.errstate(all="ignore")
+def count_lost_charts(rule: Rule, rows: Dataset, groups: Sequence[Ints]) -> int:
+    """Count the charts on which some row's reading could stray beyond a tolerance that suits the rule.
+
+    A chart's answers are evenly spaced in the total, so under a plain sum the smallest animals suffer most.
+    A lone measure's ruler is spaced by the measure instead, and the form makes no difference to it.
+    """
+    if len(rule.measures) < 2 or rule.loss.absolute or not (rule.target.positive and rule.splits):
+        return 0
+    split = rule.split
+    totals = split.total([rows.animals.measures[column] for column in rule.ranges])
+    slips = np.ptp(split.totals) * WORST_READING / np.array([np.inf, *CHART_LENGTHS])
+    answers = rule.printed.adjusted(split.result(totals + slips[:, None]), groups)
+    worst = np.abs(answers[1:] / answers[0] - 1).max(axis=1)
+    if not (worst > USUAL_TOLERANCE).any():
+        return 0
+    # A rule that often misses by more than the usual tolerance will be given a wider one.
+    tolerance = max(USUAL_TOLERANCE, np.percentile(np.abs(rows.actual / answers[0] - 1), 90))
+    return int((worst > tolerance).sum())

@@ -1,4 +1,4 @@
-"""An adjustment's groups while the fit is still joining them."""
+"""Hold an adjustment's groups while the fit is still joining them."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,10 +10,10 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import find_rare_levels, find_scale_order, quantities
 from fieldcard.fit.selection.stated_groups import make_grouping
-from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import Grouping
 from fieldcard.rule import Adjustment, Floats, Group, Ints
 from fieldcard.rule.digits import magnitude, significant
+from fieldcard.spec import Spec
 
 MIN_ROWS = 3
 MAX_BANDS = 20  # a numeric adjustment, such as age in years, is first cut into narrow bands
@@ -22,9 +22,9 @@ ROWS_A_BAND = 8
 
 @dataclass(frozen=True)
 class DraftGroups:
-    """The finest groups that an adjustment could have, and which of them have been joined so far."""
+    """These are the finest groups that an adjustment could have, and the joins that were made so far."""
 
-    settings: FitSettings
+    spec: Spec
     rows: Dataset
     index: int  # among the spec's adjustments
     finest: tuple[Group, ...]  # single levels, or narrow bands, in their natural order
@@ -47,17 +47,17 @@ class DraftGroups:
             group_of_finest[list(members)] = number
             levels = tuple(level for member in members for level in self.finest[member].levels)
             groups.append(Group(levels, self.finest[members[0]].low, self.finest[members[-1]].high))
-        boxes = Adjustment(self.settings.adjust[self.index].column, tuple(groups), 0, self.whole)
+        boxes = Adjustment(self.spec.adjust[self.index].column, tuple(groups), 0, self.whole)
         group_of_level = group_of_finest[self.finest_of_level]
-        found = make_grouping(self.settings, self.index, boxes, group_of_level, self.rows)
+        found = make_grouping(self.spec, self.index, boxes, group_of_level, self.rows)
         # Joining only neighbours leaves far less room for luck than joining any pair.
         joins = max(int(np.sum(self.counts >= MIN_ROWS)) - len(self.members), 0)
         return replace(found, hidden_numbers=joins / 4 if self.ordered else joins)
 
 
-def draft_groups(settings: FitSettings, index: int, rows: Dataset) -> DraftGroups:
+def draft_groups(spec: Spec, index: int, rows: Dataset) -> DraftGroups:
     """Give each level or narrow band its own group, but join the thin ones inside a scale to a neighbour."""
-    draft = _make_finest_groups(settings, index, rows)
+    draft = _make_finest_groups(spec, index, rows)
     banded = not draft.finest[0].levels
     while draft.ordered and len(draft.members) > 1:
         sizes = [draft.counts[list(members)].sum() for members in draft.members]
@@ -71,8 +71,8 @@ def draft_groups(settings: FitSettings, index: int, rows: Dataset) -> DraftGroup
     return draft
 
 
-def _make_finest_groups(settings: FitSettings, index: int, rows: Dataset) -> DraftGroups:
-    part = settings.adjust[index]
+def _make_finest_groups(spec: Spec, index: int, rows: Dataset) -> DraftGroups:
+    part = spec.adjust[index]
     levels = rows.animals.levels[part.column]
     numbers = quantities(part, levels)
     whole = numbers is not None and bool((numbers == np.round(numbers)).all())
@@ -89,7 +89,7 @@ def _make_finest_groups(settings: FitSettings, index: int, rows: Dataset) -> Dra
         finest_of_level[order] = np.arange(len(order))
     counts = np.bincount(finest_of_level[levels.codes], minlength=len(finest))
     members = tuple((number,) for number in range(len(finest)))
-    return DraftGroups(settings, rows, index, tuple(finest), finest_of_level, counts, ordered, members, whole)
+    return DraftGroups(spec, rows, index, tuple(finest), finest_of_level, counts, ordered, members, whole)
 
 
 def _choose_band_edges(every: Floats, seen: Floats, whole: bool) -> list[float]:

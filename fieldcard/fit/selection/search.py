@@ -14,10 +14,10 @@ from fieldcard.fit.selection.candidates import Candidate, CandidateScores
 from fieldcard.fit.selection.draft_groups import draft_groups
 from fieldcard.fit.selection.merge_levels import merge_levels
 from fieldcard.fit.selection.stated_groups import make_stated_grouping
-from fieldcard.fit.settings import FitSettings
 from fieldcard.fit.terms import Grouping, Shape, make_curve
 from fieldcard.rule import Ints, Measure
 from fieldcard.rule.forms import FORMS
+from fieldcard.spec import Spec
 from fieldcard.spec.columns import AdjustSpec
 from fieldcard.spec.schema import MOST_MEASURES
 
@@ -30,14 +30,14 @@ ROWS_A_DEGREE = 50  # of a log-polynomial, whose ends would otherwise rest on a 
 _SWAPS = (("linear", 1), ("polynomial", 2), ("polynomial", 3), ("spline", 1), ("spline", 2))
 
 
-def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
+def rank_candidates(spec: Spec, train: Dataset) -> list[Candidate]:
     """Return every shape that was tried, with the best sensible one first."""
     shuffled = np.random.RandomState(0).permutation(len(train))
     sample = train if len(train) <= FORM_ROWS else train.take(np.sort(shuffled[:FORM_ROWS]))
-    scores = CandidateScores(sample, settings.loss)
-    chooser = _Chooser(settings, train, scores, _sample_levels(settings, train, shuffled))
-    usable = {i: part for i, part in enumerate(settings.adjust) if not _is_too_thin(part, train)}
-    groupings = [make_stated_grouping(settings, i, train) for i, part in usable.items() if part.groups]
+    scores = CandidateScores(sample, spec.loss)
+    chooser = _Chooser(spec, train, scores, _sample_levels(spec, train, shuffled))
+    usable = {i: part for i, part in enumerate(spec.adjust) if not _is_too_thin(part, train)}
+    groupings = [make_stated_grouping(spec, i, train) for i, part in usable.items() if part.groups]
     free = {part.column for part in usable.values() if not part.groups}
     if free:
         # Groups and form each depend on the other, so start from a form that is about right.
@@ -54,7 +54,7 @@ def rank_candidates(settings: FitSettings, train: Dataset) -> list[Candidate]:
 class _Chooser:
     """The chooser proposes shapes, all of which `scores` keeps."""
 
-    settings: FitSettings
+    spec: Spec
     train: Dataset
     scores: CandidateScores
     level_rows: Dataset  # the sample on which groups and degrees are found
@@ -62,7 +62,7 @@ class _Chooser:
     def try_forms(self, groupings: Sequence[Grouping]) -> None:
         """Choose the measures, try each simple form on them, and then try other curves for each one."""
         bests = [self.select_measures(form, groupings) for form in self.list_base_forms()]
-        if self.settings.model.form != "auto":
+        if self.spec.model.form != "auto":
             return
         measures = self._list_measures(self.scores.pick_best(bests))
         for form, parts in FORMS.items():
@@ -83,9 +83,8 @@ class _Chooser:
             return
         # Degrees differ by as little as boxes do, so they too are chosen on the larger sample.
         is_whole = len(self.train) <= FORM_ROWS
-        chooser = (
-            self if is_whole else replace(self, scores=CandidateScores(self.level_rows, self.scores.loss))
-        )
+        scores = self.scores if is_whole else CandidateScores(self.level_rows, self.scores.loss)
+        chooser = replace(self, scores=scores)
         shape = chooser.scores.pick_best(starts)
         for _ in range(2):  # one measure's best degree depends on the others'
             shape = chooser._swap_curves(shape, [(form, degree) for degree in degrees])
@@ -95,15 +94,15 @@ class _Chooser:
         """Give each measure in turn the best of these curves."""
         for index, measure in enumerate(self._list_measures(shape)):
             before, after = shape.curves[:index], shape.curves[index + 1 :]
-            swaps = (make_curve(form, measure, self.settings, self.train, degree) for form, degree in choices)
+            swaps = (make_curve(form, measure, self.spec, self.train, degree) for form, degree in choices)
             others = [replace(shape, curves=(*before, curve, *after)) for curve in swaps]
             shape = self.scores.pick_best([shape, *others])
         return shape
 
     def regroup(self, shape: Shape, columns: set[str]) -> Shape:
         """Merge these columns' levels afresh. A single group is kept only to shut out the other levels."""
-        rows, parts = self.level_rows, {part.column: part for part in self.settings.adjust}
-        drafts = [draft_groups(self.settings, i, rows) for i, column in enumerate(parts) if column in columns]
+        rows, parts = self.level_rows, {part.column: part for part in self.spec.adjust}
+        drafts = [draft_groups(self.spec, i, rows) for i, column in enumerate(parts) if column in columns]
         lone = [draft.to_grouping() for draft in drafts if len(draft.members) == 1]
         lone = [g for g in lone if (g.group_of_level < 0).any() and not parts[g.column].optional]
         drafts = [draft for draft in drafts if len(draft.members) > 1]
@@ -115,8 +114,8 @@ class _Chooser:
         return replace(fixed, groupings=(*fixed.groupings, *(draft.to_grouping() for draft in drafts)))
 
     def drop_adjustments(self) -> None:
-        """Drop the least useful, again and again. The rest get new groups, as they may now say more."""
-        optional = {part.column for part in self.settings.adjust if part.optional}
+        """Drop the least useful optional adjustment in turn, and regroup the levels of those that stay."""
+        optional = {part.column for part in self.spec.adjust if part.optional}
         shape, before = self.scores.rank()[0].shape, None
         shape = self.scores.pick_best([shape, self._drop_adjustment(shape, None)])
         while shape != before:
@@ -126,12 +125,12 @@ class _Chooser:
 
     def _drop_adjustment(self, shape: Shape, column: str | None) -> Shape:
         kept = tuple(grouping for grouping in shape.groupings if grouping.column != column)
-        free = {g.column for g in kept} & {part.column for part in self.settings.adjust if not part.groups}
+        free = {g.column for g in kept} & {part.column for part in self.spec.adjust if not part.groups}
         return self.regroup(replace(shape, groupings=kept), free)
 
     def list_base_forms(self) -> list[str]:
         """List the forms in which sets of measures are compared."""
-        form = self.settings.model.form
+        form = self.spec.model.form
         if form != "auto":
             return [form]
         return [f for f in ("linear", "power", "polynomial") if self._is_possible(f, self._list_required())]
@@ -150,17 +149,17 @@ class _Chooser:
         self, form: str, measures: Sequence[Measure], groupings: Sequence[Grouping], degree: int | None = None
     ) -> Shape:
         link = FORMS[form].link
-        adjust = self.settings.model.adjust or ("multiply" if link == "log" else "add")
-        curves = tuple(make_curve(form, measure, self.settings, self.train, degree) for measure in measures)
+        adjust = self.spec.model.adjust or ("multiply" if link == "log" else "add")
+        curves = tuple(make_curve(form, measure, self.spec, self.train, degree) for measure in measures)
         return Shape(link, curves, tuple(groupings), adjust)
 
     def _is_possible(self, form: str, measures: Sequence[Measure]) -> bool:
         logs = not FORMS[form].logs_measures or all(measure.low > 0 for measure in measures)
-        positive = self.train.actual.min() > 0 if self.settings.loss.absolute else self.train.target.positive
+        positive = self.train.actual.min() > 0 if self.spec.loss.absolute else self.train.target.positive
         return logs and (FORMS[form].link == "identity" or bool(positive))
 
     def _list_required(self) -> list[Measure]:
-        pairs = zip(self.train.measures, self.settings.measure, strict=True)
+        pairs = zip(self.train.measures, self.spec.measure, strict=True)
         return [measure for measure, part in pairs if not part.optional]
 
     def _list_measures(self, shape: Shape) -> list[Measure]:
@@ -174,12 +173,12 @@ def _is_too_thin(part: AdjustSpec, train: Dataset) -> bool:
     return bool(rare.mean() > (rare_levels.MOST_LOST_TO_OPTIONAL if part.optional else rare_levels.MOST_LOST))
 
 
-def _sample_levels(settings: FitSettings, rows: Dataset, shuffled: Ints) -> Dataset:
+def _sample_levels(spec: Spec, rows: Dataset, shuffled: Ints) -> Dataset:
     """Take a sample that has rows of every named level, since a level with none gets no group."""
     if len(rows) <= LEVEL_ROWS:
         return rows
     taken = [shuffled[:LEVEL_ROWS]]
-    for part in settings.adjust:
+    for part in spec.adjust:
         levels = rows.animals.levels[part.column]
         if rare_levels.quantities(part, levels) is None and not _is_too_thin(part, rows):
             short = np.bincount(levels.codes[taken[0]], minlength=len(levels.names)) < ROWS_A_LEVEL

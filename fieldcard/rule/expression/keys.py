@@ -35,7 +35,7 @@ _UNPRINTED = "".join(map(chr, range(0xE000, 0xF000)))  # names for boxes that on
 
 
 class Key(NamedTuple):
-    """A key to press, digits to type, or a write-in box (by its letter) whose number is typed."""
+    """This is a key to press, digits to type, or a write-in box (by its letter) whose number is typed."""
 
     kind: Literal["key", "digits", "box"]
     text: str
@@ -72,7 +72,7 @@ class BandChoice:
 
     @property
     def longest(self) -> tuple[Line, ...]:
-        """These are the lines of the band that has most. They fill every box that any band does."""
+        """Return the lines of the band with the most lines. They fill every box that any band fills."""
         return max((band.lines for band in self.bands), key=len)
 
 

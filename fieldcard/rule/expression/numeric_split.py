@@ -18,7 +18,7 @@ _AGREEMENT = 1e-4  # of a value, or of a hundredth of the span if that is more
 
 
 class SampledFunction(NamedTuple):
-    """A function that is known at many points, and runs straight between and beyond them."""
+    """This function is known at many points, and runs straight between and beyond them."""
 
     x: Floats
     y: Floats

@@ -1,12 +1,13 @@
 """Read a formula's text into an expression. Nothing in it is ever run as code."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, reduce
 from math import log, pi
 from typing import NamedTuple
 
-from fieldcard.errors import did_you_mean
+from fieldcard.errors import InputError, Place, did_you_mean
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATIONS, PICKS
 from fieldcard.rule.expression.tree import Call, Expression, call
 
@@ -39,7 +40,16 @@ _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
 class FormulaError(Exception):
-    """Its message gives the cause and the cure. Whoever catches it knows the place."""
+    """A formula cannot be used. The message gives the cause and the cure, and the caller knows the place."""
+
+
+@contextmanager
+def report_formula_errors(place: Place, subject: str = "this formula") -> Iterator[None]:
+    """Turn a FormulaError into an InputError that names the formula's place in the spec."""
+    try:
+        yield
+    except FormulaError as error:
+        raise InputError.of("formula", f"{subject} cannot be used: {error}", at=place) from None
 
 
 class _MeasureToken(NamedTuple):

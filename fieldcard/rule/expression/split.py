@@ -30,7 +30,7 @@ Samples = Mapping[str, Floats]  # values across each measure's range
 
 
 class Part(NamedTuple):
-    """What one measure adds to the total."""
+    """A part is what one measure adds to the total."""
 
     column: str
     expression: Expression | SampledFunction

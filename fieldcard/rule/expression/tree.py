@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
+from pydantic import Discriminator, Tag
 
 from fieldcard.rule.animals import Floats
 from fieldcard.rule.expression.operations import OPERATIONS
@@ -11,8 +13,6 @@ from fieldcard.rule.expression.operations import OPERATIONS
 
 @dataclass(frozen=True)
 class Call:
-    """An operator or a function, with its operands."""
-
     operation: str
     operands: tuple["Expression", ...]
 
@@ -23,7 +23,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Piecewise:
-    """One expression for each band of a measure. A knot belongs to the band above it."""
+    """This holds one expression for each band of a measure. A knot belongs to the band above it."""
 
     column: str
     knots: tuple[float, ...]
@@ -34,7 +34,11 @@ class Piecewise:
             raise ValueError("a piecewise expression needs one more piece than it has knots")
 
 
-Expression = float | str | Call | Piecewise  # text is the column of a measure
+# Text is the column of a measure. Trying each class on a saved node would double the work at every level.
+Expression = Annotated[
+    Annotated[float | str, Tag("leaf")] | Annotated[Call, Tag("call")] | Annotated[Piecewise, Tag("pieces")],
+    Discriminator(lambda node: ("pieces" if "knots" in node else "call") if type(node) is dict else "leaf"),
+]
 Ranges = Mapping[str, tuple[float, float]]  # the least and greatest value of each measure
 Signed = tuple[int, Expression]  # with −1 it is subtracted in a sum, and divided by in a product
 

@@ -12,7 +12,7 @@ from fieldcard.rule.units import convert
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.folds import Estimated
 from fieldcard.verify.gates.accuracy import apply_accuracy_gates
-from fieldcard.verify.record import DoseResult, Gate, Score
+from fieldcard.verify.record import Gate, Score
 
 _DANGER = {side: danger for danger, side in SAFE_SIDES.items()}
 _SAVED_DIGITS = 0.005  # format 2 saved a label's dose to three digits
@@ -65,27 +65,3 @@ def apply_herd_gates(chart: DoseChart, estimated: Estimated, share: float) -> It
 
 def name_gates(drug: Drug, gates: Sequence[Gate]) -> list[Gate]:
     return [replace(gate, name=f"{drug.name} {gate.name}") for gate in gates]
-
-
-def explain_dose_failure(doses: Sequence[DoseResult]) -> str:
-    sentences = ["The dose chart failed."]
-    for dose in (dose for dose in doses if not dose.passed):
-        if (first := dose.gates[0]).name == "steps":
-            sentences.append(
-                f"{dose.drug}: no band can stay {first.figure}. It needs {first.limit}. "
-                "Check its strength and its dose against the label."
-            )
-        else:
-            sentences.append(
-                f"{dose.drug}: {'; '.join(str(gate) for gate in dose.gates if not gate.passed)}. "
-                f"{_EXPLAINED[dose.basis]} Check its safe_range against the label. If that is right, the "
-                "drug needs a scale, finer steps or a more accurate card, so remove it from this one."
-            )
-    return " ".join(sentences)
-
-
-_EXPLAINED = {
-    "weighed": "The estimates are not close enough for that range.",
-    "saved check": "The animals are simulated from the card's saved check, which is not that close.",
-    "assumed": "The animals are simulated, with a tape's usual errors. No tape can hold that range.",
-}

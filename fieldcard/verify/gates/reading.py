@@ -22,7 +22,7 @@ BETWEEN_ROWS = 0.05  # of a measure's range: how far an animal is moved to get i
 
 @dataclass(frozen=True)
 class ReadingCost:
-    """What one design costs. The errors are from the rule's answer, in its error unit."""
+    """This says how far one design's readings stray from the rule's answers, in the rule's error unit."""
 
     excess: float | None  # percent above the exact fit's training loss; None without data
     usual: float  # 95% of readings are within this
@@ -37,7 +37,7 @@ class ReadingCost:
         return self.worst if self.costs_little else max(self.worst, 3 * self.usual)
 
     def is_ample(self, tolerance: float) -> bool:
-        """Say whether it passes, and a finer design would gain next to nothing."""
+        """Say whether the design passes, and a finer design would gain next to nothing."""
         if self.excess is None:  # the longer search for the worst reading may find a little more
             return max(self.tolerance_needed, 1.2 * self.worst) <= tolerance
         return (self.costs_little or self.usual <= tolerance / 10) and self.tolerance_needed <= tolerance
@@ -55,7 +55,7 @@ class ReadingCost:
 
 @dataclass(frozen=True)
 class ReadingTest:
-    """The animals on which a rule's aids are read: its training rows, and made-up ones over its ranges."""
+    """The test reads a rule's aids on its training rows, and on made-up animals all over its ranges."""
 
     rule: Rule
     train: Dataset | None
@@ -131,7 +131,7 @@ class ReadingTest:
 
     @cached_property
     def _moved_rows(self) -> tuple[Animals, Floats]:
-        """The training animals, each moved off its values with its error, to get between a table's rows."""
+        """Move the training animals a little, to get between a table's rows. Each keeps its own error."""
         animals, actual = self._training_rows
         count = len(actual)
         chosen = np.tile(np.arange(0, count, ceil(count / (10 * TRIED))), ceil(3 * TRIED / count))

@@ -56,7 +56,7 @@ def find_band_margin(aid: Aid, rule: Rule) -> int:
 
 
 def _find_other_bands(rule: Rule, animals: Animals, found: Floats, true: Floats) -> NDArray[np.bool_]:
-    """Mark the likely animals whose two estimates are in different bands. A missing one misleads nobody."""
+    """Mark the likely animals whose two estimates are in different bands. A missing estimate is safe."""
     assert rule.doses
     differs = rule.doses.find_bands(found) != rule.doses.find_bands(true)
     return np.asarray(differs & np.isfinite(found) & (true > 0) & ~rule.unlikely(animals))

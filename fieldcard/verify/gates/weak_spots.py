@@ -19,7 +19,7 @@ MARGIN = 5  # points by which a whole interval must miss a gate's limit
 
 
 class WeakSpots:
-    """One aid's held-out errors in each subgroup."""
+    """This holds one aid's held-out errors in each subgroup."""
 
     def __init__(
         self, rule: Rule, share: float, groups: Sequence[RowGroup], rows: Dataset, estimates: Floats
@@ -34,7 +34,7 @@ class WeakSpots:
                 self.parts.append((part, Errors.of(errors[chosen], *labels)))
 
     def subgroups(self, tolerance: float) -> tuple[Subgroup, ...]:
-        """Return those that are always listed, and the weakest of the others that are weak."""
+        """Return the subgroups that the report always lists, and the worst of any other weak subgroups."""
         scored = [
             (part.listed, self._describe(part, errors.within(tolerance))) for part, errors in self.parts
         ]
@@ -46,7 +46,7 @@ class WeakSpots:
         return tuple(each for listed, each in scored if listed or each in worst)
 
     def weak(self, tolerance: float) -> list[Subgroup]:
-        """Return the weak subgroups, with the one that has the most misses to answer for first."""
+        """Return the weak subgroups, starting with the one that has the most misses beyond its limit."""
         return sorted((each for each in self.subgroups(tolerance) if each.weak), key=self._spare_misses)
 
     def gate(self, tolerance: float) -> Gate:
@@ -70,14 +70,11 @@ class WeakSpots:
         for measure in self.rule.measures:
             cut, values = _without_ends(measure, weak), rows.animals.measures[measure.column]
             kept = np.flatnonzero((cut.low <= values) & (values <= cut.high))
-            if most < len(kept) < len(rows) and self._passes(rows.take(kept), estimates[kept], tolerance):
+            if most < len(kept) < len(rows) and passes_gates(
+                self.rule, self.share, rows.take(kept), estimates[kept], tolerance
+            ):
                 best, most = cut, len(kept)
         return best
-
-    def _passes(self, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
-        score = Errors.in_unit(self.rule.error_unit, rows, estimates).within(tolerance)
-        spots = WeakSpots(self.rule, self.share, divide_rows(self.rule, rows, estimates), rows, estimates)
-        return gates.is_accurate(score, self.danger, self.share) and not spots.weak(tolerance)
 
     def _describe(self, part: RowGroup, score: Score) -> Subgroup:
         weak, short = not self._is_sound(score), not gates.is_accurate(score, self.danger, self.share)
@@ -100,6 +97,13 @@ class WeakSpots:
         band = " to ".join(f"{word} {plain(edge)}" for word, edge in edges if edge is not None)
         which = " / ".join(group.levels[:3]) or f"{band} {unit.get(subgroup.column, '')}".strip()
         return f"{'estimated ' if subgroup.kind == 'estimate' else ''}{subgroup.column} {which}"
+
+
+def passes_gates(rule: Rule, share: float, rows: Dataset, estimates: Floats, tolerance: float) -> bool:
+    """Say whether these estimates pass the accuracy, safe-side and weak-spot gates."""
+    score = Errors.in_unit(rule.error_unit, rows, estimates).within(tolerance)
+    spots = WeakSpots(rule, share, divide_rows(rule, rows, estimates), rows, estimates)
+    return gates.is_accurate(score, rule.loss.danger, share) and not spots.weak(tolerance)
 
 
 def _without_ends(measure: Measure, weak: Sequence[Subgroup]) -> SupportedRange:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from fieldcard.errors import VerificationError
+from fieldcard.fit.directions import with_direction
 from fieldcard.fit.sense import find_sense_problem
-from fieldcard.fit.settings import with_direction
 from fieldcard.rule import Rule
 from fieldcard.spec import Spec
 from fieldcard.verify.intervals import find_claim

@@ -82,13 +82,13 @@ def plan_pack(
         make = partial(build_report, saved, card.assets, result, evidence, columns, paper, language)
         plan.tasks[REPORT] = PrintTask(make, PrintSettings("report", code, saved.system, paper))
     if not result.passed:
-        failure = Problem("failed rule", explain_rule_failure(result, saved.system))
-        return replace(plan, error=VerificationError(failure, *(evidence.advice if evidence else ())))
+        failure = explain_rule_failure(spec, result, saved.system)
+        return replace(plan, error=VerificationError(*failure, *(evidence.advice if evidence else ())))
     plan.tasks |= plan_pages(card, options, earlier) | plan_exports(card, options, earlier)
     plan.notes += [Problem("too long to key", TOO_LONG_TO_KEY)] * result.is_too_long_to_key
-    plan.notes += [Problem("reaches zero", USE_WITHIN)] * result.needs_within
+    plan.notes += [USE_WITHIN] * result.needs_within
     failed = (name for name, aid in result.aids.items() if not (aid.passed or options.to))
-    plan.notes += [card.explain_failed_aid(name, "is left out") for name in failed]
+    plan.notes += [note for name in failed for note in card.explain_failed_aid(name, "is left out")]
     return plan
 
 

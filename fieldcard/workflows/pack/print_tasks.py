@@ -76,7 +76,7 @@ def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSetting
                 raise VerificationError.of("too long to key", TOO_LONG_TO_KEY, cure)
             if cause := job.explain_unsuited():
                 raise InputError.of("unsuited page", cause, page=settings.kind)
-            raise VerificationError(card.explain_failed_aid(job.main_aid, "cannot be printed"))
+            raise VerificationError(*card.explain_failed_aid(job.main_aid, "cannot be printed"))
 
     kinds = list(filter(options.wants, KINDS))
     for lang, kind in product(card.list_codes(options.lang) if kinds else (), kinds):

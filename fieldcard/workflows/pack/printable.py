@@ -12,7 +12,6 @@ from fieldcard.render.job import Job
 from fieldcard.rule.card import Card
 from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_aid_failure
-from fieldcard.verify.narrower_ranges import find_narrower_ranges
 from fieldcard.verify.verification import Verification
 from fieldcard.workflows.pack.items import PrintSettings
 
@@ -51,13 +50,11 @@ class PrintableCard:
         finish = settings.kind, settings.paper, settings.draft, settings.bleed
         return Job(self.assets, rule, result, self.load_language(settings.lang), *finish)
 
-    def explain_failed_aid(self, name: str, outcome: str) -> Problem:
+    def explain_failed_aid(self, name: str, outcome: str) -> list[Problem]:
         """Say why an aid failed, after a sentence on the `outcome`, such as that it "is left out"."""
         result = self.verification.systems[self.card.system]
-        narrower = find_narrower_ranges(name, self.spec, result, self.card.system) if self.spec else {}
         outcome = outcome.replace("is ", "are ") if name.endswith("s") else outcome
-        cause = f"The {name} {outcome}. {explain_aid_failure(result.aids[name], result, narrower)}"
-        return Problem("failed aid", cause, aid=name)
+        return [*explain_aid_failure(self.spec, result, self.card.system, name, f"The {name} {outcome}.")]
 
 
 def describe_languages(spec: Spec, code: str = "en") -> LanguageSettings:

@@ -16,8 +16,7 @@ from fieldcard.dataset.locate import has_data
 from fieldcard.dataset.pair_limits import add_stated_limits, find_pair_limits
 from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, Problem
-from fieldcard.fit.equal_boxes import merge_equal_boxes
-from fieldcard.fit.procedure import refit_rule
+from fieldcard.fit.procedure import merge_equal_boxes, refit_rule
 from fieldcard.fit.published import build_formula_rule, check_formula
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE

@@ -7,7 +7,7 @@ from pytest import approx
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.fit.procedure import fit_rule
-from fieldcard.fit.selection.lost_charts import count_lost_charts
+from fieldcard.fit.selection.candidates import count_lost_charts
 from fieldcard.fit.sense import find_sense_problem
 from fieldcard.verify.gates.reading import ReadingTest
 from tests.fit.herds import at, dataset_of, fitted, loss_of, spec_of

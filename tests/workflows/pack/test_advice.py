@@ -1,13 +1,17 @@
 """Each made-up herd misses its tolerance for one known reason, and the advice must name that one."""
 
 import re
+import tomllib
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from fieldcard.aids.steps import STEPS
+from fieldcard.cli.cures import word_problems
 from fieldcard.spec import load_spec
+from fieldcard.spec.load import make_spec
+from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.advice import advise
 from fieldcard.workflows.pack.options import Options
@@ -53,13 +57,14 @@ def write_herd(folder, herd, extra=POWER):
 
 
 def build(folder, herd, extra=POWER):
-    return stages.run_stage("build", Options(), None, write_herd(folder, herd, extra), folder)
+    spec = write_herd(folder, herd, extra)
+    return stages.with_advice(spec, Options(), stages.fit_and_verify(spec, Options()))
 
 
 def find_advice(folder, cause, seed=0):
     fitted = build(folder, make_herd(cause, seed))
     assert not fitted.verification.passed
-    return " ".join(fitted.evidence.advice)
+    return " ".join(word_problems(fitted.evidence.advice))
 
 
 def list_cures(advice):
@@ -68,14 +73,59 @@ def list_cures(advice):
     return [*named, *(name for name, words in cures.items() if words in advice)]
 
 
+def apply_changes(settings, changes):
+    for (*path, last), value in changes:
+        table = settings
+        for key in path:
+            table = (
+                table[key] if isinstance(key, int) else table.setdefault(key, [] if key == "adjust" else {})
+            )
+        if value is None:
+            table.pop(last, None)
+        elif isinstance(table, list):
+            table.insert(last, value)
+        else:
+            table[last] = value
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("cause", "kind", "extra", "units"),
+    [
+        ("noise", "wider tolerance", "", "metric"),
+        ("noise", "wider tolerance", "[verify]\nwithin = 2", "imperial"),
+        ("range", "narrower range", "", "metric"),
+        ("range", "narrower range", "", "imperial"),
+        ("length", "another column", "", "imperial"),
+        ("sex", "another column", "", "metric"),
+        ("form", "another column", "", "metric"),
+    ],
+)
+def test_the_changes_that_a_cure_holds_make_the_card_pass(cause, kind, extra, units):
+    settings, options = (
+        tomllib.loads(GIRTH_SPEC + POWER + extra),
+        Options.of(data=make_herd(cause), units=units),
+    )
+    spec = make_spec(settings)
+    fitted = stages.with_advice(spec, options, stages.fit_and_verify(spec, options))
+    problems = [
+        *explain_rule_failure(spec, fitted.verification.systems[units], units),
+        *fitted.evidence.advice,
+    ]
+    assert not [problem for problem in problems if "`" in problem]
+    [cure] = [problem for problem in problems if problem.kind == kind]
+    cured = make_spec(apply_changes(settings, cure.values["changes"]))
+    assert stages.fit_and_verify(cured, options).verification.passed
+    assert "within" not in extra or cured.tolerance_in("metric") == 2
+
+
 @pytest.mark.parametrize(
     ("cause", "column", "table"), [("length", "Length", "measure"), ("sex", "Sex", "adjust")]
 )
-def test_a_missing_column_is_named_and_cures_it(tmp_path, cause, column, table):
+def test_a_missing_column_is_named(tmp_path, cause, column, table):
     advice = find_advice(tmp_path, cause)
     assert list_cures(advice) == [column]
     assert f'[[{table}]] with `column = "{column}"`' in advice
-    assert build(tmp_path, make_herd(cause), f'[[{table}]]\ncolumn = "{column}"\n{POWER}').verification.passed
 
 
 def test_villages_that_differ_are_named(tmp_path):
@@ -87,11 +137,10 @@ def test_villages_that_differ_are_named(tmp_path):
 def test_a_noisy_end_is_cut_off_and_that_cures_it(tmp_path):
     herd = make_herd("range")
     advice = run("build", write_herd(tmp_path, herd).path, "-o", tmp_path / "out", "--only", "card").output
-    setting, low = re.search(r"(range = \[(\d+), 100\])", advice).groups()
+    low = re.search(r"range = \[(\d+), 100\]", advice)[1]
     assert 60 <= int(low) <= 72
     assert list_cures(advice) == ["range"]
     assert "More animals alone are unlikely to help." in text(tmp_path / "out" / tmp_path.name / "report.pdf")
-    assert build(tmp_path, herd, f"{setting}\n{POWER}").verification.passed
 
 
 def test_plain_scatter_leaves_only_a_wider_tolerance(tmp_path):

@@ -150,10 +150,7 @@ def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, 
 
 
 def test_a_bundled_formula_needs_no_data(tmp_path, monkeypatch):
-    (tmp_path / "card.toml").write_text(
-        'title = "T"\ntarget = { column = "y" }\nmodel = { formula = "2 * x" }\n'
-        'measure = [{ column = "x", range = [10, 40] }]'
-    )
+    monkeypatch.delenv("FIELDCARD_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("fieldcard.bundled.is_bundled", lambda path: True)
-    assert run("fit").exit_code == 0 and (tmp_path / "output" / tmp_path.name / "rule.json").exists()
+    assert run("fit", "horses").exit_code == 0
+    assert api.read_rule(tmp_path / "output/horses").rule().origin.formula

@@ -106,7 +106,7 @@ def build_report(
             for g in result.gates
         ],
         "plots": plots,
-        "advice": [words.paragraph(paragraph.replace("`", "")) for paragraph in evidence.advice],
+        "advice": [words.paragraph(paragraph) for paragraph in evidence.advice],
         "scale": bars.scale(),
         "aids": accuracy.describe_aids(rule, result, bars, words),
         "subgroups": describe_subgroups(result.subgroups, rule, names, bars, words),

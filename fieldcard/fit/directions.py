@@ -1,15 +1,11 @@
-"""The part of a spec that the fitting stage needs, and the directions that it implies."""
+"""Decide whether the estimate must rise or fall as a measure grows."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
-from fieldcard.card_files import CardFiles
-from fieldcard.rule import Loss, Measure
+from fieldcard.rule import Measure
 from fieldcard.rule.units import known_unit
-from fieldcard.spec.columns import AdjustSpec, ColumnSpec, MeasureSpec, TargetSpec
-from fieldcard.spec.method import ModelSpec
+from fieldcard.spec.columns import ColumnSpec
 from fieldcard.spec.schema import Spec
 
 # Words that tell a column's quantity where its unit does not. Each may end a longer one: "Heartgirth".
@@ -21,31 +17,7 @@ _WORDS = {
 _LEAST_COMPOUND = 5  # letters; a shorter word must stand alone, or "ht" would be found in "light"
 
 
-@dataclass(frozen=True)
-class FitSettings:
-    """The four tables that shape a rule, under their names in the spec, and where they came from."""
-
-    model: ModelSpec
-    target: TargetSpec
-    measure: tuple[MeasureSpec, ...]
-    adjust: tuple[AdjustSpec, ...]
-    where: Callable[..., str]  # names a setting's place from its keys, as `Spec.where` does
-    data_file: str  # as messages name it
-    files: CardFiles  # `model.recalibrate` names one of them
-    loss: Loss
-
-    @classmethod
-    def from_spec(cls, spec: Spec) -> Self:
-        data_file = (
-            " and ".join(dict.fromkeys(each.file for each in spec.data.sources))
-            if spec.data
-            else spec.where()
-        )
-        tables = spec.model, spec.target, spec.measure, spec.adjust
-        return cls(*tables, spec.where, data_file, spec.source.files, spec.loss)
-
-
-def with_direction(measure: Measure, spec: Spec | FitSettings, inherited: str = "") -> Measure:
+def with_direction(measure: Measure, spec: Spec, inherited: str = "") -> Measure:
     """Give a measure its stated direction. If none is stated, a weight rises with a length."""
     part = next(part for part in spec.measure if part.column == measure.column)
     usual = "rises" if _is_a("mass", spec.target) and _is_a("length", part) else ""
