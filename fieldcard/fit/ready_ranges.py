@@ -78,12 +78,13 @@ def _find_stretched(spec: Spec, card: Spec, pairs: _Pairs, dataset: Dataset | No
             weighed = find_supported_range(own.range, values, None)
             least, most = min(least, weighed[0]), max(most, weighed[1])
         if own.range[0] < least or own.range[1] > most:
+            name = card.output_name
             cause = (
                 f'the formula\'s source does not cover "{own.name}" from {_write_span(*own.range)} {unit}, '
-                f"as far as is known. This is the formula of the `{card.name}` card ({card.model.citation}), "
+                f"as far as is known. This is the formula of the `{name}` card ({card.model.citation}), "
                 f"which is for {_write_span(low, high)} {unit}. Beyond that, it can be far wrong."
             )
-            young = _YOUNG.get(card.name) if own.range[0] < least else None
+            young = _YOUNG.get(name) if own.range[0] < least else None
             cure = (
                 f"Keep to that range{f', and use the `{young}` card for smaller animals' if young else ''}. "
                 "Or weigh animals of those sizes, and add them under [data]. Or, to answer for the wider "
