@@ -13,12 +13,12 @@ from fieldcard.output.run import run
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.programme import read_programme
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.diff.verdict import diff
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
     from fieldcard.output.form import form
     from fieldcard.output.new_card import new
+    from fieldcard.output.release import diff, release
     from fieldcard.output.translation import translate
     from fieldcard.spec.load import make_spec
     from fieldcard.spec.programme.load import make_programme
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 # These are imported when they are first used, since they bring in slow libraries.
 _LOADED_LATE = {
+    "diff": "output.release:diff",
     "form": "output.form:form",
     "list": "workflows.list_cards:list_cards",
     "make_pack": "workflows.make_pack:make_pack",
@@ -38,12 +39,24 @@ _LOADED_LATE = {
     "new": "output.new_card:new",
     "plan": "workflows.plan:plan",
     "recalibrate": "workflows.validate.recalibrate:recalibrate",
+    "release": "output.release:release",
     "translate": "output.translation:translate",
     "validate": "workflows.validate.validate:validate",
 }
 __all__ = ["InputError", "Outcome", "VerificationError", "make_pack", "make_programme", "make_spec"]
 __all__ += ["build", "export", "fit", "read_rule", "render", "verify"]
-__all__ += ["diff", "form", "list", "new", "plan", "predict", "recalibrate", "translate", "validate"]
+__all__ += [
+    "diff",
+    "form",
+    "list",
+    "new",
+    "plan",
+    "predict",
+    "recalibrate",
+    "release",
+    "translate",
+    "validate",
+]
 
 
 def build(card: str | Path, **options: Any) -> Outcome:

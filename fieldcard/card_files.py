@@ -44,6 +44,12 @@ class CardFiles:
     def has(self, name: str) -> bool:
         return name in self.held or bool(self.folder and os.path.isfile(self.folder / name))  # noqa: PTH113
 
+    def under(self, folder: str) -> "CardFiles":
+        """Return the files of a subfolder, by their names in it."""
+        start = f"{folder}/"
+        held = {name.removeprefix(start): data for name, data in self.held.items() if name.startswith(start)}
+        return CardFiles(held, self.folder and self.folder / folder)
+
     def list(self, folder: str, ending: str = "") -> list[str]:
         """List the files that are in a subfolder at any depth, or with "" those beside the spec."""
         found = self.folder.glob(f"{folder}/**/*" if folder else "*") if self.folder else ()

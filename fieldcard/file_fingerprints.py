@@ -15,7 +15,7 @@ def fingerprint_content(name: str, content: bytes) -> str:
 
 
 def fingerprint_files(paths: Iterable[str | Path], folder: Path = Path()) -> Fingerprints:
-    """Fingerprint each file, or all that is in each folder, or all that matches a last part such as *.po."""
+    """Fingerprint each file, or all that is in each folder, or all that match a pattern such as /*.po."""
     return {str(path): _fingerprint_path(folder / path) for path in paths}
 
 
@@ -27,7 +27,8 @@ def _fingerprint_path(path: Path) -> str:
     try:
         if path.is_file():
             return fingerprint_content(path.name, path.read_bytes())
-        folder, pattern = (path.parent, path.name) if path.name.startswith("*") else (path, "**")
+        start, star, rest = path.as_posix().partition("/*")
+        folder, pattern = (Path(start), f"*{rest}") if star else (path, "**")
         # Unlike Path.glob, this goes into linked folders.
         found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
         names = sorted(name for name in found if (folder / name).is_file())

@@ -27,6 +27,7 @@ COMMANDS = {
     "validate": ("validate:command", "See how a rule does on other animals, or rescale it to them."),
     "plan": ("plan:command", "Say how many animals to weigh, and of what sizes."),
     "form": ("card_files:form", "Print a blank form for recording weighed animals."),
+    "release": ("diff:release", "Keep a dated copy of what is issued."),
     "diff": ("diff:command", "Say whether cards in the field need replacing."),
     "translate": ("translate:command", "Write or update the file that holds a card's translation."),
     "template": ("card_files:template", "Copy a template beside your spec, to change it."),

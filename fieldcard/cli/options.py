@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,13 @@ from typing import Any
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+data_option = click.option(
+    "--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's."
+)
+lang_option = click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), default=min(os.cpu_count() or 1, 4), help="Processes to use."
+)
 sheet_option = click.option("--sheet", help="The sheet of a workbook.")
 encoding_option = click.option("--encoding", help="The encoding of a CSV file, such as cp1251.")
 decimal_option = click.option(

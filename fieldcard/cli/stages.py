@@ -1,6 +1,5 @@
 """The `build`, `fit`, `verify`, `render` and `export` commands."""
 
-import os
 import time
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fieldcard.bundled import list_bundled_cards
-from fieldcard.cli.options import json_option, out_option
+from fieldcard.cli.options import data_option, json_option, lang_option, out_option, workers_option
 from fieldcard.cli.terminal import show, show_progress
 from fieldcard.output.options import BuildOptions, Stage
 from fieldcard.output.outcome import Outcome
@@ -19,7 +18,6 @@ from fieldcard.workflows.pack.options import CHOICES
 if TYPE_CHECKING:
     from fieldcard.output.watching import Watch
 
-_WORKERS = min(os.cpu_count() or 1, 4)
 _CHOICES = {name: click.Choice(values, case_sensitive=False) for name, values in CHOICES.items()}
 
 
@@ -32,15 +30,13 @@ _COMMON = (
     click.argument("cards", nargs=-1, metavar="[CARD]...", shell_complete=_complete_card),
     out_option("Each card gets a folder in here."),
     click.option("--units", type=_CHOICES["units"], help="The system of units. By default, the spec's."),
-    click.option("--workers", type=click.IntRange(1), default=_WORKERS, help="Processes to use."),
+    workers_option,
     json_option,
 )
-_DATA = click.option("--data", type=click.Path(path_type=Path), help="A data file, in place of the spec's.")
 _REPORT_LANG = click.option("--report-lang", type=_CHOICES["report_lang"], help="The language of report.pdf.")
 _TO = click.option("--to", multiple=True, required=True, type=_CHOICES["to"], help="The export. Repeatable.")
-_LANG = click.option("--lang", multiple=True, metavar="CODE", help="A language, or `all`. Repeatable.")
 _PRINTING = (
-    _LANG,
+    lang_option,
     click.option("--only", multiple=True, type=_CHOICES["only"], help="Print just this PDF. Repeatable."),
     click.option("--paper", multiple=True, type=_CHOICES["paper"], help="For each PDF it suits. Repeatable."),
     click.option(
@@ -85,17 +81,19 @@ def _make_command(stage: Stage, options: list[Any], description: str) -> click.C
 
 build = _make_command(
     "build",
-    [_DATA, _REPORT_LANG, *_PRINTING, *_REBUILDING],
+    [data_option, _REPORT_LANG, *_PRINTING, *_REBUILDING],
     "Fit, verify and print cards, redoing only what has changed.\n\n"
     "CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the "
     "card.toml here, or else every bundled card.",
 )
 fit = _make_command(
-    "fit", [_DATA], "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed."
+    "fit",
+    [data_option],
+    "Fit and round a rule, and write rule.json. The PDFs of a rule it replaces are removed.",
 )
 verify = _make_command(
     "verify",
-    [_DATA, _REPORT_LANG],
+    [data_option, _REPORT_LANG],
     "Put a rule and its aids through the gates; write verification.json and report.pdf.",
 )
 render = _make_command(
@@ -105,7 +103,7 @@ render = _make_command(
 )
 export = _make_command(
     "export",
-    [_TO, _LANG, _DATA],
+    [_TO, lang_option, data_option],
     "Write a verified card as a phone page, a workbook or an XLSForm.\n\n"
     "It takes the rule in the output folder. If there is none, it fits and verifies one first. "
     "By default it holds all the card's languages; a workbook has only the first.",

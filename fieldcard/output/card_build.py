@@ -25,6 +25,7 @@ from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.items import PackItem, make_item
 from fieldcard.workflows.pack.plan import REPORT, plan_pack
 from fieldcard.workflows.pack.saved_cards import SavedCard, open_alone
+from fieldcard.workflows.releases import mark_draft
 
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
 
@@ -90,7 +91,8 @@ class CardBuild:
     def plan(self, fitted: stages.FittedCard) -> None:
         """Decide what the folder should hold: the `items` that are ready, and the `tasks` to print."""
         spec, options, outcome, entries = self.spec, self.options, self.outcome, self.manifest.entries
-        self.fitted, saved, verification = fitted, fitted.saved, fitted.verification
+        self.fitted, fitted = fitted, mark_draft(spec, fitted, options) if spec else fitted
+        saved, verification = fitted.saved, fitted.verification
         asked = options
         if self.stage == "verify":
             asked = BuildOptions(only=("report",), report_lang=options.report_lang)

@@ -6,6 +6,7 @@ for it while it is changed, and one atomic exchange brings it back: a kill leave
 
 import ctypes
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +22,8 @@ from fieldcard.output.atomic_write import write_to_disk
 from fieldcard.output.manifest import MANIFEST, Maker, Manifest
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.workflows.pack.items import PackItem
+from fieldcard.workflows.releases import FOLDER as RELEASES
+from fieldcard.workflows.releases import RELEASE_NAME
 
 
 @contextmanager
@@ -43,6 +46,8 @@ def publish(
     folder: Path, items: Mapping[str, PackItem], maker: Maker | None = None, inputs: Iterable[str] = ()
 ) -> tuple[list[Path], list[Path]]:
     """Make these the product's only files in a locked folder. Return the files written and those removed."""
+    if re.search(rf"/{RELEASES}/{RELEASE_NAME.pattern}/", f"{folder.resolve().as_posix()}/"):
+        raise InputError.of("folder of another rule", f"{folder} is in a release.", "Choose another folder.")
     real, entries = folder.resolve(), {name: items[name].entry for name in sorted(items)}
     earlier = manifest.read_manifest(real).entries.values()
     own = {path: mark for entry in earlier for path, mark in entry.files.items()}

@@ -14,6 +14,7 @@ from fieldcard.output.outcome import Outcome
 if TYPE_CHECKING:
     from fieldcard.output.watching import Watch
 
+_RELEASED = "releases/**/verification.json"  # each of these names its rule, and is smaller
 QUIET = 20  # ms without a change, after which a save is taken to be over
 LONGEST_WAIT = 1000  # ms; the files are then read anyway, since a shared drive may report no changes
 
@@ -38,7 +39,7 @@ def run(
             last = LastBuild(programme or _find_source(stage, Path(outcome.card)), options, installation)
             if may_skip and last.restore(outcome):
                 continue
-            outcome.inputs = fingerprint_files([last.source.absolute()])
+            outcome.inputs = fingerprint_files([source := last.source.absolute(), source.parent / _RELEASED])
             if programme:
                 from fieldcard.output.programme_build import ProgrammeBuild
 

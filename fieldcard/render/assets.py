@@ -52,6 +52,7 @@ class Assets:
     drawing_shape: float  # width over height
     organisation: tuple[str, ...]  # its name and its contact, where they are given
     level_pictures: dict[str, dict[str, str]]  # by an adjustment's column, an address for each level key
+    is_draft: bool = False
 
     @classmethod
     def of(cls, look: Look, held: dict[str, bytes], others: CardFiles | None = None) -> Self:
@@ -66,7 +67,7 @@ class Assets:
         pictures = {c: {key: quote(name) for key, name in each.items()} for c, each in look.pictures.items()}
         has_templates = any(name.startswith("templates/") for name in held)
         organisation = tuple(filter(None, (look.organisation, look.contact)))
-        return cls(files, has_templates, fonts, page, shape, organisation, pictures)
+        return cls(files, has_templates, fonts, page, shape, organisation, pictures, look.is_draft)
 
 
 def stylesheet() -> str:

@@ -28,6 +28,7 @@ class Look:
     contact: str = ""
     digits: str = "latin"
     languages: tuple[str, ...] = ("en",)  # printed unless others are asked for
+    is_draft: bool = False  # its doses are not those of the last release
 
 
 @dataclass(frozen=True)

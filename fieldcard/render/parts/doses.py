@@ -53,7 +53,7 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
 
     @cache
     def arrange(*room: float, side: float = inf) -> ChartLayout:
-        example = words.say("not_for_use") if inputs.wording.not_for_use else Markup()
+        example = inputs.write_not_for_use()
         title = words.text(inputs.wording.title, "The title of the card.")
         above = Markup(" ").join([example, title, *write_population(inputs), words.say("dose_strength")])
         below = words.say("dose_read") + " " + words.say("dose_outside")
@@ -100,10 +100,14 @@ def _write_notes(inputs: PageInputs, chart: DoseChart) -> list[Markup]:
             notes.append(name + Markup(" ").join(said))
     if any(result.accuracy is not None for result in inputs.result.doses):
         notes += write_checked_ranges(inputs, [inputs.rule.target.column, *inputs.rule.ranges])
-    return [*notes, write_approval(words, chart)]
+    return [*notes, *filter(None, [write_approval(inputs)])]
 
 
-def write_approval(words: Words, chart: DoseChart) -> Markup:
+def write_approval(inputs: PageInputs) -> Markup:
+    """Name whoever approved the doses. Nobody has approved those of a draft."""
+    words, chart = inputs.words, inputs.rule.doses
+    if inputs.assets.is_draft or not chart:
+        return Markup()
     approvers: dict[str, list[str]] = {}
     for drug in chart.drugs:
         approvers.setdefault(drug.approved_by, []).append(drug.name)

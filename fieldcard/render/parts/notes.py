@@ -47,7 +47,7 @@ def describe_rule(inputs: PageInputs) -> RuleText:
     formula = "formula_rescaled" if rule.origin and rule.origin.is_rescaled else "formula_credit"
     credits = ((formula, rule.origin and rule.origin.citation), ("data_credit", wording.credit))
     dates = (("issued", wording.issued), ("review_by", wording.review_by))
-    example = words.say("not_for_use") if wording.not_for_use else Markup()
+    example = inputs.write_not_for_use()
     return RuleText(
         title=words.text(wording.title, "The title of the card."),
         purpose=_write_purpose(inputs),

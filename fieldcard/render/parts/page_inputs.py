@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from markupsafe import Markup
+
 from fieldcard.aids.aid import Aid, Unsuitable
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import fingerprint_readings
@@ -47,6 +49,12 @@ class PageInputs:
     def wording(self) -> Wording:
         assert self.rule.wording
         return self.rule.wording
+
+    def write_not_for_use(self) -> Markup:
+        """Write the warning that a draft or an example has on every side. Any other card has none."""
+        if self.assets.is_draft:
+            return self.words.say("not_released")
+        return self.words.say("not_for_use") if self.wording.not_for_use else Markup()
 
     @cached_property
     def names(self) -> Names:

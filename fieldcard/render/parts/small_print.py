@@ -34,7 +34,7 @@ class SmallPrint(NamedTuple):
             *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
             write_scale_note(words, rule.doses, rule.target.unit),
             words.say("dose_strength"),
-            Markup() if is_brief else write_approval(words, rule.doses),
+            Markup() if is_brief else write_approval(inputs),
         ]
         title = join([example, bold(said.title) + " ·", purpose, *said.population])
         cautions = join([bold(words.say("do_not_use")), join(said.cautions, " · ")] if said.cautions else [])

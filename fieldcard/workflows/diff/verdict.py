@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from fieldcard.errors import Problem
 from fieldcard.rule import Rule
-from fieldcard.rule.card import Card, read_rule
+from fieldcard.rule.card import Card
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.diff.changes import CardChange, compare, compare_claims, compare_rules
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
 from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
+from fieldcard.workflows.pack.saved_cards import SavedCard
 
 _READ = "Read the two cards side by side."
 
@@ -30,6 +30,16 @@ class CardDifference:
     verdict: str
     changes: tuple[CardChange, ...]
     largest: LargestChange | None  # None if no animal gets an estimate from both
+    species: str = ""  # in a programme
+
+
+@dataclass(frozen=True)
+class Recall:
+    """A released version that must come back from the field."""
+
+    species: str  # empty for a single card
+    code: str
+    release: str  # the first that held it
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,8 @@ class Difference:
     replace: bool
     cards: tuple[CardDifference, ...]
     notes: tuple[Problem, ...]
+    release: str = ""  # the last one, if the cards were compared with it
+    recall: tuple[Recall, ...] = ()
 
 
 class _ComparedCard(NamedTuple):
@@ -62,16 +74,15 @@ class _ComparedCard(NamedTuple):
         return [CardChange(f"Limit broken: {gate.name}", gate.figure, gate.limit, True) for gate in faults]
 
 
-def diff(old: str | Path, new: str | Path) -> Difference:
-    """Compare two rule.json files, or the folders that hold them."""
-    before, after = _sides(Path(old)), _sides(Path(new))
+def compare_cards(old: SavedCard, new: SavedCard) -> Difference:
+    before, after = _sides(old), _sides(new)
     first = next(iter(before))
     cards, notes = [], []
     for system, side in before.items():
         if system in after or system == first:
             other = after.get(system) or next(iter(after.values()))
             cards.append(_compare_sides(side, other))
-            notes += [*_unseen(side, old), *_unseen(other, new)]
+            notes += [*_unseen(side, old.path), *_unseen(other, new.path)]
         else:
             cause = f"The new rule has no {system} version, so {system} cards were not compared."
             notes.append(Problem("not compared", cause))
@@ -83,10 +94,9 @@ def diff(old: str | Path, new: str | Path) -> Difference:
     return Difference(any(card.replace for card in cards), tuple(cards), tuple(dict.fromkeys(notes)))
 
 
-def _sides(path: Path) -> dict[str, _ComparedCard]:
-    """Read a card in each of its systems of units. The one that is printed comes first."""
-    card = read_rule(path)
-    results = verification.systems if (verification := read_verification(path, card)) else {}
+def _sides(saved: SavedCard) -> dict[str, _ComparedCard]:
+    """List a card in each of its systems of units. The one that is printed comes first."""
+    card, results = saved.card, saved.verification.systems if saved.verification else {}
     return {key: _ComparedCard(card, card.rule(key), results.get(key)) for key in (card.system, *card.rules)}
 
 

@@ -41,6 +41,7 @@ class Options:
     png: bool = False
     draft: bool = False
     workers: int = 1
+    is_release: bool = False  # these doses are being released, so they are no draft
 
     @classmethod
     def of(cls, **given: Any) -> Self:

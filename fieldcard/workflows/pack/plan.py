@@ -25,6 +25,7 @@ from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.print_tasks import PrintTask, plan_pages
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.workers import start_workers
+from fieldcard.workflows.releases import mark_draft
 
 REPORT = "report.pdf"
 
@@ -49,7 +50,9 @@ def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     """Fit, verify and print in memory. `data`, a DataFrame or a binary stream, replaces the spec's."""
     options = Options.of(data=data, **given)
     options.refuse_programme_kinds()
-    fitted = stages.with_advice(spec, options, stages.fit_and_verify(spec, options))
+    fitted = mark_draft(
+        spec, stages.with_advice(spec, options, stages.fit_and_verify(spec, options)), options
+    )
     plan = plan_pack(fitted, spec, options, [])
     if plan.error:
         raise plan.error

@@ -30,6 +30,11 @@ class SavedCard(NamedTuple):
         card = read_rule(name, files)
         return cls(card, read_verification(files.locate(name), card, files.held), files.locate(name))
 
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """Read a rule.json, or the one in a folder."""
+        return cls(card := read_rule(path), read_verification(path, card), path)
+
     def check_verified(self) -> Verification:
         if not self.verification:
             cause = f"{self.path} is not verified, or was edited after verification. Nothing was printed."

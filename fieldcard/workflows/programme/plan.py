@@ -22,9 +22,10 @@ from fieldcard.workflows.pack.print_tasks import PrintTask
 from fieldcard.workflows.pack.stages import FittedCard
 from fieldcard.workflows.programme.printable import PrintableProgramme
 from fieldcard.workflows.programme.species import naming_species, place_problems
+from fieldcard.workflows.releases import mark_drafts
 
 # The notes that any sound build of a card gives. A dozen species' worth would hide the others.
-_ROUTINE = ("rows used", "fitting", "saved rule", "saved check", "failed aid")
+_ROUTINE = ("rows used", "fitting", "saved rule", "saved check", "failed aid", "draft doses")
 
 
 @dataclass
@@ -47,6 +48,7 @@ def plan_programme(
     earlier: Mapping[str, PrintSettings],
 ) -> ProgrammePlan:
     """Plan the files that `options` ask for, and the `earlier` ones, which must not be left out of date."""
+    fitted = mark_drafts(spec.source.files, fitted, options)
     printable = PrintableProgramme.of(spec, fitted)
     saved = {FILE_NAME: to_saved_json(printable.programme)}
     plan = ProgrammePlan(printable, {FILE_NAME: make_item(fingerprint(printable.programme), saved)})
@@ -62,6 +64,7 @@ def plan_programme(
         ExportTask, printable.list_codes, spec.languages, printable.gather_text, write_programme_export
     )
     plan.tasks |= {PROGRAMME_EXPORT_FILES[each.kind]: make_task(each, asked) for each, asked in exports}
+    plan.notes += {note for card in fitted.values() for note in card.notes if note.kind == "draft doses"}
     plan.notes += _note_unused(spec)
     return plan
 

@@ -115,7 +115,7 @@ def build_report(
         "dose_chart": result.passed and describe_doses(inputs),
         "scale_note": rule.doses and write_scale_note(words.card, rule.doses, rule.target.unit),
         "chart_room": (page.text_width, 0.5 * page.height, page.type_size, page.type_size),
-        "not_for_use": wording.not_for_use and words.say("not_for_use"),
+        "not_for_use": inputs.write_not_for_use(),
         "rows": method.describe_rows(evidence.holdout),
         "loss": {
             "name": rule.loss.name,
