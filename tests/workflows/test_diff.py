@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from fieldcard.api import diff
 from fieldcard.cli import cli
 from fieldcard.rule import (
     Adjustment,
@@ -23,7 +24,6 @@ from fieldcard.rule.json_files import to_json
 from fieldcard.verify.record import AidResult, DoseResult, SystemResult
 from fieldcard.verify.verification import Verification, fingerprint_rules
 from fieldcard.workflows.diff import largest_change as largest
-from fieldcard.api import diff
 from tests.equations import curve, linear, logged, make_equation
 
 GIRTH, LENGTH = Measure("Girth", "cm", 90, 120, 1, 100), Measure("Length", "cm", 70, 95, 1, 80)

@@ -23,7 +23,7 @@ CURES = {
     "untranslated exports": _TRANSLATE % " --exports",
     "language left out": "To finish one, run `fieldcard translate {card} --exports --lang {lang}`.",
     "phone page too large": "Choose fewer languages with --lang.",
-    "draft doses": "`fieldcard diff {card}` lists the changes. When approved, run `fieldcard release {card}`.",
+    "draft doses": "`fieldcard diff {card}` lists the changes. If approved, run `fieldcard release {card}`.",
     "no release": "Run `fieldcard release {card}` when it is issued, or name two saved rules.",
     "bundled release": "Start a copy with `fieldcard new --like {card}`, and release that.",
     "folder taken": f"Give this spec a `name` of its own, {_ELSEWHERE} Or delete that folder.",
