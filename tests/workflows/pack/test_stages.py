@@ -139,9 +139,9 @@ def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, 
     card, real = write_card(tmp_path, "[card]\nboth_units = true"), study.verify_rule
 
     def verify_with_no_room(*arguments, **options):
-        result, evidence = real(*arguments, **options)
+        rule, result, evidence = real(*arguments, **options)
         failed = {"second scales": AidResult(False, reason="there is no room")}
-        return replace(result, aids=result.aids | failed), evidence
+        return rule, replace(result, aids=result.aids | failed), evidence
 
     monkeypatch.setattr(study, "verify_rule", verify_with_no_room)
     outcome = api.build(card, out=tmp_path / "out", only="nomogram")
