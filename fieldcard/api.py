@@ -12,7 +12,6 @@ from fieldcard.output.outcome import Outcome
 from fieldcard.output.run import run
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.programme import read_programme
-from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.predict.prediction import predict
 
 if TYPE_CHECKING:
@@ -96,7 +95,5 @@ def _run_stage(stage: Stage, card: str | Path, options: dict[str, Any]) -> Outco
         raise outcome.error
     if outcome.folder and find_programme(card):
         outcome.programme = read_programme(outcome.folder)
-    elif outcome.folder and not outcome.rule:  # nothing had changed, so nothing was loaded
-        outcome.rule = read_rule(outcome.folder)
-        outcome.verification = read_verification(outcome.folder, outcome.rule)
+    outcome.load_saved()
     return outcome

@@ -13,6 +13,7 @@ from fieldcard.cli.cures import word_problems
 from fieldcard.cli.options import encoding_option, pair_option, sheet_option
 from fieldcard.errors import InputError
 from fieldcard.shell_quoting import quote_argument
+from fieldcard.workflows.pack.options import CHOICES
 
 LOSSES = ("relative", "anaesthetic", "antibiotic", "least-squares")
 _QUESTIONS = {
@@ -38,6 +39,7 @@ _QUESTIONS = {
 @click.option("--adjust", metavar="COLUMN", multiple=True, help="What is ticked. Repeatable.")
 @click.option("--loss", type=click.Choice(LOSSES), help="Which kind of miss does more harm.")
 @pair_option("--unit", "COLUMN=UNIT", "Girth=cm", "A column's unit.")
+@click.option("--units", multiple=True, type=click.Choice(CHOICES["units"]), help="For --like. Repeatable.")
 @sheet_option
 @encoding_option
 @click.option(

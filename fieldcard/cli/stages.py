@@ -35,6 +35,7 @@ _COMMON = (
 )
 _REPORT_LANG = click.option("--report-lang", type=_CHOICES["report_lang"], help="The language of report.pdf.")
 _TO = click.option("--to", multiple=True, required=True, type=_CHOICES["to"], help="The export. Repeatable.")
+_VERBOSE = click.option("-v", "--verbose", is_flag=True, help="Show every gate, even those that pass.")
 _PRINTING = (
     lang_option,
     click.option("--only", multiple=True, type=_CHOICES["only"], help="Print just this PDF. Repeatable."),
@@ -58,12 +59,13 @@ _REBUILDING = (
 
 
 def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = False, **chosen: Any) -> None:
+    verbose = chosen.pop("verbose", False)
     options = BuildOptions(**chosen)
 
     def run_once(watcher: "Watch | None" = None) -> list[Outcome]:
         started = time.perf_counter()
         outcomes = run(stage, cards, options, show_progress, watcher)
-        show(outcomes, time.perf_counter() - started, as_json=as_json)
+        show(outcomes, time.perf_counter() - started, as_json=as_json, verbose=verbose)
         return outcomes
 
     if not watch:

@@ -27,7 +27,7 @@ def show_progress(jobs: list[Any], label: str) -> Iterable[Any]:
     )
 
 
-def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
+def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool, verbose: bool = False) -> None:
     for each in outcomes:
         each.notes = word_problems(each.notes, each.card)
         each.error = each.error and type(each.error)(*word_problems(each.error.problems, each.card))
@@ -37,8 +37,8 @@ def show(outcomes: Sequence[Outcome], seconds: float, *, as_json: bool) -> None:
         cards = [vars(each) | {"inputs": [*each.inputs]} for each in outcomes]
         click.echo(to_json({"cards": cards}), nl=False)
     for outcome in outcomes:
-        if not as_json and len(outcomes) == 1:
-            _show(outcome)
+        if not as_json and (len(outcomes) == 1 or (verbose and not outcome.passed_over)):
+            _show(outcome, verbose)
         elif not (as_json or outcome.passed_over):
             _show_line(outcome, max(len(each.card) for each in outcomes))
         if outcome.error:
@@ -56,7 +56,7 @@ def _show_line(outcome: Outcome, width: int) -> None:
         said.append(f"version {rule.code}")
     if rule and outcome.verification and not outcome.error:
         result = outcome.verification.systems[rule.system]
-        said.append("not checked" if result.steps.accuracy is None else f"{result.steps.accuracy} in 100")
+        said.append(_write_claim(result))
     state = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(outcome.removed)
     state = state if outcome.written or outcome.removed else "up to date"
     said.append(_verdict(False) if outcome.error else f"{outcome.folder}: {state}")
@@ -67,15 +67,27 @@ def _show_line(outcome: Outcome, width: int) -> None:
         click.echo(f"{outcome.card}: {line}", err=True)
 
 
-def _show(outcome: Outcome) -> None:
+def _write_claim(result: "SystemResult") -> str:
+    from fieldcard.verify.record import YARDSTICK
+
+    if result.steps.accuracy is None:
+        return "not checked"
+    claim = f"{result.steps.accuracy} in 100 within {result.error_unit.write(result.tolerance)}"
+    near = result.yardstick if result.tolerance != YARDSTICK else None
+    return claim + (f" ({int(near.share)} within {YARDSTICK}%)" if near else "")
+
+
+def _show(outcome: Outcome, verbose: bool) -> None:
     if outcome.error and not (outcome.rule or outcome.programme):
         return
+    if verbose:
+        outcome.load_saved()
     rule = outcome.rule.rule() if outcome.rule else None
     version = f"  {rule.form}, {rule.system}, version {rule.code}" if rule else ""
     click.secho(outcome.card + version, bold=True)
     for line in outcome.summary:
         click.echo(f"  {line}")
-    if outcome.verification and rule:
+    if outcome.verification and rule and (verbose or not outcome.verification.systems[rule.system].passed):
         _show_gates(outcome.verification.systems[rule.system])
     for note in outcome.notes:
         click.echo(f"  {note}")

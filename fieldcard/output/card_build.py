@@ -23,7 +23,7 @@ from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.items import PackItem, make_item
-from fieldcard.workflows.pack.plan import REPORT, plan_pack
+from fieldcard.workflows.pack.plan import REPORT, check_report_has_data, plan_pack
 from fieldcard.workflows.pack.saved_cards import SavedCard, open_alone
 from fieldcard.workflows.releases import mark_draft
 
@@ -37,6 +37,7 @@ def run_stage(
     if spec and stage == "fit":
         return stages.fit_card(spec, options, data)
     if spec and stage == "build":
+        check_report_has_data(spec, options)
         return stages.with_advice(spec, options, stages.fit_and_verify(spec, options, data))
     saved = SavedCard.read(CardFiles(folder=path.parent), path.name)
     if not spec:

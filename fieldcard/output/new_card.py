@@ -16,7 +16,7 @@ def new(data: Any = None, *, like: str | Path | None = None, out: str | Path = "
     """Write card.toml in `out`, for your own data, for a `formula`, or `like` another card."""
     folder, data = Path(out), Options.of(data=data).data
     _check_free(folder / SPEC_NAME)  # before anything is asked
-    given |= {key: [given[key]] for key in ("measure", "adjust") if isinstance(given.get(key), str)}
+    given |= {key: [given[key]] for key in ("measure", "adjust", "units") if isinstance(given.get(key), str)}
     name = _name_data(data, folder) if isinstance(data, Path) else ""
     card = start_card(NewRequest(data, load_spec(find_spec(like)) if like else None, data_name=name, **given))
     paths = {folder / name: content for name, content in card.files.items()}

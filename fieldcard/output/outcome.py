@@ -39,6 +39,15 @@ class Outcome:
             cause = f"This card was due for review by {review_by}."
             self.notes.append(Problem("overdue", cause, "Check it, and set a later date."))
 
+    def load_saved(self) -> None:
+        """Read a card's rule and verification from its folder, since a build with nothing to do loads neither."""
+        from fieldcard.rule.card import FILE_NAME, read_rule
+        from fieldcard.verify.verification import read_verification
+
+        if self.folder and not self.rule and (self.folder / FILE_NAME).is_file():
+            self.rule = read_rule(self.folder)
+            self.verification = read_verification(self.folder, self.rule)
+
     @contextmanager
     def catch_error(self) -> Iterator[None]:
         try:

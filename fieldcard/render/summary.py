@@ -1,12 +1,14 @@
-"""A rule in a few lines of plain text, for the terminal."""
+"""A rule, its accuracy and its doses in a few lines of plain text, for the terminal."""
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
+from fieldcard.render.parts.drug_words import write_amount, write_dose, write_full_strength
 from fieldcard.render.parts.names import Names
 from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.rule import Rule
+from fieldcard.rule.drug import Drug
 from fieldcard.rule.expression.text import write_expression
-from fieldcard.verify.record import SystemResult
+from fieldcard.verify.record import YARDSTICK, SystemResult
 
 
 def write_equation(rule: Rule, names: Names | None = None) -> list[str]:
@@ -27,4 +29,34 @@ def write_equation(rule: Rule, names: Names | None = None) -> list[str]:
 def summarise_rule(rule: Rule, result: SystemResult | None) -> list[str]:
     words = Words(Language())
     uses = write_trends(rule, Names.of(rule, words)) + (write_likely_range(result, words) if result else [])
-    return [*write_equation(rule), *(line.striptags() for line in uses)]
+    lines = [*write_equation(rule), *([write_verdict(result)] if result else ())]
+    doses = (_write_drug(drug, result, words) for drug in (rule.doses.drugs if rule.doses else ()))
+    return [*lines, *(line.striptags() for line in uses), *doses]
+
+
+def write_verdict(result: SystemResult) -> str:
+    """Say whether the rule passed, at what tolerance, and how many of the judged rows were within 10%."""
+    tolerance, score = result.error_unit.write(result.tolerance), result.steps.score
+    if not score:
+        return f"Not checked on any data. Its charts and tables must read within {tolerance} of the formula."
+    state = "Passed" if result.passed else "The estimates passed" if result.steps.passed else "Failed"
+    counted = {"test rows": "test rows", "cross-validation": "cross-validated rows"}.get(
+        result.method, "rows"
+    )
+    found = f"{score.within} of {score.rows} {counted} ({score.share:.1f}%) are within it"
+    if result.yardstick and result.tolerance != YARDSTICK:
+        found += f", and {result.yardstick.within} ({result.yardstick.share:.1f}%) within {YARDSTICK}%"
+    close = " The verdict is close." if result.firmness and result.firmness.close else ""
+    return f"{state} at a tolerance of {tolerance}: {found}.{close}"
+
+
+def _write_drug(drug: Drug, result: SystemResult | None, words: Words) -> str:
+    amounts = [amount for amount in drug.amounts if amount is not None]
+    ends = (write_amount(words, drug, amount) for amount in dict.fromkeys((min(amounts), max(amounts))))
+    strength, label = write_full_strength(words, drug), write_dose(words, drug, drug.mg_per_kg)
+    line = f"{drug.name}: {strength.striptags()}, at {label.striptags()}. "
+    line += f"The chart gives {' to '.join(end.striptags() for end in ends)}."
+    found = next((dose for dose in (result.doses if result else ()) if dose.drug == drug.name), None)
+    if found and found.accuracy is not None and found.basis != "assumed":
+        line += f" About {found.accuracy} in 100 get {write_dose(words, drug, found.low, found.high).striptags()}."
+    return line

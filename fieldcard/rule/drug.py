@@ -1,7 +1,6 @@
 """One drug of a dose chart: what its label says, and the amount for each band."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from math import ceil
 from typing import Literal, NamedTuple
 
@@ -113,16 +112,6 @@ class Drug:
     def count_sites(self, amount: float) -> int:
         """Count the places on the animal among which this amount must be shared."""
         return ceil(amount / self.max_ml_per_site - 1e-9) if self.max_ml_per_site else 1
-
-
-def describe_strength(drug: Drug) -> str:
-    """Write a strength for the terminal, as "100 mg/mL", "300 mg/tablet" or "300 000 units/mL"."""
-    if drug.mixture:
-        return drug.mixture.strength
-    digits = plain(drug.strength)
-    if drug.strength >= 10_000:
-        digits = f"{Decimal(digits):,f}".replace(",", " ")
-    return f"{digits} {drug.dose_unit.amount}/{drug.unit}"
 
 
 def describe_dose(drug: Drug, *per_kg: float) -> str:

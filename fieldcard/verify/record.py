@@ -11,6 +11,7 @@ from fieldcard.rule.digits import plain
 Method = Literal["test rows", "cross-validation", "all rows", "no data"]
 Interval = tuple[float, float]  # percent: the 95% limits of a score's share
 UNKNOWN = (0.0, 100.0)
+YARDSTICK = 10  # percent; every verdict gives the share within this too, so that cards can be compared
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,7 @@ class SystemResult:
     tested: Comparison | None = None  # the rule on its test rows
     comparisons: tuple[Comparison, ...] = ()  # on every row: the rule held out, then each [[compare]]
     firmness: Firmness | None = None
+    yardstick: Score | None = None  # the steps, on the judged rows, if errors are in percent
     error_unit: ErrorUnit = PERCENT  # of the tolerance, and of every error here
     needs_within: bool = False  # errors are in percent, although the target reaches zero
     spread: ErrorSpread | None = None  # of a weight's held-out errors; doses can be added from it

@@ -24,7 +24,7 @@ from fieldcard.verify.folds import Holdout, Refit
 from fieldcard.verify.gates.accuracy import is_accurate
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import find_firmness, find_lower_bound, find_share_interval
-from fieldcard.verify.record import Comparison, SystemResult
+from fieldcard.verify.record import YARDSTICK, Comparison, SystemResult
 
 UNCHECKED_END = 0.1  # of a range: data that stop further than this from an end have not checked it
 CLINICAL_LIMITS = (10.0, 20.0)  # percent of the actual value
@@ -93,6 +93,7 @@ def verify_rule(
         tested=_summarise(unit, *judged, tolerance) if holdout.method == "test rows" else None,
         comparisons=(_summarise(unit, rows, estimates, tolerance), *formulas),
         firmness=find_firmness(steps.score, steps.cross_validated, danger, share),
+        yardstick=None if unit.absolute else Errors.in_unit(unit, *judged).within(YARDSTICK),
     )
     drugs = tuple(dose.to_drug() for dose in spec.drugs.values())
     return dosed_rule, result, Evidence(holdout, judged, drugs)

@@ -77,7 +77,6 @@ def build_form(columns: FormColumns, assets: Assets, paper: str, language: Langu
         "target": describe(target),
         "weighed": bool(unit and unit.quantity == "mass"),
         "cautions": [words.text(text) for text in wording.cautions],
-        "command": words.proper("fieldcard validate rule.json FILE"),
         "least": MIN_TEST_ROWS,
         "numbers": range(1, ROWS + 1),
         "drawing_size": f"height:{height:.1f}mm;width:{height * assets.drawing_shape:.1f}mm",

@@ -102,7 +102,7 @@ def write_tablets(words: Words, amount: float) -> Markup:
     return words.unmirrored((words.digits(whole) if whole else "") + _FRACTIONS[part])
 
 
-def write_strength(words: Words, drug: Drug) -> Markup:
+def _write_bare_strength(words: Words, drug: Drug) -> Markup:
     """Write a strength briefly. A tablet's is its content, and a powder's is as mixed."""
     if drug.mixture:
         if words.language.rtl:
@@ -112,14 +112,16 @@ def write_strength(words: Words, drug: Drug) -> Markup:
 
 
 def write_full_strength(words: Words, drug: Drug) -> Markup:
-    strength = write_strength(words, drug)
+    """Write a strength. A liquid's is also in percent, so that "10%" typed as 10 mg/mL stands out."""
+    strength = _write_bare_strength(words, drug)
     if drug.powder:
         return words.say("mixed_strength", amount=strength)
     if drug.unit == "tablet" and not drug.mixture:
         return words.say("tablet_strength", amount=strength)
-    if drug.percent and "%" not in drug.name:
-        return Markup("{} ({})").format(words.number(drug.percent, after="%"), strength)
-    return strength
+    if drug.mixture or drug.in_units or "%" in drug.name:  # a percent in the name was checked against it
+        return strength
+    percent = words.number(drug.percent or _shorten(drug.strength / 10), after="%")
+    return Markup("{} ({})").format(*((percent, strength) if drug.percent else (strength, percent)))
 
 
 def write_route(words: Words, drug: Drug) -> Markup:

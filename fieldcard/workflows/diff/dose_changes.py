@@ -1,15 +1,18 @@
 """Compare two dose charts: each drug's label, and what an animal of each weight gets."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from itertools import pairwise
 
 import numpy as np
 
+from fieldcard.language.language import Language
+from fieldcard.language.words import Words
+from fieldcard.render.parts.drug_words import write_full_strength
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.drug import Drug, describe_dose, describe_strength
+from fieldcard.rule.drug import Drug, describe_dose
 from fieldcard.rule.units import convert
 from fieldcard.workflows.diff.changes import CardChange, compare
 
@@ -33,7 +36,7 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
     was, now = (", ".join(drug.name for drug in chart.drugs) for chart in (old, new))
     yield compare("Drugs", was, now, len(pairs) < len(old.drugs))
     for before, after in pairs:
-        yield compare(f"{before.name}: strength", describe_strength(before), describe_strength(after), True)
+        yield compare(f"{before.name}: strength", _write_strength(before), _write_strength(after), True)
         was, now = (describe_dose(drug, drug.mg_per_kg) for drug in (before, after))
         yield compare(f"{before.name}: label dose", was, now, True)
         for key in (each.name for each in fields(Drug) if each.name not in _SHOWN_APART):
@@ -43,6 +46,11 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
             for low, high in pairwise(sorted({*old.edges, *new.edges})):
                 was, now = (_describe_amount(*p, low, high, old_unit) for p in ((old, before), (new, after)))
                 yield compare(f"{before.name} at {plain(low)} to <{plain(high)} {old_unit}", was, now, True)
+
+
+def _write_strength(drug: Drug) -> str:
+    """Write a strength in the same way whether it was typed in percent or in mg/mL."""
+    return write_full_strength(Words(Language()), replace(drug, name="", percent=None)).striptags()
 
 
 def _pair_drugs(old: DoseChart, new: DoseChart) -> list[tuple[Drug, Drug]]:

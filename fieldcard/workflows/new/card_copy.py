@@ -1,7 +1,7 @@
 """Copy a card for editing, and gather the files of any card that starts from another."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +39,11 @@ def read_settings(card: Spec) -> Settings:
     return {key: value for key, value in settings.items() if key != "name"}
 
 
-def copy_card(card: Spec) -> NewCard:
+def copy_card(card: Spec, systems: Sequence[str]) -> NewCard:
     settings, notes, own = read_settings(card), [], card.source.files
     files = {**own.held, **{name: own.read(name) for name in (RULE, VERIFICATION) if own.has(name)}}
+    # A second system would be verified at every build, although nobody had asked for it.
+    settings.setdefault("card", {})["units"] = [*systems] or [*card.card.units[:1]]
     if card.data:
         settings["data"]["file"] = _locate_data(settings["data"]["file"], own.folder)
         needs = "a change to its rule or its tolerance needs" if RULE in files else "a build needs"

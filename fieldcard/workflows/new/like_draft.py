@@ -89,7 +89,7 @@ def start_like(
         "dose": typed.get("dose", []),
         "card": {"# population": "Made for animals in PLACE.", "# credit": "Who measured them."}
         | {key: value for key, value in typed.get("card", {}).items() if key in _INHERITED}
-        | {"units": list(systems - {card.own_system}) if len(systems) == 1 else []},
+        | {"units": [*request.units] or (list(systems - {card.own_system}) if len(systems) == 1 else [])},
     }
     notes = [_note_match(card.column(name), column) for name, column in matches.items()]
     cause = "The card has no formula for these columns, so yours will be a new fit."

@@ -33,6 +33,7 @@ class NewRequest:
     unit: Mapping[str, str] = field(default_factory=dict)  # by header, or by name in the formula
     match: Mapping[str, str] = field(default_factory=dict)  # a header, by the other card's name for it
     range: Mapping[str, str | Sequence[float]] = field(default_factory=dict)
+    units: Sequence[str] = ()  # the systems to print; by default, only one
     sheet: str | None = None
     encoding: str | None = None
     data_name: str = ""  # where the spec finds the data; without it, they join the card's files

@@ -19,8 +19,8 @@ from fieldcard.workflows.new.request import Ask, NewCard, NewRequest, Settings, 
 _WAYS = {
     ("data",): {"target", "measure", "adjust", "loss", "unit", "sheet", "encoding"},
     ("formula",): {"target", "measure", "unit", "range"},
-    ("like",): set[str](),
-    ("data", "like"): {"match", "unit", "loss", "sheet", "encoding"},
+    ("like",): {"units"},
+    ("data", "like"): {"match", "unit", "units", "loss", "sheet", "encoding"},
 }
 
 
@@ -33,7 +33,7 @@ def start_card(request: NewRequest) -> NewCard:
         cause = f'"{unused[0]}" has no use in a card that is started in this way.'
         raise InputError.of("unused choice", cause, "Leave it out.", choice=unused[0])
     if (data := request.data) is None:
-        return copy_card(request.like) if request.like else start_from_formula(request)
+        return copy_card(request.like, request.units) if request.like else start_from_formula(request)
 
     wanted = [*filter(None, [request.target]), *request.measure, *request.adjust]
     table = read_table(data, wanted, sheet=request.sheet, encoding=request.encoding)

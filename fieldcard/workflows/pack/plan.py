@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from fieldcard.errors import FieldcardError, Problem, VerificationError
+from fieldcard.errors import FieldcardError, InputError, Problem, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.pages.report.report import ReportColumns, build_report
 from fieldcard.render.paper import choose_paper
@@ -22,7 +22,7 @@ from fieldcard.workflows.pack.export_tasks import ExportTask, plan_exports
 from fieldcard.workflows.pack.fingerprints import fingerprint_card
 from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import Options
-from fieldcard.workflows.pack.print_tasks import PrintTask, plan_pages
+from fieldcard.workflows.pack.print_tasks import PrintTask, list_unasked_kinds, plan_pages
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.workers import start_workers
 from fieldcard.workflows.releases import mark_draft
@@ -49,6 +49,7 @@ class Pack:
 def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     """Fit, verify and print in memory. `data`, a DataFrame or a binary stream, replaces the spec's."""
     options = Options.of(data=data, **given)
+    check_report_has_data(spec, options)
     options.refuse_programme_kinds()
     fitted = mark_draft(
         spec, stages.with_advice(spec, options, stages.fit_and_verify(spec, options)), options
@@ -63,6 +64,12 @@ def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     files = {path: content for item in items for path, content in item.contents.items()}
     notes = [*plan.notes, *(note for item in items for note in item.notes)]
     return Pack(files, fitted.saved, fitted.verification, notes)
+
+
+def check_report_has_data(spec: Spec, options: Options) -> None:
+    if "report" in options.only and not spec.data and options.data is None:
+        cause = f'"{spec.title}" is a formula with no data, so it has no report.'
+        raise InputError.of("report without data", cause, "Validate it on weighed animals, or give it data.")
 
 
 def plan_pack(
@@ -91,7 +98,11 @@ def plan_pack(
     plan.tasks |= plan_pages(card, options, earlier) | plan_exports(card, options, earlier)
     plan.notes += [Problem("too long to key", TOO_LONG_TO_KEY)] * result.is_too_long_to_key
     plan.notes += [USE_WITHIN] * result.needs_within
-    failed = (name for name, aid in result.aids.items() if not (aid.passed or options.to))
+    unasked = list_unasked_kinds(card, options)
+    if unasked and result.allows("tape") and "tape" not in (each.kind for each in earlier):
+        cause = "No tape is printed, since the measure does not seem to go round or along an animal."
+        plan.notes.append(Problem("tape not asked for", cause, "Ask for it if you want one."))
+    failed = (name for name, aid in result.aids.items() if not (aid.passed or options.to or name in unasked))
     plan.notes += [note for name in failed for note in card.explain_failed_aid(name, "is left out")]
     return plan
 

@@ -20,6 +20,7 @@ from fieldcard.verify.failure_messages import TOO_LONG_TO_KEY
 from fieldcard.workflows.pack.items import FileRecord, PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import ONLY, Options
 from fieldcard.workflows.pack.printable import PrintableCard
+from fieldcard.workflows.pack.tape_default import goes_on_an_animal
 
 
 class PrintTask(NamedTuple):
@@ -62,6 +63,13 @@ def warm_up(options: Options, *, fonts: bool) -> None:
             environment.get_template(name)
 
 
+def list_unasked_kinds(card: PrintableCard, options: Options) -> tuple[str, ...]:
+    """List the PDFs that this card gets only if they are asked for by name."""
+    result = card.verification.systems[card.card.system]
+    is_needed = result.is_too_long_to_key or goes_on_an_animal(card.card.rule())
+    return () if options.only or options.to or is_needed else ("tape", "tape-roll")
+
+
 def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSettings]) -> dict[str, PrintTask]:
     tasks: dict[str, PrintTask] = {}
 
@@ -78,7 +86,7 @@ def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSetting
                 raise InputError.of("unsuited page", cause, page=settings.kind)
             raise VerificationError(*card.explain_failed_aid(job.main_aid, "cannot be printed"))
 
-    kinds = list(filter(options.wants, KINDS))
+    kinds = [kind for kind in KINDS if options.wants(kind) and kind not in list_unasked_kinds(card, options)]
     for lang, kind in product(card.list_codes(options.lang) if kinds else (), kinds):
         paper = choose_paper(kind, options.paper, alone=options.only == ("card",))
         finish = (options.impose if kind == "card" else None, options.bleed, options.png, options.draft)

@@ -6,7 +6,7 @@ from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.parts.drug_words import describe_drug, list_foods
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.drug import Drug, describe_strength
+from fieldcard.rule.drug import Drug
 
 
 def gather_facts(chart: DoseChart, drug: Drug, weight_unit: str, band: int | None = None) -> dict[str, str]:
@@ -21,6 +21,7 @@ def gather_facts(chart: DoseChart, drug: Drug, weight_unit: str, band: int | Non
     if band is not None and said.at_maximum[band]:
         amount += " · " + words.say("dose_maximum")
     facts = {
+        "strength": said.strength,
         "not_for": said.exclusions,
         "mixing": said.mixing,
         "amount": amount,
@@ -30,7 +31,7 @@ def gather_facts(chart: DoseChart, drug: Drug, weight_unit: str, band: int | Non
         "dose": said.dose,
         "withdrawal": words.say("withdrawal") + " " + Markup(" · ").join(periods) if periods else Markup(),
     }
-    return {"strength": describe_strength(drug)} | {k: text.striptags() for k, text in facts.items() if text}
+    return {key: text.striptags() for key, text in facts.items() if text}
 
 
 def write_drug_note(chart: DoseChart, drug: Drug, weight_unit: str, band: int | None) -> str:
@@ -38,7 +39,7 @@ def write_drug_note(chart: DoseChart, drug: Drug, weight_unit: str, band: int | 
     if band is not None and band not in drug.dosed_bands:
         return f"{drug.name}: no dose at this weight."
     facts = gather_facts(chart, drug, weight_unit, band)
-    unit, mixed = "mL" if drug.unit == "mL" else "tablets", " once mixed" if drug.powder else ""
+    unit = "mL" if drug.unit == "mL" else "tablets"
     if "amount" in facts:
         facts["amount"] = f"Give {facts['amount']}"
-    return "\n  ".join([f"{drug.name} is in {unit}, at {facts.pop('strength')}{mixed}.", *facts.values()])
+    return "\n  ".join([f"{drug.name} is in {unit}, at {facts.pop('strength')}.", *facts.values()])

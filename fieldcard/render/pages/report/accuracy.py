@@ -9,11 +9,11 @@ from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.plots import Bars
 from fieldcard.render.parts.drug_words import write_full_strength, write_numbers
-from fieldcard.rule import Rule
+from fieldcard.rule import PERCENT, Rule
 from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.drug import Drug
 from fieldcard.verify.gates.accuracy import count_dangerous
-from fieldcard.verify.record import Comparison, DoseResult, Interval, Score, SystemResult
+from fieldcard.verify.record import UNKNOWN, YARDSTICK, Comparison, DoseResult, Interval, Score, SystemResult
 
 
 def _write_percent(share: float | None, words: Words, places: int = 1) -> Markup:
@@ -50,6 +50,8 @@ def describe_verdict(rule: Rule, result: SystemResult, words: ReportWords) -> Te
     failed = list(dict.fromkeys(gate.name for gate in result.gates if not gate.passed))
     return describe_score(score, steps.interval, danger, words) | {
         "passed": result.passed,
+        "yardstick": (near := result.yardstick if result.tolerance != YARDSTICK else None)
+        and describe_score(near, UNKNOWN, None, words) | {"limit": words.error(YARDSTICK, PERCENT)},
         "dose_failed": steps.passed and not result.passed,
         "failed": failed,
         "failed_names": ", ".join(map(words.phrase, failed)),
