@@ -58,8 +58,14 @@ _REBUILDING = (
 )
 
 
-def _run(stage: Stage, cards: tuple[str, ...], as_json: bool, watch: bool = False, **chosen: Any) -> None:
-    verbose = chosen.pop("verbose", False)
+def _run(
+    stage: Stage,
+    cards: tuple[str, ...],
+    as_json: bool,
+    watch: bool = False,
+    verbose: bool = False,
+    **chosen: Any,
+) -> None:
     options = BuildOptions(**chosen)
 
     def run_once(watcher: "Watch | None" = None) -> list[Outcome]:
@@ -83,7 +89,7 @@ def _make_command(stage: Stage, options: list[Any], description: str) -> click.C
 
 build = _make_command(
     "build",
-    [data_option, _REPORT_LANG, *_PRINTING, *_REBUILDING],
+    [data_option, _REPORT_LANG, _VERBOSE, *_PRINTING, *_REBUILDING],
     "Fit, verify and print cards, redoing only what has changed.\n\n"
     "CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the "
     "card.toml here, or else every bundled card.",
@@ -95,7 +101,7 @@ fit = _make_command(
 )
 verify = _make_command(
     "verify",
-    [data_option, _REPORT_LANG],
+    [data_option, _REPORT_LANG, _VERBOSE],
     "Put a rule and its aids through the gates; write verification.json and report.pdf.",
 )
 render = _make_command(

@@ -40,7 +40,7 @@ class Outcome:
             self.notes.append(Problem("overdue", cause, "Check it, and set a later date."))
 
     def load_saved(self) -> None:
-        """Read a card's rule and verification from its folder, since a build with nothing to do loads neither."""
+        """Read the rule and its verification, since a build with nothing to do loads neither."""
         from fieldcard.rule.card import FILE_NAME, read_rule
         from fieldcard.verify.verification import read_verification
 

@@ -58,5 +58,6 @@ def _write_drug(drug: Drug, result: SystemResult | None, words: Words) -> str:
     line += f"The chart gives {' to '.join(end.striptags() for end in ends)}."
     found = next((dose for dose in (result.doses if result else ()) if dose.drug == drug.name), None)
     if found and found.accuracy is not None and found.basis != "assumed":
-        line += f" About {found.accuracy} in 100 get {write_dose(words, drug, found.low, found.high).striptags()}."
+        given = write_dose(words, drug, found.low, found.high).striptags()
+        line += f" About {found.accuracy} in 100 get {given}."
     return line

@@ -93,7 +93,7 @@ def test_diff_gives_the_old_and_new_doses_when_a_strength_changes(built, tmp_pat
     (card,) = api.diff(built, build(tmp_path / "goats", GOATS.replace("1.5", "6"))).cards
     changes = {change.what: (change.old, change.new) for change in card.changes}
     assert card.replace and changes["Narrowol 1.5%: label dose"] == ("12 mg/kg", "48 mg/kg")
-    assert changes["Narrowol 1.5%: strength"] == ("15 mg/mL", "60 mg/mL")
+    assert changes["Narrowol 1.5%: strength"] == ("15 mg/mL (1.5%)", "60 mg/mL (6%)")
     chart = api.read_rule(built).rule().doses
     (start, end), ml = chart.edges[-2:], chart.drugs[0].amounts[-1]
     expected = tuple(f"{ml:g} mL ({mg * ml / end:.3g}–{mg * ml / start:.3g} mg/kg)" for mg in (15, 60))

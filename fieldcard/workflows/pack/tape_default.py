@@ -20,8 +20,8 @@ def goes_on_an_animal(rule: Rule) -> bool:
     if not (rule.wording and rule.target.is_weight):
         return False
     measure = rule.wording.of(rule.measures[0].column)
-    name = split_words(measure.column) + " " + split_words(measure.label)
-    if _STRAIGHT_THROUGH.search(split_words(measure.label)):
+    name = split_words(measure.label)
+    if _STRAIGHT_THROUGH.search(name):
         return False
     if rule.doses:  # only animals are dosed, whatever the measure is called
         return True

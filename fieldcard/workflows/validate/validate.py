@@ -21,7 +21,7 @@ from fieldcard.verify.gates import accuracy as gates
 from fieldcard.verify.gates.doses import apply_herd_gates
 from fieldcard.verify.gates.weak_spots import WeakSpots
 from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
-from fieldcard.verify.record import Gate, Score
+from fieldcard.verify.record import YARDSTICK, Gate, Score
 from fieldcard.verify.subgroups import divide_rows
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.request import Request, word_cures_as_options
@@ -63,6 +63,7 @@ class Validation:
     columns: dict[str, str]  # the file's header for each of the rule's columns
     notes: tuple[str, ...] = ()
     error_unit: ErrorUnit = PERCENT  # of `tolerance` and `holds_at`
+    yardstick: Score | None = None  # as `score`, but within 10%, if errors are in percent
 
 
 @word_cures_as_options()
@@ -123,6 +124,7 @@ def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> 
         columns={column.name: column.cells.header for column in herd.cases.columns},
         notes=dataset.notes,
         error_unit=unit,
+        yardstick=None if unit.absolute else errors.within(YARDSTICK),
     )
     answer, *rest = _in_words(result, card, len(dataset))
     return replace(result, verdict=(answer, *slip, *rest))
@@ -132,19 +134,23 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     score, bias, unit, (low, high) = found.score, found.bias, found.error_unit, found.interval
     outside, enough = sum(each.count for each in found.outside), score.rows >= MIN_TEST_ROWS
     failed = {gate.name for gate in found.gates if not gate.passed}
+    tolerance = unit.write(found.tolerance)
     if "coverage" in failed:
         yield "This card does not fit these animals: too many are outside its limits, and get no estimate."
     elif not enough:
         yield f"Too few animals to tell: {score.rows} get an estimate, and it takes {MIN_TEST_ROWS}."
     elif found.passed:
-        yield f"This card fits these animals{', as far as they are within its limits' if outside else ''}."
+        limits = ", as far as they are within its limits" if outside else ""
+        yield f"This card fits these animals at a tolerance of {tolerance}{limits}."
     else:
-        yield "This card does not fit these animals. Do not use it for them."
+        yield f"This card does not fit these animals at a tolerance of {tolerance}. Do not use it for them."
     yield (
-        f"{score.within} of {score.rows} are within {unit.write(found.tolerance)} of the estimate "
+        f"{score.within} of {score.rows} are within {tolerance} of the estimate "
         f"({score.share:.1f}%; {CONFIDENCE}% interval {low:.1f}–{high:.1f}%). "
         f"It is too high for {score.over}, and too low for {score.under}."
     )
+    if (near := found.yardstick) and found.tolerance != YARDSTICK:
+        yield f"{near.within} of {near.rows} are within {YARDSTICK}% ({near.share:.1f}%)."
     amount = ErrorUnit(True, bias.unit).write(significant(abs(bias.amount), 2))
     reads = f"{amount} {'over' if bias.amount < 0 else 'under'}"
     if bias.percent is not None:

@@ -70,7 +70,7 @@ def test_the_donkeys_report_holds_the_published_figures(data_dir):
     printed = pages(document(load_spec(find_spec("donkeys"))))
     text = " ".join(printed)
     assert len(printed) == 3
-    assert printed[0].index("Passed, but the verdict is close.") < printed[0].index("The rule Girth × 2")
+    assert printed[0].index("Passed at a tolerance of 10%, but the verdict is close.") < printed[0].index("The rule Girth × 2")
     for expected in (
         "100 of them (92.6%) were within 10%",
         "85.9–96.7%",
@@ -106,7 +106,7 @@ def test_every_form_has_a_report(tmp_path, model, number):
 def test_a_failure_comes_first_and_cannot_be_signed(tmp_path):
     printed = pages(document(goats(tmp_path, '[model]\nform = "power"', noise=0.2)))
     assert "Goats & <kids>" in printed[0]
-    assert "Failed. Do not use this rule. Each of 60 records" in printed[0]
+    assert "Failed at a tolerance of 10%. Do not use this rule. Each of 60 records" in printed[0]
     assert re.search(r"support a tolerance of \d\d%", printed[0])
     assert "Approved by" not in " ".join(printed)
 
@@ -165,7 +165,7 @@ def test_a_drugs_name_keeps_its_capitals_and_a_long_one_fits(tmp_path):
 
 def test_a_chart_that_failed_is_not_in_the_report(tmp_path):
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}', noise=0.2)))
-    assert "Failed." in text and "20 mg/mL" not in text
+    assert "Failed at" in text and "20 mg/mL" not in text
 
 
 def test_a_weak_level_is_found_among_200(tmp_path):
