@@ -43,7 +43,8 @@ def test_every_verdict_names_its_tolerance_and_the_share_within_ten_percent():
     height = np.linspace(61, 99, 60).round(1)
     weight = (height - 30) * np.resize([1.02, 0.97, 1.14, 0.95, 0.86, 1.05], 60)  # 40 are within 10%
     pd.DataFrame({"Height": height, "Weight": weight.round(2)}).to_csv("herd.csv", index=False)
-    build = ("build", "--data", "herd.csv", "--only", "report", "--workers", "1")
+    Path("card.toml").write_text(spec := SPEC + '[data]\nfile = "herd.csv"\n')
+    build = ("build", "--only", "report", "--workers", "1")
     said = run(*build).stdout
     assert (
         "Passed at a tolerance of 20%: 60 of 60 rows (100.0%) are within it, and 40 (66.7%) within 10%"
@@ -52,9 +53,9 @@ def test_every_verdict_names_its_tolerance_and_the_share_within_ten_percent():
     assert "weak spot" not in said and "weak spot" in run(*build, "--verbose").stdout
     report = " ".join(text(next(Path("output").glob("*/report.pdf"))).split())
     assert "Passed at a tolerance of 20%" in report and "40 (66.7%) were within 10%" in report
-    verdict = api.validate(next(Path("output").iterdir()), "herd.csv").verdict
+    verdict = api.validate(next(Path("output").glob("*/rule.json")), "herd.csv").verdict
     assert "at a tolerance of 20%" in verdict[0] and "40 of 60 are within 10% (66.7%)." in verdict
-    Path("card.toml").write_text(SPEC.replace("= 20", "= 12"))
+    Path("card.toml").write_text(spec.replace("= 20", "= 12"))
     said = run(*build).stdout
     assert "Failed at a tolerance of 12%" in said and "FAIL" in said
 
@@ -68,7 +69,10 @@ def test_a_report_with_no_data_is_refused():
 
 def test_a_tape_for_a_height_must_be_asked_for():
     planned = json.loads(run("build", "--check", "--json").stdout)["cards"][0]
-    assert not [path for path in planned["stale"] if "tape" in path] and "--only tape" in planned["notes"][0]
+    assert (
+        not [path for path in planned["stale"] if "tape" in Path(path).name]
+        and "--only tape" in planned["notes"][0]
+    )
     assert "en/tape.pdf" in api.make_pack(load_spec(Path("card.toml")), only="tape").files
 
 

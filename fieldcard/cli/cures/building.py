@@ -12,7 +12,7 @@ CURES = {
     "stale folder": "Run `fieldcard build`.",
     "old chart": "Run `fieldcard build` for a new chart, with a new version code, and have that approved.",
     "report needs data": "`fieldcard verify` and `fieldcard build` print it.",
-    "report without data": "Try it on weighed animals with `fieldcard validate {card} DATA`, or give --data.",
+    "report without data": "`fieldcard validate {card} DATA` tries it on weighed animals.",
     "tape not asked for": "`--only tape` prints one.",
     "imposed with bleed": "Choose one of --impose and --bleed.",
     "unsuited page": "Leave out `--only {page}`.",

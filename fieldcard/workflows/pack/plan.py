@@ -69,7 +69,7 @@ def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
 def check_report_has_data(spec: Spec, options: Options) -> None:
     if "report" in options.only and not spec.data and options.data is None:
         cause = f'"{spec.title}" is a formula with no data, so it has no report.'
-        raise InputError.of("report without data", cause, "Validate it on weighed animals, or give it data.")
+        raise InputError.of("report without data", cause, "Validate it on weighed animals.")
 
 
 def plan_pack(

@@ -70,7 +70,9 @@ def test_the_donkeys_report_holds_the_published_figures(data_dir):
     printed = pages(document(load_spec(find_spec("donkeys"))))
     text = " ".join(printed)
     assert len(printed) == 3
-    assert printed[0].index("Passed at a tolerance of 10%, but the verdict is close.") < printed[0].index("The rule Girth × 2")
+    assert printed[0].index("Passed at a tolerance of 10%, but the verdict is close.") < printed[0].index(
+        "The rule Girth × 2"
+    )
     for expected in (
         "100 of them (92.6%) were within 10%",
         "85.9–96.7%",
@@ -132,7 +134,8 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
     row = re.search(
-        r"Testazine · 20 mg/mL · doses in mg/kg 2 1.5–2.5 (\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)",
+        r"Testazine · 20 mg/mL \(2%\) · doses in mg/kg 2 1.5–2.5 "
+        r"(\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)",
         text,
     )
     assert int(row[1]) >= 54 and float(row[2]) < float(row[3]) < float(row[4])

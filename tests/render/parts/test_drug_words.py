@@ -53,7 +53,7 @@ def test_all_that_a_label_says_is_worded():
 @pytest.mark.parametrize(
     ("changes", "strength", "dose"),
     [
-        ({}, "100 mg/mL", "Label: 7.5 mg/kg. This chart: 8.4–11 mg/kg"),
+        ({}, "100 mg/mL (10%)", "Label: 7.5 mg/kg. This chart: 8.4–11 mg/kg"),
         (
             {"in_units": True, "strength": 300_000, "mg_per_kg": 20_000},
             "300 000 units/mL",
@@ -75,7 +75,11 @@ def test_all_that_a_label_says_is_worded():
             "2 + 5 mg",
             "Label: ½ tablet per 50 kg. This chart: ½ tablet per 33.3–44 kg",
         ),
-        ({"strength": 0.9, "mg_per_kg": 0.075}, "0.9 mg/mL", "Label: 75 mcg/kg. This chart: 76–99 mcg/kg"),
+        (
+            {"strength": 0.9, "mg_per_kg": 0.075},
+            "0.9 mg/mL (0.09%)",
+            "Label: 75 mcg/kg. This chart: 76–99 mcg/kg",
+        ),
     ],
 )
 def test_a_dose_is_counted_as_its_label_counts_it(changes, strength, dose):
