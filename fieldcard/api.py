@@ -17,12 +17,12 @@ from fieldcard.workflows.predict.prediction import predict
 if TYPE_CHECKING:
     from fieldcard.output.form import form
     from fieldcard.output.new_card import new
+    from fieldcard.output.recalibration import recalibrate
     from fieldcard.output.translation import translate
     from fieldcard.spec.load import make_spec
     from fieldcard.workflows.list_cards import list_cards as list
     from fieldcard.workflows.pack.plan import make_pack
     from fieldcard.workflows.plan import plan
-    from fieldcard.workflows.validate.recalibrate import recalibrate
     from fieldcard.workflows.validate.validate import validate
 
 # These are imported when they are first used, since they bring in slow libraries.
@@ -33,7 +33,7 @@ _LOADED_LATE = {
     "make_spec": "spec.load:make_spec",
     "new": "output.new_card:new",
     "plan": "workflows.plan:plan",
-    "recalibrate": "workflows.validate.recalibrate:recalibrate",
+    "recalibrate": "output.recalibration:recalibrate",
     "translate": "output.translation:translate",
     "validate": "workflows.validate.validate:validate",
 }

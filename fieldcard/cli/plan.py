@@ -1,5 +1,6 @@
 """The `plan` command."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import click
 
 from fieldcard.cli.options import json_option
 from fieldcard.cli.terminal import show_table
-from fieldcard.cli.validate import herd_options
+from fieldcard.cli.validate import herd_options, show_sentences, word_sentences
 
 
 @click.command()
@@ -29,13 +30,11 @@ def command(card: str, pilot: Path | None, as_json: bool, **options: Any) -> Non
     from fieldcard.workflows.plan import plan
 
     found = plan(card, pilot, **options)
+    found = replace(found, summary=word_sentences(found.summary))
     if as_json:
         click.echo(to_json(found), nl=False)
         return
-    click.secho(found.summary[0], bold=True)
-    for sentence in found.summary[1:]:
-        click.echo(f"  {sentence}")
-    click.echo()
+    show_sentences(found.summary)
     columns = zip(found.bands, found.check.per_band, found.rescale.per_band, found.fit.per_band, strict=True)
     rows = [(f"{plain(a)} to {plain(b)} {found.unit}", *map(str, counts)) for (a, b), *counts in columns]
     show_table((found.measure, "check", "rescale", "fit"), rows)

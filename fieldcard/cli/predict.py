@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from fieldcard.cli.cures import word_problems
 from fieldcard.cli.options import decimal_option, encoding_option, sheet_option
 from fieldcard.errors import InputError
 
@@ -41,7 +42,7 @@ def command(
     # Bytes, so that the output is UTF-8 whatever the terminal's encoding is.
     for chunk in write_json(about, columns, order) if as_json else write_csv(columns, order):
         click.echo(chunk, nl=False)
-    for note in found.list_notes(one_animal=isinstance(given, dict), with_range=with_range):
+    for note in word_problems(found.list_notes(one_animal=isinstance(given, dict), with_range=with_range)):
         click.echo(note, err=True)
 
 
@@ -52,11 +53,13 @@ def _parse_animals(arguments: tuple[str, ...]) -> Path | dict[str, str]:
     for argument in arguments:
         name, equals, value = argument.encode(errors="replace").decode().partition("=")
         if not (name and equals):
-            raise InputError(
-                f'"{argument}" is not NAME=VALUE. Give one file, or values such as Girth=116. '
-                'Put quotes around one that holds a space or a <, as in "Heart girth=116".'
+            cure = (
+                'Give one file, or values such as Girth=116. Quote a space or a <, as in "Heart girth=116".'
             )
+            raise InputError.of("not a value", f'"{argument}" is not NAME=VALUE.', cure)
         if name in values:
-            raise InputError(f"{name} is given twice. For more than one animal, give a file.")
+            raise InputError.of(
+                "value twice", f"{name} is given twice.", "For more than one animal, give a file."
+            )
         values[name] = value
     return values

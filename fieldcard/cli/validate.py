@@ -1,14 +1,17 @@
 """The `validate` command."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fieldcard.cli.cures import word_problems
 from fieldcard.cli.options import decimal_option, encoding_option, json_option, out_option, sheet_option
 from fieldcard.cli.terminal import show, show_gates, show_table
+from fieldcard.errors import Problem
 from fieldcard.workflows.pack.options import CHOICES
 
 if TYPE_CHECKING:
@@ -77,6 +80,7 @@ def command(
     if population:
         raise click.UsageError("--population names the animals of a new card, so it needs --recalibrate DIR.")
     found = validate(rule, data, **options)
+    found = replace(found, verdict=word_sentences(found.verdict))
     if as_json:
         click.echo(to_json(found), nl=False)
     else:
@@ -84,14 +88,20 @@ def command(
     raise SystemExit(int(not found.passed))
 
 
+def word_sentences(sentences: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word_problems([each])[0] if isinstance(each, Problem) else each for each in sentences)
+
+
+def show_sentences(sentences: tuple[str, ...], colour: str | None = None) -> None:
+    click.secho(sentences[0], bold=True, fg=colour)
+    click.echo("".join(f"  {sentence}\n" for sentence in sentences[1:]))
+
+
 def _show(found: "Validation") -> None:
     from fieldcard.dataset.filters.row_filter import write_row_list
     from fieldcard.dataset.split import MIN_TEST_ROWS
 
-    click.secho(found.verdict[0], bold=True, fg="green" if found.passed else "red")
-    for sentence in found.verdict[1:]:
-        click.echo(f"  {sentence}")
-    click.echo()
+    show_sentences(found.verdict, "green" if found.passed else "red")
     show_gates(found.gates, f"{found.system} version {found.code}")
     rows = [
         (name, f"{aid.score.within} of {aid.score.rows}", "pass" if aid.passed else "FAIL")

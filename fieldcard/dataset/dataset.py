@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from fieldcard.errors import Problem
 from fieldcard.rule import Animals, Floats, Ints, Measure, Target
 
 LISTED_ROWS = 10  # in a message
@@ -33,7 +34,7 @@ class Dataset:
     herds: Ints | None = None  # rows with one number stay on one side of any split
     left_out: tuple[LeftOut, ...] = ()
     individuals: Ints | None = None  # rows with one number are of one animal; None if no animal recurs
-    notes: tuple[str, ...] = ()  # what the user should know about these rows, in whole sentences
+    notes: tuple[Problem, ...] = ()  # what the user should know about these rows
     level_units: Mapping[str, str] = field(default_factory=dict)  # each adjustment's unit
 
     def __len__(self) -> int:
@@ -42,6 +43,9 @@ class Dataset:
     def count_animals(self) -> int:
         """Count each animal once, however many rows it has."""
         return len(self if self.individuals is None else np.unique(self.individuals))
+
+    def list_left_out(self) -> list[Problem]:
+        return [Problem("left out", f"{each.count:,} left out: {each.reason}.") for each in self.left_out]
 
     def take(self, rows: Ints) -> Self:
         return replace(

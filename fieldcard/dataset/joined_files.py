@@ -18,9 +18,6 @@ from fieldcard.spec.columns import FILE_COLUMN
 
 _LIKE_ANOTHER_UNIT = 1.7  # no breed is this much heavier than another; pounds for kg are 2.2 times
 _LEAST_ROWS = 3
-ONE_UNIT = {
-    "unit conflict": "Every file must use one unit. Convert it; or set data_unit, if all are in that unit."
-}
 
 
 def name_files(tables: Sequence[Table]) -> list[str]:
@@ -32,28 +29,28 @@ def name_files(tables: Sequence[Table]) -> list[str]:
     ):
         if all(names) and len(set(map(header_key, names))) == len(names):
             return names
-    twice = max(names, key=names.count)
-    raise InputError(f'Two of the data files are both "{twice}". List each once, and give each its own name.')
+    cause = f'Two of the data files are both "{max(names, key=names.count)}".'
+    raise InputError.of("file twice", cause, "List each once, and give each its own name.")
 
 
 def add_file_column(table: Table, name: str) -> Table:
     """Give each row that has any cell the name of its file."""
     if not table.filled.any():
-        raise InputError(f'"{name}" has no rows under its header. Fill it in, or take it out of `file`.')
-    if table.find(FILE_COLUMN):
-        raise InputError(
-            f'{table.name} has a column "{FILE_COLUMN}", which is for the names of the files. Rename it.'
+        raise InputError.of(
+            "no rows", f'"{name}" has no rows under its header.', "Fill it in, or leave it out."
         )
-    return replace(
-        table, columns=(*table.columns, Column(FILE_COLUMN, ["", name], table.filled.astype(np.intp)))
-    )
+    if table.find(FILE_COLUMN):
+        cause = f'{table.name} has a column "{FILE_COLUMN}", which is for the names of the files.'
+        raise InputError.of("reserved column", cause, "Rename it.")
+    names = Column(FILE_COLUMN, ["", name], table.filled.astype(np.intp))
+    return replace(table, columns=(*table.columns, names))
 
 
 def join_tables(parts: Sequence[Cases], wanted: Collection[str]) -> Table:
     """Join tables that have each been read alone, so that each keeps its own decimal mark and headers."""
     tables = [part.table for part in parts]
     _check_units(parts)
-    found: dict[str, list[Column | None]] = {name: [t.require(name, "") for t in tables] for name in wanted}
+    found: dict[str, list[Column | None]] = {name: [t.require(name) for t in tables] for name in wanted}
     taken = {id(column) for columns in found.values() for column in columns}
     for index, table in enumerate(tables):
         # A column that no setting names may still show which rows are of one animal.
@@ -76,11 +73,12 @@ def _check_units(parts: Sequence[Cases]) -> None:
     for part in parts[1:]:
         for first, other in zip(parts[0].columns, part.columns, strict=True):
             if not same_unit(first.file_unit, other.file_unit):
-                raise InputError(
-                    f'{first.expected.place}: "{first.name}" is in {first.file_unit or "no stated unit"} in '
-                    f"{parts[0].table.name}, but in {other.file_unit or 'no stated unit'} in "
-                    f"{part.table.name}. Convert one of them, or state the unit that they share."
+                one, two = (each.file_unit or "no stated unit" for each in (first, other))
+                cause = (
+                    f'"{first.name}" is in {one} in {parts[0].table.name}, but in {two} in {part.table.name}.'
                 )
+                cure = "Convert one of them, or state the unit that they share."
+                raise InputError.of("mixed units", cause, cure, first.expected.place)
 
 
 def check_same_scale(parts: Sequence[Cases], kept: Sequence[Mask]) -> None:
@@ -102,11 +100,14 @@ def check_same_scale(parts: Sequence[Cases], kept: Sequence[Mask]) -> None:
     levels = [float(np.median(logs[:, 0] - logs[:, 1:] @ slopes)) for _, logs, _ in files]
     (light, _, one), (heavy, _, other) = (files[pick(levels)] for pick in (np.argmin, np.argmax))
     if (factor := np.exp(np.ptp(levels))) > _LIKE_ANOTHER_UNIT and not (one and other):
-        raise InputError(
+        cause = (
             f'For their size, the animals of "{heavy}" weigh {factor:.2g} times as much as those of '
-            f'"{light}", as if the files were in different units. Convert one of them. If the '
-            'units are the same, give them in the headers of both, as in "Weight (kg)".'
+            f'"{light}", as if the files were in different units.'
         )
+        cure = (
+            'Convert one of them. If the units are the same, give them in both headers, as in "Weight (kg)".'
+        )
+        raise InputError.of("mixed units", cause, cure)
 
 
 def _join_columns(

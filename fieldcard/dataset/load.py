@@ -1,6 +1,5 @@
 """Turn a spec's data file into the Dataset that its rule is fitted to."""
 
-import os.path
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,22 +14,16 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
-from fieldcard.dataset.joined_files import (
-    ONE_UNIT,
-    add_file_column,
-    check_same_scale,
-    join_tables,
-    name_files,
-)
+from fieldcard.dataset.joined_files import add_file_column, check_same_scale, join_tables, name_files
 from fieldcard.dataset.locate import find_data
 from fieldcard.dataset.pair_limits import leave_out_beyond_limits
 from fieldcard.dataset.ranges import build_measure, find_supported_range, round_readings
-from fieldcard.dataset.reading.data_file import DataSource, read_table
+from fieldcard.dataset.reading.data_file import GivenData, read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
 from fieldcard.dataset.reading.levels import select_levels
 from fieldcard.dataset.reading.table import Mask, Table
 from fieldcard.dataset.repeats.recurring_animals import find_herds
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import plain
@@ -39,8 +32,10 @@ from fieldcard.rule.units import as_difference, same_unit
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import FILE_COLUMN, ColumnSpec, DataSpec, SheetSpec, TargetSpec
 
+_ONE_UNIT = "Every file must use one unit. Convert it; or set data_unit, if all are in that unit."
 
-def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
+
+def load_dataset(spec: Spec, data_file: GivenData | None = None) -> Dataset:
     """Read the spec's own data file, or the file or DataFrame that is given in its place."""
     table, data = read_spec_table(spec, data_file), spec.data
     assert data
@@ -48,9 +43,9 @@ def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
     cases = read_cases(table, _list_spec_columns(spec))
     units = {column.name: _choose_card_unit(spec, column) for column in cases.columns}
     notes = [
-        f'The unit of "{column.name}" is taken from its header: {units[column.name]}.'
-        for column in cases.columns
-        if units[column.name] != column.expected.unit
+        Problem("header unit", f'The unit of "{each.name}" is taken from its header: {units[each.name]}.')
+        for each in cases.columns
+        if units[each.name] != each.expected.unit
     ]
     row_filter = find_readable_rows(cases, data.keep, lambda name: spec.where("data", "keep", name))
     measured, steps = {}, {}
@@ -69,10 +64,10 @@ def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
     levels = dict(dataset.animals.levels)
     if is_joined and not any(column.cells.header == FILE_COLUMN for column in cases.columns):
         # Every level is scored, so a file whose animals the rule does not suit will show.
-        files = table.require(FILE_COLUMN, "")
+        files = table.require(FILE_COLUMN)
         levels[FILE_COLUMN] = select_levels(Levels(tuple(map(str, files.cells)), files.codes), rows)
     if is_joined:
-        notes.append(f"These rows are from {table.name}.")
+        notes.append(Problem("joined files", f"These rows are from {table.name}."))
     animals = Animals({name: values[rows] for name, values in measured.items()}, levels)
     _check_spread(spec, cases, {spec.target.column: dataset.actual, **animals.measures})
     measures = []
@@ -81,10 +76,11 @@ def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
         if part.range and not spec.model.formula:
             valid = find_supported_range(part.range, values, steps[name])
             if valid != part.range:
-                notes.append(
+                note = (
                     f"The range of {name} is cut back to {_span(valid)}, from {_span(part.range)}: "
                     "the data have no animals beyond that, so the rule could not be checked there."
                 )
+                notes.append(Problem("range cut back", note, column=name, range=valid))
         measures.append(build_measure(name, units[name], values, steps[name], valid))
     herds, joined = find_herds(
         table, rows, dataset.individuals, data.together, spec.where("data", "together")
@@ -100,12 +96,14 @@ def load_dataset(spec: Spec, data_file: DataSource | None = None) -> Dataset:
     )
 
 
-def read_spec_table(spec: Spec, data_file: DataSource | None = None) -> Table:
-    if isinstance(data_file, Path) and not os.path.exists(data_file):  # noqa: PTH110
-        raise InputError(f"{data_file}: there is no such file. Give --data the path of a data file.")
+def read_spec_table(spec: Spec, data_file: GivenData | None = None) -> Table:
     if not (data := spec.data):
         name = data_file.name if isinstance(data_file, Path) else "herd.csv"
-        raise InputError(f'{spec.where()}: to use these data, add a [data] table with file = "{name}".')
+        cause, cure = (
+            "the spec names no data.",
+            f'To use these data, add a [data] table with file = "{name}".',
+        )
+        raise InputError.of("no data table", cause, cure, spec.where(), changes=[(("data", "file"), name)])
     is_joined = data_file is None and len(data.sources) > 1
     return _read_files(spec, data) if is_joined else _read_file(spec, data, data.sources[0], data_file)
 
@@ -115,12 +113,11 @@ def _list_wanted(spec: Spec, data: DataSpec) -> list[str]:
     return [*(part.column for part in parts), *data.keep, *filter(None, [data.together])]
 
 
-def _read_file(spec: Spec, data: DataSpec, source: SheetSpec, given: DataSource | None = None) -> Table:
+def _read_file(spec: Spec, data: DataSpec, source: SheetSpec, given: GivenData | None = None) -> Table:
     found = find_data(spec, source.file) if given is None else given
     sheet = source.sheet if given is None else data.sheet
-    return read_table(
-        found, _list_wanted(spec, data), sheet=sheet, encoding=data.encoding, decimal=data.decimal
-    )
+    wanted = _list_wanted(spec, data)
+    return read_table(found, wanted, sheet=sheet, encoding=data.encoding, decimal=data.decimal)
 
 
 def _read_files(spec: Spec, data: DataSpec) -> Table:
@@ -130,7 +127,7 @@ def _read_files(spec: Spec, data: DataSpec) -> Table:
     try:
         parts = [read_cases(table, _list_spec_columns(spec)) for table in tables]
     except InputError as error:
-        raise error.with_cures(ONE_UNIT) from None
+        raise error.with_cures({"unit conflict": _ONE_UNIT}) from None
     kept = [find_readable_rows(part, data.keep, partial(spec.where, "data", "keep")).kept for part in parts]
     joined = join_tables(parts, _list_wanted(spec, data))
     check_same_scale(parts, kept)
@@ -153,10 +150,9 @@ def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
         column = replace(expect(part, "adjust", index), renamed=part.spellings)
         boxes = inherited.get(part.was or part.column)
         if boxes and part.unit and boxes.unit and not same_unit(part.unit, boxes.unit):
-            raise InputError(
-                f"{column.place}: the earlier rule has its boxes in {boxes.unit}, not {part.unit}. "
-                f'Convert the column, and set unit = "{boxes.unit}".'
-            )
+            cause = f"the earlier rule has its boxes in {boxes.unit}, not {part.unit}."
+            cure = f'Convert the column, and set unit = "{boxes.unit}".'
+            raise InputError.of("other unit", cause, cure, column.place, unit=boxes.unit)
         unit = part.unit or (boxes.unit if boxes else "")
         yield replace(column, optional=part.optional, unit=unit, boxes=boxes or build_stated_boxes(part))
 
@@ -171,10 +167,9 @@ def _choose_card_unit(spec: Spec, column: CaseColumn) -> str:
         return ""
     has_numbers = spec.compare or spec.model.knots or (spec.verify.within and part is spec.target)
     if spec.model.formula or (has_numbers and not column.levels):
-        raise InputError(
-            f'{column.expected.place}: the file gives "{column.name}" in {unit}, and the spec names no '
-            f'unit for its own numbers. If they are for {unit} too, add unit = "{unit}".'
-        )
+        cause = f'the file gives "{column.name}" in {unit}, and the spec names no unit for its own numbers.'
+        cure = f'If they are for {unit} too, add unit = "{unit}".'
+        raise InputError.of("no unit", cause, cure, column.expected.place, unit=unit)
     return as_difference(unit) if isinstance(part, TargetSpec) and part.is_difference(unit) else unit
 
 
@@ -182,25 +177,24 @@ def _check_boxes(cases: Cases, kept: Mask) -> None:
     for column in cases.columns:
         boxes, levels = column.expected.boxes, column.levels
         if boxes and levels and (stray := find_rows_without_box(boxes, levels).rows & kept).any():
-            rows = write_row_list(cases.table.rows[stray])
-            raise InputError(
-                f'{column.expected.place}: "{column.name}" is {quote_levels(levels, stray)} in {rows} of '
-                f"{cases.table.name}, which is in no group. Correct it, add it to one, "
-                "or leave those rows out with `keep`."
-            )
+            rows = f"{write_row_list(cases.table.rows[stray])} of {cases.table.name}"
+            cause = f'"{column.name}" is {quote_levels(levels, stray)} in {rows}, which is in no group.'
+            cure = "Correct it, add it to one, or leave those rows out with `keep`."
+            raise InputError.of("level in no group", cause, cure, column.expected.place)
 
 
 def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
-    fitted = [
+    problems, cure = [], "Choose another column, or add more varied animals."
+    for each in (
         c.expected for c in cases.columns if not (c.levels or (spec.model.formula and c.expected.valid))
-    ]
-    if constant := [
-        f'{each.place}: "{each.name}" is {plain(x[0])} in every row that is used ({len(x):,}), '
-        "so nothing can be learnt from it. Choose another column, or add more varied animals."
-        for each in fitted
-        if np.ptp(x := values[each.name]) <= 1e-9 * max(np.abs(x).max(), 1e-3)
-    ]:
-        raise InputError(*constant)
+    ):
+        if np.ptp(x := values[each.name]) <= 1e-9 * max(np.abs(x).max(), 1e-3):
+            cause = (
+                f'"{each.name}" is {plain(x[0])} in every row that is used ({len(x):,}), so it tells nothing.'
+            )
+            problems.append(Problem("constant column", cause, cure, each.place))
+    if problems:
+        raise InputError(*problems)
 
 
 def _span(ends: tuple[float, float]) -> str:

@@ -36,19 +36,12 @@ def find_data(spec: Spec, name: str) -> Path | NamedFile:
     assert spec.data
     if name in spec.source.files.held:
         return NamedFile(name, spec.source.files.held[name])
-    if not spec.source.files.folder:
-        cure = "Give the data, or add that file."
-        raise InputError.of(
-            "no data given", f'"{name}" is not among the files.', cure, spec.where("data", "file")
-        )
     if found := next(filter(os.path.isfile, _list_places(spec, name)), None):
         return found
     places = " or ".join(dict.fromkeys(str(place.parent) for place in _list_places(spec, name)))
-    cure = f"Get it with: fieldcard download {spec.output_name}" if spec.data.url else "Correct the name"
-    raise InputError(
-        f'{spec.where("data", "file")}: "{name}" is not in {places}.\n'
-        f"{cure}\nOr give its path with --data FILE."
-    )
+    kind = "no data given" if not places else "not downloaded" if spec.data.url else "data not found"
+    cause = f'"{name}" is not in {places}.' if places else f'"{name}" is not among the files.'
+    raise InputError.of(kind, cause, "Give the data, or add that file.", spec.where("data", "file"))
 
 
 def _list_places(spec: Spec, name: str) -> list[Path]:

@@ -9,7 +9,7 @@ import numpy as np
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.ranges import round_to_step
-from fieldcard.errors import InputError, Problem
+from fieldcard.errors import InputError
 from fieldcard.rule import Floats, Measure, PairLimit, Rule
 from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.units import convert
@@ -46,7 +46,7 @@ def leave_out_beyond_limits(spec: Spec, measures: Mapping[str, Floats], row_filt
                 "The columns may be swapped, or the animals measured at other landmarks."
             )
             cure = "Correct the file. If it is right, widen this [[limit]] or remove it."
-            raise InputError(Problem("beyond a limit", cause, cure, spec.where("limit", index)))
+            raise InputError.of("beyond a limit", cause, cure, spec.where("limit", index))
         row_filter.leave_out(beyond, str(limit))
 
 
@@ -73,10 +73,9 @@ def _move_example_inside(rule: Rule, spec: Spec, index: int) -> Rule:
     grid = {column: x.ravel() for column, x in zip(rule.ranges, np.meshgrid(*marks), strict=True)}
     inside = np.flatnonzero(~np.any([limit.excludes(grid) for limit in rule.pair_limits], axis=0))
     if not inside.size:
-        raise InputError(
-            f"{spec.where('limit', index, 'range')}: next to nothing within the measures' ranges meets this "
-            "limit. Widen it, or check the order of its two measures."
-        )
+        cause = "next to nothing within the measures' ranges meets this limit."
+        cure = "Widen it, or check the order of its two measures."
+        raise InputError.of("narrow limit", cause, cure, spec.where("limit", index, "range"))
     middle = inside[len(inside) // 2]
     return replace(
         rule, measures=tuple(replace(m, typical=float(grid[m.column][middle])) for m in rule.measures)

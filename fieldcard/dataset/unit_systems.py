@@ -32,7 +32,7 @@ def check_convertible(spec: Spec, system: str, unit: str) -> None:
     """Stop if this system or a second scale converts the target's unit, and the spec does not say how."""
     moves = system != spec.own_system and choose_unit(system, unit) != unit
     if spec.target.is_unclear(unit) and (moves or spec.card.both_units):
-        raise InputError(f"{spec.where('target', 'unit')}: {spec.target.temperature_question}")
+        raise InputError.of("temperature", spec.target.temperature_question, at=spec.where("target", "unit"))
 
 
 def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
@@ -43,13 +43,13 @@ def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
         return measure
     index, part = next((i, part) for i, part in enumerate(spec.measure) if part.column == measure.column)
     if part.is_unclear(measure.unit, (measure.low, measure.high)):
-        raise InputError(f"{spec.where('measure', index, 'unit')}: {part.temperature_question}")
+        raise InputError.of("temperature", part.temperature_question, at=spec.where("measure", index, "unit"))
     points = convert(np.array([measure.low, measure.high, measure.typical]), measure.unit, unit)
     step = find_stated_step(part, system, spec.own_system) or find_instrument_step(unit, *points[:2].tolist())
     low, high, middle = round_to_step(points, step).tolist()
     if low == high:
-        raise InputError(
-            f'{spec.where("measure", index, "read_to")}: read to {step:g} {unit}, every "{measure.column}" '
-            "is the same. Make read_to smaller."
+        cause = f'read to {step:g} {unit}, every "{measure.column}" is the same.'
+        raise InputError.of(
+            "coarse step", cause, "Make read_to smaller.", spec.where("measure", index, "read_to")
         )
     return Measure(measure.column, unit, low, high, step, pick_typical_value(middle, low, high, step))

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from pandas import DataFrame
 from scipy.special import bdtr, ndtri
 
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.bundled import SPEC_NAME, find_spec
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
+from fieldcard.dataset.reading.data_file import GivenData
 from fieldcard.dataset.split import MIN_TEST_ROWS
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import ErrorUnit, Floats, Measure, Rule
 from fieldcard.rule.card import FILE_NAME
 from fieldcard.rule.digits import plain, significant
-from fieldcard.spec import load_spec
+from fieldcard.spec import Spec, load_spec
 from fieldcard.spec.method import VerifySpec
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import count_allowed_misses, find_claim
@@ -35,7 +35,7 @@ from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.parent_card import ParentCard
-from fieldcard.workflows.validate.request import Request, word_cures_as_options
+from fieldcard.workflows.validate.request import Request, refuse_option
 
 ASSUMED_SCATTER = 10  # percent
 POOR_BY = 10  # points under the share: a check must catch a card that is this poor
@@ -47,8 +47,8 @@ BANDS = 5
 
 
 @dataclass(frozen=True)
-class Job:
-    """This is the plan for one of the three jobs."""
+class JobPlan:
+    """This is the plan for checking a card, for rescaling it, or for fitting a new one."""
 
     animals: int
     chance: int  # percent, that it passes
@@ -57,11 +57,11 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class WeighingPlan:
     summary: tuple[str, ...]  # in plain words
-    check: Job
-    rescale: Job
-    fit: Job
+    check: JobPlan
+    rescale: JobPlan
+    fit: JobPlan
     measure: str  # the one that changes the estimate most
     unit: str
     bands: tuple[tuple[float, float], ...]  # of that measure; each includes both its ends
@@ -83,43 +83,39 @@ class _Basis(NamedTuple):
     source: str = ""
     fitted_to: int = 0  # the animals behind the rule, if they also gave its scatter
     holdout: float = VerifySpec().holdout
-    notes: tuple[str, ...] = ()
+    notes: tuple[Problem, ...] = ()
 
 
-@word_cures_as_options()
 def plan(
-    card: str | Path,
-    pilot: str | Path | DataFrame | None = None,
+    card: str | Path | Spec | ParentCard,
+    pilot: GivenData | None = None,
     *,
     certainty: float = 90,
     scatter: float | None = None,
     **options: Any,
-) -> Plan:
-    """Plan from a card's own scatter, from a pilot's or from a stated one.
-
-    The keywords are the command line's options.
-    """
+) -> WeighingPlan:
+    """Plan from the scatter of a card's own animals, from that of a pilot, or from a stated scatter."""
     request = Request(**options)
     if not 50 <= certainty <= 99:
-        raise InputError("--certainty must be a percentage from 50 to 99, such as 90.")
+        raise refuse_option("certainty", "it must be a percentage from 50 to 99, such as 90.")
     if scatter is not None and (pilot is not None or not 1e-9 <= scatter < 1e15):
-        raise InputError("--scatter must be above 0, such as 8. It takes the place of a pilot file.")
-    if pilot is None and any(
-        options[key] for key in options.keys() - {"units", "tolerance", "within", "share"}
-    ):
-        raise InputError(
-            "--column, --unit, --keep and the like describe a pilot file. Name one after the card."
-        )
-    basis = _find_basis(Path(card), Path(pilot) if isinstance(pilot, str) else pilot, request)
+        raise refuse_option("scatter", "it must be above 0, such as 8. It takes the place of a pilot file.")
+    for key in sorted(options.keys() - {"units", "tolerance", "within", "share"}):
+        if options[key] and pilot is None:
+            raise refuse_option(key, "this describes a pilot file. Name one after the card.")
+    basis = _find_basis(card, pilot, request)
     rule, unit = basis.rule, basis.rule.error_unit
     if (request.tolerance and unit.absolute) or (request.within and not unit.absolute):
-        raise InputError(f"This card's tolerance is {unit.write(basis.tolerance)}. Use --{unit.setting}.")
+        cause = f"This card's tolerance is {unit.write(basis.tolerance)}."
+        raise InputError.of("other tolerance", cause, "Give yours in that unit.", setting=unit.setting)
     if scatter and not unit.absolute and not 1 <= scatter <= 50:
-        raise InputError("--scatter is a percentage of the estimate, from 1 to 50, such as 8.")
+        raise refuse_option("scatter", "it is a percentage of the estimate, from 1 to 50, such as 8.")
     if scatter:
         basis = basis._replace(scatter=Scatter(scatter), source="as you stated", fitted_to=0)
     if not basis.scatter and unit.absolute:
-        raise InputError("This card was never checked. Give a pilot file, or its scatter with --scatter.")
+        raise InputError.of(
+            "no scatter", "This card was never checked.", "Give a pilot file, or its scatter."
+        )
     known, wanted = basis.scatter or Scatter(ASSUMED_SCATTER), request.tolerance or request.within
     check = PlannedCheck(known, wanted or basis.tolerance, request.share or basis.share, rule.loss)
     deviation = known.deviation / (1 if unit.absolute else max(1 + known.bias / 100, 0.01))
@@ -140,27 +136,29 @@ def plan(
     )
     jobs = checked, rescaled, fitted
     label = rule.wording.of(measure.column).label if rule.wording else measure.column
-    found = Plan(
+    found = WeighingPlan(
         (), *jobs, label, measure.unit, bands, certainty, tolerance, check.tolerance, check.share, known, unit
     )
     return replace(found, summary=tuple(_in_words(found, basis, easy)))
 
 
-def _find_basis(path: Path, pilot: Path | DataFrame | None, request: Request) -> _Basis:
+def _find_basis(card: str | Path | Spec | ParentCard, pilot: GivenData | None, request: Request) -> _Basis:
     """Open a saved rule, or make the rule of a spec."""
-    if path.suffix.lower() == ".json" or ((path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()):
+    if isinstance(card, ParentCard) or (not isinstance(card, Spec) and _is_saved_rule(Path(card))):
         if pilot is not None:
-            return _measure_pilot(LocalAnimals(path, pilot, request))
-        parent = ParentCard.read(path, request.units)
+            return _measure_pilot(LocalAnimals(card, pilot, request))
+        parent = ParentCard.read(card, request.units)
         if not parent.result:
-            raise InputError(f"{path} is not verified, so its scatter is not known. Give a pilot file.")
+            cause = "This rule is not verified, so its scatter is not known."
+            raise InputError.of("unknown scatter", cause, "Give a pilot file.")
         return _read_result(parent.rule, parent.result)
-    spec, options = load_spec(find_spec(path)), Options(units=request.units)
+    spec = card if isinstance(card, Spec) else load_spec(find_spec(Path(card)))
+    options = Options(units=request.units)
     if not (stages.can_verify(spec, options) or stages.has_saved_rule(spec)):
         if spec.model.formula and all(measure.range for measure in spec.measure):
             spec = spec.model_copy(update={"data": None})
         elif pilot is not None:  # the pilot is all the data that there are
-            options, pilot = replace(options, data=pilot), None
+            options, pilot = Options.of(units=request.units, data=pilot), None
     fitted = stages.fit_and_verify(spec, options)
     assert fitted.verification
     if pilot is not None:
@@ -171,12 +169,14 @@ def _find_basis(path: Path, pilot: Path | DataFrame | None, request: Request) ->
     if fitted.evidence:
         rows, estimates = fitted.evidence.holdout.estimate_all(Rule.estimate)
         scatter = _measure_scatter(rule, rows, estimates, basis.tolerance)
-        return basis._replace(scatter=scatter, notes=tuple(_list_left_out(rows)))
+        return basis._replace(scatter=scatter, notes=tuple(rows.list_left_out()))
     return basis
 
 
-def _list_left_out(dataset: Dataset) -> list[str]:
-    return [f"{each.count:,} left out: {each.reason}." for each in dataset.left_out]
+def _is_saved_rule(path: Path) -> bool:
+    return path.suffix.lower() == ".json" or (
+        (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
+    )
 
 
 def _read_result(rule: Rule, result: SystemResult) -> _Basis:
@@ -203,15 +203,16 @@ def _measure_pilot(herd: LocalAnimals) -> _Basis:
     rows = take_valid_rows(herd.rule, dataset)[0]
     scatter = _measure_scatter(herd.rule, rows, herd.rule.estimate(rows.animals), herd.tolerance)
     if herd.rule.target.is_weight and not herd.rule.loss.absolute and scatter.deviation < 1:
-        raise InputError(
-            "The pilot's weights follow the card almost exactly, as if they were worked out from a tape. "
-            "Give weights from a scale."
-        )
-    source, notes = f"as on the {rows.count_animals():,} animals of the pilot", _list_left_out(dataset)
+        cause = "The pilot's weights follow the card almost exactly, as if they were worked out from a tape."
+        raise InputError.of("tape weights", cause, "Give weights from a scale.")
+    source, notes = f"as on the {rows.count_animals():,} animals of the pilot", dataset.list_left_out()
     if outside := len(dataset) - len(rows):
-        notes.append(f"The card gives no estimate for {outside} more rows, which the plan leaves out.")
+        cause = f"The card gives no estimate for {outside} more rows, which the plan leaves out."
+        notes.append(Problem("left out", cause))
     if not herd.rule.loss.absolute and not 1 / 1.6 < 1 + scatter.bias / 100 < 1.6:
-        notes.append("So large a bias suggests other units or landmarks. Check them, and --unit, first.")
+        notes.append(
+            Problem("large bias", "So large a bias suggests other units or landmarks.", "Check them.")
+        )
     return _Basis(herd.rule, herd.tolerance, herd.share, scatter, source, notes=tuple(notes))
 
 
@@ -219,14 +220,10 @@ def _measure_scatter(rule: Rule, rows: Dataset, estimates: Floats, tolerance: fl
     errors = Errors.in_unit(rule.error_unit, rows, estimates)
     values = errors.values[np.isfinite(errors.values) & ~find_wild_rows(rows)]
     if (animals := min(len(values), errors.animals)) < LEAST_PILOT:
-        raise InputError(
-            f"Only {animals} animals get an estimate, and it takes {LEAST_PILOT} to judge the scatter. "
-            "Weigh more, or plan from a ready card with no pilot."
-        )
-    deviation, worth = (
-        max(float(values.std(ddof=1)), 1e-6 * tolerance),
-        min(errors.independent or animals, animals),
-    )
+        cause = f"Only {animals} animals get an estimate, and it takes {LEAST_PILOT} to judge the scatter."
+        raise InputError.of("small pilot", cause, "Weigh more, or plan from a ready card with no pilot.")
+    deviation = max(float(values.std(ddof=1)), 1e-6 * tolerance)
+    worth = min(errors.independent or animals, animals)
     return Scatter(deviation, float(values.mean()), max(worth, 2)).match(errors.within(tolerance), tolerance)
 
 
@@ -254,13 +251,13 @@ def _find_easy_tolerance(trials: tuple[PlannedCheck, ...], unit: ErrorUnit, cert
     return tolerance
 
 
-def _plan_job(trial: PlannedCheck, certainty: float, bands: int) -> Job:
-    """A check that is unlikely to pass still needs enough animals to catch a poor card."""
+def _plan_job(trial: PlannedCheck, certainty: float, bands: int) -> JobPlan:
+    """Plan one job. A check that is unlikely to pass still needs enough animals to catch a poor card."""
     count = _count_animals(trial, certainty, MOST) or next(_list_counts(trial, certainty, MOST))[0]
     hits = round(count * (1 - float(np.median(sum(trial.find_miss_rates(count))))))
     per_band = tuple(count // bands + (band < count % bands) for band in range(bands))
     claim = find_claim(Score(count, hits, 0, 0)) if trial.numbers else None
-    return Job(count, min(floor(100 * trial.find_chance(count)), 99), per_band, claim)
+    return JobPlan(count, min(floor(100 * trial.find_chance(count)), 99), per_band, claim)
 
 
 def _find_main_measure(rule: Rule) -> Measure:
@@ -285,7 +282,7 @@ def _cut_bands(measure: Measure) -> tuple[tuple[float, float], ...]:
     return tuple((low, significant(high - measure.step, 9)) for low, high in edges)
 
 
-def _in_words(found: Plan, basis: _Basis, easy: float) -> Iterator[str]:
+def _in_words(found: WeighingPlan, basis: _Basis, easy: float) -> Iterator[str]:
     unit, check, rescale, fit = found.error_unit, found.check, found.rescale, found.fit
     tolerance, certainty, bias = unit.write(found.tolerance), plain(found.certainty), found.scatter.bias
     yield (
@@ -298,9 +295,9 @@ def _in_words(found: Plan, basis: _Basis, easy: float) -> Iterator[str]:
             f"These counts are for a tolerance of {tolerance}. At {unit.write(found.wanted_tolerance)}, even "
             f"{MOST:,} animals would not give every job a {certainty}% chance of passing."
         )
-        yield (
-            f"If {tolerance} is good enough for your use, add --{unit.setting} {plain(found.tolerance)} to "
-            f"`validate`, or set `{unit.setting} = {plain(found.tolerance)}` under [verify] in a new spec."
+        cause = f"If {tolerance} is good enough for your use, check the card at that tolerance."
+        yield Problem(
+            "planned tolerance", cause, options={unit.setting: found.tolerance}, setting=unit.setting
         )
     jobs = "each job has" if check.chance >= found.certainty else "rescaling and fitting each have"
     yield f"{goal} With these counts, {jobs} a chance of {certainty}% or more of passing."
@@ -312,7 +309,8 @@ def _in_words(found: Plan, basis: _Basis, easy: float) -> Iterator[str]:
     )
     yield f"A rescaled card is likely to claim about {rescale.claim} in 100, and a new one about {fit.claim}."
     if max(rescale.animals, fit.animals) > 1.5 * EASY and easy > found.tolerance:
-        yield f"Fewer animals would do for a wider tolerance. Try --{unit.setting} {plain(easy)}."
+        cause = f"Fewer animals would do for a wider tolerance, such as {unit.write(easy)}."
+        yield Problem("fewer animals", cause, options={unit.setting: easy})
     scatter = f"a scatter of {unit.write(significant(found.scatter.deviation, 2))} (one standard deviation)"
     if abs(bias) > 0.1 * found.scatter.deviation:
         scatter += f", with the card reading {unit.write(significant(abs(bias), 2))} "
@@ -320,9 +318,9 @@ def _in_words(found: Plan, basis: _Basis, easy: float) -> Iterator[str]:
     if basis.scatter:
         yield f"The plan takes your animals to have {scatter}, {basis.source}."
     else:
-        yield (
-            f"There is no check of this card here, so the plan assumes {scatter}, and no bias. That is "
-            "a guess. State your own with --scatter, or weigh 20 animals and name their file after the card."
+        cause = f"There is no check of this card here, so the plan assumes {scatter}, and no bias."
+        yield Problem(
+            "guessed scatter", f"{cause} That is a guess.", "State your own, or weigh 20 as a pilot."
         )
     yield from basis.notes
     if basis.rule.doses:

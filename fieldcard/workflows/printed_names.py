@@ -4,7 +4,7 @@ Translations are read only once a file is seen to use a word that the rule does 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text, quote_all
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment
+from fieldcard.rule.card import Card
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, known_unit
@@ -33,11 +34,32 @@ def _find_printed_bands(boxes: Adjustment, texts: set[str]) -> dict[str, str]:
     return {text: names[key] for text in texts if (key := level_key(text)) in names}
 
 
+def read_translations(
+    folders: Iterable[Path], held: Mapping[str, bytes], written_in: str = "en"
+) -> dict[str, set[str]]:
+    """Gather each text's translations: fieldcard's own, those in `folders`, and a card's `held` files."""
+    from fieldcard.language.codes import CODE, same_language
+    from fieldcard.language.language import SHIPPED
+    from fieldcard.language.po import read_po
+
+    files = {path: None for folder in (SHIPPED, *folders) for path in folder.glob("*.po")}
+    found = defaultdict[str, set[str]](set)
+    for path, content in (*files.items(), *((Path(name), held[name]) for name in held)):
+        units_only = path.parent == SHIPPED and not same_language(written_in, "en")
+        if path.suffix == ".po" and CODE.fullmatch(path.stem):
+            with suppress(InputError, OSError):  # it may have nothing to do with this card
+                for source, entry in read_po(path, content).translations.items():
+                    if not entry.fuzzy and (not units_only or known_unit(source)):
+                        found[source].add(entry.forms[0].strip())
+    return found
+
+
 @dataclass(frozen=True)
 class PrintedNames:
-    """Matches one table to the words of one saved card."""
+    """This matches one table to the words of one saved card."""
 
     table: Table
+    card: Card
     wording: Wording | None
     rule_path: Path | None
 
@@ -65,7 +87,7 @@ class PrintedNames:
         meanings = defaultdict[str, set[str]](set)
         for key in levels | named if any(strange) else ():
             level = levels.get(key, key)
-            for name in self._spell(named.get(key, level)):
+            for name in (own := named.get(key, level), *self._translations.get(own, ())):
                 meanings[level_key(name)].add(level)
         for level, name in name_choices(levels.values()).items():
             meanings[level_key(name)].add(level)
@@ -74,9 +96,9 @@ class PrintedNames:
             meant = sorted(meanings[level_key(text)])
             # Spellings of one level, such as M and male, share a name and a box.
             if len(meant) > 1 and not any(set(meant) <= set(g.levels) for g in expected.boxes.groups):
-                raise InputError(
-                    f'{self.table.name}, column "{column.header}": "{text}" is the name of more than one '
-                    f"level: {quote_all(meant)}. Write one of those in its place."
+                cause = f'"{text}" is the name of more than one level: {quote_all(meant)}.'
+                raise InputError.of(
+                    "two levels", cause, "Write one of those in its place.", self.table.place(column)
                 )
             if meant:
                 renamed[text] = meant[0]
@@ -85,20 +107,23 @@ class PrintedNames:
     def _find_header(self, expected: ExpectedColumn, spare: Table) -> ExpectedColumn:
         from fieldcard.render.parts.names import tidy_header
 
-        label = (expected.words and expected.words.label) or expected.name
-        name, unit = split_unit(label)
-        labels = [label, name] if unit and (unit == expected.unit or known_unit(unit)) else [label]
-        names = {name for each in {*labels, *map(tidy_header, labels)} for name in self._spell(each)}
-        names.add(name_question(expected.name, expected.unit))
-        headers = sorted({column.header for name in sorted(names) if (column := spare.find(name))})
-        if len(headers) > 1:
-            raise InputError(
-                f'{spare.name} has more than one column for "{expected.name}": {quote_all(headers)}. '
-                f'Rename the right one to "{expected.name}".'
-            )
-        if not headers:
+        name, unit = split_unit(expected.label)
+        labels = (
+            [expected.label, name]
+            if unit and (unit == expected.unit or known_unit(unit))
+            else [expected.label]
+        )
+        names = (
+            expected.name,
+            *labels,
+            *map(tidy_header, labels),
+            name_question(expected.name, expected.unit),
+        )
+        if not (column := spare.find(*names, translations=self._translations)):
             return expected
-        return replace(expected, header=headers[0], file_unit=self._read_unit(headers[0], expected.unit))
+        return replace(
+            expected, header=column.header, file_unit=self._read_unit(column.header, expected.unit)
+        )
 
     def _read_unit(self, header: str, own: str) -> str:
         """Return the unit whose translation a header gives, unless the header can be read without it."""
@@ -109,33 +134,18 @@ class PrintedNames:
         ]
         return meant[0] if len(meant) == 1 else ""
 
-    def _spell(self, text: str) -> set[str]:
-        return {text, *self._translations.get(text, ())}
-
     @cached_property
     def _translations(self) -> dict[str, set[str]]:
-        from fieldcard.language.po import read_po
-
-        found = defaultdict[str, set[str]](set)
-        for path, units_only in self._list_po_files():
-            with suppress(InputError, OSError):  # it may have nothing to do with this card
-                for source, entry in read_po(path).translations.items():
-                    if not entry.fuzzy and (not units_only or known_unit(source)):
-                        found[source].add(entry.forms[0].strip())
-        return found
-
-    def _list_po_files(self) -> Iterator[tuple[Path, bool]]:
-        """A rule does not say where its spec is, so the usual places are tried."""
-        from fieldcard.language.codes import CODE, same_language
-        from fieldcard.language.language import SHIPPED
-
-        folders = [SHIPPED, Path.cwd()]
+        """Read the card's own translations, and any in the usual places of its spec."""
+        folders = []
         if self.rule_path:
             path = self.rule_path.resolve()
             own = path if path.is_dir() else path.parent
-            folders += [own, own.parent.parent, own.parent.parent / own.name, Path.cwd() / own.name]
-        is_english = not self.wording or same_language(self.wording.written_in, "en")
-        for folder in dict.fromkeys(folders):
-            for each in sorted(folder.glob("*.po")):
-                if CODE.fullmatch(each.stem):
-                    yield each, folder == SHIPPED and not is_english
+            folders = [
+                Path.cwd(),
+                own,
+                own.parent.parent,
+                own.parent.parent / own.name,
+                Path.cwd() / own.name,
+            ]
+        return read_translations(folders, self.card.files, self.wording.written_in if self.wording else "en")

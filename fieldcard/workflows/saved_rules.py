@@ -18,8 +18,6 @@ def find_saved_rule(path: Path) -> Path:
     if (folder / FILE_NAME).is_file():
         return folder
     if (folder / SPEC_NAME).is_file() or (path.suffix == ".toml" and path.is_file()):
-        raise InputError(
-            f"{path} has no saved rule. Run `fieldcard build {quote_argument(path)}`, and then give the "
-            f"{FILE_NAME} that it writes under output/ in place of {path}."
-        )
+        cure = f"Build it, and then give the {FILE_NAME} that is written in its place."
+        raise InputError.of("no saved rule", f"{path} has no saved rule.", cure, path=quote_argument(path))
     return path

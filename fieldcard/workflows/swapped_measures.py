@@ -1,15 +1,16 @@
 """Notice measures that are in each other's columns, or taken at other landmarks. Both pass every gate."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldcard.dataset.reading.header_words import SIZE, split_words
+from fieldcard.errors import Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.units import comparable
-from fieldcard.shell_quoting import write_option
 
 _CLEARLY_LARGER = np.log(1.05)
 _BEYOND_LUCK = 3  # standard errors
@@ -20,6 +21,16 @@ LIKE_ANOTHER_UNIT = 1.6
 _AROUND = re.compile("circumf|circonf|perimet")
 
 Measures = Mapping[str, Floats]
+Ranges = Mapping[str, tuple[float, float] | None]
+Estimate = Callable[[Measures], Floats] | None
+
+
+class WrongColumns(NamedTuple):
+    """These sizes of a card seem to be read from the wrong columns."""
+
+    names: tuple[str, ...]  # one if a spare column suits it better, or two that seem swapped
+    doubt: Problem
+    override: Problem  # how the user can insist on the columns as they are
 
 
 def list_swappable(target_unit: str, units: Mapping[str, str]) -> list[str]:
@@ -28,11 +39,47 @@ def list_swappable(target_unit: str, units: Mapping[str, str]) -> list[str]:
     return list(lengths) if comparable(target_unit, "kg") and len(set(lengths.values())) == 1 else []
 
 
-def find_swapped_pair(
+def find_wrong_columns(
     actual: Floats,
     sizes: Measures,
-    ranges: Mapping[str, tuple[float, float] | None],
-    estimate: Callable[[Measures], Floats] | None,
+    spare: Measures,
+    ranges: Ranges,
+    estimate: Estimate,
+    titles: Mapping[str, tuple[str, str]],
+    keyword: str,
+) -> WrongColumns | None:
+    """Find a size that a `spare` column would suit better, or else two sizes that seem swapped.
+
+    `titles` holds each size's label and header. `keyword` is the option by which the user names a column.
+    """
+    names: tuple[str, ...] | None
+    if better := _find_better_column(actual, sizes, spare, ranges, estimate):
+        names, (label, used), other = better[:1], titles[better[0]], better[1]
+        cause = (
+            f'"{used}" does not suit the card\'s {label}, as if measured at other landmarks. "{other}" does.'
+        )
+        cure = "If that was measured as the card shows, use it."
+        doubt = Problem("better column", cause, cure, options={keyword: {label: other}})
+    elif names := find_swapped_pair(actual, sizes, ranges, estimate):
+        (first, one), (second, other) = (titles[name] for name in names)
+        cause = (
+            f'"{one}" looks like the card\'s {second}, and "{other}" like its {first}. '
+            "The columns may be swapped, or the animals measured at other landmarks."
+        )
+        doubt = Problem(
+            "swapped columns", cause, "If they are swapped, exchange the two headers in the file."
+        )
+    else:
+        return None
+    cause, columns = (
+        "Only if you are sure of the columns as they are, say so.",
+        dict(titles[n] for n in names),
+    )
+    return WrongColumns(names, doubt, Problem("override", cause, options={keyword: columns}))
+
+
+def find_swapped_pair(
+    actual: Floats, sizes: Measures, ranges: Ranges, estimate: Estimate
 ) -> tuple[str, str] | None:
     """Return two of these sizes, which share a unit, if the weights or the card's ranges reverse them."""
     # Copies of a row are no further evidence.
@@ -49,12 +96,8 @@ def find_swapped_pair(
     return None
 
 
-def find_better_column(
-    actual: Floats,
-    sizes: Measures,
-    spare: Measures,
-    ranges: Mapping[str, tuple[float, float] | None],
-    estimate: Callable[[Measures], Floats] | None,
+def _find_better_column(
+    actual: Floats, sizes: Measures, spare: Measures, ranges: Ranges, estimate: Estimate
 ) -> tuple[str, str] | None:
     """Return a size that does not suit the card, and the header of a spare column of its kind that does."""
 
@@ -75,33 +118,9 @@ def find_better_column(
 
 
 def _name_one_kind(name: str, header: str) -> bool:
-    """Tell whether both are lengths, for example. A height may suit a formula by chance."""
+    """Tell whether both name one kind of size. A height may suit a formula for length by chance."""
     one, other = (SIZE.search(_AROUND.sub("girth", split_words(text))) for text in (name, header))
     return bool(one and other and one[0] == other[0])
-
-
-def explain_better_column(flag: str, name: str, used: str, better: str) -> tuple[str, ...]:
-    return (
-        f'"{used}" does not suit the card\'s {name}, as if measured at other landmarks. "{better}" does.',
-        f"If that was measured as the card shows, add: {write_option(flag, name, better)}",
-        f'Only if you are sure of "{used}", add: {write_option(flag, name, used)}',
-    )
-
-
-def describe_swap(names: Sequence[str], headers: Sequence[str]) -> str:
-    return (
-        f'"{headers[0]}" looks like the card\'s {names[1]}, and "{headers[1]}" like its {names[0]}. '
-        "The columns may be swapped, or the animals measured at other landmarks."
-    )
-
-
-def explain_swap(flag: str, names: Sequence[str], headers: Sequence[str]) -> tuple[str, ...]:
-    options = " ".join(write_option(flag, *pair) for pair in zip(names, headers, strict=True))
-    return (
-        describe_swap(names, headers),
-        "If they are swapped, exchange the two headers in the file.",
-        f"Only if you are sure that they are right, add: {options}",
-    )
 
 
 def _is_reversed(

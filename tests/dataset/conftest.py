@@ -1,5 +1,6 @@
 import pytest
 
+from fieldcard.cli.cures import word_problems
 from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import InputError
 from fieldcard.spec.load import parse_spec
@@ -28,6 +29,6 @@ def refusal(load):
     def refusal(*arguments, **options):
         with pytest.raises(InputError) as caught:
             load(*arguments, **options)
-        return str(caught.value)
+        return "\n".join(word_problems(caught.value.problems))
 
     return refusal

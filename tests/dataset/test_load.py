@@ -207,9 +207,9 @@ def test_where_data_are_looked_for(tmp_path, monkeypatch):
     monkeypatch.setenv("FIELDCARD_DATA", str(tmp_path / "shared"))
     pinned = f'url = "https://example.invalid/a"\nsha256 = "{"0" * 64}"\n[target]'
     spec = parse_spec(SPEC.replace("[target]", pinned), tmp_path / "card.toml")
-    with pytest.raises(InputError, match="fieldcard download"):
+    with pytest.raises(InputError, match=r"goats\.csv. is not in"):
         load_dataset(spec)
-    with pytest.raises(InputError, match="no such file"):
+    with pytest.raises(InputError, match="No such file"):
         load_dataset(spec, tmp_path / "absent.csv")
     for place in (locate_download(spec), tmp_path / "shared" / "goats.csv", tmp_path / "goats.csv"):
         place.parent.mkdir(parents=True, exist_ok=True)

@@ -19,15 +19,15 @@ from tests.workflows.test_swapped_measures import goats
 GOATS = (CARDS / "goats/card.toml").read_text(encoding="utf-8")
 
 
-def limited(text, system="metric"):
-    spec = parse_spec(text, CARDS / "card.toml")
+def limited(text, system="metric", name="goats"):
+    spec = parse_spec(text, CARDS / name / "card.toml")
     return add_stated_limits(build_formula_rule(spec, system), spec)
 
 
 @pytest.mark.parametrize("system", ["metric", "imperial"])
 @pytest.mark.parametrize("name", ["cattle", "sheep", "goats", "horses"])
 def test_a_ready_card_limits_girth_against_length(name, system):
-    rule = limited((CARDS / name / "card.toml").read_text(encoding="utf-8"), system)
+    rule = limited((CARDS / name / "card.toml").read_text(encoding="utf-8"), system, name)
     girth, length = rule.ranges
     assert rule.pair_limits == (PairLimit(girth, "÷", length, 0.95, 1.5),)
 

@@ -105,8 +105,8 @@ def test_a_saved_card_gives_the_scatter_of_its_check():
     [
         ({"certainty": 0.9}, "from 50 to 99"),
         ({"scatter": 0.08}, "from 1 to 50"),
-        ({"within": 3}, "Use --tolerance"),
-        ({"sheet": "Herd"}, "describe a pilot"),
+        ({"within": 3}, "tolerance is 28%"),
+        ({"sheet": "Herd"}, "describes a pilot"),
     ],
 )
 def test_slips_are_refused(options, said):

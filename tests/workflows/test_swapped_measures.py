@@ -56,5 +56,5 @@ def test_a_bundled_card_is_checked_by_its_name(tmp_path, monkeypatch):
     errors = herd["Weight (kg)"] / (herd.Girth**2 * herd.Length / 10838) - 1
     assert api.validate("goats", herd, tolerance=5).score.within == (errors.abs() <= 0.05).sum()
     assert api.predict("donkeys", {"Girth": 116, "Length": 96, "BCS": 3, "Age": 7}).verified
-    with pytest.raises(InputError, match="Run `fieldcard build goats`"):
+    with pytest.raises(InputError, match="goats has no saved rule"):
         api.predict("goats", herd)

@@ -1,7 +1,9 @@
 import csv
+import io
 import json
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +12,18 @@ import pdfplumber
 import pytest
 from click.testing import CliRunner
 
-from fieldcard.api import recalibrate, validate
+from fieldcard.api import make_spec, plan, predict, recalibrate, validate
 from fieldcard.bundled import CARDS
 from fieldcard.cli import cli
+from fieldcard.dataset.load import load_dataset
 from fieldcard.errors import InputError
 from fieldcard.render.pages.form import header
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.expression.build import take_out_factor
+from fieldcard.workflows.validate.local_animals import LocalAnimals
+from fieldcard.workflows.validate.local_spec import make_local_card
+from fieldcard.workflows.validate.parent_card import ParentCard
+from fieldcard.workflows.validate.request import Request
 
 KENYA = CARDS / "donkeys" / "rule.json"
 HEADERS = ("Weight", "Girth", "Length", "BCS", "Age")
@@ -92,7 +99,7 @@ def test_units_come_from_a_header_or_an_option():
     headers = ("Weight (lb)", "Girth (in)", *HEADERS[2:])
     assert validate(KENYA, herd(scale=2.20462, inches=True, headers=headers)).score == expected
     assert validate(KENYA, herd(inches=True), unit={"girth": "inches"}).score == expected
-    with pytest.raises(InputError, match=r"no estimate for any.*--unit"):
+    with pytest.raises(InputError, match=r"no estimate for any.*its unit"):
         validate(KENYA, herd(inches=True))
 
 
@@ -143,7 +150,7 @@ def test_a_card_that_misses_out_many_animals_does_not_fit():
 
 @pytest.mark.parametrize(
     ("extra", "option"),
-    [((999, 120, 100, 3, 8), r"(?m)^--keep .*"), (("150,000", 115, 95, 3, 8), '--decimal ","')],
+    [((999, 120, 100, 3, 8), r"--keep .*"), (("150,000", 115, 95, 3, 8), '--decimal ","')],
 )
 def test_the_readers_advice_can_be_pasted(extra, option):
     data = herd(extra=[extra])
@@ -163,12 +170,12 @@ def test_the_readers_advice_can_be_pasted(extra, option):
         (HEADERS, "--column Girth", "NAME=HEADER"),
         (HEADERS, "--not-recorded Girth", "It can be: BCS, Age"),
         (HEADERS, "--unit Girth=kg", "cannot be converted"),
-        (HEADERS, "--keep Girth>3", "--keep cannot be read"),
+        (HEADERS, "--keep Girth>3", "--keep: it cannot be read"),
         (HEADERS, "--keep 'Girth = { least = 3 }'", "least"),
         (HEADERS, "--tolerance 0", "tolerance"),
         (HEADERS, "--tolerance nan", "tolerance"),
         (HEADERS, "--recalibrate local", "--population"),
-        (("Weight", "Umbgirth", *HEADERS[2:]), "", "Check these guesses"),
+        (("Weight", "Umbgirth", *HEADERS[2:]), "", "check any guess"),
         (("Weight (stone)", *HEADERS[1:]), "", "cannot be converted"),
         ((*HEADERS[:4], "Age (months)"), "", "in months, not years"),
         (("Weight (kilot)", *HEADERS[1:]), "", "--unit Weight=kg"),
@@ -214,7 +221,7 @@ def test_thirty_animals_give_a_local_card_that_names_both_populations():
 
 @pytest.mark.parametrize(
     ("animals", "message"),
-    [({"count": 29}, "29 usable animals"), ({"scale": 2.2}, "(?s)Weight=lb.*Weight=kg")],
+    [({"count": 29}, "29 usable animals"), ({"scale": 2.2}, "(?s)in lb.*in kg")],
 )
 def test_recalibration_refuses_too_few_animals_and_unstated_pounds(animals, message):
     with pytest.raises(InputError, match=message):
@@ -268,7 +275,33 @@ def test_a_named_index_reaches_the_local_card():
     assert not outcome.error and list(pd.read_csv("hills/animals.csv"))[:2] == ["Tag", "BCS"]
 
 
+def test_a_stream_and_a_card_in_memory_give_what_their_files_give():
+    def stream():
+        return io.BytesIO(herd().read_bytes())
+
+    parent = ParentCard.read(KENYA)
+    assert validate(parent, stream()) == validate(KENYA, herd())
+    assert plan(parent, stream()) == plan(KENYA, herd())
+    assert list(predict(KENYA, stream()).estimate) == list(predict(KENYA, herd()).estimate)
+    files = make_local_card(LocalAnimals(parent, stream(), Request()), "Made for others.")
+    assert files["animals.csv"] == herd().read_bytes()
+    spec = make_spec(tomllib.loads(files["card.toml"].decode()), files)
+    assert len(load_dataset(spec)) == 60
+    assert [path.name for path in Path().iterdir()] == ["herd.csv"]
+
+
+def test_a_problem_holds_its_cell_or_the_options_that_cure_it():
+    with pytest.raises(InputError) as caught:
+        validate(KENYA, herd(extra=[(150, "1l6", 96, 3, 8)]))
+    assert [(each.place.row, each.place.column) for each in caught.value.problems] == [(62, "Girth")]
+    with pytest.raises(InputError) as caught:
+        validate(KENYA, herd(headers=("BW", "HG", *HEADERS[2:])))  # a synonym is offered, and never used
+    options = caught.value.problems[0].values["options"]
+    assert options["column"] == {"Weight": "BW", "Girth": "HG"}
+    assert validate(KENYA, "herd.csv", **options).score.rows == 60
+
+
 @pytest.mark.parametrize("data", [{"Weight": [100]}, [{"Weight": 100}]])
 def test_data_of_another_type_are_refused(data):
-    with pytest.raises(InputError, match="path or a DataFrame"):
+    with pytest.raises(InputError, match="stream or a DataFrame"):
         validate(KENYA, data)

@@ -5,12 +5,12 @@ Each is a template of the problem's values, and of `card`, which is the card as 
 
 from collections.abc import Iterable
 
-from fieldcard.cli.cures import building, fitting, starting
+from fieldcard.cli.cures import animals, building, fitting, starting
 from fieldcard.errors import Problem
 from fieldcard.shell_quoting import quote_argument
 
-CURES = building.CURES | fitting.CURES | starting.CURES
+CURES = animals.CURES | building.CURES | fitting.CURES | starting.CURES
 
 
 def word_problems(problems: Iterable[Problem], card: str = "CARD") -> list[Problem]:
-    return [problem.with_cure(CURES, card=quote_argument(card)) for problem in problems]
+    return [animals.add_flags(problem).with_cure(CURES, card=quote_argument(card)) for problem in problems]

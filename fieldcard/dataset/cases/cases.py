@@ -56,7 +56,7 @@ class Cases:
 def read_cases(table: Table, expected: Iterable[ExpectedColumn]) -> Cases:
     """Find and read each column. Stop on what is wrong with a whole column; bad rows are found later."""
     columns: list[CaseColumn] = []
-    problems: list[Problem | str] = []
+    problems: list[Problem] = []
     for each in expected:
         try:
             columns.append(_read_column(table, each, columns))
@@ -71,7 +71,7 @@ def _read_column(table: Table, expected: ExpectedColumn, earlier: list[CaseColum
     cells = table.require(expected.header, expected.place)
     if twin := next((other.name for other in earlier if other.cells is cells), None):
         cause = f'"{expected.name}" and "{twin}" are one column: "{cells.header}" cannot be both.'
-        raise InputError(Problem("one column", cause, "Use it once.", expected.place))
+        raise InputError.of("one column", cause, "Use it once.", expected.place)
     file_unit, unit = settle_units(expected, cells, table)
     read = cells
     if expected.renamed:

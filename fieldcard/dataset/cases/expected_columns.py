@@ -8,7 +8,7 @@ from typing import Literal
 from fieldcard.dataset.reading.amounts import find_cell_unit
 from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, may_be_word, split_unit
 from fieldcard.dataset.reading.table import Column, Table, UnitNote, header_key
-from fieldcard.errors import InputError, Problem
+from fieldcard.errors import InputError, Place
 from fieldcard.rule import Adjustment, Rule
 from fieldcard.rule.units import (
     as_difference,
@@ -20,26 +20,28 @@ from fieldcard.rule.units import (
     split_into_units,
 )
 from fieldcard.rule.wording import ColumnWording, Wording
-from fieldcard.shell_quoting import quote_argument
 
 Role = Literal["target", "measure", "adjust"]
+NO_SPEC = Place()
 
 
 @dataclass(frozen=True)
 class ExpectedColumn:
-    """This describes one column that a card reads."""
-
     name: str  # on the card
     role: Role
     header: str  # to look for in the file
     unit: str = ""  # on the card
     file_unit: str = ""  # as the user states it, with data_unit or --unit
     boxes: Adjustment | None = None  # if the tick boxes are settled already
-    place: str = ""  # its line in a spec; empty for a saved rule
+    place: Place = NO_SPEC  # its line in a spec; empty for a saved rule
     optional: bool = False  # the fit may leave it out
     valid: tuple[float, float] | None = None  # the range of a measure, if its spec or its rule gives one
     words: ColumnWording | None = None  # what a saved card says of it
     renamed: Mapping[str, str] = field(default_factory=dict)  # the level that each printed name stands for
+
+    @property
+    def label(self) -> str:
+        return (self.words and self.words.label) or self.name
 
     @property
     def levels(self) -> list[str]:
@@ -47,17 +49,12 @@ class ExpectedColumn:
         return [level for group in self.boxes.groups for level in group.levels] if self.boxes else []
 
 
-def list_column_names(rule: Rule) -> list[str]:
-    return [rule.target.column, *(m.column for m in rule.measures), *(a.column for a in rule.adjustments)]
-
-
 def list_rule_columns(rule: Rule, wording: Wording | None) -> list[ExpectedColumn]:
     """List the target, the measures and the adjustments."""
 
     def expect(name: str, role: Role, unit: str) -> ExpectedColumn:
-        return ExpectedColumn(
-            name, role, name, unit, words=wording.of(name) if wording else ColumnWording(name, "")
-        )
+        words = wording.of(name) if wording else ColumnWording(name, "")
+        return ExpectedColumn(name, role, name, unit, words=words)
 
     return [
         expect(rule.target.column, "target", rule.target.unit),
@@ -92,12 +89,12 @@ def settle_units(expected: ExpectedColumn, column: Column, table: Table) -> tupl
         if (meant := _possible_meaning(text)) and same_unit(meant, source):
             continue
         if source and not same_unit(text, source):
-            raise InputError(_conflict(expected, column, table, text, source, wanted))
+            raise _refuse_unit(expected, column, table, text, source, wanted)
         source = text
     source = source or wanted
     converts = expected.role != "adjust" and comparable(source, wanted)
     if not same_unit(source, wanted) and (not converts or _is_unclear(expected, wanted)):
-        raise InputError(_conflict(expected, column, table, source, wanted, wanted))
+        raise _refuse_unit(expected, column, table, source, wanted, wanted)
     return source, wanted
 
 
@@ -110,7 +107,7 @@ def _check_own_name(column: Column, table: Table, word: str, wanted: str) -> Non
     if not (same_unit(word, wanted) or known_unit(word) or comparable(word, "days")):
         cause = f'"{column.header}" in {table.name} could be in {word}, or in {wanted}.'
         cure = f'Give its unit in its header, as in "{column.header} ({wanted})".'
-        raise InputError(Problem("unit note", cause, cure))
+        raise InputError.of("unit note", cause, cure, unit=wanted)
 
 
 def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wanted: str) -> None:
@@ -130,7 +127,7 @@ def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wa
             if not expected.place:
                 cause = cause[0].upper() + cause[1:]
                 cure = f'Give its unit in its header, as in "{column.header} ({found})".'
-            raise InputError(Problem("unit note", cause, cure, expected.place))
+            raise InputError.of("unit note", cause, cure, expected.place, unit=found)
 
 
 def _possible_meaning(name: str) -> str:
@@ -149,7 +146,7 @@ def _likely_unit(stated: list[StatedUnit]) -> str:
 
 
 def _like(unit: str, wanted: str) -> str:
-    """Return the unit as a difference if the wanted one is, since a header writes °C for both."""
+    """Return the unit as a difference if the wanted unit is one, since a header writes °C for both."""
     return as_difference(unit) if wanted.startswith("Δ") else unit
 
 
@@ -181,9 +178,9 @@ def _is_unclear(expected: ExpectedColumn, wanted: str) -> bool:
     return expected.role != "target" or not expected.file_unit
 
 
-def _conflict(
+def _refuse_unit(
     expected: ExpectedColumn, column: Column, table: Table, found: str, other: str, wanted: str
-) -> Problem:
+) -> InputError:
     known = find_unit(found)
     symbol = known.symbol.removeprefix("Δ") if known else found
     other = other.removeprefix("Δ") or "a plain number"
@@ -206,6 +203,14 @@ def _conflict(
         )
         cure, suggested = "Convert the column, and correct its header.", symbol
     else:
-        kind, cause = "unit conflict", f"{cause}."
+        kind, cause, suggested = "unit conflict", f"{cause}.", symbol
         cure = f'To convert it, set data_unit = "{symbol}". If the header is wrong, correct it.'
-    return Problem(kind, cause, cure, expected.place, unit=quote_argument(f"{expected.name}={suggested}"))
+    if expected.place:
+        change = (*expected.place.setting[:-1], "unit" if kind == "other unit" else "data_unit")
+        changes = [(change, symbol if kind == "other unit" else suggested)]
+        return InputError.of(kind, cause, cure, expected.place, changes=changes)
+    cure = "Convert the column, or correct its header or the unit that was stated for it."
+    if kind in ("unknown unit", "temperature"):
+        cure = f"Convert the column, unless it is {'a reading ' * (kind == 'temperature')}in {suggested}."
+        return InputError.of(kind, cause, cure, options={"unit": {expected.name: suggested}})
+    return InputError.of(kind, cause, cure)

@@ -1,4 +1,4 @@
-"""What a rule's columns and levels are called in its exports, so that they can be read back."""
+"""Name a rule's columns and levels in its exports, so that they can be read back."""
 
 import re
 from collections import Counter
@@ -7,8 +7,9 @@ from unicodedata import normalize
 from zlib import crc32
 
 from fieldcard.dataset.reading.header_units import find_stated_units, split_unit
+from fieldcard.dataset.reading.header_words import drop_accents
 from fieldcard.dataset.reading.numbers import is_missing
-from fieldcard.dataset.reading.table import Table, cell_text, drop_accents
+from fieldcard.dataset.reading.table import Table, cell_text
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, same_unit
 
@@ -58,7 +59,7 @@ def find_choice_levels(table: Table, header: str, levels: Iterable[str] = ()) ->
 
     The download's own record of its levels is used, and so are any `levels` that are known from a card.
     """
-    column = table.require(header, "")
+    column = table.require(header)
     names = name_choices(levels)
     for other in table.columns:
         if re.fullmatch(LEVEL_ROW.format(r"\d+_*"), other.header):

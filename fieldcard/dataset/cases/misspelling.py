@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
+from fieldcard.dataset.reading.header_words import drop_accents
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
-from fieldcard.dataset.reading.table import drop_accents
 from fieldcard.rule.levels import level_key, level_span
 
 _FEW_LEVELS = 8  # among more, a single letter is as likely to be a code of its own
@@ -35,12 +35,12 @@ def find_misspellings(counts: Mapping[str, int], suspects: Collection[str]) -> d
 
 
 def _is_initial(short: str, long: str) -> bool:
-    """Tell whether one is the other's first letter, as "Y" is beside "yes"."""
+    """Tell whether the short level is the first letter of the long level, as "Y" is beside "yes"."""
     return bool(re.fullmatch("[a-zA-Z]{2,}", long)) and short in (long[0].lower(), long[0].upper())
 
 
 def _is_slip(odd: str, usual: str, *, rare: bool) -> bool:
-    """Tell whether one level is the other, mistyped. The commoner it is, the more alike they must be."""
+    """Tell whether the odd level is the usual level mistyped. A rare level may differ by more."""
     if abs(len(odd) - len(usual)) > 3 or _LABELS.findall(level_key(odd)) != _LABELS.findall(level_key(usual)):
         return False
     short, long = sorted((_letters(odd), _letters(usual)), key=len)

@@ -93,7 +93,7 @@ def _find_bad_numbers(table: Table, column: CaseColumn, among: Mask) -> Iterator
     numbers, unit = column.numbers, "" if column.levels else column.file_unit
     for status, rows in (
         ("is not a number", numbers.unreadable & ~numbers.ambiguous & among),
-        ("could be read two ways: give --decimal", numbers.ambiguous & among),
+        ("could be read two ways: state the decimal mark", numbers.ambiguous & among),
     ):
         bad = np.flatnonzero(rows)
         problems = [explain_bad_number(table, column.cells, row, numbers, unit) for row in bad[:LISTED_ROWS]]
@@ -135,9 +135,9 @@ def _find_bad_levels(table: Table, column: CaseColumn, levels: Levels, among: Ma
     slips = find_misspellings(used, unlisted)
     for odd, usual in slips.items():
         status = f'{column.name} has a level that is not on the card, and may be "{usual}"'
-        place = f'{name_rows(table, rows_of({odd}))}, column "{clip_text(column.cells.header)}"'
+        place = name_rows(table, rows_of({odd}), column.cells.header)
         cause = f'it has both "{clip_text(odd)}" and "{clip_text(usual)}", which may be one level.'
-        cure = "Write them alike, or list the levels in `groups` under its [[adjust]]."
+        cure = "Write them alike, or leave those rows out. If they differ, a spec can list both in `groups`."
         problem = Problem("misspelt level", cause, cure, place)
         # Every slip for one level has the same status, so each fault holds the rows of them all.
         yield RowFault(status, rows_of({name for name in slips if slips[name] == usual}), (problem,))

@@ -16,7 +16,6 @@ from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.levels import level_number
 from fieldcard.rule.units import find_unit
-from fieldcard.shell_quoting import quote_toml
 from fieldcard.spec.columns import Keep
 from fieldcard.spec.toml_writing import toml_value
 
@@ -31,13 +30,14 @@ _LAST_ROWS = 8
 def refuse_impossible_rows(
     cases: Cases, stated: Mapping[str, Keep], kept: Mask, keep_place: str, signed: bool
 ) -> None:
-    """Stop with a `keep` that adds the summary rows and the impossible values to the stated one."""
+    """Stop on summary rows and impossible values, and offer a `keep` that leaves them out as well."""
     table, keeps, kept = cases.table, dict(stated), kept.copy()
-    findings: list[str | Problem] = []
+    findings: list[Problem] = []
     values = {c.expected.header: c.numbers.values for c in cases.columns if _is_screened(c, kept)}
 
     for header, labels, rows in _find_summaries(table, kept):
-        findings.append(f'{name_rows(table, rows)}: "{labels[0]}" looks like a summary, not an animal.')
+        cause = f'"{labels[0]}" looks like a summary, not an animal.'
+        findings.append(Problem("summary row", cause, at=name_rows(table, rows)))
         if header:
             key, keep = _find_keep(keeps, table, header)
             keeps[key] = keep.model_copy(update={"without": (*keep.without, *labels)})
@@ -48,24 +48,22 @@ def refuse_impossible_rows(
         kept &= ~wild
         rest, odd = values[name][kept], values[name][wild]
         low, high = float(rest.min()), float(rest.max())
-        findings.append(
-            f'{name_rows(table, wild)}, column "{name}": '
-            f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest, "
-            f"which run from {plain(low)} to {plain(high)}."
-        )
+        cause = f"{', '.join(map(plain, odd[:LISTED_ROWS]))} cannot be right beside the rest"
+        cause += f", which run from {plain(low)} to {plain(high)}."
+        findings.append(Problem("impossible value", cause, at=name_rows(table, wild, name)))
         limits = {"min": _choose_limit(low, odd[odd < low].max())} if odd.min() < low else {}
         limits |= {"max": 0 - _choose_limit(-high, -odd[odd > high].min())} if odd.max() > high else {}
         key, keep = _find_keep(keeps, table, name)
         keeps[key] = keep.model_copy(update=limits)
     if findings:
-        place = "in place of the keep that is there" if stated else "under [data]"
-        text = toml_value({name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()})
-        cure = f"Or leave them out with this line {place} ({keep_place}):\nkeep = {text}"
-        raise InputError(
-            *findings,
-            Problem("impossible rows", "Correct those rows.", cure, keep=quote_toml(text)),
-            "If a value is real, widen its min or max to take it in.",
+        settings = {name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()}
+        cause = (
+            "Correct those rows, or leave them out. If a value is real, widen its min or max to take it in."
         )
+        text, place = toml_value(settings), "in place of the keep that is there" if stated else "under [data]"
+        cure = f"Put this line {place} ({keep_place}):\nkeep = {text}" * bool(keep_place)
+        remedy = {"changes": [(("data", "keep"), settings)]} if keep_place else {"options": {"keep": text}}
+        raise InputError(*findings, Problem("impossible rows", cause, cure, **remedy))
 
 
 def _is_screened(column: CaseColumn, kept: Mask) -> bool:

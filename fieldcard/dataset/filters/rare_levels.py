@@ -40,18 +40,18 @@ def leave_out_rare_levels(spec: Spec, dataset: Dataset) -> Dataset:
             if not rare.any() or (part.optional and not _is_worth_the_rows(dataset, levels.codes, rare)):
                 continue
             if rare.mean() > MOST_LOST:
-                raise InputError(
-                    f"{spec.where('adjust', index)}: in {rare.sum():,} of {len(rare):,} rows, fewer than"
-                    f' {least} animals share the level of "{part.column}", which is too few to judge it.'
-                    " Join its levels with `groups`, remove this adjustment, or measure more animals."
+                cause = (
+                    f"in {rare.sum():,} of {len(rare):,} rows, fewer than {least} animals share the level of "
+                    f'"{part.column}", which is too few to judge it.'
                 )
+                cure = "Join its levels with `groups`, remove this adjustment, or measure more animals."
+                raise InputError.of("rare levels", cause, cure, spec.where("adjust", index))
             dataset = _leave_out(dataset, part, rare, least)
         if len(dataset) == before:
             return dataset
 
 
 def count_animals_needed(rows: Dataset) -> int:
-    """Return the number of animals that a level needs."""
     return LEAST_IN_SMALL_HERD if rows.count_animals() < SMALL_HERD else LEAST_ANIMALS
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from fieldcard.dataset.dataset import LISTED_ROWS, LeftOut
-from fieldcard.dataset.reading.table import Mask, Table
+from fieldcard.dataset.reading.table import Mask, Table, clip_text
+from fieldcard.errors import Place
 from fieldcard.rule import Ints
 
 
@@ -32,6 +33,9 @@ def write_row_list(rows: Sequence[int] | Ints, count: int = 0) -> str:
     return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"
 
 
-def name_rows(table: Table, rows: Mask) -> str:
+def name_rows(table: Table, rows: Mask, header: str = "") -> Place:
     """Write the place of these rows, such as "herd.csv, rows 4, 9"."""
-    return f"{table.name}, {write_row_list(table.rows[rows])}"
+    numbers, column = table.rows[rows], f', column "{clip_text(header)}"' * bool(header)
+    return Place(
+        f"{table.name}, {write_row_list(numbers)}{column}", (), next(map(int, numbers), None), header
+    )

@@ -29,7 +29,7 @@ MOST_LOST_TO_OPTIONAL = 0.2  # of the rows that could be used without it
 def find_readable_rows(
     cases: Cases, keeps: Mapping[str, Keep], place_of_keep: Callable[[str], str]
 ) -> RowFilter:
-    """Leave out rejected rows, those that `keep` drops and those with gaps. Stop on any unreadable other."""
+    """Leave out rejected rows, rows that `keep` drops and rows with gaps. Stop on an unreadable cell."""
     table, first = cases.table, cases.columns[0].cells
     row_filter = RowFilter(table.rows, table.filled)
     is_header = first.where(isinstance(cell, str) and cell.strip() == first.header for cell in first.cells)
@@ -52,10 +52,9 @@ def find_readable_rows(
     for column in cases.columns:
         count = len(np.unique(column.levels.codes[row_filter.kept])) if column.levels else 0
         if count > MOST_LEVELS and column.numbers.unreadable[row_filter.kept].any():
-            place = f'{table.name}, column "{clip_text(column.cells.header)}"'
             cause = f"{count:,} different values, and an adjustment can have at most {MOST_LEVELS}."
-            cure = "If it is a name or a note, remove its [[adjust]] from the spec."
-            raise InputError(Problem("too many levels", cause, cure, place))
+            cure = "If it is a name or a note, do not use it as an adjustment."
+            raise InputError.of("too many levels", cause, cure, table.place(column.cells))
     return row_filter
 
 
@@ -74,10 +73,11 @@ def build_dataset(
     """
     table, target, rows = cases.table, cases.columns[0], np.flatnonzero(row_filter.kept)
     if not row_filter.left_out and not len(rows):
-        raise InputError(f"{table.name} has no rows under its header. It needs a row for each animal.")
+        cause = f"{table.name} has no rows under its header."
+        raise InputError.of("no rows", cause, "It needs a row for each animal.")
     if not len(rows):
-        cause, cure = f"no rows are left ({row_filter}).", "Check those columns, and the spec's keep."
-        raise InputError(Problem("no rows", cause, cure, table.name))
+        cure = "Check those columns, and the limits on which rows to keep."
+        raise InputError.of("no rows", f"no rows are left ({row_filter}).", cure, table.name)
     refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place, signed)
     actual, measures = target.values[rows], cases.animals.take(rows).measures
     levels = {name: select_levels(found, rows) for name, found in cases.animals.levels.items()}
@@ -91,11 +91,11 @@ def build_dataset(
     if found.are_groups:
         groups = f"{found.individuals.max() + 1:,} groups that are alike"
         note = f'The {len(rows):,} animals are in {groups}, as "{clip_text(found.column or "")}" shows.'
-        return replace(dataset, herds=found.individuals, notes=(note,))
+        return replace(dataset, herds=found.individuals, notes=(Problem("alike groups", note),))
     dataset = replace(dataset, herds=found.individuals, individuals=found.individuals)
     sign = f'as "{clip_text(found.column)}" shows' if found.column else "since rows are copies of one another"
     note = f"The {len(rows):,} rows are of {dataset.count_animals():,} animals, {sign}. Each counts once."
-    return replace(dataset, notes=(note,))
+    return replace(dataset, notes=(Problem("recurring animals", note),))
 
 
 def _read_keep_column(cases: Cases, name: str, place: str) -> CaseColumn:
@@ -131,8 +131,11 @@ def _leave_out_missing(row_filter: RowFilter, columns: list[CaseColumn]) -> None
     if (lost := (usable & ~row_filter.kept).sum()) > MOST_LOST_TO_OPTIONAL * usable.sum():
         gaps = [int((find_missing_values(column).rows & usable).sum()) for column in optional]
         worst = optional[int(np.argmax(gaps))].expected
-        raise InputError(
-            f'{worst.place}: "{worst.name}" is optional, but has no value in '
-            f"{max(gaps):,} of {usable.sum():,} rows, and {lost:,} rows would be lost. "
+        cause = (
+            f'"{worst.name}" is optional, but has no value in '
+            f"{max(gaps):,} of {usable.sum():,} rows, and {lost:,} rows would be lost."
+        )
+        cure = (
             f"Remove that [[{worst.role}]]; or, to use only the rows that have it, remove its optional line."
         )
+        raise InputError.of("sparse column", cause, cure, worst.place)

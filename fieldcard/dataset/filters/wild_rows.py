@@ -10,6 +10,7 @@ import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.reading.table import Mask
+from fieldcard.errors import Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
 
@@ -27,7 +28,7 @@ _LISTED = 20
 
 
 @dataclass(frozen=True)
-class _Curve:
+class _RobustCurve:
     misses: Floats  # on the curve's own scale, allowing for how unsure the curve is at each row
     expected: Floats
     scatter: float  # a standard deviation, on the curve's own scale
@@ -39,7 +40,6 @@ class _Curve:
 
 
 def find_wild_rows(rows: Dataset) -> Mask:
-    """Say of each row whether it is wild."""
     if len(rows) < LEAST_ROWS or not np.ptp(rows.actual):
         return np.zeros(len(rows), bool)
     with np.errstate(all="ignore"):
@@ -64,12 +64,12 @@ def leave_out_wild_rows(rows: Dataset) -> Dataset:
     return rows.take(np.flatnonzero(~wild)) if wild.any() else rows
 
 
-def name_wild_test_rows(dataset: Dataset, train: Dataset) -> tuple[str, ...]:
-    """Return a note on the wild rows that were held out of the fit, which names only its own."""
+def name_wild_test_rows(dataset: Dataset, train: Dataset) -> tuple[Problem, ...]:
+    """Return a note on the wild test rows. The fit's own note names only the wild training rows."""
     return name_wild_rows(dataset, find_wild_rows(dataset) & ~np.isin(dataset.rows, train.rows), "test")
 
 
-def name_wild_rows(rows: Dataset, wild: Mask, kind: str) -> tuple[str, ...]:
+def name_wild_rows(rows: Dataset, wild: Mask, kind: str) -> tuple[Problem, ...]:
     """Return a note that gives the place and the values of these rows, if there are any."""
     found = np.flatnonzero(wild)
     if not found.size:
@@ -84,13 +84,14 @@ def name_wild_rows(rows: Dataset, wild: Mask, kind: str) -> tuple[str, ...]:
     ]
     more = f"; and {found.size - _LISTED:,} more" if found.size > _LISTED else ""
     count = f"1 {kind} row is" if found.size == 1 else f"{found.size:,} {kind} rows are"
-    return (
+    cause = (
         f"{count} wild, far beyond the scatter of the others: {'; '.join(listed)}{more}. Wild rows do not"
-        " shape the rule, but count as misses where it is judged. Check them against the records.",
+        " shape the rule, but count as misses where it is judged."
     )
+    return (Problem("wild rows", cause, "Check them against the records.", rows=rows.rows[found].tolist()),)
 
 
-def _fit_curve(rows: Dataset, logs: bool) -> _Curve:
+def _fit_curve(rows: Dataset, logs: bool) -> _RobustCurve:
     y = np.log(rows.actual) if logs else rows.actual
     design = _design(rows, logs)
     # The sample goes by the target's rank, so the order of the rows has no say in it.
@@ -114,11 +115,11 @@ def _fit_curve(rows: Dataset, logs: bool) -> _Curve:
     ordinary = np.abs(misses)[np.abs(misses) <= WILD * scatter]
     scatter = max(scatter, float(np.percentile(ordinary, 98)) / 2.33)
     # The factor of Box and Cox puts a scatter of logs into the target's unit.
-    return _Curve(misses, expected, scatter, scatter * (float(np.exp(y.mean())) if logs else 1), spare)
+    return _RobustCurve(misses, expected, scatter, scatter * (float(np.exp(y.mean())) if logs else 1), spare)
 
 
 def _inverse_gram(x: Floats, weights: Floats) -> Floats:
-    """Invert with a slight ridge. It leaves the curve unsure of a row like no other, which clears it."""
+    """Invert with a slight ridge, so that a row unlike any other has a wide margin and is not called wild."""
     return np.asarray(np.linalg.inv(x.T @ (x * weights[:, None]) + 1e-8 * np.eye(x.shape[1])), float)
 
 
@@ -137,8 +138,8 @@ def _design(rows: Dataset, logs: bool) -> Floats:
     return np.column_stack(columns)
 
 
-def _local_scatter(curve: _Curve, suspects: Mask) -> Floats:
-    """Return the scatter among each suspect's neighbours in size, which clears a stretch that all miss."""
+def _local_scatter(curve: _RobustCurve, suspects: Mask) -> Floats:
+    """Return the scatter of each suspect's neighbours in size. A row is not wild if they miss as much."""
     order = np.argsort(curve.expected, kind="stable")
     place = np.argsort(order)[suspects]
     width = min(2 * NEIGHBOURS + 1, len(order))

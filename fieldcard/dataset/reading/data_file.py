@@ -1,10 +1,11 @@
 """Read a data file, however it was saved, or a DataFrame into a Table."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -13,20 +14,34 @@ from numpy.typing import NDArray
 from fieldcard.card_files import MOST_DATA_BYTES, NamedFile
 from fieldcard.dataset.reading.delimited import check_words, decode, find_delimiter, read_cells
 from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
-from fieldcard.dataset.reading.packed_cells import PackedCells, factorize_packed
 from fieldcard.dataset.reading.size_limits import TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Cell, Column, Table, cell_text, to_cell
+from fieldcard.dataset.reading.table import Column, Table, cell_text, refuse_empty, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
 from fieldcard.rule import Ints
 
 DataSource = Path | NamedFile | pd.DataFrame
+GivenData = DataSource | str | PathLike[str] | BinaryIO
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+def open_data(data: GivenData) -> DataSource:
+    """Turn text into a path, and read a stream, which can be read only once."""
+    if isinstance(data, NamedFile | pd.DataFrame):
+        return data
+    if isinstance(data, str | PathLike):
+        return Path(data)
+    if not hasattr(data, "read"):
+        cause = (
+            f"The data must be a file's path, a binary stream or a DataFrame, not a {type(data).__name__}."
+        )
+        raise InputError.of("not data", cause)
+    return NamedFile.of_stream(data)
+
+
 def read_table(
-    source: DataSource,
+    data: GivenData,
     wanted: Collection[str] = (),
     *,
     sheet: str | None = None,
@@ -37,17 +52,13 @@ def read_table(
 
     The wanted columns tell the header from a title, and the sheet of data from one of notes.
     """
-    if isinstance(source, pd.DataFrame):
+    if isinstance(source := open_data(data), pd.DataFrame):
         return replace(_read_frame(source, wanted), decimal=decimal)
-    if not isinstance(source, Path | NamedFile):
-        raise InputError(
-            f"The data must be a file's path, a binary stream or a DataFrame, not a {type(source).__name__}."
-        )
     content, name = _read_bytes(source), source.name
     if content.startswith(_WORKBOOK_STARTS):
         title, cells, notes, unsaved = read_sheet(content, name, sheet, wanted)
         table = _build_table(name, pd.DataFrame(cells, dtype=object), wanted, unsaved=unsaved)
-        notes += (*table.unit_notes, *find_units_in_lines([title], [c.header for c in table.columns]))
+        notes += (*table.unit_notes, *find_units_in_lines([title], table.headers))
         return replace(table, decimal=decimal, sheet=title, unit_notes=notes)
     text, encodings = decode(content, name, encoding)
     delimiter = find_delimiter(text, name, wanted)
@@ -116,18 +127,19 @@ def _build_table(
     """Find the header among the cells. The rows of a CSV file have lengths; a DataFrame's have numbers."""
     lengths = np.full(len(grid), grid.shape[1]) if lengths is None else lengths
     top = [row[:length] for row, length in zip(grid[:TOP_ROWS].to_numpy().tolist(), lengths, strict=False)]
-    top = [[cell.decode() if isinstance(cell, bytes) else cell for cell in row] for row in top]
     if not any(cell_text(cell) for row in top for cell in row):
-        raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
+        raise refuse_empty(name)
     first = find_header_row(top, wanted)
     headers, end = read_headers(top, first, wanted)
     units, start = find_units(top, first, end)
     columns = []
     for index, (_, cells) in enumerate(grid[start:].items()):
-        codes, distinct = _factorize(cells.to_numpy())
+        codes, distinct = pd.factorize(cells.to_numpy())
         header = cell_text(headers[index]) if index < len(headers) else ""
         row = unsaved.get(index, 0) if unsaved else 0
-        columns.append(Column(header, distinct, codes, units.get(index, ""), row if row > start else 0))
+        columns.append(
+            Column(header, distinct.tolist(), codes, units.get(index, ""), row if row > start else 0)
+        )
     filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
     count = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)
@@ -145,23 +157,14 @@ def _build_table(
     )
 
 
-def _factorize(cells: NDArray[Any]) -> tuple[Ints, Sequence[Cell]]:
-    if cells.dtype.kind == "S":
-        return factorize_packed(cells)
-    codes, distinct = pd.factorize(cells)
-    return codes, distinct.tolist()
-
-
 def _check_quotes(table: Table, delimiter: str) -> None:
     """Stop on a quote that swallows the rows after it, since they would not be missed."""
     least = max(len(table.columns) - 1, 1)
-    for column in (each for each in table.columns if not isinstance(each.cells, PackedCells)):
+    for column in table.columns:
         swallowed = column.where(
             "\n" in text and text.partition("\n")[2].count(delimiter) >= least and any(map(str.isdigit, text))
             for text in map(str, column.cells)
         )
         if swallowed.any():
-            raise InputError(
-                f'{table.place(column, int(swallowed.argmax()))}: a quote (") opens here, '
-                "and takes in the rows below it. Close it or remove it."
-            )
+            cause, first = 'a quote (") opens here, and takes in the rows below it.', int(swallowed.argmax())
+            raise InputError.of("open quote", cause, "Close it or remove it.", table.place(column, first))

@@ -13,16 +13,14 @@ from fieldcard.dataset.reading.header_rows import count_named, find_header_row
 from fieldcard.dataset.reading.numbers import is_number
 from fieldcard.dataset.reading.size_limits import TOP_ROWS, check_shape
 from fieldcard.dataset.reading.table import Table, clip_text
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Place
 from fieldcard.rule import Ints
 
 DELIMITERS = "\t;|,"  # on a tie the comma loses, since it may be a decimal mark
 _SAMPLE = 200_000  # characters
-_LEAST_PACKED = 1_000_000  # bytes in a file
-_LONGEST_PACKED = 100  # bytes in a cell
 # What spreadsheets save in.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", *(f"cp{page}" for page in range(1250, 1259))]
-_CURE = 'give --encoding {0}, or in a spec, under [data], write: encoding = "{0}"'
+_NAME_ENCODING = "Save the file as CSV in UTF-8, or name its encoding."
 
 
 def find_delimiter(text: str, name: str, wanted: Collection[str]) -> str:
@@ -42,16 +40,10 @@ def find_delimiter(text: str, name: str, wanted: Collection[str]) -> str:
 
 
 def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints]:
-    """Return every row as text, with the short ones padded, and the number of cells that each had.
-
-    The cells of a long, regular file are bytes of UTF-8.
-    """
+    """Return every row as text, with the short ones padded, and the number of cells that each had."""
     content = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
     # pandas must be told the widest row, and it cannot tell a blank line from a row of empty cells.
-    if sizes := _measure_cells(content, delimiter) if len(content) >= _LEAST_PACKED else None:
-        lengths = np.full(content.count(b"\n") + (not content.endswith(b"\n")), len(sizes))
-    else:
-        lengths = np.fromiter(map(len, _read_rows(content, name, delimiter)), np.intp)
+    lengths = np.fromiter(map(len, _read_rows(content, name, delimiter)), np.intp)
     width = int(lengths.max(initial=1))
     check_shape(name, len(lengths), width)
     try:
@@ -59,32 +51,16 @@ def read_cells(text: str, name: str, delimiter: str) -> tuple[pd.DataFrame, Ints
             io.BytesIO(content),
             sep=delimiter,
             names=range(width),
-            dtype={index: f"S{size}" for index, size in enumerate(sizes)} if sizes else object,
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
         )
     except pd.errors.ParserError:
-        raise InputError(
-            f'{name}, row {len(lengths)}: a quote (") opens here, and is never closed. Close it or remove it.'
-        ) from None
+        cause, row = 'a quote (") opens here, and is never closed.', len(lengths)
+        place = Place(f"{name}, row {row}", row=row)
+        raise InputError.of("open quote", cause, "Close it or remove it.", place) from None
     return cells, lengths
-
-
-def _measure_cells(content: bytes, delimiter: str) -> list[int]:
-    """Return the most bytes in a cell of each column, if all rows have as many cells and none is long."""
-    data = np.frombuffer(content if content.endswith(b"\n") else content + b"\n", np.uint8)
-    ends = np.flatnonzero((data == ord(delimiter)) | (data == ord("\n")))
-    ends_row = data[ends] == ord("\n")
-    width = int(ends_row.argmax()) + 1
-    if width < 2 or len(ends) != width * ends_row.sum() or not ends_row[width - 1 :: width].all():
-        return []
-    # After an odd number of quotes, a delimiter could be part of a cell.
-    if b'"' in content and (np.searchsorted(np.flatnonzero(data == ord('"')), ends) % 2).any():
-        return []
-    sizes = np.diff(ends, prepend=-1).reshape(-1, width).max(axis=0)
-    is_compact = sizes.max() <= _LONGEST_PACKED and sizes.sum() * len(ends) // width < 4 * len(content)
-    return sizes.tolist() if is_compact else []
 
 
 def _read_rows(content: bytes, name: str, delimiter: str) -> Iterator[list[str]]:
@@ -93,10 +69,9 @@ def _read_rows(content: bytes, name: str, delimiter: str) -> Iterator[list[str]]
     try:
         yield from reader
     except csv.Error:
-        raise InputError(
-            f"{name}, near line {reader.line_num}: a cell has over {csv.field_size_limit():,} characters. "
-            'Look above it for a quote (") that is not closed.'
-        ) from None
+        cause = f"a cell has over {csv.field_size_limit():,} characters."
+        cure = 'Look above it for a quote (") that is not closed.'
+        raise InputError.of("open quote", cause, cure, f"{name}, near line {reader.line_num}") from None
 
 
 def check_words(table: Table, headers: Collection[str]) -> None:
@@ -109,11 +84,9 @@ def check_words(table: Table, headers: Collection[str]) -> None:
                 readings.setdefault(content.decode(encoding, "replace"), encoding)
             if len(readings) > 1:
                 shown = "".join(f'\n  {name}: "{clip_text(text)}"' for text, name in readings.items())
-                raise InputError(
-                    f'{table.name}, column "{column.header}": the file does not say how its letters are '
-                    f"encoded, and a word could be any of these:{shown}\nSave the file as CSV in UTF-8. "
-                    f"Or name the right encoding: for the first, {_CURE.format(table.encodings[0])}"
-                )
+                cause = f"the file does not name its encoding, and a word could be any of these:{shown}\n"
+                options = {"encoding": table.encodings[0]}
+                raise InputError.of("encoding", cause, _NAME_ENCODING, table.place(column), options=options)
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str, ...]]:
@@ -125,10 +98,8 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, tuple[
     except (LookupError, ValueError):
         text = "\0"
     if "\0" in text:
-        raise InputError(
-            f'{name} cannot be read as "{best}": it holds bytes that are not text. Save it as CSV in UTF-8, '
-            f"or as xlsx. Or name its encoding: for example, {_CURE.format('cp1252')}"
-        )
+        cause = f'{name} cannot be read as "{best}": it holds bytes that are not text.'
+        raise InputError.of("encoding", cause, _NAME_ENCODING, options={"encoding": "cp1252"})
     return text.removeprefix("\ufeff").replace("\r\r\n", "\n").removesuffix("\x1a"), (best, *rivals)
 
 

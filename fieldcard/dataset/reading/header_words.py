@@ -1,9 +1,24 @@
 """Tell what a column holds from its header's words, in the languages that herd records are kept in."""
 
 import re
+import unicodedata
 
 from fieldcard.dataset.reading.header_units import split_unit
-from fieldcard.dataset.reading.table import drop_accents
+
+SYNONYMS = (
+    "Weight|Body weight|Live weight|bodyweight|liveweight|live body weight|wt|bw|bwt|lw|lwt|lbw|poids vif"
+    "|bodywt|livewt",
+    "Girth|Heart girth|Chest girth|heartgirth|hg|cg|chest circumference|thoracic perimeter|kifua",
+    "Length|Body length|bodylength|bl|oblique body length|diagonal body length",
+    "Height|Withers height|wither height|height at withers|wh|hw",
+    "Body condition|body condition score|condition score|bcs",
+    "Sex|gender",
+)
+IN_FULL = {"wt": "weight", "wgt": "weight", "len": "length", "lgth": "length", "circ": "circumference"}
+
+
+def drop_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
 
 
 def split_words(header: str) -> str:

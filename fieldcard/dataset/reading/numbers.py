@@ -10,12 +10,10 @@ from math import isnan, nan
 import numpy as np
 
 from fieldcard.dataset.reading.amounts import find_cell_unit, parse_amount
-from fieldcard.dataset.reading.packed_cells import PackedCells
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
 from fieldcard.errors import Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.units import as_difference, comparable, find_unit, same_unit
-from fieldcard.shell_quoting import quote_argument
 
 LARGEST = 1e15
 _MISSING = r"|n[./]?a\.?|<na>|nan|null|\\n|[-–—.?]+|missing|not (recorded|measured)|no data|n[./]d\.?"
@@ -56,7 +54,7 @@ def is_number(cell: Cell) -> bool:
 
 
 def parse_number(cell: Cell, mark: str | None, unit: str = "") -> float:
-    """Return NaN if it is not a number, or if it reads two ways and the decimal mark is not known."""
+    """Read one cell. Return NaN if it is no number, or reads two ways and the decimal mark is not known."""
     if not isinstance(cell, str):
         return cell
     text = _strip_number(cell, unit) if len(cell) <= 60 else ""
@@ -102,12 +100,6 @@ def read_numbers(table: Table, column: Column, unit: str = "") -> Numbers:
 def _read_simple(cells: Sequence[Cell]) -> tuple[Floats, Mask, Mask]:
     """Read cells such as -12.5. Return the values, which cells those are, and which are like 1.234."""
     values = np.zeros(len(cells))
-    if isinstance(cells, PackedCells):
-        simple, texts = cells.are_numbers, cells.texts
-        values[simple] = texts[simple].astype(float)
-        point, size = np.strings.find(texts, b"."), np.abs(values)
-        is_unpadded = (size >= 1) & (size < 1000) & (point == 1 + (values < 0) + (size >= 10) + (size >= 100))
-        return values, simple, is_unpadded & (np.strings.str_len(texts) == point + 4)
     forms = [match and match.lastindex for match in map(_SIMPLE.fullmatch, map(str, cells))]
     simple, grouped = np.array(forms, bool), np.array(forms, object) == 1
     values[simple] = np.fromiter(map(float, compress(cells, simple.tolist())), np.float64)
@@ -121,19 +113,16 @@ def explain_bad_number(table: Table, column: Column, index: int, numbers: Number
     match = _WITH_UNIT.fullmatch(text)
     other = find_unit(match[1] + match[3] if match else find_cell_unit([text]))
     if other and comparable(other.symbol, unit) and not same_unit(other.symbol, unit):
-        cure = f'If the whole column is, set data_unit = "{other.symbol}". Otherwise convert the cell.'
-        option = {"unit": quote_argument(f"{column.header}={other.symbol}")}
-        return Problem("unit conflict", f'"{text}" is in {other.symbol}, not {unit}.', cure, place, **option)
+        cause = f'"{text}" is in {other.symbol}, not {unit}.'
+        cure = f"Convert the cell. If the whole column is in {other.symbol}, give that unit in its header."
+        return Problem("unit conflict", cause, cure, place, unit=other.symbol)
     if numbers.ambiguous[index]:
         cause = f'"{text}" could be {text.replace(",", ".")} or {re.sub("[.,]", "", text)}.'
-        cure = 'Say which mark is the decimal one, under [data]: decimal = "," or decimal = "."'
-        return Problem("decimal", cause, cure, place)
+        return Problem("decimal", cause, "Say whether the decimal mark is a point or a comma.", place)
+    cause, cure = "is not a number.", "Correct the cell, or leave it empty."
     if re.fullmatch(r"\d\d?/\d\d?", text):
-        return Problem(
-            "not a number", f'"{text}" could be a fraction or a date.', "Write it in decimals.", place
-        )
-    cure = "Correct the cell, or leave it empty."
-    return Problem("not a number", f'"{text}" is not a number.', cure, place)
+        cause, cure = "could be a fraction or a date.", "Write it in decimals."
+    return Problem("not a number", f'"{text}" {cause}', cure, place)
 
 
 def _strip_number(text: str, unit: str) -> str:

@@ -2,20 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from math import isnan
 from numbers import Real
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, may_be_word, split_unit
-from fieldcard.dataset.reading.packed_cells import PackedCells
-from fieldcard.errors import InputError, Problem, did_you_mean
+from fieldcard.dataset.reading.header_words import IN_FULL, SYNONYMS, WEIGHT, split_words
+from fieldcard.errors import InputError, Place, did_you_mean
 from fieldcard.rule import Ints
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import find_unit, same_unit
@@ -52,20 +52,58 @@ def cell_text(cell: Cell) -> str:
     return tidy(cell) if isinstance(cell, str) else plain(cell)
 
 
-def drop_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
-
-
 def header_key(header: str) -> str:
     """Return a key that is the same whatever a header's letter case and spaces."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", tidy(header)).casefold())
 
 
-def _same_name(first: str, second: str) -> bool:
-    """Tell whether two headers differ only in the unit that they give, or that one of them leaves out."""
-    (name, unit), (other_name, other) = split_unit(tidy(first)), split_unit(tidy(second))
+def match_headers(
+    headers: Sequence[str],
+    *names: str,
+    translations: Mapping[str, Collection[str]] | None = None,
+    reach: Literal["name", "synonym", "guess"] = "name",
+) -> list[int]:
+    """Return the index of each header that has one of a column's names or labels, or a translation of one.
+
+    A synonym can mislead (BW may be birth weight), so it is for callers that go on to check the values.
+    A guess also takes a header that only holds the name, so it may be offered to the user but never used.
+    """
+    known, own = set(names), set(map(split_words, names if reach != "name" else ()))
+    for family in (each.split("|") for each in SYNONYMS if own):
+        known.update(family if own & set(map(split_words, family)) else ())
+    known |= {text for name in known for text in (translations or {}).get(name, ())}
+    found: set[int] = set()
+    for name in known:
+        tests = _NAME_TESTS if reach == "name" else [_has_words if reach == "synonym" else _holds_name]
+        matches = ([i for i, header in enumerate(headers) if test(header, name)] for test in tests)
+        found.update(next(filter(None, matches), ()))
+    return sorted(found)
+
+
+def _has_name(header: str, name: str) -> bool:
+    """Tell whether the two differ only in the unit that they give, or that one of them leaves out."""
+    (first, unit), (second, other) = split_unit(tidy(header)), split_unit(tidy(name))
     units_only = not (unit and other) or same_unit(unit, other) or bool(find_unit(unit) and find_unit(other))
-    return units_only and header_key(name) == header_key(other_name)
+    return units_only and header_key(first) == header_key(second)
+
+
+def _has_words(header: str, name: str) -> bool:
+    first, second = ([IN_FULL.get(word, word) for word in split_words(x).split()] for x in (header, name))
+    return first == second
+
+
+def _holds_name(header: str, name: str) -> bool:
+    short, long = sorted((header_key(split_words(text)) for text in (header, name)), key=len)
+    are_weights = all(WEIGHT.search(split_words(text)) for text in (header, name))
+    return are_weights or _has_words(header, name) or (len(short) > 2 and short in long)
+
+
+# The strictest test comes first, and the first that finds a header decides.
+_NAME_TESTS: list[Callable[[str, str], bool]] = [
+    lambda header, name: header == tidy(name),
+    lambda header, name: header not in _KOBO_HEADERS and header_key(header) == header_key(name),
+    lambda header, name: header not in _KOBO_HEADERS and _has_name(header, name),
+]
 
 
 @dataclass(frozen=True)
@@ -89,8 +127,6 @@ class Column:
 
     @cached_property
     def filled(self) -> Mask:
-        if isinstance(self.cells, PackedCells):
-            return np.asarray(self.cells.texts != b"")[self.codes]
         return self.where(map(bool, map(str.strip, map(str, self.cells))))
 
     def cell(self, index: int) -> Cell:
@@ -128,51 +164,59 @@ class Table:
 
     @cached_property
     def filled(self) -> Mask:
-        """This is true of each row that has any cell."""
+        """Flag each row that has any cell."""
         return np.asarray(np.any([column.filled for column in self.columns], axis=0))
 
-    def find(self, header: str) -> Column | None:
-        """Find a column by its exact header, or else in any letter case, or else with any unit."""
-        own = [column for column in self.columns if column.header not in _KOBO_HEADERS]
-        found = (
-            [column for column in self.columns if column.header == tidy(header)]
-            or [column for column in own if header_key(column.header) == header_key(header)]
-            or [column for column in own if _same_name(column.header, header)]
-        )
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
+
+    def find(self, *names: str, translations: Mapping[str, Collection[str]] | None = None) -> Column | None:
+        """Find the column that has one of these names. Stop if several have."""
+        found = [self.columns[i] for i in match_headers(self.headers, *names, translations=translations)]
         if len(found) > 1:
-            cause = f'has more than one column for "{header}": {quote_all([c.header for c in found])}.'
-            raise InputError(f"{self.name} {cause} Rename all but one.")
+            listed = quote_all([column.header for column in found])
+            cause = f'{self.name} has more than one column for "{names[0]}": {listed}.'
+            raise InputError.of("two columns", cause, f'Give only the right one the header "{names[0]}".')
         return found[0] if found else None
 
-    def require(self, header: str, place: str) -> Column:
+    def require(self, header: str, place: str = "") -> Column:
         if (column := self.find(header)) and column.header:
             self.check_saved(column)
             return column
         cause = self.lacks(header)
-        raise InputError(Problem("no column", cause if place else cause[0].upper() + cause[1:], "", place))
+        raise InputError.of("no column", cause if place else cause[0].upper() + cause[1:], at=place)
 
     def check_saved(self, column: Column) -> None:
         if column.unsaved_row:
-            place = f'{self.name}, row {column.unsaved_row}, column "{column.header}"'
             cure = "Open the workbook in Excel or LibreOffice, let it recalculate, and save it."
-            raise InputError(Problem("unsaved formula", "a formula has no saved value.", cure, place))
+            place = self.place(column, row=column.unsaved_row)
+            raise InputError.of("unsaved formula", "a formula has no saved value.", cure, place)
 
     def lacks(self, header: str) -> str:
         """Say that there is no such column, and which may have been meant."""
-        headers = [column.header for column in self.columns if column.header]
-        longer = [h for h in headers if header_key(header) and header_key(header) in header_key(h)]
-        hint = did_you_mean(header, headers) or (f' Did you mean "{longer[0]}"?' if len(longer) == 1 else "")
-        hint = hint or f" Its columns are: {quote_all(headers)}."
+        headers = list(filter(None, self.headers))
+        guesses = [headers[i] for i in match_headers(headers, header, reach="guess")]
+        hint = f' Did you mean "{guesses[0]}"?' if len(guesses) == 1 else ""
+        hint = did_you_mean(header, headers) or hint or f" Its columns are: {quote_all(headers)}."
         return f'there is no column "{header}" in {self.name}.{hint}'
 
-    def place(self, column: Column, index: int) -> str:
-        return f'{self.name}, row {self.rows[index]}, column "{column.header}"'
+    def place(self, column: Column, index: int | None = None, row: int | None = None) -> Place:
+        """Name a column, or its cell at an index of the table or in a numbered row of the file."""
+        row = row if index is None else int(self.rows[index])
+        where = self.name if row is None else f"{self.name}, row {row}"
+        return Place(f'{where}, column "{clip_text(column.header)}"', row=row, column=column.header)
 
 
 def quote_all(texts: Sequence[str], most: int = 30) -> str:
-    """Quote the first few of these texts, as a list for a message."""
     quoted = ", ".join(f'"{clip_text(text)}"' for text in texts[:most]) or "none"
     return f"{quoted}, …" if len(texts) > most else quoted
+
+
+def refuse_empty(name: str) -> InputError:
+    return InputError.of(
+        "no rows", f"{name} is empty.", "It needs a row of headers, and a row for each animal."
+    )
 
 
 def clip_text(text: str) -> str:

@@ -20,12 +20,12 @@ from fieldcard.dataset.reading.table import (
     clip_text,
     header_key,
     quote_all,
+    refuse_empty,
     to_cell,
 )
 from fieldcard.dataset.reading.unsaved_formulas import find_unsaved_formulas, read_column_number
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.units import find_unit
-from fieldcard.shell_quoting import write_option
 
 _EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _XLSX_STYLE = re.compile(rb'(<(?:\w+:)?xf [^>]*?numFmtId=)"\d+"')
@@ -52,14 +52,15 @@ def read_sheet(
         if found := found or _read_if_dates_fit(_drop_number_formats(content), name, sheet, wanted):
             return *found, tuple(_find_units_in_formats(content)), find_unsaved_formulas(content, found[0])
     except _DAMAGE:
-        raise InputError(f"{name} is damaged, has a password, or is not a workbook. {_RESAVE}") from None
-    raise InputError(f"{name} has a cell that cannot be read. {_RESAVE}")
+        cause = f"{name} is damaged, has a password, or is not a workbook."
+        raise InputError.of("damaged data", cause, _RESAVE) from None
+    raise InputError.of("damaged data", f"{name} has a cell that cannot be read.", _RESAVE)
 
 
 def _read_if_dates_fit(
     content: bytes, name: str, sheet: str | None, wanted: Collection[str]
 ) -> tuple[str, list[list[Cell]]] | None:
-    """Return None if a number, such as a phone number, is too large for its format of a date or a time."""
+    """Read the sheet, or return None if a number such as a phone number overflows its date format."""
     is_ods = content.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(content)).namelist()
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -110,8 +111,8 @@ def _drop_number_formats(content: bytes) -> bytes:
 
 def _check_size(archive: ZipFile, name: str) -> None:
     if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-        limit = f"{MOST_UNPACKED_BYTES // 10**6} MB"
-        raise InputError(f"{name} unpacks to more than {limit}, which is the limit. Save the sheet as CSV.")
+        cause = f"{name} unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB, which is the limit."
+        raise InputError.of("large data", cause, "Save the sheet as CSV.")
     # One stray cell in a far corner would have every cell up to it held in memory.
     for part in archive.namelist():
         if part.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(part).read(4096))):
@@ -129,9 +130,8 @@ def _choose_sheet(
     if stated is not None:
         titles += hidden
         if not (alike := [title for title in titles if header_key(title) == header_key(stated)]):
-            raise InputError(
-                f'{name} has no sheet "{stated}".{did_you_mean(stated, titles)} Its sheets are: '
-                f"{quote_all(titles)}. Give one with --sheet, or in a spec, under [data], as sheet."
+            raise _ask_for_sheet(
+                f'{name} has no sheet "{stated}".{did_you_mean(stated, titles)} Its sheets are', titles
             )
         titles, hidden = [stated if stated in alike else alike[0]], []
     sheets, scores = {title: book.get_sheet_by_name(title, load_merged_cells=merged) for title in titles}, {}
@@ -142,15 +142,12 @@ def _choose_sheet(
             scores[title] = max(named, default=0), sheet.height > 1 and sheet.width > 1
     best = [title for title in scores if scores[title] == max(scores.values())]
     if hidden and (not best or (wanted and not scores[best[0]][0])):
-        raise InputError(
-            f"{name} has no visible sheet with the columns that are needed. A hidden sheet is read only by "
-            f"name, and it has these: {quote_all(hidden)}. {_suggest_sheet(hidden[0])}"
-        )
+        cause = f"{name} has no visible sheet with the columns that are needed. It has these hidden sheets"
+        raise _ask_for_sheet(cause, hidden)
     if not best:
-        raise InputError(f"{name} is empty. It needs a row of headers, and a row for each animal.")
+        raise refuse_empty(name)
     if len(best) > 1:
-        cure = _suggest_sheet(best[0])
-        raise InputError(f"{name} has more than one sheet that could be meant: {quote_all(best)}. {cure}")
+        raise _ask_for_sheet(f"{name} has more than one sheet that could be meant", best)
     return sheets[best[0]]
 
 
@@ -185,7 +182,6 @@ def _list_formats(workbook: bytes) -> Iterator[str]:
             yield from (f'0"{html.unescape(text)}"' for text in _ODS_FORMAT.findall(xml))
 
 
-def _suggest_sheet(title: str) -> str:
-    return (
-        f'Choose with {write_option("--sheet", title)}, or in a spec, under [data], with: sheet = "{title}"'
-    )
+def _ask_for_sheet(cause: str, titles: list[str]) -> InputError:
+    cause, options = f"{cause}: {quote_all(titles)}.", {"sheet": next(iter(titles), "")}
+    return InputError.of("which sheet", cause, "Choose one by its name.", options=options, sheets=titles)

@@ -19,7 +19,7 @@ _WIDEST = 2  # the same, for rows whose places show that they are of one animal
 _RUN = 5  # rows in sequence that show a pasted block
 
 
-class Sizes:
+class BodySizes:
     """This holds the target and the measures of each row, with the target first."""
 
     def __init__(self, values: Floats) -> None:
@@ -45,7 +45,7 @@ class Sizes:
         return target
 
 
-def find_copies(sizes: Sizes) -> Ints | None:
+def find_copies(sizes: BodySizes) -> Ints | None:
     """Number the rows so that copies share a number. Return None if chance explains every likeness."""
     measures = _number_rows(sizes.values[:, 1:])
     exact = _number_rows(np.column_stack([measures, sizes.values[:, 0]]))
@@ -82,7 +82,7 @@ def _count_excess(pairs: int, by_chance: float, rows: int) -> float:
     return excess if excess >= max(6, 0.02 * rows) else 0
 
 
-def _find_near_copies(sizes: Sizes, shuffled: list[Floats]) -> Iterator[tuple[float, Ints]]:
+def _find_near_copies(sizes: BodySizes, shuffled: list[Floats]) -> Iterator[tuple[float, Ints]]:
     """Yield the excess of like pairs, and their groups, for each way of pairing rows that shows one."""
     count = len(sizes.values)
     # Two measurements of one animal differ by little beside the herd's spread, and by a few percent at most.

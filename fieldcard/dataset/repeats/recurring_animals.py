@@ -11,8 +11,8 @@ from fieldcard.dataset.reading.header_words import AGE, ANIMAL, CALENDAR, GROUP,
 from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, parse_number
 from fieldcard.dataset.reading.table import Column, Table, cell_text
-from fieldcard.dataset.repeats.copied_rows import Sizes, find_copies, is_sorted, join_pairs
-from fieldcard.errors import InputError
+from fieldcard.dataset.repeats.copied_rows import BodySizes, find_copies, is_sorted, join_pairs
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Floats, Ints
 
 _LEAST_PAIRS = 4
@@ -34,13 +34,13 @@ class Recurring(NamedTuple):
 def find_recurring(
     table: Table, rows: Ints, values: Mapping[str, Floats], used: Collection[str]
 ) -> Recurring | None:
-    """Return None if no animal recurs among these row indices of the table, and no groups are alike.
+    """Find the animals that recur, or the groups that are alike, among these row indices of the table.
 
     `values` holds the target, then the measures, of those rows. `used` holds the headers that the card reads.
     """
     if len(rows) <= _LEAST_PAIRS:
         return None
-    sizes = Sizes(np.column_stack([*values.values()]))
+    sizes = BodySizes(np.column_stack([*values.values()]))
     found = []
     for column in table.columns:
         if column.header not in used and _could_name_animals(column):
@@ -106,7 +106,7 @@ def _group_rows(column: Column, rows: Ints) -> Ints:
     return pd.factorize(np.where(missing, len(texts) + np.arange(len(rows)), codes))[0]
 
 
-def _names_animals(column: Column, rows: Ints, groups: Ints, sizes: Sizes) -> bool:
+def _names_animals(column: Column, rows: Ints, groups: Ints, sizes: BodySizes) -> bool:
     """Tell whether rows that share a cell are far more alike than rows that do not."""
     counts = np.bincount(groups)
     if len(rows) - len(counts) < _LEAST_PAIRS or len(counts) < 3:
@@ -181,7 +181,7 @@ def _grows(groups: Ints, values: Floats) -> bool:
 
 def find_herds(
     table: Table, rows: Ints, individuals: Ints | None, together: str | None, place: str
-) -> tuple[Ints | None, tuple[str, ...]]:
+) -> tuple[Ints | None, tuple[Problem, ...]]:
     """Number the rows by their herd, with a note if herds had to be joined. No animal is in two herds."""
     if not together:
         return individuals, ()
@@ -191,16 +191,18 @@ def find_herds(
     codes = np.where(codes < 0, len(levels.names) + np.arange(len(rows)), codes)
     herds = np.unique(codes, return_inverse=True)[1]
     if not herds.any():
-        raise InputError(
-            f"{place}: every row has the same value there, so none could be set aside to test the rule. "
-            "Name another column, or remove the line."
-        )
+        cause = "every row has the same value there, so none could be set aside to test the rule."
+        raise InputError.of("one herd", cause, "Name another column, or remove the line.", place)
     if individuals is None:
         return herds, ()
     count = herds.max() + 1
     joined = join_pairs(count + individuals.max() + 1, herds, count + individuals)[herds]
     if joined.max() == herds.max():
         return herds, ()
+    note = f'Values of "{together}" that share an animal are kept together.'
     if not joined.any():
-        return individuals, (f'Animals recur under every "{together}", so rows are kept together by animal.',)
-    return joined, (f'Values of "{together}" that share an animal are kept together.',)
+        joined, note = (
+            individuals,
+            f'Animals recur under every "{together}", so rows are kept together by animal.',
+        )
+    return joined, (Problem("joined herds", note),)

@@ -5,27 +5,21 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 import numpy as np
 
 from fieldcard.dataset.reading.header_units import split_unit
-from fieldcard.dataset.reading.header_words import split_words
-from fieldcard.dataset.reading.table import quote_all
-from fieldcard.errors import InputError
+from fieldcard.dataset.reading.table import match_headers, quote_all
+from fieldcard.errors import InputError, Problem
 from fieldcard.fit.formula_choice import MOST_FACTOR, find_factor
-from fieldcard.language.language import SHIPPED
-from fieldcard.language.po import read_po
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
 from fieldcard.rule.units import comparable, convert
-from fieldcard.shell_quoting import write_option
 from fieldcard.spec import Spec
 from fieldcard.spec.columns import ColumnSpec
 from fieldcard.workflows.new.column_kinds import SurveyedColumn
+from fieldcard.workflows.printed_names import read_translations
 from fieldcard.workflows.swapped_measures import (
     USUAL_FACTOR,
-    describe_swap,
-    explain_better_column,
-    explain_swap,
-    find_better_column,
-    find_swapped_pair,
+    WrongColumns,
+    find_wrong_columns,
     list_swappable,
 )
 
@@ -33,36 +27,23 @@ Matches = Mapping[str, SurveyedColumn]  # by the card's column
 AskColumn = Callable[[str, list[str]], str]
 NONE = "none"  # in place of a column that the file lacks
 _BEYOND_RANGE = 1.3
-_OWN_CARD = "make a card from their own weights: run `fieldcard new` on the file, without --like."
-_SYNONYMS = (
-    "Weight|Body weight|Live weight|bodyweight|liveweight|live body weight|wt|bw|bwt|lw|lwt|lbw|poids vif"
-    "|bodywt|livewt",
-    "Girth|Heart girth|Chest girth|heartgirth|hg|cg|chest circumference|thoracic perimeter|kifua",
-    "Length|Body length|bodylength|bl|oblique body length|diagonal body length",
-    "Height|Withers height|wither height|height at withers|wh|hw",
-    "Body condition|body condition score|condition score|bcs",
-    "Sex|gender",
-)
-_IN_FULL = {"wt": "weight", "wgt": "weight", "len": "length", "lgth": "length", "circ": "circumference"}
+_OWN_CARD = "make a card from their own weights, with no ready card to start from."
 
 
 class ColumnFinder:
-    """Knows a column by its name, its label, their usual synonyms, and the translations of all those."""
+    """This finds a card's columns among those of a file, by their names, synonyms and translations."""
 
     def __init__(self, card: Spec, columns: Sequence[SurveyedColumn]) -> None:
-        self.card, self.columns = card, columns
-        paths = (path for folder in (SHIPPED, card.folder) for path in sorted(folder.glob("*.po")))
-        self._translations = [read_po(path).translations for path in paths]
+        self.card, self.columns, files = card, columns, card.source.files
+        self._translations = read_translations(filter(None, [files.folder]), files.held)
 
     def find(self, *names: str) -> list[SurveyedColumn]:
-        known, own = set(names), set(map(split_words, names))
-        for family in (each.split("|") for each in _SYNONYMS):
-            known.update(family if own & set(map(split_words, family)) else ())
-        known |= {each[name].forms[0] for each in self._translations for name in known if name in each}
-        words = {_write_out(split_words(name)) for name in known}
         # A remark, as in "Weight (estimated)", may make it another thing.
-        plain = (c for c in self.columns if c.unit or not split_unit(c.header)[1])
-        return [c for c in plain if _write_out(c.words) in words]
+        plain = [c for c in self.columns if c.unit or not split_unit(c.header)[1]]
+        found = match_headers(
+            [c.label for c in plain], *names, translations=self._translations, reach="synonym"
+        )
+        return [plain[index] for index in found]
 
     def match(self, stated: Mapping[str, SurveyedColumn | None], ask: AskColumn | None) -> Matches:
         """Match the target and each measure. `stated` holds those that the user has settled."""
@@ -80,31 +61,24 @@ class ColumnFinder:
             elif ask:
                 found[part.column] = numbers.get(ask(part.name, [*numbers, *spare]))
             else:
-                named, absent = (write_option("--match", part.name, each) for each in ("COLUMN", NONE))
-                cause = (
-                    f"{quote_all([c.header for c in likely])} could each be"
-                    if likely
-                    else "No column is clearly"
-                )
-                doubts.append(
-                    f'{cause} the card\'s "{part.name}". Say which it is, with {named}'
-                    + (f", or {absent} if it was not measured." if spare else ".")
-                )
+                listed = quote_all([column.header for column in likely])
+                cause = f"{listed} could each be" if likely else "No column is clearly"
+                cure = "Say which it is" + f', or "{NONE}" if it was not measured' * len(spare) + "."
+                cause, options = f'{cause} the card\'s "{part.name}".', {"match": {part.name: ""}}
+                doubts.append(Problem("which column", cause, cure, options=options, headers=list(numbers)))
         if doubts:
-            raise InputError(*doubts, f"The columns of numbers are: {quote_all(list(numbers))}.")
+            listing = Problem("column list", f"The columns of numbers are: {quote_all(list(numbers))}.")
+            raise InputError(*doubts, listing)
         matches = {name: column for name, column in found.items() if column}
         if self.card.target.column not in matches or len(matches) < 2:
-            raise InputError(f'A card needs "{self.card.target.name}" and a measure. Match a column to each.')
+            cause = f'A card needs "{self.card.target.name}" and a measure.'
+            raise InputError.of("too few columns", cause, "Match a column to each.")
         return matches
-
-
-def _write_out(words: str) -> str:
-    return " ".join(_IN_FULL.get(word, word) for word in words.split())
 
 
 def check_values(
     card: Spec, matches: Matches, formula: str, stated: Collection[str], columns: Sequence[SurveyedColumn]
-) -> list[str]:
+) -> list[Problem]:
     """Stop unless every unit and column is beyond doubt. A column with no unit is tried in the card's.
 
     Return the doubts that remain about the columns that the user has `stated`.
@@ -112,79 +86,52 @@ def check_values(
     values = {name: _convert_values(column, card.column(name).unit) for name, column in matches.items()}
     bare = [column for name, column in matches.items() if card.column(name).unit and not column.unit]
     tree = parse_formula(formula, [part.column for part in card.measure]) if formula else None
-    factor = 0.0
-    if has_factor := bool(tree and list_columns(tree) <= values.keys() and not card.loss.absolute):
-        assert tree
+    factor = None
+    if tree and list_columns(tree) <= values.keys() and not card.loss.absolute:
         factor = find_factor(values[card.target.column], evaluate(tree, values))
-    is_near = 1 / MOST_FACTOR < factor < MOST_FACTOR
-    sizes = _Sizes(card, matches, values, tree)
-    doubts = sizes.check_for_better_column(columns, stated)
+    is_near = factor is not None and 1 / MOST_FACTOR < factor < MOST_FACTOR
+    wrong = _find_wrong_sizes(card, matches, values, tree, columns)
+    unconfirmed = wrong if wrong and not set(wrong.names) <= set(stated) else None
+    if unconfirmed and len(unconfirmed.names) == 1:  # a better column would also explain an odd size
+        raise InputError(unconfirmed.doubt, unconfirmed.override)
     for name, column in matches.items():
         _check_size(card.column(name), column, values[name], suits_formula=is_near)
-    if has_factor and not is_near:
+    if factor is not None and not is_near:
         taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
-        raise InputError(
-            f"Reading {taken}, your animals are {factor:.2g} times what the formula gives. A unit, a"
-            f" column or the card is wrong. {_explain_cure(bare)}"
-        )
-    doubts = doubts or sizes.check_for_swap(stated)
-    if bare and not 1 / USUAL_FACTOR < factor < USUAL_FACTOR:  # nearer, the values vouch for the card's units
-        raise InputError(
-            f"The file gives no unit for {quote_all([c.header for c in bare])}. {_ask_for_units(bare)}"
-        )
-    return doubts
+        cause = f"Reading {taken}, your animals are {factor:.2g} times what the formula gives."
+        raise _refuse_units(f"{cause} A unit, a column or the card is wrong.", bare)
+    if unconfirmed:
+        raise InputError(unconfirmed.doubt, unconfirmed.override)
+    if bare and not 1 / USUAL_FACTOR < (factor or 0) < USUAL_FACTOR:  # nearer, the values vouch for the units
+        raise _refuse_units(f"The file gives no unit for {quote_all([c.header for c in bare])}.", bare)
+    return [Problem(wrong.doubt.kind, wrong.doubt.cause)] if wrong else []
 
 
 def _convert_values(column: SurveyedColumn, unit: str) -> Floats:
     values = np.asarray(column.values, dtype=np.float64)
     if unit and column.unit and not comparable(column.unit, unit):
         cause = f'"{column.header}" is in "{column.unit}", which cannot be converted to {unit}.'
-        raise InputError(f"{cause} Convert the column, or correct its unit.")
+        raise InputError.of("other unit", cause, "Convert the column, or correct its unit.")
     return convert(values, column.unit, unit) if unit and column.unit else values
 
 
-class _Sizes:
-    """These are the matched measures that could be taken for one another, or for another column."""
-
-    def __init__(
-        self, card: Spec, matches: Matches, values: Mapping[str, Floats], tree: Expression | None
-    ) -> None:
-        units = {part.column: part.unit for part in card.measure if part.column in matches}
-        self.card, self.matches, self.actual = card, matches, values[card.target.column]
-        self.values = {name: values[name] for name in list_swappable(card.target.unit, units)}
-        self.ranges = {part.column: part.range for part in card.measure}
-        self.estimate = (lambda sizes: evaluate(tree, {**values, **sizes})) if tree else None
-
-    def check_for_better_column(
-        self, columns: Sequence[SurveyedColumn], stated: Collection[str]
-    ) -> list[str]:
-        if not self.values:
-            return []
-        unit, used = self.card.column(next(iter(self.values))).unit, [c.header for c in self.matches.values()]
-        spare = {
-            column.header: _convert_values(column, unit)
-            for column in columns
-            if column.numeric and column.header not in used and comparable(column.unit or unit, unit)
-        }
-        found = find_better_column(self.actual, self.values, spare, self.ranges, self.estimate)
-        if not found:
-            return []
-        name, header = self.card.column(found[0]).name, self.matches[found[0]].header
-        doubt, *cures = explain_better_column("--match", name, header, found[1])
-        if found[0] in stated:
-            return [doubt]
-        raise InputError(doubt, *cures)
-
-    def check_for_swap(self, stated: Collection[str]) -> list[str]:
-        if not (
-            pair := self.values and find_swapped_pair(self.actual, self.values, self.ranges, self.estimate)
-        ):
-            return []
-        names = [self.card.column(name).name for name in pair]
-        headers = [self.matches[name].header for name in pair]
-        if set(pair) <= set(stated):
-            return [describe_swap(names, headers)]
-        raise InputError(*explain_swap("--match", names, headers))
+def _find_wrong_sizes(
+    card: Spec,
+    matches: Matches,
+    values: Mapping[str, Floats],
+    tree: Expression | None,
+    columns: Sequence[SurveyedColumn],
+) -> WrongColumns | None:
+    units = {part.column: part.unit for part in card.measure if part.column in matches}
+    if not (sizes := {name: values[name] for name in list_swappable(card.target.unit, units)}):
+        return None
+    unit, used = units[next(iter(sizes))], [column.header for column in matches.values()]
+    unused = (c for c in columns if c.numeric and c.header not in used and comparable(c.unit or unit, unit))
+    spare = {column.header: _convert_values(column, unit) for column in unused}
+    ranges = {part.column: part.range for part in card.measure}
+    estimate = (lambda trial: evaluate(tree, {**values, **trial})) if tree else None
+    titles = {name: (card.column(name).name, matches[name].header) for name in sizes}
+    return find_wrong_columns(values[card.target.column], sizes, spare, ranges, estimate, titles, "match")
 
 
 def _check_size(part: ColumnSpec, column: SurveyedColumn, values: Floats, *, suits_formula: bool) -> None:
@@ -195,21 +142,15 @@ def _check_size(part: ColumnSpec, column: SurveyedColumn, values: Floats, *, sui
     found, unit = f'"{column.header}" is about {column.values.median():g}', column.unit or part.unit
     valid = f'the card\'s "{part.name}" runs from {low:g} to {high:g} {part.unit}'
     if suits_formula:
-        raise InputError(
-            f"These animals are outside the card: {found} {unit}, and {valid}. Instead, {_OWN_CARD}"
-        )
-    raise InputError(
-        f"{found}, which is unlikely in {unit}: {valid}. {_explain_cure([] if column.unit else [column])}"
-    )
+        cause = f"These animals are outside the card: {found} {unit}, and {valid}."
+        raise InputError.of("outside the card", cause, f"Instead, {_OWN_CARD}")
+    raise _refuse_units(f"{found}, which is unlikely in {unit}: {valid}.", [] if column.unit else [column])
 
 
-def _explain_cure(bare: Sequence[SurveyedColumn]) -> str:
-    """Ask for units only where none was given."""
+def _refuse_units(cause: str, bare: Sequence[SurveyedColumn]) -> InputError:
+    """Ask for units only for the `bare` columns, which have none."""
     if bare:
-        return _ask_for_units(bare)
-    return f"Correct any wrong unit. If all are right, these animals are outside the card, so {_OWN_CARD}"
-
-
-def _ask_for_units(columns: Sequence[SurveyedColumn]) -> str:
-    options = " ".join(write_option("--unit", column.header, "UNIT") for column in columns)
-    return f"Give the unit in the header, or with {options}, where UNIT is such as cm, in, kg or lb."
+        cure = "Give the unit, such as cm, in, kg or lb, in the header, or state it."
+        return InputError.of("which unit", cause, cure, options={"unit": {c.header: "" for c in bare}})
+    cure = f"Correct any wrong unit. If all are right, these animals are outside the card, so {_OWN_CARD}"
+    return InputError.of("unit or card", cause, cure)

@@ -1,4 +1,4 @@
-"""What `predict` says of each drug beside its amounts, in the English of the printed card."""
+"""Gather what `predict` says of each drug beside its amounts, in the English of the printed card."""
 
 from markupsafe import Markup
 

@@ -1,7 +1,6 @@
-"""A saved rule, applied to new animals."""
+"""Apply a saved rule to new animals."""
 
-from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -14,8 +13,8 @@ from fieldcard.dataset.cases.cases import read_cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_faults
 from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_cell
-from fieldcard.errors import InputError
-from fieldcard.rule import Animals, Floats, Ints, Levels, Rule
+from fieldcard.errors import InputError, Problem
+from fieldcard.rule import Floats, Ints, Levels, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.dose_chart import DoseChart
@@ -26,20 +25,14 @@ from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.saved_rules import find_saved_rule
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from fieldcard.dataset.reading.data_file import GivenData
 
 RANGE_DIGITS = 4
-_BATCH = 16_000  # animals
-_CURES = {
-    "unknown unit": "Convert the column, or correct its header.",
-    "other unit": "Convert the column, or correct its header.",
-    "unit conflict": "Correct its header, or the row of units.",
-}
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """The estimates, with one entry for each row that was given, in order. NaN stands for no answer."""
+    """This holds the estimates, with an entry for each given row, in order. NaN stands for no answer."""
 
     rule: Rule
     table: Table
@@ -54,7 +47,7 @@ class Prediction:
 
     @property
     def status(self) -> list[str]:
-        """Each is "ok", or says that the row was dosed by scale, or why it lacks an estimate or a dose."""
+        """A row's status is "ok", or says that it was dosed by scale, or why it has no estimate or dose."""
         return [self.statuses.names[code] for code in self.statuses.codes.tolist()]
 
     @property
@@ -68,18 +61,18 @@ class Prediction:
 
     @property
     def band(self) -> Floats:
-        """Each row's dose band, numbered from 1 as on paper."""
+        """Give each row's dose band, numbered from 1 as on paper."""
         return np.where(self.band_indices < 0, np.nan, self.band_indices + 1.0)
 
     @property
     def doses(self) -> dict[str, Floats]:
-        """The mL or tablets of each drug, by its name."""
+        """Give the mL or tablets of each drug, by its name."""
         drugs = self.rule.doses.drugs if self.rule.doses else ()
         return {drug.name: drug.amount_in(self.band_indices) for drug in drugs}
 
     @property
     def drug_facts(self) -> dict[str, dict[str, str]]:
-        """What the card says of each drug, such as its strength and its route, by the drug's name."""
+        """Give what the card says of each drug, such as its strength and its route, by the drug's name."""
         if not (chart := self.rule.doses):
             return {}
         from fieldcard.workflows.predict.drug_facts import gather_facts  # a card with no doses need not wait
@@ -89,10 +82,8 @@ class Prediction:
     def ranking(self) -> Ints:
         """Return the row indices with the furthest below expected first, and rows with no difference last."""
         if self.difference is None:
-            raise InputError(
-                "Ranking compares actual values with estimates, "
-                f"but {self.table.lacks(self.rule.target.column)}"
-            )
+            lack = self.table.lacks(self.rule.target.column)
+            raise InputError.of("no column", f"Ranking compares actual values with estimates, but {lack}")
         return np.argsort(self.difference, kind="stable")
 
     def columns(self, *, with_range: bool = False) -> list[Column]:
@@ -117,55 +108,58 @@ class Prediction:
             repeated.append(replace(column, header=header))
         return repeated + answers
 
-    def list_notes(self, *, one_animal: bool, with_range: bool) -> list[str]:
-        """List what the user should be told beside the answers."""
-        notes = []
-        missed = int((np.isnan(self.estimate) & ~self.is_weighed).sum())
+    def list_notes(self, *, one_animal: bool, with_range: bool) -> Iterator[Problem]:
+        """Yield what the user should be told beside the answers."""
+        missed, words = int((np.isnan(self.estimate) & ~self.is_weighed).sum()), self.rule.wording
         if not self.verified:
-            notes.append("This rule is unverified: do not dose by it. `fieldcard verify` checks a rule.")
-        if self.rule.wording and self.rule.wording.not_for_use:
-            notes.append("This card is only an example. It is not for use.")
-        if (due := self.rule.wording and self.rule.wording.review_by) and due < date.today():
-            notes.append(f"This card was due for review by {due}. Ask its maker for a current one.")
+            yield Problem("unverified rule", "This rule is unverified: do not dose by it.")
+        if words and words.not_for_use:
+            yield Problem("not for use", "This card is only an example. It is not for use.")
+        if (due := words and words.review_by) and due < date.today():
+            yield Problem(
+                "overdue", f"This card was due for review by {due}.", "Ask its maker for a current one."
+            )
         if one_animal and self.likely and not missed and not self.is_weighed[0]:
             low, high = (plain(end[0]) for end in self.likely_range)
-            notes.append(f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}".strip())
+            yield Problem(
+                "likely range", f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}"
+            )
         if with_range and not self.likely:
-            notes.append("There is no likely range, because this rule's accuracy has not been checked.")
+            yield Problem(
+                "no range", "There is no likely range, because this rule's accuracy has not been checked."
+            )
         if missed:
             count = f"No estimate for {missed:,} of {len(self.table):,} rows; the status column says why."
-            notes.append(f"No estimate: {self.status[0]}." if one_animal else count)
-        return notes + (self._list_dose_notes(self.rule.doses, one_animal) if self.rule.doses else [])
+            yield Problem("no estimate", f"No estimate: {self.status[0]}." if one_animal else count)
+        if self.rule.doses:
+            yield from (Problem("dose", note) for note in self._list_dose_notes(self.rule.doses, one_animal))
 
-    def _list_dose_notes(self, chart: DoseChart, one_animal: bool) -> list[str]:
+    def _list_dose_notes(self, chart: DoseChart, one_animal: bool) -> Iterator[str]:
         from fieldcard.workflows.predict.drug_facts import write_drug_note
 
-        notes, unit, target = [], self.rule.target.unit, self.rule.target.column
-        has_weight = np.isfinite(self.estimate) | self.is_weighed
-        if one_animal and self.band_indices[0] < 0:
-            return [f"{self.status[0][0].upper()}{self.status[0][1:]}."] if has_weight[0] else []
+        target, has_weight = self.rule.target, np.isfinite(self.estimate) | self.is_weighed
+        if (band := int(self.band_indices[0]) if one_animal else None) == -1:
+            yield from [f"{self.status[0][0].upper()}{self.status[0][1:]}."] if has_weight[0] else []
+            return
         if weighed := int((self.is_weighed & (self.band_indices >= 0)).sum()):
             rows = "" if one_animal else f", in {weighed:,} of {len(self.table):,} rows"
-            notes.append(f"Dosed by {target} as a weight from a scale, and not by the estimate{rows}.")
+            yield f"Dosed by {target.column} as a weight from a scale, and not by the estimate{rows}."
         for drug, amounts in zip(chart.drugs, self.doses.values(), strict=True):
-            notes.append(
-                write_drug_note(chart, drug, unit, int(self.band_indices[0]) if one_animal else None)
-            )
-            if not one_animal and (undosed := int((np.isnan(amounts) & has_weight).sum())):
-                notes[-1] += f"\n  The chart gives no dose for the weight in {undosed:,} of the rows."
-        return notes
+            undosed = 0 if one_animal else int((np.isnan(amounts) & has_weight).sum())
+            gaps = f"\n  The chart gives no dose for the weight in {undosed:,} of the rows." * bool(undosed)
+            yield write_drug_note(chart, drug, target.unit, band) + gaps
 
 
 def predict(
     rule: Card | Path | str,
-    animals: "Mapping[str, object] | pd.DataFrame | Path | str",
+    animals: "Mapping[str, object] | GivenData",
     *,
     units: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Prediction:
-    """Estimate for the animals of a data file, a DataFrame, or a mapping from columns to their values.
+    """Estimate for the animals of a file, a stream, a DataFrame, or a mapping from columns to their values.
 
     A rule counts as verified only when it is given by its path, with its verification beside it.
     """
@@ -181,13 +175,11 @@ def predict(
     else:
         from fieldcard.dataset.reading.data_file import read_table  # one animal has no use for pandas
 
-        source = Path(animals) if isinstance(animals, str) else animals
         wanted = inputs + [chosen.target.column] * takes_weights
-        table = read_table(source, wanted, sheet=sheet, encoding=encoding, decimal=decimal)
-    printed = PrintedNames(table, chosen.wording, None if isinstance(rule, Card) else Path(rule))
-    target, *needed = map(
-        printed.find_levels, printed.find_headers(list_rule_columns(chosen, chosen.wording))
-    )
+        table = read_table(animals, wanted, sheet=sheet, encoding=encoding, decimal=decimal)
+    printed = PrintedNames(table, saved, chosen.wording, None if isinstance(rule, Card) else rule)
+    expected = printed.find_headers(list_rule_columns(chosen, chosen.wording))
+    target, *needed = map(printed.find_levels, expected)
     has_target = bool(table.find(target.header))
     whole = _add_blank_columns(table, needed) if takes_weights and has_target else table
     try:
@@ -195,11 +187,16 @@ def predict(
     except InputError as error:
         lacking = any(problem.kind == "no column" for problem in error.problems)
         otherwise = f" Or give {target.name}, from a scale." if takes_weights else ""
-        needs = [f"This rule needs: {', '.join(inputs)}.{otherwise}"] if lacking else []
-        raise InputError(*error.with_cures(_CURES).args, *needs) from None
+        needs = [Problem("needed columns", f"This rule needs: {', '.join(inputs)}.{otherwise}")] * lacking
+        # A prediction takes no stated units, so only the file can be changed.
+        cure = "Convert the column, or correct its header."
+        problems = (
+            Problem(p.kind, p.cause, cure, p.place) if "options" in p.values else p for p in error.problems
+        )
+        raise InputError(*problems, *needs) from None
     faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
     faulty = np.any(list(faults.values()), axis=0)
-    estimate = np.where(faulty, np.nan, _work_steps(chosen, seen.animals))
+    estimate = np.where(faulty, np.nan, Steps.of(chosen).read(seen.animals))
     faults["too large for the calculator"] = np.isnan(estimate) & ~faulty
     bands, is_weighed = np.full(len(table), -1), np.zeros(len(table), bool)
     if chosen.doses:
@@ -219,16 +216,10 @@ def predict(
 
 
 def _add_blank_columns(table: Table, needed: Iterable[ExpectedColumn]) -> Table:
-    """Animals that were weighed need not have been measured."""
+    """Add any absent columns as blanks, since animals that were weighed need not have been measured."""
     absent = (each.header for each in needed if not table.find(each.header))
     blanks = (Column(header, [""], np.zeros(len(table), np.intp)) for header in absent)
     return replace(table, columns=(*table.columns, *blanks))
-
-
-def _work_steps(rule: Rule, animals: Animals) -> Floats:
-    """Work a batch at a time, which stays in the processor's cache through all the keys."""
-    steps, batches = Steps.of(rule), np.array_split(np.arange(len(animals)), len(animals) // _BATCH + 1)
-    return np.concatenate([steps.read(animals.take(rows)) for rows in batches])
 
 
 def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
@@ -237,7 +228,7 @@ def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
     count, *others = set(map(len, lists.values())) or {1}
     if others:
         lengths = ", ".join(f"{name} has {len(values)}" for name, values in lists.items())
-        raise InputError(f"Each column needs one value for each animal, but {lengths}.")
+        raise InputError.of("uneven columns", f"Each column needs one value for each animal, but {lengths}.")
     columns = []
     for name, value in given.items():
         cells: dict[Cell, int] = {}
@@ -249,19 +240,15 @@ def _tabulate(given: Mapping[str, object], decimal: str | None) -> Table:
 def _join_statuses(faults: Mapping[str, Mask]) -> Levels:
     """Join each row's faults into one status."""
     flags = np.column_stack(list(faults.values()))
-    pattern = np.zeros(len(flags), np.intp)
-    for fault in flags.T[flags.any(axis=0)]:
-        if pattern.max() > 2**60:
-            pattern = np.unique(pattern, return_inverse=True)[1]
-        pattern = 2 * pattern + fault
-    _, examples, codes = np.unique(pattern, return_index=True, return_inverse=True)
+    packed = np.packbits(flags, axis=1)
+    _, examples, codes = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], True, True)
     texts = np.array(list(faults))
     return Levels(tuple("; ".join(texts[flags[row]]) or "ok" for row in examples), codes)
 
 
 def _number_column(header: str, values: Floats) -> Column:
-    cells = array("d", (values + 0.0).tobytes())  # a quarter of a list's memory
-    return Column(header, cells, np.arange(len(cells)))
+    distinct, codes = np.unique(values + 0.0, return_inverse=True)
+    return Column(header, distinct.tolist(), codes)
 
 
 def _round_to_digits(values: Floats, count: int) -> Floats:

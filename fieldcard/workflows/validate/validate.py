@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pandas import DataFrame
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.dataset import LeftOut
+from fieldcard.dataset.reading.data_file import GivenData
 from fieldcard.dataset.split import MIN_TEST_ROWS
+from fieldcard.errors import Problem
 from fieldcard.rule import PERCENT, ErrorUnit, Floats, Rule
 from fieldcard.rule.digits import significant
 from fieldcard.verify.counting import Errors, weigh_rows
@@ -24,7 +25,8 @@ from fieldcard.verify.intervals import CONFIDENCE, find_share_interval, is_close
 from fieldcard.verify.record import Gate, Score
 from fieldcard.verify.subgroups import divide_rows
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
-from fieldcard.workflows.validate.request import Request, word_cures_as_options
+from fieldcard.workflows.validate.parent_card import ParentCard
+from fieldcard.workflows.validate.request import Request
 
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
 
@@ -61,16 +63,12 @@ class Validation:
     left_out: tuple[LeftOut, ...]  # unusable rows, and those that `keep` drops
     outside: tuple[LeftOut, ...]  # real animals for which the card gives no estimate
     columns: dict[str, str]  # the file's header for each of the rule's columns
-    notes: tuple[str, ...] = ()
+    notes: tuple[Problem, ...] = ()
     error_unit: ErrorUnit = PERCENT  # of `tolerance` and `holds_at`
 
 
-@word_cures_as_options()
-def validate(rule: str | Path, data: str | Path | DataFrame, **options: Any) -> Validation:
-    """Put a saved rule through the gates on other animals. A misfit is a result, not an error.
-
-    The keywords are the command line's options.
-    """
+def validate(rule: str | Path | ParentCard, data: GivenData, **options: Any) -> Validation:
+    """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
     herd = LocalAnimals(rule, data, Request(**options))
     dataset, card, tolerance, share = herd.load(), herd.rule, herd.tolerance, herd.share
     slip = herd.find_slip(dataset)

@@ -89,7 +89,7 @@ def test_a_hidden_sheet_is_read_only_by_name(read, state):
     old.sheet_state = state
     assert read(book, "Girth", "Length")["Girth"] == ["70"]
     assert read(book, "Girth", sheet="old")["Girth"] == ["99"]
-    with pytest.raises(InputError, match="--sheet old,"):
+    with pytest.raises(InputError, match='hidden sheets: "old"'):
         read(book, "Length")
 
 
