@@ -53,13 +53,9 @@ def _parse_animals(arguments: tuple[str, ...]) -> Path | dict[str, str]:
     for argument in arguments:
         name, equals, value = argument.encode(errors="replace").decode().partition("=")
         if not (name and equals):
-            cure = (
-                'Give one file, or values such as Girth=116. Quote a space or a <, as in "Heart girth=116".'
-            )
+            cure = 'Give one file, or values such as Girth=116. Quote a space or <, as in "Age=<2".'
             raise InputError.of("not a value", f'"{argument}" is not NAME=VALUE.', cure)
         if name in values:
-            raise InputError.of(
-                "value twice", f"{name} is given twice.", "For more than one animal, give a file."
-            )
+            raise InputError.of("value twice", f"{name} is given twice.", "For several animals, give a file.")
         values[name] = value
     return values

@@ -31,17 +31,13 @@ _pair_option = partial(click.option, multiple=True, callback=_pairs)
 _HERD_OPTIONS = (
     _pair_option("--column", metavar="NAME=HEADER", help="Your column for one of the rule's."),
     _pair_option("--unit", metavar="NAME=UNIT", help="The unit of a column of yours."),
-    click.option(
-        "--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline."
-    ),
+    click.option("--not-recorded", multiple=True, metavar="NAME", help="Take this adjustment's baseline."),
     click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'."),
     sheet_option,
     encoding_option,
     decimal_option,
     click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try."),
-    click.option(
-        "--tolerance", type=float, help="Percent. By default, the one that the rule was verified at."
-    ),
+    click.option("--tolerance", type=float, help="Percent. By default, the card's own."),
     click.option("--within", type=float, help="A tolerance in the card's own unit, in place of percent."),
     click.option("--share", type=float, help="Percent of animals that must be within the tolerance."),
 )

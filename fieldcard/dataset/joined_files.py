@@ -36,9 +36,7 @@ def name_files(tables: Sequence[Table]) -> list[str]:
 def add_file_column(table: Table, name: str) -> Table:
     """Give each row that has any cell the name of its file."""
     if not table.filled.any():
-        raise InputError.of(
-            "no rows", f'"{name}" has no rows under its header.', "Fill it in, or leave it out."
-        )
+        raise InputError.of("no rows", f'"{name}" has no rows under its header.', "Fill it in, or remove it.")
     if table.find(FILE_COLUMN):
         cause = f'{table.name} has a column "{FILE_COLUMN}", which is for the names of the files.'
         raise InputError.of("reserved column", cause, "Rename it.")
@@ -104,9 +102,7 @@ def check_same_scale(parts: Sequence[Cases], kept: Sequence[Mask]) -> None:
             f'For their size, the animals of "{heavy}" weigh {factor:.2g} times as much as those of '
             f'"{light}", as if the files were in different units.'
         )
-        cure = (
-            'Convert one of them. If the units are the same, give them in both headers, as in "Weight (kg)".'
-        )
+        cure = 'Convert one of them. If the units are alike, give them in both headers, as in "Weight (kg)".'
         raise InputError.of("mixed units", cause, cure)
 
 

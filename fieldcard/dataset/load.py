@@ -82,9 +82,8 @@ def load_dataset(spec: Spec, data_file: GivenData | None = None) -> Dataset:
                 )
                 notes.append(Problem("range cut back", note, column=name, range=valid))
         measures.append(build_measure(name, units[name], values, steps[name], valid))
-    herds, joined = find_herds(
-        table, rows, dataset.individuals, data.together, spec.where("data", "together")
-    )
+    place = spec.where("data", "together")
+    herds, joined = find_herds(table, rows, dataset.individuals, data.together, place)
     return replace(
         dataset,
         target=replace(dataset.target, unit=units[spec.target.column]),
@@ -99,11 +98,8 @@ def load_dataset(spec: Spec, data_file: GivenData | None = None) -> Dataset:
 def read_spec_table(spec: Spec, data_file: GivenData | None = None) -> Table:
     if not (data := spec.data):
         name = data_file.name if isinstance(data_file, Path) else "herd.csv"
-        cause, cure = (
-            "the spec names no data.",
-            f'To use these data, add a [data] table with file = "{name}".',
-        )
-        raise InputError.of("no data table", cause, cure, spec.where(), changes=[(("data", "file"), name)])
+        cure = f'To use these data, add a [data] table with file = "{name}".'
+        raise InputError.of("no data table", "the spec names no data.", cure, spec.where(), file=name)
     is_joined = data_file is None and len(data.sources) > 1
     return _read_files(spec, data) if is_joined else _read_file(spec, data, data.sources[0], data_file)
 
@@ -158,7 +154,7 @@ def _list_spec_columns(spec: Spec) -> Iterator[ExpectedColumn]:
 
 
 def _choose_card_unit(spec: Spec, column: CaseColumn) -> str:
-    """Return the spec's unit; or the header's, if the card would otherwise not show it."""
+    """Return the spec's unit for a column, or its header's if the card would otherwise show none."""
     part, unit = spec.column(column.name), column.unit
     if column.expected.unit or not unit or spec.model.recalibrate:
         return column.expected.unit
@@ -185,14 +181,12 @@ def _check_boxes(cases: Cases, kept: Mask) -> None:
 
 def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
     problems, cure = [], "Choose another column, or add more varied animals."
-    for each in (
-        c.expected for c in cases.columns if not (c.levels or (spec.model.formula and c.expected.valid))
-    ):
-        if np.ptp(x := values[each.name]) <= 1e-9 * max(np.abs(x).max(), 1e-3):
-            cause = (
-                f'"{each.name}" is {plain(x[0])} in every row that is used ({len(x):,}), so it tells nothing.'
-            )
-            problems.append(Problem("constant column", cause, cure, each.place))
+    for column in cases.columns:
+        if column.levels or (spec.model.formula and column.expected.valid):
+            continue
+        if np.ptp(x := values[column.name]) <= 1e-9 * max(np.abs(x).max(), 1e-3):
+            cause = f'"{column.name}" is {plain(x[0])} in every row that is used ({len(x):,}).'
+            problems.append(Problem("constant column", cause, cure, column.expected.place))
     if problems:
         raise InputError(*problems)
 

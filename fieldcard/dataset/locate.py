@@ -20,9 +20,8 @@ def locate_download(spec: Spec) -> Path | None:
 
 def list_data_paths(spec: Spec) -> list[Path]:
     """List every place in which any of the data files is sought."""
-    return [
-        place for each in (spec.data.sources if spec.data else ()) for place in _list_places(spec, each.file)
-    ]
+    sources = spec.data.sources if spec.data else ()
+    return [place for each in sources for place in _list_places(spec, each.file)]
 
 
 def has_data(spec: Spec, override: Path | None = None) -> bool:

@@ -77,9 +77,8 @@ def _move_example_inside(rule: Rule, spec: Spec, index: int) -> Rule:
         cure = "Widen it, or check the order of its two measures."
         raise InputError.of("narrow limit", cause, cure, spec.where("limit", index, "range"))
     middle = inside[len(inside) // 2]
-    return replace(
-        rule, measures=tuple(replace(m, typical=float(grid[m.column][middle])) for m in rule.measures)
-    )
+    measures = tuple(replace(m, typical=float(grid[m.column][middle])) for m in rule.measures)
+    return replace(rule, measures=measures)
 
 
 def find_pair_limits(rule: Rule, dataset: Dataset) -> tuple[PairLimit, ...]:
@@ -115,6 +114,5 @@ def _set_ends(limit: PairLimit, dataset: Dataset) -> PairLimit:
     ends = np.clip(scaled.mean() + np.array([-reach, reach]), [least - margin, most], [least, most + margin])
     low, high = np.exp(ends) if limit.sign == "÷" else ends
     step = 10.0 ** magnitude(min((high - low) / 10, low if limit.sign == "÷" else high - low))
-    return replace(
-        limit, low=significant(floor(low / step) * step, 9), high=significant(ceil(high / step) * step, 9)
-    )
+    low, high = floor(low / step) * step, ceil(high / step) * step
+    return replace(limit, low=significant(low, 9), high=significant(high, 9))

@@ -49,7 +49,6 @@ def convert_measure(measure: Measure, spec: Spec, system: str) -> Measure:
     low, high, middle = round_to_step(points, step).tolist()
     if low == high:
         cause = f'read to {step:g} {unit}, every "{measure.column}" is the same.'
-        raise InputError.of(
-            "coarse step", cause, "Make read_to smaller.", spec.where("measure", index, "read_to")
-        )
+        place = spec.where("measure", index, "read_to")
+        raise InputError.of("coarse step", cause, "Make read_to smaller.", place)
     return Measure(measure.column, unit, low, high, step, pick_typical_value(middle, low, high, step))

@@ -65,9 +65,7 @@ def _with_tolerance_option(outcome: Outcome) -> VerificationError | None:
                 f"{unit.write(steps.holds_at)} would hold, not {unit.write(result.tolerance)}.{charts}"
             )
             cure = "If that is good enough for this use, run this again with it, and the card will say so."
-            return VerificationError.of(
-                "local rule failed", cause, cure, options={unit.setting: steps.holds_at}
-            )
+            return VerificationError.of("local failure", cause, cure, options={unit.setting: steps.holds_at})
     return None
 
 

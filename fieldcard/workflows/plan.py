@@ -44,6 +44,7 @@ LOST = 5  # records that a plan can spare
 EASY, MOST = 100, 1000  # animals
 LEAST_PILOT = 10
 BANDS = 5
+HOLDOUT = VerifySpec().holdout
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class _Basis(NamedTuple):
     scatter: Scatter | None
     source: str = ""
     fitted_to: int = 0  # the animals behind the rule, if they also gave its scatter
-    holdout: float = VerifySpec().holdout
+    holdout: float = HOLDOUT
     notes: tuple[Problem, ...] = ()
 
 
@@ -113,15 +114,11 @@ def plan(
     if scatter:
         basis = basis._replace(scatter=Scatter(scatter), source="as you stated", fitted_to=0)
     if not basis.scatter and unit.absolute:
-        raise InputError.of(
-            "no scatter", "This card was never checked.", "Give a pilot file, or its scatter."
-        )
+        raise InputError.of("no scatter", "This card was never checked.", "Give a pilot, or its scatter.")
     known, wanted = basis.scatter or Scatter(ASSUMED_SCATTER), request.tolerance or request.within
     check = PlannedCheck(known, wanted or basis.tolerance, request.share or basis.share, rule.loss)
     deviation = known.deviation / (1 if unit.absolute else max(1 + known.bias / 100, 0.01))
-    rescale = replace(
-        check, scatter=replace(known, deviation=deviation), numbers=1, holdout=VerifySpec().holdout
-    )
+    rescale = replace(check, scatter=replace(known, deviation=deviation), numbers=1, holdout=HOLDOUT)
     if basis.fitted_to:  # some of that scatter came from having too few animals
         deviation /= find_inflation(count_numbers(rule), basis.fitted_to)
     scatter_of_fit = replace(known, deviation=deviation)
@@ -174,9 +171,8 @@ def _find_basis(card: str | Path | Spec | ParentCard, pilot: GivenData | None, r
 
 
 def _is_saved_rule(path: Path) -> bool:
-    return path.suffix.lower() == ".json" or (
-        (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
-    )
+    is_output = (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
+    return is_output or path.suffix.lower() == ".json"
 
 
 def _read_result(rule: Rule, result: SystemResult) -> _Basis:
@@ -184,11 +180,10 @@ def _read_result(rule: Rule, result: SystemResult) -> _Basis:
     if not ((score := score or result.steps.score) and result.likely):
         return basis
     low, high = result.likely
-    bias = result.comparisons[0].bias if result.comparisons else None
+    measured = result.comparisons[0].bias if result.comparisons else None
+    bias = (low + high) / 2 if measured is None else measured
     deviation = max((high - low) / (2 * float(ndtri(0.95))), 1e-6 * result.tolerance)
-    scatter = Scatter(
-        deviation, (low + high) / 2 if bias is None else bias, max(score.independent or score.rows, 2)
-    )
+    scatter = Scatter(deviation, bias, max(score.independent or score.rows, 2))
     return basis._replace(
         scatter=scatter.match(score, result.tolerance),
         source=f"as on the {score.rows:,} animals that the card was checked on",
@@ -210,9 +205,7 @@ def _measure_pilot(herd: LocalAnimals) -> _Basis:
         cause = f"The card gives no estimate for {outside} more rows, which the plan leaves out."
         notes.append(Problem("left out", cause))
     if not herd.rule.loss.absolute and not 1 / 1.6 < 1 + scatter.bias / 100 < 1.6:
-        notes.append(
-            Problem("large bias", "So large a bias suggests other units or landmarks.", "Check them.")
-        )
+        notes.append(Problem("large bias", "So large a bias suggests wrong units or landmarks."))
     return _Basis(herd.rule, herd.tolerance, herd.share, scatter, source, notes=tuple(notes))
 
 
@@ -273,10 +266,8 @@ def _cut_bands(measure: Measure) -> tuple[tuple[float, float], ...]:
     """Cut the range into bands of about equal width, which start at round numbers."""
     span = measure.high - measure.low
     step = max(measure.step, next(list_round_steps(span / 12, span / 120)))
-    cuts = (
-        significant(round(x / step) * step, 9)
-        for x in np.linspace(measure.low, measure.high, BANDS + 1)[1:-1]
-    )
+    even = np.linspace(measure.low, measure.high, BANDS + 1)[1:-1]
+    cuts = (significant(round(x / step) * step, 9) for x in even)
     starts = sorted({measure.low, *(cut for cut in cuts if measure.low < cut < measure.high)})
     edges = pairwise([*starts, measure.high + measure.step])
     return tuple((low, significant(high - measure.step, 9)) for low, high in edges)
@@ -296,9 +287,8 @@ def _in_words(found: WeighingPlan, basis: _Basis, easy: float) -> Iterator[str]:
             f"{MOST:,} animals would not give every job a {certainty}% chance of passing."
         )
         cause = f"If {tolerance} is good enough for your use, check the card at that tolerance."
-        yield Problem(
-            "planned tolerance", cause, options={unit.setting: found.tolerance}, setting=unit.setting
-        )
+        options = {unit.setting: found.tolerance}
+        yield Problem("planned tolerance", cause, options=options, setting=unit.setting)
     jobs = "each job has" if check.chance >= found.certainty else "rescaling and fitting each have"
     yield f"{goal} With these counts, {jobs} a chance of {certainty}% or more of passing."
     if check.chance < found.certainty:
@@ -319,9 +309,7 @@ def _in_words(found: WeighingPlan, basis: _Basis, easy: float) -> Iterator[str]:
         yield f"The plan takes your animals to have {scatter}, {basis.source}."
     else:
         cause = f"There is no check of this card here, so the plan assumes {scatter}, and no bias."
-        yield Problem(
-            "guessed scatter", f"{cause} That is a guess.", "State your own, or weigh 20 as a pilot."
-        )
+        yield Problem("guessed scatter", f"{cause} That is a guess.", "State your own, or give a pilot.")
     yield from basis.notes
     if basis.rule.doses:
         yield "The dose chart has gates of its own, which this plan does not cover."

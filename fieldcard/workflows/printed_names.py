@@ -97,9 +97,7 @@ class PrintedNames:
             # Spellings of one level, such as M and male, share a name and a box.
             if len(meant) > 1 and not any(set(meant) <= set(g.levels) for g in expected.boxes.groups):
                 cause = f'"{text}" is the name of more than one level: {quote_all(meant)}.'
-                raise InputError.of(
-                    "two levels", cause, "Write one of those in its place.", self.table.place(column)
-                )
+                raise InputError.of("two levels", cause, "Write one of those.", self.table.place(column))
             if meant:
                 renamed[text] = meant[0]
         return replace(expected, renamed=renamed)
@@ -108,30 +106,20 @@ class PrintedNames:
         from fieldcard.render.parts.names import tidy_header
 
         name, unit = split_unit(expected.label)
-        labels = (
-            [expected.label, name]
-            if unit and (unit == expected.unit or known_unit(unit))
-            else [expected.label]
-        )
-        names = (
-            expected.name,
-            *labels,
-            *map(tidy_header, labels),
-            name_question(expected.name, expected.unit),
-        )
-        if not (column := spare.find(*names, translations=self._translations)):
+        has_unit = unit and (unit == expected.unit or known_unit(unit))
+        labels = [expected.label, name] if has_unit else [expected.label]
+        others = [*labels, *map(tidy_header, labels), name_question(expected.name, expected.unit)]
+        if not (column := spare.find(expected.name, *others, translations=self._translations)):
             return expected
-        return replace(
-            expected, header=column.header, file_unit=self._read_unit(column.header, expected.unit)
-        )
+        file_unit = self._read_unit(column.header, expected.unit)
+        return replace(expected, header=column.header, file_unit=file_unit)
 
     def _read_unit(self, header: str, own: str) -> str:
         """Return the unit whose translation a header gives, unless the header can be read without it."""
         if not (stated := split_unit(header)[1]) or find_unit(stated):
             return ""
-        meant = [
-            s for s, texts in self._translations.items() if stated in texts and (s == own or known_unit(s))
-        ]
+        sources = (source for source, texts in self._translations.items() if stated in texts)
+        meant = [source for source in sources if source == own or known_unit(source)]
         return meant[0] if len(meant) == 1 else ""
 
     @cached_property
@@ -141,11 +129,6 @@ class PrintedNames:
         if self.rule_path:
             path = self.rule_path.resolve()
             own = path if path.is_dir() else path.parent
-            folders = [
-                Path.cwd(),
-                own,
-                own.parent.parent,
-                own.parent.parent / own.name,
-                Path.cwd() / own.name,
-            ]
+            beside = [Path.cwd(), own.parent.parent]
+            folders = [own, *beside, *(folder / own.name for folder in beside)]
         return read_translations(folders, self.card.files, self.wording.written_in if self.wording else "en")

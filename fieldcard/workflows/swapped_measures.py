@@ -55,9 +55,7 @@ def find_wrong_columns(
     names: tuple[str, ...] | None
     if better := _find_better_column(actual, sizes, spare, ranges, estimate):
         names, (label, used), other = better[:1], titles[better[0]], better[1]
-        cause = (
-            f'"{used}" does not suit the card\'s {label}, as if measured at other landmarks. "{other}" does.'
-        )
+        cause = f'"{used}" does not suit the card\'s {label}, as if taken at other landmarks. "{other}" does.'
         cure = "If that was measured as the card shows, use it."
         doubt = Problem("better column", cause, cure, options={keyword: {label: other}})
     elif names := find_swapped_pair(actual, sizes, ranges, estimate):
@@ -66,15 +64,11 @@ def find_wrong_columns(
             f'"{one}" looks like the card\'s {second}, and "{other}" like its {first}. '
             "The columns may be swapped, or the animals measured at other landmarks."
         )
-        doubt = Problem(
-            "swapped columns", cause, "If they are swapped, exchange the two headers in the file."
-        )
+        doubt = Problem("swapped columns", cause, "If they are swapped, exchange the two headers.")
     else:
         return None
-    cause, columns = (
-        "Only if you are sure of the columns as they are, say so.",
-        dict(titles[n] for n in names),
-    )
+    cause = "Only if you are sure of the columns as they are, say so."
+    columns = dict(titles[name] for name in names)
     return WrongColumns(names, doubt, Problem("override", cause, options={keyword: columns}))
 
 

@@ -19,6 +19,7 @@ CURES = {
     "unit or card": f"Correct any wrong unit. If none is, the animals are outside the card, so {_OWN_CARD}",
     "none inside": "Check each column, and state any other unit with --unit NAME=UNIT. "
     "If all are right, make these animals a card of their own, with `fieldcard new`.",
+    "no population": 'Add a sentence such as: --population "Made for donkeys in Morocco."',
     "too few to rescale": "Weigh {more} more; `fieldcard form` prints a form.",
     "local folder taken": "Give --recalibrate a new folder.",
     "local output taken": "Give --recalibrate another name, or choose another place with -o.",

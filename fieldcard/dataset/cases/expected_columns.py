@@ -31,7 +31,7 @@ class ExpectedColumn:
     role: Role
     header: str  # to look for in the file
     unit: str = ""  # on the card
-    file_unit: str = ""  # as the user states it, with data_unit or --unit
+    file_unit: str = ""  # as the user states it
     boxes: Adjustment | None = None  # if the tick boxes are settled already
     place: Place = NO_SPEC  # its line in a spec; empty for a saved rule
     optional: bool = False  # the fit may leave it out
@@ -121,9 +121,7 @@ def _check_unit_notes(expected: ExpectedColumn, column: Column, table: Table, wa
         found = _possible_meaning(note.unit) or _likely_unit([StatedUnit(note.unit, True)])
         if not same_unit(_like(found, wanted), wanted):
             cause = f'by {note.source}, "{column.header}" in {table.name} is in {note.unit}, not {wanted}.'
-            cure = (
-                f'To convert it, set data_unit = "{found}". If it is in {wanted}, set data_unit = "{wanted}".'
-            )
+            cure = f'To convert it, set data_unit = "{found}". If that is wrong, set data_unit = "{wanted}".'
             if not expected.place:
                 cause = cause[0].upper() + cause[1:]
                 cure = f'Give its unit in its header, as in "{column.header} ({found})".'
@@ -198,9 +196,7 @@ def _refuse_unit(
         cure = f'Set unit = "{symbol}", or convert the column and correct its header.'
     elif _is_unclear(expected, wanted):
         kind = "temperature" if expected.role == "target" else "other unit"
-        cause += (
-            ". The card does not say whether it is a reading or a difference, and they convert differently."
-        )
+        cause += ". A reading and a difference convert differently, and the card does not say which it is."
         cure, suggested = "Convert the column, and correct its header.", symbol
     else:
         kind, cause, suggested = "unit conflict", f"{cause}.", symbol

@@ -57,9 +57,7 @@ def refuse_impossible_rows(
         keeps[key] = keep.model_copy(update=limits)
     if findings:
         settings = {name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()}
-        cause = (
-            "Correct those rows, or leave them out. If a value is real, widen its min or max to take it in."
-        )
+        cause = "Correct those rows, or leave them out. If a value is real, widen its min or max."
         text, place = toml_value(settings), "in place of the keep that is there" if stated else "under [data]"
         cure = f"Put this line {place} ({keep_place}):\nkeep = {text}" * bool(keep_place)
         remedy = {"changes": [(("data", "keep"), settings)]} if keep_place else {"options": {"keep": text}}
@@ -67,7 +65,7 @@ def refuse_impossible_rows(
 
 
 def _is_screened(column: CaseColumn, kept: Mask) -> bool:
-    """An adjustment is screened if it holds numbers, unless the card lists the numbers that it takes."""
+    """Tell whether to look for impossible values in a column: it holds numbers that no box lists."""
     listed = any(level_number(level) is not None for level in column.expected.levels)
     return not (listed or np.isnan(column.numbers.values[kept]).any())
 
@@ -113,6 +111,6 @@ def _find_summaries(table: Table, kept: Mask) -> Iterator[tuple[str, list[str], 
 
 
 def _choose_limit(edge: float, beyond: float) -> float:
-    """Return the roundest number below the last sound value that leaves out the one beyond it."""
+    """Return the roundest number between the lowest sound value and the impossible value below it."""
     rounded = (round_down(edge, 10.0 ** (magnitude(edge) - digits)) for digits in range(1, 12))
     return next((limit for limit in rounded if limit > beyond), edge)

@@ -21,7 +21,7 @@ OTHER_UNIT = 8  # times the next largest value: nothing clears that
 
 
 def find_impossible_values(values: Floats, related: Floats) -> Mask:
-    """Find the impossible values. Every value beyond one is included, so a min and a max leave them out."""
+    """Flag each impossible value and all beyond it, so that a min and a max can leave them out."""
     suspect = _find_apart(values)
     rest = values[~suspect]
     if not suspect.any():
@@ -40,7 +40,7 @@ def find_impossible_values(values: Floats, related: Floats) -> Mask:
 
 
 def _find_tail(values: Floats, found: Mask, edge: float) -> Mask:
-    """Find all values past the widest gap between the sound values and the first that was found."""
+    """Flag all values past the widest gap between the sound values and the nearest impossible value."""
     beyond = values[found & (values > edge)]
     if not len(beyond):
         return np.zeros(len(values), bool)

@@ -35,7 +35,6 @@ def write_row_list(rows: Sequence[int] | Ints, count: int = 0) -> str:
 
 def name_rows(table: Table, rows: Mask, header: str = "") -> Place:
     """Write the place of these rows, such as "herd.csv, rows 4, 9"."""
-    numbers, column = table.rows[rows], f', column "{clip_text(header)}"' * bool(header)
-    return Place(
-        f"{table.name}, {write_row_list(numbers)}{column}", (), next(map(int, numbers), None), header
-    )
+    numbers = table.rows[rows]
+    text = f"{table.name}, {write_row_list(numbers)}" + f', column "{clip_text(header)}"' * bool(header)
+    return Place(text, row=next(map(int, numbers), None), column=header)

@@ -34,9 +34,8 @@ def find_readable_rows(
     row_filter = RowFilter(table.rows, table.filled)
     is_header = first.where(isinstance(cell, str) and cell.strip() == first.header for cell in first.cells)
     row_filter.leave_out(is_header, "the header is repeated")
-    row_filter.leave_out(
-        find_rejected(table, [name for name, keep in keeps.items() if keep.levels]), REJECTED
-    )
+    asked_for = [name for name, keep in keeps.items() if keep.levels]
+    row_filter.leave_out(find_rejected(table, asked_for), REJECTED)
     if (slipped := find_slipped_rows(table, row_filter.kept)).rows.any():
         raise InputError(*slipped.problems)
     columns = list(cases.columns)
@@ -67,24 +66,22 @@ def build_dataset(
     *,
     signed: bool,
 ) -> Dataset:
-    """Take the rows that are left, unless there are none or some cannot be animals. It has no ranges yet.
+    """Make a dataset, with no ranges yet, of the rows that are left. Stop on none, or on impossible rows.
 
     A `signed` target may be zero or less, whatever its unit.
     """
     table, target, rows = cases.table, cases.columns[0], np.flatnonzero(row_filter.kept)
-    if not row_filter.left_out and not len(rows):
-        cause = f"{table.name} has no rows under its header."
-        raise InputError.of("no rows", cause, "It needs a row for each animal.")
-    if not len(rows):
+    if not len(rows) and row_filter.left_out:
         cure = "Check those columns, and the limits on which rows to keep."
         raise InputError.of("no rows", f"no rows are left ({row_filter}).", cure, table.name)
+    if not len(rows):
+        raise InputError.of("no rows", f"{table.name} has no rows under its header.", "Add the animals.")
     refuse_impossible_rows(cases, keeps, row_filter.kept, keep_place, signed)
     actual, measures = target.values[rows], cases.animals.take(rows).measures
     levels = {name: select_levels(found, rows) for name, found in cases.animals.levels.items()}
     weighed, left_out = Target(target.name, target.unit, bool(np.all(actual > 0))), tuple(row_filter.left_out)
-    dataset = Dataset(
-        system, weighed, (), Animals(measures, levels), actual, table.rows[rows], None, left_out
-    )
+    animals = Animals(measures, levels)
+    dataset = Dataset(system, weighed, (), animals, actual, table.rows[rows], left_out=left_out)
     used = {column.cells.header for column in cases.columns}
     if not (found := find_recurring(table, rows, {target.name: actual, **measures}, used)):
         return dataset
@@ -135,7 +132,5 @@ def _leave_out_missing(row_filter: RowFilter, columns: list[CaseColumn]) -> None
             f'"{worst.name}" is optional, but has no value in '
             f"{max(gaps):,} of {usable.sum():,} rows, and {lost:,} rows would be lost."
         )
-        cure = (
-            f"Remove that [[{worst.role}]]; or, to use only the rows that have it, remove its optional line."
-        )
+        cure = f"Remove that [[{worst.role}]]. To use only the rows that have it, remove its optional line."
         raise InputError.of("sparse column", cause, cure, worst.place)

@@ -84,8 +84,5 @@ def _parse_fraction(text: str) -> float:
     whole, top, bottom = int(match[1] or 0), int(match[3]), int(match[4])
     is_span = match[2] == "-" and whole <= bottom  # such as a score of 2-3/4
     is_padded = match[3][0] == "0" or match[4][0] == "0"  # as a date is
-    return (
-        whole + top / bottom
-        if top < bottom and bottom in _DENOMINATORS and not (is_span or is_padded)
-        else nan
-    )
+    is_usual = top < bottom and bottom in _DENOMINATORS
+    return whole + top / bottom if is_usual and not (is_span or is_padded) else nan

@@ -15,7 +15,7 @@ from fieldcard.card_files import MOST_DATA_BYTES, NamedFile
 from fieldcard.dataset.reading.delimited import check_words, decode, find_delimiter, read_cells
 from fieldcard.dataset.reading.header_rows import find_header_row, find_units, read_headers
 from fieldcard.dataset.reading.size_limits import TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import Column, Table, cell_text, refuse_empty, to_cell
+from fieldcard.dataset.reading.table import Column, Table, cell_text, to_cell
 from fieldcard.dataset.reading.unit_notes import find_units_in_lines
 from fieldcard.dataset.reading.workbook import read_sheet
 from fieldcard.errors import InputError
@@ -33,9 +33,7 @@ def open_data(data: GivenData) -> DataSource:
     if isinstance(data, str | PathLike):
         return Path(data)
     if not hasattr(data, "read"):
-        cause = (
-            f"The data must be a file's path, a binary stream or a DataFrame, not a {type(data).__name__}."
-        )
+        cause = f"The data must be a path, a binary stream or a DataFrame, not a {type(data).__name__}."
         raise InputError.of("not data", cause)
     return NamedFile.of_stream(data)
 
@@ -128,7 +126,7 @@ def _build_table(
     lengths = np.full(len(grid), grid.shape[1]) if lengths is None else lengths
     top = [row[:length] for row, length in zip(grid[:TOP_ROWS].to_numpy().tolist(), lengths, strict=False)]
     if not any(cell_text(cell) for row in top for cell in row):
-        raise refuse_empty(name)
+        raise InputError.of("no rows", f"{name} is empty.", "It needs headers, and a row for each animal.")
     first = find_header_row(top, wanted)
     headers, end = read_headers(top, first, wanted)
     units, start = find_units(top, first, end)
@@ -136,10 +134,8 @@ def _build_table(
     for index, (_, cells) in enumerate(grid[start:].items()):
         codes, distinct = pd.factorize(cells.to_numpy())
         header = cell_text(headers[index]) if index < len(headers) else ""
-        row = unsaved.get(index, 0) if unsaved else 0
-        columns.append(
-            Column(header, distinct.tolist(), codes, units.get(index, ""), row if row > start else 0)
-        )
+        unsaved_row = unsaved[index] if unsaved and unsaved.get(index, 0) > start else 0
+        columns.append(Column(header, distinct.tolist(), codes, units.get(index, ""), unsaved_row))
     filled = np.array([column.filled for column in columns])
     # Empty rows among the data stay, so that answers line up with them. Blank lines are not rows.
     count = np.flatnonzero(filled.any(axis=0)).max(initial=-1) + 1 if numbers is None else len(grid)

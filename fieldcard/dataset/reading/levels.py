@@ -57,7 +57,7 @@ def read_levels(
 
 
 def select_levels(levels: Levels, rows: Ints) -> Levels:
-    """Keep those rows alone, and drop the levels that none of them has."""
+    """Keep only the given rows, and drop the levels that none of them has."""
     used, codes = np.unique(levels.codes[rows], return_inverse=True)
     return Levels(tuple(levels.names[code] for code in used), codes)
 

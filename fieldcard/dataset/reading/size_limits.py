@@ -12,12 +12,11 @@ TOP_ROWS = 100  # the header is among these
 
 def check_shape(name: str, rows: int, columns: int) -> None:
     """Stop on a table that is too large. The rows above the data do not count."""
-    for count, most, what, cure in (
-        (rows - TOP_ROWS, MOST_ROWS, "rows", "Use a sample of the rows, or split the file."),
-        (columns, MOST_COLUMNS, "columns", "Delete the columns that are not needed."),
-        ((rows - TOP_ROWS) * columns, MOST_CELLS, "cells", "Delete the columns that are not needed."),
-    ):
-        if count > most:
-            raise InputError.of(
-                "large data", f"{name} has more than {most:,} {what}, which is the limit.", cure
-            )
+    cure = "Delete the columns that are not needed."
+    if rows - TOP_ROWS > MOST_ROWS:
+        limit, cure = f"{MOST_ROWS:,} rows", "Use a sample of the rows, or split the file."
+    elif columns > MOST_COLUMNS or (rows - TOP_ROWS) * columns > MOST_CELLS:
+        limit = f"{MOST_COLUMNS:,} columns" if columns > MOST_COLUMNS else f"{MOST_CELLS:,} cells"
+    else:
+        return
+    raise InputError.of("large data", f"{name} has more than {limit}, which is the limit.", cure)

@@ -36,6 +36,8 @@ def tidy(text: str) -> str:
 
 def to_cell(value: object) -> Cell:
     """Turn a value from a workbook or from Python into a cell."""
+    if type(value) is str or (type(value) is float and abs(value) < LEAST_ID):  # nearly every cell
+        return value
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, datetime):
@@ -138,7 +140,7 @@ class Column:
 
 
 class UnitNote(NamedTuple):
-    """This is a unit that a file states away from its headers."""
+    """This is a unit that a file states in a title, a footnote, a sheet's name or a number format."""
 
     unit: str
     source: str  # where it is stated, as a message words it
@@ -211,12 +213,6 @@ class Table:
 def quote_all(texts: Sequence[str], most: int = 30) -> str:
     quoted = ", ".join(f'"{clip_text(text)}"' for text in texts[:most]) or "none"
     return f"{quoted}, …" if len(texts) > most else quoted
-
-
-def refuse_empty(name: str) -> InputError:
-    return InputError.of(
-        "no rows", f"{name} is empty.", "It needs a row of headers, and a row for each animal."
-    )
 
 
 def clip_text(text: str) -> str:

@@ -18,14 +18,10 @@ def find_unsaved_formulas(content: bytes, sheet: str) -> dict[int, int]:
     if not archive or not {_BOOK, _LINKS} <= set(archive.namelist()):
         return {}
     book = fromstring(archive.read(_BOOK))
-    ids = [
-        text
-        for each in book.iterfind(".//{*}sheet")
-        if each.get("name") == sheet
-        for text in each.attrib.items()
-    ]
+    named = (each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    link_id = next(text for each in named for key, text in each.attrib.items() if key.endswith("}id"))
     links = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read(_LINKS))}
-    part = "xl/" + next(links[text] for key, text in ids if key.endswith("}id")).removeprefix("/xl/")
+    part = "xl/" + links[link_id].removeprefix("/xl/")
     xml = archive.read(part) if part in archive.namelist() else b""
     formulas = _FORMULA.findall(xml) if b"f>" in xml else []
     # Some programs save 0 for every formula, and ask the spreadsheet to work them out on opening.

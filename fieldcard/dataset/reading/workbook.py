@@ -4,7 +4,7 @@ import html
 import io
 import re
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import Any
 from xml.etree.ElementTree import ParseError, fromstring
 from zipfile import BadZipFile, ZipFile
@@ -13,16 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from fieldcard.dataset.reading.header_rows import count_named
 from fieldcard.dataset.reading.size_limits import MOST_COLUMNS, MOST_UNPACKED_BYTES, TOP_ROWS, check_shape
-from fieldcard.dataset.reading.table import (
-    LEAST_ID,
-    Cell,
-    UnitNote,
-    clip_text,
-    header_key,
-    quote_all,
-    refuse_empty,
-    to_cell,
-)
+from fieldcard.dataset.reading.table import Cell, UnitNote, clip_text, header_key, quote_all, to_cell
 from fieldcard.dataset.reading.unsaved_formulas import find_unsaved_formulas, read_column_number
 from fieldcard.errors import InputError, did_you_mean
 from fieldcard.rule.units import find_unit
@@ -72,7 +63,7 @@ def _read_if_dates_fit(
             return None
         raise
     for index, row in enumerate(rows):  # in place, so that a long sheet is not held twice
-        rows[index] = _to_cells(row)
+        rows[index] = list(map(to_cell, row))
     # A merged cell belongs to each of its rows. Only its first column is filled, so a title stays a title.
     spans = _read_ods_spans(content, found.name) if is_ods else found.merged_cell_ranges or ()
     for (top, left), (bottom, _) in spans:
@@ -130,32 +121,24 @@ def _choose_sheet(
     if stated is not None:
         titles += hidden
         if not (alike := [title for title in titles if header_key(title) == header_key(stated)]):
-            raise _ask_for_sheet(
-                f'{name} has no sheet "{stated}".{did_you_mean(stated, titles)} Its sheets are', titles
-            )
+            hint = did_you_mean(stated, titles)
+            raise _ask_for_sheet(f'{name} has no sheet "{stated}".{hint} Its sheets are', titles)
         titles, hidden = [stated if stated in alike else alike[0]], []
     sheets, scores = {title: book.get_sheet_by_name(title, load_merged_cells=merged) for title in titles}, {}
     for title, sheet in sheets.items():
         if sheet.end:
             check_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
-            named = (count_named(_to_cells(row), wanted) for row in sheet.to_python(nrows=TOP_ROWS))
+            named = (count_named([*map(to_cell, row)], wanted) for row in sheet.to_python(nrows=TOP_ROWS))
             scores[title] = max(named, default=0), sheet.height > 1 and sheet.width > 1
     best = [title for title in scores if scores[title] == max(scores.values())]
     if hidden and (not best or (wanted and not scores[best[0]][0])):
         cause = f"{name} has no visible sheet with the columns that are needed. It has these hidden sheets"
         raise _ask_for_sheet(cause, hidden)
     if not best:
-        raise refuse_empty(name)
+        raise InputError.of("no rows", f"{name} is empty.", "It needs headers, and a row for each animal.")
     if len(best) > 1:
         raise _ask_for_sheet(f"{name} has more than one sheet that could be meant", best)
     return sheets[best[0]]
-
-
-def _to_cells(row: Sequence[object]) -> list[Cell]:
-    return [
-        cell if isinstance(cell, str) or (isinstance(cell, float) and abs(cell) < LEAST_ID) else to_cell(cell)
-        for cell in row
-    ]
 
 
 def _find_units_in_formats(workbook: bytes) -> Iterator[UnitNote]:

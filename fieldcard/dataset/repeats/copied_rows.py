@@ -34,7 +34,7 @@ class BodySizes:
         self.scales = np.where(values.min(axis=0) > 0, 1, np.abs(values).mean(axis=0))
 
     def shuffle_target(self, seed: int) -> Floats:
-        """Deal the same targets out again, by swapping residuals among animals of about one size."""
+        """Shuffle the targets, by swapping residuals among animals of about the same size."""
         count, fitted = len(self.values), self.scaled[:, 0] - self.residuals
         order = np.argsort(fitted, kind="stable")
         bands = np.arange(count) * np.clip(count // 100, 1, 50) // count

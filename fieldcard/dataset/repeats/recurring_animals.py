@@ -71,11 +71,9 @@ def _is_id(header: str) -> bool:
 
 
 def _names_each_row(column: Column, rows: Ints) -> bool:
-    """Tell whether the header says that these are animals' own ids, and not records', and none recurs."""
-    return (
-        _is_own_id(column.header)
-        and _group_rows(column, rows).max() + 1 == len(rows) == column.filled[rows].sum()
-    )
+    """Tell whether the column gives each row an animal's own id (not a record's), and no id recurs."""
+    is_full = _is_own_id(column.header) and column.filled[rows].all()
+    return bool(is_full and _group_rows(column, rows).max() + 1 == len(rows))
 
 
 def _is_own_id(header: str) -> bool:
@@ -199,10 +197,8 @@ def find_herds(
     joined = join_pairs(count + individuals.max() + 1, herds, count + individuals)[herds]
     if joined.max() == herds.max():
         return herds, ()
-    note = f'Values of "{together}" that share an animal are kept together.'
     if not joined.any():
-        joined, note = (
-            individuals,
-            f'Animals recur under every "{together}", so rows are kept together by animal.',
-        )
+        note = f'Animals recur under every "{together}", so rows are kept together by animal.'
+        return individuals, (Problem("joined herds", note),)
+    note = f'Values of "{together}" that share an animal are kept together.'
     return joined, (Problem("joined herds", note),)

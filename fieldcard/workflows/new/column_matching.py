@@ -40,9 +40,8 @@ class ColumnFinder:
     def find(self, *names: str) -> list[SurveyedColumn]:
         # A remark, as in "Weight (estimated)", may make it another thing.
         plain = [c for c in self.columns if c.unit or not split_unit(c.header)[1]]
-        found = match_headers(
-            [c.label for c in plain], *names, translations=self._translations, reach="synonym"
-        )
+        labels = [column.label for column in plain]
+        found = match_headers(labels, *names, translations=self._translations, reach="synonym")
         return [plain[index] for index in found]
 
     def match(self, stated: Mapping[str, SurveyedColumn | None], ask: AskColumn | None) -> Matches:

@@ -116,18 +116,13 @@ class Prediction:
         if words and words.not_for_use:
             yield Problem("not for use", "This card is only an example. It is not for use.")
         if (due := words and words.review_by) and due < date.today():
-            yield Problem(
-                "overdue", f"This card was due for review by {due}.", "Ask its maker for a current one."
-            )
+            cause = f"This card was due for review by {due}."
+            yield Problem("overdue", cause, "Ask its maker for a current one.")
         if one_animal and self.likely and not missed and not self.is_weighed[0]:
-            low, high = (plain(end[0]) for end in self.likely_range)
-            yield Problem(
-                "likely range", f"Likely range, for 9 in 10: {low} to {high} {self.rule.target.unit}"
-            )
+            ends = " to ".join(plain(end[0]) for end in self.likely_range)
+            yield Problem("likely range", f"Likely range, for 9 in 10: {ends} {self.rule.target.unit}")
         if with_range and not self.likely:
-            yield Problem(
-                "no range", "There is no likely range, because this rule's accuracy has not been checked."
-            )
+            yield Problem("no range", "There is no likely range: this rule's accuracy has not been checked.")
         if missed:
             count = f"No estimate for {missed:,} of {len(self.table):,} rows; the status column says why."
             yield Problem("no estimate", f"No estimate: {self.status[0]}." if one_animal else count)
@@ -188,12 +183,7 @@ def predict(
         lacking = any(problem.kind == "no column" for problem in error.problems)
         otherwise = f" Or give {target.name}, from a scale." if takes_weights else ""
         needs = [Problem("needed columns", f"This rule needs: {', '.join(inputs)}.{otherwise}")] * lacking
-        # A prediction takes no stated units, so only the file can be changed.
-        cure = "Convert the column, or correct its header."
-        problems = (
-            Problem(p.kind, p.cause, cure, p.place) if "options" in p.values else p for p in error.problems
-        )
-        raise InputError(*problems, *needs) from None
+        raise InputError(*map(_drop_options, error.problems), *needs) from None
     faults = {fault.status: fault.rows for fault in find_faults(seen, chosen)}
     faulty = np.any(list(faults.values()), axis=0)
     estimate = np.where(faulty, np.nan, Steps.of(chosen).read(seen.animals))
@@ -213,6 +203,12 @@ def predict(
         band_indices=bands,
         is_weighed=is_weighed,
     )
+
+
+def _drop_options(problem: Problem) -> Problem:
+    """Word a cure for the file alone, since a prediction takes no stated units."""
+    cure = "Convert the column, or correct its header."
+    return Problem(problem.kind, problem.cause, cure) if "options" in problem.values else problem
 
 
 def _add_blank_columns(table: Table, needed: Iterable[ExpectedColumn]) -> Table:

@@ -1,5 +1,6 @@
 """Read a user's weighed animals as a saved rule needs them."""
 
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -53,9 +54,8 @@ class LocalAnimals:
         absolute = bool(request.within or (own.loss.absolute and not request.tolerance))
         self.rule = replace(own, loss=replace(own.loss, absolute=absolute))  # as it is judged here
         usual = parent.result.tolerance if parent.result else own.loss.absolute and own.tolerance
-        self.tolerance = float(
-            request.within or request.tolerance or usual or VerifySpec().tolerance_in(own.system)
-        )
+        stated = request.within or request.tolerance
+        self.tolerance = float(stated or usual or VerifySpec().tolerance_in(own.system))
         self.share = float(request.share or (parent.result or VerifySpec()).share)
 
     def load(self) -> Dataset:
@@ -71,13 +71,11 @@ class LocalAnimals:
         return replace(dataset, target=rule.target, measures=rule.measures, animals=animals)
 
     def find_slip(self, dataset: Dataset) -> tuple[Problem, ...]:
-        """Describe a likely slip in the file, and its cure. A card rescaled to a slip passes its gates."""
+        """Find a likely wrong column or unit. A card that was rescaled to one would still pass its gates."""
         # A wrong column puts rows beyond the card's limits, so those rows are evidence too.
         if not len(inside := np.flatnonzero(_find_outside(self.rule, dataset).kept)):
-            return self._find_wrong_column(dataset, set())[:1]  # to insist on a column would not help
-        return self._find_wrong_column(dataset, set(self.given)) or self._find_other_unit(
-            dataset.take(inside)
-        )
+            return self._find_wrong_column(dataset, ())[:1]  # to insist on a column would not help
+        return self._find_wrong_column(dataset, self.given) or self._find_other_unit(dataset.take(inside))
 
     def _find_other_unit(self, valid: Dataset) -> tuple[Problem, ...]:
         """Say so if the target looks to be in another unit than the one that it was taken to be in."""
@@ -86,9 +84,7 @@ class LocalAnimals:
         # Near zero a ratio says nothing, but the spread still shows the unit.
         by_spread = rule.loss.absolute and not rule.target.positive
         with np.errstate(all="ignore"):
-            scale = float(
-                actual.std() / np.nanstd(estimates) if by_spread else np.nanmedian(actual / estimates)
-            )
+            scale = actual.std() / np.nanstd(estimates) if by_spread else np.nanmedian(actual / estimates)
         # A header is no proof: the form prints "kg", whatever the scale shows.
         if not unit or target.name in self.units or _is_like_one(scale):
             return ()
@@ -103,7 +99,7 @@ class LocalAnimals:
         cause = f"Only if you are sure that it is in {taken}, state that unit."
         return *problems, Problem("override", cause, options={"unit": {target.name: taken}})
 
-    def _find_wrong_column(self, dataset: Dataset, named: set[str]) -> tuple[Problem, ...]:
+    def _find_wrong_column(self, dataset: Dataset, named: Container[str]) -> tuple[Problem, ...]:
         """Say so if a size looks to be in another column, unless the user has `named` its column."""
         rule, animals = self.rule, dataset.animals
         if not (lengths := list_swappable(rule.target.unit, {m.column: m.unit for m in rule.measures})):
@@ -116,7 +112,7 @@ class LocalAnimals:
         titles = {column.name: (column.expected.label, column.cells.header) for column in self.cases.columns}
         spare = self._read_spare_sizes(lengths[0], np.isin(self.cases.table.rows, dataset.rows))
         wrong = find_wrong_columns(dataset.actual, sizes, spare, rule.ranges, estimate, titles, "column")
-        if not wrong or set(wrong.names) <= named:
+        if not wrong or all(name in named for name in wrong.names):
             return ()
         exchanged = {name: sizes[other] for name, other in zip(wrong.names, wrong.names[::-1], strict=True)}
         swapped = replace(dataset, animals=Animals({**animals.measures, **exchanged}, animals.levels))

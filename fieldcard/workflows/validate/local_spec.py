@@ -43,11 +43,7 @@ def make_local_card(herd: LocalAnimals, population: str, folder: Path = Path()) 
     If the data are a file on disk, the spec gives its path from `folder`.
     """
     if not population.strip():
-        cause, options = (
-            "A card must name the animals that it is for.",
-            {"population": "Made for donkeys in Morocco."},
-        )
-        raise InputError.of("no population", cause, "Give a sentence of your own.", options=options)
+        raise InputError.of("no population", "A card must name the animals that it is for.")
     _leave_out_strays(herd)
     if (animals := (dataset := herd.load()).count_animals()) < MIN_TEST_ROWS:
         name, more = herd.cases.table.name, MIN_TEST_ROWS - animals
@@ -104,10 +100,8 @@ def write_local_files(herd: LocalAnimals, folder: Path, population: str) -> dict
         "card": card,
     }
     if chart := parent.doses:
-        unit = settings["target"]["unit"]
-        card["scale_from"] = chart.scale_from and significant(
-            convert(chart.scale_from, parent.rule.target.unit, unit), 3
-        )
+        units = parent.rule.target.unit, settings["target"]["unit"]
+        card["scale_from"] = chart.scale_from and significant(convert(chart.scale_from, *units), 3)
         settings["dose"] = list(map(list_dose_settings, chart.drugs))
     return {SPEC_NAME: write_toml(settings, _COMMENTS).encode()} | files
 
@@ -116,10 +110,7 @@ def _describe_stated_limits(herd: LocalAnimals) -> list[dict[str, object]]:
     """Carry over a published formula's limits, which were stated. A fit's limits came from other animals."""
     rule, headers = herd.rule, {column.name: column.cells.header for column in herd.cases.columns}
     stated = rule.pair_limits if rule.origin and rule.origin.formula and not rule.origin.is_rescaled else ()
-    return [
-        {"ratio": [headers[each.first], headers[each.second]], "range": [each.low, each.high]}
-        for each in stated
-    ]
+    return [{"ratio": [headers[x.first], headers[x.second]], "range": [x.low, x.high]} for x in stated]
 
 
 def _describe_column(pictures: dict[str, bytes], column: CaseColumn) -> dict[str, object]:

@@ -20,15 +20,17 @@ from fieldcard.workflows.saved_rules import find_saved_rule, names_bundled_card
 
 @dataclass(frozen=True)
 class ParentCard:
+    """This is a finished card, in one system of units, to be checked on other animals or rescaled."""
+
     saved: Card
     rule: Rule
     verification: Verification | None
-    worded: Card  # the same card; or, for a bundled one of format 1, today's, which has its words
+    worded: Card  # the same card; or today's version of a bundled card of format 1, which saved no words
     wording: Wording | None
 
     @classmethod
     def read(cls, path: "str | Path | ParentCard", units: str | None = None) -> Self:
-        """Open a saved rule, or make that of a bundled card."""
+        """Open a saved rule, or fit the rule of a bundled card that has none saved."""
         if isinstance(path, ParentCard):
             return cls.of(path.saved, path.verification, units or path.rule.system)
         if names_bundled_card(path := Path(path)) and not (CARDS / path / FILE_NAME).is_file():
