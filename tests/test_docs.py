@@ -15,8 +15,8 @@ import pytest
 from fieldcard import api
 from fieldcard.cli import COMMANDS
 from fieldcard.language.po import read_po, write_po
+from fieldcard.output import translation
 from fieldcard.spec.load import make_spec
-from fieldcard.workflows import translate
 from scripts.tutorial_pictures import follow_tutorial, make_up_herd
 from tests.herd import SPEC, pages, process, run, write_card
 
@@ -79,14 +79,14 @@ def play_the_translator(path):
 @pytest.fixture
 def sentences_listed_once(monkeypatch):
     """`translate` makes every page of a card to list its sentences, which stay the same within a page."""
-    listed, list_printed_text = {}, translate.list_printed_text
+    listed, list_printed_text = {}, translation.list_printed_text
 
-    def recall(spec, code, options, **kinds):
-        if (key := repr((spec.path, code, options, kinds))) not in listed:
-            listed[key] = list_printed_text(spec, code, options, **kinds)
+    def recall(fitted, code, spec, **kinds):
+        if (key := repr((spec.path, code, fitted.saved.system, kinds))) not in listed:
+            listed[key] = list_printed_text(fitted, code, spec, **kinds)
         return listed[key]
 
-    monkeypatch.setattr(translate, "list_printed_text", recall)
+    monkeypatch.setattr(translation, "list_printed_text", recall)
 
 
 def run_commands(desk, page):
