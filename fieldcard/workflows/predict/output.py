@@ -51,6 +51,8 @@ def _write_cell(cell: Cell) -> str:
     if not isinstance(cell, str):
         text = f"{cell + 0.0:.12g}"  # as `plain` writes most numbers, in a third of the time
         return "" if isnan(cell) else plain(cell) if "e" in text else text
+    if cell.replace(".", "").isalnum():  # nearly every cell
+        return cell
     if _FORMULA_START.search(cell) and not is_number(cell):
         cell = _FORMULA_START.sub("'", cell)
     return cell.replace("\r\n", "\n").replace("\r", "\n")

@@ -7,8 +7,8 @@ import pytest
 
 from fieldcard import api
 from fieldcard.errors import InputError
+from fieldcard.output.options import BuildOptions
 from fieldcard.spec import load_spec
-from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.validate.parent_card import ParentCard
 from tests.herd import SPEC, edit, run, write_card
 from tests.pages import assets_of
@@ -47,7 +47,7 @@ def test_a_changed_picture_changes_the_code_but_not_the_fit(original, tmp_path):
 
 def test_a_recalibrated_card_keeps_the_pictures(original, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "fieldcard.workflows.validate.recalibrate.Options", partial(Options, only=("nomogram",))
+        "fieldcard.output.recalibration.BuildOptions", partial(BuildOptions, only=("nomogram",))
     )
     folder, output = original
     local = ("--recalibrate", tmp_path / "local", "--population", "Made for others.", "-o", tmp_path / "out")
