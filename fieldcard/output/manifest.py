@@ -28,7 +28,7 @@ class Maker:
     title: str
     settings: str  # fingerprint of those that shape the rule
     units: str
-    default_units: bool  # whether they are the spec's own, which it gets without --units
+    default_units: bool  # whether they are the spec's own, which it gets unless others are asked for
 
 
 @dataclass(frozen=True)
