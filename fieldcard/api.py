@@ -17,6 +17,7 @@ from fieldcard.workflows.predict.prediction import predict
 if TYPE_CHECKING:
     from fieldcard.output.form import form
     from fieldcard.output.new_card import new
+    from fieldcard.output.recalibration import recalibrate
     from fieldcard.output.release import diff, release
     from fieldcard.output.translation import translate
     from fieldcard.spec.load import make_spec
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from fieldcard.workflows.list_cards import list_cards as list
     from fieldcard.workflows.make_pack import make_pack
     from fieldcard.workflows.plan import plan
-    from fieldcard.workflows.validate.recalibrate import recalibrate
     from fieldcard.workflows.validate.validate import validate
 
 # These are imported when they are first used, since they bring in slow libraries.
@@ -37,8 +37,8 @@ _LOADED_LATE = {
     "make_spec": "spec.load:make_spec",
     "new": "output.new_card:new",
     "plan": "workflows.plan:plan",
-    "recalibrate": "workflows.validate.recalibrate:recalibrate",
     "release": "output.release:release",
+    "recalibrate": "output.recalibration:recalibrate",
     "translate": "output.translation:translate",
     "validate": "workflows.validate.validate:validate",
 }

@@ -1,14 +1,17 @@
 """The `validate` command."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fieldcard.cli.cures import word_problems
 from fieldcard.cli.options import decimal_option, encoding_option, json_option, out_option, sheet_option
 from fieldcard.cli.terminal import show, show_gates, show_table
+from fieldcard.errors import Problem
 from fieldcard.workflows.pack.options import CHOICES
 
 if TYPE_CHECKING:
@@ -28,17 +31,13 @@ _pair_option = partial(click.option, multiple=True, callback=_pairs)
 _HERD_OPTIONS = (
     _pair_option("--column", metavar="NAME=HEADER", help="Your column for one of the rule's."),
     _pair_option("--unit", metavar="NAME=UNIT", help="The unit of a column of yours."),
-    click.option(
-        "--not-recorded", multiple=True, metavar="NAME", help="An adjustment to take at its baseline."
-    ),
+    click.option("--not-recorded", multiple=True, metavar="NAME", help="Take this adjustment's baseline."),
     click.option("--keep", metavar="LIMITS", help="Which rows to use, as in '{ Girth = { min = 80 } }'."),
     sheet_option,
     encoding_option,
     decimal_option,
     click.option("--units", type=click.Choice(CHOICES["units"]), help="Which of the card's rules to try."),
-    click.option(
-        "--tolerance", type=float, help="Percent. By default, the one that the rule was verified at."
-    ),
+    click.option("--tolerance", type=float, help="Percent. By default, the card's own."),
     click.option("--within", type=float, help="A tolerance in the card's own unit, in place of percent."),
     click.option("--share", type=float, help="Percent of animals that must be within the tolerance."),
 )
@@ -77,6 +76,7 @@ def command(
     if population:
         raise click.UsageError("--population names the animals of a new card, so it needs --recalibrate DIR.")
     found = validate(rule, data, **options)
+    found = replace(found, verdict=word_sentences(found.verdict))
     if as_json:
         click.echo(to_json(found), nl=False)
     else:
@@ -84,14 +84,20 @@ def command(
     raise SystemExit(int(not found.passed))
 
 
+def word_sentences(sentences: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word_problems([each])[0] if isinstance(each, Problem) else each for each in sentences)
+
+
+def show_sentences(sentences: tuple[str, ...], colour: str | None = None) -> None:
+    click.secho(sentences[0], bold=True, fg=colour)
+    click.echo("".join(f"  {sentence}\n" for sentence in sentences[1:]))
+
+
 def _show(found: "Validation") -> None:
     from fieldcard.dataset.filters.row_filter import write_row_list
     from fieldcard.dataset.split import MIN_TEST_ROWS
 
-    click.secho(found.verdict[0], bold=True, fg="green" if found.passed else "red")
-    for sentence in found.verdict[1:]:
-        click.echo(f"  {sentence}")
-    click.echo()
+    show_sentences(found.verdict, "green" if found.passed else "red")
     show_gates(found.gates, f"{found.system} version {found.code}")
     rows = [
         (name, f"{aid.score.within} of {aid.score.rows}", "pass" if aid.passed else "FAIL")
