@@ -45,7 +45,7 @@ def test_changed_doses_are_a_draft_until_they_are_released(tmp_path):
 
     edit(card / "card.toml", "mg_per_kg = 2", "mg_per_kg = 3")
     assert all("DRAFT" in side and "approved" not in side for side in sides(card, out))
-    # predict
+    assert "is a draft" in run("predict", out / "goats", "Girth=70", "Length=60", "Sex=doe").output
     said = run("diff", card).output
     assert re.search(r"Fictazine at \d+ to <\d+ kg +[\d.]+ mL .* [\d.]+ mL", said)
     assert f"Recall these versions:\n  {first.versions['']}, released {TODAY}" in said

@@ -41,6 +41,7 @@ class Prediction:
     statuses: Levels
     difference: Floats | None  # actual minus estimate; None without the target's column
     verified: bool
+    is_draft: bool
     likely: tuple[float, float] | None  # the errors at its ends; None if the accuracy was not checked
     band_indices: Ints  # -1 for no band
     is_weighed: Mask  # the row has a weight from a scale, which the card doses by in place of the estimate
@@ -113,6 +114,10 @@ class Prediction:
         missed, words = int((np.isnan(self.estimate) & ~self.is_weighed).sum()), self.rule.wording
         if not self.verified:
             yield Problem("unverified rule", "This rule is unverified: do not dose by it.")
+        if self.is_draft:
+            yield Problem(
+                "not for use", "This card is a draft, whose doses are not released. It is not for use."
+            )
         if words and words.not_for_use:
             yield Problem("not for use", "This card is only an example. It is not for use.")
         if (due := words and words.review_by) and due < date.today():
@@ -199,6 +204,7 @@ def predict(
         statuses=_join_statuses(faults),
         difference=None if seen.actual is None else _round_to_digits(np.round(seen.actual - estimate, 9), 10),
         verified=bool(result and result.passed),
+        is_draft=saved.look.is_draft,
         likely=result.likely if result else None,
         band_indices=bands,
         is_weighed=is_weighed,
