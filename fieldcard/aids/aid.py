@@ -1,4 +1,4 @@
-"""What all aids have in common."""
+"""Every aid is read in the same way, and most are drawn from sweeps of the rule's parts."""
 
 from typing import Protocol, runtime_checkable
 
@@ -45,6 +45,19 @@ def sweep_measure(part: Part, measure: Measure) -> tuple[Floats, Floats]:
 def sweep_measures(rule: Rule) -> list[Floats]:
     """Return what each part adds across its measure's valid range."""
     return [added for _, added in map(sweep_measure, rule.split.parts, rule.measures)]
+
+
+def find_changes(estimates: Floats, *, absolute: bool) -> Floats:
+    """Return the change from each row of estimates to the next, as a share unless errors are `absolute`."""
+    # Near zero any slip is a large share, so a tenth of the span stands in for the value there.
+    least = np.ptp(estimates) / 10 if estimates.min() <= 0 <= estimates.max() else 0
+    return np.diff(estimates, axis=0) / (1 if absolute else np.maximum(np.abs(estimates[1:]), least))
+
+
+def sweep_total(rule: Rule) -> Floats:
+    """Return evenly spaced sums of the rule's parts, from the least to the greatest."""
+    least, most = find_total_range(rule)
+    return np.asarray(np.linspace(least, most, SAMPLES))
 
 
 def find_total_range(rule: Rule) -> Floats:

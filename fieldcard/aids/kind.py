@@ -1,15 +1,15 @@
-"""What the registry knows of each kind of aid."""
+"""A kind of aid says when it applies, and lists its designs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from fieldcard.aids.aid import Aid
 from fieldcard.rule import Rule
 
 MakeAid = Callable[[Rule], Aid]  # raises Unsuitable if the rule cannot be put on paper in this design
-Designs = Mapping[str, MakeAid]  # rival designs, by the id that verification.json saves
+Designs = dict[str, MakeAid]  # rival designs, by the id that verification.json saves
 
 
 class Extras(NamedTuple):
@@ -29,7 +29,6 @@ class AidKind:
     last_resorts: Sequence[Designs] = ()  # tried only if none of `designs` can be read closely enough
     applies: Callable[[Rule, Extras], bool] = lambda rule, extras: True
     needs: str = ""  # a sentence on when it applies, for a user who asks for it in vain
-    gives: Literal["estimate", "dose"] = "estimate"  # what its `read` returns, which decides its gates
     drawn_on: "AidKind | None" = None  # another aid, with which it must pass in one design
     guards_rounding: bool = False  # a rule is rounded more finely if that is what it takes to keep this aid
     follows_bands: bool = False  # on a dosing card it is designed last, from a rule that has its dose chart

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.ticks import Graduation, Tick
+from fieldcard.aids.ticks import TICK_GAP, Graduation, Tick
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
 
@@ -19,31 +20,51 @@ END_SLACK = (0.45, 2.3)  # mm that an end may fall short: for a shorter label, a
 TICK_ROOM = 3.4  # mm for the longest tick and the space after it
 
 
+class TickSpacing(NamedTuple):
+    label_gap: float  # mm, at least
+    finest: float = 0  # no step between ticks is smaller
+    tick_gap: float = TICK_GAP
+    graduation: type[Graduation] = Graduation
+
+
 @dataclass(frozen=True)
 class Scale:
     ticks: tuple[Tick, ...]  # from the bottom up
 
     @classmethod
-    def between(cls, low: float, high: float, place: Place, label_gap: float, finest: float = 0) -> Self:
-        return cls(tuple(sorted(Graduation(place, low, high, label_gap, finest).ticks(), key=lambda t: t.at)))
+    def between(cls, low: float, high: float, place: Place, spacing: TickSpacing) -> Self:
+        # Ticks come out further apart on a smaller copy of the scale.
+        shrink, graduate = TICK_GAP / spacing.tick_gap, spacing.graduation
+        small = graduate(lambda v: shrink * place(v), low, high, shrink * spacing.label_gap, spacing.finest)
+        return cls(tuple(sorted((t._replace(at=t.at / shrink) for t in small.ticks()), key=lambda t: t.at)))
 
     @classmethod
-    def of_curve(cls, at: Floats, values: Floats, label_gap: float, finest: float = 0) -> Self:
-        """Graduate values that are sampled along the line. Where they turn back, a tick is labelled."""
+    def of_curve(cls, at: Floats, values: Floats, spacing: TickSpacing, end_step: float = 0) -> Self:
+        """Graduate values that are sampled along the line. Where they turn back, a tick is labelled.
+
+        An end may fall a little short to be on `end_step`, which saves it a digit or two.
+        """
         if not np.isfinite(values).all():
             raise Unsuitable("its estimates are not finite over the whole range")
-        stops = _stops(at, values, label_gap, END_SLACK[bool(finest)])
-        ends = [_end(at, values, stops, index, finest) for index in range(len(stops))]
+        stops = _stops(at, values, spacing.label_gap, END_SLACK[bool(end_step)])
+        ends = [_end(at, values, stops, index, end_step) for index in range(len(stops))]
         ticks = ends[:1]
         for (start, stop), (first, last) in zip(pairwise(stops), pairwise(ends), strict=True):
             if (last.value - first.value) * (values[stop] - values[start]) > 0:
                 low, high = sorted((first.value, last.value))
-                stretch = cls.between(low, high, _along(at, values, start, stop), label_gap, finest)
-                ticks += stretch.ticks[1:-1]
+                ticks += cls.between(low, high, _along(at, values, start, stop), spacing).ticks[1:-1]
             ticks.append(last)
         if len({tick.value for tick in ticks}) < 2:
             raise Unsuitable("its estimate changes too little to graduate")
         return cls(tuple(ticks))
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.array([tick.value for tick in self.ticks], dtype=np.float64)
+
+    @cached_property
+    def places(self) -> Floats:
+        return np.array([tick.at for tick in self.ticks], dtype=np.float64)
 
     @property
     def widest(self) -> float:
@@ -56,19 +77,16 @@ class Scale:
         return TICK_ROOM + self.widest
 
     def place(self, values: Floats) -> Floats:
-        """Where a person finds each value: on a tick, or halfway between two."""
+        """Return where a person finds each value: on a tick, or halfway between two."""
         order = 1 if self.ticks[0].value < self.ticks[-1].value else -1
-        marked, at = np.array([tick[:2] for tick in self.ticks[::order]]).T
-        return _to_half_division(values, marked, at)
+        return _to_half_division(values, self.values[::order], self.places[::order])
 
     def value_at(self, places: Floats) -> Floats:
-        marked, at = np.array([tick[:2] for tick in self.ticks]).T
-        return _to_half_division(places, at, marked)
+        return _to_half_division(places, self.places, self.values)
 
     def exact_value_at(self, places: Floats) -> Floats:
         """Return the value at each very spot, before it is read as a number."""
-        marked, at = np.array([tick[:2] for tick in self.ticks]).T
-        return np.asarray(np.interp(places, at, marked))
+        return np.asarray(np.interp(places, self.places, self.values))
 
 
 @dataclass(frozen=True)

@@ -28,15 +28,20 @@ class Tick(NamedTuple):
 
 
 def list_round_steps(largest: float, smallest: float) -> Iterator[float]:
-    """…, 10, 5, 2, 1, 0.5, … between the two."""
+    """Yield the steps of the series …, 10, 5, 2, 1, 0.5, … from the largest down."""
     for power in range(magnitude(largest), magnitude(smallest) - 1, -1):
         for first in (5, 2, 1):
             if smallest * (1 - 1e-9) <= (step := float(f"{first}e{power}")) <= largest * (1 + 1e-9):
                 yield step
 
 
+def round_down(limit: float) -> float:
+    """Return the largest of …, 10, 5, 2, 1, 0.5, … that is within the limit."""
+    return next(list_round_steps(limit, limit / 10))
+
+
 def list_multiples(step: float, low: float, high: float) -> list[float]:
-    """Those strictly between the two."""
+    """List the multiples of a step that lie strictly between two values."""
     first, last = floor(low / step + 1e-6) + 1, ceil(high / step - 1e-6)
     return [round(k * step, 1 - magnitude(step)) for k in range(first, last)]
 
@@ -46,7 +51,7 @@ def divides(step: float, value: float) -> bool:
 
 
 def _rounder(step: float) -> float:
-    """Fives for a step of 1; tens for a step of 2 or 5."""
+    """Return the next step that a reader counts in: 5 after a step of 1, and 10 after one of 2 or 5."""
     power = 10.0 ** magnitude(step)
     return 5 * power if step < 1.5 * power else 10 * power
 

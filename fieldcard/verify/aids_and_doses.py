@@ -56,7 +56,7 @@ def _verify_aids(
 ) -> AidResults:
     is_drawn = all(can_draw_route(dose.route, dose.unit) for dose in spec.drugs.values())
     extras = Extras(both_units=spec.card.both_units, doses=bool(spec.dose), routes_are_drawn=is_drawn)
-    kinds = [k for k in AID_KINDS.values() if k.gives == "estimate" and k.applies(verifier.rule, extras)]
+    kinds = [k for k in AID_KINDS.values() if k.applies(verifier.rule, extras)]
     kinds = [kind for kind in kinds if not (before_chart and kind.follows_bands)]
     aids = {kind.id: known.get(kind.id) or verifier.result(kind.id) for kind in kinds}
     for kind in kinds:

@@ -22,9 +22,7 @@ def test_a_design_that_the_first_release_saved_is_found(kind, saved, design):
     assert make_aid(kind, saved, rule_of("2 * a + b", [(90, 134), (68, 112)]))
 
 
-@pytest.mark.parametrize(
-    ("kind", "design"), [("table", "7-divisions"), ("dial", "plain"), ("doses", "bands")]
-)
+@pytest.mark.parametrize(("kind", "design"), [("table", "7-divisions"), ("dial", "plain")])
 def test_an_aid_that_cannot_be_made_is_unsuitable(kind, design):
     with pytest.raises(Unsuitable):
         make_aid(kind, design, rule_of("2 * a", [(90, 134)]))

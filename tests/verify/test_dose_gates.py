@@ -41,10 +41,10 @@ def look_up(chart, drug, weight):
     ("spec", "dose", "message"),
     [
         (SPEC, DOSE + 'safe_side = "high"', "should err high, but the loss makes this rule err low"),
-        (SPEC, DOSE + "safe_range = [2, 6]", "must err low.* at the bottom of its safe_range"),
-        (SPEC, DOSE + "max_mg = 20", r"max_mg = 20 is too little for even the lightest .* dose is [\d.]+ mg"),
-        (SPEC, DOSE + "from_kg = 200", "from_kg leaves Fictazine no animal"),
-        (SPEC, DOSE + "[card]\nscale_from = 3000", "scale_from is for young stock"),
+        (SPEC, DOSE + "safe_range = [2, 6]", "must err low.* at the bottom of its safe range"),
+        (SPEC, DOSE + "max_mg = 20", r"20 mg is too little for even the lightest .* dose is [\d.]+ mg"),
+        (SPEC, DOSE + "from_kg = 200", "line \\d+: this limit leaves Fictazine no animal"),
+        (SPEC, DOSE + "[card]\nscale_from = 3000", "the scale is for young stock"),
         (ZEBU.replace("By mouth", "IM"), "", r"up to 3\d[.\d]* mL .* add max_ml_per_site"),
         (ZEBU.replace("By mouth", "As the vet says"), "", "add max_ml_per_site.* word the route plainly"),
         (ZEBU.replace("4.55 * Girth - 409", "(Girth - 127)^2 / 5"), "", "at most 1000 times its lightest"),
@@ -132,7 +132,8 @@ def test_predict_gives_the_band_and_each_dose_as_the_aid_reads_them(tmp_path):
     rule = outcome.rule.rule()
     herd, chart = sample_animals(rule, 50), rule.doses
     expected = [[look_up(chart, drug, weight) for weight in rule.estimate(herd)] for drug in range(3)]
-    np.testing.assert_equal(make_aid("doses", "bands", rule).read(herd), np.array(expected, float))
+    bands = chart.find_bands(make_aid("steps", "calculator", rule).read(herd))
+    np.testing.assert_equal([drug.amount_in(bands) for drug in chart.drugs], np.array(expected, float))
     (tmp_path / "new.csv").write_text("Girth,Length,Sex\n80,68,buck\n200,68,doe\n")
     head, dosed, outside = run("predict", outcome.folder, tmp_path / "new.csv").stdout.splitlines()
     assert head.endswith("status,band,Examplazole 10%,Fictamycin,Samplectin") and outside.endswith(",,,,")

@@ -1,6 +1,5 @@
 """Choose one drug's amount for each of some bands: the nearest to its label that passes the gates."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,21 +12,12 @@ from fieldcard.rule.drug import Drug
 from fieldcard.rule.loss import DANGEROUS_SHARE
 
 
-class ChosenAmounts(NamedTuple):
-    """These hold a figure for each band."""
+class BandAmounts(NamedTuple):
+    """Each array has a row for each band. Until one amount is chosen, it has a column for each allowed."""
 
     steps: Floats  # marks of the syringe, or pieces of a tablet; 0 if no amount is within the limits
     misses: Floats  # the animals outside the safe range, where 1 is all that the gates allow
     stray: Floats  # the log of the ratio between the amount and the stated dose, in the middle of the band
-
-
-@dataclass(frozen=True)
-class AllowedAmounts:
-    """Amounts that keep one drug within its limits, with a row for each band and a column for each amount."""
-
-    steps: Floats
-    misses: Floats
-    stray: Floats
 
     @classmethod
     def of(
@@ -47,15 +37,14 @@ class AllowedAmounts:
             over = spread.find_share_under(steps * per_step / high, starts, ends)
             under = 1 - spread.find_share_under(steps * per_step / low, starts, ends)
             dangerous = {"low": over, "high": under, None: misses}[drug.safe_side]
-            misses = 100 * np.maximum(
-                (over + under) / max(100 - dosing.share, 0.5), dangerous / DANGEROUS_SHARE
-            )
+            outside = (over + under) / max(100 - dosing.share, 0.5)
+            misses = 100 * np.maximum(outside, dangerous / DANGEROUS_SHARE)
             misses *= ends > dosing.lightest  # lighter animals are weighed, so their weight has no error
         stray = np.abs(np.log(steps * per_step / drug.mg_per_kg / np.sqrt(starts * ends)))
         return cls(steps * (fewest <= greatest), misses.round(6), stray)
 
-    def choose(self, aim: float) -> ChosenAmounts:
+    def choose(self, aim: float) -> Self:
         """Take the nearest amount whose misses are within the aim, or else the one with the fewest."""
         is_good = self.misses <= np.maximum(self.misses.min(axis=1, keepdims=True), aim)
         best = np.arange(len(self.steps)), np.where(is_good, self.stray, np.inf).argmin(axis=1)
-        return ChosenAmounts(self.steps[best], self.misses[best], self.stray[best])
+        return type(self)(self.steps[best], self.misses[best], self.stray[best])

@@ -6,7 +6,7 @@ from math import ceil, floor, inf
 
 import numpy as np
 
-from fieldcard.aids.doses.amounts import AllowedAmounts, ChosenAmounts
+from fieldcard.aids.doses.amounts import BandAmounts
 from fieldcard.aids.doses.dosing import Dosing, count_most_steps
 from fieldcard.aids.doses.error_spread import ErrorSpread
 from fieldcard.aids.doses.limits import find_dose_limits, find_widest_band
@@ -36,15 +36,14 @@ class BandSearch:
         self.dosing, self.spread = dosing, spread
         self.edges, self.edge_costs = _list_round_edges(0.75 * dosing.start, 1.3 * dosing.heaviest)
         if dosing.start < dosing.lightest:  # no band may start under the weight that the spec states
-            kept = self.edges >= min(
-                self._round_up(dosing.start), self.edges[self.edges <= dosing.lightest][-1]
-            )
+            least = min(self._round_up(dosing.start), self.edges[self.edges <= dosing.lightest][-1])
+            kept = self.edges >= least
             self.edges, self.edge_costs = self.edges[kept], self.edge_costs[kept]
         ratios = self.edges[None, :] / self.edges[:, None]
         self.first, self.last = np.nonzero((ratios > 1) & (ratios <= find_widest_band(dosing.drugs) + 1e-9))
         self.starts, self.ends = self.edges[self.first], self.edges[self.last]
         self.allowed = [
-            AllowedAmounts.of(dosing, drug, spread, self.starts, self.ends, _TRIED) for drug in dosing.drugs
+            BandAmounts.of(dosing, drug, spread, self.starts, self.ends, _TRIED) for drug in dosing.drugs
         ]
         self.reaches = list(map(self._find_reach, dosing.drugs, self.allowed))
 
@@ -57,12 +56,9 @@ class BandSearch:
     def make_chart(self, aim: float) -> DoseChart:
         """Make the chart whose every band has, where it can, at most this share of the misses allowed."""
         edges = self.edges[self._find_path(aim)]
-        rows = [
-            self._dose_bands(*pair, edges, aim) for pair in zip(self.dosing.drugs, self.reaches, strict=True)
-        ]
-        kept = np.flatnonzero(
-            np.diff(rows, prepend=-1).any(axis=0)
-        )  # neighbours that give the same are joined
+        pairs = zip(self.dosing.drugs, self.reaches, strict=True)
+        rows = [self._dose_bands(drug, reach, edges, aim) for drug, reach in pairs]
+        kept = np.flatnonzero(np.diff(rows, prepend=-1).any(axis=0))  # joins neighbours that give the same
         edges = np.append(edges[kept], edges[-1])
         drugs = (_fill_drug(drug, row[kept]) for drug, row in zip(self.dosing.drugs, rows, strict=True))
         lasts = tuple(round(end - _find_resolution(start), 9) for start, end in pairwise(edges.tolist()))
@@ -72,7 +68,7 @@ class BandSearch:
     def _round_up(self, weight: float) -> float:
         return float(self.edges[self.edges >= weight * (1 - 1e-9)].min(initial=self.edges[-1]))
 
-    def _find_reach(self, drug: Drug, allowed: AllowedAmounts) -> tuple[float, float]:
+    def _find_reach(self, drug: Drug, allowed: BandAmounts) -> tuple[float, float]:
         """Return the edges between which the drug can be dosed with no gap."""
         dosing, most_mg = self.dosing, count_most_steps(drug) * drug.step * drug.strength
         limit = min(drug.to_kg or inf, most_mg / find_dose_limits(drug)[0]) / dosing.kg
@@ -102,7 +98,7 @@ class BandSearch:
             path.insert(0, before[path[0]])
         return np.array(path)
 
-    def _cost_drug(self, chosen: ChosenAmounts, reach: tuple[float, float], aim: float) -> Floats:
+    def _cost_drug(self, chosen: BandAmounts, reach: tuple[float, float], aim: float) -> Floats:
         dosing, starts, ends, (low, high) = self.dosing, self.starts, self.ends, reach
         misses = chosen.misses.clip(max=2 * _FAR_TOO_MANY)
         rate = _STRAY * chosen.stray / len(dosing.drugs)
@@ -116,9 +112,8 @@ class BandSearch:
     def _dose_bands(self, drug: Drug, reach: tuple[float, float], edges: Floats, aim: float) -> Floats:
         """Return the drug's steps in each band, with 0 where it gives no dose."""
         starts, ends = edges[:-1], edges[1:]
-        steps, misses, _ = AllowedAmounts.of(
-            self.dosing, drug, self.spread, starts, ends, _TRIED_AT_LAST
-        ).choose(aim)
+        allowed = BandAmounts.of(self.dosing, drug, self.spread, starts, ends, _TRIED_AT_LAST)
+        steps, misses, _ = allowed.choose(aim)
         bands = np.flatnonzero((starts >= reach[0]) & (ends <= reach[1]))
         # The maximum, or coarse steps, can leave the bands at either end with too many misses.
         while len(bands) > 1 and steps[bands[-1]] == count_most_steps(drug) and misses[bands[-1]] > 1:

@@ -6,40 +6,35 @@ on that same scale, the reader carries their subtotal across to a scale on which
 
 import numpy as np
 
-from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
+from fieldcard.aids.aid import SAMPLES, Unsuitable, sweep_total
 from fieldcard.aids.nomogram.arrangement import BAND_ROOM, LEAST_GAP, USUAL_ROOM, arrange, find_least_gap
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.nomogram.straightedge import Placing, place_by_effect
+from fieldcard.aids.nomogram.nomogram import ChartSize
+from fieldcard.aids.nomogram.straightedge import Straightedge, has_turn, place_by_effect
 from fieldcard.aids.scale import Scale
-from fieldcard.rule import Animals, Floats, Ints, Rule
+from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.units import convert
 
 MOST_PLACINGS = 4
 MOST_OF_EACH = 3  # measures, and adjustments
-PENCIL = 0.5  # mm: a mark on a turning line is made, and found again, to the nearest step of this size
 NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
 LETTERS_IN_LINE = 10
 TITLE_ROWS = 2.5  # the height of an adjustment's title, in rows of names
 
 
-class AdjustedStraightedge(Nomogram):
+class AdjustedStraightedge(Straightedge):
     """A chart on which a straight-edge alone gives the final estimate."""
 
+    kind, ends_at_answer = "adjusted", True
     spare: float = 0  # mm kept free behind each scale
 
-    def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
-        super().__init__(rule, size, system)
-        curves, count = sweep_measures(rule), len(rule.adjustments)
+    def _lay_out(self, rule: Rule, size: ChartSize, curves: list[Floats]) -> None:
+        count = len(rule.adjustments)
         if not count or max(count, len(curves)) > MOST_OF_EACH or len(curves) - 1 + count > MOST_PLACINGS:
             raise Unsuitable("it has no adjustments, or would take too many placings of a straight-edge")
-        first, last = find_total_range(rule)
-        totals = np.linspace(first, last, SAMPLES)
+        totals = sweep_total(rule)
         linked = self._link(rule.split.result(totals))
         effects = [self._link(np.array(row)) for row in rule.printed.effects]
-        if (
-            any(np.diff(c).min() <= 0 <= np.diff(c).max() for c in (*curves, linked))
-            or linked[0] > linked[-1]
-        ):
+        if any(map(has_turn, (*curves, linked))) or linked[0] > linked[-1]:
             raise Unsuitable("a straight-edge needs effects that never turn")
         if not all(np.ptp(row) for row in effects):
             raise Unsuitable("an adjustment has no effect that can be drawn")
@@ -53,8 +48,6 @@ class AdjustedStraightedge(Nomogram):
         if len(curves) == 1:
             places = [lambda x: place_subtotal(rule.split.result(rule.split.parts[0](x)))]
         self.scales = list(map(self._graduate_measure, rule.measures, places))
-        # A subtotal is read on the first of these scales, and found again on the second.
-        self.carry: tuple[Scale, Scale] | None = None
         if len(curves) > 1 and not is_even:
             self.carry = self._graduate_result(totals), self._graduate(0, size.length, low, low + span)
 
@@ -62,15 +55,14 @@ class AdjustedStraightedge(Nomogram):
         spans, moves = np.array([np.ptp(c) for c in curves]), np.array([np.ptp(row) for row in effects])
         width = size.width - NAME_ROOM - USUAL_ROOM
         # The strongest adjustment is joined last, as it leaves the most room beside the answer.
-        self.turns: list[int] = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
-        shares, most = moves[self.turns] / span, tallest[self.turns] / size.length
+        self.turns = turns = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
+        shares, most = moves[turns] / span, tallest[turns] / size.length
         self.order, self.across, self.sums, joined = arrange(
             spans / spans.sum(), float(bool(self.carry)), shares, most, width, self.spare
         )
         heights = np.array(joined)[np.argsort(self.turns)]
         lengths = size.length * heights
         feet = tops - (tallest + lengths) / 2
-        # The height in mm of each box's dot.
         self.dots = [
             foot + length * (row - row.min()) / np.ptp(row)
             for foot, length, row in zip(feet, lengths, effects, strict=True)
@@ -89,33 +81,8 @@ class AdjustedStraightedge(Nomogram):
     def least_width(self) -> float:
         return next((w for w in range(60, int(self.size.width), 2) if self._fits(w)), self.size.width)
 
-    def path(self, readings: list[Floats], groups: list[Ints], slip: float = 0) -> list[Placing]:
-        """List where each placing of the straight-edge starts, ends and crosses, as (across, mm up)."""
-        stops = [(self.across[i], self.scales[i].place(readings[i])) for i in self.order]
-        stops += [(1.0, np.append(self.dots[i], np.nan)[groups[i]]) for i in self.turns]
-        start, *ends = ((x, up + draw_slips(len(up), slip, i)) for i, (x, up) in enumerate(stops))
-        path: list[Placing] = []
-        for end, crossing in zip(ends, self.sums, strict=True):
-            up = start[1] + (end[1] - start[1]) * (crossing - start[0]) / (end[0] - start[0])
-            path.append((start, end, (crossing, up)))
-            if self.carry and len(path) == len(self.scales) - 1:
-                start = self.across[-1], self.carry[1].place(self.carry[0].value_at(up))
-            else:
-                start = crossing, PENCIL * np.rint(np.round(up / PENCIL, 6))
-        return path
-
-    def base(self, readings: list[Floats], slip: float) -> Floats:
-        groups = [np.full(len(readings[0]), each.baseline) for each in self.rule.adjustments]
-        return self.result.value_at(self.path(readings, groups, slip)[-1][2][1])
-
     def read(self, animals: Animals, slip: float = 0) -> Floats:
         return self._to_own_unit(self.result.value_at(self._reach(animals, slip)))
-
-    def locate(self, animals: Animals) -> Floats:
-        return self._to_own_unit(self.result.exact_value_at(self._reach(animals, 0)))
-
-    def _reach(self, animals: Animals, slip: float) -> Floats:
-        return self.path(self._list_readings(animals), self.rule.groups(animals), slip)[-1][2][1]
 
     def _link(self, values: Floats) -> Floats:
         """Put values on the scale on which the adjustments add up."""
@@ -129,7 +96,7 @@ class AdjustedStraightedge(Nomogram):
         """Graduate estimates between two heights, given their ends on the adjustments' scale."""
         linked, own = np.linspace(least, most, SAMPLES), self.rule.target.unit
         values = convert(linked if self.rule.printed.adjust == "add" else np.exp(linked), own, self.unit(own))
-        return Scale.of_curve(np.linspace(foot, top, SAMPLES), values, self.size.label_gap)
+        return Scale.of_curve(np.linspace(foot, top, SAMPLES), values, self.spacing)
 
     def _share_height(self) -> tuple[Floats, Floats]:
         """Return the top, and the greatest length, of each adjustment's scale in mm."""

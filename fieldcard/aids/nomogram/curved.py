@@ -1,31 +1,30 @@
 """A straight-edge chart of two measures whose three scales may be curved or slanted."""
 
-from functools import partial
-
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable
-from fieldcard.aids.kind import Designs, allow_between_steps
-from fieldcard.aids.nomogram.curved_costs import CLOSE, ROOMY, Gap, Points
-from fieldcard.aids.nomogram.curved_layout import ALONG, find_layout, stretch
+from fieldcard.aids.nomogram.curved_costs import ROOMY, CurveGap
+from fieldcard.aids.nomogram.curved_layout import ALONG, find_layout
 from fieldcard.aids.nomogram.curved_marks import CLEAR, CurvedScale, is_legible
-from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import TICK_ROOM, Scale
+from fieldcard.aids.nomogram.curves.lines import Points, measure_along, stretch
+from fieldcard.aids.nomogram.nomogram import END_ROOM, ChartSize, Nomogram, draw_slips
+from fieldcard.aids.scale import TICK_ROOM, Scale, TickSpacing
 from fieldcard.rule import Animals, Floats, Rule
 
 MOST_ERROR = 0.085  # mm along the answer's scale, which leaves a little of 0.1 mm for the search and the PDF
 VERTICES = 2**8 + 1  # of a curve as it is drawn and read, by halving
-END_ROOM = 1.7  # mm that every chart has above and below its length
 LABEL_GAPS = (1, 1.2, 1.5, 1.9, 2.4)  # times the usual gap: labels on a slanting curve need more
 
 
 class CurvedStraightedge(Nomogram):
     """The measures' scales are on the outside, and the ruler crosses the answer's between them."""
 
-    def __init__(self, rule: Rule, size: ChartSize, gaps: tuple[Gap, ...] = ROOMY) -> None:
-        super().__init__(rule, size, rule.system)
+    kind = "curved"
+
+    def __init__(self, rule: Rule, size: ChartSize, system: str, gaps: tuple[CurveGap, ...] = ROOMY) -> None:
+        super().__init__(rule, size, system)
         if len(rule.measures) != 2:
-            raise Unsuitable("")  # the designs before it give the reason
+            raise Unsuitable  # the designs before it give the reason
         ranges = tuple(rule.ranges.items())
         self.layout = find_layout(rule.printed.expression, ranges, rule.error_unit.absolute, gaps)
         if not self.layout.is_orderly:
@@ -75,22 +74,22 @@ class CurvedStraightedge(Nomogram):
     def _trace(self, curve: int) -> tuple[Points, Floats]:
         """Return a curve's points at the parameters `ALONG`, and how far along it each one is."""
         points = stretch(self.layout.traces[curve], self.inner.real, self.inner.imag) + self.margins[0]
-        return points, np.append(0, np.cumsum(np.abs(np.diff(points))))
+        return points, measure_along(points)
 
     def _graduate(self, curve: int, side: int = 1) -> CurvedScale:
-        (points, places), span = self._trace(curve), self.layout.spans[curve]
+        (points, places), axis = self._trace(curve), self.layout.axes[curve]
         vertices = np.interp(np.linspace(0, places[-1], VERTICES), places, points)
 
         def place(values: Floats) -> Floats:
-            return np.asarray(np.interp(span.find_parameters(values), ALONG, places))
+            return np.asarray(np.interp(axis.place(values), ALONG, places))
 
         for gap in self.size.label_gap * np.array(LABEL_GAPS):
             if curve < 2:
                 measure = self.rule.measures[curve]
-                scale = Scale.between(measure.low, measure.high, place, gap, measure.step)
+                scale = Scale.between(measure.low, measure.high, place, TickSpacing(gap, measure.step))
             else:
                 at = np.linspace(0, places[-1], SAMPLES)
-                scale = Scale.of_curve(at, span.find_values(np.interp(at, places, ALONG)), gap)
+                scale = Scale.of_curve(at, axis.value_at(np.interp(at, places, ALONG)), TickSpacing(gap))
             found = CurvedScale(scale, places[-1], vertices, side if curve else -1)
             if found.has_labels_apart:
                 break
@@ -112,11 +111,3 @@ class CurvedStraightedge(Nomogram):
             for curve, parameters in enumerate(self.layout.checks)
         )
         return float(np.abs(self._cross(first, second) - answer).max())
-
-
-def list_curved_designs(sizes: tuple[ChartSize, ...]) -> list[Designs]:
-    """List them from coarse to fine. The last gains a little by letting its scales stand closer."""
-    roomy = [{f"curved-{s.length}x{s.width}": partial(CurvedStraightedge, size=s)} for s in sizes]
-    last = sizes[-1]
-    close = {f"curved-close-{last.length}x{last.width}": partial(CurvedStraightedge, size=last, gaps=CLOSE)}
-    return [*roomy, *map(allow_between_steps, [*roomy, close])]

@@ -5,65 +5,37 @@ move to where a slip of the ruler costs least, and then holds them to it more an
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curved_costs import TERMS, WIDTH, Gap, LayoutCost, Points, list_terms
+from fieldcard.aids.aid import Unsuitable, find_changes
+from fieldcard.aids.axis import ValueAxis
+from fieldcard.aids.nomogram.curved_costs import TERMS, WIDTH, CurveGap, LayoutCost, list_terms
+from fieldcard.aids.nomogram.curves.lines import Points, stretch
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.tree import Expression, evaluate
 
 RULERS = 17  # values of each measure, between which rulers are laid in the search
 CHECKED = 49  # the same, in the check of what it found
 STRICTNESS = (30, 300, 3000, 20_000, 150_000)
-MOST_STEPS = 25  # at each strictness
-LEAST_GAIN = 2e-3  # of the cost, for a step to be worth another
+MOST_TRIES = 40  # at each strictness
+LEAST_GAIN = 1e-3  # of the cost, for a step to be worth another
 DECIMALS = 6  # of the coefficients, so that every machine has the same ones
-ALONG = np.linspace(-1, 1, 2049)
+ALONG = np.linspace(0, 1, 2049)
 
 Formula = Callable[[Floats, Floats], Floats]
 
 
-class Span(NamedTuple):
-    """The values at the foot and the top of a curve. A parameter from -1 to 1 runs between them."""
+class CurvedLayout(NamedTuple):
+    """The curves of the two measures and of the answer together just fill a square of side 1."""
 
-    foot: float
-    top: float
-
-    def find_parameters(self, values: Floats) -> Floats:
-        foot, top = self._bend(np.array(self))
-        return np.asarray(2 * (self._bend(values) - foot) / (top - foot) - 1)
-
-    def find_values(self, parameters: Floats) -> Floats:
-        foot, top = self._bend(np.array(self))
-        bent = foot + (top - foot) * (parameters + 1) / 2
-        return np.asarray(np.clip(np.exp(bent) if self._is_wide else bent, min(self), max(self)))
-
-    @property
-    def _is_wide(self) -> bool:
-        return max(self) > 3 * min(self) > 0
-
-    def _bend(self, values: Floats) -> Floats:
-        return np.log(values) if self._is_wide else values
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The curves of the two measures and of the answer, which together just fill a square of side 1."""
-
-    spans: tuple[Span, ...]
-    curves: Points
+    axes: tuple[ValueAxis, ...]  # each turns its curve's values into parameters from 0 to 1
+    traces: Points  # each curve's points at the parameters `ALONG`
     checks: Floats  # the three parameters of each ruler on which a chart is checked
 
-    @cached_property
-    def traces(self) -> Points:
-        """Each curve's points at the parameters `ALONG`."""
-        return np.asarray(self.curves @ list_terms(ALONG).T)
-
-    @cached_property
+    @property
     def is_orderly(self) -> bool:
         """Whether every curve keeps rising, and every ruler crosses the answer's curve only once."""
         first, second = self.traces[:2, :: len(ALONG) // 32]
@@ -72,98 +44,72 @@ class Layout:
         return bool((np.diff(self.traces.imag) > 0).all() and (above[..., 1:] >= above[..., :-1]).all())
 
 
-def stretch(points: Points, across: float, up: float) -> Points:
-    """Stretch a chart, which keeps every straight line straight."""
-    return np.asarray(points.real * across + 1j * points.imag * up)
-
-
 @lru_cache(maxsize=32)  # every size of a chart has the same layout
 def find_layout(
     expression: Expression,
     ranges: tuple[tuple[str, tuple[float, float]], ...],
     absolute: bool,
-    gaps: tuple[Gap, ...],
-) -> Layout:
+    gaps: tuple[CurveGap, ...],
+) -> CurvedLayout:
     """A slip costs the error that it makes: in the answer's unit if `absolute`, or else as a share of it."""
-    (first, first_range), (second, second_range) = ranges
 
-    def formula(x: Floats, y: Floats) -> Floats:
-        return np.broadcast_to(evaluate(expression, {first: x, second: y}), x.shape)
+    def formula(*values: Floats) -> Floats:
+        return evaluate(expression, dict(zip(dict(ranges), values, strict=True))) + 0 * values[0]
 
-    spans = _find_spans(formula, Span(*first_range), Span(*second_range))
-    parameters = _lay_rulers(formula, spans, RULERS)
-    cost = LayoutCost(parameters, _measure_harm(spans[2], parameters[2], absolute), gaps)
-    curves = _start_straight(parameters)
+    axes = _find_axes(formula, *dict(ranges).values())
+    rulers = _lay_rulers(formula, axes, RULERS)
+    changes = find_changes(axes[2].value_at(ALONG), absolute=absolute)
+    cost = LayoutCost(2 * rulers - 1, np.interp(rulers[2], ALONG[1:], changes), gaps)
+    # At the start the scales are upright, and the answer's is nearer to the measure that matters more.
+    first, second = np.abs((rulers[:2] - 0.5) @ (rulers[2] - 0.5)) + 1e-6
+    curves = np.zeros((3, 1, TERMS), complex)
+    curves[:, 0, 0] = WIDTH * np.array([0, 1, np.clip(second / (first + second), 0.25, 0.75)]) + 0.5j
+    curves[:, 0, 1] = 0.5j
     for strictness in STRICTNESS:
         cost.weigh_slips(curves)
         curves = _improve(cost, curves, strictness)
-    return Layout(spans, _fill_square(curves), _lay_rulers(formula, spans, CHECKED))
+    traces = np.round(curves[:, 0], DECIMALS) @ list_terms(2 * ALONG - 1)
+    traces -= complex(traces.real.min(), traces.imag.min())
+    square = stretch(traces, 1 / traces.real.max(), 1 / traces.imag.max())
+    return CurvedLayout(axes, square, _lay_rulers(formula, axes, CHECKED))
 
 
-def _find_spans(formula: Formula, first: Span, second: Span) -> tuple[Span, ...]:
+def _find_axes(formula: Formula, *ranges: tuple[float, float]) -> tuple[ValueAxis, ...]:
     """Turn each measure so that the answer mostly rises up its scale."""
-    along = np.linspace(-1, 1, 4 * CHECKED + 1)
-    answers = formula(*np.meshgrid(first.find_values(along), second.find_values(along), indexing="ij"))
+
+    def make_axis(foot: float, top: float) -> ValueAxis:
+        return ValueAxis(foot, top, logarithmic=max(foot, top) > 3 * min(foot, top) > 0)
+
+    sweeps = (make_axis(*ends).value_at(ALONG[::8]).clip(*ends) for ends in ranges)
+    answers = formula(*np.meshgrid(*sweeps, indexing="ij"))
     if not np.isfinite(answers).all() or not all(np.ptp(answers, axis=axis).any() for axis in (0, 1)):
         raise Unsuitable("a measure has no effect that can be drawn")
-    rises = (answers[-1] - answers[0]).sum(), (answers[:, -1] - answers[:, 0]).sum()
-    even = 1e-9 * np.abs(answers).max()
-    turned = (
-        Span(*span[:: -1 if rise < -even else 1]) for span, rise in zip((first, second), rises, strict=True)
-    )
-    return *turned, Span(float(answers.min()), float(answers.max()))
+    rises = np.array([(answers[-1] - answers[0]).sum(), (answers[:, -1] - answers[:, 0]).sum()])
+    ways = np.where(rises < -1e-9 * np.abs(answers).max(), -1, 1)
+    turned = (make_axis(*ends[::way]) for ends, way in zip(ranges, ways, strict=True))
+    return *turned, make_axis(float(answers.min()), float(answers.max()))
 
 
-def _lay_rulers(formula: Formula, spans: tuple[Span, ...], count: int) -> Floats:
+def _lay_rulers(formula: Formula, axes: tuple[ValueAxis, ...], count: int) -> Floats:
     """Return the three parameters of each ruler. They crowd at the ends, where a series strays most."""
-    along = np.cos(np.linspace(np.pi, 0, count))
-    first, second = np.repeat(along, count), np.tile(along, count)
-    answers = formula(spans[0].find_values(first), spans[1].find_values(second))
-    return np.stack([first, second, spans[2].find_parameters(answers)])
-
-
-def _measure_harm(span: Span, parameters: Floats, absolute: bool) -> Floats:
-    """Return how fast the answer changes along its curve, measured as the reading gate measures errors."""
-    low, high = (span.find_values(parameters + step) for step in (-1e-3, 1e-3))
-    run = span.find_parameters(high) - span.find_parameters(low)
-    size = span.top - span.foot
-    floor = size / 10 if span.foot <= 0 <= span.top else 0
-    return np.asarray((high - low) / run / (1 if absolute else np.maximum(np.abs(low + high) / 2, floor)))
-
-
-def _start_straight(parameters: Floats) -> Points:
-    """Return three upright scales, with the answer's nearer to the measure that matters more."""
-    first, second = np.abs(parameters[:2] @ parameters[2]) + 1e-6
-    curves = np.zeros((3, TERMS), complex)
-    curves[:, 0] = WIDTH * np.array([0, 1, np.clip(second / (first + second), 0.25, 0.75)]) + 0.5j
-    curves[:, 1] = 0.5j
-    return curves
+    along = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+    places = np.repeat(along, count), np.tile(along, count)
+    values = (a.value_at(at).clip(*sorted((a.low, a.high))) for a, at in zip(axes, places, strict=False))
+    return np.stack([*places, axes[2].place(formula(*values))])
 
 
 def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
-    """Take Levenberg-Marquardt steps. They are counted, so the result depends on no solver's own rules."""
-    now, damping = cost.measure(curves, strictness), 10.0
-    assert now
-    for _ in range(MOST_STEPS):
-        jacobian, before = now.slopes.view(np.float64), now.values @ now.values
-        curvature, slope = jacobian.T @ jacobian, jacobian.T @ now.values
-        damping = max(damping, 1e-13 * curvature.trace())  # or rounding could make it singular
-        for retry in range(12):  # noqa: B007
-            # NumPy's solver, since SciPy's takes longer to load than the whole search takes to run.
-            step = np.linalg.solve(curvature + damping * np.eye(len(slope)), slope)
-            moved = curves - step.view(complex).reshape(curves.shape)
-            if (then := cost.measure(moved, strictness)) and then.values @ then.values < before:
-                break
-            damping *= 6
-        else:
-            break
-        curves, now, damping = moved, then, max(damping / 4, 0.01)
-        if not retry and now.values @ now.values > (1 - LEAST_GAIN) * before:
-            break
-    return curves
+    from scipy.optimize import least_squares  # it is slow to load, and few charts are curved
 
+    def score(layouts: Floats) -> Floats:
+        return cost.list_residuals(layouts.view(complex).reshape(-1, 3, TERMS).swapaxes(0, 1), strictness)
 
-def _fill_square(curves: Points) -> Points:
-    points = curves @ list_terms(ALONG).T
-    moved = curves - np.eye(TERMS)[0] * complex(points.real.min(), points.imag.min())
-    return np.round(stretch(moved, 1 / np.ptp(points.real), 1 / np.ptp(points.imag)), DECIMALS)
+    def find_slopes(layout: Floats, step: float = 1e-4) -> Floats:
+        """Score all the nudged layouts in one call, which is many times faster than SciPy's own loop."""
+        nudges = step * np.eye(len(layout))
+        ahead, behind = np.split(score(np.vstack([layout, layout + nudges, layout - nudges]))[1:], 2)
+        return (ahead - behind).T / (2 * step)
+
+    start = curves.ravel().view(np.float64)
+    found = least_squares(lambda x: score(x)[0], start, find_slopes, ftol=LEAST_GAIN, max_nfev=MOST_TRIES)
+    return np.asarray(found.x.view(complex).reshape(curves.shape))

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.aids.nomogram.curved_costs import Points
-from fieldcard.aids.nomogram.curved_layout import stretch
+from fieldcard.aids.nomogram.curves.lines import Points, stretch
 from fieldcard.aids.scale import TICK_ROOM, Scale, measure_width
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain

@@ -1,4 +1,4 @@
-"""What every kind of nomogram shares: its size, its units, and the last step of reading it."""
+"""Every kind of nomogram has a size and units, and ends with the same adjustments."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.scale import Place, Scale
+from fieldcard.aids.scale import Place, Scale, TickSpacing
 from fieldcard.rule import Animals, Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
 from fieldcard.rule.units import choose_unit, convert, known_unit
+
+END_ROOM = 1.7  # mm above and below the scales, for half a label
 
 
 class ChartSize(NamedTuple):
@@ -24,8 +26,10 @@ class ChartSize(NamedTuple):
 class Nomogram(ABC):
     """A chart of a rule, in one size and one system of units."""
 
+    kind: str  # chooses how it is drawn
+
     def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
-        self.rule, self.size = rule, size
+        self.rule, self.size, self.spacing = rule, size, TickSpacing(size.label_gap)
         self.system = system  # of the scales; the rule's own unless these are the second scales of a chart
 
     @abstractmethod
@@ -35,6 +39,11 @@ class Nomogram(ABC):
     @property
     def least_width(self) -> float:
         return self.size.width
+
+    @property
+    def ends_at_answer(self) -> bool:
+        """Whether its last scale gives the estimate, with no adjustment left to make."""
+        return not self.rule.adjustments
 
     def unit(self, own: str) -> str:
         return own if self.system == self.rule.system else choose_unit(self.system, own)
@@ -65,7 +74,7 @@ class Nomogram(ABC):
         """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""
         own = self.rule.target.unit
         bases = convert(self.rule.split.result(totals), own, self.unit(own))
-        return Scale.of_curve(np.linspace(0, self.size.length, len(totals)), bases, self.size.label_gap)
+        return Scale.of_curve(np.linspace(0, self.size.length, len(totals)), bases, self.spacing)
 
     def _graduate_measure(self, measure: Measure, place: Place) -> Scale:
         """Graduate a measure's valid range in the chart's unit. `place` takes values in the measure's own."""
@@ -75,9 +84,10 @@ class Nomogram(ABC):
             low, high = convert(low, own, unit), convert(high, own, unit)
             step = min(other.read_to, 10.0 ** magnitude((high - low) / 100))
             low, high = round(ceil(low / step) * step, 9), round(floor(high / step) * step, 9)
-        return Scale.between(low, high, lambda v: place(convert(v, unit, own)), self.size.label_gap, step)
+        spacing = self.spacing._replace(finest=step)
+        return Scale.between(low, high, lambda v: place(convert(v, unit, own)), spacing)
 
 
 def draw_slips(count: int, slip: float, seed: int) -> Floats:
-    """Draw the slip, up or down at random for each animal."""
+    """Make the ruler slip up or down, at random for each animal."""
     return np.random.RandomState(seed).choice([-slip, slip], count) if slip else np.zeros(count)

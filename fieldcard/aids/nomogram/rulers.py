@@ -2,26 +2,36 @@
 
 import numpy as np
 
-from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, is_logarithmic, sweep_measures
+from fieldcard.aids.aid import (
+    SAMPLES,
+    Unsuitable,
+    find_changes,
+    find_total_range,
+    is_logarithmic,
+    sweep_measure,
+    sweep_measures,
+)
+from fieldcard.aids.axis import ValueAxis
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
-from fieldcard.aids.ticks import list_round_steps
-from fieldcard.rule import Floats, Measure, Rule
+from fieldcard.aids.ticks import round_down
+from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import magnitude
-from fieldcard.rule.expression.split import Part
 
 MOST_POINTS = 99  # for one measure, so that labels stay narrow
+EVEN_SHARE = 0.15  # of a spaced ruler is spaced evenly, to leave ticks where the answer is level
 SHORT_TICKS = 0.7  # of their usual length, where rulers are crowded
 
 
 def count_points_per_unit(rule: Rule, most: float) -> float:
     """Choose a round number of points for each unit of the sum, so that no measure gets over `most`."""
-    limit = most / max(float(np.ptp(added)) for added in sweep_measures(rule))
-    return next(list_round_steps(limit, limit / 10))
+    return round_down(most / max(float(np.ptp(added)) for added in sweep_measures(rule)))
 
 
 class Rulers(Nomogram):
     """Every ruler runs the full height, so a measure that matters little is as easy to read as any."""
+
+    kind = "rulers"
 
     def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
         super().__init__(rule, size, system)
@@ -38,12 +48,12 @@ class Rulers(Nomogram):
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
                 finest = min(1 if size.width < 100 else 0.1, 10.0 ** magnitude(points.max() / 25))
-                found = Scale.of_curve(along, points, size.label_gap, finest)
+                found = Scale.of_curve(along, points, self.spacing._replace(finest=finest), finest)
             self.rulers.append(Ruler(given, found))
         if len(curves) > 1:
             least, most = find_total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
-            sums = Scale.between(0, top, lambda p: size.length * p / top, size.label_gap)
+            sums = Scale.between(0, top, lambda p: size.length * p / top, self.spacing)
             self.total = Ruler(sums, self._graduate_result(np.linspace(least, least + top / rate, SAMPLES)))
         self.all = [*self.rulers, self.total] if self.total else self.rulers
         beside = 0 if system == rule.system else type(self)(rule, size, rule.system).least_width
@@ -57,7 +67,9 @@ class Rulers(Nomogram):
 
     def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:
         """Return where a measure's values stand, and what its part adds at even steps up the ruler."""
-        return _evenly(self.rule.split.parts[index], self.rule.measures[index], self.size.length), added
+        measure = self.rule.measures[index]
+        logarithmic = is_logarithmic(self.rule.split.parts[index], measure)
+        return ValueAxis(measure.low, measure.high, self.size.length, logarithmic).place, added
 
     def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
         return [
@@ -70,7 +82,15 @@ class Rulers(Nomogram):
         return self.total.read(found, draw_slips(len(found), slip, len(readings))) if self.total else found
 
 
-def _evenly(part: Part, measure: Measure, length: float) -> Place:
-    spread = np.log if is_logarithmic(part, measure) else np.asarray
-    start, end = spread([measure.low, measure.high])
-    return lambda x: length * (spread(x) - start) / (end - start)
+class SpacedRuler(Rulers):
+    """This ruler for one measure gives most length to the stretch where the answer changes fastest."""
+
+    def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:
+        part, answers = self.rule.split.parts[index], self.rule.split.result(added)
+        changes = np.abs(find_changes(answers, absolute=self.rule.error_unit.absolute))
+        if self.rule.measures[1:] or not 0 < changes.sum() < np.inf:
+            raise Unsuitable  # the designs before this one give the reason
+        x, shares = sweep_measure(part, self.rule.measures[index])[0], np.append(0, changes.cumsum())
+        along = np.linspace(0, self.size.length, SAMPLES)
+        places = EVEN_SHARE * along + (1 - EVEN_SHARE) * self.size.length * shares / shares[-1]
+        return lambda values: np.interp(values, x, places), part(np.interp(along, places, x))

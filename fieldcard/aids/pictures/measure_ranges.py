@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.marks import list_fine_marks
+from fieldcard.aids.marks import list_fine_marks, make_every_animal
 from fieldcard.aids.steps.steps import Steps
-from fieldcard.rule import Animals, Floats, Levels, Rule
+from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.units import known_unit
 
@@ -50,14 +50,9 @@ class MeasureRanges:
 
     def list_ranges(self, chart: DoseChart) -> list[list[Range]]:
         """For each tick box, or once if there are none, divide all the marks into runs of one band."""
-        rule, marks, columns = self.steps.rule, self.marks, []
-        boxes = [
-            {adjustment.column: Levels((group.sample,), np.zeros(len(marks), np.intp))}
-            for adjustment in rule.adjustments
-            for group in adjustment.groups
-        ]
-        for levels in boxes or [{}]:
-            bands = chart.find_bands(self.read(Animals({rule.measures[0].column: marks}, levels)))
+        marks, animals = self.marks.tolist(), make_every_animal(self.steps.rule, [self.marks])
+        columns = []
+        for bands in chart.find_bands(self.read(animals)).reshape(len(marks), -1).T:
             runs = np.split(np.arange(len(marks)), np.flatnonzero(np.diff(bands)) + 1)
-            columns.append([Range(float(marks[r[0]]), float(marks[r[-1]]), int(bands[r[0]])) for r in runs])
+            columns.append([Range(marks[run[0]], marks[run[-1]], int(bands[run[0]])) for run in runs])
         return columns

@@ -62,12 +62,12 @@ class Steps:
 
     @property
     def scientific_keys(self) -> list[str]:
-        """The keys it needs that a cheap calculator lacks."""
+        """The keys that the steps need that a cheap calculator lacks."""
         return self._find_pressed(SCIENTIFIC_KEYS)
 
     @property
     def function_keys(self) -> list[str]:
-        """The keys it needs that are printed before their number, and often pressed after it."""
+        """The keys that the steps need that are printed before their number, and often pressed after it."""
         return self._find_pressed(FUNCTION_KEYS)
 
     @property
@@ -120,9 +120,8 @@ class Steps:
                 alike &= trait == trait[first]
             left &= ~alike
             theirs = {letter: box[alike] for letter, box in boxes.items()}
-            count += _count_differing(
-                [line for line, used in lines if used[first] and not line.pick], theirs, sign_key
-            )
+            keyed = [line for line, used in lines if used[first] and not line.pick]
+            count += _count_differing(keyed, theirs, sign_key)
         return count
 
     def list_lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:

@@ -23,10 +23,9 @@ def make_dosing_list(rule: Rule, lines: int, parts: int = 1) -> LookupTable:
     """
     measure, *others = rule.measures
     if others:
-        raise Unsuitable("")  # the grid's reason is the one to give
-    (rows,) = choose_headings(
-        replace(rule, measures=(replace(measure, step=measure.step / parts),)), lines, 0
-    )
+        raise Unsuitable  # the grid's reason is the one to give
+    finer = replace(rule, measures=(replace(measure, step=measure.step / parts),))
+    (rows,) = choose_headings(finer, lines, 0)
     if rule.doses:
         marks = np.union1d(np.round(rows, 9), list_fine_marks(measure))
         bands = rule.doses.find_bands(Steps.of(rule).read(make_every_animal(rule, [marks])))
@@ -40,7 +39,7 @@ def make_dosing_list(rule: Rule, lines: int, parts: int = 1) -> LookupTable:
 def make_dosing_grid(rule: Rule, parts: int = 1) -> LookupTable:
     """Make a grid with this many rows and columns to each step, since a shared cell could span two bands."""
     if len(rule.measures) == 1:
-        raise Unsuitable("")  # the list's reason is the one to give
+        raise Unsuitable  # the list's reason is the one to give
     if len(rule.measures) > 2:
         raise Unsuitable("with three measures or more, its rounded numbers could give another dose band")
     marks = [list_marks(measure, measure.step / parts) for measure in rule.measures]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.aid import Unsuitable, find_changes
 from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.rule import Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain
@@ -28,15 +28,15 @@ FEWEST = 5  # steps, for a measure that matters little
 UNEVEN_LIST, UNEVEN_NARROW, UNEVEN_WIDE = 2.5, 1.6, 1.15
 
 
-class _Choice(NamedTuple):
+class _Headings(NamedTuple):
     values: Floats
     error: float  # the mean square of the share by which one step changes the estimate
     width: float  # of the longest value, in digits
     stub: float  # the same, where two readings share a row
 
 
-class _Sizes(NamedTuple):
-    """All the choices for one measure, along an axis of their own so that every combination is weighed."""
+class _Options(NamedTuple):
+    """Each measure's choices lie along an axis of their own, so that every combination is weighed."""
 
     headings: Floats
     error: Floats
@@ -77,10 +77,9 @@ def work_out(rule: Rule, headings: Sequence[Floats]) -> Floats:
 
 def choose_headings(rule: Rule, lines: int, cell_width: float) -> list[Floats]:
     """Return each measure's headings, for a list, a grid or a set of grids of at most this many lines."""
-
     head = HEAD_LINES + TITLE_LINES * (len(rule.measures) > 2)
 
-    def weigh(sizes: list[_Sizes]) -> tuple[Floats, Floats]:
+    def weigh(sizes: list[_Options]) -> tuple[Floats, Floats]:
         cells = np.asarray(prod(each.headings for each in sizes))
         sets = [
             _count_grid_lines(down, across, cell_width, head) * (cells / down.headings / across.headings)
@@ -97,7 +96,7 @@ def choose_point_headings(
 ) -> list[Floats]:
     """Return each measure's headings and then the totals', given the estimate for each total from zero up."""
 
-    def weigh(sizes: list[_Sizes]) -> tuple[Floats, Floats]:
+    def weigh(sizes: list[_Options]) -> tuple[Floats, Floats]:
         needed = sum(
             _count_grid_lines(sizes[first], sizes[others[0]], POINTS_WIDTH)
             if others
@@ -108,13 +107,14 @@ def choose_point_headings(
 
     most, totals = min(3 * lines, MOST_ROWS), np.arange(len(estimates), dtype=np.float64)
     choices = [_list_measure_choices(rule, index, most) for index in range(len(rule.measures))]
-    sweep = _Sweep(totals, np.append(0, np.cumsum(np.abs(_find_shares(rule, estimates)))))
+    changes = np.abs(find_changes(estimates, absolute=rule.error_unit.absolute))
+    sweep = _Sweep(totals, np.append(0, changes.cumsum()))
     choices.append(list(_list_choices(Measure("", "", 0, totals[-1], 1, 0), sweep, most, UNEVEN_LIST)))
     return _choose(choices, lines, weigh)
 
 
 def _choose(
-    choices: list[list[_Choice]], lines: int, weigh: Callable[[list[_Sizes]], tuple[Floats, Floats]]
+    choices: list[list[_Headings]], lines: int, weigh: Callable[[list[_Options]], tuple[Floats, Floats]]
 ) -> list[Floats]:
     """Take the best combination that fits. `weigh` gives the lines that each needs, and its bulk."""
     if ratio := WORTH_KEEPING.get(len(choices)):
@@ -122,7 +122,7 @@ def _choose(
     sizes = []
     for each, places in zip(choices, np.ix_(*(range(len(each)) for each in choices)), strict=True):
         facts = np.array([(len(choice.values), *choice[1:]) for choice in each]).reshape(-1, 4)
-        sizes.append(_Sizes(*facts.T[:, places]))
+        sizes.append(_Options(*facts.T[:, places]))
     needed, bulk = weigh(sizes)
     if not (needed <= lines).any():
         raise Unsuitable(f"it would need over {lines} rows")
@@ -132,31 +132,30 @@ def _choose(
     return [each[at].values for each, at in zip(choices, best, strict=True)]
 
 
-def _drop_outdone(choices: list[_Choice], ratio: float) -> list[_Choice]:
+def _drop_outdone(choices: list[_Headings], ratio: float) -> list[_Headings]:
     """Keep only the choices whose error is under this share of every shorter one's."""
-    kept: list[_Choice] = []
+    kept: list[_Headings] = []
     for choice in sorted(choices, key=lambda choice: (len(choice.values), choice.error)):
         if not kept or choice.error < ratio * kept[-1].error:
             kept.append(choice)
     return kept
 
 
-def _count_grid_lines(first: _Sizes, second: _Sizes, cell_width: float, head: int = HEAD_LINES) -> Floats:
+def _count_grid_lines(first: _Options, second: _Options, cell_width: float, head: int = HEAD_LINES) -> Floats:
     """Count a grid's lines with its headings, whichever way round it is shorter."""
 
-    def count(down: _Sizes, across: _Sizes) -> Floats:
+    def count(down: _Options, across: _Options) -> Floats:
         columns = np.floor((LINE - down.stub - STUB_GAP) / (np.maximum(cell_width, across.width) + GAP))
         return np.asarray(np.ceil(across.headings / np.maximum(1, columns)) * (down.headings + head))
 
     return np.minimum(count(first, second), count(second, first))
 
 
-def _list_measure_choices(rule: Rule, index: int, most: int) -> list[_Choice]:
+def _list_measure_choices(rule: Rule, index: int, most: int) -> list[_Headings]:
     measure = rule.measures[index]
     uneven = UNEVEN_WIDE if measure.high > 2 * measure.low else UNEVEN_NARROW
-    return list(
-        _list_choices(measure, _sweep(rule, index), most, uneven if rule.measures[1:] else UNEVEN_LIST)
-    )
+    uneven = uneven if rule.measures[1:] else UNEVEN_LIST
+    return list(_list_choices(measure, _sweep(rule, index), most, uneven))
 
 
 def spread_measure(measure: Measure, count: int) -> Floats:
@@ -173,7 +172,7 @@ def _sweep(rule: Rule, index: int) -> _Sweep:
     )
     if not np.isfinite(bases).all() or not np.ptp(bases, axis=0).any():
         raise Unsuitable(f'"{rule.measures[index].column}" has no effect that can be drawn')
-    shares = _find_shares(rule, bases)
+    shares = find_changes(bases, absolute=rule.error_unit.absolute)
     likely = np.ones(shares.shape)
     for limit in rule.pair_limits:
         likely[limit.excludes(dict(zip(rule.ranges, mesh, strict=True)))[1:]] = 1e-9
@@ -181,26 +180,18 @@ def _sweep(rule: Rule, index: int) -> _Sweep:
     return _Sweep(spreads[index], np.concatenate([[0], np.cumsum(steps)]))
 
 
-def _find_shares(rule: Rule, bases: Floats) -> Floats:
-    """Return the change from each row of estimates to the next, as the rule's errors are counted."""
-    if rule.error_unit.absolute:
-        return np.diff(bases, axis=0)
-    # Near zero any slip is a large share, so a tenth of the span stands in for the value there.
-    least = np.ptp(bases) / 10 if bases.min() <= 0 <= bases.max() else 0
-    return np.asarray(np.diff(bases, axis=0) / np.maximum(np.abs(bases[1:]), least))
-
-
-def _list_choices(measure: Measure, sweep: _Sweep, most: int, uneven: float) -> Iterator[_Choice]:
+def _list_choices(measure: Measure, sweep: _Sweep, most: int, uneven: float) -> Iterator[_Headings]:
     """Yield headings at each even step, and then some that crowd where the estimate changes fastest."""
     low, high = measure.low, measure.high
 
-    def describe(values: Floats, handicap: float) -> _Choice:
+    def describe(values: Floats, handicap: float) -> _Headings:
         shares = np.diff(values) / (high - low)
         if low > 0:  # small animals count as much as large ones
             shares = (shares + np.diff(np.log(values)) / np.log(high / low)) / 2
         error = float(shares @ np.diff(np.interp(values, *sweep)) ** 2)
         width = max(count_digits(plain(x)) for x in values[[0, 1, -2, -1]])
-        return _Choice(values, handicap * error, width, 2 * width + 1 if can_pair(measure, values) else width)
+        stub = 2 * width + 1 if can_pair(measure, values) else width
+        return _Headings(values, handicap * error, width, stub)
 
     finest = min(measure.step, (high - low) / 2)
     for step in list_round_steps(max((high - low) / FEWEST, 2.5 * finest), max(finest, (high - low) / most)):

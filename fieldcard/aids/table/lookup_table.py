@@ -19,7 +19,7 @@ from fieldcard.aids.table.headings import (
     work_out,
 )
 from fieldcard.aids.table.part_sums import Group, find_part_sum
-from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples, list_round_steps
+from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples, round_down
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain
 
@@ -40,15 +40,6 @@ class TableAxis:
     ties_up: bool
     paired: bool = False  # a value such as 68.5 is headed by the whole numbers on both sides of it
     rounds_down: bool = False  # a reader takes the heading at or below the measurement
-
-    @classmethod
-    def in_pairs(cls, values: Floats, *, ties_up: bool) -> Self:
-        """Join each of these whole numbers to the one after it, unless that is a heading itself."""
-        return cls(values + np.append(np.diff(values) - 1, 0) / 2, ties_up, paired=True)
-
-    @classmethod
-    def in_grid(cls, measure: Measure, values: Floats, *, ties_up: bool) -> Self:
-        return cls.in_pairs(values, ties_up=ties_up) if can_pair(measure, values) else cls(values, ties_up)
 
     @classmethod
     def of(cls, measure: Measure, divisions: float, *, logarithmic: bool, ties_up: bool) -> Self:
@@ -121,25 +112,21 @@ class LookupTable:
         sweeps = [add(group, [spread_measure(m, 129) for m in rule.measures]) for group in parts.groups]
         if not all(np.isfinite(added).all() and np.ptp(added) for added in sweeps):
             raise Unsuitable("a measure has no effect that can be drawn")
-        limit = MOST_POINTS / max(float(np.ptp(added)) for added in sweeps)
-        rate, least = next(list_round_steps(limit, limit / 10)), sum(added.min() for added in sweeps)
+        rate = round_down(MOST_POINTS / max(float(np.ptp(added)) for added in sweeps))
+        least = sum(added.min() for added in sweeps)
         tops = [round(rate * np.ptp(added)) for added in sweeps]
         estimates = parts.result(least + np.arange(sum(tops) + 1) / rate)
         if not np.isfinite(estimates).all():
             raise Unsuitable("its estimates are not finite over the whole range")
         *headings, totals = choose_point_headings(rule, parts.groups, lines, estimates)
-        ties_up, listed = goes_up_at_ties(rule), [group[0] for group in parts.groups if not group[1:]]
-        axes = tuple(
-            TableAxis(values, ties_up) if index in listed else TableAxis.in_grid(m, values, ties_up=ties_up)
-            for index, (m, values) in enumerate(zip(rule.measures, headings, strict=True))
-        )
+        axes = _make_axes(rule, headings, listed=[group[0] for group in parts.groups if not group[1:]])
         values = [axis.values for axis in axes]
         points = {
             group: np.clip(np.rint(np.round(rate * (add(group, values) - added.min()), 6)), 0, top)
             for group, added, top in zip(parts.groups, sweeps, tops, strict=True)
         }
         cells, places = _round_cells(estimates[totals.astype(int)], 100)
-        return cls(rule, axes, points, TableAxis(totals, ties_up), cells, places)
+        return cls(rule, axes, points, TableAxis(totals, axes[0].ties_up), cells, places)
 
     @classmethod
     def _tabulate(cls, rule: Rule, lines: int) -> Self:
@@ -148,13 +135,8 @@ class LookupTable:
         cells, places = _round_cells(rough, divisions)
         ends = (cells.argmin(), cells.argmax(), np.abs(cells).argmin())
         width = max(count_digits(plain(cells.flat[end], int(places.flat[end]))) for end in ends)
-        headings, ties_up = choose_headings(rule, lines, width), goes_up_at_ties(rule)
-        axes = tuple(
-            TableAxis.in_grid(measure, values, ties_up=ties_up)
-            if headings[1:]
-            else TableAxis(values, ties_up)
-            for measure, values in zip(rule.measures, headings, strict=True)
-        )
+        headings = choose_headings(rule, lines, width)
+        axes = _make_axes(rule, headings, listed=[] if headings[1:] else [0])
         return cls.on_axes(rule, axes, divisions)
 
     @classmethod
@@ -174,9 +156,8 @@ class LookupTable:
             return cls(rule, axes, {}, None, *_round_cells(finals, divisions, extra_places), by_boxes=True)
         cells, places = _round_cells(bases, divisions, extra_places)
         net_places = 4 + extra_places if rule.printed.adjust == "multiply" and boxes[1:] else cls.net_places
-        return cls(
-            rule, axes, {}, None, _blank_unlikely_cells(rule, axes, cells), places, net_places=net_places
-        )
+        cells = _blank_unlikely_cells(rule, axes, cells)
+        return cls(rule, axes, {}, None, cells, places, net_places=net_places)
 
     @classmethod
     def of(cls, rule: Rule, divisions: int, *, fine: bool = False) -> Self:
@@ -268,6 +249,17 @@ def goes_up_at_ties(rule: Rule) -> bool:
         curves = [np.moveaxis(bases, index, 0).reshape(9, -1).mean(axis=1) for index in range(bases.ndim)]
     strongest = max(curves, key=lambda curve: float(np.abs(np.diff(curve)).sum()))
     return (rule.loss.danger == "under") == bool(strongest[-1] > strongest[0])
+
+
+def _make_axes(rule: Rule, headings: list[Floats], listed: list[int]) -> tuple[TableAxis, ...]:
+    """In a grid, but not in the lists, each whole number shares its heading with an unlisted one after it."""
+    ties_up = goes_up_at_ties(rule)
+    return tuple(
+        TableAxis(values + np.append(np.diff(values) - 1, 0) / 2, ties_up, paired=True)
+        if index not in listed and can_pair(measure, values)
+        else TableAxis(values, ties_up)
+        for index, (measure, values) in enumerate(zip(rule.measures, headings, strict=True))
+    )
 
 
 def _round_cells(values: Floats, divisions: int, extra_places: int = 0) -> tuple[Floats, Ints]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
-from fieldcard.aids.scale import Place, Scale, measure_width
+from fieldcard.aids.scale import Scale, TickSpacing, measure_width
 from fieldcard.aids.ticks import TICK_GAP, Graduation, list_round_steps
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
@@ -53,20 +52,11 @@ class _RulerGraduation(Graduation):
 def graduate_lane(at: Floats, values: Floats, *, few: bool, fine: bool) -> Scale:
     """Labels lie along the tape, so their width sets the gap between them."""
     roomy = bool(at[-1] - at[0] > ROOMY)
-    shrink = 1 if fine else TICK_GAP / TICK_GAPS[roomy]
-
-    class LaneScale(Scale):
-        @classmethod
-        def between(cls, low: float, high: float, place: Place, label_gap: float, finest: float = 0) -> Self:
-            """Graduate a smaller copy of the lane, so that the ticks come out further apart."""
-            ticks = _RulerGraduation(lambda v: shrink * place(v), low, high, shrink * label_gap).ticks()
-            return cls(tuple(sorted((t._replace(at=t.at / shrink) for t in ticks), key=lambda t: t.at)))
-
-    # An end may fall a little short to be on this step, which saves it a digit or two.
+    spacing = TickSpacing(0, 0, TICK_GAP if fine else TICK_GAPS[roomy], _RulerGraduation)
     end_step = 0 if fine else float(np.abs(values).max()) / 200
     size = LARGE if few and roomy else 1
     gap = max(LABEL_GAPS[roomy], LABEL_ROOM * size * measure_width(plain(int(np.abs(values).max()))))
-    scale = LaneScale.of_curve(at, values, gap, end_step)
+    scale = Scale.of_curve(at, values, spacing._replace(label_gap=gap), end_step)
     while (needed := LABEL_ROOM * size * scale.widest) > gap:
-        scale = LaneScale.of_curve(at, values, gap := needed, end_step)
-    return Scale(scale.ticks)
+        scale = Scale.of_curve(at, values, spacing._replace(label_gap=(gap := needed)), end_step)
+    return scale

@@ -11,7 +11,7 @@ from fieldcard.aids.aid import SAMPLES, Unsuitable
 from fieldcard.aids.scale import Scale
 from fieldcard.aids.tape.lane_plan import LanePlan, merge_boxes, plan_lanes
 from fieldcard.aids.tape.lane_scale import graduate_lane
-from fieldcard.rule import Animals, Floats, Ints, Rule
+from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.units import convert, known_unit
 
 LONGEST = 4000  # mm
@@ -73,7 +73,11 @@ class Tape:
         return [shift - min(self.plan.shifts) for shift in self.plan.shifts]
 
     def read(self, animals: Animals) -> Floats:
-        return self._add_rest(self.read_lanes(animals), animals)
+        found, equation, groups = self.read_lanes(animals), self.rule.printed, self.rule.groups(animals)
+        for index in self.plan.summed:
+            effect = np.append(equation.effects[index], np.nan)[groups[index]]
+            found = found + effect if equation.adjust == "add" else found * effect
+        return found
 
     def locate(self, animals: Animals) -> Floats:
         """Where a sum is left, no band stands beside a lane, and so the reader goes by the number."""
@@ -87,7 +91,7 @@ class Tape:
         (x,), groups = self.rule.readings(animals), self.rule.groups(animals)
         places = convert(x, self.rule.measures[0].unit, "mm")
         if self.plan.started is not None:
-            places = places + _pick(self.starts, groups[self.plan.started])
+            places = places + np.append(self.starts, np.nan)[groups[self.plan.started]]
         found = np.full(len(x), np.nan)
         for lane in self.lanes:
             own = np.ones(len(x), bool)
@@ -95,15 +99,3 @@ class Tape:
                 own &= np.isin(groups[index], boxes)
             found[own] = read(lane, places[own])
         return found
-
-    def _add_rest(self, found: Floats, animals: Animals) -> Floats:
-        equation, groups = self.rule.printed, self.rule.groups(animals)
-        for index in self.plan.summed:
-            effect = _pick(list(equation.effects[index]), groups[index])
-            found = found + effect if equation.adjust == "add" else found * effect
-        return found
-
-
-def _pick(numbers: list[float], boxes: Ints) -> Floats:
-    """Return each box's number, and NaN for an animal that has no box."""
-    return np.array([*numbers, np.nan])[boxes]

@@ -1,13 +1,13 @@
 """A plot's axes, graduated as a nomogram's scales are, and the dots that stand for its rows."""
 
-from dataclasses import dataclass
 from math import ceil, floor
 from typing import Self
 
 import numpy as np
 
-from fieldcard.aids.scale import DIGIT_WIDTH, Scale
-from fieldcard.aids.ticks import Tick, list_round_steps
+from fieldcard.aids.axis import ValueAxis
+from fieldcard.aids.scale import DIGIT_WIDTH, Scale, TickSpacing
+from fieldcard.aids.ticks import Tick, list_round_steps, round_down
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain, significant
@@ -19,29 +19,22 @@ TICK_SIZE = 0.55
 LOGARITHMIC = 30  # ratio of the greatest value to the least, past which even spacing hides the small ones
 
 
-@dataclass(frozen=True)
-class PlotAxis:
-    low: float
-    high: float
-    logarithmic: bool = False
-
+class PlotAxis(ValueAxis):
     @classmethod
     def around(cls, low: float, high: float) -> Self:
         """Make an axis with round ends, which give away no row's own value."""
         low, high = significant(low, 9), significant(high, 9)
         if high > LOGARITHMIC * low > 0:
-            return cls(next(list_round_steps(low, low / 10)), min(list_round_steps(10 * high, high)), True)
+            return cls(round_down(low), min(list_round_steps(10 * high, high)), logarithmic=True)
         span = high - low or abs(high) or 1
-        step = next(list_round_steps(span / 6, span / 60))
+        step = round_down(span / 6)
         first, last = floor(round(low / step, 6)), ceil(round(high / step, 6))
         low, high = (round(k * step, 1 - magnitude(step)) for k in (first, max(last, first + 1)))
         return cls(low, high)
 
     def share(self, values: Floats) -> Floats:
         """Place values from 0 at the low end to 1 at the high end. What lies beyond an end is drawn at it."""
-        stretch = np.log if self.logarithmic else np.asarray
-        low, high = stretch([self.low, self.high])
-        return np.asarray((stretch(np.clip(values, self.low, self.high)) - low) / (high - low))
+        return self.place(np.clip(values, self.low, self.high))
 
     def points(self) -> Floats:
         spread = np.geomspace if self.logarithmic else np.linspace
@@ -49,7 +42,8 @@ class PlotAxis:
 
     def ticks(self, length: float, label_gap: float) -> list[Tick]:
         """Return only the labelled ticks, since a plot is not read as finely as a nomogram."""
-        scale = Scale.between(self.low, self.high, lambda v: np.round(length * self.share(v), 6), label_gap)
+        spacing = TickSpacing(label_gap)
+        scale = Scale.between(self.low, self.high, lambda v: np.round(length * self.share(v), 6), spacing)
         labelled = [tick._replace(rank=0) for tick in scale.ticks if tick.labelled]
         return [tick for tick in labelled if not self.logarithmic or significant(tick.value, 1) == tick.value]
 
@@ -113,9 +107,4 @@ def draw_ticks(svg: Svg, ticks: list[Tick], origin: tuple[float, float], *, upri
     """Draw short ticks with labels of the usual size."""
     x, y = origin
     at = (lambda mm: (x, y - mm)) if upright else (lambda mm: (x + mm, y))
-    svg.scale([t._replace(labelled=False) for t in ticks], at, (-1, 0) if upright else (0, 1), TICK_SIZE)
-    for tick in ticks:
-        if upright:
-            svg.label(svg.digits(tick.value), x - 2.2, y - tick.at, "end")
-        else:
-            svg.label(svg.digits(tick.value), x + tick.at, y + 3.3)
+    svg.scale(ticks, at, (-1, 0) if upright else (0, 1), TICK_SIZE)

@@ -36,8 +36,7 @@ class Svg:
 
     def line(self, *points: Point, weight: float = 0.3, style: str = "") -> None:
         """Draw a line with extra SVG attributes in `style`. Like lines share a path, which prints faster."""
-        path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
-        self._paths[f'stroke-width="{weight:.2f}" {style}'].append(path)
+        self._paths[f'stroke-width="{weight:.2f}" {style}'].append(write_path(points))
 
     def background(self, path: str, style: str) -> None:
         """Draw a path with these SVG attributes under all lines and labels, and over earlier backgrounds."""
@@ -49,13 +48,8 @@ class Svg:
 
     def trim_backgrounds(self, outline: list[Point]) -> None:
         """Keep only what is inside an outline, of all the backgrounds so far."""
-        path = "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in outline) + "Z"
-        clip = f'<defs><clipPath id="trim"><path d="{path}"/></clipPath></defs>'
+        clip = f'<defs><clipPath id="trim"><path d="{write_path(outline)}Z"/></clipPath></defs>'
         self._backgrounds = [clip, '<g clip-path="url(#trim)">', *self._backgrounds, "</g>"]
-
-    def label(self, text: str, x: float, y: float, anchor: str = "middle") -> None:
-        """Write a label that is centred in height on y."""
-        self._write(text, x, y, LABEL_SIZE * self.zoom, f'text-anchor="{anchor}"')
 
     def bold_label(self, text: str, x: float, y: float, size: float) -> None:
         """Write digits in bold, centred on a point, in type of this size in mm."""
@@ -94,23 +88,14 @@ class Svg:
         self._labels.append(f'<text {place} {how} font-size="{size:.3f}">{escape(text)}</text>')
 
     def scale(
-        self,
-        ticks: Iterable[Tick],
-        at: Callable[[float], Point],
-        toward: Point,
-        size: float = 1,
-        reach: float = 1,
+        self, ticks: Iterable[Tick], at: Callable[[float], Point], toward: Point, reach: float = 1
     ) -> None:
-        """Draw ticks and labels on one side of a line. `toward` is that side, as (±1, 0) or (0, ±1).
-
-        `size` enlarges ticks and labels alike; `reach` only lengthens the ticks.
-        """
+        """Draw ticks, at `reach` times their usual length, and labels. `toward` is (±1, 0) or (0, ±1)."""
         dx, dy = toward
-        away = (TICK_LENGTHS[0] * size + 0.7) * reach + abs(dy) * size * DIGIT_HEIGHT * LABEL_SIZE / 2
-        away *= self.zoom
-        anchor, type_size = "middle" if dy else "start" if dx > 0 else "end", LABEL_SIZE * size * self.zoom
+        away = self.zoom * ((TICK_LENGTHS[0] + 0.7) * reach + abs(dy) * DIGIT_HEIGHT * LABEL_SIZE / 2)
+        anchor, type_size = "middle" if dy else "start" if dx > 0 else "end", LABEL_SIZE * self.zoom
         for tick in ticks:
-            (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * size * reach
+            (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * reach
             self.line((x, y), (x + dx * length, y + dy * length), weight=TICK_WEIGHTS[tick.rank] * self.zoom)
             if tick.labelled:
                 self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, type_size)
@@ -136,7 +121,7 @@ class Svg:
         self._paths[look].append(f"M{centre[0] - r:.3f} {centre[1]:.3f}{arcs}")
 
     def image(self) -> SvgImage:
-        """Finish the picture as an image, which skips the page's CSS, which is most of the cost."""
+        """Finish the picture as an image. Inline SVG would go through the page's CSS, which is slow."""
         paths = "".join(f'<path {look} d="{"".join(parts)}"/>' for look, parts in self._paths.items())
         width, height = f"{self.width:.3f}", f"{self.height:.3f}"
         svg = (
@@ -147,6 +132,10 @@ class Svg:
         )
         source = "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
         return {"src": source, "style": f"width:{width}mm;height:{height}mm"}
+
+
+def write_path(points: Iterable[Point]) -> str:
+    return "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
 
 
 def _measure_figures(text: str, size: float) -> float:

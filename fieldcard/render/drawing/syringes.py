@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from fieldcard.render.drawing.artwork import place_artwork
 from fieldcard.render.drawing.route_pictures import name_tool
-from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
+from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg, write_path
 from fieldcard.rule.drug import Drug
 
 BARRELS = (0.5, 1, 2, 3, 5, 10, 20, 30, 50, 60, 100, 200, 300, 500)  # mL
@@ -102,7 +102,7 @@ def _draw_syringe(
     def shape(style: str, *corners: tuple[float, float]) -> None:
         """Draw the shape that has these corners on both sides of the syringe's axis."""
         points = [(x, y - up) for x, up in corners] + [(x, y + up) for x, up in reversed(corners)]
-        svg.background("M" + "L".join(f"{px:.3f} {py:.3f}" for px, py in points) + "Z", style)
+        svg.background(write_path(points) + "Z", style)
 
     neck, thumb = zero - 1.4 * zoom, back + 3.4 * zoom
     tip = neck - 2.4 * zoom, 0.5 * zoom

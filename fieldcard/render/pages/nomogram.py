@@ -1,19 +1,12 @@
 """nomogram.pdf: the chart on a page of its own."""
 
-import numpy as np
-
 from fieldcard.aids.nomogram import NOMOGRAM, SECOND_SCALES
-from fieldcard.aids.nomogram.adjusted import AdjustedStraightedge
-from fieldcard.aids.nomogram.curves.curve_chart import CurveChart
 from fieldcard.aids.nomogram.nomogram import Nomogram
-from fieldcard.aids.nomogram.rulers import Rulers
-from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import Layout, TemplateData
-from fieldcard.render.drawing.nomogram import NomogramDrawing
+from fieldcard.render.drawing.charts import make_chart_drawing
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_effect
+from fieldcard.render.parts.steps import write_effect
 from fieldcard.render.parts.steps_page import MOST_SIDES
-from fieldcard.rule.digits import magnitude, plain, significant
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -23,10 +16,11 @@ def build_page(inputs: PageInputs) -> Page:
         second = inputs.make_aid(SECOND_SCALES.id, Nomogram)  # type: ignore[type-abstract]
     beside = paper.text_width > 125
     width = max(chart.size.width, 0.68 * paper.text_width) if beside else paper.text_width
+    drawing = make_chart_drawing(inputs, *filter(None, (chart, second)))
     data: TemplateData = {
         "beside": beside,
-        "chart": NomogramDrawing(inputs, chart, second).describe(width, paper.height),
-        "example": _describe_example(inputs, chart),
+        "chart": drawing.describe(width, paper.height),
+        "example": drawing.describe_example(),
         "dose_room": lambda alone: (
             paper.text_width,
             paper.height * ((0.5 if beside else 0.16) if alone else 0.09),
@@ -49,18 +43,3 @@ def build_page(inputs: PageInputs) -> Page:
     elif not beside:
         layouts += [each._replace(name=f"{each.name} chart-on-back", most_pages=2) for each in (roomy, tight)]
     return Page(paper, (*layouts, Layout("flowing", MOST_SIDES if rule.doses else 3)), data)
-
-
-def _describe_example(inputs: PageInputs, chart: Nomogram) -> TemplateData:
-    rule, example = inputs.rule, make_example(inputs.rule)
-    if isinstance(chart, AdjustedStraightedge):
-        estimate = significant(float(chart.read(example)[0]), 9)
-        answer = inputs.names.value(rule.target.column, inputs.words.number(estimate))
-        return {"sums": [], "answer": with_band(inputs, answer, estimate)}
-    base = float(chart.base(rule.readings(example), 0)[0])
-    if isinstance(chart, CurveChart):
-        # Between curves, the eye gives three digits: of the number, or of the span if that is smaller.
-        low, high = chart.panels[-1].link.spans[chart.panels[-1].link.output]
-        base = float(plain(base, 2 - magnitude(min(abs(base) or high - low, high - low))))
-    points = chart.found(rule.readings(example)) if isinstance(chart, Rulers) and chart.total else []
-    return describe_looked_up_example(inputs, np.array([base]), points)

@@ -7,7 +7,7 @@ from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
-from fieldcard.render.drawing.nomogram import NomogramDrawing
+from fieldcard.render.drawing.charts import make_chart_drawing
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.notes import write_aid_accuracy, write_likely_range, write_trends
@@ -78,5 +78,5 @@ def describe_pocket_chart(
         return None
     chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
     width = max(width / 2, chart.least_width) if slim else width
-    drawing = NomogramDrawing(inputs, chart).describe(width, paper.height)
+    drawing = make_chart_drawing(inputs, chart).describe(width, paper.height)
     return drawing | {"slim": slim, "accuracy": write_aid_accuracy(inputs, POCKET_NOMOGRAM.id, "chart")}

@@ -4,23 +4,12 @@ import numpy as np
 import pytest
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curved_costs import ROOMY, TERMS, LayoutCost
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import fingerprint_readings
 from fieldcard.verify.aid_results import AidVerifier
 from tests.aids.made_up import animals, rule_of
 
 PENDULUM = "(a^2 + b^2) / (a + b)", [(0.25, 2), (0.25, 2)]
-
-
-def test_the_slopes_of_the_cost_are_those_of_its_values():
-    random = np.random.RandomState(0)
-    cost = LayoutCost(random.uniform(-1, 1, (3, 40)), random.uniform(0.2, 1, 40), ROOMY)
-    curves, step = random.normal(size=(2, 3, TERMS, 2)) @ [1, 1j] / 2000
-    curves[:, :2] += [[0.5j, 0.5j], [0.3 + 0.5j, 0.5j], [0.25 + 0.5j, 0.5j]]
-    before, after = (cost.measure(curves + way * 1e-5 * step, 30).values for way in (-1, 1))
-    expected = (cost.measure(curves, 30).slopes.conj() @ step.ravel()).real
-    assert (after - before) / 2e-5 == pytest.approx(expected, rel=1e-5, abs=1e-7)
 
 
 def test_another_machines_rounding_gives_the_same_readings():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curves.axis import Axis
+from fieldcard.aids.nomogram.curves.axis import GridAxis
 from fieldcard.aids.nomogram.curves.lines import trace_contours
 from fieldcard.aids.nomogram.curves.links import list_chains
 from fieldcard.aids.registry import make_aid
@@ -66,7 +66,7 @@ def test_a_closed_curve_is_traced_whole():
 
 
 def test_a_short_axis_over_many_powers_of_ten_stays_above_zero():
-    assert 0 < Axis(0.004, 50000, 25, logarithmic=True).widen().low < 0.004
+    assert 0 < GridAxis(0.004, 50000, 25, logarithmic=True).widen().low < 0.004
 
 
 def test_a_steep_corner_is_spread_out_until_it_can_be_read():

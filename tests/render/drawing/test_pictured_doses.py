@@ -6,7 +6,7 @@ import pytest
 
 from fieldcard.aids.pictures import can_draw_route
 from fieldcard.render.drawing.label_pictures import draw_course
-from fieldcard.render.drawing.pictograms import GREEN, draw_wait
+from fieldcard.render.drawing.pictograms import draw_wait
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.drawing.syringes import LIQUID, Fill, Syringe, draw_syringes
 from fieldcard.rule.drug import Course, Drug
@@ -66,7 +66,7 @@ def test_a_large_syringe_keeps_the_numbers_along_its_barrel():
 def test_only_a_stated_number_of_days_ends_in_a_tick(days, shown):
     draw_wait(svg := Svg(46, 10, ("serif",), str), "milk", days)
     drawn = b64decode(svg.image()["src"].partition(",")[2]).decode()
-    assert (shown in drawn, GREEN in drawn) == (True, isinstance(days, int))
+    assert (shown in drawn, "#0b6b2e" in drawn) == (True, isinstance(days, int))
 
 
 @pytest.mark.parametrize(("step", "most"), [(0.5, 10), (1, 15), (0.1, 15), (0.2, 1)])

@@ -1,37 +1,20 @@
-"""One side of a grid. Every tick has a grid line."""
+"""Graduate one side of a grid. Every tick has a grid line."""
 
-from dataclasses import dataclass
 from math import ceil, floor
 from typing import Self
 
 import numpy as np
 
+from fieldcard.aids.axis import ValueAxis
 from fieldcard.aids.scale import Scale
-from fieldcard.aids.ticks import TICK_GAP, Tick
+from fieldcard.aids.ticks import Tick, round_down
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude
 
 SPARE = 2  # mm beyond the curves, for the label of one that runs along the frame
 
 
-@dataclass(frozen=True)
-class Axis:
-    low: float
-    high: float
-    length: float  # mm
-    logarithmic: bool
-
-    def place(self, values: Floats) -> Floats:
-        stretch = np.log if self.logarithmic else np.asarray
-        start, end = stretch([self.low, self.high])
-        return np.asarray(self.length * (stretch(values) - start) / (end - start))
-
-    def value_at(self, places: Floats) -> Floats:
-        share = places / self.length
-        if self.logarithmic:
-            return np.asarray(self.low * (self.high / self.low) ** share)
-        return self.low + share * (self.high - self.low)
-
+class GridAxis(ValueAxis):
     def measure_rate(self, values: Floats) -> Floats:
         """Return how much the value changes in a mm."""
         if self.logarithmic:
@@ -39,22 +22,14 @@ class Axis:
         return np.full(len(values), (self.high - self.low) / self.length)
 
     def widen(self) -> Self:
-        """Return it with round ends, a little beyond its own."""
+        """Widen the axis to a round number a little beyond each end."""
         low, high = self.value_at(np.array([-SPARE, self.length + SPARE])).tolist()
         ends = []
         for end, rounder in ((low, floor), (high, ceil)):
             reach = 5 * float(self.measure_rate(np.array([end]))[0])
-            reach = min(reach, end / 2) if self.logarithmic else reach
-            power = magnitude(reach)
-            step = max(first for first in (1, 2, 5) if first * 10.0**power <= reach * 1.001) * 10.0**power
-            ends.append(round(rounder(end / step) * step, -power))
+            step = round_down(1.001 * (min(reach, end / 2) if self.logarithmic else reach))
+            ends.append(round(rounder(end / step) * step, -magnitude(step)))
         return type(self)(ends[0], ends[1], self.length, self.logarithmic)
-
-    def graduate(self, tick_gap: float, label_gap: float, finest: float) -> Scale:
-        """Graduate it as a nomogram's scale is, but with its ticks further apart."""
-        times = tick_gap / TICK_GAP
-        small = Scale.between(self.low, self.high, lambda v: self.place(v) / times, label_gap / times, finest)
-        return Scale(tuple(tick._replace(at=tick.at * times) for tick in small.ticks))
 
     def divide_evenly(self, tick_gap: float) -> Scale:
         """Return ticks without numbers, for grid lines that only lead from one chart to the next."""

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curves.axis import Axis
+from fieldcard.aids.nomogram.curves.axis import GridAxis
 from fieldcard.aids.nomogram.curves.links import Values
-from fieldcard.aids.nomogram.curves.panel import Panel
-from fieldcard.aids.nomogram.curves.plans import Grid, Plan, list_other_axes, rank_plans
+from fieldcard.aids.nomogram.curves.panel import CurvePanel
+from fieldcard.aids.nomogram.curves.plans import PanelPlan, Ruling, list_other_axes, rank_plans
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import Scale, measure_width
+from fieldcard.aids.scale import Scale, TickSpacing, measure_width
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.forms import FORMS
@@ -33,25 +33,26 @@ TRIES = 4
 BAD_CORNER = 2  # the worst error, over what the usual one would allow, past which other axes are tried
 
 
-class _Trial(NamedTuple):
+class _TriedPlans(NamedTuple):
     error: float  # the usual error and the worst, weighed as the reading gate does
     has_bad_corner: bool
-    plans: tuple[Plan, ...]
+    plans: tuple[PanelPlan, ...]
 
 
 class CurveChart(Nomogram):
-    """It can show any function of two measures, and any formula that is a chain of such functions."""
+    """This chart can show any function of two measures, and any formula that is a chain of such functions."""
 
-    panels: list[Panel]
+    kind = "curves"
+    panels: list[CurvePanel]
     left: float  # mm beside the panels, for labels
     right: float
 
-    def __init__(self, rule: Rule, size: ChartSize, grid: Grid) -> None:
-        super().__init__(rule, size, rule.system)
-        self.grid, count = grid, len(rule.measures)
+    def __init__(self, rule: Rule, size: ChartSize, system: str, ruling: Ruling) -> None:
+        super().__init__(rule, size, system)
+        self.ruling, count = ruling, len(rule.measures)
         if count < 2 or rule.form in FORMS:  # a fitted rule splits, and reads better on parallel scales
             raise Unsuitable
-        self._made: dict[tuple[Plan, float], Panel] = {}  # rival chains have panels in common
+        self._made: dict[tuple[PanelPlan, float], CurvePanel] = {}  # rival chains have panels in common
         self.is_joined = count > 2
         try:
             self._choose_panels()
@@ -78,7 +79,7 @@ class CurveChart(Nomogram):
         height = self.size.length - apart * (FOOT + TITLES) - (BETWEEN if self.is_joined else FOOT)
         if height < SHORTEST * links:
             raise Unsuitable("its chain of charts does not fit")
-        ranked = rank_plans(self.rule, self.size.width - 14, height, self.grid, self.is_joined)
+        ranked = rank_plans(self.rule, self.size.width - 14, height, self.ruling, self.is_joined)
         if not ranked:
             raise Unsuitable("its formula cannot be worked out two quantities at a time")
         best = self._find_best(ranked[:TRIES])
@@ -87,7 +88,7 @@ class CurveChart(Nomogram):
             best = self._find_best([best.plans, *((plan,) for plan in list_other_axes(best.plans[0]))])
         self._lay_out(best.plans)
 
-    def _find_best(self, rivals: list[tuple[Plan, ...]]) -> _Trial:
+    def _find_best(self, rivals: list[tuple[PanelPlan, ...]]) -> _TriedPlans:
         tried = []
         for plans in rivals:
             with suppress(Unsuitable):
@@ -96,16 +97,16 @@ class CurveChart(Nomogram):
             raise Unsuitable("its curves would be too close together to label")
         return min(tried, key=attrgetter("error"))
 
-    def _try(self, plans: tuple[Plan, ...]) -> _Trial:
+    def _try(self, plans: tuple[PanelPlan, ...]) -> _TriedPlans:
         """Lay the plans out, and read the surveyed animals."""
         self._lay_out(plans)
         values, last = {i: x for plan in plans for i, x in plan.survey.values.items()}, plans[-1].survey
         found = self.base([values[i] for i in range(len(self.rule.measures))], 0)
         errors = last.weight * np.abs(found - values[last.link.output])
         usual, worst = (round(float(error), 6) for error in (3 * np.percentile(errors, 95), errors.max()))
-        return _Trial(max(usual, worst), worst > BAD_CORNER * usual, plans)
+        return _TriedPlans(max(usual, worst), worst > BAD_CORNER * usual, plans)
 
-    def _lay_out(self, plans: tuple[Plan, ...]) -> None:
+    def _lay_out(self, plans: tuple[PanelPlan, ...]) -> None:
         ups = [self._graduate(plan.up, plan.axes[1], self.size.label_gap)[1] for plan in plans]
         ends = [self._widen(p.across, p.axes[0]) for p in plans if not p.is_shared]
         overhang = max((measure_width(plain(end)) / 2 for a in ends for end in (a.low, a.high)), default=0)
@@ -117,32 +118,33 @@ class CurveChart(Nomogram):
                 self._made[plan, width] = self._make_panel(plan, width)
         self.panels = [self._made[plan, width] for plan in plans]
 
-    def _make_panel(self, plan: Plan, width: float) -> Panel:
+    def _make_panel(self, plan: PanelPlan, width: float) -> CurvePanel:
         across = replace(plan.axes[0], length=width)
         if plan.is_shared:
             across = across.widen()
-            scale = across.divide_evenly(1.25 * self.grid.tick_gap)
+            scale = across.divide_evenly(1.25 * self.ruling.tick_gap)
         else:
             across, scale = self._graduate_across(plan.across, across)
         up, up_scale = self._graduate(plan.up, plan.axes[1], self.size.label_gap)
         axes, scales = {plan.across: across, plan.up: up}, {plan.across: scale, plan.up: up_scale}
-        return Panel(plan, axes, scales, self._find_finest(plan.curves))
+        return CurvePanel(plan, axes, scales, self._find_finest(plan.curves))
 
     def _find_finest(self, quantity: int) -> float:
         if quantity >= len(self.rule.measures):
             return 0
-        return self.rule.measures[quantity].step / (1 if self.grid.keeps_steps else 100)
+        return self.rule.measures[quantity].step / (1 if self.ruling.keeps_steps else 100)
 
-    def _widen(self, quantity: int, axis: Axis) -> Axis:
-        """Only the result's axis needs round ends. The others have them."""
+    def _widen(self, quantity: int, axis: GridAxis) -> GridAxis:
+        """Give the result's axis round ends, which the other axes already have."""
         return axis.widen() if quantity == 2 * len(self.rule.measures) - 2 else axis
 
-    def _graduate(self, quantity: int, axis: Axis, label_gap: float) -> tuple[Axis, Scale]:
+    def _graduate(self, quantity: int, axis: GridAxis, label_gap: float) -> tuple[GridAxis, Scale]:
         axis = self._widen(quantity, axis)
-        label_gap = max(label_gap, 5.1 * self.grid.tick_gap)  # so that five divisions always fit
-        return axis, axis.graduate(self.grid.tick_gap, label_gap, self._find_finest(quantity))
+        label_gap = max(label_gap, 5.1 * self.ruling.tick_gap)  # so that five divisions always fit
+        spacing = TickSpacing(label_gap, self._find_finest(quantity), self.ruling.tick_gap)
+        return axis, Scale.between(axis.low, axis.high, axis.place, spacing)
 
-    def _graduate_across(self, quantity: int, axis: Axis) -> tuple[Axis, Scale]:
+    def _graduate_across(self, quantity: int, axis: GridAxis) -> tuple[GridAxis, Scale]:
         """Labels that stand side by side need a gap that depends on how wide they turn out."""
         gap = self.size.label_gap + LABEL_SPACE
         while (found := self._graduate(quantity, axis, gap))[1].widest + LABEL_SPACE > gap:

@@ -17,7 +17,7 @@ BEND = 0.3  # mm that a curve may stray from the middle of its label
 PREFERRED = 0.72  # share of the way along a curve
 
 
-class Curve(NamedTuple):
+class LevelCurve(NamedTuple):
     value: float
     is_bold: bool
     line: Points
@@ -33,7 +33,7 @@ class Curve(NamedTuple):
         return find_points(self.line, self.label_at + np.array([-1, 1]) * self.half_gap)
 
 
-def label_curves(curves: list[Curve], corner: complex) -> list[Curve]:
+def label_curves(curves: list[LevelCurve], corner: complex) -> list[LevelCurve]:
     """Label the curves in a frame with this far corner, and leave out any that has no room for a label."""
     kept = dict(enumerate(curves))
     # The least round go first, so that leaving one out makes room for a rounder neighbour.
@@ -43,7 +43,7 @@ def label_curves(curves: list[Curve], corner: complex) -> list[Curve]:
     return [kept[index] for index in sorted(kept)]
 
 
-def move_labels(curves: list[Curve], corner: complex, example: Points) -> list[Curve]:
+def move_labels(curves: list[LevelCurve], corner: complex, example: Points) -> list[LevelCurve]:
     """Move the labels that lie on the example's path, where they have somewhere else to go."""
     moved = list(curves)
     for index, curve in enumerate(curves):
@@ -54,8 +54,8 @@ def move_labels(curves: list[Curve], corner: complex, example: Points) -> list[C
 
 
 def _place_label(
-    curve: Curve, others: list[Curve], corner: complex, avoided: Sequence[Points] = ()
-) -> Curve | None:
+    curve: LevelCurve, others: list[LevelCurve], corner: complex, avoided: Sequence[Points] = ()
+) -> LevelCurve | None:
     length, half = measure_along(curve.line)[-1], curve.half_gap
     spots = np.arange(half + STUB, length - half - STUB, max(1, length / 50))
     starts, middles, ends = find_points(curve.line, spots + np.array([[-half], [0], [half]]))

@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from fieldcard.aids.nomogram.curves.plans import Plan
+from fieldcard.aids.nomogram.curves.plans import PanelPlan
 from fieldcard.aids.scale import Place
 from fieldcard.aids.ticks import divides, list_multiples
 from fieldcard.rule.digits import magnitude
 
 
-def choose_levels(plan: Plan, finest: float) -> dict[float, bool]:
+def choose_levels(plan: PanelPlan, finest: float) -> dict[float, bool]:
     """Return each value from low to high, and whether it is round enough to be drawn in bold."""
     low, high = plan.survey.link.spans[plan.curves]
     known, steps = plan.estimate_steps()

@@ -12,6 +12,10 @@ _Edge = tuple[int, int]  # two neighbouring nodes of a mesh: the one above a lev
 STRAY = 0.02  # mm that a straight piece may stray from its curve
 
 
+def stretch(points: Points, across: float, up: float) -> Points:
+    return np.asarray(points.real * across + 1j * points.imag * up)
+
+
 def measure_distances(points: Points, line: Points) -> Floats:
     """Return how far each point is from the nearest part of the line."""
     runs = np.diff(line)

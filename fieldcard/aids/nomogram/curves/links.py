@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fieldcard.aids.axis import ValueAxis
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns, walk
 
@@ -85,13 +86,9 @@ def _make_link(function: Function, spans: dict[int, Span], output: int) -> tuple
 def _turn_into_points(link: Link) -> Link:
     """A number that the reader carries runs from 0 to 100, so that it does not pass for the answer."""
     low, high = link.spans[link.output]
-    stretch = np.log if high > 3 * low > 0 else np.asarray
-    start, end = stretch([low, high])
-
-    def count_points(values: Values) -> Floats:
-        return np.asarray(100 * (stretch(link.function(values)) - start) / (end - start))
-
-    return link._replace(function=count_points, spans={**link.spans, link.output: (0, 100)})
+    axis = ValueAxis(low, high, 100, logarithmic=high > 3 * low > 0)
+    spans = {**link.spans, link.output: (0, 100)}
+    return link._replace(function=lambda values: axis.place(link.function(values)), spans=spans)
 
 
 def _find_extreme(function: Function, spans: dict[int, Span], sign: int) -> Values:
@@ -130,8 +127,6 @@ def _agrees(whole: Function, link: Link, outer: Function, spans: dict[int, Span]
     random = np.random.RandomState(0)
     values = {i: low + (high - low) * random.beta(0.5, 0.5, 500) for i, (low, high) in spans.items()}
     rest = {i: x for i, x in values.items() if i not in link.inputs}
-    true, found = (
-        whole(values),
-        outer(rest | {link.output: link.function({i: values[i] for i in link.inputs})}),
-    )
+    true = whole(values)
+    found = outer(rest | {link.output: link.function({i: values[i] for i in link.inputs})})
     return bool((np.abs(found - true) <= _AGREEMENT * np.maximum(np.abs(true), np.ptp(true) / 100)).all())

@@ -7,12 +7,12 @@ from math import ceil
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram.curves.axis import Axis
-from fieldcard.aids.nomogram.curves.labels import Curve, label_curves
+from fieldcard.aids.nomogram.curves.axis import GridAxis
+from fieldcard.aids.nomogram.curves.labels import LevelCurve, label_curves
 from fieldcard.aids.nomogram.curves.levels import choose_levels
 from fieldcard.aids.nomogram.curves.lines import Points, measure_distances, simplify, trace_contours
 from fieldcard.aids.nomogram.curves.links import Values
-from fieldcard.aids.nomogram.curves.plans import Plan
+from fieldcard.aids.nomogram.curves.plans import PanelPlan
 from fieldcard.aids.scale import Scale
 from fieldcard.aids.ticks import TICK_GAP
 from fieldcard.rule import Floats, Ints
@@ -24,21 +24,20 @@ MESH = 1.5  # mm between the points at which a curve is worked out
 FEWEST_CURVES = 3
 
 
-class Panel:
-    """Its curves are those of an input, and the output is read on an axis, or the other way round."""
+class CurvePanel:
+    """A panel shows two inputs and an output: one as its family of curves, and the others as its axes."""
 
     def __init__(
-        self, plan: Plan, axes: Mapping[int, Axis], scales: Mapping[int, Scale], finest: float
+        self, plan: PanelPlan, axes: Mapping[int, GridAxis], scales: Mapping[int, Scale], finest: float
     ) -> None:
         self.link, self.across, self.up, self.family = plan.survey.link, plan.across, plan.up, plan.curves
         self.axes, self.scales = axes, scales
         self.corner = complex(axes[self.across].length, axes[self.up].length)
         self.reads_curves = self.family == self.link.output
         bold = choose_levels(plan, finest)
-        curves = (
-            self._trace_outputs(list(bold)[1:-1]) if self.reads_curves else self._trace_inputs(list(bold))
-        )
-        self.curves = label_curves([Curve(value, bold[value], line) for value, line in curves], self.corner)
+        levels = list(bold)
+        lines = self._trace_outputs(levels[1:-1]) if self.reads_curves else self._trace_inputs(levels)
+        self.curves = label_curves([LevelCurve(v, bold[v], line) for v, line in lines], self.corner)
         self.levels = np.array(sorted({curve.value for curve in self.curves}))
         lacks_end = not self.reads_curves and not {min(bold), max(bold)} <= set(self.levels)
         if len(self.levels) < FEWEST_CURVES or lacks_end:
@@ -59,11 +58,10 @@ class Panel:
 
     def locate(self, values: Values) -> Points:
         """Return the point at which a reader turns, or reads the curves."""
-        given = self.scales[self.given].place(values[self.given])
         other = (
             self.scales[self.up].place(values[self.up]) if self.reads_curves else self._find_crossing(values)
         )
-        return self._join(given, other)
+        return self._join(self.scales[self.given].place(values[self.given]), other)
 
     def _join(self, given: Floats, other: Floats) -> Points:
         return np.asarray(given + 1j * other if self.given == self.across else other + 1j * given)
@@ -91,7 +89,7 @@ class Panel:
         return list(zip(levels, map(simplify, lines), strict=True))
 
     def _list_half_divisions(self, quantity: int) -> Floats:
-        places = [tick.at for tick in self.scales[quantity].ticks]
+        places = self.scales[quantity].places
         return np.asarray(np.interp(np.arange(2 * len(places) - 1) / 2, range(len(places)), places))
 
     def _find_half_division(self, quantity: int, values: Values, slips: Floats | float = 0) -> Ints:

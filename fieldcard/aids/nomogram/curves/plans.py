@@ -3,7 +3,7 @@
 Every choice is scored from the formula's slopes, by how far a reader's small slips would move the answer.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import permutations, product
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.nomogram.curves.axis import Axis
+from fieldcard.aids.nomogram.curves.axis import GridAxis
 from fieldcard.aids.nomogram.curves.links import Chain, Link, Values, list_chains
 from fieldcard.aids.sample_animals import sample_between_marks
 from fieldcard.rule import Floats, Rule
@@ -23,15 +23,11 @@ CORNER = 3  # mm from a corner, in which a curve of the output is too short to l
 LOGARITHM_COST = 1.12  # an even axis is easier to read, so a logarithmic one must gain this much
 WORTH_TRYING = 1.8  # times the least score
 # The shares of the height that the links of a chain may take.
-SHARES: dict[int, list[tuple[float, ...]]] = {
-    1: [(1.0,)],
-    2: [(0.5, 0.5), (0.34, 0.66)],
-    3: [(0.32, 0.3, 0.38)],
-}
+SHARES: dict[int, list[Sequence[float]]] = {1: [[1]], 2: [[0.5, 0.5], [0.34, 0.66]], 3: [[0.32, 0.3, 0.38]]}
 _STRETCHES = 20  # of a family of curves, each with its own spacing
 
 
-class Grid(NamedTuple):
+class Ruling(NamedTuple):
     """How closely a chart is ruled."""
 
     tick_gap: float  # mm, at least
@@ -59,15 +55,15 @@ class Survey:
         return bool(min(slopes.max(), -slopes.min()) <= 1e-6 * np.abs(slopes).max())
 
 
-class Plan(NamedTuple):
+class PanelPlan(NamedTuple):
     """One way to draw a link."""
 
     survey: Survey
-    grid: Grid
+    ruling: Ruling
     across: int
     up: int
     curves: int
-    axes: tuple[Axis, Axis]
+    axes: tuple[GridAxis, GridAxis]
     is_shared: bool  # the axis that runs across has no numbers, and leads from one link to the next
 
     def estimate_steps(self) -> tuple[Floats, Floats]:
@@ -75,16 +71,13 @@ class Plan(NamedTuple):
         values, slopes, groups = self.survey.values, self.survey.slopes, self.survey.stretches[self.curves]
         in_a_mm = self._measure_steepness() / (np.abs(slopes[self.curves]) + 1e-300)
         usual, crowded = np.sort(in_a_mm[groups])[:, [groups.shape[1] // 2, -groups.shape[1] // 10]].T
-        middles, steps = groups[:, groups.shape[1] // 2], self.grid.curve_gap * usual
+        middles, steps = groups[:, groups.shape[1] // 2], self.ruling.curve_gap * usual
         if self.curves == self.survey.link.output:
-            # Its first and last curves are short, so one animal can speak for each.
+            # The output's first and last curves are short, so one animal's slopes serve for each.
             first, last = groups[0, 0], groups[-1, -1]
             middles = np.r_[first, middles, last]
-            steps = np.r_[
-                self.grid.curve_gap * in_a_mm[first],
-                np.maximum(steps, CLOSEST * crowded),
-                self.grid.curve_gap * in_a_mm[last],
-            ]
+            at_ends = self.ruling.curve_gap * in_a_mm[[first, last]]
+            steps = np.r_[at_ends[0], np.maximum(steps, CLOSEST * crowded), at_ends[1]]
         low, high = self.survey.link.spans[self.curves]
         return values[self.curves][middles], steps.clip((high - low) / 1e7, high - low)
 
@@ -92,13 +85,12 @@ class Plan(NamedTuple):
         survey, steepness = self.survey, self._measure_steepness()
         steps = np.interp(survey.values[self.curves], *self.estimate_steps())
         # Half divisions on the axes, and quarters between two curves.
-        between = np.maximum(
-            np.abs(survey.slopes[self.curves]) * steps / 4, steepness * self.grid.curve_gap / 5
-        )
+        quarters = np.abs(survey.slopes[self.curves]) * steps / 4
+        between = np.maximum(quarters, steepness * self.ruling.curve_gap / 5)
         if self.curves == survey.link.output:
             (low, high), outputs = survey.link.spans[self.curves], survey.values[self.curves]
             between = np.maximum(between, CORNER * steepness - np.minimum(outputs - low, high - outputs))
-        errors = np.sort(survey.weight * np.hypot(steepness * self.grid.tick_gap / 2, between))
+        errors = np.sort(survey.weight * np.hypot(steepness * self.ruling.tick_gap / 2, between))
         usual = np.sqrt(np.mean(errors[len(errors) // 2 : -len(errors) // 100] ** 2))
         cost = LOGARITHM_COST ** sum(axis.logarithmic for axis in self.axes[self.is_shared :])
         return float(f"{max(usual, errors[-2] / 4) * cost:.6g}")
@@ -111,22 +103,24 @@ class Plan(NamedTuple):
         return np.asarray(np.hypot(across, up))
 
 
-def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool) -> list[tuple[Plan, ...]]:
+def rank_plans(
+    rule: Rule, width: float, height: float, ruling: Ruling, joined: bool
+) -> list[tuple[PanelPlan, ...]]:
     """List the ways to draw a rule, best first. Two joined links share the axis that runs across."""
-    ranked: list[tuple[float, tuple[Plan, ...]]] = []
+    ranked: list[tuple[float, tuple[PanelPlan, ...]]] = []
     for surveys in _survey_chains(rule, joined):
         shared = surveys[-2].link.output if joined else None
         for shares in SHARES[len(surveys)]:
             scored = []
             for survey, share in zip(surveys, shares, strict=True):
-                ways = _list_plans(survey, grid, width, height * share, shared)
+                ways = _list_plans(survey, ruling, width, height * share, shared)
                 scored.append(sorted(((plan.estimate_error(), plan) for plan in ways), key=itemgetter(0)))
             for choice in product(*(each[:6] for each in scored)):
                 errors, plans = [error for error, _ in choice], tuple(plan for _, plan in choice)
                 if not joined or plans[-1].axes[0] == plans[-2].axes[0]:
                     ranked.append((hypot(*errors), plans))
     # Of those that differ only in their axes, the best stands for all.
-    unlike: dict[object, tuple[Plan, ...]] = {}
+    unlike: dict[object, tuple[PanelPlan, ...]] = {}
     ranked.sort(key=itemgetter(0))
     for error, plans in ranked:
         if error <= WORTH_TRYING * ranked[0][0]:
@@ -134,28 +128,28 @@ def rank_plans(rule: Rule, width: float, height: float, grid: Grid, joined: bool
     return list(unlike.values())
 
 
-def list_other_axes(plan: Plan) -> list[Plan]:
+def list_other_axes(plan: PanelPlan) -> list[PanelPlan]:
     """List a lone link's plan with each other choice of even and logarithmic axes."""
     across, up = plan.axes
-    ways = _list_plans(plan.survey, plan.grid, across.length, up.length, None)
+    ways = _list_plans(plan.survey, plan.ruling, across.length, up.length, None)
     return [way for way in ways if (way.across, way.up) == (plan.across, plan.up) and way.axes != plan.axes]
 
 
 def _list_plans(
-    survey: Survey, grid: Grid, width: float, height: float, shared: int | None
-) -> Iterator[Plan]:
+    survey: Survey, ruling: Ruling, width: float, height: float, shared: int | None
+) -> Iterator[PanelPlan]:
     link = survey.link
 
-    def list_axes(quantity: int, length: float) -> list[Axis]:
+    def list_axes(quantity: int, length: float) -> list[GridAxis]:
         low, high = link.spans[quantity]
-        return [Axis(low, high, length, log) for log in (False, True) if not log or high > 2 * low > 0]
+        return [GridAxis(low, high, length, log) for log in (False, True) if not log or high > 2 * low > 0]
 
     for across, up, curves in permutations(link.spans):
         # A reader starts at the bottom and ends at the side, unless the grid leads on to another link.
         is_placed = across == shared if shared in link.spans else across != link.output
         if is_placed and survey.can_be_curves(curves):
             for axes in product(list_axes(across, width), list_axes(up, height)):
-                yield Plan(survey, grid, across, up, curves, axes, across == shared)
+                yield PanelPlan(survey, ruling, across, up, curves, axes, across == shared)
 
 
 @lru_cache(maxsize=4)
@@ -173,9 +167,8 @@ def _survey_chains(rule: Rule, joined: bool) -> list[list[Survey]]:
 def _survey(rule: Rule, chain: Chain, measures: Values) -> list[Survey]:
     values = dict(measures)
     for link in chain:
-        values[link.output] = link.function({i: values[i] for i in link.inputs}).clip(
-            *link.spans[link.output]
-        )
+        outputs = link.function({i: values[i] for i in link.inputs})
+        values[link.output] = outputs.clip(*link.spans[link.output])
     answers = np.abs(values[chain[-1].output])
     low, high = chain[-1].spans[chain[-1].output]
     is_clear_of_zero = low * high > 0 and (rule.target.positive or answers.min() > (high - low) / 100)

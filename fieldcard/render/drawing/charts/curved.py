@@ -1,50 +1,56 @@
-"""Draw a nomogram with curved scales into the room that its page has."""
+"""Draw a nomogram with curved scales."""
 
 from itertools import pairwise
 
 import numpy as np
+from markupsafe import Markup
 
 from fieldcard.aids.nomogram.curved import MOST_ERROR, CurvedStraightedge
-from fieldcard.aids.nomogram.curved_costs import EASY_SLANT, Points
-from fieldcard.aids.nomogram.curved_layout import stretch
+from fieldcard.aids.nomogram.curved_costs import EASY_SLANT
 from fieldcard.aids.nomogram.curved_marks import CurvedScale, is_legible
+from fieldcard.aids.nomogram.curves.lines import Points, stretch
+from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.charts.chart_drawing import ChartDrawing
+from fieldcard.render.drawing.charts.frame import BAND_HEIGHT, can_number_bands, place_bands
+from fieldcard.render.drawing.charts.scale_titles import Title
 from fieldcard.render.drawing.svg import LABEL_SIZE, TICK_LENGTHS, TICK_WEIGHTS, Point, Svg
-from fieldcard.rule import Floats
 from fieldcard.rule.dose_chart import DoseChart
 
 BAND_WIDTH = 5.5  # mm, straight across from the answer's curve
-BAND_HEIGHT = 3.2  # mm that a band needs for its number
 
 
-def draw_curved(
-    svg: Svg, chart: CurvedStraightedge, example: list[Floats], doses: DoseChart | None
-) -> list[float]:
-    """Draw the chart with its example and any bands, and return how far across each scale's top is."""
-    scales = _stretch_to_fit(chart, svg)
-    svg.zoom = scales[0].zoom
-    if doses:
-        _draw_bands(svg, scales[2], doses)
-    for each, weight in zip(scales, (0.35, 0.35, 0.5), strict=True):
-        svg.line(*_flip(svg, each.vertices), weight=weight)
-        _draw_marks(svg, each)
-    points = [each.find_points(at) for each, at in zip(scales, chart.path(example), strict=True)]
-    start, end, crossing = _flip(svg, np.concatenate(points))
-    svg.dashes(start, end)
-    for centre in (start, end, crossing):
-        svg.ring(centre)
-    return [float(each.vertices[-1].real) for each in scales]
+class CurvedDrawing(ChartDrawing):
+    chart: CurvedStraightedge
 
+    def write_instructions(self) -> list[Markup]:
+        first, second = self.letters
+        return [self.say("read_straightedge", first=first, second=second, result=self.result)]
 
-def has_room_for_bands(chart: CurvedStraightedge, doses: DoseChart) -> bool:
-    """Say whether the bands keep clear of the next scale, and each whole one can be numbered."""
-    first, second, answer = chart.scales
-    other = first if answer.side > 0 else second
-    room = np.abs(other.measure_across(answer.vertices.imag) - answer.vertices.real).min()
-    heights = np.diff(_place_bands(answer, doses))
-    runs = np.diff(answer.vertices)
-    is_upright = (np.abs(runs.real) <= EASY_SLANT * runs.imag).all()  # or the ribbon is too thin for a number
-    return bool(is_upright and room > BAND_WIDTH + 1 and (heights[heights > 0][1:-1] >= BAND_HEIGHT).all())
+    def has_room_for_bands(self, doses: DoseChart) -> bool:
+        first, second, answer = self.chart.scales
+        other, runs = first if answer.side > 0 else second, np.diff(answer.vertices)
+        room = np.abs(other.measure_across(answer.vertices.imag) - answer.vertices.real).min()
+        is_upright = (np.abs(runs.real) <= EASY_SLANT * runs.imag).all()  # or the ribbon is too thin
+        edges = answer.find_points(place_bands(doses, answer.scale)).imag
+        return bool(is_upright and room > BAND_WIDTH + 1 and can_number_bands(edges))
+
+    def draw(self, width: float, height: float) -> TemplateData:
+        svg, titles = self._start(width, height)
+        scales, named = _stretch_to_fit(self.chart, svg), []
+        svg.zoom = scales[0].zoom
+        if self.bands:
+            _draw_bands(svg, scales[2], self.bands)
+        for each, index in zip(scales, (0, 1, None), strict=True):
+            svg.line(*_flip(svg, each.vertices), weight=0.5 if index is None else 0.35)
+            _draw_marks(svg, each)
+            named.append(Title(float(each.vertices[-1].real), *self._title(index)))
+        places = zip(scales, self.chart.path(self.readings), strict=True)
+        centres = _flip(svg, np.concatenate([each.find_points(at) for each, at in places]))
+        svg.dashes(*centres[:2])
+        for centre in centres:
+            svg.ring(centre)
+        return {**svg.image(), "above": titles.above(named, [])}
 
 
 def _stretch_to_fit(chart: CurvedStraightedge, svg: Svg) -> list[CurvedScale]:
@@ -83,15 +89,10 @@ def _draw_marks(svg: Svg, curved: CurvedScale) -> None:
         svg.number(tick.value, centre)
 
 
-def _place_bands(answer: CurvedScale, doses: DoseChart) -> Floats:
-    """Return the height of each band's edge, just as `locate` reads the scale."""
-    marked, at = np.array([tick[:2] for tick in answer.scale.ticks]).T
-    return answer.find_points(np.interp([*doses.edges[:-1], doses.spans[-1][1]], marked, at)).imag
-
-
 def _draw_bands(svg: Svg, answer: CurvedScale, doses: DoseChart) -> None:
     """Draw each band as a box, and then trim them all to a ribbon against the curve."""
-    edges, reach = _place_bands(answer, doses), -answer.side * BAND_WIDTH * svg.zoom
+    edges = answer.find_points(place_bands(doses, answer.scale)).imag
+    reach = -answer.side * BAND_WIDTH * svg.zoom
     for index, (bottom, top) in enumerate(pairwise(edges.tolist())):
         if top > bottom:
             across = answer.measure_across(np.linspace(bottom, top, 33)) + reach / 2

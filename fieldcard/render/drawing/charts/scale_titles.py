@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fieldcard.render.document import TemplateData
 
+EM = 3.18  # mm, of 9 pt type
 CLOSE = 12  # mm between two lines, under which a title's place alone is not enough
 # In em, of bold type.
 NARROW, WIDE, BADGE, COMFORTABLE = 0.58, 0.72, 1.4, 7.5

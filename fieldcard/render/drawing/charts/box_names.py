@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from fieldcard.render.document import TemplateData
-from fieldcard.render.drawing.scale_titles import estimate_word_widths
+from fieldcard.render.drawing.charts.scale_titles import estimate_word_widths
 
 LINE = 1.15  # em
 TITLE_SPACE = 0.9  # em above a title

@@ -1,28 +1,25 @@
-"""Draw a chart of labelled curves into the room that its page has."""
+"""Draw a chart of labelled curves."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
 
 from fieldcard.aids.nomogram.curves.curve_chart import BETWEEN, FOOT, TITLES, CurveChart
-from fieldcard.aids.nomogram.curves.labels import MARGIN, Curve, move_labels
+from fieldcard.aids.nomogram.curves.labels import MARGIN, LevelCurve, move_labels
 from fieldcard.aids.nomogram.curves.lines import Points, find_points, measure_along
-from fieldcard.aids.nomogram.curves.links import Values
-from fieldcard.aids.nomogram.curves.panel import Panel
-from fieldcard.aids.sample_animals import make_example
+from fieldcard.aids.nomogram.curves.panel import CurvePanel
 from fieldcard.render.document import TemplateData
-from fieldcard.render.drawing.scale_titles import Title, Titles
-from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
+from fieldcard.render.drawing.charts.chart_drawing import ChartDrawing
+from fieldcard.render.drawing.charts.scale_titles import Title, Titles
+from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg, write_path
 from fieldcard.render.parts.names import write_letter
-from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.steps import describe_looked_up_example
+from fieldcard.rule.digits import magnitude, plain
 
 CARRIED = "X"  # the letter of the number that a reader carries from one picture to the next
 END_ROOM = 1.5  # mm above and below a picture's panels, for half a label
-EM = 3.18  # mm, of 9 pt type
 TICK_REACH = 0.7  # of a tick's usual length
 BOLD, THIN = 0.42, 0.24  # mm, of curves
 GRID_GREYS = ("#8c8c8c", "#a8a8a8", "#c8c8c8")
@@ -33,7 +30,7 @@ class PanelFrame:
     """Stretches one panel to its place in a picture."""
 
     svg: Svg
-    panel: Panel
+    panel: CurvePanel
     origin: complex  # its bottom left corner
     width: float
     height: float
@@ -63,7 +60,7 @@ class PanelFrame:
         if across[0].labelled:
             svg.scale(across, lambda at: self.point(at, 0), (0, 1), reach=TICK_REACH)
 
-    def draw_curve(self, curve: Curve) -> None:
+    def draw_curve(self, curve: LevelCurve) -> None:
         svg, line = self.svg, self.stretch(curve.line)
         along, half = measure_along(line), curve.half_gap * svg.zoom
         middle = np.interp(curve.label_at, measure_along(curve.line), along)
@@ -71,23 +68,25 @@ class PanelFrame:
         for piece in (np.r_[line[along < middle - half], start], np.r_[end, line[along > middle + half]]):
             svg.line(*_list_points(piece), weight=(BOLD if curve.is_bold else THIN) * svg.zoom)
         inset = (end - start) * MARGIN / curve.half_gap / 4
-        blank = "M{:.2f} {:.2f}L{:.2f} {:.2f}".format(
-            *np.ravel(_list_points(np.r_[start + inset, end - inset]))
-        )
+        blank = write_path(_list_points(np.r_[start + inset, end - inset]))
         svg.background(blank, f'stroke="#fff" stroke-width="{0.95 * LABEL_SIZE * svg.zoom:.2f}"')
         svg.slanted_label(svg.digits(curve.value), *_list_points(np.r_[start, end]))
 
 
-@dataclass(frozen=True)
-class CurveDrawing:
+class CurvesDrawing(ChartDrawing):
     """Draws two joined panels as one picture, and every other panel as a picture of its own."""
 
-    inputs: PageInputs
     chart: CurveChart
-    name: Callable[[int | None], tuple[str, Markup]]  # the letter and title of a measure, or of the result
+
+    def describe_example(self) -> TemplateData:
+        """Between curves, the eye gives three digits: of the number, or of the span if that is smaller."""
+        link, base = self.chart.panels[-1].link, float(self.chart.base(self.readings, 0)[0])
+        span = float(np.ptp(link.spans[link.output]))
+        seen = float(plain(base, 2 - magnitude(min(abs(base) or span, span))))
+        return describe_looked_up_example(self.inputs, np.array([seen]), [])
 
     def write_instructions(self) -> list[Markup]:
-        say = self.inputs.words.say
+        say = self.say
         sentences: list[Markup] = []
         for panel in self.chart.panels:
             is_lower = self.chart.is_joined and panel is self.chart.panels[-1]
@@ -107,57 +106,47 @@ class CurveDrawing:
         return sentences
 
     def draw(self, width: float, height: float) -> TemplateData:
-        panels, size = self.chart.panels, self.chart.size
+        panels = self.chart.panels
         last = panels[-2:] if self.chart.is_joined else panels[-1:]
         groups = [*([panel] for panel in panels if panel not in last), last]
         designed = [sum(panel.corner.imag for panel in group) for group in groups]
         around = [2 * END_ROOM + (FOOT - END_ROOM if len(group) == 1 else BETWEEN) for group in groups]
         height -= TITLES * (len(groups) - 1)
-        zoom = max(1, min(width / size.width, height / sum(designed + around), 1.1 * width / 128, 1.5))
+        zoom = self._choose_zoom(width, height / sum(designed + around))
         stretch = (height - zoom * sum(around)) / sum(designed)
         pictures = []
         for group, own, margins in zip(groups, designed, around, strict=True):
-            svg = Svg(
-                width,
-                stretch * own + zoom * margins,
-                self.inputs.assets.fonts,
-                self.inputs.words.digits,
-                zoom,
-            )
+            svg, titles = self._start(width, stretch * own + zoom * margins, zoom)
             self._draw_panels(svg, group, stretch)
-            pictures.append({**svg.image(), **self._set_titles(svg, group)})
-        return {**pictures[-1], "before": pictures[:-1], "names": []}
-
-    @cached_property
-    def _example(self) -> Values:
-        return self.chart.follow(self.inputs.rule.readings(make_example(self.inputs.rule)))
+            pictures.append({**svg.image(), **self._set_titles(titles, group)})
+        return {**pictures[-1], "before": pictures[:-1]}
 
     def _name(self, quantity: int) -> tuple[str, Markup]:
         if quantity < len(self.inputs.rule.measures):
-            return self.name(quantity)
+            return self._title(quantity)
         is_result = quantity == self.chart.panels[-1].link.output
-        return self.name(None) if is_result else (CARRIED, self.inputs.words.say("points"))
+        return self._title(None) if is_result else (CARRIED, self.say("points"))
 
-    def _set_titles(self, svg: Svg, panels: list[Panel]) -> TemplateData:
+    def _set_titles(self, titles: Titles, panels: list[CurvePanel]) -> TemplateData:
         """Each panel's side scale is named at the left, and its curves at the right."""
-        titles, rows = Titles(svg.width, EM * max(svg.zoom, self.inputs.paper.zoom)), []
+        rows = []
         for panel in panels:
             letter, text = self._name(panel.family)
-            curves = self.inputs.words.say("curves_of", name=write_letter(letter) + " " + text)
-            rows.append([Title(-3, *self._name(panel.up), 1), Title(svg.width + 3, "", curves, -1)])
+            curves = self.say("curves_of", name=write_letter(letter) + " " + text)
+            rows.append([Title(-3, *self._name(panel.up), 1), Title(titles.width + 3, "", curves, -1)])
         if len(panels) == 1:
-            rows.append([Title(svg.width / 2, *self._name(panels[0].across))])
+            rows.append([Title(titles.width / 2, *self._name(panels[0].across))])
         return {"above": [titles.row(rows[0])], "below": [titles.row(rows[1])]}
 
-    def _draw_panels(self, svg: Svg, panels: list[Panel], stretch: float) -> None:
+    def _draw_panels(self, svg: Svg, panels: list[CurvePanel], stretch: float) -> None:
         left, top = self.chart.left * svg.zoom, END_ROOM * svg.zoom
         width = svg.width - left - self.chart.right * svg.zoom
-        turns = []
+        turns, values = [], self.chart.follow(self.readings)
         for index, panel in enumerate(panels):
             height = stretch * panel.corner.imag
             frame = PanelFrame(svg, panel, complex(left, top + height), width, height)
             frame.draw_grid(index * BETWEEN * svg.zoom)
-            turn = panel.locate(self._example)[0]
+            turn = panel.locate(values)[0]
             example = np.array([1j * turn.imag, turn, turn.real + 1j * index * panel.corner.imag])
             for curve in move_labels(panel.curves, panel.corner, example):
                 frame.draw_curve(curve)
