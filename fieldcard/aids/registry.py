@@ -7,7 +7,7 @@ from fieldcard.aids.kind import AidKind
 from fieldcard.rule import Rule
 from fieldcard.rule.expression.split import NoSplitError
 
-_FOLDERS = ("steps", "nomogram", "table", "tape", "pictures")
+_FOLDERS = ("steps", "nomogram", "table", "band_table", "tape", "pictures")
 
 AID_KINDS: dict[str, AidKind] = {
     kind.id: kind for folder in _FOLDERS for kind in import_module(f"fieldcard.aids.{folder}").KINDS

@@ -16,6 +16,7 @@ from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.language.locales import name_language
 from fieldcard.render.document import TemplateData
 from fieldcard.render.drawing.bands import COLOURS, PATTERNS
+from fieldcard.render.drawing.measured_animal import trim_drawing
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.render.templating import load_shipped_environment
 from fieldcard.rule import Rule
@@ -28,9 +29,10 @@ _PICTURE_BYTES = ((40_000, 10_000, 4_000), (20_000, 4_000, 1_500), (8_000, 2_000
 def write_export(texts: Sequence[CardText]) -> bytes:
     inputs, environment = texts[0].inputs, load_shipped_environment()
     look, embed = inputs.assets.look, cache(partial(embed_picture, inputs.assets))
+    trimmed = trim_drawing(inputs.wording, list(inputs.rule.ranges))
     for drawing, logo, level in _PICTURE_BYTES:
         # Each picture is held once, and all the languages show it by its address in the card's folder.
-        pictures = {look.logo: embed(look.logo, logo), look.drawing: embed(look.drawing, drawing)}
+        pictures = {look.logo: embed(look.logo, logo), look.drawing: trimmed or embed(look.drawing, drawing)}
         for boxes in inputs.rule.adjustments if level else ():
             shown = inputs.assets.level_pictures[boxes.column].values()
             pictures |= {each: embed(each, level) for each in shown}

@@ -21,7 +21,10 @@ class Layout(NamedTuple):
     name: str
     most_pages: int
     elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
-    heights: Mapping[str, float] | None = None  # of its elastic parts, where they are fixed instead
+    heights: Mapping[str, float] | None = None  # of those elastic parts that are fixed instead
+    dense: bool = (
+        False  # a grid of bands crowds the front of a card, so the rest is set as closely as it can be
+    )
     brief: bool = False  # it leaves out what the reader can do without
 
 
@@ -50,7 +53,7 @@ class Document:
     def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
         def room(name: str, least: float, most: float) -> float:
             self.limits[name] = least, most
-            return round((heights or layout.heights or {}).get(name, least), 2)
+            return round({**(heights or {}), **(layout.heights or {})}.get(name, least), 2)
 
         language = self.words.language
         frame: TemplateData = {
@@ -62,6 +65,7 @@ class Document:
             "widest": lambda text, least: round(max(least, measure_longest_word(text)), 1),
             "layout": layout.name,
             "brief": layout.brief,
+            "dense": layout.dense,
             "most_pages": layout.most_pages,
             "lang": language.tag,
             "direction": "rtl" if language.rtl else "ltr",

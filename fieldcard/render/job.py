@@ -10,6 +10,7 @@ from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document
+from fieldcard.render.drawing.measured_animal import trim_drawing
 from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
 from fieldcard.render.parts.doses import describe_doses, list_dose_facts
@@ -64,8 +65,10 @@ def build_document(job: Job) -> Document:
     module = import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}")
     paper, layouts, data = module.build_page(inputs)
     doses = describe_doses(inputs)
-    data |= describe_rule(inputs)._asdict() | describe_steps(inputs)
+    data = describe_rule(inputs)._asdict() | describe_steps(inputs) | data
     data |= {"doses": doses, "kind": job.kind, "draft": job.draft, "letter": write_letter}
+    if drawing := trim_drawing(inputs.wording, list(job.rule.ranges)):
+        data["look"] = job.assets.look._replace(drawing=drawing)
     name, template = f"{job.language.code}/{job.kind}.pdf", f"{job.kind}.html"
     shared = data["title"], *data["population"], code
     # Pictures draw what the other pages say.

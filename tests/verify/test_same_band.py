@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from fieldcard.aids.pictures.measure_ranges import has_ranges
+from fieldcard.aids.band_table.measure_ranges import has_ranges
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.steps import Steps

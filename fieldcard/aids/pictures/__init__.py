@@ -1,18 +1,29 @@
 """The doses in pictures, for someone who does not read."""
 
+from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.aids.kind import AidKind
-from fieldcard.aids.pictures.measure_ranges import MOST_BOXES, MeasureRanges, has_ranges
 from fieldcard.rule import Rule
 from fieldcard.rule.routes import read_route
+from fieldcard.rule.units import known_unit
+
+MOST_BOXES = 5
+
+
+def _suits_pictures(rule: Rule) -> bool:
+    """Tell whether a tape and a few pictures can stand for all of a rule's measures and tick boxes."""
+    are_lengths = all((unit := known_unit(m.unit)) and unit.quantity == "length" for m in rule.measures)
+    boxes = sum(len(adjustment.groups) for adjustment in rule.adjustments)
+    return are_lengths and len(rule.measures) + len(rule.adjustments) <= 2 and boxes <= MOST_BOXES
+
 
 PICTURES = AidKind(
     "pictures",
-    [{"tenths": MeasureRanges.of}],
-    applies=lambda rule, extras: extras.doses and extras.routes_are_drawn and has_ranges(rule),
+    BAND_TABLE.designs,
+    applies=lambda rule, extras: extras.doses and extras.routes_are_drawn and _suits_pictures(rule),
     follows_bands=True,
     needs=(
-        "Pictures need a card with a [[dose]], only one measure, which is a length, "
-        f"and at most one adjustment, of up to {MOST_BOXES} boxes."
+        "Pictures need a card with a [[dose]], and measures that are lengths: either two, "
+        f"or one with at most one adjustment, of up to {MOST_BOXES} boxes."
     ),
 )
 KINDS = (PICTURES,)

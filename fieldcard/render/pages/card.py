@@ -1,9 +1,13 @@
-"""card.pdf: the pocket card, with the calculator steps on its front and the doses or a chart on its back."""
+"""card.pdf: the pocket card. Its front leads to a band or has the steps, and its back has doses or a chart."""
 
+from dataclasses import replace
 from math import ceil
 
-from fieldcard.render.document import Layout
-from fieldcard.render.paper import PAPERS
+from fieldcard.aids.band_table import BAND_TABLE
+from fieldcard.render.document import Layout, TemplateData
+from fieldcard.render.paper import PAPERS, Paper
+from fieldcard.render.parts.band_table import describe_band_table
+from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.short_table import describe_short_table
 from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart, describe_steps_page
@@ -11,6 +15,9 @@ from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart,
 LEADING_HEIGHT = 80  # mm: a taller chart does not fit the front
 LEADING_ROWS = 19  # of a table on the front
 BACK_ROWS = 28
+# Of the front's height: the most that a band table can get, the most on a dense front, and the least.
+FRONT_SHARE, DENSE_SHARE, SPREAD_SHARE = 0.45, 0.68, 0.24
+MOST_MORE_SIDES = 3  # onto which a band table may run
 
 
 def build_page(inputs: PageInputs) -> Page:
@@ -18,7 +25,39 @@ def build_page(inputs: PageInputs) -> Page:
     if paper.width > pocket.width:  # the same card, enlarged
         growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
         paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
-    data = describe_steps_page(inputs, paper, 0.5 * paper.text_width, 0.48 * paper.height)
+    band_table = describe_band_table(inputs, paper)
+    drawing = 0.5 if not band_table else 0.36 if band_table["grid"] else 0.44
+    data = describe_steps_page(inputs, paper, drawing * paper.text_width, 0.48 * paper.height)
+    data |= {"band_table": band_table, "chart": None, "short_table": None}
+    if band_table:
+        layouts = _list_band_layouts(band_table, data["dose_sides"], paper.text_height)
+        accuracy = describe_rule(replace(inputs, main_aid=BAND_TABLE.id)).accuracy
+        return Page(paper, layouts, data | {"aid_leads": False, "accuracy": accuracy})
+    return _build_with_steps(inputs, paper, data)
+
+
+def _list_band_layouts(band_table: TemplateData, dose_sides: float, side: float) -> tuple[Layout, ...]:
+    """List layouts from the fewest sides up. The band table may need more than the front's `side` mm."""
+    layouts, least, doses = [], band_table["room"][0] / side, ceil(dose_sides)
+    for more in range(MOST_MORE_SIDES + 1):
+        heights = (
+            {"spread": (SPREAD_SHARE + 0.92 * more) * side, "gap-limits": 2, "gap-measure": 2}
+            if more
+            else None
+        )
+        roomy = Layout("roomy", 1 + more + doses, heights=heights)
+        tight = roomy._replace(name="tight")
+        tried = [roomy, tight, tight._replace(brief=True)] if least < FRONT_SHARE + more else []
+        if band_table["may_be_dense"] and not more and least < DENSE_SHARE:
+            tried += [tight._replace(dense=True), tight._replace(name="packed", dense=True, brief=True)]
+        # Notes that would spill onto another side may fit once the page is tight.
+        layouts += [each._replace(most_pages=more + doses) for each in tried[1:] if dose_sides < doses]
+        layouts += tried
+    layouts.sort(key=lambda layout: layout.most_pages)
+    return (*layouts, Layout("flowing", MOST_SIDES, heights={"spread": least * side}))
+
+
+def _build_with_steps(inputs: PageInputs, paper: Paper, data: TemplateData) -> Page:
     rule, width = inputs.rule, paper.text_width
     leads = inputs.steps.is_hard_work and not rule.adjustments
     # A lone scale leaves room for the notes beside it.

@@ -5,7 +5,9 @@ Arrows lead through it, since numbered steps would be taken for the numbered ban
 
 from collections.abc import Callable
 from functools import cache, partial
+from math import ceil
 
+from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.label_pictures import SCALE_SHAPE, draw_hanging_scale, draw_sachets
@@ -20,16 +22,19 @@ from fieldcard.render.parts.picture_sides import PictureSide, list_sides
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)
+GRID_DRAWING = 28  # mm high, on pocket paper
 
 
 def build_page(inputs: PageInputs) -> Page:
     assert inputs.rule.doses
     layout = PictureLayout(inputs, inputs.rule.doses, PictureSizes(inputs.paper))
     sides = {allowance: list_sides(layout, allowance) for allowance in ALLOWANCES}
-    layouts = [Layout("roomy", len(sides[a]), elastic=False, heights={"allowance": a}) for a in sides]
+    counts = {each: len(sides[each]) + _plan_grid(layout, each)[0] for each in sides}
+    layouts = [Layout("roomy", counts[each], elastic=False, heights={"allowance": each}) for each in sides]
     flowing = layouts[-1]._replace(name="flowing", most_pages=4 * layouts[-1].most_pages)
     data: TemplateData = {
         "list_sides": cache(lambda allowance: [_describe_side(layout, side) for side in sides[allowance]]),
+        "grid_side": layout.grid and cache(partial(_describe_grid, layout)),
         "lookup": layout.table,
         "trait": layout.trait,
         "small_print": layout.small_print,
@@ -39,6 +44,34 @@ def build_page(inputs: PageInputs) -> Page:
         "pictogram": partial(_draw_sign, inputs),
     }
     return Page(inputs.paper, (*layouts, flowing), data)
+
+
+def _plan_grid(layout: PictureLayout, allowance: float) -> tuple[int, float]:
+    """Return the sides that a grid takes, and its height in mm."""
+    if not layout.grid:
+        return 0, 0
+    side, words = layout.inputs.paper.text_height, allowance * layout.measure_small_print(is_full=True)
+    first = side - words - GRID_DRAWING * layout.sizes.zoom - 2 * layout.sizes.gap - 2
+    # No strip is split, so part of each full side is lost.
+    more = max(0, ceil((layout.grid.room[0] - first) / (0.8 * side)))
+    return 1 + more, first + 0.8 * side * more
+
+
+def _describe_grid(layout: PictureLayout, allowance: float) -> TemplateData:
+    """Describe the grid's sides. Arrows show the example's moves: along, down, and back to its band."""
+    inputs, grid, shape = layout.inputs, layout.grid, layout.inputs.assets.drawing_shape
+    assert grid
+    height = min(GRID_DRAWING * layout.sizes.zoom, 0.6 * inputs.paper.text_width / shape)
+    values, band = inputs.rule.readings(make_example(inputs.rule)), grid.example[2]
+    order = {grid.plan.across: "left" if inputs.words.language.rtl else "right", 1 - grid.plan.across: "down"}
+    return {
+        "drawing": f"width:{height * shape:.2f}mm;height:{height:.2f}mm",
+        "moves": [
+            (inputs.steps.measures[i], inputs.words.number(values[i][0]), way) for i, way in order.items()
+        ],
+        "mark": band >= 0 and _draw_mark(layout, band, 0.7 * layout.sizes.mark),
+        "strips": grid.describe(_plan_grid(layout, allowance)[1]),
+    }
 
 
 def _describe_side(layout: PictureLayout, side: PictureSide) -> TemplateData:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
@@ -106,7 +107,7 @@ def _write_accuracy(inputs: PageInputs) -> Markup:
         return Markup(" ").join([claim, *write_checked_ranges(inputs, inputs.rule.ranges)])
     unchecked = bold(words.say("unchecked"))
     # A chart or a table that is printed beside the steps says for itself how closely it reads.
-    if aid == STEPS.id or (error := result.aids[aid].reading_error) is None:
+    if aid in (STEPS.id, BAND_TABLE.id) or (error := result.aids[aid].reading_error) is None:
         return unchecked
     return unchecked + " " + words.say("reading_error", error=words.error(error, result.error_unit))
 

@@ -7,13 +7,16 @@ from math import ceil, pow
 
 from markupsafe import Markup
 
+from fieldcard.aids.band_table.band_grid import BandGrid
+from fieldcard.aids.band_table.measure_ranges import MeasureRanges
 from fieldcard.aids.pictures import PICTURES
-from fieldcard.aids.pictures.measure_ranges import MeasureRanges
 from fieldcard.render.drawing import syringes
 from fieldcard.render.drawing.artwork import Landmarks, find_landmarks
+from fieldcard.render.drawing.band_grid import list_bands
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.render.paper import Paper
+from fieldcard.render.parts.band_grid import BandGridLayout
 from fieldcard.render.parts.drug_panels import DrugPanel, list_panels
 from fieldcard.render.parts.drug_words import FOODS, DrugText, describe_drug, list_foods
 from fieldcard.render.parts.page_inputs import PageInputs
@@ -49,7 +52,18 @@ class PictureLayout:
     sizes: PictureSizes
 
     @cached_property
+    def grid(self) -> BandGridLayout | None:
+        """A card with two measures has this on sides of its own, and no ranges."""
+        if len(self.inputs.rule.measures) == 1:
+            return None
+        plan = self.inputs.make_aid(PICTURES.id, BandGrid).plan
+        assert plan
+        return BandGridLayout(self.inputs, plan, self.inputs.paper.text_width)
+
+    @cached_property
     def table(self) -> RangeTable:
+        if self.grid:
+            return RangeTable([], {}, 0.5 * self._top_width, 11 * self.sizes.zoom)
         columns = self.inputs.make_aid(PICTURES.id, MeasureRanges).list_ranges(self.chart)
         share = min(0.35 + 0.08 * len(columns), 0.65) if self.inputs.assets.look.drawing else 0.65
         widths = share * self._top_width, 0.73 * self._top_width
@@ -57,7 +71,7 @@ class PictureLayout:
 
     @cached_property
     def small_print(self) -> SmallPrint:
-        return SmallPrint.of(self.inputs, is_brief=self.sizes.small_type < 8)
+        return SmallPrint.of(self.inputs, self.grid, is_brief=self.sizes.small_type < 8)
 
     @cached_property
     def animal(self) -> Landmarks:
@@ -93,7 +107,8 @@ class PictureLayout:
     @property
     def bands(self) -> list[int]:
         """The bands that a tape or a scale reaches."""
-        return sorted({*self.table.bands, *self.scale.cells} - {-1})
+        taped = list_bands(self.grid.plan.grids[0]) if self.grid else self.table.bands
+        return sorted({*taped, *self.scale.cells} - {-1})
 
     def arrange_panels(self, index: int, width: float) -> tuple[list[list[DrugPanel]], float, float]:
         """Stack a drug's panels in columns. Return these, the width of a panel, and their height."""

@@ -34,6 +34,8 @@ def list_sides(layout: PictureLayout, allowance: float) -> list[PictureSide]:
     are better on sides of their own, before the rest.
     """
     planner = _SidePlanner(layout, allowance)
+    if layout.grid and not layout.scale.cells:
+        return [planner.fill(each) for each in planner.share_doses(has_ranges=False)]
     whole, apart = planner.share_doses(has_ranges=True), planner.share_bands([], has_ranges=True)
     apart += planner.share_doses(has_ranges=False)
     is_crowded = planner.count_overfull(whole) or len(apart) <= RANGES_APART_SHARE * len(whole)
@@ -89,7 +91,8 @@ class _SidePlanner:
 
     def _measure_spare_height(self, side: SideContents) -> float:
         layout, paper = self.layout, self.layout.inputs.paper
-        used = self.allowance * layout.measure_small_print(is_full=side.has_ranges) + 2 * layout.sizes.gap
+        is_full = side.has_ranges and not layout.grid
+        used = self.allowance * layout.measure_small_print(is_full=is_full) + 2 * layout.sizes.gap
         if side.has_ranges:
             used += layout.measure_top(side.bands)
         if side.drugs:

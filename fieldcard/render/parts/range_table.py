@@ -4,10 +4,11 @@ from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.aids.pictures.measure_ranges import Range
+from fieldcard.aids.band_table.measure_ranges import Range
 from fieldcard.render.parts.doses import write_span
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.text_size import POINT, measure_longest_word
+from fieldcard.rule import Adjustment
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.units import known_unit
 
@@ -46,7 +47,10 @@ class RangeTable(NamedTuple):
         names = (inputs.names.group(each, group) for each in inputs.rule.adjustments for group in each.groups)
         width = max(usual, least, min(most, HEADING_TYPE * POINT * measure_longest_word(*names) + _PADDING))
         size = max(LEAST_TYPE, min(most_type, 0.9 * (width - _PADDING) / per_point))
-        return cls(_list_headings(inputs, width - _PADDING), cells, width, size)
+        headings = [
+            h for a in inputs.rule.adjustments for h in list_box_headings(inputs, a, width - _PADDING)
+        ]
+        return cls(headings, cells, width, size)
 
     @property
     def bands(self) -> list[int]:
@@ -110,15 +114,12 @@ def _write_cells(inputs: PageInputs, columns: list[list[Range]], lines: int) -> 
     return cells
 
 
-def _list_headings(inputs: PageInputs, width: float) -> list[BoxHeading]:
-    headings = []
-    for adjustment in inputs.rule.adjustments:
-        pictures = inputs.assets.level_pictures[adjustment.column]
-        boxes = adjustment.groups_of(list(pictures))
-        for index, group in enumerate(adjustment.groups):
-            own = [address for address, box in zip(pictures.values(), boxes, strict=True) if box == index]
-            shown = own if len(own) <= MOST_PICTURES else [own[0], own[-1]]
-            headings.append(
-                BoxHeading(inputs.names.group(adjustment, group), shown, width / max(1, len(shown)))
-            )
+def list_box_headings(inputs: PageInputs, adjustment: Adjustment, width: float) -> list[BoxHeading]:
+    """Name each box of an adjustment, with pictures of its first and last level in this width in mm."""
+    headings, pictures = [], inputs.assets.level_pictures[adjustment.column]
+    boxes = adjustment.groups_of(list(pictures))
+    for index, group in enumerate(adjustment.groups):
+        own = [address for address, box in zip(pictures.values(), boxes, strict=True) if box == index]
+        shown = own if len(own) <= MOST_PICTURES else [own[0], own[-1]]
+        headings.append(BoxHeading(inputs.names.group(adjustment, group), shown, width / max(1, len(shown))))
     return headings

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
+from fieldcard.render.parts.band_grid import BandGridLayout
 from fieldcard.render.parts.doses import write_approval
 from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import bold, join
@@ -19,18 +20,23 @@ class SmallPrint(NamedTuple):
     credits: list[Markup]  # as parts/credits.html prints them
 
     @classmethod
-    def of(cls, inputs: PageInputs, *, is_brief: bool) -> Self:
+    def of(cls, inputs: PageInputs, grid: BandGridLayout | None, *, is_brief: bool) -> Self:
         """Brief small print does not name the approver, nor say how to measure if a drawing shows it."""
         words, names, rule = inputs.words, inputs.names, inputs.rule
         assert rule.doses
         said = describe_rule(inputs)
         example = mark_not_for_use(said.not_for_use)
-        column = rule.measures[0].column
         purpose = words.text(inputs.wording.purpose, "Under the title: what the card is for.")
+        shows_how = not (is_brief and inputs.assets.look.drawing)
+        measures = [
+            join([grid.name(index) if grid else bold(names.heading(column)), names.how(column) * shows_how])
+            for index, column in enumerate(rule.ranges)
+        ]
         method = [
-            bold(names.heading(column)),
-            Markup() if is_brief and inputs.assets.look.drawing else names.how(column),
-            words.say("pictures_between"),
+            *measures,
+            grid.write_rounding() + ". " + grid.write_instructions()
+            if grid
+            else words.say("pictures_between"),
             *(words.say("pictures_columns", trait=names.heading(each.column)) for each in rule.adjustments),
             write_scale_note(words, rule.doses, rule.target.unit),
             words.say("dose_strength"),

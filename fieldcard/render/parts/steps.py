@@ -38,6 +38,7 @@ def _describe_measures(inputs: PageInputs) -> list[TemplateData]:
     return [
         {
             "letter": letter,
+            "name": inputs.names.column(stated.column),
             "heading": inputs.names.heading(stated.column),
             "how": inputs.names.how(stated.column),
             "mark": stated.mark,
@@ -119,6 +120,7 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
                 "kind": kind,
                 "text": pad_three_decimals(text),
                 "caption": captions.get(text, "") if kind == "box" else "",
+                "is_measure": kind == "box" and text in steps.measures,
                 "answer": kind == "box" and text == steps.answer,
                 "sample": write_sample(text) if kind == "box" else "",
             }
@@ -153,7 +155,22 @@ def _describe_calculation(inputs: PageInputs) -> TemplateData:
         "answer": steps.answer,
         "unit": words.unit(rule.target.unit) if rule.target.unit else "",
         "target": names.heading(rule.target.column),
+        "about": lambda: _write_rounded(inputs, float(boxes[steps.answer][0])),
     }
+
+
+def _write_rounded(inputs: PageInputs, answer: float) -> Markup:
+    """Write "about 34 kg" for an answer of 33.735467. It keeps the digits that decide its dose band."""
+    rule, words, result = inputs.rule, inputs.words, inputs.result
+    error = result.tolerance * (1 if result.error_unit.absolute else abs(answer) / 100)
+    if not (isfinite(answer) and error):
+        return Markup()
+    for places in range(max(0, -magnitude(error / 2)), 9):
+        rounded = float(plain(answer, places))
+        if not rule.doses or not np.ptp(rule.doses.find_bands(np.array([answer, rounded]))):
+            break
+    amount = words.with_unit(words.number(rounded), rule.target.unit)
+    return Markup() if rounded == answer else words.say("about", amount=amount)
 
 
 def _describe_example_animal(inputs: PageInputs) -> list[Markup]:

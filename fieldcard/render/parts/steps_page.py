@@ -26,10 +26,10 @@ def describe_steps_page(
     doses = describe_doses(inputs)
     heading = 11 * paper.zoom  # of the write-in rows
 
-    def drawing_room(narrow: bool) -> tuple[float, float]:
+    def drawing_room(narrow: bool, dense: bool = False) -> tuple[float, float]:
         width = drawing_width * (0.82 if narrow else 1)
         tallest = min(width / assets.drawing_shape, 0.85 * width)
-        return min((24 if narrow else 28) * paper.zoom, tallest), tallest
+        return min((17 if dense else 24 if narrow else 28) * paper.zoom, tallest), tallest
 
     def dose_room(roomy: bool) -> tuple[float, float, float, float]:
         largest = (1.25 if roomy else 1.1) * (1 if paper.width < 200 else 1.36)

@@ -5,7 +5,7 @@ import pytest
 
 from fieldcard.aids.kind import Extras
 from fieldcard.aids.pictures import PICTURES
-from fieldcard.aids.pictures.measure_ranges import MeasureRanges
+from fieldcard.aids.band_table.measure_ranges import MeasureRanges
 from fieldcard.rule.dose_chart import DoseChart
 from tests.aids.made_up import animals, rule_of
 

@@ -10,9 +10,8 @@ from fieldcard.aids.marks import list_fine_marks, make_every_animal
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.units import known_unit
 
-MOST_BOXES = 5
+MOST_RANGES = 160  # in all its columns, which fill about three sides of a pocket card
 
 
 class Range(NamedTuple):
@@ -21,12 +20,6 @@ class Range(NamedTuple):
     first: float
     last: float
     band: int  # -1 where the chart has none
-
-
-def has_ranges(rule: Rule) -> bool:
-    unit, boxes = known_unit(rule.measures[0].unit), [len(each.groups) for each in rule.adjustments]
-    is_one_length = len(rule.measures) == 1 and unit is not None and unit.quantity == "length"
-    return is_one_length and len(boxes) <= 1 and sum(boxes) <= MOST_BOXES
 
 
 @dataclass(frozen=True)
@@ -38,9 +31,12 @@ class MeasureRanges:
 
     @classmethod
     def of(cls, rule: Rule) -> Self:
-        if not has_ranges(rule):
-            raise Unsuitable("pictures need one measure, which is a length, and a few boxes at most")
-        return cls(Steps.of(rule), list_fine_marks(rule.measures[0]))
+        if len(rule.measures) > 1:
+            raise Unsuitable("")  # the grid's reason is the one to give
+        ranges = cls(Steps.of(rule), list_fine_marks(rule.measures[0]))
+        if rule.doses and sum(map(len, ranges.list_ranges(rule.doses))) > MOST_RANGES:
+            raise Unsuitable(f"it would need over {MOST_RANGES} ranges; fewer tick boxes would need fewer")
+        return ranges
 
     def read(self, animals: Animals) -> Floats:
         (x,) = self.steps.rule.readings(animals)
@@ -49,7 +45,7 @@ class MeasureRanges:
         return self.steps.read(Animals({column: np.where(np.isnan(x), np.nan, below)}, animals.levels))
 
     def list_ranges(self, chart: DoseChart) -> list[list[Range]]:
-        """For each tick box, or once if there are none, divide all the marks into runs of one band."""
+        """For each way to tick the boxes, divide all the marks into runs of one band."""
         marks, animals = self.marks.tolist(), make_every_animal(self.steps.rule, [self.marks])
         columns = []
         for bands in chart.find_bands(self.read(animals)).reshape(len(marks), -1).T:
