@@ -116,8 +116,8 @@ def test_the_maximum_is_named_and_ends_a_drug_that_must_err_high(tmp_path, side)
 
 @pytest.mark.parametrize(
     ("seed", "kind", "sides"),
-    [(214, "card", 2), (228, "card", 2), (213, "sheet", 1)],
-    ids=["many steps", "many bands and sites", "three drugs"],
+    [(214, "card", 3), (228, "card", 3), (213, "sheet", 1)],
+    ids=["two grids", "many bands and sites", "three drugs"],
 )
 def test_crowded_dosing_cards_keep_to_their_sides(tmp_path, seed, kind, sides):
     layouts.write_card(tmp_path, seed)

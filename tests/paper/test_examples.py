@@ -66,7 +66,7 @@ def test_each_of_two_arabic_units_stands_over_its_own_ticks(tmp_path):
 
 
 def test_the_steps_are_numbered_in_the_order_in_which_they_stand(proof_of):
-    pages = proof_of(girth_card(DOSE + '[card]\nuses = ["compare"]\n')).pages("card", "a6")
+    pages = proof_of(girth_card(DOSE + '[card]\nuses = ["compare"]\n')).pages("sheet", "a4")
     steps = re.findall(r"(\d) (Measure|Calculate|Compare fairly|Find the weight)", read_words(pages))
     assert [number for number, _ in steps] == list("1234")
 

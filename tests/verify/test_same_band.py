@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from fieldcard.aids.band_table.measure_ranges import has_ranges
+from fieldcard.aids.pictures import suits_pictures
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.steps.steps import Steps
@@ -74,7 +74,7 @@ def short_search_for_the_worst_reading(monkeypatch):
 def test_a_table_and_the_pictures_give_the_band_of_the_steps(seed, measures, parts):
     rule = dosing_rule(seed, measures)
     herd = list_animals(rule, parts)
-    for name in ("table", "pictures")[: 1 + has_ranges(rule)]:
+    for name in ("table", "pictures")[: 1 + suits_pictures(rule)]:
         result = verify(rule, name)
         assert result.passed, result.reason
         aid = make_aid(name, result.design, rule)

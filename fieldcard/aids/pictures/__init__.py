@@ -9,7 +9,7 @@ from fieldcard.rule.units import known_unit
 MOST_BOXES = 5
 
 
-def _suits_pictures(rule: Rule) -> bool:
+def suits_pictures(rule: Rule) -> bool:
     """Tell whether a tape and a few pictures can stand for all of a rule's measures and tick boxes."""
     are_lengths = all((unit := known_unit(m.unit)) and unit.quantity == "length" for m in rule.measures)
     boxes = sum(len(adjustment.groups) for adjustment in rule.adjustments)
@@ -19,7 +19,7 @@ def _suits_pictures(rule: Rule) -> bool:
 PICTURES = AidKind(
     "pictures",
     BAND_TABLE.designs,
-    applies=lambda rule, extras: extras.doses and extras.routes_are_drawn and _suits_pictures(rule),
+    applies=lambda rule, extras: extras.doses and extras.routes_are_drawn and suits_pictures(rule),
     follows_bands=True,
     needs=(
         "Pictures need a card with a [[dose]], and measures that are lengths: either two, "

@@ -1,4 +1,4 @@
-"""card.pdf: the pocket card. Its front leads to a band or has the steps, and its back has doses or a chart."""
+"""card.pdf: the pocket card. The front has a band table or the steps, and the back doses or a chart."""
 
 from dataclasses import replace
 from math import ceil
@@ -16,7 +16,7 @@ LEADING_HEIGHT = 80  # mm: a taller chart does not fit the front
 LEADING_ROWS = 19  # of a table on the front
 BACK_ROWS = 28
 # Of the front's height: the most that a band table can get, the most on a dense front, and the least.
-FRONT_SHARE, DENSE_SHARE, SPREAD_SHARE = 0.45, 0.68, 0.24
+FRONT_SHARE, DENSE_SHARE, SPREAD_SHARE = 0.52, 0.68, 0.24
 MOST_MORE_SIDES = 3  # onto which a band table may run
 
 
@@ -39,19 +39,26 @@ def build_page(inputs: PageInputs) -> Page:
 def _list_band_layouts(band_table: TemplateData, dose_sides: float, side: float) -> tuple[Layout, ...]:
     """List layouts from the fewest sides up. The band table may need more than the front's `side` mm."""
     layouts, least, doses = [], band_table["room"][0] / side, ceil(dose_sides)
+
+    def spread_over(share: float) -> dict[str, float]:
+        return {"spread": share * side, "gap-limits": 2, "gap-measure": 2}
+
     for more in range(MOST_MORE_SIDES + 1):
-        heights = (
-            {"spread": (SPREAD_SHARE + 0.92 * more) * side, "gap-limits": 2, "gap-measure": 2}
-            if more
-            else None
-        )
-        roomy = Layout("roomy", 1 + more + doses, heights=heights)
+        share = SPREAD_SHARE + 0.92 * more
+        roomy = Layout("roomy", 1 + more + doses, heights=spread_over(share) if more else None)
         tight = roomy._replace(name="tight")
-        tried = [roomy, tight, tight._replace(brief=True)] if least < FRONT_SHARE + more else []
-        if band_table["may_be_dense"] and not more and least < DENSE_SHARE:
-            tried += [tight._replace(dense=True), tight._replace(name="packed", dense=True, brief=True)]
+        # The notes go before the doses, and take some of the table's room.
+        brief = tight._replace(brief=True, heights=spread_over(share - 0.25) if more else None)
+        tried = [roomy, tight, brief] if least < FRONT_SHARE + more else []
+        if not more:
+            dense = band_table["may_be_dense"]
+            tried += [tight._replace(dense=True)] * (dense and least < DENSE_SHARE)
+            # The end of the table shares a side with the doses.
+            tried += [Layout("packed", 1 + doses, heights={"spread": 1}, dense=dense, brief=True)] * (
+                least < 1
+            )
         # Notes that would spill onto another side may fit once the page is tight.
-        layouts += [each._replace(most_pages=more + doses) for each in tried[1:] if dose_sides < doses]
+        layouts += [x._replace(most_pages=more + doses) for x in tried if dose_sides < doses and x != roomy]
         layouts += tried
     layouts.sort(key=lambda layout: layout.most_pages)
     return (*layouts, Layout("flowing", MOST_SIDES, heights={"spread": least * side}))

@@ -23,6 +23,7 @@ from fieldcard.render.parts.text_size import POINT, measure_longest_word
 MARK = 10  # mm across, on a pocket card
 LEAST_ROW, EASY_ROW, MOST_ROW = 3.7, 5.4, 10
 MOST_COLUMNS = 5
+LONGEST_LIST = 12  # bands; a longer list with no tick boxes is set in two halves, side by side
 
 
 def describe_band_table(inputs: PageInputs, paper: Paper) -> TemplateData | None:
@@ -103,7 +104,16 @@ def _describe_ranges(inputs: PageInputs, paper: Paper, example: tuple[list[int],
                 "rows": {b: [(cells[w].get(b, []), ([*w], b) == example) for w in ways] for b in bands},
             }
         )
-    rows = sum(max(len(texts) for texts, _ in row) for table in tables for row in table["rows"].values())
+    is_halved = not counts and len(tables[0]["rows"]) > LONGEST_LIST
+    if is_halved:
+        listed = list(tables[0]["rows"].items())
+        middle, width = ceil(len(listed) / 2), width - MARK * paper.zoom
+        tables = [tables[0] | {"rows": dict(half)} for half in (listed[:middle], listed[middle:])]
+    rows = sum(
+        max(len(texts) for texts, _ in row)
+        for table in (tables[:1] if is_halved else tables)
+        for row in table["rows"].values()
+    )
     name = (
         write_letter(inputs.steps.measures[0]) + "\N{NO-BREAK SPACE}" + names.heading(rule.measures[0].column)
     )
@@ -117,6 +127,7 @@ def _describe_ranges(inputs: PageInputs, paper: Paper, example: tuple[list[int],
         "may_be_dense": False,
         "shifts": [],
         "tables": [table for table in tables if table["rows"]],
+        "is_halved": is_halved,
         "measure": name,
         "trait": names.heading(rule.adjustments[across].column) if counts else "",
         "room": (rows * LEAST_ROW * paper.zoom, rows * MOST_ROW * paper.zoom),
