@@ -109,6 +109,16 @@ class Drug:
         """Return the amount for each band's index, or NaN where there is none."""
         return np.array([*self.amounts, None], float)[np.where(bands < len(self.amounts), bands, -1)]
 
+    def count_days_to_wait(self, food: Food) -> Withdrawal | None:
+        """Count the days from the date of the first dose to the first date on which the food is safe all day.
+
+        A dose may be given late in the evening, so its own day does not count. None means "not stated".
+        """
+        if not isinstance(days := dict(self.withdrawal).get(food), int):
+            return days
+        course = ceil((self.course.doses - 1) * self.course.every_hours / 24) if self.course else 0
+        return course + days + 1 if days else course
+
     def count_sites(self, amount: float) -> int:
         """Count the places on the animal among which this amount must be shared."""
         return ceil(amount / self.max_ml_per_site - 1e-9) if self.max_ml_per_site else 1
