@@ -36,6 +36,7 @@ _LOADED_LATE = {
     "make_programme": "spec.programme.load:make_programme",
     "make_spec": "spec.load:make_spec",
     "new": "output.new_card:new",
+    "new_programme": "output.new_card:new_programme",
     "plan": "workflows.plan:plan",
     "release": "output.release:release",
     "recalibrate": "output.recalibration:recalibrate",

@@ -26,6 +26,7 @@ def command(as_json: bool) -> None:
         click.echo()
     click.echo("Print one:                fieldcard build goats")
     click.echo("Check it on your animals: fieldcard validate goats herd.xlsx")
+    click.echo("Print a whole programme:  fieldcard build example-programme")
     click.echo("Get an example's data:    fieldcard download milk")
 
 

@@ -30,7 +30,13 @@ _QUESTIONS = {
 
 @click.command("new")
 @click.argument("data", type=click.Path(path_type=Path), required=False)
-@click.option("--like", metavar="CARD", help="Start from this card, such as goats. With no DATA, copy it.")
+@click.option(
+    "--like",
+    metavar="CARD",
+    multiple=True,
+    help="Start from this card, such as goats. With no DATA, copy it.",
+)
+@click.option("--programme", is_flag=True, help="Write programme.toml, with a species for each --like.")
 @pair_option("--match", "NAME=COLUMN", "Girth=HG", "For --like.")
 @click.option("--formula", help='A published formula, in place of DATA: "BMI = Weight / Height^2".')
 @pair_option("--range", "NAME=LOW..HIGH", "Girth=90..134", "For --formula.")
@@ -46,10 +52,16 @@ _QUESTIONS = {
     "-o", "--output", metavar="DIR", type=Path, default=".", help="Where card.toml goes. By default, here."
 )
 @click.option("--json", "as_json", is_flag=True, help="Write the result as JSON, and ask nothing.")
-def command(output: Path, as_json: bool, **given: Any) -> None:
+def command(output: Path, as_json: bool, programme: bool, like: tuple[str, ...], **given: Any) -> None:
     """Write a commented card.toml for your own data file, for a formula, or like another card."""
     from fieldcard.output.new_card import new
 
+    if programme:
+        _start_programme(like, output, as_json, given)
+        return
+    if like[1:]:
+        raise click.UsageError("A card is --like one other. For several species, add --programme.")
+    given["like"] = like[0] if like else None
     card = new(out=output, ask=_ask if _at_terminal() and not as_json else None, **given)
     path, notes = output / SPEC_NAME, word_problems(card.notes, given["like"] or "CARD")
     following = f"fieldcard build {quote_argument(path)}"
@@ -63,6 +75,19 @@ def command(output: Path, as_json: bool, **given: Any) -> None:
     if missing := card.choices.get("needs_range"):
         first = f"set the range of {', '.join(missing)}"
     click.echo("\n".join([*notes, f"Next: {first and f'{first} in that file, then run '}{following}"]))
+
+
+def _start_programme(like: tuple[str, ...], output: Path, as_json: bool, given: dict[str, Any]) -> None:
+    from fieldcard.output.new_card import new_programme
+
+    if any(given.values()):
+        raise click.UsageError("--programme takes only --like and -o. Make each card of your own first.")
+    if not like:
+        raise click.UsageError("Name each species' card, as in: --programme --like goats --like zebu")
+    path = new_programme(like, output)
+    following = f"fieldcard build {quote_argument(output)}"
+    said = f"Wrote {path}\nNext: add the products and doses in that file, then run {following}"
+    click.echo(json.dumps({"spec": str(path), "next": following}) if as_json else said)
 
 
 def _at_terminal() -> bool:

@@ -92,7 +92,7 @@ build = _make_command(
     [data_option, _REPORT_LANG, _VERBOSE, *_PRINTING, *_REBUILDING],
     "Fit, verify and print cards, redoing only what has changed.\n\n"
     "CARD is a spec file, a folder that holds card.toml, or the name of a bundled card. With none, it is the "
-    "card.toml here, or else every bundled card.",
+    "card.toml here, or else every bundled card. CARD may also be a programme.toml, or its folder.",
 )
 fit = _make_command(
     "fit",

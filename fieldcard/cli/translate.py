@@ -26,7 +26,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @out_option("Where the card was built. It is only read, and only if the data are not here.")
 @json_option
 def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Write or update CODE.po, which holds every text that CARD prints. Work already in it is kept.
+    """Write or update CODE.po, which holds every text that CARD, or a programme, prints. Work in it is kept.
 
     The file goes beside the spec, or in the current folder for a bundled card. Fill it in with Poedit or
     Weblate, or through a spreadsheet.

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from fieldcard.errors import InputError
 from fieldcard.exports.registry import EXPORT_FILES, XLSX_MARK
-from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.workflows.pack.items import FileRecord
-from fieldcard.workflows.pack.options import CHOICES
+from fieldcard.workflows.pack.options import CHOICES, ONLY
 
 MANIFEST = ".manifest.json"
 FORMAT = 1
@@ -53,10 +52,10 @@ def _recognise_cards(folder: Path) -> dict[str, FileRecord]:
     """Find the product's files in a folder with no manifest, so that old cards are still removed."""
     exports = (name for name in EXPORT_FILES.values() if (folder / name).is_file())
     entries = {name: FileRecord("", {name: ""}) for name in exports if is_own_file(folder / name)}
-    for pdf in [*folder.glob("report.pdf"), *folder.glob("*/*.pdf")]:
+    for pdf in [*folder.glob("report.pdf"), *folder.glob("approval.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()
         languages = CHOICES["report_lang"] if pdf.parent == folder else [pdf.parent.name.replace("_", "-")]
-        if kind in (*KINDS, "report") and inspect_pdf(pdf)[0] in languages:
+        if kind in ONLY and (own := inspect_pdf(pdf)[0]) and (own in languages or kind == "approval"):
             files = (pdf, *filter(is_own_file, pdf.parent.glob(f"{pdf.stem}-[0-9]*.png")))
             entries[name] = FileRecord("", {path.relative_to(folder).as_posix(): "" for path in files})
     return entries

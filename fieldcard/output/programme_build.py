@@ -1,5 +1,6 @@
 """Build a programme in its output folder. Either the whole pack is published, or none of it."""
 
+from base64 import b64decode, b64encode
 from contextlib import nullcontext
 
 from fieldcard.bundled import CARDS
@@ -18,13 +19,13 @@ from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.spec import Spec
 from fieldcard.spec.programme.load import load_programme
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
-from fieldcard.workflows.pack.items import PackItem
+from fieldcard.workflows.pack.items import FileRecord, PackItem
 from fieldcard.workflows.pack.plan import REPORT
 from fieldcard.workflows.pack.print_tasks import warm_up
 from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.pack.stages import FittedCard, reword
 from fieldcard.workflows.pack.workers import Submit, start_workers
-from fieldcard.workflows.programme.making import collect_file, start_files
+from fieldcard.workflows.programme.making import FileMaker
 from fieldcard.workflows.programme.plan import ProgrammePlan, plan_programme
 from fieldcard.workflows.programme.species import collect_species, naming_species, start_species
 
@@ -106,12 +107,32 @@ class ProgrammeBuild:
 
     def _make_files(self, fitted: dict[str, FittedCard], submit: Submit, track: Progress) -> ProgrammePlan:
         earlier = {path: entry.settings for path, entry in self.manifest.entries.items() if entry.settings}
-        plan = plan_programme(self.spec, fitted, self.options, earlier)
+        plan = plan_programme(
+            self.spec, fitted, self.options, earlier, prints=self.stage not in ("fit", "verify")
+        )
         current = {path: item for path, item in self.intact.items() if self._is_current(path, item, fitted)}
-        jobs = start_files(plan, submit, {} if self.is_afresh else current, check=self.options.check)
-        for path, job in track(list(jobs.items()), "Printing"):
-            collect_file(plan, path, job)
+        kept = ({}, {}) if self.is_afresh else (current, self._recall_sections())
+        maker = FileMaker(plan, submit, *kept, check=self.options.check)
+        for path, job in track(list(maker.start().items()), "Printing"):
+            maker.collect(path, job)
+        if maker.used and not self.options.check:
+            self._remember_sections(maker.used)
         return plan
+
+    def _recall_sections(self) -> dict[str, PackItem]:
+        """Read from the user's cache the sections from which the folder's PDFs were last bound."""
+        saved = recall((self.folder.resolve(), MANIFEST)) or {}
+        return {
+            key: PackItem(FileRecord(source, {}), {"": b64decode(pdf)}, pages)
+            for key, (source, pdf, pages) in saved.get(self.last.installation, {}).items()
+        }
+
+    def _remember_sections(self, sections: dict[str, PackItem]) -> None:
+        saved = {
+            key: (item.entry.source, b64encode(*item.contents.values()).decode(), item.pages)
+            for key, item in sections.items()
+        }
+        remember((self.folder.resolve(), MANIFEST), {self.last.installation: saved})
 
     def _is_current(self, path: str, item: PackItem, fitted: dict[str, FittedCard]) -> bool:
         """Say whether the pictures and fonts that a species' own PDF loaded are unchanged."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fieldcard.bundled import find_spec
+from fieldcard.bundled import find_programme, find_spec
 from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError
 from fieldcard.language.codes import same_language
@@ -13,9 +13,16 @@ from fieldcard.output.atomic_write import write_atomically
 from fieldcard.output.folders import find_folders
 from fieldcard.output.options import BuildOptions
 from fieldcard.spec import Spec, load_spec
+from fieldcard.spec.programme.load import load_programme
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.pack.saved_cards import SavedCard
+from fieldcard.workflows.programme.species import collect_species, start_species
+from fieldcard.workflows.programme.translate import (
+    describe_programme_languages,
+    list_programme_text,
+    read_species_catalogues,
+)
 from fieldcard.workflows.translate import TranslationProgress, list_printed_text, update_translation
 
 
@@ -30,13 +37,29 @@ def translate(
     exports: bool = False,
     **given: Any,
 ) -> TranslationProgress:
-    """Update a card's PO file, and take any further steps. Nothing is written unless all can be done."""
-    spec, options, files = load_spec(find_spec(card)), BuildOptions.of(**given), {}
-    settings = describe_languages(spec, lang)
-    if same_language(settings.code, "en") and same_language(settings.written_in, "en"):
-        raise InputError.of("already English", f"{spec.path} is in English already.", "Choose another.")
-    printed = list_printed_text(_open_or_fit(spec, options), settings.code, spec, form=form, exports=exports)
-    done = update_translation(settings, printed, Path(sheet_in) if sheet_in else None, reviewed_by)
+    """Update the PO file of a card or a programme. Nothing is written unless every step can be done."""
+    options, files, found = BuildOptions.of(**given), {}, find_programme(card)
+    spec = load_programme(found) if found else load_spec(find_spec(card))
+    settings = (
+        describe_languages(spec, lang) if isinstance(spec, Spec) else describe_programme_languages(spec, lang)
+    )
+    cards = [spec] if isinstance(spec, Spec) else spec.specs.values()
+    if same_language(code := settings.code, "en") and all(
+        same_language(each.card.written_in, "en") for each in cards
+    ):
+        raise InputError.of(
+            "already English", f"{spec.source.path} is in English already.", "Choose another."
+        )
+    if isinstance(spec, Spec):
+        printed, others = (
+            list_printed_text(_open_or_fit(spec, options), code, spec, form=form, exports=exports),
+            [],
+        )
+    else:
+        fitted = collect_species(start_species(spec, options, lambda job: job).items())
+        printed = list_programme_text(spec, fitted, code, form=form, exports=exports)
+        others = read_species_catalogues(spec, settings)
+    done = update_translation(settings, printed, Path(sheet_in) if sheet_in else None, reviewed_by, others)
     own = done.catalogue
     if sheet_out:
         if (path := Path(sheet_out)).suffix.lower() != ".xlsx":

@@ -1,5 +1,6 @@
 """One PDF to print."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -16,7 +17,7 @@ from fieldcard.render.paper import PAPERS, POCKET
 from fieldcard.render.parts.doses import describe_doses, list_dose_facts
 from fieldcard.render.parts.names import write_letter
 from fieldcard.render.parts.notes import describe_rule
-from fieldcard.render.parts.page_inputs import PageInputs
+from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Rule
 from fieldcard.verify.record import SystemResult
@@ -59,11 +60,11 @@ class Job:
         return PageInputs(self.rule, self.result, words, self.assets, PAPERS[self.paper], self.main_aid)
 
 
-def build_document(job: Job) -> Document:
-    """Join what one kind of PDF shows to what they all show."""
+def build_document(job: Job, build_page: Callable[[PageInputs], Page] | None = None) -> Document:
+    """Join what one kind of PDF shows to what they all show. `build_page` replaces the kind's own."""
     inputs, code = job.gather_inputs(), job.rule.code
     module = import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}")
-    paper, layouts, data = module.build_page(inputs)
+    paper, layouts, data = (build_page or module.build_page)(inputs)
     doses = describe_doses(inputs)
     data = describe_rule(inputs)._asdict() | describe_steps(inputs) | data
     data |= {"doses": doses, "kind": job.kind, "draft": job.draft, "letter": write_letter}

@@ -9,7 +9,7 @@ from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack import plan as card_plan
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.workers import start_workers
-from fieldcard.workflows.programme.making import collect_file, start_files
+from fieldcard.workflows.programme.making import FileMaker
 from fieldcard.workflows.programme.plan import plan_programme
 from fieldcard.workflows.programme.printable import PrintableProgramme
 from fieldcard.workflows.programme.species import collect_species, start_species
@@ -34,7 +34,8 @@ def make_pack(spec: Spec | ProgrammeSpec, data: Any = None, **given: Any) -> car
     with start_workers(options.workers if options.workers > 1 else 0) as submit:
         fitted = collect_species(start_species(spec, options, submit).items())
         plan = plan_programme(spec, fitted, options, {})
-        for path, job in start_files(plan, submit).items():
-            collect_file(plan, path, job)
+        maker = FileMaker(plan, submit)
+        for path, job in maker.start().items():
+            maker.collect(path, job)
     files = {path: content for item in plan.items.values() for path, content in item.contents.items()}
     return ProgrammePack(files, plan.printable, plan.notes)

@@ -1,6 +1,6 @@
 """List the texts that a card prints, and bring their translation up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -17,7 +17,9 @@ from fieldcard.language.spreadsheet import import_spreadsheet, write_workbook
 from fieldcard.language.strings import SourceText, load_product_strings
 from fieldcard.language.update import update_catalogue
 from fieldcard.language.words import STATUS_KEYS, Words, is_symbol
+from fieldcard.render.document import Document
 from fieldcard.render.job import build_document
+from fieldcard.render.pages.approval import build_approval_page
 from fieldcard.render.pages.form import FormColumns, build_form
 from fieldcard.render.paper import KINDS
 from fieldcard.spec import Spec
@@ -64,12 +66,16 @@ def update_translation(
     printed: Sequence[SourceText],
     sheet: Path | NamedFile | None = None,
     reviewed_by: str | None = None,
+    others: Sequence[Catalogue] = (),
 ) -> Translation:
-    """Give the card's own PO file an entry for each printed text, and then take in a translator's sheet."""
+    """Give the card's own PO file an entry for each printed text, and then take in a translator's sheet.
+
+    An empty entry starts from the files that this one overrides, or from the `others`.
+    """
     path = settings.files.locate(find_po_file(settings.files, settings.code) or f"{settings.code}.po")
     found = {each.path: each for each in read_catalogues(settings)}
     own, inherited = found.pop(path, Catalogue(path)), list(found.values())
-    own = update_catalogue(own, inherited, printed, settings)
+    own = update_catalogue(own, [*inherited, *others], printed, settings)
     if sheet:
         own = import_spreadsheet(own, sheet)
     # Read back, each entry has the line that it will have in the written file.
@@ -113,15 +119,13 @@ def list_printed_text(
             for paper in papers:
                 job = card.make_job(PrintSettings(kind, code, system, paper))
                 if job.passed(job.main_aid):
-                    pages = build_document(job)
-                    for layout in pages.layouts:
-                        pages.html(layout)
-                        # Some parts, such as the rows to work in, are printed only where there is room.
-                        pages.html(layout, {name: most for name, (_, most) in pages.limits.items()})
-                    used |= pages.words.used
+                    used |= collect_text(build_document(job))
         for kind in EXPORT_FILES if exports and result.passed else ():
             write_export(kind, [text := gather_text(card, system, code)])
             used = text.words.used | used
+    if card.card.rule().doses and card.list_codes(())[0] == code:  # in any other, the approval may be English
+        job = card.make_job(PrintSettings("card", code, card.card.system, "a4"))
+        used = collect_text(build_approval_page(job)) | used
     if form:
         blank = build_form(FormColumns.of(fitted.saved.rule()), card.assets, "a4", language)
         blank.html(blank.layouts[0])
@@ -129,6 +133,18 @@ def list_printed_text(
     words = Words(language)
     for key in STATUS_KEYS:
         words.say(key)
-    # The card's own text first, then the templates' in their order, then the symbols, which can be left.
+    return sort_texts((used | words.used).values())
+
+
+def collect_text(document: Document) -> dict[str, SourceText]:
+    for layout in document.layouts:
+        document.html(layout)
+        # Some parts, such as the rows to work in, are printed only where there is room.
+        document.html(layout, {name: most for name, (_, most) in document.limits.items()})
+    return document.words.used
+
+
+def sort_texts(texts: Iterable[SourceText]) -> list[SourceText]:
+    """Put the spec's own text first, then the templates' in their order, and the optional symbols last."""
     order = {source.text: rank for rank, source in enumerate(load_product_strings().values(), 1)}
-    return sorted((used | words.used).values(), key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))
+    return sorted(texts, key=lambda s: (is_symbol(s.text), order.get(s.text, 0)))

@@ -22,7 +22,7 @@ from fieldcard.workflows.pack.export_tasks import ExportTask, plan_exports
 from fieldcard.workflows.pack.fingerprints import fingerprint_card
 from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import Options
-from fieldcard.workflows.pack.print_tasks import PrintTask, list_unasked_kinds, plan_pages
+from fieldcard.workflows.pack.print_tasks import PrintTask, list_unasked_kinds, plan_approval, plan_pages
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.workers import start_workers
 from fieldcard.workflows.releases import mark_draft
@@ -96,6 +96,7 @@ def plan_pack(
         failure = explain_rule_failure(spec, result, saved.system)
         return replace(plan, error=VerificationError(*failure, *(evidence.advice if evidence else ())))
     plan.tasks |= plan_pages(card, options, earlier) | plan_exports(card, options, earlier)
+    plan.tasks |= plan_approval(card, options, earlier)
     plan.notes += [Problem("too long to key", TOO_LONG_TO_KEY)] * result.is_too_long_to_key
     plan.notes += [USE_WITHIN] * result.needs_within
     unasked = list_unasked_kinds(card, options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from fieldcard.errors import InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.document import Document
 from fieldcard.render.job import build_document
+from fieldcard.render.pages.approval import build_approval
 from fieldcard.render.paper import KINDS, PAPERS, choose_paper
 from fieldcard.render.pdf.imposition import impose
 from fieldcard.render.pdf.previews import draw_previews
@@ -21,6 +23,8 @@ from fieldcard.workflows.pack.items import FileRecord, PackItem, PrintSettings, 
 from fieldcard.workflows.pack.options import ONLY, Options
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.tape_default import goes_on_an_animal
+
+APPROVAL = "approval.pdf"
 
 
 class PrintTask(NamedTuple):
@@ -36,18 +40,30 @@ class PrintTask(NamedTuple):
         if earlier and earlier.entry.source == source:
             return earlier
         if check:
-            return make_item("", {})
+            return make_item(source, {})
         load_weasyprint()
         from fieldcard.render.pdf.printing import print_document
 
         pdf, pages, reads = print_document(document)
-        files, stem = {path: pdf}, path.removesuffix(".pdf")
-        if self.settings.impose:
-            files[f"{stem}-imposed.pdf"] = impose(pdf, self.settings.impose)
-        if self.settings.png:
-            files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
-        marks, reads = make_item(source, files).entry.files, dict(sorted(reads.items()))
-        return PackItem(FileRecord(source, marks, self.settings, reads), files, pages)
+        item = finish_pdf(path, pdf, pages, source, self.settings)
+        return item._replace(entry=replace(item.entry, reads=dict(sorted(reads.items()))))
+
+
+def finish_pdf(
+    path: str,
+    pdf: bytes,
+    pages: int,
+    source: str,
+    settings: PrintSettings,
+    fold: Callable[[bytes], bytes] = bytes,
+) -> PackItem:
+    """Add the imposed sheets and the pictures that the settings ask for. A booklet is folded first."""
+    files, stem = {path: pdf}, path.removesuffix(".pdf")
+    if settings.impose:
+        files[f"{stem}-imposed.pdf"] = impose(fold(pdf), settings.impose)
+    if settings.png:
+        files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
+    return PackItem(FileRecord(source, make_item(source, files).entry.files, settings), files, pages)
 
 
 def warm_up(options: Options, *, fonts: bool) -> None:
@@ -96,3 +112,31 @@ def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSetting
             with suppress(InputError):
                 add(settings, asked=False)
     return tasks
+
+
+def plan_approval(
+    card: PrintableCard, options: Options, earlier: list[PrintSettings]
+) -> dict[str, PrintTask]:
+    """Plan the page on which a dosing card is signed for."""
+    settings = next((each for each in earlier if each.kind == "approval"), None)
+    if not card.card.rule().doses:
+        if "approval" in options.only:
+            cause = "This card has no doses to approve."
+            raise InputError.of("unsuited page", cause, page="approval")
+        return {}
+    if asked := options.wants("approval"):
+        code = choose_approval_language(card.list_codes(()), card.list_codes(options.lang))
+        paper = choose_paper("sheet", options.paper)
+        settings = PrintSettings(
+            "approval", code, card.card.system, paper, png=options.png, draft=options.draft
+        )
+    with suppress(*(() if asked else (InputError,))):
+        if settings:
+            job = card.make_job(replace(settings, kind="card"))
+            return {APPROVAL: PrintTask(partial(build_approval, job), settings, asked)}
+    return {}
+
+
+def choose_approval_language(own: list[str], printed: list[str]) -> str:
+    """There is one approval, in the spec's first language if that is being printed."""
+    return own[0] if own[0] in printed else printed[0]

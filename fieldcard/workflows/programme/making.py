@@ -1,35 +1,86 @@
 """Make the files that a programme's plan calls for, on all the workers."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 from fieldcard.errors import FieldcardError, Problem
+from fieldcard.fingerprint import fingerprint
 from fieldcard.workflows.pack.items import PackItem
 from fieldcard.workflows.pack.workers import Submit
+from fieldcard.workflows.programme.bound_pdfs import BoundPdf, PdfSection
 from fieldcard.workflows.programme.plan import ProgrammePlan
 from fieldcard.workflows.programme.species import naming_species
 
-FileJobs = dict[str, Callable[[], PackItem]]
+FileJob = Callable[[], PackItem]
 
 
-def start_files(
-    plan: ProgrammePlan, submit: Submit, current: Mapping[str, PackItem] = {}, *, check: bool = False
-) -> FileJobs:
-    """Start on each file. One that is `current` is kept if nothing that goes into it has changed."""
-    return {
-        path: submit(partial(task.produce, path, current.get(path), check=check))
-        for path, task in plan.tasks.items()
-    }
+@dataclass
+class FileMaker:
+    plan: ProgrammePlan
+    submit: Submit
+    current: Mapping[str, PackItem] = field(
+        default_factory=dict
+    )  # files to keep, if their source is the same
+    # Sections that were printed earlier, by a fingerprint of all that they were made from.
+    sections: Mapping[str, PackItem] = field(default_factory=dict)
+    check: bool = False
+    used: dict[str, PackItem] = field(default_factory=dict)  # the sections of this pack, likewise
 
+    def start(self) -> dict[str, FileJob]:
+        """Start on every file. Each PDF is bound as soon as its sections are printed, behind the others'."""
+        tasks, jobs = self.plan.tasks, dict[str, FileJob]()
+        marks = {name: fingerprint((c.card, c.verification)) for name, c in self.plan.printable.cards.items()}
+        started = {
+            path: [self._start_section(path, each, marks) for each in task.sections]
+            for path, task in tasks.items()
+            if isinstance(task, BoundPdf)
+        }
+        for path, task in tasks.items():
+            if not isinstance(task, BoundPdf):
+                jobs[path] = self.submit(
+                    partial(task.produce, path, self.current.get(path), check=self.check)
+                )
+                continue
+            try:
+                printed = [job() for job in started[path]]
+                jobs[path] = self.submit(
+                    partial(task.bind, path, printed, self.current.get(path), check=self.check)
+                )
+            except FieldcardError as error:
+                self._give_up(path, error)
+        return jobs
 
-def collect_file(plan: ProgrammePlan, path: str, job: Callable[[], PackItem]) -> None:
-    """Add one file to the plan's items. One that was not asked for, and now fails, is dropped with a note."""
-    try:
-        with naming_species(plan.find_spec(path)):
-            plan.items[path] = job()
-        plan.notes += plan.items[path].notes
-    except FieldcardError as error:
-        if plan.tasks[path].asked:
-            raise
-        plan.notes += [Problem("out of date", f"{path} is out of date, and cannot be made again.")]
-        plan.notes += error.problems
+    def collect(self, path: str, job: FileJob) -> None:
+        """Add one file to the plan's items."""
+        try:
+            with naming_species(self.plan.find_spec(path)):
+                self.plan.items[path] = job()
+            self.plan.notes += self.plan.items[path].notes
+        except FieldcardError as error:
+            self._give_up(path, error)
+
+    def _give_up(self, path: str, error: FieldcardError) -> None:
+        """A file that was only being kept up to date is dropped with a note. Any other stops the build."""
+        if self.plan.tasks[path].asked:
+            raise error
+        self.plan.notes += [Problem("out of date", f"{path} is out of date, and cannot be made again.")]
+        self.plan.notes += error.problems
+
+    def _start_section(self, path: str, section: PdfSection, marks: Mapping[str, str]) -> FileJob:
+        printable, cards = self.plan.printable, [marks[name] for name in section.species]
+        shared = printable.programme if not section.name else None
+        key = fingerprint((path, section.name, section.task.settings, cards, shared))
+        spec = printable.cards[section.species[0]].spec if section.name else None
+        job = (
+            None
+            if key in self.sections
+            else self.submit(partial(section.task.produce, path, check=self.check))
+        )
+
+        def collect() -> PackItem:
+            with naming_species(spec):
+                self.used[key] = job() if job else self.sections[key]
+            return self.used[key]
+
+        return collect

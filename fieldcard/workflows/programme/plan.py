@@ -1,6 +1,7 @@
 """Decide what a programme's pack holds."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -16,23 +17,24 @@ from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.spec.programme.species import SpeciesSource
 from fieldcard.workflows.pack.export_tasks import ExportTask
 from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
-from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.options import PROGRAMME_PDFS, Options
 from fieldcard.workflows.pack.plan import REPORT, plan_pack
 from fieldcard.workflows.pack.print_tasks import PrintTask
 from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.programme.bound_pdfs import BoundPdf, list_wanted_pdfs, plan_bound_pdf
 from fieldcard.workflows.programme.printable import PrintableProgramme
 from fieldcard.workflows.programme.species import naming_species, place_problems
 from fieldcard.workflows.releases import mark_drafts
 
 # The notes that any sound build of a card gives. A dozen species' worth would hide the others.
-_ROUTINE = ("rows used", "fitting", "saved rule", "saved check", "failed aid", "draft doses")
+_ROUTINE = ("rows used", "fitting", "saved rule", "saved check", "draft doses")
 
 
 @dataclass
 class ProgrammePlan:
     printable: PrintableProgramme
     items: dict[str, PackItem]  # those that are ready, by path
-    tasks: dict[str, PrintTask | ExportTask] = field(default_factory=dict)
+    tasks: dict[str, PrintTask | ExportTask | BoundPdf] = field(default_factory=dict)
     notes: list[Problem] = field(default_factory=list)
 
     def find_spec(self, path: str) -> Spec | None:
@@ -46,12 +48,20 @@ def plan_programme(
     fitted: Mapping[str, FittedCard],
     options: Options,
     earlier: Mapping[str, PrintSettings],
+    *,
+    prints: bool = True,
 ) -> ProgrammePlan:
     """Plan the files that `options` ask for, and the `earlier` ones, which must not be left out of date."""
     fitted = mark_drafts(spec.source.files, fitted, options)
     printable = PrintableProgramme.of(spec, fitted)
     saved = {FILE_NAME: to_saved_json(printable.programme)}
     plan = ProgrammePlan(printable, {FILE_NAME: make_item(fingerprint(printable.programme), saved)})
+    wanted = list_wanted_pdfs(printable, options) if prints else ()
+    plan.tasks |= {path: plan_bound_pdf(printable, settings) for path, settings in wanted}
+    for path, settings in earlier.items():
+        if settings.kind in (*PROGRAMME_PDFS, "approval") and path not in plan.tasks:
+            with suppress(InputError):
+                plan.tasks[path] = plan_bound_pdf(printable, settings, asked=False)
     for name, card in fitted.items():
         own = [settings for path, settings in earlier.items() if path.startswith(f"{name}/")]
         _plan_species(plan, name, card, options, own)
@@ -82,7 +92,7 @@ def _plan_species(
     for path, item in own.items.items():
         plan.items[f"{name}/{path}"] = make_item(item.entry.source, {f"{name}/{path}": item.contents[path]})
     plan.tasks |= {f"{name}/{path}": task for path, task in own.tasks.items()}
-    plan.notes += place_problems(spec, (note for note in own.notes if note.kind not in _ROUTINE))
+    plan.notes += place_problems(spec, (note for note in card.notes if note.kind not in _ROUTINE))
 
 
 def _note_unused(spec: ProgrammeSpec) -> Iterator[Problem]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from fieldcard.exports.programme.text import ProgrammeText
-from fieldcard.language.words import Words
+from fieldcard.fingerprint import fingerprint
+from fieldcard.language.language import Language
+from fieldcard.render.programme.inputs import share_records
 from fieldcard.rule.programme import FORMAT, KitProduct, Programme, Species
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.export_tasks import gather_text
@@ -20,21 +22,22 @@ class PrintableProgramme:
 
     @classmethod
     def of(cls, spec: ProgrammeSpec, fitted: Mapping[str, FittedCard]) -> Self:
-        cards, species = {}, []
+        cards, species, loaded = {}, [], dict[str, dict[str, Language]]()
         for stated, (name, (card, verification, *_)) in zip(spec.species, fitted.items(), strict=True):
             assert verification
-            cards[name] = PrintableCard(card, verification, spec.specs[name])
+            # Loading a language is slow, so the species that have the same translations load each once.
+            own, settings = spec.specs[name], spec.specs[name].card
+            translations = [content for path, content in card.files.items() if path.endswith(".po")]
+            languages = loaded.setdefault(
+                fingerprint((translations, settings.written_in, settings.digits)), {}
+            )
+            cards[name] = PrintableCard(card, verification, own, languages)
             rounds = stated.rounds or spec.rounds
             species.append(Species(name, card.rule().code, stated.head, stated.usual_kg, rounds))
         given = {dose.product for each in spec.species for dose in each.dose}
         products = tuple(KitProduct(each.drug, each.pack) for each in spec.product if each.drug in given)
         dates = spec.issued, spec.review_by
         return cls(Programme(FORMAT, spec.title, tuple(species), products, spec.wastage, *dates), cards)
-
-    @property
-    def first(self) -> PrintableCard:
-        """Every card holds the programme's look and translations, so its own pages take them from here."""
-        return next(iter(self.cards.values()))
 
     def list_codes(self, asked: tuple[str, ...]) -> list[str]:
         """List the languages that were asked for, or else its own. "all" is those that every species has."""
@@ -43,7 +46,4 @@ class PrintableProgramme:
 
     def gather_text(self, code: str) -> ProgrammeText:
         texts = {name: gather_text(card, card.card.system, code) for name, card in self.cards.items()}
-        words = Words(self.first.load_language(code))
-        for text in texts.values():
-            text.words.used, text.words.missing = words.used, words.missing
-        return ProgrammeText(self.programme, texts, words)
+        return ProgrammeText(self.programme, texts, share_records(text.words for text in texts.values()))

@@ -1,0 +1,61 @@
+"""List the texts that a programme prints, each once, for one translation of them all."""
+
+from collections.abc import Mapping
+
+from fieldcard.exports.programme.text import write_programme_export
+from fieldcard.exports.registry import PROGRAMME_EXPORT_FILES
+from fieldcard.language.catalogue import Catalogue
+from fieldcard.language.language import SHIPPED, Language, LanguageSettings
+from fieldcard.language.load import read_catalogues
+from fieldcard.language.strings import SourceText
+from fieldcard.render.paper import choose_paper
+from fieldcard.render.pdf.binding import PdfSize
+from fieldcard.render.programme.inputs import TITLE_NOTE
+from fieldcard.spec.programme.schema import ProgrammeSpec
+from fieldcard.workflows.pack.items import PrintSettings
+from fieldcard.workflows.pack.options import PAPERS_LIKE, PROGRAMME_PDFS
+from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.programme.bound_pdfs import plan_bound_pdf
+from fieldcard.workflows.programme.printable import PrintableProgramme
+from fieldcard.workflows.translate import collect_text, list_printed_text, sort_texts
+
+
+def describe_programme_languages(spec: ProgrammeSpec, code: str) -> LanguageSettings:
+    """A ready card's title tells the shipped translations that they are being used for animals."""
+    first = min(spec.specs.values(), key=lambda each: not each.source.is_bundled)
+    return LanguageSettings.of(
+        spec.source.translations, first.card.written_in, spec.digits, first.title, code
+    )
+
+
+def read_species_catalogues(spec: ProgrammeSpec, settings: LanguageSettings) -> list[Catalogue]:
+    """Read the translations in the folders of the user's own cards, from which the programme's starts."""
+    folders = (each.source.files for each in spec.specs.values() if not each.source.is_bundled)
+    found = (each for files in folders for each in read_catalogues(settings._replace(files=files)))
+    return [each for each in found if each.path.parent != SHIPPED]
+
+
+def list_programme_text(
+    spec: ProgrammeSpec,
+    fitted: Mapping[str, FittedCard],
+    code: str,
+    *,
+    form: bool = False,
+    exports: bool = False,
+) -> list[SourceText]:
+    """List the texts of the programme's own pages, and of every page that its species can have."""
+    printable, used = PrintableProgramme.of(spec, fitted), {spec.title: SourceText(spec.title, TITLE_NOTE)}
+    for name, card in printable.cards.items():
+        card.languages[code] = Language(code)
+        texts = list_printed_text(fitted[name], code, card.spec, form=form, exports=exports)
+        used |= {source.text: source for source in texts}
+    for kind in PROGRAMME_PDFS:
+        pdf = plan_bound_pdf(printable, PrintSettings(kind, code, "", choose_paper(PAPERS_LIKE[kind], ())))
+        # With an odd number of sides to each section, the frame has its pages for records.
+        frames = [pdf.frame([PdfSize(1, 0)] * len(pdf.sections))] if pdf.frame else []
+        for document in (*frames, *(section.task.make() for section in pdf.sections)):
+            used = collect_text(document) | used
+    for kind in PROGRAMME_EXPORT_FILES if exports else ():
+        write_programme_export(kind, [text := printable.gather_text(code)])
+        used = text.words.used | used
+    return sort_texts(used.values())
