@@ -112,7 +112,7 @@ render = _make_command(
 export = _make_command(
     "export",
     [_TO, lang_option, data_option],
-    "Write a verified card as a phone page, a workbook or an XLSForm.\n\n"
+    "Write a verified card as a phone page, a workbook or an XLSForm, or a programme's order.\n\n"
     "It takes the rule in the output folder. If there is none, it fits and verifies one first. "
     "By default it holds all the card's languages; a workbook has only the first.",
 )

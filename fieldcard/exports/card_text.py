@@ -14,6 +14,7 @@ from fieldcard.render.parts.notes import RuleText, describe_rule, write_likely_r
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE
 from fieldcard.rule import Adjustment, Measure
+from fieldcard.rule.drug import Drug
 from fieldcard.rule.levels import level_key
 
 _LEFT_TO_RIGHT = re.compile(r'<span class="ltr[^>]*>(.*?)</span>')
@@ -59,6 +60,10 @@ class CardText:
     @cached_property
     def doses(self) -> DoseText | None:
         return describe_doses(self.inputs)
+
+    @property
+    def drugs(self) -> tuple[Drug, ...]:
+        return chart.drugs if (chart := self.inputs.rule.doses) else ()
 
     def write_how(self, column: str) -> Markup:
         return self.words.text(self.inputs.wording.of(column).how, "How to measure or judge something.")

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 EXPORT_FILES = {"phone": "phone.html", "workbook": "calculator.xlsx", "xlsform": "xlsform.xlsx"}
 # A programme's export is written by `write_export(texts: list[ProgrammeText])` in programme/NAME.py.
-PROGRAMME_EXPORT_FILES: dict[str, str] = {}
+PROGRAMME_EXPORT_FILES = {"order": "order.xlsx"}
 XLSX_MARK = b"fieldcard"  # ends each workbook, as a zip comment that any spreadsheet drops when it saves
 
 

@@ -28,6 +28,8 @@ from fieldcard.exports.xlsx_file import (
     count_lines,
     drop_controls,
     fill_cell,
+    name_sheet,
+    protect_sheets,
     to_xlsx,
 )
 from fieldcard.rule.digits import plain
@@ -58,10 +60,8 @@ def write_export(texts: Sequence[CardText]) -> bytes:
     text, book = texts[0], Workbook()
     herd = book.worksheets[0]
     herd.title = text.inputs.rule.code
-    notes = book.create_sheet(_name_sheet(text.words.say("export_notes")))
-    hidden = book.create_sheet("tables")
-    hidden.sheet_state = "hidden"
-    herd_list = _HerdList(text, LookupSheet(hidden))
+    notes = book.create_sheet(name_sheet(to_plain(text.words.say("export_notes"))))
+    herd_list = _HerdList(text, LookupSheet.add_to(book))
     _fill_herd(herd, herd_list.columns)
     status = get_column_letter(len(herd_list.columns))
     is_fine = f'OR(${status}2="ok",${status}2={herd_list.by_scale})'
@@ -69,19 +69,8 @@ def write_export(texts: Sequence[CardText]) -> bytes:
     herd.conditional_formatting.add(f"{status}2:{status}{ROWS + 1}", is_refused)
     fill_notes(notes, text, herd_list.totals)
     herd.oddFooter.left.text = to_plain(text.said.version).replace("&", "&&")  # type: ignore[union-attr]
-    for sheet in book.worksheets:
-        # With no password: it only keeps a slip of the hand from changing a formula.
-        sheet.protection.sheet = True
-        sheet.protection.formatColumns = sheet.protection.autoFilter = False  # which leaves these allowed
-        sheet.sheet_view.rightToLeft = text.words.language.rtl
-        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-        sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
+    protect_sheets(book, text.words.language.rtl)
     return to_xlsx(book)
-
-
-def _name_sheet(words: Markup) -> str:
-    """Keep to what a spreadsheet allows in a sheet's name, which may not be empty."""
-    return "".join(char for char in to_plain(words) if char not in "\\/*?:[]'")[:31] or "i"
 
 
 def _fill_herd(sheet: Worksheet, columns: list[_HerdColumn]) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from math import isfinite
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from openpyxl import Workbook
 from openpyxl.utils import absolute_coordinate
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -35,6 +36,12 @@ class LookupSheet:
 
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet, self.columns = sheet, 0
+
+    @classmethod
+    def add_to(cls, book: Workbook) -> Self:
+        sheet = book.create_sheet("tables")
+        sheet.sheet_state = "hidden"
+        return cls(sheet)
 
     def add(self, values: Sequence[Value]) -> str:
         """Write a list, and return the reference to it."""

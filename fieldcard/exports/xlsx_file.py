@@ -36,6 +36,21 @@ def count_lines(text: str, width: float) -> int:
     return sum(len(wrap(line, int(width * 0.9))) for line in text.splitlines())
 
 
+def name_sheet(words: str) -> str:
+    """Keep to what a spreadsheet allows in a sheet's name, which may not be empty."""
+    return "".join(char for char in words if char not in "\\/*?:[]'")[:31] or "i"
+
+
+def protect_sheets(book: Workbook, right_to_left: bool) -> None:
+    """Lock the formulas against a slip of the hand, with no password, and fit each sheet to the page."""
+    for sheet in book.worksheets:
+        sheet.protection.sheet = True
+        sheet.protection.formatColumns = sheet.protection.autoFilter = False  # which leaves these allowed
+        sheet.sheet_view.rightToLeft = right_to_left
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
+
+
 def to_xlsx(book: Workbook) -> bytes:
     book.properties.creator = "fieldcard"
     book.properties.created = book.properties.modified = datetime(1980, 1, 1)

@@ -19,7 +19,6 @@ def need(program):
 
 def recalculate(herds, scratch):
     """Type each herd into its workbook, and return the rows of both sheets as LibreOffice shows them."""
-    soffice = need("soffice")
     for number, (path, animals) in enumerate(herds.items()):
         book = openpyxl.load_workbook(path)
         sheet = book.worksheets[0]
@@ -32,6 +31,13 @@ def recalculate(herds, scratch):
                     )
                 cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
         book.save(scratch / f"{number}.xlsx")
+    read = convert_workbooks(scratch)
+    return {path: (read(f"{n}-???-???.csv"), read(f"{n}-Limits*.csv")) for n, path in enumerate(herds)}
+
+
+def convert_workbooks(scratch):
+    """Work every workbook in a folder, and return a reader of the sheet whose file matches a pattern."""
+    soffice = need("soffice")
     each_sheet = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
     command = [soffice, f"-env:UserInstallation={(scratch / 'profile').as_uri()}", "--headless"]
     subprocess.run([*command, "--convert-to", each_sheet, *scratch.glob("*.xlsx")], cwd=scratch, check=True)
@@ -42,7 +48,7 @@ def recalculate(herds, scratch):
         (path,) = scratch.glob(pattern)
         return list(csv.reader(path.read_text(encoding="utf-8").splitlines(keepends=True)))
 
-    return {path: (read(f"{n}-???-???.csv"), read(f"{n}-Limits*.csv")) for n, path in enumerate(herds)}
+    return read
 
 
 def fill_forms(herds, scratch):

@@ -21,6 +21,11 @@ class ProgrammeText:
     def title(self) -> Markup:
         return write_title(self.words, self.programme)
 
+    @property
+    def not_for_use(self) -> Markup:
+        """This is the warning of a draft or an example, if any of the species has one."""
+        return next(filter(None, (each.said.not_for_use for each in self.species.values())), Markup())
+
 
 def write_programme_export(kind: str, texts: list[ProgrammeText]) -> bytes:
     """Write one export, given the programme's text in each language. The first language is the main one."""

@@ -5,13 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
+
 from fieldcard.errors import InputError, Problem
 from fieldcard.exports.programme.text import write_programme_export
 from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
 from fieldcard.rule.json_files import to_saved_json
-from fieldcard.rule.programme import FILE_NAME
+from fieldcard.rule.programme import FILE_NAME, KitProduct
+from fieldcard.rule.units import convert
 from fieldcard.spec import Spec
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.spec.programme.species import SpeciesSource
@@ -76,6 +79,7 @@ def plan_programme(
     plan.tasks |= {PROGRAMME_EXPORT_FILES[each.kind]: make_task(each, asked) for each, asked in exports}
     plan.notes += {note for card in fitted.values() for note in card.notes if note.kind == "draft doses"}
     plan.notes += _note_unused(spec)
+    plan.notes += _note_order_gaps(spec, printable) if "order" in options.to else ()
     return plan
 
 
@@ -93,6 +97,32 @@ def _plan_species(
         plan.items[f"{name}/{path}"] = make_item(item.entry.source, {f"{name}/{path}": item.contents[path]})
     plan.tasks |= {f"{name}/{path}": task for path, task in own.tasks.items()}
     plan.notes += place_problems(spec, (note for note in card.notes if note.kind not in _ROUTINE))
+
+
+def _note_order_gaps(spec: ProgrammeSpec, printable: PrintableProgramme) -> Iterator[Problem]:
+    """Name each number that the order lacks. Its own cells ask for them too."""
+    if not printable.programme.products:
+        raise InputError.of("nothing to order", "No species has a dose, so there is nothing to order.")
+    cure = "State it, or type it into the order."
+    for index, (species, card) in enumerate(zip(spec.species, printable.cards.values(), strict=True)):
+        rule, name = card.card.rule(), species.folder_name
+        if not rule.doses or species.head == 0:
+            continue
+        for key in (key for key in ("head", "usual_kg") if getattr(species, key) is None):
+            cause = f"{name} has no {key}, so the order gives no total for its products."
+            yield Problem("order lacks", cause, cure, spec.where("species", index))
+        if species.usual_kg:
+            (band,) = rule.doses.find_bands(convert(np.array([species.usual_kg]), "kg", rule.target.unit))
+            for drug in (drug for drug in rule.doses.drugs if drug.amount_at(int(band)) is None):
+                cause = (
+                    f"{name} gets no dose of {drug.name} at its usual_kg, so the order gives no total for it."
+                )
+                place = spec.where("species", index, "usual_kg")
+                yield Problem("order lacks", cause, "Check that weight.", place)
+    for index, product in enumerate(spec.product):
+        if KitProduct(product.drug, None) in printable.programme.products:
+            cause = f"{product.drug} has no pack, so the order cannot count its packs."
+            yield Problem("order lacks", cause, cure, spec.where("product", index))
 
 
 def _note_unused(spec: ProgrammeSpec) -> Iterator[Problem]:
