@@ -61,7 +61,9 @@ def build_language(catalogues: Sequence[Catalogue], settings: LanguageSettings) 
             messages[source] = tuple(form.strip() for form in entry.forms)
         if wrong or entry.fuzzy:
             cause = wrong or 'is fuzzy: it is marked "Needs work". Check it, and clear the mark.'
-            unusable[source] = Problem("unsafe translation", f'"{source}" {cause}', at=entry.place)
+            unusable[source] = Problem(
+                "unsafe translation", f'"{source}" {cause}', at=entry.place, source=source, is_fuzzy=not wrong
+            )
     decimal, digits = find_numerals(like, native=settings.digits == "native")
     return Language(
         code,

@@ -14,12 +14,14 @@ from fieldcard.workflows.pack.stages import can_verify
 def list_inputs(spec: Spec, options: Options) -> list[str]:
     """List the files that can change a card, but for those that only its pages load."""
     named = (spec.folder / name for name in (*spec.named_files.values(), "templates"))
-    paths = (*list_data_files(spec, options), *named, spec.source.translations.locate("*.po"))
-    return [
-        *(str(path.absolute()) for path in paths),
-        *_list_parent_files(spec),
-        *_list_saved_files(spec.folder),
-    ]
+    paths = (*named, spec.source.translations.locate("*.po"))
+    return [*list_fit_inputs(spec, options), *(str(path.absolute()) for path in paths)]
+
+
+def list_fit_inputs(spec: Spec, options: Options) -> list[str]:
+    """List the files that can change a card's rule or its verification."""
+    data = (str(path.absolute()) for path in list_data_files(spec, options))
+    return [*data, *_list_parent_files(spec), *_list_saved_files(spec.folder)]
 
 
 def list_data_files(spec: Spec, options: Options) -> list[Path]:

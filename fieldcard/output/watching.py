@@ -16,7 +16,7 @@ from fieldcard.workflows.pack.print_tasks import warm_up
 from fieldcard.workflows.pack.workers import Submit, start_workers
 
 # The settings that have no say in a fit or in its verification.
-_WORDS: dict[str, Any] = {
+WORD_SETTINGS: dict[str, Any] = {
     "title": True,
     "card": CardSpec.model_fields.keys() - {"units", "both_units", "scale_from"},
     "measure": {"__all__": {"how"}},
@@ -38,7 +38,7 @@ class Watch:
         if options.force or spec.model.recalibrate or not stages.can_verify(spec, options):
             return self.submit(job)
         data = list_data_files(spec, options)
-        basis = spec.model_dump_json(exclude=_WORDS, exclude_defaults=True), fingerprint_files(data)
+        basis = spec.model_dump_json(exclude=WORD_SETTINGS, exclude_defaults=True), fingerprint_files(data)
         if (last := self._fits.get(spec.path)) and last[0] == basis:
             return lambda: stages.reword(spec, last[1])
         result = self.submit(job)

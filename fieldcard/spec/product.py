@@ -129,7 +129,7 @@ class ProductSpec(Section):
             named = None if self.strength else names.find_disagreement(self.drug, self.content)
             stated = f"{plain(self.percent)} ({stated})" if self.percent else plain(self.content)
         if named:
-            strengths = " or ".join(plain(significant(value, 4)) for value in named.mg)
+            strengths = " or ".join(plain(significant(value, 4)) for value in dict.fromkeys(named.mg))
             stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
             means = f'"{named.text}" in the drug\'s name means {strengths} {self.counted_in}/{named.unit}'
             yield (key,), f"{means}, but {key} is {stated}. {CORRECT_ONE}{stock * named.diluted}"

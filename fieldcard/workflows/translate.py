@@ -1,7 +1,7 @@
 """List the texts that a card prints, and bring their translation up to date."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -67,8 +67,9 @@ def update_translation(
     sheet: Path | NamedFile | None = None,
     reviewed_by: str | None = None,
     others: Sequence[Catalogue] = (),
+    edits: Mapping[str, tuple[str, ...]] = {},
 ) -> Translation:
-    """Give the card's own PO file an entry for each printed text, and then take in a translator's sheet.
+    """Give the card's own PO file an entry for each printed text, and then take in any edits or a sheet.
 
     An empty entry starts from the files that this one overrides, or from the `others`.
     """
@@ -76,6 +77,9 @@ def update_translation(
     found = {each.path: each for each in read_catalogues(settings)}
     own, inherited = found.pop(path, Catalogue(path)), list(found.values())
     own = update_catalogue(own, [*inherited, *others], printed, settings)
+    for source, forms in edits.items():
+        entry = replace(own.entries[source], forms=forms, flags=own.entries[source].flags - {"fuzzy"})
+        own = replace(own, entries={**own.entries, source: entry})
     if sheet:
         own = import_spreadsheet(own, sheet)
     # Read back, each entry has the line that it will have in the written file.

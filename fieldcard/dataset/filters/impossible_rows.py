@@ -39,7 +39,7 @@ def refuse_impossible_rows(
         cause = f'"{labels[0]}" looks like a summary, not an animal.'
         findings.append(Problem("summary row", cause, at=name_rows(table, rows)))
         if header:
-            key, keep = _find_keep(keeps, table, header)
+            key, keep = find_keep(keeps, table, header)
             keeps[key] = keep.model_copy(update={"without": (*keep.without, *labels)})
         kept &= ~rows
     # One wild row can hide another, and the pasted line should be the last that is needed.
@@ -53,7 +53,7 @@ def refuse_impossible_rows(
         findings.append(Problem("impossible value", cause, at=name_rows(table, wild, name)))
         limits = {"min": _choose_limit(low, odd[odd < low].max())} if odd.min() < low else {}
         limits |= {"max": 0 - _choose_limit(-high, -odd[odd > high].min())} if odd.max() > high else {}
-        key, keep = _find_keep(keeps, table, name)
+        key, keep = find_keep(keeps, table, name)
         keeps[key] = keep.model_copy(update=limits)
     if findings:
         settings = {name: keep.model_dump(exclude_defaults=True) for name, keep in keeps.items()}
@@ -70,7 +70,7 @@ def _is_screened(column: CaseColumn, kept: Mask) -> bool:
     return not (listed or np.isnan(column.numbers.values[kept]).any())
 
 
-def _find_keep(keeps: Mapping[str, Keep], table: Table, name: str) -> tuple[str, Keep]:
+def find_keep(keeps: Mapping[str, Keep], table: Table, name: str) -> tuple[str, Keep]:
     """Return the column's name as `keep` already spells it, and its limits so far."""
     return next(((key, keeps[key]) for key in keeps if table.find(key) is table.find(name)), (name, Keep()))
 
@@ -93,7 +93,7 @@ def _find_impossible(
         if name == target and not signed and known and known.quantity == "mass" and np.mean(x <= 0) < 0.1:
             wild[kept] |= x <= 0
         # A limit in the spec is the user's word on what is real.
-        keep, middle = _find_keep(keeps, cases.table, name)[1], np.median(x)
+        keep, middle = find_keep(keeps, cases.table, name)[1], np.median(x)
         wild &= np.where(values[name] < middle, keep.min is None, keep.max is None)
         if wild.any():
             yield name, wild

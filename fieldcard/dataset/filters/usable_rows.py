@@ -1,6 +1,6 @@
 """Choose the cases that a rule is fitted to or judged on. No row is left out without being counted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +9,13 @@ from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_slipped_rows, find_unreadable_cells
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.filters.impossible_rows import refuse_impossible_rows
+from fieldcard.dataset.filters.impossible_rows import find_keep, refuse_impossible_rows
 from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.reading.levels import read_levels, select_levels
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
-from fieldcard.dataset.reading.table import Table, clip_text
+from fieldcard.dataset.reading.table import Mask, Table, cell_text, clip_text
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Target
@@ -45,9 +45,8 @@ def find_readable_rows(
         if keep.min is not None or keep.max is not None:
             columns.append(column)
     _leave_out_missing(row_filter, columns)
-    faults = [fault for column in columns for fault in find_unreadable_cells(table, column, row_filter.kept)]
-    if faults:
-        raise InputError(*(problem for fault in faults for problem in fault.problems))
+    if unread := [each for c in columns for each in _explain_unreadable(table, c, row_filter.kept, keeps)]:
+        raise InputError(*unread)
     for column in cases.columns:
         count = len(np.unique(column.levels.codes[row_filter.kept])) if column.levels else 0
         if count > MOST_LEVELS and column.numbers.unreadable[row_filter.kept].any():
@@ -55,6 +54,20 @@ def find_readable_rows(
             cure = "If it is a name or a note, do not use it as an adjustment."
             raise InputError.of("too many levels", cause, cure, table.place(column.cells))
     return row_filter
+
+
+def _explain_unreadable(
+    table: Table, column: CaseColumn, kept: Mask, keeps: Mapping[str, Keep]
+) -> Iterator[Problem]:
+    """Yield a column's problems. One of text among numbers holds the change that leaves its rows out."""
+    cells, (name, keep) = column.cells, find_keep(keeps, table, column.cells.header)
+    for fault in find_unreadable_cells(table, column, kept):
+        for problem in fault.problems:
+            if problem.kind == "not a number":
+                rows = fault.rows if len(fault.problems) == 1 else table.rows == problem.place.row
+                texts = [cell_text(cells.cells[code]) for code in np.unique(cells.codes[rows])]
+                problem.values["changes"] = [(("data", "keep", name, "without"), [*keep.without, *texts])]
+            yield problem
 
 
 def build_dataset(

@@ -7,14 +7,14 @@ from PIL.PngImagePlugin import PngInfo
 PREVIEW_PIXELS = 1600  # on the longer side
 
 
-def draw_previews(pdf: bytes) -> list[bytes]:
+def draw_previews(pdf: bytes, pixels: int = PREVIEW_PIXELS) -> list[bytes]:
     import pypdfium2  # late, since few builds need it
 
     images, mark = [], PngInfo()
     mark.add_text("Software", "fieldcard")
     with pypdfium2.PdfDocument(pdf) as document:
         for page in document:
-            picture = page.render(scale=PREVIEW_PIXELS / max(page.get_size())).to_pil()
+            picture = page.render(scale=pixels / max(page.get_size())).to_pil()
             picture.save(output := BytesIO(), "PNG", pnginfo=mark)
             images.append(output.getvalue())
     return images

@@ -1,7 +1,6 @@
 """Find a card's rule and its verification: by fitting and verifying, or from files saved earlier."""
 
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +50,15 @@ class _SystemFit(NamedTuple):
     repeated: Spec  # the spec that cross-validation fits again, which may round more finely
     rule: Rule
     search: SearchRecord
+    refits: dict[str, Rule]  # the folds' rules, once they have been fitted, by a fingerprint of their rows
+
+    def refit(self, rows: Dataset) -> Rule:
+        if (key := fingerprints.fingerprint_data(rows)) not in self.refits:
+            self.refits[key] = refit_rule(self.repeated, rows)
+        return self.refits[key]
+
+
+KnownFits = dict[str, tuple[Card, dict[str, _SystemFit]]]  # by the settings that they were made with
 
 
 def fit_card(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
@@ -69,13 +77,22 @@ def with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
     return fitted._replace(evidence=replace(evidence, advice=advice))
 
 
-def fit_and_verify(spec: Spec, options: Options, data: Dataset | None = None) -> FittedCard:
+def fit_and_verify(
+    spec: Spec, options: Options, data: Dataset | None = None, fits: KnownFits | None = None
+) -> FittedCard:
+    """Fit and verify. A caller can keep `fits` while the data stay the same, so that a new dose needs no fit."""
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
         note = Problem("saved rule", "No data here, so the saved rule is used.")
         return fitted._replace(notes=(note, *fitted.notes))
-    return _verify(spec, *_fit_card(spec, options, data))
+    fits = {} if fits is None else fits
+    settings = spec.model_dump_json(exclude={"title", "dose", "card"}, exclude_defaults=True)
+    key = f"{settings} {spec.card.units} {options.units}"
+    if key not in fits:
+        fits.clear()
+        fits[key] = _fit_card(spec, options, data)
+    return _verify(spec, *fits[key])
 
 
 def open_verified_card(
@@ -157,7 +174,7 @@ def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -
 def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _SystemFit:
     if not dataset:
         return _SystemFit(
-            None, spec, add_stated_limits(build_formula_rule(spec, system), spec), SearchRecord()
+            None, spec, add_stated_limits(build_formula_rule(spec, system), spec), SearchRecord(), {}
         )
     train = split_for_training(spec, dataset)[0]
     repeated, rule, search = fit_for_paper(spec, train)
@@ -167,7 +184,7 @@ def _fit(spec: Spec, system: str, dataset: Dataset | None) -> _SystemFit:
     if rule.origin and spec.model.recalibrate:
         parent = read_rule(spec.model.recalibrate, spec.source.files).rule().wording
         rule = replace(rule, origin=replace(rule.origin, cautions=parent.cautions if parent else ()))
-    return _SystemFit(dataset, repeated, add_stated_limits(rule, spec), search)
+    return _SystemFit(dataset, repeated, add_stated_limits(rule, spec), search, {})
 
 
 def _merge_boxes(spec: Spec, fit: _SystemFit) -> Rule:
@@ -184,7 +201,7 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
     if saved.data != fingerprints.fingerprint_data(next(iter(datasets.values()))):
         raise InputError.of("changed fit", f"The data have changed since {earlier.path} was fitted.", cure)
     fits, rules = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}, {}
-    for system, (dataset, _, fresh, _) in fits.items():
+    for system, (dataset, _, fresh, *_) in fits.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula
         rule = saved.rules[system]
@@ -202,9 +219,8 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
 def _verify(spec: Spec, saved: Card, fits: dict[str, _SystemFit]) -> FittedCard:
     rules, results, evidence = {}, {}, {}
     for system, fit in fits.items():
-        refit = partial(refit_rule, fit.repeated)
         rules[system], results[system], evidence[system] = verify_rule(
-            spec, saved.rules[system], fit.dataset, refit
+            spec, saved.rules[system], fit.dataset, fit.refit
         )
     verification = Verification(FORMAT, False, "", fingerprints.fingerprint_gate_settings(spec), results)
     fitted = _complete(spec, replace(saved, rules=rules), verification)
