@@ -3,10 +3,13 @@ BIN := .venv/bin
 SAVED := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing cattle
 UNCHECKED := zebu calves sheep goats pigs horses
 
-.PHONY: cards test lint refresh benchmark calibration setup system
+.PHONY: cards open test lint refresh benchmark calibration setup system
 
 cards: setup
 	$(BIN)/fieldcard build
+
+open: setup
+	$(BIN)/fieldcard open my-cards
 
 test: setup
 	$(BIN)/pytest -n auto --dist loadfile
@@ -26,6 +29,8 @@ refresh: setup
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/pip install --quiet playwright
+	$(BIN)/python benchmarks/browser.py
 
 calibration: setup
 	$(BIN)/python benchmarks/calibration.py 100

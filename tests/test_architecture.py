@@ -30,6 +30,7 @@ ORDER = [
     "workflows",
     "output",
     "api",
+    "browser",
     "cli",
     "__main__",
 ]

@@ -16,6 +16,7 @@ from fieldcard.errors import FieldcardError
 
 # For each command: its module (none for this one) and name, and its line in --help.
 COMMANDS = {
+    "open": ("open:command", "Do the whole job in a browser."),
     "list": ("list:command", "Show the ready cards and the examples."),
     "new": ("new:command", "Write a commented card.toml for your own data file."),
     "build": ("stages:build", "Fit, verify and print cards."),

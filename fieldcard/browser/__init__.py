@@ -1,0 +1,1 @@
+"""The page that `fieldcard open` serves. This is the only package that knows HTTP."""

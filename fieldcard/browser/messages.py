@@ -1,0 +1,112 @@
+"""Show the core's problems to people who see fields and buttons, and never a key, a flag or a line."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from fieldcard.browser.forms import FORMS
+from fieldcard.browser.saving.settings_text import find_setting
+from fieldcard.errors import Problem, SettingPath
+
+# The page's own cures, by kind of problem. Each is a template of the problem's values.
+CURES = {
+    **dict.fromkeys(("untranslated pages", "untranslated draft", "untranslated exports"), ""),
+    "which column": "Choose the use of each column below.",
+    "no target": "Choose the use of each column below.",
+    "which unit": "Type each column’s unit below.",
+    "overfull page": "Shorten the text.",
+}
+_BUTTONS = {
+    "wider tolerance": "Widen the tolerance",
+    "narrower range": "Narrow the range",
+    "tolerance for charts": "Widen it for the charts too",
+    "another column": "Use that column",
+    "not a number": "Leave it out",
+    "impossible rows": "Leave them out",
+}
+_LABELS = {str(each.path[-1]): each.label for fields in FORMS.values() for each in fields}
+_LABELS |= {"powder": "Sachet", "target": "The answer"}
+_NAMES = "|".join(_LABELS)
+# A key that is also an ordinary word is known by its place: at the start of a message, or in backticks.
+_KEY = re.compile(
+    rf'"?\b(?P<a>{"|".join(key for key in _LABELS if "_" in key)})\b"?|`(?P<b>{_NAMES})`'
+    rf"|(?:^|(?<=each item of ))(?P<c>{_NAMES})\b|\b(?P<d>percent|issued|range)(?= is \d| = | \(| and )"
+)
+# What the spec says about how a value is written in a file, and how a form says it.
+_FORM_WORDS = {
+    r" \(with no quotes\)| in quotes": "",
+    r"each item of |(?<=”) = \[lowest, highest\]": "",
+    r"^.* has no (“.*?”)\..*": r"\1 is still needed.",
+    r"^.* has no strength\..*": "The strength is still needed.",
+    r"^.* has no dose\..*": "The dose is still needed.",
+    r"\b(new )?animals\.\w+": "the spreadsheet",
+    r"a \[\[dose]]": "a product",
+    r"\[lowest, highest\]": "two numbers, the lowest and the highest,",
+    r",,": ",",
+    r'\[("?[\d.]+%?"?), ("?[\d.]+%?"?)\]': r"\1 and \2",
+    r"” = ": "” of ",
+}
+_FILE_SYNTAX = re.compile(r"`|\[\[?\w+\]|\w = ")
+
+
+class ShownProblem(NamedTuple):
+    text: str
+    about: str  # the product, species or cell that it is about, if any
+    setting: SettingPath
+    fields: list[str]  # the names of the fields beside which it can stand, with the best first
+    is_blank: bool  # nothing is wrong yet, but a field is still to be filled in
+    button: str  # the words of its one-click cure, if it has one
+    changes: list[tuple[SettingPath, object]]
+    kind: str
+    language: str  # the code of the translation that is unfinished, if that is the problem
+
+
+def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
+    problem = problem.with_cure(CURES)
+    path, text = problem.setting, f"{problem.cause} {problem.cure}".strip()
+    if path[:1] == ("dose",) and (
+        isinstance(path[1], str) if path[1:] else len(settings.get("dose", ())) == 1
+    ):
+        path = ("dose", 0, *path[1:])  # a single [dose] is shown as the first of a list
+    is_table = isinstance(find_setting(settings, path), dict)
+    keys = [found[found.lastgroup or 0] for found in _KEY.finditer(text)] if is_table else []
+    paths = [*((*path, key) for key in keys), path, path[:-1]]
+    is_blank = problem.kind == "setting" and bool(re.search(" has no | needs range", problem.cause))
+    if is_blank and path[-1:] and path[-1] in _LABELS and find_setting(settings, path) is None:
+        text = f"“{_LABELS[str(path[-1])]}” is still needed."
+    changes = list(problem.values.get("changes", ()))
+    button = _BUTTONS.get(problem.kind, "Do this") if changes else ""
+    names = [".".join(map(str, each)) for each in paths if each]
+    about = _name_subject(problem, path, settings)
+    return ShownProblem(
+        reword(text),
+        about,
+        path,
+        names,
+        is_blank,
+        button,
+        changes,
+        problem.kind,
+        problem.values.get("lang", ""),
+    )
+
+
+def reword(text: str) -> str:
+    """Give each key as its field's label. Drop any advice on how to type a line of a file."""
+    text = _KEY.sub(lambda found: f"“{_LABELS[found[found.lastgroup or 0]]}”", text)
+    for pattern, words in _FORM_WORDS.items():
+        text = re.sub(pattern, words, text)
+    first, *rest = re.split(r"(?<=[.?])\s+(?=[A-Z“])|\n", text)
+    text = " ".join([first, *(sentence for sentence in rest if not _FILE_SYNTAX.search(sentence))])
+    return text[:1].upper() + text[1:]
+
+
+def _name_subject(problem: Problem, path: SettingPath, settings: Mapping[str, Any]) -> str:
+    if problem.place.row is not None:
+        return f"Row {problem.place.row}" + f", column “{problem.place.column}”" * bool(problem.place.column)
+    if problem.place.column:
+        return f"Column “{problem.place.column}”"
+    tables = (find_setting(settings, path[:end]) for end in range(2, len(path) + 1, 2))
+    keys = ("drug", "name", "product", "card", "label", "column")
+    names = (next(filter(None, map(each.get, keys)), "") for each in tables if isinstance(each, dict))
+    return ", ".join(str(name) for name in names if name)

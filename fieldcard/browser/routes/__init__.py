@@ -1,0 +1,1 @@
+"""The addresses of the page, with one file for each part of it."""
