@@ -29,7 +29,8 @@ route = "By mouth"
 withdrawal = {{ meat = 14, milk = 4 }}
 approved_by = "Example Animal Aid"
 """
-FRESH = "document.body.dataset.saved !== 'saving' && !document.querySelector('[data-panel]:not([data-state=fresh])')"
+FRESH = """document.body.dataset.saved !== 'saving'
+    && !document.querySelector('[data-panel]:not([data-state=fresh])')"""
 
 
 def write_card(folder: Path, rows: int, drugs: int) -> None:

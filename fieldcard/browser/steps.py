@@ -8,15 +8,22 @@ from typing import Any
 from babel import Locale
 
 from fieldcard.browser.forms import FormField, place_form
-from fieldcard.browser.saving.settings_text import find_setting
 from fieldcard.browser.saving.project import OWN_FOLDER, Project, list_projects
+from fieldcard.browser.saving.settings_text import find_setting
 from fieldcard.bundled import READY_CARDS
 from fieldcard.errors import SettingPath
+from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
 from fieldcard.language.language import SHIPPED
 
-_LATER = {"look": "Name and logo", "languages": "Languages", "print": "Print"}
-CARD_STEPS = {"animals": "Animals", "products": "Products", **_LATER, "check": "Check", "release": "Release"}
-PROGRAMME_STEPS = {"products": "Products", "species": "Species and doses", **_LATER, "release": "Release"}
+_LATER = {
+    "look": "Name and logo",
+    "languages": "Languages",
+    "print": "Print",
+    "check": "Check",
+    "release": "Release",
+}
+CARD_STEPS = {"animals": "Animals", "products": "Products", **_LATER}
+PROGRAMME_STEPS = {"products": "Products", "species": "Species and doses", **_LATER}
 PRODUCT_KINDS = {
     "liquid": "Liquid",
     "tablet": "Tablet",
@@ -31,6 +38,10 @@ _KIND_OF_STRENGTH = {
     "strength": "mixture",
 }
 LANGUAGE_NAMES = {code: name for code, name in Locale("en").languages.items() if "_" not in code}
+
+
+def list_exports(project: Project) -> list[str]:
+    return list(PROGRAMME_EXPORT_FILES if project.is_programme else EXPORT_FILES)
 
 
 def list_tables(settings: Mapping[str, Any], *path: str | int) -> list[dict[str, Any]]:

@@ -18,7 +18,8 @@ from fieldcard.spec.load import make_spec
 from tests.herd import goats
 
 JARGON = re.compile(
-    r"--\w|`|\[\[?\w|\w = |\b[a-z]+_[a-z_]+\b|\bline \d|\.toml|\.json|\.po\b|\bspec\b|fieldcard [a-z]+|in quotes"
+    r"--\w|`|\[\[?\w|\w = |\b[a-z]+_[a-z_]+\b|\bline \d|\.toml|\.json|\.po\b"
+    r"|\bspec\b|fieldcard [a-z]+|in quotes"
 )
 SLIPS = ["", "0", "-1", "0.003", "0.7", "3", "75", "5000", "1,000", "abc", "1 mL per 3 kg", "x" * 2100]
 COMMON = {"route": "By mouth", "approved_by": "A vet"}

@@ -11,7 +11,7 @@ from fieldcard.browser.saving.project import SPREADSHEETS, Project
 from fieldcard.browser.saving.settings_text import find_setting
 from fieldcard.browser.steps import list_tables
 from fieldcard.browser.workers import report_progress
-from fieldcard.bundled import CARDS, READY_CARDS, SPEC_NAME
+from fieldcard.bundled import CARDS, PROGRAMME_NAME, READY_CARDS, SPEC_NAME
 from fieldcard.card_files import NamedFile
 from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.reading.data_file import read_table
@@ -22,6 +22,7 @@ from fieldcard.workflows.new.column_kinds import survey_columns
 from fieldcard.workflows.new.column_matching import NONE, ColumnFinder
 from fieldcard.workflows.new.request import NewCard, NewRequest, Settings
 from fieldcard.workflows.new.start import start_card
+from fieldcard.workflows.programme.start import write_programme_text
 
 Roles = Mapping[str, tuple[str, str]]  # by header: what the column is used for, and its unit
 FIRST_ROWS = 5
@@ -42,9 +43,9 @@ def start_from_formula(formula: str) -> Contents:
 
 
 def start_programme(names: list[str]) -> Contents:
-    from fieldcard.workflows.programme.start import start_programme
-
-    return start_programme(names)
+    if not names:
+        raise InputError.of("no species", "No species is ticked.", "Choose one or more.")
+    return {PROGRAMME_NAME: write_programme_text(names).encode()}
 
 
 def start_from_spreadsheet(name: str, sheet: NamedFile) -> Contents:
@@ -186,7 +187,7 @@ def _read_roles(settings: Settings) -> dict[str, tuple[str, str]]:
             name = part.get("label") or part.get("column")
             if "column" in part:
                 unit = part.get("data_unit") or part.get("unit", "")
-                roles[part["column"]] = _LIKE + name if name in own else table, unit
+                roles[part["column"]] = f"{_LIKE}{name}" if name in own else table, unit
     return roles
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_cards
 from fieldcard.browser.saving.history import Contents
@@ -12,7 +13,14 @@ from fieldcard.errors import Place, Problem
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.strings import SourceText
 from fieldcard.language.words import is_symbol
+from fieldcard.spec import Spec
+from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.printable import describe_languages
+from fieldcard.workflows.programme.translate import (
+    describe_programme_languages,
+    list_programme_text,
+    read_species_catalogues,
+)
 from fieldcard.workflows.translate import Translation, list_printed_text, update_translation
 
 
@@ -36,7 +44,7 @@ def show_texts(project: Project, chosen: Mapping[str, str]) -> Shown:
         ", ".join(map(str, each[:3] or (0,))) + "…" * bool(each[3:])
         for each in done.catalogue.find_plurals().counts
     ]
-    for source in _list_texts(project, chosen["lang"]):
+    for source in _list_texts(open_project(project), chosen["lang"]):
         entry = done.catalogue.entries[source.text]
         if not is_symbol(source.text):
             row = {
@@ -88,23 +96,26 @@ def _list_files(done: Translation) -> Contents:
     return {done.progress.file.name: done.po}
 
 
-def _translate(project: Project, code: str, **given: object) -> Translation:
-    spec = next(iter(list_specs(open_project(project)).values()))
-    return update_translation(describe_languages(spec, code), _list_texts(project, code), **given)
+def _translate(project: Project, code: str, **given: Any) -> Translation:
+    opened, others = open_project(project), []
+    if isinstance(opened, Spec):
+        settings = describe_languages(opened, code)
+    else:
+        settings = describe_programme_languages(opened, code)
+        others = read_species_catalogues(opened, settings)
+    return update_translation(settings, _list_texts(opened, code), others=others, **given)
 
 
-def _list_texts(project: Project, code: str) -> list[SourceText]:
+def _list_texts(opened: Spec | ProgrammeSpec, code: str) -> list[SourceText]:
     """Making every page takes a second or two, so the list is kept until a card's version changes."""
-    opened = open_project(project)
     cards = require_cards(opened, is_whole=True)
-    listed = _remember(
-        code,
-        opened.model_dump_json(exclude_defaults=True),
-        *(card.saved.rule().code for card in cards.values()),
-    )
-    if not listed:
+    versions = (card.saved.rule().code for card in cards.values())
+    if not (listed := _remember(code, opened.model_dump_json(exclude_defaults=True), *versions)):
         report_progress("Listing the words on every page")
-        listed += list_printed_text(cards[""], code, list_specs(opened)[""], exports=True)
+        if isinstance(opened, Spec):
+            listed += list_printed_text(cards[""], code, opened, exports=True)
+        else:
+            listed += list_programme_text(opened, cards, code, exports=True)
     return listed
 
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import date
 from mimetypes import guess_type
 from pathlib import PurePath
 from typing import Any
@@ -109,6 +110,13 @@ def link_setting(path: SettingPath) -> str:
 def as_picture(content: bytes, name: str = "page.png") -> str:
     """A picture is only ever given inside an <img>, where no script that it holds can run."""
     return f"data:{guess_type(name)[0]};base64,{b64encode(content).decode()}"
+
+
+@routes.app_template_filter()
+def name_release(name: str) -> str:
+    """Write "2027-01-04-2" as "4 Jan 2027 (2)"."""
+    day = date.fromisoformat(name[:10])
+    return f"{day.day} {day:%b %Y}" + f" ({name[11:]})" * bool(name[11:])
 
 
 @routes.app_errorhandler(FieldcardError)

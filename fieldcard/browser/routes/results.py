@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from flask import Blueprint, abort, g, render_template, request, send_file
+from flask import Blueprint, abort, g, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from fieldcard.browser.routes.answers import run_job, take_upload
@@ -20,6 +20,7 @@ _PANEL_JOBS = {
     "progress": "translating.show_progress",
     "changes": "releasing.show_changes",
 }
+_DOWNLOAD_JOBS = {"translation": "translating.export_sheet", "release": "releasing.pack_release"}
 
 
 @routes.get("/panel/<name>")
@@ -37,15 +38,15 @@ def check_animals() -> ResponseReturnValue:
 
 @routes.post("/download")
 def download() -> ResponseReturnValue:
-    job = "translating.export_sheet" if request.form["what"] == "translation" else "printing.make_download"
+    job = _DOWNLOAD_JOBS.get(request.form["what"], "printing.make_download")
     name, content = run_job(job, g.project, request.form.to_dict(), worker="files")
     return send_file(BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
 
 
 @routes.post("/issue")
 def release() -> ResponseReturnValue:
-    run_job("releasing.release", g.project, request.form["revision"], worker="files")
-    return {"go": "."}
+    name = run_job("releasing.release", g.project, request.form["revision"], worker="files")
+    return {"go": url_for("editing.show_step", step="release", item=name)}
 
 
 def _answer(panel: str, shown: dict[str, object]) -> dict[str, object]:

@@ -183,12 +183,12 @@ async function submit(form, button) {
   if (data.get("file")?.size > Number(body.dataset.mostBytes)) return showProblems(box, one("#too-large").innerHTML);
   form.isBusy = true;
   await finishSaving();
-  const address = form.getAttribute("action");
+  const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const answer = await ("reads" in form.dataset ? ask(address, token(), data) : write(address, data));
   form.isBusy = false;
   if (answer.go) return answer.go === "." ? reload() : location.assign(answer.go);
   if (answer.file) Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name }).click();
-  if (form.dataset.into) return fill(one(form.dataset.into), answer);
+  else if (form.dataset.into) return fill(one(form.dataset.into), answer);
   showProblems(box, answer.problems);
   if (answer.problems) box.scrollIntoView({ block: "nearest" });
   all("input[type=file][data-send]", form).forEach((input) => (input.value = ""));

@@ -80,7 +80,7 @@ def with_advice(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
 def fit_and_verify(
     spec: Spec, options: Options, data: Dataset | None = None, fits: KnownFits | None = None
 ) -> FittedCard:
-    """Fit and verify. A caller can keep `fits` while the data stay the same, so that a new dose needs no fit."""
+    """Fit and verify. A caller can keep `fits` while the data stay the same, so a new dose needs no fit."""
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
