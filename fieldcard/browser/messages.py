@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fieldcard.browser.forms import FORMS
 from fieldcard.browser.saving.settings_text import find_setting
+from fieldcard.browser.steps import LANGUAGE_NAMES
 from fieldcard.errors import Problem, SettingPath
 
 # The page's own cures, by kind of problem. Each is a template of the problem's values.
@@ -15,6 +16,7 @@ CURES = {
     "no target": "Choose the use of each column below.",
     "which unit": "Type each column’s unit below.",
     "overfull page": "Shorten the text.",
+    "impossible rows": "",
 }
 _BUTTONS = {
     "wider tolerance": "Widen the tolerance",
@@ -45,8 +47,10 @@ _FORM_WORDS = {
     r",,": ",",
     r'\[("?[\d.]+%?"?), ("?[\d.]+%?"?)\]': r"\1 and \2",
     r"” = ": "” of ",
+    r" If a value is real, widen its min or max\.": "",
+    r"The (metric|imperial) rule failed, so no card was printed": "The rule failed, so no card can be printed",
 }
-_FILE_SYNTAX = re.compile(r"`|\[\[?\w+\]|\w = ")
+_FILE_SYNTAX = re.compile(r"`|\[\[?\w+\]|\w = |\.toml\b")
 
 
 class ShownProblem(NamedTuple):
@@ -74,6 +78,8 @@ def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
     is_blank = problem.kind == "setting" and bool(re.search(" has no | needs range", problem.cause))
     if is_blank and path[-1:] and path[-1] in _LABELS and find_setting(settings, path) is None:
         text = f"“{_LABELS[str(path[-1])]}” is still needed."
+    if code := problem.values.get("lang", ""):
+        text = text.replace(f'"{code}"', LANGUAGE_NAMES.get(code, code))
     changes = list(problem.values.get("changes", ()))
     button = _BUTTONS.get(problem.kind, "Do this") if changes else ""
     names = [".".join(map(str, each)) for each in paths if each]
@@ -87,7 +93,7 @@ def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
         button,
         changes,
         problem.kind,
-        problem.values.get("lang", ""),
+        code,
     )
 
 

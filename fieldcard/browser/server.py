@@ -6,7 +6,7 @@ from socket import create_server as listen_on
 from typing import Any
 
 from flask import Flask
-from waitress import create_server
+from waitress.server import create_server
 
 from fieldcard.browser.guards import HOST, MOST_REQUEST_BYTES, add_guards
 from fieldcard.browser.routes import answers, editing, results, starting

@@ -101,6 +101,8 @@ def _list_rule_fields(settings: Mapping[str, Any]) -> list[FormField]:
         rest = [
             replace(each, default=measure.get("column")) if "label" in each.path else each for each in rest
         ]
+        if "data" in settings and not is_own:
+            first = replace(first, hint=f"{first.hint} If it is empty, your animals set it.")
         heading = str(measure.get("label") or measure.get("column", ""))
         unit = "" if is_own else str(measure.get("unit", ""))
         fields += [replace(first, heading=heading, unit=unit), *rest]

@@ -108,6 +108,7 @@ SHEETS = [
     *(spoil(3, "Girth", cell) for cell in ("7l", "30 in", "7000", "0", '"7,000"', "70,5")),
     *(spoil(slice(1, None), "Girth", cell) for cell in ("70", "")),
     spoil(slice(1, 50), "Weight", ""),
+    spoil(3, "Weight", "900"),
     spoil(0, "Girth", "Weight"),
     spoil(0, "Weight", "Uzani"),
     spoil(0, "Girth", "Girth (in)"),

@@ -122,7 +122,7 @@ def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
             roles = _read_roles(_draft(like, sheet).settings)
         except InputError as error:
             refusals, roles = error.problems, dict(_guess_roles(like, surveyed))
-    words = {"": "Not used", "target": f"{like.target.name}, from a scale" if like else "To be estimated"}
+    words = {"": "Not used", "target": like.target.name if like else "To be estimated"}
     words |= {_LIKE + part.name: part.name for part in ((*like.measure, *like.adjust) if like else ())}
     words |= {"measure": "Another measure" if like else "A measure", "adjust": "Tick boxes"}
     bad = {(each.place.row, each.place.column) for each in show_cells(project, {}).get("problems", ())}

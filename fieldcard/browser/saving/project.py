@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fieldcard.browser.saving.history import Contents, SavedStep, StepStack, mark_contents
-from fieldcard.browser.saving.settings_text import SettingChanges, change_settings, find_setting
+from fieldcard.browser.saving.settings_text import SettingChanges, change_settings, drop_examples, find_setting
 from fieldcard.bundled import PROGRAMME_NAME, SPEC_NAME
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
@@ -153,4 +153,5 @@ def start_project(root: Path, title: str, contents: Contents) -> Project:
         names = (f"{stem}-{number}".removesuffix("-1") for number in count(1))
         project = Project(root, next(name for name in names if not (root / name).exists()))
         project.write(contents)
+        project.write({project.path.name: drop_examples(project.path.read_text(encoding="utf-8")).encode()})
     return project

@@ -1,5 +1,6 @@
 """Read and change settings by their paths. A person's comments and order survive a change."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,6 +22,11 @@ def find_setting(settings: Any, path: SettingPath) -> Any:
             is_there = isinstance(settings, list) and key in range(len(settings))
             settings = settings[key] if is_there else None
     return settings
+
+
+def drop_examples(text: str) -> str:
+    """Drop a new file's commented-out tables. A setting that was added below one would seem part of it."""
+    return re.sub(r"^\n(#.*\n)*# \[\[.*\n(#.*\n)*", "", text, flags=re.MULTILINE)
 
 
 def change_settings(text: str, changes: SettingChanges) -> str:
