@@ -46,6 +46,7 @@ _FORM_WORDS = {
     r"\[lowest, highest\]": "two numbers, the lowest and the highest,",
     r",,": ",",
     r'\[("?[\d.]+%?"?), ("?[\d.]+%?"?)\]': r"\1 and \2",
+    r'Add (“.*?”) = "\.\.\." at the top': r"Fill in \1",
     r"” = ": "” of ",
     r" If a value is real, widen its min or max\.": "",
     r"The (metric|imperial) rule failed, so no card was printed": "The rule failed, so no card can be printed",
@@ -68,14 +69,20 @@ class ShownProblem(NamedTuple):
 def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
     problem = problem.with_cure(CURES)
     path, text = problem.setting, f"{problem.cause} {problem.cure}".strip()
+    if species := problem.values.get("species"):  # it is named apart from the text
+        text = text.removeprefix(f"{species}: ")
     if path[:1] == ("dose",) and (
         isinstance(path[1], str) if path[1:] else len(settings.get("dose", ())) == 1
     ):
         path = ("dose", 0, *path[1:])  # a single [dose] is shown as the first of a list
-    is_table = isinstance(find_setting(settings, path), dict)
+    is_table = isinstance(held := find_setting(settings, path), dict) or (
+        isinstance(held, list) and path[-1] == "dose"
+    )
     keys = [found[found.lastgroup or 0] for found in _KEY.finditer(text)] if is_table else []
-    paths = [*((*path, key) for key in keys), path, path[:-1]]
-    is_blank = problem.kind == "setting" and bool(re.search(" has no | needs range", problem.cause))
+    paths = [*((*path, key) for key in keys), path, path[:-1], *((key,) for key in keys)]
+    is_blank = problem.kind == "setting" and bool(
+        re.search(" has no | needs range|nobody has", problem.cause)
+    )
     if is_blank and path[-1:] and path[-1] in _LABELS and find_setting(settings, path) is None:
         text = f"“{_LABELS[str(path[-1])]}” is still needed."
     if code := problem.values.get("lang", ""):
@@ -115,4 +122,5 @@ def _name_subject(problem: Problem, path: SettingPath, settings: Mapping[str, An
     tables = (find_setting(settings, path[:end]) for end in range(2, len(path) + 1, 2))
     keys = ("drug", "name", "product", "card", "label", "column")
     names = (next(filter(None, map(each.get, keys)), "") for each in tables if isinstance(each, dict))
-    return ", ".join(str(name) for name in names if name)
+    about = ", ".join(str(name) for name in names if name)
+    return about[:1].upper() + about[1:]

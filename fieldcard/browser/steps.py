@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
@@ -77,12 +78,14 @@ def list_programme_fields(
             replace(name, path=("product", index, "name")),
             *rest,
             *place_form("pack", "product", index),
-            *place_form("approval"),
         ]
     if step == "species":
-        table = ("species", index) if dose is None else ("species", index, "dose", dose)
-        names = ["herd"] if dose is None else ["dose", "own_route", "cautions"]
-        return [each for name in names for each in place_form(name, *table)]
+        if dose is None:
+            return [*place_form("approval"), *place_form("herd", "species", index), *place_form("order")]
+        first, *rest = (
+            place_form(name, "species", index, "dose", dose) for name in ("dose", "own_route", "cautions")
+        )
+        return [*first, *place_form("approval"), *chain(*rest)]
     if step == "look":
         return [*place_form("title"), *place_form("issuer")]
     return list_language_fields(settings) if step == "languages" else []

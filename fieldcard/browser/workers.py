@@ -5,7 +5,7 @@ import multiprocessing
 import signal
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.process import BaseProcess
@@ -27,6 +27,12 @@ def report_progress(text: str, done: int = 0, total: int = 0) -> None:
     """Say what a job is about to do. The job ends here if a newer one has taken its place."""
     for listener in _listeners:
         listener(Progress(text, done, total))
+
+
+def track_jobs(jobs: list[Any], text: str) -> Iterator[Any]:
+    for done, job in enumerate(jobs):
+        report_progress(text, done, len(jobs))
+        yield job
 
 
 def _stopped() -> InputError:

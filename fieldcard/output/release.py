@@ -13,7 +13,7 @@ from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError
 from fieldcard.output.atomic_write import write_to_disk
 from fieldcard.output.manifest import read_manifest
-from fieldcard.output.options import BuildOptions
+from fieldcard.output.options import BuildOptions, Progress
 from fieldcard.output.publish import lock_folder
 from fieldcard.output.run import run
 from fieldcard.spec import Spec, load_spec
@@ -45,7 +45,7 @@ def diff(old: str | Path, new: str | Path | None = None, **options: Any) -> Diff
     return compare_cards(SavedCard.at(Path(old)), SavedCard.at(Path(new)))
 
 
-def release(card: str | Path, **options: Any) -> Release:
+def release(card: str | Path, *, track: Progress = lambda jobs, _: jobs, **options: Any) -> Release:
     """Build a card or a programme with no draft mark, and keep a copy of its files under releases/."""
     source = (spec := load_card_or_programme(card)).source
     if source.is_bundled:
@@ -54,7 +54,7 @@ def release(card: str | Path, **options: Any) -> Release:
     earlier = list_releases(source.files)
     for name in earlier:  # a damaged release must stop this one before anything is written
         read_release(source.files, name)
-    (outcome,) = run("build", [card], BuildOptions.of(**options, is_release=True))
+    (outcome,) = run("build", [card], BuildOptions.of(**options, is_release=True), track)
     if outcome.error:
         raise outcome.error
     assert outcome.folder

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_card, require_cards
 from fieldcard.browser.saving.project import Project
 from fieldcard.browser.steps import list_exports
-from fieldcard.browser.workers import report_progress
+from fieldcard.browser.workers import report_progress, track_jobs
 from fieldcard.card_files import NamedFile
 from fieldcard.errors import InputError, Problem
 from fieldcard.render.pdf.previews import draw_previews
@@ -138,8 +138,7 @@ def _make_everything(
     exports = _plan(opened, {}, is_whole=True, to=list_exports(project))
     items, left_out = list(pages.items.values()), list[Problem]()
     tasks = [(plan, path) for plan in (pages, exports) for path in plan.tasks]
-    for done, (plan, path) in enumerate(tasks):
-        report_progress("Making every file", done, len(tasks))
+    for plan, path in track_jobs(tasks, "Making every file"):
         try:
             items.append(_produce(plan, path))
         except InputError as error:

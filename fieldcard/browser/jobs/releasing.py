@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_card, require_cards
 from fieldcard.browser.jobs.printing import zip_files
 from fieldcard.browser.saving.project import Project
-from fieldcard.browser.workers import report_progress
+from fieldcard.browser.workers import report_progress, track_jobs
 from fieldcard.card_files import CardFiles, NamedFile
 from fieldcard.dataset.reading.data_file import read_table
 from fieldcard.errors import InputError
@@ -61,10 +61,10 @@ def show_changes(project: Project, _: Mapping[str, str]) -> Shown:
 def release(project: Project, seen: str) -> str:
     """Release what was reviewed at the revision `seen`, and return the release's name."""
     project.check_revision(seen)
-    require_cards(open_project(project))
+    open_project(project)  # this and the next refuse what lies outside the page's folder
     project.locate(FOLDER)
-    report_progress("Printing every page for the release")
-    return releases.release(project.path, out=project.locate("output")).folder.name
+    report_progress("Checking the rule")
+    return releases.release(project.path, track=track_jobs, out=project.locate("output")).folder.name
 
 
 def pack_release(project: Project, chosen: Mapping[str, str]) -> NamedFile:

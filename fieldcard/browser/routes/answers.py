@@ -98,6 +98,7 @@ def link_setting(path: SettingPath) -> str:
     if not (path and g.get("project")) or str(path[0]).startswith("text-"):
         return ""
     own = "look" if g.project.is_programme or path == ("title",) else "animals"
+    own = "species" if path[0] in ("approved_by", "rounds", "wastage") else own
     step = "languages" if "languages" in path else _STEP_OF_TABLE.get(str(path[0]), own)
     numbers = [key for key in path[1:4:2] if isinstance(key, int) and step in ("products", "species")]
     if path[0] == "data" or path[-1] in ("column", "data_unit"):

@@ -12,6 +12,7 @@ from fieldcard.browser.forms import FormField, group_fields, list_changes
 from fieldcard.browser.routes.answers import run_job, save, take_upload
 from fieldcard.browser.saving.project import PICTURES, SPREADSHEETS, Direction
 from fieldcard.browser.saving.settings_text import find_setting
+from fieldcard.errors import InputError
 
 routes = Blueprint("editing", __name__, url_prefix="/p/<project>")
 
@@ -72,6 +73,9 @@ def save_step(step: str, item: str = "") -> ResponseReturnValue:
     changed = list(list_changes(fields, settings, request.form.to_dict(flat=False)))
     changes = {field.path: value for field, value in changed}
     if (path := ("product", shown["index"], "name")) in changes:  # a product that is renamed keeps its doses
+        if (changes[path] or "") in (each.get("name") for each in shown["listed"]):
+            # A dose names its product, so the two products' doses could never be told apart again.
+            raise InputError.of("same name", "Another product has this name.", "Give this one its own.")
         uses = [(*dose, "product") for dose in steps.list_uses(settings, shown["index"])]
         changes |= dict.fromkeys([path, *uses], changes[path] or "")
     label = f"the change to “{changed[0][0].label}”" if changed else ""

@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fieldcard.browser.saving.history import Contents, SavedStep, StepStack, mark_contents
-from fieldcard.browser.saving.settings_text import SettingChanges, change_settings, drop_examples, find_setting
+from fieldcard.browser.saving.settings_text import (
+    SettingChanges,
+    change_settings,
+    drop_examples,
+    find_setting,
+)
 from fieldcard.bundled import PROGRAMME_NAME, SPEC_NAME
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint

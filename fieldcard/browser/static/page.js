@@ -171,7 +171,7 @@ async function refresh(panel) {
 function showKind(kind) {
   for (const field of all(".field[data-products]")) {
     field.hidden = !field.dataset.products.split(" ").includes(kind);
-    if (field.hidden) all("input, select", field).forEach((input) => (input.value = ""));
+    all("input, select", field).forEach((input) => (input.disabled = field.hidden)); // not saved, but not forgotten
   }
 }
 
@@ -179,13 +179,13 @@ function showKind(kind) {
 
 async function submit(form, button) {
   const data = new FormData(form, button), box = one("[data-problems]", form) ?? one("#problems");
-  if (form.isBusy) return;
+  if (form.ariaBusy) return;
   if (data.get("file")?.size > Number(body.dataset.mostBytes)) return showProblems(box, one("#too-large").innerHTML);
-  form.isBusy = true;
+  form.ariaBusy = "true";
   await finishSaving();
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const answer = await ("reads" in form.dataset ? ask(address, token(), data) : write(address, data));
-  form.isBusy = false;
+  form.ariaBusy = null;
   if (answer.go) return answer.go === "." ? reload() : location.assign(answer.go);
   if (answer.file) Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name }).click();
   else if (form.dataset.into) return fill(one(form.dataset.into), answer);
