@@ -49,7 +49,7 @@ _FORM_WORDS = {
     r'Add (“.*?”) = "\.\.\." at the top': r"Fill in \1",
     r"” = ": "” of ",
     r" If a value is real, widen its min or max\.": "",
-    r"The (metric|imperial) rule failed, so no card was printed": "The rule failed, so no card can be printed",
+    r"The \w+ rule failed, so no card was": "The rule failed, so no card can be",
 }
 _FILE_SYNTAX = re.compile(r"`|\[\[?\w+\]|\w = |\.toml\b")
 

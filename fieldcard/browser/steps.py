@@ -82,10 +82,10 @@ def list_programme_fields(
     if step == "species":
         if dose is None:
             return [*place_form("approval"), *place_form("herd", "species", index), *place_form("order")]
-        first, *rest = (
+        first, *later = (
             place_form(name, "species", index, "dose", dose) for name in ("dose", "own_route", "cautions")
         )
-        return [*first, *place_form("approval"), *chain(*rest)]
+        return [*first, *place_form("approval"), *chain(*later)]
     if step == "look":
         return [*place_form("title"), *place_form("issuer")]
     return list_language_fields(settings) if step == "languages" else []
