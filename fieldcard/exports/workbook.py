@@ -81,7 +81,9 @@ def _fill_herd(sheet: Worksheet, columns: list[_HerdColumn]) -> None:
         for each in columns
         if each.width
     )
-    sheet.row_dimensions[1].height = min(max(heights), TALLEST_ROW)
+    # A protected sheet can use a filter, but cannot be given one. Its buttons take a line under the headers.
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{ROWS + 1}"
+    sheet.row_dimensions[1].height = min(max(heights) + 17, TALLEST_ROW)
     for number, column in enumerate(columns, 1):
         if len(column.formula) > _LONGEST_FORMULA * 0.9:  # each row's number makes it longer
             raise InputError.of(

@@ -15,7 +15,7 @@ from fieldcard.workflows.pack.options import CHOICES, ONLY
 MANIFEST = ".manifest.json"
 FORMAT = 1
 _OWN_MARKS = re.compile(
-    rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard|"generator" content="fieldcard"'
+    rb'^\s*{\s*"format": \d+,\s*"(title|passed)"|tEXtSoftware\0fieldcard|"generator"(: | content=)"fieldcard"'
 )
 
 

@@ -136,6 +136,12 @@ def find_unit(name: str) -> Unit | None:
     return _BY_SPELLING.get("t" if name.strip() == "Mg" else _spelling(name))
 
 
+def list_spellings(name: str) -> list[str]:
+    """List the ways in which a unit may be typed, in lower case."""
+    unit = find_unit(name.replace("Δ", ""))
+    return [name.lower(), *(spelling for spelling, each in _BY_SPELLING.items() if each == unit)]
+
+
 def split_into_units(name: str) -> list[Unit | str]:
     """Split a unit such as "litres per day" into its parts. A part that is not known stays as text."""
     if unit := find_unit(name.replace(" per ", "/")):

@@ -11,27 +11,27 @@ from functools import cached_property
 from pathlib import Path
 
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
-from fieldcard.dataset.cases.export_names import name_choices, name_question
+from fieldcard.dataset.cases.export_names import name_box, name_choices, name_question
 from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text, quote_all
 from fieldcard.errors import InputError
 from fieldcard.rule import Adjustment
 from fieldcard.rule.card import Card
-from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, known_unit
 from fieldcard.rule.wording import Wording
 
 
-def _find_printed_bands(boxes: Adjustment, texts: set[str]) -> dict[str, str]:
-    """Give each text that is the printed name of a band, such as "3–9", a number in that band."""
-    spans = [(group.low or 0, group.high or 0) for group in boxes.groups]
-    names = {
-        f"{plain(low)}-{plain(high - 1) if boxes.whole else '<' + plain(high)}": plain(low)
-        for low, high in spans
-    }
-    return {text: names[key] for text in texts if (key := level_key(text)) in names}
+def _find_whole_boxes(boxes: Adjustment, texts: set[str]) -> dict[str, str]:
+    """Give each text that names a whole box, such as "3–9" or "1.5 / 2", a value in that box.
+
+    A saved list has an apostrophe before a name that a spreadsheet would take for a formula.
+    """
+    names = {level_key(name_box(boxes, group)): group.sample for group in boxes.groups}
+    own = {level_key(level) for group in boxes.groups for level in group.levels}
+    keys = {text: level_key(text.removeprefix("'")) for text in texts if level_key(text) not in own}
+    return {text: names[key] for text, key in keys.items() if key in names}
 
 
 def read_translations(
@@ -78,12 +78,13 @@ class PrintedNames:
             return expected
         levels = {level_key(level): level for level in expected.levels}
         texts = {cell_text(cell) for cell in column.cells if isinstance(cell, str)}
-        if texts and not levels and (bands := _find_printed_bands(expected.boxes, texts)):
-            return replace(expected, renamed=bands)
-        strange = sorted(t for t in texts if level_key(t) not in levels and not level_span(t))
+        renamed = _find_whole_boxes(expected.boxes, texts)
+        strange = sorted(
+            t for t in texts - renamed.keys() if level_key(t) not in levels and not level_span(t)
+        )
         named = dict(expected.words.names) if expected.words else {}
         if all(is_missing(text, among_numbers=False) for text in strange) and not named:
-            return expected
+            return replace(expected, renamed=renamed)
         meanings = defaultdict[str, set[str]](set)
         for key in levels | named if any(strange) else ():
             level = levels.get(key, key)
@@ -91,7 +92,6 @@ class PrintedNames:
                 meanings[level_key(name)].add(level)
         for level, name in name_choices(levels.values()).items():
             meanings[level_key(name)].add(level)
-        renamed = {}
         for text in strange:
             meant = sorted(meanings[level_key(text)])
             # Spellings of one level, such as M and male, share a name and a box.

@@ -243,7 +243,8 @@ ENTER = """(herd) => herd.map((animal) => {
         else input.checked = input.value === animal[input.name];
         input.dispatchEvent(new Event("input", { bubbles: true }));
     }
-    return [...document.querySelectorAll("output, .amount")].map((each) => each.textContent);
+    const shown = [...document.querySelectorAll("output, .amount")].map((each) => each.textContent);
+    return [answer && answer.estimate, ...shown];
 })"""
 
 
@@ -254,9 +255,14 @@ def test_chromium(export, phone, name):
 
     shown = page.evaluate(ENTER, herd := make_herd(path.parent))
     found = predict(path.parent, herd)
-    numbers = [[float(text or "nan") for text in row[:2]] for row in shown]
-    np.testing.assert_array_equal(np.transpose(numbers), [found.estimate, found.band][: len(numbers[0])])
-    for index, drug in enumerate(found.doses, 2):
+    np.testing.assert_array_equal(np.array([row[0] for row in shown], float), found.estimate)
+    rounded, *bands = np.transpose([[float(text or "nan") for text in row[1:3]] for row in shown])
+    within = found.rule.tolerance / 20 if found.rule.error_unit.absolute else 0
+    np.testing.assert_allclose(rounded, found.estimate, rtol=0.005, atol=within)
+    if found.rule.doses:
+        np.testing.assert_array_equal(bands[0], found.band)
+        assert np.array_equal(*map(found.rule.doses.find_bands, (rounded, found.estimate)))
+    for index, drug in enumerate(found.doses, 3):
         check_words(found, drug, [row[index] for row in shown])
 
 
@@ -275,6 +281,6 @@ def test_chromium_gives_predicts_estimate_over_the_whole_grid(export, phone, nam
     expected = api.predict(path.parent, dict(zip(rule.ranges, x.tolist(), strict=True)) | levels).estimate
     effects = [np.take(each, box) for each, box in zip(rule.printed.effects, boxes, strict=True)]
     work = """(text) => JSON.stringify(JSON.parse(text).map(
-        (row) => workRule(row, row.slice(CARD.ranges.length))))"""
+        (row) => card.workRule(row, row.slice(card.measures.length))))"""
     found = np.array(json.loads(page.evaluate(work, json.dumps(np.vstack([x, *effects]).T.tolist()))), float)
     np.testing.assert_array_equal(found[np.isfinite(expected)], expected[np.isfinite(expected)])

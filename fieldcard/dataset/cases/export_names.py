@@ -10,6 +10,8 @@ from fieldcard.dataset.reading.header_units import find_stated_units, split_unit
 from fieldcard.dataset.reading.header_words import drop_accents
 from fieldcard.dataset.reading.numbers import is_missing
 from fieldcard.dataset.reading.table import Table, cell_text
+from fieldcard.rule import Adjustment, Group
+from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, same_unit
 
@@ -24,6 +26,21 @@ def name_in_own_unit(column: str, unit: str) -> str:
     if not find_unit(unit) or all(same_unit(each, unit.replace("Δ", "")) for each in stated):
         return column
     return f"{split_unit(column)[0]} ({unit.replace('Δ', '')})"
+
+
+def name_with_unit(column: str, unit: str) -> str:
+    """Return a header that states the column's unit, for a file that may hold several cards' records."""
+    name = name_in_own_unit(column, unit)
+    is_stated = any(each.certain for each in find_stated_units(name))
+    return name if is_stated or not find_unit(unit) else f"{name} ({unit.replace('Δ', '')})"
+
+
+def name_box(row: Adjustment, group: Group) -> str:
+    """Name a tick box in no language, as "1.5 / 2" or "3–9"."""
+    low, high = group.low or 0, group.high or 0
+    if group.levels or (row.whole and high - low == 1):
+        return " / ".join(group.levels) or plain(low)
+    return f"{plain(low)}–{plain(high - 1) if row.whole else '<' + plain(high)}"
 
 
 def name_question(column: str, unit: str) -> str:

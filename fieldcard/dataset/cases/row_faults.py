@@ -8,6 +8,7 @@ import numpy as np
 from fieldcard.dataset.cases.cases import CaseColumn, Cases
 from fieldcard.dataset.cases.misspelling import find_misspellings
 from fieldcard.dataset.dataset import LISTED_ROWS
+from fieldcard.dataset.filters.other_cards import OTHER_CARD, find_other_cards
 from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import name_rows, write_row_list
 from fieldcard.dataset.reading.levels import is_date
@@ -37,7 +38,7 @@ def find_faults(cases: Cases, rule: Rule) -> list[RowFault]:
     table, everyone = cases.table, np.ones(len(cases.table), bool)
     outside = list(find_rows_outside_limits(rule, cases.animals))
     inputs = cases.having("measure") + cases.having("adjust")
-    faults = [RowFault(REJECTED, find_rejected(table))]
+    faults = [RowFault(REJECTED, find_rejected(table)), RowFault(OTHER_CARD, find_other_cards(table, rule))]
     for column, beyond in zip(inputs, outside, strict=False):
         unread = [find_missing_values(column), *find_unreadable_cells(table, column, everyone)]
         faults += [*unread, replace(beyond, rows=beyond.rows & ~np.any([f.rows for f in unread], axis=0))]

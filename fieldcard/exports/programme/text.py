@@ -6,6 +6,7 @@ from importlib import import_module
 from markupsafe import Markup
 
 from fieldcard.exports.card_text import CardText
+from fieldcard.exports.registry import Export
 from fieldcard.language.words import Words
 from fieldcard.render.programme.inputs import write_title
 from fieldcard.rule.programme import Programme
@@ -27,7 +28,8 @@ class ProgrammeText:
         return next(filter(None, (each.said.not_for_use for each in self.species.values())), Markup())
 
 
-def write_programme_export(kind: str, texts: list[ProgrammeText]) -> bytes:
+def write_programme_export(kind: str, texts: list[ProgrammeText]) -> Export:
     """Write one export, given the programme's text in each language. The first language is the main one."""
-    content: bytes = import_module(f"fieldcard.exports.programme.{kind}").write_export(texts)
+    module = import_module(f"fieldcard.exports.programme.{kind.replace('-', '_')}")
+    content: Export = module.write_export(texts)
     return content

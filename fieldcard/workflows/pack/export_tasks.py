@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from fieldcard.errors import Problem
 from fieldcard.exports.card_text import CardText
-from fieldcard.exports.registry import EXPORT_FILES, write_export
+from fieldcard.exports.registry import EXPORT_FILES, Export, write_export
 from fieldcard.fingerprint import fingerprint
 from fieldcard.workflows.pack.items import FileRecord, PackItem, PrintSettings
 from fieldcard.workflows.pack.options import Options
@@ -23,7 +23,7 @@ class ExportTask:
     list_codes: Callable[[tuple[str, ...]], list[str]]  # the usual codes of some languages
     languages: tuple[str, ...]  # its own
     gather: Callable[[str], Any]  # its text in one language, which has `words`
-    write: Callable[[str, list[Any]], bytes]  # given the kind, and the text in each language
+    write: Callable[[str, list[Any]], Export]  # given the kind, and the text in each language
     settings: PrintSettings  # its `lang` has the languages that were asked for, with a space between them
     asked: bool = True
 
@@ -44,11 +44,16 @@ class ExportTask:
             cause = f"{path} leaves out these unfinished languages: {', '.join(left_out)}."
             cure = "Finish them, to have them in it."
             notes.append(Problem("language left out", cause, cure, lang=left_out[0]))
-        source = _fingerprint_parts(content) if path.endswith(".xlsx") else fingerprint(content)
+        if isinstance(content, bytes):
+            files = {path: content}
+        else:
+            files = {f"{path.rpartition('/')[0]}/{name}": data for name, data in content.items()}
+        marks = {name: fingerprint(data) for name, data in files.items()}
+        # The compressed bytes of a picture can differ between machines.
+        main = [mark for name, mark in marks.items() if not name.endswith(".png")]
+        source = _fingerprint_parts(files[path]) if path.endswith(".xlsx") else fingerprint(main)
         if not (earlier and earlier.entry.source == source):
-            earlier = PackItem(
-                FileRecord(source, {path: fingerprint(content)}, self.settings), {path: content}
-            )
+            earlier = PackItem(FileRecord(source, marks, self.settings), files)
         return earlier._replace(notes=tuple(notes))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from fieldcard.dataset.cases.cases import Cases
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_unreadable_cells
+from fieldcard.dataset.filters.other_cards import OTHER_CARD
 from fieldcard.dataset.filters.rejected_records import REJECTED
 from fieldcard.dataset.reading.table import Mask
 from fieldcard.rule import Floats, Ints
@@ -29,7 +30,7 @@ def find_dose_bands(
     """
     weights, is_weighed, statuses = estimate, np.zeros(len(estimate), bool), dict(faults)
     for target in cases.having("target") if chart.scale_from is not None else ():
-        is_weighed = ~target.numbers.missing & ~cases.table.overfull & ~faults[REJECTED]
+        is_weighed = ~target.numbers.missing & ~cases.table.overfull & ~faults[REJECTED] & ~faults[OTHER_CARD]
         weights = np.where(is_weighed, target.values, estimate)
         for column in cases.having("measure") + cases.having("adjust"):
             blank = find_missing_values(column)

@@ -10,6 +10,7 @@ from fieldcard.dataset.cases.cases import read_cases
 from fieldcard.dataset.cases.expected_columns import list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_rows_outside_limits
 from fieldcard.dataset.dataset import Dataset
+from fieldcard.dataset.filters.other_cards import CARD_HEADER, list_other_cards
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
 from fieldcard.dataset.reading.data_file import GivenData, open_data, read_table
@@ -19,6 +20,7 @@ from fieldcard.dataset.reading.table import Mask
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Floats, Levels, Rule
 from fieldcard.rule.units import comparable, convert
+from fieldcard.spec.columns import Keep
 from fieldcard.spec.method import VerifySpec
 from fieldcard.workflows.printed_names import PrintedNames
 from fieldcard.workflows.swapped_measures import (
@@ -51,6 +53,8 @@ class LocalAnimals:
         self.units = {name_column("unit", name, found): unit for name, unit in request.unit.items()}
         found = [replace(each, file_unit=self.units.get(each.name, each.file_unit)) for each in found]
         self.cases, self.keeps = read_cases(table, found), request.read_keeps()
+        if others := list_other_cards(table, own):
+            self.keeps.setdefault(CARD_HEADER, Keep(without=others))
         absolute = bool(request.within or (own.loss.absolute and not request.tolerance))
         self.rule = replace(own, loss=replace(own.loss, absolute=absolute))  # as it is judged here
         usual = parent.result.tolerance if parent.result else own.loss.absolute and own.tolerance

@@ -6,13 +6,29 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from fieldcard.render.assets import Assets, measure_shape
+from fieldcard.render.drawing.measured_animal import trim_drawing
+from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.pdf.system_libraries import load_weasyprint
 
+# The most bytes for the drawing, the logo and each level's picture. Each set is tried in turn.
+PICTURE_BYTES = ((40_000, 10_000, 4_000), (20_000, 4_000, 1_500), (8_000, 2_000, 0))
 _TYPES = {".svg": "svg+xml", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
 _PIXELS = 640  # across; more than a phone shows
 
 
-def embed_picture(assets: Assets, address: str, most_bytes: int) -> str:
+def embed_pictures(inputs: PageInputs, most_bytes: tuple[int, int, int]) -> dict[str, str]:
+    """Return each of a card's pictures, by its address in the card's folder."""
+    assets, (drawing, logo, level) = inputs.assets, most_bytes
+    pictures = {assets.look.logo: _embed_picture(assets, assets.look.logo, logo)}
+    trimmed = trim_drawing(inputs.wording, list(inputs.rule.ranges))
+    pictures[assets.look.drawing] = trimmed or _embed_picture(assets, assets.look.drawing, drawing)
+    for row in inputs.rule.adjustments if level else ():
+        shown = assets.level_pictures[row.column].values()
+        pictures |= {each: _embed_picture(assets, each, level) for each in shown}
+    return pictures
+
+
+def _embed_picture(assets: Assets, address: str, most_bytes: int) -> str:
     """Return the picture as it is, or else a JPEG of it. An SVG in an <img> can run and load nothing."""
     if not address:
         return ""

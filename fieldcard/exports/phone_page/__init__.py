@@ -1,0 +1,1 @@
+"""The phone page, which holds one card or all of a programme's."""
