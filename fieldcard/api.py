@@ -80,7 +80,7 @@ def render(card: str | Path, **options: Any) -> Outcome:
 
 
 def export(card: str | Path, to: str | Sequence[str], **options: Any) -> Outcome:
-    """Write the verified card as a "phone" page, a "workbook" or an "xlsform"."""
+    """Write the verified card as a "phone" page, a "phone-site", a "workbook" or an "xlsform"."""
     return _run_stage("export", card, options | {"to": to})
 
 

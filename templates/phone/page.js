@@ -44,7 +44,7 @@ function showCard(entries) {
   main.oninput = onEntry;
   main.onchange = ({ target }) => settle(target);
   main.addEventListener("focusout", updateSoon);
-  main.onkeydown = ({ key, target }) => key === "Enter" && target.type === "text" && moveOn(target);
+  main.addEventListener("keydown", moveOnAtEnter);
   find("#record").onclick = recordAnimal;
   find("#next").onclick = () => {
     show("#added", false);
@@ -59,7 +59,8 @@ function showCard(entries) {
 // A fault that was held back during typing shows once the focus has moved.
 const updateSoon = () => setTimeout(update);
 
-function moveOn(input) {
+function moveOnAtEnter({ key, target: input }) {
+  if (key !== "Enter" || isBox(input)) return;
   const measures = findAll(".measure");
   const next = measures.includes(input) && measures[measures.indexOf(input) + 1];
   if (next) next.focus();

@@ -86,11 +86,10 @@ function readOldRow(code, cells) {
 const writeTime = (date) =>
   new Date(date - date.getTimezoneOffset() * 60000).toISOString().slice(0, 19).replace("T", " ");
 
-// Returns the time from which a food may be used, or "never", or "" if a drug's period is not known.
+// Returns the first day on which a food may be used, or "never", or "" if a drug's period is not known.
 function findWaitEnd({ time, drugs }, food) {
   const periods = drugs.map((drug) => drug.waits[food]);
   if (periods.includes("never")) return "never";
   if (periods.includes(undefined)) return "";
-  const hours = Math.max(...drugs.map((drug, index) => drug.courseHours + 24 * periods[index]));
-  return writeTime(new Date(Number(new Date(time.replace(" ", "T"))) + hours * 3600000)).slice(0, 16);
+  return new Date(Date.parse(time.slice(0, 10)) + Math.max(...periods) * 86400000).toISOString().slice(0, 10);
 }

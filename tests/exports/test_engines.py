@@ -69,9 +69,8 @@ def export(tmp_path_factory):
                 folder, lambda a: 30 + (a - 40) ** 2 / 60, [(60, 110)], f'form = "{name}"'
             )
             (folder / "card.toml").write_text(text, encoding="utf-8")
-        return api.export(
-            folder if folder.exists() else name, [*EXPORT_FILES], out=home / "out", lang="en"
-        ).folder
+        kinds = ["phone", "workbook", "xlsform"]
+        return api.export(folder if folder.exists() else name, kinds, out=home / "out", lang="en").folder
 
     home = tmp_path_factory.mktemp("cards")
     with pytest.MonkeyPatch.context() as patch:

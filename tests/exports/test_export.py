@@ -54,7 +54,8 @@ def test_exports_follow_the_card_and_go_with_its_rule(tmp_path):
     card, folder = write_card(tmp_path), tmp_path / "output/goats"
     assert run("export", card, *EVERY_KIND, "--lang", "en").exit_code == 0
     first, old = snapshot(folder), api.read_rule(folder).rule().code
-    assert {*first} == {*EXPORT_FILES.values(), "rule.json", "verification.json", ".manifest.json"}
+    site = {f"phone-site/{name}" for name in ("icon-192.png", "icon-512.png", "manifest.json", "worker.js")}
+    assert {*first} - site == {*EXPORT_FILES.values(), "rule.json", "verification.json", ".manifest.json"}
     assert "up to date" in run("export", card, *EVERY_KIND, "--lang", "en").output
 
     edit(card / "card.toml", '"anaesthetic"', '"antibiotic"')
@@ -69,6 +70,11 @@ def test_exports_follow_the_card_and_go_with_its_rule(tmp_path):
     edit(card / "card.toml", '"antibiotic"', '"anaesthetic"')
     assert run("fit", card).exit_code == 0
     assert not {*snapshot(folder)} & {*EXPORT_FILES.values()}
+    assert (
+        run("verify", card).exit_code
+        == run("export", card, "--to", "phone-site", "--lang", "en").exit_code
+        == 0
+    )
 
 
 def test_only_a_verified_card_is_exported(tmp_path):
@@ -213,7 +219,7 @@ def test_a_labels_facts_reach_every_export_in_the_order_of_use(kit, kind):
     elif kind == "workbook":
         words = " ".join(next(openpyxl.load_workbook(kit / "calculator.xlsx").active.values))
     else:
-        words = Markup((kit / "phone.html").read_text("utf-8").replace("<p", " <p")).striptags()
+        words = Markup((kit / EXPORT_FILES[kind]).read_text("utf-8").replace("<p", " <p")).striptags()
     facts = [
         *("Label: 7.5 mg/kg. This chart: ", "Milk: 3 days", "Not for: milking animals; pregnant animals"),
         *("On the skin", "At most 3 mL in one place.", "300 000 units/mL", "3 doses, one every 24 hours"),
@@ -222,6 +228,12 @@ def test_a_labels_facts_reach_every_export_in_the_order_of_use(kit, kind):
         *("200 + 250 mg/mL", "Under the skin", "Shake it well.", "Label: 1 mL per 10 kg."),
     ]
     assert re.search(".*".join(map(re.escape, facts)), " ".join(words.split()))
+
+
+def test_a_workbooks_filter_covers_the_herd_and_is_allowed(kit):
+    sheet = openpyxl.load_workbook(kit / "calculator.xlsx").active
+    assert sheet.auto_filter.ref == sheet.dimensions
+    assert sheet.protection.sheet and not sheet.protection.autoFilter
 
 
 def test_a_workbooks_header_row_shows_all_its_lines(kit):

@@ -12,7 +12,7 @@ from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
-from fieldcard.render.parts.drug_words import list_foods, write_full_strength
+from fieldcard.render.parts.drug_words import DrugText, list_foods
 from fieldcard.rule import Rule
 from fieldcard.rule.drug import Drug
 from fieldcard.rule.units import list_spellings
@@ -22,6 +22,7 @@ def describe_card(texts: Sequence[CardText], species: str) -> TemplateData:
     """Describe a card, given its text in each language."""
     inputs = replace(texts[0].inputs, words=Words(Language()))
     rule, chart, look = inputs.rule, inputs.rule.doses, inputs.assets.look
+    doses = CardText(inputs).doses
 
     def describe_field(column: str, unit: str, low: float, high: float) -> TemplateData:
         translated = (to_plain(text.words.unit(unit)).strip("\u200e\u200f").lower() for text in texts)
@@ -57,7 +58,7 @@ def describe_card(texts: Sequence[CardText], species: str) -> TemplateData:
         "within": inputs.result.tolerance if rule.error_unit.absolute else 0,
         "spans": chart.spans if chart else [],
         "dosesByScale": bool(chart and chart.scale_from is not None),
-        "drugs": [_describe_drug(drug, inputs.words) for drug in (chart.drugs if chart else ())],
+        "drugs": list(map(_describe_drug, chart.drugs, doses.drugs)) if chart and doses else [],
         "style": f"--accent:{look.accent};--tint:{look.tint};--on-accent:{look.on_accent}",
     }
 
@@ -74,15 +75,14 @@ def list_swappable_pairs(rule: Rule) -> list[tuple[int, int]]:
     return [(a, b) for a, b in combinations(range(len(units)), 2) if units[a] and units[a] == units[b]]
 
 
-def _describe_drug(drug: Drug, english: Words) -> TemplateData:
+def _describe_drug(drug: Drug, english: DrugText) -> TemplateData:
     return {
         "name": drug.name,
-        "strength": to_plain(write_full_strength(english, drug)),
-        "route": drug.route,
+        "strength": to_plain(english.strength),
+        "route": to_plain(english.route),
         "unit": drug.unit,
         "amounts": drug.amounts,
-        "waits": dict(drug.withdrawal),
-        "courseHours": (drug.course.doses - 1) * drug.course.every_hours if drug.course else 0,
+        "waits": {food: drug.count_days_to_wait(food) for food, _ in drug.withdrawal},
     }
 
 
