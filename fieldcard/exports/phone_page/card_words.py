@@ -32,7 +32,7 @@ _GAP = "{}"  # the script fills it in
 def describe_form(text: CardText, pictures: Mapping[str, int]) -> TemplateData:
     """Describe one card's form. `pictures` gives the number of each of its pictures, by its address."""
     rule, look = text.inputs.rule, text.inputs.assets.look
-    units = dict.fromkeys(each.unit for each in (*rule.measures, rule.target) if each.unit)
+    units = dict.fromkeys(filter(None, [*(measure.unit for measure in rule.measures), rule.target.unit]))
     return {
         "text": text,
         "steps": describe_steps(text.inputs),
