@@ -52,7 +52,8 @@ def choose_practice_animals(rule: Rule, read_bands: BandReader) -> list[Practice
         row = edges[len(edges) // 2]
         edge = animals.take(np.array([row]))
         chosen[7] = chosen[7]._replace(animal=edge, lesson="edge", smaller=float(smaller[row]))
-    return [chosen[index] for index in _ORDER]
+    # Each card starts elsewhere in the order, or a trainee would learn which rows are the hard ones.
+    return [chosen[index] for index in np.roll(_ORDER, sum(rule.code.encode()))]
 
 
 def _sample_likely_animals(rule: Rule) -> Animals:

@@ -66,8 +66,7 @@ class ProgrammeBuild:
                         self._open_folder()
                         plan = self._make_files(fitted, submit, track)
                     self._publish(plan)
-        outcome.programme, width = plan.printable.programme, max(map(len, fitted))
-        outcome.summary = [f"{each.name:{width}}  version {each.code}" for each in outcome.programme.species]
+        outcome.programme, outcome.summary = plan.printable.programme, plan.printable.summarise()
         outcome.pages = {self.folder / path: item.pages for path, item in plan.items.items()}
         outcome.notes += plan.notes
         outcome.note_overdue_review(self._find_review_day())

@@ -41,6 +41,7 @@ class Document:
     bleed: bool = False
     # By a drug's name, the text that must be on each side or strip that holds one of its amounts.
     beside_doses: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    is_tagged: bool = True  # for screen readers; binding several PDFs into one loses their tags
     # The least and greatest height in mm of each elastic part, filled in as the template asks for them.
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
 

@@ -30,8 +30,15 @@ def summarise_rule(rule: Rule, result: SystemResult | None) -> list[str]:
     words = Words(Language())
     uses = write_trends(rule, Names.of(rule, words)) + (write_likely_range(result, words) if result else [])
     lines = [*write_equation(rule), *([write_verdict(result)] if result else ())]
-    doses = (_write_drug(drug, result, words) for drug in (rule.doses.drugs if rule.doses else ()))
-    return [*lines, *(line.striptags() for line in uses), *doses]
+    return [*lines, *(line.striptags() for line in uses), *_write_drugs(rule, result)]
+
+
+def summarise_species(rule: Rule, result: SystemResult) -> list[str]:
+    return [write_verdict(result), *_write_drugs(rule, result)]
+
+
+def _write_drugs(rule: Rule, result: SystemResult | None) -> list[str]:
+    return [_write_drug(drug, result, Words(Language())) for drug in (rule.doses.drugs if rule.doses else ())]
 
 
 def write_verdict(result: SystemResult) -> str:

@@ -25,6 +25,11 @@ def build_page(inputs: PageInputs) -> Page:
     if paper.width > pocket.width:  # the same card, enlarged
         growth = min(paper.text_width / pocket.text_width, paper.height / pocket.height)
         paper = paper._replace(type_size=round(pocket.type_size * growth - 0.05, 1))
+    return build_page_on(inputs, paper)
+
+
+def build_page_on(inputs: PageInputs, paper: Paper) -> Page:
+    """Build the card on this paper, in its size of type."""
     band_table = describe_band_table(inputs, paper)
     drawing = 0.5 if not band_table else 0.36 if band_table["grid"] else 0.44
     data = describe_steps_page(inputs, paper, drawing * paper.text_width, 0.48 * paper.height)

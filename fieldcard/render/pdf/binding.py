@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from fieldcard.render.paper import PAPERS
 from fieldcard.render.pdf.imposition import POINTS
 
 if TYPE_CHECKING:
@@ -12,25 +13,20 @@ if TYPE_CHECKING:
 INWARD = 1.3  # mm by which a sheet's pages move to the fold, since an office printer cannot reach its edge
 
 
-class PdfSize(NamedTuple):
-    pages: int
-    width: float  # mm
-
-
-def measure_pdf(pdf: bytes) -> PdfSize:
-    from pypdf import PdfReader
-
-    pages = PdfReader(BytesIO(pdf)).pages
-    return PdfSize(len(pages), float(pages[0].mediabox.width) / POINTS)
-
-
 def join_pdfs(pdfs: Sequence[bytes], title: str) -> bytes:
-    """Put some PDFs one after another. The whole has the first one's language and settings."""
+    """Put some PDFs one after another. The whole has the first one's language and settings.
+
+    If a PDF has an element with the id "at-end", its pages from there on come after all the others.
+    """
     from pypdf import PdfReader
 
     readers = [PdfReader(BytesIO(pdf)) for pdf in pdfs]
-    writer = _start_like(readers[0])
-    for page in (page for reader in readers for page in reader.pages):
+    writer, first, last = _start_like(readers[0]), list["PageObject"](), list["PageObject"]()
+    for reader in readers:
+        anchor, pages = reader.named_destinations.get("at-end"), list(reader.pages)
+        cut = reader.get_destination_page_number(anchor) if anchor else len(pages)
+        first, last = first + pages[:cut], last + pages[cut:]
+    for page in first + last:
         writer.add_page(page, excluded_keys=["/StructParents"])
     writer.add_metadata({"/Title": title})
     return _finish(writer)
@@ -54,20 +50,23 @@ def mount_pdfs(frame: bytes, mounts: Iterable[tuple[bytes, int]], rtl: bool) -> 
     return _finish(writer)
 
 
-def pair_for_folding(booklet: bytes) -> bytes:
-    """Set a booklet's pages in pairs, on both sides of sheets that nest and fold in the middle."""
+def pair_for_folding(booklet: bytes, paper: str) -> bytes:
+    """Set a booklet's pages in pairs, on both sides of sheets that nest and fold in the middle.
+
+    A pair that is too long for the `paper`, as two A5 pages are for Letter, is shrunk to fit it.
+    """
     from pypdf import PdfReader
 
     reader = PdfReader(BytesIO(booklet))
     writer, pages = _start_like(reader), list(reader.pages)
     width, height = float(pages[0].mediabox.width), float(pages[0].mediabox.height)
-    preferences = reader.viewer_preferences
-    is_rtl = preferences is not None and preferences.direction == "/R2L"
+    scale = min(1, PAPERS[paper].height * POINTS / (2 * width))
+    is_rtl = writer.root_object["/ViewerPreferences"].get("/Direction") == "/R2L"  # type: ignore[attr-defined]
     for index in range(len(pages) // 2):
         pair = pages[index], pages[-1 - index]
-        side = writer.add_blank_page(2 * width, height)
+        side = writer.add_blank_page(2 * width * scale, height * scale)
         for place, page in enumerate(pair if index % 2 != is_rtl else pair[::-1]):
-            _draw(writer, side, page, width - INWARD * POINTS if place else INWARD * POINTS)
+            _draw(writer, side, page, width - INWARD * POINTS if place else INWARD * POINTS, scale)
     return _finish(writer)
 
 
@@ -83,7 +82,9 @@ def _start_like(reader: Any) -> "PdfWriter":
     return writer
 
 
-def _draw(writer: "PdfWriter", target: "PageObject", page: "PageObject", shift: float) -> None:
+def _draw(
+    writer: "PdfWriter", target: "PageObject", page: "PageObject", shift: float, scale: float = 1
+) -> None:
     """Draw a page as a form, which needs no parsing of its content and so is far quicker than merging it."""
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -100,7 +101,7 @@ def _draw(writer: "PdfWriter", target: "PageObject", page: "PageObject", shift: 
     forms[name := NameObject(f"/Page{len(forms)}")] = form.clone(writer).indirect_reference
     target[NameObject("/Resources")] = DictionaryObject({**resources, NameObject("/XObject"): forms})
     own, content = target.get_contents(), ContentStream(None, writer)
-    drawn = f"\nQ q 1 0 0 1 {shift:.3f} 0 cm {name} Do Q".encode()
+    drawn = f"\nQ q {scale:.5f} 0 0 {scale:.5f} {scale * shift:.3f} 0 cm {name} Do Q".encode()
     content.set_data(b"q\n" + (own.get_data() if own is not None else b"") + drawn)
     target.replace_contents(content.flate_encode())
 

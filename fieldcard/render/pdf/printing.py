@@ -78,7 +78,7 @@ def _print(document: Document, fetcher: Fetcher) -> Printed:
             lacking = find_dose_faults(_boxes(laid), document.beside_doses)
             if not (fault := next(chain(faults, lacking), None)):
                 break
-        pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=True)
+        pdf = b"" if fault else laid.write_pdf(finisher=_finish, pdf_tags=document.is_tagged)
     for link in fetcher.refused:
         cause = f'A page asks for "{link[:200]}", but may only use files that are in the card\'s folder.'
         cure = "Copy the file there, or remove the link to it."

@@ -7,13 +7,15 @@ cover, the tabs, the page numbers, and pages for records wherever one would be l
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from math import ceil
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from fieldcard.render.document import Document, Layout, TemplateData
 from fieldcard.render.drawing import route_pictures
-from fieldcard.render.drawing.artwork import ANY_ANIMAL
+from fieldcard.render.drawing.artwork import ANY_ANIMAL, place_artwork
+from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.pictograms import draw_pictogram
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.job import Job, build_document
 from fieldcard.render.pages import card
@@ -21,81 +23,104 @@ from fieldcard.render.paper import PAPERS, Paper
 from fieldcard.render.parts.doses import describe_doses, write_approval
 from fieldcard.render.parts.names import join
 from fieldcard.render.parts.notes import describe_rule
-from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps_page import MOST_SIDES
 from fieldcard.render.parts.text_size import BOLD, measure_line
-from fieldcard.render.pdf.binding import PdfSize, mount_pdfs
 from fieldcard.render.programme.inputs import ProgrammeInputs
 from fieldcard.rule.drug import Drug
 from fieldcard.rule.programme import Programme
 from fieldcard.rule.routes import read_route
 
-STRIP = 3.8  # mm that the tabs take from each page. It leaves an A6 side the width of a 4 × 6 card's text.
-WIDE_TAB, SLIM_TAB = 7.7, 4.5  # mm from the edge; a slim one is all in the margin, and has no title
-TAB_TYPE = 6.5  # pt
-LONGEST_TAB = 60  # mm
-MOST_PICTURED = 5  # products; a longer list fits its page only without the routes' pictures
-ROUTE_WIDTH = 27  # mm
+# A grid of two measures and the dose chart need two pages of this size, which is an A4 sheet folded once.
+USUAL_PAPER = "a5"
+USUAL_TAB, LONGEST_TAB = 30, 60  # mm
+TALLEST_ROW = 0.24  # of the cover, for one species
+RECORD_ROW = 8.5  # mm
 
 
-def narrow_paper(paper: Paper) -> Paper:
-    return paper._replace(width=round(paper.width - STRIP, 1), margin=paper.margin - 0.2)
+class BookletSizes(NamedTuple):
+    type_size: float  # pt
+    tab_type: float
+    tab_depth: float  # mm from the page's edge
+    strip: float  # mm that the tabs take from the text
+    cover_head: float  # mm above the cover's first species, and so above the first tab
+    cover_foot: float
+
+    @classmethod
+    def of(cls, paper: Paper) -> "BookletSizes":
+        is_small = paper.width < PAPERS[USUAL_PAPER].width
+        return cls(9, 6.5, 7.5, 4, 18, 16) if is_small else cls(10, 9, 10, 5, 24, 20)
+
+
+def _narrow(paper: Paper) -> Paper:
+    """Return the part of a page that lies between its fold and its tab."""
+    sizes = BookletSizes.of(paper)
+    return paper._replace(width=round(paper.width - sizes.strip, 1), type_size=sizes.type_size)
 
 
 def build_sides(job: Job) -> Document:
-    """Build a species' pocket card. It leaves room for a wide tab, unless that would cost it a side."""
-
-    def build_page(inputs: PageInputs) -> Page:
-        paper = min(narrow_paper(inputs.paper), inputs.paper, key=partial(_measure_chart, inputs))
-        return card.build_page(replace(inputs, paper=paper))
-
-    document = build_document(replace(job, bleed=False), build_page)
+    paper = _narrow(PAPERS[job.paper])
+    document = build_document(replace(job, bleed=False), lambda inputs: card.build_page_on(inputs, paper))
     return replace(document, name=f"{job.language.code}/pack.pdf", template="programme/sides.html")
-
-
-def _measure_chart(inputs: PageInputs, paper: Paper) -> tuple[float, int]:
-    """Estimate the sides that the dose chart takes on this paper, and count its tables."""
-    if not (doses := describe_doses(inputs)):
-        return 0, 0
-    sizes = paper.text_width, 0.48 * paper.height, 0.9 * paper.type_size, paper.type_size
-    chart = doses.arrange(*sizes, side=paper.text_height)
-    return ceil(chart.sides), len(chart.blocks)
 
 
 def build_kit(programme: Programme, jobs: Mapping[str, Job]) -> Document:
     """Build the page on the kit, and the one that says how to use the booklet."""
     inputs = ProgrammeInputs.of(programme, jobs)
-    products = [_describe_product(inputs, product.name) for product in programme.products]
-    pictured = [Layout("roomy", 2, elastic=False)] * (len(products) <= MOST_PICTURED)
-    plain = (
-        Layout("tight", 2, elastic=False, brief=True),
-        Layout("tight", MOST_SIDES, elastic=False, brief=True),
-    )
-    paper = narrow_paper(PAPERS[inputs.job.paper])
-    return inputs.make_document("kit", paper, (*pictured, *plain), {"products": products})
+    paper, uses = _narrow(PAPERS[inputs.job.paper]), dict[str, list[TemplateData]]()
+    for species in inputs.species.values():
+        if species.rule.doses and (doses := describe_doses(species)):
+            for drug, text in zip(species.rule.doses.drugs, doses.drugs, strict=True):
+                use = {"drug": drug, "text": text, "title": describe_rule(species).title}
+                uses.setdefault(drug.name, []).append(use)
+    # A long list fits its page only without the routes' pictures.
+    row = 0.8 * paper.text_height / max(len(uses), 1)
+    width = min(0.33 * paper.text_width, (row - 3) * route_pictures.WIDTH / route_pictures.HEIGHT)
+    pictured = [Layout("roomy", 2, elastic=False)] * (width > 20)
+    plain = (Layout("tight", sides, elastic=False, brief=True) for sides in (2, MOST_SIDES))
+    data = {
+        "products": [_describe_product(inputs, uses[each.name], width) for each in programme.products],
+        "route_width": round(width + 1, 1),
+        "signs": _draw_guide(inputs, 0.085 * paper.text_height),
+        "drawings": [*filter(None, map(inputs.locate_drawing, jobs))],
+    }
+    return inputs.make_document("kit", paper, (*pictured, *plain), data)
 
 
-def _describe_product(inputs: ProgrammeInputs, name: str) -> TemplateData:
-    uses = [
-        (drug, text, describe_rule(species).title)
-        for species in inputs.species.values()
-        if species.rule.doses and (doses := describe_doses(species))
-        for drug, text in zip(species.rule.doses.drugs, doses.drugs, strict=True)
-        if drug.name == name
-    ]
+def _describe_product(inputs: ProgrammeInputs, uses: list[TemplateData], width: float) -> TemplateData:
     routes: dict[Markup, list[Markup]] = {}  # a label can give each species its own route and course
-    for _, text, title in uses:
-        routes.setdefault(text.route, []).append(title)
-    (drug, text, _), has_one_route = uses[0], len({read_route(drug.route) for drug, *_ in uses}) == 1
-    picture = has_one_route and read_route(drug.route).is_plain and _draw_route(inputs, drug)
-    return {"text": text, "routes": routes, "picture": picture}
+    for use in uses:
+        routes.setdefault(use["text"].route, []).append(use["title"])
+    route, *others = {read_route(use["drug"].route) for use in uses}
+    picture = route.is_plain and not others and width > 0 and _draw_route(inputs, uses[0]["drug"], width)
+    return {"text": uses[0]["text"], "routes": routes, "picture": picture}
 
 
-def _draw_route(inputs: ProgrammeInputs, drug: Drug) -> SvgImage:
-    height = ROUTE_WIDTH * route_pictures.HEIGHT / route_pictures.WIDTH
-    svg = Svg(ROUTE_WIDTH, height, inputs.job.assets.fonts, inputs.words.digits)
+def _start_drawing(inputs: ProgrammeInputs, width: float, height: float) -> Svg:
+    return Svg(width, height, inputs.job.assets.fonts, inputs.words.digits)
+
+
+def _draw_route(inputs: ProgrammeInputs, drug: Drug, width: float) -> SvgImage:
+    svg = _start_drawing(inputs, width, width * route_pictures.HEIGHT / route_pictures.WIDTH)
     route_pictures.draw_route(svg, drug, ANY_ANIMAL)
     return svg.image()
+
+
+def _draw_guide(inputs: ProgrammeInputs, size: float) -> dict[str, SvgImage]:
+    """Draw a picture for each step in using the booklet, by the key of its sentence."""
+    keys = ("guide_limits", "guide_measure", "guide_exclusions", "guide_give", "guide_wait")
+    limits, measure, exclusions, give, wait = drawings = [
+        _start_drawing(inputs, 2 * size, size) for _ in keys
+    ]
+    left, right, middle = 0.5 * size, 1.5 * size, size / 2
+    draw_pictogram(limits, "no", size, middle, 0.8 * size)
+    draw_pictogram(measure, "tape", left, middle, 0.85 * size)
+    draw_band(measure, 2, (1.15 * size, 0.18 * size, 1.9 * size, 0.82 * size), 0.4 * size)
+    place_artwork(exclusions, "milking", (left, middle), size / 140)
+    draw_pictogram(exclusions, "no", right, middle, 0.6 * size)
+    place_artwork(give, "syringe", (0.1 * size, middle), size / 80)
+    draw_pictogram(wait, "meat", left, middle, 0.85 * size)
+    draw_pictogram(wait, "milk", right, middle, 0.85 * size)
+    return {key: svg.image() for key, svg in zip(keys, drawings, strict=True)}
 
 
 def place_sections(counts: Sequence[int]) -> tuple[list[int], int]:
@@ -110,29 +135,23 @@ def place_sections(counts: Sequence[int]) -> tuple[list[int], int]:
     return starts, page - 1 + (1 - page) % 4
 
 
-def build_frame(programme: Programme, jobs: Mapping[str, Job], sizes: Sequence[PdfSize]) -> Document:
-    """Build the frame, given the size of the kit's section and then that of each species'."""
-    inputs, counts = ProgrammeInputs.of(programme, jobs), [size.pages for size in sizes]
-    paper, (starts, length) = PAPERS[inputs.job.paper], place_sections(counts)
+def build_frame(programme: Programme, jobs: Mapping[str, Job], counts: Sequence[int]) -> Document:
+    """Build the frame, given the number of pages in the kit's section and then in each species'."""
+    inputs, (starts, length) = ProgrammeInputs.of(programme, jobs), place_sections(counts)
+    sizes = BookletSizes.of(PAPERS[inputs.job.paper])
+    paper = PAPERS[inputs.job.paper]._replace(type_size=sizes.type_size)
     titles = [describe_rule(species).title for species in inputs.species.values()]
-    tabs: list[TemplateData | None] = [None]
-    for tab, size in zip(_describe_tabs(titles, paper), sizes[1:], strict=True):
-        has_room = size.width < paper.width - 1
-        tabs.append(tab | ({"depth": WIDE_TAB} if has_room else {"depth": SLIM_TAB, "title": ""}))
+    room = paper.height - 2 * paper.margin - sizes.cover_head - sizes.cover_foot
+    row = min(room / len(titles), TALLEST_ROW * paper.height)
+    tabs = [None, *_describe_tabs(titles, paper, row)]
     mounted = {
         page: tab
         for start, count, tab in zip(starts, counts, tabs, strict=True)
         for page in range(start, start + count)
     }
-    is_rtl = inputs.words.language.rtl
+    edges = ("right", "left") if inputs.words.language.rtl else ("left", "right")
     pages = [
-        {
-            "number": n,
-            "edge": "right" if n % 2 != is_rtl else "left",
-            "tab": mounted.get(n),
-            "free": n not in mounted,
-        }
-        for n in range(2, length + 1)
+        {"edge": edges[n % 2], "tab": mounted.get(n), "free": n not in mounted} for n in range(2, length + 1)
     ]
     animals = [
         {
@@ -144,39 +163,61 @@ def build_frame(programme: Programme, jobs: Mapping[str, Job], sizes: Sequence[P
         for (name, species), title, page in zip(inputs.species.items(), titles, starts[1:], strict=True)
     ]
     approvals = {write_approval(each) for each in inputs.species.values() if each.rule.doses}
-    across = 1 if len(animals) < 3 else 2 if len(animals) < 7 else 3
-    tallest = min(0.36, 0.72 / ceil(len(animals) / across)) * paper.height - 11
-    heights = ({"animal": max(0, round(tallest * share, 1))} for share in (1, 0.85, 0.7, 0.5, 0.3, 0))
     data = {
         "pages": pages,
         "animals": animals,
-        "across": across,
         "approval": join(approvals if len(approvals) == 1 else ()),  # each species' own sides name theirs
-        "record_rows": range(int((paper.text_height - 26) / 8)),
-        "strip": STRIP,
+        "ruling": _draw_ruling(inputs, paper.text_width - sizes.strip, paper.text_height - 24 * paper.zoom),
+        "sizes": sizes,
+        "size_row": partial(_size_row, paper),
         "has_doses": bool(approvals),
+        "is_watermarked": inputs.job.draft,
     }
-    layouts = tuple(Layout("roomy", length, elastic=False, heights=each) for each in heights)
-    codes = tuple(each.code for each in programme.species)
-    return replace(
-        inputs.make_document("frame", paper, layouts, data), must_show=codes, bleed=inputs.job.bleed
+    # A long title or long credits take their room from the species' rows.
+    layouts = tuple(
+        Layout("roomy" if row * share > 17 else "tight", length, elastic=False, heights={"row": row * share})
+        for share in (1, 0.9, 0.75, 0.5)
     )
+    document, codes = inputs.make_document("frame", paper, layouts, data), (s.code for s in programme.species)
+    # The mounted pages have their own watermarks.
+    context = document.context | {"draft": False}
+    return replace(document, context=context, must_show=(*codes,), bleed=inputs.job.bleed)
 
 
-def _describe_tabs(titles: list[Markup], paper: Paper) -> list[TemplateData]:
-    """Step the tabs down the page. Each is long enough for its title, so with many species they overlap."""
-    room, lengths = (
-        paper.height - 2 * paper.margin,
-        [BOLD * measure_line(each, TAB_TYPE) + 4 for each in titles],
-    )
-    length = max(min(room / len(titles), 30), *(each for each in (*lengths, 0) if each <= LONGEST_TAB))
-    step = min(length, (room - length) / max(len(titles) - 1, 1))
+def _size_row(paper: Paper, height: float) -> dict[str, float]:
+    """Size the parts of one species' row on the cover, in mm."""
+    tab = min(height - 2, USUAL_TAB)
+    return {
+        "height": height - 0.15,
+        "tab_top": (height - tab) / 2,
+        "tab_length": tab,
+        "drawing_width": min(1.5 * height, 0.37 * paper.width),
+        "drawing_height": 0.9 * height - 0.5,
+    }
+
+
+def _describe_tabs(titles: list[Markup], paper: Paper, row: float) -> list[TemplateData]:
+    """Set each tab level with its species' row on the cover. Tabs overlap if their titles need the room."""
+    sizes = BookletSizes.of(paper)
+    lengths = [BOLD * measure_line(each, sizes.tab_type) + 3 for each in titles]
+    length = max([min(row - 2, USUAL_TAB), *(each for each in lengths if each <= LONGEST_TAB)])
+    tops = (sizes.cover_head + (index + 0.5) * row - length / 2 for index in range(len(titles)))
     return [
-        {"top": round(index * step, 2), "length": round(length, 2), "title": title if needs <= length else ""}
-        for index, (title, needs) in enumerate(zip(titles, lengths, strict=True))
+        {
+            "top": round(max(0, min(top, paper.text_height - length)), 2),
+            "length": round(length, 2),
+            "title": title if needs <= length else "",
+        }
+        for top, title, needs in zip(tops, titles, lengths, strict=True)
     ]
 
 
-def mount_sections(frame: bytes, sections: Sequence[bytes], counts: Sequence[int], rtl: bool) -> bytes:
-    starts, _ = place_sections(counts)
-    return mount_pdfs(frame, zip(sections, starts, strict=True), rtl)
+def _draw_ruling(inputs: ProgrammeInputs, width: float, height: float) -> SvgImage:
+    """Rule a page for records. One picture is laid out far sooner than a table of empty cells."""
+    rows = int(height / RECORD_ROW)
+    svg = _start_drawing(inputs, width, rows * RECORD_ROW + 0.2)
+    for y in (RECORD_ROW * (row + 1) for row in range(rows)):
+        svg.line((0, y), (width, y), weight=0.15)
+    for x in (share * width for share in (0.2, 0.5, 0.8)):
+        svg.line((x, 0), (x, rows * RECORD_ROW), weight=0.15, style='stroke="#888"')
+    return svg.image()

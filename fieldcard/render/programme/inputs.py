@@ -68,9 +68,8 @@ class ProgrammeInputs:
         data = data | shared | {"title": title, "not_for_use": marks, "credits": [], "letter": write_letter}
         data |= {"kind": f"programme {name}", "draft": self.job.draft}
         path = f"{self.words.language.code}/{'training' if name == 'measuring' else 'pack'}.pdf"
-        return Document(
-            path, f"programme/{name}.html", data, layouts, paper, self.words, self._gather_assets()
-        )
+        template, assets = f"programme/{name}.html", self._gather_assets()
+        return Document(path, template, data, layouts, paper, self.words, assets, is_tagged=False)
 
     def _gather_assets(self) -> Assets:
         """A logo is shown only if every species has it. No card's own templates apply here."""

@@ -28,8 +28,6 @@ from fieldcard.rule.drug import MILKING, PREGNANT
 from fieldcard.rule.levels import level_number
 from fieldcard.rule.programme import Programme
 
-_FLOWING = (Layout("roomy", MOST_SIDES, elastic=False),)
-
 
 def build_measuring(programme: Programme, jobs: Mapping[str, Job]) -> Document:
     inputs = ProgrammeInputs.of(programme, jobs)
@@ -46,7 +44,7 @@ def build_measuring(programme: Programme, jobs: Mapping[str, Job]) -> Document:
         for name, species in inputs.species.items()
     ]
     across = 2 + (count > 4)
-    tallest = min(0.25, 0.27 / ceil(count / across)) * paper.height
+    tallest = min(0.25, 0.3 / ceil(count / across)) * paper.height
     layouts = [Layout("roomy", 1, elastic=False, heights={"animal": tallest * each}) for each in (1, 0.8)]
     layouts.append(Layout("tight", 1, elastic=False, heights={"animal": max(16, 0.6 * tallest)}))
     layouts.append(Layout("tight", MOST_SIDES, elastic=False, heights={"animal": 25}))
@@ -58,24 +56,21 @@ def _size_drawing(shape: float, widest: float, height: float) -> str:
     return f"height:{height:.2f}mm;width:{height * shape:.2f}mm"
 
 
-def build_practice(job: Job, name: str) -> Document:
-    """Build one species' page of "questions", or that of its "answers"."""
+def build_practice(job: Job) -> Document:
+    """Build one species' page of questions, and that of its answers."""
     document = build_document(job, _build_page)
-    return replace(
-        document,
-        name=f"{job.language.code}/training.pdf",
-        template=f"programme/{name}.html",
-        context=document.context | {"kind": f"programme {name}"},
-        beside_doses=document.beside_doses if name == "answers" else {},
-    )
+    name, context = f"{job.language.code}/training.pdf", document.context | {"kind": "programme practice"}
+    return replace(document, name=name, template="programme/practice.html", context=context, is_tagged=False)
 
 
 def _build_page(inputs: PageInputs) -> Page:
     read_bands = partial(_read_bands, inputs.rule, _make_printed_aid(inputs))
     animals = choose_practice_animals(inputs.rule, read_bands)
-    paper = inputs.paper._replace(type_size=max(9, round(0.92 * inputs.paper.type_size, 1)))
     practice = [_describe_animal(inputs, each, read_bands) for each in animals]
-    return Page(paper, _FLOWING, {"practice": practice, "code": inputs.words.proper(inputs.rule.code)})
+    layouts = Layout("roomy", 2, elastic=False), Layout("tight", MOST_SIDES, elastic=False)
+    height, code = inputs.paper.text_height, inputs.words.proper(inputs.rule.code)
+    rows = {"tall_row": round(0.066 * height, 1), "short_row": round(0.042 * height, 1)}
+    return Page(inputs.paper, layouts, {"practice": practice, "code": code, **rows})
 
 
 def _make_printed_aid(inputs: PageInputs) -> Aid:
@@ -112,7 +107,7 @@ def _describe_animal(inputs: PageInputs, practice: PracticeAnimal, read_bands: B
         "band": int(read_bands(animal)[0]) if is_read else None,
         "weight": weight and words.with_unit(weight, rule.target.unit),
         "is_dosed": practice.lesson in ("usual", "edge"),
-        "reason": partial(_explain, inputs, practice, read_bands),  # only the answers need it translated
+        "reason": _explain(inputs, practice, read_bands),
     }
 
 

@@ -55,12 +55,12 @@ def finish_pdf(
     pages: int,
     source: str,
     settings: PrintSettings,
-    fold: Callable[[bytes], bytes] = bytes,
+    fold: Callable[[bytes, str], bytes] | None = None,
 ) -> PackItem:
     """Add the imposed sheets and the pictures that the settings ask for. A booklet is folded first."""
     files, stem = {path: pdf}, path.removesuffix(".pdf")
     if settings.impose:
-        files[f"{stem}-imposed.pdf"] = impose(fold(pdf), settings.impose)
+        files[f"{stem}-imposed.pdf"] = impose(fold(pdf, settings.impose) if fold else pdf, settings.impose)
     if settings.png:
         files |= {f"{stem}-{number}.png": image for number, image in enumerate(draw_previews(pdf), 1)}
     return PackItem(FileRecord(source, make_item(source, files).entry.files, settings), files, pages)

@@ -10,7 +10,7 @@ from fieldcard.fingerprint import fingerprint
 from fieldcard.render.document import Document
 from fieldcard.render.pages.approval import build_approval
 from fieldcard.render.paper import choose_paper
-from fieldcard.render.pdf.binding import PdfSize, join_pdfs, measure_pdf, pair_for_folding
+from fieldcard.render.pdf.binding import join_pdfs, mount_pdfs, pair_for_folding
 from fieldcard.render.programme import booklet, training
 from fieldcard.verify.failure_messages import TOO_LONG_TO_KEY
 from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
@@ -21,9 +21,8 @@ from fieldcard.workflows.programme.species import naming_species
 
 
 class PdfSection(NamedTuple):
-    name: str  # unique among the sections of one PDF
+    species: str  # empty for the one section that is about them all
     task: PrintTask
-    species: tuple[str, ...]  # those whose cards it is made from
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,14 @@ class BoundPdf:
     settings: PrintSettings
     title: str
     pictures: str  # fingerprint of the species' files, which a page's own fingerprint leaves out
-    frame: Callable[[Sequence[PdfSize]], Document] | None = None  # of a booklet, given its sections' sizes
+    frame: Callable[[Sequence[int]], Document] | None = None  # of a booklet, given its sections' pages
     asked: bool = True
 
     def bind(
         self, path: str, printed: Sequence[PackItem], earlier: PackItem | None, *, check: bool
     ) -> PackItem:
         """Return the files, bound afresh only if their source has changed. A check binds nothing."""
-        usual = self.frame([PdfSize(2, 0)] * len(printed)) if self.frame else None
+        usual = self.frame([2] * len(printed)) if self.frame else None
         parts = [item.entry.source for item in printed], usual and usual.fingerprint()
         source = fingerprint((*parts, self.settings, self.title, self.pictures))
         if earlier and earlier.entry.source == source:
@@ -49,11 +48,14 @@ class BoundPdf:
         pdfs, counts = [pdf for item in printed for pdf in item.contents.values()], [i.pages for i in printed]
         if not (self.frame and usual):
             return finish_pdf(path, join_pdfs(pdfs, self.title), sum(counts), source, self.settings)
-        frame = PrintTask(
-            partial(self.frame, [*map(measure_pdf, pdfs)]), _without_finish(self.settings)
-        ).produce(path)
-        pdf = booklet.mount_sections(frame.contents[path], pdfs, counts, usual.words.language.rtl)
+        frame = PrintTask(partial(self.frame, counts), _without_finish(self.settings)).produce(path)
+        mounts = zip(pdfs, booklet.place_sections(counts)[0], strict=True)
+        pdf = mount_pdfs(frame.contents[path], mounts, usual.words.language.rtl)
         return finish_pdf(path, pdf, frame.pages, source, self.settings, pair_for_folding)
+
+
+def choose_programme_paper(kind: str, asked: tuple[str, ...] = ()) -> str:
+    return choose_paper(PAPERS_LIKE[kind], (booklet.USUAL_PAPER, *asked) if kind == "pack" else asked)
 
 
 def list_wanted_pdfs(programme: PrintableProgramme, options: Options) -> Iterator[tuple[str, PrintSettings]]:
@@ -63,7 +65,7 @@ def list_wanted_pdfs(programme: PrintableProgramme, options: Options) -> Iterato
         codes = programme.list_codes(options.lang)
         if kind == "approval":
             codes = [choose_approval_language(programme.list_codes(()), codes)]
-        paper, is_pack = choose_paper(PAPERS_LIKE[kind], options.paper), kind == "pack"
+        paper, is_pack = choose_programme_paper(kind, options.paper), kind == "pack"
         finish = options.impose if is_pack else None, options.bleed and is_pack, options.png, options.draft
         for code in codes:
             path = APPROVAL if kind == "approval" else f"{code}/{kind}.pdf"
@@ -79,23 +81,17 @@ def plan_bound_pdf(programme: PrintableProgramme, settings: PrintSettings, *, as
                 raise VerificationError.of("too long to key", TOO_LONG_TO_KEY, "Simplify it.")
 
     def each(build: Callable[..., Document], *rest: str) -> list[PdfSection]:
-        return [
-            PdfSection(f"{name} {rest}", PrintTask(partial(build, job, *rest), plain), (name,))
-            for name, job in jobs.items()
-        ]
+        return [PdfSection(name, PrintTask(partial(build, job, *rest), plain)) for name, job in jobs.items()]
 
     def shared(build: Callable[..., Document]) -> PdfSection:
-        return PdfSection("", PrintTask(partial(build, saved, jobs), plain), tuple(jobs))
+        return PdfSection("", PrintTask(partial(build, saved, jobs), plain))
 
     frame = None
     if settings.kind == "pack":
         sections = [shared(booklet.build_kit), *each(booklet.build_sides)]
         frame = partial(booklet.build_frame, saved, jobs)
     elif settings.kind == "training":
-        practice = (
-            section for name in ("questions", "answers") for section in each(training.build_practice, name)
-        )
-        sections = [shared(training.build_measuring), *practice]
+        sections = [shared(training.build_measuring), *each(training.build_practice)]
     else:
         sections = each(build_approval, saved.title)
     pictures = fingerprint([_without_translations(card.card.files) for card in programme.cards.values()])

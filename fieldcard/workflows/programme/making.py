@@ -19,9 +19,7 @@ FileJob = Callable[[], PackItem]
 class FileMaker:
     plan: ProgrammePlan
     submit: Submit
-    current: Mapping[str, PackItem] = field(
-        default_factory=dict
-    )  # files to keep, if their source is the same
+    current: Mapping[str, PackItem] = field(default_factory=dict)  # kept if their source is the same
     # Sections that were printed earlier, by a fingerprint of all that they were made from.
     sections: Mapping[str, PackItem] = field(default_factory=dict)
     check: bool = False
@@ -30,9 +28,14 @@ class FileMaker:
     def start(self) -> dict[str, FileJob]:
         """Start on every file. Each PDF is bound as soon as its sections are printed, behind the others'."""
         tasks, jobs = self.plan.tasks, dict[str, FileJob]()
-        marks = {name: fingerprint((c.card, c.verification)) for name, c in self.plan.printable.cards.items()}
+        printable = self.plan.printable
+        title = printable.programme.title  # which an approval names
+        marks = {name: fingerprint((c.card, c.verification, title)) for name, c in printable.cards.items()}
         started = {
-            path: [self._start_section(path, each, marks) for each in task.sections]
+            path: [
+                self._start_section(path, each, marks.get(each.species, task.pictures))
+                for each in task.sections
+            ]
             for path, task in tasks.items()
             if isinstance(task, BoundPdf)
         }
@@ -67,20 +70,16 @@ class FileMaker:
         self.plan.notes += [Problem("out of date", f"{path} is out of date, and cannot be made again.")]
         self.plan.notes += error.problems
 
-    def _start_section(self, path: str, section: PdfSection, marks: Mapping[str, str]) -> FileJob:
-        printable, cards = self.plan.printable, [marks[name] for name in section.species]
-        shared = printable.programme if not section.name else None
-        key = fingerprint((path, section.name, section.task.settings, cards, shared))
-        spec = printable.cards[section.species[0]].spec if section.name else None
-        job = (
-            None
-            if key in self.sections
-            else self.submit(partial(section.task.produce, path, check=self.check))
-        )
+    def _start_section(self, path: str, section: PdfSection, inputs: str) -> FileJob:
+        """A species' section is known by its card. One about all species is compared by its source."""
+        key = fingerprint((path, section.species, section.task.settings, inputs))
+        card, earlier = self.plan.printable.cards.get(section.species), self.sections.get(key)
+        produce = partial(section.task.produce, path, earlier, check=self.check)
+        job = partial(self.sections.__getitem__, key) if card and earlier else self.submit(produce)
 
         def collect() -> PackItem:
-            with naming_species(spec):
-                self.used[key] = job() if job else self.sections[key]
+            with naming_species(card.spec if card else None):
+                self.used[key] = job()
             return self.used[key]
 
         return collect

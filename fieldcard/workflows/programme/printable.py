@@ -8,6 +8,7 @@ from fieldcard.exports.programme.text import ProgrammeText
 from fieldcard.fingerprint import fingerprint
 from fieldcard.language.language import Language
 from fieldcard.render.programme.inputs import share_records
+from fieldcard.render.summary import summarise_species
 from fieldcard.rule.programme import FORMAT, KitProduct, Programme, Species
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.export_tasks import gather_text
@@ -43,6 +44,17 @@ class PrintableProgramme:
         """List the languages that were asked for, or else its own. "all" is those that every species has."""
         first, *others = (card.list_codes(asked) for card in self.cards.values())
         return [code for code in first if all(code in codes for codes in others)]
+
+    def summarise(self) -> list[str]:
+        """Give each species' version code and verdict, and what its chart gives."""
+        lines = []
+        for name, each in self.cards.items():
+            rule, result = each.card.rule(), each.verification.systems[each.card.system]
+            lines += [
+                f"{name}  version {rule.code}",
+                *(f"  {line}" for line in summarise_species(rule, result)),
+            ]
+        return lines
 
     def gather_text(self, code: str) -> ProgrammeText:
         texts = {name: gather_text(card, card.card.system, code) for name, card in self.cards.items()}

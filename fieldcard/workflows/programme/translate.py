@@ -8,14 +8,12 @@ from fieldcard.language.catalogue import Catalogue
 from fieldcard.language.language import SHIPPED, Language, LanguageSettings
 from fieldcard.language.load import read_catalogues
 from fieldcard.language.strings import SourceText
-from fieldcard.render.paper import choose_paper
-from fieldcard.render.pdf.binding import PdfSize
 from fieldcard.render.programme.inputs import TITLE_NOTE
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.items import PrintSettings
-from fieldcard.workflows.pack.options import PAPERS_LIKE, PROGRAMME_PDFS
+from fieldcard.workflows.pack.options import PROGRAMME_PDFS
 from fieldcard.workflows.pack.stages import FittedCard
-from fieldcard.workflows.programme.bound_pdfs import plan_bound_pdf
+from fieldcard.workflows.programme.bound_pdfs import choose_programme_paper, plan_bound_pdf
 from fieldcard.workflows.programme.printable import PrintableProgramme
 from fieldcard.workflows.translate import collect_text, list_printed_text, sort_texts
 
@@ -50,9 +48,9 @@ def list_programme_text(
         texts = list_printed_text(fitted[name], code, card.spec, form=form, exports=exports)
         used |= {source.text: source for source in texts}
     for kind in PROGRAMME_PDFS:
-        pdf = plan_bound_pdf(printable, PrintSettings(kind, code, "", choose_paper(PAPERS_LIKE[kind], ())))
+        pdf = plan_bound_pdf(printable, PrintSettings(kind, code, "", choose_programme_paper(kind)))
         # With an odd number of sides to each section, the frame has its pages for records.
-        frames = [pdf.frame([PdfSize(1, 0)] * len(pdf.sections))] if pdf.frame else []
+        frames = [pdf.frame([1] * len(pdf.sections))] if pdf.frame else []
         for document in (*frames, *(section.task.make() for section in pdf.sections)):
             used = collect_text(document) | used
     for kind in PROGRAMME_EXPORT_FILES if exports else ():
