@@ -67,9 +67,10 @@ def _build_page(inputs: PageInputs) -> Page:
     read_bands = partial(_read_bands, inputs.rule, _make_printed_aid(inputs))
     animals = choose_practice_animals(inputs.rule, read_bands)
     practice = [_describe_animal(inputs, each, read_bands) for each in animals]
-    layouts = Layout("roomy", 2, elastic=False), Layout("tight", MOST_SIDES, elastic=False)
+    has_room = len(practice[0]["cells"]) <= 3  # each takes a line of an answer
+    layouts = (*[Layout("roomy", 2, elastic=False)] * has_room, Layout("tight", MOST_SIDES, elastic=False))
     height, code = inputs.paper.text_height, inputs.words.proper(inputs.rule.code)
-    rows = {"tall_row": round(0.066 * height, 1), "short_row": round(0.042 * height, 1)}
+    rows = {"tall_row": round(0.066 * height, 1), "short_row": round(0.052 * height, 1)}
     return Page(inputs.paper, layouts, {"practice": practice, "code": code, **rows})
 
 
