@@ -25,7 +25,7 @@ from fieldcard.render.parts.names import join
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.steps_page import MOST_SIDES
 from fieldcard.render.parts.text_size import BOLD, measure_line
-from fieldcard.render.programme.inputs import ProgrammeInputs
+from fieldcard.render.programme.inputs import ProgrammeInputs, write_title
 from fieldcard.rule.drug import Drug
 from fieldcard.rule.programme import Programme
 from fieldcard.rule.routes import read_route
@@ -169,6 +169,7 @@ def build_frame(programme: Programme, jobs: Mapping[str, Job], counts: Sequence[
         "approval": join(approvals if len(approvals) == 1 else ()),  # each species' own sides name theirs
         "ruling": _draw_ruling(inputs, paper.text_width - sizes.strip, paper.text_height - 24 * paper.zoom),
         "sizes": sizes,
+        "title_size": _size_title(inputs, paper),
         "size_row": partial(_size_row, paper),
         "has_doses": bool(approvals),
         "is_watermarked": inputs.job.draft,
@@ -182,6 +183,14 @@ def build_frame(programme: Programme, jobs: Mapping[str, Job], counts: Sequence[
     # The mounted pages have their own watermarks.
     context = document.context | {"draft": False}
     return replace(document, context=context, must_show=(*codes,), bleed=inputs.job.bleed)
+
+
+def _size_title(inputs: ProgrammeInputs, paper: Paper) -> float:
+    """Size the cover's title for one line, or two small ones, so that the rows stay level with the tabs."""
+    sizes, title = BookletSizes.of(paper), write_title(inputs.words, inputs.programme)
+    width = paper.text_width - sizes.strip - 28 * paper.zoom * bool(inputs.job.assets.look.logo)
+    fits = width / (BOLD * max(measure_line(title, 1), 1))
+    return round(min(sizes.cover_head, max(0.64 * sizes.cover_head, fits)), 1)
 
 
 def _size_row(paper: Paper, height: float) -> dict[str, float]:
