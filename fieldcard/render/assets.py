@@ -70,9 +70,13 @@ class Assets:
         return cls(files, has_templates, fonts, page, shape, organisation, pictures, look.is_draft)
 
 
+def read_styles() -> list[str]:
+    """Read the shipped stylesheets. They go in the order of their names, so a later one overrides."""
+    return [path.read_text(encoding="utf-8") for path in sorted(TEMPLATES.glob("styles/*.css"))]
+
+
 def stylesheet() -> str:
-    """Join the shipped styles. base.css is first by its name, so that the others can override it."""
-    return "".join(path.read_text(encoding="utf-8") for path in sorted(TEMPLATES.glob("styles/*.css")))
+    return "".join(read_styles())
 
 
 def _colours(accent: str) -> tuple[str, str, str]:

@@ -20,7 +20,7 @@ TemplateData = dict[str, Any]  # text, numbers, lists and functions, which only 
 class Layout(NamedTuple):
     name: str
     most_pages: int
-    elastic: bool = True  # its spare room is measured and shared out, which takes a second pass
+    elastic: bool = True  # its spare room is measured and shared out, which takes a sizing pass first
     heights: Mapping[str, float] | None = None  # of those elastic parts that are fixed instead
     dense: bool = (
         False  # a grid of bands crowds the front of a card, so the rest is set as closely as it can be
@@ -51,7 +51,11 @@ class Document:
         assets = self.assets
         return make_environment(assets.files) if assets.has_templates else load_shipped_environment()
 
-    def html(self, layout: Layout, heights: Mapping[str, float] | None = None) -> str:
+    def html(
+        self, layout: Layout, heights: Mapping[str, float] | None = None, *, sizing: bool = False
+    ) -> str:
+        """Fill in the template. For `sizing`, it may leave out whatever adds nothing to the page's height."""
+
         def room(name: str, least: float, most: float) -> float:
             self.limits[name] = least, most
             return round({**(heights or {}), **(layout.heights or {})}.get(name, least), 2)
@@ -63,6 +67,7 @@ class Document:
             "n": self.words.number,
             "notice": self.words.notice,
             "room": room,
+            "sizing": sizing,
             "widest": lambda text, least: round(max(least, measure_longest_word(text)), 1),
             "layout": layout.name,
             "brief": layout.brief,

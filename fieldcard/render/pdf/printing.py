@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from itertools import chain
 from typing import Any, NamedTuple, cast
@@ -17,18 +17,18 @@ from weasyprint.text.fonts import FontConfiguration
 
 from fieldcard.errors import InputError, PageError
 from fieldcard.file_fingerprints import Fingerprints
-from fieldcard.render.assets import SYSTEM_FONTS, stylesheet
+from fieldcard.render.assets import SYSTEM_FONTS, read_styles
 from fieldcard.render.document import Document
 from fieldcard.render.pdf.dose_checks import find_dose_faults
 from fieldcard.render.pdf.elastic_layout import share_spare_height
 from fieldcard.render.pdf.fetcher import BASE_URL, Fetcher
 from fieldcard.render.pdf.layout_boxes import walk
 from fieldcard.render.pdf.page_checks import find_page_faults
+from fieldcard.render.pdf.style_choice import choose_styles
 from fieldcard.render.pdf.system_libraries import advise_font
 
 _NOT_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".css")
-# These take no height of their own, so a layout that only measures does without them.
-_MEASURING = ".box-name, .marker, .watermark { display: none !important }"
+_LEAST_GROWTH = 2  # mm, of all a document's elastic parts together, that is worth another layout
 _FONT_DATE = 2_082_844_800  # 1970, in seconds since 1904
 
 
@@ -50,7 +50,8 @@ def _style(text: str) -> Any:
 
 
 def warm_up(*, fonts: bool) -> None:
-    _style(stylesheet())
+    for text in read_styles():
+        _style(text)
     if fonts:
         sample = HTML(string=f'<p style="font-family:{",".join(SYSTEM_FONTS)}">1 − <b>2 −</b></p>')
         sample.render(font_config=_fonts(SYSTEM_FONTS, os.getpid())).write_pdf(pdf_tags=True)
@@ -116,23 +117,26 @@ def _attempts(document: Document, fetcher: Fetcher) -> Iterator[tuple[int, Any, 
     """Yield each way to lay the document out, best first: the pages allowed, the HTML, and the result."""
     pictures: dict[str, Any] = {}
 
-    def lay_out(html: str, *more_styles: str) -> tuple[Any, Any]:
+    @lru_cache(maxsize=8)  # a sizing pass that leaves nothing out can be the page that is printed
+    def lay_out(html: str) -> tuple[Any, Any]:
         source = HTML(string=html, base_url=BASE_URL, url_fetcher=fetcher)
-        fonts, styles = _fonts(document.assets.fonts, os.getpid()), map(_style, (stylesheet(), *more_styles))
-        return source, source.render(font_config=fonts, stylesheets=[*styles], pdf_tags=True, cache=pictures)
+        styles = [*map(_style, choose_styles(source.etree_element))]
+        fonts = _fonts(document.assets.fonts, os.getpid())
+        return source, source.render(font_config=fonts, stylesheets=styles, pdf_tags=True, cache=pictures)
 
     for layout in document.layouts:
-        least = document.html(layout)
-        if layout.elastic:
-            source, laid = lay_out(least, _MEASURING)
-            if len(laid.pages) > layout.most_pages:
-                yield layout.most_pages, source, laid
-                continue
-            # A part that grows can make a title wrap, so the second try holds a little back.
-            for held_back in (0, 10):
-                heights = share_spare_height(_boxes(laid), document.limits, held_back)
-                yield len(laid.pages), *lay_out(document.html(layout, heights))
-        yield layout.most_pages, *lay_out(least)
+        # A part that grows can make a title wrap, so the second try holds a little back. The third measures
+        # the whole page, in case the sizing pass left out something that took room after all.
+        for sizing, held_back in ((True, 0), (True, 10), (False, 0)) if layout.elastic else ():
+            pages = _boxes(lay_out(document.html(layout, sizing=sizing))[1])
+            if len(pages) > layout.most_pages:
+                break
+            heights = share_spare_height(pages, document.limits, held_back)
+            growth = sum(height - document.limits[name][0] for name, height in heights.items())
+            yield len(pages), *lay_out(document.html(layout, heights if growth > _LEAST_GROWTH else None))
+        else:
+            yield layout.most_pages, *lay_out(document.html(layout))
+    yield layout.most_pages, *lay_out(document.html(layout))  # its fault is the one that is reported
 
 
 def _boxes(laid: Any) -> list[Any]:
