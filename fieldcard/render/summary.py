@@ -63,8 +63,9 @@ def _write_drug(drug: Drug, result: SystemResult | None, words: Words) -> str:
     strength, label = write_full_strength(words, drug), write_dose(words, drug, drug.mg_per_kg)
     line = f"{drug.name}: {strength.striptags()}, at {label.striptags()}. "
     line += f"The chart gives {' to '.join(end.striptags() for end in ends)}."
+    line += f" It errs {drug.safe_side}." if drug.safe_side else ""
     found = next((dose for dose in (result.doses if result else ()) if dose.drug == drug.name), None)
     if found and found.accuracy is not None and found.basis != "assumed":
         given = write_dose(words, drug, found.low, found.high).striptags()
         line += f" About {found.accuracy} in 100 get {given}."
-    return line
+    return line + " No withdrawal period is stated." * (not drug.withdrawal)

@@ -42,6 +42,12 @@ _DRAWN_SITES = re.compile(
     r"(?:(?:in|into|of|on|at|along|the|side|neck|jugular|vein|back|line|backline)\b ?)*"
 )
 
+_FORMS: dict[str, tuple[RouteKind, ...]] = {
+    "(pour|spot) ?on": ("on_skin",),
+    "drench|oral": ("mouth",),
+    "inject(ion|able)": INJECTIONS,
+}
+
 
 class Route(NamedTuple):
     """This is what the product understands of a route's text."""
@@ -80,6 +86,21 @@ def read_route(text: str) -> Route:
         not detail or is_on_back == (kinds == ("on_skin",))
     )
     return Route(kinds, is_drawn=len(kinds) == 1 and bool(at_site or kinds == ("mouth",)))
+
+
+def find_other_route(name: str, route: str) -> str | None:
+    """Return a word of a drug's name, such as "pour-on", that none of the route's kinds agrees with."""
+    kinds = set(read_route(route).kinds)
+    named = {
+        m[0]: each
+        for form, each in _FORMS.items()
+        if (m := re.search(rf"\b({form})\b", _fold(name.casefold())))
+    }
+    return (
+        next(iter(named))
+        if kinds and named and not any(kinds & set(each) for each in named.values())
+        else None
+    )
 
 
 def _find_kinds(text: str) -> tuple[RouteKind, ...]:

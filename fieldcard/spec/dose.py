@@ -10,6 +10,7 @@ from pydantic import Field
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.drug import MILKING, PREGNANT, Course, Drug, Food, Mixture, Powder, Side, Withdrawal
 from fieldcard.rule.routes import read_route
+from fieldcard.spec.drug_strength import is_whole_sachet
 from fieldcard.spec.label_dose import find_doses, read_dose, read_hours
 from fieldcard.spec.product import CORRECT_ONE, ProductSpec
 from fieldcard.spec.section import Mistake, Positive, Section, Text, Whole
@@ -164,13 +165,22 @@ class DoseSpec(ProductSpec):
         per_kg = self.dose / self.content
         is_injected = self.unit == "mL" and read_route(self.route).may_be_injected
         usual = USUAL_INJECTION if is_injected else USUAL_PER_KG[self.unit]
-        if per_kg > usual * (1 + 1e-9) and not (label and label.unit == self.unit):
+        # A mixture's only dose is its per_weight, so that cannot confirm itself.
+        second, stated = ("note", find_doses(self.note)) if self.strength else ("per_weight", [label])
+        if per_kg > usual * (1 + 1e-9) and not any(each and each.unit == self.unit for each in stated):
             unit = "tablets" if self.unit == "tablet" else "mL"
             yield (
                 (next(key for key in ("mg_per_kg", "units_per_kg", "per_weight") if getattr(self, key)),),
                 f"{self._write(self.dose)} at {strength} is {plain(significant(per_kg, 3))} {unit} for "
                 f"each kg of the animal{', which is far more than most injections' * is_injected}. "
-                f"Check the label for mcg, g or %. If it does give so much, say so in per_weight, in {unit}.",
+                f"Check the label for mcg, g or %. If it does give so much, say so in {second}, in {unit}.",
+            )
+        is_checked = self.mg_per_kg and label and label.unit != "mg"
+        if self.powder and is_whole_sachet(self.drug, self.powder.mg) and not is_checked:
+            yield (
+                ("powder",),
+                "the grams in a sachet's name are often the weight of the powder, and the drug in it is "
+                'less. If it is all drug, give both mg_per_kg and per_weight, such as "1 mL per 20 kg".',
             )
         for key in ("drug", "route", "note"):
             # Outside the name, mg/kg is more often a limit for the day than the dose.
@@ -215,7 +225,7 @@ def list_dose_settings(drug: Drug) -> dict[str, object]:
         settings |= {"powder": vars(drug.powder), "mg_per_kg": dose}
     else:
         settings |= {f"{unit.amount}_per_{drug.unit.lower()}": drug.strength, f"{unit.amount}_per_kg": dose}
-    if drug.mixture or dose / drug.strength > USUAL_INJECTION:  # so large an amount must be confirmed
+    if drug.mixture or drug.powder or dose / drug.strength > USUAL_INJECTION:  # these may need confirming
         amount = plain(significant(dose / drug.strength * unit.kg, 3))
         settings["per_weight"] = f"{amount} {drug.unit} per {plain(unit.weight)} {unit.weight_unit}"
     shares = [f"{plain(100 * end / dose, 1)}%" for end in drug.safe_range or ()]

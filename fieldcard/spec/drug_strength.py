@@ -139,6 +139,12 @@ def find_powder_disagreement(name: str, mg: float) -> Strength | None:
     return Strength(name, meanings, unit="sachet") if shares or mg > 1.01 * max(weights) else None
 
 
+def is_whole_sachet(name: str, mg: float) -> bool:
+    """Say whether `mg` is all the grams that the name gives, which are often the powder's weight."""
+    grams = (m for m in _TABLET.finditer(_tidy(name)) if _MG[m["mass"]] == _MG["g"])
+    return any(isclose(each, mg) for m in grams for each in _list_masses(m["masses"], m["mass"])[0])
+
+
 def list_bare_numbers(name: str) -> list[float]:
     """List the numbers that have no unit, as in "Fictamycin 200 LA". Such a number is often the strength."""
     return [value for found in _BARE_NUMBER.finditer(_tidy(name)) for value in _values(found[0])]

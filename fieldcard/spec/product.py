@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
-from fieldcard.rule.routes import read_route
+from fieldcard.rule.routes import find_other_route, read_route
 from fieldcard.spec import drug_strength as names
 from fieldcard.spec.section import Mistake, Positive, Section, Text
 
@@ -116,7 +116,10 @@ class ProductSpec(Section):
             yield ("route",), f'"{self.route}" is an injection, but the strength is that of a tablet.'
 
     def _name_mistakes(self) -> Iterator[Mistake]:
-        """Yield a strength in the drug's name that disagrees with the settings."""
+        """Yield a route or a strength in the drug's name that disagrees with the settings."""
+        if word := find_other_route(self.drug, self.route):
+            cure = f'{CORRECT_ONE} If it is really given so, take "{word}" out of the name.'
+            yield ("route",), f'the drug\'s name says "{word}", but its route is "{self.route}". {cure}'
         key, stated = self._strength_key, self.describe_strength()
         if self.powder:
             named = names.find_powder_disagreement(self.drug, self.powder.mg)
@@ -129,7 +132,7 @@ class ProductSpec(Section):
             named = None if self.strength else names.find_disagreement(self.drug, self.content)
             stated = f"{plain(self.percent)} ({stated})" if self.percent else plain(self.content)
         if named:
-            strengths = " or ".join(plain(significant(value, 4)) for value in dict.fromkeys(named.mg))
+            strengths = " or ".join(dict.fromkeys(plain(significant(value, 4)) for value in named.mg))
             stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
             means = f'"{named.text}" in the drug\'s name means {strengths} {self.counted_in}/{named.unit}'
             yield (key,), f"{means}, but {key} is {stated}. {CORRECT_ONE}{stock * named.diluted}"

@@ -152,7 +152,7 @@ class Spec(Section):
             yield ("dose",), f"there are {len(self.drugs)} drugs, and the limit is {MOST_DRUGS}. Remove some."
         taken = set(_PREDICTED)  # `predict` heads a column with each drug's name
         for keys, drug in self.drugs.items():
-            if (name := " ".join(drug.drug.casefold().split())) in taken:
+            if (name := "".join(drug.drug.casefold().split())) in taken:
                 yield (*keys, "drug"), f'the name "{drug.drug}" is taken. Add its strength or its use to it.'
             taken.add(name)
 

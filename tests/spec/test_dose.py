@@ -115,6 +115,9 @@ def parse_one(**changes):
         ({"percent": 1, "route": "SC"}, "0.75 mL for each kg", {"per_weight": "0.75 mL/kg"}),
         ({"percent": 1, "route": "Into the belly"}, "0.75 mL for each kg", {"route": "Kwa mdomo"}),
         ({"note": "Give 1 mL per 5 kg."}, 'note says "1 ml per 5 kg', {"mg_per_kg": 20}),
+        ({"drug": "Wormazole Pour-On", "route": "IM"}, 'name says "pour on"', {"route": "On the skin"}),
+        ({"drug": "Wormazole injection"}, 'name says "injection"', {"route": "IM or SC"}),
+        ({"drug": "Wormazole drench", "route": "SC"}, 'says "drench"', {"drug": "Wormazole oral/injectable"}),
         ({"max_ml_per_site": 10}, "is for an injection", {"route": "s/c"}),
         ({"from_kg": 50, "to_kg": 20}, "to_kg must be above from_kg", {"to_kg": 200}),
         ({"safe_range": [90, 160]}, 'such as ."90%", "160%"', {"safe_range": ["90%", "160 %"]}),
@@ -166,6 +169,8 @@ def test_a_kit_is_read_as_its_labels_give_it():
         ("units_per_ml = 300000", "units_per_ml = 300000\nmax_mg = 5", "not dosed in mg"),
         (", makes_ml = 15", "", 'powder has no "makes_ml"'),
         ("water_ml = 12.5, makes_ml = 15", "water_ml = 15, makes_ml = 12.5", "cannot make 12.5 mL"),
+        ("mg = 1050", "mg = 2360", "often the weight of the powder"),
+        ("1 mL per 25 kg", "25 mL per 1 kg", "25 mL for each kg.*say so in note"),
         ("mg = 1050", "mg = 10500", "2360 mg/sachet, but powder is 10500 mg"),
         ("2.36 g sachet", "2.36 g sachet, 22%", "519.2 mg/sachet, but powder is 1050 mg"),
         ("mg_per_kg = 3.5", 'mg_per_kg = 3.5\nper_weight = "1 sachet per 100 kg"', "is 10.5 mg/kg"),
@@ -179,6 +184,12 @@ def test_a_slip_in_a_kit_is_refused(old, new, message):
     assert old in KIT
     with pytest.raises(InputError, match=message):
         parse(KIT.replace(old, new))
+
+
+def test_a_second_figure_confirms_an_unusual_sachet_or_mixture():
+    pure = KIT.replace("mg = 1050", "mg = 2360").replace("= 3.5", '= 3.5\nper_weight = "1 mL per 45 kg"')
+    assert parse(pure)[6].content == pytest.approx(2360 / 15)
+    assert parse(KIT.replace('"1 mL per 25 kg"', '"1 mL/kg"\nnote = "Give 1 mL/kg, warm."'))[7].dose == 1
 
 
 def test_thirteen_drugs_are_too_many():

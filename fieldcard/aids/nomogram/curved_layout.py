@@ -103,6 +103,7 @@ def _lay_rulers(formula: Formula, axes: tuple[ValueAxis, ...], count: int) -> Fl
 
 def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
     from scipy.optimize import least_squares  # it is slow to load, and few charts are curved
+    from threadpoolctl import threadpool_limits
 
     def score(layouts: Floats) -> Floats:
         return cost.list_residuals(layouts.view(complex).reshape(-1, 3, TERMS).swapaxes(0, 1), strictness)
@@ -117,5 +118,6 @@ def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
         return (ahead - behind).T / (2 * step)
 
     start = curves.ravel().view(np.float64)
-    found = least_squares(list_residuals, start, find_slopes, ftol=LEAST_GAIN, max_nfev=MOST_TRIES)
+    with threadpool_limits(1):  # on a busy computer, threads make such small matrices many times slower
+        found = least_squares(list_residuals, start, find_slopes, ftol=LEAST_GAIN, max_nfev=MOST_TRIES)
     return np.asarray(found.x.view(complex).reshape(curves.shape))

@@ -70,8 +70,6 @@ class BandGridDrawing:
             return f"M{left:.2f} {top:.2f}H{right:.2f}V{bottom:.2f}H{left:.2f}Z"
 
         svg.background(outline(xs[0], ys[0], xs[-1], ys[1]), 'fill="#cfcfcf"')
-        for row in range(2, len(bands) + 1, 2):
-            svg.background(outline(xs[1], ys[row], xs[-1], ys[row + 1]), 'fill="#f0f0f0"')
         for x in xs[2:]:
             svg.line((x, ys[0]), (x, ys[-1]), weight=0.15, style='stroke="#999"')
         for row, y in enumerate(ys):

@@ -11,7 +11,14 @@ from fieldcard.language.words import Words
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.parts.dose_layout import ChartLayout, arrange_chart
-from fieldcard.render.parts.drug_words import DrugText, describe_drug, list_foods, write_content, write_dose
+from fieldcard.render.parts.drug_words import (
+    DrugText,
+    describe_drug,
+    list_foods,
+    write_content,
+    write_dose,
+    write_scale_note,
+)
 from fieldcard.render.parts.notes import write_checked_ranges, write_population
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.dose_chart import DoseChart
@@ -19,6 +26,7 @@ from fieldcard.rule.dose_chart import DoseChart
 
 class BandText(NamedTuple):
     weights: Markup  # without their unit
+    weights_with_unit: Markup
     alt: str
     mark: Callable[[float, float], SvgImage]  # given its width and height in mm
 
@@ -30,12 +38,13 @@ class DoseText(NamedTuple):
     foods: list[Markup]  # those for which any drug has a withdrawal period
     drugs: list[DrugText]
     bands: list[BandText]
+    scale_note: Markup
     notes: Callable[[], list[Markup]]  # only a page that prints the notes needs them translated
     arrange: Callable[..., ChartLayout]  # takes `arrange_chart`'s sizes
 
 
 def describe_doses(inputs: PageInputs) -> DoseText | None:
-    words, chart = inputs.words, inputs.rule.doses
+    words, chart, unit = inputs.words, inputs.rule.doses, inputs.rule.target.unit
     if not chart:
         return None
 
@@ -46,17 +55,19 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         return svg.image()
 
     bands = [
-        BandText(write_span(words, *span), words.digits(index + 1), partial(draw_mark, index))
-        for index, span in enumerate(chart.spans)
+        BandText(span, words.with_unit(span, unit), words.digits(index + 1), partial(draw_mark, index))
+        for index, span in enumerate(write_span(words, *each) for each in chart.spans)
     ]
-    drugs = [describe_drug(words, chart, drug, inputs.rule.target.unit) for drug in chart.drugs]
+    drugs = [describe_drug(words, chart, drug, unit) for drug in chart.drugs]
+
+    scale = write_scale_note(words, chart, unit)
 
     @cache
     def arrange(*room: float, side: float = inf) -> ChartLayout:
         example = inputs.write_not_for_use()
         title = words.text(inputs.wording.title, "The title of the card.")
         above = Markup(" ").join([example, title, *write_population(inputs), words.say("dose_strength")])
-        below = words.say("dose_read") + " " + words.say("dose_outside")
+        below = Markup(" ").join([words.say("dose_read"), words.say("dose_outside"), scale])
         return arrange_chart(drugs, [band.weights for band in bands], [above, below], side, *room)
 
     return DoseText(
@@ -64,6 +75,7 @@ def describe_doses(inputs: PageInputs) -> DoseText | None:
         [words.say(f"food_{food}") for food in list_foods(chart)],
         drugs,
         bands,
+        scale,
         partial(_write_notes, inputs, chart),
         arrange,
     )

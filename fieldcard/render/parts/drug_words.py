@@ -151,11 +151,13 @@ def write_exclusions(words: Words, drug: Drug) -> Markup:
 def write_mixing(words: Words, drug: Drug) -> Markup:
     if not (powder := drug.powder):
         return Markup()
-    steps = (
+    steps = [
         words.say("mix_sachet", amount=write_content(words, drug, "", powder.mg)),
         words.say("mix_water", amount=_write_ml(words, powder.water_ml)),
         words.say("mix_makes", amount=_write_ml(words, powder.makes_ml)),
-    )
+    ]
+    if any(amount and amount > powder.makes_ml for amount in drug.amounts):
+        steps.append(words.say("mix_more"))
     return Markup(" ").join(steps)
 
 

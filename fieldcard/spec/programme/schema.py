@@ -122,5 +122,5 @@ class ProgrammeSpec(SharedSettings):
 
 
 def _find_repeats(names: list[str]) -> list[int]:
-    folded = [" ".join(name.casefold().split()) for name in names]
+    folded = ["".join(name.casefold().split()) for name in names]
     return [index for index, name in enumerate(folded) if name in folded[:index]]

@@ -150,9 +150,10 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     if (near := found.yardstick) and found.tolerance != YARDSTICK:
         yield f"{near.within} of {near.rows} are within {YARDSTICK}% ({near.share:.1f}%)."
     amount = ErrorUnit(True, bias.unit).write(significant(abs(bias.amount), 2))
-    reads = f"{amount} {'over' if bias.amount < 0 else 'under'}"
+    reads = f"{amount} {'high' if bias.amount < 0 else 'low'}"
     if bias.percent is not None:
-        reads = f"{abs(bias.percent):.1f}% {'high' if bias.percent < 0 else 'low'} ({reads})"
+        side = "under" if bias.percent < 0 else "over"
+        reads += f". The real values are {abs(bias.percent):.1f}% {side} its estimates"
     yield f"Bias: on average the card reads {reads}."
     drugs = [drug.name for drug in rule.doses.drugs] if rule.doses else []
     misdosed = [gate for gate in found.gates if not gate.passed and gate.name.startswith(tuple(drugs))]

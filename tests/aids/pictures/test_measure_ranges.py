@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from fieldcard.aids.band_table.measure_ranges import MeasureRanges
 from fieldcard.aids.kind import Extras
 from fieldcard.aids.pictures import PICTURES
-from fieldcard.aids.band_table.measure_ranges import MeasureRanges
 from fieldcard.rule.dose_chart import DoseChart
 from tests.aids.made_up import animals, rule_of
 
