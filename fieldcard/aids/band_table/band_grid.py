@@ -95,7 +95,7 @@ def _find_shifts(rule: Rule, down: int, marks: list[Floats]) -> list[Floats]:
     probes = [x[:2] if index == down else x[:1] for index, x in enumerate(marks)]
     estimates = rule.estimate(make_every_animal(rule, probes)).reshape(len(probes[down]), -1)
     if rule.printed.adjust != "add" or not (rise := estimates[-1, 0] - estimates[0, 0]) > 0:
-        raise Unsuitable("its boxes are no shift")
+        raise Unsuitable("its tick boxes cannot be added to a measure")
     step = rule.measures[down].step
     return [np.round(np.round(np.array(effects) / rise) * step, 9) for effects in rule.printed.effects]
 

@@ -42,10 +42,10 @@ def test_a_rule_that_turns_has_two_ranges_in_one_band():
         ("a", ["in"], boxes("Score", 6), False),
         ("a", ["cm"], boxes("Score", 2) + boxes("Age", 2), False),
         ("a", ["days"], "", False),
-        ("a + b", ["cm", "cm"], "", False),
+        ("a + b", ["cm", "cm"], "", True),
     ],
 )
-def test_pictures_apply_to_one_length_and_a_few_boxes(formula, units, more, applies):
+def test_pictures_apply_to_lengths_and_a_few_boxes(formula, units, more, applies):
     rule = rule_of(formula, [(30, 90)] * len(units), units=units, more=more)
     assert PICTURES.applies(rule, Extras(doses=True)) == applies
     assert not PICTURES.applies(rule, Extras())

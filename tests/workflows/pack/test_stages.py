@@ -7,6 +7,7 @@ import pytest
 from fieldcard import api
 from fieldcard.bundled import CARDS, list_bundled_cards
 from fieldcard.verify.record import AidResult
+from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.pack import stages as study
 from tests.herd import edit, pages, run, snapshot, text, write_card
 
@@ -20,7 +21,7 @@ def test_three_stages_give_what_one_build_gives(card, tmp_path, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", None)
     for stage in ("fit", "verify", "render"):
         assert run(stage, card, "-o", tmp_path / "steps").exit_code == 0
-    result = run("build", card, "-o", tmp_path / "whole")
+    result = run("build", card, "-o", tmp_path / "whole", "--verbose")
     assert "accuracy" in result.stdout and "at least 90%" in result.stdout
     files = snapshot(tmp_path / "whole/goats")
     assert files == snapshot(tmp_path / "steps/goats")
@@ -132,7 +133,7 @@ def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
     assert len(pages(outcome.folder / "en/card.pdf")) == 2
     if (CARDS / name / "rule.json").exists():
         saved = api.read_rule(CARDS / name)
-        assert api.read_verification(CARDS / name, saved).systems == outcome.verification.systems
+        assert read_verification(CARDS / name, saved).systems == outcome.verification.systems
 
 
 def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, monkeypatch):
