@@ -27,7 +27,7 @@ def formula(tmp_path, formula, more="", unit="kg", low=10):
 
 def test_a_square_needs_no_power_key(tmp_path):
     printed = text(formula(tmp_path, "x^2 / 12"))
-    assert "× ÷ 12 =" in printed and "25 25" in printed and "Needs a calculator" not in printed
+    assert "× ÷ 12 =" in printed and "52.083333" in printed and "Needs a calculator" not in printed
 
 
 def test_a_temperature_may_be_below_zero(tmp_path):
