@@ -21,7 +21,7 @@ lint: setup
 
 # After a change to a rule or a page. Needs the data from `fieldcard download donkeys` and `fieldcard download cattle`.
 refresh: setup
-	$(BIN)/fieldcard build $(SAVED) $(UNCHECKED)
+	$(BIN)/fieldcard build $(SAVED) $(UNCHECKED) example-programme
 	$(BIN)/fieldcard build donkeys --lang all --only card
 	for card in $(SAVED); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
 	$(BIN)/python scripts/gallery.py

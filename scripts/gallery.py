@@ -19,6 +19,7 @@ PICTURES = {
             for name in ("cattle", "zebu", "calves", "sheep", "goats", "pigs", "horses")
         ],
     ),
+    "pack": (700, [f"example-programme/en/pack.pdf:{page}" for page in (1, 4, 5)]),
     "dosing": (700, [f"donkeys-dosing/en/{page}" for page in ("card.pdf:1", "card.pdf:2", "pictures.pdf:1")]),
     "card": (1000, ["donkeys/en/card.pdf:1", "donkeys/en/card.pdf:2"]),
     "pages": (

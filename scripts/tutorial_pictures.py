@@ -60,10 +60,11 @@ def run_command(line: str) -> str:
 
 def draw_sides(pdf: Path, picture: Path) -> None:
     with pypdfium2.PdfDocument(pdf) as card:
-        front, back = (side.render(scale=2).to_pil() for side in card)
-    sheet = Image.new("RGB", (2 * front.width + 3 * GAP, front.height + 2 * GAP), "#d5dadb")
-    sheet.paste(front, (GAP, GAP))
-    sheet.paste(back, (front.width + 2 * GAP, GAP))
+        sides = [side.render(scale=2).to_pil() for side in card]
+    width, height = sides[0].size
+    sheet = Image.new("RGB", (len(sides) * (width + GAP) + GAP, height + 2 * GAP), "#d5dadb")
+    for index, side in enumerate(sides):
+        sheet.paste(side, (GAP + index * (width + GAP), GAP))
     sheet.quantize(128, Image.Quantize.FASTOCTREE).save(picture, optimize=True)
 
 
@@ -71,5 +72,4 @@ if __name__ == "__main__":
     (DOCS / "tutorial/goats.csv").write_text(make_up_herd(), encoding="utf-8")
     with TemporaryDirectory() as scratch, chdir(scratch):
         follow_tutorial()
-        for code in ("en", "sw"):
-            draw_sides(Path("output/my-goats", code, "card.pdf"), DOCS / f"images/tutorial-{code}.png")
+        draw_sides(Path("output/my-goats/en/card.pdf"), DOCS / "images/tutorial-en.png")

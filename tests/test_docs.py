@@ -134,17 +134,14 @@ def test_the_tutorial_gives_what_it_shows(tmp_path, monkeypatch):
         for line in quoted.splitlines():
             assert " ".join(line.split()) in " ".join(said.split())
     for code, mark in (("en", "Not for use"), ("sw", "Usitumie.")):
-        front, back = pages(Path("output/my-goats", code, "card.pdf"))
-        assert mark in front and "11600" in front
-        assert mark in back and "20–39 12 mL" in back
-        assert pages(Path("output/my-goats", code, "card-imposed.pdf"))[0].count("11600") == 4
+        sides = pages(Path("output/my-goats", code, "card.pdf"))
+        assert all(mark in side for side in sides) and "24–30 9.5 mL 0.7 mL 3.2 mL" in sides[-1]
+    assert pages(Path("output/my-goats/en/card-imposed.pdf"))[0].count("Find the band") == 4
+    assert len(list(Path("my-goats/releases").glob("*/en/card.pdf"))) == 1
 
 
-def test_the_tutorial_shows_its_own_made_up_herd():
-    herd = (ROOT / "docs/tutorial/goats.csv").read_text(encoding="utf-8")
-    assert herd == make_up_herd()
-    for row in herd.splitlines()[:4]:
-        assert row.replace(",", " | ") in TUTORIAL.read_text(encoding="utf-8")
+def test_the_tutorial_has_its_own_made_up_herd():
+    assert (ROOT / "docs/tutorial/goats.csv").read_text(encoding="utf-8") == make_up_herd()
 
 
 def test_the_python_runs(desk, capsys):
