@@ -3,7 +3,7 @@ BIN := .venv/bin
 SAVED := donkeys donkeys-antibiotic donkeys-tape donkeys-dosing cattle
 UNCHECKED := zebu calves sheep goats pigs horses
 
-.PHONY: cards open test lint refresh benchmark calibration setup system
+.PHONY: cards open test enketo lint refresh benchmark calibration setup system
 
 cards: setup
 	$(BIN)/fieldcard build
@@ -13,6 +13,12 @@ open: setup
 
 test: setup
 	$(BIN)/pytest -n auto --dist loadfile
+
+# Works the XLSForms in Enketo. Needs Node.js 20 or 22, npm and Chromium.
+enketo: setup
+	$(BIN)/pip install --quiet --editable '.[engines]'
+	cd tests/exports/enketo && npm install --no-audit --no-fund && npm run build
+	$(BIN)/pytest tests/exports/enketo/check_enketo.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ Export = bytes | dict[str, bytes]  # one file, or the files of its folder by the
 _PHONE_FILES = {"phone": "phone.html", "phone-site": "phone-site/index.html"}
 EXPORT_FILES = {**_PHONE_FILES, "workbook": "calculator.xlsx", "xlsform": "xlsform.xlsx"}
 # A programme's export is written by `write_export(texts: list[ProgrammeText])` in programme/NAME.py.
-PROGRAMME_EXPORT_FILES = {**_PHONE_FILES, "order": "order.xlsx"}
+PROGRAMME_EXPORT_FILES = {**_PHONE_FILES, "order": "order.xlsx", "xlsform": "xlsform.xlsx"}
 XLSX_MARK = b"fieldcard"  # ends each workbook, as a zip comment that any spreadsheet drops when it saves
 
 

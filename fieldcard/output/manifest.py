@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fieldcard.errors import InputError
-from fieldcard.exports.registry import EXPORT_FILES, XLSX_MARK
+from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES, XLSX_MARK
 from fieldcard.rule.json_files import parse_content, read_content
 from fieldcard.workflows.pack.items import FileRecord
 from fieldcard.workflows.pack.options import CHOICES, ONLY
@@ -50,7 +50,8 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _recognise_cards(folder: Path) -> dict[str, FileRecord]:
     """Find the product's files in a folder with no manifest, so that old cards are still removed."""
-    exports = (name for name in EXPORT_FILES.values() if (folder / name).is_file())
+    names = {*EXPORT_FILES.values(), *PROGRAMME_EXPORT_FILES.values()}
+    exports = (name for name in sorted(names) if (folder / name).is_file())
     entries = {name: FileRecord("", {name: ""}) for name in exports if is_own_file(folder / name)}
     for pdf in [*folder.glob("report.pdf"), *folder.glob("approval.pdf"), *folder.glob("*/*.pdf")]:
         kind, name = pdf.stem.removesuffix("-imposed"), pdf.relative_to(folder).as_posix()

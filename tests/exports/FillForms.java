@@ -1,6 +1,9 @@
 import java.io.File;
 import java.nio.file.*;
+import java.time.*;
 import java.util.*;
+import org.javarosa.core.model.Constants;
+import org.javarosa.core.model.data.DateData;
 import org.javarosa.core.model.data.IAnswerData;
 import org.javarosa.test.Scenario;
 import org.opendatakit.validate.FormValidator;
@@ -23,20 +26,29 @@ public class FillForms {
             for (String line : lines.subList(1, lines.size())) {
                 scenario.newInstance();
                 String[] values = line.split("\t", -1);
-                for (int i = 0; i < names.length; i++) answer(scenario, "/data/" + names[i], values[i]);
-                records.add(read(scenario));
+                List<String> refused = new ArrayList<>();
+                for (int i = 0; i < names.length; i++) {
+                    if (values[i].isEmpty()) continue;
+                    var result = answer(scenario, "/data/" + names[i], values[i]);
+                    if (result == Scenario.AnswerResult.CONSTRAINT_VIOLATED) refused.add(names[i]);
+                }
+                records.add(read(scenario) + "\trefused=" + String.join(" ", refused));
             }
             Files.write(Path.of(form + ".out"), records);
         }
     }
 
-    static void answer(Scenario scenario, String path, String value) {
-        if (value.isEmpty()) return;
-        if (scenario.getAnswerNode(path).getDataType() == org.javarosa.core.model.Constants.DATATYPE_DECIMAL) {
-            scenario.answer(path, Double.parseDouble(value));
-        } else {
-            scenario.answer(path, value);
+    static Scenario.AnswerResult answer(Scenario scenario, String path, String value) {
+        int type = scenario.getAnswerNode(path).getDataType();
+        if (type == Constants.DATATYPE_DECIMAL) return scenario.answer(path, Double.parseDouble(value));
+        if (type == Constants.DATATYPE_DATE) {
+            // Scenario would enter midnight in UTC. A phone enters its own.
+            var day = new DateData(Date.from(LocalDate.parse(value).atStartOfDay(ZoneId.systemDefault()).toInstant()));
+            int code = scenario.getFormEntryController().answerQuestion(scenario.indexOf(path), day, true);
+            return Scenario.AnswerResult.from(code);
         }
+        if (type == Constants.DATATYPE_MULTIPLE_ITEMS) return scenario.answer(path, value.split(" "));
+        return scenario.answer(path, value);
     }
 
     static String read(Scenario scenario) {

@@ -51,8 +51,11 @@ def convert_workbooks(scratch):
     return read
 
 
-def fill_forms(herds, scratch):
-    """Convert and validate each form, answer it for each animal, and return the records."""
+def fill_forms(herds, scratch, *, by_name=False, zone="UTC"):
+    """Convert and validate each form, answer it for each animal, and return the records.
+
+    An animal's values are in the order of the form's numbers and choices, or else go `by_name`.
+    """
     java, converter = need("javac") and need("java"), pytest.importorskip("pyxform.xls2xform")
     forms = {path: scratch / f"{number}.xml" for number, path in enumerate(herds)}
     for path, animals in herds.items():
@@ -61,6 +64,9 @@ def fill_forms(herds, scratch):
         forms[path].write_text(converted.xform, encoding="utf-8")
         asked = [row[1] for row in read_sheet(path, "survey") if row[0].startswith(("decimal", "select_one"))]
         rows = [asked[: len(animals[0])], *(animal.values() for animal in animals)]
+        if by_name:
+            asked = [row[1] for row in read_sheet(path, "survey") if any(row[1] in each for each in animals)]
+            rows = [asked, *(map(animal.get, asked) for animal in animals)]
         lines = ["\t".join("" if value is None else str(value) for value in row) for row in rows]
         Path(f"{forms[path]}.in").write_text("\n".join(lines) + "\n", encoding="utf-8")
     (jar,) = Path(converter.__file__).parent.rglob("ODK_Validate.jar")
@@ -68,6 +74,7 @@ def fill_forms(herds, scratch):
         java,
         "-XX:TieredStopAtLevel=1",
         "-Dfile.encoding=UTF-8",
+        f"-Duser.timezone={zone}",
         "-Djava.awt.headless=true",
         "-cp",
         jar,
@@ -84,10 +91,10 @@ def read_sheet(path, name):
 
 
 @contextmanager
-def open_browser():
+def open_browser(**settings):
     """Yield a phone that is 320 pixels wide, and has no network."""
     chromium, api = need("chromium"), pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_context(offline=True, viewport={"width": 320, "height": 640})
+        yield browser.new_context(offline=True, viewport={"width": 320, "height": 640}, **settings)
         browser.close()

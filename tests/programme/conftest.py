@@ -10,4 +10,6 @@ def kit(tmp_path_factory):
     home = tmp_path_factory.mktemp("kit")
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FIELDCARD_DATA", raising=False)
-        return api.export(write_kit(home / "valley"), ["order"], out=home / "out", lang=["en", "fr", "ar"])
+        return api.export(
+            write_kit(home / "valley"), ["order", "xlsform"], out=home / "out", lang=["en", "fr", "ar"]
+        )

@@ -16,6 +16,8 @@ from fieldcard.rule.levels import level_key, level_span
 from fieldcard.rule.units import find_unit, same_unit
 
 LEVEL_ROW = "level_{}"  # a form's record keeps here the level that its nth choice stands for
+VERSION_ROW = "version"  # a record keeps here the code of the card that it was made with
+SPECIES_ROW = "species_name"  # a programme's record keeps here a name that is the same in every language
 _PLAIN_NAME = re.compile(r"[-.\w]+", re.ASCII)
 _SIGN_WORDS = {"<=": "up_to", ">=": "from", "<": "under", ">": "over", "+": "plus", "%": "percent"}
 
@@ -54,6 +56,11 @@ def name_question(column: str, unit: str) -> str:
     words = re.findall(r"[-.\w\u0900-\u0dff]+", drop_accents(normalize("NFKC", header)))
     name = "_".join(word if word.isascii() else f"x{crc32(word.encode()) % 0x10000:04x}" for word in words)
     return name if name[:1].isalpha() or name[:1] == "_" else f"_{name}"
+
+
+def name_species_prefix(species: str) -> str:
+    """Return what the names of a species' rows start with, in a programme's XLSForm."""
+    return name_question(species, "") + "_"
 
 
 def name_choices(levels: Iterable[str]) -> dict[str, str]:
