@@ -8,7 +8,7 @@ function findBand(card, weight) {
 const isInRange = (card, x) => card.measures.every((measure, index) => isInside(x[index], measure));
 const isCovered = (card, x) => isInRange(card, x) && card.checkPairs(x).every(Boolean);
 
-// `x` has the measures, and `boxes` the box that is ticked in each row, or -1. `actual` is null if it is blank.
+// `x` has the measures, and `boxes` the ticked box of each row, or -1. `actual` is null if it is blank.
 function workCard(card, x, boxes, actual) {
   const effects = boxes.map((box, index) => card.rows[index].effects[box]);
   const estimate = isCovered(card, x) && !boxes.includes(-1) ? card.workRule(x, effects) : NaN;

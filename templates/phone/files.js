@@ -65,9 +65,14 @@ function writeSheet(table) {
   const writeRow = (cells, row) =>
     `<row r="${row + 1}">${joinEach(cells, (cell, column) => writeCell(cell, nameColumn(column) + (row + 1), row ? 1 : 2))}</row>`;
   const width = (column) => 4 + Math.min(60, Math.max(...table.map((cells) => String(cells[column]).length)));
-  return `<worksheet ${SPREADSHEET}><sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" state="frozen"/></sheetView></sheetViews>
-    <cols>${joinEach(table[0], (_, column) => `<col min="${column + 1}" max="${column + 1}" width="${width(column)}" customWidth="1"/>`)}</cols>
-    <sheetData>${joinEach(table, writeRow)}</sheetData><autoFilter ref="A1:${nameColumn(table[0].length - 1)}${table.length}"/></worksheet>`;
+  const writeColumn = (_, at) =>
+    `<col min="${at + 1}" max="${at + 1}" width="${width(at)}" customWidth="1"/>`;
+  return `<worksheet ${SPREADSHEET}>
+    <sheetViews><sheetView workbookViewId="0">
+    <pane ySplit="1" topLeftCell="A2" state="frozen"/></sheetView></sheetViews>
+    <cols>${joinEach(table[0], writeColumn)}</cols>
+    <sheetData>${joinEach(table, writeRow)}</sheetData>
+    <autoFilter ref="A1:${nameColumn(table[0].length - 1)}${table.length}"/></worksheet>`;
 }
 
 // Text cells have the format "text", so that a tag of 007 stays so.
@@ -81,17 +86,21 @@ function writeWorkbook(records) {
     `<Override PartName="/xl/${name}.xml" ContentType="${office}officedocument.spreadsheetml.${kind}+xml"/>`;
   const font = (weight) => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`;
   const parts = {
-    "[Content_Types].xml": `<Types xmlns="${OFFICE}package/2006/content-types"><Default Extension="rels" ContentType="${office}package.relationships+xml"/>
+    "[Content_Types].xml": `<Types xmlns="${OFFICE}package/2006/content-types">
+      <Default Extension="rels" ContentType="${office}package.relationships+xml"/>
       ${type("workbook", "sheet.main")}${type("styles", "styles")}${type("worksheets/sheet1", "worksheet")}</Types>`,
     "_rels/.rels": links(link("officeDocument", "xl/workbook.xml", "book")),
     "xl/_rels/workbook.xml.rels": links(
       link("styles", "styles.xml", "styles") + link("worksheet", "worksheets/sheet1.xml", "rId1"),
     ),
-    "xl/workbook.xml": `<workbook ${SPREADSHEET} xmlns:r="${OFFICE}officeDocument/2006/relationships"><bookViews><workbookView/></bookViews><sheets>
+    "xl/workbook.xml": `<workbook ${SPREADSHEET} xmlns:r="${OFFICE}officeDocument/2006/relationships">
+      <bookViews><workbookView/></bookViews><sheets>
       <sheet name="records" sheetId="1" r:id="rId1"/></sheets></workbook>`,
     "xl/styles.xml": `<styleSheet ${SPREADSHEET}><fonts>${font("")}${font("<b/>")}</fonts>
-      <fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills><borders><border/></borders>
-      <cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf xfId="0"/><xf xfId="0" numFmtId="49" applyNumberFormat="1"/><xf xfId="0" fontId="1" applyFont="1"/></cellXfs>
+      <fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
+      <borders><border/></borders>
+      <cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf xfId="0"/>
+      <xf xfId="0" numFmtId="49" applyNumberFormat="1"/><xf xfId="0" fontId="1" applyFont="1"/></cellXfs>
       <cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`,
     "xl/worksheets/sheet1.xml": writeSheet(tabulate(records)),
   };

@@ -6,6 +6,7 @@ const settled = new Map(); // by input: a value that the user has finished typin
 
 const listInputs = () => findAll("main input");
 const isBox = (input) => input.type !== "text";
+const isTreated = () => answer && find(".given:checked");
 const readEntries = () => listInputs().map((input) => (isBox(input) ? input.checked : input.value));
 const readActual = (text, card) => (text.trim() ? readNumber(text, card.target) : null);
 const isActualWrong = (actual, card) =>
@@ -30,6 +31,13 @@ function onEntry({ target }) {
   const isRetyped = earlier && (target.value === earlier || !target.value.startsWith(earlier));
   const isAfterScale = target.matches(".measure") && !before[place] && answer && answer.isWeighed;
   if (target.matches(".measure, #tag, .by-scale") && (isRetyped || isAfterScale)) {
+    if (isTreated()) {
+      const typed = target.value;
+      target.value = before[place];
+      recordIfTreated();
+      target.value = typed;
+      target.focus();
+    }
     const entries = readEntries();
     writeEntries(entries.map((entry, index) => index === place && entry));
     settled.delete(target);
@@ -64,7 +72,7 @@ function startNextAnimal() {
 
 // A drug that is ticked has been given, so moving on records it. Returns false if a fault prevents that.
 function recordIfTreated() {
-  if (!answer || !find(".given:checked")) return true;
+  if (!isTreated()) return true;
   const canRecord = !find("#record").disabled;
   if (canRecord) recordAnimal();
   else find("#actual").focus();
@@ -187,13 +195,14 @@ function recordAnimal() {
   showList();
   const entries = readEntries();
   startNextAnimal();
-  find("#added span").textContent = joinParts([record.tag, ...listTreatments(record)]);
+  find("#added span").textContent = joinParts([record.tag, writeWeight(record), ...listTreatments(record)]);
   find("#added").hidden = false;
   find("#undo").onclick = () => {
     removeRecord(record);
     showList();
     find("#added").hidden = true;
     startAnimal(entries);
+    settled.delete(find("#tag")); // so that it can be corrected
   };
 }
 

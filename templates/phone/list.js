@@ -3,6 +3,7 @@ let records = []; // those that the list shows
 
 const isolate = (text) => `\u2068${text}\u2069`;
 const joinParts = (parts) => parts.filter(Boolean).map(isolate).join(" · ");
+const writeWeight = ({ shown, unit }) => `${writeNumber(shown)}\xa0${words.units[unit] || unit}`;
 const writeClock = (time) => `\u2066${time.slice(0, 16)}\u2069`;
 const countUnsaved = () =>
   words.unsaved.replace("{}", writeNumber(records.filter((record) => !record.isSaved).length));
@@ -24,11 +25,10 @@ function makeRow(record) {
   const waits = record.drugs.length
     ? record.foods.map((food) => `${words.foods[food]}: ${writeWait(findWaitEnd(record, food))}`)
     : [];
-  const weight = `${writeNumber(record.shown)}\xa0${words.units[record.unit] || record.unit}`;
   return make(
     "button",
     { className: "row", onclick: () => openEditor(record) },
-    make("b", {}, joinParts([record.tag, weight])),
+    make("b", {}, joinParts([record.tag, writeWeight(record)])),
     make("small", {}, writeClock(record.time)),
     ...listTreatments(record).map((line) => make("span", {}, line)),
     ...(waits.length ? [words.usable, ...waits] : []).map((line) => make("small", {}, line)),

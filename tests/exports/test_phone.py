@@ -16,6 +16,7 @@ import pytest
 from PIL import Image
 
 from fieldcard import api
+from fieldcard.dataset.cases.export_names import name_with_unit
 from tests.herd import DRUGS, edit
 from tests.output.test_release import PROGRAMME
 from tests.paper.random_cards import adjustment, card
@@ -130,6 +131,10 @@ def test_no_dose_comes_from_the_last_animals_entries(page, kit):
     assert (read(page), texts(page, ".amount"), page.input_value("[name=tag]")) == ("", [], "")
     tap(page, "#restore")  # it was only a correction
     assert (read(page), page.input_value("[name=tag]")) == ("155", "Daisy")  # 112 × 3 − 189 + 8
+    page.check(".given")
+    page.fill("[name=Girth]", "100")  # the drug was given, so Daisy is recorded
+    assert (read(page), page.input_value("[name=Girth]")) == ("", "100")
+    assert texts(page, ".row b") == ["Daisy · 155 kg"]
 
     page.goto(kit.as_uri())
     for name, typed in (("Girth", "80"), ("Length", "70"), ("Girth", "75")):
@@ -216,11 +221,11 @@ def test_a_record_has_the_drugs_that_were_given_and_can_be_corrected(page, tmp_p
     add(page, "undone", given=["Examplazole"])
     tap(page, "#undo")
     assert list_tags(page) == [] and read(page) == "166"
-    page.fill("[name=tag]", "undone1")
+    page.fill("[name=tag]", "Molly")
     tap(page, "#next")  # a drug is ticked, so this records it
     add(page, "untreated")
     assert "No drug given" in texts(page, ".row")[0] and "Examplazole: 14 mL" in texts(page, ".row")[1]
-    tap(page, ".row:has-text('undone1')")
+    tap(page, ".row:has-text('Molly')")
     editor = page.locator("#editor")
     editor.get_by_label("Date").fill("2027-12-20T23:30")
     editor.get_by_label("Girth").fill("89")
@@ -230,7 +235,7 @@ def test_a_record_has_the_drugs_that_were_given_and_can_be_corrected(page, tmp_p
     editor.get_by_label("mL", exact=True).nth(1).fill("6,5")
     tap(page, "#editor .main")
     rows = {row["tag"]: row for row in save(page, tmp_path / "list.csv")}
-    assert [*rows["undone1"].items()][7:-2] == [
+    assert [*rows["Molly"].items()][7:-2] == [
         *{"estimate": "103", "unit": "kg", "band": "2"}.items(),
         ("Examplazole, 10% (100 mg/mL) (mL)", "14"),
         ("Fictamycin, 200 mg/mL (20%) (mL)", "6.5"),
@@ -269,6 +274,13 @@ def test_both_files_stand_alone_and_go_into_predict_and_validate(page, dosing, t
         assert doses == list(expected.doses["Examplazole"])
         assert np.array_equal(api.predict(dosing.parent, path).estimate, expected.estimate)
         assert api.validate(dosing.parent, path).score.within == len(tags)
+
+
+@pytest.mark.parametrize(
+    ("column", "header"), [("Girth", "Girth (in)"), ("girth_in", "girth_in"), ("Girth (cm)", "Girth (in)")]
+)
+def test_a_saved_header_states_its_unit_once(column, header):
+    assert name_with_unit(column, "in") == header
 
 
 def test_the_language_follows_the_phone_and_then_the_choice(phone, dosing):

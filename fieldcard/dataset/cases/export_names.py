@@ -33,7 +33,7 @@ def name_in_own_unit(column: str, unit: str) -> str:
 def name_with_unit(column: str, unit: str) -> str:
     """Return a header that states the column's unit, for a file that may hold several cards' records."""
     name = name_in_own_unit(column, unit)
-    is_stated = any(each.certain for each in find_stated_units(name))
+    is_stated = any(each.certain or find_unit(each.text) for each in find_stated_units(name))
     return name if is_stated or not find_unit(unit) else f"{name} ({unit.replace('Δ', '')})"
 
 

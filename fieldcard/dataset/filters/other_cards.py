@@ -7,7 +7,7 @@ from fieldcard.rule import Rule
 
 OTHER_CARD = "the record is of another card"
 CARD_HEADER = "card"
-_LIST_HEADERS = {"time", "tag", CARD_HEADER, "version", "treatment"}
+_LIST_HEADERS = {"tag", CARD_HEADER, "version", "treatment"}
 
 
 def list_other_cards(table: Table, rule: Rule) -> tuple[str, ...]:
