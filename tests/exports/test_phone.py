@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 from contextlib import contextmanager
 from functools import partial
@@ -429,7 +430,9 @@ def test_a_site_works_with_the_network_cut_and_says_when_it_is_replaced(phone, t
 
     with phone.browser.new_context() as context:
         page = context.new_page()
-        with serve(publish("Girth", "old")) as port:
+        old = publish("Girth", "old")
+        os.utime(old / "phone-site/worker.js", (0, 0))  # the server tells versions apart by the second
+        with serve(old) as port:
             page.goto(address := f"http://127.0.0.1:{port}/phone-site/")
             page.locator("#offline").wait_for()
             report = context.new_cdp_session(page).send("Page.getInstallabilityErrors")
