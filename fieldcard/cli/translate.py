@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fieldcard.cli.options import json_option, out_option
+from fieldcard.cli.options import json_option, out_option, workers_option
 from fieldcard.shell_quoting import quote_argument
 from fieldcard.workflows.pack.options import CHOICES
 
@@ -24,6 +24,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--data", type=_FILE, help="A data file, in place of the spec's.")
 @click.option("--units", type=click.Choice(CHOICES["units"]), help="Also cover this system of units.")
 @out_option("Where the card was built. It is only read, and only if the data are not here.")
+@workers_option
 @json_option
 def command(card: str, codes: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write or update CODE.po, which holds every text that CARD, or a programme, prints. Work in it is kept.

@@ -1,5 +1,6 @@
 """Write the file that holds a card's translation, and its spreadsheet."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from fieldcard.spec.programme.load import load_programme
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.pack.saved_cards import SavedCard
+from fieldcard.workflows.pack.workers import start_workers
 from fieldcard.workflows.programme.species import collect_species, start_species
 from fieldcard.workflows.programme.translate import (
     describe_programme_languages,
@@ -40,25 +42,20 @@ def translate(
     """Update the PO file of a card or a programme. Nothing is written unless every step can be done."""
     options, files, found = BuildOptions.of(**given), {}, find_programme(card)
     spec = load_programme(found) if found else load_spec(find_spec(card))
-    settings = (
-        describe_languages(spec, lang) if isinstance(spec, Spec) else describe_programme_languages(spec, lang)
-    )
-    cards = [spec] if isinstance(spec, Spec) else spec.specs.values()
-    if same_language(code := settings.code, "en") and all(
-        same_language(each.card.written_in, "en") for each in cards
-    ):
-        raise InputError.of(
-            "already English", f"{spec.source.path} is in English already.", "Choose another."
-        )
     if isinstance(spec, Spec):
-        printed, others = (
-            list_printed_text(_open_or_fit(spec, options), code, spec, form=form, exports=exports),
-            [],
-        )
+        settings, others = describe_languages(spec, lang), []
+        _refuse_english(settings.code, [spec], spec.path)
+        fitted = _open_or_fit(spec, options)
+        printed = list_printed_text(fitted, settings.code, spec, form=form, exports=exports)
     else:
-        fitted = collect_species(start_species(spec, options, lambda job: job).items())
-        printed = list_programme_text(spec, fitted, code, form=form, exports=exports)
+        settings = describe_programme_languages(spec, lang)
         others = read_species_catalogues(spec, settings)
+        _refuse_english(settings.code, spec.specs.values(), spec.source.path)
+        with start_workers(options.workers if options.workers > 1 else 0) as submit:
+            cards = collect_species(start_species(spec, options, submit).items())
+            printed = list_programme_text(
+                spec, cards, settings.code, form=form, exports=exports, submit=submit
+            )
     done = update_translation(settings, printed, Path(sheet_in) if sheet_in else None, reviewed_by, others)
     own = done.catalogue
     if sheet_out:
@@ -70,6 +67,11 @@ def translate(
         files[path] = done.workbook
     files[own.path] = done.po
     return replace(done.progress, written=[path for path in files if write_atomically(path, files[path])])
+
+
+def _refuse_english(code: str, cards: Iterable[Spec], path: Path) -> None:
+    if all(same_language(each, "en") for each in (code, *(spec.card.written_in for spec in cards))):
+        raise InputError.of("already English", f"{path} is in English already.", "Choose another.")
 
 
 def _open_or_fit(spec: Spec, options: BuildOptions) -> stages.FittedCard:

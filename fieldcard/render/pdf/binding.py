@@ -45,8 +45,8 @@ def mount_pdfs(frame: bytes, mounts: Iterable[tuple[bytes, int]], rtl: bool) -> 
             _draw(writer, target, page, 0 if number % 2 != rtl else spare)
     # A viewer then shows the cover alone, and the other pages as they face each other.
     writer.page_layout = "/TwoPageRight"
-    if preferences := writer.viewer_preferences:
-        preferences[NameObject("/Direction")] = NameObject("/R2L" if rtl else "/L2R")
+    preferences: Any = writer.root_object["/ViewerPreferences"]
+    preferences[NameObject("/Direction")] = NameObject("/R2L" if rtl else "/L2R")
     return _finish(writer)
 
 
@@ -61,7 +61,8 @@ def pair_for_folding(booklet: bytes, paper: str) -> bytes:
     writer, pages = _start_like(reader), list(reader.pages)
     width, height = float(pages[0].mediabox.width), float(pages[0].mediabox.height)
     scale = min(1, PAPERS[paper].height * POINTS / (2 * width))
-    is_rtl = writer.root_object["/ViewerPreferences"].get("/Direction") == "/R2L"  # type: ignore[attr-defined]
+    preferences: Any = reader.root_object["/ViewerPreferences"]
+    is_rtl = preferences["/Direction"] == "/R2L"
     for index in range(len(pages) // 2):
         pair = pages[index], pages[-1 - index]
         side = writer.add_blank_page(2 * width * scale, height * scale)

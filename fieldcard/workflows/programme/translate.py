@@ -1,6 +1,7 @@
 """List the texts that a programme prints, each once, for one translation of them all."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from fieldcard.exports.programme.text import write_programme_export
 from fieldcard.exports.registry import PROGRAMME_EXPORT_FILES
@@ -13,6 +14,7 @@ from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.items import PrintSettings
 from fieldcard.workflows.pack.options import PROGRAMME_PDFS
 from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.pack.workers import Submit
 from fieldcard.workflows.programme.bound_pdfs import choose_programme_paper, plan_bound_pdf
 from fieldcard.workflows.programme.printable import PrintableProgramme
 from fieldcard.workflows.translate import collect_text, list_printed_text, sort_texts
@@ -40,13 +42,15 @@ def list_programme_text(
     *,
     form: bool = False,
     exports: bool = False,
+    submit: Submit = lambda job: job,
 ) -> list[SourceText]:
     """List the texts of the programme's own pages, and of every page that its species can have."""
     printable, used = PrintableProgramme.of(spec, fitted), {spec.title: SourceText(spec.title, TITLE_NOTE)}
-    for name, card in printable.cards.items():
+    list_text = partial(list_printed_text, form=form, exports=exports)
+    jobs = [submit(partial(list_text, fitted[name], code, own)) for name, own in spec.specs.items()]
+    used |= {source.text: source for job in jobs for source in job()}
+    for card in printable.cards.values():
         card.languages[code] = Language(code)
-        texts = list_printed_text(fitted[name], code, card.spec, form=form, exports=exports)
-        used |= {source.text: source for source in texts}
     for kind in PROGRAMME_PDFS:
         pdf = plan_bound_pdf(printable, PrintSettings(kind, code, "", choose_programme_paper(kind)))
         # With an odd number of sides to each section, the frame has its pages for records.
