@@ -162,6 +162,9 @@ def test_the_template_example_prints(desk):
 def test_each_spec_or_part_of_one_is_valid(page):
     for block in blocks(page, "toml"):
         part = tomllib.loads(block)
+        if "species" in part:
+            assert api.make_programme(part).specs
+            continue
         part = {"data": {"file": "goats.csv"} | part} if "keep" in part else part
         settings = tomllib.loads(SPEC) | part
         if "formula" in settings.get("model", {}) and "adjust" not in part:
