@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from fieldcard.browser.forms import FORMS
 from fieldcard.browser.saving.settings_text import find_setting
 from fieldcard.browser.steps import LANGUAGE_NAMES
+from fieldcard.dataset.reading.table import clip_text
 from fieldcard.errors import Problem, SettingPath
 
 # The page's own cures, by kind of problem. Each is a template of the problem's values.
@@ -17,6 +18,9 @@ CURES = {
     "which unit": "Type each column’s unit below.",
     "overfull page": "Shorten the text.",
     "impossible rows": "",
+    "encoding": "",
+    "decimal": "",
+    "which sheet": "Which holds the animals?",
 }
 _BUTTONS = {
     "wider tolerance": "Widen the tolerance",
@@ -39,10 +43,19 @@ _FORM_WORDS = {
     r" \(with no quotes\)| in quotes": "",
     r"each item of |(?<=”) = \[lowest, highest\]": "",
     r"^.* has no (“.*?”)\..*": r"\1 is still needed.",
+    r"^Without data, .* needs (“Range”).*": r"\1 is still needed.",
+    r"(?s)^the file does not name its encoding, and a word.*": "Which of these is in the file?",
     r"^.* has no strength\..*": "The strength is still needed.",
     r"^.* has no dose\..*": "The dose is still needed.",
     r"\b(new )?animals\.\w+": "the spreadsheet",
     r"a \[\[dose]]": "a product",
+    r"Copy the label as .*?}": "Choose “Sachet” as its kind",
+    r"the unit of \[target]": "the answer’s unit",
+    r"remove that \[\[measure]], mark it optional = true": "stop using that column",
+    r"Join its levels with `groups`, remove this adjustment": "Stop using that column",
+    r"add them under \[data]": "bring their spreadsheet",
+    r" with `keep`|,? or (set rescale = false|remove its \[data][^.]*)": "",
+    r"`([\w-]+)` card": r"\1 card",
     r"\[lowest, highest\]": "two numbers, the lowest and the highest,",
     r",,": ",",
     r'\[("?[\d.]+%?"?), ("?[\d.]+%?"?)\]': r"\1 and \2",
@@ -62,6 +75,7 @@ class ShownProblem(NamedTuple):
     is_blank: bool  # nothing is wrong yet, but a field is still to be filled in
     button: str  # the words of its one-click cure, if it has one
     changes: list[tuple[SettingPath, object]]
+    answers: list[tuple[str, str, str]]  # to a question on how to read a file: the words, option and value
     kind: str
     language: str  # the code of the translation that is unfinished, if that is the problem
 
@@ -99,9 +113,20 @@ def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
         is_blank,
         button,
         changes,
+        _list_answers(problem),
         problem.kind,
         code,
     )
+
+
+def _list_answers(problem: Problem) -> list[tuple[str, str, str]]:
+    values = problem.values
+    if problem.kind == "decimal":
+        return [("A point is the decimal mark", "decimal", "."), ("A comma is", "decimal", ",")]
+    if keep := values.get("options", {}).get("keep"):
+        return [(_BUTTONS.get(problem.kind, "Leave them out"), "keep", keep)]
+    sheets = [(title, "sheet", title) for title in values.get("sheets", ())]
+    return sheets + [(clip_text(text), "encoding", name) for text, name in values.get("readings", {}).items()]
 
 
 def reword(text: str) -> str:

@@ -97,6 +97,9 @@ def _list_rule_fields(settings: Mapping[str, Any]) -> list[FormField]:
     fields = place_form("accuracy" if "data" in settings else "reading") + place_form("fit") * (
         not has_formula
     )
+    if isinstance(find_setting(settings, fields[0].path), dict):  # each system of units has its own
+        system = find_setting(settings, ("card", "units", 0)) or "metric"
+        fields[0] = replace(fields[0], path=(*fields[0].path, system))
     # A ready animal's formula and units are right as they are, so they are not offered.
     is_own = has_formula and not has_drawing
     for index, measure in enumerate(list_tables(settings, "measure")):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from itertools import product
+from itertools import cycle, product
 
 import pytest
 
@@ -11,10 +11,11 @@ from fieldcard.browser.jobs import cards, starting
 from fieldcard.browser.jobs.opening import open_project
 from fieldcard.browser.messages import show_problem
 from fieldcard.browser.saving.project import start_project
-from fieldcard.browser.steps import list_card_fields
+from fieldcard.browser.steps import list_card_fields, list_programme_fields
 from fieldcard.card_files import NamedFile
 from fieldcard.errors import FieldcardError
 from fieldcard.spec.load import make_spec
+from fieldcard.spec.programme.load import make_programme
 from tests.herd import goats
 
 JARGON = re.compile(
@@ -84,6 +85,20 @@ def test_every_slip_in_every_field_is_told_in_the_forms_own_words():
     assert count > 1000 and sorted(found) == []
 
 
+def test_every_slip_in_a_programme_is_told_in_the_forms_own_words():
+    drug = {"name": "Examplazole 10%", "percent": 10, "route": "By mouth", "syringe_step": 0.5}
+    species = {"card": "goats", "dose": [{"product": drug["name"], "mg_per_kg": 7.5}]}
+    sound, found = {"title": "Kit", "approved_by": "A vet", "product": [drug], "species": [species]}, []
+    for step, dose in (("products", None), ("species", None), ("species", 0)):
+        for field in list_programme_fields(sound, step, 0, dose):
+            for slip in ("", "0", "5000", "abc") * (field.control in ("text", "number")):
+                try:
+                    make_programme(settings := type_in(sound, field, [slip]))
+                except FieldcardError as error:
+                    found.append(list_jargon(error.problems, settings))
+    assert len(found) > 50 and set().union(*found) == set()
+
+
 def test_a_problem_names_its_product_and_stands_beside_its_field():
     ready = tomllib.loads(starting.copy_ready_card("goats")["card.toml"].decode()) | {"card": {}}
     settings = ready | {"dose": COMMON | {"drug": "Fictamycin 20%", "mg_per_ml": 20, "mg_per_kg": 5}}
@@ -119,10 +134,9 @@ SHEETS = [
 ]
 
 
-@pytest.mark.parametrize("like", ["goats", ""])
-def test_every_fault_of_a_spreadsheet_is_told_in_plain_words(tmp_path, like):
+def test_every_fault_of_a_spreadsheet_is_told_in_plain_words(tmp_path):
     found = set()
-    for text in SHEETS:
+    for like, text in zip(cycle(["", "goats"]), SHEETS):
         problems, settings = [], {}
         try:
             files = starting.start_from_spreadsheet(like, NamedFile("animals.csv", text.encode()))

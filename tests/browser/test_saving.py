@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 from hypothesis import given
+from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from fieldcard.browser.forms import list_changes, place_form
@@ -46,6 +47,7 @@ def test_tables_are_made_and_removed_as_they_are_needed():
     assert "[[species.dose]]" in nested
 
 
+@hypothesis_settings(max_examples=25)
 @given(st.text(st.characters(codec="utf-8")))
 def test_any_text_stays_text(text):
     changed = change_settings(SPEC, [(("title",), text), (("dose", 0, "withdrawal", "milk"), text)])

@@ -1,15 +1,18 @@
 """Check a card on new animals, review what has changed since its last release, and release it."""
 
+import tomllib
 from collections.abc import Mapping
 
 from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_card, require_cards
 from fieldcard.browser.jobs.printing import zip_files
-from fieldcard.browser.saving.project import Project
+from fieldcard.browser.saving.project import READING, Project
+from fieldcard.browser.saving.settings_text import change_settings
 from fieldcard.browser.workers import report_progress, track_jobs
 from fieldcard.card_files import CardFiles, NamedFile
 from fieldcard.dataset.reading.data_file import read_table
-from fieldcard.errors import InputError
+from fieldcard.errors import InputError, Problem
 from fieldcard.output import release as releases
+from fieldcard.spec.toml_writing import toml_value
 from fieldcard.workflows.diff.since_release import compare_with_releases
 from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.releases import FOLDER, list_releases, read_release
@@ -23,7 +26,9 @@ def check_animals(project: Project, sheet: NamedFile, chosen: Mapping[str, str])
     spec = specs[next(name for name in (chosen.get("species"), *specs) if name in specs)]
     card, verification, *_ = require_card(spec)
     report_progress("Checking the card on these animals")
-    rule, headers = card.rule(), [column.header for column in read_table(sheet).columns if column.header]
+    reading = {key: chosen.get(key) for key in (*READING, "keep")}
+    table = read_table(sheet, sheet=reading["sheet"], encoding=reading["encoding"])
+    rule, headers = card.rule(), [column.header for column in table.columns if column.header]
     boxes = [part.column for part in rule.adjustments]
     names = [rule.target.column, *(part.column for part in rule.measures), *boxes]
     column, unit = (
@@ -36,11 +41,21 @@ def check_animals(project: Project, sheet: NamedFile, chosen: Mapping[str, str])
     shown = {"headers": headers, "matches": matches}
     try:
         found = validate(
-            ParentCard.of(card, verification), sheet, column=column, unit=unit, not_recorded=absent
+            ParentCard.of(card, verification), sheet, column=column, unit=unit, not_recorded=absent, **reading
         )
     except InputError as error:
-        return shown | {"problems": error.problems}
-    return shown | {key: getattr(found, key) for key in ("passed", "verdict", "code", "left_out")}
+        return shown | {"problems": [_offer_keep(each, reading["keep"]) for each in error.problems]}
+    return shown | {
+        key: getattr(found, key) for key in ("passed", "verdict", "code", "left_out", "outside", "gates")
+    }
+
+
+def _offer_keep(problem: Problem, keep: str | None) -> Problem:
+    """A cure that leaves rows out must do so for this check, and not for the card's own animals."""
+    if changes := problem.values.pop("changes", None):
+        changed = tomllib.loads(change_settings(f"[data]\nkeep = {keep or '{}'}", changes))
+        problem.values["options"] = {"keep": toml_value(changed["data"]["keep"])}
+    return problem
 
 
 def show_changes(project: Project, _: Mapping[str, str]) -> Shown:

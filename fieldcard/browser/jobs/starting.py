@@ -7,8 +7,8 @@ from typing import Any
 
 from fieldcard.browser.jobs.opening import Shown, open_project
 from fieldcard.browser.saving.history import Contents
-from fieldcard.browser.saving.project import SPREADSHEETS, Project
-from fieldcard.browser.saving.settings_text import find_setting
+from fieldcard.browser.saving.project import READING, SPREADSHEETS, Project
+from fieldcard.browser.saving.settings_text import SettingChanges, find_setting
 from fieldcard.browser.steps import list_tables
 from fieldcard.browser.workers import report_progress
 from fieldcard.bundled import CARDS, PROGRAMME_NAME, READY_CARDS, SPEC_NAME
@@ -50,29 +50,52 @@ def start_programme(names: list[str]) -> Contents:
 
 def start_from_spreadsheet(name: str, sheet: NamedFile) -> Contents:
     """Where the core will not guess the columns, start without them, so that the user can say."""
-    report_progress("Reading the spreadsheet")
-    survey_columns(read_table(sheet), {})
+    _try_reading(sheet)
     with suppress(InputError):
         return {**_draft(_load_ready(name) if name else None, sheet).files, sheet.name: sheet.content}
-    return {
-        **(copy_ready_card(name) if name else {SPEC_NAME: b'title = "Weight"\n'}),
-        sheet.name: sheet.content,
-    }
+    bare = copy_ready_card(name) if name else {SPEC_NAME: b'title = "Weight"\n'}
+    return {**bare, sheet.name: sheet.content}
 
 
 def replace_spreadsheet(project: Project, sheet: NamedFile) -> Contents:
-    report_progress("Reading the spreadsheet")
-    settings, old = project.read_settings(), project.find_spreadsheet()
-    headers = list(_read_roles(settings)) if old and _is_in_use(settings, old) else []
-    table = read_table(sheet, headers)
-    survey_columns(table, {})
+    """What was said of how to read the old file is not taken to be true of the new one."""
+    _try_reading(sheet)
     files = {f"animals{ending}": None for ending in SPREADSHEETS} | {sheet.name: sheet.content}
-    if headers:
-        files |= project.with_changes([(("data", "file"), sheet.name), (("data", "sheet"), table.sheet)])
-    if not (headers and all(map(table.find, headers))):
-        with suppress(InputError):
-            files |= _adopt(project, _draft(_find_like(settings), sheet).settings)
-    return files
+    return {**files, **_use_spreadsheet(project, sheet, dict.fromkeys(READING))}
+
+
+def choose_reading(project: Project, answers: Mapping[str, str]) -> Contents:
+    stated = {key: find_setting(project.read_settings(), ("data", key)) for key in READING}
+    return _use_spreadsheet(project, _read_spreadsheet(project), {**stated, **answers})
+
+
+def _try_reading(sheet: NamedFile) -> None:
+    """Refuse a file that cannot be read at all. One that only raises a question is kept, to ask it."""
+    report_progress("Reading the spreadsheet")
+    try:
+        survey_columns(read_table(sheet), {})
+    except InputError as error:
+        if not _is_question(error.problems[0]):
+            raise
+
+
+def _is_question(problem: Problem) -> bool:
+    return problem.kind == "decimal" or bool(problem.values.keys() & {"sheets", "readings"})
+
+
+def _use_spreadsheet(project: Project, sheet: NamedFile, reading: Mapping[str, Any]) -> Contents:
+    """Keep the card's columns if this sheet has them all. If not, take any that the core can settle."""
+    settings, given = project.read_settings(), {key: reading[key] for key in ("sheet", "encoding")}
+    headers = list(_read_roles(settings)) if _is_in_use(settings, project.find_spreadsheet()) else []
+    stated = {**reading, **({"file": sheet.name} if headers else {})}
+    changes = [(("data", key), value) for key, value in stated.items()]
+    with suppress(InputError):
+        table = read_table(sheet, headers, **given)
+        if not (headers and all(map(table.find, headers))):
+            adopted = [change for change in changes if change[1]]
+            return _adopt(project, _draft(_find_like(settings), sheet, **given).settings, adopted)
+        changes.append((("data", "sheet"), table.sheet))
+    return project.with_changes(changes)
 
 
 def choose_columns(project: Project, roles: Roles) -> Contents:
@@ -113,13 +136,13 @@ def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
     settings, sheet = project.read_settings(), _read_spreadsheet(project)
     like, is_used = _find_like(settings), _is_in_use(settings, sheet.name)
     stated = _read_roles(settings) if is_used else {}
-    given = {key: find_setting(settings, ("data", key)) for key in ("sheet", "encoding")} if is_used else {}
+    given = {key: find_setting(settings, ("data", key)) for key in ("sheet", "encoding")}
     table = read_table(sheet, list(stated), **given)
     surveyed, refusals = survey_columns(table, {}), []
     roles = {column.header: role for name, role in stated.items() if (column := table.find(name))}
     if not is_used:
         try:
-            roles = _read_roles(_draft(like, sheet).settings)
+            roles = _read_roles(_draft(like, sheet, **given).settings)
         except InputError as error:
             refusals, roles = error.problems, dict(_guess_roles(like, surveyed))
     words = {"": "Not used", "target": like.target.name if like else "To be estimated"}
@@ -137,8 +160,14 @@ def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
         for each in surveyed
         for role, unit in [roles.get(each.header, ("", ""))]
     ]
-    shown = {"columns": columns, "roles": words, "refusals": refusals, "bad": bad, "sheet": table.sheet}
-    return shown | {"rows": _list_rows(table, {row for row, _ in bad}), "count": int(table.filled.sum())}
+    shown = {"columns": columns, "roles": words, "bad": bad, "sheet": table.sheet}
+    questions = [each for each in refusals if _is_question(each)]
+    return shown | {
+        "questions": questions,
+        "refusals": [each for each in refusals if each not in questions],
+        "rows": _list_rows(table, {row for row, _ in bad}),
+        "count": int(table.filled.sum()),
+    }
 
 
 def show_cells(project: Project, _: Mapping[str, str]) -> Shown:
@@ -159,7 +188,7 @@ def show_cells(project: Project, _: Mapping[str, str]) -> Shown:
     return shown | {"used": len(dataset), "left_out": dataset.left_out, "notes": notes}
 
 
-def _draft(like: Spec | None, sheet: NamedFile, **given: Any) -> NewCard:
+def _draft(like: Spec | None, sheet: NamedFile, /, **given: Any) -> NewCard:
     return start_card(NewRequest(sheet, like, data_name=sheet.name, **given))
 
 
@@ -199,7 +228,7 @@ def _guess_roles(like: Spec | None, columns: list[Any]) -> Iterator[tuple[str, t
             yield found[0].header, ("target" if part is like.target else _LIKE + part.name, "")
 
 
-def _adopt(project: Project, new: Settings) -> Contents:
+def _adopt(project: Project, new: Settings, more: SettingChanges = ()) -> Contents:
     """Give a card the columns of a new draft. It keeps its products, its look, and each unchanged column."""
     old, changes = project.read_settings(), list[tuple[SettingPath, object]]()
     like, gone = _find_like(old), dict[str, None]()
@@ -230,7 +259,7 @@ def _adopt(project: Project, new: Settings) -> Contents:
     changes += [
         ((key,), new.get(key)) for key in ("limit", "compare") if like and new.get(key) != old.get(key)
     ]
-    return {**gone, **project.with_changes(changes)}
+    return {**gone, **project.with_changes([*changes, *more])}
 
 
 def _list_rows(table: Table, wanted: set[int | None]) -> dict[int, list[str]]:

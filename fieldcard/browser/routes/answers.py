@@ -33,7 +33,9 @@ _REFUSALS = {
 @routes.app_context_processor
 def list_constants() -> dict[str, object]:
     uploads = {"pictures": PICTURES, "spreadsheets": SPREADSHEETS, "most_bytes": MOST_BYTES}
-    return {"known": steps, "too_large": Problem("refused", _REFUSALS[413]), **uploads}
+    causes = {"too-large": _REFUSALS[413], "saved-again": "That file has changed. Choose it again."}
+    problems = {name: Problem("refused", cause) for name, cause in causes.items()}
+    return {"known": steps, "upload_problems": problems, **uploads}
 
 
 @routes.app_template_test()

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from fieldcard.browser import steps
 from fieldcard.browser.forms import FormField, group_fields, list_changes
 from fieldcard.browser.routes.answers import run_job, save, take_upload
-from fieldcard.browser.saving.project import PICTURES, SPREADSHEETS, Direction
+from fieldcard.browser.saving.project import PICTURES, READING, SPREADSHEETS, Direction
 from fieldcard.browser.saving.settings_text import find_setting
 from fieldcard.errors import InputError
 
@@ -115,6 +115,12 @@ def add_language() -> ResponseReturnValue:
 def add_spreadsheet() -> ResponseReturnValue:
     contents = run_job("starting.replace_spreadsheet", g.project, take_upload(SPREADSHEETS, "animals"))
     return save(contents, "the new spreadsheet", url_for(".show_step", step="columns"))
+
+
+@routes.post("/choose-reading")
+def choose_reading() -> ResponseReturnValue:
+    answers = {key: request.form[key] for key in READING if key in request.form}
+    return save(run_job("starting.choose_reading", g.project, answers), "the choice of how to read it", ".")
 
 
 @routes.post("/choose-columns")

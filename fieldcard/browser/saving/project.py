@@ -24,6 +24,7 @@ from fieldcard.output.atomic_write import write_atomically
 OWN_FOLDER = "-"  # the name of a project that is the page's folder itself
 PICTURES = (".svg", ".png", ".jpg", ".jpeg")
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv", ".txt")
+READING = ("sheet", "encoding", "decimal")  # the settings that say how to read one
 Direction = Literal["undo", "redo"]
 _SAVING = threading.RLock()
 

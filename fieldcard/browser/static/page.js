@@ -181,6 +181,15 @@ async function submit(form, button) {
   const data = new FormData(form, button), box = one("[data-problems]", form) ?? one("#problems");
   if (form.ariaBusy) return;
   if (data.get("file")?.size > Number(body.dataset.mostBytes)) return showProblems(box, one("#too-large").innerHTML);
+  if (await data.get("file")?.slice(0, 1).arrayBuffer().then(() => false, () => true)) {
+    one("[type=file]", form).value = ""; // a browser will not read a file that was saved again since it was chosen
+    return showProblems(box, one("#saved-again").innerHTML);
+  }
+  if (button && "stays" in button.dataset) {
+    all(`.answer[name=${button.name}]`, form).forEach((input) => input.remove());
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", className: "answer", name: button.name, value: button.value }));
+    data.set(button.name, button.value);
+  }
   form.ariaBusy = "true";
   await finishSaving();
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
@@ -188,9 +197,10 @@ async function submit(form, button) {
   form.ariaBusy = null;
   if (answer.go) return answer.go === "." ? reload() : location.assign(answer.go);
   if (answer.file) Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name }).click();
-  else if (form.dataset.into) return fill(one(form.dataset.into), answer);
-  showProblems(box, answer.problems);
-  if (answer.problems) box.scrollIntoView({ block: "nearest" });
+  const isForPanel = form.dataset.into && address === form.getAttribute("action");
+  if (isForPanel) fill(one(form.dataset.into), { html: " ", ...answer });
+  showProblems(box, isForPanel ? "" : answer.problems);
+  if (answer.problems && !isForPanel) box.scrollIntoView({ block: "nearest" });
   all("input[type=file][data-send]", form).forEach((input) => (input.value = ""));
 }
 
@@ -201,6 +211,11 @@ addEventListener("input", ({ target }) => {
 });
 addEventListener("change", ({ target }) => {
   if (target.form?.id === "options") all("[data-panel]").forEach(refresh);
+  if (target.form?.dataset.into && target.matches("[type=file], #species")) {
+    // What was said or found about the last file, or the last species, is not true of this one.
+    all(".answer", target.form).forEach((input) => input.remove());
+    fill(one(target.form.dataset.into), { html: " " });
+  }
   if ("send" in target.dataset && target.value) target.form.requestSubmit();
 });
 addEventListener("focusout", ({ target }) => {

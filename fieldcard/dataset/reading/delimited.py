@@ -85,8 +85,8 @@ def check_words(table: Table, headers: Collection[str]) -> None:
             if len(readings) > 1:
                 shown = "".join(f'\n  {name}: "{clip_text(text)}"' for text, name in readings.items())
                 cause = f"the file does not name its encoding, and a word could be any of these:{shown}\n"
-                options = {"encoding": table.encodings[0]}
-                raise InputError.of("encoding", cause, _NAME_ENCODING, table.place(column), options=options)
+                values = {"options": {"encoding": table.encodings[0]}, "readings": readings}
+                raise InputError.of("encoding", cause, _NAME_ENCODING, table.place(column), **values)
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str, ...]]:
