@@ -32,6 +32,8 @@ refresh: setup
 	for card in $(SAVED); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
 	$(BIN)/python scripts/gallery.py
 	$(BIN)/python scripts/tutorial_pictures.py
+	$(BIN)/pip install --quiet playwright
+	$(BIN)/python scripts/browser_pictures.py
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py

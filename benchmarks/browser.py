@@ -12,10 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomlkit
 from playwright.sync_api import Page, sync_playwright
 
 from fieldcard import api
-from fieldcard.card_files import MOST_BYTES
+from fieldcard.bundled import READY_CARDS
+from fieldcard.spec.programme.schema import MOST_SPECIES
 from fieldcard.spec.schema import MOST_DRUGS
 
 RUNS = 5
@@ -43,7 +45,22 @@ def write_card(folder: Path, rows: int, drugs: int) -> None:
     api.new(herd if rows else None, like="goats", out=folder)
     with (folder / "card.toml").open("a", encoding="utf-8") as spec:
         spec.writelines(DOSE.format(number=chr(65 + number), dose=7.5 + number) for number in range(drugs))
-    assert all(path.stat().st_size <= MOST_BYTES for path in folder.iterdir())
+
+
+def write_programme(folder: Path, species: int, drugs: int) -> None:
+    """Write a programme in which every species gets every drug. Past the ready cards, they are goats."""
+    cards = [*READY_CARDS, *(f"herd-{number}" for number in range(species))][:species]
+    folder.mkdir()
+    for card in set(cards) - set(READY_CARDS):
+        api.new(None, like="goats", out=folder / card)
+        spec = folder / card / "card.toml"
+        spec.write_text(spec.read_text("utf-8").replace('"Goat weight"', f'"{card}"'), "utf-8")
+    doses = {f"Examplazole {chr(65 + number)}": 7.5 + number for number in range(drugs)}
+    products = [{"name": name, "mg_per_ml": 25, "syringe_step": 0.5, "route": "By mouth"} for name in doses]
+    given = [{"product": name, "mg_per_kg": dose} for name, dose in doses.items()]
+    settings = {"title": "Animal health", "approved_by": "Example Animal Aid", "product": products}
+    text = tomlkit.dumps(settings | {"species": [{"card": card, "dose": given} for card in cards]})
+    (folder / "programme.toml").write_text(text, "utf-8")
 
 
 @contextmanager
@@ -84,16 +101,21 @@ def time_edits(page: Page, address: str, field: str, write: Callable[[int], str]
 
 def main() -> None:
     sizes = {
-        "a ready card, 3 products": (0, 3),
-        "300 weighed animals, 3 products": (300, 3),
-        f"300 weighed animals, {MOST_DRUGS} products": (300, MOST_DRUGS),
-        f"20,000 weighed animals, {MOST_DRUGS} products": (20_000, MOST_DRUGS),
+        "a ready card, 3 products": (write_card, 0, 3),
+        "300 weighed animals, 3 products": (write_card, 300, 3),
+        f"300 weighed animals, {MOST_DRUGS} products": (write_card, 300, MOST_DRUGS),
+        "a programme of 3 species, 3 products": (write_programme, 3, 3),
+        f"a programme of {MOST_SPECIES} species, {MOST_DRUGS} products": (
+            write_programme,
+            MOST_SPECIES,
+            MOST_DRUGS,
+        ),
     }
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, folder = browser.new_page(viewport={"width": 1366, "height": 768}), Path(scratch)
-        for number, size in enumerate(sizes.values()):
-            write_card(folder / f"card-{number}", *size)
+        for number, (write, *size) in enumerate(sizes.values()):
+            write(folder / f"card-{number}", *size)
         first = statistics.median(time_first_screen(page, folder) for _ in range(RUNS))
         print(f"From the command to the first screen: {first:.2f} s\n")
         print("| card | dose chart | printed preview |\n|---|---|---|")
@@ -101,8 +123,12 @@ def main() -> None:
             page.goto(address)
             for number, name in enumerate(sizes):
                 card = f"{address.split('?')[0]}p/card-{number}"
-                chart = time_edits(page, f"{card}/products", "dose.0.mg_per_kg", lambda run: f"8.{run}")
-                preview = time_edits(page, f"{card}/look", "card.organisation", lambda run: f"Office {run}")
+                is_card = sizes[name][0] is write_card
+                step, dose = ("products", "dose") if is_card else ("species/0-0", "species.0.dose")
+                chart = time_edits(page, f"{card}/{step}", f"{dose}.0.mg_per_kg", lambda run: f"8.{run}")
+                preview = time_edits(
+                    page, f"{card}/look", "card." * is_card + "organisation", lambda run: f"Office {run}"
+                )
                 print(f"| {name} | {chart:.2f} s | {preview:.2f} s |", flush=True)
 
 

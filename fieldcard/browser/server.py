@@ -1,5 +1,6 @@
 """Put the page together, and serve it on this machine."""
 
+from logging import getLogger
 from pathlib import Path
 from secrets import token_urlsafe
 from socket import create_server as listen_on
@@ -30,5 +31,6 @@ def start_server(root: Path, port: int = 0) -> tuple[Any, str]:
     listener, key = listen_on((HOST, port)), token_urlsafe(24)
     port = listener.getsockname()[1]
     app = create_app(root, key, port)
+    getLogger("waitress.queue").disabled = True  # a request that waits its turn is no fault
     server = create_server(app, sockets=[listener], threads=16, max_request_body_size=MOST_REQUEST_BYTES)
     return server, f"http://{HOST}:{port}/?key={key}"

@@ -75,11 +75,11 @@ class Coordinator:
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
     def tab_to(self, words):
-        """Move by keyboard to the control with these words, which must show that it has the focus."""
-        named = "(e = document.activeElement) => (e.labels?.[0] ?? e).innerText.trim().split('\\n')[0]"
+        """Move by keyboard to the control with these words."""
+        named = "(e => e.labels?.[0] ?? e.closest('a, button'))(document.activeElement)?.innerText"
         for _ in range(80):
             self.page.keyboard.press("Tab")
-            if self.page.evaluate(f"() => ({named})()").endswith(words):
+            if words in (self.page.evaluate(named) or "").splitlines():
                 return self.page.keyboard
         raise AssertionError(f"The Tab key never reaches {words}.")
 
@@ -139,6 +139,8 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     for header in ("Sex", "Body length (cm)"):
         user.page.get_by_label(f"Use of {header}").select_option("Not used")
     user.press("Next: see the rule")
+    user.sees("Girth^3")
+    user.type({"Tolerance": "10"})
     user.looks("Not passed")
     user.press("Widen the tolerance")
     user.sees("Passed, at a tolerance")
@@ -175,7 +177,7 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     user.press("Finish the Swahili")
     book = openpyxl.load_workbook(io.BytesIO(user.download("Download a translator’s spreadsheet")))
     (source,) = (c for sheet in book for row in sheet for c in row if c.value == "Made for thin goats.")
-    source.offset(column=1).value = "Kwa mbuzi."
+    source.offset(column=2).value = "Kwa mbuzi."
     book.save(returned := io.BytesIO())
     user.bring("done.xlsx", returned.getvalue())
     expect(user.page.get_by_label("Made for thin goats.")).to_have_value("Kwa mbuzi.")
@@ -232,7 +234,8 @@ def test_a_ready_card_is_made_and_checked_from_the_keyboard_alone(user, folder):
     for fault, cure in {"is not a number": "Leave it out", "559 cannot": "Leave them out"}.items():
         user.sees(fault)
         user.tab_to(cure).press("Enter")
-    user.looks("This card fits these animals")
+    user.looks("This card does not fit these animals at a tolerance of 10%")
+    user.sees("of 117 are within 10%")
     assert (find_card(folder, user) / "card.toml").read_bytes() == before
 
 
@@ -248,7 +251,7 @@ def test_work_on_a_formula_is_saved_undone_and_never_overwritten(user, folder, l
     user.type({"Formula": "Girth^3 / ("})
     user.looks("Out of date")
     user.press("Undo")
-    user.sees("÷ 13000")
+    expect(user.page.get_by_label("Formula", exact=True)).to_have_value("Girth^3 / 13000")
 
     user.page.goto(laptop[1])
     user.press(spec.parent.name)

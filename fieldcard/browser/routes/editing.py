@@ -89,7 +89,7 @@ def apply_changes() -> ResponseReturnValue:
     return save(g.project.with_changes(changes), request.form["label"], request.form.get("go", "."))
 
 
-@routes.post("/<any(undo, redo):direction>")
+@routes.post("/history/<any(undo, redo):direction>")
 def take_step(direction: Direction) -> ResponseReturnValue:
     g.project.take_step(direction, request.form["revision"])
     return {"go": "."}

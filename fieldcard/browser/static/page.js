@@ -94,11 +94,14 @@ async function saveForms() {
     const answer = await write(form.getAttribute("action") ?? "", data);
     showProblems(one("[data-problems]", form), answer.problems);
     if (answer.isLost) unsaved.add(form);
-    if (!answer.ok) return showSaved(answer.isLost ? "lost" : "refused", "Not saved");
+    if (!answer.ok) {
+      all("[data-panel]:not([data-once])").forEach((panel) => showState(panel, "stale"));
+      return showSaved(answer.isLost ? "lost" : "refused", "Not saved");
+    }
     if (!unsaved.size && !writing) {
+      if (form.dataset.save === "reload") return reload();
       showSaved("yes", "Saved");
-      if (form.dataset.save === "reload") reload();
-      else all("[data-panel]:not([data-once])").forEach(refresh);
+      all("[data-panel]:not([data-once])").forEach(refresh);
     }
   }
 }
@@ -177,31 +180,41 @@ function showKind(kind) {
 
 // Events
 
+async function findFileProblem(input) {
+  const [file] = input?.files ?? [];
+  if (file?.size > Number(body.dataset.mostBytes)) return one("#too-large").innerHTML;
+  try {
+    await file?.slice(0, 1).arrayBuffer();
+  } catch {
+    input.value = ""; // a browser will not read a file that was saved again since it was chosen
+    return one("#saved-again").innerHTML;
+  }
+}
+
+// An answer to a question about a file goes with each later try, until another file is chosen.
+function keepAnswer(form, { name, value }) {
+  one(`.answer[name=${name}]`, form)?.remove();
+  form.append(Object.assign(document.createElement("input"), { type: "hidden", className: "answer", name, value }));
+}
+
 async function submit(form, button) {
-  const data = new FormData(form, button), box = one("[data-problems]", form) ?? one("#problems");
   if (form.ariaBusy) return;
-  if (data.get("file")?.size > Number(body.dataset.mostBytes)) return showProblems(box, one("#too-large").innerHTML);
-  if (await data.get("file")?.slice(0, 1).arrayBuffer().then(() => false, () => true)) {
-    one("[type=file]", form).value = ""; // a browser will not read a file that was saved again since it was chosen
-    return showProblems(box, one("#saved-again").innerHTML);
-  }
-  if (button && "stays" in button.dataset) {
-    all(`.answer[name=${button.name}]`, form).forEach((input) => input.remove());
-    form.append(Object.assign(document.createElement("input"), { type: "hidden", className: "answer", name: button.name, value: button.value }));
-    data.set(button.name, button.value);
-  }
   form.ariaBusy = "true";
-  await finishSaving();
+  if (button?.matches("[data-stays]")) keepAnswer(form, button);
+  const data = new FormData(form, button), box = one("[data-problems]", form) ?? one("#problems");
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
-  const answer = await ("reads" in form.dataset ? ask(address, token(), data) : write(address, data));
-  form.ariaBusy = null;
+  const panel = address === form.getAttribute("action") && form.dataset.into && one(form.dataset.into);
+  const problems = await findFileProblem(one("[type=file]", form));
+  showProblems(box, "");
+  await finishSaving();
+  const answer = problems ? { problems } : await ("reads" in form.dataset ? ask(address, token(), data) : write(address, data));
   if (answer.go) return answer.go === "." ? reload() : location.assign(answer.go);
   if (answer.file) Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name }).click();
-  const isForPanel = form.dataset.into && address === form.getAttribute("action");
-  if (isForPanel) fill(one(form.dataset.into), { html: " ", ...answer });
-  showProblems(box, isForPanel ? "" : answer.problems);
-  if (answer.problems && !isForPanel) box.scrollIntoView({ block: "nearest" });
+  if (panel) fill(panel, { html: " ", ...answer });
+  else showProblems(box, answer.problems);
+  if (answer.problems && !panel) box.scrollIntoView({ block: "nearest" });
   all("input[type=file][data-send]", form).forEach((input) => (input.value = ""));
+  form.ariaBusy = null;
 }
 
 addEventListener("input", ({ target }) => {
@@ -238,10 +251,12 @@ addEventListener("click", async (event) => {
   }
 });
 addEventListener("beforeunload", (event) => {
-  if (!one("#conflict").hidden || !(unsaved.size || body.dataset.saved === "saving")) return;
+  if (!one("#conflict").hidden || !(unsaved.size || writing)) return;
   saveForms();
   event.preventDefault(); // the browser asks before it closes, which gives the save its moment
 });
+
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // Back must not show old work
 
 document.getElementById(sessionStorage.focus)?.focus();
 delete sessionStorage.focus;
