@@ -6,6 +6,7 @@ Each line is checked first, because polib reads an unclosed "10 mL as "10 m", an
 import re
 from bisect import bisect_left
 from copy import copy
+from functools import lru_cache
 from pathlib import Path
 
 import polib
@@ -57,6 +58,7 @@ def write_po(catalogue: Catalogue) -> str:
     return str(file)
 
 
+@lru_cache(maxsize=16)  # a build reads each language more than once
 def parse_po(path: Path, text: str) -> Catalogue:
     lines, starts = _check_lines(path, text)
     # Without a header, polib would take the first entry's comments for the file's.

@@ -2,6 +2,8 @@
 
 from contextlib import nullcontext, suppress
 from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.errors import InputError, Problem
@@ -9,12 +11,16 @@ from fieldcard.output.card_build import CardBuild, run_stage
 from fieldcard.output.last_build import LastBuild
 from fieldcard.output.options import BuildOptions, Progress, Stage
 from fieldcard.output.outcome import Outcome
-from fieldcard.output.watching import Watch
 from fieldcard.render.pages.registry import SLOWNESS
+from fieldcard.rule.card import Card
+from fieldcard.rule.json_files import make_adapter
 from fieldcard.spec import Spec, load_spec
+from fieldcard.verify.verification import Verification
 from fieldcard.workflows.pack import stages
-from fieldcard.workflows.pack.print_tasks import warm_up
 from fieldcard.workflows.pack.workers import Submit, start_workers
+
+if TYPE_CHECKING:
+    from fieldcard.output.watching import Watch
 
 
 def build_cards(
@@ -22,7 +28,7 @@ def build_cards(
     cards: list[tuple[Outcome, LastBuild]],
     options: BuildOptions,
     track: Progress,
-    watch: Watch | None,
+    watch: "Watch | None",
     *,
     named: bool,
 ) -> None:
@@ -45,8 +51,7 @@ def build_cards(
         jobs = {b: partial(run_stage, b.stage, options, data, b.spec, b.rule_path) for b in builds}
         fitted = {b: watch.fit(b.spec, job) if watch and b.spec else submit(job) for b, job in jobs.items()}
         if workers and prints:  # these load while the fit runs on another core
-            alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2
-            warm_up(options, fonts=alone and "all" not in options.lang)
+            _warm_up(builds, options)
         for build in track(builds, "Verifying"):
             with build.outcome.catch_error():
                 build.plan(fitted[build]())
@@ -61,6 +66,17 @@ def build_cards(
     for build in planned:
         with build.outcome.catch_error():
             build.finish()
+
+
+def _warm_up(builds: list[CardBuild], options: BuildOptions) -> None:
+    """Load all that planning and printing will need, so that no worker has to load it for itself."""
+    from fieldcard.workflows.pack.print_tasks import warm_up
+
+    import_module("fieldcard.workflows.pack.plan")
+    for saved in (Card, Verification):
+        make_adapter(saved)
+    alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2
+    warm_up(options, fonts=alone and "all" not in options.lang)
 
 
 def _load_ahead(spec: Spec | None, options: BuildOptions, submit: Submit) -> Dataset | None:

@@ -15,17 +15,14 @@ from fieldcard.output.manifest import MANIFEST, read_manifest
 from fieldcard.output.options import BuildOptions, Stage
 from fieldcard.output.outcome import Outcome
 from fieldcard.output.publish import lock_folder, publish
-from fieldcard.render.summary import summarise_rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import read_rule
 from fieldcard.spec import Spec
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
 from fieldcard.verify.verification import fingerprint_rules
 from fieldcard.workflows.pack import stages
-from fieldcard.workflows.pack.items import PackItem, make_item
-from fieldcard.workflows.pack.plan import REPORT, check_report_has_data, plan_pack
+from fieldcard.workflows.pack.items import REPORT, PackItem, make_item
 from fieldcard.workflows.pack.saved_cards import SavedCard, open_alone
-from fieldcard.workflows.releases import mark_draft
 
 FAILED = "failed"  # the folder for a failed verification's files, when good cards are in the way
 
@@ -37,7 +34,7 @@ def run_stage(
     if spec and stage == "fit":
         return stages.fit_card(spec, options, data)
     if spec and stage == "build":
-        check_report_has_data(spec, options)
+        stages.check_report_has_data(spec, options)
         return stages.with_advice(spec, options, stages.fit_and_verify(spec, options, data))
     saved = SavedCard.read(CardFiles(folder=path.parent), path.name)
     if not spec:
@@ -91,6 +88,11 @@ class CardBuild:
 
     def plan(self, fitted: stages.FittedCard) -> None:
         """Decide what the folder should hold: the `items` that are ready, and the `tasks` to print."""
+        # These load late, so that a worker can start on the fit first.
+        from fieldcard.render.summary import summarise_rule
+        from fieldcard.workflows.pack.plan import plan_pack
+        from fieldcard.workflows.releases import mark_draft
+
         spec, options, outcome, entries = self.spec, self.options, self.outcome, self.manifest.entries
         self.fitted, fitted = fitted, mark_draft(spec, fitted, options) if spec else fitted
         saved, verification = fitted.saved, fitted.verification

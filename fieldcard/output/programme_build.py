@@ -19,8 +19,7 @@ from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.spec import Spec
 from fieldcard.spec.programme.load import load_programme
 from fieldcard.verify.verification import FILE_NAME as VERIFICATION
-from fieldcard.workflows.pack.items import FileRecord, PackItem
-from fieldcard.workflows.pack.plan import REPORT
+from fieldcard.workflows.pack.items import REPORT, FileRecord, PackItem
 from fieldcard.workflows.pack.print_tasks import warm_up
 from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.pack.stages import FittedCard, reword
@@ -51,12 +50,14 @@ class ProgrammeBuild:
 
     def run(self, track: Progress, watch: Watch | None) -> None:
         options, outcome = self.options, self.outcome
-        if self.stage not in ("fit", "verify", "export") and not options.check:
-            warm_up(options, fonts=False)
         workers = options.workers if options.workers > 1 else 0
         with nullcontext(watch.submit) if watch else start_workers(workers) as submit:
             jobs = start_species(self.spec, options, submit, self._open_unchanged_species())
+            if self.stage not in ("fit", "verify", "export") and not options.check:
+                warm_up(options, fonts=False)  # while the species are verified
             fitted = collect_species(track(list(jobs.items()), "Verifying"))
+        # New workers start with what this process has loaded since.
+        with nullcontext(watch.submit) if watch else start_workers(workers) as submit:
             plan = self._make_files(fitted, submit, track)
             if options.check:
                 self._check(plan)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 
 from fieldcard.aids.pictures import PICTURES, explain_undrawn_route
 from fieldcard.aids.registry import AID_KINDS
@@ -60,11 +61,14 @@ class Job:
         return PageInputs(self.rule, self.result, words, self.assets, PAPERS[self.paper], self.main_aid)
 
 
+def load_page_module(kind: str) -> ModuleType:
+    return import_module(f"fieldcard.render.pages.{kind.replace('-', '_')}")
+
+
 def build_document(job: Job, build_page: Callable[[PageInputs], Page] | None = None) -> Document:
     """Join what one kind of PDF shows to what they all show. `build_page` replaces the kind's own."""
     inputs, code = job.gather_inputs(), job.rule.code
-    module = import_module(f"fieldcard.render.pages.{job.kind.replace('-', '_')}")
-    paper, layouts, data = (build_page or module.build_page)(inputs)
+    paper, layouts, data = (build_page or load_page_module(job.kind).build_page)(inputs)
     doses = describe_doses(inputs)
     data = describe_rule(inputs)._asdict() | describe_steps(inputs) | data
     data |= {"doses": doses, "kind": job.kind, "draft": job.draft, "letter": write_letter}

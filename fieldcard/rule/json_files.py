@@ -24,7 +24,7 @@ def to_json(value: object, indent: int | None = 1) -> bytes:
 
 def to_saved_json(saved: object) -> bytes:
     """Write a dataclass after passing it through its own type, so that 2 and 2.0 are written alike."""
-    return to_json(_make_adapter(cast(Any, type(saved))).validate_json(to_json([saved]))[0])
+    return to_json(make_adapter(cast(Any, type(saved))).validate_json(to_json([saved]))[0])
 
 
 def read_content(path: Path, newest_format: int, held: bytes | None = None) -> Content:
@@ -45,7 +45,7 @@ def read_content(path: Path, newest_format: int, held: bytes | None = None) -> C
 
 def parse_content(content: Content, kind: type[_Saved], path: Path) -> _Saved:
     try:
-        return cast(_Saved, _make_adapter(cast(Any, kind)).validate_json(json.dumps([content]))[0])
+        return cast(_Saved, make_adapter(cast(Any, kind)).validate_json(json.dumps([content]))[0])
     except ValidationError as error:
         first = error.errors()[0]
         raise describe_damage(path, f"{'.'.join(map(str, first['loc'][1:5]))}: {first['msg']}") from None
@@ -57,6 +57,6 @@ def describe_damage(path: Path, detail: object) -> InputError:
 
 
 @cache
-def _make_adapter(kind: Any) -> TypeAdapter[Any]:
+def make_adapter(kind: Any) -> TypeAdapter[Any]:
     """Read a list of the dataclass, since pydantic takes no configuration for a bare one."""
     return TypeAdapter(list[kind], config=_CONFIG)

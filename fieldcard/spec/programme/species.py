@@ -98,6 +98,8 @@ def _merge(settings: dict[str, Any], programme: dict[str, Any], index: int) -> d
         if key != "not_for_use" or programme[key]:  # no programme makes an example card fit for use
             card[key], origins["card", key] = programme[key], (key,)
     card["languages"] = programme.get("languages", ["en"])
+    if "units" not in programme and "units" in card:  # only the first is printed, so no other is fitted
+        card["units"] = card["units"][:1]
     for key, table in OWN.items():
         origins[table, key] = (*at, key) if key in species or key not in settings.get(table, {}) else ()
         if key in species:

@@ -7,6 +7,8 @@ from fieldcard.errors import Problem
 from fieldcard.file_fingerprints import Fingerprints
 from fieldcard.fingerprint import fingerprint
 
+REPORT = "report.pdf"
+
 
 @dataclass(frozen=True)
 class PrintSettings:

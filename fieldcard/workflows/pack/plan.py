@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from fieldcard.errors import FieldcardError, InputError, Problem, VerificationError
+from fieldcard.errors import FieldcardError, Problem, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.pages.report.report import ReportColumns, build_report
 from fieldcard.render.paper import choose_paper
@@ -20,14 +20,12 @@ from fieldcard.verify.verification import Verification
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.export_tasks import ExportTask, plan_exports
 from fieldcard.workflows.pack.fingerprints import fingerprint_card
-from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
+from fieldcard.workflows.pack.items import REPORT, PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.print_tasks import PrintTask, list_unasked_kinds, plan_approval, plan_pages
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.workers import start_workers
 from fieldcard.workflows.releases import mark_draft
-
-REPORT = "report.pdf"
 
 
 @dataclass
@@ -49,7 +47,7 @@ class Pack:
 def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     """Fit, verify and print in memory. `data`, a DataFrame or a binary stream, replaces the spec's."""
     options = Options.of(data=data, **given)
-    check_report_has_data(spec, options)
+    stages.check_report_has_data(spec, options)
     options.refuse_programme_kinds()
     fitted = mark_draft(
         spec, stages.with_advice(spec, options, stages.fit_and_verify(spec, options)), options
@@ -64,12 +62,6 @@ def make_pack(spec: Spec, data: Any = None, **given: Any) -> Pack:
     files = {path: content for item in items for path, content in item.contents.items()}
     notes = [*plan.notes, *(note for item in items for note in item.notes)]
     return Pack(files, fitted.saved, fitted.verification, notes)
-
-
-def check_report_has_data(spec: Spec, options: Options) -> None:
-    if "report" in options.only and not spec.data and options.data is None:
-        cause = f'"{spec.title}" is a formula with no data, so it has no report.'
-        raise InputError.of("report without data", cause, "Validate it on weighed animals.")
 
 
 def plan_pack(

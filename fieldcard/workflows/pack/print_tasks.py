@@ -11,7 +11,7 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.errors import InputError, VerificationError
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.document import Document
-from fieldcard.render.job import build_document
+from fieldcard.render.job import build_document, load_page_module
 from fieldcard.render.pages.approval import build_approval
 from fieldcard.render.paper import KINDS, PAPERS, choose_paper
 from fieldcard.render.pdf.imposition import impose
@@ -73,6 +73,8 @@ def warm_up(options: Options, *, fonts: bool) -> None:
         from fieldcard.render.pdf import printing
 
         printing.warm_up(fonts=fonts)
+    for kind in filter(options.wants, KINDS):
+        load_page_module(kind)
     environment = load_shipped_environment()
     for name in environment.list_templates(["html"]):
         if name.startswith(("parts/", "base.", "macros.", *(options.only or ONLY))):

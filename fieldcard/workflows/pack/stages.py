@@ -127,6 +127,12 @@ def can_verify(spec: Spec, options: Options) -> bool:
     return not spec.data or not isinstance(options.data, Path | None) or has_data(spec, options.data)
 
 
+def check_report_has_data(spec: Spec, options: Options) -> None:
+    if "report" in options.only and not spec.data and options.data is None:
+        cause = f'"{spec.title}" is a formula with no data, so it has no report.'
+        raise InputError.of("report without data", cause, "Validate it on weighed animals.")
+
+
 def load_solver() -> None:
     import_module("scipy.optimize")
 

@@ -19,9 +19,9 @@ from fieldcard.spec import Spec
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.spec.programme.species import SpeciesSource
 from fieldcard.workflows.pack.export_tasks import ExportTask
-from fieldcard.workflows.pack.items import PackItem, PrintSettings, make_item
+from fieldcard.workflows.pack.items import REPORT, PackItem, PrintSettings, make_item
 from fieldcard.workflows.pack.options import PROGRAMME_PDFS, Options
-from fieldcard.workflows.pack.plan import REPORT, plan_pack
+from fieldcard.workflows.pack.plan import plan_pack
 from fieldcard.workflows.pack.print_tasks import PrintTask
 from fieldcard.workflows.pack.stages import FittedCard
 from fieldcard.workflows.programme.bound_pdfs import BoundPdf, list_wanted_pdfs, plan_bound_pdf
