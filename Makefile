@@ -35,13 +35,14 @@ refresh: setup
 	$(BIN)/pip install --quiet playwright
 	$(BIN)/python scripts/browser_pictures.py
 
+# JOBS chooses some of them, as in: make benchmark JOBS="packs peers --runs 1"
 benchmark: setup
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py $(JOBS)
 	$(BIN)/pip install --quiet playwright
 	$(BIN)/python benchmarks/browser.py
 
 calibration: setup
-	$(BIN)/python benchmarks/calibration.py 100
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/calibration.py 100
 
 setup: .venv/installed
 

@@ -1,4 +1,4 @@
-"""Whether a card's claim is true: build cards for simulated herds, and score each on new animals.
+"""Whether a card's claims are true: build cards for simulated herds, and score each on new animals.
 
 python benchmarks/calibration.py [HERDS [WORD]]
 
@@ -6,6 +6,7 @@ WORD picks the scenarios that have it in their name. The exit code is 1 if a sce
 """
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,8 @@ from fieldcard.fit.sense import find_sense_problem
 from fieldcard.rule import Animals, Floats, Levels
 from fieldcard.spec import load_spec
 from fieldcard.verify.aid_results import AidVerifier
+from fieldcard.verify.aids_and_doses import verify_aids_and_doses
+from fieldcard.verify.dose_judge import measure_spread
 from fieldcard.verify.folds import Holdout, split_for_training
 from fieldcard.workflows.pack.rounding_choice import fit_for_paper
 
@@ -42,6 +45,14 @@ column = "Length"
 unit = "cm"
 [[adjust]]
 column = "Condition"
+[[dose]]
+drug = "Examplazole"
+mg_per_ml = 50
+mg_per_kg = 10
+safe_range = [8, 12.5]
+syringe_step = 0.2
+route = "By mouth"
+approved_by = "Nobody"
 [model]
 loss = "{loss}"
 [data]
@@ -78,7 +89,12 @@ SCENARIOS = (
 
 class Claim(NamedTuple):
     stated: int
-    truth: float  # the percent of new animals, of those that get an estimate, within the card's tolerance
+    truth: float  # a percent of the new animals that get an estimate, or a dose
+
+
+class Claims(NamedTuple):
+    weight: Claim  # the share within the card's tolerance
+    dose: Claim | None  # the share in the drug's safe range, if the dose chart passed
 
 
 def simulate(scenario: Scenario, random: np.random.RandomState) -> dict[str, Floats]:
@@ -106,8 +122,8 @@ def simulate(scenario: Scenario, random: np.random.RandomState) -> dict[str, Flo
     }
 
 
-def build_card(scenario: Scenario, seed: int, folder: Path) -> Claim | None:
-    """Fit and verify one herd's steps. If the default tolerance fails, state the one that is advised."""
+def build_card(scenario: Scenario, seed: int, folder: Path) -> Claims | None:
+    """Fit and verify one herd's card. If the default tolerance fails, state the one that is advised."""
     random = np.random.RandomState(seed)
     lines = [
         f"{weight},{girth:.0f},{length:.0f},{CONDITIONS[int(condition)]},A{tag:.0f},F{farm:.0f}"
@@ -143,31 +159,48 @@ def build_card(scenario: Scenario, seed: int, folder: Path) -> Claim | None:
     # Each new animal is weighed once and correctly, and is from a new farm if there are farms.
     farms = NEW_ANIMALS if scenario.farms else 0
     new = simulate(replace(scenario, animals=NEW_ANIMALS, weighings=1, farms=farms, wild=0), random)
-    estimates = rule.estimate(
-        Animals(new, {"Condition": Levels(CONDITIONS, new["Condition"].astype(np.intp))})
-    )
+    animals = Animals(new, {"Condition": Levels(CONDITIONS, new["Condition"].astype(np.intp))})
+    estimates = rule.estimate(animals)
     errors = (100 * np.abs(new["Weight"] / estimates - 1))[np.isfinite(estimates)]
-    return Claim(result.accuracy, 100 * float(np.mean(errors <= judge.tolerance)))
+    weight = Claim(result.accuracy, 100 * float(np.mean(errors <= judge.tolerance)))
+    read = judge.make_reader("steps", result.design)
+    dosed = verify_aids_and_doses(spec, judge, {"steps": result}, measure_spread(trial.estimate_all(read)))
+    if not (dosed.chart and dosed.passed) or (stated := dosed.doses[0].accuracy) is None:
+        return Claims(weight, None)
+    (drug,), low, high = dosed.chart.drugs, dosed.doses[0].low, dosed.doses[0].high
+    given = drug.amount_in(dosed.chart.find_bands(read(rule, animals))) * drug.strength / new["Weight"]
+    given = given[np.isfinite(given)]
+    return Claims(weight, Claim(stated, 100 * float(np.mean((low <= given) & (given <= high)))))
 
 
-def build_cards(scenario: Scenario, herds: int) -> list[Claim]:
+def build_cards(scenario: Scenario, herds: int) -> list[Claims]:
     with TemporaryDirectory() as folder:
         return [card for seed in range(herds) if (card := build_card(scenario, seed, Path(folder)))]
 
 
+def summarise(scenario: Scenario, claims: list[Claim]) -> tuple[str, bool]:
+    """Return four cells of a row, and whether these claims meet their figures."""
+    if not claims:
+        return "0 | | |", True
+    claim, truth = (mean(column) for column in zip(*claims, strict=True))
+    overclaims = 100 * mean(each.stated > each.truth + MARGIN for each in claims)
+    many = (scenario.farms or scenario.animals) >= MANY
+    met = overclaims <= MOST_OVERCLAIMS and (not many or abs(claim - truth) <= MARGIN)
+    return f"{len(claims)} | {claim:.1f} | {truth:.1f} | {overclaims:.1f}%", met
+
+
 def main(herds: int, word: str) -> int:
-    print("| scenario | cards | mean claim | mean truth | claims over 5 points too high | verdict |")
-    print("|---|---|---|---|---|---|")
-    missed = False
-    for scenario in (each for each in SCENARIOS if word in each.name):
-        cards = build_cards(scenario, herds)
-        claim, truth = (mean(column) for column in zip(*cards, strict=True))
-        overclaims = 100 * mean(card.stated > card.truth + MARGIN for card in cards)
-        many = (scenario.farms or scenario.animals) >= MANY
-        met = overclaims <= MOST_OVERCLAIMS and (not many or abs(claim - truth) <= MARGIN)
-        missed |= not met
-        figures = f"{len(cards)} of {herds} | {claim:.1f} | {truth:.1f} | {overclaims:.1f}%"
-        print(f"| {scenario.name} | {figures} | {'met' if met else 'MISSED'} |", flush=True)
+    print(f"Of {herds} herds each. A claim is too high if it is over {MARGIN} points above the truth.\n")
+    weights, doses = "cards | mean claim | mean truth", "dose charts | claimed in range | truly in range"
+    print(f"| scenario | {weights} | too high | {doses} | too high | verdict |\n{'|---' * 10}|")
+    missed, scenarios = False, [each for each in SCENARIOS if word in each.name]
+    with ProcessPoolExecutor() as pool:
+        built = pool.map(partial(build_cards, herds=herds), scenarios)
+        for scenario, cards in zip(scenarios, built, strict=True):
+            weights, weights_met = summarise(scenario, [card.weight for card in cards])
+            doses, doses_met = summarise(scenario, [card.dose for card in cards if card.dose])
+            missed |= not (met := weights_met and doses_met)
+            print(f"| {scenario.name} | {weights} | {doses} | {'met' if met else 'MISSED'} |", flush=True)
     return int(missed)
 
 

@@ -1,65 +1,61 @@
-"""Time fieldcard, beside R's rms and PyNomo where they are installed. Prints Markdown tables.
-
-    make benchmark
+"""Time fieldcard beside release 0.2.0, R's rms, PyNomo and bare WeasyPrint, and print a Markdown table.
 
 It needs $FIELDCARD_DATA. For the peers: `apt-get install r-cran-rms texlive-latex-base
-texlive-fonts-recommended`. PyNomo is installed into benchmarks/.peers.
-
-Name parts to run only those: peers, releases, watch, commands, python. If $FIELDCARD_EARLIER is the
-`fieldcard` program of another release, the part `releases` times it too.
+texlive-fonts-recommended`. PyNomo and release 0.2.0 are put in benchmarks/.peers.
 """
 
+import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from timing import FIELDCARD, FRESH, Command, in_turn, time_watch
+import tomlkit
+from bare_printing import time_printing
+from timing import ROOT, Command, Timing, in_turn, run, run_fieldcard_from, time_watch
 
-from fieldcard import api
-from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.bundled import CARDS
-from fieldcard.exports.registry import EXPORT_FILES
-from fieldcard.render.job import build_document
-from fieldcard.render.pdf.printing import print_document
-from fieldcard.workflows.pack.items import PrintSettings
-from fieldcard.workflows.pack.printable import PrintableCard
+from fieldcard.spec.programme.schema import MOST_PRODUCTS, MOST_SPECIES
+from fieldcard.spec.schema import MOST_DRUGS
 
-HERE = Path(__file__).resolve().parent
+HERE = ROOT / "benchmarks"
+PEERS = HERE / ".peers"
 DATA = Path(os.environ["FIELDCARD_DATA"]).resolve()
-EARLIER = os.environ.get("FIELDCARD_EARLIER")
-RULE = "donkeys/rule.json"
-FORMS = ("linear", "polynomial", "spline", "exponential", "power", "root-log", "auto")
-PENDULUM = """title = "Compound pendulum"
-target = { column = "Length", unit = "m" }
-measure = [{ column = "a", unit = "m", range = [0.25, 2] }, { column = "b", unit = "m", range = [0.25, 2] }]
-model.formula = "(a^2 + b^2) / (a + b)"
-"""
+FIELDCARD = run_fieldcard_from(ROOT)
+EARLIER = "6d85d07"  # release 0.2.0
+THREE_LANGUAGES = ("--lang", "en", "--lang", "sw", "--lang", "fr")
 
 
-def pynomo() -> Command | None:
-    python = HERE / ".peers/bin/python"
+def find_earlier_release() -> Command:
+    if not (folder := PEERS / EARLIER).exists():
+        archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+        folder.mkdir(parents=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return run_fieldcard_from(folder)
+
+
+def find_pynomo() -> Command | None:
+    python = PEERS / "bin/python"
     if not shutil.which("latex"):
         return None
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", HERE / ".peers"], check=True)
+        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "pynomo", "pyx", "scipy", "six"], check=True)
     return [python, HERE / "peers/pynomo_charts.py"]
 
 
-def rms() -> Command | None:
+def find_rms() -> Command | None:
     script = HERE / "peers/fit_and_chart.R"
     return ["Rscript", script, DATA / "donkeys.csv", "rms.pdf"] if shutil.which("Rscript") else None
 
 
-def card(folder: Path, name: str, data: Path, columns: tuple[str, ...], form: str, tolerance: int) -> str:
+def write_card(
+    folder: Path, name: str, data: Path, columns: tuple[str, ...], form: str, tolerance: int
+) -> str:
     target, *measures = columns
     lines = [f'title = "{name}"', f'data.file = "{data}"', f'target = {{ column = "{target}", unit = "kg" }}']
     lines += [f'model.form = "{form}"', f"verify.tolerance = {tolerance}"]
@@ -69,7 +65,7 @@ def card(folder: Path, name: str, data: Path, columns: tuple[str, ...], form: st
     return name
 
 
-def herd(path: Path, rows: int, seed: int, places: int = 0) -> Path:
+def write_herd(path: Path, rows: int, seed: int, places: int = 0) -> Path:
     random = np.random.RandomState(seed)
     girth = random.uniform(90, 134, rows).round(places)
     length = (0.5 * girth + random.uniform(25, 44, rows)).round(places)
@@ -80,148 +76,130 @@ def herd(path: Path, rows: int, seed: int, places: int = 0) -> Path:
     return path
 
 
-def against_peers(folder: Path) -> None:
-    columns = ("Weight", "Girth", "Length")
-    twenty = [
-        card(folder, f"c{n}", herd(folder / f"{n}.csv", 150 + 10 * n, n), columns, "linear", 20)
-        for n in range(20)
-    ]
-    for stage in ("fit", "verify"):
-        subprocess.run([FIELDCARD, stage, *twenty], cwd=folder, check=True, capture_output=True)
-    only = ("--only", "nomogram", "--force")
-    print("| job | fieldcard | peer | ratio |\n|---|---|---|---|")
-    for job, ours, name, peer in (
-        (
-            "cold: fit, verify and print the donkey nomogram",
-            ("build", "donkeys", "-o", "one", *only),
-            "rms",
-            rms(),
-        ),
-        ("20 nomograms from saved rules", ("render", *twenty, *only), "PyNomo", pynomo()),
+def write_largest_programme(folder: Path) -> Path:
+    """Write a programme with the most species, products and drugs for each species that are allowed."""
+    names = [f"Examplazole {chr(65 + number)}" for number in range(MOST_PRODUCTS)]
+    products = [{"name": name, "percent": 5, "route": "By mouth", "syringe_step": 0.1} for name in names]
+    label = {"mg_per_kg": 7.5, "safe_range": [5, 15], "withdrawal": {"meat": 14, "milk": 4}}
+    ready, species = cycle(("goats", "sheep", "zebu", "calves", "pigs", "horses")), []
+    for number, card in enumerate(islice(ready, MOST_SPECIES)):
+        spec = shutil.copytree(CARDS / card, folder / f"{card}-{number}") / "card.toml"
+        spec.write_text(spec.read_text("utf-8").replace(' weight"', f' weight {number}"', 1), "utf-8")
+        given = islice(cycle(names), 2 * number, 2 * number + MOST_DRUGS)
+        species.append({"card": spec.parent.name, "dose": [{"product": name, **label} for name in given]})
+    settings = {"title": "Largest", "approved_by": "Nobody", "product": products, "species": species}
+    (folder / "programme.toml").write_text(tomlkit.dumps(settings), encoding="utf-8")
+    return folder
+
+
+def show(job: str, timings: list[Timing], rival: str = "", target: str = "") -> None:
+    """Print the row of a job, given fieldcard's timing and then that of any rival."""
+    own, *theirs = timings
+    used = f"{own.processor_seconds:.2f} s" if own.processor_seconds else ""
+    cells = [job, f"{own.seconds:.2f} s", used, f"{own.megabytes:.0f} MB" if own.megabytes else ""]
+    for each in theirs:
+        ratios = own.seconds / each.seconds, own.processor_seconds / each.processor_seconds
+        cells += [f"{rival}: {each.seconds:.2f} s", "{:.2f} ({:.2f})".format(*ratios)]
+    cells += [] if theirs else [rival and f"{rival} is not installed", ""]
+    print(f"| {' | '.join(cells)} | {target} |", flush=True)
+
+
+def time_packs(folder: Path, runs: int) -> None:
+    programs = {"now": FIELDCARD, "earlier": find_earlier_release()}
+    for job, arguments, target in (
+        ("donkey pack, eight languages", ("donkeys", "--lang", "all"), "0.75"),
+        ("donkey pack, English", ("donkeys",), "0.85"),
+        ("dosing pack, three drugs", ("donkeys-dosing",), ""),
     ):
-        own, *theirs = in_turn([[FIELDCARD, *ours], *filter(None, [peer])], folder, 5)
-        rival = (
-            f"{name}: {theirs[0].seconds:.2f} s | {own.seconds / theirs[0].seconds:.2f}"
-            if theirs
-            else "absent |"
-        )
-        print(f"| {job} | {own.seconds:.2f} s | {rival} |", flush=True)
+        build = ("build", *arguments, "--force", "-o")
+        commands = [[*program, *build, f"{out}-{len(arguments)}"] for out, program in programs.items()]
+        show(job, in_turn(commands, folder, runs), "0.2.0", target)
 
 
-def against_releases(folder: Path) -> None:
-    """Each release builds its own rule, in its own folder."""
-    programs = {"now": FIELDCARD} | ({"earlier": EARLIER} if EARLIER else {})
-    different = herd(folder / "different.csv", 10**6, 0, places=6)
-    jobs: dict[str, Callable[[str], Command]] = {
-        "the English donkey pack, with its report": lambda out: ["build", "donkeys", "-o", out, "--force"],
-        "the donkey pack in eight languages": lambda out: [
-            *("build", "donkeys", "--lang", "all", "-o", f"{out}-all", "--force")
-        ],
-        "`predict`, 1 million rows that all differ": lambda out: ["predict", f"{out}/{RULE}", different],
-        "the same, with `--json`": lambda out: ["predict", f"{out}/{RULE}", different, "--json"],
-    }
-    print("\n| job | time | memory | earlier release | ratio |\n|---|---|---|---|---|")
-    for job, arguments in jobs.items():
-        own, *theirs = in_turn([[program, *arguments(out)] for out, program in programs.items()], folder, 3)
-        rivals = [f"{t.seconds:.2f} s, {t.megabytes:.0f} MB | {own.seconds / t.seconds:.2f}" for t in theirs]
-        print(
-            f"| {job} | {own.seconds:.2f} s | {own.megabytes:.0f} MB | {''.join(rivals) or '|'} |", flush=True
-        )
+def time_peers(folder: Path, runs: int) -> None:
+    columns, only = ("Weight", "Girth", "Length"), ("--only", "nomogram", "--force")
+    herds = [write_herd(folder / f"{n}.csv", 150 + 10 * n, n) for n in range(20)]
+    twenty = [write_card(folder, f"c{n}", herd, columns, "linear", 20) for n, herd in enumerate(herds)]
+    for stage in ("fit", "verify"):
+        run([*FIELDCARD, stage, *twenty], folder)
+    for job, ours, name, peer, target in (
+        ("fit, verify and print a nomogram", ("build", "donkeys", "-o", "one"), "rms", find_rms(), "0.65"),
+        ("20 nomograms from saved rules", ("render", *twenty), "PyNomo", find_pynomo(), "0.55"),
+    ):
+        show(job, in_turn([[*FIELDCARD, *ours, *only], *filter(None, [peer])], folder, runs), name, target)
 
 
-def watch(folder: Path) -> None:
-    spec = shutil.copytree(CARDS / "donkeys", folder / "watched") / "card.toml"
-    out = folder / "watching"
-    card, whole = time_watch(["-o", out], spec, "ill donkeys", out / "watched/en/card.pdf", 5)
-    print("\n| `--watch`, from saving a caution | time |\n|---|---|")
-    print(f"| to the new card | {card:.2f} s |\n| to the whole English pack | {whole:.2f} s |", flush=True)
+def time_bare(folder: Path, runs: int) -> None:
+    show("printing alone, English pack", time_printing("donkeys", "en", runs), "WeasyPrint", "1.4")
+    show("printing alone, eight languages", time_printing("donkeys", "all", 1), "WeasyPrint", "1.4")
 
 
-def alone(folder: Path) -> None:
-    children = DATA / "children_nigeria.csv"
-    head, *rows = children.read_text().splitlines()
+def time_programme(folder: Path, runs: int) -> None:
+    spec = shutil.copytree(CARDS / "example-programme", folder / "usual") / "programme.toml"
+    build, text = [*FIELDCARD, "build", spec, *THREE_LANGUAGES], spec.read_text(encoding="utf-8")
+    show("programme, 5 species in 3 languages", in_turn([[*build, "--force"]], folder, runs), target="10 s")
+    doses = cycle((8, 7.5))
+
+    def change_dose() -> None:
+        spec.write_text(text.replace("mg_per_kg = 7.5", f"mg_per_kg = {next(doses)}", 1), encoding="utf-8")
+
+    show("the same, after one dose changes", in_turn([build], folder, runs, change_dose), target="4 s")
+
+
+def time_limits(folder: Path, runs: int) -> None:
+    """This is slow, so its one run is both timed and weighed."""
+    job = f"programme, {MOST_SPECIES} species, {MOST_PRODUCTS} products, {MOST_DRUGS} drugs each"
+    show(job, [run([*FIELDCARD, "build", write_largest_programme(folder / "largest")], folder, weigh=True)])
+
+
+def time_commands(folder: Path, runs: int) -> None:
+    head, *rows = (DATA / "children_nigeria.csv").read_text().splitlines()
     (folder / "many.csv").write_text("\n".join([head, *rows * 10]))
-    sizes = [("children", children), ("many", folder / "many.csv")]
-    small, large = (card(folder, name, data, ("weight", "height"), "auto", 40) for name, data in sizes)
-    (folder / "pendulum.toml").write_text(PENDULUM)
-    rule, local = f"output/{RULE}", herd(folder / "local.csv", 10**4, 1)
-    formula = ["--formula", "Height = Distance * tan(Angle * pi / 180) + 1.6", "--range=Distance=10..40"]
-    formula += ["--range=Angle=10..60", "--unit=Distance=m", "--unit=Angle=°", "--unit=Height=m"]
+    many = write_card(folder, "many", folder / "many.csv", ("weight", "height"), "auto", 40)
+    rule, million = "output/donkeys/rule.json", write_herd(folder / "million.csv", 10**6, 0, places=6)
     jobs: dict[str, Command] = {
-        "the English donkey pack, with nothing changed": ["build", "donkeys"],
-        "a dosing pack, with tape and pictures": ["build", "donkeys-dosing", "--force"],
-        "a ready card": ["build", "goats", "--force"],
-        "the curved nomogram of a pendulum": ["build", "pendulum.toml", "--only=nomogram", "--force"],
-        "`--help`": ["--help"],
-        "`list`": ["list"],
-        "`new --like`": ["new", "--like", "cattle", "-o", FRESH],
-        "`new --formula`": ["new", *formula, "-o", FRESH],
-        "`plan`, for a ready card": ["plan", "goats"],
-        "`plan`, for a fitted card": ["plan", "donkeys"],
-        "`form`": ["form", "donkeys", "-o", FRESH],
-        **{f"`export --to {to}`": ["export", "donkeys", "--to", to, "-o", "exports"] for to in EXPORT_FILES},
+        "`build`, with nothing changed": ["build", "donkeys"],
+        "`build`, `auto`, 183,300 rows": ["build", many, "--force"],
         "`predict`, one animal": ["predict", rule, "Girth=116", "Length=96", "BCS=3", "Age=5-10"],
-        "`predict`, 1 million rows of whole numbers": ["predict", rule, herd(folder / "whole.csv", 10**6, 0)],
-        "`validate`, 10,000 rows": ["validate", rule, local, "--tolerance", "30"],
-        "`diff`": ["diff", rule, CARDS / "donkeys-antibiotic"],
-        "`build`, `auto`, 18,330 rows": ["build", small, "--force"],
-        "`build`, `auto`, 183,300 rows": ["build", large, "--force"],
+        "`predict`, a million rows that all differ": ["predict", rule, million],
     }
-    subprocess.run([FIELDCARD, "build", "donkeys"], cwd=folder, check=True, capture_output=True)
-    print("\n| job | time | memory |\n|---|---|---|")
     for job, arguments in jobs.items():
-        (timing,) = in_turn([[FIELDCARD, *arguments]], folder, 3)
-        print(f"| {job} | {timing.seconds:.2f} s | {timing.megabytes:.0f} MB |", flush=True)
+        show(job, in_turn([[*FIELDCARD, *arguments]], folder, min(runs, 2)))
+    spec = shutil.copytree(CARDS / "donkeys", folder / "watched") / "card.toml"
+    watch = [*FIELDCARD, "build", spec, "-o", folder / "watching", "--watch"]
+    show("`--watch`, after a caution changes", [Timing(time_watch(watch, spec, "ill donkeys", runs), 0)])
 
 
-def warm(call: Callable[[], object], runs: int = 3) -> str:
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - started)
-    return f"{statistics.median(times):.2f} s"
+def time_browser(folder: Path, runs: int) -> None:
+    print(flush=True)
+    subprocess.run(["env", f"PYTHONPATH={ROOT}", sys.executable, HERE / "browser.py"], check=True)
 
 
-def from_python(folder: Path) -> None:
-    api.build("donkeys", out=folder / "api")  # loads the libraries
-    print("\n| form, two measures | `api.build`, 500 rows | 50,000 rows |\n|---|---|---|")
-    herds = [herd(folder / f"herd{rows}.csv", rows, 7) for rows in (500, 50_000)]
-    for form in FORMS:
-        cards = [
-            card(folder, f"{form}{n}", data, ("Weight", "Girth", "Length"), form, 20)
-            for n, data in enumerate(herds)
-        ]
-        times = [warm(partial(api.build, folder / name, out=folder / "api", force=True), 1) for name in cards]
-        print(f"| {form} | {' | '.join(times)} |", flush=True)
-    print("\n| PDF, warm | time |\n|---|---|")
-    for name, kinds in (("donkeys", ("card", "sheet", "nomogram", "table")), ("donkeys-tape", ("tape",))):
-        outcome = api.build(name, out=folder / "api", only="card")
-        assert outcome.rule and outcome.verification
-        card = PrintableCard(outcome.rule, outcome.verification)
-        for kind in kinds:
-            job = card.make_job(PrintSettings(kind, "en", "metric", "a6" if kind == "card" else "a4"))
-            size = (
-                " × ".join(map(str, job.gather_inputs().make_aid(kind, LookupTable).cells.shape)) + " "
-                if kind == "table"
-                else ""
-            )
-            print(f"| {size}{kind} | {warm(lambda job=job: print_document(build_document(job)))} |")  # type: ignore[misc]
+JOBS = {
+    "packs": time_packs,
+    "peers": time_peers,
+    "bare": time_bare,
+    "programme": time_programme,
+    "limits": time_limits,
+    "commands": time_commands,
+    "browser": time_browser,
+}
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", help=f"Any of {', '.join(JOBS)}. By default, all.")
+    parser.add_argument("--runs", type=int, default=3, help="The timed runs of each job.")
+    chosen = parser.parse_args()
+    if {*chosen.jobs} - {*JOBS} or chosen.runs < 1:
+        parser.error(f"Choose jobs from {', '.join(JOBS)}, and at least one run.")
     os.environ["FIELDCARD_DATA"] = str(DATA)
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["XDG_CACHE_HOME"] = name
-        parts = {
-            "peers": against_peers,
-            "releases": against_releases,
-            "watch": watch,
-            "commands": alone,
-            "python": from_python,
-        }
-        for part in sys.argv[1:] or parts:
-            parts[part](Path(name))
+    print(f"| job | time | CPU | memory | beside | ratio (of CPU) | target |\n{'|---' * 7}|", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
+        for name, job in JOBS.items():
+            if name in (chosen.jobs or JOBS):
+                job(Path(folder), chosen.runs)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,28 @@
 """Time whole processes, taking rivals in turn so that a busy moment hurts them alike."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-FIELDCARD = str(Path(sys.executable).with_name("fieldcard"))
-FRESH = "fresh"  # a folder that is removed before each run
+ROOT = Path(__file__).resolve().parents[1]
 Command = Sequence[str | Path]
 
 
 class Timing(NamedTuple):
     seconds: float  # the median
-    megabytes: float  # the most that the process and its workers held at once
+    processor_seconds: float  # of the process and its workers
+    megabytes: float = 0  # the most that they held at once
+
+
+def run_fieldcard_from(folder: Path) -> Command:
+    """Return the command that runs the fieldcard in a folder, compiled as an installed one would be."""
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "fieldcard"], check=True)
+    return ["env", f"PYTHONPATH={folder}", sys.executable, "-m", "fieldcard"]
 
 
 def _held(pid: int) -> int:
@@ -32,51 +37,51 @@ def _held(pid: int) -> int:
     return total
 
 
-def _run(command: Command, folder: Path, *, weigh: bool) -> tuple[float, int]:
-    shutil.rmtree(folder / FRESH, ignore_errors=True)
+def run(command: Command, folder: Path, *, weigh: bool = False) -> Timing:
     with (folder / "log.txt").open("w") as log:
-        started, peak = time.perf_counter(), 0
+        started, before, peak = time.perf_counter(), os.times(), 0
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0)
         while weigh and process.poll() is None:
             peak = max(peak, _held(process.pid))
-            time.sleep(0.02)
+            time.sleep(0.1)
         if process.wait():
             raise SystemExit(f"{command} failed:\n{(folder / 'log.txt').read_text()[-2000:]}")
-        return time.perf_counter() - started, peak
+    used = sum(os.times()[2:4]) - sum(before[2:4])
+    return Timing(time.perf_counter() - started, used, peak / 1000)
 
 
-def in_turn(commands: Sequence[Command], folder: Path, runs: int) -> list[Timing]:
-    """A first run weighs each one and warms the disk cache; it is not timed."""
-    peaks = [_run(command, folder, weigh=True)[1] for command in commands]
-    rounds = [[_run(command, folder, weigh=False)[0] for command in commands] for _ in range(runs)]
+def take_median(timings: Sequence[Timing]) -> Timing:
+    return Timing(*map(statistics.median, zip(*timings, strict=True)))
+
+
+def in_turn(
+    commands: Sequence[Command], folder: Path, runs: int, prepare: Callable[[], None] = lambda: None
+) -> list[Timing]:
+    """A first run weighs each one and warms the disk cache; it is not timed. `prepare` goes before each."""
+    rounds = []
+    for number in range(runs + 1):
+        prepare()
+        rounds.append([run(command, folder, weigh=not number) for command in commands])
     return [
-        Timing(statistics.median(times), peak / 1000) for *times, peak in zip(*rounds, peaks, strict=True)
+        take_median(later)._replace(megabytes=first.megabytes) for first, *later in zip(*rounds, strict=True)
     ]
 
 
-def time_watch(arguments: Command, spec: Path, words: str, card: Path, runs: int) -> tuple[float, float]:
-    """Change these words of a watched spec. Return the seconds until the card is new, and until all is."""
+def time_watch(command: Command, spec: Path, words: str, runs: int) -> float:
+    """Change these words of a watched spec, and return the seconds until its pack is new."""
     text, times = spec.read_text(encoding="utf-8"), []
     assert words in text
-    command = [FIELDCARD, "build", spec, *arguments, "--watch"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as watcher:
         assert watcher.stderr
         builds = (line for line in watcher.stderr if "Watching" in line)
         try:
             next(builds)
-            for run in range(runs):
+            for number in range(runs):
                 time.sleep(0.5)
-                old, started = card.read_bytes(), time.perf_counter()
-                spec.write_text(text.replace(words, f"{words} {run}"), encoding="utf-8")
-                while card.read_bytes() == old:
-                    if time.perf_counter() > started + 60:
-                        raise SystemExit(f"{command} printed no new card.")
-                    time.sleep(0.005)
-                shown = time.perf_counter() - started
+                started = time.perf_counter()
+                spec.write_text(text.replace(words, f"{words} {number}"), encoding="utf-8")
                 next(builds)
-                times.append((shown, time.perf_counter() - started))
+                times.append(time.perf_counter() - started)
         finally:
             watcher.terminate()
-            spec.write_text(text, encoding="utf-8")
-    first, whole = map(statistics.median, zip(*times, strict=True))
-    return first, whole
+    return statistics.median(times)

@@ -150,4 +150,5 @@ def test_a_formula_records_the_part_of_its_range_that_was_checked(tmp_path):
 def test_small_herds_do_not_overclaim(scenario):
     cards = build_cards(scenario, 6)
     assert len(cards) >= 5
-    assert all(card.stated <= card.truth + 5 for card in cards)
+    assert sum(bool(card.dose) for card in cards) >= 4
+    assert all(claim.stated <= claim.truth + 5 for card in cards for claim in card if claim)
