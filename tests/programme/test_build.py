@@ -25,7 +25,8 @@ def test_a_species_is_the_same_card_as_its_spec_gives_alone():
     dose = goats["dose"][0] | product | {"drug": product["name"], "approved_by": given["approved_by"]}
     alone = tomllib.loads((CARDS / "goats/card.toml").read_text(encoding="utf-8"))
     alone["dose"] = [{key: value for key, value in dose.items() if key not in ("name", "product")}]
-    alone["card"]["organisation"] = given["organisation"]
+    # A programme fits only the system of units that it prints.
+    alone["card"] |= {"organisation": given["organisation"], "units": ["metric"]}
     card = api.make_spec(alone, {"goat.svg": (CARDS / "goats/goat.svg").read_bytes()})
     pack = api.make_pack(api.make_programme(given | {"species": [goats]}), to="workbook")
     assert pack.files["goats/rule.json"] == api.make_pack(card, to="workbook").files["rule.json"]
