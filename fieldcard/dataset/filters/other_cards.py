@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldcard.dataset.reading.table import Mask, Table, cell_text, tidy
+from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key, tidy
 from fieldcard.rule import Rule
 
 OTHER_CARD = "the record is of another card"
@@ -12,7 +12,7 @@ _LIST_HEADERS = {"tag", CARD_HEADER, "version", "treatment"}
 
 def list_other_cards(table: Table, rule: Rule) -> tuple[str, ...]:
     """List the other cards' titles. A list of one card's records can be tried on any card."""
-    if not (rule.wording and set(table.headers) >= _LIST_HEADERS):
+    if not (rule.wording and set(map(header_key, table.headers)) >= _LIST_HEADERS):
         return ()
     titles = set(map(cell_text, table.require(CARD_HEADER).cells)) - {""}
     others = (title for title in titles if tidy(rule.wording.title) not in (title, title.removeprefix("'")))
