@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from fieldcard.output.recalibration import recalibrate
     from fieldcard.output.release import diff, release
     from fieldcard.output.translation import translate
+    from fieldcard.output.validation import validate
     from fieldcard.spec.load import make_spec
     from fieldcard.spec.programme.load import make_programme
     from fieldcard.workflows.list_cards import list_cards as list
     from fieldcard.workflows.make_pack import make_pack
     from fieldcard.workflows.plan import plan
-    from fieldcard.workflows.validate.validate import validate
 
 # These are imported when they are first used, since they bring in slow libraries.
 _LOADED_LATE = {
@@ -41,7 +41,7 @@ _LOADED_LATE = {
     "release": "output.release:release",
     "recalibrate": "output.recalibration:recalibrate",
     "translate": "output.translation:translate",
-    "validate": "workflows.validate.validate:validate",
+    "validate": "output.validation:validate",
 }
 __all__ = ["InputError", "Outcome", "VerificationError", "make_pack", "make_programme", "make_spec"]
 __all__ += ["build", "export", "fit", "read_rule", "render", "verify"]

@@ -15,6 +15,7 @@ from fieldcard.errors import Problem
 from fieldcard.workflows.pack.options import CHOICES
 
 if TYPE_CHECKING:
+    from fieldcard.workflows.validate.programme import ProgrammeValidation
     from fieldcard.workflows.validate.validate import Validation
 
 _RECALIBRATE = "Scale the rule to these animals: write a new card folder, and build it."
@@ -57,17 +58,37 @@ def herd_options(command: Any) -> Any:
 @click.option("--recalibrate", "folder", type=Path, metavar="DIR", help=_RECALIBRATE)
 @click.option("--population", default="", help='With --recalibrate, such as "Made for donkeys in Morocco."')
 @out_option("With --recalibrate, the new card gets a folder in here.")
+@click.option("--pdf", type=Path, metavar="FILE", help="Write the verdict as a PDF too.")
 @json_option
 def command(
-    rule: Path, data: Path, folder: Path | None, population: str, out: Path, as_json: bool, **options: Any
+    rule: Path,
+    data: Path,
+    folder: Path | None,
+    population: str,
+    out: Path,
+    pdf: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """See how RULE (a rule.json, its folder, or a bundled card) does on the weighed animals in DATA.
+
+    RULE may also be a programme, whose species are all checked at once. Given a card's or a programme's own
+    folder, it checks the last release.
 
     --column, --unit and --not-recorded are repeatable. Exit status 1 means that the card does not fit.
     """
     from fieldcard.api import recalibrate, validate
+    from fieldcard.dataset.split import MIN_TEST_ROWS
+    from fieldcard.output.validation import names_programme
     from fieldcard.rule.json_files import to_json
+    from fieldcard.workflows.validate.validate import Validation
 
+    if folder and pdf:
+        raise click.UsageError("--recalibrate writes a report of its own, so it takes no --pdf.")
+    if folder and names_programme(rule):
+        raise click.UsageError(
+            "--recalibrate scales one card. Name one species' folder in a release or the output."
+        )
     if folder:
         started = time.perf_counter()
         outcome = recalibrate(rule, data, folder, population, out, **options)
@@ -75,12 +96,20 @@ def command(
         raise SystemExit(outcome.error.exit_code if outcome.error else 0)
     if population:
         raise click.UsageError("--population names the animals of a new card, so it needs --recalibrate DIR.")
-    found = validate(rule, data, **options)
+    found = validate(rule, data, pdf, **options)
     found = replace(found, verdict=word_sentences(found.verdict))
     if as_json:
         click.echo(to_json(found), nl=False)
-    else:
+    elif isinstance(found, Validation):
         _show(found)
+        if not found.passed and found.score.rows >= MIN_TEST_ROWS:
+            click.echo(
+                'To scale the rule to these animals, add: --recalibrate DIR --population "Made for ..."'
+            )
+    else:
+        _show_programme(found)
+    if pdf and not as_json:
+        click.echo(f"wrote {pdf}")
     raise SystemExit(int(not found.passed))
 
 
@@ -94,8 +123,7 @@ def show_sentences(sentences: tuple[str, ...], colour: str | None = None) -> Non
 
 
 def _show(found: "Validation") -> None:
-    from fieldcard.dataset.filters.row_filter import write_row_list
-    from fieldcard.dataset.split import MIN_TEST_ROWS
+    from fieldcard.dataset.filters.row_filter import list_reasons
 
     show_sentences(found.verdict, "green" if found.passed else "red")
     show_gates(found.gates, f"{found.system} version {found.code}")
@@ -109,8 +137,22 @@ def _show(found: "Validation") -> None:
         show_table(("aid", "within tolerance", ""), rows)
     columns = ", ".join(f'{name} is "{header}"' for name, header in found.columns.items())
     click.echo(f"  Columns: {columns}.")
-    for kind, reasons in (("with no estimate", found.outside), ("left out", found.left_out)):
-        for each in reasons:
-            click.echo(f"  {each.count} {kind}: {each.reason} ({write_row_list(each.rows, each.count)}).")
-    if not found.passed and found.score.rows >= MIN_TEST_ROWS:
-        click.echo('To scale the rule to these animals, add: --recalibrate DIR --population "Made for ..."')
+    for line in (*list_reasons("with no estimate", found.outside), *list_reasons("left out", found.left_out)):
+        click.echo(f"  {line}")
+
+
+def _show_programme(found: "ProgrammeValidation") -> None:
+    """Show each species in full, and then the summary, which stays on the screen."""
+    from fieldcard.dataset.filters.row_filter import list_reasons
+
+    for name, each in found.species.items():
+        if each.records:
+            click.secho(name, underline=True)
+            if each.validation:
+                _show(replace(each.validation, verdict=word_sentences(each.validation.verdict)))
+            click.echo(each.reason and f"  {each.reason}\n")
+    rows = [(name, each.code, str(each.records), each.answer) for name, each in found.species.items()]
+    show_table(("species", "version", "records", ""), rows)
+    show_sentences(
+        (*found.verdict, *list_reasons("left out", found.left_out)), "green" if found.passed else "red"
+    )

@@ -402,6 +402,11 @@ def test_a_programmes_page_keeps_its_species_apart_and_a_draft_says_so(page, tmp
     assert found.status[1] == "the record is of another card"
     with pytest.raises(api.InputError, match="Sheep weight"):  # the only weighed animal is not a goat
         api.validate(built.parent / "goats", saved)
+    save(page, saved.with_suffix(".csv"))
+    for file in (saved, saved.with_suffix(".csv")):
+        goats, sheep = api.validate(built.parent, file).species.values()
+        assert (goats.answer, sheep.answer) == ("not checked", "too few to tell")
+        assert (sheep.validation.score.rows, sheep.validation.other_versions) == (1, {})
 
     api.release(path.parent, out=tmp_path, only="card")
     edit(path, "mg_per_kg = 5", "mg_per_kg = 6")

@@ -33,6 +33,13 @@ def write_row_list(rows: Sequence[int] | Ints, count: int = 0) -> str:
     return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, listed))}{more}"
 
 
+def list_reasons(kind: str, reasons: Sequence[LeftOut]) -> list[str]:
+    """Write "2 left out: no Weight (rows 4, 9)." for each reason."""
+    return [
+        f"{each.count} {kind}: {each.reason} ({write_row_list(each.rows, each.count)})." for each in reasons
+    ]
+
+
 def name_rows(table: Table, rows: Mask, header: str = "") -> Place:
     """Write the place of these rows, such as "herd.csv, rows 4, 9"."""
     numbers = table.rows[rows]

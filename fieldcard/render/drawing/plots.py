@@ -61,7 +61,8 @@ def _target_axis(actual: Floats, estimates: Floats) -> PlotAxis:
     if not actual.size:
         return PlotAxis(0, 1)
     low, high = float(actual.min()), float(actual.max())
-    margin = (high - low) / 4
+    # A card that is far off for all the animals must still have its estimates on the scale.
+    margin = max((high - low) / 4, 1.5 * abs(float(np.median(estimates - actual))))
     near = np.clip(estimates, max(low - margin, low / 2) if low > 0 else low - margin, high + margin)
     return PlotAxis.around(min(low, float(near.min())), max(high, float(near.max())))
 

@@ -13,10 +13,10 @@ from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.other_cards import CARD_HEADER, list_other_cards
 from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_rows
-from fieldcard.dataset.reading.data_file import GivenData, open_data, read_table
+from fieldcard.dataset.reading.data_file import GivenData, open_data
 from fieldcard.dataset.reading.header_words import SIZE, split_words
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import Mask
+from fieldcard.dataset.reading.table import Mask, Table
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Animals, Floats, Levels, Rule
 from fieldcard.rule.units import comparable, convert
@@ -38,15 +38,16 @@ _UNITS = ("kg", "lb", "g", "oz", "m³", "ft³", "L", "mL", "cm", "in", "mm", "m"
 class LocalAnimals:
     """This holds a user's file as the cases of a saved rule, and the standard that the rule must meet."""
 
-    def __init__(self, rule: str | Path | ParentCard, data: GivenData, request: Request) -> None:
+    def __init__(
+        self, rule: str | Path | ParentCard, data: GivenData, request: Request, table: Table | None = None
+    ) -> None:
+        """A `table` is the part of the data that is this card's, if they have been read already."""
         self.parent = parent = ParentCard.read(rule, request.units)
         self.source, self.request, own = open_data(data), request, parent.rule
         expected = list_rule_columns(own, parent.wording)
         self.given = {name_column("column", name, expected): text for name, text in request.column.items()}
         wanted = [self.given.get(each.name, each.name) for each in expected]
-        table = read_table(
-            self.source, wanted, sheet=request.sheet, encoding=request.encoding, decimal=request.decimal
-        )
+        table = request.read_table(self.source, wanted) if table is None else table
         path = None if isinstance(rule, ParentCard) else Path(rule)
         printed = PrintedNames(table, parent.worded, parent.wording, path)
         found = find_columns(expected, printed, self.given, request.not_recorded)

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn
+from fieldcard.dataset.reading.data_file import GivenData, read_table
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.table import Column, Table, match_headers, quote_all
 from fieldcard.errors import InputError, did_you_mean
@@ -46,6 +47,9 @@ class Request:
             raise refuse_option("share", "it must be a percentage from 50 to 100, such as 90.")
         if self.decimal not in (None, ".", ","):
             raise refuse_option("decimal", 'it must be "." or ",".')
+
+    def read_table(self, data: GivenData, wanted: Collection[str]) -> Table:
+        return read_table(data, wanted, sheet=self.sheet, encoding=self.encoding, decimal=self.decimal)
 
     def read_keeps(self) -> dict[str, Keep]:
         text = re.sub(r"^\s*keep\s*=", "", self.keep or "{}").strip()

@@ -1,21 +1,25 @@
 """Find how a finished rule does on animals that had no part in making it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.steps.steps import Steps
+from fieldcard.dataset.cases.export_names import VERSION_ROW
 from fieldcard.dataset.dataset import LeftOut
 from fieldcard.dataset.reading.data_file import GivenData
+from fieldcard.dataset.reading.table import cell_text
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import Problem
-from fieldcard.rule import PERCENT, ErrorUnit, Floats, Rule
+from fieldcard.rule import PERCENT, ErrorUnit, Floats, Ints, Rule
 from fieldcard.rule.digits import significant
 from fieldcard.verify.counting import Errors, weigh_rows
 from fieldcard.verify.gates import accuracy as gates
@@ -29,6 +33,8 @@ from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request
 
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
+_VERSION_HEADERS = (VERSION_ROW, "FormVersion")  # the second is ODK Central's
+_CODE = re.compile(r"\b[0-9A-Z]{3}-[0-9A-Z]{3}\b")
 
 
 @dataclass(frozen=True)
@@ -66,11 +72,25 @@ class Validation:
     notes: tuple[Problem, ...] = ()
     error_unit: ErrorUnit = PERCENT  # of `tolerance` and `holds_at`
     yardstick: Score | None = None  # as `score`, but within 10%, if errors are in percent
+    release: str = ""  # the name of the release that the card was taken from
+    other_versions: dict[str, int] = field(default_factory=dict)  # rows, by the code that they record
+
+
+class Trial(NamedTuple):
+    """This is a validation, with all else that its printed verdict shows."""
+
+    found: Validation
+    card: ParentCard
+    actual: Floats
+    estimates: Floats
 
 
 def validate(rule: str | Path | ParentCard, data: GivenData, **options: Any) -> Validation:
     """Put a saved rule through the gates on other animals. A misfit is a result, not an error."""
-    herd = LocalAnimals(rule, data, Request(**options))
+    return try_card(LocalAnimals(rule, data, Request(**options))).found
+
+
+def try_card(herd: LocalAnimals) -> Trial:
     dataset, card, tolerance, share = herd.load(), herd.rule, herd.tolerance, herd.share
     slip = herd.find_slip(dataset)
     inside, row_filter = take_valid_rows(card, dataset, *slip)
@@ -123,9 +143,20 @@ def validate(rule: str | Path | ParentCard, data: GivenData, **options: Any) -> 
         notes=dataset.notes,
         error_unit=unit,
         yardstick=None if unit.absolute else errors.within(YARDSTICK),
+        release=herd.parent.release,
+        other_versions=_count_other_versions(herd, dataset.rows),
     )
     answer, *rest = _in_words(result, card, len(dataset))
-    return replace(result, verdict=(answer, *slip, *rest))
+    return Trial(replace(result, verdict=(answer, *slip, *rest)), herd.parent, actual, estimates)
+
+
+def _count_other_versions(herd: LocalAnimals, rows: Ints) -> dict[str, int]:
+    """Count, among these rows of the file, those that a form or a phone page recorded under another code."""
+    table = herd.cases.table
+    column = next((each for each in table.columns if each.header in _VERSION_HEADERS), None)
+    cells = (column.cell(int(i)) for i in np.flatnonzero(np.isin(table.rows, rows))) if column else ()
+    codes = Counter(code for cell in cells for code in _CODE.findall(cell_text(cell)))
+    return {code: count for code, count in codes.most_common() if code != herd.parent.rule.code}
 
 
 def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
@@ -164,6 +195,13 @@ def _in_words(found: Validation, rule: Rule, rows: int) -> Iterator[str]:
     if outside:
         count = f"{outside} of {rows} rows" if found.notes else f"{outside} of {rows}"
         yield f"Outside the card's limits, with no estimate to judge: {count}."
+    if found.release:
+        yield f"This verdict is about version {found.code}, from the release of {found.release}."
+    if others := found.other_versions:
+        listed = ", ".join(f"{count} under {code}" for code, count in others.items())
+        cause = f"Some were recorded under another version ({listed}). They are judged by {found.code} too."
+        cure = "If they were measured in another way, leave them out."
+        yield Problem("other versions", cause, cure, codes=list(others))
     yield from found.notes
     if assumed := [a.column for a in rule.adjustments if a.column not in found.columns]:
         yield f"Not recorded, so taken at the baseline: {', '.join(assumed)}. The card may do better with it."
