@@ -40,7 +40,7 @@ def find_species_rows(table: Table, titles: Mapping[str, str]) -> tuple[dict[str
 
 def drop_prefix(header: str, species: str) -> str:
     """Return a header without the species' prefix, or the name of any group before it."""
-    return re.sub(rf"^(?:.*[/-])?{re.escape(name_species_prefix(species))}(?=.)", "", header, count=1)
+    return re.sub(rf"(?i)^(?:.*[/-])?{re.escape(name_species_prefix(species))}(?=.)", "", header, count=1)
 
 
 def take_species(table: Table, species: str, rows: Mask) -> Table:

@@ -33,7 +33,7 @@ from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request
 
 LEAST_COVERED = 80  # percent of animals that must get an estimate, or the card was made for other animals
-_VERSION_HEADERS = (VERSION_ROW, "FormVersion")  # the second is ODK Central's
+_VERSION_HEADERS = (VERSION_ROW, "formversion")  # the second is ODK Central's
 _CODE = re.compile(r"\b[0-9A-Z]{3}-[0-9A-Z]{3}\b")
 
 
@@ -153,7 +153,7 @@ def try_card(herd: LocalAnimals) -> Trial:
 def _count_other_versions(herd: LocalAnimals, rows: Ints) -> dict[str, int]:
     """Count, among these rows of the file, those that a form or a phone page recorded under another code."""
     table = herd.cases.table
-    column = next((each for each in table.columns if each.header in _VERSION_HEADERS), None)
+    column = next((each for each in table.columns if each.header.casefold() in _VERSION_HEADERS), None)
     cells = (column.cell(int(i)) for i in np.flatnonzero(np.isin(table.rows, rows))) if column else ()
     codes = Counter(code for cell in cells for code in _CODE.findall(cell_text(cell)))
     return {code: count for code, count in codes.most_common() if code != herd.parent.rule.code}
