@@ -94,8 +94,7 @@ def test_every_species_is_judged_as_it_would_be_alone(kit, records, tmp_path, sh
 
 def test_options_reach_only_the_species_that_have_their_column(kit, records, tmp_path):
     path = download(kit, [*records, {"species": "camels"}, {"owner": "B"}], tmp_path / "a.csv")
-    header, rest = path.read_text().split("\n", 1)
-    path.write_text(f"{header.upper()}\n{rest}")
+    path.write_text(path.read_text("utf-8").replace("goats_", "GOATS_"), "utf-8")
     keep = '{ goats_Girth = { min = 50 }, version = { without = ["ABC-234"] } }'
     found = api.validate(kit.folder, path, keep=keep, not_recorded=["BCS"])
     goats, donkeys = (found.species[name].validation for name in ("goats", "donkeys"))
