@@ -183,7 +183,7 @@ def test_a_single_dosing_card_gets_an_approval_that_says_what_it_rests_on(tmp_pa
     monkeypatch.delenv("FIELDCARD_DATA", raising=False)
     built = api.build("donkeys-dosing", out=tmp_path, only="approval")
     (page,), rule = pages(built.folder / "approval.pdf"), built.rule.rule()
-    assert f"version code {rule.code}" in page and "Checked" in page and "Assumed" not in page
+    assert f"version code {rule.code}" in page and "Checked elsewhere." in page and "Assumed" not in page
     assert all(drug.name in page for drug in rule.doses.drugs)
     with pytest.raises(api.InputError, match="no doses to approve"):
         api.build("zebu", out=tmp_path, only="approval")
