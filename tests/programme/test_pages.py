@@ -179,11 +179,14 @@ def test_a_changed_dose_is_a_draft_on_every_side_and_a_failure_keeps_the_pack(tm
     assert before == {name: (out / "valley" / name).read_bytes() for name in names}
 
 
-def test_a_single_dosing_card_gets_an_approval_that_says_what_it_rests_on(tmp_path, monkeypatch):
+def test_an_approval_says_what_the_doses_rest_on(tmp_path, monkeypatch):
     monkeypatch.delenv("FIELDCARD_DATA", raising=False)
     built = api.build("donkeys-dosing", out=tmp_path, only="approval")
     (page,), rule = pages(built.folder / "approval.pdf"), built.rule.rule()
-    assert f"version code {rule.code}" in page and "Checked elsewhere." in page and "Assumed" not in page
+    assert f"version code {rule.code}" in page and "Checked here." in page and "Assumed" not in page
     assert all(drug.name in page for drug in rule.doses.drugs)
+    # New doses for a card whose data are not here can only be tried on simulated animals.
+    built = api.build(write_programme(tmp_path / "valley"), out=tmp_path / "out", only="approval")
+    assert "Checked elsewhere." in pages(built.folder / "approval.pdf")[1]
     with pytest.raises(api.InputError, match="no doses to approve"):
         api.build("zebu", out=tmp_path, only="approval")
