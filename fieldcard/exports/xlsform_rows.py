@@ -149,7 +149,7 @@ class FormRows:
         estimate = XPATH.call("if", is_valid, estimate, "''")
         yield from steps
         yield {"type": "calculate", "name": f"{self.prefix}estimate", "calculation": estimate}
-        rows, shown = calculate_words(self.name("estimate"), self._write_point, self.text, self.every_text)
+        rows, shown = calculate_words(self.name("shown"), self._write_point, self.text, self.every_text)
         yield from rows
         shown = to_plain(self.text.words.unmirrored(shown))
         answer = write_lines(self.names.value(rule.target.column, PLACE)).replace(PLACE, shown)

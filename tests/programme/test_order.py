@@ -52,7 +52,7 @@ def count_packs(kit, herds, wastage=10):
             each = Fraction(str(drug.amounts[band])) * {"Imaginicillin": 4}.get(drug.name, 1)
             needs[drug.name] += treatments * each / {"Supposazene": 15}.get(drug.name, 1)
     packs = {name: PACKS.get(name, 250) or 100 for name in needs}
-    return {name: f"{ceil(needs[name] * (100 + wastage) / 100 / packs[name]):,}" for name in needs}
+    return {name: str(ceil(needs[name] * (100 + wastage) / 100 / packs[name])) for name in needs}
 
 
 def test_libreoffice_counts_the_packs_of_an_independent_sum(kit, orders):
