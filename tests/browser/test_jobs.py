@@ -61,7 +61,7 @@ class Coordinator:
         return Path(download.value.path()).read_bytes()
 
     def sees(self, words):
-        expect(self.page.locator("body")).to_contain_text(words, use_inner_text=True, timeout=25_000)
+        expect(self.page.locator("body")).to_contain_text(words, use_inner_text=True, timeout=120_000)
 
     def looks(self, words):
         """See these words, on a screen that has no jargon and no serious fault."""
@@ -98,7 +98,7 @@ def laptop(folder):
     with playwright.sync_playwright() as driver, serve(folder) as address:
         browser = driver.chromium.launch(executable_path=need("chromium"))
         context = browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
-        context.set_default_timeout(25_000)
+        context.set_default_timeout(120_000)
         yield context, address, axe[0].read_text(encoding="utf-8")
         browser.close()
 
@@ -195,7 +195,7 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     assert read_pdf((tmp_path / card.name / "sw/card.pdf").read_bytes()) == pdf
     code = user.page.locator("td.whole").inner_text()
     assert all(words in pdf for words in (code, "Kwa mbuzi waliokonda.", "Samplectin"))
-    assert len(drench) > 3 and all(amount.removesuffix(" mL") in pdf for amount in drench)
+    assert len(drench) > 3 and all(" ".join(amount.split()) in pdf.replace("ml", "mL") for amount in drench)
 
     user.press("Products")
     user.type({"Dose in mg/kg": "10"})

@@ -67,6 +67,9 @@ def make_download(project: Project, chosen: Mapping[str, str]) -> NamedFile:
     paths = {PurePosixPath(path).stem: path for path in plan.tasks}
     path = paths[_choose_kind(paths, chosen)]
     report_progress("Making the file")
+    if what != "pdf" and "/" in path:  # an export that is a folder
+        files = _produce(plan, path).contents
+        return zip_files(f"{stem}-{what}", {name.partition("/")[2]: data for name, data in files.items()})
     return NamedFile(f"{stem}-{path.replace('/', '-')}", _print(plan, path))
 
 
