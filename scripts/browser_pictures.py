@@ -3,11 +3,9 @@
 import shutil
 import subprocess
 import sys
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -33,8 +31,7 @@ def take_picture(page: Page, path: Path) -> None:
     page.wait_for_function(IS_IDLE)
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur(), scrollTo(0, 0)")
-    picture = Image.open(BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
-    picture.quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+    page.screenshot(path=path, animations="disabled")
 
 
 def make_card(page: Page, images: Path) -> None:

@@ -100,6 +100,13 @@ def test_an_edit_by_hand_is_overwritten_by_no_save_and_no_undo(project):
     assert project.read("card.toml") == by_hand
 
 
+def test_a_programme_notices_a_change_to_a_card_that_it_holds(project):
+    kit = start_project(project.root, "kit", {"programme.toml": b'[[species]]\ncard = "../goats"\n'})
+    seen = kit.revision
+    save(project, "Mbuzi")
+    assert kit.revision != seen
+
+
 def test_a_new_project_takes_no_folder_that_exists(project):
     assert start_project(project.root, "../Goats", {"card.toml": b""}).folder == project.root / "goats-2"
 

@@ -3,6 +3,7 @@
 import re
 import threading
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -50,10 +51,11 @@ class Project:
     def revision(self) -> str:
         """This changes whenever a file that goes into the card does, whoever changed it."""
         marks: list[object] = []
-        for path in sorted([*self.folder.glob("[!.~]*"), *self.folder.glob("templates/**/*")]):
+        folders, patterns = [self.folder, *self._list_card_folders()], ("[!.~]*", "templates/**/*")
+        for path in sorted(path for each in folders for pattern in patterns for path in each.glob(pattern)):
             with suppress(OSError, InputError):
                 if path.suffix in (".toml", ".po"):
-                    marks.append((path.name, fingerprint(self.read(path.name) or b"")))
+                    marks.append((path.name, fingerprint(self.locate(str(path)).read_bytes())))
                 elif path.suffix.lower() in (*PICTURES, *SPREADSHEETS, ".json", ".html", ".css"):
                     marks.append((path.name, path.stat().st_mtime_ns, path.stat().st_size))
         return fingerprint(marks)
@@ -137,6 +139,14 @@ class Project:
             else:
                 self.locate(name).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(self.locate(name), content)
+
+    def _list_card_folders(self) -> Iterator[Path]:
+        """Yield the folders of the user's own cards that a programme holds."""
+        with suppress(InputError, OSError):
+            species = self.read_settings().get("species") if self.is_programme else None
+            for each in species if isinstance(species, list) else ():
+                if (path := self.locate(str(find_setting(each, ("card",))))).exists():
+                    yield path if path.is_dir() else path.parent
 
     def _stack(self, direction: Direction) -> StepStack:
         return StepStack(self.locate(f".history/{direction}"))

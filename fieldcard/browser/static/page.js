@@ -155,11 +155,22 @@ function placeProblems() {
   }
 }
 
+// A chart of many products scrolls, so bring the one that is being typed into view.
+function showOwnColumn(panel) {
+  const squeeze = (element) => element?.textContent.replace(/\s/g, "");
+  const head = all(".doses thead b", panel).find((name) => squeeze(name) === squeeze(one(".own-name")))?.parentNode;
+  if (!head) return;
+  const chart = head.closest(".scrolls");
+  head.className = "own";
+  chart.scrollLeft = head.offsetLeft + 1.5 * head.offsetWidth - chart.clientWidth;
+}
+
 function fill(panel, answer) {
   const focused = document.activeElement.id;
   if (answer.html) one(".content", panel).innerHTML = answer.html;
   showProblems(one("[data-problems]", panel), answer.problems);
   showState(panel, answer.html && (answer.revision ?? revision) === revision ? "fresh" : "stale");
+  showOwnColumn(panel);
   if (focused && document.activeElement === body) document.getElementById(focused)?.focus();
 }
 
