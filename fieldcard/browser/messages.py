@@ -22,6 +22,12 @@ CURES = {
     "decimal": "",
     "which sheet": "Which holds the animals?",
 }
+# These kinds speak only of files, so the page has its own words for the whole of each.
+_TEXTS = {
+    "changed without data": "This card comes without its weighed animals, so that change cannot be checked. "
+    "Undo it, or bring a spreadsheet of your own under Animals.",
+    "saved rule": "The weighed animals are not here, so the rule and its verdict are as they were saved.",
+}
 _BUTTONS = {
     "wider tolerance": "Widen the tolerance",
     "narrower range": "Narrow the range",
@@ -46,6 +52,8 @@ _FORM_WORDS = {
     r"^[Ww]ithout data, .* needs (“Range”).*": r"\1 is still needed.",
     r"(?s)^the file does not name its encoding, and a word.*": "Which of these is in the file?",
     r'^.* has no "name".*': "“Name on the label” is still needed.",
+    r"(?s)(translation is not ready):.*": r"\1.",
+    r"^Failed to load image at '(.*?)'.*": r"The picture \1 cannot be read. Choose another.",
     r"^.* has no strength\..*": "The strength is still needed.",
     r"^.* has no dose\..*": "The dose is still needed.",
     r"\b(new )?animals\.\w+": "the spreadsheet",
@@ -83,7 +91,7 @@ class ShownProblem(NamedTuple):
 
 def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
     problem = problem.with_cure(CURES)
-    path, text = problem.setting, f"{problem.cause} {problem.cure}".strip()
+    path, text = problem.setting, _TEXTS.get(problem.kind) or f"{problem.cause} {problem.cure}".strip()
     if species := problem.values.get("species"):  # it is named apart from the text
         text = text.removeprefix(f"{species}: ")
     if path[:1] == ("dose",) and (

@@ -174,7 +174,9 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     user.sees("still needs work")
     user.press("English")
     user.looks("still needs work")
-    user.press("Finish the Swahili")
+    user.press("Print")
+    user.looks("The Swahili translation is not ready.")
+    user.press("Finish the translation")
     book = openpyxl.load_workbook(io.BytesIO(user.download("Download a translator’s spreadsheet")))
     (source,) = (c for sheet in book for row in sheet for c in row if c.value == "Made for thin goats.")
     source.offset(column=2).value = "Kwa mbuzi."

@@ -178,6 +178,18 @@ def test_a_card_that_cannot_be_fitted_or_verified_says_so_in_plain_words(tmp_pat
     assert list_jargon(raised.value.problems, project.read_settings()) == set()
 
 
+def test_a_ready_cards_own_data_have_no_say_in_how_a_users_file_is_read(tmp_path):
+    text = goats(40).replace("Weight", "Pesé").replace("Girth", "Tour")
+    files = starting.start_from_spreadsheet("cattle", NamedFile("animals.csv", text.encode()))
+    project = start_project(tmp_path, "cattle", files)
+    with pytest.raises(FieldcardError, match="not settled"):
+        open_project(project)
+    assert "Pesé" in [column["header"] for column in starting.show_columns(project, {})["columns"]]
+    roles = {"Pesé": ("target", "kg"), "Tour": ("like:Girth", "cm")}
+    project.write(starting.choose_columns(project, roles))
+    assert starting.show_cells(project, {})["used"] == 40
+
+
 def test_every_setting_of_a_dose_has_a_field():
     from fieldcard.spec.dose import DoseSpec
 

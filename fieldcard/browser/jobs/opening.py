@@ -38,8 +38,7 @@ def open_project(project: Project, changes: SettingChanges = ()) -> Spec | Progr
     settings, text = project.read_settings(), read_spec_text(project.path)
     text = change_settings(text, changes) if changes else text
     if not project.is_programme:
-        is_half_stated = "data" in settings and not find_setting(settings, ("data", "file"))
-        if ("target" not in settings or is_half_stated) and project.find_spreadsheet():
+        if "data" in settings and not find_setting(settings, ("data", "file")) and project.find_spreadsheet():
             cause, place = "The spreadsheet’s columns are not settled yet.", Place(setting=("data",))
             raise InputError.of("columns not settled", cause, "Say what each one is.", place)
         return _keep_inside(project, parse_spec(text, project.path))

@@ -8,7 +8,7 @@ from typing import Any
 from fieldcard.browser.jobs.opening import Shown, open_project
 from fieldcard.browser.saving.history import Contents
 from fieldcard.browser.saving.project import READING, SPREADSHEETS, Project
-from fieldcard.browser.saving.settings_text import SettingChanges, find_setting
+from fieldcard.browser.saving.settings_text import SettingChanges, change_settings, find_setting
 from fieldcard.browser.steps import list_tables
 from fieldcard.browser.workers import report_progress
 from fieldcard.bundled import CARDS, PROGRAMME_NAME, READY_CARDS, SPEC_NAME
@@ -54,7 +54,8 @@ def start_from_spreadsheet(name: str, sheet: NamedFile) -> Contents:
     with suppress(InputError):
         return {**_draft(_load_ready(name) if name else None, sheet).files, sheet.name: sheet.content}
     bare = copy_ready_card(name) if name else {SPEC_NAME: b'title = "Weight"\n'}
-    return {**bare, sheet.name: sheet.content}
+    text = change_settings((bare[SPEC_NAME] or b"").decode(), [(("data",), {})])
+    return {**bare, SPEC_NAME: text.encode(), sheet.name: sheet.content}
 
 
 def replace_spreadsheet(project: Project, sheet: NamedFile) -> Contents:
@@ -95,7 +96,9 @@ def _use_spreadsheet(project: Project, sheet: NamedFile, reading: Mapping[str, A
             adopted = [change for change in changes if change[1]]
             return _adopt(project, _draft(_find_like(settings), sheet, **given).settings, adopted)
         changes.append((("data", "sheet"), table.sheet))
-    return project.with_changes(changes)
+    # Until its columns are settled, the data name no file, and so nothing is printed from an older rule.
+    unsettled = [(("data",), {key: value for key, value in reading.items() if value})]
+    return project.with_changes(changes if headers else unsettled)
 
 
 def choose_columns(project: Project, roles: Roles) -> Contents:
