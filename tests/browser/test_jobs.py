@@ -133,7 +133,7 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     user.looks('"7l" is not a number')
     assert user.page.locator("mark").all_inner_texts() == ["7l"]
     user.press("Leave it out")
-    user.looks("559 cannot be right")
+    user.sees("559 cannot be right")
     user.press("Leave them out")
     user.sees("117 rows can be used")
     for header in ("Sex", "Body length (cm)"):
@@ -175,7 +175,7 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     user.press("English")
     user.looks("still needs work")
     user.press("Print")
-    user.looks("The Swahili translation is not ready.")
+    user.sees("The Swahili translation is not ready.")
     user.press("Finish the translation")
     book = openpyxl.load_workbook(io.BytesIO(user.download("Download a translator’s spreadsheet")))
     (source,) = (c for sheet in book for row in sheet for c in row if c.value == "Made for thin goats.")
@@ -188,7 +188,7 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
 
     user.press("Release")
     user.press("Release it")
-    user.looks("This version is released")
+    user.sees("This version is released")
     card, pack = find_card(folder, user), ZipFile(io.BytesIO(user.download("Download")))
     (pdf,) = (read_pdf(pack.read(name)) for name in pack.namelist() if name.endswith("sw/card.pdf"))
     api.build(card, out=tmp_path, only="card")
@@ -246,7 +246,7 @@ def test_work_on_a_formula_is_saved_undone_and_never_overwritten(user, folder, l
     user.type({"The formula": "Weight = Girth^3 / 13000"})
     user.looks("one word for each measurement")
     user.press("Next")
-    user.looks("“Range” is still needed")
+    user.sees("“Range” is still needed")
     user.type({"Unit of the answer": "kg", "Unit": "cm", "Range, lowest": "50", "Range, highest": "90"})
     user.sees("Not checked on weighed animals")
     spec = find_card(folder, user) / "card.toml"
@@ -294,7 +294,7 @@ def test_a_programme_is_filled_in_stopped_and_downloaded(user, folder):
     user.looks("Which products")
     user.page.get_by_role("button", name="Add its dose").last.click()
     user.type({"Dose in mg/kg": "7.5"})
-    user.looks("Label: 7.5 mg/kg")
+    user.sees("Label: 7.5 mg/kg")
 
     user.press("Products")
     user.page.get_by_role("link", name="Examplazole", exact=True).click()
@@ -305,7 +305,7 @@ def test_a_programme_is_filled_in_stopped_and_downloaded(user, folder):
     assert [dose["product"] for dose in settings["species"][0]["dose"]] == ["Examplazole 10% forte"]
 
     user.press("Print")
-    user.looks("No species gets Examplazole 10%")
+    user.sees("No species gets Examplazole 10%")
     with user.page.expect_download() as download:
         user.page.get_by_role("button", name="Everything, as a zip").click()
         user.page.get_by_role("button", name="Stop").click()

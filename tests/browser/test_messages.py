@@ -179,7 +179,7 @@ def test_a_card_that_cannot_be_fitted_or_verified_says_so_in_plain_words(tmp_pat
 
 
 def test_a_ready_cards_own_data_have_no_say_in_how_a_users_file_is_read(tmp_path):
-    text = goats(40).replace("Weight", "Pesé").replace("Girth", "Tour")
+    text = "Pesé,Tour\n" + "".join(f"{girth**3 // 13000 + girth % 7},{girth}\n" for girth in range(160, 200))
     files = starting.start_from_spreadsheet("cattle", NamedFile("animals.csv", text.encode()))
     project = start_project(tmp_path, "cattle", files)
     with pytest.raises(FieldcardError, match="not settled"):
