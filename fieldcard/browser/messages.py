@@ -18,6 +18,7 @@ CURES = {
     "which unit": "Type each column’s unit below.",
     "overfull page": "Shorten the text.",
     "impossible rows": "",
+    "no species column": "If it holds one species, choose that species.",
     "encoding": "",
     "decimal": "",
     "which sheet": "Which holds the animals?",
@@ -113,7 +114,7 @@ def show_problem(problem: Problem, settings: Mapping[str, Any]) -> ShownProblem:
     changes = list(problem.values.get("changes", ()))
     button = _BUTTONS.get(problem.kind, "Do this") if changes else ""
     names = [".".join(map(str, each)) for each in paths if each]
-    about = _name_subject(problem, path, settings)
+    about = _name_subject(problem, path, settings) or str(species or "").capitalize()
     return ShownProblem(
         reword(text),
         about,

@@ -313,3 +313,10 @@ def test_a_programme_is_filled_in_stopped_and_downloaded(user, folder):
         user.press("Everything, as a zip")
     names = {name.partition("/")[2] for name in ZipFile(download.value.path()).namelist()}
     assert {"en/pack.pdf", "en/training.pdf", "approval.pdf", "order.xlsx", "zebu/rule.json"} <= names
+
+    user.press("Check")
+    rows = "".join(f"zebu,{girth},{girth * 2}\n" for girth in range(120, 160))
+    user.bring("records.csv", f"species,Girth (cm),Weight (kg)\n{rows}".encode())
+    user.press("Check the cards")
+    user.sees("The card does not fit these animals: zebu.")
+    assert "does not fit" in read_pdf(user.download("Download the verdict"))

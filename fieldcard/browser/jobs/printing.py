@@ -58,9 +58,12 @@ def show_pages(project: Project, chosen: Mapping[str, str]) -> Shown:
 def make_download(project: Project, chosen: Mapping[str, str]) -> NamedFile:
     opened, what, stem = open_project(project), chosen["what"], project.folder.name
     if what == "form":
-        specs = list_specs(opened)
-        spec = specs[name := next(name for name in (chosen.get("species"), *specs) if name in specs)]
-        return NamedFile(f"{name or stem}-form.pdf", make_form(spec, require_card(spec).saved.rule()))
+        forms = {
+            f"{name or stem}-form.pdf": make_form(spec, require_card(spec).saved.rule())
+            for name, spec in list_specs(opened).items()
+            if chosen.get("species", "") in ("", name)
+        }
+        return zip_files(f"{stem}-forms", forms) if len(forms) > 1 else NamedFile(*forms.popitem())
     if what == "zip":
         return zip_files(stem, _make_everything(project, opened, chosen))
     plan = _plan(opened, chosen, lang=(chosen["lang"],)) if what == "pdf" else _plan(opened, {}, to=(what,))

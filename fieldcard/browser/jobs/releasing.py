@@ -1,61 +1,17 @@
-"""Check a card on new animals, review what has changed since its last release, and release it."""
+"""Review what has changed since the last release, and release."""
 
-import tomllib
 from collections.abc import Mapping
 
-from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_card, require_cards
+from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, require_cards
 from fieldcard.browser.jobs.printing import zip_files
-from fieldcard.browser.saving.project import READING, Project
-from fieldcard.browser.saving.settings_text import change_settings
+from fieldcard.browser.saving.project import Project
 from fieldcard.browser.workers import report_progress, track_jobs
 from fieldcard.card_files import CardFiles, NamedFile
-from fieldcard.dataset.reading.data_file import read_table
-from fieldcard.errors import InputError, Problem
+from fieldcard.errors import InputError
 from fieldcard.output import release as releases
-from fieldcard.spec.toml_writing import toml_value
 from fieldcard.workflows.diff.since_release import compare_with_releases
 from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.releases import FOLDER, list_releases, read_release
-from fieldcard.workflows.validate.parent_card import ParentCard
-from fieldcard.workflows.validate.validate import validate
-
-
-def check_animals(project: Project, sheet: NamedFile, chosen: Mapping[str, str]) -> Shown:
-    """`chosen` may say which header is each of the card's columns, and its unit."""
-    specs = list_specs(open_project(project))
-    spec = specs[next(name for name in (chosen.get("species"), *specs) if name in specs)]
-    card, verification, *_ = require_card(spec)
-    report_progress("Checking the card on these animals")
-    reading = {key: chosen.get(key) for key in (*READING, "keep")}
-    table = read_table(sheet, sheet=reading["sheet"], encoding=reading["encoding"])
-    rule, headers = card.rule(), [column.header for column in table.columns if column.header]
-    boxes = [part.column for part in rule.adjustments]
-    names = [rule.target.column, *(part.column for part in rule.measures), *boxes]
-    column, unit = (
-        {n: text for n in names if (text := chosen.get(f"{key}:{n}"))} for key in ("column", "unit")
-    )
-    absent = [name for name in names if column.get(name) == "-" and column.pop(name)]
-    matches = [
-        (n, spec.column(n).name, chosen.get(f"column:{n}"), unit.get(n, ""), n in boxes) for n in names
-    ]
-    shown = {"headers": headers, "matches": matches}
-    try:
-        found = validate(
-            ParentCard.of(card, verification), sheet, column=column, unit=unit, not_recorded=absent, **reading
-        )
-    except InputError as error:
-        return shown | {"problems": [_offer_keep(each, reading["keep"]) for each in error.problems]}
-    return shown | {
-        key: getattr(found, key) for key in ("passed", "verdict", "code", "left_out", "outside", "gates")
-    }
-
-
-def _offer_keep(problem: Problem, keep: str | None) -> Problem:
-    """A cure that leaves rows out must do so for this check, and not for the card's own animals."""
-    if changes := problem.values.pop("changes", None):
-        changed = tomllib.loads(change_settings(f"[data]\nkeep = {keep or '{}'}", changes))
-        problem.values["options"] = {"keep": toml_value(changed["data"]["keep"])}
-    return problem
 
 
 def show_changes(project: Project, _: Mapping[str, str]) -> Shown:

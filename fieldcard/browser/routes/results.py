@@ -33,20 +33,29 @@ def show_panel(name: str) -> ResponseReturnValue:
 @routes.post("/check-animals")
 def check_animals() -> ResponseReturnValue:
     sheet = take_upload(SPREADSHEETS, "new animals")
-    return _answer("check", run_job("releasing.check_animals", g.project, sheet, request.form.to_dict()))
+    return _answer("check", run_job("checking.check_animals", g.project, sheet, request.form.to_dict()))
 
 
 @routes.post("/download")
 def download() -> ResponseReturnValue:
     job = _DOWNLOAD_JOBS.get(request.form["what"], "printing.make_download")
-    name, content = run_job(job, g.project, request.form.to_dict(), worker="files")
-    return send_file(BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
+    return _send(*run_job(job, g.project, request.form.to_dict(), worker="files"))
+
+
+@routes.post("/download-verdict")
+def download_verdict() -> ResponseReturnValue:
+    sheet = take_upload(SPREADSHEETS, "new animals")
+    return _send(*run_job("checking.make_verdict_pdf", g.project, sheet, request.form.to_dict()))
 
 
 @routes.post("/issue")
 def release() -> ResponseReturnValue:
     name = run_job("releasing.release", g.project, request.form["revision"], worker="files")
     return {"go": url_for("editing.show_step", step="release", item=name)}
+
+
+def _send(name: str, content: bytes) -> ResponseReturnValue:
+    return send_file(BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
 
 
 def _answer(panel: str, shown: dict[str, object]) -> dict[str, object]:
