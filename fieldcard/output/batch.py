@@ -70,11 +70,18 @@ def build_cards(
 
 def _warm_up(builds: list[CardBuild], options: BuildOptions) -> None:
     """Load all that planning and printing will need, so that no worker has to load it for itself."""
+    from fieldcard.language.load import list_language_codes, load_language
     from fieldcard.workflows.pack.print_tasks import warm_up
+    from fieldcard.workflows.pack.printable import describe_languages
 
     import_module("fieldcard.workflows.pack.plan")
     for saved in (Card, Verification):
         make_adapter(saved)
+    if spec := builds[0].spec:
+        with suppress(InputError):  # planning will meet it again
+            settings = describe_languages(spec)
+            for code in list_language_codes(options.lang or spec.card.languages, settings):
+                load_language(code, settings)  # the checks of its translations are remembered
     alone = len(builds) == len(options.only) == 1 and len(options.lang) < 2
     warm_up(options, fonts=alone and "all" not in options.lang)
 
