@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from fieldcard.aids.aid import Aid
@@ -34,11 +34,15 @@ class AidKind:
     follows_bands: bool = False  # on a dosing card it is designed last, from a rule that has its dose chart
     preferred: Designs = field(default_factory=dict)  # easier to use, so taken whenever one is good enough
     with_doses: "AidKind | None" = None  # a rule with doses chooses among these designs instead
+    # The first whose test holds, for the rule and whether it is to get doses, gives the designs instead.
+    variants: Sequence[tuple[Callable[[Rule, bool], bool], "AidKind"]] = ()
+    retired: Designs = field(default_factory=dict)  # never chosen, but a saved verification can name one
 
-    @property
+    @cached_property
     def all_designs(self) -> Designs:
         dosing = self.with_doses.all_designs if self.with_doses else {}
-        groups = *self.designs, *self.last_resorts, self.preferred, dosing
+        varied = (kind.all_designs for _, kind in self.variants)
+        groups = *self.designs, *self.last_resorts, self.preferred, dosing, *varied, self.retired
         return {name: make for rivals in groups for name, make in rivals.items()}
 
 

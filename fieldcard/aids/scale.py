@@ -24,7 +24,7 @@ class TickSpacing(NamedTuple):
     label_gap: float  # mm, at least
     finest: float = 0  # no step between ticks is smaller
     tick_gap: float = TICK_GAP
-    graduation: type[Graduation] = Graduation
+    graduation: Callable[[Place, float, float, float, float], Graduation] = Graduation
 
 
 @dataclass(frozen=True)

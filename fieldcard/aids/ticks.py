@@ -25,6 +25,7 @@ class Tick(NamedTuple):
     at: float  # mm along the scale
     rank: int  # 0 long, 1 medium, 2 short
     labelled: bool
+    changes_step: bool = False  # the ticks on its two sides count in different steps
 
 
 def list_round_steps(largest: float, smallest: float) -> Iterator[float]:
@@ -50,7 +51,7 @@ def divides(step: float, value: float) -> bool:
     return abs(value / step - round(value / step)) < 1e-6
 
 
-def _rounder(step: float) -> float:
+def find_rounder_step(step: float) -> float:
     """Return the next step that a reader counts in: 5 after a step of 1, and 10 after one of 2 or 5."""
     power = 10.0 ** magnitude(step)
     return 5 * power if step < 1.5 * power else 10 * power
@@ -70,10 +71,10 @@ class Graduation:
         marks = [(self.low, 0, True)]
         for a, b in pairwise(labels):
             step, inner = self._divide(a, b, TICK_GAP, most=10)
-            medium = [value for value in inner if len(inner) > 4 and divides(_rounder(step), value)]
+            medium = [value for value in inner if len(inner) > 4 and divides(find_rounder_step(step), value)]
             marks += [(value, 1 if value in medium else 2, False) for value in inner]
             # Where no tick is of the medium length, the less round labels take it.
-            minor = b != self.high and not medium and not divides(_rounder(b - a), b)
+            minor = b != self.high and not medium and not divides(find_rounder_step(b - a), b)
             marks.append((b, int(minor), True))
         places = self.place(np.array([value for value, _, _ in marks])).tolist()
         return [

@@ -46,6 +46,7 @@ class AidVerifier:
     tolerance: float  # in the rule's error unit
     share: float
     sense_problem: str | None
+    is_dosing: bool = False  # the rule is to get doses, if it has none yet
     _made: dict[tuple[str, str, Rule], Aid] = field(default_factory=dict)
     _readings: dict[tuple[str, str, bool], ReadingCost] = field(default_factory=dict)
 
@@ -113,6 +114,7 @@ class AidVerifier:
     def _choose_design(self, name: str, only: str) -> str:
         """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
         kind = (self.rule.doses and AID_KINDS[name].with_doses) or AID_KINDS[name]
+        kind = next((each for holds, each in kind.variants if holds(self.rule, self.is_dosing)), kind)
         if kind is STEPS:
             return TOO_LONG if Steps.of(self.rule).is_too_long else KEYED
 

@@ -13,7 +13,7 @@ from math import log
 import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
-from fieldcard.aids.nomogram import POCKET_NOMOGRAM, POCKET_SIZES
+from fieldcard.aids.nomogram import POCKET_NOMOGRAM, POCKET_SIZES, name_design
 from fieldcard.aids.registry import make_aid
 from fieldcard.aids.table.headings import spread_measure
 from fieldcard.aids.ticks import divides, list_multiples, list_round_steps
@@ -92,7 +92,7 @@ class _RangeSearch:
             with suppress(Unsuitable, InputError):
                 narrowed = spec.model_copy(update={"measure": tuple(parts)})
                 rule = add_stated_limits(build_formula_rule(narrowed, self.system), narrowed)
-                aid = make_aid(POCKET_NOMOGRAM.id, f"{chart}-{size.length}x{size.width}-between-steps", rule)
+                aid = make_aid(POCKET_NOMOGRAM.id, f"{name_design(chart, size)}-between-steps", rule)
                 reading, tolerance = ReadingTest(rule, None).read(aid), spec.tolerance_in(self.system)
                 return reading.is_ample(tolerance) and 3 * reading.usual <= SURE * tolerance
         return False

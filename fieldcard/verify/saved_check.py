@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fieldcard.aids.doses.error_spread import ErrorSpread
+from fieldcard.aids.nomogram import SHEET_NOMOGRAM
 from fieldcard.aids.registry import AID_KINDS
 from fieldcard.rule import Rule
 from fieldcard.rule.dose_chart import DoseChart
@@ -27,11 +28,12 @@ def verify_from_saved_check(
     assumed = (
         ErrorSpread.assume_between(*saved.likely) if saved.likely else ErrorSpread.assume(spec.verify.scatter)
     )
-    verifier = AidVerifier(rule, None, saved.tolerance, saved.share, None)
+    verifier = AidVerifier(rule, None, saved.tolerance, saved.share, None, bool(spec.dose))
     verdict = verify_aids_and_doses(spec, verifier, kept, saved.spread or assumed, approved)
     aids = {
         name: aid if name in kept else _with_least_claim(aid, saved.steps, known.get(name, saved.steps))
         for name, aid in verdict.aids.items()
+        if name in kept or name != SHEET_NOMOGRAM.id  # the sheet then has the pocket chart, which was checked
     }
     passed = saved.steps.passed and verdict.passed
     return verdict.chart if passed else None, replace(saved, passed=passed, aids=aids, doses=verdict.doses)

@@ -48,7 +48,7 @@ def verify_rule(
     holdout = Holdout.of(spec, rule, dataset, refit) if dataset else None
     tolerance, unit, share = spec.tolerance_in(rule.system), rule.error_unit, spec.verify.share
     sense_problem = find_sense_problem(rule, holdout.train if holdout else None)
-    verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem)
+    verifier = AidVerifier(rule, holdout, tolerance, share, sense_problem, bool(spec.dose))
     steps, spread = verifier.result(STEPS.id), None
     if steps.design == TOO_LONG and spec.dose:
         cause = "the rule is too long for calculator steps, which a card with doses needs."

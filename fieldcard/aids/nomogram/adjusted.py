@@ -9,6 +9,7 @@ import numpy as np
 from fieldcard.aids.aid import SAMPLES, Unsuitable, sweep_total
 from fieldcard.aids.nomogram.arrangement import BAND_ROOM, LEAST_GAP, USUAL_ROOM, arrange, find_least_gap
 from fieldcard.aids.nomogram.nomogram import ChartSize
+from fieldcard.aids.nomogram.round_ends import find_round_ends
 from fieldcard.aids.nomogram.straightedge import Straightedge, has_turn, place_by_effect
 from fieldcard.aids.scale import Scale
 from fieldcard.rule import Animals, Floats, Rule
@@ -19,6 +20,7 @@ MOST_OF_EACH = 3  # measures, and adjustments
 NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
 LETTERS_IN_LINE = 10
 TITLE_ROWS = 2.5  # the height of an adjustment's title, in rows of names
+TITLE_GAPS = 1, 2.2  # rows above the first scale of dots, and above each other one; names bend round titles
 
 
 class AdjustedStraightedge(Straightedge):
@@ -26,6 +28,7 @@ class AdjustedStraightedge(Straightedge):
 
     kind, ends_at_answer = "adjusted", True
     spare: float = 0  # mm kept free behind each scale
+    band_room: float = 0  # mm kept free behind the answer's scale
 
     def _lay_out(self, rule: Rule, size: ChartSize, curves: list[Floats]) -> None:
         count = len(rule.adjustments)
@@ -51,14 +54,21 @@ class AdjustedStraightedge(Straightedge):
         if len(curves) > 1 and not is_even:
             self.carry = self._graduate_result(totals), self._graduate(0, size.length, low, low + span)
 
-        tops, tallest = self._share_height()
         spans, moves = np.array([np.ptp(c) for c in curves]), np.array([np.ptp(row) for row in effects])
+        tops, tallest = self._share_height(moves)
         width = size.width - NAME_ROOM - USUAL_ROOM
-        # The strongest adjustment is joined last, as it leaves the most room beside the answer.
-        self.turns = turns = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
+        strongest_last = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
+        self.turns = turns = strongest_last if size.is_retired else list(range(count))
         shares, most = moves[turns] / span, tallest[turns] / size.length
         self.order, self.across, self.sums, joined = arrange(
-            spans / spans.sum(), float(bool(self.carry)), shares, most, width, self.spare
+            spans / spans.sum(),
+            float(bool(self.carry)),
+            shares,
+            most,
+            width,
+            self.spare,
+            self.band_room,
+            any_order=size.is_retired,
         )
         heights = np.array(joined)[np.argsort(self.turns)]
         lengths = size.length * heights
@@ -94,11 +104,23 @@ class AdjustedStraightedge(Straightedge):
 
     def _graduate(self, foot: float, top: float, least: float, most: float) -> Scale:
         """Graduate estimates between two heights, given their ends on the adjustments' scale."""
-        linked, own = np.linspace(least, most, SAMPLES), self.rule.target.unit
-        values = convert(linked if self.rule.printed.adjust == "add" else np.exp(linked), own, self.unit(own))
+        own, per_mm = self.rule.target.unit, (most - least) / (top - foot)
+
+        def find_estimates(linked: Floats) -> Floats:
+            return convert(
+                linked if self.rule.printed.adjust == "add" else np.exp(linked), own, self.unit(own)
+            )
+
+        if not self.size.is_retired:  # it runs on to round numbers, where its line is long enough
+            start, stop = find_round_ends(find_estimates, least, most, top - foot)
+            if (lower := foot - (least - start) / per_mm) >= 0:
+                foot, least = lower, start
+            if (higher := top + (stop - most) / per_mm) <= self.size.length:
+                top, most = higher, stop
+        values = find_estimates(np.linspace(least, most, SAMPLES))
         return Scale.of_curve(np.linspace(foot, top, SAMPLES), values, self.spacing)
 
-    def _share_height(self) -> tuple[Floats, Floats]:
+    def _share_height(self, moves: Floats) -> tuple[Floats, Floats]:
         """Return the top, and the greatest length, of each adjustment's scale in mm."""
         rows = np.array([len(each.groups) - 1 for each in self.rule.adjustments])
         title = (TITLE_ROWS + 1) * self.size.label_gap
@@ -107,7 +129,14 @@ class AdjustedStraightedge(Straightedge):
         lines = sum(1 + sum(map(str.isalpha, name)) // LETTERS_IN_LINE for name in names)
         if (tallest < rows * self.size.label_gap).any() or lines * self.size.label_gap > self.size.length:
             raise Unsuitable("its adjustments have too many boxes to name on a scale")
-        return self.size.length + self.size.label_gap / 2 - np.cumsum(tallest + title) + tallest, tallest
+        if self.size.is_retired:
+            return self.size.length + self.size.label_gap / 2 - np.cumsum(tallest + title) + tallest, tallest
+        # Lengths in the ratio of the effects' square roots leave the answer's scale longest.
+        gaps = self.size.label_gap * np.array([TITLE_GAPS[bool(i)] for i in range(len(rows))])
+        room, least = self.size.length - gaps.sum(), rows * self.size.label_gap
+        above = np.maximum(room * np.sqrt(moves) / np.sqrt(moves).sum() - least, 0)
+        tallest = least + above * (room - least.sum()) / above.sum()
+        return self.size.length - np.cumsum(tallest + gaps) + tallest, tallest
 
     def _fits(self, whole_width: float) -> bool:
         """Ticks stand right of each line but the first. Second scales take the other side too."""
@@ -116,7 +145,7 @@ class AdjustedStraightedge(Straightedge):
         width = whole_width - NAME_ROOM - max(self.room, first.room)
         own, other = first.room, self.room * is_second
         rooms = [(other, own) if x else (own, other) for x in self.across]
-        rooms += [(0, 0)] * (len(self.sums) - 1) + [(max(other, BAND_ROOM), own)]
+        rooms += [(0, 0)] * (len(self.sums) - 1) + [(max(other, self.band_room), own)]
         if self.carry:
             rooms[len(self.across) + len(self.scales) - 2] = other, own
         left, right = np.array(rooms).T
@@ -124,7 +153,13 @@ class AdjustedStraightedge(Straightedge):
         return bool(gap >= (1 if is_second else LEAST_GAP))
 
 
-class TwoSidedStraightedge(AdjustedStraightedge):
+class BandedStraightedge(AdjustedStraightedge):
+    """The same chart, with room for the dose bands beside its answer."""
+
+    band_room = BAND_ROOM
+
+
+class TwoSidedStraightedge(BandedStraightedge):
     """The same chart, with room on the other side of each line for the other system of units."""
 
     spare = 12

@@ -30,18 +30,28 @@ class Arrangement(NamedTuple):
 
 
 def arrange(
-    spans: Floats, carried: float, effects: Floats, tallest: Floats, width: float, spare: float
+    spans: Floats,
+    carried: float,
+    effects: Floats,
+    tallest: Floats,
+    width: float,
+    spare: float,
+    band_room: float,
+    *,
+    any_order: bool,
 ) -> Arrangement:
     """Find the tallest adjustments with ample room.
 
-    `carried` is the span of a carried subtotal, or 0. `spare` mm are kept free behind every scale.
+    `carried` is the span of a carried subtotal, or 0. `spare` mm are kept free behind every scale,
+    and at least `band_room` behind the answer's. The measures are joined as lettered, unless `any_order`.
     """
     count = len(spans)
     layouts = _list_layouts(count, bool(carried))
     heights = tallest * np.array(list(product(SHORTENINGS, repeat=len(effects))))
     heights = heights[np.argsort((effects / heights).sum(axis=1).round(9), kind="stable")]
     found = []
-    for order in (order for order in permutations(range(count)) if order[:2] == tuple(sorted(order[:2]))):
+    orders = [order for order in permutations(range(count)) if order[:2] == tuple(sorted(order[:2]))]
+    for order in orders if any_order else orders[:1]:
         weights = spans[list(order)]
         joined = np.cumsum(layouts[:, order] * weights, axis=1) / np.cumsum(weights)
         start, weight = (layouts[:, -1], carried) if carried else (joined[:, -1], weights.sum())
@@ -55,7 +65,7 @@ def arrange(
         right[..., : layouts.shape[1]] += spare * (layouts == 0)
         if carried:
             left[..., earlier.shape[1] - 1], right[..., earlier.shape[1] - 1] = spare, USUAL_ROOM
-        left[..., -1], right[..., -1] = max(BAND_ROOM, spare), USUAL_ROOM
+        left[..., -1], right[..., -1] = max(band_room, spare), USUAL_ROOM
         gaps = find_least_gap(lines * width, left, right, width).round(6)
         best = gaps.max(axis=1)
         # Height is given up for ample room only while there is much room to gain.

@@ -8,7 +8,7 @@ from fieldcard.aids.nomogram.curved_layout import ALONG, find_layout
 from fieldcard.aids.nomogram.curved_marks import CLEAR, CurvedScale, is_legible
 from fieldcard.aids.nomogram.curves.lines import Points, measure_along, stretch
 from fieldcard.aids.nomogram.nomogram import END_ROOM, ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import TICK_ROOM, Scale, TickSpacing
+from fieldcard.aids.scale import TICK_ROOM, Scale
 from fieldcard.rule import Animals, Floats, Rule
 
 MOST_ERROR = 0.085  # mm along the answer's scale, which leaves a little of 0.1 mm for the search and the PDF
@@ -86,10 +86,14 @@ class CurvedStraightedge(Nomogram):
         for gap in self.size.label_gap * np.array(LABEL_GAPS):
             if curve < 2:
                 measure = self.rule.measures[curve]
-                scale = Scale.between(measure.low, measure.high, place, TickSpacing(gap, measure.step))
+                scale = Scale.between(
+                    measure.low, measure.high, place, self.size.space_ticks(gap, measure.step)
+                )
             else:
                 at = np.linspace(0, places[-1], SAMPLES)
-                scale = Scale.of_curve(at, axis.value_at(np.interp(at, places, ALONG)), TickSpacing(gap))
+                scale = Scale.of_curve(
+                    at, axis.value_at(np.interp(at, places, ALONG)), self.size.space_ticks(gap)
+                )
             found = CurvedScale(scale, places[-1], vertices, side if curve else -1)
             if found.has_labels_apart:
                 break

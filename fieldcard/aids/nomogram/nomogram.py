@@ -2,17 +2,22 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import partial
 from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
 
+from fieldcard.aids.nomogram.graduation import ChartGraduation
+from fieldcard.aids.nomogram.round_ends import find_round_ends
 from fieldcard.aids.scale import Place, Scale, TickSpacing
+from fieldcard.aids.ticks import TICK_GAP
 from fieldcard.rule import Animals, Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
 from fieldcard.rule.units import choose_unit, convert, known_unit
 
 END_ROOM = 1.7  # mm above and below the scales, for half a label
+LABEL_REACH = 20  # mm between labels as printed, at most
 
 
 class ChartSize(NamedTuple):
@@ -21,6 +26,18 @@ class ChartSize(NamedTuple):
     length: float
     width: float
     label_gap: float
+    tallest: float = 0  # to which A6 or A4 may stretch it; 0 in the designs of releases 0.1.0 and 0.2.0
+
+    @property
+    def is_retired(self) -> bool:
+        """Whether it is kept only so that a saved verification prints the very chart that it verified."""
+        return not self.tallest
+
+    def space_ticks(self, label_gap: float, finest: float = 0, tick_gap: float = TICK_GAP) -> TickSpacing:
+        if self.is_retired:
+            return TickSpacing(label_gap, finest, tick_gap)
+        reach = LABEL_REACH * self.length / self.tallest * TICK_GAP / tick_gap
+        return TickSpacing(label_gap, finest, tick_gap, partial(ChartGraduation, reach=reach))
 
 
 class Nomogram(ABC):
@@ -29,7 +46,7 @@ class Nomogram(ABC):
     kind: str  # chooses how it is drawn
 
     def __init__(self, rule: Rule, size: ChartSize, system: str) -> None:
-        self.rule, self.size, self.spacing = rule, size, TickSpacing(size.label_gap)
+        self.rule, self.size, self.spacing = rule, size, size.space_ticks(size.label_gap)
         self.system = system  # of the scales; the rule's own unless these are the second scales of a chart
 
     @abstractmethod
@@ -69,6 +86,12 @@ class Nomogram(ABC):
 
     def _to_own_unit(self, estimates: Floats) -> Floats:
         return convert(estimates, self.unit(self.rule.target.unit), self.rule.target.unit)
+
+    def _round_ends(self, answer: Place, start: float, stop: float) -> tuple[float, float]:
+        """Return where a scale of answers starts and stops. Both systems of units get the same ends."""
+        return (
+            (start, stop) if self.size.is_retired else find_round_ends(answer, start, stop, self.size.length)
+        )
 
     def _graduate_result(self, totals: Floats) -> Scale:
         """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""

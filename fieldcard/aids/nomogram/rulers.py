@@ -41,20 +41,21 @@ class Rulers(Nomogram):
         rate = count_points_per_unit(rule, MOST_POINTS)
         for index, measure in enumerate(rule.measures):
             place, added = self._space(index, curves[index])
-            given = self._graduate_measure(measure, place)
             if len(curves) == 1:
+                place, added = self._run_on(place, added)
                 found = self._graduate_result(added)
             else:
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
                 finest = min(1 if size.width < 100 else 0.1, 10.0 ** magnitude(points.max() / 25))
                 found = Scale.of_curve(along, points, self.spacing._replace(finest=finest), finest)
-            self.rulers.append(Ruler(given, found))
+            self.rulers.append(Ruler(self._graduate_measure(measure, place), found))
         if len(curves) > 1:
             least, most = find_total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
-            sums = Scale.between(0, top, lambda p: size.length * p / top, self.spacing)
-            self.total = Ruler(sums, self._graduate_result(np.linspace(least, least + top / rate, SAMPLES)))
+            totals = np.linspace(least, least + top / rate, SAMPLES)
+            place, totals = self._run_on(lambda points: size.length * points / top, totals)
+            self.total = Ruler(Scale.between(0, top, place, self.spacing), self._graduate_result(totals))
         self.all = [*self.rulers, self.total] if self.total else self.rulers
         beside = 0 if system == rule.system else type(self)(rule, size, rule.system).least_width
         if self.least_width + beside > size.width:
@@ -70,6 +71,28 @@ class Rulers(Nomogram):
         measure = self.rule.measures[index]
         logarithmic = is_logarithmic(self.rule.split.parts[index], measure)
         return ValueAxis(measure.low, measure.high, self.size.length, logarithmic).place, added
+
+    def _run_on(self, place: Place, totals: Floats) -> tuple[Place, Floats]:
+        """Shorten a ruler's given scale, so that its answers can run on to round numbers."""
+        length = self.size.length
+        along = np.linspace(0, length, SAMPLES)
+        # Past its ends, a ruler's totals go straight on.
+        before, after = (
+            totals[end] + (SAMPLES - 1) * (totals[end] - totals[near]) for end, near in ((0, 1), (-1, -2))
+        )
+        places, sums = np.r_[-length, along, 2 * length], np.r_[before, totals, after]
+        start, stop = self._round_ends(
+            lambda at: self.rule.split.result(np.interp(at, places, sums)), 0, length
+        )
+        if (start, stop) == (0, length):
+            return place, totals
+        longer = np.interp(np.linspace(start, stop, SAMPLES), places, sums)
+        return lambda values: length * (place(values) - start) / (stop - start), longer
+
+    def place_on_rulers(self, readings: list[Floats]) -> list[Floats]:
+        """Return the place at which each ruler is read, and NaN for a ruler that is not."""
+        given = [*readings, np.sum(self.found(readings), axis=0)]
+        return [ruler.given.place(values) for ruler, values in zip(self.all, given, strict=False)]
 
     def found(self, readings: list[Floats], slip: float = 0) -> list[Floats]:
         return [

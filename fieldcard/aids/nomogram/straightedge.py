@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from fieldcard.aids.aid import Unsuitable, sweep_measures, sweep_total
+from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
 from fieldcard.aids.scale import Place, Scale
 from fieldcard.rule import Animals, Floats, Ints, Rule
@@ -38,15 +38,20 @@ class Straightedge(Nomogram):
             raise Unsuitable(
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
+        least, most = find_total_range(rule).tolist()
+        start, stop = self._round_ends(rule.split.result, least, most)
+        # The measures' scales leave room for the result's to run on to round numbers.
+        foot, length = (size.length * (part / (stop - start)) for part in (least - start, most - least))
         self.scales = [
-            self._graduate_measure(measure, place_by_effect(part, curve, size.length))
+            self._graduate_measure(measure, place_by_effect(part, curve, length, foot))
             for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
         ]
-        self.result = self._graduate_result(sweep_total(rule))
+        self.result = self._graduate_result(np.linspace(start, stop, SAMPLES))
         self.room = max(scale.room for scale in (*self.scales, self.result))
+        spans = np.array([np.ptp(curve) for curve in curves])
         # The measures are joined in `order`. `across` places each of them on the page, from 0 to 1,
         # and `sums` places each turning line, and last the result.
-        self.order, self.across, self.sums = _arrange(np.array([np.ptp(curve) for curve in curves]))
+        self.order, self.across, self.sums = _arrange(spans, any_order=size.is_retired)
         closest = np.diff(sorted(self.across + self.sums)).min() * (size.width - 2 * self.room)
         sides = 1 if self.system == rule.system else 2  # of each line that have ticks
         if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
@@ -84,17 +89,19 @@ def has_turn(curve: Floats) -> bool:
     return bool(np.diff(curve).min() <= 0 <= np.diff(curve).max())
 
 
-def place_by_effect(part: Part, curve: Floats, length: float) -> Place:
+def place_by_effect(part: Part, curve: Floats, length: float, foot: float = 0) -> Place:
     least, span = curve.min(), np.ptp(curve)
-    return lambda x: length * (part(x) - least) / span
+    return lambda x: foot + length * (part(x) - least) / span
 
 
-def _arrange(spans: Floats) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
+def _arrange(
+    spans: Floats, *, any_order: bool
+) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
     """Find the order of joining, and the places across the page, that keep the lines furthest apart."""
     slots = [p for p in permutations(range(SLOTS), len(spans)) if {0, SLOTS - 1} <= set(p)]
     layouts = np.array(slots) / (SLOTS - 1)
     best = []
-    for order in permutations(range(len(spans))):
+    for order in permutations(range(len(spans))) if any_order else [tuple(range(len(spans)))]:
         weights = spans[list(order)]
         sums = (np.cumsum(layouts[:, order] * weights, axis=1) / np.cumsum(weights))[:, 1:]
         gaps = np.diff(np.sort(np.hstack([layouts, sums])), axis=1).min(axis=1).round(6)

@@ -77,6 +77,11 @@ class Steps:
         return banded or bool(self.scientific_keys) or count_keystrokes(self.work) > MOST_EASY_KEYSTROKES
 
     @property
+    def gives_way(self) -> bool:
+        """Whether a chart or a table comes before the steps on a page."""
+        return self.is_hard_work and not self.rule.adjustments
+
+    @property
     def needs_sign_key(self) -> bool:
         """Whether a box can hold a negative number where the minus key will not do.
 

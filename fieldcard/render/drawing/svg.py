@@ -14,6 +14,7 @@ SvgImage = dict[str, str]  # the "src" and "style" of an <img>
 LabelBox = tuple[float, float, float, float]  # left, top, right, bottom
 TICK_LENGTHS = (2.7, 1.9, 1.2)
 TICK_WEIGHTS = (0.25, 0.2, 0.17)
+CHANGE_WEIGHT = 0.55  # of a tick at which the step changes
 LABEL_SIZE = 2.85  # mm, just over 8 pt
 BEFORE = {"start": 0, "middle": 0.5, "end": 1}  # the share of a label that comes before its anchor
 CLEAR = 0.7  # mm between a label and an example line
@@ -96,7 +97,8 @@ class Svg:
         anchor, type_size = "middle" if dy else "start" if dx > 0 else "end", LABEL_SIZE * self.zoom
         for tick in ticks:
             (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * reach
-            self.line((x, y), (x + dx * length, y + dy * length), weight=TICK_WEIGHTS[tick.rank] * self.zoom)
+            weight = CHANGE_WEIGHT if tick.changes_step else TICK_WEIGHTS[tick.rank]
+            self.line((x, y), (x + dx * length, y + dy * length), weight=weight * self.zoom)
             if tick.labelled:
                 self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, type_size)
 

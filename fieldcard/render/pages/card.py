@@ -4,13 +4,14 @@ from dataclasses import replace
 from math import ceil
 
 from fieldcard.aids.band_table import BAND_TABLE
+from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.paper import PAPERS, Paper
 from fieldcard.render.parts.band_table import describe_band_table
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.short_table import describe_short_table
-from fieldcard.render.parts.steps_page import MOST_SIDES, describe_pocket_chart, describe_steps_page
+from fieldcard.render.parts.steps_page import MOST_SIDES, describe_chart, describe_steps_page
 
 LEADING_HEIGHT = 80  # mm: a taller chart does not fit the front
 LEADING_ROWS = 19  # of a table on the front
@@ -71,11 +72,11 @@ def _list_band_layouts(band_table: TemplateData, dose_sides: float, side: float)
 
 def _build_with_steps(inputs: PageInputs, paper: Paper, data: TemplateData) -> Page:
     rule, width = inputs.rule, paper.text_width
-    leads = inputs.steps.is_hard_work and not rule.adjustments
+    leads = inputs.steps.gives_way
     # A lone scale leaves room for the notes beside it.
     chart = None
     if leads or not rule.doses:
-        chart = describe_pocket_chart(inputs, paper, width, slim=len(rule.measures) == 1)
+        chart = describe_chart(inputs, POCKET_NOMOGRAM.id, paper, width, slim=len(rule.measures) == 1)
     chart_leads = leads and chart is not None and chart["least"] < LEADING_HEIGHT * paper.zoom
     table = None
     if not chart_leads and (leads or not (chart or rule.doses)):

@@ -2,7 +2,6 @@
 
 from functools import cache, partial
 
-from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
@@ -70,13 +69,13 @@ def _has_table_without_calculator(inputs: PageInputs) -> bool:
     return not multiplies or inputs.make_aid(TABLE.id, LookupTable).is_final
 
 
-def describe_pocket_chart(
-    inputs: PageInputs, paper: Paper, width: float, *, slim: bool
+def describe_chart(
+    inputs: PageInputs, kind: str, paper: Paper, width: float, *, slim: bool = False
 ) -> TemplateData | None:
-    """Describe the pocket chart, if it passed. A slim chart takes about half the width."""
-    if not inputs.result.allows(POCKET_NOMOGRAM.id):
+    """Describe this kind of chart, if it passed. A slim chart takes about half the width."""
+    if not inputs.result.allows(kind):
         return None
-    chart = inputs.make_aid(POCKET_NOMOGRAM.id, Nomogram)  # type: ignore[type-abstract]
+    chart = inputs.make_aid(kind, Nomogram)  # type: ignore[type-abstract]
     width = max(width / 2, chart.least_width) if slim else width
     drawing = make_chart_drawing(inputs, chart).describe(width, paper.height)
-    return drawing | {"slim": slim, "accuracy": write_aid_accuracy(inputs, POCKET_NOMOGRAM.id, "chart")}
+    return drawing | {"slim": slim, "accuracy": write_aid_accuracy(inputs, kind, "chart")}

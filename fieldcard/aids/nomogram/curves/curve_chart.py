@@ -17,7 +17,7 @@ from fieldcard.aids.nomogram.curves.links import Values
 from fieldcard.aids.nomogram.curves.panel import CurvePanel
 from fieldcard.aids.nomogram.curves.plans import PanelPlan, Ruling, list_other_axes, rank_plans
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import Scale, TickSpacing, measure_width
+from fieldcard.aids.scale import Scale, measure_width
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import plain
 from fieldcard.rule.forms import FORMS
@@ -141,7 +141,7 @@ class CurveChart(Nomogram):
     def _graduate(self, quantity: int, axis: GridAxis, label_gap: float) -> tuple[GridAxis, Scale]:
         axis = self._widen(quantity, axis)
         label_gap = max(label_gap, 5.1 * self.ruling.tick_gap)  # so that five divisions always fit
-        spacing = TickSpacing(label_gap, self._find_finest(quantity), self.ruling.tick_gap)
+        spacing = self.size.space_ticks(label_gap, self._find_finest(quantity), self.ruling.tick_gap)
         return axis, Scale.between(axis.low, axis.high, axis.place, spacing)
 
     def _graduate_across(self, quantity: int, axis: GridAxis) -> tuple[GridAxis, Scale]:

@@ -62,9 +62,9 @@ class AdjustedDrawing(StraightedgeDrawing):
         self._draw_example(frame)
         # A title must not reach over a turning line. If it would, the titles become a key.
         rows = titles.above(above, [])
-        if len(rows) > 1 or any(abs(a.x - b.x) < 4.5 * titles.em for a in above for b in numbers):
-            rows = titles.above(above, numbers)
         below = [titles.row(sorted(numbers))] if numbers else []
+        if len(rows) > 1 or any(abs(a.x - b.x) < 4.5 * titles.em for a in above for b in numbers):
+            rows, below = titles.above(above, numbers), []
         return {**svg.image(), "above": rows, "below": below, "names": names}
 
     def _list_names(self, zoom: float) -> NameColumn:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldcard.aids.nomogram.arrangement import BAND_ROOM
 from fieldcard.aids.nomogram.nomogram import END_ROOM
+from fieldcard.aids.nomogram.round_ends import MOST_CUT
 from fieldcard.aids.scale import Scale
 from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.svg import LABEL_SIZE, Point, Svg
@@ -31,7 +32,9 @@ class ChartFrame(NamedTuple):
         return x, self.svg.height - room - up * (self.svg.height - 2 * room) / self.length
 
     def line(self, across: float, weight: float) -> None:
-        self.svg.line(self.point(across), self.point(across, self.length), weight=weight)
+        self.svg.line(
+            self.point(across, -MOST_CUT), self.point(across, self.length + MOST_CUT), weight=weight
+        )
 
     def scale(self, scale: Scale, across: float, side: int, reach: float = 1) -> None:
         self.svg.scale(scale.ticks, partial(self.point, across), (side, 0), reach=reach)

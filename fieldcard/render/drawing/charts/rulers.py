@@ -37,7 +37,7 @@ class RulersDrawing(ChartDrawing):
         labels = sum(ruler.given.widest + ruler.found.widest for _, _, ruler in rulers)
         free = (svg.width / svg.zoom - labels) / len(rulers)
         reach = min(1, max(SHORT_TICKS, (free - RULER_GAP) / (2 * TICK_ROOM)))
-        shown = [*self.readings, np.sum(self.chart.found(self.readings), axis=0)]
+        shown = np.concatenate(self.chart.place_on_rulers(self.readings)).tolist()
         above, below, left = [], [], 0.0
         for chart, index, ruler in rulers:
             x = left + (free / 2 + ruler.given.widest) * svg.zoom
@@ -46,15 +46,14 @@ class RulersDrawing(ChartDrawing):
             frame.scale(ruler.given, x, LEFT, reach)
             frame.scale(ruler.found, x, RIGHT, reach)
             if not chart.total:
-                above += [Title(x, *self._title(index, chart), -1), Title(x, *self._title(None, chart), 1)]
+                above += [Title(x, *self._title(0, chart), -1), Title(x, *self._title(None, chart), 1)]
             else:
                 last = ruler is chart.total
                 above.append(Title(x, *self._title(None if last else index, chart)))
                 below.append(Title(x, "", self.say("total" if last else "points"), -1 if last else 1))
-            if chart is self.chart:
-                up = float(ruler.given.place(shown[index])[0])
+            if chart is self.chart and np.isfinite(up := shown[index]):
                 # Dashes that met those of the next ruler would pass for a straight-edge.
-                out = min(free / 2 + 1, 7 if chart.total else 20) * svg.zoom
+                out = min(free / 2 + 1, 7 if chart.all[1:] else 20) * svg.zoom
                 for way in (LEFT, RIGHT):
                     svg.dashes(frame.point(x, up), frame.point(x + way * out, up))
                 svg.ring(frame.point(x, up))

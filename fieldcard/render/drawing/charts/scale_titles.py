@@ -37,6 +37,7 @@ class Titles:
     width: float  # mm
     em: float
     space: float = 0.6  # em, allowed between two titles
+    is_key: bool = False  # its titles need not stand over their lines, so they spread out to save a row
 
     def above(self, titles: list[Title], turning: list[Title]) -> list[TitleRow]:
         """Set the rows above a chart. Crowded titles become a key, and each line then carries its letter."""
@@ -49,7 +50,7 @@ class Titles:
         marks = [title._replace(text=Markup()) for title in titles]
         # Too many for one row take turns in two, so that no word is broken.
         rows = 2 if sum(self._widths(title)[0] + self.space * self.em for title in titles) > self.width else 1
-        key = [replace(self, space=1.4).row(titles[start::rows]) for start in range(rows)]
+        key = [replace(self, space=1.4, is_key=True).row(titles[start::rows]) for start in range(rows)]
         return [*key, self.row(sorted(marks + turning))]
 
     def row(self, titles: list[Title]) -> TitleRow:
@@ -69,6 +70,10 @@ class Titles:
     def _edges(self, titles: list[Title]) -> list[float]:
         """Put the edges halfway between the lines, then push them apart until no word need be broken."""
         needs = [self._widths(title)[0] + (self.space * self.em if title.text else 0) for title in titles]
+        if self.is_key:
+            more = [whole - least for least, whole in map(self._widths, titles)]
+            share = min(1, max(0, self.width - sum(needs)) / (sum(more) or 1))
+            needs = [need + share * each for need, each in zip(needs, more, strict=True)]
         needs = [need * min(1, self.width / sum(needs)) for need in needs]
         halfway = [0, *((a.x + b.x) / 2 for a, b in pairwise(titles)), self.width]
         # Pushed first one way and then the other, so that neighbours give way alike.

@@ -1,0 +1,157 @@
+"""Graduate a chart's scale as finely as print allows, with a label always near.
+
+Each stretch between two round values has a cost: for coarse ticks, and for labels that are crowded or far
+apart. The labels are those of the cheapest path from one end to the other.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import ceil, floor, log
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcard.aids.ticks import (
+    TICK_GAP,
+    Graduation,
+    Tick,
+    divides,
+    find_rounder_step,
+    list_multiples,
+    list_round_steps,
+)
+from fieldcard.rule.digits import magnitude
+
+WIDE = 4.5  # mm: a division that is wider is split, even if a measure is not read so finely
+MOST_DIVISIONS = 10  # between two labels; half as many again next to an end
+# Costs, in which 1 is what a millimetre of scale costs if its ticks are a millimetre apart.
+LABEL_SPACING, STEP_CHANGE, IRREGULAR, TOO_FAR = 0.3, 1.5, 4, 100
+
+
+class _Stretch(NamedTuple):
+    start: float
+    stop: float
+    label_step: float  # 0 unless the two labels are neighbouring multiples of it
+    step: float
+    inner: list[float]
+    cost: float
+
+
+@dataclass(frozen=True)
+class ChartGraduation(Graduation):
+    reach: float = 20  # mm between labels, at most
+    _places: dict[float, float] = field(default_factory=dict)
+
+    def ticks(self) -> list[Tick]:
+        if not (path := self._find_path()):
+            return super().ticks()
+        marks = [(self.low, 0, True)]
+        changes = {a.stop for a, b in pairwise(path) if a.step != b.step and (a.inner or b.inner)}
+        for each in path:
+            rounder = find_rounder_step(each.step)
+            medium = [value for value in each.inner if each.inner[1:] and divides(rounder, value)]
+            marks += [(value, 1 if value in medium else 2, False) for value in each.inner]
+            # Where no tick is of the medium length, the less round labels take it.
+            is_plain = not medium and not divides(find_rounder_step(each.stop - each.start), each.stop)
+            marks.append((each.stop, int(is_plain and each.stop not in (*changes, self.high)), True))
+        return [
+            Tick(value, self._places[value], rank, named, value in changes) for value, rank, named in marks
+        ]
+
+    def _find_path(self) -> list[_Stretch]:
+        paths: dict[float, list[tuple[float, list[_Stretch]]]] = defaultdict(list, {self.low: [(0, [])]})
+        for start, stop, label_step in sorted(self._list_pairs()):
+            if paths[start]:
+                stretch = self._make_stretch(start, stop, label_step)
+                costs = [round(cost + _cost_change(path, stretch), 6) for cost, path in paths[start]]
+                best = paths[start][costs.index(min(costs))][1]
+                paths[stop].append((min(costs) + stretch.cost, [*best, stretch]))
+        return min(paths[self.high], key=lambda each: round(each[0], 6), default=(0, []))[1]
+
+    def _list_pairs(self) -> Iterator[tuple[float, float, float]]:
+        """Yield the values that may be neighbouring labels, and the round step between them if it is one."""
+        low, high, steps = self.low, self.high, self._list_label_steps()
+        labels = {value for pair in steps for value in pair}
+        # Where a scale is crowded, labels go 1, 2, 5, 10.
+        sizes = sorted((abs(low), abs(high)))
+        single = list_round_steps(sizes[1], sizes[0] if low * high > 0 else sizes[1] / 1e3)
+        leaps = {value for size in single for value in (0.0, size, -size) if low < value < high}
+        self._locate([low, high, *leaps])
+        pairs = {pair for value in labels | leaps for pair in ((low, value), (value, high))} | {(low, high)}
+        pairs |= {(a, b) for a in leaps for b in leaps}
+        for a, b in pairs | steps.keys():
+            if a < b and self.label_gap <= self._measure(a, b) <= max(1.5 * self.reach, 3 * self.label_gap):
+                yield a, b, steps.get((a, b), 0)
+
+    def _list_label_steps(self) -> dict[tuple[float, float], float]:
+        """Split the scale by ever finer round steps, for as long as the pieces have room for labels."""
+        low, high, found = self.low, self.high, {}
+        pieces = [(low, high)]
+        for step in list_round_steps(high - low, (high - low) / 1e9):
+            digits = 1 - magnitude(step)
+            counts = {k for a, b in pieces for k in range(floor(a / step + 1e-6), ceil(b / step - 1e-6))}
+            whole = [(round(k * step, digits), round((k + 1) * step, digits)) for k in counts]
+            pieces = [(max(a, low), min(b, high)) for a, b in whole]
+            self._locate([value for piece in pieces for value in piece])
+            found |= {piece: step for piece, uncut in zip(pieces, whole, strict=True) if piece == uncut}
+            if not (pieces := [each for each in pieces if self._measure(*each) >= 1.5 * self.label_gap]):
+                break
+        return found
+
+    def _make_stretch(self, a: float, b: float, label_step: float) -> _Stretch:
+        step, inner, gaps = self._split(a, b, TICK_GAP, self.finest)
+        if max(gaps) > WIDE:
+            step, inner, gaps = self._split(a, b, 2 * TICK_GAP, 0)
+        length, is_end = sum(gaps), a == self.low or b == self.high
+        # Ticks between a measure's own steps cost as much as none, so they have no say in the labels.
+        cost = sum(gap * gap for gap in gaps) * max(1, self.finest / step)
+        cost += LABEL_SPACING * length * log(length / (2 * self.label_gap)) ** 2
+        cost += (0 if label_step else STEP_CHANGE if is_end else IRREGULAR) + TOO_FAR * (
+            length > self.reach
+        ) * length
+        cost += TOO_FAR * (0 < label_step < self.finest)
+        return _Stretch(a, b, label_step, step, inner, cost)
+
+    def _split(self, a: float, b: float, gap: float, finest: float) -> tuple[float, list[float], list[float]]:
+        """Find the finest round step whose ticks can be counted between two labels."""
+        whole = [end for end in (a, b) if end not in (self.low, self.high)]
+        most = MOST_DIVISIONS * (1 if len(whole) == 2 else 1.5)
+        best: tuple[float, list[float], list[float]] = b - a, [], [self._measure(a, b)]
+        coarser = 0
+        for step in list_round_steps(b - a, max((b - a) / min(most, best[2][0] / gap + 2), finest)):
+            if not all(divides(step, end) for end in whole):
+                continue
+            inner = list_multiples(step, a, b)
+            self._locate(inner)
+            count, is_on = len(inner), (divides(step, a), divides(step, b))
+            # A tick that would crowd an odd end is left out.
+            if inner and not is_on[1] and self._measure(inner[-1], b) < gap:
+                inner = inner[:-1]
+            if inner and not is_on[0] and self._measure(a, inner[0]) < gap:
+                inner = inner[1:]
+            gaps = [self._measure(*pair) for pair in pairwise([a, *inner, b])]
+            if min(gaps) < gap:
+                break
+            # The rest then need a round label to be counted from, and must not pass for a coarser step's.
+            if (len(inner) == count or any(is_on)) and (len(inner) > coarser or not count):
+                best = step, inner, gaps
+            coarser = count
+        return best
+
+    def _locate(self, values: list[float]) -> None:
+        if new := [value for value in values if value not in self._places]:
+            self._places.update(zip(new, self.place(np.array(new)).tolist(), strict=True))
+
+    def _measure(self, a: float, b: float) -> float:
+        """Return the distance in mm, rounded so that every machine makes the same choices."""
+        return round(abs(self._places[b] - self._places[a]), 7)
+
+
+def _cost_change(path: list[_Stretch], after: _Stretch) -> float:
+    if not path:
+        return 0
+    before = path[-1]
+    relabels = before.label_step and after.label_step and before.label_step != after.label_step
+    return STEP_CHANGE * (bool(relabels) + (before.step != after.step))
