@@ -36,6 +36,9 @@ class AidKind:
     with_doses: "AidKind | None" = None  # a rule with doses chooses among these designs instead
     # The first whose test holds, for the rule and whether it is to get doses, gives the designs instead.
     variants: Sequence[tuple[Callable[[Rule, bool], bool], "AidKind"]] = ()
+    finer: dict[str, str] = field(
+        default_factory=dict
+    )  # for a design, one like it that may read more closely
     retired: Designs = field(default_factory=dict)  # never chosen, but a saved verification can name one
 
     @cached_property

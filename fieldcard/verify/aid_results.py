@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fieldcard.aids.aid import Aid, Unsuitable
+from fieldcard.aids.kind import AidKind
 from fieldcard.aids.nomogram.straightedge import Straightedge
 from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.sample_animals import fingerprint_readings, sample_animals
@@ -26,6 +27,7 @@ from fieldcard.verify.intervals import find_claim, find_share_interval
 from fieldcard.verify.record import UNKNOWN, AidResult, Gate, Score
 from fieldcard.verify.subgroups import RowGroup, divide_rows
 
+LOOSE = 0.4  # of the tolerance: a chart whose worst reading is further off is tried with finer ticks
 AS_GOOD = 1.25  # a coarser design is taken if its usual error is within this ratio of the best one's
 
 
@@ -112,9 +114,22 @@ class AidVerifier:
         return self._readings[key]
 
     def _choose_design(self, name: str, only: str) -> str:
-        """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
+        """Choose among the designs that suit this rule, and refine one that reads loosely."""
         kind = (self.rule.doses and AID_KINDS[name].with_doses) or AID_KINDS[name]
         kind = next((each for holds, each in kind.variants if holds(self.rule, self.is_dosing)), kind)
+        design = self._choose_among(kind, name, only)
+        if not only and (finer := kind.finer.get(design)):
+            with suppress(Unsuitable):
+                if (first := self._reading(name, design)).worst > LOOSE * self.tolerance:
+                    second = self._reading(name, finer)
+                    is_better = (
+                        second.worst < first.worst and second.tolerance_needed < first.tolerance_needed
+                    )
+                    return finer if is_better and self._keeps_accuracy(name, finer) else design
+        return design
+
+    def _choose_among(self, kind: AidKind, name: str, only: str) -> str:
+        """Return a preferred design that passes, the coarsest that is ample, or the one that reads best."""
         if kind is STEPS:
             return TOO_LONG if Steps.of(self.rule).is_too_long else KEYED
 

@@ -71,7 +71,11 @@ def _define(
             design("fine-curves", CurveChart, grids.fine, ruling=Ruling(1, 2.1, False)),
         ]
     preferred = {name: make for choice in choices for name, make in design(*choice).items()}
-    return AidKind(kind, designs, last_resorts, preferred=preferred)
+    names = [name for rivals in last_resorts for name in rivals]
+    finer = {name.removesuffix("-between-steps"): name for name in names if name.endswith("-between-steps")}
+    if grids is _PAGE_GRIDS:  # which alone has the room for it
+        finer[name_design("curves", grids.plain)] = name_design("fine-curves", grids.fine)
+    return AidKind(kind, designs, last_resorts, preferred=preferred, finer=finer)
 
 
 def _adjusted(*sizes: ChartSize) -> list[Choice]:

@@ -7,12 +7,20 @@ on that same scale, the reader carries their subtotal across to a scale on which
 import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, sweep_total
-from fieldcard.aids.nomogram.arrangement import BAND_ROOM, LEAST_GAP, USUAL_ROOM, arrange, find_least_gap
+from fieldcard.aids.nomogram.arrangement import (
+    BAND_ROOM,
+    LEAST_GAP,
+    USUAL_ROOM,
+    LineRooms,
+    arrange,
+    find_least_gap,
+)
 from fieldcard.aids.nomogram.nomogram import ChartSize
 from fieldcard.aids.nomogram.round_ends import find_round_ends
 from fieldcard.aids.nomogram.straightedge import Straightedge, has_turn, place_by_effect
-from fieldcard.aids.scale import Scale
+from fieldcard.aids.scale import TICK_ROOM, Scale, measure_width
 from fieldcard.rule import Animals, Floats, Rule
+from fieldcard.rule.digits import plain
 from fieldcard.rule.units import convert
 
 MOST_PLACINGS = 4
@@ -56,7 +64,10 @@ class AdjustedStraightedge(Straightedge):
 
         spans, moves = np.array([np.ptp(c) for c in curves]), np.array([np.ptp(row) for row in effects])
         tops, tallest = self._share_height(moves)
-        width = size.width - NAME_ROOM - USUAL_ROOM
+        # Both systems of units must get the same arrangement, so only the rule's own labels have a say.
+        ends = [] if size.is_retired else [end for m in rule.measures for end in (m.low, m.high)]
+        room = max([USUAL_ROOM, *(TICK_ROOM + measure_width(plain(end)) for end in ends)])
+        width, rooms = size.width - NAME_ROOM - room, LineRooms(room, self.spare, self.band_room)
         strongest_last = np.argsort((moves / tallest / span).round(9), kind="stable").tolist()
         self.turns = turns = strongest_last if size.is_retired else list(range(count))
         shares, most = moves[turns] / span, tallest[turns] / size.length
@@ -66,8 +77,7 @@ class AdjustedStraightedge(Straightedge):
             shares,
             most,
             width,
-            self.spare,
-            self.band_room,
+            rooms,
             any_order=size.is_retired,
         )
         heights = np.array(joined)[np.argsort(self.turns)]
@@ -111,12 +121,11 @@ class AdjustedStraightedge(Straightedge):
                 linked if self.rule.printed.adjust == "add" else np.exp(linked), own, self.unit(own)
             )
 
-        if not self.size.is_retired:  # it runs on to round numbers, where its line is long enough
-            start, stop = find_round_ends(find_estimates, least, most, top - foot)
-            if (lower := foot - (least - start) / per_mm) >= 0:
-                foot, least = lower, start
-            if (higher := top + (stop - most) / per_mm) <= self.size.length:
-                top, most = higher, stop
+        if not self.size.is_retired:
+            rooms = max(foot, 0), max(self.size.length - top, 0)
+            start, stop = find_round_ends(find_estimates, (least, most), top - foot, rooms)
+            foot, top = foot - (least - start) / per_mm, top + (stop - most) / per_mm
+            least, most = start, stop
         values = find_estimates(np.linspace(least, most, SAMPLES))
         return Scale.of_curve(np.linspace(foot, top, SAMPLES), values, self.spacing)
 

@@ -15,7 +15,7 @@ from fieldcard.rule import Floats
 SLOTS = 14  # places across the page that a scale may take
 SHORTENINGS = (1, 0.75, 0.55, 0.4, 0.25, 0.12, 0.05)
 BAND_ROOM = 6  # mm beside the answer's line
-USUAL_ROOM = 9  # mm for ticks and labels; both systems of units must get the same arrangement
+USUAL_ROOM = 9  # mm for ticks and labels
 LEAST_GAP = 2  # mm between one line's labels and the next line
 AMPLE_GAP = 0.25  # of the width that each line would have if all were evenly spaced
 
@@ -29,22 +29,29 @@ class Arrangement(NamedTuple):
     heights: tuple[float, ...]  # of each adjustment's scale, as a share of the chart's
 
 
+class LineRooms(NamedTuple):
+    """The mm that are kept free beside the lines."""
+
+    ticks: float  # for each scale's ticks and labels
+    spare: float  # behind each scale
+    bands: float  # behind the answer's
+
+
 def arrange(
     spans: Floats,
     carried: float,
     effects: Floats,
     tallest: Floats,
     width: float,
-    spare: float,
-    band_room: float,
+    rooms: LineRooms,
     *,
     any_order: bool,
 ) -> Arrangement:
-    """Find the tallest adjustments with ample room.
+    """Find the tallest adjustments with ample room. The measures are joined as lettered, unless `any_order`.
 
-    `carried` is the span of a carried subtotal, or 0. `spare` mm are kept free behind every scale,
-    and at least `band_room` behind the answer's. The measures are joined as lettered, unless `any_order`.
+    `carried` is the span of a carried subtotal, or 0.
     """
+    room, spare, band_room = rooms
     count = len(spans)
     layouts = _list_layouts(count, bool(carried))
     heights = tallest * np.array(list(product(SHORTENINGS, repeat=len(effects))))
@@ -60,12 +67,12 @@ def arrange(
         earlier = np.hstack([layouts, joined[:, 1:]])
         lines = np.concatenate([np.broadcast_to(earlier, (len(heights), *earlier.shape)), later], axis=2)
         left, right = np.zeros((2, *lines.shape))
-        right[..., : layouts.shape[1]] = USUAL_ROOM * (layouts > 0)
+        right[..., : layouts.shape[1]] = room * (layouts > 0)
         left[..., : layouts.shape[1]] = spare * (layouts > 0)
         right[..., : layouts.shape[1]] += spare * (layouts == 0)
         if carried:
-            left[..., earlier.shape[1] - 1], right[..., earlier.shape[1] - 1] = spare, USUAL_ROOM
-        left[..., -1], right[..., -1] = max(band_room, spare), USUAL_ROOM
+            left[..., earlier.shape[1] - 1], right[..., earlier.shape[1] - 1] = spare, room
+        left[..., -1], right[..., -1] = max(band_room, spare), room
         gaps = find_least_gap(lines * width, left, right, width).round(6)
         best = gaps.max(axis=1)
         # Height is given up for ample room only while there is much room to gain.

@@ -12,7 +12,7 @@ from fieldcard.aids.ticks import list_multiples, list_round_steps
 from fieldcard.rule import Floats, Rule
 
 PIECE_WIDTH = 42  # mm, with room for both titles
-CUT_SLACK = 0.2  # of a piece: how far a cut may move to be at a round value
+CUT_SLACK = 0.15  # of a piece: how far a cut may move to be at a round value
 
 
 class FoldedRuler(SpacedRuler):
@@ -24,7 +24,8 @@ class FoldedRuler(SpacedRuler):
         Nomogram.__init__(self, rule, size, system)
         (measure,), count = rule.measures, int(size.width // PIECE_WIDTH)
         x, added = sweep_measure(rule.split.parts[0], measure)
-        pieces = count * self._space(0, added)[0](x) / size.length
+        # Halfway between even pieces, and pieces over which the answer changes alike.
+        pieces = count * (self._space(0, added)[0](x) / size.length + np.linspace(0, 1, len(x))) / 2
         near = (np.interp([cut - CUT_SLACK, cut, cut + CUT_SLACK], pieces, x) for cut in range(1, count))
         self.cuts = [_choose_round_value(*each.tolist()) for each in near]
         ranges = pairwise([measure.low, *self.cuts, measure.high])

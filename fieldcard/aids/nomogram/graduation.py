@@ -24,10 +24,12 @@ from fieldcard.aids.ticks import (
 )
 from fieldcard.rule.digits import magnitude
 
-WIDE = 4.5  # mm: a division that is wider is split, even if a measure is not read so finely
+WIDE = 3  # mm: a division that is wider is split, even if a measure is not read so finely
+SPLIT_GAP = 1.3  # mm between the ticks that split it
+LEAPS = 1, 2, 3, 4, 5
 MOST_DIVISIONS = 10  # between two labels; half as many again next to an end
 # Costs, in which 1 is what a millimetre of scale costs if its ticks are a millimetre apart.
-LABEL_SPACING, STEP_CHANGE, IRREGULAR, TOO_FAR = 0.3, 1.5, 4, 100
+LABEL_SPACING, STEP_CHANGE, ODD_END, IRREGULAR, TOO_FAR = 0.3, 1.5, 0.5, 4, 100
 
 
 class _Stretch(NamedTuple):
@@ -74,10 +76,13 @@ class ChartGraduation(Graduation):
         """Yield the values that may be neighbouring labels, and the round step between them if it is one."""
         low, high, steps = self.low, self.high, self._list_label_steps()
         labels = {value for pair in steps for value in pair}
-        # Where a scale is crowded, labels go 1, 2, 5, 10.
-        sizes = sorted((abs(low), abs(high)))
-        single = list_round_steps(sizes[1], sizes[0] if low * high > 0 else sizes[1] / 1e3)
-        leaps = {value for size in single for value in (0.0, size, -size) if low < value < high}
+        # Where a scale is crowded, labels leap, as in 1, 2, 3, 5, 10.
+        least, most = sorted((abs(low), abs(high)))
+        powers = range(magnitude(least if low * high > 0 else most / 1e3), magnitude(most) + 1)
+        leaps = {
+            sign * float(f"{first}e{power}") for power in powers for first in LEAPS for sign in (-1, 0, 1)
+        }
+        leaps = {value + 0.0 for value in leaps if low < value < high}
         self._locate([low, high, *leaps])
         pairs = {pair for value in labels | leaps for pair in ((low, value), (value, high))} | {(low, high)}
         pairs |= {(a, b) for a in leaps for b in leaps}
@@ -103,12 +108,12 @@ class ChartGraduation(Graduation):
     def _make_stretch(self, a: float, b: float, label_step: float) -> _Stretch:
         step, inner, gaps = self._split(a, b, TICK_GAP, self.finest)
         if max(gaps) > WIDE:
-            step, inner, gaps = self._split(a, b, 2 * TICK_GAP, 0)
+            step, inner, gaps = self._split(a, b, SPLIT_GAP, 0)
         length, is_end = sum(gaps), a == self.low or b == self.high
         # Ticks between a measure's own steps cost as much as none, so they have no say in the labels.
-        cost = sum(gap * gap for gap in gaps) * max(1, self.finest / step)
-        cost += LABEL_SPACING * length * log(length / (2 * self.label_gap)) ** 2
-        cost += (0 if label_step else STEP_CHANGE if is_end else IRREGULAR) + TOO_FAR * (
+        cost = sum(gap**3 for gap in gaps) * max(1, self.finest / step) ** 2
+        cost += LABEL_SPACING * length * log(length / (1.7 * self.label_gap)) ** 2
+        cost += (0 if label_step else ODD_END * length if is_end else IRREGULAR) + TOO_FAR * (
             length > self.reach
         ) * length
         cost += TOO_FAR * (0 < label_step < self.finest)

@@ -17,6 +17,7 @@ from fieldcard.rule.digits import magnitude
 from fieldcard.rule.units import choose_unit, convert, known_unit
 
 END_ROOM = 1.7  # mm above and below the scales, for half a label
+END_SHARE = 0.03  # of the height, at most, by which a scale of answers runs on to a round number
 LABEL_REACH = 20  # mm between labels as printed, at most
 
 
@@ -89,9 +90,9 @@ class Nomogram(ABC):
 
     def _round_ends(self, answer: Place, start: float, stop: float) -> tuple[float, float]:
         """Return where a scale of answers starts and stops. Both systems of units get the same ends."""
-        return (
-            (start, stop) if self.size.is_retired else find_round_ends(answer, start, stop, self.size.length)
-        )
+        if self.size.is_retired:
+            return start, stop
+        return find_round_ends(answer, (start, stop), self.size.length, [END_SHARE * self.size.length] * 2)
 
     def _graduate_result(self, totals: Floats) -> Scale:
         """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""

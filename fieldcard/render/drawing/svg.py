@@ -97,8 +97,7 @@ class Svg:
         anchor, type_size = "middle" if dy else "start" if dx > 0 else "end", LABEL_SIZE * self.zoom
         for tick in ticks:
             (x, y), length = at(tick.at), TICK_LENGTHS[tick.rank] * self.zoom * reach
-            weight = CHANGE_WEIGHT if tick.changes_step else TICK_WEIGHTS[tick.rank]
-            self.line((x, y), (x + dx * length, y + dy * length), weight=weight * self.zoom)
+            self.line((x, y), (x + dx * length, y + dy * length), weight=weigh_tick(tick) * self.zoom)
             if tick.labelled:
                 self._figures(self.digits(tick.value), x + dx * away, y + dy * away, anchor, type_size)
 
@@ -134,6 +133,10 @@ class Svg:
         )
         source = "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
         return {"src": source, "style": f"width:{width}mm;height:{height}mm"}
+
+
+def weigh_tick(tick: Tick) -> float:
+    return CHANGE_WEIGHT if tick.changes_step else TICK_WEIGHTS[tick.rank]
 
 
 def write_path(points: Iterable[Point]) -> str:

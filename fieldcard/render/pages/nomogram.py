@@ -4,6 +4,7 @@ from fieldcard.aids.nomogram import NOMOGRAM, SECOND_SCALES
 from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.render.document import Layout, TemplateData
 from fieldcard.render.drawing.charts import make_chart_drawing
+from fieldcard.render.parts.formula import write_formula
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps import write_effect
 from fieldcard.render.parts.steps_page import MOST_SIDES
@@ -21,6 +22,7 @@ def build_page(inputs: PageInputs) -> Page:
         "beside": beside,
         "chart": drawing.describe(width, paper.height),
         "example": drawing.describe_example(),
+        "formula": write_formula(inputs),
         "dose_room": lambda alone: (
             paper.text_width,
             paper.height * ((0.5 if beside else 0.16) if alone else 0.09),

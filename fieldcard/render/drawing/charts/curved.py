@@ -14,7 +14,7 @@ from fieldcard.render.drawing.bands import draw_band
 from fieldcard.render.drawing.charts.chart_drawing import ChartDrawing
 from fieldcard.render.drawing.charts.frame import BAND_HEIGHT, can_number_bands, place_bands
 from fieldcard.render.drawing.charts.scale_titles import Title
-from fieldcard.render.drawing.svg import LABEL_SIZE, TICK_LENGTHS, TICK_WEIGHTS, Point, Svg
+from fieldcard.render.drawing.svg import LABEL_SIZE, TICK_LENGTHS, Point, Svg, weigh_tick
 from fieldcard.rule.dose_chart import DoseChart
 
 BAND_WIDTH = 5.5  # mm, straight across from the answer's curve
@@ -83,7 +83,7 @@ def _draw_marks(svg: Svg, curved: CurvedScale) -> None:
     feet = curved.find_points(places)
     tips = feet + lengths * curved.find_normals(places)
     for tick, foot, tip in zip(ticks, _flip(svg, feet), _flip(svg, tips), strict=True):
-        svg.line(foot, tip, weight=TICK_WEIGHTS[tick.rank] * svg.zoom)
+        svg.line(foot, tip, weight=weigh_tick(tick) * svg.zoom)
     labelled = [tick for tick in ticks if tick.labelled]
     for tick, centre in zip(labelled, _flip(svg, np.mean(curved.boxes, axis=0)), strict=True):
         svg.number(tick.value, centre)

@@ -94,7 +94,11 @@ class Titles:
         spare = max(0, before + after - max(least, min(whole, COMFORTABLE * self.em)))
         gutter = self.space * self.em / 4
         if title.side:
-            inset = min(max(0, 2.5 + (before if title.side > 0 else after)), max(0, before + after - least))
+            first = self.em * (
+                0.3 + sum(estimate_word_widths(title.text, title.letter)[:2])
+            )  # letter and name
+            free = before + after - max(least, min(first, whole))
+            inset = max(0, min(2.5 + (before if title.side > 0 else after), free))
             return ("right", 0, inset) if title.side < 0 else ("left", inset, 0)
         if abs(before - after) <= spare:
             return "center", max(gutter, before - after), max(gutter, after - before)
