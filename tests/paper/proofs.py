@@ -84,6 +84,8 @@ class Proof:
                 title.words.startswith(self.names[index]), f"{self.names[index]} is printed as {title.words}"
             )
             ends = [sorted(scale.values[[0, -1]]) for scale in title.line.scales]
+            if isinstance(chart, Rulers) and not self.values[1:]:
+                ends = [[chart.pieces[0].left.values[0], chart.pieces[-1].left.values[-1]]]
             require([measure["low"], measure["high"]] in ends, f"{letter} does not span its range")
         for point in chart.example():
             require(np.hypot(*(np.array(chart.page.rings) - point).T).min() < 0.02, "the example is astray")
@@ -155,6 +157,7 @@ class Proof:
                 samples[key] in row for key, row in zip(keys[2::2], self.equation.effects, strict=True)
             )
             assert working.work(keys, samples) == pytest.approx(samples[box], rel=1e-6)
-        if self.results["pocket nomogram"].passed:
-            self.chart(pages, "pocket nomogram")
+        name = "sheet nomogram" if kind == "sheet" else "pocket nomogram"
+        if name in self.results and self.results[name].passed:
+            self.chart(pages, name)
         return pages

@@ -66,7 +66,8 @@ def test_turning_lines(proof_of, count, paper):
 def test_a_fitted_spline_that_turns_back(proof_of, tmp_path, degree):
     model = f'form = "spline"\ndegree = {degree}'
     proof = proof_of(fitted_card(tmp_path, lambda a: 200 - 0.1 * (a - 45) ** 2, [(10, 80)], model))
-    found = open_chart(proof.nomogram("a4"), proof.equation).lines[0].right.values
+    lines = open_chart(proof.nomogram("a4"), proof.equation).lines
+    found = np.concatenate([line.right.values for line in lines])
     assert 0 < found.argmax() < len(found) - 1
     proof.steps("card", "a6")
     prove_table(proof, "a5")
@@ -191,5 +192,5 @@ def test_the_reader_catches_a_label_that_is_missing_wrong_or_touched(proof_of):
 
 def test_a_lone_ruler_gives_most_length_to_the_end_where_its_answer_changes_fastest(proof_of):
     proof = proof_of(card("100 * a / (a + 20)", [(1, 100)]))
-    proof.nomogram("a6")
-    assert proof.results["pocket nomogram"].design.startswith("spaced-ruler")
+    first, second = open_chart(proof.nomogram("a6"), proof.equation).pieces
+    assert np.ptp(first.left.values) < np.ptp(second.left.values) / 3

@@ -92,7 +92,8 @@ class ChartGraduation(Graduation):
 
     def _list_label_steps(self) -> dict[tuple[float, float], float]:
         """Split the scale by ever finer round steps, for as long as the pieces have room for labels."""
-        low, high, found = self.low, self.high, {}
+        low, high = self.low, self.high
+        found: dict[tuple[float, float], float] = {}
         pieces = [(low, high)]
         for step in list_round_steps(high - low, (high - low) / 1e9):
             digits = 1 - magnitude(step)

@@ -59,7 +59,8 @@ class AdjustedChart:
 
     def _turning_line(self, number):
         blank = [line for line in self.lines if not line.scales]
-        marks = [run for run in self.page.runs if run.text == number and 0 < run.y - blank[0].bottom < 8]
+        near = [run for run in self.page.runs if 0 < max(run.y - blank[0].bottom, blank[0].top - run.y) < 8]
+        marks = [run for run in near if run.text == number]
         (line,) = [line for line in blank for run in marks if abs(run.x - line.x) < 1.5]
         return line
 

@@ -1,7 +1,7 @@
 """Use a printed nomogram, by the instructions beside it."""
 
 import re
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -98,7 +98,26 @@ class Rulers(Chart):
             require(title.side == (1 if index < 0 else -1), f"{title.mark} is on the wrong side")
         return title.line
 
+    @property
+    def pieces(self):
+        """The lines of a lone measure, which may be cut into pieces. Each starts where the last one stops."""
+        titles = [title for title in self.titles if title.mark == "A"]
+        if len({title.words for title in titles}) > 1:  # two systems of units
+            return [self.line(0)]
+        lines = [title.line for title in titles]
+        require(self.line(0) is lines[0], "the first piece is not on the left")
+        require(all(a.left.values[-1] == b.left.values[0] for a, b in pairwise(lines)), "pieces do not meet")
+        return lines
+
+    def _find_piece(self, values):
+        return sum(np.asarray(values) >= line.left.values[0] for line in self.pieces[1:]) + 0 * np.isnan(
+            values
+        )
+
     def found(self, values):
+        if len(values) == 1:
+            each = [line.right.readings(line.left.find(values[0])) for line in self.pieces]
+            return [np.choose(self._find_piece(values[0]), each)]
         return [self.line(i).right.readings(self.line(i).left.find(x)) for i, x in enumerate(values)]
 
     def read(self, values):
@@ -111,6 +130,8 @@ class Rulers(Chart):
 
     def example(self):
         lines = [self.line(index) for index in range(len(self.letters))]
+        if len(lines) == 1:
+            lines = [self.pieces[self._find_piece(self.equation.typical[0])]]
         pairs = zip(lines, self.equation.typical, strict=True)
         return [(line.x, line.bottom - line.left.find(typical)) for line, typical in pairs]
 
@@ -118,7 +139,10 @@ class Rulers(Chart):
         """The most, in mm, by which any tick misses its place. That covers every animal."""
         equation, count = self.equation, len(self.letters)
         if count == 1:
-            return _ruler_error(self.line(0), lambda x: self._shown(equation.base([self.to_own(0, x)])))
+            return max(
+                _ruler_error(line, lambda x: self._shown(equation.base([self.to_own(0, x)])))
+                for line in self.pieces
+            )
         ranges = [equation.term_range(index) for index in range(count)]
         # How many points stand for one unit is not printed, but it is a round number.
         strongest = int(np.argmax(np.ptp(ranges, axis=1)))
@@ -146,9 +170,13 @@ def _ruler_error(line, truth):
         error = np.abs(slope * (spread(given.values) - origin) - given.places).max()
         fits.append((error, slope, origin, undo))
     error, slope, origin, undo = min(fits, key=lambda fit: fit[0])
+    # The answers may run on to a round number, past the last place that can be reached.
+    reached = (line.right.places > given.places[0] - 0.01) & (line.right.places < given.places[-1] + 0.01)
     if error > 1:  # it is spaced neither evenly nor by logs, so only its own ticks say where a value stands
-        return tick_errors(line.right, lambda at: truth(CubicSpline(given.places, given.values)(at))).max()
-    return max(error, tick_errors(line.right, lambda at: truth(undo(origin + at / slope))).max())
+        return tick_errors(line.right, lambda at: truth(CubicSpline(given.places, given.values)(at)))[
+            reached
+        ].max()
+    return max(error, tick_errors(line.right, lambda at: truth(undo(origin + at / slope)))[reached].max())
 
 
 def tick_errors(scale, truth):
