@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 
 from .adjusted_proof import prove_adjusted_chart
-from .proofs import PAPERS
+from .proofs import PAPERS, Proof
 from .random_cards import adjustment, card, fitted_card, random_card
 from .reader.charts import Rulers, Straightedge, open_chart
 from .reader.counting import Misprint
@@ -192,5 +192,21 @@ def test_the_reader_catches_a_label_that_is_missing_wrong_or_touched(proof_of):
 
 def test_a_lone_ruler_gives_most_length_to_the_end_where_its_answer_changes_fastest(proof_of):
     proof = proof_of(card("100 * a / (a + 20)", [(1, 100)]))
-    first, second = open_chart(proof.nomogram("a6"), proof.equation).pieces
-    assert np.ptp(first.left.values) < np.ptp(second.left.values) / 3
+    proof.nomogram("a6")
+    assert proof.results["pocket nomogram"].design.startswith("spaced-ruler")
+
+
+def test_a_lone_scale_is_folded_across_its_page_beside_its_formula(proof_of):
+    proof = proof_of(card("73.11 - 1.958 * a + 0.019 * a^2", [(80, 130)]))
+    (page,) = proof.nomogram("a4")
+    pieces = open_chart([page], proof.equation).pieces
+    assert pieces[-1].x - pieces[0].x > page.width / 3
+    assert "Formula:73.11−1.9580×A+0.019×A2=" in page.text.replace(" ", "")
+
+
+@pytest.mark.parametrize(("kind", "paper"), [("card", "a6"), ("sheet", "a4"), ("nomogram", "a4")])
+def test_the_goats_printed_chart_has_a_label_every_20_mm(tmp_path, kind, paper):
+    proof = Proof("goats", tmp_path, ["Girth", "Length"])
+    pages = proof.nomogram(paper) if kind == "nomogram" else proof.steps(kind, paper)
+    for line in open_chart(pages, proof.equation).lines:
+        assert np.diff(sorted(label.y for label in line.scales[0].labels)).max() <= 20

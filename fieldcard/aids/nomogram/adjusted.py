@@ -56,10 +56,14 @@ class AdjustedStraightedge(Straightedge):
             return size.length * (self._link(subtotals) - low) / span
 
         places = [place_by_effect(p, c, size.length) for p, c in zip(rule.split.parts, curves, strict=True)]
+        if carries := len(curves) > 1 and not is_even:
+            totals, places = self._place_measures(curves)
+            linked = self._link(rule.split.result(totals))
+            low, span = float(linked[0]), float(np.ptp(linked))
         if len(curves) == 1:
             places = [lambda x: place_subtotal(rule.split.result(rule.split.parts[0](x)))]
         self.scales = list(map(self._graduate_measure, rule.measures, places))
-        if len(curves) > 1 and not is_even:
+        if carries:
             self.carry = self._graduate_result(totals), self._graduate(0, size.length, low, low + span)
 
         spans, moves = np.array([np.ptp(c) for c in curves]), np.array([np.ptp(row) for row in effects])

@@ -94,11 +94,12 @@ class Nomogram(ABC):
             return start, stop
         return find_round_ends(answer, (start, stop), self.size.length, [END_SHARE * self.size.length] * 2)
 
-    def _graduate_result(self, totals: Floats) -> Scale:
-        """Graduate the estimates before adjustments, for totals that are evenly spaced up the chart."""
+    def _graduate_result(self, totals: Floats, at: Floats | None = None) -> Scale:
+        """Graduate the estimates before adjustments, for totals at these heights, or else evenly spaced."""
         own = self.rule.target.unit
         bases = convert(self.rule.split.result(totals), own, self.unit(own))
-        return Scale.of_curve(np.linspace(0, self.size.length, len(totals)), bases, self.spacing)
+        at = np.linspace(0, self.size.length, len(totals)) if at is None else at
+        return Scale.of_curve(at, bases, self.spacing)
 
     def _graduate_measure(self, measure: Measure, place: Place) -> Scale:
         """Graduate a measure's valid range in the chart's unit. `place` takes values in the measure's own."""

@@ -42,8 +42,7 @@ class Rulers(Nomogram):
         for index, measure in enumerate(rule.measures):
             place, added = self._space(index, curves[index])
             if len(curves) == 1:
-                place, added = self._run_on(place, added)
-                found = self._graduate_result(added)
+                place, found = self._graduate_answers(place, added)
             else:
                 points = rate * (added - added.min())
                 # Whole points on a pocket card, unless that would leave this ruler half empty.
@@ -54,8 +53,8 @@ class Rulers(Nomogram):
             least, most = find_total_range(rule)
             top = float(np.ceil(rate * (most - least) - 1e-6))
             totals = np.linspace(least, least + top / rate, SAMPLES)
-            place, totals = self._run_on(lambda points: size.length * points / top, totals)
-            self.total = Ruler(Scale.between(0, top, place, self.spacing), self._graduate_result(totals))
+            place, answers = self._graduate_answers(lambda points: size.length * points / top, totals)
+            self.total = Ruler(Scale.between(0, top, place, self.spacing), answers)
         self.all = [*self.rulers, self.total] if self.total else self.rulers
         beside = 0 if system == rule.system else type(self)(rule, size, rule.system).least_width
         if self.least_width + beside > size.width:
@@ -72,22 +71,26 @@ class Rulers(Nomogram):
         logarithmic = is_logarithmic(self.rule.split.parts[index], measure)
         return ValueAxis(measure.low, measure.high, self.size.length, logarithmic).place, added
 
-    def _run_on(self, place: Place, totals: Floats) -> tuple[Place, Floats]:
-        """Shorten a ruler's given scale, so that its answers can run on to round numbers."""
+    def _graduate_answers(self, place: Place, totals: Floats) -> tuple[Place, Scale]:
+        """Run a ruler's answers on to round numbers. Return where its given values then stand, too."""
         length = self.size.length
-        along = np.linspace(0, length, SAMPLES)
-        # Past its ends, a ruler's totals go straight on.
-        before, after = (
-            totals[end] + (SAMPLES - 1) * (totals[end] - totals[near]) for end, near in ((0, 1), (-1, -2))
-        )
-        places, sums = np.r_[-length, along, 2 * length], np.r_[before, totals, after]
-        start, stop = self._round_ends(
-            lambda at: self.rule.split.result(np.interp(at, places, sums)), 0, length
-        )
+        # Past its ends, a ruler's totals go on at the same slope.
+        sums = np.pad(totals, SAMPLES // 8, "reflect", reflect_type="odd")
+        places = length * (np.arange(len(sums)) - SAMPLES // 8) / (SAMPLES - 1)
+
+        def find_totals(at: Floats) -> Floats:
+            return np.asarray(np.interp(at, places, sums))
+
+        start, stop = self._round_ends(lambda at: self.rule.split.result(find_totals(at)), 0, length)
         if (start, stop) == (0, length):
-            return place, totals
-        longer = np.interp(np.linspace(start, stop, SAMPLES), places, sums)
-        return lambda values: length * (place(values) - start) / (stop - start), longer
+            return place, self._graduate_result(totals)
+        # The same samples are kept, as others would blunt a corner.
+        at, shrink = (
+            np.r_[start, places[(start < places) & (places < stop)][1:-1], stop],
+            length / (stop - start),
+        )
+        answers = self._graduate_result(find_totals(at), shrink * (at - start))
+        return lambda values: shrink * (place(values) - start), answers
 
     def place_on_rulers(self, readings: list[Floats]) -> list[Floats]:
         """Return the place at which each ruler is read, and NaN for a ruler that is not."""

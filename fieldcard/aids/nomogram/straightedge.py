@@ -38,15 +38,9 @@ class Straightedge(Nomogram):
             raise Unsuitable(
                 "a straight-edge needs two measures or more, each with an effect that never turns"
             )
-        least, most = find_total_range(rule).tolist()
-        start, stop = self._round_ends(rule.split.result, least, most)
-        # The measures' scales leave room for the result's to run on to round numbers.
-        foot, length = (size.length * (part / (stop - start)) for part in (least - start, most - least))
-        self.scales = [
-            self._graduate_measure(measure, place_by_effect(part, curve, length, foot))
-            for measure, part, curve in zip(rule.measures, rule.split.parts, curves, strict=True)
-        ]
-        self.result = self._graduate_result(np.linspace(start, stop, SAMPLES))
+        totals, places = self._place_measures(curves)
+        self.scales = list(map(self._graduate_measure, rule.measures, places))
+        self.result = self._graduate_result(totals)
         self.room = max(scale.room for scale in (*self.scales, self.result))
         spans = np.array([np.ptp(curve) for curve in curves])
         # The measures are joined in `order`. `across` places each of them on the page, from 0 to 1,
@@ -56,6 +50,17 @@ class Straightedge(Nomogram):
         sides = 1 if self.system == rule.system else 2  # of each line that have ticks
         if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
             raise Unsuitable("its scales would stand too close together")
+
+    def _place_measures(self, curves: list[Floats]) -> tuple[Floats, list[Place]]:
+        """Return totals that run on to round answers, and the measures' places, which leave room for that."""
+        split, (least, most) = self.rule.split, find_total_range(self.rule).tolist()
+        start, stop = self._round_ends(split.result, least, most)
+        foot, length = (self.size.length * (part / (stop - start)) for part in (least - start, most - least))
+        places = [
+            place_by_effect(part, curve, length, foot)
+            for part, curve in zip(split.parts, curves, strict=True)
+        ]
+        return np.linspace(start, stop, SAMPLES), places
 
     def path(self, readings: list[Floats], groups: list[Ints], slip: float = 0) -> list[Placing]:
         """List where each placing of the straight-edge starts, ends and crosses, as (across, mm up)."""

@@ -36,7 +36,7 @@ class AdjustedChart:
         self.x = leaders[0][0][0]
         scales = page._replace(strokes=[s for s in page.strokes if s.box[0] < self.x - SAME])
         self.lines = find_lines(scales)
-        self.titles = find_titles(scales, self.lines)
+        self.titles = find_titles(scales, self.lines, self.x)
         check_clear(page, [label for line in self.lines for scale in line.scales for label in scale.labels])
         self.moves = MOVE.findall(" ".join(page.text for page in pages))
         self.dots = self._name_dots(leaders)

@@ -13,9 +13,10 @@ class Title(NamedTuple):
     side: int  # of the line that the title stands on; 0 if it is over it
 
 
-def find_titles(page, lines):
+def find_titles(page, lines, edge=0):
+    """`edge` is the right edge of a chart that reaches past its last label."""
     groups = []
-    for run in _title_runs(page, lines):
+    for run in _title_runs(page, lines, edge):
         if run.bold and re.fullmatch("[A-Za-z1-2]", run.text):
             groups.append([run])
         elif groups:
@@ -35,10 +36,10 @@ def find_titles(page, lines):
     return titles
 
 
-def _title_runs(page, lines):
+def _title_runs(page, lines, edge):
     """The stretch of text that ends just above the lines. Only its units are not in bold."""
     labels = [run for run in page.runs if run.drawn]
-    left, right = min(run.left for run in labels), max(run.right for run in labels)
+    left, right = min(run.left for run in labels), max(edge, *(run.right for run in labels))
     runs = [run for run in page.runs if not run.drawn]
 
     def belongs(run):
