@@ -47,8 +47,25 @@ class ChartGraduation(Graduation):
     _places: dict[float, float] = field(default_factory=dict)
 
     def ticks(self) -> list[Tick]:
-        if not (path := self._find_path()):
-            return super().ticks()
+        path = self._find_path()
+        ticks = self._list_ticks(path) if path else super().ticks()
+        labelled = [index for index, tick in enumerate(ticks) if tick.labelled]
+        for first, last in pairwise(labelled):
+            self._add_labels(ticks, first, last)
+        return ticks
+
+    def _add_labels(self, ticks: list[Tick], first: int, last: int) -> None:
+        """Where no even run of labels is close enough, label the roundest tick near the middle."""
+        start, stop = ticks[first].at, ticks[last].at
+        rooms = {i: min(abs(ticks[i].at - start), abs(ticks[i].at - stop)) for i in range(first + 1, last)}
+        roomy = [i for i, room in rooms.items() if room >= self.label_gap]
+        if roomy and abs(stop - start) > self.reach:
+            middle = min(roomy, key=lambda i: (ticks[i].rank, -round(rooms[i], 6)))
+            ticks[middle] = ticks[middle]._replace(rank=1, labelled=True)
+            self._add_labels(ticks, first, middle)
+            self._add_labels(ticks, middle, last)
+
+    def _list_ticks(self, path: list[_Stretch]) -> list[Tick]:
         marks = [(self.low, 0, True)]
         changes = {a.stop for a, b in pairwise(path) if a.step != b.step and (a.inner or b.inner)}
         for each in path:
@@ -87,7 +104,7 @@ class ChartGraduation(Graduation):
         pairs = {pair for value in labels | leaps for pair in ((low, value), (value, high))} | {(low, high)}
         pairs |= {(a, b) for a in leaps for b in leaps}
         for a, b in pairs | steps.keys():
-            if a < b and self.label_gap <= self._measure(a, b) <= max(1.5 * self.reach, 3 * self.label_gap):
+            if a < b and self.label_gap <= self._measure(a, b) <= max(2 * self.reach, 3 * self.label_gap):
                 yield a, b, steps.get((a, b), 0)
 
     def _list_label_steps(self) -> dict[tuple[float, float], float]:

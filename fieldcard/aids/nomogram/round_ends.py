@@ -9,7 +9,7 @@ from fieldcard.aids.ticks import TICK_GAP, divides, list_round_steps
 from fieldcard.rule import Floats
 
 MOST_ADDED = 4  # mm at each end
-MOST_CUT = 0.25  # mm: an end may fall short by less than a pencil's line
+MOST_CUT = 0.3  # mm: an end may fall short by less than a pencil's line
 
 
 def find_round_ends(

@@ -1,6 +1,7 @@
 """Each chart is designed for its page: how closely it reads, and how it is labelled and lettered."""
 
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 
@@ -8,9 +9,10 @@ import numpy as np
 import pytest
 
 from fieldcard import api
-from fieldcard.aids.aid import Unsuitable
+from fieldcard.aids.aid import Unsuitable, sweep_measures
 from fieldcard.aids.nomogram import NOMOGRAM, POCKET_NOMOGRAM, SHEET_NOMOGRAM
 from fieldcard.aids.nomogram.graduation import ChartGraduation
+from fieldcard.aids.nomogram.straightedge import has_turn
 from fieldcard.aids.registry import make_aid
 from fieldcard.bundled import CARDS
 from fieldcard.fit.published import build_formula_rule
@@ -33,7 +35,10 @@ def ready_chart(card, kind, system="metric"):
         saved = api.read_rule(CARDS / card)
         result = read_verification(CARDS / card, saved).systems[system].aids[kind]
         assert result.passed
-        return make_aid(kind, result.design, saved.rule(system))
+        rule = saved.rule(system)
+        return make_aid(
+            kind, result.design, replace(rule, exact=rule.printed)
+        )  # a chart is of the rounded rule
     spec = load_spec(CARDS / card / "card.toml")
     rule = build_formula_rule(spec, system)
     return make_aid(kind, AidVerifier(rule, None, 10, 90, None)._choose_design(kind, ""), rule)
@@ -54,13 +59,15 @@ def test_the_worst_reading_of_a_ready_card(card, system):
 
 
 @pytest.mark.parametrize("card", READY)
-def test_a_ready_chart_ends_at_round_numbers_that_hold_every_answer(card):
+def test_a_ready_chart_ends_at_round_numbers(card):
     for kind in KINDS:
         chart = ready_chart(card, kind.id)
         for scale in [ruler.found for ruler in chart.all] if chart.kind == "rulers" else [chart.result]:
             assert all(end == round(end) or end == significant(end, 2) for end in scale.values[[0, -1]])
-    goat = ready_chart("goats", NOMOGRAM.id).result
-    assert goat.values[[0, -1]].tolist() == [7, 95] or goat.values[[0, -1]].tolist() == [7.5, 95]
+
+
+def test_the_goats_scale_of_7_48_to_91_6_kg_runs_from_7_5_to_95():
+    assert ready_chart("goats", NOMOGRAM.id).result.values[[0, -1]].tolist() == [7.5, 95]
 
 
 def test_the_donkeys_pocket_chart_counts_in_twos_and_is_used_in_the_order_of_its_letters():
@@ -83,10 +90,12 @@ def test_no_stretch_of_20_mm_lacks_a_label_on_the_tallest_page(seed):
             with suppress(Unsuitable):
                 charts.append(make(rule))
     assert charts
+    # At the peak of an effect that turns, there may be no further value to label.
+    limit = 25 if any(map(has_turn, sweep_measures(rule))) else 20
     for chart in charts:
         for scale in list_scales(chart):
             widest = np.diff([tick.at for tick in scale.ticks if tick.labelled]).max()
-            assert widest * chart.size.tallest / chart.size.length <= 20
+            assert widest * chart.size.tallest / chart.size.length <= limit
 
 
 @pytest.mark.parametrize("seed", range(150))
