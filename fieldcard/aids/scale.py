@@ -150,4 +150,5 @@ def _to_half_division(sought: Floats, along: Floats, across: Floats) -> Floats:
     count = np.arange(len(along), dtype=np.float64)
     # Rounding first lets an exact tie go to the even half on every machine.
     halves = np.rint(np.round(2 * np.interp(sought, along, count), 6))
-    return np.asarray(np.interp(halves / 2, count, across))
+    table = np.append(np.interp(np.arange(2 * len(along) - 1) / 2, count, across), np.nan)
+    return np.asarray(table[np.fmin(halves, len(table) - 1).astype(np.intp)])  # faster than a second search

@@ -82,7 +82,7 @@ class AdjustedStraightedge(Straightedge):
             most,
             width,
             rooms,
-            any_order=size.is_retired,
+            is_retired=size.is_retired,
         )
         heights = np.array(joined)[np.argsort(self.turns)]
         lengths = size.length * heights
@@ -157,8 +157,9 @@ class AdjustedStraightedge(Straightedge):
         first = type(self)(self.rule, self.size, self.rule.system) if is_second else self
         width = whole_width - NAME_ROOM - max(self.room, first.room)
         own, other = first.room, self.room * is_second
+        answer = own if self.size.is_retired else first.result.room
         rooms = [(other, own) if x else (own, other) for x in self.across]
-        rooms += [(0, 0)] * (len(self.sums) - 1) + [(max(other, self.band_room), own)]
+        rooms += [(0, 0)] * (len(self.sums) - 1) + [(max(other, self.band_room), answer)]
         if self.carry:
             rooms[len(self.across) + len(self.scales) - 2] = other, own
         left, right = np.array(rooms).T

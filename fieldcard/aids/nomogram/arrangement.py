@@ -17,7 +17,8 @@ SHORTENINGS = (1, 0.75, 0.55, 0.4, 0.25, 0.12, 0.05)
 BAND_ROOM = 6  # mm beside the answer's line
 USUAL_ROOM = 9  # mm for ticks and labels
 LEAST_GAP = 2  # mm between one line's labels and the next line
-AMPLE_GAP = 0.25  # of the width that each line would have if all were evenly spaced
+# In mm more than the least, and as a share of the width that each line would have if all were evenly spaced.
+AMPLE_GAP, RETIRED_AMPLE_GAP = (0.1, 0.19), (0.5, 0.25)
 
 
 class Arrangement(NamedTuple):
@@ -32,7 +33,7 @@ class Arrangement(NamedTuple):
 class LineRooms(NamedTuple):
     """The mm that are kept free beside the lines."""
 
-    ticks: float  # for each scale's ticks and labels
+    ticks: float  # for each measure's ticks and labels
     spare: float  # behind each scale
     bands: float  # behind the answer's
 
@@ -45,20 +46,20 @@ def arrange(
     width: float,
     rooms: LineRooms,
     *,
-    any_order: bool,
+    is_retired: bool,
 ) -> Arrangement:
-    """Find the tallest adjustments with ample room. The measures are joined as lettered, unless `any_order`.
+    """Find the tallest adjustments with ample room. Only a retired chart joins measures out of order.
 
     `carried` is the span of a carried subtotal, or 0.
     """
     room, spare, band_room = rooms
-    count = len(spans)
+    count, (margin, share) = len(spans), RETIRED_AMPLE_GAP if is_retired else AMPLE_GAP
     layouts = _list_layouts(count, bool(carried))
     heights = tallest * np.array(list(product(SHORTENINGS, repeat=len(effects))))
     heights = heights[np.argsort((effects / heights).sum(axis=1).round(9), kind="stable")]
     found = []
     orders = [order for order in permutations(range(count)) if order[:2] == tuple(sorted(order[:2]))]
-    for order in orders if any_order else orders[:1]:
+    for order in orders if is_retired else orders[:1]:
         weights = spans[list(order)]
         joined = np.cumsum(layouts[:, order] * weights, axis=1) / np.cumsum(weights)
         start, weight = (layouts[:, -1], carried) if carried else (joined[:, -1], weights.sum())
@@ -72,11 +73,11 @@ def arrange(
         right[..., : layouts.shape[1]] += spare * (layouts == 0)
         if carried:
             left[..., earlier.shape[1] - 1], right[..., earlier.shape[1] - 1] = spare, room
-        left[..., -1], right[..., -1] = max(band_room, spare), room
+        left[..., -1], right[..., -1] = max(band_room, spare), USUAL_ROOM
         gaps = find_least_gap(lines * width, left, right, width).round(6)
         best = gaps.max(axis=1)
         # Height is given up for ample room only while there is much room to gain.
-        ample = max(LEAST_GAP + 0.5, min(AMPLE_GAP * width / lines.shape[2], 0.7 * best.max()))
+        ample = max(LEAST_GAP + margin, min(share * width / lines.shape[2], 0.7 * best.max()))
         row = int(np.argmax(best >= min(ample, best.max())))
         places = lines[row, gaps[row].argmax()].tolist()
         across, sums = tuple(places[: layouts.shape[1]]), tuple(places[layouts.shape[1] :])

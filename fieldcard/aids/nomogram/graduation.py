@@ -7,6 +7,7 @@ apart. The labels are those of the cheapest path from one end to the other.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor, log
 from typing import NamedTuple
@@ -125,7 +126,7 @@ class ChartGraduation(Graduation):
 
     def _make_stretch(self, a: float, b: float, label_step: float) -> _Stretch:
         step, inner, gaps = self._split(a, b, TICK_GAP, self.finest)
-        if max(gaps) > WIDE:
+        if max(gaps) > WIDE + 1e-7:
             step, inner, gaps = self._split(a, b, SPLIT_GAP, 0)
         length, is_end = sum(gaps), a == self.low or b == self.high
         # Ticks between a measure's own steps cost as much as none, so they have no say in the labels.
@@ -139,28 +140,25 @@ class ChartGraduation(Graduation):
 
     def _split(self, a: float, b: float, gap: float, finest: float) -> tuple[float, list[float], list[float]]:
         """Find the finest round step whose ticks can be counted between two labels."""
-        whole = [end for end in (a, b) if end not in (self.low, self.high)]
-        most = MOST_DIVISIONS * (1 if len(whole) == 2 else 1.5)
+        places = self._places
         best: tuple[float, list[float], list[float]] = b - a, [], [self._measure(a, b)]
         coarser = 0
-        for step in list_round_steps(b - a, max((b - a) / min(most, best[2][0] / gap + 2), finest)):
-            if not all(divides(step, end) for end in whole):
-                continue
-            inner = list_multiples(step, a, b)
-            self._locate(inner)
-            count, is_on = len(inner), (divides(step, a), divides(step, b))
+        for step, values, is_on in _list_divisions(a, b, a == self.low, b == self.high):
+            if step < finest * (1 - 1e-9) or (len(values) - 2) * gap > sum(best[2]):
+                break
+            self._locate(inner := list(values))
             # A tick that would crowd an odd end is left out.
             if inner and not is_on[1] and self._measure(inner[-1], b) < gap:
                 inner = inner[:-1]
             if inner and not is_on[0] and self._measure(a, inner[0]) < gap:
                 inner = inner[1:]
-            gaps = [self._measure(*pair) for pair in pairwise([a, *inner, b])]
-            if min(gaps) < gap:
+            gaps = [abs(places[y] - places[x]) for x, y in pairwise([a, *inner, b])]
+            if min(gaps) < gap - 1e-7:
                 break
             # The rest then need a round label to be counted from, and must not pass for a coarser step's.
-            if (len(inner) == count or any(is_on)) and (len(inner) > coarser or not count):
+            if (len(inner) == len(values) or any(is_on)) and (len(inner) > coarser or not values):
                 best = step, inner, gaps
-            coarser = count
+            coarser = len(values)
         return best
 
     def _locate(self, values: list[float]) -> None:
@@ -170,6 +168,20 @@ class ChartGraduation(Graduation):
     def _measure(self, a: float, b: float) -> float:
         """Return the distance in mm, rounded so that every machine makes the same choices."""
         return round(abs(self._places[b] - self._places[a]), 7)
+
+
+@lru_cache(maxsize=8192)  # the charts of every size, and of every fold, ask about the same labels
+def _list_divisions(
+    a: float, b: float, a_is_end: bool, b_is_end: bool
+) -> list[tuple[float, list[float], tuple[bool, bool]]]:
+    """List the steps between two labels from coarse to fine, their ticks, and which labels are on them."""
+    most = MOST_DIVISIONS * (1.5 if a_is_end or b_is_end else 1)
+    steps = ((step, (divides(step, a), divides(step, b))) for step in list_round_steps(b - a, (b - a) / most))
+    return [
+        (step, list_multiples(step, a, b), is_on)
+        for step, is_on in steps
+        if (is_on[0] or a_is_end) and (is_on[1] or b_is_end)
+    ]
 
 
 def _cost_change(path: list[_Stretch], after: _Stretch) -> float:

@@ -45,7 +45,7 @@ class Straightedge(Nomogram):
         spans = np.array([np.ptp(curve) for curve in curves])
         # The measures are joined in `order`. `across` places each of them on the page, from 0 to 1,
         # and `sums` places each turning line, and last the result.
-        self.order, self.across, self.sums = _arrange(spans, any_order=size.is_retired)
+        self.order, self.across, self.sums = _arrange(spans, is_retired=size.is_retired)
         closest = np.diff(sorted(self.across + self.sums)).min() * (size.width - 2 * self.room)
         sides = 1 if self.system == rule.system else 2  # of each line that have ticks
         if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
@@ -100,13 +100,13 @@ def place_by_effect(part: Part, curve: Floats, length: float, foot: float = 0) -
 
 
 def _arrange(
-    spans: Floats, *, any_order: bool
+    spans: Floats, *, is_retired: bool
 ) -> tuple[tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
     """Find the order of joining, and the places across the page, that keep the lines furthest apart."""
     slots = [p for p in permutations(range(SLOTS), len(spans)) if {0, SLOTS - 1} <= set(p)]
     layouts = np.array(slots) / (SLOTS - 1)
     best = []
-    for order in permutations(range(len(spans))) if any_order else [tuple(range(len(spans)))]:
+    for order in permutations(range(len(spans))) if is_retired else [tuple(range(len(spans)))]:
         weights = spans[list(order)]
         sums = (np.cumsum(layouts[:, order] * weights, axis=1) / np.cumsum(weights))[:, 1:]
         gaps = np.diff(np.sort(np.hstack([layouts, sums])), axis=1).min(axis=1).round(6)

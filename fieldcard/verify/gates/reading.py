@@ -62,7 +62,7 @@ class ReadingTest:
     tried: int = TRIED
 
     def read(self, aid: Aid) -> ReadingCost:
-        errors = [self._errors(aid, animals) for animals in self._samples]
+        errors = [self._errors(aid, *each) for each in zip(self._samples, self._sample_answers, strict=True)]
         # A missing reading is a fault if it is common, but it is no wrong number.
         with_missing = (np.nan_to_num(each, nan=np.inf) for each in errors[:2])
         usual = float(max(np.percentile(each, USUAL_SHARE, method="higher") for each in with_missing))
@@ -98,14 +98,17 @@ class ReadingTest:
         return [self._usable(animals) for animals in sample_between_marks(self.rule, self.tried)]
 
     @cached_property
+    def _sample_answers(self) -> list[Floats]:
+        return list(map(self._answers, self._samples))
+
+    @cached_property
     def _floor(self) -> float:
         """Near zero any slip is a large share, so a tenth of the span stands in for the value there."""
-        answers = np.concatenate([self._answers(animals) for animals in self._samples])
+        answers = np.concatenate(self._sample_answers)
         touches = not self.rule.target.positive and np.abs(answers).min() <= np.ptp(answers) / 100
         return float(np.ptp(answers) / 10) if touches or answers.min() <= 0 <= answers.max() else 0
 
-    def _errors(self, aid: Aid, animals: Animals) -> Floats:
-        answers = self._answers(animals)
+    def _errors(self, aid: Aid, animals: Animals, answers: Floats) -> Floats:
         if self.rule.error_unit.absolute:
             return np.abs(aid.read(animals) - answers)
         with np.errstate(all="ignore"):
@@ -118,7 +121,7 @@ class ReadingTest:
         for reach in (3e-2, 1e-2, 3e-3, 1e-3, 2e-4):
             suspects = np.argsort(-np.nan_to_num(errors), kind="stable")[: self.tried // 100]
             animals = self._usable(move_animals(self.rule, animals.take(np.repeat(suspects, 30)), reach))
-            errors = self._errors(aid, animals)
+            errors = self._errors(aid, animals, self._answers(animals))
             worst = max(worst, np.nan_to_num(errors).max())
         return float(worst)
 
