@@ -73,7 +73,7 @@ def _define(
     preferred = {name: make for choice in choices for name, make in design(*choice).items()}
     names = [name for rivals in last_resorts for name in rivals]
     finer = {name.removesuffix("-between-steps"): name for name in names if name.endswith("-between-steps")}
-    if grids is _PAGE_GRIDS:  # which alone has the room for it
+    if grids is not _POCKET_GRIDS:  # it would crowd a card
         finer[name_design("curves", grids.plain)] = name_design("fine-curves", grids.fine)
     return AidKind(kind, designs, last_resorts, preferred=preferred, finer=finer)
 
