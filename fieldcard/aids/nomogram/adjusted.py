@@ -26,6 +26,7 @@ from fieldcard.rule.units import convert
 MOST_PLACINGS = 4
 MOST_OF_EACH = 3  # measures, and adjustments
 NAME_ROOM = 26  # mm right of the adjustments' line, for the names of their boxes
+DOT_GAP = 1.5  # mm between the dots of an adjustment, on average
 LETTERS_IN_LINE = 10
 TITLE_ROWS = 2.5  # the height of an adjustment's title, in rows of names
 TITLE_GAPS = 1, 2.2  # rows above the first scale of dots, and above each other one; names bend round titles
@@ -86,6 +87,8 @@ class AdjustedStraightedge(Straightedge):
         )
         heights = np.array(joined)[np.argsort(self.turns)]
         lengths = size.length * heights
+        if not size.is_retired and (lengths < DOT_GAP * np.array([len(row) - 1 for row in effects])).any():
+            raise Unsuitable("its dots would stand too close together")
         feet = tops - (tallest + lengths) / 2
         self.dots = [
             foot + length * (row - row.min()) / np.ptp(row)
