@@ -29,7 +29,9 @@ class CardSpec(Section):
     contact: Text = ""
     accent: str = Field(ACCENT, pattern=r"^#([0-9a-fA-F]{3}){1,2}$", description="A colour, as #rrggbb.")
     fonts: tuple[Name, ...] = Field((), description="Font files to use before the system's.")
-    languages: tuple[str, ...] = Field(("en",), min_length=1, description="Printed unless others are asked for.")
+    languages: tuple[str, ...] = Field(
+        ("en",), min_length=1, description="Printed unless others are asked for."
+    )
     report_language: Literal["en", "es", "fr", "pt"] = Field("en", description="The language of report.pdf.")
     written_in: str = Field("en", description="The language of the spec's own text.")
     digits: Literal["latin", "native"] = "latin"

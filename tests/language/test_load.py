@@ -58,7 +58,8 @@ def test_english_does_not_import_babel(folder):
     script = (
         "import sys; from pathlib import Path; from fieldcard.spec import load_spec;"
         "from fieldcard.language import load, words;"
-        "load.load_language('en', load.LanguageSettings('en', load.CardFiles(), 'en', 'latin', '')); sys.exit('babel' in sys.modules)"
+        "load.load_language('en', load.LanguageSettings('en', load.CardFiles(), 'en', 'latin', ''));"
+        "sys.exit('babel' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

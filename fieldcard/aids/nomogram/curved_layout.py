@@ -68,7 +68,7 @@ def find_layout(
     for strictness in STRICTNESS:
         cost.weigh_slips(curves)
         curves = _improve(cost, curves, strictness)
-    traces = np.round(curves[:, 0], DECIMALS) @ list_terms(2 * ALONG - 1)
+    traces = np.asarray(np.round(curves[:, 0], DECIMALS) @ list_terms(2 * ALONG - 1), np.complex128)
     traces -= complex(traces.real.min(), traces.imag.min())
     square = stretch(traces, 1 / traces.real.max(), 1 / traces.imag.max())
     return CurvedLayout(axes, square, _lay_rulers(formula, axes, CHECKED))
@@ -94,7 +94,10 @@ def _lay_rulers(formula: Formula, axes: tuple[ValueAxis, ...], count: int) -> Fl
     """Return the three parameters of each ruler. They crowd at the ends, where a series strays most."""
     along = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
     places = np.repeat(along, count), np.tile(along, count)
-    values = (a.value_at(at).clip(*sorted((a.low, a.high))) for a, at in zip(axes, places, strict=False))
+    values = [
+        axis.value_at(at).clip(min(axis.low, axis.high), max(axis.low, axis.high))
+        for axis, at in zip(axes, places, strict=False)
+    ]
     return np.stack([*places, axes[2].place(formula(*values))])
 
 
@@ -104,6 +107,9 @@ def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
     def score(layouts: Floats) -> Floats:
         return cost.list_residuals(layouts.view(complex).reshape(-1, 3, TERMS).swapaxes(0, 1), strictness)
 
+    def list_residuals(layout: Floats) -> Floats:
+        return score(layout).ravel()
+
     def find_slopes(layout: Floats, step: float = 1e-4) -> Floats:
         """Score all the nudged layouts in one call, which is many times faster than SciPy's own loop."""
         nudges = step * np.eye(len(layout))
@@ -111,5 +117,5 @@ def _improve(cost: LayoutCost, curves: Points, strictness: float) -> Points:
         return (ahead - behind).T / (2 * step)
 
     start = curves.ravel().view(np.float64)
-    found = least_squares(lambda x: score(x)[0], start, find_slopes, ftol=LEAST_GAIN, max_nfev=MOST_TRIES)
+    found = least_squares(list_residuals, start, find_slopes, ftol=LEAST_GAIN, max_nfev=MOST_TRIES)
     return np.asarray(found.x.view(complex).reshape(curves.shape))
