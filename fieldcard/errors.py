@@ -61,14 +61,11 @@ class FieldcardError(Exception):
 
     exit_code = 2
 
-    def __init__(self, *problems: str) -> None:
-        super().__init__(
-            *dict.fromkeys(each if isinstance(each, Problem) else Problem("", each) for each in problems)
-        )
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*dict.fromkeys(problems))
 
     @classmethod
     def of(cls, kind: str, cause: str, cure: str = "", at: object = "", **values: Any) -> Self:
-        """Make an error that holds one problem."""
         return cls(Problem(kind, cause, cure, at, **values))
 
     def __str__(self) -> str:
@@ -77,9 +74,6 @@ class FieldcardError(Exception):
     @property
     def problems(self) -> list[Problem]:
         return list(self.args)
-
-    def with_cures(self, cures: Mapping[str, str]) -> Self:
-        return type(self)(*(problem.with_cure(cures) for problem in self.problems))
 
 
 class InputError(FieldcardError):

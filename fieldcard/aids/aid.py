@@ -27,6 +27,10 @@ class Unsuitable(Exception):
     """This rule cannot be put on paper in this way. The message says why."""
 
 
+def read_by_band(aid: Aid, animals: Animals) -> Floats:
+    return aid.locate(animals) if isinstance(aid, BandedAid) else aid.read(animals)
+
+
 def is_logarithmic(part: Part, measure: Measure) -> bool:
     """Tell whether the measure is best set out on a log scale."""
     return part.is_logarithmic and measure.high > 4 * measure.low > 0
@@ -61,5 +65,4 @@ def sweep_total(rule: Rule) -> Floats:
 
 
 def find_total_range(rule: Rule) -> Floats:
-    """Return the least and the greatest sum of the rule's parts."""
     return np.asarray(np.sum([(added.min(), added.max()) for added in sweep_measures(rule)], axis=0))

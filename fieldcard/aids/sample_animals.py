@@ -4,12 +4,11 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.aids.aid import Aid
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.fingerprint import fingerprint
-from fieldcard.rule import Animals, Floats, Ints, Levels, Measure, Rule
+from fieldcard.rule import Animals, Floats, Ints, Levels, Mask, Measure, Rule
 from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.expression.tree import Piecewise, walk
 
@@ -55,13 +54,13 @@ def _choose_boxes(rule: Rule) -> list[int]:
     return chosen
 
 
-def _is_off_card(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
+def _is_off_card(rule: Rule, animals: Animals) -> Mask:
     estimates = rule.estimate(animals)
     off = rule.unlikely(animals) | ~np.isfinite(estimates) | (rule.target.positive & (estimates <= 0))
     return off | ~rule.footprint.covers(*rule.readings(animals)[:2]) if rule.footprint else off
 
 
-def _is_trivial(rule: Rule, animals: Animals) -> NDArray[np.bool_]:
+def _is_trivial(rule: Rule, animals: Animals) -> Mask:
     """Mark the animals that put 0 or 1 in a box, have two equal measures, or sit on a knot or a limit."""
     steps, values = Steps.of(rule), animals.measures
     boxes = [box for letter, box in steps.boxes(animals).items() if letter not in steps.effects]

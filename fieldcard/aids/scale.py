@@ -91,8 +91,6 @@ class Scale:
 
 @dataclass(frozen=True)
 class Ruler:
-    """Find a number on one side of the line, and read the other side."""
-
     given: Scale
     found: Scale
 

@@ -7,15 +7,13 @@ from typing import Self
 import numpy as np
 
 from fieldcard.errors import Problem
-from fieldcard.rule import Animals, Floats, Ints, Measure, Target
+from fieldcard.rule import Animals, Floats, Ints, Mask, Measure, Target
 
 LISTED_ROWS = 10  # in a message
 
 
 @dataclass(frozen=True)
 class LeftOut:
-    """This counts the rows that were left out for one reason."""
-
     reason: str
     count: int
     rows: tuple[int, ...]  # the first few, as numbered in the file
@@ -47,7 +45,7 @@ class Dataset:
     def list_left_out(self) -> list[Problem]:
         return [Problem("left out", f"{each.count:,} left out: {each.reason}.") for each in self.left_out]
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, rows: Ints | Mask) -> Self:
         return replace(
             self,
             animals=self.animals.take(rows),

@@ -10,8 +10,9 @@ import pandas as pd
 from fieldcard.dataset.cases.cases import Cases
 from fieldcard.dataset.reading.amounts import find_cell_unit
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Mask, Table, header_key
+from fieldcard.dataset.reading.table import LEAST_ID, Cell, Column, Table, header_key
 from fieldcard.errors import InputError
+from fieldcard.rule import Mask
 from fieldcard.rule.digits import magnitude
 from fieldcard.rule.units import comparable, same_unit
 from fieldcard.spec.columns import FILE_COLUMN
@@ -34,7 +35,6 @@ def name_files(tables: Sequence[Table]) -> list[str]:
 
 
 def add_file_column(table: Table, name: str) -> Table:
-    """Give each row that has any cell the name of its file."""
     if not table.filled.any():
         raise InputError.of("no rows", f'"{name}" has no rows under its header.', "Fill it in, or remove it.")
     if table.find(FILE_COLUMN):

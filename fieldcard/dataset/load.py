@@ -21,12 +21,12 @@ from fieldcard.dataset.ranges import build_measure, find_supported_range, round_
 from fieldcard.dataset.reading.data_file import GivenData, read_table
 from fieldcard.dataset.reading.header_units import find_stated_units
 from fieldcard.dataset.reading.levels import select_levels
-from fieldcard.dataset.reading.table import Mask, Table
+from fieldcard.dataset.reading.table import Table
 from fieldcard.dataset.repeats.recurring_animals import find_herds
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Animals, Floats, Levels
+from fieldcard.rule import Animals, Floats, Levels, Mask
 from fieldcard.rule.card import read_rule
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import plain, write_range
 from fieldcard.rule.levels import level_span
 from fieldcard.rule.units import as_difference, same_unit
 from fieldcard.spec import Spec
@@ -54,7 +54,7 @@ def load_dataset(spec: Spec, data_file: GivenData | None = None) -> Dataset:
         measured[part.column] = values
         if part.range:
             outside = (values < part.range[0]) | (values > part.range[1])
-            row_filter.leave_out(outside, f"{part.column} is outside {_span(part.range)}")
+            row_filter.leave_out(outside, f"{part.column} is outside {write_range(*part.range)}")
     leave_out_beyond_limits(spec, measured, row_filter)
     place, signed = spec.where("data", "keep"), spec.loss.absolute
     dataset = build_dataset(cases, data.keep, row_filter, place, spec.own_system, signed=signed)
@@ -76,10 +76,9 @@ def load_dataset(spec: Spec, data_file: GivenData | None = None) -> Dataset:
         if part.range and not spec.model.formula:
             valid = find_supported_range(part.range, values, steps[name])
             if valid != part.range:
-                note = (
-                    f"The range of {name} is cut back to {_span(valid)}, from {_span(part.range)}: "
-                    "the data have no animals beyond that, so the rule could not be checked there."
-                )
+                cut = f"{write_range(*valid)}, from {write_range(*part.range)}"
+                why = "the data have no animals beyond that, so the rule could not be checked there"
+                note = f"The range of {name} is cut back to {cut}: {why}."
                 notes.append(Problem("range cut back", note, column=name, range=valid))
         measures.append(build_measure(name, units[name], values, steps[name], valid))
     place = spec.where("data", "together")
@@ -123,7 +122,7 @@ def _read_files(spec: Spec, data: DataSpec) -> Table:
     try:
         parts = [read_cases(table, _list_spec_columns(spec)) for table in tables]
     except InputError as error:
-        raise error.with_cures({"unit conflict": _ONE_UNIT}) from None
+        raise InputError(*(each.with_cure({"unit conflict": _ONE_UNIT}) for each in error.problems)) from None
     kept = [find_readable_rows(part, data.keep, partial(spec.where, "data", "keep")).kept for part in parts]
     joined = join_tables(parts, _list_wanted(spec, data))
     check_same_scale(parts, kept)
@@ -189,7 +188,3 @@ def _check_spread(spec: Spec, cases: Cases, values: dict[str, Floats]) -> None:
             problems.append(Problem("constant column", cause, cure, column.expected.place))
     if problems:
         raise InputError(*problems)
-
-
-def _span(ends: tuple[float, float]) -> str:
-    return f"{plain(ends[0])} to {plain(ends[1])}"

@@ -19,7 +19,6 @@ def locate_download(spec: Spec) -> Path | None:
 
 
 def list_data_paths(spec: Spec) -> list[Path]:
-    """List every place in which any of the data files is sought."""
     sources = spec.data.sources if spec.data else ()
     return [place for each in sources for place in _list_places(spec, each.file)]
 

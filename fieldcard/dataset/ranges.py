@@ -4,8 +4,7 @@ from math import floor
 
 import numpy as np
 
-from fieldcard.dataset.reading.table import Mask
-from fieldcard.rule import Floats, Measure
+from fieldcard.rule import Floats, Mask, Measure
 from fieldcard.rule.digits import magnitude, plain, significant
 from fieldcard.rule.units import known_unit
 from fieldcard.spec.columns import MeasureSpec

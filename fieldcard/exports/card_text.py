@@ -35,8 +35,6 @@ def to_plain(text: Markup) -> str:
 
 
 class LevelChoice(NamedTuple):
-    """This is one level of an adjustment, or one of its bands of numbers."""
-
     level: str  # as `predict` reads it
     name: Markup
     effect: float
@@ -82,7 +80,6 @@ class CardText:
         return self._ask_for_number(measure.low, measure.high, measure.unit)
 
     def write_weight_range(self) -> Markup:
-        """Say what to type, for when a weight from a scale is not a number."""
         target, chart = self.inputs.rule.target, self.inputs.rule.doses
         assert chart
         wanted = self._ask_for_number(chart.edges[0], chart.spans[-1][1], target.unit)

@@ -5,11 +5,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fieldcard.aids.steps.calculator import NUDGE
-from fieldcard.rule import Measure
+from fieldcard.rule import Measure, PairLimit
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
-from fieldcard.rule.pair_limits import PairLimit
 
 _PAIR_NOISE = 5e-10  # a pair limit is judged at nine decimals
 _NUDGE = plain(NUDGE)

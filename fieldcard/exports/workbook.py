@@ -58,7 +58,8 @@ def write_export(texts: Sequence[CardText]) -> bytes:
     text, book = texts[0], Workbook()
     herd = book.worksheets[0]
     herd.title = text.inputs.rule.code
-    notes = book.create_sheet(_name_sheet(text.words.say("export_notes")))
+    title = "".join(char for char in to_plain(text.words.say("export_notes")) if char not in "\\/*?:[]'")
+    notes = book.create_sheet(title[:31] or "i")  # as a spreadsheet allows
     hidden = book.create_sheet("tables")
     hidden.sheet_state = "hidden"
     herd_list = _HerdList(text, LookupSheet(hidden))
@@ -77,11 +78,6 @@ def write_export(texts: Sequence[CardText]) -> bytes:
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
         sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
     return to_xlsx(book)
-
-
-def _name_sheet(words: Markup) -> str:
-    """Keep to what a spreadsheet allows in a sheet's name, which may not be empty."""
-    return "".join(char for char in to_plain(words) if char not in "\\/*?:[]'")[:31] or "i"
 
 
 def _fill_herd(sheet: Worksheet, columns: list[_HerdColumn]) -> None:
@@ -209,7 +205,6 @@ class _HerdList:
         return estimate
 
     def _add(self, column: _HerdColumn) -> str:
-        """Add a column, and return the reference to its cell in a row."""
         if column.header in (each.header for each in self.columns):
             column.header += " (result)"
         self.columns.append(column)

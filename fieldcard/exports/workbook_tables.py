@@ -21,8 +21,6 @@ _DAY_BEFORE_1930 = 10958  # Excel takes "12-36" for December 1936
 
 
 class LevelLookup(NamedTuple):
-    """This says how one adjustment's column is filled in and read."""
-
     listed: str  # the reference to its drop-down list
     entry: str  # a formula for the entry that the cell {0}, or its number {1}, matches: 0 for none
     effects: str  # the reference to each entry's effect
@@ -37,7 +35,6 @@ class LookupSheet:
         self.sheet, self.columns = sheet, 0
 
     def add(self, values: Sequence[Value]) -> str:
-        """Write a list, and return the reference to it."""
         self.columns += 1
         cells = [fill_cell(self.sheet, row, self.columns, value) for row, value in enumerate(values, 1)]
         return f"{self.sheet.title}!" + absolute_coordinate(f"{cells[0].coordinate}:{cells[-1].coordinate}")
@@ -84,7 +81,7 @@ def write_typed_number(cell: str) -> str:
 
 def _list_number_spans(adjustment: Adjustment) -> Iterator[tuple[float, float]]:
     """Yield each number at which the box can change, and each stretch between two of them."""
-    spans = [span for group in adjustment.groups for level in group.levels if (span := level_span(level))]
+    spans = list(filter(None, map(level_span, adjustment.levels)))
     ends = [end for group in adjustment.groups for end in (group.low, group.high) if end is not None]
     points = {0.0, *ends, *(end for span in spans for end in span if isfinite(end))}
     # A band that was typed, and taken for a date, must not pass for a large number.

@@ -86,8 +86,6 @@ def _write_name(name: Markup) -> str:
 
 
 class _FormRows:
-    """This lists the rows of the form in one language."""
-
     def __init__(self, text: CardText, every_text: Sequence[CardText]) -> None:
         self.every_text = every_text
         self.text, self.rule, self.names, self.say = text, text.inputs.rule, text.inputs.names, text.words.say

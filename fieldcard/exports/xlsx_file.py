@@ -19,7 +19,6 @@ PLAIN, BOLD = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=
 
 
 def drop_controls(text: str) -> str:
-    """Remove the control characters that a workbook cannot hold."""
     return ILLEGAL_CHARACTERS_RE.sub("", text)
 
 

@@ -76,16 +76,13 @@ def check_angles(expression: Expression, units: Mapping[str, str], ranges: Range
             )
 
 
-def avoid_negative_squares(expression: Expression, ranges: Ranges) -> Expression:
-    return rewrite(expression, lambda node: _square_positive(node, ranges))
-
-
 def _find_gaps(expression: Expression, ranges: Ranges) -> Iterator[tuple[str, dict[str, float]]]:
     """Yield each fault with its place, from the innermost operation out."""
     calls = [node for node in walk(expression) if isinstance(node, Call) and list_columns(node)]
     for node in reversed(calls):
         first = node.operands[0]
-        if node.operation == "ln" or (node.operation == "^" and not _is_whole(node.operands[1], ranges)):
+        is_root = node.operation == "^" and (evaluate(node.operands[1], sample_grid(ranges)) % 1 != 0).any()
+        if node.operation == "ln" or is_root:
             least, place = _search(first, ranges)
             if least < 0:
                 yield f"takes a {'log' if node.operation == 'ln' else 'root'} of a negative number", place
@@ -119,13 +116,13 @@ def _search(expression: Expression, ranges: Ranges) -> tuple[float, dict[str, fl
     return find_least(expression, own or ranges)
 
 
-def _is_whole(exponent: Expression, ranges: Ranges) -> bool:
-    return bool((evaluate(exponent, sample_grid(ranges)) % 1 == 0).all())
-
-
-def _square_positive(node: Expression, ranges: Ranges) -> Expression:
+def avoid_negative_squares(expression: Expression, ranges: Ranges) -> Expression:
     """Turn (a − b)² into (b − a)² if b is always the greater, so that nobody keys a negative number."""
-    match node:
-        case Call("^", (base, 2.0)) if (evaluate(base, sample_grid(ranges)) <= 0).all():
-            return call("^", simplify(call("−", 0.0, base)), 2.0)
-    return node
+
+    def turn(node: Expression) -> Expression:
+        match node:
+            case Call("^", (base, 2.0)) if (evaluate(base, sample_grid(ranges)) <= 0).all():
+                return call("^", simplify(call("−", 0.0, base)), 2.0)
+        return node
+
+    return rewrite(expression, turn)

@@ -61,7 +61,7 @@ def choose_formula_or_fit(
         raise InputError.of("too few rows", "too few animals to compare it with a fit.", at=place)
     formula_loss, fit_loss = (float(each) for each in losses[:, scored].mean(axis=1))
     gains = (losses[0] - losses[1])[scored]
-    is_beaten = gains.mean() > _find_standard_error(gains, train.take(np.flatnonzero(scored)))
+    is_beaten = gains.mean() > _find_standard_error(gains, train.take(scored))
 
     name = scaling.tried[0].model
     if is_beaten:
@@ -74,16 +74,14 @@ def choose_formula_or_fit(
     note = (
         f"{finding} The cross-validated loss is {figures[0]} for the formula, and {figures[1]} for the fit."
     )
-    pair = (
-        Tried(name, significant(formula_loss, 5), outcome if is_beaten else "chosen"),
-        Tried(
-            "a fit, chosen afresh in each fold", significant(fit_loss, 5), "chosen" if is_beaten else outcome
-        ),
-    )
+    rescaled = Tried(name, significant(formula_loss, 5), outcome if is_beaten else "chosen")
+    fitted = Tried("a fit, chosen afresh in each fold", significant(fit_loss, 5), outcome)
     if not is_beaten:
-        return scaled, replace(scaling, tried=pair, choice=note)
+        return scaled, replace(scaling, tried=(rescaled, fitted), choice=note)
     rule, search = fit(train)
-    return rule, replace(search, tried=(pair[1], pair[0], *search.tried), choice=note)
+    return rule, replace(
+        search, tried=(replace(fitted, outcome="chosen"), rescaled, *search.tried), choice=note
+    )
 
 
 def estimate_by_folds(rows: Dataset, refit: Callable[[Dataset], Rule]) -> Floats:

@@ -16,7 +16,6 @@ from fieldcard.spec import Spec
 
 MAX_DEGREE = 5
 MAX_KNOTS = 8
-_REMOVE_ONE = "Remove one of them."
 
 
 def check_inputs(spec: Spec, train: Dataset) -> None:
@@ -60,11 +59,8 @@ def _list_useless_columns(spec: Spec, train: Dataset) -> Iterator[tuple[SettingP
             x = (x - x.mean()) / np.ptp(x)
             for other, y in varying.items():
                 if min(np.abs(x - y).max(), np.abs(x + y).max()) < 1e-9:
-                    yield (
-                        keys,
-                        f'"{name}" duplicates "{other}": one follows exactly from the other.',
-                        _REMOVE_ONE,
-                    )
+                    cause = f'"{name}" duplicates "{other}": one follows exactly from the other.'
+                    yield keys, cause, "Remove one of them."
             varying[name] = x
         elif not measure.optional:
             cause = f'"{name}" is constant: it is {plain(x[0])} in every row'
@@ -79,11 +75,8 @@ def _list_useless_columns(spec: Spec, train: Dataset) -> Iterator[tuple[SettingP
             if 1 < size == len(train.animals.levels[other].names) <= len(train) / 2:
                 pairs = np.unique(levels.codes * size + train.animals.levels[other].codes)
                 if len(pairs) == len(set(pairs // size)) == len(set(pairs % size)) == size:
-                    yield (
-                        keys,
-                        f'"{name}" duplicates "{other}": they sort the animals in the same way.',
-                        _REMOVE_ONE,
-                    )
+                    cause = f'"{name}" duplicates "{other}": they sort the animals in the same way.'
+                    yield keys, cause, "Remove one of them."
 
 
 def _check_knots(spec: Spec, train: Dataset) -> None:

@@ -37,8 +37,7 @@ def fit_rule(spec: Spec, train: Dataset, *, trade_off: bool = True) -> tuple[Rul
     if not spec.model.formula:
         check_inputs(spec, train)
     wild = find_wild_rows(train)
-    rows = train.take(np.flatnonzero(~wild)) if wild.any() else train
-    rows = replace(rows, measures=tuple(with_direction(measure, spec) for measure in rows.measures))
+    rows = replace(train.take(~wild), measures=tuple(with_direction(each, spec) for each in train.measures))
     if spec.loss.absolute:
         rows = replace(rows, target=replace(rows.target, positive=rows.target.is_weight))
     if spec.model.formula:

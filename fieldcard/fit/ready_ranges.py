@@ -35,14 +35,10 @@ def check_ready_ranges(spec: Spec, formula: Expression, dataset: Dataset | None)
     alike = [(card, pairs) for card in cards for pairs in _match_measures(spec, formula, card)]
     # One formula serves several species, and any one of their cards can vouch for a range.
     found = [(card, list(_find_stretched(spec, card, pairs, dataset))) for card, pairs in alike]
-    credited = [(card, problems) for card, problems in found if _name_source(card) in credit]
+    # Any way of citing a source holds the first word of its citation.
+    credited = [each for each in found if re.split(r"\W", each[0].model.citation)[0].casefold() in credit]
     if credited and all(problems for _, problems in found):
         raise InputError(*min(credited, key=lambda each: (each[0].title != spec.title, len(each[1])))[1])
-
-
-def _name_source(card: Spec) -> str:
-    """Return the first word of the citation, which any way of citing it holds."""
-    return re.split(r"\W", card.model.citation)[0].casefold()
 
 
 def _match_measures(spec: Spec, formula: Expression, card: Spec) -> Iterator[_Pairs]:

@@ -30,8 +30,6 @@ _CONVERTED_DIGITS = 5  # of a parent's numbers in other units; the factor makes 
 
 
 class _Rescaling(NamedTuple):
-    """This is a parent's equation after its one fitted factor or shift."""
-
     name: str
     exact: Equation
     rounded: Iterator[list[Equation]]  # ever finer: the nearest ones on either side

@@ -54,8 +54,6 @@ class DesignMatrix:
 
 @dataclass(frozen=True)
 class ShapeFit:
-    """This is a shape with the numbers that minimise its loss on some rows."""
-
     design: DesignMatrix
     minimum: Minimum
 

@@ -141,7 +141,6 @@ class Shape:
 def make_curve(
     form: str, measure: Measure, spec: Spec, rows: Dataset, degree: int | None = None
 ) -> MeasureCurve:
-    """Make the curve that a form gives to one measure."""
     link, kind = FORMS[form]
     if kind == "log":
         return MeasureCurve(measure.column, 0)

@@ -31,8 +31,6 @@ _read_source = cache(read_quantities)  # every language has the same sources
 
 
 class Notation(NamedTuple):
-    """The language that a text is in, and its decimal mark."""
-
     code: str
     decimal: str
 

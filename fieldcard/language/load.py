@@ -16,7 +16,6 @@ _SHIPPED_FILES = CardFiles(folder=SHIPPED)
 
 
 def load_language(code: str, settings: LanguageSettings) -> Language:
-    """Load one language for the card that the settings describe."""
     settings = settings._replace(code=normalise_code(code))
     if settings.code == "en" and not find_po_file(settings.files, "en"):
         return Language()
@@ -35,9 +34,7 @@ def list_language_codes(asked: Iterable[str], settings: LanguageSettings) -> lis
 
 def _list_all_codes(settings: LanguageSettings) -> list[str]:
     """List the languages that have the card's title. Any other gap is then refused, and not passed over."""
-    found = (
-        code for files in (_SHIPPED_FILES, settings.files) for code in sorted(_find_codes(files).values())
-    )
+    found = [*sorted(_find_codes(_SHIPPED_FILES).values()), *sorted(_find_codes(settings.files).values())]
     titled = [
         code
         for code in dict.fromkeys(["en", *found])

@@ -8,8 +8,8 @@ from fieldcard.errors import InputError
 from fieldcard.language.codes import same_language
 from fieldcard.language.language import Language
 from fieldcard.language.strings import SourceText, load_product_strings
+from fieldcard.rule import ErrorUnit
 from fieldcard.rule.digits import plain
-from fieldcard.rule.error_unit import ErrorUnit
 from fieldcard.rule.units import known_unit
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fieldcard.bundled import SPEC_NAME, find_spec
+from fieldcard.bundled import find_spec
 from fieldcard.card_files import MOST_BYTES
 from fieldcard.errors import InputError
 from fieldcard.fingerprint import fingerprint
@@ -14,6 +14,7 @@ from fieldcard.rule.card import FILE_NAME, read_rule
 from fieldcard.spec import load_spec
 from fieldcard.workflows.form import make_form
 from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
+from fieldcard.workflows.saved_rules import names_saved_rule
 
 _MARK = b"%fieldcard form "  # a last line, with the fingerprint of all that is before it
 
@@ -23,9 +24,8 @@ def form(card: str | Path, out: str | Path = "output", paper: str = "a4", lang: 
     card, out, code = Path(card), Path(out), normalise_code(lang or "en")
     if paper not in WALL:
         raise InputError.of("unsuited paper", f"A form is printed on {' or '.join(WALL)}, and not {paper}.")
-    is_output = (card / FILE_NAME).is_file() and not (card / SPEC_NAME).is_file()
-    if card.suffix.lower() == ".json" or is_output:
-        name = (card.resolve() if is_output else card.resolve().parent).name or "card"
+    if names_saved_rule(card):
+        name = (card.resolve() if card.is_dir() else card.resolve().parent).name or "card"
         pdf = make_form(read_rule(card), None, paper, lang)
     else:
         spec = load_spec(find_spec(card))

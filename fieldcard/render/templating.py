@@ -6,16 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import (
-    ChoiceLoader,
-    Environment,
-    FileSystemBytecodeCache,
-    FileSystemLoader,
-    FunctionLoader,
-    PrefixLoader,
-    StrictUndefined,
-    TemplateNotFound,
-)
+import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fieldcard.bundled import TEMPLATES
@@ -32,7 +23,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         raise InputError.of("bad template", cause, "Remove it.")
 
 
-def make_environment(files: CardFiles | None) -> Environment:
+def make_environment(files: CardFiles | None) -> jinja2.Environment:
     """Make an environment that looks among a card's own templates first, if its files are given."""
 
     def load_own(name: str) -> tuple[str, str, None] | None:
@@ -40,25 +31,29 @@ def make_environment(files: CardFiles | None) -> Environment:
             return files.read(path).decode("utf-8-sig"), str(files.locate(path)), None
         return None
 
-    shipped = FileSystemLoader(TEMPLATES)
-    loaders = [shipped, PrefixLoader({"fieldcard": shipped})]
+    shipped = jinja2.FileSystemLoader(TEMPLATES)
+    loaders = [shipped, jinja2.PrefixLoader({"fieldcard": shipped})]
     return _Sandbox(
-        loader=ChoiceLoader([FunctionLoader(load_own), *loaders] if files else loaders),
+        loader=jinja2.ChoiceLoader([jinja2.FunctionLoader(load_own), *loaders] if files else loaders),
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
 
 
 @cache
-def load_shipped_environment() -> Environment:
+def load_shipped_environment() -> jinja2.Environment:
     environment = make_environment(None)
-    environment.bytecode_cache = FileSystemBytecodeCache()  # so that each new process need not compile them
+    environment.bytecode_cache = (
+        jinja2.FileSystemBytecodeCache()
+    )  # so that each new process need not compile them
     return environment
 
 
-def fill(environment: Environment, own: Path | None, template: str, context: Mapping[str, object]) -> str:
+def fill(
+    environment: jinja2.Environment, own: Path | None, template: str, context: Mapping[str, object]
+) -> str:
     """Fill in a template. A mistake in the folder `own`, of the card's templates, is reported by line."""
     try:
         return environment.get_template(template).render(context)
@@ -68,6 +63,8 @@ def fill(environment: Environment, own: Path | None, template: str, context: Map
         stack = traceback.extract_tb(error.__traceback__)
         frames = [frame for frame in stack if Path(frame.filename).is_relative_to(own)]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(own)
-        cause = f'there is no template "{error}"' if isinstance(error, TemplateNotFound) else str(error)
+        cause = (
+            f'there is no template "{error}"' if isinstance(error, jinja2.TemplateNotFound) else str(error)
+        )
         cure = "Correct the template, or delete it to use the shipped one."
         raise InputError.of("bad template", f"{cause}.", cure, place) from None

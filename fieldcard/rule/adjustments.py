@@ -42,6 +42,10 @@ class Adjustment:
     whole: bool = False  # its bands hold whole numbers only, so the one from 3 up to 5 is printed "3–4"
     unit: str = ""
 
+    @property
+    def levels(self) -> list[str]:
+        return [level for group in self.groups for level in group.levels]
+
     def group_of(self, levels: Levels) -> Ints:
         """Return each animal's group, or -1 where its level is missing or not on the card."""
         keys, numbers = _meanings(levels.names)

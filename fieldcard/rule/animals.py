@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Animals:
     def __len__(self) -> int:
         return len(next(iter(self.measures.values())))
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, rows: Ints | Mask) -> Self:
         return type(self)(
             {column: values[rows] for column, values in self.measures.items()},
             {column: Levels(levels.names, levels.codes[rows]) for column, levels in self.levels.items()},

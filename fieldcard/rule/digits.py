@@ -20,6 +20,10 @@ def plain(value: float, places: int | None = None) -> str:
     return f"{number:f}"
 
 
+def write_range(low: float, high: float, unit: str = "") -> str:
+    return f"{plain(low)} to {plain(high)} {unit}".strip()
+
+
 def magnitude(value: float) -> int:
     """Return the power of ten of the first digit."""
     return floor(log10(abs(value)) + 1e-12) if value else 0

@@ -25,7 +25,6 @@ class ErrorUnit:
 
     @property
     def setting(self) -> str:
-        """Name the setting that states a tolerance in this unit."""
         return "within" if self.absolute else "tolerance"
 
     def measure(self, actual: Floats, estimate: Floats) -> Floats:

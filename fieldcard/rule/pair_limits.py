@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fieldcard.rule.animals import Floats
-from fieldcard.rule.digits import plain
+from fieldcard.rule.animals import Floats, Mask
+from fieldcard.rule.digits import write_range
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class PairLimit:
     unit: str = ""
 
     def __str__(self) -> str:
-        span = f"{plain(self.low)} to {plain(self.high)} {self.unit}".strip()
+        span = write_range(self.low, self.high, self.unit)
         return f"{self.first} {self.sign} {self.second} is outside {span}"
 
     def combine(self, measures: Mapping[str, Floats]) -> Floats:
@@ -31,7 +30,7 @@ class PairLimit:
         with np.errstate(all="ignore"):
             return np.round(first - second if self.sign == "−" else first / second, 9)
 
-    def excludes(self, measures: Mapping[str, Floats]) -> NDArray[np.bool_]:
+    def excludes(self, measures: Mapping[str, Floats]) -> Mask:
         values = self.combine(measures)
         return (values < self.low) | (values > self.high)
 
@@ -44,6 +43,6 @@ class Footprint:
     low: tuple[float, ...]
     high: tuple[float, ...]
 
-    def covers(self, first: Floats, second: Floats) -> NDArray[np.bool_]:
+    def covers(self, first: Floats, second: Floats) -> Mask:
         low, high = (np.interp(first, self.along, ends) for ends in (self.low, self.high))
         return ~((second < low) | (second > high))

@@ -44,8 +44,6 @@ _DRAWN_SITES = re.compile(
 
 
 class Route(NamedTuple):
-    """This is what the product understands of a route's text."""
-
     kinds: tuple[RouteKind, ...]  # every route that it allows; none if it is in other words
     is_plain: bool = False  # it names one route and no more, so the product's own words can stand for it
     is_drawn: bool = False  # it names one route, at the place on the animal that pictures show

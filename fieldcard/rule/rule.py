@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.fingerprint import fingerprint
 from fieldcard.rule.adjustments import Adjustment
-from fieldcard.rule.animals import Animals, Floats, Ints
+from fieldcard.rule.animals import Animals, Floats, Ints, Mask
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.equation import Equation
 from fieldcard.rule.error_unit import PERCENT, ErrorUnit
@@ -131,7 +130,7 @@ class Rule:
         readings = dict(zip(self.ranges, self.readings(animals), strict=True))
         return (self.exact if exact else self.printed)(readings, self.groups(animals))
 
-    def unlikely(self, animals: Animals) -> NDArray[np.bool_]:
+    def unlikely(self, animals: Animals) -> Mask:
         """Mark the animals whose measures do not go together. They get no estimate."""
         unlikely = np.zeros(np.shape(animals.measures[self.measures[0].column]), bool)
         for limit in self.pair_limits:

@@ -12,8 +12,6 @@ class Tried:
 
 @dataclass(frozen=True)
 class Rounding:
-    """This is one way to round the rule, with its cost in keystrokes and in loss."""
-
     numbers: str
     keystrokes: int
     loss: float  # on the training rows

@@ -8,8 +8,6 @@ Texts = tuple[tuple[str, str], ...]  # a text for each of some levels
 
 @dataclass(frozen=True)
 class ColumnWording:
-    """This is what the card says of its target, of a measure or of an adjustment."""
-
     column: str
     label: str
     how: str = ""

@@ -217,7 +217,6 @@ class AdjustSpec(ColumnSpec):
 
     @property
     def listed(self) -> list[str | float]:
-        """Every level that the groups name."""
         return [level for group in self.groups or () for level in group]
 
     def mistakes(self) -> Iterator[Mistake]:

@@ -71,10 +71,6 @@ class ProductSpec(Section):
         return self.syringe_step or self.tablet_step or 1
 
     @property
-    def step_key(self) -> str:
-        return "tablet_step" if self.unit == "tablet" else "syringe_step"
-
-    @property
     def _strength_key(self) -> str:
         return next(key for key in _STRENGTHS if getattr(self, key))
 
@@ -102,10 +98,10 @@ class ProductSpec(Section):
             yield ("mg_per_ml",), f"{means}, not {plain(self.content)}. Correct the one that is wrong."
 
     def _step_mistakes(self) -> Iterator[Mistake]:
-        other = "syringe_step" if self.unit == "tablet" else "tablet_step"
+        own, other = ("syringe_step", "tablet_step") if self.unit == "mL" else ("tablet_step", "syringe_step")
         if getattr(self, other):
             cause = f"the product is measured by the {self.unit}"
-            yield (other,), f"{cause}, so use {self.step_key} in place of {other}."
+            yield (other,), f"{cause}, so use {own} in place of {other}."
         elif self.unit == "tablet" and self.step not in (1, 0.5, 0.25):
             yield ("tablet_step",), "tablet_step must be 1, 0.5 or 0.25."
         elif self.unit == "mL" and not self.syringe_step:

@@ -15,9 +15,10 @@ from fieldcard.spec import Spec
 from fieldcard.verify.aid_results import AidVerifier
 from fieldcard.verify.dose_judge import DoseJudge
 from fieldcard.verify.gates.same_band import apply_same_band_gate
-from fieldcard.verify.record import AidResult, DoseResult
+from fieldcard.verify.record import AidResult, DoseResult, SystemResult
 
 AidResults = dict[str, AidResult]
+_DOSE_GATES = (" accuracy", " safe side")  # the ends of their names, which begin with a drug's
 
 
 class DoseVerdict(NamedTuple):
@@ -80,3 +81,38 @@ def _verify_together(verifier: AidVerifier, base: AidKind, added: AidKind, prefe
         if all(result.passed for result in pair.values()):
             return pair
     return {added.id: AidResult(False, reason="no one chart has room for both systems of units")}
+
+
+def verify_from_saved_check(
+    spec: Spec, rule: Rule, saved: SystemResult, approved: DoseChart | None = None
+) -> tuple[DoseChart | None, SystemResult]:
+    """Without the weighed animals, verify the spec's doses, or else the `approved` chart as it stands."""
+    rule = replace(rule, wording=None, doses=None)
+    known = {name: aid if approved else _without_dose_gates(aid) for name, aid in saved.aids.items()}
+    # An aid that follows the bands is designed again, unless the weighed animals failed it.
+    stands = {name for name, aid in known.items() if aid.score and not aid.passed}
+    kept = {name: aid for name, aid in known.items() if name in stands or not AID_KINDS[name].follows_bands}
+    # Formats 1 and 2 saved only the 5th and 95th percentiles of the errors.
+    assumed = (
+        ErrorSpread.assume_between(*saved.likely) if saved.likely else ErrorSpread.assume(spec.verify.scatter)
+    )
+    verifier = AidVerifier(rule, None, saved.tolerance, saved.share, None)
+    verdict = verify_aids_and_doses(spec, verifier, kept, saved.spread or assumed, approved)
+    aids = {
+        name: aid if name in kept else _with_least_claim(aid, saved.steps, known.get(name, saved.steps))
+        for name, aid in verdict.aids.items()
+    }
+    passed = saved.steps.passed and verdict.passed
+    return verdict.chart if passed else None, replace(saved, passed=passed, aids=aids, doses=verdict.doses)
+
+
+def _without_dose_gates(aid: AidResult) -> AidResult:
+    """Return an aid's result as it was before any drug's gates failed it."""
+    own = tuple(gate for gate in aid.gates if not gate.name.endswith(_DOSE_GATES))
+    return aid if own == aid.gates else replace(aid, passed=True, reason="", gates=own)
+
+
+def _with_least_claim(aid: AidResult, *checked: AidResult) -> AidResult:
+    """A new design was never read on the animals, so it claims no more than the designs that were."""
+    least = min((each for each in checked if each.score), key=lambda each: each.accuracy or 0, default=aid)
+    return replace(aid, score=least.score, accuracy=least.accuracy, interval=least.interval)

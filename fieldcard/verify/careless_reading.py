@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -21,15 +22,10 @@ def list_careless_readings(aid: Aid, rule: Rule) -> dict[str, CarelessReading]:
     taped = [m for m in rule.measures if (unit := known_unit(m.unit)) and unit.symbol in ("mm", "cm", "in")]
     readings: dict[str, CarelessReading] = {}
     if isinstance(aid, Nomogram):
-        readings[f"{SLIP} mm slip"] = _read_slipped
+        readings[f"{SLIP} mm slip"] = lambda chart, animals: cast(Nomogram, chart).read(animals, SLIP)
     for cm in TAPE_ERRORS if taped else ():
         readings[f"{cm} cm tape error"] = partial(_read_mismeasured, taped, cm)
     return readings
-
-
-def _read_slipped(chart: Aid, animals: Animals) -> Floats:
-    assert isinstance(chart, Nomogram)
-    return chart.read(animals, SLIP)
 
 
 def _read_mismeasured(taped: list[Measure], cm: float, aid: Aid, animals: Animals) -> Floats:

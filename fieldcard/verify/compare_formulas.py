@@ -48,9 +48,8 @@ def _parse_checked(spec: Spec, compare: CompareSpec, dataset: Dataset | None) ->
     for column, amounts in compare.add.items():
         if column not in parts:
             cure = f"Add an adjustment for it.{did_you_mean(column, parts)}"
-            raise InputError.of(
-                "unknown adjustment", f'"{column}" is not one of the adjustments.', cure, place
-            )
+            cause = f'"{column}" is not one of the adjustments.'
+            raise InputError.of("unknown adjustment", cause, cure, place)
         known = [*map(level_text, parts[column].listed)]
         if dataset and quantities(parts[column], dataset.animals.levels[column]) is not None:
             known = [level for level in amounts if level_span(level)] or ["0"]  # any number or span will do

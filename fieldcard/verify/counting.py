@@ -5,10 +5,9 @@ from math import ceil, floor
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.rule import ErrorUnit, Floats, Ints
+from fieldcard.rule import ErrorUnit, Floats, Ints, Mask
 from fieldcard.verify.record import Score
 
 EDGE = 1e-9  # an error of exactly the tolerance is within it
@@ -46,7 +45,7 @@ class Errors:
     def within(self, tolerance: float) -> Score:
         return self.score(-tolerance, tolerance)
 
-    def _count(self, chosen: NDArray[np.bool_]) -> float:
+    def _count(self, chosen: Mask) -> float:
         if self.weights is None:
             return int(np.count_nonzero(chosen))
         return round(float(self.weights[chosen].sum()), 6)

@@ -7,7 +7,7 @@ from math import sqrt
 
 import numpy as np
 
-from fieldcard.aids.aid import Aid, BandedAid
+from fieldcard.aids.aid import read_by_band
 from fieldcard.aids.doses.band_search import BandSearch
 from fieldcard.aids.doses.dosing import Dosing
 from fieldcard.aids.doses.error_spread import ErrorSpread
@@ -17,7 +17,7 @@ from fieldcard.aids.steps import STEPS
 from fieldcard.aids.ticks import list_round_steps
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.split import MIN_TEST_ROWS
-from fieldcard.rule import PERCENT, Animals, Floats, Rule
+from fieldcard.rule import PERCENT, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Drug, describe_dose
@@ -140,7 +140,7 @@ class DoseJudge:
 
     def _list_readers(self, name: str, aid: AidResult) -> Iterator[Reader]:
         """Read an aid as a number, and also by the band beside its scale, since readers do both."""
-        for read in (None,) if name == STEPS.id else (None, _locate):
+        for read in (None,) if name == STEPS.id else (None, read_by_band):
             yield self.verifier.make_reader(name, aid.design, read)
 
     def _list_readings(self, chart: DoseChart, drug: Drug, name: str, aid: AidResult) -> list[_Readings]:
@@ -162,10 +162,6 @@ class DoseJudge:
 
     def _apply_gates(self, drug: Drug, score: Score) -> list[Gate]:
         return gates.apply_range_gates(drug, score, self.verifier.share)
-
-
-def _locate(aid: Aid, animals: Animals) -> Floats:
-    return aid.locate(animals) if isinstance(aid, BandedAid) else aid.read(animals)
 
 
 def _explain_unfit(dosing: Dosing, drug: Drug, spread: ErrorSpread) -> DoseResult:

@@ -26,8 +26,6 @@ def split_for_training(spec: Spec, dataset: Dataset) -> tuple[Dataset, Dataset |
 
 @dataclass(frozen=True)
 class Holdout:
-    """This holds the rows that judge a rule, as test rows and as folds."""
-
     rule: Rule
     dataset: Dataset
     train: Dataset

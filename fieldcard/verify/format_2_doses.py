@@ -30,22 +30,14 @@ def restore_limits(rule: Rule, results: Sequence[DoseResult]) -> DoseChart:
 def list_chart_faults(rule: Rule, result: SystemResult | None) -> list[Gate]:
     """List the limits and gates that a chart of format 2 fails. Without data, that format had no gates."""
     chart = restore_limits(rule, result.doses if result else ())
-    faults = _list_broken_limits(chart, rule.target.unit)
-    if result and not result.rows:
-        herd = simulate_herd(rule, ErrorSpread.assume())
-        faults += apply_herd_gates(chart, (herd, rule.estimate(herd.animals)), result.share)
-    return [gate for gate in faults if not gate.passed]
-
-
-def _list_broken_limits(chart: DoseChart, weight_unit: str) -> list[Gate]:
-    """List the limits that a chart of format 2 breaks. The search for today's bands keeps to all of them."""
     widest, limit = float(np.exp(np.diff(np.log(chart.edges)).max())), find_widest_band(chart.drugs)
     figure = f"one band's heaviest weight is {widest:.2f} times its lightest"
     gates = [Gate("band width", widest <= limit + 1e-9, figure, f"at most {limit}")]
     for drug in chart.drugs:
-        gates += name_gates(drug, apply_label_gates(chart, drug, weight_unit))
+        gates += name_gates(drug, apply_label_gates(chart, drug, rule.target.unit))
         if most := find_unshared_injection(drug):
-            gates.append(
-                Gate(f"{drug.name} site", False, f"{plain(most)} mL", f"{USUAL_SITE} mL at one place")
-            )
+            gates += [Gate(f"{drug.name} site", False, f"{plain(most)} mL", f"{USUAL_SITE} mL at one place")]
+    if result and not result.rows:
+        herd = simulate_herd(rule, ErrorSpread.assume())
+        gates += apply_herd_gates(chart, (herd, rule.estimate(herd.animals)), result.share)
     return [gate for gate in gates if not gate.passed]

@@ -64,7 +64,6 @@ def count_allowed_misses(animals: int, share: float) -> int:
 
 
 def find_firmness(score: Score, cross_validated: Score | None, danger: str | None, share: float) -> Firmness:
-    """Work out how near a score came to the other verdict."""
     spare = count_allowed_misses(score.rows, share) - (score.rows - score.within)
     if danger:
         spare = min(spare, DANGEROUS_SHARE * score.rows // 100 - count_dangerous(score, danger))

@@ -26,7 +26,6 @@ class ListedCard(NamedTuple):
 
 
 def list_cards() -> list[ListedCard]:
-    """List the ready cards, and then the rest."""
     return [_describe_card(name) for name in dict.fromkeys([*READY_CARDS, *list_bundled_cards()])]
 
 

@@ -11,28 +11,23 @@ import numpy as np
 from scipy.special import bdtr, ndtri
 
 from fieldcard.aids.ticks import list_round_steps
-from fieldcard.bundled import SPEC_NAME, find_spec
+from fieldcard.bundled import find_spec
 from fieldcard.dataset.dataset import Dataset
 from fieldcard.dataset.filters.wild_rows import find_wild_rows
 from fieldcard.dataset.reading.data_file import GivenData
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError, Problem
 from fieldcard.rule import ErrorUnit, Floats, Measure, Rule
-from fieldcard.rule.card import FILE_NAME
 from fieldcard.rule.digits import plain, significant
 from fieldcard.spec import Spec, load_spec
 from fieldcard.spec.method import VerifySpec
 from fieldcard.verify.counting import Errors
 from fieldcard.verify.intervals import count_allowed_misses, find_claim
-from fieldcard.verify.pass_chance import (
-    PlannedCheck,
-    Scatter,
-    count_numbers,
-    find_inflation,
-)
+from fieldcard.verify.pass_chance import PlannedCheck, Scatter, count_numbers, find_inflation
 from fieldcard.verify.record import Score, SystemResult
 from fieldcard.workflows.pack import stages
 from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.saved_rules import names_saved_rule
 from fieldcard.workflows.validate.local_animals import LocalAnimals, take_valid_rows
 from fieldcard.workflows.validate.parent_card import ParentCard
 from fieldcard.workflows.validate.request import Request, refuse_option
@@ -75,8 +70,6 @@ class WeighingPlan:
 
 
 class _Basis(NamedTuple):
-    """This is what is known of a card before the animals are weighed."""
-
     rule: Rule
     tolerance: float
     share: float
@@ -141,7 +134,7 @@ def plan(
 
 def _find_basis(card: str | Path | Spec | ParentCard, pilot: GivenData | None, request: Request) -> _Basis:
     """Open a saved rule, or make the rule of a spec."""
-    if isinstance(card, ParentCard) or (not isinstance(card, Spec) and _is_saved_rule(Path(card))):
+    if isinstance(card, ParentCard) or (not isinstance(card, Spec) and names_saved_rule(Path(card))):
         if pilot is not None:
             return _measure_pilot(LocalAnimals(card, pilot, request))
         parent = ParentCard.read(card, request.units)
@@ -168,11 +161,6 @@ def _find_basis(card: str | Path | Spec | ParentCard, pilot: GivenData | None, r
         scatter = _measure_scatter(rule, rows, estimates, basis.tolerance)
         return basis._replace(scatter=scatter, notes=tuple(rows.list_left_out()))
     return basis
-
-
-def _is_saved_rule(path: Path) -> bool:
-    is_output = (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
-    return is_output or path.suffix.lower() == ".json"
 
 
 def _read_result(rule: Rule, result: SystemResult) -> _Basis:

@@ -56,8 +56,6 @@ def read_translations(
 
 @dataclass(frozen=True)
 class PrintedNames:
-    """This matches one table to the words of one saved card."""
-
     table: Table
     card: Card
     wording: Wording | None

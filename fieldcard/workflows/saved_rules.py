@@ -12,6 +12,11 @@ def names_bundled_card(path: Path) -> bool:
     return not path.exists() and str(path) in list_bundled_cards()
 
 
+def names_saved_rule(path: Path) -> bool:
+    is_output = (path / FILE_NAME).is_file() and not (path / SPEC_NAME).is_file()
+    return is_output or path.suffix.lower() == ".json"
+
+
 def find_saved_rule(path: Path) -> Path:
     """Take a rule.json, its folder, or a bundled card that has one. Of any other card, say how to get it."""
     folder = CARDS / path if names_bundled_card(path) else path

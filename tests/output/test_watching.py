@@ -19,7 +19,7 @@ def test_new_words_need_no_fit_and_give_the_files_of_a_fresh_build(tmp_path, mon
     def fail_on_the_nomogram(job):
         if job.kind == "nomogram":
             seen.append(text(folder / "en/card.pdf"))
-            raise InputError("No room.")
+            raise InputError.of("disk full", "No room.")
         return real_make(job)
 
     with start_watch(options) as watch:

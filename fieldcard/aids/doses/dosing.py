@@ -36,7 +36,6 @@ class Dosing:
 
     @property
     def start(self) -> float:
-        """The lightest weight that needs a band."""
         return min(self.lightest, self.scale_from or inf)
 
 

@@ -41,12 +41,10 @@ class AdjustedStraightedge(Straightedge):
         low, span = float(linked[0]), float(np.ptp(linked))
         is_even = np.abs(linked - np.linspace(low, low + span, SAMPLES)).max() < 1e-6 * span
 
-        def place_subtotal(subtotals: Floats) -> Floats:
-            return size.length * (self._link(subtotals) - low) / span
-
         places = [place_by_effect(p, c, size.length) for p, c in zip(rule.split.parts, curves, strict=True)]
         if len(curves) == 1:
-            places = [lambda x: place_subtotal(rule.split.result(rule.split.parts[0](x)))]
+            split = rule.split
+            places = [lambda x: size.length * (self._link(split.result(split.parts[0](x))) - low) / span]
         self.scales = list(map(self._graduate_measure, rule.measures, places))
         if len(curves) > 1 and not is_even:
             self.carry = self._graduate_result(totals), self._graduate(0, size.length, low, low + span)

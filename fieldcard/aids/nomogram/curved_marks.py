@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fieldcard.aids.nomogram.curves.lines import Points, stretch
 from fieldcard.aids.scale import TICK_ROOM, Scale, measure_width
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 from fieldcard.rule.digits import plain
 
 LONGEST_TICK = 2.7  # mm
@@ -102,7 +102,7 @@ def is_legible(scales: list[CurvedScale], width: float, height: float) -> bool:
     )
 
 
-def _overlap(low: Points, high: Points, other_low: Points, other_high: Points) -> NDArray[np.bool_]:
+def _overlap(low: Points, high: Points, other_low: Points, other_high: Points) -> Mask:
     """Mark each pair of boxes, one from each list, that are less than `CLEAR` apart."""
     across, up = (
         (part(low)[:, None] - CLEAR < part(other_high)) & (part(high)[:, None] + CLEAR > part(other_low))

@@ -62,7 +62,7 @@ class Rulers(Nomogram):
 
     @property
     def least_width(self) -> float:
-        """With its ticks at their shortest."""
+        """Return the chart's width with its ticks at their shortest."""
         return sum(r.given.widest + r.found.widest + 2 * SHORT_TICKS * TICK_ROOM + 1 for r in self.all)
 
     def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:

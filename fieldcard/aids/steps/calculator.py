@@ -17,8 +17,6 @@ SIGN = Key("key", "+/−")
 
 
 class CalculatorKind(NamedTuple):
-    """The habits in which calculators differ."""
-
     # It multiplies first. A function is pressed before its number, and like "xʸ" it takes all up to "=".
     # The other kinds work left to right, and apply a function to the number in the window.
     takes_formulas: bool = False

@@ -8,10 +8,9 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.aids.steps.calculator import KINDS, SIGN, Calculator
-from fieldcard.rule import Animals, Floats, Rule
+from fieldcard.rule import Animals, Floats, Mask, Rule
 from fieldcard.rule.expression.keys import (
     EQUALS,
     FUNCTION_KEYS,
@@ -95,7 +94,6 @@ class Steps:
         )
 
     def boxes(self, animals: Animals) -> dict[str, Floats]:
-        """Work out what is written in each box."""
         boxes = dict(zip(self.measures, self.rule.readings(animals), strict=True))
         for letter, effects, group in zip(
             self.effects, self.rule.printed.effects, self.rule.groups(animals), strict=True
@@ -124,7 +122,7 @@ class Steps:
             count += _count_differing(keyed, theirs, sign_key)
         return count
 
-    def list_lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, NDArray[np.bool_]]]:
+    def list_lines(self, boxes: Mapping[str, Floats]) -> Iterator[tuple[Line, Mask]]:
         """Yield each line with the animals that use it. On the edge of two bands, they use the higher."""
         everyone = np.full(len(boxes[self.measures[0]]), True)
         for step in (*self.work, *filter(None, [self.total])):

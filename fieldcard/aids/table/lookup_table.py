@@ -58,7 +58,7 @@ class TableAxis:
 
     @property
     def edges(self) -> Floats:
-        """Halfway between neighbours, with the two ends."""
+        """The edges lie halfway between neighbouring headings, and at the two ends."""
         firsts, lasts = self.spans
         return np.concatenate([firsts[:1], (lasts[:-1] + firsts[1:]) / 2, lasts[-1:]])
 
@@ -215,7 +215,6 @@ class LookupTable:
         return np.round(printed.adjusted(nothing, list(np.indices(boxes))), self.net_places)
 
     def find_rows(self, readings: list[Floats]) -> tuple[Ints, ...]:
-        """Return the index of each animal's heading, for each measure."""
         return tuple(axis.find(x) for axis, x in zip(self.axes, readings, strict=True))
 
     def find_points(self, readings: list[Floats]) -> list[Floats]:
@@ -223,7 +222,6 @@ class LookupTable:
         return [each[tuple(rows[index] for index in group)] for group, each in self.points.items()]
 
     def cell(self, readings: list[Floats]) -> tuple[Ints, ...]:
-        """Return the index of each animal's cell."""
         if not self.totals:
             return self.find_rows(readings)
         return (self.totals.find(np.sum(self.find_points(readings), axis=0)),)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.rule import Floats
-from fieldcard.rule.equation import Equation
+from fieldcard.rule import Equation, Floats
 from fieldcard.rule.expression.split import is_straight
 
 MOST_LANES = 5  # any more are too wide for the hand

@@ -84,7 +84,6 @@ class Tape:
         return self.read(animals) if self.plan.summed else self._look_up(animals, Lane.interpolate)
 
     def read_lanes(self, animals: Animals) -> Floats:
-        """Return the number that each animal's lane shows."""
         return self._look_up(animals, lambda lane, places: lane.scale.value_at(places))
 
     def _look_up(self, animals: Animals, read: Callable[[Lane, Floats], Floats]) -> Floats:

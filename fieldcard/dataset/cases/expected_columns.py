@@ -45,8 +45,7 @@ class ExpectedColumn:
 
     @property
     def levels(self) -> list[str]:
-        """List the levels that the boxes name."""
-        return [level for group in self.boxes.groups for level in group.levels] if self.boxes else []
+        return self.boxes.levels if self.boxes else []
 
 
 def list_rule_columns(rule: Rule, wording: Wording | None) -> list[ExpectedColumn]:

@@ -65,15 +65,12 @@ def find_choice_levels(table: Table, header: str, levels: Iterable[str] = ()) ->
         if re.fullmatch(LEVEL_ROW.format(r"\d+_*"), other.header):
             pairs = set(zip(other.codes.tolist(), column.codes.tolist(), strict=True))
             seen = {(cell_text(other.cells[a]), cell_text(column.cells[b])) for a, b in pairs}
-            names |= {level: name for level, name in seen if _is_name_of(level, name)}
+            named = (pair for pair in seen if all(pair))
+            names |= {level: name for level, name in named if name in (_simplify(level), _add_code(level))}
     texts, own = set(map(cell_text, column.cells)), set(map(level_key, names))
     return {
         name: level for level, name in sorted(names.items()) if name in texts and level_key(name) not in own
     }
-
-
-def _is_name_of(level: str, name: str) -> bool:
-    return bool(level and name) and name in (_simplify(level), _add_code(level))
 
 
 def _add_code(level: str) -> str:

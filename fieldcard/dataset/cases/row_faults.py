@@ -12,10 +12,10 @@ from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import name_rows, write_row_list
 from fieldcard.dataset.reading.levels import is_date
 from fieldcard.dataset.reading.numbers import explain_bad_number
-from fieldcard.dataset.reading.table import Mask, Table, clip_text, quote_all
+from fieldcard.dataset.reading.table import Table, clip_text, quote_all
 from fieldcard.errors import Problem
-from fieldcard.rule import Adjustment, Animals, Levels, Rule
-from fieldcard.rule.digits import plain
+from fieldcard.rule import Adjustment, Animals, Levels, Mask, Rule
+from fieldcard.rule.digits import write_range
 from fieldcard.rule.levels import level_key, level_number, level_span
 
 DAY_NUMBERS = range(36526, 55000)  # how a spreadsheet holds the dates of 2000 to 2050
@@ -68,10 +68,11 @@ def find_rows_outside_limits(rule: Rule, animals: Animals) -> Iterator[RowFault]
     in_range = np.ones(len(animals), bool)
     for measure in rule.measures:
         values = animals.measures[measure.column]
-        valid = f"{plain(measure.low)} to {plain(measure.high)} {measure.unit}".strip()
+        valid = write_range(measure.low, measure.high, measure.unit)
         in_range &= (values >= measure.low) & (values <= measure.high)
-        outside = (values < measure.low) | (values > measure.high)
-        yield RowFault(f"{measure.column} is outside the range {valid}", outside)
+        yield RowFault(
+            f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high)
+        )
     for adjustment in rule.adjustments:
         yield find_rows_without_box(adjustment, animals.levels[adjustment.column])
     for limit in rule.pair_limits:

@@ -10,9 +10,9 @@ from fieldcard.dataset.dataset import LISTED_ROWS
 from fieldcard.dataset.filters.outliers import correlate_ranks, find_impossible_values, find_missing_codes
 from fieldcard.dataset.filters.row_filter import name_rows
 from fieldcard.dataset.ranges import round_down
-from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key
+from fieldcard.dataset.reading.table import Table, cell_text, header_key
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.levels import level_number
 from fieldcard.rule.units import find_unit

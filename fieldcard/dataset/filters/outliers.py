@@ -9,8 +9,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from fieldcard.dataset.reading.table import Mask
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 from fieldcard.rule.digits import plain
 
 LEAST_DISTINCT = 5  # with fewer values there is no spread to judge by

@@ -7,9 +7,8 @@ import numpy as np
 
 from fieldcard.dataset.dataset import LISTED_ROWS, Dataset, LeftOut
 from fieldcard.dataset.reading.levels import select_levels
-from fieldcard.dataset.reading.table import Mask
 from fieldcard.errors import InputError
-from fieldcard.rule import Adjustment, Animals, Floats, Group, Ints, Levels, Measure
+from fieldcard.rule import Adjustment, Animals, Floats, Group, Ints, Levels, Mask, Measure
 from fieldcard.rule.digits import significant
 from fieldcard.rule.levels import level_span, level_text
 from fieldcard.spec.columns import AdjustSpec
@@ -141,7 +140,7 @@ def _leave_out(dataset: Dataset, part: AdjustSpec, rare: Mask, least: int) -> Da
     listed = " or ".join(names) if len(names) <= 3 else f"{', '.join(names[:3])} or {len(names) - 3:,} more"
     reason = f"{part.column} is {listed}, too rare to judge (under {least} animals)"
     counted = LeftOut(reason, int(rare.sum()), tuple(dataset.rows[rare][:LISTED_ROWS].tolist()))
-    kept = dataset.take(np.flatnonzero(~rare))
+    kept = dataset.take(~rare)
     all_levels = dict(kept.animals.levels)
     if quantities(part, levels) is not None:  # bands reach as far as the names do
         all_levels[part.column] = select_levels(levels, np.flatnonzero(~rare))

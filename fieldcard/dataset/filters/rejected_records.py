@@ -6,7 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from fieldcard.dataset.reading.header_words import split_words
-from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key
+from fieldcard.dataset.reading.table import Table, cell_text, header_key
+from fieldcard.rule import Mask
 
 REJECTED = "the record was rejected in review"
 REVIEW = re.compile(r"\b(validation ?status|review ?state)\b|^approval( status)?$")

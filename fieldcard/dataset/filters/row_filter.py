@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from fieldcard.dataset.dataset import LISTED_ROWS, LeftOut
-from fieldcard.dataset.reading.table import Mask, Table, clip_text
+from fieldcard.dataset.reading.table import Table, clip_text
 from fieldcard.errors import Place
-from fieldcard.rule import Ints
+from fieldcard.rule import Ints, Mask
 
 
 class RowFilter:

@@ -9,9 +9,8 @@ from itertools import accumulate
 import numpy as np
 
 from fieldcard.dataset.dataset import Dataset
-from fieldcard.dataset.reading.table import Mask
 from fieldcard.errors import Problem
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 from fieldcard.rule.digits import plain, significant
 
 WILD = 9  # standard deviations
@@ -60,8 +59,7 @@ def find_wild_rows(rows: Dataset) -> Mask:
 
 def leave_out_wild_rows(rows: Dataset) -> Dataset:
     """Return the rows that a rule is fitted to, rounded on and checked for sense against."""
-    wild = find_wild_rows(rows)
-    return rows.take(np.flatnonzero(~wild)) if wild.any() else rows
+    return rows.take(~find_wild_rows(rows))
 
 
 def name_wild_test_rows(dataset: Dataset, train: Dataset) -> tuple[Problem, ...]:

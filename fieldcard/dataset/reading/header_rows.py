@@ -19,7 +19,6 @@ _UNIT = re.compile(
 
 
 def count_named(row: Sequence[Cell], wanted: Collection[str]) -> int:
-    """Count the wanted columns that this row names."""
     names = {header_key(split_unit(cell_text(cell))[0]) for cell in row} if wanted else set()
     return sum(header_key(split_unit(name)[0]) in names for name in wanted)
 
@@ -86,7 +85,6 @@ def _list_words(row: Sequence[Cell]) -> dict[int, str]:
 
 
 def _find_columns(rows: Rows, test: Callable[[Cell], object]) -> set[int]:
-    """Return the index of each column that has a cell which passes the test."""
     return {i for row in rows for i, cell in enumerate(row) if test(cell)}
 
 

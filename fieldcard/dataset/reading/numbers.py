@@ -10,9 +10,9 @@ from math import isnan, nan
 import numpy as np
 
 from fieldcard.dataset.reading.amounts import find_cell_unit, parse_amount
-from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, cell_text, clip_text, tidy
+from fieldcard.dataset.reading.table import Cell, Column, Table, cell_text, clip_text, tidy
 from fieldcard.errors import Problem
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 from fieldcard.rule.units import as_difference, comparable, find_unit, same_unit
 
 LARGEST = 1e15

@@ -11,17 +11,15 @@ from numbers import Real
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fieldcard.dataset.reading.header_units import StatedUnit, find_stated_units, may_be_word, split_unit
 from fieldcard.dataset.reading.header_words import IN_FULL, SYNONYMS, WEIGHT, split_words
 from fieldcard.errors import InputError, Place, did_you_mean
-from fieldcard.rule import Ints
+from fieldcard.rule import Ints, Mask
 from fieldcard.rule.digits import plain
 from fieldcard.rule.units import find_unit, same_unit
 
 Cell = str | float  # a float only where a workbook or a caller held a true number
-Mask = NDArray[np.bool_]
 LEAST_ID = 1e12  # a longer number, such as a microchip's, is held as text so that it keeps every digit
 _KOBO_HEADERS = ("_id", "_index", "_notes", "_status", "_tags")  # its own, and never a card's Status
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
@@ -35,7 +33,6 @@ def tidy(text: str) -> str:
 
 
 def to_cell(value: object) -> Cell:
-    """Turn a value from a workbook or from Python into a cell."""
     if type(value) is str or (type(value) is float and abs(value) < LEAST_ID):  # nearly every cell
         return value
     if isinstance(value, bool | np.bool_):
@@ -166,7 +163,6 @@ class Table:
 
     @cached_property
     def filled(self) -> Mask:
-        """Flag each row that has any cell."""
         return np.asarray(np.any([column.filled for column in self.columns], axis=0))
 
     @property

@@ -67,7 +67,6 @@ def is_sorted(values: Floats, share: float) -> bool:
 
 
 def _number_rows(values: Floats | Ints) -> Ints:
-    """Give equal rows one number."""
     return np.asarray(pd.DataFrame(values).groupby(list(range(values.shape[1]))).ngroup(), np.intp)
 
 

@@ -49,7 +49,9 @@ def find_recurring(
                 found.append(Recurring(groups, column.header or None))
     copies = find_copies(sizes)
     each_has_id = bool(found) and any(_names_each_row(column, rows) for column in table.columns)
-    shared = [each for each in found if _names_groups(each.column or "", each_has_id)]
+    # Rows that are alike, and share a value of one of these columns, are still different animals.
+    shared = [each for each in found if each.column and not _is_own_id(each.column)]
+    shared = [each for each in shared if each_has_id or GROUP.search(split_words(each.column or ""))]
     found = [each for each in found if all(each is not other for other in shared)]
     if shared and not found and (each_has_id or copies is None):
         return max(shared, key=lambda each: each.individuals.max())._replace(are_groups=True)
@@ -79,13 +81,6 @@ def _names_each_row(column: Column, rows: Ints) -> bool:
 def _is_own_id(header: str) -> bool:
     words = split_words(header).split()
     return _is_id(header) and any(kind.fullmatch(word) for word in words for kind in (ANIMAL, _OWN_MARK))
-
-
-def _names_groups(header: str, each_has_id: bool) -> bool:
-    """Tell whether rows that are alike, and share a value of this column, are still different animals."""
-    return (
-        bool(header) and not _is_own_id(header) and (each_has_id or bool(GROUP.search(split_words(header))))
-    )
 
 
 def _could_name_animals(column: Column) -> bool:

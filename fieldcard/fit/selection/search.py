@@ -91,7 +91,6 @@ class _Chooser:
         self.scores.pick_best([chooser.scores.rank()[0].shape])
 
     def _swap_curves(self, shape: Shape, choices: Sequence[tuple[str, int]]) -> Shape:
-        """Give each measure in turn the best of these curves."""
         for index, measure in enumerate(self._list_measures(shape)):
             before, after = shape.curves[:index], shape.curves[index + 1 :]
             swaps = (make_curve(form, measure, self.spec, self.train, degree) for form, degree in choices)

@@ -14,16 +14,14 @@ from fieldcard.spec import Spec
 
 
 def find_stated_baseline(spec: Spec, index: int, boxes: Adjustment) -> int | None:
-    """Return the group that holds the spec's baseline level, if it names one."""
     part = spec.adjust[index]
     if part.baseline is None:
         return None
     name = level_text(part.baseline)
     found = int(boxes.groups_of([name])[0])
     if found < 0:
-        levels = [level for group in boxes.groups for level in group.levels]
         cause = f'the baseline "{name}" is not among the levels of "{part.column}".'
-        cure = f"Name one that is.{did_you_mean(name, levels)}"
+        cure = f"Name one that is.{did_you_mean(name, boxes.levels)}"
         raise InputError.of("unknown baseline", cause, cure, spec.where("adjust", index, "baseline"))
     return found
 
@@ -62,8 +60,7 @@ def make_grouping(spec: Spec, index: int, boxes: Adjustment, group_of_level: Int
     boxes = replace(boxes, unit=rows.level_units.get(part.column, part.unit))
     ungrouped = {level_key(levels.names[level]) for level in np.flatnonzero(group_of_level < 0)}
     if part.groups:
-        grouped = {level_key(level) for group in boxes.groups for level in group.levels}
-        ungrouped = set(map(level_key, part.listed)) - grouped
+        ungrouped = set(map(level_key, part.listed)) - set(map(level_key, boxes.levels))
     lost = part.baseline is not None and level_key(part.baseline) in ungrouped
     stated = None if lost else find_stated_baseline(spec, index, boxes)
     baseline = int(np.argmax(np.bincount(group_of_level[levels.codes]))) if stated is None else stated

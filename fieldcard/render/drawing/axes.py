@@ -53,8 +53,6 @@ def _label_width(ticks: list[Tick]) -> float:
 
 
 class PlotFrame:
-    """Two axes that fill a picture."""
-
     def __init__(self, svg: Svg, across: PlotAxis, up: PlotAxis) -> None:
         self.svg, self.across, self.up = svg, across, up
         self.top, self.bottom = 1.5, svg.height - 5
@@ -104,7 +102,6 @@ def draw_dot(svg: Svg, x: float, y: float, size: float, *, grey: bool = False) -
 
 
 def draw_ticks(svg: Svg, ticks: list[Tick], origin: tuple[float, float], *, upright: bool) -> None:
-    """Draw short ticks with labels of the usual size."""
     x, y = origin
     at = (lambda mm: (x, y - mm)) if upright else (lambda mm: (x + mm, y))
     svg.scale(ticks, at, (-1, 0) if upright else (0, 1), TICK_SIZE)

@@ -30,7 +30,6 @@ def draw_exclusions(svg: Svg, exclusions: list[str], animal: Landmarks, tool: st
 
 
 def draw_mixing(svg: Svg, powder: Powder) -> None:
-    """Draw one sachet, plus its water, and the liquid that they make."""
     size, step = svg.height - 4.4, svg.width / 3
     labels = "1", f"{svg.digits(powder.water_ml)} mL", f"{svg.digits(powder.makes_ml)} mL"
     for index, (name, label) in enumerate(zip(("sachet", "water", "mixed"), labels, strict=True)):
@@ -123,7 +122,6 @@ def _draw_pregnant(svg: Svg, animal: Landmarks, centre: Point, width: float, hei
 
 
 def _draw_tool(svg: Svg, tool: str, x: float, y: float, height: float) -> None:
-    """Draw a tool upright around a point."""
     if tool == "tablet":
         place_artwork(svg, tool, (x, y), height / 90)
         return

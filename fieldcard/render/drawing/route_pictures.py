@@ -14,7 +14,6 @@ _TOOLS: dict[RouteKind, str] = {"mouth": "drencher", "on_skin": "applicator"}
 
 
 def name_tool(drug: Drug) -> str:
-    """Name the artwork of what the drug is given with."""
     return "tablet" if drug.unit == "tablet" else _TOOLS.get(read_route(drug.route).kinds[0], "syringe")
 
 

@@ -22,8 +22,6 @@ DIGIT_HEIGHT = 0.72  # of the type size
 
 @dataclass
 class Svg:
-    """A picture that is drawn on, line by line."""
-
     width: float
     height: float
     fonts: tuple[str, ...]
@@ -43,7 +41,6 @@ class Svg:
         self._backgrounds.append(f'<path {style} d="{path}"/>')
 
     def group(self, shapes: str, transform: str) -> None:
-        """Draw finished SVG shapes as a background."""
         self._backgrounds.append(f'<g transform="{transform}">{shapes}</g>')
 
     def trim_backgrounds(self, outline: list[Point]) -> None:
@@ -62,14 +59,13 @@ class Svg:
         self._write(text, x, y, size, 'text-anchor="middle"' + ' font-weight="bold"' * bold)
 
     def number(self, value: float, centre: Point) -> None:
-        """Write a scale's label around a point."""
         self._figures(self.digits(value), *centre, "middle", LABEL_SIZE * self.zoom)
 
     def slanted_label(self, text: str, start: Point, end: Point) -> None:
         """Write a label along the middle of a line, the right way up."""
         (x0, y0), (x1, y1) = sorted((start, end))
         x, y, size = (x0 + x1) / 2, (y0 + y1) / 2, LABEL_SIZE * self.zoom
-        width, turn = _measure_figures(text, size), degrees(atan2(y1 - y0, x1 - x0))
+        width, turn = measure_figures(text, size), degrees(atan2(y1 - y0, x1 - x0))
         turn -= 180 * (turn > 80)  # an upright label reads upward
         self._label_boxes.append((x0 - 0.5, min(y0, y1) - 0.5, x1 + 0.5, max(y0, y1) + 0.5))
         how = f'textLength="{width:.3f}" transform="rotate({turn:.2f} {x:.3f} {y:.3f})"'
@@ -77,7 +73,7 @@ class Svg:
 
     def _figures(self, text: str, x: float, y: float, anchor: str, size: float) -> None:
         """Write a scale's label to a known width, since WeasyPrint is slow to draw anchored text."""
-        width = _measure_figures(text, size)
+        width = measure_figures(text, size)
         # A label at the very start of a level scale is moved in, or half of it would be cut off.
         left, half = max(x - width * BEFORE[anchor], 0.9 * (anchor == "middle")), DIGIT_HEIGHT * size / 2
         self._label_boxes.append((left, y - half, left + width, y + half))
@@ -138,7 +134,7 @@ def write_path(points: Iterable[Point]) -> str:
     return "M" + "L".join(f"{x:.3f} {y:.3f}" for x, y in points)
 
 
-def _measure_figures(text: str, size: float) -> float:
+def measure_figures(text: str, size: float) -> float:
     return size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
 
 

@@ -21,8 +21,6 @@ _ENDS = 17  # mm, for the nozzle and the plunger of the smallest drawing
 
 
 class Fill(NamedTuple):
-    """One syringe on the page."""
-
     times: int  # that it is filled
     marks: int  # to which it is filled
     is_new_place: bool = False  # it goes into a place of its own on the animal

@@ -23,7 +23,6 @@ def choose_pitch(width: float, cells: Iterable[tuple[float, float]]) -> float:
 
 
 def draw_tablets(svg: Svg, amount: float, pitch: float) -> None:
-    """Draw the pieces that make up an amount, after its number."""
     (part, whole), rows, left = modf(amount), _arrange(amount), _LABEL_SHARE * svg.width
     label = (svg.digits(whole) if whole else "") + (" ×" if whole > MOST_DRAWN else _FRACTIONS[part])
     size = max(LABEL_SIZE, min(0.6 * pitch + 0.5, 7.4, left / (0.6 * len(label) + 0.6)))

@@ -19,7 +19,6 @@ def build_page(inputs: PageInputs) -> Page:
     words, artwork = inputs.words, prepare_artwork(inputs, inf)
 
     def describe(layout: str) -> TemplateData:
-        """Describe the page, whose length is that of the tape in this layout."""
         tape = artwork(layout)
         length = max(SHORTEST, tape.length + 2 * BORDER)
         small_print = *inputs.assets.organisation, inputs.wording.credit, *(p.text for p in tape.left_off)

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.aid import Aid
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.rule.error_unit import PERCENT
+from fieldcard.rule import PERCENT
 from fieldcard.verify.gates.same_band import find_band_margin
 
 

@@ -7,15 +7,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
-from fieldcard.render.drawing import route_pictures
+from fieldcard.render.drawing import label_pictures, route_pictures
 from fieldcard.render.drawing.artwork import Landmarks
-from fieldcard.render.drawing.label_pictures import (
-    count_course_lines,
-    draw_course,
-    draw_exclusions,
-    draw_mixing,
-    draw_places,
-)
 from fieldcard.render.drawing.route_pictures import draw_route, name_tool
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.parts.drug_words import DrugText, write_course, write_route
@@ -33,22 +26,25 @@ def list_panels(words: Words, drug: Drug, text: DrugText, animal: Landmarks) -> 
     """The exclusions are first, since they decide whether a dose is given at all."""
     tool, panels = name_tool(drug), []
     if drawn := [each for each in (MILKING, PREGNANT) if each in drug.exclusions]:
-        draw = partial(draw_exclusions, exclusions=drawn, animal=animal, tool=tool)
+        draw = partial(label_pictures.draw_exclusions, exclusions=drawn, animal=animal, tool=tool)
         panels.append(DrugPanel(text.exclusions, draw, 0.35 * len(drawn), is_warning=True))
     elif text.exclusions:
         panels.append(DrugPanel(text.exclusions, is_warning=True))
     route = partial(draw_route, drug=drug, animal=animal)
     panels.append(DrugPanel(write_route(words, drug), route, route_pictures.HEIGHT / route_pictures.WIDTH))
     if drug.course:
-        course = partial(draw_course, course=drug.course, tool=tool)
-        panels.append(DrugPanel(write_course(words, drug), course, 0.23 * count_course_lines(drug.course)))
+        course = partial(label_pictures.draw_course, course=drug.course, tool=tool)
+        panels.append(
+            DrugPanel(
+                write_course(words, drug), course, 0.23 * label_pictures.count_course_lines(drug.course)
+            )
+        )
     if drug.powder:
-        panels.append(DrugPanel(text.mixing, partial(draw_mixing, powder=drug.powder), 0.31))
+        panels.append(DrugPanel(text.mixing, partial(label_pictures.draw_mixing, powder=drug.powder), 0.31))
     if drug.max_ml_per_site:
         is_shared = any(drug.count_sites(amount) > 1 for amount in drug.amounts if amount)
-        panels.append(
-            DrugPanel(text.site_limit, draw_places, 0.23) if is_shared else DrugPanel(text.site_limit)
-        )
+        picture = (label_pictures.draw_places, 0.23) if is_shared else (None, 0)
+        panels.append(DrugPanel(text.site_limit, *picture))
     if text.note:
         panels.append(DrugPanel(text.note, is_warning=True))
     return panels

@@ -93,7 +93,6 @@ def bold(text: Markup) -> Markup:
 
 
 def join(texts: Iterable[Markup], between: str = " ") -> Markup:
-    """Join the texts that are not empty."""
     return Markup.escape(between).join(filter(None, texts))
 
 
@@ -118,7 +117,7 @@ def _name_as_range(
     words: Words, adjustment: Adjustment, group: Group, low: float, high: float
 ) -> Markup | None:
     """Join a box's numeric levels into one range, unless that would take in another box's values."""
-    others = [level_span(v) for other in adjustment.groups for v in other.levels if v not in group.levels]
+    others = [level_span(level) for level in adjustment.levels if level not in group.levels]
     overlaps = any(other and low < other[1] and other[0] < high for other in others)
     has_letters = any(char.isalpha() for char in "".join(group.levels))
     if overlaps or has_letters or _has_gap(adjustment, group) or (low, high) == (-inf, inf):

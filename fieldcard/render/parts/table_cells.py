@@ -63,7 +63,6 @@ def find_example(inputs: PageInputs, table: LookupTable) -> tuple[int, int] | No
 
 
 def find_example_rows(table: LookupTable) -> list[int]:
-    """Return the index of the example's heading for each measure."""
     return [int(rows[0]) for rows in table.find_rows(table.rule.readings(make_example(table.rule)))]
 
 

@@ -1,7 +1,6 @@
 """Put a tape together: its drawing, and the words that are laid over it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from math import floor
 from typing import NamedTuple
@@ -12,19 +11,11 @@ from fieldcard.aids.tape import TAPE
 from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.aids.ticks import Tick
 from fieldcard.render.document import Layout, TemplateData
-from fieldcard.render.drawing.svg import Svg, SvgImage
+from fieldcard.render.drawing.svg import LABEL_SIZE, Svg, SvgImage, measure_figures
 from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.text_size import measure_line
-from fieldcard.render.tape.drawing import (
-    BORDER,
-    CLEAR,
-    OVERLAP,
-    START_ROW,
-    StripDrawing,
-    find_gaps,
-    measure_label,
-)
+from fieldcard.render.tape.drawing import BORDER, CLEAR, OVERLAP, START_ROW, StripDrawing, find_gaps
 from fieldcard.render.tape.geometry import EDGE, HEAD, NAME, Geometry, measure_band_number
 from fieldcard.render.tape.panels import TapePanel, fit_doses, fit_topic
 from fieldcard.render.tape.strips import GAP, Span, lay_out
@@ -100,7 +91,7 @@ def _make_artwork(inputs: PageInputs, geometry: Geometry, longest: float, layout
         covering = [tag.span for each in names for tag in each[row]] * geometry.names_cover_bands
         if _count_hidden(runs, [*covering, *((join, join) for join, _ in strips)]):
             # A band without its number is no use, so the reader goes by the weight.
-            return _make_artwork(inputs, replace(geometry, may_band=False), longest, layout)
+            return _make_artwork(inputs, Geometry(geometry.tape, may_band=False), longest, layout)
     described: list[TemplateData] = []
     for number, (strip, own) in enumerate(zip(strips, names, strict=True), 1):
         identity = Markup("{} ").format(inputs.words.number(number)) if strips[1:] else Markup()
@@ -155,7 +146,7 @@ def _list_labels(inputs: PageInputs, geometry: Geometry, marked: Span) -> Iterat
     first = geometry.span[0]
     for lane in geometry.tape.lanes:
         for tick in (tick for tick in lane.scale.ticks if tick.labelled):
-            half = measure_label(inputs.words.digits(tick.value), geometry.zoom) / 2 + CLEAR
+            half = measure_figures(inputs.words.digits(tick.value), geometry.zoom * LABEL_SIZE) / 2 + CLEAR
             yield tick.at - half, tick.at + half
     for band, start, stop in (run for runs in geometry.bands for run in runs):
         if stop - start < 2 * measure_band_number(band):

@@ -6,7 +6,7 @@ from math import ceil, floor
 
 from fieldcard.aids.tape.weigh_tape import Lane
 from fieldcard.render.drawing.bands import draw_band
-from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Svg
+from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Svg, measure_figures
 from fieldcard.render.tape.geometry import EDGE, HEAD, LIMITS, NAME, BandRun, Geometry, measure_band_number
 from fieldcard.render.tape.strips import Span
 from fieldcard.render.tape.wording import START_LETTERS
@@ -18,10 +18,6 @@ CLEAR = 0.5  # mm between a label and a join
 START_BAR = 1  # mm: the black end of the tape
 BLOCK = 1.2  # mm: the height of the edge's blocks
 _TICKS = ((1, 0.3), (0.72, 0.22), (0.48, 0.18))  # each rank's share of the longest, and its weight
-
-
-def measure_label(text: str, zoom: float) -> float:
-    return zoom * LABEL_SIZE * sum(0.27 if char in ".,٫" else 0.572 for char in text)
 
 
 def find_gaps(span: Span, taken: Sequence[Span]) -> list[Span]:
@@ -79,7 +75,8 @@ class StripDrawing(Svg):
                     self._rule((at, top), (at, bottom), weight=0.6)
                 if not row:
                     self._fill(0, 0, START_BAR, width, "#000")
-                self._point(at, HEAD + START_ROW * (row + 0.5), 3.6)
+                x, y = self._place(at, HEAD + START_ROW * (row + 0.5))
+                self.background(f"M{x:.3f} {y:.3f}l3.6 -1.7v3.4Z", 'fill="#000"')  # an arrowhead
             for end, way in zip(tape.reach, (1, -1), strict=True) if tape.plan.started is not None else ():
                 if self._holds(place := at + end):
                     self._rule((place, HEAD + 0.2), (place, HEAD + LIMITS), weight=0.5)
@@ -100,9 +97,11 @@ class StripDrawing(Svg):
             share, weight = _TICKS[0 if tick.labelled else max(1, tick.rank)]
             self._rule((tick.at, line), (tick.at, line + share * geometry.longest_tick), weight=weight)
             if tick.labelled:
-                half = measure_label(text := self.digits(tick.value), geometry.zoom) / 2
+                half = measure_figures(text := self.digits(tick.value), size) / 2
                 middle = line + geometry.longest_tick + 0.35 * geometry.zoom + DIGIT_HEIGHT * size / 2
-                self._figures(text, *self._place(self._keep_clear(tick.at, half), middle), "middle", size)
+                at = max(tick.at, max(self.strip[0], START_BAR) + half + CLEAR)  # or a join would cut it
+                at = min(at, self.strip[1] - half - CLEAR)
+                self._figures(text, *self._place(at, middle), "middle", size)
 
     def draw_bands(self, runs: Sequence[BandRun], top: float, names: Sequence[Span]) -> None:
         """Draw a lane's bands, and number them wherever its `names` leave room."""
@@ -133,10 +132,6 @@ class StripDrawing(Svg):
         self._fill(at - across, middle - down, at + across, middle + down, "#fff")
         self.bold_label(text, *self._place(at, middle), size)
 
-    def _keep_clear(self, at: float, half: float) -> float:
-        """Move a label aside if a join would cut it."""
-        return min(max(at, max(self.strip[0], START_BAR) + half + CLEAR), self.strip[1] - half - CLEAR)
-
     def _holds(self, at: float) -> bool:
         return self.strip[0] <= at < self.strip[1]
 
@@ -150,8 +145,3 @@ class StripDrawing(Svg):
         x, y = self._place(left, top)
         path = f"M{x:.3f} {y:.3f}h{right - left:.3f}v{bottom - top:.3f}h{left - right:.3f}Z"
         self.background(path, f'fill="{colour}"')
-
-    def _point(self, at: float, middle: float, length: float) -> None:
-        """Draw an arrowhead that points back at a start line."""
-        x, y = self._place(at, middle)
-        self.background(f"M{x:.3f} {y:.3f}l{length} -1.7v3.4Z", 'fill="#000"')

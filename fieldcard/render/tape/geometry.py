@@ -1,7 +1,5 @@
 """The rows of a tape from top to bottom, and what stands along each of them. All lengths are in mm."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
@@ -59,91 +57,54 @@ def find_band_runs(lane: Lane, chart: DoseChart, span: tuple[float, float]) -> l
     return [BandRun(band, *part) for band, part in zip(bands, parts, strict=True) if band >= 0]
 
 
-@dataclass(frozen=True)
 class Geometry:
-    tape: Tape
-    may_band: bool = True
+    def __init__(self, tape: Tape, may_band: bool = True) -> None:
+        self.tape, lanes = tape, len(tape.lanes)
+        self.span = tape.reach[0], tape.reach[1] + max(tape.starts)  # where the lanes begin and end
+        # Short lanes are named at their ends, and long ones all along.
+        self.is_short = self.span[1] - self.span[0] <= SHORT_SCALE
+        self.bands = (may_band and self._find_bands()) or [[] for _ in tape.lanes]
+        self.has_bands = any(self.bands)
+        self.edge = self._choose_edge()
 
-    @cached_property
-    def span(self) -> tuple[float, float]:
-        """The lanes begin and end at these places."""
-        return self.tape.reach[0], self.tape.reach[1] + max(self.tape.starts)
+        self.first_lane_top = HEAD + LIMITS * (tape.plan.started is not None)
+        # A lane's ticks hang `bar` below its top, under its name and its bands.
+        self.bar = NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
+        if self.is_short:
+            self.bar = BAND_NUMBER if self.has_bands else 0.8
+        least = WIDTHS[2 if tape.rule.doses else lanes > 1]
+        self.width = max(least, ceil(self.first_lane_top + lanes * (self.bar + LEAST_SCALE) + EDGE))
+        self.lane_height = height = (self.width - self.first_lane_top - EDGE) / lanes
 
-    @cached_property
-    def is_short(self) -> bool:
-        """Short lanes are named at their ends, and long ones all along."""
-        return self.span[1] - self.span[0] <= SHORT_SCALE
+        is_long_banded = self.has_bands and not self.is_short
+        # The lanes can be too many for their names to have rows of their own.
+        self.names_cover_bands = is_long_banded and height < NAME + BAND_NUMBER + LEAST_SCALE
+        self.name_row_height = NAME * (is_long_banded and not self.names_cover_bands)
+        if self.has_bands and not self.names_cover_bands:
+            self.bar = self.name_row_height + max(BAND_NUMBER, 0.34 * (height - self.name_row_height))
 
-    @cached_property
-    def bands(self) -> list[list[BandRun]]:
-        """Each lane's bands, or none if a sum is left or any band is too narrow for its number."""
-        chart, none = self.tape.rule.doses, [list[BandRun]() for _ in self.tape.lanes]
-        if not chart or not self.may_band or self.tape.plan.summed:
-            return none
+        scale_height = max(LEAST_SCALE, height - self.bar - BETWEEN)
+        self.zoom = self._choose_zoom(scale_height)
+        self.longest_tick = min(12, scale_height - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
+
+    def _find_bands(self) -> list[list[BandRun]]:
+        """Return each lane's bands, unless a sum is left or any band is too narrow for its number."""
+        if not (chart := self.tape.rule.doses) or self.tape.plan.summed:
+            return []
         runs = [find_band_runs(lane, chart, self.span) for lane in self.tape.lanes]
         # The first and last can be slivers, whose numbers stand past the end of the lane.
         inner = (run for lane in runs for run in lane[1:-1])
-        return runs if all(r.stop - r.start >= measure_band_number(r.band) for r in inner) else none
+        return runs if all(r.stop - r.start >= measure_band_number(r.band) for r in inner) else []
 
-    @cached_property
-    def has_bands(self) -> bool:
-        return any(self.bands)
-
-    @cached_property
-    def first_lane_top(self) -> float:
-        return HEAD + LIMITS * (self.tape.plan.started is not None)
-
-    @cached_property
-    def width(self) -> float:
-        least = WIDTHS[2 if self.tape.rule.doses else len(self.tape.lanes) > 1]
-        lanes = len(self.tape.lanes) * (self._least_bar + LEAST_SCALE)
-        return max(least, ceil(self.first_lane_top + lanes + EDGE))
-
-    @cached_property
-    def lane_height(self) -> float:
-        return (self.width - self.first_lane_top - EDGE) / len(self.tape.lanes)
-
-    @cached_property
-    def names_cover_bands(self) -> bool:
-        """Say whether the lanes are too many for their names to have rows of their own."""
-        return self.has_bands and not self.is_short and self.lane_height < NAME + BAND_NUMBER + LEAST_SCALE
-
-    @cached_property
-    def name_row_height(self) -> float:
-        return NAME * (self.has_bands and not self.is_short and not self.names_cover_bands)
-
-    @cached_property
-    def bar(self) -> float:
-        """A lane's ticks hang this far below its top, under its name and its bands."""
-        if not self.has_bands or self.names_cover_bands:
-            return self._least_bar
-        return self.name_row_height + max(BAND_NUMBER, 0.34 * (self.lane_height - self.name_row_height))
-
-    @cached_property
-    def _least_bar(self) -> float:
-        if self.is_short:
-            return BAND_NUMBER if self.has_bands else 0.8
-        return NAME + 0.9 * self.has_bands  # a ribbon of each band shows under the name
-
-    @cached_property
-    def _scale_height(self) -> float:
-        return max(LEAST_SCALE, self.lane_height - self.bar - BETWEEN)
-
-    @cached_property
-    def zoom(self) -> float:
+    def _choose_zoom(self, scale_height: float) -> float:
         """The labels are this many times 8 pt: as large as the lanes' height and the labels' gaps allow."""
-        zooms = [LARGEST, self._scale_height / LEAST_SCALE]
+        zooms = [LARGEST, scale_height / LEAST_SCALE]
         for lane in self.tape.lanes:
             labels = [(t.at, measure_width(plain(t.value))) for t in lane.scale.ticks if t.labelled]
             zooms += [(b - a) / (LABEL_ROOM * max(v, w)) for (a, v), (b, w) in pairwise(labels)]
         return max(1, min(zooms))
 
-    @cached_property
-    def longest_tick(self) -> float:
-        return min(12, self._scale_height - self.zoom * (DIGIT_HEIGHT * LABEL_SIZE + 0.8))
-
-    @cached_property
-    def edge(self) -> RulerEdge:
+    def _choose_edge(self) -> RulerEdge:
         unit, small = known_unit(self.tape.rule.measures[0].unit), self.span[1] <= 400
         if unit and unit.symbol in ("in", "ft", "yd"):
             return RulerEdge("in", inch := convert(1, "in", "mm"), inch, 8 if small else 4, 1 if small else 2)

@@ -1,6 +1,5 @@
 """Set a tape's words and doses in panels that are as high as the tape, and as long as they need."""
 
-from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
 
@@ -50,9 +49,6 @@ def fit_topic(topic: Topic, height: float, allowance: float) -> list[TapePanel]:
         )
         return sum(heights) + down <= height
 
-    def find_width(paragraphs: list[Paragraph]) -> int | None:
-        return next((width for width in range(56, LONGEST + 1, 4) if fits(paragraphs, width)), None)
-
     runs: list[list[Paragraph]] = [[]]
     heading: list[Paragraph] = []
     for paragraph in topic.paragraphs:
@@ -63,7 +59,8 @@ def fit_topic(topic: Topic, height: float, allowance: float) -> list[TapePanel]:
             runs.append(heading * (paragraph.style != "heading"))
         heading = [paragraph] if paragraph.style == "heading" else heading
         runs[-1].append(paragraph)
-    return [TapePanel(topic.style, find_width(run) or 0, tuple(run), topic.optional) for run in runs if run]
+    widths = [(run, next((w for w in range(56, LONGEST + 1, 4) if fits(run, w)), 0)) for run in runs if run]
+    return [TapePanel(topic.style, width, tuple(run), topic.optional) for run, width in widths]
 
 
 def fit_doses(
@@ -76,14 +73,13 @@ def fit_doses(
     def pack(parts: int) -> list[TapePanel]:
         """Divide the bands into so many parts, and give each set of panels as many drugs as it holds."""
         panels: list[TapePanel] = []
-        first, count = 0, len(doses.drugs)
+        first, count, bands = 0, len(doses.drugs), tuple(range(len(doses.bands)))
+        size = ceil(len(bands) / parts)
+        runs = [bands[start : start + size] for start in range(0, len(bands), size)]
         while first < count:
             fitted: list[TapePanel] = []
             for drugs in (tuple(range(first, last + 1)) for last in range(first, count)):
-                tried = [
-                    _fit_table(doses, words, species, (drugs, bands), height, allowance)
-                    for bands in _divide(len(doses.bands), parts)
-                ]
+                tried = [_fit_table(doses, words, species, (drugs, run), height, allowance) for run in runs]
                 if not all(panel.width for panel in tried):
                     break
                 fitted = tried
@@ -94,11 +90,6 @@ def fit_doses(
 
     ways = (pack(parts) for parts in range(1, 5))
     return min((way for way in ways if 0 < len(way) <= MOST_DOSE_PANELS), key=len, default=[])
-
-
-def _divide(count: int, parts: int) -> Iterator[tuple[int, ...]]:
-    size = ceil(count / parts)
-    return (tuple(range(count)[first : first + size]) for first in range(0, count, size))
 
 
 def _fit_table(

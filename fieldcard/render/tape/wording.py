@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.tape.lane_plan import merge_boxes
-from fieldcard.aids.tape.weigh_tape import Lane, Tape
+from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import bold, join, with_unit_after, write_letter
 from fieldcard.render.parts.notes import describe_rule, mark_not_for_use
@@ -17,8 +17,7 @@ from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE, write_score_word
 from fieldcard.render.parts.steps import write_effect, write_sum
 from fieldcard.render.parts.text_size import measure_line
-from fieldcard.rule import Group
-from fieldcard.rule.equation import Equation
+from fieldcard.rule import Equation, Group
 
 START_LETTERS = "ABCDE"
 LANE_LETTERS = "PQRSTU"
@@ -39,8 +38,6 @@ class Topic(NamedTuple):
 
 
 class TapeWording(NamedTuple):
-    """These are all of a tape's words, apart from its dose chart."""
-
     identities: list[Markup]  # the first that fits heads each strip
     species: Markup
     lanes: list[Markup]
@@ -52,7 +49,9 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
     """Write a tape's words. `bands` and `doses` say whether the tape shows bands and their amounts."""
     words, told = inputs.words, describe_rule(inputs)
     title, version, population = told.title, told.version, join(told.population)
-    lanes, lane_key = _shorten([_name_lane(inputs, tape, lane) for lane in tape.lanes], LANE_LETTERS)
+    laned = (zip(tape.plan.laned, lane.boxes, strict=True) for lane in tape.lanes)
+    names = [_part([_name_choice(inputs, i, box) for i, box in each if _varies(inputs, i)]) for each in laned]
+    lanes, lane_key = _shorten(names, LANE_LETTERS)
     starts = _name_starts(inputs, tape)
     start_names, start_key = _shorten(list(starts.values()), START_LETTERS)
     if not start_key:
@@ -61,7 +60,9 @@ def write_tape(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> T
     about = [Paragraph("title", title), *(Paragraph("", line) for line in lines)]
     limits = _list(words.say("do_not_use"), told.cautions) + _list(words.say("use_only"), told.ranges)
     limits.append(Paragraph("", told.scale_note))
-    checks = [Paragraph("", told.accuracy), Paragraph("", _explain_edge(inputs, tape))]
+    letter = write_letter(START_LETTERS[0])
+    edge = words.say("tape_edge_from", letter=letter) if starts else words.say("tape_edge")
+    checks = [Paragraph("", told.accuracy), Paragraph("", edge)]
     topics = [
         Topic("about", about),
         Topic("warning", limits),
@@ -119,11 +120,6 @@ def _name_choice(inputs: PageInputs, index: int, boxes: tuple[int, ...]) -> Mark
     return Markup("{} ({})").format(name, word) if word else name
 
 
-def _name_lane(inputs: PageInputs, tape: Tape, lane: Lane) -> Markup:
-    pairs = zip(tape.plan.laned, lane.boxes, strict=True)
-    return _part([_name_choice(inputs, i, boxes) for i, boxes in pairs if _varies(inputs, i)])
-
-
 def _varies(inputs: PageInputs, index: int) -> bool:
     return len(set(inputs.rule.printed.effects[index])) > 1
 
@@ -140,12 +136,6 @@ def _name_starts(inputs: PageInputs, tape: Tape) -> dict[float, Markup]:
         return {}
     merged = sorted(merge_boxes(inputs.rule.printed.effects[index]), key=lambda boxes: tape.starts[boxes[0]])
     return {tape.starts[boxes[0]]: _name_choice(inputs, index, boxes) for boxes in merged}
-
-
-def _explain_edge(inputs: PageInputs, tape: Tape) -> Markup:
-    if tape.plan.started is None:
-        return inputs.words.say("tape_edge")
-    return inputs.words.say("tape_edge_from", letter=write_letter(START_LETTERS[0]))
 
 
 def _write_steps(inputs: PageInputs, tape: Tape, *, bands: bool, doses: bool) -> list[Paragraph]:

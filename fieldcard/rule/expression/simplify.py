@@ -24,7 +24,7 @@ Sum = Mapping[Powers, float]  # each product, with its coefficient
 
 
 def simplify(expression: Expression) -> Expression:
-    """Raise ArithmeticError or ValueError if a part that holds no measure has no value."""
+    """Simplify an expression. A constant with no value raises ArithmeticError or ValueError."""
     return _rebuild(_as_sum(expression))
 
 

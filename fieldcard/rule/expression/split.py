@@ -108,7 +108,7 @@ class _MixedError(Exception):
 
 
 def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
-    """Return None if no function of the expression is a sum of one-measure parts."""
+    """Split a function of the expression into a sum of one-measure parts, or return None."""
     samples = {column: np.linspace(low, high, _POINTS) for column, (low, high) in ranges.items()}
     if (split := _split_as_written(expression, samples)) or len(ranges) < 2:
         return split

@@ -15,7 +15,6 @@ ROUNDING_EXCESS = 2  # percent above the exact fit's training loss
 
 
 def count_dangerous(score: Score, danger: str | None) -> int:
-    """Count the misses on the side that does more harm."""
     return score.over if danger == "over" else score.under if danger else 0
 
 

@@ -91,7 +91,7 @@ class ReadingTest:
 
     def _usable(self, animals: Animals) -> Animals:
         usable = np.isfinite(self._answers(animals)) & ~self.rule.unlikely(animals)
-        return animals.take(np.flatnonzero(usable)) if usable.any() else animals
+        return animals.take(usable) if usable.any() else animals
 
     @cached_property
     def _samples(self) -> list[Animals]:
@@ -126,7 +126,7 @@ class ReadingTest:
     def _training_rows(self) -> tuple[Animals, Floats]:
         assert self.train
         known = np.isfinite(self.rule.estimate(self.train.animals, exact=True)) & ~find_wild_rows(self.train)
-        rows = self.train if known.all() or not known.any() else self.train.take(np.flatnonzero(known))
+        rows = self.train.take(known) if known.any() else self.train
         return rows.animals, rows.actual
 
     @cached_property

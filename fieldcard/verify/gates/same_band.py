@@ -3,16 +3,15 @@
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fieldcard.aids.aid import Aid, BandedAid, Unsuitable
+from fieldcard.aids.aid import Aid, BandedAid, Unsuitable, read_by_band
 from fieldcard.aids.marks import list_fine_marks, list_marks, make_every_animal
 from fieldcard.aids.registry import AID_KINDS, make_aid
 from fieldcard.aids.sample_animals import sample_between_marks
 from fieldcard.aids.steps.steps import Steps
 from fieldcard.aids.tape import TAPE
 from fieldcard.aids.tape.weigh_tape import Tape
-from fieldcard.rule import Animals, Floats, Rule
+from fieldcard.rule import Animals, Floats, Mask, Rule
 from fieldcard.verify.record import Gate
 
 ON_THE_LINE = 1e-5  # of a weight: a spot this near the line between two drawn bands touches both
@@ -35,8 +34,7 @@ def apply_same_band_gate(kind: str, design: str, rule: Rule) -> Gate | None:
         animals = make_every_animal(rule, marks)
     except Unsuitable as reason:
         return Gate("same band", False, str(reason), "every reading checked")
-    found = aid.locate(animals) if isinstance(aid, BandedAid) else aid.read(animals)
-    true = Steps.of(rule).read(animals)
+    found, true = read_by_band(aid, animals), Steps.of(rule).read(animals)
     differs = _find_other_bands(rule, animals, found, true)
     if isinstance(aid, BandedAid):
         differs &= ~np.isclose(found, true, rtol=ON_THE_LINE, atol=0)
@@ -49,13 +47,13 @@ def find_band_margin(aid: Aid, rule: Rule) -> int:
     steps, worst = Steps.of(rule), 0.0
     for animals in sample_between_marks(rule, TRIED):
         true = steps.read(animals)
-        for found in (aid.read(animals), *([aid.locate(animals)] if isinstance(aid, BandedAid) else [])):
+        for found in (aid.read(animals), read_by_band(aid, animals)):
             differs = _find_other_bands(rule, animals, found, true)
             worst = np.abs(found[differs] / true[differs] - 1).max(initial=worst)
     return max(1, ceil(100 * SLACK * worst))
 
 
-def _find_other_bands(rule: Rule, animals: Animals, found: Floats, true: Floats) -> NDArray[np.bool_]:
+def _find_other_bands(rule: Rule, animals: Animals, found: Floats, true: Floats) -> Mask:
     """Mark the likely animals whose two estimates are in different bands. A missing estimate is safe."""
     assert rule.doses
     differs = rule.doses.find_bands(found) != rule.doses.find_bands(true)

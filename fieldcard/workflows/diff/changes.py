@@ -1,18 +1,22 @@
-"""Compare two rules, their doses, and what their verifications let a card claim."""
+"""Compare two rules, their words, and what their verifications let a card claim."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fieldcard.dataset.reading.header_units import split_unit
+from fieldcard.dataset.reading.table import header_key
 from fieldcard.rule import Adjustment, Group, Loss, Measure, Rule
-from fieldcard.rule.digits import plain
+from fieldcard.rule.digits import plain, write_range
 from fieldcard.rule.expression.text import write_expression
 from fieldcard.rule.expression.tree import Call, walk
+from fieldcard.rule.wording import ColumnWording
 from fieldcard.verify.record import SystemResult
 from fieldcard.workflows.diff.largest_change import find_shared_range
 from fieldcard.workflows.diff.pairing import pair_adjustments, pair_boxes, pair_measures
 
 NONE = "none"
 CLAIM_SLACK = 5  # points by which a printed claim may be above the new one
+TEMPLATES = "The card's own templates"
 
 
 @dataclass(frozen=True)
@@ -89,9 +93,7 @@ def _name_box(group: Group) -> str:
 
 
 def _compare_ranges(old: Measure | None, new: Measure | None) -> CardChange:
-    before, after = (
-        f"{plain(m.low)} to {plain(m.high)} {m.unit}".strip() if m else "not used" for m in (old, new)
-    )
+    before, after = (write_range(m.low, m.high, m.unit) if m else "not used" for m in (old, new))
     narrower = not (old and new) or find_shared_range(old, new) != (old.low, old.high) or old.unit != new.unit
     return CardChange(f"Range of {next(m.column for m in (old, new) if m)}", before, after, narrower)
 
@@ -114,7 +116,47 @@ def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[CardChange]:
     before, after = ({f"{p.first} {p.sign} {p.second}": p for p in rule.pair_limits} for rule in (old, new))
     for name in before | after:
         was, now = before.get(name), after.get(name)
-        spans = [f"{plain(p.low)} to {plain(p.high)} {p.unit}".strip() if p else NONE for p in (was, now)]
+        spans = [write_range(p.low, p.high, p.unit) if p else NONE for p in (was, now)]
         # Format 1 had such limits too, though only as blank cells in its table.
         narrower = now and old.wording and (not was or now.low > was.low or now.high < was.high)
         yield CardChange(f"Range of {name}", spans[0], spans[1], bool(narrower))
+
+
+def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
+    """A program cannot weigh a rewording, so most changes of words outdate the old card."""
+    old, new = old_rule.wording, new_rule.wording
+    if not (old and new):
+        return
+    yield compare("Purpose", old.purpose, new.purpose, True)
+    yield from (compare("Caution", text, "") for text in old.cautions if text not in new.cautions)
+    yield from (compare("Caution", "", text, True) for text in new.cautions if text not in old.cautions)
+    if old.drawing != new.drawing:
+        was, now = old.drawing and "as printed", new.drawing and "another picture"
+        yield compare("Drawing", was, now, was and now)
+    if old.templates != new.templates:
+        yield compare(TEMPLATES, old.templates and "as printed", "changed")
+    yield compare("Language of the spec", old.written_in, new.written_in)
+    for field in ("credit", "uses", "issued", "review_by"):
+        yield compare(field.replace("_", " ").capitalize(), getattr(old, field), getattr(new, field))
+    columns = (*pair_measures(old_rule, new_rule), *pair_adjustments(old_rule, new_rule))
+    for first, second in ((old_rule.target, new_rule.target), *columns):
+        if first and second:
+            yield from _compare_columns(old.of(first.column), new.of(second.column))
+
+
+def _compare_columns(old: ColumnWording, new: ColumnWording) -> Iterator[CardChange]:
+    name = old.column
+    renamed = header_key(split_unit(old.label)[0]) != header_key(split_unit(new.label)[0])
+    yield compare(f"Label of {name}", old.label, new.label, renamed)
+    yield compare(f"How to take {name}", old.how, new.how, new.how)
+    yield compare(f"Place of {name} on the drawing", old.mark, new.mark, old.mark and new.mark)
+    for what, was, now in (("Name", old.names, new.names), ("Guide", old.guide, new.guide)):
+        before, after = dict(was), dict(now)
+        for level in before | after:
+            outdates = what == "Name" or level in after
+            yield compare(f"{what} for {name} {level}", before.get(level), after.get(level), outdates)
+    before, after = dict(old.pictures), dict(new.pictures)
+    for level in before | after:
+        if before.get(level) != after.get(level):
+            printed, other = before.get(level) and "as printed", after.get(level) and "another picture"
+            yield compare(f"Picture for {name} {level}", printed, other, printed and other)

@@ -37,7 +37,7 @@ class _ColumnValues(NamedTuple):
 
 
 def find_largest_change(old: Rule, new: Rule) -> LargestChange | None:
-    """Return None if no animal gets an estimate from both."""
+    """Find where the two rules differ most. Return None if no animal gets an estimate from both."""
     axes = [_marks(*pair) for pair in pair_measures(old, new)]
     axes += [_boxes(*pair) for pair in pair_adjustments(old, new)]
     if not comparable(old.target.unit, new.target.unit) or not all(axis.labels for axis in axes):

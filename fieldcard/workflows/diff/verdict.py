@@ -11,10 +11,16 @@ from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.diff.changes import CardChange, compare, compare_claims, compare_rules
+from fieldcard.workflows.diff.changes import (
+    TEMPLATES,
+    CardChange,
+    compare,
+    compare_claims,
+    compare_rules,
+    compare_wordings,
+)
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
-from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
 
 _READ = "Read the two cards side by side."
 

@@ -13,9 +13,10 @@ from fieldcard.dataset.reading.amounts import find_cell_unit
 from fieldcard.dataset.reading.header_words import CALENDAR, HERD, ID, SIZE, WEIGHT, split_words
 from fieldcard.dataset.reading.levels import is_date, read_levels
 from fieldcard.dataset.reading.numbers import is_missing, is_number, parse_number, read_numbers
-from fieldcard.dataset.reading.table import Column, Mask, Table, cell_text
+from fieldcard.dataset.reading.table import Column, Table, cell_text
 from fieldcard.dataset.split import MIN_TEST_ROWS
 from fieldcard.errors import InputError
+from fieldcard.rule import Mask
 from fieldcard.rule.units import known_unit
 from fieldcard.workflows.new.form_exports import explain_bookkeeping, make_labels
 

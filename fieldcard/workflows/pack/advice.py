@@ -61,7 +61,7 @@ def advise(
         return ()
     train = train.take(np.sort(np.random.RandomState(0).permutation(len(train))[:MOST_ROWS]))
     usable = ~find_wild_rows(train) & np.isfinite(holdout.rule.estimate(train.animals))
-    fit = _CrossValidation(spec, train.take(np.flatnonzero(usable)), holdout.rule, result)
+    fit = _CrossValidation(spec, train.take(usable), holdout.rule, result)
     if fit.rows.count_animals() < max(LEAST_ROWS, count_numbers(fit.rule) + 2) or not fit.loss > 0:
         return (Problem("too few to tell", "There are too few animals to tell why.", "Weigh more."),)
     if fit.passes and not is_accurate(

@@ -9,13 +9,16 @@ from fieldcard.aids.registry import AID_KINDS
 from fieldcard.card_files import CardFiles
 from fieldcard.errors import InputError, Problem, VerificationError
 from fieldcard.fingerprint import fingerprint
+from fieldcard.fit.directions import with_direction
+from fieldcard.fit.sense import find_sense_problem
+from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME, FORMAT, Card, read_rule
 from fieldcard.spec import Spec
 from fieldcard.verify.format_2_doses import list_chart_faults
-from fieldcard.verify.record import AidResult
+from fieldcard.verify.intervals import find_claim
+from fieldcard.verify.record import AidResult, SystemResult
 from fieldcard.verify.verification import Verification, read_verification
 from fieldcard.workflows.pack.fingerprints import fingerprint_gate_settings
-from fieldcard.workflows.pack.format_1_verification import migrate_result
 from fieldcard.workflows.pack.saved_doses import refuse_old_chart, update_doses
 from fieldcard.workflows.pack.wording import fingerprint_templates
 
@@ -97,3 +100,17 @@ def _has_same_check(spec: Spec, verification: Verification) -> bool:
         and (not spec.card.both_units or SECOND_SCALES.id in result.aids)
         for system, result in verification.systems.items()
     )
+
+
+def migrate_result(spec: Spec, rule: Rule, result: SystemResult) -> SystemResult:
+    """Work out each claim of a verification of format 1 again from its counts, and apply the sense gate."""
+    directed = replace(rule, measures=tuple(with_direction(measure, spec) for measure in rule.measures))
+    if result.passed and (problem := find_sense_problem(directed, None)):
+        cause = f"the saved rule may no longer be printed, since {problem}."
+        raise VerificationError.of("unsound rule", cause, "Build it again with its data.", spec.path)
+    aids = {
+        name: replace(aid, accuracy=find_claim(aid.score, aid.cross_validated))
+        for name, aid in result.aids.items()
+    }
+    errs_safe = bool(rule.loss.danger) and not spec.model.formula
+    return replace(result, aids=aids, errs_safe=errs_safe)

@@ -6,9 +6,9 @@ from fieldcard.errors import Problem, VerificationError
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FORMAT, Card
 from fieldcard.spec import Spec
+from fieldcard.verify.aids_and_doses import verify_from_saved_check
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
-from fieldcard.verify.saved_check import verify_from_saved_check
 from fieldcard.verify.verification import Verification
 from fieldcard.workflows.pack.fingerprints import fingerprint_gate_settings
 

@@ -13,9 +13,8 @@ def gather_wording(spec: Spec, rule: Rule, files: dict[str, bytes]) -> Wording:
     card = spec.card
     measures = {part.column: part for part in spec.measure}
     adjustments = {part.column: part for part in spec.adjust}
-    columns = [
-        ColumnWording(spec.target.column, spec.target.name, is_reading=spec.target.temperature == "reading")
-    ]
+    target = spec.target
+    columns = [ColumnWording(target.column, target.name, is_reading=target.temperature == "reading")]
     for measure in (measures[each.column] for each in rule.measures):
         mark, is_reading = measure.mark if card.drawing else None, measure.temperature == "reading"
         columns.append(ColumnWording(measure.column, measure.name, measure.how, mark, is_reading=is_reading))
@@ -45,14 +44,13 @@ def gather_wording(spec: Spec, rule: Rule, files: dict[str, bytes]) -> Wording:
 def _fingerprint_pictures(spec: Spec, boxes: Adjustment, files: dict[str, bytes]) -> Texts:
     """Refuse a level that has no tick box and is not in the guide, since its picture would never be seen."""
     index, adjust = next((i, part) for i, part in enumerate(spec.adjust) if part.column == boxes.column)
-    known = [*(level for group in boxes.groups for level in group.levels), *adjust.guide]
+    known = [*boxes.levels, *adjust.guide]
     for level in adjust.pictures:
         if level_key(level) not in map(level_key, known) and boxes.groups_of([level])[0] < 0:
             cure = did_you_mean(level, known) or " Correct it, or describe that level under [adjust.guide]."
             cause = f'there is a picture for "{level}", but "{adjust.column}" has no such level on the card.'
-            raise InputError.of(
-                "stray picture", cause, cure.strip(), spec.where("adjust", index, "pictures", level)
-            )
+            place = spec.where("adjust", index, "pictures", level)
+            raise InputError.of("stray picture", cause, cure.strip(), place)
     return tuple((level_key(level), fingerprint(files[name])) for level, name in adjust.pictures.items())
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from fieldcard.dataset.cases.cases import Cases
 from fieldcard.dataset.cases.row_faults import find_missing_values, find_unreadable_cells
 from fieldcard.dataset.filters.rejected_records import REJECTED
-from fieldcard.dataset.reading.table import Mask
-from fieldcard.rule import Floats, Ints
-from fieldcard.rule.digits import plain
+from fieldcard.rule import Floats, Ints, Mask
+from fieldcard.rule.digits import write_range
 from fieldcard.rule.dose_chart import DoseChart
 
 
@@ -38,7 +37,7 @@ def find_dose_bands(
         statuses = {f"no dose: {fault.status}": fault.rows for fault in unread} | statuses
     bands = chart.find_bands(weights)
     outside = np.isfinite(weights) & (bands < 0)
-    span = f"{plain(chart.edges[0])} to {plain(chart.spans[-1][1])} {unit}"
+    span = write_range(chart.edges[0], chart.spans[-1][1], unit)
     of_doses = {
         "dosed by scale weight": is_weighed & (bands >= 0),
         f"no dose: the scale weight is outside the bands, {span}": outside & is_weighed,

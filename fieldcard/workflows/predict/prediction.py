@@ -12,9 +12,9 @@ from fieldcard.aids.steps.steps import Steps
 from fieldcard.dataset.cases.cases import read_cases
 from fieldcard.dataset.cases.expected_columns import ExpectedColumn, list_rule_columns
 from fieldcard.dataset.cases.row_faults import find_faults
-from fieldcard.dataset.reading.table import Cell, Column, Mask, Table, tidy, to_cell
+from fieldcard.dataset.reading.table import Cell, Column, Table, tidy, to_cell
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Floats, Ints, Levels, Rule
+from fieldcard.rule import Floats, Ints, Levels, Mask, Rule
 from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.dose_chart import DoseChart

@@ -15,9 +15,8 @@ from fieldcard.dataset.filters.usable_rows import build_dataset, find_readable_r
 from fieldcard.dataset.reading.data_file import GivenData, open_data, read_table
 from fieldcard.dataset.reading.header_words import SIZE, split_words
 from fieldcard.dataset.reading.numbers import read_numbers
-from fieldcard.dataset.reading.table import Mask
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Animals, Floats, Levels, Rule
+from fieldcard.rule import Animals, Floats, Levels, Mask, Rule
 from fieldcard.rule.units import comparable, convert
 from fieldcard.spec.method import VerifySpec
 from fieldcard.workflows.printed_names import PrintedNames
@@ -144,7 +143,7 @@ def take_valid_rows(rule: Rule, dataset: Dataset, *slip: Problem) -> tuple[Datas
         cause = f"The card gives no estimate for any of these rows ({row_filter})."
         cure = "Check each column and its unit. If all are right, these animals need a card of their own."
         raise InputError(Problem("slip", cause) if slip else Problem("none inside", cause, cure), *slip)
-    return dataset.take(np.flatnonzero(row_filter.kept)), row_filter
+    return dataset.take(row_filter.kept), row_filter
 
 
 def _find_outside(rule: Rule, dataset: Dataset) -> RowFilter:

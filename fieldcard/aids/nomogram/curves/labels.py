@@ -29,7 +29,7 @@ class LevelCurve(NamedTuple):
 
     @property
     def label(self) -> Points:
-        """The two ends of the gap that holds its label."""
+        """Return the two ends of the gap that holds the curve's label."""
         return find_points(self.line, self.label_at + np.array([-1, 1]) * self.half_gap)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcard.rule import Floats
+from fieldcard.rule import Floats, Mask
 
 Points = NDArray[np.complex128]
 _Edge = tuple[int, int]  # two neighbouring nodes of a mesh: the one above a level, and the one below it
@@ -69,7 +69,7 @@ def trace_contours(
     return [(level, simplify(line)) for (level, _), line in zip(traced, lines, strict=True)]
 
 
-def _follow_edges(is_above: NDArray[np.bool_]) -> Iterator[list[_Edge]]:
+def _follow_edges(is_above: Mask) -> Iterator[list[_Edge]]:
     """Yield, for each line, the edges of the mesh that it crosses in turn."""
     width, flat = is_above.shape[1], is_above.ravel().tolist()
     corners = is_above[:-1, :-1].astype(np.int8) + is_above[:-1, 1:] + is_above[1:, 1:] + is_above[1:, :-1]

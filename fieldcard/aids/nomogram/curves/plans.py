@@ -28,8 +28,6 @@ _STRETCHES = 20  # of a family of curves, each with its own spacing
 
 
 class Ruling(NamedTuple):
-    """How closely a chart is ruled."""
-
     tick_gap: float  # mm, at least
     curve_gap: float  # mm, where the curves are labelled
     keeps_steps: bool  # no division or curve is finer than a measure's own step
@@ -56,8 +54,6 @@ class Survey:
 
 
 class PanelPlan(NamedTuple):
-    """One way to draw a link."""
-
     survey: Survey
     ruling: Ruling
     across: int

@@ -27,7 +27,7 @@ GRID_GREYS = ("#8c8c8c", "#a8a8a8", "#c8c8c8")
 
 @dataclass(frozen=True)
 class PanelFrame:
-    """Stretches one panel to its place in a picture."""
+    """The frame stretches one panel to its place in a picture."""
 
     svg: Svg
     panel: CurvePanel

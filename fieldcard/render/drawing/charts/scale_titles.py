@@ -32,7 +32,7 @@ def estimate_word_widths(text: Markup, letter: str) -> list[float]:
 
 @dataclass(frozen=True)
 class Titles:
-    """Sets the titles of one chart, given its width and the size of its type."""
+    """This sets a chart's titles, given its width and the size of its type."""
 
     width: float  # mm
     em: float
