@@ -14,7 +14,7 @@ from fieldcard.aids.ticks import TICK_GAP, Graduation, Tick
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import magnitude, plain
 
-Place = Callable[[Floats], Floats]
+Locator = Callable[[Floats], Floats]
 DIGIT_WIDTH = 1.8  # mm at 8 pt, in the widest font that is used
 END_SLACK = (0.45, 2.3)  # mm that an end may fall short: for a shorter label, and to be on the finest step
 TICK_ROOM = 3.4  # mm for the longest tick and the space after it
@@ -32,7 +32,7 @@ class Scale:
     ticks: tuple[Tick, ...]  # from the bottom up
 
     @classmethod
-    def between(cls, low: float, high: float, place: Place, spacing: TickSpacing) -> Self:
+    def between(cls, low: float, high: float, place: Locator, spacing: TickSpacing) -> Self:
         # Ticks come out further apart on a smaller copy of the scale.
         shrink, graduate = TICK_GAP / spacing.tick_gap, spacing.graduation
         small = graduate(lambda v: shrink * place(v), low, high, shrink * spacing.label_gap, spacing.finest)
@@ -120,7 +120,7 @@ def _stops(at: Floats, values: Floats, label_gap: float, end_slack: float) -> li
     return [*first, *turns, *last]
 
 
-def _along(at: Floats, values: Floats, start: int, stop: int) -> Place:
+def _along(at: Floats, values: Floats, start: int, stop: int) -> Locator:
     """Find the place of each value between two stops."""
     order = slice(None, None, 1 if values[start] < values[stop] else -1)
     places, rising = at[start : stop + 1][order], np.maximum.accumulate(values[start : stop + 1][order])

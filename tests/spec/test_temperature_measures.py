@@ -61,7 +61,7 @@ def test_a_saved_rule_converts_no_degrees_on_a_guess(tmp_path, span):
         lambda: api.validate(rule, headed),
         lambda: api.validate(rule, herd, unit={"Fever": "°F"}),
     ):
-        with pytest.raises(InputError, match=r"a reading or a difference.*Convert the column"):
+        with pytest.raises(InputError, match=r"A reading and a difference.*Convert the column"):
             attempt()
     assert api.predict(rule, {"Fever (°C)": 20}).estimate == [50]
 

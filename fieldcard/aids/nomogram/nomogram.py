@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldcard.aids.scale import Place, Scale, TickSpacing
+from fieldcard.aids.scale import Locator, Scale, TickSpacing
 from fieldcard.rule import Animals, Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
 from fieldcard.rule.units import choose_unit, convert, known_unit
@@ -76,7 +76,7 @@ class Nomogram(ABC):
         bases = convert(self.rule.split.result(totals), own, self.unit(own))
         return Scale.of_curve(np.linspace(0, self.size.length, len(totals)), bases, self.spacing)
 
-    def _graduate_measure(self, measure: Measure, place: Place) -> Scale:
+    def _graduate_measure(self, measure: Measure, place: Locator) -> Scale:
         """Graduate a measure's valid range in the chart's unit. `place` takes values in the measure's own."""
         own, unit = measure.unit, self.unit(measure.unit)
         low, high, step = measure.low, measure.high, measure.step

@@ -13,7 +13,7 @@ from fieldcard.aids.aid import (
 )
 from fieldcard.aids.axis import ValueAxis
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import TICK_ROOM, Place, Ruler, Scale
+from fieldcard.aids.scale import TICK_ROOM, Locator, Ruler, Scale
 from fieldcard.aids.ticks import round_down
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.digits import magnitude
@@ -65,7 +65,7 @@ class Rulers(Nomogram):
         """Return the chart's width with its ticks at their shortest."""
         return sum(r.given.widest + r.found.widest + 2 * SHORT_TICKS * TICK_ROOM + 1 for r in self.all)
 
-    def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:
+    def _space(self, index: int, added: Floats) -> tuple[Locator, Floats]:
         """Return where a measure's values stand, and what its part adds at even steps up the ruler."""
         measure = self.rule.measures[index]
         logarithmic = is_logarithmic(self.rule.split.parts[index], measure)
@@ -85,7 +85,7 @@ class Rulers(Nomogram):
 class SpacedRuler(Rulers):
     """This ruler for one measure gives most length to the stretch where the answer changes fastest."""
 
-    def _space(self, index: int, added: Floats) -> tuple[Place, Floats]:
+    def _space(self, index: int, added: Floats) -> tuple[Locator, Floats]:
         part, answers = self.rule.split.parts[index], self.rule.split.result(added)
         changes = np.abs(find_changes(answers, absolute=self.rule.error_unit.absolute))
         if self.rule.measures[1:] or not 0 < changes.sum() < np.inf:

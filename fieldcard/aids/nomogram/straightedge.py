@@ -11,7 +11,7 @@ import numpy as np
 
 from fieldcard.aids.aid import Unsuitable, sweep_measures, sweep_total
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import Place, Scale
+from fieldcard.aids.scale import Locator, Scale
 from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.rule.expression.split import Part
 
@@ -84,7 +84,7 @@ def has_turn(curve: Floats) -> bool:
     return bool(np.diff(curve).min() <= 0 <= np.diff(curve).max())
 
 
-def place_by_effect(part: Part, curve: Floats, length: float) -> Place:
+def place_by_effect(part: Part, curve: Floats, length: float) -> Locator:
     least, span = curve.min(), np.ptp(curve)
     return lambda x: length * (part(x) - least) / span
 

@@ -35,7 +35,7 @@ class _Headings(NamedTuple):
     stub: float  # the same, where two readings share a row
 
 
-class _Options(NamedTuple):
+class _HeadingChoices(NamedTuple):
     """Each measure's choices lie along an axis of their own, so that every combination is weighed."""
 
     headings: Floats
@@ -79,7 +79,7 @@ def choose_headings(rule: Rule, lines: int, cell_width: float) -> list[Floats]:
     """Return each measure's headings, for a list, a grid or a set of grids of at most this many lines."""
     head = HEAD_LINES + TITLE_LINES * (len(rule.measures) > 2)
 
-    def weigh(sizes: list[_Options]) -> tuple[Floats, Floats]:
+    def weigh(sizes: list[_HeadingChoices]) -> tuple[Floats, Floats]:
         cells = np.asarray(prod(each.headings for each in sizes))
         sets = [
             _count_grid_lines(down, across, cell_width, head) * (cells / down.headings / across.headings)
@@ -96,7 +96,7 @@ def choose_point_headings(
 ) -> list[Floats]:
     """Return each measure's headings and then the totals', given the estimate for each total from zero up."""
 
-    def weigh(sizes: list[_Options]) -> tuple[Floats, Floats]:
+    def weigh(sizes: list[_HeadingChoices]) -> tuple[Floats, Floats]:
         needed = sum(
             _count_grid_lines(sizes[first], sizes[others[0]], POINTS_WIDTH)
             if others
@@ -114,7 +114,9 @@ def choose_point_headings(
 
 
 def _choose(
-    choices: list[list[_Headings]], lines: int, weigh: Callable[[list[_Options]], tuple[Floats, Floats]]
+    choices: list[list[_Headings]],
+    lines: int,
+    weigh: Callable[[list[_HeadingChoices]], tuple[Floats, Floats]],
 ) -> list[Floats]:
     """Take the best combination that fits. `weigh` gives the lines that each needs, and its bulk."""
     if ratio := WORTH_KEEPING.get(len(choices)):
@@ -122,7 +124,7 @@ def _choose(
     sizes = []
     for each, places in zip(choices, np.ix_(*(range(len(each)) for each in choices)), strict=True):
         facts = np.array([(len(choice.values), *choice[1:]) for choice in each]).reshape(-1, 4)
-        sizes.append(_Options(*facts.T[:, places]))
+        sizes.append(_HeadingChoices(*facts.T[:, places]))
     needed, bulk = weigh(sizes)
     if not (needed <= lines).any():
         raise Unsuitable(f"it would need over {lines} rows")
@@ -141,10 +143,12 @@ def _drop_outdone(choices: list[_Headings], ratio: float) -> list[_Headings]:
     return kept
 
 
-def _count_grid_lines(first: _Options, second: _Options, cell_width: float, head: int = HEAD_LINES) -> Floats:
+def _count_grid_lines(
+    first: _HeadingChoices, second: _HeadingChoices, cell_width: float, head: int = HEAD_LINES
+) -> Floats:
     """Count a grid's lines with its headings, whichever way round it is shorter."""
 
-    def count(down: _Options, across: _Options) -> Floats:
+    def count(down: _HeadingChoices, across: _HeadingChoices) -> Floats:
         columns = np.floor((LINE - down.stub - STUB_GAP) / (np.maximum(cell_width, across.width) + GAP))
         return np.asarray(np.ceil(across.headings / np.maximum(1, columns)) * (down.headings + head))
 

@@ -18,7 +18,7 @@ from fieldcard.aids.table.headings import (
     spread_measure,
     work_out,
 )
-from fieldcard.aids.table.part_sums import Group, find_part_sum
+from fieldcard.aids.table.part_sums import Indices, find_part_sum
 from fieldcard.aids.ticks import TICK_GAP, Graduation, list_multiples, round_down
 from fieldcard.rule import Animals, Floats, Ints, Measure, Rule
 from fieldcard.rule.digits import magnitude, plain
@@ -76,7 +76,7 @@ class LookupTable:
 
     rule: Rule
     axes: tuple[TableAxis, ...]  # one for each measure
-    points: dict[Group, Floats]  # over the axes of each part, in a points table; otherwise none
+    points: dict[Indices, Floats]  # over the axes of each part, in a points table; otherwise none
     totals: TableAxis | None  # of the points
     cells: Floats  # over the axes, or over the totals; NaN is left blank
     places: Ints  # each cell's decimal places
@@ -106,7 +106,7 @@ class LookupTable:
             raise Unsuitable("this kind of table is for another kind of formula")
         parts = find_part_sum(rule)
 
-        def add(group: Group, values: list[Floats]) -> Floats:
+        def add(group: Indices, values: list[Floats]) -> Floats:
             return parts.part(group, np.meshgrid(*(values[index] for index in group), indexing="ij"))
 
         sweeps = [add(group, [spread_measure(m, 129) for m in rule.measures]) for group in parts.groups]
@@ -178,7 +178,7 @@ class LookupTable:
             )
             for m, f, t in zip(rule.measures, rule.split.parts, travel, strict=True)
         )
-        points: dict[Group, Floats] = {}
+        points: dict[Indices, Floats] = {}
         totals = None
         if len(axes) > 2:
             rate = count_points_per_unit(rule, 2 * divisions)

@@ -10,7 +10,7 @@ from fieldcard.aids.aid import Unsuitable
 from fieldcard.rule import Floats, Rule
 from fieldcard.rule.expression.tree import Call, Expression, evaluate, list_columns, rewrite, sample_grid
 
-Group = tuple[int, ...]  # the measures of one part
+Indices = tuple[int, ...]  # the measures of one part
 _Function = Callable[[Floats], Floats]
 _INNER = ""  # no column has this name
 
@@ -19,8 +19,8 @@ _INNER = ""  # no column has this name
 class PartSum:
     """The rule's expression is `result` of the sum of the parts, and rises with that sum."""
 
-    groups: tuple[Group, ...]
-    part: Callable[[Group, Sequence[Floats]], Floats]
+    groups: tuple[Indices, ...]
+    part: Callable[[Indices, Sequence[Floats]], Floats]
     result: _Function
 
 
@@ -58,7 +58,7 @@ def _try_sum(rule: Rule, inner: Expression, outer: Expression, *, logs: bool) ->
     middle = {m.column: np.asarray(m.low + 0.4683 * (m.high - m.low)) for m in rule.measures}
     side = np.sign(evaluate(inner, middle))
 
-    def link(group: Group, values: Sequence[Floats]) -> Floats:
+    def link(group: Indices, values: Sequence[Floats]) -> Floats:
         found = evaluate(inner, middle | {columns[index]: x for index, x in zip(group, values, strict=True)})
         return (np.log(side * found) if logs else found) + 0 * sum(values)
 
@@ -66,7 +66,7 @@ def _try_sum(rule: Rule, inner: Expression, outer: Expression, *, logs: bool) ->
         total = link((), ()) + change
         return evaluate(outer, {_INNER: side * np.exp(total) if logs else total})
 
-    def change(group: Group) -> Floats:
+    def change(group: Indices) -> Floats:
         return link(group, [grid[index] for index in group]) - link((), ())
 
     everything = tuple(range(len(columns)))
@@ -74,7 +74,7 @@ def _try_sum(rule: Rule, inner: Expression, outer: Expression, *, logs: bool) ->
     if not np.isfinite(whole).all():
         return None
     # A group is a part if the other measures make no difference to what it adds.
-    groups: list[Group] = []
+    groups: list[Indices] = []
     for group in (*combinations(everything, 1), *combinations(everything, 2)):
         rest = tuple(index for index in everything if index not in group)
         is_new = not any(set(group) & set(each) for each in groups)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from fieldcard.aids.nomogram.curves.plans import PanelPlan
-from fieldcard.aids.scale import Place
+from fieldcard.aids.scale import Locator
 from fieldcard.aids.ticks import divides, list_multiples
 from fieldcard.rule.digits import magnitude
 
@@ -31,7 +31,7 @@ def choose_levels(plan: PanelPlan, finest: float) -> dict[float, bool]:
     return bold | {high: True}
 
 
-def _divide(low: float, high: float, count: Place, finest: float) -> list[float]:
+def _divide(low: float, high: float, count: Locator, finest: float) -> list[float]:
     """List the values between two. `count` places a value, in units of the least gap between curves."""
     start, end = count(np.array([low, high]))
     if end - start < 2:

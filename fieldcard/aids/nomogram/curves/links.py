@@ -24,14 +24,14 @@ _HELD_AT = (0.47, 0, 1)  # shares of a range; just off centre, where a symmetric
 _AGREEMENT = 1e-3  # of a value, or of a hundredth of the span if that is more
 
 
-class Link(NamedTuple):
+class ChartLink(NamedTuple):
     inputs: tuple[int, ...]
     output: int
     function: Function
     spans: Mapping[int, Span]  # of its inputs and its output
 
 
-Chain = tuple[Link, ...]  # the last link takes the output of the one before it
+Chain = tuple[ChartLink, ...]  # the last link takes the output of the one before it
 
 
 @lru_cache(maxsize=4)
@@ -76,14 +76,14 @@ def _hold(whole: Function, rest: Mapping[int, Span], share: float, values: Value
     return whole({**values, **{i: np.asarray(low + share * (high - low)) for i, (low, high) in rest.items()}})
 
 
-def _make_link(function: Function, spans: dict[int, Span], output: int) -> tuple[Link, Values, Values]:
+def _make_link(function: Function, spans: dict[int, Span], output: int) -> tuple[ChartLink, Values, Values]:
     """Return the link, and the places of its least and its greatest output."""
     least, most = (_find_extreme(function, spans, sign) for sign in (1, -1))
     span = float(function(least)), float(function(most))
-    return Link(tuple(spans), output, function, spans | {output: span}), least, most
+    return ChartLink(tuple(spans), output, function, spans | {output: span}), least, most
 
 
-def _turn_into_points(link: Link) -> Link:
+def _turn_into_points(link: ChartLink) -> ChartLink:
     """A number that the reader carries runs from 0 to 100, so that it does not pass for the answer."""
     low, high = link.spans[link.output]
     axis = ValueAxis(low, high, 100, logarithmic=high > 3 * low > 0)
@@ -105,7 +105,7 @@ def _find_extreme(function: Function, spans: dict[int, Span], sign: int) -> Valu
     return place
 
 
-def _make_outer(whole: Function, link: Link, least: Values, most: Values) -> Function:
+def _make_outer(whole: Function, link: ChartLink, least: Values, most: Values) -> Function:
     """Return the formula in terms of the link's output, by standing in any two inputs that give it."""
     along = (1 - np.cos(np.linspace(0, np.pi, 4001))) / 2
     path = {i: least[i] + along * (most[i] - least[i]) for i in link.inputs}
@@ -123,7 +123,7 @@ def _make_outer(whole: Function, link: Link, least: Values, most: Values) -> Fun
     return outer
 
 
-def _agrees(whole: Function, link: Link, outer: Function, spans: dict[int, Span]) -> bool:
+def _agrees(whole: Function, link: ChartLink, outer: Function, spans: dict[int, Span]) -> bool:
     random = np.random.RandomState(0)
     values = {i: low + (high - low) * random.beta(0.5, 0.5, 500) for i, (low, high) in spans.items()}
     rest = {i: x for i, x in values.items() if i not in link.inputs}

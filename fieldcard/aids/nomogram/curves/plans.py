@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcard.aids.nomogram.curves.axis import GridAxis
-from fieldcard.aids.nomogram.curves.links import Chain, Link, Values, list_chains
+from fieldcard.aids.nomogram.curves.links import Chain, ChartLink, Values, list_chains
 from fieldcard.aids.sample_animals import sample_between_marks
 from fieldcard.rule import Floats, Rule
 
@@ -37,7 +37,7 @@ class Ruling(NamedTuple):
 class Survey:
     """A link's quantities and slopes for a spread of animals."""
 
-    link: Link
+    link: ChartLink
     values: Values
     slopes: Values  # of the output, in each quantity
     weight: Floats  # the error in the answer, as a share, for a unit of error in the output
@@ -179,7 +179,7 @@ def _survey(rule: Rule, chain: Chain, measures: Values) -> list[Survey]:
     return surveys
 
 
-def _find_slope(link: Link, values: Values, quantity: int) -> Floats:
+def _find_slope(link: ChartLink, values: Values, quantity: int) -> Floats:
     (low, high), x = link.spans[quantity], values[quantity]
     reach = 1e-3 * (np.minimum(x, high - low) if low > 0 else high - low)
     ends = np.maximum(x - reach, low), np.minimum(x + reach, high)
