@@ -200,7 +200,6 @@ class _HerdList:
         return estimate
 
     def _add(self, column: _HerdColumn) -> str:
-        """Add a column, and return the reference to its cell in a row."""
         if column.header in (each.header for each in self.columns):
             column.header += " (result)"
         self.columns.append(column)

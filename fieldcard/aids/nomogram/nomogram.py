@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldcard.aids.nomogram.graduation import ChartGraduation
 from fieldcard.aids.nomogram.round_ends import find_round_ends
-from fieldcard.aids.scale import Place, Scale, TickSpacing
+from fieldcard.aids.scale import Locator, Scale, TickSpacing
 from fieldcard.aids.ticks import TICK_GAP
 from fieldcard.rule import Animals, Floats, Measure, Rule
 from fieldcard.rule.digits import magnitude
@@ -88,7 +88,7 @@ class Nomogram(ABC):
     def _to_own_unit(self, estimates: Floats) -> Floats:
         return convert(estimates, self.unit(self.rule.target.unit), self.rule.target.unit)
 
-    def _round_ends(self, answer: Place, start: float, stop: float) -> tuple[float, float]:
+    def _round_ends(self, answer: Locator, start: float, stop: float) -> tuple[float, float]:
         """Return where a scale of answers starts and stops. Both systems of units get the same ends."""
         if self.size.is_retired:
             return start, stop
@@ -101,7 +101,7 @@ class Nomogram(ABC):
         at = np.linspace(0, self.size.length, len(totals)) if at is None else at
         return Scale.of_curve(at, bases, self.spacing)
 
-    def _graduate_measure(self, measure: Measure, place: Place) -> Scale:
+    def _graduate_measure(self, measure: Measure, place: Locator) -> Scale:
         """Graduate a measure's valid range in the chart's unit. `place` takes values in the measure's own."""
         own, unit = measure.unit, self.unit(measure.unit)
         low, high, step = measure.low, measure.high, measure.step

@@ -11,7 +11,7 @@ import numpy as np
 
 from fieldcard.aids.aid import SAMPLES, Unsuitable, find_total_range, sweep_measures
 from fieldcard.aids.nomogram.nomogram import ChartSize, Nomogram, draw_slips
-from fieldcard.aids.scale import Place, Scale
+from fieldcard.aids.scale import Locator, Scale
 from fieldcard.rule import Animals, Floats, Ints, Rule
 from fieldcard.rule.expression.split import Part
 
@@ -51,7 +51,7 @@ class Straightedge(Nomogram):
         if closest < (CLOSEST if len(curves) == 2 and sides == 1 else sides * self.room + 1):
             raise Unsuitable("its scales would stand too close together")
 
-    def _place_measures(self, curves: list[Floats]) -> tuple[Floats, list[Place]]:
+    def _place_measures(self, curves: list[Floats]) -> tuple[Floats, list[Locator]]:
         """Return totals that run on to round answers, and the measures' places, which leave room for that."""
         split, (least, most) = self.rule.split, find_total_range(self.rule).tolist()
         start, stop = self._round_ends(split.result, least, most)
@@ -94,7 +94,7 @@ def has_turn(curve: Floats) -> bool:
     return bool(np.diff(curve).min() <= 0 <= np.diff(curve).max())
 
 
-def place_by_effect(part: Part, curve: Floats, length: float, foot: float = 0) -> Place:
+def place_by_effect(part: Part, curve: Floats, length: float, foot: float = 0) -> Locator:
     least, span = curve.min(), np.ptp(curve)
     return lambda x: foot + length * (part(x) - least) / span
 

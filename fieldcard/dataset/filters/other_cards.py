@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fieldcard.dataset.reading.table import Mask, Table, cell_text, header_key, tidy
-from fieldcard.rule import Rule
+from fieldcard.dataset.reading.table import Table, cell_text, header_key, tidy
+from fieldcard.rule import Mask, Rule
 
 OTHER_CARD = "the record is of another card"
 CARD_HEADER = "card"

@@ -15,10 +15,10 @@ from fieldcard.dataset.filters.row_filter import RowFilter
 from fieldcard.dataset.reading.levels import read_levels, select_levels
 from fieldcard.dataset.reading.numbers import read_numbers
 from fieldcard.dataset.reading.size_limits import MOST_LEVELS
-from fieldcard.dataset.reading.table import Mask, Table, cell_text, clip_text
+from fieldcard.dataset.reading.table import Table, cell_text, clip_text
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.errors import InputError, Problem
-from fieldcard.rule import Animals, Target
+from fieldcard.rule import Animals, Mask, Target
 from fieldcard.rule.digits import plain
 from fieldcard.rule.levels import level_key, level_text
 from fieldcard.spec.columns import Keep

@@ -10,10 +10,16 @@ from fieldcard.rule.card import Card
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
-from fieldcard.workflows.diff.changes import CardChange, compare, compare_claims, compare_rules
+from fieldcard.workflows.diff.changes import (
+    TEMPLATES,
+    CardChange,
+    compare,
+    compare_claims,
+    compare_rules,
+    compare_wordings,
+)
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
-from fieldcard.workflows.diff.wording_changes import TEMPLATES, compare_wordings
 from fieldcard.workflows.pack.saved_cards import SavedCard
 
 _READ = "Read the two cards side by side."
