@@ -11,8 +11,9 @@ from fieldcard.dataset.dataset import LeftOut
 from fieldcard.dataset.filters.other_cards import CARD_HEADER
 from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import RowFilter
-from fieldcard.dataset.reading.table import Column, Mask, Table, cell_text, clip_text, header_key
+from fieldcard.dataset.reading.table import Column, Table, cell_text, clip_text, header_key
 from fieldcard.errors import InputError
+from fieldcard.rule import Mask
 
 SPECIES_HEADERS = (SPECIES_ROW, "species", CARD_HEADER)  # the first that names a row's species decides
 
