@@ -188,7 +188,12 @@ def show_cells(project: Project, _: Mapping[str, str]) -> Shown:
     except InputError as error:
         return shown | {"problems": error.problems}
     notes = [note if isinstance(note, Problem) else Problem("data", note) for note in dataset.notes]
-    return shown | {"used": len(dataset), "left_out": dataset.left_out, "notes": notes}
+    return shown | {
+        "roles": _read_roles(settings),
+        "used": len(dataset),
+        "left_out": dataset.left_out,
+        "notes": notes,
+    }
 
 
 def _draft(like: Spec | None, sheet: NamedFile, /, **given: Any) -> NewCard:
