@@ -31,8 +31,7 @@ route = "By mouth"
 withdrawal = {{ meat = 14, milk = 4 }}
 approved_by = "Example Animal Aid"
 """
-FRESH = """document.body.dataset.saved !== 'saving'
-    && !document.querySelector('[data-panel]:not([data-state=fresh])')"""
+IS_IDLE = "() => document.body.dataset.saved !== 'saving' && !document.querySelector('[data-state=updating]')"
 
 
 def write_card(folder: Path, rows: int, drugs: int) -> None:
@@ -91,10 +90,9 @@ def time_edits(page: Page, address: str, field: str, write: Callable[[int], str]
         started = time.perf_counter()
         if run:
             page.fill(f'[name="{field}"]', write(run))
-        while not page.evaluate(FRESH):
-            if page.locator("[data-state=stale]").count():
-                raise SystemExit(page.inner_text(".result"))
-            time.sleep(0.01)
+        page.wait_for_function(IS_IDLE, polling=10, timeout=120_000)
+        if page.evaluate("!!document.querySelector('[data-state=stale]')"):
+            raise SystemExit(page.inner_text(".result"))
         times.append(time.perf_counter() - started)
     return statistics.median(times[1:])
 

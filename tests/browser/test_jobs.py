@@ -264,6 +264,10 @@ def test_work_on_a_formula_is_saved_undone_and_never_overwritten(user, folder, l
     assert spec.read_text(encoding="utf-8") == by_hand
     user.press("Load the newer version")
     user.sees("÷ 14000")
+    with laptop[0].new_page() as tab:
+        tab.goto(user.page.url)
+        Coordinator(tab, user.axe).type({"Range, highest": "85"})
+    user.sees("changed in another tab")
 
 
 def test_a_workbook_with_two_herds_asks_which(user):
