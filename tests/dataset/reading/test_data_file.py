@@ -175,7 +175,7 @@ def test_a_sheet_is_chosen_only_when_it_is_the_only_one(load, refusal):
         (CLEAN + "1\n" * 1_000_200, "1,000,000 rows"),
         ("," * 1001 + CLEAN, "1,000 columns"),
     ],
-    ids=lambda value: repr(value[-15:]),
+    ids=lambda value: repr(value[-15:] if isinstance(value, str) else value[:4]),  # a workbook holds the time
 )
 def test_a_bad_file_is_refused_with_its_cause(refusal, content, said):
     assert said in refusal(content)
