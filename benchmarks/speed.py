@@ -163,6 +163,7 @@ def time_commands(folder: Path, runs: int) -> None:
         "`predict`, one animal": ["predict", rule, "Girth=116", "Length=96", "BCS=3", "Age=5-10"],
         "`predict`, a million rows that all differ": ["predict", rule, million],
     }
+    run([*FIELDCARD, "build", "donkeys"], folder)
     for job, arguments in jobs.items():
         show(job, in_turn([[*FIELDCARD, *arguments]], folder, min(runs, 2)))
     spec = shutil.copytree(CARDS / "donkeys", folder / "watched") / "card.toml"

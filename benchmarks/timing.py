@@ -43,7 +43,7 @@ def run(command: Command, folder: Path, *, weigh: bool = False) -> Timing:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0)
         while weigh and process.poll() is None:
             peak = max(peak, _held(process.pid))
-            time.sleep(0.1)
+            time.sleep((time.perf_counter() - started) / 50)
         if process.wait():
             raise SystemExit(f"{command} failed:\n{(folder / 'log.txt').read_text()[-2000:]}")
     used = sum(os.times()[2:4]) - sum(before[2:4])
