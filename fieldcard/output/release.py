@@ -23,7 +23,7 @@ from fieldcard.workflows.diff.since_release import compare_with_releases, diff_s
 from fieldcard.workflows.diff.verdict import Difference, Recall, compare_cards
 from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.saved_cards import SavedCard
-from fieldcard.workflows.releases import FOLDER, list_releases, read_release
+from fieldcard.workflows.releases import FOLDER, SPEC_PREFIX, list_releases, read_release
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def release(card: str | Path, *, track: Progress = lambda jobs, _: jobs, **optio
         raise outcome.error
     assert outcome.folder
     with lock_folder(outcome.folder):
-        files = _read_issued(outcome.folder) | {f"released-{source.path.name}": source.text.encode()}
+        files = _read_issued(outcome.folder) | {SPEC_PREFIX + source.path.name: source.text.encode()}
         home = source.path.resolve().parent / FOLDER
         is_new = not (earlier and _holds(home / earlier[-1], files))
         name = _keep(home, files, earlier) if is_new else earlier[-1]

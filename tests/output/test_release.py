@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from datetime import date
 
 import pytest
@@ -75,6 +76,39 @@ def test_one_changed_species_makes_the_whole_programme_a_draft(tmp_path):
     assert all("DRAFT" in side for name in first.versions for side in pages(folder / name / "en/card.pdf"))
     (recall,) = json.loads(run("diff", path, "--json").output)["recall"]
     assert recall == {"species": "sheep", "code": first.versions["sheep"], "release": TODAY}
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A programme's file, and its release, which holds no PDF."""
+    (path := tmp_path / "kit/programme.toml").parent.mkdir()
+    path.write_text(PROGRAMME)
+    release = path.parent / "releases/2024-01-01"
+    shutil.copytree(api.verify(path, out=tmp_path / "out").folder, release)
+    (release / "released-programme.toml").write_text(PROGRAMME)
+    return path, release
+
+
+def test_a_release_that_is_renamed_or_loses_a_species_stops_the_build(released, tmp_path):
+    path, release = released
+    edit(path, "mg_per_kg = 5", "mg_per_kg = 6")
+    for folder, name in ((release, "2024-01-01 signed"), (release.parent, "old releases")):
+        moved = folder.rename(folder.with_name(name))
+        with pytest.raises(InputError, match=f"{name}.* is a release that was renamed"):
+            api.verify(path, out=tmp_path / "out")
+        moved.rename(folder)
+    shutil.rmtree(release / "sheep")  # its version would otherwise be left out of the recall
+    with pytest.raises(InputError, match="has lost a file"):
+        api.diff(path)
+
+
+def test_a_renamed_species_is_neither_a_draft_nor_recalled(released, tmp_path):
+    path, _ = released
+    edit(path, 'card = "sheep"', 'card = "sheep"\nname = "ewes"')
+    assert not api.read_rule(api.verify(path, out=tmp_path / "out").folder / "ewes").look.is_draft
+    assert not (found := api.diff(path)).recall and not found.replace
+    edit(path, "mg_per_kg = 5", "mg_per_kg = 6")
+    assert [each.species for each in api.diff(path).recall] == ["sheep"]
 
 
 def test_a_bundled_card_is_not_released():

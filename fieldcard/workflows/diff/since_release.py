@@ -11,7 +11,7 @@ from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.saved_cards import SavedCard
 from fieldcard.workflows.pack.stages import fit_and_verify
 from fieldcard.workflows.programme.species import collect_species, start_species
-from fieldcard.workflows.releases import list_releases, read_release
+from fieldcard.workflows.releases import follow_renames, list_releases, read_release
 
 
 def diff_since_release(spec: Spec | ProgrammeSpec, options: Options) -> Difference:
@@ -30,7 +30,8 @@ def diff_since_release(spec: Spec | ProgrammeSpec, options: Options) -> Differen
 
 
 def compare_with_releases(spec: Spec | ProgrammeSpec, cards: dict[str, SavedCard]) -> Difference:
-    releases = {name: read_release(spec.source.files, name) for name in list_releases(spec.source.files)}
+    files = spec.source.files
+    releases = {name: follow_renames(read_release(files, name), cards) for name in list_releases(files)}
     last, released = [*releases.items()][-1]
     found = {name: compare_cards(released[name], card) for name, card in cards.items() if name in released}
     notes = [Problem("new species", f"{name} is new.") for name in cards if name not in released]
