@@ -1,6 +1,8 @@
 """The rows of an XLSForm that work one card, for its own form and for a programme's."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import floor, log10
 from typing import TypeVar
 
 from markupsafe import Markup
@@ -29,6 +31,19 @@ def calculate_words(
     names = {formula: f"{name}_words_{number}" for number, formula in formulas}
     rows = [{"type": "calculate", "name": row, "calculation": formula} for formula, row in names.items()]
     return rows, f"${{{names[write(text)]}}}"
+
+
+def _write_point(number: str, text: CardText) -> str:
+    """Write a number with a decimal comma, in a language whose paper card has one."""
+    if text.words.language.decimal != ",":
+        return number
+    whole, part = (f"substring-{side}({number}, '.')" for side in ("before", "after"))
+    return f"if(contains({number}, '.'), concat({whole}, ',', {part}), {number})"
+
+
+def _write_band(chart: DoseChart, weight: str, outside: str) -> str:
+    passed = " + ".join(f"if({weight} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
+    return XPATH.call("if", XPATH.write_has_band(chart, weight), passed, outside)
 
 
 class FormRows:
@@ -149,19 +164,28 @@ class FormRows:
         estimate = XPATH.call("if", is_valid, estimate, "''")
         yield from steps
         yield {"type": "calculate", "name": f"{self.prefix}estimate", "calculation": estimate}
-        rows, shown = calculate_words(self.name("shown"), self._write_point, self.text, self.every_text)
-        yield from rows
+        worked = len(steps)
+        point = partial(_write_point, self._round_estimate(keep))
+        rows, shown = calculate_words(self.name("shown"), point, self.text, self.every_text)
+        yield from (*steps[worked:], *rows)
         shown = to_plain(self.text.words.unmirrored(shown))
         answer = write_lines(self.names.value(rule.target.column, PLACE)).replace(PLACE, shown)
         label = f"**{answer}**\n{write_lines(self.text.said.not_for_use)}"
         yield self._note("estimate_note", label.strip(), f"{self.estimate} != ''")
 
-    def _write_point(self, text: CardText) -> str:
-        """Write the estimate with a decimal comma, in a language whose paper card has one."""
-        if text.words.language.decimal != ",":
-            return self.estimate
-        whole, part = (f"substring-{side}({self.estimate}, '.')" for side in ("before", "after"))
-        return f"if(contains({self.estimate}, '.'), concat({whole}, ',', {part}), {self.estimate})"
+    def _round_estimate(self, keep: Callable[[str], str]) -> str:
+        """Round as the phone page does, and never into another band: 149.7 is not shown as 150."""
+        estimate, chart = self.estimate, self.rule.doses
+        places = " + ".join(f"if(abs({estimate}) < {write_number(10**n)}, 1, 0)" for n in range(2, -5, -1))
+        if self.rule.error_unit.absolute:
+            places = str(min(7, max(0, 1 - floor(log10(self.text.inputs.result.tolerance)))))
+        if not chart:
+            return keep(f"round({estimate}, {places})")
+        band, shown = keep(_write_band(chart, estimate, "0")), estimate
+        for more in (2, 1, 0):
+            rounded = keep(f"round({estimate}, {places} + {more})")
+            shown = f"if({_write_band(chart, rounded, '0')} = {band}, {rounded}, {shown})"
+        return keep(shown)
 
     def _list_dose_rows(self, chart: DoseChart) -> Iterator[Row]:
         band, say, weight = self.refer("band"), self.say, self.estimate
@@ -169,8 +193,7 @@ class FormRows:
         if self.text.said.scale_note:
             yield self.calculate("dose_weight", XPATH.call("if", f"{weighed} != ''", weighed, weight))
             weight = self.refer("dose_weight")
-        passed = " + ".join(f"if({weight} >= {write_number(edge)}, 1, 0)" for edge in chart.edges[:-1])
-        yield self.calculate("band", XPATH.call("if", XPATH.write_has_band(chart, weight), passed, "''"))
+        yield self.calculate("band", _write_band(chart, weight, "''"))
         yield self._note("no_band", write_lines(say("dose_outside")), f"{weight} != '' and {band} = ''")
         if self.text.said.scale_note:
             yield self._note(

@@ -216,6 +216,12 @@ def test_javarosa(export, records, name):
     answers = [[v for k, v in r.items() if re.fullmatch(r"estimate|band|dose_\d", k)] for r in records[path]]
     found = check(path.parent, answers)
     assert all(found.rule.code in record["screen"] for record in records[path])
+    is_answered = np.isfinite(found.estimate)
+    rounded = np.array([float(each.get("shown_words_1") or "nan") for each in records[path]])[is_answered]
+    np.testing.assert_allclose(rounded, found.estimate[is_answered], rtol=0.005, atol=0.05)
+    assert np.median([len(f"{abs(each):.12g}".replace(".", "").strip("0")) for each in rounded]) <= 4
+    if chart := found.rule.doses:
+        assert [*chart.find_bands(rounded)] == [*chart.find_bands(found.estimate[is_answered])]
     for drug in found.doses:
         pattern = rf"\*\*{re.escape(drug)}(?:: |\*\*[^*]*\*\*)([^*]*)\*\*"
         shown = (re.search(pattern, record["screen"]) for record in records[path])

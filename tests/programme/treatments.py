@@ -1,5 +1,6 @@
 """Treatments to enter in the form of kit.py, and checks of their records that suit any engine."""
 
+import re
 from datetime import date, datetime, time, timedelta
 from random import Random
 
@@ -38,6 +39,7 @@ SPECIAL = {
     | DONKEY
     | {"donkeys_Girth": 75},
     "donkey": DONKEY | {"donkeys_given": "dose_1"},
+    "near an edge": GOAT | {"goats_Girth": 70, "goats_Length": 70.7},
     "none": GOAT | {"goats_given": "none"},
     "none and one": GOAT | {"goats_given": "dose_1 none"},
     "tomorrow": GOAT | {"date": str(date.today() + timedelta(2))},
@@ -91,6 +93,17 @@ def check_doses(folder, records):
     for entered, record in zip(goats, records, strict=False):
         drugs = {f"dose_{number}": name for number, name in enumerate(found.doses, 1)} | {"other": "other"}
         assert record["drugs"] == "; ".join(map(drugs.get, entered["goats_given"].split()))
+        for tick, said in zip(entered["goats_given"].split(), record["amounts"].split("; "), strict=True):
+            name, _, amount = said.partition(": ")
+            assert name == drugs[tick]
+            if charted := record.get(f"goats_{tick}"):
+                number, unit = amount.split()
+                assert float(number) == float(charted) and ("tablet" in unit) == ("bolus" in name)
+            else:
+                assert amount == ("" if tick == "other" else "not on the chart")
+        if record["estimate"]:
+            shown = re.search(r"Weight ([\d.]+) kg", record["screen"])[1]
+            assert len(shown) <= 5 and abs(float(shown) - float(record["estimate"])) <= 0.05
         assert (record["version"], record["refused"]) == (found.rule.code, "")
         assert "Donkey" not in record["screen"]
 
@@ -108,4 +121,6 @@ def check_special(folder, records):
     expected = api.predict(folder / "donkeys", {"Girth": [116], "Length": [96], "BCS": [3], "Age": [7]})
     assert (float(donkey["estimate"]), donkey["version"]) == (expected.estimate[0], expected.rule.code)
     assert (donkey["meat_from"], donkey["milk_from"]) == (UNSTATED, UNSTATED)
+    near = found["near an edge"]  # a band starts at 32 kg
+    assert near["estimate"] == "31.964384" and "Weight 31.96 kg" in near["screen"]
     assert [found["none"][name] for name in ("drugs", "meat_from", "milk_from")] == ["", "", ""]

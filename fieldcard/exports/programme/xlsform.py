@@ -20,7 +20,7 @@ from fieldcard.exports.xlsform_file import Row, keep_as_text, quote, write_form,
 from fieldcard.exports.xlsform_rows import FormRows, calculate_words
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.parts.drug_words import FOODS, write_withdrawal
-from fieldcard.rule.drug import Food
+from fieldcard.rule.drug import Drug, Food
 
 # A record holds these in place of a date. A blank would pass for no wait.
 _NEVER, _UNSTATED = "'never'", "'see the label'"
@@ -48,6 +48,19 @@ def _choose(cases: Iterable[tuple[str, str]]) -> str:
     """Write a formula that gives the value of the first case whose test is true, or else a blank."""
     cases = list(cases)
     return "".join(f"if({test}, {value}, " for test, value in cases) + "''" + ")" * len(cases)
+
+
+def _join_true(cases: dict[str, str]) -> str:
+    """Write a formula that lists the values of all the cases whose tests are true."""
+    listed = ", ".join(f"if({test}, concat('; ', {value}), '')" for test, value in cases.items())
+    return f"substring-after(concat({listed}), '; ')"
+
+
+def _write_amount(card: FormRows, number: int, drug: Drug) -> str:
+    amount = card.refer(f"dose_{number}")
+    unit = f"if({amount} > 1, ' tablets', ' tablet')" if drug.unit == "tablet" else "' mL'"
+    said = f"if({amount} != '', concat({amount}, {unit}), 'not on the chart')"
+    return f"concat({quote(drug.name + ': ')}, {said})"
 
 
 def _calculate(name: str, formula: str) -> Row:
@@ -116,7 +129,7 @@ class _ProgrammeRows:
         yield _calculate(VERSION_ROW, _choose((_is_chosen(c), quote(c.rule.code)) for c in self.cards))
         yield _calculate("estimate", _choose((_is_chosen(card), card.estimate) for card in self.cards))
         yield self._gather("band", [card for card in self.cards if card.rule.doses])
-        yield self._gather("drugs", self.cards)
+        yield from (self._gather(name, self.cards) for name in ("drugs", "amounts"))
         yield from self._list_date_rows()
 
     def _gather(self, name: str, cards: Sequence[FormRows]) -> Row:
@@ -136,8 +149,9 @@ class _ProgrammeRows:
         drugs = {_is_given(card, f"dose_{number}"): drug for number, drug in enumerate(card.text.drugs, 1)}
         other = _is_given(card, "other")
         names = {test: drug.name for test, drug in drugs.items()} | {other: "other"}
-        listed = ", ".join(f"if({test}, {quote('; ' + name)}, '')" for test, name in names.items())
-        yield card.calculate("drugs", f"substring-after(concat({listed}), '; ')")
+        yield card.calculate("drugs", _join_true({test: quote(name) for test, name in names.items()}))
+        amounts = {test: _write_amount(card, n, drug) for n, (test, drug) in enumerate(drugs.items(), 1)}
+        yield card.calculate("amounts", _join_true(amounts | {other: "'other'"}))
         for food in self.foods:
             waits = {test: drug.count_days_to_wait(food) for test, drug in drugs.items()} | {other: None}
             days = sorted(((n, test) for test, n in waits.items() if isinstance(n, int)), reverse=True)

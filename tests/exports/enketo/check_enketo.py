@@ -67,5 +67,5 @@ def test_doses_are_written_as_on_paper(kit, tmp_path, prefix):  # noqa: F811
             ).all_text_contents()
             shown = " ".join(re.sub("[\u200e\u200f]", "", " | ".join(bold)).split())
             assert re.findall(r"\| ([\d.,]+) mL", shown) == [each.replace(".", point) for each in amounts]
-            assert f"{found.estimate[0]:.8g}".replace(".", point) in shown
+            assert f"{found.estimate[0]:.3g} ".replace(".", point) in shown
             assert (float(record["estimate"]), record["version"]) == (found.estimate[0], found.rule.code)
