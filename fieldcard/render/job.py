@@ -36,6 +36,7 @@ class Job:
     paper: str
     draft: bool = False
     bleed: bool = False
+    has_data: bool = False  # the records that the rule was checked on are at hand
 
     @property
     def main_aid(self) -> str:

@@ -26,8 +26,9 @@ from fieldcard.spec import Spec
 from fieldcard.verify.failure_messages import explain_rule_failure
 from fieldcard.workflows.pack.export_tasks import gather_text
 from fieldcard.workflows.pack.items import PrintSettings
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.printable import PrintableCard
-from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.pack.stages import FittedCard, can_verify
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ def list_printed_text(
         system = fitted.saved.system
         raise VerificationError(*explain_rule_failure(spec, results[system], system))
     used: dict[str, SourceText] = {}
-    card = PrintableCard(fitted.saved, fitted.verification, spec, {code: language})
+    has_data = bool(spec and can_verify(spec, Options()))
+    card = PrintableCard(fitted.saved, fitted.verification, spec, {code: language}, has_data)
     for system, result in results.items():
         for kind, papers in KINDS.items():
             for paper in papers:

@@ -7,6 +7,7 @@ import pytest
 from fieldcard import api
 from fieldcard.errors import InputError
 from tests.exports.engines import convert_workbooks
+from tests.programme.examples import TEXT, write_programme
 from tests.programme.kit import PACKS
 
 
@@ -82,3 +83,10 @@ def test_the_export_says_what_the_order_lacks(kit):
     assert "Duofiction has no pack" in note and note.setting == ("product", 7)
     with pytest.raises(InputError, match="nothing to order"):
         api.make_pack(api.make_programme({"title": "Bare", "species": [{"card": "sheep"}]}), to="order")
+
+
+def test_a_pack_that_was_stated_in_litres_is_pointed_out(kit, tmp_path):
+    text = TEXT.partition('[[species]]\ncard = "donkeys"')[0].replace("pack = 1000", "pack = 1")
+    exported = api.export(write_programme(tmp_path / "valley", text), "order", out=tmp_path / "out")
+    (note,) = (note for note in (*kit.notes, *exported.notes) if note.kind == "small pack")
+    assert "counted as 1 mL" in note and note.setting == ("product", 0, "pack")

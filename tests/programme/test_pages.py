@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pdfplumber
 import pytest
+import tomlkit
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, NameObject, TextStringObject
 
@@ -14,11 +15,11 @@ from fieldcard import api
 from fieldcard.render.pdf.binding import mount_pdfs, pair_for_folding
 from fieldcard.render.programme.booklet import place_sections
 from fieldcard.workflows.pack.print_tasks import PrintTask
-from tests.herd import pages, run
+from tests.herd import DOSE, pages, run, write_card
 from tests.paper.reader.band_tables import find_in_grid, read_grids, read_lists
 from tests.paper.reader.doses import read_chart
 from tests.paper.reader.page import open_pages
-from tests.programme.examples import TEXT, write_programme
+from tests.programme.examples import TEXT, settings, write_programme
 
 ZEBU = """card = "zebu"
 
@@ -182,11 +183,37 @@ def test_a_changed_dose_is_a_draft_on_every_side_and_a_failure_keeps_the_pack(tm
 def test_an_approval_says_what_the_doses_rest_on(tmp_path, monkeypatch):
     monkeypatch.delenv("FIELDCARD_DATA", raising=False)
     built = api.build("donkeys-dosing", out=tmp_path, only="approval")
-    (page,), rule = pages(built.folder / "approval.pdf"), built.rule.rule()
-    assert f"version code {rule.code}" in page and "Checked here." in page and "Assumed" not in page
+    (page, *_), rule = pages(built.folder / "approval.pdf"), built.rule.rule()
+    assert f"version code {rule.code}" in page and "Checked earlier." in page and "Checked here" not in page
     assert all(drug.name in page for drug in rule.doses.drugs)
     # New doses for a card whose data are not here can only be tried on simulated animals.
     built = api.build(write_programme(tmp_path / "valley"), out=tmp_path / "out", only="approval")
     assert "Checked elsewhere." in pages(built.folder / "approval.pdf")[1]
     with pytest.raises(api.InputError, match="no doses to approve"):
         api.build("zebu", out=tmp_path, only="approval")
+
+
+def test_an_approval_keeps_its_language_and_says_here_only_with_the_data(tmp_path):
+    def build(**options):
+        return pages(api.build(card, out=tmp_path / "out", **options).folder / "approval.pdf")[0]
+
+    card = write_card(tmp_path, DOSE)
+    assert "Checked here." in build(only="approval")
+    card = write_programme(tmp_path / "valley", TEXT[: TEXT.index('card = "goats"')] + ZEBU)
+    assert "Assumed." in build(only="approval") and "Assumed." in build(lang="fr")
+    assert "Supposée." in build(only="approval", lang="fr")
+
+
+def test_amounts_that_do_not_fit_above_the_signature_follow_overleaf(tmp_path):
+    stated = settings()
+    (product,), (goats, _) = stated["product"], stated["species"]
+    names = [f"{letter}xample 10%" for letter in "ABCDE"]
+    stated["product"] = [product | {"name": name} for name in names]
+    stated["species"] = [goats | {"dose": [goats["dose"][0] | {"product": name} for name in names]}]
+    folder = write_programme(tmp_path / "valley", tomlkit.dumps(stated))
+    built = api.build(folder, out=tmp_path / "out", only="approval")
+    front, back = open_pages(built.folder / "approval.pdf")
+    rule, chart = api.read_rule(built.folder / "goats").rule(), read_chart([back])
+    assert "Signature" in front.text and rule.code in back.text
+    for drug in rule.doses.drugs:
+        assert tuple(row.amount for row in chart[drug.name].rows) == drug.amounts

@@ -1,6 +1,7 @@
 """approval.pdf: one card's doses and what they rest on, for the person who must sign for them."""
 
 from dataclasses import replace
+from functools import partial
 
 from markupsafe import Markup
 
@@ -15,7 +16,7 @@ from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps_page import MOST_SIDES
 from fieldcard.rule.drug import Drug
 
-MOST_CHARTED = 4  # drugs; the amounts of any more would not fit the page
+MOST_CHARTED = 4  # drugs; the amounts of any more would not fit above the signature
 _BASES = {"weighed": "approval_here", "saved check": "approval_elsewhere", "assumed": "approval_assumed"}
 
 
@@ -35,18 +36,18 @@ def build_approval(job: Job, heading: str = "") -> Document:
 
 
 def build_approval_page(job: Job, heading: str = "") -> Document:
-    document = build_document(job, _build_page)
+    document = build_document(job, partial(_build_page, has_data=job.has_data))
     context = document.context | {"kind": "approval", "heading": document.words.proper(heading)}
     return replace(document, name="approval.pdf", template="approval.html", context=context)
 
 
-def _build_page(inputs: PageInputs) -> Page:
+def _build_page(inputs: PageInputs, *, has_data: bool) -> Page:
     rule, words, paper = inputs.rule, inputs.words, inputs.paper
     paper = paper._replace(type_size=max(9, round(0.9 * paper.type_size, 1)))
     drugs = rule.doses.drugs if rule.doses else ()
     data: TemplateData = {
         "safe_ranges": [_write_safe_range(words, drug) for drug in drugs],
-        "bases": _write_bases(inputs),
+        "bases": _write_bases(inputs, has_data=has_data),
         "code": words.proper(rule.code),
         "chart_room": (paper.text_width, 0.22 * paper.height, 0.9 * paper.type_size, paper.type_size),
     }
@@ -62,17 +63,18 @@ def _write_safe_range(words: Words, drug: Drug) -> Markup:
     return Markup(" ").join(text.rsplit("\xa0", 1)) if text.endswith(("g/kg", "g/kg</span>")) else text
 
 
-def _write_bases(inputs: PageInputs) -> list[Markup]:
+def _write_bases(inputs: PageInputs, *, has_data: bool) -> list[Markup]:
     """Say what the doses were tried on. The drugs are named only if that differs among them."""
     words, drugs = inputs.words, dict[str, list[str]]()
+    keys = _BASES if has_data else _BASES | {"weighed": "approval_earlier"}
     for dose in inputs.result.doses:
         if dose.score:  # a drug that is only for animals on a scale rests on no estimate
             drugs.setdefault(dose.basis, []).append(dose.drug)
     return [
         Markup("{}<b>{}</b> {}").format(
             words.proper(", ".join(names)) + ": " if len(drugs) > 1 else "",
-            words.say(_BASES[basis]),
-            words.say(f"{_BASES[basis]}_means"),
+            words.say(keys[basis]),
+            words.say(f"{keys[basis]}_means"),
         )
         for basis, names in drugs.items()
     ]

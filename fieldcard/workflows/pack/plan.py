@@ -72,7 +72,9 @@ def plan_pack(
     plan = PackPlan({RULE: make_item(fingerprint_card(saved), {RULE: to_saved_json(saved)})}, list(notes))
     if not verification:
         return plan
-    card, result = PrintableCard(saved, verification, spec), verification.systems[saved.system]
+    has_data = bool(spec and stages.can_verify(spec, options))
+    card = PrintableCard(saved, verification, spec, has_data=has_data)
+    result = verification.systems[saved.system]
     content = {VERIFICATION: to_saved_json(verification)}
     plan.items[VERIFICATION] = make_item(fingerprint(verification.systems), content)
     is_asked = options.wants("report") or options.report_lang

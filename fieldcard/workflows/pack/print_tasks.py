@@ -1,6 +1,6 @@
 """Decide which PDFs a pack should hold, and print each one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -126,8 +126,8 @@ def plan_approval(
             cause = "This card has no doses to approve."
             raise InputError.of("unsuited page", cause, page="approval")
         return {}
-    if asked := options.wants("approval"):
-        code = choose_approval_language(card.list_codes(()), card.list_codes(options.lang))
+    code = choose_approval_language(card.list_codes, options, earlier)
+    if asked := bool(code):
         paper = choose_paper("sheet", options.paper)
         settings = PrintSettings(
             "approval", code, card.card.system, paper, png=options.png, draft=options.draft
@@ -139,6 +139,14 @@ def plan_approval(
     return {}
 
 
-def choose_approval_language(own: list[str], printed: list[str]) -> str:
-    """There is one approval, in the spec's first language if that is being printed."""
-    return own[0] if own[0] in printed else printed[0]
+def choose_approval_language(
+    list_codes: Callable[[tuple[str, ...]], list[str]], options: Options, earlier: Iterable[PrintSettings]
+) -> str:
+    """Choose the one approval's language. Return nothing if an earlier one is only to be kept current."""
+    if not options.wants("approval"):
+        return ""
+    own, printed = list_codes(())[0], list_codes(options.lang)
+    if own in printed:
+        return own
+    is_kept = "approval" not in options.only and any(each.kind == "approval" for each in earlier)
+    return "" if is_kept else printed[0]

@@ -24,6 +24,7 @@ class PrintableCard:
     verification: Verification
     spec: Spec | None = None
     languages: dict[str, Language] = field(default_factory=dict)  # those that have been loaded, by code
+    has_data: bool = False  # the records that it was checked on are at hand
 
     @cached_property
     def assets(self) -> Assets:
@@ -47,7 +48,7 @@ class PrintableCard:
 
     def make_job(self, settings: PrintSettings) -> Job:
         rule, result = self.card.rule(settings.units), self.verification.systems[settings.units]
-        finish = settings.kind, settings.paper, settings.draft, settings.bleed
+        finish = settings.kind, settings.paper, settings.draft, settings.bleed, self.has_data
         return Job(self.assets, rule, result, self.load_language(settings.lang), *finish)
 
     def explain_failed_aid(self, name: str, outcome: str) -> list[Problem]:

@@ -1,6 +1,6 @@
 """A programme's PDFs. Each is bound from sections, so that a change to one species prints only that one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -58,16 +58,18 @@ def choose_programme_paper(kind: str, asked: tuple[str, ...] = ()) -> str:
     return choose_paper(PAPERS_LIKE[kind], (booklet.USUAL_PAPER, *asked) if kind == "pack" else asked)
 
 
-def list_wanted_pdfs(programme: PrintableProgramme, options: Options) -> Iterator[tuple[str, PrintSettings]]:
+def list_wanted_pdfs(
+    programme: PrintableProgramme, options: Options, earlier: Iterable[PrintSettings]
+) -> Iterator[tuple[str, PrintSettings]]:
     """Yield the path and the settings of each of the programme's own PDFs that the options ask for."""
     kinds = [kind for kind in ("pack", "training", "approval") if options.wants(kind)]
     for kind in kinds:
         codes = programme.list_codes(options.lang)
         if kind == "approval":
-            codes = [choose_approval_language(programme.list_codes(()), codes)]
+            codes = [choose_approval_language(programme.list_codes, options, earlier)]
         paper, is_pack = choose_programme_paper(kind, options.paper), kind == "pack"
         finish = options.impose if is_pack else None, options.bleed and is_pack, options.png, options.draft
-        for code in codes:
+        for code in filter(None, codes):
             path = APPROVAL if kind == "approval" else f"{code}/{kind}.pdf"
             yield path, PrintSettings(kind, code, "", paper, *finish)
 

@@ -30,7 +30,10 @@ class FileMaker:
         tasks, jobs = self.plan.tasks, dict[str, FileJob]()
         printable = self.plan.printable
         title = printable.programme.title  # which an approval names
-        marks = {name: fingerprint((c.card, c.verification, title)) for name, c in printable.cards.items()}
+        marks = {
+            name: fingerprint((c.card, c.verification, c.has_data, title))
+            for name, c in printable.cards.items()
+        }
         started = {
             path: [
                 self._start_section(path, each, marks.get(each.species, task.pictures))

@@ -12,6 +12,7 @@ from fieldcard.exports.programme.text import write_programme_export
 from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
 from fieldcard.fingerprint import fingerprint
 from fieldcard.render.paper import KINDS
+from fieldcard.rule.digits import plain
 from fieldcard.rule.json_files import to_saved_json
 from fieldcard.rule.programme import FILE_NAME, KitProduct
 from fieldcard.rule.units import convert
@@ -56,10 +57,10 @@ def plan_programme(
 ) -> ProgrammePlan:
     """Plan the files that `options` ask for, and the `earlier` ones, which must not be left out of date."""
     fitted = mark_drafts(spec.source.files, fitted, options)
-    printable = PrintableProgramme.of(spec, fitted)
+    printable = PrintableProgramme.of(spec, fitted, options)
     saved = {FILE_NAME: to_saved_json(printable.programme)}
     plan = ProgrammePlan(printable, {FILE_NAME: make_item(fingerprint(printable.programme), saved)})
-    wanted = list_wanted_pdfs(printable, options) if prints else ()
+    wanted = list_wanted_pdfs(printable, options, earlier.values()) if prints else ()
     plan.tasks |= {path: plan_bound_pdf(printable, settings) for path, settings in wanted}
     for path, settings in earlier.items():
         if settings.kind in (*PROGRAMME_PDFS, "approval") and path not in plan.tasks:
@@ -119,7 +120,15 @@ def _note_order_gaps(spec: ProgrammeSpec, printable: PrintableProgramme) -> Iter
                 )
                 place = spec.where("species", index, "usual_kg")
                 yield Problem("order lacks", cause, "Check that weight.", place)
+    charts = (card.card.rule().doses for card in printable.cards.values())
+    liquids = [d for chart in charts if chart for d in chart.drugs if d.unit == "mL" and not d.powder]
     for index, product in enumerate(spec.product):
+        amounts = [each for drug in liquids if drug.name == product.drug for each in drug.amounts if each]
+        if product.pack and product.pack < max(amounts, default=0):
+            cause = (
+                f"a pack of {product.drug} is counted as {plain(product.pack)} mL, which is under one dose."
+            )
+            yield Problem("small pack", cause, "State a litre as 1000.", spec.where("product", index, "pack"))
         if KitProduct(product.drug, None) in printable.programme.products:
             cause = f"{product.drug} has no pack, so the order cannot count its packs."
             yield Problem("order lacks", cause, cure, spec.where("product", index))

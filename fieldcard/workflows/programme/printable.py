@@ -12,8 +12,9 @@ from fieldcard.render.summary import summarise_species
 from fieldcard.rule.programme import FORMAT, KitProduct, Programme, Species
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.export_tasks import gather_text
+from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.printable import PrintableCard
-from fieldcard.workflows.pack.stages import FittedCard
+from fieldcard.workflows.pack.stages import FittedCard, can_verify
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class PrintableProgramme:
     cards: dict[str, PrintableCard]  # by species
 
     @classmethod
-    def of(cls, spec: ProgrammeSpec, fitted: Mapping[str, FittedCard]) -> Self:
+    def of(cls, spec: ProgrammeSpec, fitted: Mapping[str, FittedCard], options: Options) -> Self:
         cards, species, loaded = {}, [], dict[str, dict[str, Language]]()
         for stated, (name, (card, verification, *_)) in zip(spec.species, fitted.items(), strict=True):
             assert verification
@@ -32,7 +33,7 @@ class PrintableProgramme:
             languages = loaded.setdefault(
                 fingerprint((translations, settings.written_in, settings.digits)), {}
             )
-            cards[name] = PrintableCard(card, verification, own, languages)
+            cards[name] = PrintableCard(card, verification, own, languages, can_verify(own, options))
             rounds = stated.rounds or spec.rounds
             species.append(Species(name, card.rule().code, stated.head, stated.usual_kg, rounds))
         given = {dose.product for each in spec.species for dose in each.dose}

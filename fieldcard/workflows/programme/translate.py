@@ -12,7 +12,7 @@ from fieldcard.language.strings import SourceText
 from fieldcard.render.programme.inputs import TITLE_NOTE
 from fieldcard.spec.programme.schema import ProgrammeSpec
 from fieldcard.workflows.pack.items import PrintSettings
-from fieldcard.workflows.pack.options import PROGRAMME_PDFS
+from fieldcard.workflows.pack.options import PROGRAMME_PDFS, Options
 from fieldcard.workflows.pack.stages import FittedCard
 from fieldcard.workflows.pack.workers import Submit
 from fieldcard.workflows.programme.bound_pdfs import choose_programme_paper, plan_bound_pdf
@@ -45,7 +45,8 @@ def list_programme_text(
     submit: Submit = lambda job: job,
 ) -> list[SourceText]:
     """List the texts of the programme's own pages, and of every page that its species can have."""
-    printable, used = PrintableProgramme.of(spec, fitted), {spec.title: SourceText(spec.title, TITLE_NOTE)}
+    printable = PrintableProgramme.of(spec, fitted, Options())
+    used = {spec.title: SourceText(spec.title, TITLE_NOTE)}
     list_text = partial(list_printed_text, form=form, exports=exports)
     jobs = [submit(partial(list_text, fitted[name], code, own)) for name, own in spec.specs.items()]
     used |= {source.text: source for job in jobs for source in job()}
