@@ -44,6 +44,7 @@ def test_each_species_is_an_ordinary_spec_with_the_products_strength():
         ('card = "donkeys"', 'card = "donkies"', ("species", 1, "card"), 'Did you mean "donkeys"?'),
         ('card = "donkeys"', 'card = "goats"', ("species", 1, "card"), "two species have this name"),
         ("head = 400", "scatter = 90", ("species", 0, "scatter"), "goats: scatter must be at most 50"),
+        ("organisation =", "wastage = 0.1 #", ("wastage",), "write 10 for a tenth"),
         ("organisation =", 'logo = "none.png" #', ("logo",), "must be a file beside"),
         ("name = ", "drug = ", ("product", 0, "drug"), "It belongs|The choices here are: name"),
     ],

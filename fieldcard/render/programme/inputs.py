@@ -11,6 +11,7 @@ from fieldcard.card_files import CardFiles
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout, TemplateData
+from fieldcard.render.drawing.measured_animal import trim_drawing
 from fieldcard.render.job import Job
 from fieldcard.render.paper import Paper
 from fieldcard.render.parts.names import join, write_letter
@@ -51,8 +52,9 @@ class ProgrammeInputs:
         return cls(programme, species, words, next(iter(jobs.values())))
 
     def locate_drawing(self, name: str) -> str:
-        drawing = self.species[name].assets.look.drawing
-        return drawing and quote(_FOLDER.format(name)) + drawing
+        species = self.species[name]
+        drawing, trimmed = species.assets.look.drawing, trim_drawing(species.wording, [*species.rule.ranges])
+        return trimmed or (drawing and quote(_FOLDER.format(name)) + drawing)
 
     def make_document(
         self, name: str, paper: Paper, layouts: tuple[Layout, ...], data: TemplateData

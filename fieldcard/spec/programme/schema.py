@@ -71,6 +71,8 @@ class ProgrammeSpec(SharedSettings):
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from CardSpec(**self.model_dump(include={*SHARED})).mistakes()
+        if 0 < self.wastage < 1:
+            yield ("wastage",), "wastage is in percent, so write 10 for a tenth."
         for table, what, most in (
             ("species", "species", MOST_SPECIES),
             ("product", "products", MOST_PRODUCTS),

@@ -1,6 +1,6 @@
 """What a pack should hold. The command line's help reads this, so it imports nothing slow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,7 +11,11 @@ from fieldcard.exports.registry import EXPORT_FILES, PROGRAMME_EXPORT_FILES
 from fieldcard.render.paper import KINDS, PAPERS
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import pandas as pd
+
+    from fieldcard.workflows.pack.items import PrintSettings
 
 PROGRAMME_PDFS = ("pack", "training")
 # The PDFs that are no kind of card, each with the kind whose papers it takes.
@@ -57,6 +61,12 @@ class Options:
 
     def wants(self, kind: str) -> bool:
         return not (self.only or self.to) or kind in self.only
+
+    def choose_settings(self, asked: "PrintSettings", earlier: "Iterable[PrintSettings]") -> "PrintSettings":
+        """A release keeps the paper and the finish with which each PDF was last printed."""
+        same = (each for each in earlier if (each.kind, each.lang) == (asked.kind, asked.lang))
+        is_kept = self.is_release and not (self.paper or self.impose or self.bleed)
+        return replace(next(same, asked), draft=asked.draft) if is_kept else asked
 
     def refuse_programme_kinds(self) -> None:
         """Refuse to make for a single card a PDF or an export that only a programme has."""

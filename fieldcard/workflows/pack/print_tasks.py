@@ -108,7 +108,8 @@ def plan_pages(card: PrintableCard, options: Options, earlier: list[PrintSetting
     for lang, kind in product(card.list_codes(options.lang) if kinds else (), kinds):
         paper = choose_paper(kind, options.paper, alone=options.only == ("card",))
         finish = (options.impose if kind == "card" else None, options.bleed, options.png, options.draft)
-        add(PrintSettings(kind, lang, card.card.system, paper, *finish), asked=True)
+        wanted = PrintSettings(kind, lang, card.card.system, paper, *finish)
+        add(options.choose_settings(wanted, earlier), asked=True)
     for settings in earlier:
         if settings.kind in KINDS and settings.paper in PAPERS:
             with suppress(InputError):
@@ -129,9 +130,10 @@ def plan_approval(
     code = choose_approval_language(card.list_codes, options, earlier)
     if asked := bool(code):
         paper = choose_paper("sheet", options.paper)
-        settings = PrintSettings(
+        wanted = PrintSettings(
             "approval", code, card.card.system, paper, png=options.png, draft=options.draft
         )
+        settings = options.choose_settings(wanted, earlier)
     with suppress(*(() if asked else (InputError,))):
         if settings:
             job = card.make_job(replace(settings, kind="card"))

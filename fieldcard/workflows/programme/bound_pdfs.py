@@ -71,7 +71,7 @@ def list_wanted_pdfs(
         finish = options.impose if is_pack else None, options.bleed and is_pack, options.png, options.draft
         for code in filter(None, codes):
             path = APPROVAL if kind == "approval" else f"{code}/{kind}.pdf"
-            yield path, PrintSettings(kind, code, "", paper, *finish)
+            yield path, options.choose_settings(PrintSettings(kind, code, "", paper, *finish), earlier)
 
 
 def plan_bound_pdf(programme: PrintableProgramme, settings: PrintSettings, *, asked: bool = True) -> BoundPdf:
