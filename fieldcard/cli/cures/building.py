@@ -23,7 +23,8 @@ CURES = {
     "untranslated exports": _TRANSLATE % " --exports",
     "language left out": "To finish one, run `fieldcard translate {card} --exports --lang {lang}`.",
     "phone page too large": "Choose fewer languages with --lang.",
-    "folder taken": f"Give this spec a `name` of its own, {_ELSEWHERE} To replace those cards, delete that folder first.",
+    "folder taken": f"Give this spec a `name` of its own, {_ELSEWHERE} "
+    "To replace those cards, delete that folder first.",
     "folder of another rule": "Choose another folder with -o.",
     "folder not written": f"Free some space, {_ELSEWHERE}",
     "input in the way": f"Copy it elsewhere and name the copy in the spec, {_ELSEWHERE}",

@@ -132,7 +132,8 @@ def test_the_dose_chain_and_a_left_out_aid(tmp_path):
 
     text = source_text(document(goats(tmp_path, f'[model]\nform = "power"\n{DOSE}'), result=without_table))
     row = re.search(
-        r"Testazine · 20 mg/mL · doses in mg/kg 2 1.5–2.5 (\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)",
+        r"Testazine · 20 mg/mL · doses in mg/kg 2 1.5–2.5 "
+        r"(\d+) of 60 \(\S+\) \d+ \d+ ([\d.]+) ([\d.]+) ([\d.]+)",
         text,
     )
     assert int(row[1]) >= 54 and float(row[2]) < float(row[3]) < float(row[4])
