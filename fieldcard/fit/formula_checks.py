@@ -6,6 +6,7 @@ from math import pi
 import numpy as np
 
 from fieldcard.rule.digits import plain, significant
+from fieldcard.rule.expression.build import list_factors
 from fieldcard.rule.expression.parser import FormulaError
 from fieldcard.rule.expression.simplify import simplify
 from fieldcard.rule.expression.tree import (
@@ -16,7 +17,6 @@ from fieldcard.rule.expression.tree import (
     evaluate,
     find_least,
     list_columns,
-    list_factors,
     list_numbers,
     rewrite,
     sample_grid,

@@ -19,10 +19,10 @@ from fieldcard.fit.terms import EXACT_DIGITS
 from fieldcard.rule import Equation, Floats, Origin, Rule
 from fieldcard.rule.card import read_rule
 from fieldcard.rule.digits import MAX_DIGITS, magnitude, plain, significant
-from fieldcard.rule.expression.build import add_up, scale_by, take_out_factor
+from fieldcard.rule.expression.build import add_up, list_addends, scale_by, take_out_factor
 from fieldcard.rule.expression.conversion import convert_equation, rename_columns
 from fieldcard.rule.expression.parser import report_formula_errors
-from fieldcard.rule.expression.tree import evaluate, list_addends
+from fieldcard.rule.expression.tree import evaluate
 from fieldcard.rule.search_record import SearchRecord, Tried
 from fieldcard.spec import Spec
 

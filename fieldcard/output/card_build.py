@@ -176,9 +176,8 @@ class CardBuild:
             protected = {*outcome.inputs} - replaceable
             maker = folders.describe_maker(spec, self.fitted.saved.system)
         elif folder.resolve() == self.home:  # the files that it prints from stay as they are
-            items |= {
-                name: self._keep_file(name) for name in (RULE, VERIFICATION) if (folder / name).is_file()
-            }
+            for name in (name for name in (RULE, VERIFICATION) if (folder / name).is_file()):
+                items[name] = self.intact.get(name) or make_item("", {name: (folder / name).read_bytes()})
         if outcome.error and _holds_cards(folder):
             files = {
                 f"{FAILED}/{path}": data for item in items.values() for path, data in item.contents.items()
@@ -196,9 +195,6 @@ class CardBuild:
                 str(folder / path): mark for item in items.values() for path, mark in item.entry.files.items()
             }
             self.last.save(outcome, outputs, self.review_by)
-
-    def _keep_file(self, name: str) -> PackItem:
-        return self.intact.get(name) or make_item("", {name: (self.folder / name).read_bytes()})
 
 
 def _holds_cards(folder: Path) -> bool:

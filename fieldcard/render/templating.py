@@ -45,9 +45,7 @@ def make_environment(files: CardFiles | None) -> jinja2.Environment:
 @cache
 def load_shipped_environment() -> jinja2.Environment:
     environment = make_environment(None)
-    environment.bytecode_cache = (
-        jinja2.FileSystemBytecodeCache()
-    )  # so that each new process need not compile them
+    environment.bytecode_cache = jinja2.FileSystemBytecodeCache()  # so that a new process compiles nothing
     return environment
 
 

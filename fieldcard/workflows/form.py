@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from fieldcard.card_files import CardFiles
+from fieldcard.dataset.filters.rare_levels import build_stated_boxes
 from fieldcard.language.language import Language, LanguageSettings
 from fieldcard.language.load import load_language
 from fieldcard.render.assets import Assets
 from fieldcard.render.pages.form import FormColumns, build_form
 from fieldcard.render.pdf.system_libraries import load_weasyprint
-from fieldcard.rule import Adjustment, Group, Rule
+from fieldcard.rule import Adjustment, Rule
 from fieldcard.rule.card import Card
-from fieldcard.rule.levels import level_text
 from fieldcard.rule.units import choose_unit
 from fieldcard.rule.wording import ColumnWording, Wording
 from fieldcard.spec import Spec
@@ -48,16 +48,14 @@ def _describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
     """Describe the rule's columns in the spec's words as they are now, or with no rule, all the spec's."""
     words = [ColumnWording(spec.target.column, spec.target.name)]
     words += [ColumnWording(part.column, part.name, part.how, part.mark) for part in spec.measure]
-    boxes = []
+    boxes = tuple(build_stated_boxes(part) or Adjustment(part.column, (), 0) for part in spec.adjust)
     for part in spec.adjust:
         names, guide = tuple(part.named.items()), tuple(part.guide.items())
         words.append(ColumnWording(part.column, part.name, part.how, None, names, guide))
-        groups = tuple(Group(tuple(map(level_text, levels))) for levels in part.groups or ())
-        boxes.append(Adjustment(part.column, groups, 0))
     wording = Wording(spec.title, tuple(words), cautions=spec.card.cautions, written_in=spec.card.written_in)
     if rule:
         return FormColumns.of(rule, wording)
     units = {part.column: part.unit for part in (spec.target, *spec.measure)}
     if (system := (*spec.card.units, spec.own_system)[0]) != spec.own_system:
         units = {column: choose_unit(system, unit) for column, unit in units.items()}
-    return FormColumns(wording, units | {part.column: part.unit for part in spec.adjust}, tuple(boxes), "")
+    return FormColumns(wording, units | {part.column: part.unit for part in spec.adjust}, boxes, "")

@@ -8,9 +8,9 @@ import numpy as np
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.aids.marks import list_fine_marks, make_every_animal
 from fieldcard.aids.steps.steps import Steps
+from fieldcard.aids.tape.weigh_tape import has_tape
 from fieldcard.rule import Animals, Floats, Rule
 from fieldcard.rule.dose_chart import DoseChart
-from fieldcard.rule.units import known_unit
 
 MOST_BOXES = 5
 
@@ -24,9 +24,8 @@ class Range(NamedTuple):
 
 
 def has_ranges(rule: Rule) -> bool:
-    unit, boxes = known_unit(rule.measures[0].unit), [len(each.groups) for each in rule.adjustments]
-    is_one_length = len(rule.measures) == 1 and unit is not None and unit.quantity == "length"
-    return is_one_length and len(boxes) <= 1 and sum(boxes) <= MOST_BOXES
+    boxes = [len(each.groups) for each in rule.adjustments]
+    return has_tape(rule) and len(boxes) <= 1 and sum(boxes) <= MOST_BOXES
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fieldcard.aids.aid import Unsuitable
 from fieldcard.rule import Floats, Rule
-from fieldcard.rule.expression.tree import Call, Expression, evaluate, list_columns, rewrite, sample_grid
+from fieldcard.rule.expression.tree import Call, Expression, evaluate, list_columns, sample_grid, substitute
 
 Indices = tuple[int, ...]  # the measures of one part
 _Function = Callable[[Floats], Floats]
@@ -41,14 +41,10 @@ def _peel(expression: Expression) -> Iterator[tuple[Expression, Expression]]:
     """Yield the expression and each smaller one that holds all its measures, with what is then done to it."""
     inner = expression
     while isinstance(inner, Call):
-        yield inner, _cut_out(expression, inner)
+        yield inner, substitute(expression, {inner: _INNER})
         inner, *others = {each for each in inner.operands if list_columns(each)}
         if others:
             return
-
-
-def _cut_out(expression: Expression, inner: Expression) -> Expression:
-    return rewrite(expression, lambda node: _INNER if node == inner else node)
 
 
 @np.errstate(all="ignore")

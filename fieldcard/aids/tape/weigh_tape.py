@@ -1,7 +1,7 @@
 """A weigh tape: each lane's estimates are marked at their true distance from the start."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -73,11 +73,9 @@ class Tape:
         return [shift - min(self.plan.shifts) for shift in self.plan.shifts]
 
     def read(self, animals: Animals) -> Floats:
-        found, equation, groups = self.read_lanes(animals), self.rule.printed, self.rule.groups(animals)
-        for index in self.plan.summed:
-            effect = np.append(equation.effects[index], np.nan)[groups[index]]
-            found = found + effect if equation.adjust == "add" else found * effect
-        return found
+        printed, groups, summed = self.rule.printed, self.rule.groups(animals), self.plan.summed
+        left = replace(printed, effects=tuple(printed.effects[index] for index in summed))
+        return left.adjusted(self.read_lanes(animals), [groups[index] for index in summed])
 
     def locate(self, animals: Animals) -> Floats:
         """Where a sum is left, no band stands beside a lane, and so the reader goes by the number."""

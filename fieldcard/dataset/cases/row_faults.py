@@ -65,11 +65,10 @@ def find_unreadable_cells(table: Table, column: CaseColumn, among: Mask) -> Iter
 
 def find_rows_outside_limits(rule: Rule, animals: Animals) -> Iterator[RowFault]:
     """Find values that get no estimate: a fault for each measure, each adjustment, and then the pairs."""
-    in_range = np.ones(len(animals), bool)
+    in_range = np.isfinite(rule.readings(animals)).all(axis=0)
     for measure in rule.measures:
         values = animals.measures[measure.column]
         valid = write_range(measure.low, measure.high, measure.unit)
-        in_range &= (values >= measure.low) & (values <= measure.high)
         yield RowFault(
             f"{measure.column} is outside the range {valid}", (values < measure.low) | (values > measure.high)
         )

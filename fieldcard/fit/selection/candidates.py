@@ -11,7 +11,7 @@ from fieldcard.fit.minimise import ROUGH, Unfit, find_negligible_loss
 from fieldcard.fit.sense import find_fit_problem, find_wrong_direction
 from fieldcard.fit.solving import ShapeFit, cross_validate, solve
 from fieldcard.fit.terms import MeasureCurve, Shape
-from fieldcard.rule import Ints, Link, Loss, Rule
+from fieldcard.rule import Ints, Loss, Rule
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.search_record import Tried
 
@@ -94,14 +94,12 @@ class CandidateScores:
         return self.candidates[shape]
 
     def _cross_validate(self, fit: ShapeFit) -> float:
-        return cross_validate(fit, self.rows) * self._find_box_cox_factor(fit.shape.link)
-
-    def _find_box_cox_factor(self, link: Link) -> float:
-        """Return the factor that puts squares on a link's scale into the target's own units."""
+        """Squares on a link's scale are put into the target's own units, by the factor of Box and Cox."""
+        loss, link = cross_validate(fit, self.rows), fit.shape.link
         if self.loss.name != "least-squares" or link == "identity":
-            return 1
+            return loss
         middle = float(np.exp(np.mean(np.log(self.rows.actual[self.rows.actual > 0]))))
-        return middle**2 if link == "log" else 4 * middle
+        return loss * (middle**2 if link == "log" else 4 * middle)
 
 
 def _price_effort(shape: Shape, rows: int) -> float:

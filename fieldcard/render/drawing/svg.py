@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import atan2, degrees
 from xml.sax.saxutils import escape, quoteattr
@@ -10,6 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 from fieldcard.aids.ticks import Tick
 
 Point = tuple[float, float]
+Span = tuple[float, float]  # a stretch of a line
 SvgImage = dict[str, str]  # the "src" and "style" of an <img>
 LabelBox = tuple[float, float, float, float]  # left, top, right, bottom
 TICK_LENGTHS = (2.7, 1.9, 1.2)
@@ -98,13 +99,10 @@ class Svg:
 
     def dashes(self, start: Point, end: Point) -> None:
         """Draw an example line, broken wherever it would touch a label."""
-        hidden = sorted(filter(None, (_crossing(start, end, box) for box in self._label_boxes)))
-        (x, y), (end_x, end_y), done = start, end, 0.0
-        for enter, leave in [*hidden, (1, 1)]:
-            if enter > done:
-                ends = [(x + t * (end_x - x), y + t * (end_y - y)) for t in (done, enter)]
-                self.line(*ends, weight=0.35 * self.zoom, style='stroke-dasharray="1.6 1.1"')
-            done = max(done, leave)
+        hidden = list(filter(None, (_crossing(start, end, box) for box in self._label_boxes)))
+        for gap in find_gaps((0, 1), hidden):
+            ends = [(start[0] + t * (end[0] - start[0]), start[1] + t * (end[1] - start[1])) for t in gap]
+            self.line(*ends, weight=0.35 * self.zoom, style='stroke-dasharray="1.6 1.1"')
 
     def ring(self, centre: Point, radius: float = 0.75) -> None:
         self._circle(centre, radius * self.zoom, f'stroke-width="{0.28 * self.zoom:.2f}"')
@@ -138,7 +136,17 @@ def measure_figures(text: str, size: float) -> float:
     return size * sum(0.27 if char in ".,٫" else 0.572 for char in text)
 
 
-def _crossing(start: Point, end: Point, box: LabelBox) -> tuple[float, float] | None:
+def find_gaps(span: Span, taken: Sequence[Span]) -> list[Span]:
+    """Return the parts of a span that none of the others covers."""
+    gaps, start = [], span[0]
+    for left, right in [*sorted(taken), (span[1], span[1])]:
+        if min(left, span[1]) > start:
+            gaps.append((start, min(left, span[1])))
+        start = max(start, right)
+    return gaps
+
+
+def _crossing(start: Point, end: Point, box: LabelBox) -> Span | None:
     """Return the part of a line, as shares of its length, that runs within `CLEAR` mm of a box."""
     enter, leave = 0.0, 1.0
     for axis in (0, 1):

@@ -18,13 +18,7 @@ from fieldcard.render.parts.net_effects import describe_net_effects
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.pairs import LEADING, Pairs
 from fieldcard.render.parts.steps import describe_looked_up_example, with_band, write_points_sum, write_sum
-from fieldcard.render.parts.table_cells import (
-    DIGIT,
-    Block,
-    find_example,
-    find_example_rows,
-    write_reading_rule,
-)
+from fieldcard.render.parts.table_cells import DIGIT, Block, find_example, write_reading_rule
 from fieldcard.render.parts.text_size import POINT
 from fieldcard.rule.digits import plain
 
@@ -68,7 +62,7 @@ def build_page(inputs: PageInputs) -> Page:
         "net": net,
         "example": _describe_example(inputs, table),
         "wide": paper.text_width > 150,
-        "dose_room": _make_dose_room(inputs),
+        "dose_room": partial(_find_dose_room, inputs),
         "reminder_height": partial(_estimate_reminder, paper),
     }
     return Page(paper, tuple(layouts), data)
@@ -109,17 +103,9 @@ def _cut_grids(inputs: PageInputs, table: LookupTable) -> dict[str, list[Block]]
 
 def _cut_lists(inputs: PageInputs, table: LookupTable, height: float, line: float) -> dict[str, list[Block]]:
     """Cut the list, and any grids and lists of points before it, into blocks for each layout."""
-    paper, words, last = inputs.paper, inputs.words, Pairs.of(inputs, table)
+    paper, last = inputs.paper, Pairs.of(inputs, table)
     width, largest = paper.text_width, LARGEST_TYPE * paper.zoom
-    lists = []
-    for (index, *others), points in table.points.items():
-        if not others:
-            name, example = inputs.names.heading(inputs.rule.measures[index].column), find_example_rows(table)
-            keys, cells = [*map(words.digits, table.axes[index].values.tolist())], points.tolist()
-            pairs = Pairs(
-                name, words.say("points"), keys, [[words.digits(c)] for c in cells], last.heading_size
-            )
-            lists.append(replace(pairs, example=(example[index], 0)))
+    lists = [last.list_points(inputs, table, index) for index, *others in table.points if not others]
 
     def choose_sides(pairs: Pairs) -> int:
         """Take the fewest sides that let the type be as large as it can be on one page."""
@@ -164,14 +150,10 @@ def _describe_example(inputs: PageInputs, table: LookupTable) -> TemplateData | 
     return {"sums": points + sums, "answer": result}
 
 
-def _make_dose_room(inputs: PageInputs) -> Callable[[str], tuple[float, float, float, float]]:
+def _find_dose_room(inputs: PageInputs, layout: str) -> tuple[float, float, float, float]:
     paper, bands = inputs.paper, len(inputs.rule.doses.spans) if inputs.rule.doses else 0
-
-    def find_room(layout: str) -> tuple[float, float, float, float]:
-        height = min(bands * (4.4 if layout == "tight" else 6), 90 if layout in ("roomy", "tight") else 150)
-        return paper.text_width, height * paper.zoom, 9, 11 * paper.zoom
-
-    return find_room
+    height = min(bands * (4.4 if layout == "tight" else 6), 90 if layout in ("roomy", "tight") else 150)
+    return paper.text_width, height * paper.zoom, 9, 11 * paper.zoom
 
 
 def _estimate_reminder(paper: Paper, text: Markup, layout: str) -> float:

@@ -57,6 +57,14 @@ class Pairs:
             table_cells.find_example(inputs, table),
         )
 
+    def list_points(self, inputs: PageInputs, table: LookupTable, index: int) -> "Pairs":
+        """List one measure's points, under headings as large as this list's."""
+        words, name = inputs.words, inputs.names.heading(inputs.rule.measures[index].column)
+        keys = [*map(words.digits, table.axes[index].values.tolist())]
+        cells = [[words.digits(points)] for points in table.points[index,].tolist()]
+        example = table_cells.find_example_rows(table)[index], 0
+        return Pairs(name, words.say("points"), keys, cells, self.heading_size, example=example)
+
     def count_sides(self, width: float, size: float = LEAST_TYPE) -> int:
         """Count the sides that fit this width in mm, with cells in type of this size."""
         needs = self._measure_columns(size, stacked=width < NARROW and not self.traits)

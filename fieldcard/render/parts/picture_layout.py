@@ -93,7 +93,7 @@ class PictureLayout:
     @property
     def bands(self) -> list[int]:
         """The bands that a tape or a scale reaches."""
-        return sorted({*self.table.bands, *self.scale.cells} - {-1})
+        return sorted({*self.table.cells, *self.scale.cells} - {-1})
 
     def arrange_panels(self, index: int, width: float) -> tuple[list[list[DrugPanel]], float, float]:
         """Stack a drug's panels in columns. Return these, the width of a panel, and their height."""

@@ -48,11 +48,6 @@ class RangeTable(NamedTuple):
         size = max(LEAST_TYPE, min(most_type, 0.9 * (width - _PADDING) / per_point))
         return cls(_list_headings(inputs, width - _PADDING), cells, width, size)
 
-    @property
-    def bands(self) -> list[int]:
-        """The bands that some measurement reaches."""
-        return sorted(band for band in self.cells if band >= 0)
-
     def measure_row(self, band: int) -> float:
         """Return the least height in mm of a band's row."""
         return max(5.6, max(map(len, self.cells[band])) * 1.15 * self.type_size * POINT + _PADDING)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from weasyprint.formatting_structure.boxes import TableBox, TableCellBox, TextBox
 
-from fieldcard.render.pdf.layout_boxes import LayoutBox, walk
+from fieldcard.render.pdf.layout_boxes import LayoutBox, has_class, walk
 
 
 def find_dose_faults(pages: list[LayoutBox], beside_doses: Mapping[str, Sequence[str]]) -> Iterator[str]:
@@ -21,7 +21,7 @@ def find_dose_faults(pages: list[LayoutBox], beside_doses: Mapping[str, Sequence
             if isinstance(box, TableBox) and box.element.get("data-unbroken") is not None:
                 unbroken[id(box.element)] += 1
             elif isinstance(box, TextBox | TableCellBox):
-                strip = next((id(each.element) for each in parents if _is_strip(each)), 0)
+                strip = next((id(each.element) for each in parents if has_class(each, "strip")), 0)
                 if isinstance(box, TextBox):
                     texts[number, strip] += _squeeze(box.text) * (box.style["visibility"] == "visible")
                 elif name := box.element.get("data-drug"):
@@ -38,10 +38,6 @@ def find_dose_faults(pages: list[LayoutBox], beside_doses: Mapping[str, Sequence
         lacking = [fact for fact in facts if _squeeze(fact) not in shown]
         if lacking and not {*lacking} & {*facts[:3]}:
             yield f'{name} stands without "{lacking[0]}"'
-
-
-def _is_strip(box: LayoutBox) -> bool:
-    return box.element is not None and box.element.get("class") == "strip"
 
 
 def _squeeze(text: str) -> str:

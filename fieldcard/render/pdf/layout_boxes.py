@@ -14,3 +14,7 @@ def walk(box: LayoutBox, parents: Parents = ()) -> Iterator[tuple[LayoutBox, Par
     inside = (*parents, box)
     for child in getattr(box, "children", ()):
         yield from walk(child, inside)
+
+
+def has_class(box: LayoutBox, name: str) -> bool:
+    return box.element is not None and box.element.get("class") == name

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from weasyprint.formatting_structure.boxes import BlockContainerBox, ReplacedBox, TableBox, TextBox
 
-from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, walk
+from fieldcard.render.pdf.layout_boxes import MM, LayoutBox, Parents, has_class, walk
 
 EDGE = 4.9 * MM  # printers cannot reach the last 5 mm
 SLACK = 0.25 * MM
@@ -35,7 +35,7 @@ def find_page_faults(
             if isinstance(box, TextBox) and box.text.strip():
                 if box.style["visibility"] == "visible":
                     printed.append(box.text)
-                if not _is_watermark(parents):
+                if not any(has_class(each, "watermark") for each in parents[-3:]):  # it may cross anything
                     marks.append(mark := _mark(box))
                     if fault := _misplaced(mark, box, parents):
                         yield f'on page {number}, "{mark.text}" {fault}'
@@ -69,11 +69,6 @@ def _lacks_head_or_foot(table: LayoutBox) -> bool:
     """WeasyPrint leaves these off a page on which they do not fit, and a dose would lose its drug."""
     written = {part.tag for part in table.element} & {"thead", "tfoot"}
     return bool(written - {group.element_tag for group in table.children})
-
-
-def _is_watermark(parents: Parents) -> bool:
-    """Say whether a box is in the watermark, which is meant to cross the page."""
-    return any(box.element is not None and box.element.get("class") == "watermark" for box in parents[-3:])
 
 
 def _mark(box: LayoutBox) -> TextExtent:

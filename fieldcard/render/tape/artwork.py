@@ -11,14 +11,14 @@ from fieldcard.aids.tape import TAPE
 from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.aids.ticks import Tick
 from fieldcard.render.document import Layout, TemplateData
-from fieldcard.render.drawing.svg import LABEL_SIZE, Svg, SvgImage, measure_figures
+from fieldcard.render.drawing.svg import LABEL_SIZE, Span, Svg, SvgImage, find_gaps, measure_figures
 from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.text_size import measure_line
-from fieldcard.render.tape.drawing import BORDER, CLEAR, OVERLAP, START_ROW, StripDrawing, find_gaps
+from fieldcard.render.tape.drawing import BORDER, CLEAR, OVERLAP, START_ROW, StripDrawing
 from fieldcard.render.tape.geometry import EDGE, HEAD, NAME, Geometry, measure_band_number
 from fieldcard.render.tape.panels import TapePanel, fit_doses, fit_topic
-from fieldcard.render.tape.strips import GAP, Span, lay_out
+from fieldcard.render.tape.strips import GAP, lay_out
 from fieldcard.render.tape.wording import NAME_POINTS, Paragraph, TapeWording, Topic, write_tape
 
 # Each layout allows for wider text than the one before. The last keeps the doses off the tape.

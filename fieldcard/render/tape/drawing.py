@@ -6,9 +6,8 @@ from math import ceil, floor
 
 from fieldcard.aids.tape.weigh_tape import Lane
 from fieldcard.render.drawing.bands import draw_band
-from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Svg, measure_figures
+from fieldcard.render.drawing.svg import DIGIT_HEIGHT, LABEL_SIZE, Span, Svg, find_gaps, measure_figures
 from fieldcard.render.tape.geometry import EDGE, HEAD, LIMITS, NAME, BandRun, Geometry, measure_band_number
-from fieldcard.render.tape.strips import Span
 from fieldcard.render.tape.wording import START_LETTERS
 
 BORDER = 0.5  # mm round the picture, so that the cutting line is not clipped
@@ -18,16 +17,6 @@ CLEAR = 0.5  # mm between a label and a join
 START_BAR = 1  # mm: the black end of the tape
 BLOCK = 1.2  # mm: the height of the edge's blocks
 _TICKS = ((1, 0.3), (0.72, 0.22), (0.48, 0.18))  # each rank's share of the longest, and its weight
-
-
-def find_gaps(span: Span, taken: Sequence[Span]) -> list[Span]:
-    """Return the parts of a span that none of the others covers."""
-    gaps, start = [], span[0]
-    for left, right in [*sorted(taken), (span[1], span[1])]:
-        if min(left, span[1]) > start:
-            gaps.append((start, min(left, span[1])))
-        start = max(start, right)
-    return gaps
 
 
 @dataclass(kw_only=True)

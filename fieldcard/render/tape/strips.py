@@ -6,9 +6,9 @@ from math import ceil, inf
 
 import numpy as np
 
+from fieldcard.render.drawing.svg import Span
 from fieldcard.render.tape.panels import TapePanel
 
-Span = tuple[float, float]  # mm from the end of the tape
 GAP = 6  # mm between panels
 INSET = 3  # mm between a panel and a join
 SHORTEST = 110  # mm, so that every strip has room for its names and version

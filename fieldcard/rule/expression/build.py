@@ -7,16 +7,10 @@ from math import comb, prod
 from typing import NamedTuple
 
 from fieldcard.rule.digits import decimal, significant
-from fieldcard.rule.expression.tree import (
-    Call,
-    Expression,
-    Piecewise,
-    Signed,
-    call,
-    list_addends,
-    list_factors,
-)
+from fieldcard.rule.expression.tree import Call, Expression, Piecewise, call
 from fieldcard.rule.forms import Link
+
+Signed = tuple[int, Expression]  # with −1 it is subtracted in a sum, and divided by in a product
 
 
 class Term(NamedTuple):
@@ -66,6 +60,14 @@ def take_out_factor(expression: Expression) -> tuple[Expression, float]:
     factors = list_factors(expression)
     numbers = [number**sign for sign, number in factors if isinstance(number, float)]
     return multiply_out(each for each in factors if not isinstance(each[1], float)), float(prod(numbers))
+
+
+def list_addends(expression: Expression) -> list[Signed]:
+    return _flatten(expression, "+", "−")
+
+
+def list_factors(expression: Expression) -> list[Signed]:
+    return _flatten(expression, "×", "÷")
 
 
 def add_up(addends: Iterable[Signed], constant: float = 0) -> Expression:
@@ -138,6 +140,13 @@ def _piece(column: str, start: Decimal, coefficients: Sequence[Decimal]) -> Expr
 
 def _signed(number: float) -> Signed:
     return -1 if number < 0 else 1, abs(float(number))
+
+
+def _flatten(node: Expression, forward: str, inverse: str) -> list[Signed]:
+    if not (isinstance(node, Call) and node.operation in (forward, inverse)):
+        return [(1, node)]
+    left, right = (_flatten(operand, forward, inverse) for operand in node.operands)
+    return left + [(sign if node.operation == forward else -sign, part) for sign, part in right]
 
 
 def _join(parts: list[Signed], forward: str, inverse: str, neutral: float) -> Expression:

@@ -12,20 +12,10 @@ from math import inf, prod
 from typing import Literal, NamedTuple
 
 from fieldcard.rule.digits import magnitude, plain
-from fieldcard.rule.expression.build import multiply_out
+from fieldcard.rule.expression.build import Signed, list_addends, list_factors, multiply_out
 from fieldcard.rule.expression.operations import FUNCTIONS, OPERATORS, PICKS
 from fieldcard.rule.expression.reshape import find_peak, reshape_for_keys
-from fieldcard.rule.expression.tree import (
-    Call,
-    Expression,
-    Piecewise,
-    Ranges,
-    Signed,
-    call,
-    list_addends,
-    list_factors,
-    walk,
-)
+from fieldcard.rule.expression.tree import Call, Expression, Piecewise, Ranges, call, walk
 
 DISPLAY_DIGITS = 8
 # No I, O or X, which pass for a digit or a key, and no small letter that is read out like a measure's.
@@ -134,16 +124,12 @@ class _Writer:
                 self.work.append(self._choice(node))
             elif isinstance(node, Call) and node.operation in PICKS:
                 keys = tuple(map(self.box, _list_picked(node, node.operation)))
-                self.work.append(Line(keys, self._next_letter, node.operation))
+                self.work.append(Line(keys, self.spare[0], node.operation))
             else:
                 keys = self._keys(node)
-                self.work.append(_line(keys, self._next_letter))
-            self.boxes[node], self.spare = Key("box", self._next_letter), self.spare[1:]
+                self.work.append(_line(keys, self.spare[0]))
+            self.boxes[node], self.spare = Key("box", self.spare[0]), self.spare[1:]
         return self.boxes[node]
-
-    @property
-    def _next_letter(self) -> str:
-        return self.spare[0]
 
     def _keys(self, node: Expression) -> Keys:
         match node:
@@ -229,7 +215,7 @@ class _Writer:
         bands = []
         for start, end, keys, writer in found:
             earlier = [line for line in writer.work if isinstance(line, Line)]
-            bands.append(Band(start, end, (*earlier, _line(keys, self._next_letter)), end == high))
+            bands.append(Band(start, end, (*earlier, _line(keys, self.spare[0])), end == high))
         return BandChoice(self.boxes[node.column].text, tuple(bands))
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fieldcard.rule.animals import Floats
-from fieldcard.rule.expression.build import add_up, scale_by
+from fieldcard.rule.expression.build import add_up, list_addends, scale_by
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
 from fieldcard.rule.expression.operations import OPERATIONS
 from fieldcard.rule.expression.reshape import reshape_for_keys
@@ -16,9 +16,9 @@ from fieldcard.rule.expression.tree import (
     Ranges,
     call,
     evaluate,
-    list_addends,
     rewrite,
     sample_grid,
+    substitute,
 )
 
 _LARGEST, _LAST_PLACE = 10.0**DISPLAY_DIGITS, 10.0 ** (1 - DISPLAY_DIGITS)
@@ -52,11 +52,8 @@ def bring_powers_near_one(expression: Expression, ranges: Ranges) -> Expression:
     points = sample_grid(ranges)
     moved: dict[Expression, Expression] = {}
 
-    def restore(tree: Expression) -> Expression:
-        return rewrite(tree, lambda node: moved.get(node, node))
-
     def move(node: Expression) -> Expression:
-        whole = restore(node)
+        whole = substitute(node, moved)
         sizes = np.abs(evaluate(whole, points))
         if not 0 < sizes.min() <= sizes.max() < np.inf or _LEAST <= sizes.min() <= sizes.max() < _LARGEST:
             return node
@@ -75,4 +72,4 @@ def bring_powers_near_one(expression: Expression, ranges: Ranges) -> Expression:
         moved[name := f"\0{len(moved)}"] = near_one
         return call("×", name, factor)
 
-    return restore(simplify(rewrite(expression, move)))
+    return substitute(simplify(rewrite(expression, move)), moved)

@@ -5,18 +5,8 @@ from functools import partial
 import numpy as np
 
 from fieldcard.rule.digits import MAX_DIGITS, is_short
-from fieldcard.rule.expression.build import add_up, multiply_out
-from fieldcard.rule.expression.tree import (
-    Call,
-    Expression,
-    Ranges,
-    call,
-    evaluate,
-    list_addends,
-    list_factors,
-    rewrite,
-    sample_grid,
-)
+from fieldcard.rule.expression.build import add_up, list_addends, list_factors, multiply_out
+from fieldcard.rule.expression.tree import Call, Expression, Ranges, call, evaluate, rewrite, sample_grid
 
 _ROOMY = 10.0**MAX_DIGITS  # a few numbers below this can be added without overflow
 _HIGHEST_DEGREE = 3  # above it, the nested form takes far fewer keys

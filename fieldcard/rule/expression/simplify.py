@@ -6,18 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from fieldcard.rule.digits import is_short
-from fieldcard.rule.expression.build import add_up, build_polynomial, multiply_out, raise_to, scale_by
-from fieldcard.rule.expression.tree import (
-    Call,
-    Expression,
-    Piecewise,
+from fieldcard.rule.expression.build import (
     Signed,
-    call,
-    evaluate,
+    add_up,
+    build_polynomial,
     list_addends,
-    list_columns,
-    rewrite,
+    multiply_out,
+    raise_to,
+    scale_by,
 )
+from fieldcard.rule.expression.tree import Call, Expression, Piecewise, call, evaluate, list_columns, rewrite
 
 Powers = tuple[tuple[Expression, float], ...]  # a product of bases, each with its exponent; empty for 1
 Sum = Mapping[Powers, float]  # each product, with its coefficient

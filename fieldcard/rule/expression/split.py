@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from fieldcard.rule.animals import Floats
-from fieldcard.rule.expression.build import add_up, multiply_out
+from fieldcard.rule.expression.build import add_up, list_addends, list_factors, multiply_out
 from fieldcard.rule.expression.numeric_split import SampledFunction, split_by_slopes
 from fieldcard.rule.expression.tree import (
     Call,
@@ -16,10 +16,8 @@ from fieldcard.rule.expression.tree import (
     Ranges,
     call,
     evaluate,
-    list_addends,
     list_columns,
-    list_factors,
-    rewrite,
+    substitute,
     walk,
 )
 from fieldcard.rule.forms import Link, apply_link
@@ -62,11 +60,9 @@ class Split:
         return np.asarray(sum(part(values) for part, values in zip(self.parts, measures, strict=True)))
 
     def result(self, totals: Floats) -> Floats:
-        return (
-            self.outer(totals)
-            if isinstance(self.outer, SampledFunction)
-            else evaluate(self.outer, {_TOTAL: totals})
-        )
+        if isinstance(self.outer, SampledFunction):
+            return self.outer(totals)
+        return evaluate(self.outer, {_TOTAL: totals})
 
     @cached_property
     def curves(self) -> list[Floats]:
@@ -100,11 +96,7 @@ def is_straight(x: Floats, y: Floats, within: float = 1e-7) -> bool:
 
 
 class NoSplitError(Exception):
-    """An aid needs an expression's parts, and it has none."""
-
-
-class _MixedError(Exception):
-    """Two measures meet where they cannot be taken apart."""
+    """An expression has no parts, since two measures meet where they cannot be taken apart."""
 
 
 def split_into_parts(expression: Expression, ranges: Ranges) -> Split | None:
@@ -131,14 +123,14 @@ def _split_as_written(expression: Expression, samples: Samples) -> Split | None:
         if len(varying) != 1:
             return None
         operands = tuple(_TOTAL if each is varying[0] else each for each in operands)
-        expression, outer = varying[0], _inside(outer, Call(operation, operands))
+        expression, outer = varying[0], substitute(outer, {_TOTAL: Call(operation, operands)})
     return _try_split(expression, outer, samples, logs=False)
 
 
 def _try_split(expression: Expression, outer: Expression, samples: Samples, *, logs: bool) -> Split | None:
     try:
         terms = list((_log_terms if logs else _terms)(expression, 1.0, samples))
-    except _MixedError:
+    except NoSplitError:
         return None
     by_column: dict[str, list[tuple[int, Expression]]] = {column: [] for column in (*samples, _TOTAL)}
     for weight, term in terms:
@@ -147,12 +139,12 @@ def _try_split(expression: Expression, outer: Expression, samples: Samples, *, l
     if logs:
         sign = float(np.sign(evaluate(expression, {column: x[:1] for column, x in samples.items()}))[0])
         total = multiply_out([(1, call("exp", total)), (1, sign)])
-    sums, outer = {column: add_up(each) for column, each in by_column.items()}, _inside(outer, total)
+    sums, outer = {c: add_up(each) for c, each in by_column.items()}, substitute(outer, {_TOTAL: total})
     split = Split(tuple(Part(*each) for each in sums.items()), outer, samples)
     least, greatest = split.result(split.totals[[0, -1]])
     if least > greatest:  # negate the parts, so that the result rises with their sum
         parts = tuple(Part(column, call("−", 0.0, each)) for column, each in sums.items())
-        return Split(parts, _inside(outer, call("−", 0.0, _TOTAL)), samples)
+        return Split(parts, substitute(outer, {_TOTAL: call("−", 0.0, _TOTAL)}), samples)
     return split
 
 
@@ -169,7 +161,7 @@ def _terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[
             case [(1, Call("+" | "−") as inner)]:
                 yield from _terms(inner, sign * weight * float(evaluate(fixed, {})), samples)
             case _:
-                raise _MixedError
+                raise NoSplitError
 
 
 def _log_terms(node: Expression, weight: float, samples: Samples) -> Iterator[tuple[float, Expression]]:
@@ -185,9 +177,5 @@ def _log_terms(node: Expression, weight: float, samples: Samples) -> Iterator[tu
             case _:
                 side = float(np.sign(evaluate(factor, samples)).mean())
                 if len(list_columns(factor)) > 1 or abs(side) != 1:
-                    raise _MixedError
+                    raise NoSplitError
                 yield sign * weight, call("ln", multiply_out([(1, factor), (1, side)]))
-
-
-def _inside(outer: Expression, inner: Expression) -> Expression:
-    return rewrite(outer, lambda node: inner if node == _TOTAL else node)

@@ -40,7 +40,6 @@ Expression = Annotated[
     Discriminator(lambda node: ("pieces" if "knots" in node else "call") if type(node) is dict else "leaf"),
 ]
 Ranges = Mapping[str, tuple[float, float]]  # the least and greatest value of each measure
-Signed = tuple[int, Expression]  # with −1 it is subtracted in a sum, and divided by in a product
 
 
 def call(operation: str, *operands: Expression) -> Call:
@@ -82,11 +81,8 @@ def find_least(expression: Expression, ranges: Ranges) -> tuple[float, dict[str,
         lowest = int(np.argmin(values))  # NaN counts as the lowest
         place = {column: float(x[lowest]) for column, x in points.items()}
         for column, (low, high) in box.items():
-            reach = 1.5 * (high - low) / (count - 1)
-            box[column] = (
-                max(ranges[column][0], place[column] - reach),
-                min(ranges[column][1], place[column] + reach),
-            )
+            reach, (least, most) = 1.5 * (high - low) / (count - 1), ranges[column]
+            box[column] = max(least, place[column] - reach), min(most, place[column] + reach)
     return float(values[lowest]), place
 
 
@@ -124,16 +120,5 @@ def rewrite(expression: Expression, change: Callable[[Expression], Expression]) 
     return change(expression)
 
 
-def list_addends(expression: Expression) -> list[Signed]:
-    return _flatten(expression, "+", "−")
-
-
-def list_factors(expression: Expression) -> list[Signed]:
-    return _flatten(expression, "×", "÷")
-
-
-def _flatten(node: Expression, forward: str, inverse: str) -> list[Signed]:
-    if not (isinstance(node, Call) and node.operation in (forward, inverse)):
-        return [(1, node)]
-    left, right = (_flatten(operand, forward, inverse) for operand in node.operands)
-    return left + [(sign if node.operation == forward else -sign, part) for sign, part in right]
+def substitute(expression: Expression, parts: Mapping[Expression, Expression]) -> Expression:
+    return rewrite(expression, lambda node: parts.get(node, node))

@@ -52,6 +52,7 @@ def compare_rules(old: Rule, new: Rule) -> list[CardChange]:
         *(change for pair in adjustments for change in _compare_boxes(*pair)),
         *_compare_pair_limits(old, new),
         *_compare_keys(old, new),
+        *_compare_wordings(old, new),
     ]
 
 
@@ -122,7 +123,7 @@ def _compare_pair_limits(old: Rule, new: Rule) -> Iterator[CardChange]:
         yield CardChange(f"Range of {name}", spans[0], spans[1], bool(narrower))
 
 
-def compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
+def _compare_wordings(old_rule: Rule, new_rule: Rule) -> Iterator[CardChange]:
     """A program cannot weigh a rewording, so most changes of words outdate the old card."""
     old, new = old_rule.wording, new_rule.wording
     if not (old and new):

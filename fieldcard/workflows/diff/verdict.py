@@ -11,14 +11,7 @@ from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.verify.format_2_doses import list_chart_faults, restore_limits
 from fieldcard.verify.record import SystemResult
 from fieldcard.verify.verification import read_verification
-from fieldcard.workflows.diff.changes import (
-    TEMPLATES,
-    CardChange,
-    compare,
-    compare_claims,
-    compare_rules,
-    compare_wordings,
-)
+from fieldcard.workflows.diff.changes import TEMPLATES, CardChange, compare, compare_claims, compare_rules
 from fieldcard.workflows.diff.dose_changes import Doses, compare_doses
 from fieldcard.workflows.diff.largest_change import LargestChange, find_largest_change
 
@@ -119,7 +112,6 @@ def _compare_sides(before: _ComparedCard, after: _ComparedCard) -> CardDifferenc
         compare("Title", before.card.title, after.card.title),
         compare("Population", before.card.population, after.card.population),
         *compare_rules(old, new),
-        *compare_wordings(old, new),
     ]
     if before.doses is not None and after.doses is not None and (not after.result or after.result.passed):
         found += compare_doses(before.doses, after.doses, old.target.unit, new.target.unit)

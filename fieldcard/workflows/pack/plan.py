@@ -97,9 +97,5 @@ def list_report_columns(spec: Spec) -> ReportColumns:
     adjustments = {
         a.column: (ColumnWording(a.column, a.name, names=tuple(a.named.items())), a.unit) for a in spec.adjust
     }
-    others = (
-        spec.target.column,
-        *(part.column for part in spec.measure),
-        *(spec.data.keep if spec.data else ()),
-    )
+    others = *(part.column for part in (spec.target, *spec.measure)), *(spec.data.keep if spec.data else ())
     return ReportColumns({FILE_COLUMN: (ColumnWording(FILE_COLUMN, FILE_COLUMN), "")} | adjustments, others)

@@ -1,7 +1,6 @@
 """Give each row its band of the dose chart, by its estimate or by its weight on a scale."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +12,10 @@ from fieldcard.rule.digits import write_range
 from fieldcard.rule.dose_chart import DoseChart
 
 
-class DoseBands(NamedTuple):
-    indices: Ints  # -1 for no band
-    is_weighed: Mask
-    statuses: dict[str, Mask]  # the rows of which each must be said
-
-
 def find_dose_bands(
     chart: DoseChart, unit: str, cases: Cases, estimate: Floats, faults: Mapping[str, Mask]
-) -> DoseBands:
-    """Find the bands, and add to the `faults` of the estimates whatever must be said of the doses.
+) -> tuple[Ints, Mask, dict[str, Mask]]:
+    """Return each row's band or -1, the rows that were weighed, and the `faults` with those of the doses.
 
     A weight from a scale outranks the estimate, which never stands in for one that cannot be read.
     """
@@ -45,4 +38,4 @@ def find_dose_bands(
     }
     for drug in chart.drugs:
         of_doses[f"no dose of {drug.name}"] = (bands >= 0) & np.isnan(drug.amount_in(bands))
-    return DoseBands(bands, is_weighed, of_doses | statuses)
+    return bands, is_weighed, of_doses | statuses

@@ -37,13 +37,7 @@ def describe_subgroups(
         tables.append((title, rows))
     scored.sort(key=lambda pair: pair[0])
     weak, low = ([row for _, row in scored if row["mark"] == mark] for mark in ("weak", "low"))
-    return {
-        "tables": tables,
-        "weak": weak[:MOST_NAMED],
-        "more_weak": len(weak[MOST_NAMED:]),
-        "low": low[:1],
-        "low_count": len(low),
-    }
+    return {"tables": tables, "weak": weak[:MOST_NAMED], "more_weak": len(weak[MOST_NAMED:]), "low": low[:1]}
 
 
 def _mark(subgroup: Subgroup) -> str:
