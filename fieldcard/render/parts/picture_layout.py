@@ -107,7 +107,7 @@ class PictureLayout:
     @property
     def bands(self) -> list[int]:
         """The bands that a tape or a scale reaches."""
-        taped = list_bands(self.grid.plan.grids[0]) if self.grid else self.table.bands
+        taped = list_bands(self.grid.plan.grids[0]) if self.grid else self.table.cells
         return sorted({*taped, *self.scale.cells} - {-1})
 
     def arrange_panels(self, index: int, width: float) -> tuple[list[list[DrugPanel]], float, float]:

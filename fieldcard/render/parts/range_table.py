@@ -52,11 +52,6 @@ class RangeTable(NamedTuple):
         ]
         return cls(headings, cells, width, size)
 
-    @property
-    def bands(self) -> list[int]:
-        """The bands that some measurement reaches."""
-        return sorted(band for band in self.cells if band >= 0)
-
     def measure_row(self, band: int) -> float:
         """Return the least height in mm of a band's row."""
         return max(5.6, max(map(len, self.cells[band])) * 1.15 * self.type_size * POINT + _PADDING)
