@@ -34,11 +34,12 @@ KINDS = (BEADS,)
 """
 TOY_PAGE = """
 from fieldcard.aids.beads import BEADS, Beads
-from fieldcard.render.parts.page_inputs import Page, list_layouts
+from fieldcard.render.document import Layout
+from fieldcard.render.parts.page_inputs import Page
 
 
 def build_page(inputs):
-    return Page(inputs.paper, list_layouts(1, 1), {"step": inputs.make_aid(BEADS.id, Beads).step})
+    return Page(inputs.paper, (Layout("roomy", 1),), {"step": inputs.make_aid(BEADS.id, Beads).step})
 """
 TOY_TEMPLATE = (
     '{% extends "base.html" %}{% block content %}A bead is {{ n(step) }}. {{ accuracy }}{% endblock %}'
