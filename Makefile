@@ -37,9 +37,8 @@ refresh: setup
 
 # JOBS chooses some of them, as in: make benchmark JOBS="packs peers --runs 1"
 benchmark: setup
-	$(BIN)/python benchmarks/speed.py $(JOBS)
 	$(BIN)/pip install --quiet playwright
-	$(BIN)/python benchmarks/browser.py
+	$(BIN)/python benchmarks/speed.py $(JOBS)
 
 calibration: setup
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/calibration.py 100
