@@ -15,9 +15,8 @@ function workCard(card, x, boxes, actual) {
   // A weight from a scale outranks the estimate, which never stands in for one that was mistyped.
   const isWeighed = card.dosesByScale && actual !== null;
   const weight = isWeighed ? actual : estimate;
-  return isFinite(weight)
-    ? { x, boxes, actual, estimate, isWeighed, weight, band: findBand(card, weight) }
-    : null;
+  if (!isFinite(weight)) return null;
+  return { x, boxes, actual, estimate, isWeighed, weight, band: findBand(card, weight) };
 }
 
 // Rounds as a person would say it, but never into another band: 149.7 is not shown as 150.
@@ -38,10 +37,10 @@ function findSwapped(card, x) {
 function describeAnswer(card, { x, boxes, actual, estimate, weight, band }) {
   const values = [...x, ...boxes.map((box, index) => card.rows[index].boxes[box]), actual];
   const cell = (value) => (value === undefined || value === null || Number.isNaN(value) ? "" : value);
-  const entries = [...card.measures, ...card.rows, card.target].map(({ header }, index) => [
-    header,
-    cell(values[index]),
-  ]);
+  const entries = listHeaders(card).map((header, index) => [header, cell(values[index])]);
   const shown = weight === estimate ? roundEstimate(card, estimate) : weight;
-  return Object.assign({ entries, estimate: cell(estimate), shown, band: band || "" }, card.about);
+  return { entries, estimate: cell(estimate), shown, band: band || "", ...card.about };
 }
+
+const listHeaders = (card) => [...card.measures, ...card.rows, card.target].map(({ header }) => header);
+const describeDose = (drug, amount) => ({ ...drug, amounts: undefined, amount });

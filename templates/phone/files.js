@@ -1,32 +1,36 @@
 // The records as a CSV file and as a workbook. The headers are the same in every language.
 
+const headDrug = ({ name, strength, unit }) => `${name}, ${strength} (${unit})`;
+const listAmounts = ({ drugs }) => drugs.map((drug) => [headDrug(drug), drug.amount]);
+
 function describeTreatment({ drugs, offered, foods }) {
-  const given = drugs.map(
-    (drug) => `${drug.name}, ${drug.strength}: ${drug.amount} ${drug.unit}, ${drug.route}`,
-  );
+  const write = ({ amount, unit }) => `${amount} ${unit}${unit === "tablet" && amount > 1 ? "s" : ""}`;
+  const given = drugs.map((drug) => `${drug.name}, ${drug.strength}: ${write(drug)}, ${drug.route}`);
   if (!drugs.length && offered) return `not recorded; the card's amounts were ${offered}`;
   return given.join("; ") || (foods.length ? "no drug given" : "");
 }
 
 // Returns a header row, and a row for each record. Each group of columns holds those of every record.
 function tabulate(records) {
+  const isDosed = (record) => record.drugs.length || (!record.offered && listEarlier(record).length);
   const waitEnd = (record, food) =>
-    record.drugs.length ? findWaitEnd(record, food) || "see the label" : record.offered ? "not known" : "";
+    isDosed(record) ? findWaitEnd(record, food) || "see the label" : record.offered ? "not known" : "";
   const listFoods = ({ foods }) => (foods.length ? [...new Set(["meat", "milk", ...foods])] : []);
   const groups = [
     ({ time, tag, species }) => Object.entries(species ? { time, tag, species } : { time, tag }),
     ({ title, code }) => Object.entries({ card: title, version: code }),
     ({ entries }) => entries,
     ({ estimate, unit, band }) => Object.entries(band ? { estimate, unit, band } : { estimate, unit }),
-    ({ drugs }) => drugs.map((drug) => [`${drug.name}, ${drug.strength} (${drug.unit})`, drug.amount]),
+    listAmounts,
     (record) => listFoods(record).map((food) => [`use ${food} from`, waitEnd(record, food)]),
     (record) => Object.entries({ treatment: describeTreatment(record), note: record.note }),
+    (record) => listEarlier(record).map(({ time }) => ["treated before", time]),
+    ({ corrected }) => (corrected ? [["corrected", corrected]] : []),
   ];
-  const table = [[], ...records.map(() => [])];
+  const table = [records.length ? [] : ["time", "tag"], ...records.map(() => [])];
   // A card's own column keeps its name, so that `predict` finds it.
-  const entered = new Set(
-    [].concat(...records.map(({ entries }) => entries.map(([header]) => header.toLowerCase()))),
-  );
+  const entered = new Set();
+  records.forEach(({ entries }) => entries.forEach(([header]) => entered.add(header.toLowerCase())));
   groups.forEach((group, place) => {
     const rows = records.map((record) => new Map(group(record)));
     for (const header of new Set([].concat(...rows.map((row) => [...row.keys()])))) {
@@ -41,13 +45,10 @@ function writeCsv(records) {
   // A spreadsheet would run text that starts like a formula, also after a semicolon that it splits on.
   const quote = (text) => `"${text.replace(/(^|[;\t])(?=\s*[-+=@])/g, "$1'").replace(/"/g, '""')}"`;
   const writeCell = (cell) => (typeof cell === "number" || /^-?[\d.]*$/.test(cell) ? cell : quote(cell));
-  return new Blob(["\ufeff", ...tabulate(records).map((cells) => cells.map(writeCell).join() + "\r\n")], {
-    type: "text/csv",
-  });
+  const lines = tabulate(records).map((cells) => cells.map(writeCell).join() + "\r\n");
+  return new Blob(["\ufeff", ...lines], { type: "text/csv" });
 }
 
-const OFFICE = "http://schemas.openxmlformats.org/";
-const SPREADSHEET = `xmlns="${OFFICE}spreadsheetml/2006/main"`;
 const escapeXml = (text) =>
   text
     .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, "")
@@ -65,46 +66,18 @@ function writeSheet(table) {
   const writeRow = (cells, row) =>
     `<row r="${row + 1}">${joinEach(cells, (cell, column) => writeCell(cell, nameColumn(column) + (row + 1), row ? 1 : 2))}</row>`;
   const width = (column) => 4 + Math.min(60, Math.max(...table.map((cells) => String(cells[column]).length)));
-  const writeColumn = (_, at) =>
-    `<col min="${at + 1}" max="${at + 1}" width="${width(at)}" customWidth="1"/>`;
-  return `<worksheet ${SPREADSHEET}>
+  const writeCol = (_, at) => `<col min="${at + 1}" max="${at + 1}" width="${width(at)}" customWidth="1"/>`;
+  return `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">
     <sheetViews><sheetView workbookViewId="0">
     <pane ySplit="1" topLeftCell="A2" state="frozen"/></sheetView></sheetViews>
-    <cols>${joinEach(table[0], writeColumn)}</cols>
+    <cols>${joinEach(table[0], writeCol)}</cols>
     <sheetData>${joinEach(table, writeRow)}</sheetData>
     <autoFilter ref="A1:${nameColumn(table[0].length - 1)}${table.length}"/></worksheet>`;
 }
 
-// Text cells have the format "text", so that a tag of 007 stays so.
 function writeWorkbook(records) {
-  const link = (kind, target, id) =>
-    `<Relationship Id="${id}" Type="${OFFICE}officeDocument/2006/relationships/${kind}" Target="${target}"/>`;
-  const links = (inside) =>
-    `<Relationships xmlns="${OFFICE}package/2006/relationships">${inside}</Relationships>`;
-  const office = "application/vnd.openxmlformats-";
-  const type = (name, kind) =>
-    `<Override PartName="/xl/${name}.xml" ContentType="${office}officedocument.spreadsheetml.${kind}+xml"/>`;
-  const font = (weight) => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`;
-  const parts = {
-    "[Content_Types].xml": `<Types xmlns="${OFFICE}package/2006/content-types">
-      <Default Extension="rels" ContentType="${office}package.relationships+xml"/>
-      ${type("workbook", "sheet.main")}${type("styles", "styles")}${type("worksheets/sheet1", "worksheet")}</Types>`,
-    "_rels/.rels": links(link("officeDocument", "xl/workbook.xml", "book")),
-    "xl/_rels/workbook.xml.rels": links(
-      link("styles", "styles.xml", "styles") + link("worksheet", "worksheets/sheet1.xml", "rId1"),
-    ),
-    "xl/workbook.xml": `<workbook ${SPREADSHEET} xmlns:r="${OFFICE}officeDocument/2006/relationships">
-      <bookViews><workbookView/></bookViews><sheets>
-      <sheet name="records" sheetId="1" r:id="rId1"/></sheets></workbook>`,
-    "xl/styles.xml": `<styleSheet ${SPREADSHEET}><fonts>${font("")}${font("<b/>")}</fonts>
-      <fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
-      <borders><border/></borders>
-      <cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf xfId="0"/>
-      <xf xfId="0" numFmtId="49" applyNumberFormat="1"/><xf xfId="0" fontId="1" applyFont="1"/></cellXfs>
-      <cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`,
-    "xl/worksheets/sheet1.xml": writeSheet(tabulate(records)),
-  };
-  return new Blob(writeZip(parts), { type: office + "officedocument.spreadsheetml.sheet" });
+  const pieces = writeZip({ ...PAGE.workbook, "xl/worksheets/sheet1.xml": writeSheet(tabulate(records)) });
+  return new Blob(pieces, { type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet" });
 }
 
 // Returns the pieces of a zip file with no compression.
@@ -125,12 +98,6 @@ function writeZip(parts) {
     files.push(longs(0x04034b50), ...header, name, data);
   }
   const count = Object.keys(parts).length;
-  return [
-    ...files,
-    ...index,
-    longs(0x06054b50),
-    shorts(0, 0, count, count),
-    longs(size(index), size(files)),
-    shorts(0),
-  ];
+  const end = [longs(0x06054b50), shorts(0, 0, count, count), longs(size(index), size(files)), shorts(0)];
+  return [...files, ...index, ...end];
 }

@@ -1,120 +1,167 @@
-// The form for one animal.
+// The form for one animal. It never holds a treatment: its ticks only show the stored record, `treated`.
 let answer = null;
-let before = []; // each input's entry, as it was after the last change
-let setAside = null; // the entries that were cleared, in case they are of this animal after all
+let treated = null; // this animal's record, from its first drug on
+let setAside = []; // the entries that were cleared, in case they are of this animal after all
+let doubt = null; // set while the weight from the scale may be the last animal's; it has that one's tag
 const settled = new Map(); // by input: a value that the user has finished typing
 
-const listInputs = () => findAll("main input");
+const listInputs = () => findAll("main input:not(.given)");
 const isBox = (input) => input.type !== "text";
-const isTreated = () => answer && find(".given:checked");
-const readEntries = () => listInputs().map((input) => (isBox(input) ? input.checked : input.value));
+const isBlank = (input) => !(isBox(input) ? find(":checked", input.closest("fieldset")) : input.value);
+const readEntry = (input) => (isBox(input) ? input.checked : input.value);
+const readEntries = (isWanted = () => true) => listInputs().map((each) => isWanted(each) && readEntry(each));
+const readMeasures = () => findAll(".measure").map((input, at) => readNumber(input.value, card.measures[at]));
+const readBoxes = () => findAll("fieldset").map((row) => findAll("input", row).findIndex(readEntry));
 const readActual = (text, card) => (text.trim() ? readNumber(text, card.target) : null);
-const isActualWrong = (actual, card) =>
-  actual !== null && !(actual > (card.target.isPositive ? 0 : -Infinity));
+const isActualWrong = (actual, card) => actual !== null && !(actual > card.target.above);
+const isTyping = (input, field) => input === document.activeElement && mayBeHalfTyped(input.value, field);
+const settle = (input) => isBox(input) || settled.set(input, input.value);
 
-function writeEntries(entries) {
+function startAnimal(entries = [], record = null, doubted = null) {
+  [treated, doubt, setAside] = [record, doubted, []];
+  listInputs().forEach((input, index) => (input[isBox(input) ? "checked" : "value"] = entries[index] || ""));
   settled.clear();
-  listInputs().forEach((input, index) => {
-    input[isBox(input) ? "checked" : "value"] = entries[index] || "";
-    settle(input);
-  });
+  listInputs().forEach(settle);
+  update();
 }
 
-function settle(input) {
-  if (!isBox(input)) settled.set(input, input.value);
-}
-
-// Typing over a finished measure or tag starts a new animal, since the last one's entries would misdose it.
 function onEntry({ target }) {
-  const place = listInputs().indexOf(target);
+  if (target.matches(".given")) return markDrug(target);
   const earlier = settled.get(target);
   const isRetyped = earlier && (target.value === earlier || !target.value.startsWith(earlier));
-  const isAfterScale = target.matches(".measure") && !before[place] && answer && answer.isWeighed;
-  if (target.matches(".measure, #tag, .by-scale") && (isRetyped || isAfterScale)) {
-    if (isTreated()) {
-      const typed = target.value;
-      target.value = before[place];
-      recordIfTreated();
-      target.value = typed;
-      target.focus();
-    }
-    const entries = readEntries();
-    writeEntries(entries.map((entry, index) => index === place && entry));
-    settled.delete(target);
-    if (entries.some((entry, index) => entry && index !== place))
-      setAside = entries.map((entry, index) => index !== place && entry);
-    target.closest(".field").append(find("#restore"));
-  }
+  if (!treated) suspectNewAnimal(target, isRetyped);
+  if (isRetyped) settled.delete(target);
   update();
+  if (treated) keepTreated(describeForm(), isRetyped && target.id === "tag");
   if (answer) findAll(".measure, .by-scale").forEach(settle);
 }
 
-function restoreEntries() {
-  const entries = readEntries();
-  // A drug is ticked again by hand, since its amount may have changed.
-  const isKept = (input) =>
-    input.matches(".given") || (input.type === "radio" && find(":checked", input.closest("fieldset")));
-  startAnimal(listInputs().map((input, index) => entries[index] || (!isKept(input) && setAside[index])));
+// Typing over a finished entry may start a new animal, which the last one's entries would misdose.
+// A weight from a scale is never dropped for a measure, so the user is asked whose it is.
+function suspectNewAnimal(target, isRetyped) {
+  const scale = target.matches(".measure") && find(".by-scale");
+  if (doubt && target.matches(".by-scale")) return target.value || settleDoubt(false);
+  if (isRetyped && target.matches(".measure, #tag, .by-scale")) {
+    const keep = (isKept) => readEntries((input) => [target, scale].includes(input) === isKept);
+    const cleared = keep(false).some(Boolean) ? keep(false) : setAside;
+    startAnimal(keep(true));
+    setAside = cleared;
+    target.closest(".field").append(find("#restore"));
+  }
+  const isFirst = isRetyped || !findAll(".measure").some((input) => settled.get(input));
+  if (scale && scale.value && isFirst && !doubt) doubt = { tag: find("#tag").value };
 }
 
-function startAnimal(entries = []) {
-  setAside = answer = null;
-  writeEntries(entries);
+function settleDoubt(isSameAnimal) {
+  if (!isSameAnimal) find("#actual").value = "";
+  if (!isSameAnimal && find("#tag").value === doubt.tag) find("#tag").value = "";
+  doubt = null;
+  listInputs().forEach(settle);
   update();
   ignoreSecondTap();
 }
 
-function startNextAnimal() {
-  startAnimal();
-  scrollTo(0, 0);
-  find(".measure").focus({ preventScroll: true });
+function restoreEntries() {
+  startAnimal(readEntries().map((entry, index) => (isBlank(listInputs()[index]) ? setAside[index] : entry)));
+  ignoreSecondTap();
 }
 
-// A drug that is ticked has been given, so moving on records it. Returns false if a fault prevents that.
-function recordIfTreated() {
-  if (!isTreated()) return true;
-  const canRecord = !find("#record").disabled;
-  if (canRecord) recordAnimal();
-  else find("#actual").focus();
-  return canRecord;
+function describeForm() {
+  const worked = answer || workCard(card, readMeasures(), readBoxes(), null);
+  return { tag: find("#tag").value.trim(), ...describeAnswer(card, worked) };
+}
+
+function keepTreated(changes, isCorrection) {
+  const record = treated || { id: `${Date.now()} ${Math.random()}`, drugs: [], ...describeForm() };
+  treated = isCorrection ? correctRecord(record, changes) : { ...record, ...changes, isSaved: false };
+  keepRecord(treated);
+  showList();
+}
+
+// A tick is stored at once, with the amount that is shown. Taking it back needs a yes.
+function markDrug(box) {
+  const drug = card.drugs[findAll(".given").indexOf(box)];
+  const drugs = treated ? treated.drugs.filter(({ name }) => name !== drug.name) : [];
+  if (box.checked) {
+    drugs.push(describeDose(drug, drug.amounts[answer.band - 1]));
+    keepTreated({ drugs, time: writeTime(new Date()), isByScale: answer.isWeighed });
+    ignoreSecondTap("ticking");
+  } else if (confirm(`${isolate(drug.name)}\n${words.withdraw}`)) {
+    if (drugs.length) keepTreated({ drugs }, true);
+    else reopenAnimal(readEntries(), { ...treated, drugs });
+  }
+  update();
+}
+
+// An animal that has no drug goes off the list, and its entries can be changed again.
+function reopenAnimal(entries, record) {
+  startAnimal(entries, record.drugs.length ? record : null);
+  show("#added", false);
+  ignoreSecondTap();
+  if (treated) return showList();
+  settled.delete(find("#tag"));
+  removeRecords([record]);
+}
+
+// Empties the form and returns true, unless a mistyped weight would be left out of a record.
+function finishAnimal() {
+  if (treated && find("#record").disabled) return find("#actual").focus();
+  const [entries, record] = [readEntries(), treated];
+  startAnimal();
+  show("#added", record);
+  if (record) find("#added span").textContent = joinParts([...nameRow(record), ...listTreatments(record)]);
+  find("#undo").onclick = () => reopenAnimal(entries, record);
+  scrollTo(0, 0);
+  find(".measure").focus({ preventScroll: true });
+  ignoreSecondTap();
+  return true;
 }
 
 function update() {
-  const x = findAll(".measure").map((input, index) => readNumber(input.value, card.measures[index]));
-  const boxes = findAll("fieldset").map((row) => findAll("input", row).findIndex((box) => box.checked));
-  const actual = readActual(find("#actual").value, card);
+  const [x, boxes, actual] = [readMeasures(), readBoxes(), readActual(find("#actual").value, card)];
   const isWrong = isActualWrong(actual, card);
-  const band = answer && answer.band;
-  answer = isWrong && card.dosesByScale ? null : workCard(card, x, boxes, actual);
-  if (band && band !== (answer && answer.band)) findAll(".given").forEach((box) => (box.checked = false));
-  const isTyping =
-    find("#actual") === document.activeElement && mayBeHalfTyped(find("#actual").value, card.target);
-  showFault(find("#actual"), isWrong && !isTyping && "number");
+  answer = doubt || (isWrong && card.dosesByScale) ? null : workCard(card, x, boxes, isWrong ? null : actual);
+  showFault(find("#actual"), isWrong && !isTyping(find("#actual"), card.target) && "number");
   showMeasureFaults(x);
   showNeeded(x, boxes);
   showAnswer();
-  if (answer) setAside = null;
-  show("#restore", setAside);
+  showTreated();
+  show("#doubt", doubt);
+  findAll("#doubt b").forEach((weight) => (weight.textContent = find("#actual").value));
+  find("#restore").hidden = !listInputs().some((input, index) => setAside[index] && isBlank(input));
+  find("#undo").disabled = readEntries().some(Boolean);
   find("#record").disabled = !answer || isWrong;
-  show("#untreated", answer && card.drugs.length && !find(".given:checked"));
-  before = readEntries();
+}
+
+function showTreated() {
+  const given = card.drugs.map((drug) => treated && treated.drugs.find(({ name }) => name === drug.name));
+  findAll(".given").forEach((box, index) => (box.checked = Boolean(given[index])));
+  findAll(".drug .tick").forEach((tick, index) => tick.classList.toggle("done", Boolean(given[index])));
+  const deciding = ".measure, [type=radio], #restore" + (treated && treated.isByScale ? ", #actual" : "");
+  findAll("main input, #restore").forEach((part) => (part.disabled = treated && part.matches(deciding)));
+  const differs = (dose, index) => dose && dose.amount !== card.drugs[index].amounts[answer.band - 1];
+  const isChanged = answer && given.some(differs);
+  show("#changed", isChanged);
+  show("#by-scale", answer && answer.isWeighed && answer.band && !isChanged);
+  show("#doses", answer && answer.band && !isChanged);
+  show("#locked", treated);
+  show("#untreated", answer && card.drugs.length && !treated);
+  const earlier = listTreated({ ...card.about, tag: find("#tag").value.trim() });
+  const last = earlier.filter(({ id }) => !treated || id !== treated.id).pop();
+  show("#repeat", last);
+  if (last) find("#repeat span").textContent = joinParts([writeClock(last.time), ...listTreatments(last)]);
 }
 
 function showFault(input, kind) {
   input.setAttribute("aria-invalid", Boolean(kind));
-  findAll(".fault", input.closest(".field")).forEach(
-    (message) => (message.hidden = message.dataset.kind !== kind),
-  );
+  for (const fault of findAll(".fault", input.closest(".field"))) fault.hidden = fault.dataset.kind !== kind;
 }
 
 function showMeasureFaults(x) {
   const inputs = findAll(".measure");
-  const isTyping = inputs.map(
-    (input, index) => input === document.activeElement && mayBeHalfTyped(input.value, card.measures[index]),
-  );
   // A number that is in range is still being typed only if another whole digit would be in range too.
   const isUnfinished = card.measures.map(
-    (measure, index) => isTyping[index] && (!isInside(x[index], measure) || isInside(x[index] * 10, measure)),
+    (each, at) => isTyping(inputs[at], each) && (!isInside(x[at], each) || isInside(x[at] * 10, each)),
   );
   const isFinished = !isUnfinished.includes(true);
   const swapped = isFinished && findSwapped(card, x);
@@ -130,80 +177,36 @@ function showMeasureFaults(x) {
 }
 
 function showNeeded(x, boxes) {
-  const isLacking = [
-    ...x.map((value, index) => !isInside(value, card.measures[index])),
-    ...boxes.map((box) => box < 0),
-  ];
-  const names = words.cards[CARDS.indexOf(card)].names.filter((_, index) => isLacking[index]);
+  const isKnown = [...card.measures.map((each, at) => isInside(x[at], each)), ...boxes.map((at) => at >= 0)];
+  const names = words.cards[CARDS.indexOf(card)].names.filter((_, index) => !isKnown[index]);
   find("#needed b").textContent = names.join(words.comma);
-  show("#needed", !answer && names.length);
-  findAll("fieldset").forEach((row, index) =>
-    row.classList.toggle("needed", !answer && boxes[index] < 0 && isCovered(card, x)),
-  );
+  show("#needed", !answer && !doubt && names.length);
+  const isNext = !answer && isCovered(card, x);
+  findAll("fieldset").forEach((row, index) => row.classList.toggle("needed", isNext && boxes[index] < 0));
 }
 
 function showAnswer() {
   const { estimate = NaN, isWeighed = false, band = 0 } = answer || {};
   const hasEstimate = isFinite(estimate);
   find("output[name=estimate]").textContent = hasEstimate ? writeNumber(roundEstimate(card, estimate)) : "";
+  if (isWeighed) find("#weighed b").textContent = writeNumber(answer.weight);
+  find("#answer").classList.toggle("weighed", isWeighed);
   show("#estimated", hasEstimate || !isWeighed);
   show("#likely", hasEstimate && !isWeighed);
-  show("#by-scale", isWeighed && band);
   show("#no-band", answer && !band);
-  show("#doses, #banded", band);
+  show("#banded", band);
   if (hasEstimate && card.likely) {
-    const [low, high] = card.likely.map(
-      (error) => estimate + error * (card.within ? 1 : Math.abs(estimate) / 100),
-    );
-    find("#likely b").textContent = writeSpan(
-      low,
-      high,
-      card.within ? countPlaces(high - low, 2) : countPlaces(high, 2),
-    );
+    const scale = card.within ? 1 : Math.abs(estimate) / 100;
+    const [low, high] = card.likely.map((error) => estimate + error * scale);
+    find("#likely b").textContent = writeSpan(low, high, countPlaces(card.within ? high - low : high, 2));
   }
   findAll("output[name=band]").forEach((output) => (output.textContent = band ? writeNumber(band) : ""));
   findAll(".drug").forEach((part, index) => {
     find(".amount", part).textContent = band ? words.cards[CARDS.indexOf(card)].amounts[index][band - 1] : "";
     part.classList.toggle("undosed", !card.drugs[index].amounts[band - 1]);
   });
-  if (band) showBand(band - 1);
-}
-
-function showBand(index) {
-  const slopes = PAGE.patterns[index % PAGE.patterns.length];
-  const lines = slopes.map(
-    (slope) => `repeating-linear-gradient(${-slope}deg, #333 0 1px, transparent 1px 7px)`,
-  );
-  const pattern = lines.join() || "radial-gradient(#333 1.5px, transparent 2px) 0 0 / 7px 7px";
-  find("#band").style.background = `${pattern}, ${PAGE.colours[index % PAGE.colours.length]}`;
-  const [first, last] = card.spans[index];
+  if (!band) return;
+  const [first, last] = card.spans[band - 1];
   find("#banded b").textContent = last > first ? writeSpan(first, last) : writeNumber(first);
+  find("#band").style.background = card.backgrounds[band - 1];
 }
-
-function recordAnimal() {
-  const given = findAll(".given").map((box) => box.checked);
-  const drugs = card.drugs.map(
-    (drug, index) => given[index] && describeDose(drug, drug.amounts[answer.band - 1]),
-  );
-  const id = `${Date.now()} ${Math.random()}`;
-  const record = Object.assign(
-    { id, time: writeTime(new Date()), tag: find("#tag").value.trim() },
-    describeAnswer(card, answer),
-  );
-  record.drugs = drugs.filter((drug) => drug && drug.amount);
-  keepRecord(record);
-  showList();
-  const entries = readEntries();
-  startNextAnimal();
-  find("#added span").textContent = joinParts([record.tag, writeWeight(record), ...listTreatments(record)]);
-  find("#added").hidden = false;
-  find("#undo").onclick = () => {
-    removeRecord(record);
-    showList();
-    find("#added").hidden = true;
-    startAnimal(entries);
-    settled.delete(find("#tag")); // so that it can be corrected
-  };
-}
-
-const describeDose = (drug, amount) => Object.assign({}, drug, { amounts: undefined, amount });

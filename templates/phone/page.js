@@ -19,11 +19,11 @@ function groupBy(items, findKey) {
 }
 
 // When the page jumps, the second half of a double tap would land on something else.
-let tapTimer;
-function ignoreSecondTap() {
-  document.body.classList.add("jumping");
-  clearTimeout(tapTimer);
-  tapTimer = setTimeout(() => document.body.classList.remove("jumping"), 600);
+const tapTimers = {};
+function ignoreSecondTap(kind = "jumping") {
+  document.body.classList.add(kind);
+  clearTimeout(tapTimers[kind]);
+  tapTimers[kind] = setTimeout(() => document.body.classList.remove(kind), 600);
 }
 
 function fillFrom(selector, templateId) {
@@ -35,9 +35,7 @@ function fillFrom(selector, templateId) {
 function showCard(entries) {
   fillFrom("main", `card-${CARDS.indexOf(card)}-${words.language}`);
   find("#top").append(...findAll("nav").filter(() => CARDS.length === 1));
-  findAll("#cards button").forEach((button, index) =>
-    button.setAttribute("aria-pressed", CARDS[index] === card),
-  );
+  findAll("#cards button").forEach((button, at) => button.setAttribute("aria-pressed", CARDS[at] === card));
   findAll("#cards").forEach((chooser) => chooser.classList.add("chosen"));
   const main = find("main");
   main.style.cssText = card.style;
@@ -45,15 +43,14 @@ function showCard(entries) {
   main.onchange = ({ target }) => settle(target);
   main.addEventListener("focusout", updateSoon);
   main.addEventListener("keydown", moveOnAtEnter);
-  find("#record").onclick = recordAnimal;
-  find("#next").onclick = () => {
-    show("#added", false);
-    if (recordIfTreated()) startNextAnimal();
+  find("#record").onclick = () => {
+    if (!treated) keepTreated({ time: writeTime(new Date()) });
+    finishAnimal();
   };
+  find("#next").onclick = finishAnimal;
   find("#restore").onclick = restoreEntries;
-  setAside = answer = null;
-  writeEntries(entries);
-  update();
+  findAll("#doubt button").forEach((button, index) => (button.onclick = () => settleDoubt(index === 0)));
+  startAnimal(entries, treated, doubt);
 }
 
 // A fault that was held back during typing shows once the focus has moved.
@@ -79,6 +76,8 @@ function showLanguage(language) {
   find("#save").onclick = () => saveList(writeCsv, "csv");
   find("#clear").onclick = emptyList;
   find("#cancel").onclick = closeEditor;
+  find("#locked button").onclick = () => openEditor(treated);
+  find("#removed button").onclick = bringBack;
   if (card) showCard(entries);
   showList();
   dispatchEvent(new Event("languageshown"));
@@ -90,7 +89,7 @@ function chooseLanguage(language) {
 }
 
 function chooseCard(chosen) {
-  if (chosen === card || !recordIfTreated()) return;
+  if (chosen === card || (card && !finishAnimal())) return;
   card = chosen;
   showCard([]);
   scrollTo(0, 0);
@@ -102,10 +101,8 @@ function findFirstLanguage() {
   const base = (tag) => tag.split("-")[0];
   const match = (wanted) =>
     PAGE.languages.find((tag) => tag === wanted) || PAGE.languages.find((tag) => base(tag) === base(wanted));
-  return (
-    [readStored(LANGUAGE_KEY), ...navigator.languages].filter(Boolean).map(match).find(Boolean) ||
-    PAGE.languages[0]
-  );
+  const wanted = [readStored(LANGUAGE_KEY), ...navigator.languages, PAGE.languages[0]];
+  return wanted.filter(Boolean).map(match).find(Boolean);
 }
 
 showLanguage(findFirstLanguage());

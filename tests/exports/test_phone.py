@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import random
 import re
 from contextlib import contextmanager
 from functools import partial
@@ -82,10 +83,16 @@ def page(tab, dosing):
     assert [fault for fault in faults if not str(fault).startswith(("data:", "blob:"))] == []
 
 
+@pytest.fixture
+def goat(page, kit):
+    page.goto(kit.as_uri())
+    return page
+
+
 def tap(page, selector):
     """Tap, and skip the moment for which the page then ignores taps."""
     page.locator(selector).first.click()
-    page.evaluate("document.body.classList.remove('jumping')")
+    page.evaluate("document.body.className = ''")
 
 
 def read(page):
@@ -105,6 +112,23 @@ def add(page, tag, girth="121", given=()):
         page.get_by_label(f"Given: {drug}").check()
     page.fill("[name=tag]", tag)
     tap(page, "[name=record]")
+
+
+def enter(page, **entries):
+    for name, typed in entries.items():
+        page.fill(f"[name={name}]", typed)
+        page.locator(f"[name={name}]").blur()
+
+
+def give(page, drug="Examplazole", **entries):
+    """Tick a drug as given, and return the amount that is shown."""
+    enter(page, **entries)
+    tap(page, f".drug:has-text('{drug}') .given")
+    return texts(page, f".drug:has-text('{drug}') .amount")[0]
+
+
+def list_entries(page):
+    return page.locator("main input[name]:not([type])").evaluate_all("all => all.map(each => each.value)")
 
 
 def list_tags(page):
@@ -132,10 +156,6 @@ def test_no_dose_comes_from_the_last_animals_entries(page, kit):
     assert (read(page), texts(page, ".amount"), page.input_value("[name=tag]")) == ("", [], "")
     tap(page, "#restore")  # it was only a correction
     assert (read(page), page.input_value("[name=tag]")) == ("155", "Daisy")  # 112 × 3 − 189 + 8
-    page.check(".given")
-    page.fill("[name=Girth]", "100")  # the drug was given, so Daisy is recorded
-    assert (read(page), page.input_value("[name=Girth]")) == ("", "100")
-    assert texts(page, ".row b") == ["Daisy · 155 kg"]
 
     page.goto(kit.as_uri())
     for name, typed in (("Girth", "80"), ("Length", "70"), ("Girth", "75")):
@@ -143,8 +163,208 @@ def test_no_dose_comes_from_the_last_animals_entries(page, kit):
     assert (read(page), page.input_value("[name=Length]")) == ("", "")
     tap(page, "#next")
     page.fill("[name=Weight]", "6,5")
+    page.fill("[name=tag]", "kid")
     page.fill("[name=Girth]", "80")
+    page.fill("[name=Length]", "70")
     assert texts(page, ".amount") == []
+    tap(page, "text=No, erase it")
+    assert (read(page), list_entries(page)) == ("41.3", ["80", "70", "", ""])
+
+
+def test_a_scales_weight_outlasts_the_measures_and_is_the_headline(goat):
+    enter(goat, Weight="40")
+    amounts = texts(goat, ".amount")
+    for measures in ({"Girth": "55", "Length": "48"}, {"Girth": "56", "Length": "49"}):
+        enter(goat, **measures)
+        assert goat.input_value("[name=Weight]") == "40" and texts(goat, ".amount") == []
+        tap(goat, "text=Yes, use it")
+        assert texts(goat, ".amount") == amounts
+    assert texts(goat, "#answer h2") == ["Weight 40 kg", "Estimate: 14.2 kg"]
+    large, small = (goat.locator(each).bounding_box() for each in ("#weighed b", "[name=estimate]"))
+    assert large["height"] > 2 * small["height"]
+
+    enter(goat, tag="a")
+    enter(goat, tag="b")
+    enter(goat, Girth="56", Length="49")
+    tap(goat, "#restore")  # it stays for as long as it has something to bring back
+    assert texts(goat, ".amount") == amounts
+
+
+@pytest.mark.parametrize(("weight", "button"), [("28", "#next"), ("10", "[name=record]")])
+def test_a_weight_after_the_dose_never_takes_the_drug_off_the_record(goat, tmp_path, weight, button):
+    amount = give(goat, Girth="70", Length="60")
+    goat.type("[name=Weight]", weight)
+    assert goat.is_checked(".given") and goat.is_visible("#changed") == (weight == "10")
+    assert texts(goat, ".amount")[:1] == [amount] * (weight == "28")
+    tap(goat, button)
+    (row,) = save(goat, tmp_path / "list.csv")
+    assert row["Weight (kg)"] == weight and f": {amount}," in row["treatment"] and "corrected" not in row
+    give(goat, Weight="20")
+    assert not goat.is_editable("[name=Weight]")  # this one decided the dose
+
+
+def test_a_tick_is_stored_at_once_and_locks_what_decided_it(page, phone, dosing):
+    with phone.new_page() as other:
+        other.goto(dosing.as_uri())
+        other.fill("[name=Girth]", "121")
+        other.get_by_role("radio", name="Fat").check()
+        give(other)
+        assert other.is_disabled("[name=Girth]") and other.get_by_role("radio", name="Thin").is_disabled()
+        assert texts(other, "#locked span") == ["✓ Recorded. The entries are locked."]
+        other.select_option("#language", "sw")
+        assert other.is_checked(".given") and other.is_disabled("[name=Girth]")
+        other.select_option("#language", "en")
+    page.reload()
+    assert texts(page, ".row span") == ["Examplazole: 18 mL"] and read(page) == ""
+
+
+def test_undo_goes_back_to_an_animal_and_touches_no_other(goat):
+    give(goat, Girth="70", Length="60", tag="first")
+    tap(goat, "#next")
+    tap(goat, "#undo")
+    assert list_entries(goat) == ["70", "60", "", "first"] and goat.is_checked(".given")
+    tap(goat, "#next")
+    give(goat, Girth="80", Length="65", tag="second")
+    assert goat.is_hidden("#undo") and list_tags(goat) == ["first", "second"]
+
+
+def test_only_a_yes_takes_a_tick_back(goat):
+    enter(goat, Girth="70", Length="60")
+    goat.evaluate("() => { window.setTimeout = () => {} }")
+    goat.locator(".given").first.dblclick()
+    assert goat.is_checked(".given") and goat.questions == []
+    goat.locator(".given").nth(1).click()  # another drug need not wait
+    goat.evaluate("document.body.className = ''")
+    tap(goat, ".given")
+    assert len(goat.questions) == 1 and [text[:11] for text in texts(goat, ".row span")] == ["Fictamisole"]
+    tap(goat, ".given:checked")
+    assert list_tags(goat) == [] and goat.is_editable("[name=Girth]")
+    goat.evaluate("() => { window.confirm = () => false }")
+    give(goat)
+    tap(goat, ".given")
+    assert goat.is_checked(".given") and len(list_tags(goat)) == 1
+
+
+def test_a_tag_is_beside_the_answer_and_is_corrected_in_place(goat, tmp_path):
+    give(goat, Girth="70", Length="60")
+    enter(goat, tag="A1")
+    enter(goat, tag="A2")
+    assert list_entries(goat) == ["70", "60", "", "A2"] and list_tags(goat) == ["A2"]
+    assert 0 < goat.locator("#next").bounding_box()["y"] - goat.locator("#tag").bounding_box()["y"] < 130
+    assert save(goat, tmp_path / "list.csv")[0]["corrected"].endswith(": tag was A1")
+
+
+def test_a_second_treatment_is_warned_of_and_keeps_the_longer_wait(goat, tmp_path):
+    give(goat, "Nonsuchcycline", Weight="30", tag="F 1")
+    assert texts(goat, "#repeat") == []
+    tap(goat, "#next")
+    give(goat, Weight="30", tag="other")
+    tap(goat, "#next")
+    enter(goat, Weight="30", tag="f1")
+    assert re.match("This animal was treated before: .* Nonsuchcycline LA: ", texts(goat, "#repeat")[0])
+    give(goat)
+    first, other, second = save(goat, tmp_path / "list.csv")
+    for food in ("use meat from", "use milk from"):
+        assert other[food] < first[food] <= second[food] and second[food] in texts(goat, ".row")[0]
+    assert [row["treated before"] for row in (first, other, second)] == ["", "", first["time"]]
+
+
+def test_tablets_are_counted_in_the_list_as_on_the_card(goat, tmp_path):
+    shown = []
+    for weight in ("30", "60"):
+        shown.append(give(goat, "Madeupantel", Weight=weight))
+        tap(goat, "#next")
+    assert shown == ["1 tablet", "2 tablets"]
+    assert texts(goat, ".row span") == [f"Madeupantel bolus: {amount}" for amount in reversed(shown)]
+    assert ": 2 tablets," in save(goat, tmp_path / "list.csv")[-1]["treatment"]
+    tap(goat, ".row")
+    goat.locator("#editor").get_by_label("tablets").locator("visible=true").fill("1,5")
+    tap(goat, "#editor .main")
+    assert texts(goat, ".row span")[0] == "Madeupantel bolus: 1½ tablets"
+
+
+def test_the_editor_reads_back_a_new_amount_or_day_and_the_file_marks_it(page, tmp_path):
+    add(page, "a", given=["Examplazole"])
+    (row,) = save(page, tmp_path / "list.csv")
+    tap(page, ".row")
+    tap(page, "#editor .main")
+    assert page.questions == [] and texts(page, "#unsaved") == []
+    for label, typed, old in (("mL", "140", "14"), ("Date", "2020-01-05T01:00", row["time"][:10])):
+        tap(page, ".row")
+        page.locator("#editor").get_by_label(label, exact=True).first.fill(typed)
+        tap(page, "#editor .main")
+        assert re.search(f"✕.*{old}.*\n✓.*{typed[:10]}", page.questions[-1])
+    page.evaluate("() => { window.confirm = () => false }")
+    tap(page, ".row")
+    page.locator("#editor").get_by_label("Examplazole").uncheck()
+    tap(page, "#editor .main")
+    tap(page, "#cancel")
+    (changed,) = save(page, tmp_path / "list.csv")
+    assert re.fullmatch(rf".*\(mL\) was 14 \| .*: time was {row['time']}", changed["corrected"])
+    assert ": 140 mL" in changed["treatment"] and "Corrected" in texts(page, ".row")[0]
+
+
+def test_a_removal_outdates_the_file_and_can_be_taken_back_after_a_reload(page, tmp_path):
+    add(page, "a", given=["Examplazole"])
+    save(page, tmp_path / "list.csv")
+    tap(page, ".row")
+    tap(page, "#remove")
+    assert texts(page, "#unsaved span") == ["Not yet saved to a file: 1"]
+    with page.expect_download():
+        tap(page, "#unsaved button")
+    add(page, "b")
+    add(page, "c")
+    page.reload()
+    tap(page, "#removed button")
+    assert list_tags(page) == ["a", "b", "c"]
+    tap(page, "#clear")
+    page.reload()
+    tap(page, "#removed button")
+    assert list_tags(page) == ["a", "b", "c"]
+    save(page, tmp_path / "list.csv")
+    page.evaluate(FILL_STORAGE)
+    tap(page, "#clear")
+    add(page, "d")  # records that are in a file make room
+    page.reload()
+    assert list_tags(page) == ["d"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_slip_loses_a_drug_that_was_marked_as_given(goat, tmp_path, seed):
+    """Tap, type and reload at random. The answer to a question about a tick is the only withdrawal."""
+    choose, given, count = random.Random(seed).choice, [], 0
+    typed = {
+        "Girth": ["70", "80", "7", ""],
+        "Length": ["60", "65", "6o"],
+        "Weight": ["28", "10", "45", "", "x"],
+        "tag": ["A1", "A2", ""],
+    }
+    buttons = ["#next", "#record", "#undo", "#restore", "#doubt button", "#doubt button + button"]
+    # The real events, but with no waiting for the page to stand still.
+    act = """([selector, index, text]) => {
+        const part = findAll(selector)[index];
+        if (part.disabled || !part.checkVisibility({ visibilityProperty: true })) return;
+        part.focus();
+        if (text === null) part.click();
+        else part.select(), document.execCommand(text ? "insertText" : "delete", false, text);
+        const drug = part.closest(".drug");
+        return drug && [part.checked, find("h3", drug).textContent, find(".amount", drug).textContent];
+    }"""
+    for _ in range(400):
+        step = choose([*typed, "Girth", "Length", "tick", "tick", "tick", "button", "button", "page"])
+        if step in typed:
+            goat.evaluate(act, [f"[name={step}]", 0, choose(typed[step])])
+        elif step == "button":
+            goat.evaluate(act, [choose(buttons), 0, None])
+        elif step == "page":
+            choose([goat.reload, *[lambda: goat.evaluate("showLanguage('en')")] * 3])()
+        elif tick := goat.evaluate(act, [".given", choose([0, 1, 2]), None]):
+            count += 1
+            (given.append if tick[0] else given.remove)((tick[1], tick[2].split()[0]))
+    rows = save(goat, tmp_path / "list.csv")
+    saved = [(name.split(",")[0], row[name]) for row in rows for name in row if "(mL)" in name and row[name]]
+    assert sorted(saved) == sorted(given) and len(given) > 10
+    assert len(goat.questions) == (count - len(given)) / 2 > 0
 
 
 @pytest.mark.parametrize("button", ["[name=record]", "#next"])
@@ -180,6 +400,28 @@ def test_records_outlast_their_version_and_those_of_0_2_0_open_whole(page, kit, 
     tap(page, "#remove")
     page.reload()
     assert list_tags(page) == ["Bé", "New", "kg"]
+
+
+def test_another_versions_record_has_its_fields_named_and_can_gain_a_drug(page, tmp_path):
+    rows = [
+        ["2027-01-04 09:00:00", tag, girth, "3.5 / 4", 182, "kg", 3, 18, "Version AAA-AAA"]
+        for tag, girth in (("same", 121), ("unlike", 95))
+    ]
+    page.evaluate("(rows) => writeStored('fieldcard AAA-AAA', rows)", rows)
+    add(page, "older", given=["Examplazole"])
+    page.evaluate(
+        "keepRecord({ ...records.find(({ tag }) => tag === 'older'), code: 'BBB-BBB' }), showList()"
+    )
+    for tag in ("same", "older"):
+        tap(page, f".row:has-text('{tag}')")
+        page.locator("#editor").get_by_label("Fictamycin").check()
+        page.locator("#editor").get_by_label("mL", exact=True).nth(1).fill("9")
+        tap(page, "#editor .main")
+    saved = {row["tag"]: row for row in save(page, tmp_path / "list.csv")}
+    assert [saved["same"][name] for name in ("Girth (cm)", "BCS", "entry 1")] == ["121", "3.5 / 4", ""]
+    assert [saved["unlike"][name] for name in ("Girth (cm)", "entry 1")] == ["", "95"]
+    assert re.match("Examplazole.*: 14 mL.*; Fictamycin.*: 9 mL", saved["older"]["treatment"])
+    assert saved["same"]["use milk from"] == "never" and saved["older"]["version"] == "BBB-BBB"
 
 
 def test_two_tabs_and_a_full_storage_lose_no_row(page, phone, dosing):
@@ -219,11 +461,12 @@ def test_the_count_of_unsaved_records_stands_even_with_no_storage(page, tmp_path
 
 
 def test_a_record_has_the_drugs_that_were_given_and_can_be_corrected(page, tmp_path):
-    add(page, "undone", given=["Examplazole"])
+    add(page, "undone")
     tap(page, "#undo")
     assert list_tags(page) == [] and read(page) == "166"
     page.fill("[name=tag]", "Molly")
-    tap(page, "#next")  # a drug is ticked, so this records it
+    give(page)
+    tap(page, "#next")
     add(page, "untreated")
     assert "No drug given" in texts(page, ".row")[0] and "Examplazole: 14 mL" in texts(page, ".row")[1]
     tap(page, ".row:has-text('Molly')")
@@ -236,14 +479,14 @@ def test_a_record_has_the_drugs_that_were_given_and_can_be_corrected(page, tmp_p
     editor.get_by_label("mL", exact=True).nth(1).fill("6,5")
     tap(page, "#editor .main")
     rows = {row["tag"]: row for row in save(page, tmp_path / "list.csv")}
-    assert [*rows["Molly"].items()][7:-2] == [
+    assert [*rows["Molly"].items()][7:-3] == [
         *{"estimate": "103", "unit": "kg", "band": "2"}.items(),
         ("Examplazole, 10% (100 mg/mL) (mL)", "14"),
         ("Fictamycin, 200 mg/mL (20%) (mL)", "6.5"),
         ("use meat from", "2028-01-18"),  # 28 whole days after the day of the dose
         ("use milk from", "never"),
     ]
-    assert [*rows["untreated"].values()][10:-1] == ["", "", "", "", "no drug given"]
+    assert [*rows["untreated"].values()][10:-2] == ["", "", "", "", "no drug given"]
 
 
 def test_both_files_stand_alone_and_go_into_predict_and_validate(page, dosing, tmp_path):
@@ -252,8 +495,8 @@ def test_both_files_stand_alone_and_go_into_predict_and_validate(page, dosing, t
     for tag, girth in zip(tags, girths, strict=True):
         page.evaluate(
             """([tag, girth]) => {
-                writeEntries([girth, true, false, false, true, false, false, tag, 3 * girth - 190]);
-                update(), recordAnimal();
+                startAnimal([girth, true, false, false, tag, 3 * girth - 190]);
+                find(".given").click(), find("#record").click();
             }""",
             [tag, girth],
         )
@@ -337,7 +580,7 @@ def test_a_number_is_read_as_people_write_it_or_not_at_all(page, tmp_path):
     good = dict.fromkeys(halves, "47.5") | {"110 cm": "111", "1.234": "2.23", "7,234": "8.23"}
     bad = ["1,200", "1 2", "12 in", "461/2", "1e2", "0x10", "1.2.3", "-3", "0,5", ".", "Infinity", ""]
     enter = """(typed) => {
-        writeEntries([typed]), update();
+        startAnimal([typed]);
         return [find("output").textContent, Boolean(find(".fault:not([hidden])"))];
     }"""
     for typed, estimate in (good | dict.fromkeys(bad, "")).items():
@@ -386,7 +629,7 @@ def test_a_programmes_page_keeps_its_species_apart_and_a_draft_says_so(page, tmp
     page.goto((built := export(path, tmp_path, lang="en")).as_uri())
     assert texts(page, "input") == [] and "DRAFT" not in page.content()
     for species, title in (("goats", "Goat"), ("sheep", "Sheep")):
-        tap(page, f"#cards button:has-text('{title}')")  # which records the goat, since its drug is ticked
+        tap(page, f"#cards button:has-text('{title}')")
         assert read(page) == page.input_value("[name=Girth]") == ""
         page.fill("[name=Girth]", "75")
         page.fill("[name=Length]", "65")
@@ -450,7 +693,23 @@ def test_a_site_works_with_the_network_cut_and_says_when_it_is_replaced(phone, t
             context.set_offline(False)
             page.locator("#update").wait_for()
         context.set_offline(True)
+        page.fill("[name=Girth]", "51")
+        tap(page, "[type=radio]")
+        page.check(".given")
         with page.expect_navigation():
             page.click("#update button")
         add(page, "b", "50")
-        assert texts(page, ".row b") == ["b · 52 kg", "a · 50 kg"] and not texts(page, "#update")
+        assert texts(page, ".row b") == ["b · 52 kg", "51 kg", "a · 50 kg"] and not texts(page, "#update")
+
+        # A reload brings the new version too, and the notice stands until it is answered.
+        os.utime((newest := publish("Girth + 3", "newest")) / "phone-site/worker.js", (4e9, 4e9))
+        with serve(newest, port):
+            context.set_offline(False)
+            page.reload()
+            page.locator("#update").wait_for()
+        for _ in range(2):
+            page.reload()
+            assert page.is_visible("#update")
+        tap(page, "#update button")
+        add(page, "c", "50")
+        assert texts(page, ".row b")[0] == "c · 53 kg" and not texts(page, "#update")

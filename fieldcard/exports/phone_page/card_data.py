@@ -12,6 +12,7 @@ from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
+from fieldcard.render.drawing.bands import COLOURS, PATTERNS
 from fieldcard.render.parts.drug_words import DrugText, list_foods
 from fieldcard.rule import Rule
 from fieldcard.rule.drug import Drug
@@ -51,12 +52,13 @@ def describe_card(texts: Sequence[CardText], species: str) -> TemplateData:
             }
             for row, effects in zip(rule.adjustments, rule.printed.effects, strict=True)
         ],
-        "target": target | {"isPositive": bool(rule.target.positive or chart)},
+        "target": target | {"above": 0 if rule.target.positive or chart else -sys.float_info.max},
         "pairs": list_pairs(rule),
         "swappable": list_swappable_pairs(rule),
         "likely": inputs.result.likely,
         "within": inputs.result.tolerance if rule.error_unit.absolute else 0,
         "spans": chart.spans if chart else [],
+        "backgrounds": list(map(_write_background, range(len(chart.spans) if chart else 0))),
         "dosesByScale": bool(chart and chart.scale_from is not None),
         "drugs": list(map(_describe_drug, chart.drugs, doses.drugs)) if chart and doses else [],
         "style": f"--accent:{look.accent};--tint:{look.tint};--on-accent:{look.on_accent}",
@@ -73,6 +75,14 @@ def list_swappable_pairs(rule: Rule) -> list[tuple[int, int]]:
     """List each two measures that have one unit, by their places."""
     units = [measure.unit for measure in rule.measures]
     return [(a, b) for a, b in combinations(range(len(units)), 2) if units[a] and units[a] == units[b]]
+
+
+def _write_background(band: int) -> str:
+    """Write a band's pattern and colour as CSS."""
+    slopes = PATTERNS[band % len(PATTERNS)]
+    lines = [f"repeating-linear-gradient({-slope}deg, #333 0 1px, transparent 1px 7px)" for slope in slopes]
+    dots = ["radial-gradient(#333 1.5px, transparent 2px) 0 0 / 7px 7px"]
+    return ", ".join([*(lines or dots), COLOURS[band % len(COLOURS)]])
 
 
 def _describe_drug(drug: Drug, english: DrugText) -> TemplateData:

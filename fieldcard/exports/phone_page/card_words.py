@@ -25,6 +25,10 @@ _SCRIPT_WORDS = {
     "usable": "phone_usable",
     "untreated": "phone_untreated",
     "unknown": "phone_unknown",
+    "withdraw": "phone_withdraw",
+    "check": "phone_check",
+    "corrected": "phone_corrected",
+    "repeat": "phone_repeat",
 }
 _GAP = "{}"  # the script fills it in
 
@@ -78,10 +82,10 @@ def list_script_words(words: Words, cards: Sequence[CardText]) -> TemplateData:
     said = {name: words.say(key) for name, key in _SCRIPT_WORDS.items()} | {
         "unsaved": words.say("phone_not_in_file", number=_GAP),
         "version": words.say("version", code=_GAP),
-        "tablets": words.say("export_tablets", amount=_GAP),
     }
     units = (card.inputs.rule.target.unit for card in cards)
     return {name: to_plain(each) for name, each in said.items()} | {
+        "tablets": _list_tablet_forms(words),
         "decimal": words.language.decimal,
         "digits": words.language.digits,
         "comma": _write_comma(words),
@@ -89,6 +93,14 @@ def list_script_words(words: Words, cards: Sequence[CardText]) -> TemplateData:
         "units": {unit: to_plain(words.unit(unit)) for unit in units},
         "cards": list(map(_list_card_words, cards)),
     }
+
+
+def _list_tablet_forms(words: Words) -> list[str]:
+    """List the words for 0 tablets, 1 tablet and so on. The last serves for any more."""
+    forms = [to_plain(words.say("tablets", count=count, amount=_GAP)) for count in range(20)]
+    while forms[-2:] == [forms[-1]] * 2:
+        forms.pop()
+    return forms
 
 
 def _list_card_words(text: CardText) -> TemplateData:

@@ -1,5 +1,7 @@
 """Put the cards, their words, their pictures and the script into one HTML file."""
 
+import re
+import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, Self
@@ -17,7 +19,6 @@ from fieldcard.exports.phone_page.pictures import PICTURE_BYTES, embed_pictures
 from fieldcard.language.locales import name_language
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
-from fieldcard.render.drawing.bands import COLOURS, PATTERNS
 from fieldcard.render.templating import load_shipped_environment
 
 USUAL_BYTES, MOST_BYTES = 150_000, 300_000  # for each card; pictures are made smaller to keep to the first
@@ -66,14 +67,14 @@ def write_page(texts: Sequence[PageText], build: str = "") -> bytes:
 
 @cache
 def read_source(name: str) -> str:
-    """Read one of the page's scripts or its style, without the lines that are only comments."""
-    lines = (TEMPLATES / "phone" / name).read_text(encoding="utf-8").splitlines()
-    return "\n".join(line for line in lines if not line.lstrip().startswith("//"))
+    """Read one of the page's source files, without its comments."""
+    source = (TEMPLATES / "phone" / name).read_text(encoding="utf-8")
+    return re.sub(r"(?m)(^| )(// .*|/\* .* \*/)$", "", source)
 
 
 def _write_script(texts: Sequence[PageText], pictures: list[str], *, is_site: bool) -> Markup:
     tags = [text.words.language.tag for text in texts]
-    page = {"languages": tags, "pictures": pictures, "colours": COLOURS, "patterns": PATTERNS}
+    page = {"languages": tags, "pictures": pictures, "workbook": tomllib.loads(read_source("workbook.toml"))}
     cards = []
     for name, text in texts[0].cards.items():
         data = describe_card([each.cards[name] for each in texts], name)
