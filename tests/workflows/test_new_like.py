@@ -21,6 +21,7 @@ LABEL = {
     "[0, 0]": "[7.5, 20]",
     "step = 0": "step = 1",
     'route = ""': 'route = "By mouth"',
+    'side = ""': 'side = "high"',
     '"?"': "7",
     'by = ""': 'by = "Dr Mushi"',
     "PLACE": "Kajiado, Kenya",

@@ -27,7 +27,7 @@ _DOSE = """
 # mg_per_ml = 0
 # mg_per_kg = 0
 # safe_range = [0, 0]  # the lowest and highest safe dose, in mg/kg
-# safe_side = ""  # "high" if too little is the danger, as with a dewormer; "low" if too much is
+# safe_side = ""  # "high" if too little is the danger, "low" if too much is; or leave this line out
 # syringe_step = 0  # the smallest mark on the syringe, in mL
 # route = ""  # "By mouth", "Into a muscle", "Under the skin", "Into a vein" or "On the skin"
 # withdrawal = { meat = "?", milk = "?" }  # each is a number of days, "60 hours" or "never"

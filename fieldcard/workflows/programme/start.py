@@ -36,7 +36,7 @@ card = {card}
 # product = ""  # the name of a product above
 # mg_per_kg = 0
 # safe_range = [0, 0]  # the lowest and highest safe dose, in mg/kg
-# safe_side = ""  # "high" if too little is the danger, as with a dewormer; "low" if too much is
+# safe_side = ""  # "high" if too little is the danger, "low" if too much is; or leave this line out
 # withdrawal = {{ meat = "?", milk = "?" }}  # each is a number of days, "60 hours" or "never"
 """
 
