@@ -334,9 +334,9 @@ def test_no_slip_loses_a_drug_that_was_marked_as_given(goat, tmp_path, seed):
     """Tap, type and reload at random. The answer to a question about a tick is the only withdrawal."""
     choose, given, count = random.Random(seed).choice, [], 0
     typed = {
-        "Girth": ["70", "80", "7", ""],
-        "Length": ["60", "65", "6o"],
-        "Weight": ["28", "10", "45", "", "x"],
+        "Girth": ["70", "80"] * 3 + ["7", ""],
+        "Length": ["60", "65"] * 3 + ["6o"],
+        "Weight": ["28", "10", "45"] * 2 + ["", "x"],
         "tag": ["A1", "A2", ""],
     }
     buttons = ["#next", "#record", "#undo", "#restore", "#doubt button", "#doubt button + button"]
@@ -351,7 +351,7 @@ def test_no_slip_loses_a_drug_that_was_marked_as_given(goat, tmp_path, seed):
         return drug && [part.checked, find("h3", drug).textContent, find(".amount", drug).textContent];
     }"""
     for _ in range(400):
-        step = choose([*typed, "Girth", "Length", "tick", "tick", "tick", "button", "button", "page"])
+        step = choose([*typed, "Weight", *["tick"] * 5, *["button"] * 4, "page"])
         if step in typed:
             goat.evaluate(act, [f"[name={step}]", 0, choose(typed[step])])
         elif step == "button":
@@ -363,7 +363,8 @@ def test_no_slip_loses_a_drug_that_was_marked_as_given(goat, tmp_path, seed):
             (given.append if tick[0] else given.remove)((tick[1], tick[2].split()[0]))
     rows = save(goat, tmp_path / "list.csv")
     saved = [(name.split(",")[0], row[name]) for row in rows for name in row if "(mL)" in name and row[name]]
-    assert sorted(saved) == sorted(given) and len(given) > 10
+    assert sorted(saved) == sorted(given)
+    assert len(given) > 10  # or the walk has shown little
     assert len(goat.questions) == (count - len(given)) / 2 > 0
 
 
