@@ -142,3 +142,13 @@ def test_printing_alone_never_gives_a_card_of_format_1_other_doses(first_card, t
         api.render(first_card, out=tmp_path / "a", only="card")
     built = api.build(first_card, out=tmp_path / "a", only="card")
     assert built.rule.rule().code != "RQN-MMQ" and " mL" in text(built.folder / "en/card.pdf")
+
+
+def test_a_kit_of_format_3_opens_whole_and_prints_alone(tmp_path):
+    folder = FIRST.parent / "3"
+    saved = api.read_rule(folder)
+    for name, opened in (("rule", saved), ("verification", read_verification(folder, saved))):
+        assert holds(json.loads(to_json(opened)), json.loads((folder / f"{name}.json").read_bytes()))
+    assert len(load_spec(folder / "card.toml").drugs) == 8
+    printed = text(api.render(folder / "rule.json", out=tmp_path, only="card").folder / "en/card.pdf")
+    assert "FZ9-D4A" in printed and "25–31 8.5 mL 14.1 mL" in printed
