@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
-from fieldcard.render.parts.doses import DoseText, describe_doses
-from fieldcard.render.parts.drug_words import DrugText
+from fieldcard.render.doses.dose_text import DoseText, describe_doses
+from fieldcard.render.doses.drug_words import DrugText
 from fieldcard.render.parts.notes import RuleText, describe_rule, write_likely_range, write_pair_limit
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import GUIDE_NOTE

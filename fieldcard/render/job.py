@@ -12,10 +12,10 @@ from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document
+from fieldcard.render.doses.dose_text import describe_doses, list_dose_facts
 from fieldcard.render.drawing.measured_animal import trim_drawing
 from fieldcard.render.pages.registry import PDF_KINDS
 from fieldcard.render.paper import PAPERS, POCKET
-from fieldcard.render.parts.doses import describe_doses, list_dose_facts
 from fieldcard.render.parts.names import write_letter
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs

@@ -2,7 +2,7 @@
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import write_amount, write_dose, write_full_strength
+from fieldcard.render.doses.drug_words import write_amount, write_dose, write_full_strength
 from fieldcard.render.parts.names import Names
 from fieldcard.render.parts.notes import write_likely_range, write_trends
 from fieldcard.rule import Rule

@@ -12,7 +12,7 @@ from fieldcard import api
 from fieldcard.bundled import CARDS
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import write_full_strength
+from fieldcard.render.doses.drug_words import write_full_strength
 from fieldcard.rule.wording import ColumnWording
 from fieldcard.spec import load_spec
 from fieldcard.workflows.pack.tape_default import goes_on_an_animal

@@ -8,9 +8,9 @@ from fieldcard.browser.jobs.opening import Shown, list_specs, open_project, requ
 from fieldcard.browser.saving.project import Project
 from fieldcard.browser.steps import list_removals, list_tables
 from fieldcard.errors import FieldcardError, InputError, Problem, SettingPath
+from fieldcard.render.doses.dose_text import describe_doses
 from fieldcard.render.drawing.plots import draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.summary import write_equation
 from fieldcard.rule.digits import plain
 from fieldcard.spec import Spec

@@ -12,8 +12,8 @@ from fieldcard.exports.step_formulas import write_estimate
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.drug_words import DrugText, list_foods
 from fieldcard.render.drawing.bands import COLOURS, PATTERNS
-from fieldcard.render.parts.drug_words import DrugText, list_foods
 from fieldcard.rule import Rule
 from fieldcard.rule.drug import Drug
 from fieldcard.rule.units import list_spellings

@@ -8,7 +8,7 @@ from fieldcard.exports.card_text import CardText, to_plain
 from fieldcard.exports.phone_page.card_data import list_pairs, list_swappable_pairs
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
-from fieldcard.render.parts.drug_words import FOODS
+from fieldcard.render.doses.drug_words import FOODS
 from fieldcard.render.parts.score_words import GUIDE_NOTE
 from fieldcard.render.parts.steps import describe_steps
 from fieldcard.rule import Adjustment, Rule

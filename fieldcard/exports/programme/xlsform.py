@@ -19,7 +19,7 @@ from fieldcard.exports.programme.text import ProgrammeText
 from fieldcard.exports.xlsform_file import Row, keep_as_text, quote, write_form, write_label, write_lines
 from fieldcard.exports.xlsform_rows import FormRows, calculate_words
 from fieldcard.fingerprint import fingerprint
-from fieldcard.render.parts.drug_words import FOODS, write_withdrawal
+from fieldcard.render.doses.drug_words import FOODS, write_withdrawal
 from fieldcard.rule.drug import Drug, Food
 
 # A record holds these in place of a date. A blank would pass for no wait.

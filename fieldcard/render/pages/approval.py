@@ -9,8 +9,8 @@ from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.document import Document, Layout, TemplateData
+from fieldcard.render.doses.drug_words import write_dose
 from fieldcard.render.job import Job, build_document
-from fieldcard.render.parts.drug_words import write_dose
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps_page import MOST_SIDES

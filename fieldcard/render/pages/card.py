@@ -6,8 +6,8 @@ from math import ceil
 from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.aids.nomogram import POCKET_NOMOGRAM
 from fieldcard.render.document import Layout, TemplateData
+from fieldcard.render.doses.band_table import describe_band_table
 from fieldcard.render.paper import PAPERS, Paper
-from fieldcard.render.parts.band_table import describe_band_table
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.short_table import describe_short_table

@@ -15,10 +15,10 @@ from fieldcard.render.drawing.pictograms import WAIT_SHAPE, draw_pictogram, draw
 from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.drawing.syringes import Syringe, draw_syringes
 from fieldcard.render.drawing.tablets import choose_pitch, draw_tablets
-from fieldcard.render.parts.drug_panels import DrugPanel
 from fieldcard.render.parts.page_inputs import Page, PageInputs
-from fieldcard.render.parts.picture_layout import WARNING_FRAME, PictureLayout, PictureSizes
-from fieldcard.render.parts.picture_sides import PictureSide, list_sides
+from fieldcard.render.pictures.drug_panels import DrugPanel
+from fieldcard.render.pictures.picture_layout import WARNING_FRAME, PictureLayout, PictureSizes
+from fieldcard.render.pictures.picture_sides import PictureSide, list_sides
 
 # The room for words is estimated, and then allowed more generously until the sides hold them.
 ALLOWANCES = (1, 1.15, 1.6)

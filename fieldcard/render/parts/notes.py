@@ -11,7 +11,7 @@ from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.aids.steps import STEPS
 from fieldcard.aids.trend import find_trends
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import write_scale_note
+from fieldcard.render.doses.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names, bold, find_span, name_band
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule import Rule

@@ -6,9 +6,9 @@ from fieldcard.aids.nomogram.nomogram import Nomogram
 from fieldcard.aids.table import TABLE
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.dose_text import describe_doses
 from fieldcard.render.drawing.charts import make_chart_drawing
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.notes import write_aid_accuracy, write_likely_range, write_trends
 from fieldcard.render.parts.page_inputs import PageInputs
 

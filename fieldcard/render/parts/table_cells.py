@@ -10,8 +10,8 @@ from markupsafe import Markup
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.table.lookup_table import LookupTable
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.band_margin import write_band_margin
 from fieldcard.render.drawing.bands import COLOURS
-from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.score_words import write_score_word

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.render.document import Document, Layout, TemplateData
+from fieldcard.render.doses.dose_text import describe_doses, write_approval
 from fieldcard.render.drawing import route_pictures
 from fieldcard.render.drawing.artwork import ANY_ANIMAL, place_artwork
 from fieldcard.render.drawing.bands import draw_band
@@ -20,7 +21,6 @@ from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.job import Job, build_document
 from fieldcard.render.pages import card
 from fieldcard.render.paper import PAPERS, Paper
-from fieldcard.render.parts.doses import describe_doses, write_approval
 from fieldcard.render.parts.names import join
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.steps_page import MOST_SIDES

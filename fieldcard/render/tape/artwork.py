@@ -11,8 +11,8 @@ from fieldcard.aids.tape import TAPE
 from fieldcard.aids.tape.weigh_tape import Tape
 from fieldcard.aids.ticks import Tick
 from fieldcard.render.document import Layout, TemplateData
+from fieldcard.render.doses.dose_text import describe_doses
 from fieldcard.render.drawing.svg import LABEL_SIZE, Span, Svg, SvgImage, find_gaps, measure_figures
-from fieldcard.render.parts.doses import describe_doses
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.text_size import measure_line
 from fieldcard.render.tape.drawing import BORDER, CLEAR, OVERLAP, START_ROW, StripDrawing

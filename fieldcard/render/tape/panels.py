@@ -6,8 +6,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
-from fieldcard.render.parts.doses import DoseText
-from fieldcard.render.parts.drug_words import split_amount
+from fieldcard.render.doses.dose_text import DoseText
+from fieldcard.render.doses.drug_words import split_amount
 from fieldcard.render.parts.text_size import LEADING, POINT, measure_height, measure_line
 from fieldcard.render.tape.wording import Paragraph, Topic
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.aids.tape.lane_plan import merge_boxes
 from fieldcard.aids.tape.weigh_tape import Tape
-from fieldcard.render.parts.band_margin import write_band_margin
+from fieldcard.render.doses.band_margin import write_band_margin
 from fieldcard.render.parts.names import bold, join, with_unit_after, write_letter
 from fieldcard.render.parts.notes import describe_rule, mark_not_for_use
 from fieldcard.render.parts.page_inputs import PageInputs

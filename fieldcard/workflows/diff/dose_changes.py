@@ -9,7 +9,7 @@ import numpy as np
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import write_full_strength
+from fieldcard.render.doses.drug_words import write_full_strength
 from fieldcard.rule.digits import plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Drug, describe_dose

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import describe_drug, list_foods
+from fieldcard.render.doses.drug_words import describe_drug, list_foods
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Drug
 

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from fieldcard.aids.nomogram.nomogram import END_ROOM, Nomogram
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.band_margin import write_band_margin
 from fieldcard.render.drawing.charts.scale_titles import EM, Titles
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.parts.band_margin import write_band_margin
 from fieldcard.render.parts.names import with_unit_after, write_letter
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.steps import describe_looked_up_example

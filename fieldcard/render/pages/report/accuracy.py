@@ -7,8 +7,8 @@ from markupsafe import Markup
 from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.drug_words import write_full_strength, write_numbers
 from fieldcard.render.drawing.plots import Bars
-from fieldcard.render.parts.drug_words import write_full_strength, write_numbers
 from fieldcard.rule import PERCENT, Rule
 from fieldcard.rule.digits import magnitude, significant
 from fieldcard.rule.drug import Drug

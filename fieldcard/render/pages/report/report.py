@@ -9,13 +9,13 @@ from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
 from fieldcard.render.assets import Assets
 from fieldcard.render.document import Document, Layout, TemplateData
+from fieldcard.render.doses.dose_text import describe_doses
+from fieldcard.render.doses.drug_words import write_scale_note
 from fieldcard.render.drawing.plots import Bars, draw_loss_curve, draw_scatter_plots
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.render.pages.report import accuracy, method
 from fieldcard.render.pages.report.subgroups import describe_subgroups
 from fieldcard.render.paper import PAPERS
-from fieldcard.render.parts.doses import describe_doses
-from fieldcard.render.parts.drug_words import write_scale_note
 from fieldcard.render.parts.names import Names
 from fieldcard.render.parts.notes import write_made_for
 from fieldcard.render.parts.page_inputs import PageInputs

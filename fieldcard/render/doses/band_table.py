@@ -11,14 +11,14 @@ from fieldcard.aids.band_table.band_grid import BandGrid
 from fieldcard.aids.band_table.measure_ranges import MeasureRanges, Range
 from fieldcard.aids.sample_animals import make_example
 from fieldcard.render.document import TemplateData
+from fieldcard.render.doses.band_grid import BandGridLayout
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.band_grid import BandGridLayout
 from fieldcard.render.parts.names import bold, join, write_letter
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.range_table import list_box_headings
 from fieldcard.render.parts.steps import write_sum
 from fieldcard.render.parts.table_cells import name_boxes
 from fieldcard.render.parts.text_size import POINT, measure_longest_word
+from fieldcard.render.pictures.range_table import list_box_headings
 
 MARK = 10  # mm across, on a pocket card
 LEAST_ROW, EASY_ROW, MOST_ROW = 3.7, 5.4, 10

@@ -4,9 +4,9 @@ from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.band_grid import BandGridLayout
-from fieldcard.render.parts.doses import write_approval
-from fieldcard.render.parts.drug_words import write_scale_note
+from fieldcard.render.doses.band_grid import BandGridLayout
+from fieldcard.render.doses.dose_text import write_approval
+from fieldcard.render.doses.drug_words import write_scale_note
 from fieldcard.render.parts.names import bold, join
 from fieldcard.render.parts.notes import describe_rule, mark_not_for_use
 from fieldcard.render.parts.page_inputs import PageInputs

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.drug_words import DrugText, split_amount
+from fieldcard.render.doses.drug_words import DrugText, split_amount
 from fieldcard.render.parts.text_size import BOLD, count_lines, measure_ems, measure_longest_word
 
 MARK = 2.6

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from markupsafe import Markup
 
 from fieldcard.aids.band_table.measure_ranges import Range
-from fieldcard.render.parts.doses import write_span
+from fieldcard.render.doses.dose_text import write_span
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.render.parts.text_size import POINT, measure_longest_word
 from fieldcard.rule import Adjustment

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
-from fieldcard.render.drawing.bands import draw_band
-from fieldcard.render.drawing.svg import Svg, SvgImage
-from fieldcard.render.parts.dose_layout import ChartLayout, arrange_chart
-from fieldcard.render.parts.drug_words import (
+from fieldcard.render.doses.dose_layout import ChartLayout, arrange_chart
+from fieldcard.render.doses.drug_words import (
     DrugText,
     describe_drug,
     list_foods,
@@ -19,6 +17,8 @@ from fieldcard.render.parts.drug_words import (
     write_dose,
     write_scale_note,
 )
+from fieldcard.render.drawing.bands import draw_band
+from fieldcard.render.drawing.svg import Svg, SvgImage
 from fieldcard.render.parts.notes import write_checked_ranges, write_population
 from fieldcard.render.parts.page_inputs import PageInputs
 from fieldcard.rule.dose_chart import DoseChart

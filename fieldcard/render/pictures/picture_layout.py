@@ -10,19 +10,19 @@ from markupsafe import Markup
 from fieldcard.aids.band_table.band_grid import BandGrid
 from fieldcard.aids.band_table.measure_ranges import MeasureRanges
 from fieldcard.aids.pictures import PICTURES
+from fieldcard.render.doses.band_grid import BandGridLayout
+from fieldcard.render.doses.drug_words import FOODS, DrugText, describe_drug, list_foods
 from fieldcard.render.drawing import syringes
 from fieldcard.render.drawing.artwork import Landmarks, find_landmarks
 from fieldcard.render.drawing.band_grid import list_bands
 from fieldcard.render.drawing.pictograms import WAIT_SHAPE
 from fieldcard.render.drawing.syringes import Syringe
 from fieldcard.render.paper import Paper
-from fieldcard.render.parts.band_grid import BandGridLayout
-from fieldcard.render.parts.drug_panels import DrugPanel, list_panels
-from fieldcard.render.parts.drug_words import FOODS, DrugText, describe_drug, list_foods
 from fieldcard.render.parts.page_inputs import PageInputs
-from fieldcard.render.parts.range_table import HEADING_TYPE, RangeTable, ScaleColumn
-from fieldcard.render.parts.small_print import SmallPrint
 from fieldcard.render.parts.text_size import POINT, measure_height
+from fieldcard.render.pictures.drug_panels import DrugPanel, list_panels
+from fieldcard.render.pictures.range_table import HEADING_TYPE, RangeTable, ScaleColumn
+from fieldcard.render.pictures.small_print import SmallPrint
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Food
 

@@ -12,7 +12,7 @@ from fieldcard.language.overrides import build_language
 from fieldcard.language.po import parse_po, read_po
 from fieldcard.language.report_words import ReportWords
 from fieldcard.language.words import Words
-from fieldcard.render.parts.drug_words import describe_drug, write_label_and_range
+from fieldcard.render.doses.drug_words import describe_drug, write_label_and_range
 from fieldcard.render.parts.notes import do_doses_err
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.drug import Course, Drug, Mixture, Powder

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from fieldcard.language.words import Words
+from fieldcard.render.doses.drug_words import DrugText, write_course, write_route
 from fieldcard.render.drawing import label_pictures, route_pictures
 from fieldcard.render.drawing.artwork import Landmarks
 from fieldcard.render.drawing.route_pictures import draw_route, name_tool
 from fieldcard.render.drawing.svg import Svg
-from fieldcard.render.parts.drug_words import DrugText, write_course, write_route
 from fieldcard.rule.drug import MILKING, PREGNANT, Drug
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fieldcard.render.parts.dose_table_size import LOWEST_ROW, MARK, DrugColumn, TableSize, measure_table
-from fieldcard.render.parts.drug_words import DrugText
+from fieldcard.render.doses.dose_table_size import LOWEST_ROW, MARK, DrugColumn, TableSize, measure_table
+from fieldcard.render.doses.drug_words import DrugText
 from fieldcard.render.parts.text_size import POINT, measure_longest_word
 
 # In ems of the chart's type, as styles/doses.css sets them.

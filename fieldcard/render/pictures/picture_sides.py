@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fieldcard.render.drawing import tablets
 from fieldcard.render.drawing.syringes import Syringe
-from fieldcard.render.parts.picture_layout import LEAST_PANEL, PictureLayout
+from fieldcard.render.pictures.picture_layout import LEAST_PANEL, PictureLayout
 
 RANGES_APART_SHARE = 0.6  # of the sides, to which ranges that stand apart must cut the document
 

@@ -1,0 +1,1 @@
+"""The parts of pictures.pdf, and how they share its sides."""
