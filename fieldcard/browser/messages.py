@@ -13,7 +13,7 @@ from fieldcard.errors import Problem, SettingPath
 # The page's own cures, by kind of problem. Each is a template of the problem's values.
 CURES = {
     **dict.fromkeys(("untranslated pages", "untranslated draft", "untranslated exports"), ""),
-    "which column": "Choose the use of each column below.",
+    "which column": "Choose it below. A card can do without a measurement that you did not take.",
     "no target": "Choose the use of each column below.",
     "which unit": "Type each column’s unit below.",
     "overfull page": "Shorten the text.",
@@ -58,6 +58,8 @@ _FORM_WORDS = {
     r"^.* has no strength\..*": "The strength is still needed.",
     r"^.* has no dose\..*": "The dose is still needed.",
     r"\b(new )?animals\.\w+": "the spreadsheet",
+    r"make a card from their own weights, with no ready card to start from": "start again from your own "
+    "spreadsheet, and choose “Something else”",
     r"a \[\[dose]]": "a product",
     r"Copy the label as .*?}": "Choose “Sachet” as its kind",
     r"the unit of \[target]": "the answer’s unit",

@@ -174,6 +174,9 @@ def test_a_messy_spreadsheet_ends_as_a_swahili_release_that_the_command_rebuilds
     user.sees("still needs work")
     user.press("English")
     user.looks("still needs work")
+    user.press("Release")
+    user.sees("Finish the Swahili")
+    assert "I approve the card" in read_pdf(user.download("for the vet to sign"))
     user.press("Print")
     user.sees("The Swahili translation is not ready.")
     user.press("Finish the translation")
@@ -253,6 +256,7 @@ def test_work_on_a_formula_is_saved_undone_and_never_overwritten(user, folder, l
     user.type({"Formula": "Girth^3 / ("})
     user.looks("Out of date")
     user.press("Undo")
+    user.sees("Undid the change to “Formula”")
     expect(user.page.get_by_label("Formula", exact=True)).to_have_value("Girth^3 / 13000")
 
     user.page.goto(laptop[1])

@@ -22,6 +22,7 @@ def show_changes(project: Project, _: Mapping[str, str]) -> Shown:
     return {
         "cards": {name: each.card for name, each in cards.items()},
         "languages": next(iter(list_specs(opened).values())).card.languages,
+        "has_doses": any(spec.dose for spec in list_specs(opened).values()),
         "difference": compare_with_releases(opened, cards) if earlier else None,
         "is_same": next(iter(earlier.values()), None) == _list_versions(cards),
         "earlier": earlier,

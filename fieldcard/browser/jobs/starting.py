@@ -20,6 +20,7 @@ from fieldcard.errors import InputError, Problem, SettingPath
 from fieldcard.spec import Spec, load_spec
 from fieldcard.workflows.new.column_kinds import survey_columns
 from fieldcard.workflows.new.column_matching import NONE, ColumnFinder
+from fieldcard.workflows.new.proposal import warn_of_repeats
 from fieldcard.workflows.new.request import NewCard, NewRequest, Settings
 from fieldcard.workflows.new.start import start_card
 from fieldcard.workflows.programme.start import write_programme_text
@@ -102,7 +103,10 @@ def _use_spreadsheet(project: Project, sheet: NamedFile, reading: Mapping[str, A
 
 
 def choose_columns(project: Project, roles: Roles) -> Contents:
-    settings, sheet = project.read_settings(), _read_spreadsheet(project)
+    return _adopt(project, _draft_roles(project.read_settings(), _read_spreadsheet(project), roles))
+
+
+def _draft_roles(settings: Settings, sheet: NamedFile, roles: Roles) -> Settings:
     like, given = (
         _find_like(settings),
         {key: find_setting(settings, ("data", key)) for key in ("sheet", "encoding")},
@@ -131,7 +135,7 @@ def choose_columns(project: Project, roles: Roles) -> Contents:
             known = [each["column"] for each in new.setdefault(table, [])]
             new[table] += [each for each in plain.get(table, ()) if each["column"] not in known]
     new["adjust"] = [each for each in new.get("adjust", ()) if roles[each["column"]][0]]
-    return _adopt(project, new)
+    return new
 
 
 def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
@@ -148,6 +152,11 @@ def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
             roles = _read_roles(_draft(like, sheet, **given).settings)
         except InputError as error:
             refusals, roles = error.problems, dict(_guess_roles(like, surveyed))
+    elif like:  # a new spreadsheet with the old headers may be in other units
+        try:
+            _draft_roles(settings, sheet, roles)
+        except InputError as error:
+            refusals = [each for each in error.problems if each.kind == "unit or card"]
     words = {"": "Not used", "target": like.target.name if like else "To be estimated"}
     words |= {_LIKE + part.name: part.name for part in ((*like.measure, *like.adjust) if like else ())}
     words |= {"measure": "Another measure" if like else "A measure", "adjust": "Tick boxes"}
@@ -166,6 +175,8 @@ def show_columns(project: Project, _: Mapping[str, str]) -> Shown:
     shown = {"columns": columns, "roles": words, "bad": bad, "sheet": table.sheet}
     questions = [each for each in refusals if _is_question(each)]
     return shown | {
+        "is_used": is_used,
+        "repeats": warn_of_repeats(table),
         "questions": questions,
         "refusals": [each for each in refusals if each not in questions],
         "rows": _list_rows(table, {row for row, _ in bad}),

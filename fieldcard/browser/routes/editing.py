@@ -91,8 +91,9 @@ def apply_changes() -> ResponseReturnValue:
 
 @routes.post("/history/<any(undo, redo):direction>")
 def take_step(direction: Direction) -> ResponseReturnValue:
+    step = g.project.find_step(direction)
     g.project.take_step(direction, request.form["revision"])
-    return {"go": "."}
+    return {"go": ".", "done": step and f"{'Undid' if direction == 'undo' else 'Redid'} {step.label}"}
 
 
 @routes.post("/logo")

@@ -60,5 +60,5 @@ def _send(name: str, content: bytes) -> ResponseReturnValue:
 
 def _answer(panel: str, shown: dict[str, object]) -> dict[str, object]:
     """A job that found problems, and has nothing else to show, leaves the panel's last content in place."""
-    html = render_template(f"panels/{panel}.html", **shown) if shown.keys() - {"problems"} else None
+    html = render_template(f"panels/{panel}.html", **shown) + "\n" if shown.keys() - {"problems"} else None
     return {"html": html, "problems": render_template("problems.html", problems=shown.get("problems", ()))}

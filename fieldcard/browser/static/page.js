@@ -13,6 +13,7 @@ let edit = token(); // the saves of one spell of typing share this, and are undo
 let saving = Promise.resolve(); // saves go one at a time, in order
 let timer, busySince;
 let busy = 0, writing = 0;
+let awaited = 0; // releases, downloads and checks, whose answers are lost if the page is left
 const unsaved = new Set(); // forms
 const touched = new Set(); // names of the fields that have been visited
 
@@ -218,7 +219,10 @@ async function submit(form, button) {
   const problems = await findFileProblem(one("[type=file]", form));
   showProblems(box, "");
   await finishSaving();
+  awaited++;
   const answer = problems ? { problems } : await ("reads" in form.dataset ? ask(address, token(), data) : write(address, data));
+  awaited--;
+  if (answer.done) sessionStorage.done = answer.done;
   if (answer.go) return answer.go === "." ? reload() : location.assign(answer.go);
   if (answer.file) Object.assign(document.createElement("a"), { href: URL.createObjectURL(answer.file), download: answer.name }).click();
   if (panel) fill(panel, { html: " ", ...answer });
@@ -248,7 +252,8 @@ addEventListener("focusout", ({ target }) => {
 });
 addEventListener("submit", (event) => {
   event.preventDefault();
-  if (event.target.method === "post" && !event.target.matches("[data-save]")) submit(event.target, event.submitter);
+  if (event.target.matches("[data-save]")) noteEdit(event.target, 0);
+  else if (event.target.method === "post") submit(event.target, event.submitter);
 });
 addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='/']"), panel = event.target.closest("[data-panel]");
@@ -262,7 +267,7 @@ addEventListener("click", async (event) => {
   }
 });
 addEventListener("beforeunload", (event) => {
-  if (!one("#conflict").hidden || !(unsaved.size || writing)) return;
+  if (!one("#conflict").hidden || !(unsaved.size || writing || awaited)) return;
   saveForms();
   event.preventDefault(); // the browser asks before it closes, which gives the save its moment
 });
@@ -271,6 +276,8 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 document.getElementById(sessionStorage.focus)?.focus();
 delete sessionStorage.focus;
+if (sessionStorage.done) showSaved("undone", sessionStorage.done);
+delete sessionStorage.done;
 (async () => {
   for (const panel of all("[data-panel]")) await refresh(panel);
 })();

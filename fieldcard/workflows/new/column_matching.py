@@ -95,15 +95,31 @@ def check_values(
         raise InputError(unconfirmed.doubt, unconfirmed.override)
     for name, column in matches.items():
         _check_size(card.column(name), column, values[name], suits_formula=is_near)
-    if factor is not None and not is_near:
+    gap = _find_rough_factor(card, values) if factor is None else factor
+    if gap is not None and not 1 / MOST_FACTOR < gap < MOST_FACTOR:
         taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
-        cause = f"Reading {taken}, your animals are {factor:.2g} times what the formula gives."
+        cause = f"Reading {taken}, your animals are {gap:.2g} times what the formula gives."
         raise _refuse_units(f"{cause} A unit, a column or the card is wrong.", bare)
     if unconfirmed:
         raise InputError(unconfirmed.doubt, unconfirmed.override)
     if bare and not 1 / USUAL_FACTOR < (factor or 0) < USUAL_FACTOR:  # nearer, the values vouch for the units
         raise _refuse_units(f"The file gives no unit for {quote_all([c.header for c in bare])}.", bare)
     return [Problem(wrong.doubt.kind, wrong.doubt.cause)] if wrong else []
+
+
+def _find_rough_factor(card: Spec, values: Mapping[str, Floats]) -> float | None:
+    """Set the weights against a formula that lacks a measure, by giving the animals the card's usual shape.
+
+    That is too rough to vouch for a unit, but it tells pounds from kilograms.
+    """
+    middles = {part.column: np.sqrt(np.prod(r)) for part in card.measure if (r := part.range) and r[0] > 0}
+    is_shape = len(middles) == len(card.measure) and len({part.unit for part in card.measure}) == 1
+    if not (card.model.formula and is_shape) or card.loss.absolute or middles.keys() <= values.keys():
+        return None
+    size = next(values[name] / middle for name, middle in middles.items() if name in values)
+    usual = {name: values.get(name, size * middle) for name, middle in middles.items()}
+    estimates = evaluate(parse_formula(card.model.formula, list(middles)), usual)
+    return find_factor(values[card.target.column], estimates)
 
 
 def _convert_values(column: SurveyedColumn, unit: str) -> Floats:
@@ -143,7 +159,8 @@ def _check_size(part: ColumnSpec, column: SurveyedColumn, values: Floats, *, sui
     if suits_formula:
         cause = f"These animals are outside the card: {found} {unit}, and {valid}."
         raise InputError.of("outside the card", cause, f"Instead, {_OWN_CARD}")
-    raise _refuse_units(f"{found}, which is unlikely in {unit}: {valid}.", [] if column.unit else [column])
+    cause = f"{found}, which is unlikely in {'inches' if unit == 'in' else unit}: {valid}."
+    raise _refuse_units(cause, [] if column.unit else [column])
 
 
 def _refuse_units(cause: str, bare: Sequence[SurveyedColumn]) -> InputError:

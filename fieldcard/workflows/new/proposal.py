@@ -12,7 +12,7 @@ from fieldcard.dataset.cases.export_names import find_choice_levels
 from fieldcard.dataset.filters.rejected_records import REJECTED, find_rejected
 from fieldcard.dataset.filters.row_filter import write_row_list
 from fieldcard.dataset.reading.header_words import AGE, FOLLOWS_WEIGHT, HERD, ID, split_words
-from fieldcard.dataset.reading.table import Table, quote_all
+from fieldcard.dataset.reading.table import Column, Table, quote_all
 from fieldcard.dataset.repeats.recurring_animals import find_recurring
 from fieldcard.dataset.split import FOLDS, MIN_TEST_ROWS
 from fieldcard.errors import InputError, Problem
@@ -103,13 +103,14 @@ def propose_draft(
         within=next(list_round_steps(span / 10, span / 100)) if low <= 0 < (span := high - low) else None,
         together=_choose_together(others, animal),
         passed_over=passed | {c.header: SPARE for c in usable if c.header not in used},
-        warnings=(*warnings, *_warn_of_repeats(table), *_warn_if_exact([*measures, *offered], target, leaks)),
+        warnings=(*warnings, *warn_of_repeats(table), *_warn_if_exact([*measures, *offered], target, leaks)),
     )
 
 
-def _warn_of_repeats(table: Table) -> list[Problem]:
+def warn_of_repeats(table: Table) -> list[Problem]:
     """Name rows that were typed twice, tag and all. The build notices many of them, but not a few."""
     tags = [column for column in table.columns if ID.search(split_words(column.header))]
+    tags = tags or list(filter(_holds_tags, table.columns))
     if not tags:
         return []
     cells = pd.DataFrame({place: column.codes for place, column in enumerate(table.columns)})
@@ -118,6 +119,12 @@ def _warn_of_repeats(table: Table) -> list[Problem]:
         return []
     cause = f"An earlier row is repeated, tag and all, in {write_row_list(again)}."
     return [Problem("row typed twice", cause, "Delete any that was typed twice.")]
+
+
+def _holds_tags(column: Column) -> bool:
+    """Tell whether nearly every row has a text of its own, whatever the header calls it."""
+    texts = sum(isinstance(cell, str) and cell[:1].isalpha() for cell in column.cells)
+    return bool(texts > 0.9 * column.filled.sum())
 
 
 def _find_animal_column(
