@@ -12,7 +12,7 @@ open: setup
 	$(BIN)/fieldcard open my-cards
 
 test: setup
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 # Works the XLSForms in Enketo. Needs Node.js 20 or 22, npm and Chromium.
 enketo: setup

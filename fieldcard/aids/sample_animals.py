@@ -77,11 +77,13 @@ def _find_band_faults(rule: Rule, animals: Animals) -> tuple[Ints, Floats]:
 
     Near an edge, a chart and the steps could give the example two different doses.
     """
+    lacking = np.zeros(len(animals), np.intp)
     if not rule.doses:
-        return np.zeros(len(animals), np.intp), np.zeros(len(animals))
+        return lacking, np.zeros(len(animals))
     edges, estimates = rule.doses.edges, rule.estimate(animals)
     share = np.interp(estimates, edges, range(len(edges))) % 1
-    lacking = np.isnan([d.amount_in(rule.doses.find_bands(estimates)) for d in rule.doses.drugs]).sum(axis=0)
+    for drug in rule.doses.drugs:
+        lacking += np.isnan(drug.amount_in(rule.doses.find_bands(estimates)))
     return lacking, np.maximum(0, _BAND_MARGIN - np.minimum(share, 1 - share)).round(9)
 
 

@@ -1,6 +1,8 @@
 """Start `fieldcard open` as a user would, and make up a spreadsheet as untidy as a real one."""
 
 import io
+import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,16 +10,30 @@ from contextlib import contextmanager
 import numpy as np
 import openpyxl
 
+_SERVERS = {}
+
 
 @contextmanager
 def serve(folder):
     """Yield the address that the command prints."""
     command = [sys.executable, "-m", "fieldcard", "open", str(folder), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True) as server:
+        _SERVERS[folder] = server.pid
         try:
             yield server.stdout.readline().strip()
         finally:
             server.kill()
+
+
+@contextmanager
+def pause_workers(folder):
+    """Hold up the work of this folder's server, which goes on answering."""
+    os.killpg(_SERVERS[folder], signal.SIGSTOP)
+    os.kill(_SERVERS[folder], signal.SIGCONT)
+    try:
+        yield
+    finally:
+        os.killpg(_SERVERS[folder], signal.SIGCONT)
 
 
 def make_goat_workbook(count=120, seed=3, *, messy=True, girth="Heart girth (cm)"):

@@ -14,7 +14,7 @@ import pytest
 from pypdf import PdfReader
 
 from fieldcard import api
-from tests.browser.serving import make_goat_workbook, serve
+from tests.browser.serving import make_goat_workbook, pause_workers, serve
 from tests.browser.test_messages import JARGON
 from tests.exports.engines import need
 
@@ -314,12 +314,12 @@ def test_a_programme_is_filled_in_stopped_and_downloaded(user, folder):
 
     user.press("Print")
     user.sees("No species gets Examplazole 10%")
-    with user.page.expect_download() as download:
+    with pause_workers(folder):
         user.page.get_by_role("button", name="Everything, as a zip").click()
         user.page.get_by_role("button", name="Stop").click()
         user.sees("The work was stopped")
-        user.press("Everything, as a zip")
-    names = {name.partition("/")[2] for name in ZipFile(download.value.path()).namelist()}
+    everything = ZipFile(io.BytesIO(user.download("Everything, as a zip")))
+    names = {name.partition("/")[2] for name in everything.namelist()}
     assert {"en/pack.pdf", "en/training.pdf", "approval.pdf", "order.xlsx", "zebu/rule.json"} <= names
 
     user.press("Check")
