@@ -1,10 +1,12 @@
-"""Notice a weight formula that was given the wrong unit, since no animal has that weight for its girth."""
+"""Notice a weight in the wrong unit, since no animal has that weight for its girth."""
 
 import re
+from collections.abc import Container
 
 import numpy as np
 
 from fieldcard.errors import InputError
+from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
 from fieldcard.rule.units import comparable, convert
@@ -12,16 +14,26 @@ from fieldcard.spec import Spec
 from fieldcard.spec.columns import MeasureSpec
 
 # Kilograms for each cubic metre of girth. The ready cards give 65 to 100, and inches for cm are 16 times off.
-LIGHTEST, HEAVIEST = 20, 400
+LIGHTEST, USUAL, HEAVIEST = 20, 90, 400
 _BODY_GIRTH = re.compile(r"(heart|chest|body)?girth|(chest|thoracic|heart)(circumference|perimeter)|hg")
 _AROUND_CHEST = re.compile(r"\ba?round the chest\b", re.IGNORECASE)
+
+
+def find_body_girth(spec: Spec, columns: Container[str]) -> MeasureSpec | None:
+    """Return the measure among these columns from which an animal's weight can be judged, if there is one."""
+    if spec.model.unusual_weight or not comparable(spec.target.unit, "kg"):
+        return None
+    return next((part for part in spec.measure if part.column in columns and _is_body_girth(part)), None)
+
+
+def find_usual_weight(spec: Spec, girth: MeasureSpec, sizes: Floats) -> Floats:
+    return convert(USUAL * convert(sizes, girth.unit, "m") ** 3, "kg", spec.target.unit)
 
 
 def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
     """Stop if the animal in the middle of the ranges would be impossibly light or heavy for its girth."""
     used = [part for part in spec.measure if part.column in list_columns(formula)]
-    girth = next(filter(_is_body_girth, used), None)
-    if spec.model.unusual_weight or not (girth and comparable(spec.target.unit, "kg")):
+    if not (girth := find_body_girth(spec, list_columns(formula))):
         return
     middle = {part.column: np.mean(np.array(part.range)) for part in used}
     size = float(middle[girth.column])
@@ -29,10 +41,10 @@ def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
     for part in spec.adjust:
         effect = float(np.median(part.values or ()))
         weight = weight * effect if spec.model.adjust == "multiply" else weight + effect
-    cube = convert(convert(size, girth.unit, "m") ** 3, "kg", spec.target.unit)
+    cube = float(find_usual_weight(spec, girth, np.array(size))) / USUAL
     # A weight of zero or less is left to the gates, which say where it is.
     if size > 0 and 0 < weight < np.inf and not LIGHTEST * cube <= weight <= HEAVIEST * cube:
-        found, usual = (plain(significant(each, 2)) for each in (weight, 80 * cube))
+        found, usual = (plain(significant(each, 2)) for each in (weight, USUAL * cube))
         cause = (
             f'the formula gives {found} {spec.target.unit} where "{girth.name}" is {plain(size)} '
             f"{girth.unit}, and an animal of that girth weighs roughly {usual} {spec.target.unit}."

@@ -77,6 +77,7 @@ def test_the_booklet_and_the_approval_give_the_doses_of_predict(built, booklet, 
     column = read_chart([back])[DRUG]
     assert read_chart([approval]) == {DRUG: column}
     assert (column.strength, column.label) == ("100 mg/mL", ("7.5 mg/kg", "8 mg/kg")[index])
+    assert ("1 mL per 13.3 kg", "1 mL per 12.5 kg")[index] in approval.text
     assert all(words in approval.text for words in ("Assumed.", "Signature", ("6–15", "5–12")[index]))
 
     random, amounts = np.random.RandomState(index), {row.band: row.amount for row in column.rows}

@@ -142,3 +142,11 @@ def test_a_measure_can_be_missing():
     start(["Girth (cm)", "", "Weight (kg)"], "--match", "Length=none")
     spec = load_spec(Path("ours/card.toml"))
     assert len(spec.measure) == 1 and not spec.compare
+
+
+def test_donkeys_weighed_in_kg_and_headed_as_pounds_are_refused():
+    rows = "".join(f"{girth},{3 * girth - 189}\n" for girth in range(95, 130))
+    for unit, status in (("lb", 2), ("kg", 0)):
+        Path("herd.csv").write_text(f"Girth (cm),Weight ({unit})\n{rows}")
+        started = run("new", "herd.csv", "--like", "donkeys-tape", "-o", unit)
+        assert started.exit_code == status and ("usual weight" in started.output) == bool(status)

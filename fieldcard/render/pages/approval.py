@@ -9,11 +9,12 @@ from fieldcard.aids.band_table import BAND_TABLE
 from fieldcard.language.language import Language
 from fieldcard.language.words import Words
 from fieldcard.render.document import Document, Layout, TemplateData
-from fieldcard.render.doses.drug_words import write_dose
+from fieldcard.render.doses.drug_words import write_amount, write_dose
 from fieldcard.render.job import Job, build_document
 from fieldcard.render.parts.notes import describe_rule
 from fieldcard.render.parts.page_inputs import Page, PageInputs
 from fieldcard.render.parts.steps_page import MOST_SIDES
+from fieldcard.rule.digits import significant
 from fieldcard.rule.drug import Drug
 
 MOST_CHARTED = 4  # drugs; the amounts of any more would not fit above the signature
@@ -47,14 +48,23 @@ def _build_page(inputs: PageInputs, *, has_data: bool) -> Page:
     drugs = rule.doses.drugs if rule.doses else ()
     data: TemplateData = {
         "safe_ranges": [_write_safe_range(words, drug) for drug in drugs],
+        "volumes": [_write_volume(words, drug) for drug in drugs],
         "bases": _write_bases(inputs, has_data=has_data),
         "code": words.proper(rule.code),
-        "chart_room": (paper.text_width, 0.22 * paper.height, 0.9 * paper.type_size, paper.type_size),
+        "chart_room": (paper.text_width, 0.14 * paper.height, 0.9 * paper.type_size, paper.type_size),
     }
     if inputs.result.allows(BAND_TABLE.id):  # the card then states that table's accuracy
         data["accuracy"] = describe_rule(replace(inputs, main_aid=BAND_TABLE.id)).accuracy
     charted = [Layout("tight", 1, elastic=False)] * (0 < len(drugs) <= MOST_CHARTED)
     return Page(paper, (*charted, Layout("tight", MOST_SIDES, elastic=False, brief=True)), data)
+
+
+def _write_volume(words: Words, drug: Drug) -> Markup:
+    """Write the dose as "1 mL per 10 kg", which the signer can set against a label that is worded so."""
+    if drug.mixture:  # its dose is stated so already
+        return Markup()
+    weight = words.with_unit(words.number(significant(drug.strength / drug.mg_per_kg, 3)), "kg")
+    return words.say("dose_per", amount=write_amount(words, drug, 1), weight=weight)
 
 
 def _write_safe_range(words: Words, drug: Drug) -> Markup:

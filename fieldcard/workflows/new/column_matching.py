@@ -8,6 +8,7 @@ from fieldcard.dataset.reading.header_units import split_unit
 from fieldcard.dataset.reading.table import match_headers, quote_all
 from fieldcard.errors import InputError, Problem
 from fieldcard.fit.formula_choice import MOST_FACTOR, find_factor
+from fieldcard.fit.weight_for_girth import find_body_girth, find_usual_weight
 from fieldcard.rule import Floats
 from fieldcard.rule.expression.parser import parse_formula
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
@@ -98,7 +99,8 @@ def check_values(
     gap = _find_rough_factor(card, values) if factor is None else factor
     if gap is not None and not 1 / MOST_FACTOR < gap < MOST_FACTOR:
         taken = ", ".join(f'"{c.header}" as {c.unit or card.column(n).unit}' for n, c in matches.items())
-        cause = f"Reading {taken}, your animals are {gap:.2g} times what the formula gives."
+        usual = "what the formula gives" if card.model.formula else "the usual weight for their girth"
+        cause = f"Reading {taken}, your animals are {gap:.2g} times {usual}."
         raise _refuse_units(f"{cause} A unit, a column or the card is wrong.", bare)
     if unconfirmed:
         raise InputError(unconfirmed.doubt, unconfirmed.override)
@@ -110,8 +112,11 @@ def check_values(
 def _find_rough_factor(card: Spec, values: Mapping[str, Floats]) -> float | None:
     """Set the weights against a formula that lacks a measure, by giving the animals the card's usual shape.
 
-    That is too rough to vouch for a unit, but it tells pounds from kilograms.
+    That is too rough to vouch for a unit, but it tells pounds from kilograms. A card with no formula goes by
+    the girth alone.
     """
+    if not card.model.formula and (girth := find_body_girth(card, values)):
+        return find_factor(values[card.target.column], find_usual_weight(card, girth, values[girth.column]))
     middles = {part.column: np.sqrt(np.prod(r)) for part in card.measure if (r := part.range) and r[0] > 0}
     is_shape = len(middles) == len(card.measure) and len({part.unit for part in card.measure}) == 1
     if not (card.model.formula and is_shape) or card.loss.absolute or middles.keys() <= values.keys():
