@@ -99,7 +99,7 @@ def test_the_tolerances_of_the_other_examples():
 
 def test_the_headlines_of_the_readme():
     steps = read_systems(CARDS / "donkeys")["metric"]["aids"]["steps"]
-    most_too_high = max(float(row[-1].rstrip("%")) for row in read_table("Calibration"))
+    most_too_high = max(float(row[4].rstrip("%")) for row in read_table("Calibration"))
     claims = f"{steps['accuracy']} in 100", f"{most_too_high:g} cards in 100"
     assert_stated("README.md", write_count(steps["score"]), *claims)
 
