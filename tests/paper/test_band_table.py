@@ -86,6 +86,7 @@ def test_ranges_give_the_band_of_predict_at_every_tenth(tmp_path):
     ages, builds = {"young": -21, "adult": 0}, {"thin": -14, "usual": 0, "fat": 18}
     more = DOSE + adjustment("Age", ages) + adjustment("Build", builds)
     built, pages = build(tmp_path, card("4.55 * a - 409", [(128, 175)], more=more))
+    assert "Tick the animal’s table" in pages[0].text
     girths = np.arange(1279, 1752) / 10
     columns = [column for table in read_lists(pages[:-1]) for column in table]
     for column, (age, level) in zip(columns, product(ages, builds), strict=True):

@@ -117,6 +117,7 @@ def _describe_ranges(inputs: PageInputs, paper: Paper, example: tuple[list[int],
     name = (
         write_letter(inputs.steps.measures[0]) + "\N{NO-BREAK SPACE}" + names.heading(rule.measures[0].column)
     )
+    choices = ["ranges_choose_table"] * bool(others) + ["ranges_choose"] * bool(counts)
     how = (
         words.say("ranges_find", measure=bold(name)),
         words.say("pictures_between"),
@@ -138,7 +139,7 @@ def _describe_ranges(inputs: PageInputs, paper: Paper, example: tuple[list[int],
             "mark": (MARK * paper.zoom - 0.5, min(height / rows - 0.5, 0.8 * MARK * paper.zoom)),
         },
         "mark_width": MARK * paper.zoom,
-        "how": join([words.say("ranges_choose") if counts else Markup(), *how]),
+        "how": join([*map(words.say, choices), *how]),
     }
 
 
