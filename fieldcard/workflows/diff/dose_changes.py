@@ -29,7 +29,9 @@ def compare_doses(old: Doses, new: Doses, old_unit: str, new_unit: str) -> Itera
         if was != now:
             yield compare("Dose chart", was and "as printed", now and "changed", was)
         return
-    was, now = (", ".join(f"{plain(low)}–{plain(high)}" for low, high in each.spans) for each in (old, new))
+    was, now = (
+        ", ".join("–".join(dict.fromkeys(map(plain, span))) for span in each.spans) for each in (old, new)
+    )
     yield compare("Dose bands", was, now, True)
     yield compare("Doses from a scale", old.scale_from, new.scale_from, old.scale_from)
     pairs = _pair_drugs(old, new)
