@@ -43,10 +43,16 @@ _DRAWN_SITES = re.compile(
 )
 
 _FORMS: dict[str, tuple[RouteKind, ...]] = {
-    "(pour|spot) ?on": ("on_skin",),
+    "(pour|spot) ?on|topical": ("on_skin",),
     "drench|oral": ("mouth",),
     "inject(ion|able)": INJECTIONS,
 }
+
+# "Do not inject into a vein" and "Do not inject more than 10 mL" only limit an injection.
+_NO_INJECTION = re.compile(
+    r"\b(?:(?:do not|don.t|never) inject|not (?:for injection|to be injected))(?=\s*(?:[.,;!]|$))"
+    r"|\b(?:external|topical|oral) use only|\bonly for (?:external|topical|oral) use"
+)
 
 
 class Route(NamedTuple):
@@ -99,6 +105,12 @@ def find_other_route(name: str, route: str) -> str | None:
         if kinds and named and not any(kinds & set(each) for each in named.values())
         else None
     )
+
+
+def find_ban_on_injection(note: str, route: str) -> str | None:
+    """Return words of a note, such as "do not inject", that forbid a route that is an injection."""
+    found = _NO_INJECTION.search(" ".join(note.casefold().split()))
+    return found[0] if found and read_route(route).is_injected else None
 
 
 def _find_kinds(text: str) -> tuple[RouteKind, ...]:

@@ -168,13 +168,20 @@ class ProductSpec(Section):
                     f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
                     f"add mg_per_ml = {plain(content)}."
                 )
-        numbers = names.list_bare_numbers(self.drug)
-        if any(isclose(number, 10 * content, rel_tol=0.01) for number in numbers) and not self._is_named():
-            tenfold = plain(significant(10 * content, 6))
-            yield (
-                f"the {tenfold} in the drug's name is ten times {strength}. Such a number is usually the "
-                f"strength, and the chart would then give ten times the dose. {confirm}"
-            )
+        # A tenth of a liquid's mg/mL is its percentage, which a name may well give.
+        is_liquid = self.counted_in == "mg" and self.unit == "mL"
+        tenth = (
+            (content / 100, f"{plain(significant(content / 10, 6))}%")
+            if is_liquid
+            else (content / 10, strength)
+        )
+        for number in () if self._is_named() else names.list_bare_numbers(self.drug):
+            for slip, stated, ratio in ((10 * content, strength, "ten times"), (*tenth, "a tenth of")):
+                if isclose(number, slip, rel_tol=0.01):
+                    yield (
+                        f"the {plain(number)} in the drug's name is {ratio} {stated}. Such a number is "
+                        f"usually the strength, and the chart would then give {ratio} the dose. {confirm}"
+                    )
 
     def _is_named(self) -> bool:
         """Say whether the name gives a strength with its unit. One that disagrees was refused earlier."""
