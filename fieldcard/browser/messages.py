@@ -34,6 +34,7 @@ _BUTTONS = {
     "narrower range": "Narrow the range",
     "tolerance for charts": "Widen it for the charts too",
     "another column": "Use that column",
+    "sure of units": "The units are right",
     "not a number": "Leave it out",
     "impossible rows": "Leave them out",
 }

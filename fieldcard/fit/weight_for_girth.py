@@ -5,7 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from fieldcard.errors import InputError
+from fieldcard.dataset.dataset import Dataset
+from fieldcard.errors import InputError, Problem
 from fieldcard.rule import Floats
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.expression.tree import Expression, evaluate, list_columns
@@ -15,7 +16,9 @@ from fieldcard.spec.columns import MeasureSpec
 
 # Kilograms for each cubic metre of girth. The ready cards give 65 to 100, and inches for cm are 16 times off.
 LIGHTEST, USUAL, HEAVIEST = 20, 90, 400
+LIGHTEST_HERD, HEAVIEST_HERD = 50, 135  # pounds for kilograms, or the reverse, put those cards outside these
 _BODY_GIRTH = re.compile(r"(heart|chest|body)?girth|(chest|thoracic|heart)(circumference|perimeter)|hg")
+_SURE = "model", "unusual_weight"
 _AROUND_CHEST = re.compile(r"\ba?round the chest\b", re.IGNORECASE)
 
 
@@ -54,6 +57,25 @@ def check_weight_for_girth(spec: Spec, formula: Expression) -> None:
             "numbers. Only if you are sure of them, add unusual_weight = true under [model]."
         )
         raise InputError.of("unusual weight", cause, cure, spec.where("model", "formula"))
+
+
+def check_herd_for_girth(spec: Spec, herd: Dataset) -> None:
+    """Stop if the weighed animals are built like no livestock. A rule and its doses would pass every gate."""
+    if not (girth := find_body_girth(spec, herd.animals.measures)):
+        return
+    unit = next(part.unit for part in herd.measures if part.column == girth.column)
+    weight, size = np.median(herd.actual), np.median(herd.animals.measures[girth.column])
+    usual = convert(USUAL * convert(size, unit, "m") ** 3, "kg", herd.target.unit)
+    if size > 0 and not LIGHTEST_HERD * usual <= USUAL * weight <= HEAVIEST_HERD * usual:
+        found, around, expected = (plain(significant(float(each), 2)) for each in (weight, size, usual))
+        cause = (
+            f"These animals weigh about {found} {herd.target.unit} at a girth of {around} {unit}, where "
+            f"livestock weighs roughly {expected} {herd.target.unit}. A wrong unit would change every dose."
+        )
+        cure = "Check for pounds in place of kilograms, and inches in place of centimetres."
+        doubt = Problem("unusual weight", cause, cure, spec.where("target"))
+        cause, cure = "Only if you are sure of the units, say so.", "Add unusual_weight = true under [model]."
+        raise InputError(doubt, Problem("sure of units", cause, cure, changes=[(_SURE, True)]))
 
 
 def _is_body_girth(part: MeasureSpec) -> bool:

@@ -25,7 +25,7 @@ class ModelSpec(Section):
     rounding: Literal["simpler", "standard", "finer"] = "standard"
     formula: str | None = Field(None, description="A published formula, in place of a fit.")
     citation: Text = Field("", description="Where the formula was published.")
-    unusual_weight: bool = Field(False, description="The formula is right, though no livestock is so built.")
+    unusual_weight: bool = Field(False, description="The weights are right, though no livestock is so built.")
     recalibrate: Name | None = Field(
         None, description="A rule.json to scale to this data, in place of a fit."
     )

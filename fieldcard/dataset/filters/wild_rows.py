@@ -86,7 +86,8 @@ def name_wild_rows(rows: Dataset, wild: Mask, kind: str) -> tuple[Problem, ...]:
         f"{count} wild, far beyond the scatter of the others: {'; '.join(listed)}{more}. Wild rows do not"
         " shape the rule, but count as misses where it is judged."
     )
-    return (Problem("wild rows", cause, "Check them against the records.", rows=rows.rows[found].tolist()),)
+    cure = "Check them against the records, for a slip or another unit."
+    return (Problem("wild rows", cause, cure, rows=rows.rows[found].tolist()),)
 
 
 def _fit_curve(rows: Dataset, logs: bool) -> _RobustCurve:

@@ -17,6 +17,7 @@ from fieldcard.dataset.unit_systems import check_convertible, convert_dataset
 from fieldcard.errors import InputError, Problem
 from fieldcard.fit.procedure import merge_equal_boxes, refit_rule
 from fieldcard.fit.published import build_formula_rule, check_formula
+from fieldcard.fit.weight_for_girth import check_herd_for_girth
 from fieldcard.rule import Rule
 from fieldcard.rule.card import FILE_NAME as RULE
 from fieldcard.rule.card import FORMAT, Card, read_rule
@@ -225,6 +226,8 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
 def _verify(spec: Spec, saved: Card, fits: dict[str, _SystemFit]) -> FittedCard:
     rules, results, evidence = {}, {}, {}
     for system, fit in fits.items():
+        if spec.dose and fit.dataset:
+            check_herd_for_girth(spec, fit.dataset)
         rules[system], results[system], evidence[system] = verify_rule(
             spec, saved.rules[system], fit.dataset, fit.refit
         )

@@ -2,7 +2,9 @@
 
 import json
 import re
+from io import StringIO
 
+import pandas as pd
 import pytest
 from pypdf import PdfReader, PdfWriter
 from pypdf.annotations import Text
@@ -12,6 +14,8 @@ from fieldcard.dataset.load import load_dataset
 from fieldcard.dataset.split import split_dataset
 from fieldcard.errors import InputError
 from fieldcard.spec import load_spec
+from fieldcard.workflows.pack.options import Options
+from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import DOSE, SPEC, edit, goats, pages, run, snapshot, text, write_card
 
 FORMULA = (
@@ -44,6 +48,16 @@ def test_a_weight_of_zero_stops_the_build_with_a_keep_line(tmp_path):
     (card / "goats.csv").write_text(goats() + "60,50,doe,0\n")
     with pytest.raises(InputError, match=r"(?s)row 302.*keep = "):
         api.fit(card, out=tmp_path / "out")
+
+
+@pytest.mark.parametrize("factor", [2.2046, 1 / 2.2046])
+def test_a_herd_in_the_wrong_unit_gets_no_doses_until_it_is_confirmed(tmp_path, factor):
+    card, herd = write_card(tmp_path, spec=SPEC + DOSE), pd.read_csv(StringIO(goats()))
+    herd.assign(Weight=herd.Weight * factor).to_csv(card / "goats.csv", index=False)
+    with pytest.raises(InputError, match="pounds in place of kilograms"):
+        fit_and_verify(load_spec(card / "card.toml"), Options())
+    edit(card / "card.toml", "[model]", "[model]\nunusual_weight = true")
+    assert fit_and_verify(load_spec(card / "card.toml"), Options()).saved.rule().doses
 
 
 def test_an_initial_beside_its_word_is_questioned(tmp_path):
