@@ -1,6 +1,7 @@
 """Who may use the page. Every request here goes to the server that these tests start."""
 
 import re
+import tomllib
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -116,6 +117,13 @@ def test_an_uploads_name_never_chooses_a_path(home, site, user, card):
     assert {path for path in set(home.rglob("*")) - before if ".history" not in path.parts} == {
         card / "logo.svg"
     }
+
+
+def test_a_product_that_is_added_twice_is_saved_as_one(site, user, card):
+    form = user.get(f"{site}/p/{card.name}/products/1").url.removeprefix(f"{site}/p/{card.name}/")
+    for typed in ("O", "Ovizole"):
+        post(user, site, card, form, {"dose.0.drug": typed})
+    assert tomllib.loads((card / "card.toml").read_text("utf-8"))["dose"] == [{"drug": "Ovizole"}]
 
 
 def test_users_files_and_text_never_become_a_page(site, user, card):

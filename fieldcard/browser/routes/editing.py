@@ -49,8 +49,11 @@ def show_project() -> ResponseReturnValue:
 
 @routes.get("/<step>")
 @routes.get("/<step>/<item>")
-def show_step(step: str, item: str = "") -> str:
+def show_step(step: str, item: str = "") -> ResponseReturnValue:
     shown = _describe_step(step, item)
+    if item.isdecimal() and int(item) > shown["index"]:
+        # Its form is sent to this address, which would name another product once the first save added one.
+        return redirect(url_for(".show_step", step=step, item=shown["index"]))
     logo = find_setting(shown["settings"], (*shown["look"], "logo"))
     if step == "look" and isinstance(logo, str) and logo.lower().endswith(PICTURES):
         shown |= {"logo_name": logo, "logo": g.project.read(logo)}
