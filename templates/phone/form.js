@@ -32,7 +32,7 @@ function onEntry({ target }) {
   if (!treated) suspectNewAnimal(target, isRetyped);
   if (isRetyped) settled.delete(target);
   update();
-  if (treated) keepTreated(describeForm(), isRetyped && target.id === "tag");
+  if (treated) keepTreated(describeForm());
   if (answer) findAll(".measure, .by-scale").forEach(settle);
 }
 
@@ -139,6 +139,8 @@ function showTreated() {
   findAll(".drug .tick").forEach((tick, index) => tick.classList.toggle("done", Boolean(given[index])));
   const deciding = ".measure, [type=radio], #restore" + (treated && treated.isByScale ? ", #actual" : "");
   findAll("main input, #restore").forEach((part) => (part.disabled = treated && part.matches(deciding)));
+  // Typing the next animal's tag over this one's would take this animal off the list.
+  find("#tag").disabled = Boolean(treated && settled.get(find("#tag")));
   const differs = (dose, index) => dose && dose.amount !== card.drugs[index].amounts[answer.band - 1];
   const isChanged = answer && given.some(differs);
   show("#changed", isChanged);

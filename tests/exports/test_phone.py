@@ -245,12 +245,15 @@ def test_only_a_yes_takes_a_tick_back(goat):
     assert goat.is_checked(".given") and len(list_tags(goat)) == 1
 
 
-def test_a_tag_is_beside_the_answer_and_is_corrected_in_place(goat, tmp_path):
+def test_a_tag_is_beside_the_answer_and_is_changed_only_as_a_correction(goat, tmp_path):
     give(goat, Girth="70", Length="60")
     enter(goat, tag="A1")
-    enter(goat, tag="A2")
-    assert list_entries(goat) == ["70", "60", "", "A2"] and list_tags(goat) == ["A2"]
+    goat.wait_for_selector("#tag:disabled")
     assert 0 < goat.locator("#next").bounding_box()["y"] - goat.locator("#tag").bounding_box()["y"] < 130
+    tap(goat, "#locked button")
+    goat.locator("#editor").get_by_label("tag").fill("A2")
+    tap(goat, "#editor .main")
+    assert list_tags(goat) == ["A2"]
     assert save(goat, tmp_path / "list.csv")[0]["corrected"].endswith(": tag was A1")
 
 
