@@ -224,7 +224,10 @@ def test_a_labels_facts_reach_every_export_in_the_order_of_use(kit, kind):
         *("Label: 7.5 mg/kg. This chart: ", "Milk: 3 days", "Not for: milking animals; pregnant animals"),
         *("On the skin", "At most 3 mL in one place.", "300 000 units/mL", "3 doses, one every 24 hours"),
         *("Label: 20 000 units/kg.", "70 mg/mL once mixed", "Not for: milking animals"),
-        *("holds 1050 mg of the drug. Mix it with 12.5 mL of water. This makes 15 mL.", "Into a muscle"),
+        *(
+            "holds 1050 mg of the drug. Mix it with 12.5 mL of sterile water. This makes 15 mL.",
+            "Into a muscle",
+        ),
         *("200 + 250 mg/mL", "Under the skin", "Shake it well.", "Label: 1 mL per 10 kg."),
     ]
     assert re.search(".*".join(map(re.escape, facts)), " ".join(words.split()))

@@ -49,7 +49,7 @@ KIT = {
         (
             *("70 mg/mL once mixed", "IM, in the rump", "3.5 mg/kg", ()),
             *(
-                "Take one sachet, which holds 1050 mg of the drug. Mix it with 12.5 mL of water. "
+                "Take one sachet, which holds 1050 mg of the drug. Mix it with 12.5 mL of sterile water. "
                 "This makes 15 mL.",
                 "21 days",
                 "1 day",

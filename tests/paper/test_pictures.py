@@ -104,7 +104,7 @@ KIT = {
         'route = "IM"\npowder = { mg = 700, water_ml = 8, makes_ml = 10 }\n'
         "mg_per_kg = 3.5\nsyringe_step = 0.5",
         ("muscle", "needle"),
-        ["70 mg/mL", "8 mL of water"],
+        ["70 mg/mL", "8 mL of sterile water"],
     ),
     "Duofake": (
         'route = "IV"\nstrength = "200 + 40 mg/mL"\nper_weight = "1 mL per 16 kg"\nsyringe_step = 0.5\n'

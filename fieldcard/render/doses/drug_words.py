@@ -151,9 +151,10 @@ def write_exclusions(words: Words, drug: Drug) -> Markup:
 def write_mixing(words: Words, drug: Drug) -> Markup:
     if not (powder := drug.powder):
         return Markup()
+    water = "mix_sterile_water" if read_route(drug.route).is_injected else "mix_water"
     steps = [
         words.say("mix_sachet", amount=write_content(words, drug, "", powder.mg)),
-        words.say("mix_water", amount=_write_ml(words, powder.water_ml)),
+        words.say(water, amount=_write_ml(words, powder.water_ml)),
         words.say("mix_makes", amount=_write_ml(words, powder.makes_ml)),
     ]
     if any(amount and amount > powder.makes_ml for amount in drug.amounts):

@@ -29,10 +29,11 @@ def draw_exclusions(svg: Svg, exclusions: list[str], animal: Landmarks, tool: st
         draw_pictogram(svg, "barred", 0.82 * width, y, 0.3 * width)
 
 
-def draw_mixing(svg: Svg, powder: Powder) -> None:
+def draw_mixing(svg: Svg, powder: Powder, *, is_injected: bool) -> None:
     size, step = svg.height - 4.4, svg.width / 3
     labels = "1", f"{svg.digits(powder.water_ml)} mL", f"{svg.digits(powder.makes_ml)} mL"
-    for index, (name, label) in enumerate(zip(("sachet", "water", "mixed"), labels, strict=True)):
+    names = "sachet", "ampoule" if is_injected else "water", "mixed"
+    for index, (name, label) in enumerate(zip(names, labels, strict=True)):
         place_artwork(svg, name, (step * (index + 0.5), size / 2), size / 100)
         type_size = max(LABEL_SIZE, min(3.6, step / 0.6 / max(map(len, labels))))
         svg.centred_label(label, step * (index + 0.5), size + 2.3, type_size, bold=True)

@@ -64,7 +64,7 @@ def _write_volume(words: Words, drug: Drug) -> Markup:
     if drug.mixture:  # its dose is stated so already
         return Markup()
     weight = words.with_unit(words.number(significant(drug.strength / drug.mg_per_kg, 3)), "kg")
-    return words.say("dose_per", amount=write_amount(words, drug, 1), weight=weight)
+    return words.say("approval_volume", amount=write_amount(words, drug, 1), weight=weight)
 
 
 def _write_safe_range(words: Words, drug: Drug) -> Markup:

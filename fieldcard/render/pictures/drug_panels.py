@@ -13,6 +13,7 @@ from fieldcard.render.drawing.artwork import Landmarks
 from fieldcard.render.drawing.route_pictures import draw_route, name_tool
 from fieldcard.render.drawing.svg import Svg
 from fieldcard.rule.drug import MILKING, PREGNANT, Drug
+from fieldcard.rule.routes import read_route
 
 
 class DrugPanel(NamedTuple):
@@ -40,7 +41,9 @@ def list_panels(words: Words, drug: Drug, text: DrugText, animal: Landmarks) -> 
             )
         )
     if drug.powder:
-        panels.append(DrugPanel(text.mixing, partial(label_pictures.draw_mixing, powder=drug.powder), 0.31))
+        is_injected = read_route(drug.route).is_injected
+        draw = partial(label_pictures.draw_mixing, powder=drug.powder, is_injected=is_injected)
+        panels.append(DrugPanel(text.mixing, draw, 0.31))
     if drug.max_ml_per_site:
         is_shared = any(drug.count_sites(amount) > 1 for amount in drug.amounts if amount)
         picture = (label_pictures.draw_places, 0.23) if is_shared else (None, 0)

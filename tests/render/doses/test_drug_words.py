@@ -42,8 +42,8 @@ def test_all_that_a_label_says_is_worded():
         "70 mg/mL once mixed",
         "Into a muscle, 3 doses, one every 24 hours",
         "Not for: milking animals; pregnant animals",
-        "Take one sachet, which holds 1050 mg of the drug. Mix it with 12.5 mL of water. This makes 15 mL. "
-        "If you need more, mix more sachets in the same way.",
+        "Take one sachet, which holds 1050 mg of the drug. Mix it with 12.5 mL of sterile water. "
+        "This makes 15 mL. If you need more, mix more sachets in the same way.",
         "At most 10 mL in one place.",
         "No dose",
         "36 mL, in 4 places",
