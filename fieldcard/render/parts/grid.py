@@ -207,6 +207,8 @@ class TableGrid:
             "style": f"width:{stub_width + pitch * len(columns):.2f}mm;font-size:{size:.2f}pt;"
             f"word-spacing:{spacing * self.joined:.3f}mm",
             "line": f"{line:.2f}mm",
+            # Heads that grew with the type would take room that the sizing of the page did not see.
+            "head_line": f"{max(LEAST_TYPE, min(largest, airy)):.2f}pt",
             "mark_line": f"{mark_line:.2f}mm",
             "heads": [
                 [_CellRun(self._join(texts, run), len(run), self._rule(run[0], columns)) for run in groups]
