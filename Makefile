@@ -27,9 +27,9 @@ lint: setup
 
 # After a change to a rule or a page. Needs the data from `fieldcard download donkeys` and `fieldcard download cattle`.
 refresh: setup
+	$(BIN)/python scripts/save_ready_rules.py $(SAVED)
 	$(BIN)/fieldcard build $(SAVED) $(UNCHECKED) example-programme
 	$(BIN)/fieldcard build donkeys --lang all --only card
-	for card in $(SAVED); do cp output/$$card/rule.json output/$$card/verification.json data/$$card/; done
 	$(BIN)/python scripts/gallery.py
 	$(BIN)/python scripts/tutorial_pictures.py
 	$(BIN)/pip install --quiet playwright

@@ -78,4 +78,4 @@ def _open_or_fit(spec: Spec, options: BuildOptions) -> stages.FittedCard:
     built = next(iter(find_folders(spec, options.out)), None)
     if built and not stages.can_verify(spec, options) and not stages.has_saved_rule(spec):
         return stages.open_verified_card(spec, options, SavedCard.read(CardFiles(folder=built)))
-    return stages.fit_and_verify(spec, options)
+    return stages.fit_and_verify(stages.add_systems(spec, *filter(None, [options.units])), options)

@@ -121,7 +121,12 @@ def test_bundled_cards_share_a_file_in_the_current_folder(folder, monkeypatch):
     for card in ("donkeys-antibiotic", "donkeys-tape", "penguins"):
         done = folder.translate("fr", card=card)
         assert (done["untranslated"], done["problems"]) == (0, [])
-    assert {"Donkey weight", "Penguin body mass", "in"} <= folder.entries("fr").keys()
+    assert {"Donkey weight", "Penguin body mass"} <= folder.entries("fr").keys()
+
+
+def test_another_system_of_units_is_covered_beside_the_cards_own(folder):
+    folder.translate("fr", "--units", "imperial")
+    assert {"kg", "cm", "lb", "in"} <= folder.entries("fr").keys()
 
 
 def test_a_built_card_needs_no_data_and_its_output_is_untouched(folder):

@@ -85,6 +85,8 @@ def fit_and_verify(
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
+        if spec.source.is_bundled:  # it is saved in both systems, but is to come out as it does with its data
+            fitted = _keep_systems(spec, fitted, _list_systems(spec, options))
         note = Problem("saved rule", "No data here, so the saved rule is used.")
         return fitted._replace(notes=(note, *fitted.notes))
     fits = {} if fits is None else fits
@@ -94,6 +96,17 @@ def fit_and_verify(
         fits.clear()
         fits[key] = _fit_card(spec, options, data)
     return _verify(spec, *fits[key])
+
+
+def _keep_systems(spec: Spec, fitted: FittedCard, systems: list[str]) -> FittedCard:
+    saved, verification, _, notes = fitted
+    assert verification
+    rules, searches = (
+        {key: saved.rules[key] for key in systems},
+        {key: saved.searches[key] for key in systems},
+    )
+    verification = replace(verification, systems={key: verification.systems[key] for key in systems})
+    return _complete(spec, replace(saved, rules=rules, searches=searches), verification)._replace(notes=notes)
 
 
 def open_verified_card(
@@ -146,22 +159,33 @@ def load_data(spec: Spec, options: Options) -> Dataset | None:
     return load_dataset(spec, options.data)
 
 
-def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _SystemFit]]:
+def add_systems(spec: Spec, *systems: str) -> Spec:
+    """Return a spec that lists these systems of units after its own."""
+    units = tuple(dict.fromkeys([*_list_systems(spec, Options()), *systems]))
+    return spec.model_copy(update={"card": spec.card.model_copy(update={"units": units})})
+
+
+def _list_systems(spec: Spec, options: Options) -> list[str]:
+    """List the spec's systems of units, or else the one other system that is asked for."""
     listed: list[str] = [*spec.card.units] or [spec.own_system]
-    systems = list(dict.fromkeys([*listed, options.units or listed[0]]))
+    return [options.units] if options.units and options.units not in listed else listed
+
+
+def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _SystemFit]]:
+    systems = _list_systems(spec, options)
     if systems != [spec.own_system] and not any(known_unit(p.unit) for p in (spec.target, *spec.measure)):
         cure = 'Give each column a unit, such as unit = "kg".'
         cause = "no unit here can be converted."
         raise InputError.of("no unit to convert", cause, cure, spec.where("target"))
     check_convertible(spec, spec.own_system, spec.target.unit)
     datasets = _prepare_datasets(spec, data or load_data(spec, options), systems)
-    fits = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}
+    fits = {system: _fit(spec, system, datasets[system]) for system in systems}
     saved = Card(
         format=FORMAT,
         title=spec.title,
         population=spec.card.population,
         spec=fingerprints.fingerprint_fit_settings(spec),
-        data=fingerprints.fingerprint_data(datasets[systems[0]]),
+        data=fingerprints.fingerprint_data(next(iter(datasets.values()))),
         system=options.units or systems[0],
         rules={system: _merge_boxes(spec, fit) for system, fit in fits.items()},
         searches={system: fit.search for system, fit in fits.items()},
@@ -170,8 +194,10 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
 
 
 def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -> dict[str, Dataset | None]:
+    """Convert the data to the spec's first system, in which they are fingerprinted, and to these."""
     check_formula(spec, dataset)
     check_comparisons(spec, dataset)
+    systems = list(dict.fromkeys([_list_systems(spec, Options())[0], *systems]))
     if dataset is None:
         return dict.fromkeys(systems)
     dataset = leave_out_rare_levels(spec, dataset)
@@ -205,9 +231,9 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
         return open_verified_card(spec, options, earlier, may_change_doses=True)
     saved, cure = _match_spec(spec, options, earlier), "Fit it again."
     datasets = _prepare_datasets(spec, load_data(spec, options), list(saved.rules))
-    if saved.data != fingerprints.fingerprint_data(next(iter(datasets.values()))):
+    if saved.data not in map(fingerprints.fingerprint_data, datasets.values()):
         raise InputError.of("changed fit", f"The data have changed since {earlier.path} was fitted.", cure)
-    fits, rules = {system: _fit(spec, system, dataset) for system, dataset in datasets.items()}, {}
+    fits, rules = {system: _fit(spec, system, datasets[system]) for system in saved.rules}, {}
     for system, (dataset, _, fresh, *_) in fits.items():
         # Only test rows can judge other numbers than the fit's, and only against the true exact fit.
         tested = dataset and split_for_training(spec, dataset)[1] and not spec.model.formula

@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 
 from fieldcard import api
-from fieldcard.bundled import CARDS, list_bundled_cards
+from fieldcard.bundled import CARDS, find_spec, list_bundled_cards
+from fieldcard.spec import load_spec
 from fieldcard.verify.record import AidResult
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.pack import stages as study
+from fieldcard.workflows.pack.options import Options
 from tests.herd import edit, pages, run, snapshot, text, write_card
 
 
@@ -108,7 +110,8 @@ def test_one_bad_card_does_not_stop_another(card, tmp_path):
 
 def test_imperial_is_fitted_and_verified_afresh(card, tmp_path):
     outcome = api.build(card, out=tmp_path / "out", units="imperial", only="card")
-    rule, metric = outcome.rule.rule(), outcome.rule.rule("metric")
+    rule, metric = outcome.rule.rule(), api.fit(card, out=tmp_path / "metric").rule.rule()
+    assert [*outcome.rule.rules] == ["imperial"]
     assert (rule.target.unit, rule.measures[0].unit, rule.measures[0].step) == ("lb", "in", 0.5)
     assert outcome.verification.systems["imperial"].passed and rule.code != metric.code
     printed = text(outcome.folder / "en/card.pdf")
@@ -116,24 +119,28 @@ def test_imperial_is_fitted_and_verified_afresh(card, tmp_path):
 
 
 @pytest.mark.parametrize(("units", "shown"), [("metric", "177"), ("imperial", "lb")])
-def test_without_data_a_saved_rule_prints(tmp_path, monkeypatch, units, shown):
-    monkeypatch.delenv("FIELDCARD_DATA", raising=False)
-    assert shown in text(api.build("donkeys", out=tmp_path, only="card", units=units).folder / "en/card.pdf")
+def test_without_data_a_saved_rule_gives_the_same_files(data_dir, tmp_path, monkeypatch, units, shown):
+    fitted = api.build("donkeys", out=tmp_path / "fitted", only="card", units=units).folder
+    monkeypatch.delenv("FIELDCARD_DATA")
+    outcome = api.build("donkeys", out=tmp_path / "saved", only="card", units=units)
+    assert [*outcome.rule.rules] == [units] and shown in text(outcome.folder / "en/card.pdf")
+    for name in ("rule.json", "verification.json", "en/card.pdf"):
+        assert (outcome.folder / name).read_bytes() == (fitted / name).read_bytes()
 
 
 @pytest.mark.parametrize("name", list_bundled_cards())
 def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
     outcome = api.build(name, out=tmp_path, only="card")
-    results = outcome.verification.systems.items()
-    failed = [
-        (system, kind) for system, result in results for kind, aid in result.aids.items() if not aid.passed
-    ]
+    results, spec = outcome.verification.systems, load_spec(find_spec(name))
+    if spec.card.units:  # a livestock card, which the docs also offer in pounds
+        results |= study.fit_and_verify(spec, Options(units="imperial")).verification.systems
+    failed = [(key, kind) for key in results for kind, aid in results[key].aids.items() if not aid.passed]
     # That chart has 96 of its 108 test donkeys within the tolerance, and needs 98.
     assert failed == [("metric", "pocket nomogram")] * (name == "donkeys-tape")
     assert len(pages(outcome.folder / "en/card.pdf")) == 2
     if (CARDS / name / "rule.json").exists():
         saved = api.read_rule(CARDS / name)
-        assert read_verification(CARDS / name, saved).systems == outcome.verification.systems
+        assert read_verification(CARDS / name, saved).systems == results
 
 
 def test_second_scales_that_fail_are_left_out_and_the_rest_is_printed(tmp_path, monkeypatch):
