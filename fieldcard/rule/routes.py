@@ -48,11 +48,16 @@ _FORMS: dict[str, tuple[RouteKind, ...]] = {
     "inject(ion|able)": INJECTIONS,
 }
 
-# "Do not inject into a vein" and "Do not inject more than 10 mL" only limit an injection.
-_NO_INJECTION = re.compile(
-    r"\b(?:(?:do not|don.t|never) inject|not (?:for injection|to be injected))(?=\s*(?:[.,;!]|$))"
-    r"|\b(?:external|topical|oral) use only|\bonly for (?:external|topical|oral) use"
-)
+_ONLY = r"\b(?:{0})(?: \w+){{0,2}} use only|\bonly for (?:{0})(?: \w+){{0,2}} use|\b(?:usage|uso) (?:{1})\b"
+# By the words of a note, the routes that they leave. "Do not inject into a vein" only limits an injection.
+_BANS: dict[str, tuple[RouteKind, ...]] = {
+    r"\b(?:(?:do not|don.t|never) inject|not (?:for injection|to be injected))(?=\s*(?:[.,;!]|$))": (
+        "mouth",
+        "on_skin",
+    ),
+    _ONLY.format("external|topical", "externe|externo|tópico"): ("on_skin",),
+    _ONLY.format("oral", "oral"): ("mouth",),
+}
 
 
 class Route(NamedTuple):
@@ -94,7 +99,7 @@ def read_route(text: str) -> Route:
 
 def find_other_route(name: str, route: str) -> str | None:
     """Return a word of a drug's name, such as "pour-on", that none of the route's kinds agrees with."""
-    kinds = set(read_route(route).kinds)
+    kinds = _list_likely_kinds(route)
     named = {
         m[0]: each
         for form, each in _FORMS.items()
@@ -107,10 +112,16 @@ def find_other_route(name: str, route: str) -> str | None:
     )
 
 
-def find_ban_on_injection(note: str, route: str) -> str | None:
-    """Return words of a note, such as "do not inject", that forbid a route that is an injection."""
-    found = _NO_INJECTION.search(" ".join(note.casefold().split()))
-    return found[0] if found and read_route(route).is_injected else None
+def find_ban_on_route(note: str, route: str) -> str | None:
+    """Return words of a note, such as "do not inject" or "external use only", that forbid the route."""
+    kinds, note = _list_likely_kinds(route), " ".join(note.casefold().split())
+    bans = (re.search(words, note) for words, left in _BANS.items() if kinds and kinds.isdisjoint(left))
+    return next((found[0] for found in bans if found), None)
+
+
+def _list_likely_kinds(route: str) -> set[RouteKind]:
+    """Take a route in other words for an injection if it starts as one, as "Inject in the neck" does."""
+    return set(read_route(route).kinds or (INJECTIONS if re.match("(?i) *in[jy]e", route) else ()))
 
 
 def _find_kinds(text: str) -> tuple[RouteKind, ...]:

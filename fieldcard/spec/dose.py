@@ -9,7 +9,7 @@ from pydantic import Field
 
 from fieldcard.rule.digits import plain, significant
 from fieldcard.rule.drug import MILKING, PREGNANT, Course, Drug, Food, Mixture, Powder, Side, Withdrawal
-from fieldcard.rule.routes import find_ban_on_injection, read_route
+from fieldcard.rule.routes import find_ban_on_route, read_route
 from fieldcard.spec.drug_strength import is_whole_sachet
 from fieldcard.spec.label_dose import find_doses, read_dose, read_hours
 from fieldcard.spec.product import CORRECT_ONE, ProductSpec
@@ -182,7 +182,7 @@ class DoseSpec(ProductSpec):
                 "the grams in a sachet's name are often the weight of the powder, and the drug in it is "
                 'less. If it is all drug, give both mg_per_kg and per_weight, such as "1 mL per 20 kg".',
             )
-        if ban := find_ban_on_injection(self.note, self.route):
+        if ban := find_ban_on_route(self.note, self.route):
             yield ("route",), f'the note says "{ban}", but the route is "{self.route}". {CORRECT_ONE}'
         for key in ("drug", "route", "note"):
             # Outside the name, mg/kg is more often a limit for the day than the dose.

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from math import isclose
 from typing import NamedTuple
 
@@ -81,6 +81,13 @@ def find_disagreement(name: str, mg_per_ml: float) -> Strength | None:
     strengths = [strength for _, strength in found]
     total = Strength(name, (sum(strength.mg[0] for strength in strengths),))
     return None if any(each.admits(mg_per_ml) for each in (*strengths, total)) else strengths[0]
+
+
+def find_mixture_disagreement(name: str, strength: str) -> Strength | None:
+    """Return a strength in the name that rules out every drug of a liquid mixture, and their sum."""
+    drugs = [meanings for match in _STRENGTH.finditer(_tidy(strength)) if (meanings := _meanings(match))]
+    found = [find_disagreement(name, mg) for mg in (*chain(*drugs), sum(each[0] for each in drugs))]
+    return found[0] if drugs and all(found) else None
 
 
 def find_tablet_disagreement(name: str, mg_per_tablet: float) -> Strength | None:

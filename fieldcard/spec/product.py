@@ -124,13 +124,16 @@ class ProductSpec(Section):
             named = names.find_units_disagreement(self.drug, self.content)
         elif self.mg_per_tablet:
             named, stated = names.find_tablet_disagreement(self.drug, self.content), plain(self.content)
+        elif self.strength:
+            named = names.find_mixture_disagreement(self.drug, self.strength)
         else:
-            named = None if self.strength else names.find_disagreement(self.drug, self.content)
+            named = names.find_disagreement(self.drug, self.content)
             stated = f"{plain(self.percent)} ({stated})" if self.percent else plain(self.content)
         if named:
             strengths = " or ".join(dict.fromkeys(plain(significant(value, 4)) for value in named.mg))
             stock = ' If the name\'s strength is the one after dilution, write "diluted to" before it.'
-            means = f'"{named.text}" in the drug\'s name means {strengths} {self.counted_in}/{named.unit}'
+            unit = f"{'units' if self.units_per_ml else 'mg'}/{named.unit}"
+            means = f'"{named.text}" in the drug\'s name means {strengths} {unit}'
             yield (key,), f"{means}, but {key} is {stated}. {CORRECT_ONE}{stock * named.diluted}"
 
     def _slips(self) -> Iterator[Mistake]:
@@ -168,6 +171,12 @@ class ProductSpec(Section):
                     f"{percent} mg/mL, write mg_per_ml = {percent}. If it says {percent}%, "
                     f"add mg_per_ml = {plain(content)}."
                 )
+        in_mg = names.find_disagreement(self.drug, 0)
+        if self.units_per_ml and content <= USUAL_MG_PER_ML and in_mg and not names.names_units(self.drug):
+            yield (
+                f'"{in_mg.text}" in the drug\'s name is not a strength in units. Unless the label gives '
+                f"units or IU, use percent or mg_per_ml. {confirm}"
+            )
         # A tenth of a liquid's mg/mL is its percentage, which a name may well give.
         is_liquid = self.counted_in == "mg" and self.unit == "mL"
         tenth = (

@@ -122,6 +122,11 @@ def parse_one(**changes):
             '"do not inject"',
             {"note": "Do not inject into a vein."},
         ),
+        ({"note": "For external veterinary use only", "route": "IM"}, "veterinary use", {"route": "Pour-on"}),
+        ({"note": "Usage externe uniquement", "route": "IM"}, '"usage externe"', {"route": "Sur la peau"}),
+        ({"note": "FOR EXTERNAL ANIMAL USE ONLY"}, '"external animal use only"', {"route": "On the skin"}),
+        ({"note": "Oral use only", "route": "Injection in the neck"}, '"oral use only"', {"route": "Drench"}),
+        ({"drug": "Tickex pour-on", "route": "Inject in the neck"}, '"pour on"', {"route": "Along the back"}),
         ({"percent": 1, "route": "SC"}, "0.75 mL for each kg", {"per_weight": "0.75 mL/kg"}),
         ({"percent": 1, "route": "Into the belly"}, "0.75 mL for each kg", {"route": "Kwa mdomo"}),
         ({"note": "Give 1 mL per 5 kg."}, 'note says "1 ml per 5 kg', {"mg_per_kg": 20}),
@@ -205,3 +210,23 @@ def test_a_second_figure_confirms_an_unusual_sachet_or_mixture():
 def test_thirteen_drugs_are_too_many():
     with pytest.raises(InputError, match="13 drugs, and the limit is 12"):
         parse("".join(DOSE.replace("[dose]", "[[dose]]").replace("Fictazine", n) for n in "ABCDEFGHIJKLM"))
+
+
+@pytest.mark.parametrize(
+    ("slip", "message", "put_right"),
+    [
+        ('strength = "10 mg/mL"', '"10%" in the drug.s name means 100 mg/mL', 'strength = "100 + 5 mg/mL"'),
+        ('strength = "1% + 2%"', '"10%" in the drug.s name means 100 mg/mL', 'strength = "4% + 6%"'),
+        (
+            "units_per_ml = 10",
+            "is not a strength in units",
+            "units_per_ml = 100_000",
+        ),
+    ],
+)
+def test_a_percentage_in_the_name_is_held_against_a_mixture_and_against_units(slip, message, put_right):
+    dose = '[[dose]]\ndrug = "Wormex 10%"\nper_weight = "1 mL per 10 kg"\nsyringe_step = 0.2\n'
+    dose += 'route = "By mouth"\napproved_by = "A"\n'
+    with pytest.raises(InputError, match=message):
+        parse(dose + slip)
+    assert len(parse(dose + put_right)) == 1
