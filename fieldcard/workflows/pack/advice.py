@@ -64,11 +64,13 @@ def advise(
     fit = _CrossValidation(spec, train.take(usable), holdout.rule, result)
     if fit.rows.count_animals() < max(LEAST_ROWS, count_numbers(fit.rule) + 2) or not fit.loss > 0:
         return (Problem("too few to tell", "There are too few animals to tell why.", "Weigh more."),)
-    if fit.passes and not is_accurate(
-        replace(fit.score, rows=train.count_animals()), fit.rule.loss.danger, result.share
-    ):
-        cause = f"Of the training rows, {np.sum(~usable)} are wild or get no estimate."
-        return (Problem("wild rows", f"{cause} Without them, {fit}.", "Check them against the records."),)
+    estimates = holdout.rule.estimate(train.animals)
+    estimates[usable] = fit.estimates
+    with_wild = Errors.in_unit(result.error_unit, train, estimates).within(result.tolerance)
+    if fit.passes and not is_accurate(with_wild, fit.rule.loss.danger, result.share):
+        cause = f"Of the training rows, {np.sum(~usable)} are wild or get no estimate. Without them, {fit}."
+        cure = "Check them against the records, for a slip or another unit. Widen the tolerance only if they"
+        return (Problem("wild rows", cause, f"{cure} are right."),)
     ranges = [] if result.steps.supported else _try_ranges(fit)  # or else the failure itself offers a range
     cures, has_range = [*_try_additions(fit, data), *ranges], ranges or result.steps.supported
     # The scatter is narrowed to what no number of animals would remove.

@@ -87,8 +87,10 @@ def plan_pack(
         make = partial(build_report, saved, card.assets, result, evidence, columns, paper, language)
         plan.tasks[REPORT] = PrintTask(make, PrintSettings("report", code, saved.system, paper))
     if not result.passed:
-        failure = explain_rule_failure(spec, result, saved.system)
-        return replace(plan, error=VerificationError(*failure, *(evidence.advice if evidence else ())))
+        failure = [*explain_rule_failure(spec, result, saved.system), *(evidence.advice if evidence else ())]
+        if any(each.kind == "wild rows" for each in failure):  # a wider tolerance would only hide them
+            failure = [each for each in failure if "tolerance" not in each.kind]
+        return replace(plan, error=VerificationError(*failure))
     plan.tasks |= plan_pages(card, options, earlier) | plan_exports(card, options, earlier)
     plan.tasks |= plan_approval(card, options, earlier)
     plan.notes += [Problem("too long to key", TOO_LONG_TO_KEY)] * result.is_too_long_to_key
