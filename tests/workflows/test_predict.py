@@ -40,6 +40,11 @@ def rows(result):
     return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
+def test_a_file_in_other_units_is_told_the_unit_of_its_answers(on_file):
+    assert "in the card's unit, kg" in on_file("Girth (in),Length (in),Sex\n30,26,doe\n").stderr
+    assert not on_file("Girth (cm),Length,Sex\n76,66,doe\n").stderr
+
+
 def test_one_animal(rule):
     result = run("predict", rule, *GOAT, "Weight=50", "--range")
     (row,) = rows(result)

@@ -5,7 +5,7 @@ _ELSEWHERE = "or choose another folder with -o."
 CURES = {
     "data as spec": "Make one with: fieldcard new {file}",
     "no spec": "`fieldcard new DATA` writes a spec.",
-    "no such units": "Make one with: fieldcard build --units {system}",
+    "no such units": "Use the folder that `fieldcard build CARD --units {system}` writes.",
     "not verified": "Run `fieldcard verify`, or `fieldcard build`.",
     "changed spec": "Run `fieldcard build`.",
     "changed fit": "Run `fieldcard fit` again.",

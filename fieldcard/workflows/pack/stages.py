@@ -85,8 +85,8 @@ def fit_and_verify(
     needs_data = "report" in options.only or options.report_lang
     if has_saved_rule(spec) and not can_verify(spec, options) and not needs_data:
         fitted = open_verified_card(spec, options, SavedCard.read(spec.source.files), may_change_doses=True)
-        if spec.source.is_bundled:  # it is saved in both systems, but is to come out as it does with its data
-            fitted = _keep_systems(spec, fitted, _list_systems(spec, options))
+        if spec.card.units:
+            fitted = _keep_systems(spec, options, fitted)
         note = Problem("saved rule", "No data here, so the saved rule is used.")
         return fitted._replace(notes=(note, *fitted.notes))
     fits = {} if fits is None else fits
@@ -98,9 +98,12 @@ def fit_and_verify(
     return _verify(spec, *fits[key])
 
 
-def _keep_systems(spec: Spec, fitted: FittedCard, systems: list[str]) -> FittedCard:
+def _keep_systems(spec: Spec, options: Options, fitted: FittedCard) -> FittedCard:
+    """Give a saved card the systems of units that a fit to its data would give it."""
     saved, verification, _, notes = fitted
     assert verification
+    saved = replace(saved, system=saved.rule(options.units or spec.card.units[0]).system)
+    systems = [key for key in _list_systems(spec, options) if key in saved.rules]
     rules, searches = (
         {key: saved.rules[key] for key in systems},
         {key: saved.searches[key] for key in systems},

@@ -19,6 +19,7 @@ from fieldcard.rule.card import Card, read_rule
 from fieldcard.rule.digits import magnitude, plain
 from fieldcard.rule.dose_chart import DoseChart
 from fieldcard.rule.expression.keys import DISPLAY_DIGITS
+from fieldcard.rule.units import same_unit
 from fieldcard.verify.verification import read_verification
 from fieldcard.workflows.predict.dose_bands import find_dose_bands
 from fieldcard.workflows.printed_names import PrintedNames
@@ -45,6 +46,7 @@ class Prediction:
     likely: tuple[float, float] | None  # the errors at its ends; None if the accuracy was not checked
     band_indices: Ints  # -1 for no band
     is_weighed: Mask  # the row has a weight from a scale, which the card doses by in place of the estimate
+    is_converted: bool  # some column was given in another unit than the card's
 
     @property
     def status(self) -> list[str]:
@@ -126,6 +128,8 @@ class Prediction:
         if one_animal and self.likely and not missed and not self.is_weighed[0]:
             ends = " to ".join(plain(end[0]) for end in self.likely_range)
             yield Problem("likely range", f"Likely range, for 9 in 10: {ends} {self.rule.target.unit}")
+        if self.is_converted and self.rule.target.unit:
+            yield Problem("converted", f"The answers are in the card's unit, {self.rule.target.unit}.")
         if with_range and not self.likely:
             yield Problem("no range", "There is no likely range: this rule's accuracy has not been checked.")
         if missed:
@@ -208,6 +212,9 @@ def predict(
         likely=result.likely if result else None,
         band_indices=bands,
         is_weighed=is_weighed,
+        is_converted=any(
+            each.file_unit and not same_unit(each.file_unit, each.unit) for each in seen.columns
+        ),
     )
 
 

@@ -128,6 +128,13 @@ def test_without_data_a_saved_rule_gives_the_same_files(data_dir, tmp_path, monk
         assert (outcome.folder / name).read_bytes() == (fitted / name).read_bytes()
 
 
+def test_a_copy_without_data_is_printed_in_the_units_that_its_spec_states(tmp_path, monkeypatch):
+    monkeypatch.delenv("FIELDCARD_DATA", raising=False)
+    assert run("new", "--like", "donkeys-tape", "--units", "imperial", "-o", tmp_path / "own").exit_code == 0
+    printed = text(api.build(tmp_path / "own", out=tmp_path / "out", only="card").folder / "en/card.pdf")
+    assert " lb" in printed and " kg" not in printed
+
+
 @pytest.mark.parametrize("name", list_bundled_cards())
 def test_every_bundled_card_passes_with_every_aid(data_dir, tmp_path, name):
     outcome = api.build(name, out=tmp_path, only="card")
