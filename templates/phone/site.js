@@ -24,6 +24,8 @@ if (navigator.serviceWorker) {
   navigator.serviceWorker.register("worker.js").catch(() => {});
   navigator.serviceWorker.ready.then((registration) => {
     showSite({ isKept: true });
+    // A version that arrived while this page was loading has had no page to tell.
+    if (navigator.serviceWorker.controller) navigator.serviceWorker.controller.postMessage("build");
     ononline = document.onvisibilitychange = () => registration.update().catch(() => {});
     ononline();
     // This asks the browser not to clear the records when the phone is short of space.

@@ -26,4 +26,5 @@ async function respond(request) {
 
 addEventListener("install", (event) => event.waitUntil(keepFiles()));
 addEventListener("activate", (event) => event.waitUntil(replaceOldVersion()));
+addEventListener("message", (event) => event.source.postMessage(SITE.build));
 addEventListener("fetch", (event) => event.respondWith(respond(event.request)));
