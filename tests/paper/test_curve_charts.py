@@ -90,7 +90,8 @@ def prove(proof_of, text, formula, ranges, paper):
     ],
 )
 def test_a_chart_of_curves_reads_as_its_formula(proof_of, monkeypatch, case, paper, curves):
-    for unprinted in ("table", "nomogram" if paper == "a6" else "pocket nomogram"):
-        monkeypatch.delitem(AID_KINDS, unprinted)  # verifying these too would double the time
+    unprinted = ("table", "nomogram" if paper == "a6" else "pocket nomogram")  # which would double the time
+    printed = {name: kind for name, kind in AID_KINDS.items() if name not in unprinted}
+    monkeypatch.setattr("fieldcard.verify.aids_and_doses.AID_KINDS", printed)
     chart = prove(proof_of, *case, paper)
     assert curves in (None, chart.grids[0].letters["curves"])

@@ -154,7 +154,7 @@ def test_a_few_weights_in_pounds_are_named_and_no_tolerance_is_offered_for_them(
     herd = make_herd("length")[["Girth", "Weight"]]
     herd["Weight"] = (herd.Girth**2.6 / 2500 * np.random.RandomState(0).normal(1, 0.04, len(herd))).round(1)
     herd.loc[::14, "Weight"] *= 2.2  # too few to fail on accuracy, but all on the unsafe side
-    write_herd(tmp_path, herd, POWER + 'loss = "antibiotic"\n[verify]\ntolerance = 20\n')
+    write_herd(tmp_path, herd, POWER + 'loss = "antibiotic"\n[verify]\ntolerance = 20\nholdout = 0\n')
     result = run("build", tmp_path, "-o", tmp_path / "out", "--only", "card")
     assert result.exit_code == 1 and "are wild or get no estimate" in result.stderr
     assert "would hold" not in result.stderr and "by chance" not in result.stderr
