@@ -25,6 +25,28 @@ def private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session")
+def verdicts():
+    return {}
+
+
+@pytest.fixture(scope="module")
+def one_verdict_for_each_herd(verdicts):
+    """Verify equal rules on equal herds once. This is for tests of pages and files, never of the gates."""
+    from fieldcard.output.watching import WORD_SETTINGS
+    from fieldcard.workflows.pack import fingerprints, stages
+
+    def verify_once(spec, rule, dataset, refit, verify=stages.verify_rule):
+        settings = spec.model_dump_json(exclude=WORD_SETTINGS, exclude_defaults=True)
+        if (key := (settings, rule, dataset and fingerprints.fingerprint_data(dataset))) not in verdicts:
+            verdicts[key] = verify(spec, rule, dataset, refit)
+        return verdicts[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stages, "verify_rule", verify_once)
+        yield
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

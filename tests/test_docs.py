@@ -20,6 +20,7 @@ from fieldcard.spec.load import make_spec
 from scripts.tutorial_pictures import follow_tutorial, make_up_herd
 from tests.herd import SPEC, pages, process, run, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs/tutorial.md"

@@ -23,6 +23,7 @@ from tests.paper.random_cards import card as formula_card
 
 from .engines import KIT, read_sheet
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 HOSTILE = '=A1 </script><img src=x> *b* ${Girth} [a](b) "q"'
 EVERY_KIND = [word for kind in EXPORT_FILES for word in ("--to", kind)]
 

@@ -26,6 +26,7 @@ from tests.paper.random_cards import adjustment, card
 from .engines import KIT
 from .test_export import HOSTILE, write_hostile_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 FILL_STORAGE = """() => {
     for (let size = 1 << 22, n = 0; size; n++) {
         try { localStorage.setItem("x" + n, "x".repeat(size)) } catch (error) { size >>= 1 }

@@ -12,6 +12,7 @@ from fieldcard.language.words import Words
 from fieldcard.spec import load_spec
 from fieldcard.workflows.pack.printable import describe_languages
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 SHIPPED = ["am", "ar", "es", "fr", "hi", "pt", "sw"]
 
 

@@ -21,6 +21,7 @@ from fieldcard.workflows.pack.printable import describe_languages
 from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.pages import assets_of
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 NOTICE = "Model-made translation, not reviewed."
 HOW = "Pull the tape to 2.5 cm behind the legs."
 MM = 72 / 25.4

@@ -3,6 +3,8 @@ import csv
 import pytest
 from openpyxl import load_workbook
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
+
 
 @pytest.fixture
 def sent(folder):

@@ -8,6 +8,7 @@ from fieldcard.language.load import load_language
 from fieldcard.language.words import Words
 from fieldcard.workflows.pack.printable import describe_languages
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 HOW = "Pull the tape to 2.5 cm behind the legs."
 
 

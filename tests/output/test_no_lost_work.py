@@ -10,6 +10,8 @@ from fieldcard.errors import InputError
 from fieldcard.output.card_build import CardBuild
 from tests.herd import SPEC, edit, run, snapshot, text, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
+
 
 @pytest.fixture
 def card(tmp_path):

@@ -15,6 +15,7 @@ from fieldcard.output import publish as publishing
 from fieldcard.workflows.pack.items import make_item
 from tests.herd import edit, process, snapshot, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 fork = multiprocessing.get_context("fork")
 
 

@@ -9,6 +9,7 @@ from fieldcard import api
 from fieldcard.errors import InputError
 from tests.herd import DOSE, edit, pages, run, snapshot, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 TODAY = date.today().isoformat()
 PROGRAMME = """
 title = "Kit"

@@ -21,6 +21,7 @@ from tests.paper.reader.doses import read_chart
 from tests.paper.reader.page import open_pages
 from tests.programme.examples import TEXT, settings, write_programme
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 ZEBU = """card = "zebu"
 
 [[species.dose]]

@@ -9,6 +9,8 @@ from fieldcard.bundled import CARDS
 from fieldcard.errors import InputError
 from tests.herd import SPEC, pages, process, run, text, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
+
 
 def with_part(tmp_path, html, part="limits", only="nomogram"):
     """The nomogram has the fewest layouts to try before it gives up."""

@@ -9,6 +9,8 @@ from fieldcard import api
 from fieldcard.errors import InputError
 from tests.herd import SPEC, run, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
+
 
 @pytest.fixture
 def card(tmp_path):

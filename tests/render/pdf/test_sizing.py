@@ -20,6 +20,8 @@ from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.printable import PrintableCard
 from fieldcard.workflows.pack.stages import fit_and_verify
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
+
 
 @pytest.fixture(scope="module")
 def cards():

@@ -18,6 +18,7 @@ from fieldcard.workflows.pack.options import Options
 from fieldcard.workflows.pack.stages import fit_and_verify
 from tests.herd import DOSE, SPEC, edit, goats, pages, run, snapshot, text, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 FORMULA = (
     'title = "T"\nname = "t"\ntarget = {{ column = "y", unit = "{unit}" }}\n[model]\nformula = "{formula}"\n'
     '[[measure]]\ncolumn = "x"\nrange = [{low}, 40]\n'

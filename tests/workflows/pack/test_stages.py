@@ -89,15 +89,16 @@ def test_new_wording_needs_no_new_fit(card, tmp_path):
     ids=["gate", "spec", "page"],
 )
 def test_a_failed_build_leaves_the_earlier_cards_whole(card, tmp_path, change, status):
-    run("build", card, "-o", tmp_path / "out", "--only", "card")
+    build = ("build", card, "-o", tmp_path / "out", "--only", "nomogram", "--paper", "a6")
+    run(*build)
     before = snapshot(tmp_path / "out/goats")
     edit(card / "card.toml", "[model]", change)
-    assert run("build", card, "-o", tmp_path / "out", "--only", "card").exit_code == status
+    assert run(*build).exit_code == status
     after = snapshot(tmp_path / "out/goats")
     assert all(after[name] == data for name, data in before.items() if name != ".manifest.json")
     assert ("failed/report.pdf" in after) == (status == 1)
     edit(card / "card.toml", change, "[model]")
-    run("build", card, "-o", tmp_path / "out", "--only", "card")
+    run(*build)
     assert snapshot(tmp_path / "out/goats") == before
 
 

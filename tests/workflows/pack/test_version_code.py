@@ -9,6 +9,7 @@ from fieldcard import api
 from fieldcard.errors import InputError
 from tests.herd import DOSE, SPEC, edit, text, write_card
 
+pytestmark = pytest.mark.usefixtures("one_verdict_for_each_herd")
 DRAWING = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 6">\n<path d="M1 1V5" stroke="#000"/></svg>'
 )
