@@ -1,9 +1,11 @@
 import gc
 import os
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from pypdf import PdfWriter
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run on every core
 gc.set_threshold(100_000)  # as the command does, since laying out a page makes a great many objects
@@ -45,6 +47,21 @@ def one_verdict_for_each_herd(verdicts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stages, "verify_rule", verify_once)
         yield
+
+
+@pytest.fixture
+def blank_pdfs(monkeypatch):
+    """Fill in each page's template, but lay none out. This is for tests that never read a page."""
+    from fieldcard.render.pdf import printing
+
+    def print_blank(document):
+        blank = PdfWriter()
+        blank.add_blank_page(297, 420)
+        blank.add_metadata({"/Subject": document.fingerprint()})
+        blank.write(pdf := BytesIO())
+        return printing.Printed(pdf.getvalue(), 1, {})
+
+    monkeypatch.setattr(printing, "print_document", print_blank)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -110,6 +110,7 @@ def test_the_commands_work_in_order(desk, sentences_listed_once, page):
     assert run_commands(desk, page)
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_the_moroccan_figures_in_validating_are_measured(desk):
     said, page = run_commands(desk, VALIDATING), " ".join(VALIDATING.read_text(encoding="utf-8").split())
     (quoted,) = blocks(VALIDATING, "text")

@@ -69,6 +69,7 @@ def test_a_mistake_in_a_limit_is_named(old, new, message):
         limited(GOATS.replace(old, new))
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_card_made_from_it_keeps_the_limit_and_leaves_out_swapped_rows(tmp_path):
     swapped = pd.DataFrame({"Girth": [65], "Length": [80], "Weight (kg)": [38]})
     herd = pd.concat([goats().query("Girth > Length"), swapped]).rename(columns={"Girth": "HG"})

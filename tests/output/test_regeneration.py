@@ -15,7 +15,7 @@ SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><path d="M
 
 
 @pytest.fixture
-def card(tmp_path):
+def card(tmp_path, one_verdict_for_each_herd):
     card = write_card(tmp_path, '[card]\ndrawing = "goat.svg"\n')
     (card / "goat.svg").write_text(SQUARE)
     return card
@@ -66,6 +66,7 @@ def test_the_bytes_depend_on_nothing_but_the_inputs(card, tmp_path):
     assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b")
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_only_what_changed_is_redone(build, card, tmp_path, monkeypatch):
     assert build() == []
     edit(card / "card.toml", "[model]", "# a comment\n[model]")
@@ -84,6 +85,7 @@ def test_only_what_changed_is_redone(build, card, tmp_path, monkeypatch):
     assert len(build()) == 2
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_change_is_seen_even_if_its_size_and_time_are_put_back(build, card):
     before = (card / "card.toml").stat()
     edit(card / "card.toml", "Goat weight", "Goat WEIGHT")
@@ -112,6 +114,7 @@ def test_no_pdf_of_an_old_rule_stays_and_no_other_file_goes(build, card, tmp_pat
     }
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_manifest_cannot_name_a_file_outside_its_folder(build, tmp_path):
     (victim := tmp_path / "victim.txt").write_text("mine")
     manifest = json.loads((tmp_path / "out/goats/.manifest.json").read_text())
@@ -121,6 +124,7 @@ def test_a_manifest_cannot_name_a_file_outside_its_folder(build, tmp_path):
     assert victim.exists()
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_check_compares_sources_and_writes_nothing(build, card, tmp_path):
     check = ("build", card, "-o", tmp_path / "out", "--only", "card", "--check")
     before = snapshot(tmp_path / "out")
@@ -185,6 +189,7 @@ def test_a_folder_that_lost_its_manifest_keeps_no_old_card(build, card, tmp_path
 
 
 @pytest.mark.parametrize("name", ["report.pdf", "rule.json"])
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_users_file_of_the_same_name_is_not_overwritten(card, tmp_path, name):
     (card / name).write_text("mine")
     result = run("build", card, "-o", tmp_path, "--only", "report")

@@ -10,6 +10,7 @@ from fieldcard.workflows.pack import print_tasks, stages
 from tests.herd import edit, snapshot, text, write_card
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_new_words_need_no_fit_and_give_the_files_of_a_fresh_build(tmp_path, monkeypatch):
     card = write_card(tmp_path, '[card]\ncautions = ["Kids"]\n')
     options, folder = BuildOptions(out=tmp_path / "out", only=("card", "nomogram")), tmp_path / "out/goats"

@@ -98,6 +98,7 @@ def test_test_rows_take_no_part_in_the_fit(tmp_path):
 
 
 @pytest.mark.parametrize(("extra", "rows"), [("", 100), ("[verify]\nholdout = 0", 300)])
+@pytest.mark.usefixtures("blank_pdfs")
 def test_without_enough_test_rows_the_gates_cross_validate(tmp_path, extra, rows):
     outcome = api.build(write_card(tmp_path, extra, rows=rows), out=tmp_path / "out", only="nomogram")
     result = outcome.verification.systems["metric"]
@@ -117,6 +118,7 @@ def test_a_failure_names_the_tolerance_that_holds_and_the_card_then_prints_it(tm
     )
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_an_aid_too_coarse_for_precise_data_is_left_out_unless_asked_for(tmp_path):
     card = write_card(
         tmp_path, spec=SPEC.replace("anaesthetic", "relative"), noise=0.001, extra="[verify]\ntolerance = 0.5"

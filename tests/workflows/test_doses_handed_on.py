@@ -67,6 +67,7 @@ def test_validate_judges_the_doses_as_they_are_printed(built):
     assert "holds here" not in " ".join(found.verdict)
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_card_made_from_another_keeps_its_doses_and_verifies_them_again(built, tmp_path):
     weigh(0.74).to_csv(tmp_path / "herd.csv", index=False)
     local = api.recalibrate(
@@ -89,6 +90,7 @@ def test_every_kind_of_drug_can_be_written_back_as_settings():
         assert isinstance(again, DoseSpec) and again.to_drug() == dose.to_drug()
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_diff_gives_the_old_and_new_doses_when_a_strength_changes(built, tmp_path):
     (card,) = api.diff(built, build(tmp_path / "goats", GOATS.replace("1.5", "6"))).cards
     changes = {change.what: (change.old, change.new) for change in card.changes}

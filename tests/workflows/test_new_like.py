@@ -72,6 +72,7 @@ def test_a_goat_spreadsheet_becomes_a_swahili_dosing_card_with_a_logo():
     assert logos and "Girth" not in text
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_copy_takes_doses_with_no_data_but_not_blank_ones():
     assert run("new", "--like", "cattle", "-o", "ours").exit_code == 0
     assert "Hereford" in load_spec(Path("ours/card.toml")).card.population

@@ -84,6 +84,7 @@ def test_labels_and_names_are_read_in_the_specs_own_translations():
         print_form("goats", Path("output"), "a4", "so")
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_local_card_keeps_the_spellings_of_its_file():
     make_goats(Dairy="Caano", Meat="Hilib")
     verify("goats")

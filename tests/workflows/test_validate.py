@@ -120,6 +120,7 @@ def test_a_card_that_overestimates_every_small_animal_does_not_fit():
     assert [gate.name for gate in found.gates if not gate.passed] == ["weak spot"]
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_data_frame_stands_in_for_the_file():
     frame = pd.read_csv(herd(scale=0.9))
     assert validate(KENYA, frame).score == validate(KENYA, "herd.csv").score
@@ -269,6 +270,7 @@ def test_only_an_untouched_form_is_replaced():
         assert (run("form", "ours").exit_code, path.read_bytes()) == (2, content)
 
 
+@pytest.mark.usefixtures("blank_pdfs")
 def test_a_named_index_reaches_the_local_card():
     frame = pd.read_csv(herd(40, scale=0.9, noise=0.02)).rename_axis("Tag").set_index("BCS", append=True)
     outcome = recalibrate(KENYA, frame, "hills", "Made for hill donkeys.")

@@ -48,6 +48,7 @@ def test_an_unverified_rule_is_not_printed(card, tmp_path):
         ("goats/card.toml", "anaesthetic", "antibiotic", 2),
     ],
 )
+@pytest.mark.usefixtures("blank_pdfs")
 def test_an_edit_after_verification_is_not_printed(card, tmp_path, file, old, new, status):
     for stage in ("fit", "verify"):
         run(stage, card, "-o", tmp_path / "out")

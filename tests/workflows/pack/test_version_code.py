@@ -54,6 +54,7 @@ def changed(original, tmp_path, old, new, file="card.toml"):
         ("M1 1V5", "M7 1V5", "Drawing"),
     ],
 )
+@pytest.mark.usefixtures("blank_pdfs")
 def test_what_a_reader_acts_on_changes_the_code_and_outdates_the_card(original, tmp_path, old, new, what):
     found = changed(original, tmp_path, old, new, "goat.svg" if what == "Drawing" else "card.toml")
     assert found.old_code != found.new_code
@@ -68,6 +69,7 @@ def test_what_a_reader_acts_on_changes_the_code_and_outdates_the_card(original, 
         ('["Kids", "Ill goats"]', '["Ill goats", "Kids"]\nissued = 2027-01-02\ncredit = "Example Aid"'),
     ],
 )
+@pytest.mark.usefixtures("blank_pdfs")
 def test_the_look_and_the_dates_leave_the_code_alone(original, tmp_path, old, new):
     found = changed(original, tmp_path, old, new)
     assert (found.new_code, found.replace) == (found.old_code, False)
