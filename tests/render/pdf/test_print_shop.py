@@ -36,19 +36,11 @@ def size(box):
     return round(box.width / MM, 1), round(box.height / MM, 1)
 
 
-@pytest.mark.parametrize(
-    ("paper", "expected"),
-    [
-        ("a6", {"card": "a6", "nomogram": "a6"}),
-        ("4x6", {"card": "4x6", "nomogram": "4x6"}),
-        ("a5", {"card": "a5", "sheet": "a4", "nomogram": "a5"}),
-        ("a4", {"sheet": "a4", "nomogram": "a4"}),
-        ("letter", {"card": "a6", "sheet": "letter", "nomogram": "letter"}),
-        ("a3", {"sheet": "a3", "nomogram": "a3"}),
-    ],
-)
-def test_each_pdf_takes_the_paper_that_suits_it(tmp_path, paper, expected):
-    folder = api.build("donkeys", out=tmp_path, paper=paper, only=[*expected]).folder / "en"
+@pytest.mark.parametrize("paper", SIZES)
+def test_each_pdf_takes_the_paper_that_suits_it(tmp_path, paper):
+    folder = api.build("donkeys", out=tmp_path, paper=paper, only=["card", "sheet", "nomogram"]).folder / "en"
+    pocket = paper in ("a6", "4x6", "a5")
+    expected = {"card": paper if pocket else "a6", "sheet": "a4" if pocket else paper, "nomogram": paper}
     for kind, name in expected.items():
         pages = PdfReader(folder / f"{kind}.pdf").pages
         sides = 2 if kind == "card" or name in ("a6", "4x6") else 1
