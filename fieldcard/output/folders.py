@@ -14,7 +14,7 @@ from fieldcard.workflows.pack.fingerprints import fingerprint_fit_settings
 
 
 def describe_maker(spec: Spec, units: str | None) -> Maker:
-    default = next(iter(spec.card.units), spec.own_system)
+    default = spec.systems[0]
     units, settings = units or default, fingerprint_fit_settings(spec)
     return Maker(spec.path.resolve().name, spec.title, settings, units, units == default)
 

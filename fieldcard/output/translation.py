@@ -78,4 +78,5 @@ def _open_or_fit(spec: Spec, options: BuildOptions) -> stages.FittedCard:
     built = next(iter(find_folders(spec, options.out)), None)
     if built and not stages.can_verify(spec, options) and not stages.has_saved_rule(spec):
         return stages.open_verified_card(spec, options, SavedCard.read(CardFiles(folder=built)))
-    return stages.fit_and_verify(stages.add_systems(spec, *filter(None, [options.units])), options)
+    # One translation covers the card's own units as well as those that are asked for.
+    return stages.fit_and_verify(spec.with_systems(*spec.systems, options.units or spec.systems[0]), options)

@@ -49,7 +49,7 @@ _FORMS: dict[str, tuple[RouteKind, ...]] = {
 }
 
 _ONLY = r"\b(?:{0})(?: \w+){{0,2}} use only|\bonly for (?:{0})(?: \w+){{0,2}} use|\b(?:usage|uso) (?:{1})\b"
-# By the words of a note, the routes that they leave. "Do not inject into a vein" only limits an injection.
+# Each pattern of a note has the routes that it still allows. "Do not inject into a vein" matches none.
 _BANS: dict[str, tuple[RouteKind, ...]] = {
     r"\b(?:(?:do not|don.t|never) inject|not (?:for injection|to be injected))(?=\s*(?:[.,;!]|$))": (
         "mouth",
@@ -120,7 +120,7 @@ def find_ban_on_route(note: str, route: str) -> str | None:
 
 
 def _list_likely_kinds(route: str) -> set[RouteKind]:
-    """Take a route in other words for an injection if it starts as one, as "Inject in the neck" does."""
+    """Return a route's kinds. An unknown route that starts like "Inject in the neck" is any injection."""
     return set(read_route(route).kinds or (INJECTIONS if re.match("(?i) *in[jy]e", route) else ()))
 
 

@@ -81,6 +81,16 @@ class Spec(Section):
         return {keys: name for keys, name in named.items() if name}
 
     @property
+    def systems(self) -> list[str]:
+        """List the systems of units that a build fits. The first is printed."""
+        return [*self.card.units] or [self.own_system]
+
+    def with_systems(self, *systems: str) -> "Spec":
+        """Return a copy whose card lists these systems of units, each once."""
+        card = self.card.model_copy(update={"units": tuple(dict.fromkeys(systems))})
+        return self.model_copy(update={"card": card})
+
+    @property
     def own_system(self) -> str:
         """This is the system of the spec's first known unit. A card in this system converts no unit."""
         units = (known_unit(part.unit) for part in (self.target, *self.measure))

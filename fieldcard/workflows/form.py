@@ -56,6 +56,6 @@ def _describe_columns(spec: Spec, rule: Rule | None) -> FormColumns:
     if rule:
         return FormColumns.of(rule, wording)
     units = {part.column: part.unit for part in (spec.target, *spec.measure)}
-    if (system := (*spec.card.units, spec.own_system)[0]) != spec.own_system:
+    if (system := spec.systems[0]) != spec.own_system:
         units = {column: choose_unit(system, unit) for column, unit in units.items()}
     return FormColumns(wording, units | {part.column: part.unit for part in spec.adjust}, boxes, "")

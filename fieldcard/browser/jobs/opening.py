@@ -65,7 +65,7 @@ def list_specs(opened: Spec | ProgrammeSpec) -> dict[str, Spec]:
 def verify_card(spec: Spec, *, is_whole: bool = False) -> stages.FittedCard:
     """Fit and verify a card. Unless it must be whole, it gets only the system of units that is printed."""
     if not is_whole and spec.card.units[1:]:
-        spec = spec.model_copy(update={"card": spec.card.model_copy(update={"units": spec.card.units[:1]})})
+        spec = spec.with_systems(spec.systems[0])
     inputs = spec.path, *fingerprint_files(list_fit_inputs(spec, Options())).items()
     settings = spec.model_dump_json(exclude=WORD_SETTINGS, exclude_defaults=True)
     if not (verified := _remember(inputs, settings)):

@@ -69,8 +69,11 @@ def advise(
     with_wild = Errors.in_unit(result.error_unit, train, estimates).within(result.tolerance)
     if fit.passes and not is_accurate(with_wild, fit.rule.loss.danger, result.share):
         cause = f"Of the training rows, {np.sum(~usable)} are wild or get no estimate. Without them, {fit}."
-        cure = "Check them against the records, for a slip or another unit. Widen the tolerance only if they"
-        return (Problem("wild rows", cause, f"{cure} are right."),)
+        cure = (
+            "Check them against the records, for a slip or another unit. "
+            "Widen the tolerance only if they are right."
+        )
+        return (Problem("wild rows", cause, cure),)
     ranges = [] if result.steps.supported else _try_ranges(fit)  # or else the failure itself offers a range
     cures, has_range = [*_try_additions(fit, data), *ranges], ranges or result.steps.supported
     # The scatter is narrowed to what no number of animals would remove.

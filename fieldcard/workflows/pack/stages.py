@@ -102,12 +102,10 @@ def _keep_systems(spec: Spec, options: Options, fitted: FittedCard) -> FittedCar
     """Give a saved card the systems of units that a fit to its data would give it."""
     saved, verification, _, notes = fitted
     assert verification
-    saved = replace(saved, system=saved.rule(options.units or spec.card.units[0]).system)
+    saved = replace(saved, system=saved.rule(options.units or spec.systems[0]).system)
     systems = [key for key in _list_systems(spec, options) if key in saved.rules]
-    rules, searches = (
-        {key: saved.rules[key] for key in systems},
-        {key: saved.searches[key] for key in systems},
-    )
+    rules = {key: saved.rules[key] for key in systems}
+    searches = {key: saved.searches[key] for key in systems}
     verification = replace(verification, systems={key: verification.systems[key] for key in systems})
     return _complete(spec, replace(saved, rules=rules, searches=searches), verification)._replace(notes=notes)
 
@@ -162,16 +160,9 @@ def load_data(spec: Spec, options: Options) -> Dataset | None:
     return load_dataset(spec, options.data)
 
 
-def add_systems(spec: Spec, *systems: str) -> Spec:
-    """Return a spec that lists these systems of units after its own."""
-    units = tuple(dict.fromkeys([*_list_systems(spec, Options()), *systems]))
-    return spec.model_copy(update={"card": spec.card.model_copy(update={"units": units})})
-
-
 def _list_systems(spec: Spec, options: Options) -> list[str]:
-    """List the spec's systems of units, or else the one other system that is asked for."""
-    listed: list[str] = [*spec.card.units] or [spec.own_system]
-    return [options.units] if options.units and options.units not in listed else listed
+    """List the systems of units to fit: the spec's, unless the options ask for one that it does not list."""
+    return [options.units] if options.units and options.units not in spec.systems else spec.systems
 
 
 def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card, dict[str, _SystemFit]]:
@@ -188,7 +179,7 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
         title=spec.title,
         population=spec.card.population,
         spec=fingerprints.fingerprint_fit_settings(spec),
-        data=fingerprints.fingerprint_data(next(iter(datasets.values()))),
+        data=fingerprints.fingerprint_data(datasets[spec.systems[0]]),
         system=options.units or systems[0],
         rules={system: _merge_boxes(spec, fit) for system, fit in fits.items()},
         searches={system: fit.search for system, fit in fits.items()},
@@ -197,10 +188,10 @@ def _fit_card(spec: Spec, options: Options, data: Dataset | None) -> tuple[Card,
 
 
 def _prepare_datasets(spec: Spec, dataset: Dataset | None, systems: list[str]) -> dict[str, Dataset | None]:
-    """Convert the data to the spec's first system, in which they are fingerprinted, and to these."""
+    """Convert the data to each of `systems`, and to the spec's first, in which they are fingerprinted."""
     check_formula(spec, dataset)
     check_comparisons(spec, dataset)
-    systems = list(dict.fromkeys([_list_systems(spec, Options())[0], *systems]))
+    systems = list(dict.fromkeys([spec.systems[0], *systems]))
     if dataset is None:
         return dict.fromkeys(systems)
     dataset = leave_out_rare_levels(spec, dataset)
@@ -234,6 +225,7 @@ def verify_saved_card(spec: Spec, options: Options, earlier: SavedCard) -> Fitte
         return open_verified_card(spec, options, earlier, may_change_doses=True)
     saved, cure = _match_spec(spec, options, earlier), "Fit it again."
     datasets = _prepare_datasets(spec, load_data(spec, options), list(saved.rules))
+    # The spec may have listed another system first when the data were fingerprinted.
     if saved.data not in map(fingerprints.fingerprint_data, datasets.values()):
         raise InputError.of("changed fit", f"The data have changed since {earlier.path} was fitted.", cure)
     fits, rules = {system: _fit(spec, system, datasets[system]) for system in saved.rules}, {}
